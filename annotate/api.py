@@ -1,0 +1,103 @@
+"""The public Python API. What it offers keeps working in later releases."""
+
+from collections.abc import Mapping
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from annotate.errors import AnnotateError
+from annotate.files.essays import Essay, read_essays
+from annotate.files.rubrics import read_rubric
+from annotate.files.scores import Mark, parse_point
+from annotate.files.source import Source
+from annotate.files.writing import Sheet
+from annotate.project import export, importing, machine, status, vendor, work, worker
+from annotate.project.progress import progress
+from annotate.rubric import Rubric, Scale, Trait
+from annotate.store import projects
+from annotate.store.database import Store
+
+File = str | PathLike[str]
+
+
+class Project:
+    """One writing task. Get it from a `Workspace`. Tables have the columns of the commands of the same names."""
+
+    def __init__(self, store: Store, project_id: int) -> None:
+        self._store, self._id = store, project_id
+
+    def batch(self, *, blind: bool = False) -> pd.DataFrame:
+        """The open round's essays that still need a score. Empty when nothing is left to pick."""
+        return _frame(vendor.batch(self._store, self._advanced(), blind))
+
+    def record(self, scores: "Mapping[Any, Any] | pd.Series[Any]", *, scorer: str) -> None:
+        """Store scores by essay id. If that completes the round, retrain and open the next."""
+        project = self._advanced()
+        marks: list[Mark] = []
+        for essay_id, score in scores.items():
+            where = f"scores, item {len(marks) + 1}"
+            point = None if pd.isna(score) else parse_point(str(score), project.rubric.scale, where)
+            marks.append(Mark(where, str(essay_id), point))
+        vendor.record(self._store, project, marks, scorer)
+        self._advanced()
+
+    def status(self) -> dict[str, Any]:
+        """What `annotate status --json` prints."""
+        return status.as_json(progress(self._store, self._id))
+
+    def export(self) -> pd.DataFrame:
+        project = self._advanced()
+        machine.score_all(self._store, self._id)
+        return _frame(export.scores(self._store, project))
+
+    def predict(self, essays: Mapping[Any, str]) -> pd.DataFrame:
+        """Score new essays, given as texts by id."""
+        new = [Essay(str(essay_id), text) for essay_id, text in essays.items()]
+        return _frame(machine.predict(self._store, self._advanced(), new))
+
+    def _advanced(self) -> projects.Project:
+        worker.catch_up(self._store, self._id, work.ADVANCE)
+        with self._store.reading() as db:
+            return projects.get(db, self._id)
+
+
+class Workspace:
+    """A folder of projects, created if it is new."""
+
+    def __init__(self, folder: File) -> None:
+        self._store = Store(Path(folder), create=True)
+
+    def create_project(
+        self,
+        essays: File,
+        *,
+        scale: str | None = None,
+        rubric: File | None = None,
+        name: str | None = None,
+        id_column: str | None = None,
+        text_column: str | None = None,
+        strategy: str | None = None,
+        model: str | None = None,
+        batch_size: int | None = None,
+        holdout: int | None = None,
+        seed: int = 0,
+    ) -> Project:
+        """As `annotate init`."""
+        if (scale is None) == (rubric is None):
+            raise AnnotateError("Give either a scale or a rubric.")
+        wording = Rubric(Trait(Scale.parse(scale or ""))) if rubric is None else read_rubric(Source(fspath(rubric)))
+        found = read_essays(Source(fspath(essays)), id_column, text_column)
+        draft = importing.draft(name or Path(essays).stem, found, wording, strategy, model, batch_size, holdout, seed)
+        created = importing.create_project(self._store, draft, allow_same_essays=name is not None)
+        worker.catch_up(self._store, created.id, work.ADVANCE)
+        return Project(self._store, created.id)
+
+    def project(self, name: str | None = None) -> Project:
+        """The project of this name, or the only one."""
+        return Project(self._store, importing.find_project(self._store, name).id)
+
+
+def _frame(sheet: Sheet) -> pd.DataFrame:
+    return pd.DataFrame(list(sheet.rows), columns=list(sheet.columns))

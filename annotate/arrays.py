@@ -1,0 +1,9 @@
+"""Names for the arrays that cross module boundaries."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]

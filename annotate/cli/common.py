@@ -1,0 +1,81 @@
+"""Options and output that the commands share. Tables go to standard output, and all else to standard error."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from annotate.files.writing import Sheet
+    from annotate.store.database import Store
+    from annotate.store.projects import Project
+
+Workspace = Annotated[Path, typer.Argument(help="The workspace's folder.", metavar="WORKSPACE")]
+ProjectName = Annotated[str | None, typer.Option("--project", help="Needed where the workspace has several.")]
+Out = Annotated[Path | None, typer.Option(help="Write a .csv or .xlsx file, not CSV to standard output.")]
+IdColumn = Annotated[str | None, typer.Option(help="The column of essay ids, where it is not found by itself.")]
+TextColumn = Annotated[str | None, typer.Option(help="The column of essays, where it is not found by itself.")]
+ScoreColumn = Annotated[str | None, typer.Option(help="The column of scores, where it is not found by itself.")]
+Encoding = Annotated[str | None, typer.Option(help="For a file that is not UTF-8, UTF-16 or Windows-1252.")]
+SheetName = Annotated[str | None, typer.Option("--sheet", help="For a workbook with several tables.")]
+Seed = Annotated[int, typer.Option(help="The same seed gives the same draws.")]
+Strategy = Annotated[str | None, typer.Option(help="How batches are picked. `annotate methods` lists them.")]
+Model = Annotated[str | None, typer.Option(help="What scores the essays. `annotate methods` lists them.")]
+BatchSize = Annotated[int | None, typer.Option(help="Training essays in each round; at first 25.")]
+
+
+def open_project(workspace: Path, name: str | None) -> tuple[Store, Project]:
+    from annotate.project.importing import find_project
+    from annotate.store.database import Store
+
+    store = Store(workspace)
+    return store, find_project(store, name)
+
+
+def note(*lines: object) -> None:
+    for line in lines:
+        print(line, file=sys.stderr)
+
+
+def emit(sheet: Sheet, out: Path | None) -> None:
+    from annotate.files.writing import save, write_csv
+
+    if out is None:
+        write_csv(sheet, sys.stdout)
+    else:
+        save(sheet, out)
+        note(f"Wrote {out}.")
+
+
+@contextmanager
+def progress_bar(description: str) -> Iterator[Callable[[float], None]]:
+    """Shown only in a terminal. It pulses until it is told a share from 0 to 1."""
+    from rich.console import Console
+    from rich.progress import Progress, TimeElapsedColumn
+
+    columns = (*Progress.get_default_columns(), TimeElapsedColumn())
+    hidden = not sys.stderr.isatty()
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False, disable=hidden) as bar:
+        task = bar.add_task(description, total=None)
+        yield lambda share: bar.update(task, total=1, completed=share)
+
+
+def advance(store: Store, project: Project) -> None:
+    """Do what the worker would, so that the command line needs no server. Failed training is only a warning."""
+    from annotate.project import work, worker
+
+    with progress_bar("Training and picking the next batch"):
+        if failure := worker.catch_up(store, project.id, work.ADVANCE):
+            note(f"Warning: {failure}")
+
+
+def report_round(store: Store, project: Project) -> None:
+    from annotate.project import status
+    from annotate.project.progress import progress
+
+    note(status.round_summary(progress(store, project.id)))

@@ -1,0 +1,162 @@
+"""Commands that create, steer and watch a project."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from annotate.cli import common
+from annotate.cli.common import note, open_project
+from annotate.errors import AnnotateError
+
+if TYPE_CHECKING:
+    from annotate.rubric import Rubric
+
+app = typer.Typer()
+
+Holdout = Annotated[int | None, typer.Option(help="Essays that measure the model; at first 100, and 0 for none.")]
+RubricFile = Annotated[
+    Path | None, typer.Option("--rubric", help="A TOML file with scale, descriptors, task and source.")
+]
+TaskFile = Annotated[Path | None, typer.Option("--task", help="A .txt or .docx file with the students' task.")]
+SourceFile = Annotated[Path | None, typer.Option("--source", help="A .txt or .docx file with the source passage.")]
+
+
+@app.command()
+def init(
+    workspace: common.Workspace,
+    essays: Annotated[Path, typer.Option(help="CSV, TSV, .xlsx, JSON Lines, or a zip of .txt or .docx files.")],
+    scale: Annotated[str | None, typer.Option(help="A range (0-4) or a list (1,1.5,2 or A1,A2,B1).")] = None,
+    rubric: RubricFile = None,
+    task: TaskFile = None,
+    source: SourceFile = None,
+    project: Annotated[str | None, typer.Option(help="Its name; by default the file's.")] = None,
+    id_column: common.IdColumn = None,
+    text_column: common.TextColumn = None,
+    strategy: common.Strategy = None,
+    model: common.Model = None,
+    batch_size: common.BatchSize = None,
+    holdout: Holdout = None,
+    seed: common.Seed = 0,
+    encoding: common.Encoding = None,
+    sheet: common.SheetName = None,
+) -> None:
+    """Create a project, and open round 1."""
+    from annotate.files.essays import all_essays, find_columns
+    from annotate.files.reading import read_table
+    from annotate.files.source import Source
+    from annotate.project import importing
+    from annotate.rubric import Rubric, Scale, Trait
+    from annotate.store.database import Store
+
+    if (scale is None) == (rubric is None):
+        raise AnnotateError("Give either --scale or --rubric.")
+    wording = _worded(None if scale is None else Rubric(Trait(Scale.parse(scale))), rubric, task, source)
+    with common.progress_bar("Importing the essays"):
+        table = read_table(Source(str(essays), None, encoding, sheet), [id_column, text_column])
+        columns = find_columns(table, id_column, text_column)
+        draft = importing.draft(
+            project or essays.stem,
+            all_essays(table, columns),
+            wording,
+            strategy,
+            model,
+            batch_size,
+            holdout,
+            seed,
+        )
+        store = Store(workspace, create=True)
+        created = importing.create_project(store, draft, allow_same_essays=project is not None)
+    ids = "numbered from 1" if columns.id is None else f"with ids from {table.listing([columns.id])}"
+    note(f"Created {created.name!r}: {len(draft.essays):,} essays from {table.listing([columns.text])}, {ids}.")
+    note(*importing.import_notes(store, created))
+    common.advance(store, created)
+    common.report_round(store, created)
+
+
+@app.command()
+def status(
+    workspace: common.Workspace,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")] = False,
+    project: common.ProjectName = None,
+) -> None:
+    """Show the round and the learning curve."""
+    from annotate.project import status
+    from annotate.project.progress import progress
+
+    store, found = open_project(workspace, project)
+    state = progress(store, found.id)
+    print(json.dumps(status.as_json(state), indent=2) if as_json else status.as_text(state))
+
+
+@app.command()
+def configure(
+    workspace: common.Workspace,
+    strategy: common.Strategy = None,
+    model: common.Model = None,
+    batch_size: common.BatchSize = None,
+    holdout: Holdout = None,
+    rubric: RubricFile = None,
+    task: TaskFile = None,
+    source: SourceFile = None,
+    project: common.ProjectName = None,
+) -> None:
+    """Show or change the settings for the next rounds."""
+    from annotate.project import settings
+
+    store, found = open_project(workspace, project)
+    wording = _worded(found.rubric, rubric, task, source)
+    changed = settings.change(
+        store,
+        found.id,
+        strategy=strategy,
+        model=model,
+        batch_size=batch_size,
+        holdout=holdout,
+        rubric=wording,
+    )
+    common.advance(store, found)
+    for name, value in asdict(changed).items():
+        print(f"{name.replace('_', ' ')}: {value}")
+
+
+@app.command()
+def close_round(workspace: common.Workspace, project: common.ProjectName = None) -> None:
+    """Close the round early, retrain, and open the next."""
+    from annotate.project import rounds
+
+    store, found = open_project(workspace, project)
+    rounds.close_early(store, found)
+    common.advance(store, found)
+    common.report_round(store, found)
+
+
+@app.command()
+def methods() -> None:
+    """List the strategies and models."""
+    from annotate import learner
+    from annotate.models import MODELS
+    from annotate.selection import STRATEGIES
+
+    for title, kinds in (("Strategies", STRATEGIES), ("Models", MODELS)):
+        print(f"{title}:")
+        for name, kind in kinds.items():
+            default = " The default." if name in (learner.DEFAULT_STRATEGY, learner.DEFAULT_MODEL) else ""
+            print(f"  {name:16}{kind.summary}{default}")
+
+
+def _worded(base: Rubric | None, rubric: Path | None, task: Path | None, source: Path | None) -> Rubric:
+    from annotate.files.archive import read_document
+    from annotate.files.rubrics import read_rubric
+    from annotate.files.source import Source
+
+    result = read_rubric(Source(str(rubric))) if rubric or base is None else base
+
+    def text(file: Path | None, name: str) -> str:
+        return read_document(Source(str(file))).strip() if file else getattr(result, name) or getattr(base, name, "")
+
+    return replace(result, task=text(task, "task"), source=text(source, "source"))

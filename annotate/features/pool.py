@@ -1,0 +1,69 @@
+"""The essays that a learner may pick from, with the features that depend on all of them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from annotate.arrays import Floats, Ints
+from annotate.features.gram import Gram, unit_rows
+from annotate.features.ngrams import Bag, presence
+from annotate.features.surface import Measures, Surface
+from annotate.features.texts import Texts
+
+# LightSide's default: a feature must occur in so many essays.
+LIGHTSIDE_MIN_DOCUMENTS = 5
+KERNEL_MIN_DOCUMENTS = 3
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    keys: Ints
+    idf: Floats
+
+    @classmethod
+    def of(cls, bag: Bag, min_documents: int) -> "Vocabulary":
+        kept = bag.documents >= min_documents
+        idf = np.log((bag.counts.shape[0] + 1) / (bag.documents[kept] + 1)) + 1
+        return cls(bag.keys[kept], idf.astype(np.float32))
+
+    def tfidf(self, counts: sparse.csr_array) -> sparse.csr_array:
+        weights = (1 + np.log(counts.data)) * self.idf[counts.indices]
+        return unit_rows(sparse.csr_array((weights, counts.indices, counts.indptr), counts.shape))
+
+
+@dataclass(frozen=True)
+class Vectors:
+    """The pool's essays as n-gram vectors, weighted in two ways."""
+
+    vocabulary: Vocabulary
+    presence: Gram
+    tfidf: Gram
+
+
+class Pool(Texts):
+    @cached_property
+    def vectors(self) -> Vectors:
+        vocabulary = Vocabulary.of(self.ngrams, KERNEL_MIN_DOCUMENTS)
+        counts = self.ngrams.over(vocabulary.keys)
+        return Vectors(vocabulary, Gram(presence(counts)), Gram(vocabulary.tfidf(counts)))
+
+    @cached_property
+    def lightside(self) -> Vectors:
+        """Miel's features. They are true or false, so his tf-idf has no term frequencies."""
+        vocabulary = Vocabulary.of(self.tagged_ngrams, LIGHTSIDE_MIN_DOCUMENTS)
+        present = presence(self.tagged_ngrams.over(vocabulary.keys))
+        return Vectors(vocabulary, Gram(present), Gram(vocabulary.tfidf(present)))
+
+    @cached_property
+    def _surface(self) -> tuple[Surface, Measures]:
+        return Surface.fit(self)
+
+    @property
+    def surface(self) -> Surface:
+        return self._surface[0]
+
+    @property
+    def measures(self) -> Measures:
+        return self._surface[1]

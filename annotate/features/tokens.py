@@ -1,0 +1,102 @@
+"""Texts as runs of symbols: characters, words or part-of-speech tags."""
+
+import re
+import unicodedata
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+import regex
+
+from annotate.arrays import Ints
+
+# Scripts written with no spaces get a token for each character.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_TOKEN = regex.compile(rf"[\w--[{_UNSPACED}]]+|\S", regex.V1)
+_ASCII_TOKEN = re.compile(r"\w+|\S")
+_STRAIGHT_QUOTES = {"‘": "'", "’": "'", "“": '"', "”": '"'}
+
+REPEAT_CHARACTERS = 60
+
+
+@dataclass(frozen=True)
+class Symbols:
+    """The symbols of many texts, end to end. `codes` mean the same in every batch of texts."""
+
+    codes: Ints
+    lengths: Ints
+
+    @cached_property
+    def owners(self) -> Ints:
+        """For each symbol, the text that it is in."""
+        return np.repeat(np.arange(len(self.lengths), dtype=np.uint32), self.lengths)
+
+
+@dataclass(frozen=True)
+class Tokens(Symbols):
+    """`types[kinds[i]]` spells token i as it was written. Its code ignores case."""
+
+    types: list[str]
+    kinds: Ints
+
+    def each(self, measure: Callable[[str], int]) -> Ints:
+        """A number for every token, worked out once for each spelling."""
+        return np.array([measure(spelling) for spelling in self.types], np.int32)[self.kinds]
+
+
+def normalise(text: str) -> str:
+    """The form that models see. The editor that a student typed in changes no score, and nor does pasting."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text)
+        for curly, straight in _STRAIGHT_QUOTES.items():
+            text = text.replace(curly, straight)
+    return without_repeats(" ".join(text.split()))
+
+
+def without_repeats(text: str) -> str:
+    """Drop every stretch of about a sentence or more that occurred earlier, letter for letter."""
+    size = REPEAT_CHARACTERS
+    kept, start, probe = [], 0, size // 2
+    while probe + size <= len(text):
+        # The search looks back only so far, which keeps the time linear in the length.
+        earlier = text.find(text[probe : probe + size], max(0, probe - 20_000), probe + size - 1)
+        if earlier < 0:
+            probe += size // 2
+            continue
+        shift, first, last = probe - earlier, probe, probe + size
+        while first > max(start, shift) and text[first - 1] == text[first - 1 - shift]:
+            first -= 1
+        while last < len(text) and text[last] == text[last - shift]:
+            last += 1
+        kept.append(text[start:first])
+        start = probe = last
+    return " ".join("".join([*kept, text[start:]]).split()) if kept else text
+
+
+def characters(texts: Sequence[str]) -> Symbols:
+    padded = [f" {text.lower()} " for text in texts]
+    codes = np.frombuffer("".join(padded).encode("utf-32-le", "replace"), np.uint32)
+    return Symbols(codes, np.array([len(text) for text in padded], int))
+
+
+def words(texts: Sequence[str]) -> Tokens:
+    """Words and punctuation marks."""
+    return _tokens([(_ASCII_TOKEN if text.isascii() else _TOKEN).findall(text) for text in texts])
+
+
+def tags(texts: Sequence[str]) -> Tokens:
+    """English part-of-speech tags, from the pattern tagger that TextBlob ships."""
+    from textblob.en import tag  # It takes a second to import, and the default model has no use for it.
+
+    return _tokens([[label for _, label in tag(text)] for text in texts])
+
+
+def _tokens(lists: list[list[str]]) -> Tokens:
+    lengths = np.array([len(tokens) for tokens in lists], int)
+    kinds, types = pd.factorize(np.fromiter(chain.from_iterable(lists), object, int(lengths.sum())))
+    hashes = np.array([zlib.crc32(each.lower().encode(errors="replace")) for each in types], np.uint32)
+    return Tokens(hashes[kinds], lengths, list(types), kinds)

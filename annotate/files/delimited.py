@@ -1,0 +1,77 @@
+"""CSV and TSV."""
+
+import csv
+import io
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any
+
+from annotate.files.formulas import unguard
+from annotate.files.source import Source
+from annotate.files.table import Row, Table, filled, find_header, known_names, with_header
+
+SAMPLE_CHARACTERS = 2_000_000
+
+# Of those that fit a file equally well, the first wins.
+DIALECTS: list[dict[str, Any]] = [
+    {"delimiter": ","},
+    {"delimiter": "\t"},
+    {"delimiter": ";"},
+    {"delimiter": "|"},
+    {"delimiter": ",", "skipinitialspace": True},
+    {"delimiter": "\t", "quoting": csv.QUOTE_NONE},
+]
+
+csv.field_size_limit(10_000_000)
+
+
+def read_delimited(source: Source, expected: Collection[str]) -> Table:
+    try:
+        with source.open_text() as file:
+            sample = file.read(SAMPLE_CHARACTERS)
+    except UnicodeError:
+        raise source.undecodable() from None
+    if "\0" in sample[:200]:
+        raise source.undecodable()
+    dialect = max(DIALECTS, key=lambda dialect: _fit(sample, dialect, expected))
+
+    def rows() -> Iterator[Row]:
+        number = 0
+        try:
+            with source.open_text() as file:
+                for row in _parse(file, dialect):
+                    number = row.number
+                    yield row
+        except UnicodeError:
+            raise source.undecodable() from None
+        except csv.Error:
+            raise source.error(
+                'a double quote is not closed, or one inside quoted text is not doubled ("")',
+                f"row {number + 1}",
+            ) from None
+
+    return with_header(source, rows, expected)
+
+
+def _parse(lines: Iterable[str], dialect: dict[str, Any]) -> Iterator[Row]:
+    # Strict, because a lenient reader lets one stray quote swallow the essays after it.
+    unmarked = (line.removeprefix("\ufeff") for line in lines)
+    for number, cells in enumerate(csv.reader(unmarked, strict=True, **dialect), 1):
+        yield Row(number, [unguard(cell) for cell in cells])
+
+
+def _fit(sample: str, dialect: dict[str, Any], expected: Collection[str]) -> tuple[int, bool, float, int]:
+    """How well a dialect explains the file: by the names in its header, then by its rows' widths."""
+    rows: list[Row] = []
+    lines = io.StringIO(sample)
+    broken = False
+    try:
+        rows.extend(filter(filled, _parse(lines, dialect)))
+    except csv.Error:
+        broken = bool(lines.read(1)) or len(sample) < SAMPLE_CHARACTERS
+    header = find_header(iter(rows), expected)
+    if header is None:
+        return 0, False, 0, 0
+    width = len(header.cells)
+    widths = [len(row.cells) for row in rows if row.number >= header.number]
+    even = widths.count(width) / (len(widths) + broken)
+    return known_names(header, expected), width > 1 and even > 0.5, even, width

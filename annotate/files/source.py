@@ -1,0 +1,80 @@
+"""A file on disk or an upload, and the limits on its size."""
+
+import io
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+import charset_normalizer
+
+from annotate.errors import AnnotateError
+
+MAX_FILE_BYTES = 1_000_000_000
+MAX_UNPACKED_BYTES = 2_000_000_000
+HEAD_BYTES = 16_000_000
+
+
+@dataclass(frozen=True)
+class Source:
+    """`data` holds an upload's bytes. Without it, `name` is a path."""
+
+    name: str
+    data: bytes | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.name).suffix.lower()
+
+    def error(self, cause: str, where: str | None = None) -> AnnotateError:
+        return AnnotateError(f"{self.name}{f', {where}' if where else ''}: {cause}.")
+
+    def open(self) -> BinaryIO:
+        if self.data is not None:
+            return io.BytesIO(self.data)
+        try:
+            return Path(self.name).open("rb")
+        except OSError as error:
+            raise self.error(f"cannot be opened ({error.strerror})") from None
+
+    def check_size(self) -> None:
+        with self.open() as file:
+            if file.seek(0, io.SEEK_END) > MAX_FILE_BYTES:
+                raise self.error(f"the file is over the limit of {MAX_FILE_BYTES // 10**6:,} MB")
+
+    def open_text(self) -> io.TextIOWrapper:
+        """Every line ends in `\\n`. Reading raises UnicodeError on bytes outside the encoding."""
+        try:
+            return io.TextIOWrapper(self.open(), self.encoding or self._encoding())
+        except LookupError:
+            raise self.error(f"{self.encoding!r} is not the name of an encoding") from None
+
+    def text(self) -> str:
+        self.check_size()
+        try:
+            with self.open_text() as file:
+                return file.read().removeprefix("\ufeff")
+        except UnicodeError:
+            raise self.undecodable() from None
+
+    def undecodable(self) -> AnnotateError:
+        tried = self.encoding or "UTF-8, UTF-16 or Windows-1252"
+        return self.error(f"this is not text in {tried}; save it as UTF-8, or name its encoding (--encoding)")
+
+    def _encoding(self) -> str:
+        with self.open() as file:
+            head = file.read(HEAD_BYTES)
+        whole_lines = head if len(head) < HEAD_BYTES else head.rpartition(b"\n")[0]
+        # Essays can be keyboard noise, so no text is too messy to be the right reading.
+        match = charset_normalizer.from_bytes(
+            whole_lines, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1e9, preemptive_behaviour=False
+        ).best()
+        if match is None:
+            raise self.undecodable()
+        return match.encoding
+
+    def check_unpacked_size(self, archive: zipfile.ZipFile, limit: int = MAX_UNPACKED_BYTES) -> None:
+        if sum(entry.file_size for entry in archive.infolist()) > limit:
+            raise self.error(f"it unpacks to more than the limit of {limit // 10**6:,} MB")

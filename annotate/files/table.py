@@ -1,0 +1,130 @@
+"""A table of text cells, and how its header is found."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from annotate.files.source import Source
+
+HEADER_SEARCH_ROWS = 30
+MAX_HEADER_LENGTH = 300
+
+# Usual column names, the surest first.
+ID_NAMES = ("essayid", "responseid", "textid", "submissionid", "id", "studentid", "candidateid", "filename")
+TEXT_NAMES = (
+    "essay",
+    "essays",
+    "essaytext",
+    "fulltext",
+    "text",
+    "response",
+    "responsetext",
+    "studentresponse",
+    "answer",
+    "body",
+)
+SCORE_NAMES = ("score", "finalscore", "domain1score", "overall", "rating", "mark")
+
+
+class Row(NamedTuple):
+    """`number` is the row as a spreadsheet would show it."""
+
+    number: int
+    cells: list[str]
+
+
+Rows = Callable[[], Iterator[Row]]
+
+
+def plain(name: str) -> str:
+    """` Essay ID ` and `essay_id` are one name."""
+    return re.sub(r"[\W_]+", "", name).casefold() or name.strip()
+
+
+@dataclass(frozen=True)
+class Table:
+    """`rows()` reads the file afresh, so a table of any length takes little memory."""
+
+    source: Source
+    columns: list[str]
+    rows: Rows
+
+    def column(self, name: str) -> int:
+        if name in self.columns:
+            return self.columns.index(name)
+        if len(found := self.named([plain(name)])) == 1:
+            return found[0]
+        raise self.source.error(f"there is no column {name!r}; the columns are {self.listing()}")
+
+    def named(self, names: Collection[str]) -> list[int]:
+        """Columns with one of these plain names, counting `essay (2)` as a second `essay`."""
+        bare = [plain(re.sub(r" \(\d+\)$", "", column)) for column in self.columns]
+        return [index for index, name in enumerate(bare) if name in names]
+
+    def listing(self, indexes: Sequence[int] | None = None) -> str:
+        return ", ".join(repr(self.columns[index]) for index in indexes or range(len(self.columns)))
+
+
+def known_names(row: Row, expected: Collection[str]) -> int:
+    """How many cells of the row are usual column names, or names that the user gave."""
+    names = {*ID_NAMES, *TEXT_NAMES, *SCORE_NAMES, *map(plain, expected)}
+    return sum(plain(cell) in names for cell in row.cells if len(cell) <= MAX_HEADER_LENGTH)
+
+
+def filled(row: Row) -> int:
+    return sum(bool(cell.strip()) for cell in row.cells)
+
+
+def find_header(rows: Iterator[Row], expected: Collection[str]) -> Row | None:
+    """The first row that is as wide as the table, or has the most known names. Titles lie above it."""
+    head = list(islice(filter(filled, rows), HEADER_SEARCH_ROWS))
+    if not head:
+        return None
+    width = max(Counter(map(filled, head)).items(), key=lambda seen: (seen[1], seen[0]))[0]
+    headers = [row for row in head if filled(row) >= width - 1 and (filled(row) > 1 or width == 1)]
+    best = max(headers, key=lambda row: known_names(row, expected))
+    if known_names(best, expected):
+        # A last, short title such as "Essays" must not win over the header just below it.
+        below = next((row for row in headers if row.number > best.number), best)
+        return below if filled(best) == 1 and known_names(below, expected) else best
+    return next((row for row in headers if filled(row) >= width), best)
+
+
+def with_header(source: Source, rows: Rows, expected: Collection[str]) -> Table:
+    """Make a table from raw rows: drop titles and empty rows, and give every column a name of its own."""
+    header = find_header(rows(), expected)
+    if header is None:
+        raise source.error("the file is empty")
+    wordy = max(len(cell.split()) for cell in header.cells) > 12
+    if wordy and not known_names(header, expected):
+        raise source.error(
+            "this looks like an essay; the first row must name the columns, such as essay_id and essay",
+            f"row {header.number}",
+        )
+    columns = _distinct([" ".join(cell.split()) for cell in header.cells])
+
+    def body() -> Iterator[Row]:
+        for row in rows():
+            if row.number <= header.number or not filled(row) or row.cells == header.cells:
+                continue
+            if any(cell.strip() for cell in row.cells[len(columns) :]):
+                raise source.error(
+                    f"it has {len(row.cells)} cells under {len(columns)} column names; "
+                    "text that holds the separator must be in double quotes",
+                    f"row {row.number}",
+                )
+            yield Row(row.number, (row.cells + [""] * len(columns))[: len(columns)])
+
+    return Table(source, columns, body)
+
+
+def _distinct(names: list[str]) -> list[str]:
+    seen: Counter[str] = Counter()
+    columns = []
+    for place, name in enumerate(names, 1):
+        seen[name] += 1
+        columns.append(f"column {place}" if not name else name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return columns

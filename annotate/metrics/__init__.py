@@ -1,0 +1,1 @@
+"""Agreement between scores: arrays in, numbers out. None means "not estimable"."""

@@ -1,0 +1,151 @@
+"""The kernel of the Gaussian process: a weighted sum of ways in which two essays can be alike."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from scipy import linalg, optimize
+
+from annotate.arrays import Floats, Ints
+from annotate.features.gram import Gram
+from annotate.features.pool import Pool
+
+# The share of the scores' variance that each part is expected to explain, before any score is known.
+PRIOR = {"overall": 0.5, "length": 0.03, "style": 0.04, "curved": 0.03, "tfidf": 0.15, "presence": 0.15}
+PRIOR_NOISE = 0.25
+PRIOR_LOG_SD = 0.7
+# The variance of a constant term, large enough to leave the mean score free.
+OFFSET = 10.0
+# Weights settle long before this many scores, and each step of their search is cubic in the number.
+MAX_SCORES_FOR_WEIGHTS = 400
+
+
+class Part(Protocol):
+    """`variance` is how much the part varies over the pool, by which its weight is divided."""
+
+    @property
+    def variance(self) -> float: ...
+
+    def block(self, rows: Ints, columns: Ints) -> Floats: ...
+
+
+@dataclass(frozen=True)
+class Linear:
+    values: Floats
+
+    @property
+    def variance(self) -> float:
+        return float(self.values.var(axis=0).sum())
+
+    def block(self, rows: Ints, columns: Ints) -> Floats:
+        return self.values[rows].astype(np.float32) @ self.values[columns].astype(np.float32).T
+
+
+@dataclass(frozen=True)
+class Radial:
+    """Its width is the pool's mean squared distance, at which the variance is about 1 - 1/e."""
+
+    values: Floats
+    variance = 0.6
+
+    @property
+    def width(self) -> float:
+        return max(2 * float(self.values.var(axis=0).sum()), 1e-6)
+
+    def block(self, rows: Ints, columns: Ints) -> Floats:
+        return radial(self.values[rows].astype(np.float32), self.values[columns].astype(np.float32), self.width)
+
+
+def radial(left: Floats, right: Floats, width: float) -> Floats:
+    exponent = left @ (right.T * (2 / width))
+    exponent -= (left**2).sum(axis=1)[:, None] / width
+    exponent -= (right**2).sum(axis=1) / width
+    return np.exp(exponent, out=exponent)
+
+
+def parts_of(pool: Pool) -> dict[str, Part]:
+    grams: dict[str, Gram] = {"tfidf": pool.vectors.tfidf, "presence": pool.vectors.presence}
+    measures = pool.measures
+    return {
+        "overall": Linear(measures.overall),
+        "length": Linear(measures.length),
+        "style": Linear(measures.style),
+        "curved": Radial(measures.style),
+        **grams,
+    }
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """Covariances of standardised scores. `weights` multiply the parts as they are."""
+
+    parts: dict[str, Part]
+    weights: dict[str, float]
+    noise: float
+
+    @classmethod
+    def prior(cls, parts: dict[str, Part]) -> "Kernel":
+        variances = {name: part.variance for name, part in parts.items()}
+        weights = {name: PRIOR[name] / variance if variance > 1e-5 else 0.0 for name, variance in variances.items()}
+        return cls(parts, weights, PRIOR_NOISE)
+
+    def fitted(self, rows: Ints, standardised: Floats) -> "Kernel":
+        """The most probable weights: the marginal likelihood, under a log-normal prior around this kernel's."""
+        some = np.linspace(0, len(rows) - 1, min(len(rows), MAX_SCORES_FOR_WEIGHTS)).astype(int)
+        rows, y = rows[some], standardised[some]
+        terms = [self.weights[name] * part.block(rows, rows) for name, part in self.parts.items()]
+        flat = np.array([*terms, self.noise * np.eye(len(y))], float).reshape(len(terms) + 1, -1)
+
+        def loss(log_factors: Floats) -> tuple[float, Floats]:
+            factors = np.exp(log_factors)
+            inverse, log_determinant = invert((factors @ flat).reshape(len(y), -1) + OFFSET)
+            dual = inverse @ y
+            prior = log_factors / PRIOR_LOG_SD**2
+            value = y @ dual + log_determinant + prior @ log_factors
+            return value / 2, factors * (flat @ (inverse - np.outer(dual, dual)).ravel()) / 2 + prior
+
+        start, bounds = np.zeros(len(flat)), [(-4, 4)] * len(flat)
+        *factors, noise = np.exp(optimize.minimize(loss, start, jac=True, bounds=bounds, tol=1e-4).x).tolist()
+        weights = {name: weight * factor for (name, weight), factor in zip(self.weights.items(), factors, strict=True)}
+        return Kernel(self.parts, weights, self.noise * noise)
+
+    def block(self, rows: Ints, columns: Ints) -> Floats:
+        total = np.full((len(rows), len(columns)), OFFSET, np.float32)
+        for name, part in self.parts.items():
+            term = part.block(rows, columns)
+            term *= self.weights[name]
+            total += term
+        return total
+
+    def observed(self, rows: Ints) -> Floats:
+        """The covariance of these essays' scores, the scorers' noise included."""
+        covariance = self.block(rows, rows).astype(float)
+        covariance[np.diag_indices(len(rows))] += self.noise
+        return covariance
+
+
+def invert(covariance: Floats) -> tuple[Floats, float]:
+    """The inverse, and the logarithm of the determinant."""
+    factor = linalg.cholesky(covariance, lower=True, check_finite=False)
+    lower, _ = linalg.lapack.dpotri(factor, lower=True)
+    return lower + np.tril(lower, -1).T, 2 * np.log(np.diag(factor)).sum()
+
+
+@dataclass(frozen=True)
+class Posterior:
+    """The prediction for an essay is `offset` plus its kernel with each scored essay times `dual`."""
+
+    kernel: Kernel
+    dual: Floats
+    offset: float
+    left_out: Floats
+
+    @classmethod
+    def of(cls, prior: Kernel, rows: Ints, points: Ints) -> "Posterior":
+        mean, spread = points.mean(), points.std() or 1.0
+        kernel = prior.fitted(rows, (points - mean) / spread)
+        factor = linalg.cholesky(kernel.observed(rows).T, lower=True, overwrite_a=True, check_finite=False)
+        dual = linalg.cho_solve((factor, True), points - mean, check_finite=False)
+        inverse_factor, _ = linalg.lapack.dtrtri(factor, lower=True, overwrite_c=True)
+        precision = np.einsum("ij,ij->j", inverse_factor, inverse_factor)
+        return cls(kernel, dual, float(mean + OFFSET * dual.sum()), points - dual / precision)

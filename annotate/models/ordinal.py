@@ -1,0 +1,65 @@
+"""From a regression's raw predictions to points of the scale, and the chance of each point."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import optimize, special
+
+from annotate.arrays import Floats, Ints
+from annotate.models.base import Prediction
+
+MAX_STRETCH = 4.0
+CUT_SHIFT_SD = 0.2
+MAX_CUT_SHIFT = 0.45
+LOG_SPREAD_SD = 1.0
+# Nothing is certain: this share of a human's scores is taken to be slips.
+SLIPS = 0.002
+
+
+@dataclass(frozen=True)
+class Ordinal:
+    """A human's score is taken to be the raw prediction plus normal noise of sd `spread`, cut at `cuts`."""
+
+    centre: float
+    stretch: float
+    cuts: Floats
+    spread: float
+
+    @classmethod
+    def fit(cls, pool: Floats, left_out: Floats, points: Ints, scale_size: int) -> "Ordinal":
+        """`pool` has predictions for the whole pool, and `left_out` one for each score, made without that score.
+
+        Regression pulls toward the mean, so predictions are stretched back to the spread of human scores. That
+        spread is the pool's predicted variance plus the error: a chosen batch's own spread would mislead.
+        """
+        error = np.mean((points - left_out) ** 2)
+        stretch = min(np.sqrt(1 + error / max(pool.var(), 1e-12)), MAX_STRETCH)
+        return cls(float(pool.mean()), float(stretch), *_fit_noise(left_out, points, scale_size))
+
+    def predict(self, raw: Floats) -> Prediction:
+        points = np.rint(self.centre + (raw - self.centre) * self.stretch).clip(0, len(self.cuts)).astype(int)
+        below = special.ndtr((self.cuts - raw[:, None]) / self.spread)
+        chances = np.diff(below, prepend=0, append=1)
+        return Prediction(raw, points, np.log((1 - SLIPS) * chances + SLIPS / chances.shape[1]))
+
+
+def _fit_noise(raw: Floats, points: Ints, scale_size: int) -> tuple[Floats, float]:
+    """An ordered probit. Cuts start midway between points, and move where scorers favour or avoid a point."""
+    midway = np.arange(scale_size - 1) + 0.5
+    usual = np.log(scale_size / 8)
+
+    def loss(values: Floats) -> tuple[float, Floats]:
+        log_spread, shifts = values[0], values[1:]
+        spread, edges = np.exp(log_spread), np.concatenate([[-1e6], midway + shifts, [1e6]])
+        low, high = (edges[points] - raw) / spread, (edges[points + 1] - raw) / spread
+        chance = special.ndtr(high) - special.ndtr(low) + SLIPS / scale_size
+        at_low, at_high = np.exp(-0.5 * np.array([low, high]) ** 2) / np.sqrt(2 * np.pi) / chance
+        by_edge = np.bincount(points, at_low, scale_size + 1) - np.bincount(points + 1, at_high, scale_size + 1)
+        gradient = np.append(at_high @ high - at_low @ low, by_edge[1:-1] / spread)
+        scaled = np.append((log_spread - usual) / LOG_SPREAD_SD**2, shifts / CUT_SHIFT_SD**2)
+        prior = 0.5 * scaled @ np.append(log_spread - usual, shifts)
+        return prior - np.log(chance).sum(), gradient + scaled
+
+    bounds = [(np.log(0.1), np.log(scale_size)), *[(-MAX_CUT_SHIFT, MAX_CUT_SHIFT)] * len(midway)]
+    best = optimize.minimize(loss, np.append(usual, np.zeros(len(midway))), jac=True, bounds=bounds).x
+    return midway + best[1:], float(np.exp(best[0]))

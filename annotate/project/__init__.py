@@ -1,0 +1,1 @@
+"""The live workflow. Pages and commands are thin callers of these modules."""

@@ -1,0 +1,88 @@
+"""A project's settings: defaults, limits and changes."""
+
+from annotate import learner
+from annotate.errors import AnnotateError
+from annotate.project import work
+from annotate.rubric import Rubric
+from annotate.store import projects, rounds
+from annotate.store.database import Store
+from annotate.store.projects import Settings
+
+DEFAULT_HOLDOUT = 100
+MAX_RESERVE = 1000
+
+
+def initial(
+    distinct: int,
+    strategy: str | None = None,
+    model: str | None = None,
+    batch_size: int | None = None,
+    holdout: int | None = None,
+) -> Settings:
+    """Fill in the defaults for a project with this many different essays."""
+    settings = Settings(
+        strategy or learner.DEFAULT_STRATEGY,
+        model or learner.DEFAULT_MODEL,
+        learner.DEFAULT_BATCH_SIZE if batch_size is None else batch_size,
+        default_holdout(distinct) if holdout is None else holdout,
+    )
+    _check(settings)
+    if settings.holdout >= distinct:
+        raise AnnotateError(
+            f"A holdout of {settings.holdout} leaves nothing to train on: there are {distinct} different essays."
+        )
+    return settings
+
+
+def default_holdout(distinct: int) -> int:
+    return min(DEFAULT_HOLDOUT, distinct // 5)
+
+
+def barred(distinct: int, holdout: int) -> int:
+    """The holdout, and a reserve of a quarter of the rest, from which the holdout can grow."""
+    return holdout and holdout + min(MAX_RESERVE, (distinct - holdout) // 4)
+
+
+def change(
+    store: Store,
+    project_id: int,
+    *,
+    strategy: str | None = None,
+    model: str | None = None,
+    batch_size: int | None = None,
+    holdout: int | None = None,
+    rubric: Rubric | None = None,
+) -> Settings:
+    """The open round stays as it is. A new rubric must keep the scale, since reads were made on it."""
+    with store.writing() as db:
+        project = projects.get(db, project_id)
+        old = project.settings
+        new = Settings(
+            strategy or old.strategy,
+            model or old.model,
+            old.batch_size if batch_size is None else batch_size,
+            old.holdout if holdout is None else holdout,
+        )
+        _check(new)
+        if new.holdout > project.barred:
+            raise AnnotateError(
+                f"The holdout can grow to {project.barred} at most: only so many essays were kept from selection "
+                "when the project began, and the rest are no longer a random sample."
+            )
+        if rubric is not None:
+            if rubric.scale != project.rubric.scale:
+                raise AnnotateError(f"The scale of a project cannot change; it is {project.rubric.scale}.")
+            projects.set_rubric(db, project, rubric)
+        projects.set_settings(db, project_id, new)
+        latest = rounds.latest(db, project_id)
+        if new != old and not (latest and latest.is_open):
+            work.request(db, project_id, work.ADVANCE)
+    return new
+
+
+def _check(settings: Settings) -> None:
+    learner.check_names(settings.model, settings.strategy)
+    if not 1 <= settings.batch_size <= learner.MAX_BATCH_SIZE:
+        raise AnnotateError(f"The batch size must be from 1 to {learner.MAX_BATCH_SIZE:,}.")
+    if settings.holdout < 0:
+        raise AnnotateError("The holdout cannot be negative.")

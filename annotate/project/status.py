@@ -1,0 +1,119 @@
+"""Progress in plain words, and as the JSON that programs rely on."""
+
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+
+from annotate.metrics.intervals import MIN_ESSAYS
+from annotate.project.progress import ACCEPTABLE_QWK, Progress
+
+
+def as_json(state: Progress) -> dict[str, Any]:
+    estimate = state.qwk
+    return {
+        "project": state.project.name,
+        "scale": list(state.project.rubric.scale.labels),
+        **asdict(state.project.settings),
+        "essays": state.counts.essays,
+        "blank": state.counts.blank,
+        "duplicates": state.counts.copies,
+        "round": state.round.number,
+        "round_open": state.round.is_open,
+        "round_unread": state.round.unread,
+        "skipped_by_all": list(state.round.stuck),
+        "training_scores": state.training_scores,
+        "holdout_scores": state.holdout_scores,
+        "holdout_measured": state.holdout_measured,
+        "holdout_set_aside": state.holdout_set_aside,
+        "holdout_qwk": estimate and estimate.value,
+        "holdout_qwk_low": estimate and estimate.low,
+        "holdout_qwk_high": estimate and estimate.high,
+        "human_qwk": state.human_qwk,
+        "holdout_human_qwk": state.holdout_human_qwk,
+        "error": state.error,
+        "curve": [
+            {
+                "round": point.round,
+                "model": point.model,
+                "training_scores": point.training_scores,
+                "qwk": point.qwk and point.qwk.value,
+                "qwk_low": point.qwk and point.qwk.low,
+                "qwk_high": point.qwk and point.qwk.high,
+                "length_qwk": point.length_qwk,
+            }
+            for point in state.curve
+        ],
+    }
+
+
+def as_text(state: Progress) -> str:
+    lines = [
+        f"{state.project.name}: {state.counts.essays:,} essays, {state.training_scores:,} training scores, "
+        f"{state.holdout_scores} of {state.project.settings.holdout} holdout scores.",
+        round_summary(state),
+        quality(state),
+        *warnings(state),
+    ]
+    if state.qwk:
+        lines += ["", "Round  Training scores   QWK   95% interval   Length alone"]
+        lines += [
+            f"{point.round:5}  {point.training_scores:15}  {point.qwk.value:5.2f}  "
+            f"{point.qwk.low:5.2f} to {point.qwk.high:4.2f}  {point.length_qwk:13.2f}"
+            for point in state.curve
+            if point.qwk
+        ]
+    if state.confusion is not None:
+        labels = list(state.project.rubric.scale.labels)
+        matrix = pd.DataFrame(state.confusion, labels, labels)
+        matrix["all"] = matrix.sum(axis=1)
+        matrix.loc["all"] = matrix.sum()
+        lines += ["", "Holdout essays by human score (rows) and machine score (columns):", matrix.to_string()]
+    return "\n".join(lines)
+
+
+def quality(state: Progress) -> str:
+    """How good the model is, how sure that is, and what to do next."""
+    if not state.curve:
+        return "There is no model yet. The first is trained when round 1 has been scored."
+    if state.project.settings.holdout == 0:
+        return "Agreement is not estimable: this project has no holdout to measure the model on."
+    if state.qwk is None:
+        if state.holdout_measured < MIN_ESSAYS:
+            return "Agreement is not estimable yet: too few holdout essays have been scored."
+        return "Agreement is not estimable yet: every holdout score so far is the same."
+    estimate, line = state.qwk, f"{ACCEPTABLE_QWK:.2f}"
+    if estimate.low >= ACCEPTABLE_QWK:
+        advice = f"The whole interval is above {line}, the usual bar. You can export, or score on to improve it."
+    elif estimate.high < ACCEPTABLE_QWK:
+        advice = f"The whole interval is below {line}, the usual bar. Do not rely on the machine's scores yet."
+    else:
+        advice = (
+            f"The interval includes {line}, the usual bar, so it is too early to say. "
+            "More rounds improve the model, and a larger holdout narrows the interval."
+        )
+    return (
+        f"On {state.holdout_measured} holdout essays, the model agrees with your scorers at QWK {estimate.value:.2f} "
+        f"(95% interval {estimate.low:.2f} to {estimate.high:.2f}). {advice}"
+    )
+
+
+def round_summary(state: Progress) -> str:
+    round_ = state.round
+    if round_.is_open:
+        return f"Round {round_.number}: {round_.size - round_.unread} of {round_.size} essays scored."
+    if state.is_training:
+        return f"Training the model and picking round {round_.number + 1}."
+    return "No essay is left to pick. The model scores the rest."
+
+
+def warnings(state: Progress) -> list[str]:
+    found = [state.error] if state.error else []
+    if stuck := state.round.stuck:
+        found.append(
+            f"Every scorer skipped {', '.join(stuck)}. Score it yourself, invite someone who can, "
+            "or close the round to leave it to the model."
+        )
+    if state.holdout_set_aside:
+        found.append(f"Holdout essays left out because every scorer skipped them: {state.holdout_set_aside}.")
+    return found

@@ -1,0 +1,112 @@
+"""Take jobs from the table and run them: `python -m annotate.project.worker WORKSPACE LANE`."""
+
+import logging
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from annotate.errors import AnnotateError
+from annotate.project import machine, training, work
+from annotate.project.machine import Progress
+from annotate.store import jobs
+from annotate.store.database import StorageError, Store
+from annotate.store.jobs import Job
+
+POLL_SECONDS = 0.05
+HEARTBEAT_SECONDS = 1.0
+# A job that takes its worker down this often, say for lack of memory, is not tried again.
+MAX_ATTEMPTS = 5
+
+TASKS: dict[str, Callable[[Store, int, Progress], None]] = {
+    work.ADVANCE: lambda store, project_id, _: training.advance(store, project_id),
+    work.SCORE_ALL: machine.score_all,
+}
+
+log = logging.getLogger(__name__)
+
+
+def run_next(store: Store, lane: str) -> bool:
+    """Run one job of the lane. False if there was none."""
+    with store.reading() as db:
+        if jobs.available(db, lane) is None:
+            return False
+    with store.writing() as db:
+        if job := jobs.available(db, lane):
+            jobs.claim(db, job)
+    if job and (failure := _run(store, job)):
+        log.warning("%s", failure)
+    return True
+
+
+def catch_up(store: Store, project_id: int, kind: str) -> str | None:
+    """Do a project's pending work here and now, even if a worker has begun it: only one of the two will write.
+
+    Returns why it failed, if it did.
+    """
+    with store.reading() as db:
+        pending = jobs.unfinished(db, project_id, kind)
+    failure = None
+    for job in pending:
+        with store.writing() as db:
+            jobs.claim(db, job)
+        failure = _run(store, job)
+    return failure
+
+
+def _run(store: Store, job: Job) -> str | None:
+    done, share, failure = threading.Event(), 0.0, None
+
+    def progress(value: float) -> None:
+        nonlocal share
+        share = value
+
+    def heartbeat() -> None:
+        while not done.wait(HEARTBEAT_SECONDS):
+            with suppress(StorageError), store.writing() as db:
+                jobs.renew(db, job, share)
+
+    threading.Thread(target=heartbeat, daemon=True).start()
+    try:
+        if job.attempts >= MAX_ATTEMPTS:
+            raise AnnotateError(f"The worker stopped {MAX_ATTEMPTS} times during this work. It may lack memory.")
+        TASKS[job.kind](store, job.project_id, progress)
+    except StorageError:
+        raise  # The lease runs out, and the job is tried again.
+    except Exception as error:
+        log.debug("The job %r failed", job.kind, exc_info=True)
+        failure = str(error) or type(error).__name__
+    finally:
+        done.set()
+    with store.writing() as db:
+        jobs.finish(db, job, failure)
+    return failure
+
+
+def main(folder: str, lane: str) -> None:
+    if hasattr(os, "nice"):
+        os.nice(10)
+    logging.basicConfig()
+    log.setLevel(logging.DEBUG)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    store = Store(folder)
+    while True:
+        try:
+            if not run_next(store, lane):
+                time.sleep(POLL_SECONDS)
+        except StorageError as error:
+            log.warning("%s", error)
+            time.sleep(jobs.LEASE_SECONDS)
+
+
+def _exit_with_parent() -> None:
+    """The server holds the other end of standard input, which closes however the server ends."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    with suppress(KeyboardInterrupt):
+        main(*sys.argv[1:])

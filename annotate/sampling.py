@@ -1,0 +1,39 @@
+"""The seeded permutation that holdout, reserve and pool are cut from."""
+
+import hashlib
+import unicodedata
+from collections.abc import Sequence
+
+import numpy as np
+
+from annotate.errors import AnnotateError
+from annotate.files.essays import is_blank
+
+MAX_SEED = 2**32 - 1
+
+
+def ranks(texts: Sequence[str], seed: int) -> list[int | None]:
+    """Each text's place in a random order, or None for a blank.
+
+    Texts that differ only in spacing share a place, so that no text is in both training and holdout.
+    """
+    if not 0 <= seed <= MAX_SEED:
+        raise AnnotateError(f"The seed must be from 0 to {MAX_SEED}.")
+    seen: dict[bytes, int] = {}
+    units = [None if is_blank(text) else seen.setdefault(_identity(text), len(seen)) for text in texts]
+    order = np.random.default_rng(seed).permutation(len(seen)).tolist()
+    return [None if unit is None else order[unit] for unit in units]
+
+
+def shuffled(texts: Sequence[str], seed: int) -> list[int]:
+    """For each rank in turn, the index of the first text that has it."""
+    first: dict[int, int] = {}
+    for index, rank in enumerate(ranks(texts, seed)):
+        if rank is not None:
+            first.setdefault(rank, index)
+    return [first[rank] for rank in range(len(first))]
+
+
+def _identity(text: str) -> bytes:
+    spaced = " ".join(unicodedata.normalize("NFC", text).split())
+    return hashlib.blake2b(spaced.encode(errors="replace"), digest_size=16).digest()

@@ -1,0 +1,69 @@
+"""Work for the workers. A job is leased, so one whose worker died is taken up again."""
+
+import time
+from dataclasses import dataclass
+
+from annotate.store.database import Database, insert
+
+LEASE_SECONDS = 10.0
+
+
+@dataclass(frozen=True)
+class Job:
+    id: int
+    project_id: int
+    kind: str
+    state: str
+    attempts: int
+    progress: float
+    error: str | None
+
+    @property
+    def pending(self) -> bool:
+        return self.state in ("waiting", "running")
+
+
+def _select(db: Database, where: str, *values: object) -> list[Job]:
+    sql = f"SELECT id, project_id, kind, state, attempts, progress, error FROM jobs WHERE {where}"
+    return [Job(*row) for row in db.execute(sql, values)]
+
+
+def _first(db: Database, where: str, *values: object) -> Job | None:
+    return next(iter(_select(db, f"{where} LIMIT 1", *values)), None)
+
+
+def request(db: Database, project_id: int, kind: str, lane: str) -> None:
+    """Add a job, unless the same one is still waiting."""
+    if not _first(db, "project_id = ? AND kind = ? AND state = 'waiting'", project_id, kind):
+        insert(db, "jobs", project_id=project_id, kind=kind, lane=lane, created_at=time.time())
+
+
+def latest(db: Database, project_id: int, kind: str) -> Job | None:
+    return _first(db, "project_id = ? AND kind = ? ORDER BY id DESC", project_id, kind)
+
+
+def unfinished(db: Database, project_id: int, kind: str) -> list[Job]:
+    return _select(db, "state IN ('waiting', 'running') AND project_id = ? AND kind = ? ORDER BY id", project_id, kind)
+
+
+def available(db: Database, lane: str) -> Job | None:
+    where = "state IN ('waiting', 'running') AND lane = ? AND coalesce(leased_until, 0) < ? ORDER BY id"
+    return _first(db, where, lane, time.time())
+
+
+def claim(db: Database, job: Job) -> None:
+    db.execute(
+        "UPDATE jobs SET state = 'running', attempts = attempts + 1, leased_until = ? WHERE id = ?",
+        [time.time() + LEASE_SECONDS, job.id],
+    )
+
+
+def renew(db: Database, job: Job, progress: float) -> None:
+    db.execute(
+        "UPDATE jobs SET leased_until = ?, progress = ? WHERE id = ?",
+        [time.time() + LEASE_SECONDS, progress, job.id],
+    )
+
+
+def finish(db: Database, job: Job, error: str | None = None) -> None:
+    db.execute("UPDATE jobs SET state = ?, error = ? WHERE id = ?", ["failed" if error else "done", error, job.id])

@@ -1,0 +1,77 @@
+"""People, their sign-in tokens and the projects that they are on."""
+
+import time
+from dataclasses import dataclass
+
+from annotate.store.database import Database, insert
+
+
+@dataclass(frozen=True)
+class Person:
+    id: int
+    name: str
+    role: str
+    removed: bool
+
+    @property
+    def is_lead(self) -> bool:
+        return self.role == "lead"
+
+
+def _select(db: Database, where: str, *values: object) -> list[Person]:
+    sql = f"SELECT id, name, role, removed_at IS NOT NULL FROM people WHERE {where} ORDER BY id"
+    return [Person(*row) for row in db.execute(sql, values)]
+
+
+def active(db: Database) -> list[Person]:
+    return _select(db, "removed_at IS NULL")
+
+
+def named(db: Database, name: str) -> Person | None:
+    return next(iter(_select(db, "folded_name = ?", name.casefold())), None)
+
+
+def with_token(db: Database, token_hash: str) -> Person | None:
+    where = "removed_at IS NULL AND id = (SELECT person_id FROM tokens WHERE hash = ?)"
+    return next(iter(_select(db, where, token_hash)), None)
+
+
+def members(db: Database, project_id: int) -> list[Person]:
+    where = "removed_at IS NULL AND id IN (SELECT person_id FROM members WHERE project_id = ?)"
+    return _select(db, where, project_id)
+
+
+def add(db: Database, name: str, role: str) -> Person:
+    person_id = insert(db, "people", name=name, folded_name=name.casefold(), role=role, created_at=time.time())
+    return Person(person_id, name, role, False)
+
+
+def restore(db: Database, person: Person, role: str) -> Person:
+    db.execute("UPDATE people SET role = ?, removed_at = NULL WHERE id = ?", [role, person.id])
+    return Person(person.id, person.name, role, False)
+
+
+def remove(db: Database, person_id: int) -> None:
+    db.execute("UPDATE people SET removed_at = ? WHERE id = ?", [time.time(), person_id])
+    db.execute("DELETE FROM members WHERE person_id = ?", [person_id])
+    revoke_tokens(db, person_id)
+
+
+def add_token(db: Database, person_id: int, token_hash: str) -> None:
+    insert(db, "tokens", hash=token_hash, person_id=person_id, created_at=time.time())
+
+
+def revoke_tokens(db: Database, person_id: int) -> None:
+    db.execute("DELETE FROM tokens WHERE person_id = ?", [person_id])
+
+
+def join(db: Database, person_id: int, project_id: int) -> None:
+    db.execute("INSERT OR IGNORE INTO members VALUES (?, ?)", [project_id, person_id])
+
+
+def leave(db: Database, person_id: int, project_id: int) -> None:
+    db.execute("DELETE FROM members WHERE project_id = ? AND person_id = ?", [project_id, person_id])
+
+
+def project_ids(db: Database, person_id: int) -> set[int]:
+    return {row[0] for row in db.execute("SELECT project_id FROM members WHERE person_id = ?", [person_id])}

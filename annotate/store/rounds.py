@@ -1,0 +1,60 @@
+"""Rounds, and the essays assigned in each."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from annotate.store.database import Database, insert
+
+# True of `essays` where it, or an essay with the same text, has been read.
+IS_READ = """EXISTS (
+    SELECT 1 FROM essays AS twin CROSS JOIN reads ON reads.essay_id = twin.id
+    WHERE twin.project_id = essays.project_id AND twin.rank = essays.rank)"""
+
+
+@dataclass(frozen=True)
+class Round:
+    id: int
+    number: int
+    strategy: str
+    closed_at: float | None
+
+    @property
+    def is_open(self) -> bool:
+        return self.closed_at is None
+
+
+class Assignment(NamedTuple):
+    id: int
+    essay_id: int
+    name: str
+    blind_name: str
+
+
+def latest(db: Database, project_id: int) -> Round | None:
+    sql = "SELECT id, number, strategy, closed_at FROM rounds WHERE project_id = ? ORDER BY number DESC LIMIT 1"
+    row = db.execute(sql, [project_id]).fetchone()
+    return Round(*row) if row else None
+
+
+def add(db: Database, project_id: int, number: int, strategy: str, essay_ids: Iterable[int]) -> None:
+    round_id = insert(db, "rounds", project_id=project_id, number=number, strategy=strategy, opened_at=time.time())
+    for essay_id in essay_ids:
+        insert(db, "assignments", round_id=round_id, essay_id=essay_id, purpose="first")
+
+
+def close(db: Database, round_id: int) -> None:
+    db.execute("UPDATE rounds SET closed_at = ? WHERE id = ?", [time.time(), round_id])
+
+
+def size(db: Database, round_id: int) -> int:
+    return db.execute("SELECT count(*) FROM assignments WHERE round_id = ?", [round_id]).fetchone()[0]
+
+
+def unread(db: Database, round_id: int) -> list[Assignment]:
+    """In serving order."""
+    sql = f"""SELECT assignments.id, essays.id, name, blind_name
+              FROM assignments JOIN essays ON essays.id = essay_id
+              WHERE round_id = ? AND NOT {IS_READ} ORDER BY assignments.id"""
+    return [Assignment(*row) for row in db.execute(sql, [round_id])]

@@ -1,0 +1,120 @@
+"""The lead's charts."""
+
+from collections.abc import Sequence
+
+import altair as alt
+import pandas as pd
+import streamlit as st
+
+from annotate.arrays import Ints
+from annotate.project.progress import ACCEPTABLE_QWK, CurvePoint
+
+MACHINE, HUMAN, MUTED = "#3b7fd1", "#d9822b", "#8a8f98"
+Layers = alt.LayerChart | alt.FacetChart
+HEIGHT = 300
+MAX_LABELLED_POINTS = 13
+
+
+def curve_table(curve: Sequence[CurvePoint]) -> pd.DataFrame:
+    rows = [
+        (
+            point.round,
+            point.model,
+            point.training_scores,
+            point.qwk.value,
+            point.qwk.low,
+            point.qwk.high,
+            point.length_qwk,
+        )
+        for point in curve
+        if point.qwk
+    ]
+    return pd.DataFrame(rows, columns=["Round", "Model", "Training scores", "QWK", "Low", "High", "Length alone"])
+
+
+def learning_curve(table: pd.DataFrame) -> Layers:
+    bar = f"The usual bar, {ACCEPTABLE_QWK:.2f}"
+    colours = alt.Scale(domain=["Model, with 95% interval", "Length alone", bar], range=[MACHINE, MUTED, HUMAN])
+    lowest = min(0.5, table["Low"].min(), table["Length alone"].min())
+    y_scale = alt.Scale(domain=[lowest - 0.02, 1], nice=False)
+    x_scale = alt.Scale(domain=[0, table["Training scores"].max() * 1.08], nice=False)
+    base = alt.Chart(table).encode(
+        x=alt.X(
+            "Training scores:Q",
+            title="Hand scores used for training",
+            scale=x_scale,
+            axis=alt.Axis(tickMinStep=1),
+        ),
+        tooltip=[
+            "Round",
+            "Training scores",
+            *(alt.Tooltip(name, format=".3f") for name in table.columns[3:]),
+        ],
+    )
+
+    def series(chart: alt.Chart, column: str, name: str) -> alt.Chart:
+        return chart.transform_calculate(series=repr(name)).encode(
+            y=alt.Y(f"{column}:Q", title="Holdout QWK", scale=y_scale),
+            color=alt.Color("series:N", scale=colours, legend=alt.Legend(title=None, orient="top", labelLimit=300)),
+        )
+
+    return alt.layer(
+        base.mark_area(opacity=0.15, color=MACHINE).encode(y="Low:Q", y2="High:Q"),
+        base.mark_rule(opacity=0.5, color=MACHINE).encode(y="Low:Q", y2="High:Q"),
+        series(
+            alt.Chart(pd.DataFrame({"bar": [ACCEPTABLE_QWK]})).mark_rule(strokeDash=[2, 3], size=2),
+            "bar",
+            bar,
+        ),
+        series(base.mark_line(strokeDash=[6, 4], point=True), "Length alone", "Length alone"),
+        series(base.mark_line(point=alt.OverlayMarkDef(size=80)), "QWK", "Model, with 95% interval"),
+    ).properties(height=HEIGHT + 30, description="Learning curve")
+
+
+def confusion_matrix(counts: Ints, labels: Sequence[str]) -> Layers:
+    cells = [
+        (human, machine, int(counts[row, column]))
+        for row, human in enumerate(labels)
+        for column, machine in enumerate(labels)
+    ]
+    base = alt.Chart(pd.DataFrame(cells, columns=["Human", "Machine", "Essays"])).encode(
+        x=alt.X(
+            "Machine:O",
+            sort=list(labels),
+            title="Machine score",
+            axis=alt.Axis(labelAngle=0, labelOverlap=True),
+        ),
+        y=alt.Y("Human:O", sort=list(labels)[::-1], title="Human score", axis=alt.Axis(labelOverlap=True)),
+        tooltip=["Human", "Machine", "Essays"],
+    )
+    shade = alt.Opacity("Essays:Q", scale=alt.Scale(range=[0.03, 0.75]), legend=None)
+    layers = [base.mark_rect(color=MACHINE).encode(opacity=shade)]
+    if len(labels) <= MAX_LABELLED_POINTS:
+        layers.append(
+            base.mark_text(fontSize=13, color=_ink()).encode(text="Essays:Q").transform_filter("datum.Essays > 0")
+        )
+    return alt.layer(*layers).properties(height=HEIGHT, description="Confusion matrix")
+
+
+def distributions(counts: Ints, labels: Sequence[str]) -> alt.Chart:
+    table = pd.DataFrame({"Score": labels, "Human": counts.sum(axis=1), "Machine": counts.sum(axis=0)})
+    return (
+        alt.Chart(table.melt("Score", var_name="Source", value_name="Essays"))
+        .mark_bar()
+        .encode(
+            x=alt.X("Score:O", sort=list(labels), axis=alt.Axis(labelAngle=0, labelOverlap=True)),
+            xOffset="Source:N",
+            y="Essays:Q",
+            color=alt.Color(
+                "Source:N",
+                scale=alt.Scale(range=[HUMAN, MACHINE]),
+                legend=alt.Legend(title=None, orient="top"),
+            ),
+            tooltip=["Source", "Score", "Essays"],
+        )
+        .properties(height=HEIGHT, description="Human and machine score distributions")
+    )
+
+
+def _ink() -> str:
+    return "#fafafa" if st.context.theme.type == "dark" else "#1a1c24"

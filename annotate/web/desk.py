@@ -1,0 +1,33 @@
+"""The scoring screen.
+
+It is one component that calls the routes under /desk itself. A key press then costs one small request and
+no rerun of the page, and a read that the server did not acknowledge is sent again.
+"""
+
+from functools import cache
+
+import streamlit as st
+from streamlit.components.v2.types import ComponentRenderer
+
+from annotate.project.reading import MAX_COMMENT_CHARACTERS
+from annotate.store.projects import Project
+from annotate.web.widgets import ASSETS
+
+
+def show(project: Project) -> None:
+    rubric = project.rubric
+    data = {
+        "url": f"/desk/{project.id}",
+        "task": rubric.task,
+        "source": rubric.source,
+        "labels": rubric.scale.labels,
+        "descriptors": [rubric.trait.descriptors.get(label, "") for label in rubric.scale.labels],
+        "maxComment": MAX_COMMENT_CHARACTERS,
+    }
+    _component()(data=data, key=f"desk-{project.id}")
+
+
+@cache
+def _component() -> ComponentRenderer:
+    html, css, js = ((ASSETS / f"desk.{suffix}").read_text("utf-8") for suffix in ("html", "css", "js"))
+    return st.components.v2.component("desk", html=html, css=css, js=js)

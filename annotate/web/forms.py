@@ -1,0 +1,71 @@
+"""Groups of inputs that several pages ask for."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import streamlit as st
+
+from annotate.files.reading import SUFFIXES
+from annotate.files.source import Source
+from annotate.learner import MAX_BATCH_SIZE
+from annotate.models import MODELS
+from annotate.rubric import Rubric
+from annotate.selection import STRATEGIES
+from annotate.store.projects import Settings
+from annotate.web import widgets
+
+MAX_DESCRIPTOR_BOXES = 31
+
+
+def table_upload(label: str, key: str) -> Source | None:
+    upload = st.file_uploader(label, [suffix.lstrip(".") for suffix in SUFFIXES], key=key)
+    if upload is None:
+        return None
+    with st.expander("File options"):
+        left, right = st.columns(2)
+        encoding = left.text_input(
+            "Encoding", key=f"{key}-encoding", placeholder="Found by itself; or cp1250, cp932, …"
+        )
+        sheet = right.text_input("Sheet", key=f"{key}-sheet", placeholder="For a workbook with several")
+    return Source(upload.name, upload.getvalue(), encoding.strip() or None, sheet.strip() or None)
+
+
+def rubric_wording(rubric: Rubric, key: str) -> Rubric:
+    task = st.text_area("Task that the students were given", rubric.task, key=f"{key}-task")
+    source = st.text_area("Source passage, if any", rubric.source, key=f"{key}-source")
+    descriptors = dict(rubric.trait.descriptors)
+    labels = rubric.scale.labels
+    with st.expander("Descriptors: what earns each score", expanded=len(labels) <= 7):
+        if len(labels) > MAX_DESCRIPTOR_BOXES:
+            described = [label for label in labels if label in descriptors]
+            labels = tuple(st.multiselect("Scores to describe", labels, described, key=f"{key}-described"))
+        for label in labels:
+            descriptors[label] = st.text_area(
+                f"Score {widgets.as_label(label)}",
+                descriptors.get(label, ""),
+                height=68,
+                key=f"{key}-score-{label}",
+            ).strip()
+    trait = replace(rubric.trait, descriptors={label: text for label, text in descriptors.items() if text})
+    return Rubric(trait, task.strip(), source.strip())
+
+
+def settings(current: Settings, max_holdout: int, key: str) -> Settings:
+    left, right = st.columns(2, gap="large")
+    with left:
+        strategy = _choice("Strategy", {name: kind.summary for name, kind in STRATEGIES.items()}, current.strategy, key)
+        batch_size = st.number_input("Batch size", 1, MAX_BATCH_SIZE, current.batch_size, key=f"{key}-batch")
+        st.caption("Training essays in each round: small rounds let the model steer sooner.")
+    with right:
+        model = _choice("Model", {name: kind.summary for name, kind in MODELS.items()}, current.model, key)
+        holdout = st.number_input("Holdout size", 0, max_holdout, current.holdout, key=f"{key}-holdout")
+        st.caption(
+            "Random essays that are hand-scored only to measure the model: 100 give QWK to about ±0.10, 200 to ±0.07."
+        )
+    return Settings(strategy, model, batch_size, holdout)
+
+
+def _choice(label: str, summaries: Mapping[str, str], current: str, key: str) -> str:
+    chosen = st.selectbox(label, list(summaries), list(summaries).index(current), key=f"{key}-{label}")
+    st.caption(summaries[chosen])
+    return chosen

@@ -1,0 +1,145 @@
+"""Plain HTTP beside Streamlit: sign-in, the scoring screen's calls, and downloads. Each checks the cookie itself."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import partial
+from typing import Annotated
+from urllib.parse import quote
+
+from pydantic import BaseModel, Field, ValidationError
+from starlette.concurrency import run_in_threadpool
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from annotate.errors import AnnotateError
+from annotate.files.writing import Sheet, csv_bytes, xlsx_bytes
+from annotate.project import export, team, vendor
+from annotate.project.desk import Desk, View
+from annotate.store import projects
+from annotate.store.database import StorageError, Store
+from annotate.store.projects import Project
+from annotate.web.server import cookie_name, store
+
+COOKIE_SECONDS = 365 * 86_400
+MAX_BODY_BYTES = 100_000
+MAX_ID = 2**63 - 1
+PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+
+DOWNLOADS: dict[str, Callable[[Store, Project], Sheet]] = {
+    "scores": export.scores,
+    "scores-with-essays": partial(export.scores, with_text=True),
+    "reads": export.history,
+    "batch": vendor.batch,
+    "batch-blind": partial(vendor.batch, blind=True),
+}
+FORMATS = {
+    "csv": (csv_bytes, "text/csv; charset=utf-8"),
+    "xlsx": (xlsx_bytes, "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
+}
+
+
+class DeskCall(BaseModel):
+    ticket: Annotated[int, Field(ge=1, le=MAX_ID)] | None = None
+    score: str = ""
+    comment: str = ""
+
+
+DESK_ACTIONS: dict[str, Callable[[Desk, DeskCall], View | None]] = {
+    "current": lambda desk, _: desk.current(),
+    "submit": lambda desk, call: desk.submit(call.ticket or 0, call.score, call.comment),
+    "skip": lambda desk, call: desk.skip(call.ticket or 0, call.comment),
+    "keep": lambda desk, call: desk.keep(call.ticket or 0),
+    "back": lambda desk, call: desk.revisit(call.ticket, earlier=True),
+    "forward": lambda desk, call: desk.revisit(call.ticket, earlier=False),
+}
+
+
+def join(request: Request) -> Response:
+    token = request.path_params["token"]
+    with store().reading() as db:
+        if team.signed_in(db, token) is None:
+            return PlainTextResponse("This link does not work any more. Ask your lead for a new one.", 403, PRIVATE)
+    response = RedirectResponse("/", 303, PRIVATE)
+    secure = request.headers.get("x-forwarded-proto", request.url.scheme) == "https"
+    response.set_cookie(cookie_name(), token, COOKIE_SECONDS, httponly=True, samesite="lax", secure=secure)
+    return response
+
+
+def sign_out(_: Request) -> Response:
+    response = RedirectResponse("/", 303, PRIVATE)
+    response.delete_cookie(cookie_name())
+    return response
+
+
+async def desk(request: Request) -> Response:
+    action = DESK_ACTIONS.get(request.path_params["action"])
+    # Another site can post a form here, but a browser lets it send JSON only with our leave.
+    is_json = request.headers.get("content-type", "").startswith("application/json")
+    if action is None or not is_json or int(request.headers.get("content-length", MAX_BODY_BYTES)) >= MAX_BODY_BYTES:
+        return _refusal(AnnotateError("This is not a call of the scoring screen."))
+    try:
+        call = DeskCall.model_validate_json(await request.body())
+        view = await run_in_threadpool(action, Desk(store(), _token(request), _project_id(request)), call)
+    except ValidationError:
+        return _refusal(AnnotateError("That could not be read, so it was not saved."))
+    except AnnotateError as error:
+        return _refusal(error)
+    return JSONResponse(view and asdict(view), headers=PRIVATE)
+
+
+def download(request: Request) -> Response:
+    name, suffix = request.path_params["name"], request.path_params["suffix"]
+    try:
+        with store().reading() as db:
+            team.require_lead(db, _token(request))
+            project = projects.get(db, _project_id(request))
+        if name not in DOWNLOADS or suffix not in FORMATS:
+            return PlainTextResponse("There is no such download.", 404)
+        encode, media_type = FORMATS[suffix]
+        content = encode(DOWNLOADS[name](store(), project))
+    except AnnotateError as error:
+        return _refusal(error)
+    file_name = quote(f"{project.name} {name}.{suffix}", safe="")
+    disposition = f"attachment; filename=\"{name}.{suffix}\"; filename*=UTF-8''{file_name}"
+    return Response(content, headers={**PRIVATE, "Content-Disposition": disposition}, media_type=media_type)
+
+
+def leads_only_upload(app: ASGIApp) -> ASGIApp:
+    """Streamlit would hold a large upload in memory for anyone who can open a page."""
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        target = app
+        if scope["type"] == "http" and "/_stcore/upload_file" in scope["path"]:
+            try:
+                with store().reading() as db:
+                    team.require_lead(db, _token(Request(scope)))
+            except AnnotateError as error:
+                target = _refusal(error)
+        await target(scope, receive, send)
+
+    return guarded
+
+
+def _token(request: Request) -> str | None:
+    return request.cookies.get(cookie_name())
+
+
+def _project_id(request: Request) -> int:
+    return min(request.path_params["project"], MAX_ID)
+
+
+def _refusal(error: AnnotateError) -> Response:
+    status = 403 if isinstance(error, team.AccessError) else 503 if isinstance(error, StorageError) else 400
+    return PlainTextResponse(str(error), status, PRIVATE)
+
+
+ROUTES = [
+    Route("/join/{token}", join),
+    Route("/sign-out", sign_out),
+    Route("/desk/{project:int}/{action}", desk, methods=["POST"]),
+    Route("/download/{project:int}/{name}.{suffix}", download),
+]
+MIDDLEWARE = [Middleware(leads_only_upload)]

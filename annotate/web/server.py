@@ -1,0 +1,85 @@
+"""Start the server, with its workspace and its workers."""
+
+import os
+import socket
+import subprocess
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import streamlit as st
+from streamlit.web import cli
+
+from annotate.errors import AnnotateError
+from annotate.project import demo, supervisor, team
+from annotate.store import projects
+from annotate.store.database import Store, get_value
+
+WORKSPACE_VARIABLE = "ANNOTATE_WORKSPACE"
+URL_VARIABLE = "ANNOTATE_URL"
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+EVERY_INTERFACE = ("0.0.0.0", "::")
+
+
+@cache
+def store() -> Store:
+    return Store(os.environ.get(WORKSPACE_VARIABLE) or demo.FOLDER, create=True)
+
+
+@cache
+def cookie_name() -> str:
+    """Browsers share cookies between ports, so each workspace has a name of its own."""
+    with store().reading() as db:
+        return f"annotate_{get_value(db, 'id')}"
+
+
+def serve(workspace: Path, host: str, port: int, url: str | None) -> None:
+    """Run until interrupted."""
+    options = ["--server.address", host, "--server.port", str(port)]
+    names = [*LOOPBACK[:2], "*" if host in EVERY_INTERFACE and not url else host]
+    if url:
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/"):
+            raise AnnotateError("--url must be a whole address with no path, such as https://scoring.example.org.")
+        os.environ[URL_VARIABLE] = url
+        names.append(parts.hostname)
+        options += ["--server.corsAllowedOrigins", url.rstrip("/")]
+    for name in names:
+        options += ["--server.allowedHosts", name]
+    os.environ[WORKSPACE_VARIABLE] = str(workspace)
+    store()
+    cli.main(["run", str(demo.APP_FOLDER / "app.py"), *options], standalone_mode=False, windows_expand_args=False)
+
+
+@asynccontextmanager
+async def lifespan(_: object) -> AsyncIterator[None]:
+    if not os.environ.get(WORKSPACE_VARIABLE):
+        # In a process of its own, since the web process fits nothing.
+        subprocess.run([sys.executable, "-m", "annotate", "demo", "--no-serve"], check=True)
+    _announce()
+    with supervisor.workers(store().folder):
+        yield
+
+
+def _announce() -> None:
+    team.remember_url(store(), os.environ.get(URL_VARIABLE) or _own_url())
+    print(f"Lead's link: {team.link(store(), team.lead_token(store()))}", flush=True)
+    with store().reading() as db:
+        demos = [project.id for project in projects.ready(db) if project.name == demo.NAME]
+    if demos:
+        link = team.link(store(), team.invite(store(), "Demo scorer", project_ids=demos))
+        print(f"Scorer's link (open it in a private window): {link}", flush=True)
+    print(
+        "Keep links private: whoever has one is signed in. Ctrl+C stops the server.",
+        file=sys.stderr,
+        flush=True,
+    )
+
+
+def _own_url() -> str:
+    host = st.get_option("server.address") or EVERY_INTERFACE[0]
+    name = "localhost" if host in LOOPBACK else socket.gethostname() if host in EVERY_INTERFACE else host
+    return f"http://{f'[{name}]' if ':' in name else name}:{st.get_option('server.port')}"

@@ -1,0 +1,71 @@
+"""Who is looking at a page, and at which project."""
+
+import streamlit as st
+
+from annotate.project import team
+from annotate.store.people import Person
+from annotate.store.projects import Project
+from annotate.web import widgets
+from annotate.web.server import cookie_name, store
+
+__all__ = ["lead", "lead_project", "person", "project", "projects", "show_project", "store"]
+
+
+def person() -> Person | None:
+    with store().reading() as db:
+        return team.signed_in(db, st.context.cookies.get(cookie_name()))
+
+
+def lead() -> Person:
+    """Stops the page for anyone else. A fragment reruns without the check in `app.py`, so it calls this too."""
+    viewer = person()
+    if viewer is None or not viewer.is_lead:
+        widgets.notice("Only a lead may see this. Open your personal link to sign in.", "error")
+        st.stop()
+    return viewer
+
+
+def projects() -> list[Project]:
+    viewer = person()
+    with store().reading() as db:
+        return team.visible_projects(db, viewer) if viewer else []
+
+
+def show_project(project_id: int) -> None:
+    """Make this the chosen project on the next page."""
+    st.session_state["project"] = project_id
+
+
+def project() -> Project:
+    """Draw the page's top line, and return the chosen project. The address keeps the choice through a refresh."""
+    viewer, choices = person(), {each.id: each for each in projects()}
+    if viewer is None or not choices:
+        widgets.notice("You are not on any project yet. Your lead can add you to one.")
+        st.stop()
+    asked = next((each for each in choices if str(each) == st.query_params.get("project")), max(choices))
+    if st.session_state.get("project") not in choices:
+        show_project(asked)
+    left, right = st.columns([3, 2], vertical_alignment="center")
+    with left:
+        if len(choices) > 1:
+            st.session_state["project_box"] = st.session_state["project"]
+            st.selectbox(
+                "Project",
+                list(choices),
+                format_func=lambda each: choices[each].name,
+                key="project_box",
+                on_change=lambda: show_project(st.session_state["project_box"]),
+                label_visibility="collapsed",
+                width=420,
+            )
+        else:
+            widgets.heading(choices[st.session_state["project"]].name)
+    with right:
+        widgets.signed_in_as(viewer.name)
+    st.query_params["project"] = str(st.session_state["project"])
+    return choices[st.session_state["project"]]
+
+
+def lead_project() -> Project:
+    lead()
+    return project()

@@ -1,0 +1,37 @@
+"""The web app: its routes, and which pages each role gets. Run it with `annotate serve` or `streamlit run app.py`."""
+
+import streamlit as st
+
+from annotate.web import routes, server, session, widgets
+
+
+def main() -> None:
+    st.set_page_config(page_title="Annotate", layout="wide")
+    widgets.apply_style()
+    person = session.person()
+    score = st.Page("pages/score.py", title="Score")
+    if person is None:
+        pages = [st.Page("pages/signed_out.py", title="Annotate")]
+    elif not person.is_lead:
+        pages = [score]
+    else:
+        pages = [st.Page("pages/new_project.py", title="New project")]
+        if session.projects():
+            pages = [
+                st.Page("pages/progress.py", title="Progress"),
+                score,
+                st.Page("pages/people.py", title="People"),
+                st.Page("pages/export.py", title="Export"),
+                st.Page("pages/vendor.py", title="Score by file"),
+                st.Page("pages/settings.py", title="Settings"),
+                *pages,
+            ]
+    page = st.navigation(pages, position="top" if len(pages) > 1 else "hidden")
+    if st.session_state.pop("created", False):
+        st.switch_page(pages[0])
+    page.run()
+
+
+# With a function here, Streamlit does not discover pages/ by itself. If it did, a deep link to a server that
+# has just started would run that page without the checks above.
+app = st.App(main, routes=routes.ROUTES, middleware=routes.MIDDLEWARE, lifespan=server.lifespan)

@@ -1,0 +1,35 @@
+"""Download every essay's score."""
+
+import streamlit as st
+
+from annotate.project import status
+from annotate.project.progress import progress
+from annotate.web import session, widgets
+
+project = session.lead_project()
+
+
+@st.fragment(run_every=2)
+def freshness() -> None:
+    session.lead()
+    state = progress(session.store(), project.id)
+    widgets.notice(status.quality(state))
+    if state.scoring_all is not None:
+        st.progress(
+            state.scoring_all,
+            "The newest model is scoring every essay. Until then, exports use the one before.",
+        )
+
+
+st.subheader("Scores", anchor=False)
+freshness()
+st.write(
+    "Every essay in its original order, with your other columns. `source` says whether the score is `human` "
+    "or `machine`, or still `pending`."
+)
+with_text = st.checkbox("Include the essays' text")
+widgets.downloads(project, "scores-with-essays" if with_text else "scores", "Scores")
+
+st.subheader("History", anchor=False)
+st.write("Every read: who gave which score and when, with comments and corrections.")
+widgets.downloads(project, "reads", "Reads")

@@ -1,0 +1,84 @@
+"""The lead's first screen: how good the model is, how sure that is, and what to do next."""
+
+from dataclasses import astuple
+
+import pandas as pd
+import streamlit as st
+
+from annotate.project import rounds, status
+from annotate.project.progress import Progress, progress
+from annotate.web import charts, session, widgets
+
+REFRESH_SECONDS = 2
+
+
+def headline(state: Progress) -> None:
+    for warning in status.warnings(state):
+        widgets.notice(warning, "warning")
+    widgets.notice(status.quality(state))
+    figures = {
+        "Holdout QWK": f"{state.qwk.value:.2f}" if state.qwk else "–",
+        "Training scores": f"{state.training_scores:,}",
+        "Holdout scores": f"{state.holdout_scores} of {state.project.settings.holdout}",
+        "Essays": f"{state.counts.essays:,}",
+    }
+    if state.human_qwk is not None:
+        figures["Scorer with scorer"] = f"{state.human_qwk:.2f}"
+    for column, (label, value) in zip(st.columns(len(figures)), figures.items(), strict=True):
+        column.metric(label, value)
+
+
+def this_round(state: Progress) -> None:
+    round_ = state.round
+    bar, action = st.columns([3, 1], vertical_alignment="bottom")
+    bar.progress(1 - round_.unread / round_.size if round_.size else 0, status.round_summary(state))
+    if not round_.is_open:
+        return
+    with action.popover("Close round early", width="stretch", key=f"closing-{state.project.id}-{round_.number}"):
+        st.write("The model learns from the scores so far, and a new batch is picked. No score is lost.")
+        if st.button(f"Close round {round_.number}", type="primary"):
+            with widgets.showing_errors():
+                rounds.close_early(session.store(), state.project, round_.number)
+                st.rerun()
+
+
+def measurements(state: Progress) -> None:
+    table, labels = charts.curve_table(state.curve), state.project.rubric.scale.labels
+    if table.empty:
+        st.caption(
+            "The learning curve appears here once there is a model, and a holdout to measure it on. "
+            "Score essays under **Score**, or invite scorers under **People**."
+        )
+        return
+    st.altair_chart(charts.learning_curve(table), width="stretch")
+    st.caption(
+        f"Every round is measured on the same {state.holdout_measured} essays, which never train the model. "
+        "QWK is 1 where model and scorers always agree, and 0 for chance."
+    )
+    if state.confusion is not None:
+        left, right = st.columns(2, gap="large")
+        left.subheader("Where they disagree", anchor=False)
+        left.altair_chart(charts.confusion_matrix(state.confusion, labels), width="stretch")
+        right.subheader("Scores given on the holdout", anchor=False)
+        right.altair_chart(charts.distributions(state.confusion, labels), width="stretch")
+    with st.expander("The curve in numbers"):
+        st.dataframe(table.round(3), hide_index=True)
+
+
+@st.fragment(run_every=REFRESH_SECONDS)
+def dashboard(project_id: int) -> None:
+    session.lead()
+    state = progress(session.store(), project_id)
+    headline(state)
+    this_round(state)
+    measurements(state)
+    if state.comments:
+        st.subheader("Comments and skips", anchor=False)
+        columns = ["Essay", "Scorer", "Score", "Comment"]
+        st.dataframe(pd.DataFrame(map(astuple, state.comments), columns=columns), hide_index=True)
+
+
+project = session.lead_project()
+for note in st.session_state.pop("import_notes", []):
+    widgets.notice(note, "warning")
+dashboard(project.id)

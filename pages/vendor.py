@@ -1,0 +1,36 @@
+"""Have a round scored outside Annotate: a batch goes out as a file, and scores come back as one."""
+
+import streamlit as st
+
+from annotate.files.reading import read_table
+from annotate.files.scores import read_marks
+from annotate.project import status, vendor
+from annotate.project.progress import progress
+from annotate.web import forms, session, widgets
+
+project = session.lead_project()
+
+
+@st.fragment(run_every=2)
+def this_round() -> None:
+    session.lead()
+    widgets.notice(status.round_summary(progress(session.store(), project.id)))
+
+
+this_round()
+st.subheader("1. Send the batch", anchor=False)
+st.write("The open round's unscored essays. Ask the scorer to add a column named `score`.")
+blind = st.checkbox("Hide your essay ids behind opaque ones", value=True)
+widgets.downloads(project, "batch-blind" if blind else "batch", "Batch")
+
+st.subheader("2. Record the scores", anchor=False)
+if source := forms.table_upload("A table with essay_id and score", f"scores-{project.id}"):
+    with widgets.showing_errors():
+        columns = read_table(source).columns
+        name, ids, scores = st.columns(3)
+        scorer = name.text_input("Who scored these?")
+        id_column = ids.selectbox("Id column", columns, None, placeholder="Found by itself")
+        score_column = scores.selectbox("Score column", columns, None, placeholder="Found by itself")
+        if st.button("Record scores", type="primary"):
+            marks = read_marks(source, project.rubric.scale, id_column, score_column)
+            widgets.notice(str(vendor.record(session.store(), project, marks, scorer)), "success")

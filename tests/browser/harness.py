@@ -1,0 +1,95 @@
+"""A real server on loopback, and a real Chromium. The benchmarks use these too."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
+
+GUARD_SECONDS = 0.75
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+expect.set_options(timeout=30_000)
+
+
+def find_chromium():
+    names = (os.environ.get("ANNOTATE_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=QUIET)
+        yield browser
+        browser.close()
+
+
+def open_page(browser, link, **options):
+    page = browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options).new_page()
+    page.goto(link)
+    return page
+
+
+class Server:
+    def __init__(self, workspace, command=None, **options):
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port = probe.getsockname()[1]
+        self.url = f"http://localhost:{self.port}"
+        self.command = [*(command or [sys.executable, "-m", "annotate", "serve", workspace, "--port"]), self.port]
+        self.log = Path(f"{workspace}.log")
+        self.options = options
+
+    def start(self):
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(list(map(str, self.command)), stdout=log, stderr=log, **self.options)
+        for _ in range(1200):
+            assert self.process.poll() is None, self.log.read_text()
+            try:
+                urllib.request.urlopen(f"http://127.0.0.1:{self.port}/_stcore/health").close()
+                break
+            except OSError:
+                time.sleep(0.05)
+        self.lead_link = self.log.read_text().split("Lead's link: ")[1].split()[0]
+        return self
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def link(self, token):
+        return f"{self.url}/join/{token}"
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.kill()
+
+
+def essay_on(page):
+    """The essay on the scoring screen, once it can be scored."""
+    expect(page.locator("#essay")).not_to_be_empty()
+    page.wait_for_timeout(GUARD_SECONDS * 1000)
+    return page.locator("#essay").text_content()
+
+
+def expect_scored(page, count):
+    expect(page.locator("#count")).to_have_text(f"You have scored {count}")
+
+
+def go_to(page, title):
+    page.get_by_role("link", name=title, exact=True).click()
+
+
+def fill(page, label, text):
+    box = page.get_by_label(label, exact=True)
+    box.fill(text)
+    box.blur()

@@ -1,0 +1,98 @@
+import contextlib
+import io
+import json
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from unittest import mock
+
+import pytest
+from hypothesis import settings
+
+from annotate.cli import main
+from annotate.project import desk
+from annotate.store.database import Store
+from tests.helpers import DEMO, LABELS, parse_csv, start_project, write_csv
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("ANNOTATE_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"Nothing may be skipped here: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    if not os.environ.get("ANNOTATE_CORPORA"):
+        pytest.skip("ANNOTATE_CORPORA does not name a folder of corpora")
+    return Path(os.environ["ANNOTATE_CORPORA"])
+
+
+@pytest.fixture
+def store(tmp_path):
+    return Store(tmp_path / "ws", create=True)
+
+
+@pytest.fixture
+def project(store):
+    """80 essays. Round 1 is open, with 5 training essays and 5 of the 10 in the holdout."""
+    return start_project(store)
+
+
+@pytest.fixture
+def no_minimum_time(monkeypatch):
+    monkeypatch.setattr(desk, "MIN_READING_SECONDS", 0)
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def rows(self):
+        return parse_csv(self.out)
+
+
+class CommandLine:
+    """Runs `annotate` in this process, in a folder that holds essays.csv."""
+
+    def __call__(self, *arguments, fails=False):
+        out, err = io.StringIO(), io.StringIO()
+        with (
+            mock.patch.object(sys, "argv", ["annotate", *map(str, arguments)]),
+            contextlib.redirect_stdout(out),
+            contextlib.redirect_stderr(err),
+            pytest.raises(SystemExit) as stop,
+        ):
+            main()
+        assert bool(stop.value.code) == fails, err.getvalue()
+        return Result(stop.value.code, out.getvalue(), err.getvalue())
+
+    def init(self, *arguments):
+        return self("init", "ws", "--essays", "essays.csv", "--scale", "0-4", "--batch-size", 10, *arguments)
+
+    def status(self):
+        return json.loads(self("status", "ws", "--json").out)
+
+    def record(self, rows, scorer="Ann", **options):
+        return self("record", "ws", write_csv("scores.csv", ["essay_id", "score"], rows), "--scorer", scorer, **options)
+
+    def score_round(self, label=LABELS.get):
+        ids = [row["essay_id"] for row in self("batch", "ws").rows]
+        self.record([(each, label(each)) for each in ids])
+        return ids
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_csv("essays.csv", ["essay_id", "essay"], [(essay.id, essay.text) for essay in DEMO[:100]])
+    return CommandLine()

@@ -1,0 +1,65 @@
+"""Test data, which is the synthetic demo's, and short cuts through the workflow."""
+
+import csv
+import io
+from pathlib import Path
+
+from annotate.files.essays import Essay, read_essays
+from annotate.files.scores import Mark
+from annotate.files.source import Source
+from annotate.project import importing, team, vendor, work, worker
+from annotate.project.desk import Desk
+from annotate.rubric import Rubric, Scale, Trait
+
+ROOT = Path(__file__).parents[1]
+_LABELLED = read_essays(Source(str(ROOT / "data" / "essays.csv")))
+DEMO = [Essay(essay.id, essay.text) for essay in _LABELLED]
+LABELS = {essay.id: int(essay.other["model_label"]) for essay in _LABELLED}
+TEXTS = [essay.text for essay in DEMO]
+POINTS = [LABELS[essay.id] for essay in DEMO]
+LABEL_OF_TEXT = dict(zip(TEXTS, POINTS, strict=True))
+
+
+def write_csv(path, columns, rows):
+    with Path(path).open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([columns, *rows])
+    return path
+
+
+def parse_csv(text):
+    return list(csv.DictReader(io.StringIO(text.removeprefix("\ufeff"))))
+
+
+def start_project(store, essays=DEMO[:80], name="Trail", scale="0-4", **options):
+    options = {"batch_size": 5, "holdout": 10} | options
+    draft = importing.draft(name, essays, Rubric(Trait(Scale.parse(scale)), "The task.", "The source."), **options)
+    project = importing.create_project(store, draft, allow_same_essays=True)
+    assert advance(store, project) is None
+    return project
+
+
+def advance(store, project):
+    return worker.catch_up(store, project.id, work.ADVANCE)
+
+
+def batch_ids(store, project):
+    return [name for name, _ in vendor.batch(store, project).rows]
+
+
+def record(store, project, ids, scorer="Vendor", label=LABELS.get):
+    return vendor.record(store, project, [Mark("test, row 1", each, label(each)) for each in ids], scorer)
+
+
+def score_round(store, project, label=LABELS.get):
+    ids = batch_ids(store, project)
+    record(store, project, ids, label=label)
+    assert advance(store, project) is None
+    return ids
+
+
+def desk_for(store, project, name):
+    return Desk(store, team.invite(store, name, project_ids=[project.id]), project.id)
+
+
+def as_dicts(sheet):
+    return [dict(zip(sheet.columns, row, strict=True)) for row in sheet.rows]
