@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from annotate import sampling
 from annotate.arrays import Ints
@@ -26,6 +27,10 @@ SAMPLE = 2000
 SAMPLE_STEP = 1000
 
 Scores = Mapping[int, int]
+
+# One thread makes sums add up the same way on every machine, leaves a core for the scorers, and on matrices
+# of this size is no slower.
+one_thread = ThreadpoolController().wrap(limits=1)
 
 
 def check_names(model: str = DEFAULT_MODEL, strategy: str = DEFAULT_STRATEGY) -> None:
@@ -75,10 +80,12 @@ class Learner:
             self._loaded = rows, Pool(self._fetch(rows.tolist()))
         return self._loaded
 
+    @one_thread
     def fit(self, model: str, scores: Scores) -> Model:
         kind: type[Model] = LengthOnly if model == BASELINE else MODELS[model].model
         return kind.fit(self._training(*self.working_set(scores), scores))
 
+    @one_thread
     def pick(
         self,
         strategy: str,

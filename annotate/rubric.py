@@ -4,6 +4,7 @@ Inside the program a score is a *point*: its position on the scale, from 0. User
 """
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -13,13 +14,13 @@ from annotate.errors import AnnotateError
 
 MAX_POINTS = 201
 
-_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)")
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]\d\d)?")
 _RANGE = re.compile(r"(-?\d{1,9})\s*(?:-|–|—|\.\.|to)\s*(-?\d{1,9})", re.IGNORECASE)
 
 
 def _meaning(label: str) -> Decimal | str:
     """The same for every way of typing one score: `3`, ` 3 `, `3.0` and `3,0`; `b1` and `B1`."""
-    text = " ".join(label.replace("−", "-").split())
+    text = " ".join(unicodedata.normalize("NFKC", label).replace("−", "-").split())
     return Decimal(text.replace(",", ".")) if _NUMBER.fullmatch(text) else text.casefold()
 
 

@@ -59,7 +59,7 @@ def _parse(lines: Iterable[str], dialect: dict[str, Any]) -> Iterator[Row]:
         yield Row(number, [unguard(cell) for cell in cells])
 
 
-def _fit(sample: str, dialect: dict[str, Any], expected: Collection[str]) -> tuple[int, bool, float, int]:
+def _fit(sample: str, dialect: dict[str, Any], expected: Collection[str]) -> tuple[int, bool, float, int, bool]:
     """How well a dialect explains the file: by the names in its header, then by its rows' widths."""
     rows: list[Row] = []
     lines = io.StringIO(sample)
@@ -70,8 +70,9 @@ def _fit(sample: str, dialect: dict[str, Any], expected: Collection[str]) -> tup
         broken = bool(lines.read(1)) or len(sample) < SAMPLE_CHARACTERS
     header = find_header(iter(rows), expected)
     if header is None:
-        return 0, False, 0, 0
+        return 0, False, 0, 0, False
     width = len(header.cells)
     widths = [len(row.cells) for row in rows if row.number >= header.number]
     even = widths.count(width) / (len(widths) + broken)
-    return known_names(header, expected), width > 1 and even > 0.5, even, width
+    spaced = all(cell.startswith(" ") for cell in header.cells[1:])
+    return known_names(header, expected), width > 1 and even > 0.5, even, width, not spaced

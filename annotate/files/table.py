@@ -108,7 +108,7 @@ def with_header(source: Source, rows: Rows, expected: Collection[str]) -> Table:
 
     def body() -> Iterator[Row]:
         for row in rows():
-            if row.number <= header.number or not filled(row) or row.cells == header.cells:
+            if row.number <= header.number or row.cells == header.cells or _is_filler(row):
                 continue
             if any(cell.strip() for cell in row.cells[len(columns) :]):
                 raise source.error(
@@ -119,6 +119,12 @@ def with_header(source: Source, rows: Rows, expected: Collection[str]) -> Table:
             yield Row(row.number, (row.cells + [""] * len(columns))[: len(columns)])
 
     return Table(source, columns, body)
+
+
+def _is_filler(row: Row) -> bool:
+    """An empty row, a spreadsheet's total, or the fence around a table that was pasted from a chat."""
+    wordy = any(len(cell) > 30 for cell in row.cells)
+    return not filled(row) or (not wordy and row.cells[0].strip().casefold() in ("total", "grand total", "```"))
 
 
 def _distinct(names: list[str]) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from annotate.metrics.intervals import MIN_ESSAYS
+from annotate.project import demo
 from annotate.project.progress import ACCEPTABLE_QWK, Progress
 
 
@@ -109,6 +110,8 @@ def round_summary(state: Progress) -> str:
 
 def warnings(state: Progress) -> list[str]:
     found = [state.error] if state.error else []
+    if state.project.name == demo.NAME:
+        found.append("This demo's essays are model-written and model-labelled. Its figures say nothing about quality.")
     if stuck := state.round.stuck:
         found.append(
             f"Every scorer skipped {', '.join(stuck)}. Score it yourself, invite someone who can, "

@@ -42,9 +42,10 @@ class Store:
         if not current:
             with self.writing() as db:
                 migrations.migrate(db)
-        if db.journal_mode != "wal":
-            with self._storage_errors():
+        with self._storage_errors():
+            if db.journal_mode != "wal":
                 db.enable_wal()
+            self.id = get_value(db, "id")
 
     def reading(self) -> AbstractContextManager[Database]:
         """All queries inside see one state of the database."""

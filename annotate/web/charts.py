@@ -36,14 +36,15 @@ def learning_curve(table: pd.DataFrame) -> Layers:
     bar = f"The usual bar, {ACCEPTABLE_QWK:.2f}"
     colours = alt.Scale(domain=["Model, with 95% interval", "Length alone", bar], range=[MACHINE, MUTED, HUMAN])
     lowest = min(0.5, table["Low"].min(), table["Length alone"].min())
-    y_scale = alt.Scale(domain=[lowest - 0.02, 1], nice=False)
+    y_scale = alt.Scale(domain=[lowest - 0.02, 1], nice=False, zero=False)
     x_scale = alt.Scale(domain=[0, table["Training scores"].max() * 1.08], nice=False)
+    low = alt.Y("Low:Q", title="Holdout QWK", scale=y_scale)
     base = alt.Chart(table).encode(
         x=alt.X(
             "Training scores:Q",
             title="Hand scores used for training",
             scale=x_scale,
-            axis=alt.Axis(tickMinStep=1),
+            axis=alt.Axis(tickCount=8, format="d"),
         ),
         tooltip=[
             "Round",
@@ -59,8 +60,8 @@ def learning_curve(table: pd.DataFrame) -> Layers:
         )
 
     return alt.layer(
-        base.mark_area(opacity=0.15, color=MACHINE).encode(y="Low:Q", y2="High:Q"),
-        base.mark_rule(opacity=0.5, color=MACHINE).encode(y="Low:Q", y2="High:Q"),
+        base.mark_area(opacity=0.15, color=MACHINE).encode(y=low, y2="High:Q"),
+        base.mark_rule(opacity=0.5, color=MACHINE).encode(y=low, y2="High:Q"),
         series(
             alt.Chart(pd.DataFrame({"bar": [ACCEPTABLE_QWK]})).mark_rule(strokeDash=[2, 3], size=2),
             "bar",

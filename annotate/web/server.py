@@ -16,7 +16,7 @@ from streamlit.web import cli
 from annotate.errors import AnnotateError
 from annotate.project import demo, supervisor, team
 from annotate.store import projects
-from annotate.store.database import Store, get_value
+from annotate.store.database import Store
 
 WORKSPACE_VARIABLE = "ANNOTATE_WORKSPACE"
 URL_VARIABLE = "ANNOTATE_URL"
@@ -29,11 +29,9 @@ def store() -> Store:
     return Store(os.environ.get(WORKSPACE_VARIABLE) or demo.FOLDER, create=True)
 
 
-@cache
 def cookie_name() -> str:
     """Browsers share cookies between ports, so each workspace has a name of its own."""
-    with store().reading() as db:
-        return f"annotate_{get_value(db, 'id')}"
+    return f"annotate_{store().id}"
 
 
 def serve(workspace: Path, host: str, port: int, url: str | None) -> None:

@@ -59,6 +59,7 @@ class Desk {
       ...(ambiguous ? ["Where a longer score starts the same way, finish with Enter."] : []),
       "← goes back, Shift+→ skips, / starts a comment, ↓ scrolls.",
     ].join("\n");
+    this.say(this.el("keys").textContent.replaceAll("\n", " "));
     this.el("comment").maxLength = maxComment;
   }
 

@@ -1,0 +1,113 @@
+"""The contract that every model meets, then each model against a plain version."""
+
+import numpy as np
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import BernoulliNB
+
+from annotate.features.ngrams import presence
+from annotate.features.pool import Pool
+from annotate.features.texts import Texts
+from annotate.metrics.agreement import qwk
+from annotate.models import MODELS, storage
+from annotate.models.base import Training
+from annotate.models.kernel import Kernel, Posterior, parts_of
+from annotate.models.lightside import training_features
+from annotate.models.ordinal import Ordinal
+from tests.helpers import POINTS, TEXTS
+
+POOL, NEW = Pool(TEXTS[:200]), Texts(TEXTS[200:])
+TRAINING = Training(POOL, np.arange(120), np.array(POINTS[:120]), 5)
+
+
+@pytest.fixture(scope="module", params=MODELS)
+def kind(request):
+    return MODELS[request.param].model
+
+
+@pytest.fixture(scope="module")
+def model(kind):
+    return kind.fit(TRAINING)
+
+
+def check_is_a_prediction(prediction, count, scale_size):
+    assert prediction.log_probabilities.shape == (count, scale_size)
+    assert np.exp(prediction.log_probabilities).sum(axis=1) == pytest.approx(np.ones(count))
+    assert set(prediction.points) <= set(range(scale_size))
+    assert np.isfinite(prediction.raw).all()
+
+
+def test_it_learns(model):
+    prediction = model.predict(NEW)
+    check_is_a_prediction(prediction, len(NEW), 5)
+    assert qwk(POINTS[200:], prediction.points) > 0.6
+
+
+def test_it_follows_the_scores_where_they_run_against_length(kind):
+    reversed_scale = Training(POOL, TRAINING.rows, 4 - TRAINING.points, 5)
+    assert qwk(4 - np.array(POINTS[200:]), kind.fit(reversed_scale).predict(NEW).points) > 0.6
+
+
+def test_it_predicts_the_same_after_storage(model):
+    again = storage.load(storage.dump(model))
+    assert np.array_equal(again.predict(NEW).log_probabilities, model.predict(NEW).log_probabilities)
+
+
+def test_a_score_does_not_depend_on_the_other_essays_in_the_file(model):
+    assert model.predict(Texts([TEXTS[203]])).raw[0] == pytest.approx(model.predict(NEW).raw[3], abs=1e-4)
+
+
+def test_odd_texts_get_a_score(model):
+    check_is_a_prediction(model.predict(Texts(["", "?", "作文", "x" * 5000, "\0"])), 5, 5)
+
+
+@pytest.mark.parametrize("points", [[3], [3] * 8])
+def test_scores_that_are_all_the_same(kind, points):
+    prediction = kind.fit(Training(POOL, np.arange(len(points)), np.array(points), 5)).predict(NEW)
+    check_is_a_prediction(prediction, len(NEW), 5)
+    assert set(prediction.points) == {3}
+
+
+@pytest.mark.parametrize("scale_size", [2, 31])
+def test_a_pool_with_no_word_in_common(kind, scale_size):
+    training = Training(Pool(["a", "b", "c"]), np.arange(2), np.array([0, scale_size - 1]), scale_size)
+    check_is_a_prediction(kind.fit(training).predict(NEW), len(NEW), scale_size)
+
+
+def test_naive_bayes_matches_scikit_learn():
+    keys, present = training_features(TRAINING)
+    prior = (np.bincount(TRAINING.points) + 1) / (len(TRAINING.points) + 5)
+    plain = BernoulliNB(class_prior=prior).fit(present.astype(float), TRAINING.points)
+    expected = plain.predict_log_proba(presence(NEW.tagged_ngrams.over(keys)))
+    assert MODELS["naive-bayes"].model.fit(TRAINING).predict(NEW).log_probabilities == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("points", [TRAINING.points, TRAINING.points // 3])
+def test_logistic_in_the_span_of_the_essays_matches_scikit_learn(points):
+    training = Training(POOL, TRAINING.rows, points, points.max() + 1)
+    keys, present = training_features(training)
+    plain = LogisticRegression(max_iter=5000, tol=1e-7).fit(present.astype(float), points)
+    expected = plain.predict_proba(presence(NEW.tagged_ngrams.over(keys)))
+    fitted = MODELS["logistic"].model.fit(training)
+    assert np.exp(fitted.predict(NEW).log_probabilities) == pytest.approx(expected, abs=0.03)
+
+
+def test_the_folded_gp_matches_the_textbook_formulas():
+    rows, points = TRAINING.rows, TRAINING.points
+    posterior = Posterior.of(Kernel.prior(parts_of(POOL)), rows, points)
+    observed, y = posterior.kernel.observed(rows), points - points.mean()
+    expected = points.mean() + posterior.kernel.block(np.arange(200), rows) @ np.linalg.solve(observed, y)
+    assert MODELS["gp"].model.fit(TRAINING).predict(POOL).raw == pytest.approx(expected, abs=1e-3)
+    without_first = points.mean() + observed[0, 1:] @ np.linalg.solve(observed[1:, 1:], y[1:])
+    assert posterior.left_out[0] == pytest.approx(without_first)
+
+
+def test_machine_scores_have_the_human_spread_and_an_honest_confidence():
+    rng = np.random.default_rng(0)
+    raw = rng.normal(5, 1.2, 6000)
+    human = np.rint(raw + rng.normal(0, 0.9, 6000)).clip(0, 10).astype(int)
+    extremes = np.argsort(-np.abs(raw - 5.5))[:400]
+    prediction = Ordinal.fit(raw, raw[extremes], human[extremes], 11).predict(raw)
+    assert prediction.points.mean() == pytest.approx(human.mean(), abs=0.05)
+    assert prediction.points.std() == pytest.approx(human.std(), rel=0.05)
+    assert prediction.confidence.mean() == pytest.approx(np.mean(prediction.points == human), abs=0.03)
