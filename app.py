@@ -15,7 +15,10 @@ def main() -> None:
     elif not person.is_lead:
         pages = [score]
     else:
-        pages = [st.Page("pages/new_project.py", title="New project")]
+        pages = [
+            st.Page("pages/new_project.py", title="New project"),
+            st.Page("pages/simulation.py", title="Simulation"),
+        ]
         if session.projects():
             pages = [
                 st.Page("pages/progress.py", title="Progress"),

@@ -1,6 +1,9 @@
 """The one loop that live projects and the simulator share: fit a model, and pick the next batch."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import ContextDecorator
+from copy import copy
+from functools import cache
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -19,7 +22,6 @@ DEFAULT_MODEL = "gp"
 DEFAULT_STRATEGY = "variance"
 DEFAULT_BATCH_SIZE = 25
 MAX_BATCH_SIZE = 5000
-UNKNOWN_SCALE_SIZE = 5
 BASELINE = "length-only"
 
 # Of a larger pool, the learner looks at a random sample of about this size, so that no step grows with the pool.
@@ -30,7 +32,7 @@ Scores = Mapping[int, int]
 
 # One thread makes sums add up the same way on every machine, leaves a core for the scorers, and on matrices
 # of this size is no slower.
-one_thread = ThreadpoolController().wrap(limits=1)
+one_thread: ContextDecorator = ThreadpoolController().wrap(limits=1)
 
 
 def check_names(model: str = DEFAULT_MODEL, strategy: str = DEFAULT_STRATEGY) -> None:
@@ -40,7 +42,12 @@ def check_names(model: str = DEFAULT_MODEL, strategy: str = DEFAULT_STRATEGY) ->
         raise AnnotateError(f"There is no strategy {strategy!r}; the strategies are {', '.join(STRATEGIES)}.")
 
 
-def select(texts: Sequence[str], n: int, strategy: str, seed: int) -> list[int]:
+def check_batch_size(size: int) -> None:
+    if not 1 <= size <= MAX_BATCH_SIZE:
+        raise AnnotateError(f"The batch size must be from 1 to {MAX_BATCH_SIZE:,}.")
+
+
+def select(texts: Sequence[str], n: int, strategy: str, scale_size: int, seed: int) -> list[int]:
     """One pick from any texts, with no scores. Blanks and second copies are never picked."""
     check_names(strategy=strategy)
     if STRATEGIES[strategy].active:
@@ -51,8 +58,22 @@ def select(texts: Sequence[str], n: int, strategy: str, seed: int) -> list[int]:
         raise AnnotateError(
             f"Cannot pick {n:,} of {len(order):,} different essays; one pick takes {MAX_BATCH_SIZE:,} at most."
         )
-    learner = Learner.over([texts[index] for index in order], UNKNOWN_SCALE_SIZE, seed)
+    learner = Learner.over([texts[index] for index in order], scale_size, seed)
     return [order[row] for row in learner.pick(strategy, n, {}, DEFAULT_MODEL)]
+
+
+class _Loader:
+    """Keeps the features of the rows that were last asked for."""
+
+    def __init__(self, fetch: Callable[[Ints], Pool]) -> None:
+        self._fetch = fetch
+        self._last: tuple[Ints, Pool] | None = None
+
+    def __call__(self, rows: Ints) -> Pool:
+        if self._last is None or not np.array_equal(self._last[0], rows):
+            self._last = None  # Free the old features before making the new.
+            self._last = rows, self._fetch(rows)
+        return self._last[1]
 
 
 class Learner:
@@ -62,28 +83,30 @@ class Learner:
     always give the same model and the same picks.
     """
 
-    def __init__(self, size: int, fetch: Callable[[Sequence[int]], Sequence[str]], scale_size: int, seed: int) -> None:
+    def __init__(self, size: int, fetch: Callable[[Ints], Pool], scale_size: int, seed: int) -> None:
         self.size, self.scale_size, self.seed = size, scale_size, seed
-        self._fetch = fetch
-        self._loaded: tuple[Ints, Pool] | None = None
+        self._load = _Loader(fetch)
 
     @classmethod
     def over(cls, texts: Sequence[str], scale_size: int, seed: int) -> "Learner":
-        return cls(len(texts), lambda rows: [texts[row] for row in rows], scale_size, seed)
+        return cls(len(texts), lambda rows: Pool([texts[row] for row in rows]), scale_size, seed)
+
+    def with_seed(self, seed: int) -> "Learner":
+        """A learner that shares this one's features."""
+        twin = copy(self)
+        twin.seed = seed
+        return twin
 
     def working_set(self, scores: Scores, wanted: int = 0) -> tuple[Ints, Pool]:
         """The pool's first rows, which grow in steps as they are used up, and any others that have a score."""
         head = min(self.size, SAMPLE + (len(scores) + wanted) // SAMPLE_STEP * SAMPLE_STEP)
         rows = np.union1d(np.arange(head), np.fromiter(scores, int))
-        if self._loaded is None or not np.array_equal(self._loaded[0], rows):
-            self._loaded = None  # Free the old features before making the new.
-            self._loaded = rows, Pool(self._fetch(rows.tolist()))
-        return self._loaded
+        return rows, self._load(rows)
 
     @one_thread
-    def fit(self, model: str, scores: Scores) -> Model:
+    def fit(self, model: str, scores: Scores, *, calibrate: bool = True) -> Model:
         kind: type[Model] = LengthOnly if model == BASELINE else MODELS[model].model
-        return kind.fit(self._training(*self.working_set(scores), scores))
+        return kind.fit(self._training(*self.working_set(scores), scores, calibrate))
 
     @one_thread
     def pick(
@@ -96,20 +119,20 @@ class Learner:
         barred: Collection[int] = (),
     ) -> list[int]:
         """Up to n unscored rows. `fitted` is the model for these scores, where the caller has it already."""
+        own = cache(lambda: fitted or self.fit(model, scores, calibrate=False))
+
+        def committee() -> list[Model]:
+            members = MODELS[model].committee
+            return [own() if name == model else self.fit(name, scores, calibrate=False) for name in members]
+
         rows, pool = self.working_set(scores, n + len(barred))
         candidates: Ints = np.flatnonzero(~np.isin(rows, [*scores, *barred]))
         if n < len(candidates):
-            training = self._training(rows, pool, scores)
-            situation = Situation(
-                training,
-                candidates,
-                model=lambda: fitted or MODELS[model].model.fit(training),
-                rival=lambda: MODELS[MODELS[model].rival].model.fit(training),
-            )
+            situation = Situation(self._training(rows, pool, scores, calibrate=False), candidates, own, committee)
             candidates = STRATEGIES[strategy].pick(situation, n, np.random.default_rng([self.seed, len(scores)]))
         return rows[candidates].tolist()
 
-    def _training(self, rows: Ints, pool: Pool, scores: Scores) -> Training:
+    def _training(self, rows: Ints, pool: Pool, scores: Scores, calibrate: bool) -> Training:
         scored = sorted(scores)
         points = np.array([scores[row] for row in scored], int)
-        return Training(pool, np.searchsorted(rows, np.array(scored, int)), points, self.scale_size)
+        return Training(pool, np.searchsorted(rows, np.array(scored, int)), points, self.scale_size, calibrate)

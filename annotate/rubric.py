@@ -18,7 +18,7 @@ _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]\d\d)?")
 _RANGE = re.compile(r"(-?\d{1,9})\s*(?:-|–|—|\.\.|to)\s*(-?\d{1,9})", re.IGNORECASE)
 
 
-def _meaning(label: str) -> Decimal | str:
+def meaning(label: str) -> Decimal | str:
     """The same for every way of typing one score: `3`, ` 3 `, `3.0` and `3,0`; `b1` and `B1`."""
     text = " ".join(unicodedata.normalize("NFKC", label).replace("−", "-").split())
     return Decimal(text.replace(",", ".")) if _NUMBER.fullmatch(text) else text.casefold()
@@ -50,17 +50,19 @@ class Scale:
     def of(cls, labels: Iterable[str]) -> "Scale":
         """Numbers are put in rising order. Other labels keep the order given."""
         kept = [label.strip() for label in labels if label.strip()]
-        if all(isinstance(_meaning(label), Decimal) for label in kept):
-            kept.sort(key=_meaning)
+        if len(kept) > 1 and (ranged := next(filter(_RANGE.fullmatch, kept), None)):
+            raise AnnotateError(f"A scale is one range or one list, but {ranged!r} is a range inside a list.")
+        if all(isinstance(meaning(label), Decimal) for label in kept):
+            kept.sort(key=meaning)
         return cls(tuple(kept))
 
     @cached_property
     def _points(self) -> dict[Decimal | str, int]:
-        return {_meaning(label): point for point, label in enumerate(self.labels)}
+        return {meaning(label): point for point, label in enumerate(self.labels)}
 
     def point(self, label: str) -> int:
         try:
-            return self._points[_meaning(label)]
+            return self._points[meaning(label)]
         except KeyError:
             raise AnnotateError(f"the score {label.strip()[:40]!r} is not on the scale {self}") from None
 

@@ -30,7 +30,7 @@ def row(person: Person, member: bool) -> None:
     if person.id == me.id:
         return
     if renew.button("New link", key=f"renew-{person.id}", help="Their earlier links stop working.", width="stretch"):
-        give_link(person.name, team.invite(store, person.name, replace=True))
+        give_link(person.name, team.invite(store, person.name, lead=person.is_lead, replace=True))
     with remove.popover("Remove", width="stretch"):
         st.write("Their links stop working at once. Their scores stay.")
         if st.button("Remove from the workspace", key=f"remove-{person.id}"):
@@ -44,7 +44,7 @@ with st.form("invite", clear_on_submit=True, border=False):
     as_lead = st.checkbox("As a lead, who sees and can change every project")
     if st.form_submit_button("Create link", type="primary"):
         with widgets.showing_errors():
-            give_link(new_name, team.invite(store, new_name, lead=as_lead, project_ids=[project.id]))
+            give_link(new_name, team.invite(store, new_name, lead=as_lead, project_ids=[project.id], only_new=True))
 
 if "link" in st.session_state:
     invited, link = st.session_state.pop("link")

@@ -6,8 +6,10 @@ import pytest
 import typer
 
 from annotate.cli import app
+from annotate.cli.common import open_project
 from annotate.files.reading import read_table
 from annotate.files.source import Source
+from annotate.store import essays
 from tests.helpers import DEMO, LABELS, ROOT, write_csv
 
 
@@ -76,6 +78,41 @@ def test_one_bad_row_refuses_the_whole_file(cli, last_row, cause):
     assert cli("export", "ws", "--reads").rows == []
     cli.record(good)
     assert [row["score"] for row in cli("export", "ws", "--reads").rows] == ["3"] * 3
+
+
+def test_an_export_and_another_projects_batch_are_not_taken_for_scores(cli):
+    cli.init()
+    cli.score_round()
+    cli("export", "ws", "--out", "export.csv")
+    assert "this is an export" in cli("record", "ws", "export.csv", "--scorer", "Ann", fails=True).err
+    write_csv("other.csv", ["essay_id", "essay", "score"], [(DEMO[0].id, DEMO[1].text, 2)])
+    assert "row 2: this project's essay" in cli("record", "ws", "other.csv", "--scorer", "Ann", fails=True).err
+
+
+def test_a_holdout_essay_that_nobody_scores_is_named_and_can_be_skipped(cli):
+    cli.init("--holdout", 20)
+    store, project = open_project(Path("ws"), None)
+    with store.reading() as db:
+        hard = next(entry.name for entry in essays.entries(db, project.id) if entry.rank == 2)
+    cli.score_round(lambda each: "" if each == hard else LABELS[each])
+    cli("close-round", "ws")
+    assert f"7 holdout scores cannot count until {hard} is scored" in cli("status", "ws").out
+    cli.score_round(lambda each: "Skip" if each == hard else LABELS[each])
+    assert [cli.status()[key] for key in ("round", "holdout_measured", "holdout_set_aside")] == [3, 18, 1]
+
+
+def test_a_new_batch_does_not_wipe_scores_typed_into_the_old_one(cli):
+    cli.init()
+    typed = Path(write_csv("batch.csv", ["essay_id", "essay", "score"], [("a", "b", 3)])).read_text()
+    for _ in range(2):
+        cli("batch", "ws", "--out", "batch.csv")
+    assert Path("batch.previous.csv").read_text() == typed
+
+
+def test_inviting_a_scorer_never_gives_out_a_leads_link(cli):
+    cli.init()
+    cli("invite", "ws", "Sam", "--lead")
+    assert "Sam is a lead" in cli("invite", "ws", "sam", fails=True).err
 
 
 def test_blind_ids_hide_the_leads_and_record_takes_them(cli):

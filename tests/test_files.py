@@ -118,6 +118,14 @@ def test_one_column_of_essays_is_numbered():
     assert read("a.csv", "essay\nOne, two.\nThree; four, five.\n") == [("1", "One, two."), ("2", "Three; four, five.")]
 
 
+def test_no_row_of_one_column_is_dropped_so_numbers_stay_in_step():
+    assert read("a.csv", 'essay\nOne\n""\nTotal\n') == [("1", "One"), ("2", ""), ("3", "Total")]
+
+
+def test_essays_can_be_numbered_on_request():
+    assert read("a.csv", "id,essay\nAl,a\nAl,b\n", id_column="none") == [("1", "a"), ("2", "b")]
+
+
 def test_numbers_are_kept_as_typed():
     assert read("a.xlsx", workbook(S=[HEADER, (12, 3.5)])) == [("12", "3.5")]
     assert read("a.jsonl", '{"id": 1e5, "text": null}\n{"id": 1.50, "text": "x"}') == [("1e5", ""), ("1.50", "x")]
@@ -137,6 +145,7 @@ REFUSED = {
     "unquoted.csv": ("id,essay\n1,a\n2,b\n3,c\n4,one, two\n", "row 5: it has 3 cells"),
     "open-quote.csv": ('id,essay\n1,a\n2,"b\n3,c\n', "row 3: a double quote"),
     "headless.csv": ("1," + "word " * 20 + "\n2," + "more " * 20, "row 1: this looks like an essay"),
+    "short-headless.csv": ("1,I dont know\n2,Me neither\n", "row 1: this looks like an essay"),
     "empty.csv": ("\n\n", "empty"),
     "header-only.csv": ("id,essay\n", "no essay"),
     "binary.csv": (b"\x81\x00\x8d\x90\x00", "not text"),

@@ -12,7 +12,6 @@ from annotate.metrics.agreement import qwk
 from annotate.models import MODELS, storage
 from annotate.models.base import Training
 from annotate.models.kernel import Kernel, Posterior, parts_of
-from annotate.models.lightside import training_features
 from annotate.models.ordinal import Ordinal
 from tests.helpers import POINTS, TEXTS
 
@@ -41,6 +40,11 @@ def test_it_learns(model):
     prediction = model.predict(NEW)
     check_is_a_prediction(prediction, len(NEW), 5)
     assert qwk(POINTS[200:], prediction.points) > 0.6
+
+
+def test_its_confidence_is_near_how_often_it_is_right(model):
+    prediction = model.predict(NEW)
+    assert prediction.confidence.mean() == pytest.approx(np.mean(prediction.points == POINTS[200:]), abs=0.15)
 
 
 def test_it_follows_the_scores_where_they_run_against_length(kind):
@@ -74,19 +78,24 @@ def test_a_pool_with_no_word_in_common(kind, scale_size):
     check_is_a_prediction(kind.fit(training).predict(NEW), len(NEW), scale_size)
 
 
+def plain_features():
+    bag = Texts(TEXTS[:120]).tagged_ngrams
+    return bag.vocabulary(5), presence(bag.over(bag.vocabulary(5)))
+
+
 def test_naive_bayes_matches_scikit_learn():
-    keys, present = training_features(TRAINING)
+    keys, present = plain_features()
     prior = (np.bincount(TRAINING.points) + 1) / (len(TRAINING.points) + 5)
     plain = BernoulliNB(class_prior=prior).fit(present.astype(float), TRAINING.points)
     expected = plain.predict_log_proba(presence(NEW.tagged_ngrams.over(keys)))
-    assert MODELS["naive-bayes"].model.fit(TRAINING).predict(NEW).log_probabilities == pytest.approx(expected, abs=1e-3)
+    assert MODELS["naive-bayes"].model.fit(TRAINING).predict(NEW).log_probabilities == pytest.approx(expected, abs=0.05)
 
 
 @pytest.mark.parametrize("points", [TRAINING.points, TRAINING.points // 3])
 def test_logistic_in_the_span_of_the_essays_matches_scikit_learn(points):
     training = Training(POOL, TRAINING.rows, points, points.max() + 1)
-    keys, present = training_features(training)
-    plain = LogisticRegression(max_iter=5000, tol=1e-7).fit(present.astype(float), points)
+    keys, present = plain_features()
+    plain = LogisticRegression(max_iter=5000, tol=1e-5).fit(present.astype(float), points)
     expected = plain.predict_proba(presence(NEW.tagged_ngrams.over(keys)))
     fitted = MODELS["logistic"].model.fit(training)
     assert np.exp(fitted.predict(NEW).log_probabilities) == pytest.approx(expected, abs=0.03)

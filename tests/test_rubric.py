@@ -24,7 +24,7 @@ def test_scales_as_people_type_them(text, labels):
     assert Scale.parse(str(scale)) == scale
 
 
-@pytest.mark.parametrize("text", ["", "4", "2-2", "1,1.0", "a,A", "0-999999999"])
+@pytest.mark.parametrize("text", ["", "4", "2-2", "1,1.0", "a,A", "0-999999999", "0-4,NS"])
 def test_impossible_scales_are_refused(text):
     with pytest.raises(AnnotateError, match="scale"):
         Scale.parse(text)

@@ -48,7 +48,7 @@ def test_a_large_pool_is_only_sampled_and_can_be_used_up(strategy, monkeypatch):
     monkeypatch.setattr(learner_module, "SAMPLE", 20)
     monkeypatch.setattr(learner_module, "SAMPLE_STEP", 10)
     fetched, scores = set(), {59: 2}
-    learner = Learner(60, lambda rows: fetched.update(rows) or [TEXTS[row] for row in rows], 5, seed=0)
+    learner = Learner(60, lambda rows: fetched.update(rows) or Pool([TEXTS[row] for row in rows]), 5, seed=0)
     learner.pick(strategy, 5, scores, "gp")
     assert fetched == {*range(20), 59}
     while picks := learner.pick(strategy, 25, scores, "gp"):
@@ -74,6 +74,34 @@ def test_committee_picks_the_widest_disagreements():
     gaps, picks = np.abs(bayes - logistic), LEARNER.pick("committee", 10, SCORES, "naive-bayes")
     assert gaps[picks].min() >= np.delete(gaps, [*picks, *SCORES]).max()
     assert gaps[picks].max() > 0
+
+
+def test_length_takes_one_essay_from_each_bin():
+    picks = Learner.over(["word " * (n % 10 + 1) + f"x{n}" for n in range(60)], 5, 0).pick("length", 10, {}, "gp")
+    assert sorted(row % 10 for row in picks) == list(range(10))
+
+
+def test_kmeans_takes_half_from_centres_and_half_from_the_border():
+    pool = Pool(["text"] * 65)
+    groups = [np.linspace(-1, 1, 31), np.linspace(19, 21, 31), [9.9, 10, 10.1]]
+    pool.components = np.concatenate(groups)[:, None]
+    picks = Learner(65, lambda _: pool, 2, 0).pick("kmeans", 6, {}, "gp")
+    assert set(picks[3:]) == {62, 63, 64}
+    assert {row // 31 for row in picks[:3]} == {0, 1}
+
+
+def test_trimming_drops_the_outliers_that_mmd_picks_first():
+    odd = [" ".join(text.split()[:2]) for text in TEXTS[100:104]]
+    learner = Learner.over([*odd, *sorted(TEXTS, key=len)[-80:]], 5, 0)
+    plain, trimmed = (set(learner.pick(name, 8, {}, "gp")) for name in ("mmd-euclidean", "mmd-trimmed"))
+    assert plain & set(range(4)) and not trimmed & set(range(4))
+
+
+def test_confidence_mmd_spreads_out_within_the_least_confident():
+    picks = set(LEARNER.pick("confidence-mmd", 10, SCORES, "gp"))
+    assert (
+        set(LEARNER.pick("confidence", 10, SCORES, "gp")) != picks < set(LEARNER.pick("confidence", 30, SCORES, "gp"))
+    )
 
 
 def plain_algorithm_2(between, to_fixed, start):

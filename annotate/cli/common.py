@@ -26,6 +26,8 @@ SheetName = Annotated[str | None, typer.Option("--sheet", help="For a workbook w
 Seed = Annotated[int, typer.Option(help="The same seed gives the same draws.")]
 Strategy = Annotated[str | None, typer.Option(help="How batches are picked. `annotate methods` lists them.")]
 Model = Annotated[str | None, typer.Option(help="What scores the essays. `annotate methods` lists them.")]
+Jobs = Annotated[int | None, typer.Option(min=1, help="How many processes; by default one for each core.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 BatchSize = Annotated[int | None, typer.Option(help="Training essays in each round; at first 25.")]
 
 

@@ -73,7 +73,7 @@ def init(
         created = importing.create_project(store, draft, allow_same_essays=project is not None)
     ids = "numbered from 1" if columns.id is None else f"with ids from {table.listing([columns.id])}"
     note(f"Created {created.name!r}: {len(draft.essays):,} essays from {table.listing([columns.text])}, {ids}.")
-    note(*importing.import_notes(store, created))
+    note(f"The scale is {wording.scale}.", *importing.import_notes(store, created))
     common.advance(store, created)
     common.report_round(store, created)
 

@@ -21,10 +21,13 @@ def batch(
     project: common.ProjectName = None,
 ) -> None:
     """List the open round's essays that still need a score."""
+    from annotate.files.reading import keep_if_worked_on
     from annotate.project import vendor
 
     store, found = open_project(workspace, project)
     common.advance(store, found)
+    if out and (kept := keep_if_worked_on(out, ["essay_id", "essay"])):
+        note(f"{out} had more in it than a batch, so it was kept as {kept}.")
     emit(vendor.batch(store, found, blind), out)
     common.report_round(store, found)
 
@@ -103,6 +106,7 @@ def select(
     file: EssayFile,
     n: Annotated[int, typer.Option("-n", min=1, help="How many essays.")],
     strategy: common.Strategy = None,
+    scale: Annotated[str, typer.Option(help="Only for kmeans, which makes a cluster for each score.")] = "0-4",
     seed: common.Seed = 0,
     out: common.Out = None,
     id_column: common.IdColumn = None,
@@ -115,8 +119,11 @@ def select(
     from annotate.files.essays import read_essays
     from annotate.files.source import Source
     from annotate.files.writing import Sheet
+    from annotate.rubric import Scale
 
     with common.progress_bar("Picking"):
         essays = read_essays(Source(str(file), None, encoding, sheet), id_column, text_column)
-        picks = learner.select([essay.text for essay in essays], n, strategy or learner.DEFAULT_STRATEGY, seed)
+        picks = learner.select(
+            [essay.text for essay in essays], n, strategy or learner.DEFAULT_STRATEGY, len(Scale.parse(scale)), seed
+        )
     emit(Sheet(["essay_id", "essay"], [(essays[index].id, essays[index].text) for index in picks]), out)

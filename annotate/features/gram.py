@@ -29,7 +29,12 @@ class Gram:
         return float(self.diagonal.mean() - mean @ mean)
 
     def block(self, rows: Ints, columns: Ints) -> Floats:
+        """A new array, which the caller may overwrite."""
         if self.matrix.shape[0] <= KEPT_ROWS:
+            if len(rows) == len(columns) == len(self._whole) and (np.diff([rows, columns]) == 1).all():
+                return self._whole.copy()
+            if len(columns) < len(rows):
+                return self._whole[columns].take(rows, axis=1).T
             return self._whole[rows].take(columns, axis=1)
         return products(self.matrix[rows], None if rows is columns else self.matrix[columns])
 
@@ -41,6 +46,12 @@ class Gram:
 def squared_norms(matrix: sparse.csr_array) -> Floats:
     squares = sparse.csr_array((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape)
     return squares @ np.ones(matrix.shape[1], matrix.dtype)
+
+
+def centred(gram: Floats) -> Floats:
+    """The products of the same rows, less their mean row."""
+    means = gram.mean(axis=0)
+    return gram - means - means[:, None] + means.mean()
 
 
 def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
@@ -62,4 +73,4 @@ def products(left: sparse.csr_array, right: sparse.csr_array | None = None) -> F
         some = dense[start : start + DENSE_COLUMNS_AT_ONCE]
         block = a[some].toarray()
         result += block.T @ (block if right is None else b[some].toarray())
-    return result
+    return np.minimum(result, result.T) if right is None else result  # Rounding must not break the symmetry.

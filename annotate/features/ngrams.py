@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from annotate.arrays import Ints
+from annotate.arrays import Floats, Ints
 from annotate.features.tokens import Symbols
 
 # Stored models hold these hashes: a change here would silently change their scores.
@@ -30,15 +30,28 @@ class Bag:
     def vocabulary(self, min_documents: int) -> Ints:
         return self.keys[self.documents >= min_documents]
 
+    @cached_property
+    def present(self) -> sparse.csr_array:
+        return presence(self.counts)
+
     def over(self, vocabulary: Ints) -> sparse.csr_array:
         """The counts with one column for each key of a sorted vocabulary."""
-        columns = np.searchsorted(self.keys, vocabulary)
-        known = np.append(self.keys, -1)[columns] == vocabulary
         counts = self.counts
         one_empty_column_more = sparse.csr_array(
             (counts.data, counts.indices, counts.indptr), (counts.shape[0], len(self.keys) + 1)
         )
-        return one_empty_column_more[:, np.where(known, columns, len(self.keys))]
+        return one_empty_column_more[:, self._columns(vocabulary)]
+
+    def total(self, vocabulary: Ints, values: Floats) -> Floats:
+        """For each text, the sum of the `values` rows of the n-grams that it has. Faster than `over`."""
+        spread = np.zeros((len(self.keys) + 1, values.shape[1]), np.float32)
+        spread[self._columns(vocabulary)] = values
+        return (self.present @ spread[:-1]).astype(float)
+
+    def _columns(self, vocabulary: Ints) -> Ints:
+        """Where each key is in this bag, or one past the end."""
+        columns = np.searchsorted(self.keys, vocabulary)
+        return np.where(np.append(self.keys, -1)[columns] == vocabulary, columns, len(self.keys))
 
     def take(self, rows: Ints) -> "Bag":
         return Bag(self.keys, self.counts[rows])

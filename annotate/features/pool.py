@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
+from scipy import linalg, sparse
 
 from annotate.arrays import Floats, Ints
-from annotate.features.gram import Gram, unit_rows
+from annotate.features.gram import Gram, centred, unit_rows
 from annotate.features.ngrams import Bag, presence
 from annotate.features.surface import Measures, Surface
 from annotate.features.texts import Texts
@@ -15,6 +15,7 @@ from annotate.features.texts import Texts
 # LightSide's default: a feature must occur in so many essays.
 LIGHTSIDE_MIN_DOCUMENTS = 5
 KERNEL_MIN_DOCUMENTS = 3
+COMPONENTS = 10
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,14 @@ class Pool(Texts):
         vocabulary = Vocabulary.of(self.tagged_ngrams, LIGHTSIDE_MIN_DOCUMENTS)
         present = presence(self.tagged_ngrams.over(vocabulary.keys))
         return Vectors(vocabulary, Gram(present), Gram(vocabulary.tfidf(present)))
+
+    @cached_property
+    def components(self) -> Floats:
+        """The first principal components of Miel's tf-idf vectors."""
+        rows = np.arange(len(self))
+        gram = centred(self.lightside.tfidf.block(rows, rows))
+        values, vectors = linalg.eigh(gram, subset_by_index=(max(len(self) - COMPONENTS, 0), len(self) - 1))
+        return vectors * np.sqrt(np.maximum(values, 0))
 
     @cached_property
     def _surface(self) -> tuple[Surface, Measures]:

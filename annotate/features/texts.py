@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -29,6 +30,14 @@ class Texts:
 
     def __init__(self, texts: Sequence[str]) -> None:
         self.texts = [tokens.normalise(text) for text in texts]
+        self._origin: tuple[Texts, Ints] | None = None
+
+    @classmethod
+    def part_of(cls, whole: "Texts", rows: Ints) -> Self:
+        """The same as new texts made of these rows, but cut from the features of the whole."""
+        part = cls([])
+        part.texts, part._origin = [whole.texts[row] for row in rows], (whole, rows)
+        return part
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -40,6 +49,14 @@ class Texts:
 
     @cached_property
     def parts(self) -> Parts:
+        if self._origin:
+            whole, rows = self._origin[0].parts, self._origin[1]
+            return Parts(
+                whole.words.take(rows),
+                whole.pairs.take(rows),
+                whole.characters.take(rows),
+                whole.counts.iloc[rows].reset_index(drop=True),
+            )
         pieces = [_parts(chunk) for chunk in self._chunks()]
         return Parts(
             ngrams.stack([piece.words for piece in pieces]),
@@ -56,6 +73,8 @@ class Texts:
     @cached_property
     def tagged_ngrams(self) -> Bag:
         """Those, and part-of-speech 2-3-grams: the features of Miel's engine."""
+        if self._origin:
+            return self._origin[0].tagged_ngrams.take(self._origin[1])
         tags = ngrams.stack([ngrams.count(tokens.tags(chunk), [2, 3], salt=3) for chunk in self._chunks()])
         return ngrams.merge([self.ngrams, tags])
 

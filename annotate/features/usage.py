@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotate.arrays import Floats, Ints
-from annotate.features.ngrams import Bag, presence
+from annotate.features.ngrams import Bag
 
 KNOWN_BY = 2
 # Averages over few essays or few n-grams are pulled toward zero by so many imaginary ones.
@@ -38,13 +38,13 @@ class Usage:
     @classmethod
     def of(cls, bag: Bag, qualities: Floats) -> "Usage":
         kept = bag.documents >= KNOWN_BY
-        sums = presence(bag.counts).T @ qualities.astype(np.float32)
+        sums = bag.present.T @ qualities.astype(np.float32)
         return cls(bag.keys[kept], bag.documents[kept].astype(np.int32), sums[kept])
 
     def measure(self, bag: Bag, qualities: Floats, in_pool: Floats) -> Wording:
         """A text of the pool is compared with the *other* essays, so it is treated just as a new one is."""
-        sums = presence(bag.over(self.keys)) @ np.hstack([self._values(0), self._values(1)])
-        as_new, as_member = np.hsplit(sums.astype(float), 2)
+        sums = bag.total(self.keys, np.hstack([self._values(0), self._values(1)]))
+        as_new, as_member = np.hsplit(sums, 2)
         known, log_frequency, weight, *company = np.where(in_pool[:, None], as_member, as_new).T
         others = np.column_stack(company) - qualities * (in_pool * weight)[:, None]
         distinct = np.diff(bag.counts.indptr).astype(float)

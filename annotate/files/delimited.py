@@ -9,7 +9,8 @@ from annotate.files.formulas import unguard
 from annotate.files.source import Source
 from annotate.files.table import Row, Table, filled, find_header, known_names, with_header
 
-SAMPLE_CHARACTERS = 2_000_000
+SAMPLE_CHARACTERS = 500_000
+TSV_SAMPLE_CHARACTERS = 32_000_000
 
 # Of those that fit a file equally well, the first wins.
 DIALECTS: list[dict[str, Any]] = [
@@ -27,12 +28,16 @@ csv.field_size_limit(10_000_000)
 def read_delimited(source: Source, expected: Collection[str]) -> Table:
     try:
         with source.open_text() as file:
-            sample = file.read(SAMPLE_CHARACTERS)
+            sample = file.read(TSV_SAMPLE_CHARACTERS)
     except UnicodeError:
         raise source.undecodable() from None
     if "\0" in sample[:200]:
         raise source.undecodable()
-    dialect = max(DIALECTS, key=lambda dialect: _fit(sample, dialect, expected))
+    dialect = max(DIALECTS, key=lambda each: _fit(sample, SAMPLE_CHARACTERS, each, expected))
+    if dialect["delimiter"] == "\t":
+        # Whether a TSV uses quoting may show only in one essay, far down.
+        tabs = [each for each in DIALECTS if each["delimiter"] == "\t"]
+        dialect = max(tabs, key=lambda each: _fit(sample, TSV_SAMPLE_CHARACTERS, each, expected))
 
     def rows() -> Iterator[Row]:
         number = 0
@@ -59,15 +64,17 @@ def _parse(lines: Iterable[str], dialect: dict[str, Any]) -> Iterator[Row]:
         yield Row(number, [unguard(cell) for cell in cells])
 
 
-def _fit(sample: str, dialect: dict[str, Any], expected: Collection[str]) -> tuple[int, bool, float, int, bool]:
+def _fit(
+    sample: str, size: int, dialect: dict[str, Any], expected: Collection[str]
+) -> tuple[int, bool, float, int, bool]:
     """How well a dialect explains the file: by the names in its header, then by its rows' widths."""
     rows: list[Row] = []
-    lines = io.StringIO(sample)
+    lines = io.StringIO(sample[:size])
     broken = False
     try:
         rows.extend(filter(filled, _parse(lines, dialect)))
     except csv.Error:
-        broken = bool(lines.read(1)) or len(sample) < SAMPLE_CHARACTERS
+        broken = bool(lines.read(1)) or len(sample) < size
     header = find_header(iter(rows), expected)
     if header is None:
         return 0, False, 0, 0, False

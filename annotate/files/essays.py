@@ -14,6 +14,7 @@ from annotate.files.table import ID_NAMES, TEXT_NAMES, Table, plain
 MAX_ESSAYS = 1_000_000
 MAX_ESSAY_CHARACTERS = 200_000
 SAMPLE_ROWS = 200
+NO_ID = "none"
 
 _INVISIBLE = "\u200b\u200c\u200d\u2060\ufeff\0"
 _ABOUT_THE_TASK = ("prompt", "task", "question", "source", "passage", "comment", "feedback", "note")
@@ -61,6 +62,8 @@ def checked_stream(
 
 def find_columns(table: Table, id_column: str | None = None, text_column: str | None = None) -> Columns:
     text = table.column(text_column) if text_column else _only_text_column(table)
+    if id_column == NO_ID and NO_ID not in table.columns:
+        return Columns(None, text)
     found = table.column(id_column) if id_column else guess_id_column(table)
     return Columns(found, text)
 
@@ -146,4 +149,7 @@ def all_essays(table: Table, columns: Columns) -> list[Essay]:
 
 def _check_new_id(table: Table, rows: dict[str, int], essay_id: str, number: int) -> None:
     if (first := rows.setdefault(essay_id, number)) != number:
-        raise table.source.error(f"the id {essay_id!r} is used twice", f"rows {first} and {number}")
+        raise table.source.error(
+            f"the id {essay_id!r} is used twice (--id-column picks another column, or {NO_ID})",
+            f"rows {first} and {number}",
+        )

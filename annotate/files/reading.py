@@ -1,7 +1,10 @@
 """Open any supported file as a table."""
 
+import shutil
 from collections.abc import Iterable
+from pathlib import Path
 
+from annotate.errors import AnnotateError
 from annotate.files.archive import read_archive
 from annotate.files.delimited import read_delimited
 from annotate.files.json_lines import read_json_lines
@@ -26,3 +29,13 @@ def read_table(source: Source, expected: Iterable[str | None] = ()) -> Table:
     if source.suffix in (".doc", ".docx", ".pdf"):
         raise source.error("give a table (CSV, TSV, .xlsx, JSON Lines), or a zip of .txt or .docx files")
     return read_delimited(source, names)
+
+
+def keep_if_worked_on(path: Path, columns: list[str]) -> Path | None:
+    """Before a table is overwritten: if someone has added a column to it, say of scores, copy it aside."""
+    try:
+        if read_table(Source(str(path))).columns == columns:
+            return None
+        return Path(shutil.copy(path, path.with_stem(f"{path.stem}.previous")))
+    except (AnnotateError, OSError):
+        return None

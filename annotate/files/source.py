@@ -23,6 +23,7 @@ class Source:
     data: bytes | None = None
     encoding: str | None = None
     sheet: str | None = None
+    stray_bytes: bool = False  # Read on past bytes that are in no encoding, as Windows-1252.
 
     @property
     def suffix(self) -> str:
@@ -47,7 +48,9 @@ class Source:
     def open_text(self) -> io.TextIOWrapper:
         """Every line ends in `\\n`. Reading raises UnicodeError on bytes outside the encoding."""
         try:
-            return io.TextIOWrapper(self.open(), self.encoding or self._encoding())
+            return io.TextIOWrapper(
+                self.open(), self.encoding or self._encoding(), "replace" if self.stray_bytes else "strict"
+            )
         except LookupError:
             raise self.error(f"{self.encoding!r} is not the name of an encoding") from None
 
@@ -71,9 +74,9 @@ class Source:
         match = charset_normalizer.from_bytes(
             whole_lines, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1e9, preemptive_behaviour=False
         ).best()
-        if match is None:
+        if match is None and not self.stray_bytes:
             raise self.undecodable()
-        return match.encoding
+        return match.encoding if match else "cp1252"
 
     def check_unpacked_size(self, archive: zipfile.ZipFile, limit: int = MAX_UNPACKED_BYTES) -> None:
         if sum(entry.file_size for entry in archive.infolist()) > limit:

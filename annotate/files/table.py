@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from annotate.files.source import Source
@@ -99,16 +99,23 @@ def with_header(source: Source, rows: Rows, expected: Collection[str]) -> Table:
     if header is None:
         raise source.error("the file is empty")
     wordy = max(len(cell.split()) for cell in header.cells) > 12
-    if wordy and not known_names(header, expected):
+    numbered = any(character.isdigit() for character in header.cells[0]) and len(header.cells[0].split()) == 1
+    if (wordy or (numbered and " " in header.cells[-1].strip())) and not known_names(header, expected):
         raise source.error(
             "this looks like an essay; the first row must name the columns, such as essay_id and essay",
             f"row {header.number}",
         )
     columns = _distinct([" ".join(cell.split()) for cell in header.cells])
 
+    def is_data(row: Row) -> bool:
+        """With one column, an empty cell is a blank essay, and dropping it would renumber the rest."""
+        return row.number > header.number and (
+            bool(row.cells) if len(columns) == 1 else filled(row) > 0 and row.cells != header.cells
+        )
+
     def body() -> Iterator[Row]:
-        for row in rows():
-            if row.number <= header.number or row.cells == header.cells or _is_filler(row):
+        for row, following in pairwise(chain((row for row in rows() if is_data(row)), [None])):
+            if row is None or (following is None and len(columns) > 1 and _is_footer(row)):
                 continue
             if any(cell.strip() for cell in row.cells[len(columns) :]):
                 raise source.error(
@@ -121,10 +128,10 @@ def with_header(source: Source, rows: Rows, expected: Collection[str]) -> Table:
     return Table(source, columns, body)
 
 
-def _is_filler(row: Row) -> bool:
-    """An empty row, a spreadsheet's total, or the fence around a table that was pasted from a chat."""
+def _is_footer(row: Row) -> bool:
+    """A spreadsheet's total, or the fence under a table that was pasted from a chat."""
     wordy = any(len(cell) > 30 for cell in row.cells)
-    return not filled(row) or (not wordy and row.cells[0].strip().casefold() in ("total", "grand total", "```"))
+    return not wordy and row.cells[0].strip().casefold() in ("total", "grand total", "```")
 
 
 def _distinct(names: list[str]) -> list[str]:

@@ -61,10 +61,13 @@ def xlsx_bytes(sheet: Sheet) -> bytes:
 
 
 def save(sheet: Sheet, path: Path) -> None:
-    """Write the whole table, or leave what was there."""
     if path.suffix.lower() in (".xls", ".ods", ".tsv", ".json", ".jsonl", ".zip"):
         raise AnnotateError(f"{path}: tables are written as .csv or .xlsx.")
-    content = xlsx_bytes(sheet) if path.suffix.lower() == ".xlsx" else csv_bytes(sheet)
+    replace_file(path, xlsx_bytes(sheet) if path.suffix.lower() == ".xlsx" else csv_bytes(sheet))
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """Write the whole file, or leave what was there."""
     partial = path.with_name(path.name + ".partial")
     try:
         partial.write_bytes(content)

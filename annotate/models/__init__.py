@@ -3,29 +3,25 @@
 from typing import NamedTuple
 
 from annotate.models.base import Model
+from annotate.models.ensemble import Ensemble
 from annotate.models.gp import GaussianProcess
 from annotate.models.logistic import Logistic
 from annotate.models.naive_bayes import NaiveBayes
 
 
 class Kind(NamedTuple):
-    """`rival` names the model of another kind that this one faces in a committee."""
+    """`committee` names the two models whose disagreement the strategy of that name looks for."""
 
     model: type[Model]
-    rival: str
+    committee: tuple[str, str]
     summary: str
 
 
+MIELS_PAIR = ("naive-bayes", "logistic")
+
 MODELS = {
-    "gp": Kind(
-        GaussianProcess,
-        "logistic",
-        "Learns from length, style and wording together, and needs the fewest scores.",
-    ),
-    "naive-bayes": Kind(
-        NaiveBayes, "logistic", "Counts words and phrases, as in Miel's paper, and needs hundreds of scores."
-    ),
-    "logistic": Kind(
-        Logistic, "naive-bayes", "Weighs words and phrases against each other, and needs hundreds of scores."
-    ),
+    "gp": Kind(GaussianProcess, ("gp", "logistic"), "Learns from length, style and wording, and needs few scores."),
+    "naive-bayes": Kind(NaiveBayes, MIELS_PAIR, "Counts words and phrases, as Miel did, and needs hundreds of scores."),
+    "logistic": Kind(Logistic, MIELS_PAIR, "Weighs words and phrases together, and needs hundreds of scores."),
+    "ensemble": Kind(Ensemble, MIELS_PAIR, "Averages naive-bayes and logistic, and needs hundreds of scores."),
 }

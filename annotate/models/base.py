@@ -12,31 +12,44 @@ from annotate.features.texts import Texts
 
 @dataclass(frozen=True)
 class Training:
-    """The scored essays of a pool: their `rows`, and the `points` that they got on a scale of `scale_size`."""
+    """The scored essays of a pool: their `rows`, and the `points` that they got on a scale of `scale_size`.
+
+    Without `calibrate`, a model may skip work that changes nothing but its `confidence`.
+    """
 
     pool: Pool
     rows: Ints
     points: Ints
     scale_size: int
+    calibrate: bool = True
 
 
 @dataclass(frozen=True)
 class Prediction:
-    """For each essay: the expected score, the machine score, and a distribution over the scale."""
+    """For each essay: the expected score, the machine score, and the model's own distribution over the scale.
+
+    `confidence` is the calibrated chance that a human gives exactly the machine score.
+    """
 
     raw: Floats
     points: Ints
     log_probabilities: Floats
+    confidence: Floats
+
+    @classmethod
+    def of(cls, raw: Floats, points: Ints, log_probabilities: Floats) -> "Prediction":
+        return cls(raw, points, log_probabilities, np.exp(log_probabilities[np.arange(len(points)), points]))
 
     @classmethod
     def most_likely(cls, log_probabilities: Floats) -> "Prediction":
         expected = np.exp(log_probabilities) @ np.arange(log_probabilities.shape[1], dtype=float)
-        return cls(expected, log_probabilities.argmax(axis=1), log_probabilities)
+        return cls.of(expected, log_probabilities.argmax(axis=1), log_probabilities)
 
     @property
-    def confidence(self) -> Floats:
-        """The chance that a human gives exactly the machine score."""
-        return np.exp(self.log_probabilities[np.arange(len(self.points)), self.points])
+    def doubt(self) -> Floats:
+        """The log odds against the machine score. Naive Bayes's probability for it rounds to 1, but this does not."""
+        own = np.arange(self.log_probabilities.shape[1]) == self.points[:, None]
+        return np.logaddexp.reduce(np.where(own, -np.inf, self.log_probabilities), axis=1) - self.log_probabilities[own]
 
 
 class Model(Protocol):

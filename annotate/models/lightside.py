@@ -1,39 +1,55 @@
 """What the two classifiers of Miel's engine share: their features, and a linear score for each point."""
 
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse, special
 
 from annotate.arrays import Floats, Ints
-from annotate.features.ngrams import presence
 from annotate.features.pool import LIGHTSIDE_MIN_DOCUMENTS
 from annotate.features.texts import Texts
 from annotate.models.base import Prediction, Training
+from annotate.models.calibration import Calibration
 
 # The score of a point that no training essay has. It is finite, so that sums and differences stay numbers.
 UNSEEN = -1e9
 
 
-def training_features(training: Training) -> tuple[Ints, sparse.csr_array]:
-    """The n-grams that are common enough *within the training set*, and their presence in it.
+def is_common(documents: Floats | Ints) -> NDArray[np.bool_]:
+    """Whether n-grams are in enough essays *of the training set* to be features.
 
     With the whole pool's vocabulary, naive Bayes collapses at small sizes.
     """
+    return documents >= LIGHTSIDE_MIN_DOCUMENTS
+
+
+def training_features(training: Training) -> tuple[Ints, sparse.csr_array]:
+    """The pool's n-grams, and their presence in the scored essays."""
     vectors = training.pool.lightside
-    present = vectors.presence.matrix[training.rows]
-    kept = np.flatnonzero(np.bincount(present.indices, minlength=present.shape[1]) >= LIGHTSIDE_MIN_DOCUMENTS)
-    return vectors.vocabulary.keys[kept], present[:, kept]
+    return vectors.vocabulary.keys, vectors.presence.matrix[training.rows]
 
 
 @dataclass(frozen=True)
-class LinearClassifier:
+class LinearClassifier(ABC):
     """`weights` has a row for each n-gram, and a column for each point."""
 
     keys: Ints
     weights: Floats
     biases: Floats
+    calibration: Calibration = field(default_factory=Calibration)
+
+    @classmethod
+    @abstractmethod
+    def uncalibrated(cls, training: Training) -> Self: ...
+
+    @classmethod
+    def fit(cls, training: Training) -> Self:
+        calibration = Calibration.fit(training, lambda some: cls.uncalibrated(some).predict(some.pool))
+        return replace(cls.uncalibrated(training), calibration=calibration)
 
     def predict(self, texts: Texts) -> Prediction:
-        scores = presence(texts.tagged_ngrams.over(self.keys)) @ self.weights + self.biases
-        return Prediction.most_likely(special.log_softmax(scores, axis=1))
+        scores = texts.tagged_ngrams.total(self.keys, self.weights) + self.biases
+        return self.calibration(Prediction.most_likely(special.log_softmax(scores, axis=1)))

@@ -6,9 +6,9 @@ import numpy as np
 from scipy import linalg, sparse
 
 from annotate.arrays import Floats, Ints
-from annotate.features.gram import products
+from annotate.features.gram import centred, products
 from annotate.models.base import Training
-from annotate.models.lightside import UNSEEN, LinearClassifier, training_features
+from annotate.models.lightside import UNSEEN, LinearClassifier, is_common, training_features
 
 # Up to this many essays, fitting in the space that they span is the faster way to the same model.
 MAX_ESSAYS_FOR_SPAN = 2000
@@ -17,8 +17,10 @@ MAX_ESSAYS_FOR_SPAN = 2000
 @dataclass(frozen=True)
 class Logistic(LinearClassifier):
     @classmethod
-    def fit(cls, training: Training) -> "Logistic":
+    def uncalibrated(cls, training: Training) -> "Logistic":
         keys, present = training_features(training)
+        kept = np.flatnonzero(is_common(np.bincount(present.indices, minlength=len(keys))))
+        keys, present = keys[kept], present[:, kept]
         seen, counts = np.unique(training.points, return_counts=True)
         weights = np.zeros((len(keys), training.scale_size))
         biases = np.full(training.scale_size, UNSEEN)
@@ -33,13 +35,11 @@ class Logistic(LinearClassifier):
 def _in_span(present: sparse.csr_array, points: Ints) -> tuple[Floats, Floats]:
     """The best weights are a mix of the essays' own vectors, so n columns can stand for tens of thousands."""
     gram = products(present).astype(float)
-    means = gram.mean(axis=0)
-    centred = gram - means - means[:, None] + means.mean()
-    factor = linalg.cholesky(centred + 1e-6 * np.eye(len(gram)), lower=True)
+    factor = linalg.cholesky(centred(gram) + 1e-6 * np.eye(len(gram)), lower=True)
     reduced, biases = _solve(factor, points)
     mix = linalg.solve_triangular(factor, reduced, lower=True, trans="T")
     mix -= mix.mean(axis=0)
-    return present.T @ mix, biases - means @ mix
+    return present.T @ mix, biases - gram.mean(axis=0) @ mix
 
 
 def _solve(features: Floats | sparse.csr_array, points: Ints) -> tuple[Floats, Floats]:

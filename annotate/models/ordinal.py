@@ -40,7 +40,7 @@ class Ordinal:
         points = np.rint(self.centre + (raw - self.centre) * self.stretch).clip(0, len(self.cuts)).astype(int)
         below = special.ndtr((self.cuts - raw[:, None]) / self.spread)
         chances = np.diff(below, prepend=0, append=1)
-        return Prediction(raw, points, np.log((1 - SLIPS) * chances + SLIPS / chances.shape[1]))
+        return Prediction.of(raw, points, np.log((1 - SLIPS) * chances + SLIPS / chances.shape[1]))
 
 
 def _fit_noise(raw: Floats, points: Ints, scale_size: int) -> tuple[Floats, float]:

@@ -20,6 +20,8 @@ from annotate.store.projects import Project
 from annotate.store.reads import Judgement
 
 LEASE_SECONDS = 600.0
+# Someone who leaves the page keeps their essay just long enough for a refresh.
+LEAVING_SECONDS = 20.0
 # A score that comes sooner than this is a double press, not a judgement.
 MIN_READING_SECONDS = 0.4
 
@@ -71,12 +73,12 @@ class Desk:
                 leases.end(db, ticket, "skipped", _checked(comment))
             return _serve(db, person, project)
 
-    def keep(self, ticket: int) -> None:
-        """The person is still reading. A lease that ran out stays ended, as someone else may have the essay."""
+    def keep(self, ticket: int, seconds: float = LEASE_SECONDS) -> None:
+        """Hold the essay for so long from now. A lease that ran out stays ended, as someone else may have the essay."""
         with self.store.writing() as db:
             *_, lease = self._lease(db, ticket)
             if lease.expires_at > time.time():
-                leases.extend(db, ticket, time.time() + LEASE_SECONDS)
+                leases.extend(db, ticket, time.time() + seconds)
 
     def revisit(self, ticket: int | None, earlier: bool) -> View:
         """Step through one's own scores. Past the last comes the current essay."""
@@ -133,6 +135,8 @@ def _serve(db: Database, person: Person, project: Project) -> View:
         if free is None:
             return View("waiting", scored, _why_waiting([held[each.essay_id] - now for each in unread]))
         lease = leases.add(db, free.id, person.id, now, now + LEASE_SECONDS)
+    elif lease.expires_at < now + LEAVING_SECONDS:
+        leases.extend(db, lease.id, now + LEASE_SECONDS)
     return View("essay", scored, ticket=lease.id, text=essays.texts(db, [lease.essay_id])[0])
 
 

@@ -1,6 +1,7 @@
 """How good the model is, how sure that is, and where the round stands."""
 
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from annotate.metrics.agreement import confusion, qwk
 from annotate.metrics.intervals import Estimate, qwk_interval
 from annotate.project import rounds, work
 from annotate.project.ledger import Ledger
-from annotate.store import essays, jobs, leases, projects, versions
+from annotate.store import essays, jobs, leases, people, projects, versions
 from annotate.store import rounds as stored_rounds
 from annotate.store.database import Database, Store
 from annotate.store.essays import Counts
@@ -30,14 +31,16 @@ class CurvePoint:
 
 @dataclass(frozen=True)
 class RoundState:
-    """`stuck` has the ids of essays that every scorer skipped."""
+    """`readers` hold an essay now. `stuck` and `blocking` have essay ids, as the functions in `rounds` give them."""
 
     number: int = 0
     is_open: bool = False
     strategy: str = ""
     size: int = 0
     unread: int = 0
+    readers: tuple[str, ...] = ()
     stuck: tuple[str, ...] = ()
+    blocking: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,7 @@ def progress(store: Store, project_id: int) -> Progress:
         ledger = Ledger.load(db, project)
         curve, matrix = _measure(db, ledger)
         advancing, scoring = (jobs.latest(db, project_id, kind) for kind in (work.ADVANCE, work.SCORE_ALL))
-        version, state = versions.latest(db, project_id), _round_state(db, project)
+        version, state = versions.latest(db, project_id), _round_state(db, ledger)
         holdout = project.settings.holdout
         return Progress(
             project=project,
@@ -118,17 +121,21 @@ def _measure(db: Database, ledger: Ledger) -> tuple[list[CurvePoint], Ints | Non
     return curve, matrix
 
 
-def _round_state(db: Database, project: Project) -> RoundState:
-    latest = stored_rounds.latest(db, project.id)
+def _round_state(db: Database, ledger: Ledger) -> RoundState:
+    project, latest = ledger.project, stored_rounds.latest(db, ledger.project.id)
     if latest is None:
         return RoundState()
-    return RoundState(
-        latest.number,
-        latest.is_open,
-        latest.strategy,
-        stored_rounds.size(db, latest.id),
-        len(stored_rounds.unread(db, latest.id)) if latest.is_open else 0,
-        tuple(each.name for each in rounds.stuck(db, project, latest)) if latest.is_open else (),
+    closed = RoundState(latest.number, False, latest.strategy, stored_rounds.size(db, latest.id))
+    if not latest.is_open:
+        return closed
+    holders = {lease.person_id for lease in leases.running(db, project.id, time.time())}
+    return replace(
+        closed,
+        is_open=True,
+        unread=len(stored_rounds.unread(db, latest.id)),
+        readers=tuple(person.name for person in people.active(db) if person.id in holders),
+        stuck=tuple(each.name for each in rounds.stuck(db, project, latest)),
+        blocking=tuple(each.name for each in rounds.blocking(db, ledger, latest)),
     )
 
 

@@ -1,7 +1,7 @@
 """Open and close rounds. Nothing here fits a model, so the web process may call it."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import islice
 
 import numpy as np
@@ -71,6 +71,23 @@ def close_early(store: Store, project: Project, number: int | None = None) -> No
         essays.set_aside(db, [each.essay_id for each in stuck(db, project, latest)])
         rounds.close(db, latest.id)
         work.request(db, project.id, work.ADVANCE)
+
+
+def set_aside(store: Store, project: Project, names: Collection[str]) -> None:
+    """Leave essays of the open round to the model. A holdout essay among them leaves the holdout."""
+    with store.writing() as db:
+        if latest := rounds.latest(db, project.id):
+            essays.set_aside(db, [each.essay_id for each in rounds.unread(db, latest.id) if each.name in names])
+            after_reads(db, project)
+
+
+def blocking(db: Database, ledger: Ledger, round_: Round) -> list[Assignment]:
+    """The holdout essay, if any, that an earlier round left unread, so that later holdout scores cannot count."""
+    if len(ledger.measured) + len(ledger.unread_holdout) == len(ledger.holdout_ranks):
+        return []
+    [essay_id] = essays.ids_by_rank(db, ledger.project.id, ledger.unread_holdout[:1])
+    again = rounds.times_assigned(db, essay_id) > 1
+    return [each for each in rounds.unread(db, round_.id) if again and each.essay_id == essay_id]
 
 
 def stuck(db: Database, project: Project, round_: Round) -> list[Assignment]:

@@ -82,7 +82,6 @@ def change(
 
 def _check(settings: Settings) -> None:
     learner.check_names(settings.model, settings.strategy)
-    if not 1 <= settings.batch_size <= learner.MAX_BATCH_SIZE:
-        raise AnnotateError(f"The batch size must be from 1 to {learner.MAX_BATCH_SIZE:,}.")
+    learner.check_batch_size(settings.batch_size)
     if settings.holdout < 0:
         raise AnnotateError("The holdout cannot be negative.")

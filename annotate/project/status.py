@@ -9,6 +9,8 @@ from annotate.metrics.intervals import MIN_ESSAYS
 from annotate.project import demo
 from annotate.project.progress import ACCEPTABLE_QWK, Progress
 
+WAY_OUT = "set it aside for the model (in a file of scores, write skip)."
+
 
 def as_json(state: Progress) -> dict[str, Any]:
     estimate = state.qwk
@@ -113,10 +115,12 @@ def warnings(state: Progress) -> list[str]:
     if state.project.name == demo.NAME:
         found.append("This demo's essays are model-written and model-labelled. Its figures say nothing about quality.")
     if stuck := state.round.stuck:
+        found.append(f"Every scorer skipped {', '.join(stuck)}. Score it yourself, or {WAY_OUT}")
+    elif blocking := state.round.blocking:
+        waiting = state.holdout_scores - state.holdout_measured
         found.append(
-            f"Every scorer skipped {', '.join(stuck)}. Score it yourself, invite someone who can, "
-            "or close the round to leave it to the model."
+            f"{waiting} holdout scores cannot count until {blocking[0]} is scored. Have it scored, or {WAY_OUT}"
         )
     if state.holdout_set_aside:
-        found.append(f"Holdout essays left out because every scorer skipped them: {state.holdout_set_aside}.")
+        found.append(f"Holdout essays left out because nobody could score them: {state.holdout_set_aside}.")
     return found

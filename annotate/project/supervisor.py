@@ -4,24 +4,30 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from annotate.project import work
+from annotate.store import jobs
+from annotate.store.database import StorageError, Store
 
 RESTART_SECONDS = 1.0
 
 
 @contextmanager
-def workers(folder: Path) -> Iterator[None]:
-    running = {lane: _start(folder, lane) for lane in set(work.LANES.values())}
+def workers(store: Store) -> Iterator[None]:
+    """The rounds' worker always runs. The others start when there is work for them."""
+    running = {work.ROUNDS: _start(store.folder, work.ROUNDS)}
     stop = threading.Event()
 
     def watch() -> None:
         while not stop.wait(RESTART_SECONDS):
-            for lane, process in running.items():
-                if process.poll() is not None:
-                    running[lane] = _start(folder, lane)
+            idle = [
+                lane for lane in set(work.LANES.values()) if lane not in running or running[lane].poll() is not None
+            ]
+            with suppress(StorageError), store.reading() as db:
+                needed = [lane for lane in idle if lane == work.ROUNDS or jobs.available(db, lane)]
+                running.update({lane: _start(store.folder, lane) for lane in needed})
 
     watcher = threading.Thread(target=watch, daemon=True)
     watcher.start()

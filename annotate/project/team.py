@@ -27,15 +27,29 @@ def clean_name(name: str, of: str) -> str:
 
 
 def invite(
-    store: Store, name: str, *, lead: bool = False, project_ids: Collection[int] = (), replace: bool = False
+    store: Store,
+    name: str,
+    *,
+    lead: bool = False,
+    project_ids: Collection[int] = (),
+    replace: bool = False,
+    only_new: bool = False,
 ) -> str:
     """Give a person a new token, adding them if they are new. `replace` ends their earlier links."""
-    token = secrets.token_urlsafe(24)
+    token, name = secrets.token_urlsafe(24), clean_name(name, "person")
     with store.writing() as db:
-        name = clean_name(name, "person")
-        person = people.named(db, name) or people.add(db, name, "scorer")
-        still_lead = person.is_lead and not person.removed
-        people.restore(db, person, "lead" if lead or still_lead else "scorer")
+        known = people.named(db, name)
+        if known and not known.removed:
+            if only_new:
+                raise AnnotateError(
+                    f"{known.name} is already here. Use New link for them, or a fuller name for another."
+                )
+            if known.is_lead and not lead:
+                raise AnnotateError(
+                    f"{known.name} is a lead. Add --lead for their link, or give a scorer another name."
+                )
+        person = known or people.add(db, name, "scorer")
+        people.restore(db, person.id, "lead" if lead else "scorer")
         for project_id in project_ids:
             people.join(db, person.id, project_id)
         if replace:

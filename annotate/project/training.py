@@ -1,12 +1,11 @@
 """The step between rounds: retrain, measure, pick the next batch. Workers and commands run it; the web never does."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 
-import numpy as np
-
 from annotate import learner
+from annotate.arrays import Ints
 from annotate.errors import AnnotateError
+from annotate.features.pool import Pool
 from annotate.features.texts import Texts
 from annotate.learner import Learner
 from annotate.models import storage
@@ -44,6 +43,19 @@ def advance(store: Store, project_id: int) -> None:
         ) from error
 
 
+def warm_up(store: Store, project_id: int) -> None:
+    """Work out the features while people score, so that the round's end need not wait for them."""
+    with store.reading() as db:
+        project = projects.get(db, project_id)
+        scores = _scores(Ledger.load(db, project)) or {0: 0}
+    pupil, kept_out = _prepared(store, project.id, project.barred, project.seed, len(project.rubric.scale))
+    pupil.fit(learner.DEFAULT_MODEL, scores).predict(kept_out)
+
+
+def _scores(ledger: Ledger) -> dict[int, int]:
+    return {read.rank - ledger.project.barred: read.point for read in ledger.training}
+
+
 def _models_are_current(store: Store, ledger: Ledger, open_round: int) -> bool:
     """Whether the round before the open one has had its model."""
     with store.reading() as db:
@@ -54,7 +66,7 @@ def _models_are_current(store: Store, ledger: Ledger, open_round: int) -> bool:
 def _learn_and_pick(store: Store, ledger: Ledger, last_round: stored_rounds.Round | None) -> None:
     project, settings = ledger.project, ledger.project.settings
     pupil, kept_out = _prepared(store, project.id, project.barred, project.seed, len(project.rubric.scale))
-    scores = {read.rank - project.barred: read.point for read in ledger.training}
+    scores = _scores(ledger)
     still_open = last_round is not None and last_round.is_open
     closed = last_round.number - still_open if last_round else 0
 
@@ -107,8 +119,8 @@ def _save(
 def _prepared(store: Store, project_id: int, barred: int, seed: int, points: int) -> tuple[Learner, Texts]:
     """A learner over the pool, and the texts kept from it. A worker keeps their features between rounds."""
 
-    def pool_texts(rows: Sequence[int]) -> list[str]:
-        return machine.texts_by_rank(store, project_id, (np.asarray(rows) + barred).tolist())
+    def pool_texts(rows: Ints) -> Pool:
+        return Pool(machine.texts_by_rank(store, project_id, (rows + barred).tolist()))
 
     with store.reading() as db:
         size = essays.rank_count(db, project_id) - barred

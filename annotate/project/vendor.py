@@ -1,5 +1,6 @@
 """Scoring through files: hand out the open batch, and take scores back."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,6 +27,7 @@ class Receipt:
     second: int = 0
     corrected: int = 0
     unchanged: int = 0
+    skipped: int = 0
     empty: int = 0
 
     def __str__(self) -> str:
@@ -33,6 +35,7 @@ class Receipt:
             "second reads": self.second,
             "corrections": self.corrected,
             "already recorded": self.unchanged,
+            "skipped": self.skipped,
             "rows with no score": self.empty,
         }
         return "; ".join([f"New scores: {self.first}", *(f"{kind}: {n}" for kind, n in others.items() if n)]) + "."
@@ -49,47 +52,56 @@ def batch(store: Store, project: Project, blind: bool = False) -> Sheet:
 
 
 def record(store: Store, project: Project, marks: Sequence[Mark], scorer: str) -> Receipt:
-    """Store all the scores, or none."""
+    """Store all the scores, or none. An essay marked as skipped is served no more."""
     scorer = clean_name(scorer, "scorer")
     with store.reading() as db:
-        scored = _match(marks, essays.entries(db, project.id))
-    outcomes: Counter[str] = Counter(empty=sum(mark.point is None for mark in marks))
+        matched = _match(marks, essays.entries(db, project.id))
+        for mark, text in zip(matched.values(), essays.texts(db, list(matched)), strict=True):
+            if not _letters(text).startswith(_letters(mark.text)):
+                raise AnnotateError(f"{mark.where}: this project's essay {mark.essay_id!r} has another text.")
+    outcomes: Counter[str] = Counter(empty=len(marks) - len(matched))
     with store.writing() as db:
         person = people.named(db, scorer) or people.add(db, scorer, "scorer")
         if person.removed:
             raise AnnotateError(f"{person.name!r} was removed from this workspace. Invite them again first.")
         latest = stored_rounds.latest(db, project.id)
-        for essay_id, (point, comment) in scored.items():
+        for essay_id, mark in matched.items():
+            if mark.point is None:
+                essays.set_aside(db, [essay_id])
+                outcomes["skipped"] += 1
+                continue
             own = own_read(db, essay_id, person.id)
-            comment = comment or (own.comment if own else "")
-            judgement = Judgement(essay_id, person.id, latest.id if latest else None, point, comment)
+            comment = mark.comment or (own.comment if own else "")
+            judgement = Judgement(essay_id, person.id, latest.id if latest else None, mark.point, comment)
             outcomes[store_read(db, project, judgement)] += 1
-        if outcomes["first"] or outcomes["corrected"]:
+        if outcomes["first"] or outcomes["corrected"] or outcomes["skipped"]:
             rounds.after_reads(db, project)
     return Receipt(**outcomes)
 
 
-def _match(marks: Sequence[Mark], entries: Sequence[Entry]) -> dict[int, tuple[int, str]]:
-    """The point and comment for each essay, which a row names by the lead's id or the blind one."""
+def _letters(text: str) -> str:
+    """The start of a text, without what a trip through a spreadsheet or another encoding can change."""
+    return re.sub(r"[^a-z]+", "", text[:2000].encode("ascii", "ignore").decode().lower())[:40]
+
+
+def _match(marks: Sequence[Mark], entries: Sequence[Entry]) -> dict[int, Mark]:
+    """The marks that say something, by essay. A row names its essay by the lead's id or the blind one."""
     by_name = {entry.blind_name: entry for entry in entries} | {entry.name: entry for entry in entries}
-    scored: dict[int, tuple[int, str]] = {}
-    first_seen: dict[int, str] = {}
+    matched: dict[int, Mark] = {}
     for mark in marks:
-        if mark.point is None:
+        if mark.point is None and not mark.skipped:
             continue
         entry = by_name.get(mark.essay_id)
         if entry is None:
             raise AnnotateError(f"{mark.where}: {_unknown(mark.essay_id, entries)}.")
         if entry.rank is None:
             raise AnnotateError(f"{mark.where}: the essay {mark.essay_id!r} is blank, so it takes no score.")
-        if entry.id in first_seen:
-            raise AnnotateError(f"{mark.where}: the id {mark.essay_id!r} is also in {first_seen[entry.id]}.")
-        first_seen[entry.id] = mark.where.rpartition(", ")[2]
-        scored[entry.id] = mark.point, mark.comment
-    if not scored:
+        if (first := matched.setdefault(entry.id, mark)) is not mark:
+            raise AnnotateError(f"{mark.where}: the id {mark.essay_id!r} is also in {first.where.rpartition(', ')[2]}.")
+    if not matched:
         where = marks[0].where.rpartition(", ")[0] if marks else ""
         raise AnnotateError(f"{where or 'The table'} has no scores in it.")
-    return scored
+    return matched
 
 
 def _unknown(name: str, entries: Sequence[Entry]) -> str:

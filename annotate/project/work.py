@@ -5,10 +5,12 @@ from annotate.store.database import Database
 
 ADVANCE = "advance"
 SCORE_ALL = "score-all"
+SIMULATE = "simulate"
 
 # Rounds have a lane to themselves, so that scorers never wait behind long work.
-LANES = {ADVANCE: "rounds", SCORE_ALL: "background"}
+ROUNDS = "rounds"
+LANES = {ADVANCE: ROUNDS, SCORE_ALL: "background", SIMULATE: "simulations"}
 
 
-def request(db: Database, project_id: int, kind: str) -> None:
-    jobs.request(db, project_id, kind, LANES[kind])
+def request(db: Database, subject_id: int, kind: str) -> None:
+    jobs.request(db, subject_id, kind, LANES[kind])

@@ -9,20 +9,22 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from annotate.errors import AnnotateError
-from annotate.project import machine, training, work
+from annotate.project import machine, simulating, training, work
 from annotate.project.machine import Progress
-from annotate.store import jobs
+from annotate.store import jobs, leases
 from annotate.store.database import StorageError, Store
 from annotate.store.jobs import Job
 
 POLL_SECONDS = 0.05
 HEARTBEAT_SECONDS = 1.0
+WARM_SECONDS = 60.0
 # A job that takes its worker down this often, say for lack of memory, is not tried again.
 MAX_ATTEMPTS = 5
 
 TASKS: dict[str, Callable[[Store, int, Progress], None]] = {
     work.ADVANCE: lambda store, project_id, _: training.advance(store, project_id),
     work.SCORE_ALL: machine.score_all,
+    work.SIMULATE: simulating.run,
 }
 
 log = logging.getLogger(__name__)
@@ -72,7 +74,7 @@ def _run(store: Store, job: Job) -> str | None:
     try:
         if job.attempts >= MAX_ATTEMPTS:
             raise AnnotateError(f"The worker stopped {MAX_ATTEMPTS} times during this work. It may lack memory.")
-        TASKS[job.kind](store, job.project_id, progress)
+        TASKS[job.kind](store, job.subject_id, progress)
     except StorageError:
         raise  # The lease runs out, and the job is tried again.
     except Exception as error:
@@ -87,18 +89,32 @@ def _run(store: Store, job: Job) -> str | None:
 
 def main(folder: str, lane: str) -> None:
     if hasattr(os, "nice"):
-        os.nice(10)
+        os.nice(5 if lane == work.ROUNDS else 19)
     logging.basicConfig()
     log.setLevel(logging.DEBUG)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    store = Store(folder)
+    store, warm = Store(folder), None
     while True:
         try:
             if not run_next(store, lane):
+                warm = _warm_up(store, warm) if lane == work.ROUNDS else None
                 time.sleep(POLL_SECONDS)
         except StorageError as error:
             log.warning("%s", error)
             time.sleep(jobs.LEASE_SECONDS)
+
+
+def _warm_up(store: Store, warm: tuple[int, float] | None) -> tuple[int, float] | None:
+    """Get ready for the project that people are scoring. `warm` is the last one readied, and when."""
+    with store.reading() as db:
+        project_id = leases.busiest_project(db)
+    if project_id is None or (warm and (warm[0] == project_id or time.monotonic() < warm[1] + WARM_SECONDS)):
+        return warm
+    try:
+        training.warm_up(store, project_id)
+    except Exception:
+        log.debug("Warming up failed; the round will show why", exc_info=True)
+    return project_id, time.monotonic()
 
 
 def _exit_with_parent() -> None:

@@ -13,13 +13,13 @@ from annotate.models.base import Model, Training
 class Situation:
     """The scores so far, and the rows of the pool that may be picked. No other score can be reached from here.
 
-    `model` and `rival` fit when they are called, and only where there are scores.
+    `model` and `committee` fit when they are called, and only where there are scores.
     """
 
     training: Training
     candidates: Ints
     model: Callable[[], Model]
-    rival: Callable[[], Model]
+    committee: Callable[[], list[Model]]
 
     @property
     def has_scores(self) -> bool:

@@ -10,6 +10,5 @@ from annotate.selection.base import Situation, highest
 def pick(situation: Situation, n: int, rng: np.random.Generator) -> Ints:
     if not situation.has_scores:
         return random.pick(situation, n, rng)
-    pool, candidates = situation.training.pool, situation.candidates
-    difference = np.abs(situation.model().predict(pool).points - situation.rival().predict(pool).points)
-    return candidates[highest(difference[candidates], n, rng)]
+    first, second = (member.predict(situation.training.pool).points for member in situation.committee())
+    return situation.candidates[highest(np.abs(first - second)[situation.candidates], n, rng)]

@@ -14,8 +14,11 @@ def euclidean(tfidf: Gram) -> Distance:
     """Equation 2, squared: the order of distances is all that MMD uses."""
 
     def between(rows: Ints, columns: Ints) -> Floats:
-        sums = tfidf.diagonal[rows][:, None] + tfidf.diagonal[columns]
-        return np.maximum(sums - 2 * tfidf.block(rows, columns), 0)
+        distances = tfidf.diagonal[rows][:, None] + tfidf.diagonal[columns]
+        distances -= 2 * tfidf.block(rows, columns)
+        if rows is columns:
+            np.fill_diagonal(distances, 0)
+        return np.maximum(distances, 0, out=distances)
 
     return between
 
@@ -25,7 +28,9 @@ def jaccard(presence: Gram) -> Distance:
 
     def between(rows: Ints, columns: Ints) -> Floats:
         both = presence.block(rows, columns)
-        either = presence.diagonal[rows][:, None] + presence.diagonal[columns] - both
-        return (either - both) / np.maximum(either, 1)
+        either = presence.diagonal[rows][:, None] + presence.diagonal[columns]
+        either -= both
+        differing = np.subtract(either, both, out=both)
+        return np.divide(differing, np.maximum(either, 1, out=either), out=differing)
 
     return between

@@ -20,49 +20,54 @@ def pick_euclidean(situation: Situation, n: int, rng: np.random.Generator) -> In
 
 def spread_out(distance: Distance, candidates: Ints, fixed: Ints, n: int, rng: np.random.Generator) -> Ints:
     """Choose n candidates that are far from each other, and from the `fixed` essays, which are never swapped."""
-    between = distance(candidates, candidates)
-    between = np.minimum(between, between.T)  # Rounding must not break the symmetry that makes the swaps end.
-    np.fill_diagonal(between, 0)
     to_fixed = distance(candidates, fixed).min(axis=1, initial=np.inf)
-    return candidates[algorithm_2(between, to_fixed, rng.choice(len(candidates), n, replace=False))]
+    start = rng.choice(len(candidates), n, replace=False)
+    return candidates[algorithm_2(distance(candidates, candidates), to_fixed, start)]
 
 
 def algorithm_2(between: Floats, to_fixed: Floats, start: Ints) -> Ints:
     """Swap each selected point for the one farthest from the rest of the selection, until none moves.
 
     A swap needs a strict gain. Then the sorted list of distances within the selection rises, so the loop ends.
+    `between` must be exactly symmetric, with zeros on its diagonal.
     """
     selection = _Selection(between, to_fixed, start)
-    done = False
-    while not done:
-        done = True
-        for slot in range(len(start)):
-            nearest = selection.nearest_without(slot)
-            farthest = nearest.argmax()
-            if nearest[farthest] > nearest[selection.points[slot]]:
-                selection.swap(slot, farthest)
-                done = False
+    slot = 0
+    while len(movable := selection.movable_slots()):
+        slot = movable[movable.searchsorted(slot) % len(movable)]  # The next in turn, starting over at the end.
+        selection.swap(slot, selection.nearest_without(slot).argmax())
+        slot += 1
     return selection.points
 
 
 class _Selection:
-    """Keeps each candidate's distance to its two nearest selected points, which makes a step linear."""
+    """Keeps each candidate's distance to its two nearest selected points, and the slot of the nearest."""
 
     def __init__(self, between: Floats, to_fixed: Floats, start: Ints) -> None:
         self.between, self.points = between, start.copy()
-        # A column for each selected point, and a last one for the nearest fixed essay.
-        self.table = np.column_stack([between[start].T, to_fixed])
-        self.first: Floats
-        self.second: Floats
-        self.first, self.second = np.partition(self.table, 1, axis=1)[:, :2].T.copy()
+        # A column for each slot, and a last one for the nearest fixed essay.
+        self.table = np.column_stack([between[start].T, to_fixed.astype(between.dtype)])
+        self.slot, self.first, self.second = _two_nearest(self.table.copy())
 
     def nearest_without(self, slot: int) -> Floats:
-        return np.where(self.between[self.points[slot]] == self.first, self.second, self.first)
+        return np.where(self.slot == slot, self.second, self.first)
+
+    def movable_slots(self) -> Ints:
+        """Where `nearest_without(slot)` is larger for some candidate than for the slot's own point."""
+        best = np.full(self.table.shape[1], self.first.max())
+        np.maximum.at(best, self.slot, self.second)
+        return np.flatnonzero(best[:-1] > self.second[self.points])
 
     def swap(self, slot: int, point: np.intp) -> None:
         old, new = self.between[self.points[slot]], self.between[point]
-        lost_one = np.flatnonzero(old <= self.second)
+        stale = np.flatnonzero((old <= self.second) | (new < self.first))
         self.points[slot], self.table[:, slot] = point, new
-        np.minimum(self.second, np.maximum(self.first, new), out=self.second)
-        np.minimum(self.first, new, out=self.first)
-        self.first[lost_one], self.second[lost_one] = np.partition(self.table[lost_one], 1, axis=1)[:, :2].T
+        np.minimum(self.second, new, out=self.second)
+        self.slot[stale], self.first[stale], self.second[stale] = _two_nearest(self.table[stale])
+
+
+def _two_nearest(table: Floats) -> tuple[Ints, Floats, Floats]:
+    """For each row: the column of its least value, that value, and the next. Overwrites the table."""
+    rows, nearest = np.arange(len(table)), table.argmin(axis=1)
+    first, table[rows, nearest] = table[rows, nearest], np.inf
+    return nearest, first, table[rows, table.argmin(axis=1)]

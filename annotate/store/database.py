@@ -27,6 +27,7 @@ class Store:
     def __init__(self, folder: Path | str, *, create: bool = False) -> None:
         self.folder = Path(folder).resolve()
         self.path = self.folder / FILE_NAME
+        self.cache = self.folder / "cache"
         if not self.path.is_file():
             if not create:
                 raise AnnotateError(f"{folder} is not a workspace. Create one with `annotate init`.")

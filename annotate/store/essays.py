@@ -73,7 +73,11 @@ def other_columns(db: Database, project_id: int) -> Iterator[dict[str, str]]:
 
 
 def set_aside(db: Database, essay_ids: Iterable[int]) -> None:
-    db.conn.executemany("UPDATE essays SET set_aside = 1 WHERE id = ?", [[each] for each in essay_ids])
+    """Essays with the same text go too."""
+    sql = (
+        "UPDATE essays SET set_aside = 1 WHERE (project_id, rank) = (SELECT project_id, rank FROM essays WHERE id = ?)"
+    )
+    db.conn.executemany(sql, [[each] for each in essay_ids])
 
 
 def set_aside_ranks(db: Database, project_id: int) -> set[int]:

@@ -10,8 +10,10 @@ LEASE_SECONDS = 10.0
 
 @dataclass(frozen=True)
 class Job:
+    """`subject_id` is a project's or a simulation's, by the kind."""
+
     id: int
-    project_id: int
+    subject_id: int
     kind: str
     state: str
     attempts: int
@@ -24,7 +26,7 @@ class Job:
 
 
 def _select(db: Database, where: str, *values: object) -> list[Job]:
-    sql = f"SELECT id, project_id, kind, state, attempts, progress, error FROM jobs WHERE {where}"
+    sql = f"SELECT id, subject_id, kind, state, attempts, progress, error FROM jobs WHERE {where}"
     return [Job(*row) for row in db.execute(sql, values)]
 
 
@@ -32,18 +34,18 @@ def _first(db: Database, where: str, *values: object) -> Job | None:
     return next(iter(_select(db, f"{where} LIMIT 1", *values)), None)
 
 
-def request(db: Database, project_id: int, kind: str, lane: str) -> None:
+def request(db: Database, subject_id: int, kind: str, lane: str) -> None:
     """Add a job, unless the same one is still waiting."""
-    if not _first(db, "project_id = ? AND kind = ? AND state = 'waiting'", project_id, kind):
-        insert(db, "jobs", project_id=project_id, kind=kind, lane=lane, created_at=time.time())
+    if not _first(db, "subject_id = ? AND kind = ? AND state = 'waiting'", subject_id, kind):
+        insert(db, "jobs", subject_id=subject_id, kind=kind, lane=lane, created_at=time.time())
 
 
-def latest(db: Database, project_id: int, kind: str) -> Job | None:
-    return _first(db, "project_id = ? AND kind = ? ORDER BY id DESC", project_id, kind)
+def latest(db: Database, subject_id: int, kind: str) -> Job | None:
+    return _first(db, "subject_id = ? AND kind = ? ORDER BY id DESC", subject_id, kind)
 
 
-def unfinished(db: Database, project_id: int, kind: str) -> list[Job]:
-    return _select(db, "state IN ('waiting', 'running') AND project_id = ? AND kind = ? ORDER BY id", project_id, kind)
+def unfinished(db: Database, subject_id: int, kind: str) -> list[Job]:
+    return _select(db, "state IN ('waiting', 'running') AND subject_id = ? AND kind = ? ORDER BY id", subject_id, kind)
 
 
 def available(db: Database, lane: str) -> Job | None:
@@ -67,3 +69,7 @@ def renew(db: Database, job: Job, progress: float) -> None:
 
 def finish(db: Database, job: Job, error: str | None = None) -> None:
     db.execute("UPDATE jobs SET state = ?, error = ? WHERE id = ?", ["failed" if error else "done", error, job.id])
+
+
+def forget(db: Database, subject_id: int, kind: str) -> None:
+    db.execute("DELETE FROM jobs WHERE subject_id = ? AND kind = ?", [subject_id, kind])

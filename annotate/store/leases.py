@@ -94,3 +94,9 @@ def skips(db: Database, project_id: int) -> list[Skip]:
 def skipped_by(db: Database, person_id: int) -> set[int]:
     sql = f"SELECT essay_id FROM {_JOINED} WHERE person_id = ? AND outcome = 'skipped'"
     return {row[0] for row in db.execute(sql, [person_id])}
+
+
+def busiest_project(db: Database) -> int | None:
+    """The project in which an essay was last served."""
+    row = db.execute(f"SELECT project_id FROM {_JOINED} WHERE leases.id = (SELECT max(id) FROM leases)").fetchone()
+    return row[0] if row else None

@@ -46,9 +46,8 @@ def add(db: Database, name: str, role: str) -> Person:
     return Person(person_id, name, role, False)
 
 
-def restore(db: Database, person: Person, role: str) -> Person:
-    db.execute("UPDATE people SET role = ?, removed_at = NULL WHERE id = ?", [role, person.id])
-    return Person(person.id, person.name, role, False)
+def restore(db: Database, person_id: int, role: str) -> None:
+    db.execute("UPDATE people SET role = ?, removed_at = NULL WHERE id = ?", [role, person_id])
 
 
 def remove(db: Database, person_id: int) -> None:

@@ -56,5 +56,9 @@ def unread(db: Database, round_id: int) -> list[Assignment]:
     """In serving order."""
     sql = f"""SELECT assignments.id, essays.id, name, blind_name
               FROM assignments JOIN essays ON essays.id = essay_id
-              WHERE round_id = ? AND NOT {IS_READ} ORDER BY assignments.id"""
+              WHERE round_id = ? AND NOT set_aside AND NOT {IS_READ} ORDER BY assignments.id"""
     return [Assignment(*row) for row in db.execute(sql, [round_id])]
+
+
+def times_assigned(db: Database, essay_id: int) -> int:
+    return db.execute("SELECT count(*) FROM assignments WHERE essay_id = ?", [essay_id]).fetchone()[0]

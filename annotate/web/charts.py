@@ -8,9 +8,9 @@ import streamlit as st
 
 from annotate.arrays import Ints
 from annotate.project.progress import ACCEPTABLE_QWK, CurvePoint
+from annotate.simulation.figures import COLOURS, GREY, Layers
 
-MACHINE, HUMAN, MUTED = "#3b7fd1", "#d9822b", "#8a8f98"
-Layers = alt.LayerChart | alt.FacetChart
+MACHINE, HUMAN, MUTED = COLOURS[0], COLOURS[1], GREY
 HEIGHT = 300
 MAX_LABELLED_POINTS = 13
 

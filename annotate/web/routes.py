@@ -17,8 +17,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from annotate.errors import AnnotateError
 from annotate.files.writing import Sheet, csv_bytes, xlsx_bytes
 from annotate.project import export, team, vendor
-from annotate.project.desk import Desk, View
-from annotate.store import projects
+from annotate.project.desk import LEAVING_SECONDS, Desk, View
+from annotate.store import projects, simulations
 from annotate.store.database import StorageError, Store
 from annotate.store.projects import Project
 from annotate.web.server import cookie_name, store
@@ -52,6 +52,7 @@ DESK_ACTIONS: dict[str, Callable[[Desk, DeskCall], View | None]] = {
     "submit": lambda desk, call: desk.submit(call.ticket or 0, call.score, call.comment),
     "skip": lambda desk, call: desk.skip(call.ticket or 0, call.comment),
     "keep": lambda desk, call: desk.keep(call.ticket or 0),
+    "leave": lambda desk, call: desk.keep(call.ticket or 0, LEAVING_SECONDS),
     "back": lambda desk, call: desk.revisit(call.ticket, earlier=True),
     "forward": lambda desk, call: desk.revisit(call.ticket, earlier=False),
 }
@@ -107,6 +108,20 @@ def download(request: Request) -> Response:
     return Response(content, headers={**PRIVATE, "Content-Disposition": disposition}, media_type=media_type)
 
 
+def simulation_file(request: Request) -> Response:
+    name = request.path_params["name"]
+    try:
+        with store().reading() as db:
+            team.require_lead(db, _token(request))
+            content = simulations.file(db, min(request.path_params["simulation"], MAX_ID), name)
+    except AnnotateError as error:
+        return _refusal(error)
+    if content is None:
+        return PlainTextResponse("There is no such download.", 404)
+    headers = {**PRIVATE, "Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(content, headers=headers, media_type="application/octet-stream")
+
+
 def leads_only_upload(app: ASGIApp) -> ASGIApp:
     """Streamlit would hold a large upload in memory for anyone who can open a page."""
 
@@ -141,5 +156,6 @@ ROUTES = [
     Route("/sign-out", sign_out),
     Route("/desk/{project:int}/{action}", desk, methods=["POST"]),
     Route("/download/{project:int}/{name}.{suffix}", download),
+    Route("/simulations/{simulation:int}/{name}", simulation_file),
 ]
 MIDDLEWARE = [Middleware(leads_only_upload)]

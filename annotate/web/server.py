@@ -58,7 +58,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
         # In a process of its own, since the web process fits nothing.
         subprocess.run([sys.executable, "-m", "annotate", "demo", "--no-serve"], check=True)
     _announce()
-    with supervisor.workers(store().folder):
+    with supervisor.workers(store()):
         yield
 
 

@@ -48,10 +48,12 @@ def showing_errors() -> Iterator[None]:
         notice(str(error), "error")
 
 
+def links(labels: dict[str, str]) -> None:
+    """Downloads from guarded routes, by address. The address behind `st.download_button` would answer anyone."""
+    anchors = (f'<a class="annotate-download" href="{url}" download>{label}</a>' for url, label in labels.items())
+    st.html(f"<p>{''.join(anchors)}</p>")
+
+
 def downloads(project: Project, name: str, label: str) -> None:
-    """Links to a guarded route. The address behind `st.download_button` would answer anyone."""
-    links = "".join(
-        f'<a class="annotate-download" href="/download/{project.id}/{name}.{suffix}" download>{label} ({kind})</a>'
-        for suffix, kind in (("csv", "CSV"), ("xlsx", "Excel"))
-    )
-    st.html(f"<p>{links}</p>")
+    url = f"/download/{project.id}/{name}"
+    links({f"{url}.csv": f"{label} (CSV)", f"{url}.xlsx": f"{label} (Excel)"})

@@ -52,5 +52,6 @@ def test_every_route_as_every_kind_of_visitor(store, project, server, browser):
         else:
             for action in routes.DESK_ACTIONS:
                 assert client.post(f"/desk/{project.id}/{action}", data={"ticket": 1, "score": "1"}).status == 403
+        assert client.get("/simulations/1/report.html").status == (404 if visitor == "lead" else 403)
         upload = client.put("/_stcore/upload_file/session/file")
         assert ("Only a lead" in upload.text()) == (visitor != "lead")

@@ -1,8 +1,11 @@
+import time
+
 import pytest
 from playwright.sync_api import expect
 
 from annotate.files.essays import Essay
 from annotate.project import export, team
+from annotate.store import leases
 from annotate.store.database import Store
 from tests.browser.harness import Server, essay_on, expect_scored, open_page
 from tests.helpers import DEMO, as_dicts, batch_ids, record, start_project
@@ -95,6 +98,21 @@ def test_a_long_scale_and_a_long_essay_on_a_laptop(start, store):
         page.keyboard.type(keys, delay=300)
         expect_scored(page, count)
     assert scores(store, project) == ["1", "12", "7"]
+
+
+def test_leaving_soon_frees_the_essay_and_a_draft_comment_survives(start, store, server):
+    project, page = start()
+    first = essay_on(page)
+    page.keyboard.type("/half a thought")
+    page.goto(f"{server.url}/_stcore/health")
+    page.wait_for_timeout(500)
+    with store.reading() as db:
+        assert leases.running(db, project.id, time.time() + 60) == []
+    page.goto(server.url)
+    assert essay_on(page) == first
+    expect(page.locator("#comment")).to_have_value("half a thought")
+    with store.reading() as db:
+        assert len(leases.running(db, project.id, time.time() + 60)) == 1
 
 
 def test_the_next_round_arrives_with_no_reload(start, store):

@@ -62,7 +62,7 @@ CREATE TABLE essays (
     stratum INTEGER NOT NULL DEFAULT 0,  -- 0 for the essays that the project began with
     rank INTEGER,  -- place in the seeded permutation, shared by identical texts; NULL if blank
     is_copy INTEGER NOT NULL,  -- an earlier essay has the same text, and stands for this one
-    set_aside INTEGER NOT NULL DEFAULT 0,  -- everyone skipped it, so it is served no more
+    set_aside INTEGER NOT NULL DEFAULT 0,  -- nobody can score it, so it is served no more
     UNIQUE (project_id, name)
 );
 CREATE INDEX essays_by_rank ON essays (project_id, rank, is_copy);
@@ -168,12 +168,25 @@ CREATE TABLE predictions (
     PRIMARY KEY (model_id, rank, trait_id)
 ) WITHOUT ROWID;
 
+CREATE TABLE simulations (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    created_at REAL NOT NULL,
+    request TEXT  -- JSON: the plan and the essays; NULL once it has run
+);
+
+CREATE TABLE simulation_files (
+    simulation_id INTEGER NOT NULL REFERENCES simulations ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    content BLOB NOT NULL,
+    PRIMARY KEY (simulation_id, name)
+);
+
 CREATE TABLE jobs (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
-    project_id INTEGER REFERENCES projects ON DELETE CASCADE,
     kind TEXT NOT NULL,
+    subject_id INTEGER NOT NULL,  -- a project or a simulation, by the kind
     lane TEXT NOT NULL,
-    arguments TEXT NOT NULL DEFAULT '{}',
     state TEXT NOT NULL DEFAULT 'waiting',  -- then 'running', then 'done' or 'failed'
     attempts INTEGER NOT NULL DEFAULT 0,
     leased_until REAL,
@@ -182,4 +195,4 @@ CREATE TABLE jobs (
     created_at REAL NOT NULL
 );
 CREATE INDEX unfinished_jobs ON jobs (lane) WHERE state IN ('waiting', 'running');
-CREATE INDEX jobs_by_project ON jobs (project_id, kind);
+CREATE INDEX jobs_by_subject ON jobs (subject_id, kind);

@@ -21,11 +21,10 @@ class Desk {
     this.keys = keysFor(data.labels);
     this.view = { state: "waiting", ticket: null };
     this.typed = "";
-    this.drafts = new Map();
     this.busy = false;
     this.unsaved = false;
     this.readyAt = 0;
-    this.keptAt = 0;
+    this.keptAt = -Infinity;
     this.stopper = new AbortController();
     this.build();
     this.listen();
@@ -70,10 +69,19 @@ class Desk {
       document.addEventListener(type, () => this.keep(), options);
     }
     window.addEventListener("beforeunload", (event) => this.unsaved && event.preventDefault(), options);
+    window.addEventListener("pagehide", () => this.leave(), options);
     this.el("back").onclick = () => this.step("back");
     this.el("forward").onclick = () => this.step("forward");
     this.el("skip").onclick = () => this.skip();
-    this.el("comment").oninput = () => this.drafts.set(this.view.ticket, this.el("comment").value);
+    this.el("comment").oninput = () => sessionStorage.setItem(this.draft(this.view.ticket), this.el("comment").value);
+  }
+
+  draft(ticket) {
+    return `comment ${this.data.url} ${ticket}`;
+  }
+
+  leave() {
+    if (this.held) this.post("leave", { ticket: this.held }).catch(() => {});
   }
 
   stop() {
@@ -88,7 +96,8 @@ class Desk {
       return;
     }
     const inField = target.isContentEditable || ["INPUT", "TEXTAREA", "SELECT"].includes(target.tagName);
-    if (inField || event.ctrlKey || event.metaKey || event.altKey) return;
+    const closedMenu = target.getAttribute?.("aria-expanded") === "false" && event.key.length === 1;
+    if ((inField && !closedMenu) || event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.repeat) {
       if (event.key === "Enter") event.preventDefault();
       return;
@@ -153,15 +162,15 @@ class Desk {
 
   // Only a person who is at the screen keeps their essay: a tab left open must not hold up the round.
   keep() {
-    if (this.view.state !== "essay" || performance.now() - this.keptAt < KEEP_MS) return;
+    if (!this.held || performance.now() - this.keptAt < KEEP_MS) return;
     this.keptAt = performance.now();
-    this.post("keep", { ticket: this.view.ticket }).catch(() => {});
+    this.post("keep", { ticket: this.held }).catch(() => {});
   }
 
   post(action, call) {
     const headers = { "Content-Type": "application/json" };
     const signal = AbortSignal.timeout(40000);
-    return fetch(`${this.data.url}/${action}`, { method: "POST", headers, body: JSON.stringify(call), signal });
+    return fetch(`${this.data.url}/${action}`, { method: "POST", headers, body: JSON.stringify(call), signal, keepalive: true });
   }
 
   // Every call is safe to repeat, so it is sent until the server answers.
@@ -178,7 +187,7 @@ class Desk {
     if (turn !== this.turn || this.stopper.signal.aborted) return;
     this.busy = this.unsaved = false;
     if (answer.view) {
-      if (["submit", "skip"].includes(action)) this.drafts.delete(call.ticket);
+      if (["submit", "skip"].includes(action)) sessionStorage.removeItem(this.draft(call.ticket));
       this.show(answer.view, done, action);
     } else {
       this.type("");
@@ -209,6 +218,7 @@ class Desk {
     const message = keepMessage ? this.el("message").textContent : done;
     const revisiting = view.state === "scored";
     this.view = view;
+    if (!revisiting) this.held = view.ticket;
     this.type("");
     this.el("desk").dataset.state = view.state;
     this.el("waiting").textContent = view.message;
@@ -225,7 +235,7 @@ class Desk {
     this.el("skip").disabled = view.ticket === null;
     if (!changed) return;
     this.el("essay").textContent = view.text;
-    this.el("comment").value = this.drafts.get(view.ticket) ?? view.comment;
+    this.el("comment").value = sessionStorage.getItem(this.draft(view.ticket)) ?? view.comment;
     this.el("paper").scrollTop = 0;
     this.el("paper").focus({ preventScroll: true });
     this.readyAt = performance.now() + (revisiting ? 0 : GUARD_MS);
@@ -245,5 +255,9 @@ export default function ({ parentElement, data }) {
     parentElement.desk = new Desk(parentElement, data);
     parentElement.signature = signature;
   }
-  return () => parentElement.desk.stop();
+  const { desk } = parentElement;
+  return () => {
+    desk.stop();
+    setTimeout(() => parentElement.desk === desk && desk.leave(), 500);
+  };
 }

@@ -1,0 +1,96 @@
+"""Commands that replay known scores."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from annotate.cli import common
+from annotate.cli.common import note
+
+app = typer.Typer()
+reproduce = typer.Typer(help="Run a paper's experiment.", no_args_is_help=True)
+app.add_typer(reproduce, name="reproduce")
+
+Folder = Annotated[Path, typer.Option(help="A folder for the results. The same command resumes there.")]
+Runs = Annotated[int, typer.Option(min=1, max=1000, help="How many random holdouts.")]
+Trials = Annotated[int, typer.Option(min=1, max=1000, help="How many seeds for each holdout.")]
+
+
+@app.command()
+def simulate(
+    file: Annotated[Path, typer.Argument(help="A table of essays with their scores.", metavar="FILE")],
+    out: Folder,
+    model: Annotated[str, typer.Option(help="One or more, with commas.")] = "gp",
+    strategies: Annotated[str, typer.Option(help="One or more, with commas.")] = "random,variance",
+    sizes: Annotated[str, typer.Option(help="The numbers of training scores to measure at.")] = "25,50,100,200",
+    batch_size: common.BatchSize = None,
+    runs: Runs = 10,
+    trials: Trials = 1,
+    seed: common.Seed = 0,
+    scale: Annotated[str | None, typer.Option(help="Needed where the scores are not numbers.")] = None,
+    text_column: common.TextColumn = None,
+    score_column: common.ScoreColumn = None,
+    dataset_column: Annotated[str | None, typer.Option(help="Simulate each of this column's values apart.")] = None,
+    encoding: common.Encoding = None,
+    sheet: common.SheetName = None,
+    jobs: common.Jobs = None,
+    scheduler: common.Scheduler = None,
+) -> None:
+    """Replay scored essays, to compare models and strategies."""
+    from annotate.files.essays import find_columns
+    from annotate.files.reading import read_table
+    from annotate.files.scored import read_datasets
+    from annotate.files.scores import find_score_column
+    from annotate.files.source import Source
+    from annotate.learner import DEFAULT_BATCH_SIZE
+    from annotate.parallel import Workers
+    from annotate.rubric import Scale
+    from annotate.simulation import comparison
+    from annotate.simulation.plan import Plan, parse_sizes
+
+    batch = DEFAULT_BATCH_SIZE if batch_size is None else batch_size
+    plan = Plan(_names(model), _names(strategies), parse_sizes(sizes), batch, runs, trials, seed)
+    table = read_table(Source(str(file), None, encoding, sheet), [text_column, score_column])
+    columns = find_columns(table, None, text_column)
+    datasets = read_datasets(
+        table,
+        columns.text,
+        find_score_column(table, score_column, [columns.id, columns.text]),
+        Scale.parse(scale) if scale else None,
+        table.column(dataset_column) if dataset_column else None,
+    )
+    plan.check(datasets)
+    note(*datasets)
+    with common.progress_bar("Simulating") as progress:
+        report = comparison.simulate(datasets, plan, out, Workers(jobs, scheduler), progress)
+    report.save(out)
+    note(comparison.readable_curves(report.tables["curves"]).to_string(index=False), f"Wrote {out / 'report.html'}.")
+
+
+@reproduce.command()
+def sampling(
+    data: Annotated[Path, typer.Option(help="ASAP's training_set_rel3.tsv or .xlsx, or a folder of promptN.tsv.")],
+    out: Folder,
+    proposals: Annotated[bool, typer.Option("--proposals", help="Also try what the paper leaves open.")] = False,
+    runs: Runs = 3,
+    trials: Trials = 5,
+    seed: common.Seed = 0,
+    jobs: common.Jobs = None,
+    scheduler: common.Scheduler = None,
+) -> None:
+    """Miel's comparison of sampling methods, on ASAP prompts 3, 5 and 6."""
+    from annotate.files.asap import read_asap
+    from annotate.parallel import Workers
+    from annotate.simulation.miel.published import PROMPTS
+    from annotate.simulation.miel.reproduce import reproduce
+
+    datasets, workers = read_asap(data, PROMPTS), Workers(jobs, scheduler)
+    with common.progress_bar("Running the trials") as progress:
+        report = reproduce(datasets, out, workers, progress, proposals=proposals, seed=seed, runs=runs, trials=trials)
+    report.save(out)
+    note(report.sections[0].text, f"Wrote {out / 'report.html'}.")
+
+
+def _names(text: str) -> list[str]:
+    return text.lower().replace(",", " ").split()

@@ -1,0 +1,84 @@
+"""Simulations from the browser. They are jobs in a lane of their own, so they never hold up a round."""
+
+import io
+import json
+import shutil
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+
+import joblib
+import pandas as pd
+
+from annotate.errors import AnnotateError
+from annotate.files.scored import Dataset
+from annotate.parallel import Workers
+from annotate.project import work
+from annotate.rubric import Scale
+from annotate.simulation import comparison
+from annotate.simulation.plan import Plan
+from annotate.store import jobs, simulations
+from annotate.store.database import Store
+from annotate.store.jobs import Job
+from annotate.store.simulations import Simulation
+
+DOWNLOADS = {"report.html": "Report", "trials.csv": "Trials (CSV)", "curves-1.png": "Chart (PNG)"}
+
+
+def start(store: Store, dataset: Dataset, plan: Plan) -> int:
+    plan.check([dataset])
+    essays = [dataset.name, dataset.texts, dataset.points, dataset.scale.labels, dataset.dropped]
+    request = json.dumps({"plan": asdict(plan), "essays": essays})
+    with store.writing() as db:
+        simulation_id = simulations.add(db, dataset.name, request)
+        work.request(db, simulation_id, work.SIMULATE)
+    return simulation_id
+
+
+def run(store: Store, simulation_id: int, progress: Callable[[float], None]) -> None:
+    with store.reading() as db:
+        stored = simulations.request(db, simulation_id)
+    if stored is None:
+        return
+    request = json.loads(stored)
+    name, texts, points, labels, dropped = request["essays"]
+    dataset = Dataset.of(name, texts, points, Scale(tuple(labels)), dropped)
+
+    def step(share: float) -> None:
+        with store.reading() as db:
+            if not simulations.exists(db, simulation_id):
+                raise AnnotateError("The simulation was deleted.")
+        progress(share)
+
+    leave_one_core = Workers(max(joblib.cpu_count() - 1, 1))
+    report = comparison.simulate([dataset], Plan(**request["plan"]), _cache(store, simulation_id), leave_one_core, step)
+    files = report.files()
+    with store.writing() as db:
+        simulations.finish(db, simulation_id, files)
+    shutil.rmtree(_cache(store, simulation_id), ignore_errors=True)
+
+
+def listing(store: Store) -> list[tuple[Simulation, Job]]:
+    with store.reading() as db:
+        every = simulations.newest_first(db)
+        return [(each, job) for each in every if (job := jobs.latest(db, each.id, work.SIMULATE))]
+
+
+def curves(store: Store, simulation_id: int) -> pd.DataFrame:
+    with store.reading() as db:
+        content = simulations.file(db, simulation_id, "curves.csv")
+    if content is None:
+        raise AnnotateError("That simulation no longer exists.")
+    return pd.read_csv(io.BytesIO(content), converters={"dataset": str})
+
+
+def delete(store: Store, simulation_id: int) -> None:
+    """A simulation that is running stops at its next step."""
+    with store.writing() as db:
+        simulations.delete(db, simulation_id)
+        jobs.forget(db, simulation_id, work.SIMULATE)
+    shutil.rmtree(_cache(store, simulation_id), ignore_errors=True)
+
+
+def _cache(store: Store, simulation_id: int) -> Path:
+    return store.cache / "simulations" / str(simulation_id)

@@ -1,0 +1,1 @@
+"""Replay known scores through the learner, and report what happened."""

@@ -1,0 +1,1 @@
+"""Shayne Miel, "Reducing Automated Scoring Training Set Size with Alternative Sampling Methods"."""

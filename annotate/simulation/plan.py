@@ -1,0 +1,71 @@
+"""What a user asks the simulator to compare."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from annotate import learner
+from annotate.errors import AnnotateError
+from annotate.files.scored import Dataset
+from annotate.simulation.replay import Chain, derive_seed
+from annotate.simulation.runner import check_sizes
+
+DEFAULT_SIZES = "25,50,100,200"
+DEFAULT_RUNS = 10
+MAX_REPEATS = 1000
+BASELINE = (learner.BASELINE, "random")
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Each run draws a new holdout. Each trial of a run gives the strategies a new seed."""
+
+    models: Sequence[str]
+    strategies: Sequence[str]
+    sizes: Sequence[int]
+    batch_size: int = learner.DEFAULT_BATCH_SIZE
+    runs: int = DEFAULT_RUNS
+    trials: int = 1
+    seed: int = 0
+
+    def check(self, datasets: Sequence[Dataset]) -> None:
+        if not (self.models and self.strategies):
+            raise AnnotateError("Choose at least one model and one strategy.")
+        for model, strategy in self.pairs:
+            learner.check_names(model, strategy)
+        learner.check_batch_size(self.batch_size)
+        if not (self.runs >= 1 and 1 <= self.runs * self.trials <= MAX_REPEATS):
+            raise AnnotateError(f"Runs times trials must be from 1 to {MAX_REPEATS:,}.")
+        for dataset in datasets:
+            check_sizes(dataset, self.sizes)
+
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        return list(dict.fromkeys((model, strategy) for model in self.models for strategy in self.strategies))
+
+    def chains(self, datasets: Sequence[Dataset]) -> list[Chain]:
+        """All pairs, and the length-only baseline, share their splits and seeds, so that comparisons are paired."""
+        return [
+            Chain(
+                dataset.name,
+                run,
+                trial,
+                model,
+                strategy,
+                tuple(self.sizes),
+                self.batch_size,
+                split_seed=derive_seed(self.seed, run),
+                seed=derive_seed(self.seed, run, trial),
+            )
+            for dataset in datasets
+            for run in range(1, self.runs + 1)
+            for trial in range(1, self.trials + 1)
+            for model, strategy in (*self.pairs, BASELINE)
+        ]
+
+
+def parse_sizes(text: str) -> list[int]:
+    parts = re.split(r"[,;\s]+", text.strip(",; "))
+    if not all(re.fullmatch(r"[1-9]\d{0,8}", part) for part in parts):
+        raise AnnotateError(f"Sizes must be whole numbers above 0, such as {DEFAULT_SIZES}.")
+    return sorted(set(map(int, parts)))

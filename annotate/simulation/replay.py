@@ -1,0 +1,117 @@
+"""One simulated project: a split of the essays, and a learner that is given each score only when it asks."""
+
+import hashlib
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from annotate import sampling
+from annotate.arrays import Ints
+from annotate.features.pool import Pool
+from annotate.features.texts import Texts
+from annotate.files.scored import Dataset
+from annotate.learner import Learner, one_thread
+from annotate.metrics.agreement import qwk
+from annotate.models.base import Model
+
+HOLDOUT_SHARE = 0.3
+MAX_HOLDOUT = 3000
+# The features of a dataset up to this size are worked out once, and shared by its splits.
+MAX_SHARED = 6000
+
+
+@dataclass(frozen=True)
+class Chain:
+    """A training set taken through all its sizes. With no `batch_size`, each size is picked afresh."""
+
+    dataset: str
+    run: int
+    trial: int
+    model: str
+    strategy: str
+    sizes: tuple[int, ...]
+    batch_size: int | None
+    split_seed: int
+    seed: int
+
+
+@dataclass(frozen=True)
+class Split:
+    learner: Learner
+    pool_points: Ints
+    holdout: Texts
+    holdout_points: Ints
+
+
+def derive_seed(*parts: object) -> int:
+    return int.from_bytes(hashlib.sha256(repr(parts).encode()).digest()[:4])
+
+
+def holdout_size(distinct: int) -> int:
+    return min(round(distinct * HOLDOUT_SHARE), MAX_HOLDOUT)
+
+
+def split(dataset: Dataset, seed: int, shared: Texts | None = None) -> Split:
+    """Cut as a project is: identical texts are one essay, and the holdout is the start of a permutation."""
+    order = np.array(sampling.shuffled(dataset.texts, seed))
+    holdout, pool = np.split(order, [holdout_size(len(order))])
+
+    def load(rows: Ints) -> Pool:
+        return Pool([dataset.texts[row] for row in rows]) if shared is None else Pool.part_of(shared, rows)
+
+    learner = Learner(len(pool), lambda rows: load(pool[rows]), len(dataset.scale), seed)
+    points = np.array(dataset.points)
+    return Split(learner, points[pool], load(holdout), points[holdout])
+
+
+def grow(
+    learner: Learner, ask: Callable[[int], int], model: str, strategy: str, sizes: Sequence[int], batch_size: int
+) -> Iterator[tuple[dict[int, int], Model]]:
+    """Go round by round, as a project does, and give the scores and the model at each size."""
+    scores: dict[int, int] = {}
+    fitted = None
+    for size in sizes:
+        while len(scores) < size:
+            picks = learner.pick(strategy, min(batch_size, size - len(scores)), scores, model, fitted)
+            scores, fitted = scores | {row: ask(row) for row in picks}, None
+        yield scores, (fitted := learner.fit(model, scores, calibrate=False))
+
+
+def models_of(chain: Chain, essays: Split) -> Iterator[Model]:
+    """The model at each size. The holdout's scores are not within reach."""
+    steps = (
+        [(chain.seed, chain.sizes, chain.batch_size)]
+        if chain.batch_size
+        else [(derive_seed(chain.seed, size), (size,), size) for size in chain.sizes]
+    )
+    for seed, sizes, batch_size in steps:
+        learner = essays.learner.with_seed(seed)
+        for _, model in grow(learner, essays.pool_points.item, chain.model, chain.strategy, sizes, batch_size):
+            yield model
+
+
+@one_thread
+def run(dataset: Dataset, chain: Chain) -> list[float | None]:
+    """Holdout QWK at each size."""
+    essays = _recent.split(dataset, chain.split_seed)
+    return [qwk(essays.holdout_points, model.predict(essays.holdout).points) for model in models_of(chain, essays)]
+
+
+class _Recent(threading.local):
+    """Chains arrive grouped by dataset and split, so a worker keeps the features of the last of each."""
+
+    digest: str | None = None
+    seed: int | None = None
+
+    def split(self, dataset: Dataset, seed: int) -> Split:
+        if dataset.digest != self.digest:
+            self.shared = Texts(dataset.texts) if len(dataset.texts) <= MAX_SHARED else None
+            self.digest, self.seed = dataset.digest, None
+        if seed != self.seed:
+            self.last, self.seed = split(dataset, seed, self.shared), seed
+        return self.last
+
+
+_recent = _Recent()

@@ -1,0 +1,81 @@
+"""Run chains in parallel, keeping each result as it comes so that an interrupted run resumes."""
+
+import hashlib
+import json
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+
+from annotate import sampling
+from annotate.errors import AnnotateError
+from annotate.files.scored import Dataset
+from annotate.parallel import Workers
+from annotate.simulation import replay
+from annotate.simulation.replay import Chain
+
+JOURNAL = "finished.jsonl"
+COLUMNS = ["dataset", "run", "trial", "model", "strategy", "size", "qwk"]
+MIN_HOLDOUT = 5
+
+
+def check_sizes(dataset: Dataset, sizes: Sequence[int]) -> None:
+    distinct = len(sampling.shuffled(dataset.texts, 0))
+    pool = distinct - replay.holdout_size(distinct)
+    if replay.holdout_size(distinct) < MIN_HOLDOUT:
+        raise AnnotateError(f"{dataset.name}: {distinct} different essays are too few to simulate.")
+    if max(sizes) > pool:
+        raise AnnotateError(
+            f"{dataset.name}: a size of {max(sizes):,} is more than the {pool:,} essays outside the holdout."
+        )
+
+
+def run_chains(
+    datasets: Sequence[Dataset],
+    chains: Sequence[Chain],
+    folder: Path,
+    workers: Workers,
+    progress: Callable[[float], None],
+) -> pd.DataFrame:
+    """A row for each trial, in the order of the chains."""
+    by_name = {dataset.name: dataset for dataset in datasets}
+    keys = {chain: _key(by_name[chain.dataset], chain) for chain in chains}
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        journal = (folder / JOURNAL).open("a+", encoding="utf-8", errors="replace")
+    except OSError as error:
+        raise AnnotateError(f"{folder}: cannot be written ({error.strerror}).") from None
+    with journal:
+        journal.seek(0)
+        finished: dict[str, list[float | None]] = {}
+        for line in journal:
+            with suppress(ValueError):  # A line that a crash cut short.
+                finished |= json.loads(line)
+        waiting = [chain for chain in chains if keys[chain] not in finished]
+        results = workers.map(replay.run, ((by_name[chain.dataset], chain) for chain in waiting))
+        for count, (figures, chain) in enumerate(zip(results, waiting, strict=True), len(chains) - len(waiting) + 1):
+            finished[keys[chain]] = figures
+            journal.write("\n" + json.dumps({keys[chain]: figures}))
+            journal.flush()
+            progress(count / len(chains))
+    rows = [
+        (chain.dataset, chain.run, chain.trial, chain.model, chain.strategy, size, figure)
+        for chain in chains
+        for size, figure in zip(chain.sizes, finished[keys[chain]], strict=True)
+    ]
+    return pd.DataFrame(rows, columns=COLUMNS).astype({"qwk": float})
+
+
+def _key(dataset: Dataset, chain: Chain) -> str:
+    """A result is reused only for the same essays, settings and code."""
+    return hashlib.sha256(repr((dataset.digest, chain, _code())).encode()).hexdigest()[:24]
+
+
+@cache
+def _code() -> str:
+    package = Path(__file__).parents[1]
+    patterns = ("features/*.py", "models/*.py", "selection/*.py", "learner.py", "sampling.py", "simulation/replay.py")
+    files = sorted(file for pattern in patterns for file in package.glob(pattern))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

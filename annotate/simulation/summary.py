@@ -1,0 +1,53 @@
+"""From trials to curves, intervals and reads saved."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+KEYS = ["dataset", "model", "strategy"]
+
+
+def curves(trials: pd.DataFrame) -> pd.DataFrame:
+    """Mean QWK at each size, and its paired gain over random selection with the same model, with 95% intervals.
+
+    Trials of one run share a holdout, so the run is the unit. Only with a single run is it the trial.
+    """
+    unit = "run" if trials["run"].nunique() > 1 else "trial"
+    means = trials.groupby([*KEYS, "size", unit], sort=False, as_index=False)[["qwk"]].mean()
+    random = means[means["strategy"] == "random"].drop(columns="strategy").rename(columns={"qwk": "random"})
+    paired = means.merge(random, how="left")
+    paired["gain"] = (paired["qwk"] - paired["random"]).where(paired["strategy"] != "random")
+    groups = paired.groupby([*KEYS, "size"], sort=False)
+    table = groups[["qwk", "gain"]].mean()
+    for name in ("qwk", "gain"):
+        reach = stdtrit(groups[name].count() - 1, 0.975) * groups[name].sem()
+        table[f"{name}_low"], table[f"{name}_high"] = table[name] - reach, table[name] + reach
+    return table[["qwk", "qwk_low", "qwk_high", "gain", "gain_low", "gain_high"]].reset_index()
+
+
+def reads_saved(curve_table: pd.DataFrame) -> pd.DataFrame:
+    """How many training scores each strategy needs to match random selection at the largest size.
+
+    Both curves are read where they first reach that QWK, on straight lines between the sizes. An empty figure
+    means that the strategy never did.
+    """
+    rows = []
+    for (dataset, model), both in curve_table.groupby(["dataset", "model"], sort=False):
+        random = both[both["strategy"] == "random"]
+        if random.empty:
+            continue
+        goal = random["qwk"].iloc[-1]
+        for strategy, curve in both[both["strategy"] != "random"].groupby("strategy", sort=False):
+            needed, by_random = _first_reaching(curve, goal), _first_reaching(random, goal)
+            rows.append((dataset, model, strategy, goal, by_random, needed, by_random - needed))
+    table = pd.DataFrame(rows, columns=[*KEYS, "qwk", "reads_at_random", "reads", "reads_saved"])
+    return table.astype(dict.fromkeys(table.columns[-3:], "Int64"))
+
+
+def _first_reaching(curve: pd.DataFrame, goal: float) -> float:
+    sizes, figures = curve["size"].to_numpy(), curve["qwk"].to_numpy()
+    if not (figures >= goal).any():
+        return np.nan
+    first = int(np.argmax(figures >= goal))
+    stretch = slice(max(first - 1, 0), first + 1)
+    return float(np.ceil(np.interp(goal, figures[stretch], sizes[stretch])))

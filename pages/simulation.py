@@ -1,0 +1,91 @@
+"""Try models and strategies on essays whose scores are already known."""
+
+from datetime import UTC, datetime
+
+import streamlit as st
+
+from annotate import learner
+from annotate.files.essays import text_candidates
+from annotate.files.reading import read_table
+from annotate.files.scored import read_datasets
+from annotate.files.table import SCORE_NAMES, Table
+from annotate.models import MODELS
+from annotate.project import simulating
+from annotate.rubric import Scale
+from annotate.selection import STRATEGIES
+from annotate.simulation import comparison, figures, plan, summary
+from annotate.web import forms, session, widgets
+
+session.lead()
+store = session.store()
+
+
+def ask_and_start(table: Table) -> None:
+    def column(label: str, guesses: list[int]) -> int | None:
+        only = guesses[0] if len(guesses) == 1 else None
+        return st.selectbox(label, range(len(table.columns)), only, table.columns.__getitem__)
+
+    with st.container(horizontal=True):
+        text = column("Essay column", text_candidates(table))
+        score = column("Score column", table.named(SCORE_NAMES))
+        scale = st.text_input("Scale", placeholder="Found by itself, if scores are numbers")
+    with st.container(horizontal=True):
+        models = st.multiselect("Models", list(MODELS), [learner.DEFAULT_MODEL])
+        others = [name for name in STRATEGIES if name != "random"]
+        strategies = st.multiselect("Strategies to set against random", others, [learner.DEFAULT_STRATEGY])
+    with st.container(horizontal=True):
+        sizes = st.text_input("Training sizes", plan.DEFAULT_SIZES)
+        batch_size = st.number_input("Batch size", 1, learner.MAX_BATCH_SIZE, learner.DEFAULT_BATCH_SIZE)
+        runs = st.number_input("Runs", 2, plan.MAX_REPEATS, plan.DEFAULT_RUNS, help="Each has its own random holdout.")
+    if st.button("Start simulation", type="primary", disabled=None in (text, score)):
+        [dataset] = read_datasets(table, text or 0, score or 0, Scale.parse(scale) if scale.strip() else None)
+        simulating.start(
+            store, dataset, plan.Plan(models, ["random", *strategies], plan.parse_sizes(sizes), batch_size, runs)
+        )
+        widgets.notice(f"Started. {dataset}", "success")
+
+
+def results(simulation_id: int) -> None:
+    curves = simulating.curves(store, simulation_id)
+    st.altair_chart(figures.learning_curves(curves), width="stretch")
+    st.caption(comparison.INTERVALS)
+    if not (saved := summary.reads_saved(curves)).empty:
+        st.subheader("Reads saved against random", anchor=False)
+        st.dataframe(comparison.readable_savings(saved).iloc[:, 1:], hide_index=True)
+        st.caption(comparison.SAVED)
+    st.dataframe(comparison.readable_curves(curves), hide_index=True)
+    widgets.links({f"/simulations/{simulation_id}/{name}": label for name, label in simulating.DOWNLOADS.items()})
+
+
+@st.fragment(run_every=2)
+def simulations() -> None:
+    session.lead()
+    every = {simulation.id: (simulation, job) for simulation, job in simulating.listing(store)}
+    if not every:
+        st.caption("Results appear here. A simulation goes on if you leave this page, and does not hold up scoring.")
+        return
+    names = {
+        number: f"{number}. {simulation.name}, {datetime.fromtimestamp(simulation.created_at, UTC):%Y-%m-%d %H:%M} UTC"
+        for number, (simulation, _) in every.items()
+    }
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        chosen = st.selectbox("Simulation", list(every), format_func=names.__getitem__, key=f"simulation-{max(every)}")
+        job = every[chosen][1]
+        if st.button("Stop and delete" if job.pending else "Delete"):
+            simulating.delete(store, chosen)
+            st.rerun()
+    if job.pending:
+        st.progress(job.progress, "Waiting to start" if job.state == "waiting" else f"Running: {job.progress:.0%}")
+    elif job.error:
+        widgets.notice(job.error, "error")
+    else:
+        with widgets.showing_errors():
+            results(chosen)
+
+
+widgets.heading("Simulation")
+st.write("Have essays that are already scored? Replay them, to see how many hand scores a task like theirs needs.")
+if source := forms.table_upload("A table with an essay and its score in each row", "scored-file"):
+    with widgets.showing_errors():
+        ask_and_start(read_table(source))
+simulations()
