@@ -1,5 +1,6 @@
 """The public Python API. What it offers keeps working in later releases."""
 
+import warnings
 from collections.abc import Mapping
 from os import PathLike, fspath
 from pathlib import Path
@@ -13,7 +14,7 @@ from annotate.files.rubrics import read_rubric
 from annotate.files.scores import Mark, parse_point
 from annotate.files.source import Source
 from annotate.files.writing import Sheet
-from annotate.project import export, importing, machine, status, vendor, work, worker
+from annotate.project import export, importing, machine, status, vendor, worker
 from annotate.project.progress import progress
 from annotate.rubric import Rubric, Scale, Trait
 from annotate.store import projects
@@ -58,7 +59,8 @@ class Project:
         return _frame(machine.predict(self._store, self._advanced(), new))
 
     def _advanced(self) -> projects.Project:
-        worker.catch_up(self._store, self._id, work.ADVANCE)
+        if failure := worker.work_alone(self._store, self._id):
+            warnings.warn(failure, stacklevel=3)
         with self._store.reading() as db:
             return projects.get(db, self._id)
 
@@ -91,7 +93,7 @@ class Workspace:
         found = read_essays(Source(fspath(essays)), id_column, text_column)
         draft = importing.draft(name or Path(essays).stem, found, wording, strategy, model, batch_size, holdout, seed)
         created = importing.create_project(self._store, draft, allow_same_essays=name is not None)
-        worker.catch_up(self._store, created.id, work.ADVANCE)
+        worker.work_alone(self._store, created.id)
         return Project(self._store, created.id)
 
     def project(self, name: str | None = None) -> Project:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ContextDecorator
 from copy import copy
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -12,7 +13,7 @@ from annotate import sampling
 from annotate.arrays import Ints
 from annotate.errors import AnnotateError
 from annotate.features.pool import Pool
-from annotate.models import MODELS
+from annotate.models import MODELS, Recipe
 from annotate.models.base import Model, Training
 from annotate.models.length import LengthOnly
 from annotate.selection import STRATEGIES
@@ -35,9 +36,7 @@ Scores = Mapping[int, int]
 one_thread: ContextDecorator = ThreadpoolController().wrap(limits=1)
 
 
-def check_names(model: str = DEFAULT_MODEL, strategy: str = DEFAULT_STRATEGY) -> None:
-    if model not in MODELS:
-        raise AnnotateError(f"There is no model {model!r}; the models are {', '.join(MODELS)}.")
+def check_strategy(strategy: str) -> None:
     if strategy not in STRATEGIES:
         raise AnnotateError(f"There is no strategy {strategy!r}; the strategies are {', '.join(STRATEGIES)}.")
 
@@ -49,7 +48,7 @@ def check_batch_size(size: int) -> None:
 
 def select(texts: Sequence[str], n: int, strategy: str, scale_size: int, seed: int) -> list[int]:
     """One pick from any texts, with no scores. Blanks and second copies are never picked."""
-    check_names(strategy=strategy)
+    check_strategy(strategy)
     if STRATEGIES[strategy].active:
         usable = ", ".join(name for name, kind in STRATEGIES.items() if not kind.active)
         raise AnnotateError(f"The strategy {strategy!r} needs scores, so it needs a project. Choose from {usable}.")
@@ -105,8 +104,11 @@ class Learner:
 
     @one_thread
     def fit(self, model: str, scores: Scores, *, calibrate: bool = True) -> Model:
-        kind: type[Model] = LengthOnly if model == BASELINE else MODELS[model].model
-        return kind.fit(self._training(*self.working_set(scores), scores, calibrate))
+        name, encoder = Recipe.parse(model)
+        kind: type[Model] = LengthOnly if name == BASELINE else MODELS[name].model
+        return kind.fit(
+            replace(self._training(*self.working_set(scores), scores), calibrate=calibrate, encoder=encoder)
+        )
 
     @one_thread
     def pick(
@@ -122,17 +124,19 @@ class Learner:
         own = cache(lambda: fitted or self.fit(model, scores, calibrate=False))
 
         def committee() -> list[Model]:
-            members = MODELS[model].committee
-            return [own() if name == model else self.fit(name, scores, calibrate=False) for name in members]
+            name = Recipe.parse(model).name
+            return [
+                own() if each == name else self.fit(each, scores, calibrate=False) for each in MODELS[name].committee
+            ]
 
         rows, pool = self.working_set(scores, n + len(barred))
         candidates: Ints = np.flatnonzero(~np.isin(rows, [*scores, *barred]))
         if n < len(candidates):
-            situation = Situation(self._training(rows, pool, scores, calibrate=False), candidates, own, committee)
+            situation = Situation(self._training(rows, pool, scores), candidates, own, committee)
             candidates = STRATEGIES[strategy].pick(situation, n, np.random.default_rng([self.seed, len(scores)]))
         return rows[candidates].tolist()
 
-    def _training(self, rows: Ints, pool: Pool, scores: Scores, calibrate: bool) -> Training:
+    def _training(self, rows: Ints, pool: Pool, scores: Scores) -> Training:
         scored = sorted(scores)
         points = np.array([scores[row] for row in scored], int)
-        return Training(pool, np.searchsorted(rows, np.array(scored, int)), points, self.scale_size, calibrate)
+        return Training(pool, np.searchsorted(rows, np.array(scored, int)), points, self.scale_size)

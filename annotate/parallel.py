@@ -3,12 +3,15 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice, starmap
 from typing import Any, TypeVar
 
 import joblib
 
 from annotate.errors import AnnotateError
+
+# So few calls are done here sooner than processes can start.
+FEW_CALLS = 3
 
 Result = TypeVar("Result")
 
@@ -22,10 +25,15 @@ class Workers:
 
     def map(self, function: Callable[..., Result], calls: Iterable[tuple[Any, ...]]) -> Iterator[Result]:
         """Results in order. Only a few calls are taken ahead, so a stream of any length takes little memory."""
+        calls = iter(calls)
         if self.scheduler:
-            return _on_cluster(self.scheduler, function, iter(calls))
-        parallel = joblib.Parallel(self.jobs or -1, return_as="generator", batch_size=1, max_nbytes=None)
-        return parallel(joblib.delayed(function)(*arguments) for arguments in calls)
+            return _on_cluster(self.scheduler, function, calls)
+        first = list(islice(calls, FEW_CALLS + 1))
+        jobs = 1 if len(first) <= FEW_CALLS else self.jobs or joblib.cpu_count()
+        if jobs == 1:
+            return starmap(function, chain(first, calls))
+        parallel = joblib.Parallel(jobs, return_as="generator", batch_size=1, max_nbytes=None)
+        return parallel(joblib.delayed(function)(*arguments) for arguments in chain(first, calls))
 
 
 def _on_cluster(address: str, function: Callable[..., Result], calls: Iterator[tuple[Any, ...]]) -> Iterator[Result]:

@@ -5,6 +5,14 @@ from pathlib import Path
 
 import pandas as pd
 
+from annotate.files.asap import read_asap
+from annotate.files.reading import read_table
+from annotate.files.scored import Dataset, read_datasets
+from annotate.files.source import Source
+
+# What is made from the corpora is kept here, where git does not look.
+CACHE = Path(__file__).parents[1] / "out" / "cache"
+
 
 def folder() -> Path:
     return Path(os.environ["ANNOTATE_CORPORA"])
@@ -12,3 +20,11 @@ def folder() -> Path:
 
 def asap(prompt: int) -> pd.DataFrame:
     return pd.read_csv(folder() / "asap" / f"prompt{prompt}.tsv", sep="\t", dtype=str, keep_default_na=False)
+
+
+def dataset(name: str) -> Dataset:
+    """An ASAP prompt by its number, or `ellipse` with its overall score."""
+    if name == "ellipse":
+        table = read_table(Source(str(folder() / "ellipse" / "essays.csv")))
+        return read_datasets(table, table.column("full_text"), table.column("Overall"))[0]
+    return read_asap(folder() / "asap", [int(name)])[0]

@@ -41,6 +41,5 @@ if __name__ == "__main__":
                 times.append(time.perf_counter() - start)
             seconds[name] = median(times)
             closest = np.sqrt(between(picks, picks)[np.triu_indices(PICKS, 1)].min())
-            print(
-                f"{name:16}{seconds[name]:7.2f} s {seconds[name] / seconds['annotate']:5.0f}x  closest pair {closest:.3f}"
-            )
+            ratio = seconds[name] / seconds["annotate"]
+            print(f"{name:16}{seconds[name]:7.2f} s {ratio:5.0f}x  closest pair {closest:.3f}")

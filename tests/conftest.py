@@ -2,6 +2,7 @@ import contextlib
 import io
 import json
 import os
+import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,7 @@ import pytest
 from hypothesis import settings
 
 from annotate.cli import main
+from annotate.models import MODELS
 from annotate.project import desk
 from annotate.store.database import Store
 from tests.helpers import DEMO, LABELS, parse_csv, start_project, write_csv
@@ -32,6 +34,29 @@ def corpora():
     if not os.environ.get("ANNOTATE_CORPORA"):
         pytest.skip("ANNOTATE_CORPORA does not name a folder of corpora")
     return Path(os.environ["ANNOTATE_CORPORA"])
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """A folder with a small BERT of random weights, whose vocabulary is the demo's."""
+    import torch
+    import transformers
+
+    words = {word for essay in DEMO for word in re.findall(r"\w+|\S", essay.text.lower())}
+    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted(words)]
+    folder = tmp_path_factory.mktemp("encoder")
+    transformers.BertTokenizer({word: number for number, word in enumerate(vocabulary)}).save_pretrained(folder)
+    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
+    torch.manual_seed(0)
+    config = transformers.BertConfig(vocab_size=len(vocabulary), max_position_embeddings=64, **sizes)
+    transformers.BertModel(config).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture
+def recipe(request, tiny_encoder):
+    """The model's name as a user gives it, with the tiny encoder where it takes one."""
+    return f"{request.param}:{tiny_encoder}" if MODELS[request.param].takes_encoder else request.param
 
 
 @pytest.fixture

@@ -1,14 +1,17 @@
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
 import typer
+from distributed import LocalCluster
 
 from annotate.cli import app
 from annotate.cli.common import open_project
 from annotate.files.reading import read_table
 from annotate.files.source import Source
+from annotate.project import machine
 from annotate.store import essays
 from tests.helpers import DEMO, LABELS, ROOT, write_csv
 
@@ -156,6 +159,20 @@ def test_configure_and_close_round(cli):
     cli.init("--holdout", 0)
     assert "batch size: 4" in cli("configure", "ws", "--batch-size", 4, "--strategy", "random").out
     assert "Round 2: 0 of 4" in cli("close-round", "ws").err
+
+
+@pytest.mark.parametrize("on_cluster", [False, True])
+def test_predict_streams_the_same_scores_through_many_processes(cli, monkeypatch, on_cluster):
+    cli.init()
+    cli.score_round()
+    alone = cli("predict", "ws", "essays.csv").out
+    monkeypatch.setattr(machine, "CHUNK", 9)
+    with (
+        LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None) if on_cluster else nullcontext() as cluster
+    ):
+        options = ["--scheduler", cluster.scheduler_address] if cluster else ["--jobs", 2]
+        cli("predict", "ws", "essays.csv", "--out", "many.csv", *options)
+    assert Path("many.csv").read_text() == alone
 
 
 def test_select(cli):

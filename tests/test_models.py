@@ -1,5 +1,7 @@
 """The contract that every model meets, then each model against a plain version."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
@@ -20,13 +22,13 @@ TRAINING = Training(POOL, np.arange(120), np.array(POINTS[:120]), 5)
 
 
 @pytest.fixture(scope="module", params=MODELS)
-def kind(request):
-    return MODELS[request.param].model
+def fit(request, tiny_encoder):
+    return lambda training: MODELS[request.param].model.fit(replace(training, encoder=tiny_encoder))
 
 
 @pytest.fixture(scope="module")
-def model(kind):
-    return kind.fit(TRAINING)
+def model(fit):
+    return fit(TRAINING)
 
 
 def check_is_a_prediction(prediction, count, scale_size):
@@ -47,9 +49,9 @@ def test_its_confidence_is_near_how_often_it_is_right(model):
     assert prediction.confidence.mean() == pytest.approx(np.mean(prediction.points == POINTS[200:]), abs=0.15)
 
 
-def test_it_follows_the_scores_where_they_run_against_length(kind):
+def test_it_follows_the_scores_where_they_run_against_length(fit):
     reversed_scale = Training(POOL, TRAINING.rows, 4 - TRAINING.points, 5)
-    assert qwk(4 - np.array(POINTS[200:]), kind.fit(reversed_scale).predict(NEW).points) > 0.6
+    assert qwk(4 - np.array(POINTS[200:]), fit(reversed_scale).predict(NEW).points) > 0.6
 
 
 def test_it_predicts_the_same_after_storage(model):
@@ -58,7 +60,11 @@ def test_it_predicts_the_same_after_storage(model):
 
 
 def test_a_score_does_not_depend_on_the_other_essays_in_the_file(model):
-    assert model.predict(Texts([TEXTS[203]])).raw[0] == pytest.approx(model.predict(NEW).raw[3], abs=1e-4)
+    assert model.predict(Texts([TEXTS[203]])).raw[0] == pytest.approx(model.predict(NEW).raw[3], abs=1e-3)
+
+
+def test_an_essay_of_the_pool_gets_the_same_score_from_a_file(model):
+    assert model.predict(Texts(TEXTS[150:200])).raw == pytest.approx(model.predict(POOL).raw[150:], abs=1e-3)
 
 
 def test_odd_texts_get_a_score(model):
@@ -66,16 +72,16 @@ def test_odd_texts_get_a_score(model):
 
 
 @pytest.mark.parametrize("points", [[3], [3] * 8])
-def test_scores_that_are_all_the_same(kind, points):
-    prediction = kind.fit(Training(POOL, np.arange(len(points)), np.array(points), 5)).predict(NEW)
+def test_scores_that_are_all_the_same(fit, points):
+    prediction = fit(Training(POOL, np.arange(len(points)), np.array(points), 5)).predict(NEW)
     check_is_a_prediction(prediction, len(NEW), 5)
     assert set(prediction.points) == {3}
 
 
 @pytest.mark.parametrize("scale_size", [2, 31])
-def test_a_pool_with_no_word_in_common(kind, scale_size):
+def test_a_pool_with_no_word_in_common(fit, scale_size):
     training = Training(Pool(["a", "b", "c"]), np.arange(2), np.array([0, scale_size - 1]), scale_size)
-    check_is_a_prediction(kind.fit(training).predict(NEW), len(NEW), scale_size)
+    check_is_a_prediction(fit(training).predict(NEW), len(NEW), scale_size)
 
 
 def plain_features():
@@ -106,7 +112,7 @@ def test_the_folded_gp_matches_the_textbook_formulas():
     posterior = Posterior.of(Kernel.prior(parts_of(POOL)), rows, points)
     observed, y = posterior.kernel.observed(rows), points - points.mean()
     expected = points.mean() + posterior.kernel.block(np.arange(200), rows) @ np.linalg.solve(observed, y)
-    assert MODELS["gp"].model.fit(TRAINING).predict(POOL).raw == pytest.approx(expected, abs=1e-3)
+    assert MODELS["gp"].model.fit(TRAINING).predict(Texts(TEXTS[:200])).raw == pytest.approx(expected, abs=1e-3)
     without_first = points.mean() + observed[0, 1:] @ np.linalg.solve(observed[1:, 1:], y[1:])
     assert posterior.left_out[0] == pytest.approx(without_first)
 

@@ -20,10 +20,10 @@ each_strategy = pytest.mark.parametrize("strategy", STRATEGIES)
 
 
 @each_strategy
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("recipe", MODELS, indirect=True)
 @pytest.mark.parametrize("scores", [{}, {7: 2}, dict.fromkeys(range(9), 3), SCORES], ids=len)
-def test_it_picks_n_different_unscored_essays(strategy, model, scores):
-    picks = LEARNER.pick(strategy, 11, scores, model, barred=range(40, 60))
+def test_it_picks_n_different_unscored_essays(strategy, recipe, scores):
+    picks = LEARNER.pick(strategy, 11, scores, recipe, barred=range(40, 60))
     assert len(set(picks)) == len(picks) == 11
     assert set(picks) <= set(range(120)) - set(scores) - set(range(40, 60))
 
@@ -135,7 +135,7 @@ def test_distances_match_scipy():
 def test_variance_matches_conditioning_one_essay_at_a_time():
     features = np.random.default_rng(0).normal(size=(40, 15))
     covariance, expected = features @ features.T, []
-    picks = variance.most_informative(covariance, 0.3, 12)
+    picks = variance.most_informative(covariance, np.full(40, 0.3), 12)
     for _ in range(12):
         gains = {i: np.sum(np.delete(covariance[i], i) ** 2) / (covariance[i, i] + 0.3) for i in range(40)}
         expected.append(best := max(gains.keys() - set(expected), key=gains.get))

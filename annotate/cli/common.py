@@ -69,10 +69,10 @@ def progress_bar(description: str) -> Iterator[Callable[[float], None]]:
 
 def advance(store: Store, project: Project) -> None:
     """Do what the worker would, so that the command line needs no server. Failed training is only a warning."""
-    from annotate.project import work, worker
+    from annotate.project import worker
 
-    with progress_bar("Training and picking the next batch"):
-        if failure := worker.catch_up(store, project.id, work.ADVANCE):
+    with progress_bar("Training and picking the next batch") as report:
+        if failure := worker.work_alone(store, project.id, report):
             note(f"Warning: {failure}")
 
 

@@ -67,6 +67,7 @@ def export(
     project: common.ProjectName = None,
 ) -> None:
     """List every essay with its score and that score's source."""
+    from annotate.parallel import Workers
     from annotate.project import export, machine
 
     store, found = open_project(workspace, project)
@@ -75,7 +76,7 @@ def export(
         return
     common.advance(store, found)
     with common.progress_bar("Scoring every essay") as report:
-        machine.score_all(store, found.id, report)
+        machine.score_all(store, found.id, report, Workers())
     emit(export.scores(store, found, with_text), out)
 
 
@@ -88,17 +89,20 @@ def predict(
     text_column: common.TextColumn = None,
     encoding: common.Encoding = None,
     sheet: common.SheetName = None,
+    jobs: common.Jobs = None,
+    scheduler: common.Scheduler = None,
     project: common.ProjectName = None,
 ) -> None:
     """Score new essays with the project's latest model."""
     from annotate.files.essays import checked_stream
     from annotate.files.source import Source
+    from annotate.parallel import Workers
     from annotate.project import machine
 
     store, found = open_project(workspace, project)
     with common.progress_bar("Scoring") as report:
         total, essays = checked_stream(Source(str(file), None, encoding, sheet), id_column, text_column)
-        emit(machine.predict(store, found, essays, lambda done: report(done / total)), out)
+        emit(machine.predict(store, found, essays, lambda done: report(done / total), Workers(jobs, scheduler)), out)
 
 
 @app.command()

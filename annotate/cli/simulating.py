@@ -7,6 +7,7 @@ import typer
 
 from annotate.cli import common
 from annotate.cli.common import note
+from annotate.errors import AnnotateError
 
 app = typer.Typer()
 reproduce = typer.Typer(help="Run a paper's experiment.", no_args_is_help=True)
@@ -44,13 +45,15 @@ def simulate(
     from annotate.files.scores import find_score_column
     from annotate.files.source import Source
     from annotate.learner import DEFAULT_BATCH_SIZE
+    from annotate.models import Recipe
     from annotate.parallel import Workers
     from annotate.rubric import Scale
     from annotate.simulation import comparison
     from annotate.simulation.plan import Plan, parse_sizes
 
+    models = [str(Recipe.parse(each).checked()) for each in model.split(",")]
     batch = DEFAULT_BATCH_SIZE if batch_size is None else batch_size
-    plan = Plan(_names(model), _names(strategies), parse_sizes(sizes), batch, runs, trials, seed)
+    plan = Plan(models, _listed(strategies), parse_sizes(sizes), batch, runs, trials, seed)
     table = read_table(Source(str(file), None, encoding, sheet), [text_column, score_column])
     columns = find_columns(table, None, text_column)
     datasets = read_datasets(
@@ -92,5 +95,42 @@ def sampling(
     note(report.sections[0].text, f"Wrote {out / 'report.html'}.")
 
 
-def _names(text: str) -> list[str]:
+@reproduce.command()
+def multitask(
+    data: Annotated[Path, typer.Option(help="A folder with FCE, as XML or as BEA-2019's JSON.")],
+    out: Folder,
+    model: Annotated[str, typer.Option(help="One or more, with commas.")] = "bilstm,lstm-50,lstm-300,transformer",
+    objectives: Annotated[str, typer.Option(help="Only these, such as aes,aes+lm+ged.")] = "",
+    seeds: Annotated[int, typer.Option(min=1, max=100, help="How many times each is trained.")] = 3,
+    gammas: Annotated[str, typer.Option(help="The sweep of Figure 2.")] = "0.1,0.4,0.7,0.9",
+    preset: Annotated[str, typer.Option(help="The LSTMs' sizes: small, or paper, which wants a GPU.")] = "small",
+    encoder: Annotated[str | None, typer.Option(help="A pretrained model's name or folder.")] = None,
+    vectors: Annotated[Path | None, typer.Option(help="A word2vec or GloVe file for the LSTMs.")] = None,
+    epochs: Annotated[int | None, typer.Option(min=1, help="At most so many.")] = None,
+    jobs: Annotated[int, typer.Option(min=1, help="How many networks train at once.")] = 1,
+) -> None:
+    """Cummins & Rei's multi-task scorer, on FCE. On a CPU this takes hours."""
+    from annotate.files.fce import read_fce
+    from annotate.neural.settings import DEFAULT_ENCODER
+    from annotate.parallel import Workers
+    from annotate.simulation.multitask.experiment import Study, run_study
+    from annotate.simulation.multitask.reproduce import report
+
+    try:
+        sweep = [float(gamma) for gamma in _listed(gammas)]
+    except ValueError:
+        raise AnnotateError("--gammas takes numbers, such as 0.1,0.4.") from None
+    words = str(vectors) if vectors else None
+    study = Study(_listed(model), _listed(objectives), seeds, sweep, preset, encoder or DEFAULT_ENCODER, words, epochs)
+    study.check()
+    corpus = read_fce(data)
+    note(*corpus.notes)
+    with common.progress_bar("Training") as progress:
+        results = run_study(corpus, study, out, Workers(jobs), progress)
+    page = report(corpus, study, results)
+    page.save(out)
+    note(page.tables["results"].round(3).to_string(index=False), f"Wrote {out / 'report.html'}.")
+
+
+def _listed(text: str) -> list[str]:
     return text.lower().replace(",", " ").split()

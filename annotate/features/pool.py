@@ -69,6 +69,10 @@ class Pool(Texts):
     def _surface(self) -> tuple[Surface, Measures]:
         return Surface.fit(self)
 
+    def has_surface(self, surface: Surface) -> bool:
+        """Whether that very surface was fitted on this pool."""
+        return "_surface" in vars(self) and self.surface is surface
+
     @property
     def surface(self) -> Surface:
         return self._surface[0]

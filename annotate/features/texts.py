@@ -4,12 +4,13 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from annotate.arrays import Ints
+from annotate.arrays import Floats, Ints
 from annotate.features import counts, ngrams, tokens
 from annotate.features.ngrams import Bag
 
@@ -26,18 +27,26 @@ class Parts:
 
 
 class Texts:
-    """Each feature is worked out when it is first asked for, and kept."""
+    """Each feature is worked out when it is first asked for, and kept. Costly ones go in the folder `cache` too."""
 
-    def __init__(self, texts: Sequence[str]) -> None:
+    def __init__(self, texts: Sequence[str], cache: Path | None = None) -> None:
         self.texts = [tokens.normalise(text) for text in texts]
+        self.cache = cache
+        self.embeddings: dict[str, Floats] = {}
         self._origin: tuple[Texts, Ints] | None = None
 
     @classmethod
     def part_of(cls, whole: "Texts", rows: Ints) -> Self:
         """The same as new texts made of these rows, but cut from the features of the whole."""
-        part = cls([])
+        part = cls([], whole.cache)
         part.texts, part._origin = [whole.texts[row] for row in rows], (whole, rows)
         return part
+
+    @classmethod
+    def joined(cls, several: Sequence["Texts"]) -> Self:
+        whole = cls([], several[0].cache)
+        whole.texts = [text for texts in several for text in texts.texts]
+        return whole
 
     def __len__(self) -> int:
         return len(self.texts)

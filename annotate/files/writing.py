@@ -1,12 +1,14 @@
 """Tables out, as CSV or .xlsx. Text stays text, and the same table always gives the same bytes."""
 
+import codecs
 import csv
 import io
-from collections.abc import Iterable, Sequence
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import TextIO
+from typing import IO
 
 import xlsxwriter
 
@@ -14,6 +16,7 @@ from annotate.errors import AnnotateError
 from annotate.files.formulas import guard
 
 XLSX_CELL_CHARACTERS = 32_767
+SPOOL_BYTES = 20_000_000
 XLSX_ROWS = 1_048_575
 
 Cell = str | float | None
@@ -28,17 +31,25 @@ class Sheet:
     scores: Sequence[str] = ()
 
 
-def write_csv(sheet: Sheet, file: TextIO) -> None:
+def write_csv(sheet: Sheet, file: IO[str]) -> None:
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(map(guard, sheet.columns))
     writer.writerows([guard(cell) if isinstance(cell, str) else cell for cell in row] for row in sheet.rows)
 
 
 def csv_bytes(sheet: Sheet) -> bytes:
+    return b"".join(_csv_pieces(sheet))
+
+
+def _csv_pieces(sheet: Sheet) -> Iterator[bytes]:
     """Excel needs a byte-order mark to read UTF-8, so there is one unless the table is plain ASCII."""
-    write_csv(sheet, buffer := io.StringIO())
-    text = buffer.getvalue()
-    return text.encode("ascii" if text.isascii() else "utf-8-sig")
+    with tempfile.SpooledTemporaryFile(SPOOL_BYTES, "w+", encoding="utf-8", newline="") as spool:
+        write_csv(sheet, spool)
+        spool.seek(0)
+        if not all(piece.isascii() for piece in iter(lambda: spool.read(2**20), "")):
+            yield codecs.BOM_UTF8
+        spool.seek(0)
+        yield from (piece.encode() for piece in iter(lambda: spool.read(2**20), ""))
 
 
 def xlsx_bytes(sheet: Sheet) -> bytes:
@@ -63,14 +74,15 @@ def xlsx_bytes(sheet: Sheet) -> bytes:
 def save(sheet: Sheet, path: Path) -> None:
     if path.suffix.lower() in (".xls", ".ods", ".tsv", ".json", ".jsonl", ".zip"):
         raise AnnotateError(f"{path}: tables are written as .csv or .xlsx.")
-    replace_file(path, xlsx_bytes(sheet) if path.suffix.lower() == ".xlsx" else csv_bytes(sheet))
+    replace_file(path, [xlsx_bytes(sheet)] if path.suffix.lower() == ".xlsx" else _csv_pieces(sheet))
 
 
-def replace_file(path: Path, content: bytes) -> None:
+def replace_file(path: Path, pieces: Iterable[bytes]) -> None:
     """Write the whole file, or leave what was there."""
     partial = path.with_name(path.name + ".partial")
     try:
-        partial.write_bytes(content)
+        with partial.open("wb") as file:
+            file.writelines(pieces)
         partial.replace(path)
     except OSError as error:
         raise AnnotateError(f"{path}: cannot be written ({error.strerror}).") from None

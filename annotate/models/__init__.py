@@ -1,12 +1,16 @@
 """Scoring models. A new one is a file and a line here, and inherits the contract tests."""
 
+from pathlib import Path
 from typing import NamedTuple
 
+from annotate.errors import AnnotateError
 from annotate.models.base import Model
 from annotate.models.ensemble import Ensemble
 from annotate.models.gp import GaussianProcess
+from annotate.models.gp_encoder import EncoderProcess
 from annotate.models.logistic import Logistic
 from annotate.models.naive_bayes import NaiveBayes
+from annotate.neural.settings import DEFAULT_ENCODER
 
 
 class Kind(NamedTuple):
@@ -15,13 +19,51 @@ class Kind(NamedTuple):
     model: type[Model]
     committee: tuple[str, str]
     summary: str
+    takes_encoder: bool = False
 
 
 MIELS_PAIR = ("naive-bayes", "logistic")
 
 MODELS = {
     "gp": Kind(GaussianProcess, ("gp", "logistic"), "Learns from length, style and wording, and needs few scores."),
+    "gp-encoder": Kind(
+        EncoderProcess,
+        ("gp-encoder", "logistic"),
+        "As gp, with a pretrained encoder: a little better, for a download and some minutes in the background.",
+        takes_encoder=True,
+    ),
     "naive-bayes": Kind(NaiveBayes, MIELS_PAIR, "Counts words and phrases, as Miel did, and needs hundreds of scores."),
     "logistic": Kind(Logistic, MIELS_PAIR, "Weighs words and phrases together, and needs hundreds of scores."),
     "ensemble": Kind(Ensemble, MIELS_PAIR, "Averages naive-bayes and logistic, and needs hundreds of scores."),
 }
+
+
+class Recipe(NamedTuple):
+    """A model as users name it: `gp`, or with an encoder of their choice, `gp-encoder:NAME` or `gp-encoder:FOLDER`."""
+
+    name: str
+    encoder: str | None = None
+
+    @classmethod
+    def parse(cls, text: str) -> "Recipe":
+        name, _, encoder = text.partition(":")
+        return cls(name.strip().lower(), encoder.strip() or None)
+
+    def checked(self) -> "Recipe":
+        """A folder gets its whole path, so that the recipe means the same in every process."""
+        if self.name not in MODELS:
+            raise AnnotateError(f"There is no model {self.name!r}; the models are {', '.join(MODELS)}.")
+        if self.encoder is None:
+            return self
+        if not MODELS[self.name].takes_encoder:
+            raise AnnotateError(f"The model {self.name} takes no encoder.")
+        folder = Path(self.encoder).expanduser()
+        return Recipe(self.name, str(folder.resolve())) if folder.is_dir() else self
+
+    @property
+    def embeds_with(self) -> str | None:
+        """The encoder whose vectors the model needs before it can be fitted."""
+        return (self.encoder or DEFAULT_ENCODER) if self.name == "gp-encoder" else None
+
+    def __str__(self) -> str:
+        return f"{self.name}:{self.encoder}" if self.encoder else self.name

@@ -14,7 +14,8 @@ from annotate.features.texts import Texts
 class Training:
     """The scored essays of a pool: their `rows`, and the `points` that they got on a scale of `scale_size`.
 
-    Without `calibrate`, a model may skip work that changes nothing but its `confidence`.
+    Without `calibrate`, a model may skip work that changes nothing but its `confidence`. `encoder` names the
+    pretrained model that the user chose, if any.
     """
 
     pool: Pool
@@ -22,6 +23,7 @@ class Training:
     points: Ints
     scale_size: int
     calibrate: bool = True
+    encoder: str | None = None
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from annotate.arrays import Floats
 from annotate.features.ngrams import presence
-from annotate.features.pool import Vocabulary
+from annotate.features.pool import Pool, Vocabulary
 from annotate.features.surface import Measures, Surface
 from annotate.features.texts import Texts
 from annotate.models.base import Prediction, Training
@@ -28,13 +28,15 @@ class Bumps:
         return cls(part.values[training.rows].astype(np.float32), heights, part.width)
 
     def __call__(self, values: Floats) -> Floats:
-        return radial(values, self.centres.astype(float), self.width) @ self.heights
+        return radial(values.astype(np.float32), self.centres, self.width) @ self.heights
 
 
 @dataclass(frozen=True)
 class Regression:
     """The posterior mean. Linear parts are folded into one weight for each feature, so predicting is cheap."""
 
+    surface: Surface
+    vocabulary: Vocabulary
     offset: float
     measures: Floats
     tfidf: Floats
@@ -47,35 +49,41 @@ class Regression:
         dual = {name: weight * posterior.dual for name, weight in posterior.kernel.weights.items()}
         linear = [dual[name] @ getattr(pool.measures, name)[rows] for name in ("overall", "length", "style")]
         return cls(
+            pool.surface,
+            pool.vectors.vocabulary,
             posterior.offset,
             np.concatenate(linear),
-            (dual["tfidf"] @ pool.vectors.tfidf.matrix[rows]).astype(np.float32),
-            (dual["presence"] @ pool.vectors.presence.matrix[rows]).astype(np.float32),
+            dual["tfidf"].astype(np.float32) @ pool.vectors.tfidf.matrix[rows],
+            dual["presence"].astype(np.float32) @ pool.vectors.presence.matrix[rows],
             Bumps.of(Radial(pool.measures.style), training, dual["curved"]),
         )
 
-    def __call__(self, measures: Measures, tfidf: sparse.csr_array, present: sparse.csr_array) -> Floats:
+    def __call__(self, texts: Texts) -> Floats:
+        if isinstance(texts, Pool) and texts.has_surface(self.surface):
+            return self.on_pool(texts)
+        counts = texts.ngrams.over(self.vocabulary.keys)
+        return self._mean(self.surface.measure(texts), self.vocabulary.tfidf(counts), presence(counts))
+
+    def on_pool(self, pool: Pool) -> Floats:
+        """For the pool that it was fitted on, whose features are at hand."""
+        return self._mean(pool.measures, pool.vectors.tfidf.matrix, pool.vectors.presence.matrix)
+
+    def _mean(self, measures: Measures, tfidf: sparse.csr_array, present: sparse.csr_array) -> Floats:
         linear = np.hstack([measures.overall, measures.length, measures.style]) @ self.measures
         return self.offset + linear + self.curved(measures.style) + tfidf @ self.tfidf + present @ self.presence
 
 
 @dataclass(frozen=True)
 class GaussianProcess:
-    surface: Surface
-    vocabulary: Vocabulary
     regression: Regression
     ordinal: Ordinal
 
     @classmethod
     def fit(cls, training: Training) -> "GaussianProcess":
-        pool, vectors = training.pool, training.pool.vectors
-        posterior = Posterior.of(Kernel.prior(parts_of(pool)), training.rows, training.points)
+        posterior = Posterior.of(Kernel.prior(parts_of(training.pool)), training.rows, training.points)
         regression = Regression.of(training, posterior)
-        on_pool = regression(pool.measures, vectors.tfidf.matrix, vectors.presence.matrix)
-        ordinal = Ordinal.fit(on_pool, posterior.left_out, training.points, training.scale_size)
-        return cls(pool.surface, vectors.vocabulary, regression, ordinal)
+        on_pool = regression.on_pool(training.pool)
+        return cls(regression, Ordinal.fit(on_pool, posterior.left_out, training.points, training.scale_size))
 
     def predict(self, texts: Texts) -> Prediction:
-        counts = texts.ngrams.over(self.vocabulary.keys)
-        raw = self.regression(self.surface.measure(texts), self.vocabulary.tfidf(counts), presence(counts))
-        return self.ordinal.predict(raw)
+        return self.ordinal.predict(self.regression(texts))

@@ -20,7 +20,7 @@ SLIPS = 0.002
 class Ordinal:
     """A human's score is taken to be the raw prediction plus normal noise of sd `spread`, cut at `cuts`."""
 
-    centre: float
+    offset: float
     stretch: float
     cuts: Floats
     spread: float
@@ -34,10 +34,13 @@ class Ordinal:
         """
         error = np.mean((points - left_out) ** 2)
         stretch = min(np.sqrt(1 + error / max(pool.var(), 1e-12)), MAX_STRETCH)
-        return cls(float(pool.mean()), float(stretch), *_fit_noise(left_out, points, scale_size))
+        offset = pool.mean() * (1 - stretch)
+        for _ in range(8):  # Rounding, and the ends of the scale, move the mean. This moves it back.
+            offset += 0.7 * (pool.mean() - np.rint(offset + pool * stretch).clip(0, scale_size - 1).mean())
+        return cls(float(offset), float(stretch), *_fit_noise(left_out, points, scale_size))
 
     def predict(self, raw: Floats) -> Prediction:
-        points = np.rint(self.centre + (raw - self.centre) * self.stretch).clip(0, len(self.cuts)).astype(int)
+        points = np.rint(self.offset + raw * self.stretch).clip(0, len(self.cuts)).astype(int)
         below = special.ndtr((self.cuts - raw[:, None]) / self.spread)
         chances = np.diff(below, prepend=0, append=1)
         return Prediction.of(raw, points, np.log((1 - SLIPS) * chances + SLIPS / chances.shape[1]))

@@ -1,14 +1,20 @@
 """Machine scores, for the project's essays and for new ones."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice, repeat
+from functools import lru_cache
+from itertools import repeat
+from pathlib import Path
 
+from annotate.arrays import Ints
 from annotate.errors import AnnotateError
+from annotate.features.pool import Pool
 from annotate.features.texts import Texts
 from annotate.files.essays import Essay, is_blank
 from annotate.files.writing import Cell, Sheet
+from annotate.learner import Learner
 from annotate.models import storage
 from annotate.models.base import Model
+from annotate.parallel import Workers
 from annotate.rubric import Scale
 from annotate.store import essays, projects, versions
 from annotate.store.database import Store
@@ -16,11 +22,28 @@ from annotate.store.projects import Project
 from annotate.store.versions import Predicted
 
 CHUNK = 1000
+CHUNK_CHARACTERS = 2_000_000
+HERE = Workers(jobs=1)
 
 Progress = Callable[[float], None]
 
 
-def texts_by_rank(store: Store, project_id: int, ranks: Sequence[int]) -> list[str]:
+def prepared(store: Store, project: Project) -> tuple[Learner, Texts]:
+    """A learner over the pool, and the texts kept from it. A worker keeps their features between rounds."""
+    return _prepared(store, project.id, project.barred, project.seed, len(project.rubric.scale))
+
+
+@lru_cache(maxsize=2)
+def _prepared(store: Store, project_id: int, barred: int, seed: int, points: int) -> tuple[Learner, Texts]:
+    def pool(rows: Ints) -> Pool:
+        return Pool(_texts(store, project_id, (rows + barred).tolist()), store.cache)
+
+    with store.reading() as db:
+        size = essays.rank_count(db, project_id) - barred
+    return Learner(size, pool, points, seed), Texts(_texts(store, project_id, range(barred)), store.cache)
+
+
+def _texts(store: Store, project_id: int, ranks: Sequence[int]) -> list[str]:
     with store.reading() as db:
         return essays.texts(db, essays.ids_by_rank(db, project_id, ranks))
 
@@ -34,46 +57,70 @@ def predicted(
     return list(map(Predicted, ranks, *columns, lengths))
 
 
-def score_all(store: Store, project_id: int, progress: Progress = lambda _: None) -> None:
+def score_all(store: Store, project_id: int, progress: Progress = lambda _: None, workers: Workers = HERE) -> None:
     """Give every essay a score from the latest model. Work that was interrupted goes on where it stopped."""
     with store.reading() as db:
         project, version = projects.get(db, project_id), versions.latest(db, project_id)
         if version is None or version.scored_all:
             return
-        model = storage.load(versions.arrays(db, version.id))
+        arrays = versions.arrays(db, version.id)
         missing = sorted(set(range(essays.rank_count(db, project_id))) - versions.predicted_ranks(db, version.id))
-    for start in range(0, len(missing), CHUNK):
-        ranks = missing[start : start + CHUNK]
-        rows = predicted(model, Texts(texts_by_rank(store, project_id, ranks)), ranks)
+    parts = (missing[start : start + CHUNK] for start in range(0, len(missing), CHUNK))
+    calls = ((arrays, _texts(store, project_id, ranks), ranks, store.cache) for ranks in parts)
+    for count, rows in enumerate(workers.map(_score_ranks, calls), 1):
         with store.writing() as db:
             versions.add_predictions(db, project, version.id, rows)
-        progress((start + len(ranks)) / len(missing))
+        progress(min(count * CHUNK / len(missing), 1))
     with store.writing() as db:
         if not any(later.scored_all for later in versions.of_project(db, project_id) if later.id > version.id):
             versions.mark_scored_all(db, project, version.id)
 
 
 def predict(
-    store: Store, project: Project, new: Iterable[Essay], report: Callable[[int], None] = lambda _: None
+    store: Store,
+    project: Project,
+    new: Iterable[Essay],
+    report: Callable[[int], None] = lambda _: None,
+    workers: Workers = HERE,
 ) -> Sheet:
     """Score new essays with the latest model, a chunk at a time. `report` is told how many are done."""
     with store.reading() as db:
         version = versions.latest(db, project.id)
         if version is None:
             raise AnnotateError("There is no model yet. It is trained when the first round has been scored.")
-        model = storage.load(versions.arrays(db, version.id))
+        arrays = versions.arrays(db, version.id)
 
     def rows() -> Iterator[Sequence[Cell]]:
-        stream, done = iter(new), 0
-        while chunk := list(islice(stream, CHUNK)):
-            yield from _score_chunk(model, project.rubric.scale, chunk)
-            report(done := done + len(chunk))
+        done = 0
+        for scored in workers.map(_score_essays, ((arrays, project.rubric.scale, chunk) for chunk in _chunks(new))):
+            yield from scored
+            report(done := done + len(scored))
 
     return Sheet(["essay_id", "machine_score", "confidence", "flags"], rows(), ["machine_score"])
 
 
-def _score_chunk(model: Model, scale: Scale, chunk: Sequence[Essay]) -> list[Sequence[Cell]]:
-    prediction = model.predict(Texts([essay.text for essay in chunk]))
+def _chunks(stream: Iterable[Essay]) -> Iterator[list[Essay]]:
+    chunk: list[Essay] = []
+    size = 0
+    for essay in stream:
+        chunk.append(Essay(essay.id, essay.text))
+        size += len(essay.text)
+        if len(chunk) == CHUNK or size > CHUNK_CHARACTERS:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
+
+
+_load = lru_cache(maxsize=1)(storage.load)
+
+
+def _score_ranks(arrays: bytes, texts: list[str], ranks: list[int], cache: Path) -> list[Predicted]:
+    return predicted(_load(arrays), Texts(texts, cache), ranks)
+
+
+def _score_essays(arrays: bytes, scale: Scale, chunk: Sequence[Essay]) -> list[Sequence[Cell]]:
+    prediction = _load(arrays).predict(Texts([essay.text for essay in chunk]))
     return [
         (essay.id, None, None, "blank") if is_blank(essay.text) else (essay.id, scale.labels[point], round(sure, 3), "")
         for essay, point, sure in zip(chunk, prediction.points.tolist(), prediction.confidence.tolist(), strict=True)

@@ -8,6 +8,7 @@ import numpy as np
 from annotate.arrays import Ints
 from annotate.metrics.agreement import confusion, qwk
 from annotate.metrics.intervals import Estimate, qwk_interval
+from annotate.models import Recipe
 from annotate.project import rounds, work
 from annotate.project.ledger import Ledger
 from annotate.store import essays, jobs, leases, people, projects, versions
@@ -68,6 +69,7 @@ class Progress:
     human_qwk: float | None
     holdout_human_qwk: float | None
     is_training: bool
+    embedding: float | None
     scoring_all: float | None
     error: str | None
     comments: list[Comment]
@@ -83,6 +85,10 @@ def progress(store: Store, project_id: int) -> Progress:
         ledger = Ledger.load(db, project)
         curve, matrix = _measure(db, ledger)
         advancing, scoring = (jobs.latest(db, project_id, kind) for kind in (work.ADVANCE, work.SCORE_ALL))
+        embedding = (
+            jobs.latest(db, project_id, work.EMBED) if Recipe.parse(project.settings.model).embeds_with else None
+        )
+        kinds = [work.ADVANCE, work.SCORE_ALL, *([work.EMBED] if embedding else [])]
         version, state = versions.latest(db, project_id), _round_state(db, ledger)
         holdout = project.settings.holdout
         return Progress(
@@ -99,8 +105,9 @@ def progress(store: Store, project_id: int) -> Progress:
             human_qwk=_between_humans(ledger.pairs),
             holdout_human_qwk=_between_humans([pair for pair in ledger.pairs if pair[0].rank < holdout]),
             is_training=bool(advancing and advancing.pending),
+            embedding=embedding.progress if embedding and embedding.pending else None,
             scoring_all=scoring.progress if scoring and version and not version.scored_all else None,
-            error=next((job.error for job in (advancing, scoring) if job and job.error), None),
+            error=next(filter(None, (jobs.last_error(db, project_id, kind) for kind in kinds)), None),
             comments=_comments(db, ledger),
         )
 

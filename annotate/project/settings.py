@@ -2,6 +2,7 @@
 
 from annotate import learner
 from annotate.errors import AnnotateError
+from annotate.models import Recipe
 from annotate.project import work
 from annotate.rubric import Rubric
 from annotate.store import projects, rounds
@@ -22,7 +23,7 @@ def initial(
     """Fill in the defaults for a project with this many different essays."""
     settings = Settings(
         strategy or learner.DEFAULT_STRATEGY,
-        model or learner.DEFAULT_MODEL,
+        str(Recipe.parse(model or learner.DEFAULT_MODEL).checked()),
         learner.DEFAULT_BATCH_SIZE if batch_size is None else batch_size,
         default_holdout(distinct) if holdout is None else holdout,
     )
@@ -53,13 +54,13 @@ def change(
     holdout: int | None = None,
     rubric: Rubric | None = None,
 ) -> Settings:
-    """The open round stays as it is. A new rubric must keep the scale, since reads were made on it."""
+    """The open round stays as it is, but a new model is trained at once. A new rubric must keep the scale."""
     with store.writing() as db:
         project = projects.get(db, project_id)
         old = project.settings
         new = Settings(
             strategy or old.strategy,
-            model or old.model,
+            str(Recipe.parse(model).checked()) if model else old.model,
             old.batch_size if batch_size is None else batch_size,
             old.holdout if holdout is None else holdout,
         )
@@ -75,13 +76,13 @@ def change(
             projects.set_rubric(db, project, rubric)
         projects.set_settings(db, project_id, new)
         latest = rounds.latest(db, project_id)
-        if new != old and not (latest and latest.is_open):
+        if new.model != old.model or (new != old and not (latest and latest.is_open)):
             work.request(db, project_id, work.ADVANCE)
     return new
 
 
 def _check(settings: Settings) -> None:
-    learner.check_names(settings.model, settings.strategy)
+    learner.check_strategy(settings.strategy)
     learner.check_batch_size(settings.batch_size)
     if settings.holdout < 0:
         raise AnnotateError("The holdout cannot be negative.")

@@ -34,6 +34,7 @@ def as_json(state: Progress) -> dict[str, Any]:
         "holdout_qwk_high": estimate and estimate.high,
         "human_qwk": state.human_qwk,
         "holdout_human_qwk": state.holdout_human_qwk,
+        "embedding": state.embedding,
         "error": state.error,
         "curve": [
             {
@@ -56,6 +57,7 @@ def as_text(state: Progress) -> str:
         f"{state.holdout_scores} of {state.project.settings.holdout} holdout scores.",
         round_summary(state),
         quality(state),
+        *([] if state.embedding is None else [embedding_summary(state.embedding)]),
         *warnings(state),
     ]
     if state.qwk:
@@ -108,6 +110,10 @@ def round_summary(state: Progress) -> str:
     if state.is_training:
         return f"Training the model and picking round {round_.number + 1}."
     return "No essay is left to pick. The model scores the rest."
+
+
+def embedding_summary(share: float) -> str:
+    return f"The encoder has read {share:.0%} of the essays. Until it is done, rounds use gp."
 
 
 def warnings(state: Progress) -> list[str]:

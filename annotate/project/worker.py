@@ -9,9 +9,9 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from annotate.errors import AnnotateError
-from annotate.project import machine, simulating, training, work
+from annotate.project import encoding, machine, simulating, training, work
 from annotate.project.machine import Progress
-from annotate.store import jobs, leases
+from annotate.store import jobs, leases, versions
 from annotate.store.database import StorageError, Store
 from annotate.store.jobs import Job
 
@@ -24,6 +24,7 @@ MAX_ATTEMPTS = 5
 TASKS: dict[str, Callable[[Store, int, Progress], None]] = {
     work.ADVANCE: lambda store, project_id, _: training.advance(store, project_id),
     work.SCORE_ALL: machine.score_all,
+    work.EMBED: encoding.embed_project,
     work.SIMULATE: simulating.run,
 }
 
@@ -43,7 +44,7 @@ def run_next(store: Store, lane: str) -> bool:
     return True
 
 
-def catch_up(store: Store, project_id: int, kind: str) -> str | None:
+def catch_up(store: Store, project_id: int, kind: str, report: Progress = lambda _: None) -> str | None:
     """Do a project's pending work here and now, even if a worker has begun it: only one of the two will write.
 
     Returns why it failed, if it did.
@@ -54,16 +55,32 @@ def catch_up(store: Store, project_id: int, kind: str) -> str | None:
     for job in pending:
         with store.writing() as db:
             jobs.claim(db, job)
-        failure = _run(store, job)
+        failure = _run(store, job, report)
     return failure
 
 
-def _run(store: Store, job: Job) -> str | None:
+def work_alone(store: Store, project_id: int, report: Progress = lambda _: None) -> str | None:
+    """Do what the workers would, for a command or script with no server. Returns a warning, if there is one.
+
+    Embedding waits until there are scores to train on, and is left to a worker that has begun it.
+    """
+    failure = catch_up(store, project_id, work.ADVANCE)
+    with store.reading() as db:
+        taken = any(job.leased for job in jobs.unfinished(db, project_id, work.EMBED))
+        has_model = versions.latest(db, project_id) is not None
+    if has_model and not taken:
+        failure = (
+            catch_up(store, project_id, work.EMBED, report) or catch_up(store, project_id, work.ADVANCE) or failure
+        )
+    return failure
+
+
+def _run(store: Store, job: Job, report: Progress = lambda _: None) -> str | None:
     done, share, failure = threading.Event(), 0.0, None
 
     def progress(value: float) -> None:
         nonlocal share
-        share = value
+        report(share := value)
 
     def heartbeat() -> None:
         while not done.wait(HEARTBEAT_SECONDS):

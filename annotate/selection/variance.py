@@ -10,20 +10,33 @@ from annotate.arrays import Floats, Ints
 from annotate.models.kernel import Kernel, parts_of
 from annotate.selection.base import Situation
 
+# Oddness is the squared distance from the pool's centre. At its median the noise is as usual; at twice that, fourfold.
+ODD_SHARE, ODD_POWER = 0.2, 4
+
 
 def pick(situation: Situation, n: int, rng: np.random.Generator) -> Ints:
     training = situation.training
     rows, candidates = training.rows, rng.permutation(situation.candidates)
     kernel = Kernel.prior(parts_of(training.pool))
     covariance = kernel.block(candidates, candidates)
+    middle = covariance.mean(dtype=float)
+    oddness = np.diag(covariance) - 2 * covariance.mean(axis=1, dtype=float) + middle
+    usual = max(np.median(oddness), 1e-3)
+
+    def noise(oddness: Floats) -> Floats:
+        """The kernel is least true of odd essays, so their scores count for less. Or only they would be picked."""
+        return kernel.noise * (1 - ODD_SHARE + ODD_SHARE * (oddness / usual) ** ODD_POWER)
+
     if situation.has_scores:
-        factor = linalg.cholesky(kernel.observed(rows), lower=True, check_finite=False).astype(np.float32)
-        explained = linalg.solve_triangular(factor, kernel.block(rows, candidates), lower=True, check_finite=False)
+        scored, between = kernel.block(rows, rows), kernel.block(rows, candidates)
+        scored[np.diag_indices(len(rows))] += noise(np.diag(scored) - 2 * between.mean(axis=1, dtype=float) + middle)
+        factor = linalg.cholesky(scored.T, lower=True, overwrite_a=True, check_finite=False)
+        explained = linalg.solve_triangular(factor, between, lower=True, check_finite=False)
         covariance -= explained.T @ explained
-    return candidates[most_informative(covariance, kernel.noise, n)]
+    return candidates[most_informative(covariance, noise(oddness), n)]
 
 
-def most_informative(covariance: Floats, noise: float, n: int) -> Ints:
+def most_informative(covariance: Floats, noise: Floats, n: int) -> Ints:
     """The covariance after k picks is `covariance - updates.T @ updates`, which is never formed."""
     variance = np.diag(covariance).astype(float)
     reach = np.einsum("ij,ij->i", covariance, covariance, dtype=float)
@@ -35,7 +48,7 @@ def most_informative(covariance: Floats, noise: float, n: int) -> Ints:
         gain[picks[:k]] = -np.inf
         best = picks[k] = gain.argmax()
         earlier = updates[:k]
-        updates[k] = (covariance[best] - earlier[:, best] @ earlier) / np.sqrt(max(variance[best], 0) + noise)
+        updates[k] = (covariance[best] - earlier[:, best] @ earlier) / np.sqrt(max(variance[best], 0) + noise[best])
         update = updates[k]
         reach += update * (update * (update @ update) - 2 * (covariance @ update - (earlier @ update) @ earlier))
         variance -= update**2

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from annotate import learner
 from annotate.errors import AnnotateError
 from annotate.files.scored import Dataset
+from annotate.models import Recipe
 from annotate.simulation.replay import Chain, derive_seed
 from annotate.simulation.runner import check_sizes
 
@@ -32,7 +33,8 @@ class Plan:
         if not (self.models and self.strategies):
             raise AnnotateError("Choose at least one model and one strategy.")
         for model, strategy in self.pairs:
-            learner.check_names(model, strategy)
+            Recipe.parse(model).checked()
+            learner.check_strategy(strategy)
         learner.check_batch_size(self.batch_size)
         if not (self.runs >= 1 and 1 <= self.runs * self.trials <= MAX_REPEATS):
             raise AnnotateError(f"Runs times trials must be from 1 to {MAX_REPEATS:,}.")

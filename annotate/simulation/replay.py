@@ -4,6 +4,7 @@ import hashlib
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -53,13 +54,13 @@ def holdout_size(distinct: int) -> int:
     return min(round(distinct * HOLDOUT_SHARE), MAX_HOLDOUT)
 
 
-def split(dataset: Dataset, seed: int, shared: Texts | None = None) -> Split:
+def split(dataset: Dataset, seed: int, shared: Texts | None = None, cache: Path | None = None) -> Split:
     """Cut as a project is: identical texts are one essay, and the holdout is the start of a permutation."""
     order = np.array(sampling.shuffled(dataset.texts, seed))
     holdout, pool = np.split(order, [holdout_size(len(order))])
 
     def load(rows: Ints) -> Pool:
-        return Pool([dataset.texts[row] for row in rows]) if shared is None else Pool.part_of(shared, rows)
+        return Pool([dataset.texts[row] for row in rows], cache) if shared is None else Pool.part_of(shared, rows)
 
     learner = Learner(len(pool), lambda rows: load(pool[rows]), len(dataset.scale), seed)
     points = np.array(dataset.points)
@@ -93,25 +94,25 @@ def models_of(chain: Chain, essays: Split) -> Iterator[Model]:
 
 
 @one_thread
-def run(dataset: Dataset, chain: Chain) -> list[float | None]:
+def run(dataset: Dataset, chain: Chain, cache: Path | None = None) -> list[float | None]:
     """Holdout QWK at each size."""
-    essays = _recent.split(dataset, chain.split_seed)
+    essays = recent.split(dataset, chain.split_seed, cache)
     return [qwk(essays.holdout_points, model.predict(essays.holdout).points) for model in models_of(chain, essays)]
 
 
 class _Recent(threading.local):
     """Chains arrive grouped by dataset and split, so a worker keeps the features of the last of each."""
 
-    digest: str | None = None
+    source: tuple[str, Path | None] | None = None
     seed: int | None = None
 
-    def split(self, dataset: Dataset, seed: int) -> Split:
-        if dataset.digest != self.digest:
-            self.shared = Texts(dataset.texts) if len(dataset.texts) <= MAX_SHARED else None
-            self.digest, self.seed = dataset.digest, None
+    def split(self, dataset: Dataset, seed: int, cache: Path | None) -> Split:
+        if (dataset.digest, cache) != self.source:
+            self.shared = Texts(dataset.texts, cache) if len(dataset.texts) <= MAX_SHARED else None
+            self.source, self.seed = (dataset.digest, cache), None
         if seed != self.seed:
-            self.last, self.seed = split(dataset, seed, self.shared), seed
+            self.last, self.seed = split(dataset, seed, self.shared, cache), seed
         return self.last
 
 
-_recent = _Recent()
+recent = _Recent()

@@ -43,7 +43,7 @@ class Report:
 
     def save(self, folder: Path) -> None:
         for name, content in self.files().items():
-            replace_file(folder / name, content)
+            replace_file(folder / name, [content])
 
 
 def _sheet(table: pd.DataFrame) -> Sheet:

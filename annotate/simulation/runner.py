@@ -11,7 +11,10 @@ import pandas as pd
 
 from annotate import sampling
 from annotate.errors import AnnotateError
+from annotate.features.texts import Texts
 from annotate.files.scored import Dataset
+from annotate.models import Recipe, embeddings
+from annotate.models.gp_encoder import PROBE
 from annotate.parallel import Workers
 from annotate.simulation import replay
 from annotate.simulation.replay import Chain
@@ -19,6 +22,8 @@ from annotate.simulation.replay import Chain
 JOURNAL = "finished.jsonl"
 COLUMNS = ["dataset", "run", "trial", "model", "strategy", "size", "qwk"]
 MIN_HOLDOUT = 5
+
+Progress = Callable[[float], None]
 
 
 def check_sizes(dataset: Dataset, sizes: Sequence[int]) -> None:
@@ -37,7 +42,7 @@ def run_chains(
     chains: Sequence[Chain],
     folder: Path,
     workers: Workers,
-    progress: Callable[[float], None],
+    progress: Progress,
 ) -> pd.DataFrame:
     """A row for each trial, in the order of the chains."""
     by_name = {dataset.name: dataset for dataset in datasets}
@@ -54,7 +59,10 @@ def run_chains(
             with suppress(ValueError):  # A line that a crash cut short.
                 finished |= json.loads(line)
         waiting = [chain for chain in chains if keys[chain] not in finished]
-        results = workers.map(replay.run, ((by_name[chain.dataset], chain) for chain in waiting))
+        # A cluster's machines may not see this folder, so they keep no cache.
+        cache_folder = None if workers.scheduler else folder.resolve() / "cache"
+        progress = _embed_first(datasets, waiting, cache_folder, progress)
+        results = workers.map(replay.run, ((by_name[chain.dataset], chain, cache_folder) for chain in waiting))
         for count, (figures, chain) in enumerate(zip(results, waiting, strict=True), len(chains) - len(waiting) + 1):
             finished[keys[chain]] = figures
             journal.write("\n" + json.dumps({keys[chain]: figures}))
@@ -68,6 +76,19 @@ def run_chains(
     return pd.DataFrame(rows, columns=COLUMNS).astype({"qwk": float})
 
 
+def _embed_first(
+    datasets: Sequence[Dataset], chains: Sequence[Chain], folder: Path | None, progress: Progress
+) -> Progress:
+    """Fill the cache once, or every worker would. That is the first half of the progress; returns the second."""
+    encoders = {encoder for chain in chains if (encoder := Recipe.parse(chain.model).embeds_with)}
+    if folder is None or not encoders:
+        return progress
+    texts = Texts([PROBE, *(text for dataset in datasets for text in dataset.texts)], folder)
+    for encoder in encoders:
+        embeddings.embed(texts, encoder, lambda share: progress(share / 2))
+    return lambda share: progress((1 + share) / 2)
+
+
 def _key(dataset: Dataset, chain: Chain) -> str:
     """A result is reused only for the same essays, settings and code."""
     return hashlib.sha256(repr((dataset.digest, chain, _code())).encode()).hexdigest()[:24]
@@ -76,6 +97,14 @@ def _key(dataset: Dataset, chain: Chain) -> str:
 @cache
 def _code() -> str:
     package = Path(__file__).parents[1]
-    patterns = ("features/*.py", "models/*.py", "selection/*.py", "learner.py", "sampling.py", "simulation/replay.py")
+    patterns = (
+        "features/*.py",
+        "neural/*.py",
+        "models/*.py",
+        "selection/*.py",
+        "learner.py",
+        "sampling.py",
+        "simulation/replay.py",
+    )
     files = sorted(file for pattern in patterns for file in package.glob(pattern))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

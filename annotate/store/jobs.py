@@ -19,6 +19,11 @@ class Job:
     attempts: int
     progress: float
     error: str | None
+    leased_until: float | None
+
+    @property
+    def leased(self) -> bool:
+        return self.state == "running" and (self.leased_until or 0) > time.time()
 
     @property
     def pending(self) -> bool:
@@ -26,7 +31,7 @@ class Job:
 
 
 def _select(db: Database, where: str, *values: object) -> list[Job]:
-    sql = f"SELECT id, subject_id, kind, state, attempts, progress, error FROM jobs WHERE {where}"
+    sql = f"SELECT id, subject_id, kind, state, attempts, progress, error, leased_until FROM jobs WHERE {where}"
     return [Job(*row) for row in db.execute(sql, values)]
 
 
@@ -42,6 +47,12 @@ def request(db: Database, subject_id: int, kind: str, lane: str) -> None:
 
 def latest(db: Database, subject_id: int, kind: str) -> Job | None:
     return _first(db, "subject_id = ? AND kind = ? ORDER BY id DESC", subject_id, kind)
+
+
+def last_error(db: Database, subject_id: int, kind: str) -> str | None:
+    """Why the last job that ended failed. It stands while another try is waiting."""
+    job = _first(db, "subject_id = ? AND kind = ? AND state IN ('done', 'failed') ORDER BY id DESC", subject_id, kind)
+    return job.error if job else None
 
 
 def unfinished(db: Database, subject_id: int, kind: str) -> list[Job]:

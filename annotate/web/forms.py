@@ -8,7 +8,8 @@ import streamlit as st
 from annotate.files.reading import SUFFIXES
 from annotate.files.source import Source
 from annotate.learner import MAX_BATCH_SIZE
-from annotate.models import MODELS
+from annotate.models import MODELS, Recipe
+from annotate.neural.settings import DEFAULT_ENCODER
 from annotate.rubric import Rubric
 from annotate.selection import STRATEGIES
 from annotate.store.projects import Settings
@@ -57,7 +58,12 @@ def settings(current: Settings, max_holdout: int, key: str) -> Settings:
         batch_size = st.number_input("Batch size", 1, MAX_BATCH_SIZE, current.batch_size, key=f"{key}-batch")
         st.caption("Training essays in each round: small rounds let the model steer sooner.")
     with right:
-        model = _choice("Model", {name: kind.summary for name, kind in MODELS.items()}, current.model, key)
+        recipe = Recipe.parse(current.model)
+        model = _choice("Model", {name: kind.summary for name, kind in MODELS.items()}, recipe.name, key)
+        if MODELS[model].takes_encoder:
+            label = "Encoder: a model's name on huggingface.co, or a folder"
+            encoder = st.text_input(label, recipe.encoder or "", placeholder=DEFAULT_ENCODER, key=f"{key}-encoder")
+            model = str(Recipe(model, encoder.strip() or None))
         holdout = st.number_input("Holdout size", 0, max_holdout, current.holdout, key=f"{key}-holdout")
         st.caption(
             "Random essays that are hand-scored only to measure the model: 100 give QWK to about ±0.10, 200 to ±0.07."

@@ -1,0 +1,101 @@
+"""Encoder vectors for texts, with a cache on disk. Torch is imported only for a text that is not in the cache."""
+
+import hashlib
+import os
+import secrets
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+import joblib
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from annotate.arrays import Floats
+from annotate.features.texts import Texts
+
+# Part of the cache's key. A change to how vectors are made needs a new number.
+RECIPE = 1
+TEXTS_PER_FILE = 128
+
+
+def is_cached(texts: Texts, encoder: str) -> bool:
+    return not _shelf(texts.cache, encoder).missing(texts)
+
+
+def embed(texts: Texts, encoder: str, progress: Callable[[float], None] = lambda _: None) -> Floats:
+    """A row for each text. Vectors are rounded to half precision at once, so the cache changes no result."""
+    if encoder not in texts.embeddings:
+        shelf = _shelf(texts.cache, encoder)
+        found = shelf.read(set(texts.digests.tolist()))
+        missing = {
+            digest: text
+            for digest, text in zip(texts.digests.tolist(), texts.texts, strict=True)
+            if digest not in found
+        }
+        digests = list(missing)
+        for start in range(0, len(digests), TEXTS_PER_FILE):
+            some = digests[start : start + TEXTS_PER_FILE]
+            vectors = _compute(encoder, [missing[digest] for digest in some])
+            shelf.write(some, vectors)
+            found.update(zip(some, vectors, strict=True))
+            progress((start + len(some)) / len(digests))
+        texts.embeddings[encoder] = np.array([found[digest] for digest in texts.digests.tolist()])
+    return texts.embeddings[encoder].astype(np.float32)
+
+
+def _compute(name: str, texts: list[str]) -> Floats:
+    from annotate.neural import encoder
+
+    # The learner runs on one thread, but this is the one step that is worth all that the process may use.
+    with threadpool_limits(int(os.environ.get("OMP_NUM_THREADS") or joblib.cpu_count()), "openmp"):
+        return encoder.load(name).embed(texts).astype(np.float16)
+
+
+class _Shelf:
+    """A folder of files that never change, each with some texts' digests and vectors. A damaged one is passed over."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self.folder = folder
+        self.contents: dict[Path, set[int]] = {}
+
+    def missing(self, texts: Texts) -> set[int]:
+        return set(texts.digests.tolist()).difference(*(digests for _, digests in self._files()))
+
+    def read(self, wanted: set[int]) -> dict[int, Floats]:
+        found = {}
+        for path, digests in self._files():
+            if not wanted.isdisjoint(digests):
+                found.update({digest: vector for digest, vector in self._load(path).items() if digest in wanted})
+        return found
+
+    def write(self, digests: list[int], vectors: Floats) -> None:
+        if self.folder:
+            with suppress(OSError):  # A cache that cannot be written only costs time.
+                self.folder.mkdir(parents=True, exist_ok=True)
+                with (partial := self.folder / secrets.token_hex(8)).open("wb") as file:
+                    np.savez(file, digests=np.array(digests, np.uint64), vectors=vectors)
+                partial.replace(partial.with_suffix(".npz"))
+
+    def _files(self) -> Iterator[tuple[Path, set[int]]]:
+        for path in sorted(self.folder.glob("*.npz")) if self.folder else []:
+            if path not in self.contents:
+                self._load(path)
+            yield path, self.contents[path]
+
+    def _load(self, path: Path) -> dict[int, Floats]:
+        try:
+            with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+                vectors = dict(zip(arrays["digests"].tolist(), arrays["vectors"], strict=True))
+        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+            vectors = {}
+        self.contents[path] = set(vectors)
+        return vectors
+
+
+@lru_cache(maxsize=4)
+def _shelf(cache: Path | None, encoder: str) -> _Shelf:
+    key = hashlib.sha256(f"{RECIPE} {encoder}".encode()).hexdigest()[:16]
+    return _Shelf(cache and cache / "embeddings" / key)

@@ -1,0 +1,70 @@
+"""Pretrained encoders, by name from the Hugging Face hub or from a folder."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+
+from annotate.arrays import Ints
+from annotate.errors import AnnotateError
+
+
+def device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    tokenizer: Any
+    model: Any
+
+    @classmethod
+    def load(cls, name: str) -> "Pretrained":
+        """The network is used only for a model that is not on this machine yet. No code of the model's is run."""
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        reason = ""
+        for offline in (True, False):
+            options: dict[str, Any] = {"local_files_only": offline, "trust_remote_code": False}
+            try:
+                model = transformers.AutoModel.from_pretrained(
+                    name, use_safetensors=True, dtype=torch.float32, **options
+                )
+                encoder = model.get_encoder() if model.config.is_encoder_decoder else model
+                return cls(transformers.AutoTokenizer.from_pretrained(name, **options), encoder)
+            except Exception as error:  # The hub, the network and each kind of model raise errors of their own.
+                reason = str(error).strip().partition("\n")[0].rstrip(".")
+        raise AnnotateError(f"The encoder {name!r} could not be loaded ({reason}).")
+
+    def frame(self) -> tuple[list[int], list[int]]:
+        """The special tokens that go before and after a text."""
+        framed = self.tokenizer("a", return_special_tokens_mask=True)
+        inner = np.flatnonzero(np.array(framed["special_tokens_mask"]) == 0)
+        return framed["input_ids"][: inner[0]], framed["input_ids"][inner[-1] + 1 :]
+
+    def pieces(self, texts: Sequence[str], **options: bool) -> Any:
+        """A student who types [SEP] has written text, not a special token."""
+        return self.tokenizer(
+            list(texts), add_special_tokens=False, split_special_tokens=True, verbose=False, **options
+        )
+
+    def windows(self, pieces: int, most: int) -> list[slice]:
+        """Stretches of even length that cover a whole text, and that the encoder can take with their frame."""
+        room = (
+            min(most, self.tokenizer.model_max_length, getattr(self.model.config, "max_position_embeddings", most)) - 4
+        )
+        edges = np.linspace(0, pieces, max(-(-pieces // room), 1) + 1).astype(int).tolist()
+        return [slice(start, end) for start, end in pairwise(edges)]
+
+
+def padded(rows: Sequence[Sequence[int] | Ints], padding: int, on: torch.device) -> tuple[torch.Tensor, torch.Tensor]:
+    """The rows as one tensor, and a mask of what is not padding."""
+    lengths = np.array([len(row) for row in rows])
+    mask = np.arange(lengths.max()) < lengths[:, None]
+    values = np.full(mask.shape, padding, np.int64)
+    values[mask] = np.concatenate(rows)
+    return torch.from_numpy(values).to(on, non_blocking=True), torch.from_numpy(mask).to(on, non_blocking=True)

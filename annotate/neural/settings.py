@@ -1,0 +1,60 @@
+"""What a neural run is. This module needs no torch."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+OBJECTIVES = ("aes", "aes+lm", "aes+lm+ged", "aes+ged", "ged", "ged+lm")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The defaults are those of Cummins & Rei, and of the sequence labeller that they built on.
+
+    The objective joins `aes` (the score), `ged` (a label for each token) and `lm` (language modelling).
+    With `weighting` "summed", token losses are added up over an essay and the score's error is in points.
+    With "averaged", they are means, and the score's error is in standard deviations.
+    """
+
+    architecture: Literal["bilstm", "transformer"] = "bilstm"
+    objective: str = "aes+lm+ged"
+    gamma: float = 0.1
+    gamma_lm: float = 0.1
+    weighting: Literal["summed", "averaged"] = "summed"
+    seed: int = 1
+
+    encoder: str = DEFAULT_ENCODER
+    vectors: str | None = None
+    embedding: int = 300
+    hidden: int = 300
+    characters: int = 100
+    head: int = 50
+    lm_vocabulary: int = 7500
+    bidirectional: bool = True
+    dropout: float = 0.5
+    standardise: bool = True
+
+    optimiser: Literal["adadelta", "adamw"] = "adadelta"
+    rate: float = 1.0
+    batch: int = 32
+    epochs: int = 100
+    patience: int = 7
+
+    def has(self, task: str) -> bool:
+        return task in self.objective.split("+")
+
+
+PAPER = Settings()
+SMALL = replace(PAPER, embedding=96, hidden=96, characters=32, lm_vocabulary=2000, batch=16, epochs=40)
+TRANSFORMER = Settings(
+    architecture="transformer",
+    objective="aes+ged",
+    weighting="averaged",
+    dropout=0.1,
+    standardise=False,
+    optimiser="adamw",
+    rate=2e-4,
+    batch=8,
+    epochs=5,
+)
+PRESETS = {"paper": PAPER, "small": SMALL}
