@@ -52,43 +52,49 @@ def select(texts: Sequence[str], n: int, strategy: str, scale_size: int, seed: i
     if STRATEGIES[strategy].active:
         usable = ", ".join(name for name, kind in STRATEGIES.items() if not kind.active)
         raise AnnotateError(f"The strategy {strategy!r} needs scores, so it needs a project. Choose from {usable}.")
-    order = sampling.shuffled(texts, seed)
+    order, students = sampling.units(texts, seed)
     if n > min(len(order), MAX_BATCH_SIZE):
         raise AnnotateError(
             f"Cannot pick {n:,} of {len(order):,} different essays; one pick takes {MAX_BATCH_SIZE:,} at most."
         )
-    learner = Learner.over([texts[index] for index in order], scale_size, seed)
+    learner = Learner.over([texts[index] for index in order], scale_size, seed, students)
     return [order[row] for row in learner.pick(strategy, n, {}, DEFAULT_MODEL)]
 
 
 class _Loader:
     """Keeps the features of the rows that were last asked for."""
 
-    def __init__(self, fetch: Callable[[Ints], Pool]) -> None:
-        self._fetch = fetch
+    def __init__(self, fetch: Callable[[Ints], Pool], students: Ints | None) -> None:
+        self._fetch, self._students = fetch, students
         self._last: tuple[Ints, Pool] | None = None
 
     def __call__(self, rows: Ints) -> Pool:
         if self._last is None or not np.array_equal(self._last[0], rows):
             self._last = None  # Free the old features before making the new.
             self._last = rows, self._fetch(rows)
+            if self._students is not None:
+                self._last[1].students = self._students[rows]
         return self._last[1]
 
 
 class Learner:
     """Works on a pool of distinct texts *in random order*, which it knows by row and fetches as it needs them.
 
+    `students` says how many wrote each text, where that is not always one.
+
     It keeps features between calls, but no result depends on an earlier call: the same pool, seed and scores
     always give the same model and the same picks.
     """
 
-    def __init__(self, size: int, fetch: Callable[[Ints], Pool], scale_size: int, seed: int) -> None:
+    def __init__(
+        self, size: int, fetch: Callable[[Ints], Pool], scale_size: int, seed: int, students: Ints | None = None
+    ) -> None:
         self.size, self.scale_size, self.seed = size, scale_size, seed
-        self._load = _Loader(fetch)
+        self._load = _Loader(fetch, students)
 
     @classmethod
-    def over(cls, texts: Sequence[str], scale_size: int, seed: int) -> "Learner":
-        return cls(len(texts), lambda rows: Pool([texts[row] for row in rows]), scale_size, seed)
+    def over(cls, texts: Sequence[str], scale_size: int, seed: int, students: Ints | None = None) -> "Learner":
+        return cls(len(texts), lambda rows: Pool([texts[row] for row in rows]), scale_size, seed, students)
 
     def with_seed(self, seed: int) -> "Learner":
         """A learner that shares this one's features."""

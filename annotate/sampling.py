@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from annotate.arrays import Ints
 from annotate.errors import AnnotateError
 from annotate.files.essays import is_blank
 
@@ -25,13 +26,11 @@ def ranks(texts: Sequence[str], seed: int) -> list[int | None]:
     return [None if unit is None else order[unit] for unit in units]
 
 
-def shuffled(texts: Sequence[str], seed: int) -> list[int]:
-    """For each rank in turn, the index of the first text that has it."""
-    first: dict[int, int] = {}
-    for index, rank in enumerate(ranks(texts, seed)):
-        if rank is not None:
-            first.setdefault(rank, index)
-    return [first[rank] for rank in range(len(first))]
+def units(texts: Sequence[str], seed: int) -> tuple[Ints, Ints]:
+    """For each rank in turn: the index of the first text that has it, and how many do."""
+    ranked = np.array([-1 if rank is None else rank for rank in ranks(texts, seed)], int)
+    found, first, counts = np.unique(ranked, return_index=True, return_counts=True)
+    return first[found >= 0], counts[found >= 0]
 
 
 def _identity(text: str) -> bytes:

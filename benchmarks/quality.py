@@ -29,7 +29,9 @@ def one_split(dataset: Dataset, model: str, strategies: list[str], seed: int, ca
     methods = {"length alone": (learner.BASELINE, "random")} | {name: (model, name) for name in strategies}
     frames = []
     for method, (name, strategy) in methods.items():
-        rounds = replay.grow(essays.learner, essays.pool_points.item, name, strategy, SIZES, learner.DEFAULT_BATCH_SIZE)
+        rounds = replay.grow(
+            essays.learner, essays.pool_points.item, name, strategy, SIZES, learner.DEFAULT_BATCH_SIZE, calibrate=True
+        )
         for scores, fitted in rounds:
             prediction = fitted.predict(essays.holdout)
             columns = {

@@ -34,13 +34,15 @@ def ask_and_start(table: Table) -> None:
         others = [name for name in STRATEGIES if name != "random"]
         strategies = st.multiselect("Strategies to set against random", others, [learner.DEFAULT_STRATEGY])
     with st.container(horizontal=True):
-        sizes = st.text_input("Training sizes", plan.DEFAULT_SIZES)
+        sizes = st.text_input("Training sizes", placeholder=", ".join(map(str, plan.DEFAULT_SIZES)))
         batch_size = st.number_input("Batch size", 1, learner.MAX_BATCH_SIZE, learner.DEFAULT_BATCH_SIZE)
         runs = st.number_input("Runs", 2, plan.MAX_REPEATS, plan.DEFAULT_RUNS, help="Each has its own random holdout.")
     if st.button("Start simulation", type="primary", disabled=None in (text, score)):
         [dataset] = read_datasets(table, text or 0, score or 0, Scale.parse(scale) if scale.strip() else None)
         simulating.start(
-            store, dataset, plan.Plan(models, ["random", *strategies], plan.parse_sizes(sizes), batch_size, runs)
+            store,
+            dataset,
+            plan.Plan(models, ["random", *strategies], plan.parse_sizes(sizes, [dataset]), batch_size, runs),
         )
         widgets.notice(f"Started. {dataset}", "success")
 

@@ -42,6 +42,7 @@ def tiny_encoder(tmp_path_factory):
     import torch
     import transformers
 
+    torch.set_num_threads(1)  # Tiny networks are far slower on threads that wait for each other.
     words = {word for essay in DEMO for word in re.findall(r"\w+|\S", essay.text.lower())}
     vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted(words)]
     folder = tmp_path_factory.mktemp("encoder")

@@ -82,8 +82,10 @@ def test_the_command_line_needs_no_worker_and_other_weights_are_noticed(cli, tin
     cli.score_round()
     assert cli.status()["curve"][0]["model"].startswith("gp-encoder:")
     transformers.BertModel(transformers.BertConfig.from_pretrained("mine")).save_pretrained("mine")
-    encoder.load.cache_clear()
     assert "not the one that this model was trained with" in cli("predict", "ws", "essays.csv", fails=True).err
+    cli("close-round", "ws")
+    cli.score_round()
+    assert len(cli("predict", "ws", "essays.csv").rows) == 100
 
 
 def test_the_simulator_embeds_each_essay_once(cli, tiny_encoder, monkeypatch):

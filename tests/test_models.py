@@ -122,7 +122,9 @@ def test_machine_scores_have_the_human_spread_and_an_honest_confidence():
     raw = rng.normal(5, 1.2, 6000)
     human = np.rint(raw + rng.normal(0, 0.9, 6000)).clip(0, 10).astype(int)
     extremes = np.argsort(-np.abs(raw - 5.5))[:400]
-    prediction = Ordinal.fit(raw, raw[extremes], human[extremes], 11).predict(raw)
+    prediction = Ordinal.fit(Training(Pool([""] * 6000), extremes, human[extremes], 11), raw, raw[extremes]).predict(
+        raw
+    )
     assert prediction.points.mean() == pytest.approx(human.mean(), abs=0.05)
     assert prediction.points.std() == pytest.approx(human.std(), rel=0.05)
     assert prediction.confidence.mean() == pytest.approx(np.mean(prediction.points == human), abs=0.03)

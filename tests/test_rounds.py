@@ -187,3 +187,9 @@ def test_a_large_pool_is_scored_in_the_background_by_one_model(store, monkeypatc
     assert [row["machine_score"] for row in first] == [row["machine_score"] for row in predicted]
     score_round(store, project)
     assert [row["confidence"] for row in as_dicts(export.scores(store, project))] == [r["confidence"] for r in first]
+
+
+def test_an_answer_that_many_students_gave_is_picked_first(store):
+    common = [Essay(f"same-{number}", "Evaporation.") for number in range(100)]
+    project = start_project(store, [*DEMO[:60], *common], holdout=0)
+    assert "same-0" in batch_ids(store, project)

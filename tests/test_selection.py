@@ -135,9 +135,11 @@ def test_distances_match_scipy():
 def test_variance_matches_conditioning_one_essay_at_a_time():
     features = np.random.default_rng(0).normal(size=(40, 15))
     covariance, expected = features @ features.T, []
-    picks = variance.most_informative(covariance, np.full(40, 0.3), 12)
+    picks = variance.most_informative(covariance, np.full(40, 0.3), students := np.arange(40) % 3 + 1, 12)
     for _ in range(12):
-        gains = {i: np.sum(np.delete(covariance[i], i) ** 2) / (covariance[i, i] + 0.3) for i in range(40)}
+        gains = {
+            i: (covariance[i] ** 2 @ students - covariance[i, i] ** 2) / (covariance[i, i] + 0.3) for i in range(40)
+        }
         expected.append(best := max(gains.keys() - set(expected), key=gains.get))
         covariance = covariance - np.outer(covariance[best], covariance[best]) / (covariance[best, best] + 0.3)
     assert picks.tolist() == expected

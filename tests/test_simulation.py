@@ -35,7 +35,7 @@ def picks(learner, points, strategy):
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_the_simulator_picks_what_a_live_project_picks(store, strategy):
     project = start_project(store, strategy=strategy, seed=3)
-    pool = sampling.shuffled(TEXTS[:80], 3)[project.barred :]
+    pool = sampling.units(TEXTS[:80], 3)[0][project.barred :]
     simulated = picks(Learner.over([TEXTS[i] for i in pool], 5, 3), [POINTS[i] for i in pool], strategy)
     for start in (0, 5, 10):
         live = set(score_round(store, project)) & {DEMO[index].id for index in pool}
@@ -44,7 +44,7 @@ def test_the_simulator_picks_what_a_live_project_picks(store, strategy):
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_no_pick_depends_on_the_holdouts_scores_or_any_other_that_was_not_asked_for(strategy):
-    order = sampling.shuffled(DATASET.texts, 1)
+    order = sampling.units(DATASET.texts, 1)[0]
     honest = replay.split(DATASET, 1)
     asked = picks(honest.learner, honest.pool_points, strategy)
     seen = {order[len(honest.holdout) + row] for row in asked}
@@ -53,6 +53,14 @@ def test_no_pick_depends_on_the_holdouts_scores_or_any_other_that_was_not_asked_
     tampered = replay.split(replace(DATASET, points=changed), 1, Texts(DATASET.texts))
     assert (tampered.holdout_points != honest.holdout_points).all()
     assert picks(tampered.learner, tampered.pool_points, strategy) == asked
+
+
+def test_measuring_inside_a_round_changes_no_pick():
+    learner = Learner.over(TEXTS[:100], 5, 0)
+    often, once = (
+        list(replay.grow(learner, POINTS.__getitem__, "gp", "confidence", sizes, 10)) for sizes in ([4, 13, 20], [20])
+    )
+    assert [len(scores) for scores, _ in often] == [4, 13, 20] and often[-1][0] == once[-1][0]
 
 
 def test_a_text_that_occurs_twice_is_never_on_both_sides():

@@ -24,7 +24,7 @@ def simulate(
     out: Folder,
     model: Annotated[str, typer.Option(help="One or more, with commas.")] = "gp",
     strategies: Annotated[str, typer.Option(help="One or more, with commas.")] = "random,variance",
-    sizes: Annotated[str, typer.Option(help="The numbers of training scores to measure at.")] = "25,50,100,200",
+    sizes: Annotated[str, typer.Option(help="Training scores to measure at; by default 25,50,100,200.")] = "",
     batch_size: common.BatchSize = None,
     runs: Runs = 10,
     trials: Trials = 1,
@@ -53,7 +53,6 @@ def simulate(
 
     models = [str(Recipe.parse(each).checked()) for each in model.split(",")]
     batch = DEFAULT_BATCH_SIZE if batch_size is None else batch_size
-    plan = Plan(models, _listed(strategies), parse_sizes(sizes), batch, runs, trials, seed)
     table = read_table(Source(str(file), None, encoding, sheet), [text_column, score_column])
     columns = find_columns(table, None, text_column)
     datasets = read_datasets(
@@ -63,6 +62,7 @@ def simulate(
         Scale.parse(scale) if scale else None,
         table.column(dataset_column) if dataset_column else None,
     )
+    plan = Plan(models, _listed(strategies), parse_sizes(sizes, datasets), batch, runs, trials, seed)
     plan.check(datasets)
     note(*datasets)
     with common.progress_bar("Simulating") as progress:

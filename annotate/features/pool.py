@@ -45,6 +45,11 @@ class Vectors:
 
 class Pool(Texts):
     @cached_property
+    def students(self) -> Ints:
+        """How many students wrote each text. With short answers, that can be hundreds."""
+        return np.ones(len(self), int)
+
+    @cached_property
     def vectors(self) -> Vectors:
         vocabulary = Vocabulary.of(self.ngrams, KERNEL_MIN_DOCUMENTS)
         counts = self.ngrams.over(vocabulary.keys)

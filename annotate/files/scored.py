@@ -32,8 +32,15 @@ class Dataset:
         return cls(name, texts, points, scale, dropped, hashlib.sha256(content.encode()).hexdigest())
 
     def __str__(self) -> str:
-        dropped = f"; {self.dropped:,} rows with no essay or no score were left out" if self.dropped else ""
-        return f"{self.name}: {len(self.texts):,} essays on the scale {self.scale}{dropped}."
+        seen, copies = sorted(set(self.points)), len(self.texts) - len(set(self.texts))
+        notes = [f"{self.name}: {len(self.texts):,} essays on the scale {self.scale}."]
+        if self.dropped:
+            notes.append(f"Rows left out for lack of an essay or a score: {self.dropped:,}.")
+        if copies:
+            notes.append(f"Repeats of an earlier text, which count once: {copies:,}.")
+        if len(self.scale) > 10 and len(seen) < len(self.scale) / 3:
+            notes.append(f"Warning: only {len(seen)} of these scores occur. Is one a code for a missing score?")
+        return " ".join(notes)
 
 
 def read_datasets(

@@ -22,13 +22,13 @@ TEXTS_PER_FILE = 128
 
 
 def is_cached(texts: Texts, encoder: str) -> bool:
-    return not _shelf(texts.cache, encoder).missing(texts)
+    return not _shelf(texts.cache, _identity(encoder)).missing(texts)
 
 
 def embed(texts: Texts, encoder: str, progress: Callable[[float], None] = lambda _: None) -> Floats:
     """A row for each text. Vectors are rounded to half precision at once, so the cache changes no result."""
     if encoder not in texts.embeddings:
-        shelf = _shelf(texts.cache, encoder)
+        shelf = _shelf(texts.cache, _identity(encoder))
         found = shelf.read(set(texts.digests.tolist()))
         missing = {
             digest: text
@@ -51,7 +51,7 @@ def _compute(name: str, texts: list[str]) -> Floats:
 
     # The learner runs on one thread, but this is the one step that is worth all that the process may use.
     with threadpool_limits(int(os.environ.get("OMP_NUM_THREADS") or joblib.cpu_count()), "openmp"):
-        return encoder.load(name).embed(texts).astype(np.float16)
+        return encoder.load(name, _identity(name)).embed(texts).astype(np.float16)
 
 
 class _Shelf:
@@ -93,6 +93,14 @@ class _Shelf:
             vectors = {}
         self.contents[path] = set(vectors)
         return vectors
+
+
+def _identity(encoder: str) -> str:
+    """A folder whose files change is another encoder."""
+    files = sorted(Path(encoder).iterdir()) if Path(encoder).is_dir() else []
+    return " ".join(
+        [encoder, *(f"{file.stat().st_size}:{file.stat().st_mtime_ns}" for file in files if file.is_file())]
+    )
 
 
 @lru_cache(maxsize=4)

@@ -83,7 +83,7 @@ class GaussianProcess:
         posterior = Posterior.of(Kernel.prior(parts_of(training.pool)), training.rows, training.points)
         regression = Regression.of(training, posterior)
         on_pool = regression.on_pool(training.pool)
-        return cls(regression, Ordinal.fit(on_pool, posterior.left_out, training.points, training.scale_size))
+        return cls(regression, Ordinal.fit(training, on_pool, posterior.left_out))
 
     def predict(self, texts: Texts) -> Prediction:
         return self.ordinal.predict(self.regression(texts))

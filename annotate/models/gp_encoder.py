@@ -37,13 +37,16 @@ class EncoderProcess:
         encoded = Bumps.of(part, training, posterior.kernel.weights["encoder"] * posterior.dual)
         regression = Regression.of(training, posterior)
         on_pool = regression.on_pool(pool) + encoded(part.values)
-        ordinal = Ordinal.fit(on_pool, posterior.left_out, training.points, training.scale_size)
+        ordinal = Ordinal.fit(training, on_pool, posterior.left_out)
         return cls(encoder, embed(probe(pool), encoder)[0], scaler, encoded, regression, ordinal)
 
     def predict(self, texts: Texts) -> Prediction:
         now = embed(probe(texts), self.encoder)[0]
         if now.shape != self.probe.shape or np.linalg.norm(now - self.probe) > 0.02 * np.linalg.norm(self.probe):
-            raise AnnotateError(f"The encoder {self.encoder!r} is not the one that this model was trained with.")
+            raise AnnotateError(
+                f"The encoder {self.encoder!r} is not the one that this model was trained with. "
+                "Put that one back, or close the round to train with the new one."
+            )
         return self.ordinal.predict(self.regression(texts) + self.encoded(self.scaler(embed(texts, self.encoder))))
 
 

@@ -16,8 +16,9 @@ PRIOR_NOISE = 0.25
 PRIOR_LOG_SD = 0.7
 # The variance of a constant term, large enough to leave the mean score free.
 OFFSET = 10.0
-# Weights settle long before this many scores, and each step of their search is cubic in the number.
-MAX_SCORES_FOR_WEIGHTS = 400
+# Each step of the search for weights is cubic in the number of scores, so it takes a sample of them: a small one
+# while rounds are quick, and a larger one once there are twice as many scores.
+FEW_SCORES, MANY_SCORES = 400, 1000
 
 
 class Part(Protocol):
@@ -91,7 +92,8 @@ class Kernel:
 
     def fitted(self, rows: Ints, standardised: Floats) -> "Kernel":
         """The most probable weights: the marginal likelihood, under a log-normal prior around this kernel's."""
-        some = np.linspace(0, len(rows) - 1, min(len(rows), MAX_SCORES_FOR_WEIGHTS)).astype(int)
+        most = FEW_SCORES if len(rows) < 2 * FEW_SCORES else MANY_SCORES
+        some = np.linspace(0, len(rows) - 1, min(len(rows), most)).astype(int)
         rows, y = rows[some], standardised[some]
         terms = [self.weights[name] * part.block(rows, rows) for name, part in self.parts.items()]
         flat = np.array([*terms, self.noise * np.eye(len(y))], float).reshape(len(terms) + 1, -1)

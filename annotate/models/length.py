@@ -29,7 +29,7 @@ class LengthOnly:
         solver = np.linalg.solve(x.T @ x + np.diag([1e-3, *[RIDGE] * (x.shape[1] - 1)]), x.T)
         weights, leverage = solver @ y, np.einsum("ij,ji->i", x, solver)
         left_out = y - (y - x @ weights) / (1 - leverage)
-        return cls(scaler, weights, Ordinal.fit(pool @ weights, left_out, y, training.scale_size))
+        return cls(scaler, weights, Ordinal.fit(training, pool @ weights, left_out))
 
     def predict(self, texts: Texts) -> Prediction:
         return self.ordinal.predict(_design(self.scaler, texts) @ self.weights)

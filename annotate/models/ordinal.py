@@ -6,13 +6,13 @@ import numpy as np
 from scipy import optimize, special
 
 from annotate.arrays import Floats, Ints
-from annotate.models.base import Prediction
+from annotate.models.base import Prediction, Training
 
 MAX_STRETCH = 4.0
 CUT_SHIFT_SD = 0.2
 MAX_CUT_SHIFT = 0.45
 LOG_SPREAD_SD = 1.0
-# Nothing is certain: this share of a human's scores is taken to be slips.
+# Nothing is certain: this share of a human's scores is taken to be slips, and more while there are few.
 SLIPS = 0.002
 
 
@@ -24,26 +24,30 @@ class Ordinal:
     stretch: float
     cuts: Floats
     spread: float
+    slips: float
 
     @classmethod
-    def fit(cls, pool: Floats, left_out: Floats, points: Ints, scale_size: int) -> "Ordinal":
-        """`pool` has predictions for the whole pool, and `left_out` one for each score, made without that score.
+    def fit(cls, training: Training, on_pool: Floats, left_out: Floats) -> "Ordinal":
+        """`on_pool` has predictions for the whole pool, and `left_out` one for each score, made without that score.
 
         Regression pulls toward the mean, so predictions are stretched back to the spread of human scores. That
         spread is the pool's predicted variance plus the error: a chosen batch's own spread would mislead.
         """
+        points, scale_size, pool = training.points, training.scale_size, np.repeat(on_pool, training.pool.students)
         error = np.mean((points - left_out) ** 2)
         stretch = min(np.sqrt(1 + error / max(pool.var(), 1e-12)), MAX_STRETCH)
         offset = pool.mean() * (1 - stretch)
         for _ in range(8):  # Rounding, and the ends of the scale, move the mean. This moves it back.
             offset += 0.7 * (pool.mean() - np.rint(offset + pool * stretch).clip(0, scale_size - 1).mean())
-        return cls(float(offset), float(stretch), *_fit_noise(left_out, points, scale_size))
+        return cls(
+            float(offset), float(stretch), *_fit_noise(left_out, points, scale_size), max(SLIPS, 2 / (len(points) + 2))
+        )
 
     def predict(self, raw: Floats) -> Prediction:
         points = np.rint(self.offset + raw * self.stretch).clip(0, len(self.cuts)).astype(int)
         below = special.ndtr((self.cuts - raw[:, None]) / self.spread)
         chances = np.diff(below, prepend=0, append=1)
-        return Prediction.of(raw, points, np.log((1 - SLIPS) * chances + SLIPS / chances.shape[1]))
+        return Prediction.of(raw, points, np.log((1 - self.slips) * chances + self.slips / chances.shape[1]))
 
 
 def _fit_noise(raw: Floats, points: Ints, scale_size: int) -> tuple[Floats, float]:

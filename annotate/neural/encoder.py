@@ -49,5 +49,6 @@ class Encoder:
 
 
 @lru_cache(maxsize=1)
-def load(name: str) -> Encoder:
+def load(name: str, version: str = "") -> Encoder:
+    """The last encoder stays loaded until its name or `version` changes."""
     return Encoder(name)

@@ -38,7 +38,9 @@ class Pretrained:
                 return cls(transformers.AutoTokenizer.from_pretrained(name, **options), encoder)
             except Exception as error:  # The hub, the network and each kind of model raise errors of their own.
                 reason = str(error).strip().partition("\n")[0].rstrip(".")
-        raise AnnotateError(f"The encoder {name!r} could not be loaded ({reason}).")
+        raise AnnotateError(
+            f"The encoder {name!r} could not be loaded: check its name or folder, and the network ({reason})."
+        )
 
     def frame(self) -> tuple[list[int], list[int]]:
         """The special tokens that go before and after a text."""

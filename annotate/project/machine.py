@@ -5,6 +5,8 @@ from functools import lru_cache
 from itertools import repeat
 from pathlib import Path
 
+import numpy as np
+
 from annotate.arrays import Ints
 from annotate.errors import AnnotateError
 from annotate.features.pool import Pool
@@ -39,8 +41,10 @@ def _prepared(store: Store, project_id: int, barred: int, seed: int, points: int
         return Pool(_texts(store, project_id, (rows + barred).tolist()), store.cache)
 
     with store.reading() as db:
-        size = essays.rank_count(db, project_id) - barred
-    return Learner(size, pool, points, seed), Texts(_texts(store, project_id, range(barred)), store.cache)
+        students = np.array(essays.students_by_rank(db, project_id)[barred:])
+    return Learner(len(students), pool, points, seed, students), Texts(
+        _texts(store, project_id, range(barred)), store.cache
+    )
 
 
 def _texts(store: Store, project_id: int, ranks: Sequence[int]) -> list[str]:

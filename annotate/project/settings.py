@@ -5,7 +5,7 @@ from annotate.errors import AnnotateError
 from annotate.models import Recipe
 from annotate.project import work
 from annotate.rubric import Rubric
-from annotate.store import projects, rounds
+from annotate.store import jobs, projects, rounds
 from annotate.store.database import Store
 from annotate.store.projects import Settings
 
@@ -74,6 +74,8 @@ def change(
             if rubric.scale != project.rubric.scale:
                 raise AnnotateError(f"The scale of a project cannot change; it is {project.rubric.scale}.")
             projects.set_rubric(db, project, rubric)
+        if new.model != old.model:
+            jobs.forget(db, project_id, work.EMBED)
         projects.set_settings(db, project_id, new)
         latest = rounds.latest(db, project_id)
         if new.model != old.model or (new != old and not (latest and latest.is_open)):

@@ -4,6 +4,7 @@ import io
 import json
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -18,11 +19,15 @@ from annotate.rubric import Scale
 from annotate.simulation import comparison
 from annotate.simulation.plan import Plan
 from annotate.store import jobs, simulations
-from annotate.store.database import Store
+from annotate.store.database import StorageError, Store
 from annotate.store.jobs import Job
 from annotate.store.simulations import Simulation
 
 DOWNLOADS = {"report.html": "Report", "trials.csv": "Trials (CSV)", "curves-1.png": "Chart (PNG)"}
+
+
+class Cancelled(Exception):
+    """The lead deleted the simulation while it ran."""
 
 
 def start(store: Store, dataset: Dataset, plan: Plan) -> int:
@@ -30,6 +35,9 @@ def start(store: Store, dataset: Dataset, plan: Plan) -> int:
     essays = [dataset.name, dataset.texts, dataset.points, dataset.scale.labels, dataset.dropped]
     request = json.dumps({"plan": asdict(plan), "essays": essays})
     with store.writing() as db:
+        for each in simulations.newest_first(db)[:1]:
+            if simulations.request(db, each.id) == request:  # A double click.
+                return each.id
         simulation_id = simulations.add(db, dataset.name, request)
         work.request(db, simulation_id, work.SIMULATE)
     return simulation_id
@@ -47,14 +55,26 @@ def run(store: Store, simulation_id: int, progress: Callable[[float], None]) -> 
     def step(share: float) -> None:
         with store.reading() as db:
             if not simulations.exists(db, simulation_id):
-                raise AnnotateError("The simulation was deleted.")
+                raise Cancelled
         progress(share)
 
-    leave_one_core = Workers(max(joblib.cpu_count() - 1, 1))
-    report = comparison.simulate([dataset], Plan(**request["plan"]), _cache(store, simulation_id), leave_one_core, step)
-    files = report.files()
+    leave_one_core, folder = Workers(max(joblib.cpu_count() - 1, 1)), _cache(store, simulation_id)
+    files: dict[str, bytes] = {}
+    try:
+        with suppress(Cancelled):
+            files = comparison.simulate([dataset], Plan(**request["plan"]), folder, leave_one_core, step).files()
+    except StorageError:
+        raise  # The job is tried again, so it still needs its essays.
+    except Exception:
+        _finish(store, simulation_id, {})
+        raise
+    _finish(store, simulation_id, files)
+
+
+def _finish(store: Store, simulation_id: int, files: dict[str, bytes]) -> None:
     with store.writing() as db:
-        simulations.finish(db, simulation_id, files)
+        if simulations.exists(db, simulation_id):
+            simulations.finish(db, simulation_id, files)
     shutil.rmtree(_cache(store, simulation_id), ignore_errors=True)
 
 

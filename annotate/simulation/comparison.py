@@ -14,11 +14,12 @@ from annotate.simulation.report import Report, Section
 from annotate.simulation.runner import run_chains
 
 INTERVALS = (
-    "The 95% intervals are over random splits of these essays. A gain is real only where its interval leaves out 0."
+    "The 95% intervals are over random splits of these same essays: they show how much the split matters, not how "
+    "other essays would go. Where an interval includes 0, no gain was shown."
 )
 SAVED = (
     "The training scores needed to reach the QWK that random selection has at the largest size. "
-    "Where the curves are flat, a small difference moves this a long way."
+    "This has no interval: trust it only where the gain over random, in the other table, is clear of 0."
 )
 
 
@@ -54,7 +55,8 @@ def readable_curves(curves: pd.DataFrame) -> pd.DataFrame:
             for value, low, high in curves[[name, f"{name}_low", f"{name}_high"]].to_numpy()
         ]
 
-    table = curves[["model", "strategy", "size"]].set_axis(["Model", "Strategy", "Training scores"], axis=1)
+    names = {"model": "Model", "strategy": "Strategy", "size": "Training scores", "estimable": "Runs with a QWK"}
+    table = curves[list(names)].rename(columns=names)
     return table.assign(**{"QWK": with_interval("qwk", ".3f"), "Gain over random": with_interval("gain", "+.3f")})
 
 

@@ -9,9 +9,9 @@ from annotate.errors import AnnotateError
 from annotate.files.scored import Dataset
 from annotate.models import Recipe
 from annotate.simulation.replay import Chain, derive_seed
-from annotate.simulation.runner import check_sizes
+from annotate.simulation.runner import check_sizes, pool_size
 
-DEFAULT_SIZES = "25,50,100,200"
+DEFAULT_SIZES = (25, 50, 100, 200)
 DEFAULT_RUNS = 10
 MAX_REPEATS = 1000
 BASELINE = (learner.BASELINE, "random")
@@ -66,8 +66,12 @@ class Plan:
         ]
 
 
-def parse_sizes(text: str) -> list[int]:
+def parse_sizes(text: str, datasets: Sequence[Dataset]) -> list[int]:
+    """With no text, those of the usual sizes that the essays allow."""
+    if not text.strip():
+        most = min(map(pool_size, datasets))
+        return sorted({min(size, most) for size in DEFAULT_SIZES})
     parts = re.split(r"[,;\s]+", text.strip(",; "))
     if not all(re.fullmatch(r"[1-9]\d{0,8}", part) for part in parts):
-        raise AnnotateError(f"Sizes must be whole numbers above 0, such as {DEFAULT_SIZES}.")
+        raise AnnotateError("Sizes must be whole numbers above 0, such as 50,100.")
     return sorted(set(map(int, parts)))

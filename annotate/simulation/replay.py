@@ -56,28 +56,39 @@ def holdout_size(distinct: int) -> int:
 
 def split(dataset: Dataset, seed: int, shared: Texts | None = None, cache: Path | None = None) -> Split:
     """Cut as a project is: identical texts are one essay, and the holdout is the start of a permutation."""
-    order = np.array(sampling.shuffled(dataset.texts, seed))
+    order, students = sampling.units(dataset.texts, seed)
     holdout, pool = np.split(order, [holdout_size(len(order))])
 
     def load(rows: Ints) -> Pool:
         return Pool([dataset.texts[row] for row in rows], cache) if shared is None else Pool.part_of(shared, rows)
 
-    learner = Learner(len(pool), lambda rows: load(pool[rows]), len(dataset.scale), seed)
+    learner = Learner(len(pool), lambda rows: load(pool[rows]), len(dataset.scale), seed, students[len(holdout) :])
     points = np.array(dataset.points)
     return Split(learner, points[pool], load(holdout), points[holdout])
 
 
 def grow(
-    learner: Learner, ask: Callable[[int], int], model: str, strategy: str, sizes: Sequence[int], batch_size: int
+    learner: Learner,
+    ask: Callable[[int], int],
+    model: str,
+    strategy: str,
+    sizes: Sequence[int],
+    batch_size: int,
+    calibrate: bool = False,
 ) -> Iterator[tuple[dict[int, int], Model]]:
-    """Go round by round, as a project does, and give the scores and the model at each size."""
+    """Go round by round, as a project does, and give the scores and the model at each size.
+
+    A size inside a round is measured on the round's first essays, so measuring changes no pick.
+    """
     scores: dict[int, int] = {}
+    batch: list[int] = []
     fitted = None
     for size in sizes:
         while len(scores) < size:
-            picks = learner.pick(strategy, min(batch_size, size - len(scores)), scores, model, fitted)
-            scores, fitted = scores | {row: ask(row) for row in picks}, None
-        yield scores, (fitted := learner.fit(model, scores, calibrate=False))
+            batch = batch or learner.pick(strategy, batch_size, scores, model, fitted)
+            now, batch = batch[: size - len(scores)], batch[size - len(scores) :]
+            scores, fitted = scores | {row: ask(row) for row in now}, None
+        yield scores, (fitted := learner.fit(model, scores, calibrate=calibrate))
 
 
 def models_of(chain: Chain, essays: Split) -> Iterator[Model]:

@@ -26,12 +26,15 @@ MIN_HOLDOUT = 5
 Progress = Callable[[float], None]
 
 
-def check_sizes(dataset: Dataset, sizes: Sequence[int]) -> None:
-    distinct = len(sampling.shuffled(dataset.texts, 0))
-    pool = distinct - replay.holdout_size(distinct)
+def pool_size(dataset: Dataset) -> int:
+    distinct = len(sampling.units(dataset.texts, 0)[0])
     if replay.holdout_size(distinct) < MIN_HOLDOUT:
         raise AnnotateError(f"{dataset.name}: {distinct} different essays are too few to simulate.")
-    if max(sizes) > pool:
+    return distinct - replay.holdout_size(distinct)
+
+
+def check_sizes(dataset: Dataset, sizes: Sequence[int]) -> None:
+    if max(sizes) > (pool := pool_size(dataset)):
         raise AnnotateError(
             f"{dataset.name}: a size of {max(sizes):,} is more than the {pool:,} essays outside the holdout."
         )

@@ -21,8 +21,12 @@ def curves(trials: pd.DataFrame) -> pd.DataFrame:
     table = groups[["qwk", "gain"]].mean()
     for name in ("qwk", "gain"):
         reach = stdtrit(groups[name].count() - 1, 0.975) * groups[name].sem()
-        table[f"{name}_low"], table[f"{name}_high"] = table[name] - reach, table[name] + reach
-    return table[["qwk", "qwk_low", "qwk_high", "gain", "gain_low", "gain_high"]].reset_index()
+        table[f"{name}_low"], table[f"{name}_high"] = (
+            (table[name] - reach).clip(-1),
+            (table[name] + reach).clip(None, 1),
+        )
+    table["estimable"] = groups["qwk"].count()
+    return table[["estimable", "qwk", "qwk_low", "qwk_high", "gain", "gain_low", "gain_high"]].reset_index()
 
 
 def reads_saved(curve_table: pd.DataFrame) -> pd.DataFrame:

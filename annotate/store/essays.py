@@ -42,6 +42,11 @@ def counts(db: Database, project_id: int) -> Counts:
     return Counts(*db.execute(sql, [project_id]).fetchone())
 
 
+def students_by_rank(db: Database, project_id: int) -> list[int]:
+    sql = "SELECT count(*) FROM essays WHERE project_id = ? AND rank IS NOT NULL GROUP BY rank ORDER BY rank"
+    return [row[0] for row in db.execute(sql, [project_id])]
+
+
 def rank_count(db: Database, project_id: int) -> int:
     return db.execute("SELECT max(rank) + 1 FROM essays WHERE project_id = ?", [project_id]).fetchone()[0]
 

@@ -110,6 +110,7 @@ def test_a_simulation_from_upload_to_reads_saved(server, browser, tmp_path):
     expect(lead.get_by_text("Results appear here")).to_be_visible()
     scored = write_csv(tmp_path / "scored.csv", ["essay", "score"], list(LABEL_OF_TEXT.items())[:100])
     lead.locator("input[type=file]").set_input_files(scored)
+    fill(lead, "Training sizes", "500")
     lead.get_by_role("button", name="Start simulation").click()
     expect(lead.get_by_text("more than the 70 essays")).to_be_visible()
     fill(lead, "Training sizes", "10, 30")

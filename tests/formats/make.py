@@ -1,0 +1,57 @@
+"""Keep a small workspace of the current format, and what it answers: python -m tests.formats.make
+
+Run this once, in the commit that adds a format. The files of released formats never change.
+"""
+
+import json
+import lzma
+import tempfile
+from pathlib import Path
+
+from annotate.files.essays import Essay
+from annotate.project import export, machine, status
+from annotate.project.progress import progress
+from annotate.store import migrations, projects
+from annotate.store.database import Store
+from tests.helpers import DEMO, LABELS, desk_for, record, score_round, start_project
+
+FOLDER = Path(__file__).parent
+NEW = [*DEMO[200:210], Essay("other", "Größe zählt nicht. 我喜欢火车。 " * 9)]
+
+
+def answers(store):
+    with store.reading() as db:
+        every = projects.ready(db)
+    return {
+        project.name: {
+            "scores": [list(row) for row in export.scores(store, project, with_text=True).rows],
+            "reads": [list(row) for row in export.history(store, project).rows],
+            "predicted": [list(row[:3]) for row in machine.predict(store, project, NEW).rows],
+            "curve": [round(point["qwk"], 6) for point in status.as_json(progress(store, project.id))["curve"]],
+        }
+        for project in every
+    }
+
+
+def fill(store):
+    for model in ("gp", "naive-bayes", "logistic", "ensemble"):
+        essays = [*DEMO[:36], Essay("copy", DEMO[0].text, {"class": "8b"}), Essay("blank", "")]
+        project = start_project(store, essays, model, model=model, batch_size=16, holdout=8)
+        first = score_round(store, project)[0]
+        record(store, project, [first], label=lambda each: (LABELS[each] + 1) % 5)
+        record(store, project, [first], "Second reader")
+    ann = desk_for(store, project, "Ann")
+    ann.skip(ann.current().ticket, "I know this student")
+    return {"token": ann.token, "held": ann.current().text, "project": project.id}
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        workspace = Store(scratch, create=True)
+        expected = fill(workspace) | {"answers": answers(workspace)}
+        with workspace.reading() as database:
+            pass
+        database.execute("VACUUM INTO ?", [str(copy := Path(scratch, "copy.db"))])
+        name = FOLDER / str(len(migrations.SCRIPTS))
+        name.with_suffix(".db.xz").write_bytes(lzma.compress(copy.read_bytes()))
+        name.with_suffix(".json.xz").write_bytes(lzma.compress(json.dumps(expected).encode()))
