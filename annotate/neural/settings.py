@@ -32,7 +32,6 @@ class Settings:
     lm_vocabulary: int = 7500
     bidirectional: bool = True
     dropout: float = 0.5
-    standardise: bool = True
 
     optimiser: Literal["adadelta", "adamw"] = "adadelta"
     rate: float = 1.0
@@ -51,7 +50,6 @@ TRANSFORMER = Settings(
     objective="aes+ged",
     weighting="averaged",
     dropout=0.1,
-    standardise=False,
     optimiser="adamw",
     rate=2e-4,
     batch=8,

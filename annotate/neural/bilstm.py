@@ -1,0 +1,131 @@
+"""The model of Cummins & Rei: one BiLSTM over the whole essay, with a language model in each direction."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from annotate.neural.network import Example, Network, States
+from annotate.neural.pretrained import padded
+from annotate.neural.settings import Settings
+
+# Words and characters are numbered from the most frequent, after these two.
+EDGE, UNKNOWN, FIRST = 0, 1, 2
+MAX_WORD_CHARACTERS = 24
+# A word seen once is hidden this often in training, so that the model learns what to do with unknown words.
+HIDE_RARE = 0.5
+
+
+def lookup_form(word: str) -> str:
+    return re.sub(r"\d", "0", word.lower())
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """The first `common` words occur more than once."""
+
+    words: list[str]
+    common: int
+    characters: list[str]
+
+    @classmethod
+    def of(cls, examples: Sequence[Example]) -> "Lexicon":
+        spellings = Counter(word for example in examples for word in example.words)
+        words = Counter(lookup_form(word) for word in spellings.elements())
+        ordered = sorted(words, key=lambda word: (-words[word], word))
+        return cls(ordered, sum(count > 1 for count in words.values()), sorted(set("".join(spellings))))
+
+
+class TwoWay(nn.Module):
+    """An LSTM each way. Rows are reversed within their own length, so that padding never reaches a state.
+
+    Packed sequences would do the same, several times slower on a CPU.
+    """
+
+    def __init__(self, inputs: int, hidden: int, both: bool = True) -> None:
+        super().__init__()
+        self.ways = nn.ModuleList(nn.LSTM(inputs, hidden, batch_first=True) for _ in range(1 + both))
+
+    def forward(self, inputs: Tensor, mask: Tensor) -> list[Tensor]:
+        states = [self.ways[0](inputs)[0]]
+        if len(self.ways) == 2:
+            mirror = (
+                (mask.sum(dim=1, keepdim=True) - 1 - torch.arange(mask.shape[1], device=mask.device)) % mask.shape[1]
+            )[..., None]
+            backward = self.ways[1](inputs.take_along_dim(mirror, dim=1))[0]
+            states.append(backward.take_along_dim(mirror, dim=1))
+        return states
+
+
+class Speller(nn.Module):
+    """A vector for a word from its characters, which shows case and misspelling."""
+
+    def __init__(self, characters: list[str], size: int, width: int) -> None:
+        super().__init__()
+        self.numbers = {character: number for number, character in enumerate(characters, FIRST)}
+        self.embedding = nn.Embedding(len(characters) + FIRST, size)
+        self.lstm = TwoWay(size, size)
+        self.output = nn.Sequential(nn.Linear(2 * size, width), nn.Tanh())
+
+    def forward(self, examples: Sequence[Example]) -> Tensor:
+        device = self.embedding.weight.device
+        places: dict[str, int] = {}
+        rows = [[places.setdefault(word, len(places)) for word in example.words] for example in examples]
+        letters, mask = padded([self._spell(word) for word in places], EDGE, device)
+        forward, backward = self.lstm(self.embedding(letters), mask)
+        last = forward[torch.arange(len(places), device=device), mask.sum(dim=1) - 1]
+        vectors = self.output(torch.cat([last, backward[:, 0]], dim=1))
+        return nn.functional.embedding(padded(rows, 0, device)[0], vectors)
+
+    def _spell(self, word: str) -> list[int]:
+        return [self.numbers.get(character, UNKNOWN) for character in word[:MAX_WORD_CHARACTERS]]
+
+
+class BiLstm(Network):
+    def __init__(self, settings: Settings, scale_size: int, lexicon: Lexicon) -> None:
+        ways = 1 + settings.bidirectional
+        super().__init__(settings, scale_size, ways * settings.hidden)
+        self.lexicon = lexicon
+        self.numbers = {word: number for number, word in enumerate(lexicon.words, FIRST)}
+        self.embedding = nn.Embedding(len(lexicon.words) + FIRST, settings.embedding)
+        self.speller = Speller(lexicon.characters, settings.characters, settings.head) if settings.characters else None
+        self.dropout = nn.Dropout(settings.dropout)
+        inputs = settings.embedding + (settings.head if self.speller else 0)
+        self.lstm = TwoWay(inputs, settings.hidden, settings.bidirectional)
+        self.lm_size = min(settings.lm_vocabulary, lexicon.common) + FIRST
+        self.lm_heads = nn.ModuleList(
+            nn.Sequential(nn.Linear(settings.hidden, settings.head), nn.Tanh(), nn.Linear(settings.head, self.lm_size))
+            for _ in range(ways if settings.has("lm") else 0)
+        )
+
+    def read(self, examples: Sequence[Example], with_lm: bool) -> States:
+        words, mask = padded([self._numbers(example) for example in examples], EDGE, self.device)
+        shown = words
+        if self.training:
+            hidden = (words >= self.lexicon.common + FIRST) & (torch.rand(words.shape, device=self.device) < HIDE_RARE)
+            shown = words.masked_fill(hidden, UNKNOWN)
+        inputs = self.embedding(shown)
+        if self.speller:
+            inputs = torch.cat([inputs, self.speller(examples)], dim=2)
+        states = [self.dropout(way) for way in self.lstm(self.dropout(inputs), mask)]
+        return States(torch.cat(states, dim=2), mask, self._lm_loss(states, words, mask) if with_lm else None)
+
+    def _lm_loss(self, states: list[Tensor], words: Tensor, mask: Tensor) -> Tensor:
+        """Forward states predict the next word, and backward ones the word before. Neither has seen its target."""
+        targets = nn.functional.pad(words.masked_fill(words >= self.lm_size, UNKNOWN), (1, 1), value=EDGE)
+        losses = [
+            nn.functional.cross_entropy(head(way).flatten(0, 1), target.flatten(), reduction="none").view_as(mask)
+            for head, way, target in zip(self.lm_heads, states, (targets[:, 2:], targets[:, :-2]), strict=False)
+        ]
+        return (torch.stack(losses).sum(dim=0) * mask).sum(dim=1)
+
+    def _numbers(self, example: Example) -> np.ndarray:
+        if "words" not in example.features:
+            example.features["words"] = np.array(
+                [self.numbers.get(lookup_form(word), UNKNOWN) for word in example.words]
+            )
+        return example.features["words"]

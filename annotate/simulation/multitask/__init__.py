@@ -1,0 +1,1 @@
+"""Ronan Cummins and Marek Rei, "Neural Multi-task Learning in Automated Assessment"."""

@@ -1,0 +1,99 @@
+"""From trained networks' outcomes to the paper's figures."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
+
+from annotate.arrays import Floats, Ints
+from annotate.files.fce import SCALE_SIZE, Corpus
+from annotate.metrics.agreement import qwk
+from annotate.simulation.multitask.experiment import Outcome, Results, best_on_dev
+
+COLUMNS = ["model", "objective", "seed", "qwk", "spearman", "f05"]
+RESAMPLES = 2000
+
+# The paper's Tables 2, 3 and 4.
+PUBLISHED = pd.DataFrame(
+    [
+        ("bilstm", "ged", 0.492, 0.251, 0.413, None, None),
+        ("bilstm", "ged+lm", 0.588, 0.221, 0.442, None, None),
+        ("bilstm", "aes", None, None, None, 0.334, 0.324),
+        ("bilstm", "aes+lm", None, None, None, 0.376, 0.347),
+        ("bilstm", "aes+lm+ged", 0.543, 0.265, 0.449, 0.537, 0.459),
+        ("lstm-50", "aes", None, None, None, 0.416, 0.352),
+        ("lstm-300", "aes", None, None, None, 0.417, 0.373),
+    ],
+    columns=["model", "objective", "precision", "recall", "f05", "spearman", "qwk"],
+).set_index(["model", "objective"])
+
+# Does error detection improve scoring? Each claim is a model, and its objective with and without.
+CLAIMS = [("bilstm", "aes+lm+ged", "aes+lm"), ("bilstm", "aes+lm+ged", "aes"), ("transformer", "aes+ged", "aes")]
+
+
+def machine_scores(corpus: Corpus, outcome: Outcome) -> Floats:
+    """On test. The LSTMs' are as they come, as in the paper. The transformer's get dev's human mean and spread."""
+    scores = np.array(outcome["test_scores"])
+    if outcome["settings"]["architecture"] != "transformer":
+        return scores
+    on_dev, human = np.array(outcome["dev_scores"]), np.array([essay.point for essay in corpus.dev])
+    return human.mean() + (scores - on_dev.mean()) * human.std() / max(on_dev.std(), 1e-9)
+
+
+def agreement(human: Ints, scores: Floats) -> dict[str, float]:
+    """QWK is of whole points, and Spearman's rho of the scores before rounding."""
+    rho = np.corrcoef(rankdata(human), rankdata(scores))[0, 1] if np.ptp(scores) and np.ptp(human) else 0.0
+    return {"qwk": qwk(human, np.rint(scores).clip(0, SCALE_SIZE - 1)) or 0.0, "spearman": float(rho)}
+
+
+def trials(corpus: Corpus, results: Results) -> pd.DataFrame:
+    human = np.array([essay.point for essay in corpus.test])
+    rows = []
+    for (model, objective, seed), outcome in results.trials.items():
+        row = {"model": model, "objective": objective, "seed": seed, **outcome.get("detection", {})}
+        if "test_scores" in outcome:
+            row |= agreement(human, machine_scores(corpus, outcome))
+        at_half = outcome.get("detection_at_half", {}).get("f05")
+        rows.append(row | {"f05_at_half": at_half, "epochs": len(outcome["history"]), "device": outcome["device"]})
+    return pd.DataFrame(rows, columns=[*COLUMNS, "precision", "recall", "f05_at_half", "epochs", "device"])
+
+
+def sweep(results: Results) -> pd.DataFrame:
+    rows = [(gamma, best_on_dev(each, "aes"), best_on_dev(each, "ged")) for gamma, each in results.sweep.items()]
+    return pd.DataFrame(rows, columns=["gamma", "dev_qwk", "dev_f05"])
+
+
+def claims(corpus: Corpus, results: Results) -> pd.DataFrame:
+    def scores(model: str, objective: str) -> list[Floats]:
+        return [machine_scores(corpus, each) for key, each in results.trials.items() if key[:2] == (model, objective)]
+
+    human, rows = np.array([essay.point for essay in corpus.test]), []
+    for model, joint, alone in CLAIMS:
+        if (ours := scores(model, joint)) and (theirs := scores(model, alone)):
+            rows += [(model, joint, alone, *row) for row in paired_bootstrap(human, ours, theirs, corpus.scripts)]
+    return pd.DataFrame(rows, columns=["model", "objective", "against", "measure", "gain", "low", "high", "p"])
+
+
+def paired_bootstrap(
+    human: Ints, ours: Sequence[Floats], theirs: Sequence[Floats], scripts: Sequence[str]
+) -> list[tuple[str, float, float, float, float]]:
+    """The gain in each measure, as a mean over seeds, with its 95% interval and two-sided p.
+
+    Candidates are resampled, not essays, since a candidate's two answers are alike.
+    """
+
+    def gain(rows: Ints) -> Floats:
+        first, second = (
+            [list(agreement(human[rows], seed[rows]).values()) for seed in side] for side in (ours, theirs)
+        )
+        return np.mean(first, axis=0) - np.mean(second, axis=0)
+
+    rng, (names, script_of) = np.random.default_rng(0), np.unique(scripts, return_inverse=True)
+    every = np.arange(len(human))
+    draws = rng.multinomial(len(names), np.full(len(names), 1 / len(names)), RESAMPLES)
+    gains = np.array([gain(np.repeat(every, counts[script_of])) for counts in draws])
+    low, high = np.percentile(gains, [2.5, 97.5], axis=0)
+    rarer_side = np.minimum((gains <= 0).sum(axis=0), (gains >= 0).sum(axis=0))
+    p = np.minimum(2 * (rarer_side + 1) / (RESAMPLES + 1), 1)
+    return list(zip(("qwk", "spearman"), gain(every), low, high, p, strict=True))

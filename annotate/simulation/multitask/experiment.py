@@ -1,0 +1,128 @@
+"""Which networks are trained, and in what order. Each finished one is a file, so a study resumes."""
+
+import hashlib
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from annotate.errors import AnnotateError
+from annotate.files.fce import Corpus
+from annotate.neural.settings import DEFAULT_ENCODER, OBJECTIVES, PRESETS, TRANSFORMER, Settings
+from annotate.parallel import Workers
+
+ALL_THREE = "aes+lm+ged"
+# What each model is trained for, unless the user names objectives. The two LSTMs stand in for NEA.
+MODELS = {
+    "bilstm": ("aes", "aes+lm", ALL_THREE, "ged", "ged+lm"),
+    "lstm-50": ("aes",),
+    "lstm-300": ("aes",),
+    "transformer": ("aes", "aes+ged"),
+}
+
+Outcome = dict[str, Any]
+Progress = Callable[[float], None]
+
+
+@dataclass(frozen=True)
+class Study:
+    models: Sequence[str] = tuple(MODELS)
+    objectives: Sequence[str] = ()
+    seeds: int = 3
+    gammas: Sequence[float] = (0.1, 0.4, 0.7, 0.9)
+    preset: str = "small"
+    encoder: str = DEFAULT_ENCODER
+    vectors: str | None = None
+    epochs: int | None = None
+
+    def check(self) -> None:
+        for kind, given, known in (
+            ("model", self.models, MODELS),
+            ("objective", self.objectives, OBJECTIVES),
+            ("preset", [self.preset], PRESETS),
+        ):
+            if unknown := [name for name in given if name not in known]:
+                raise AnnotateError(f"There is no {kind} {unknown[0]!r}; choose from {', '.join(known)}.")
+        if not self.gammas or not all(0 <= gamma <= 1 for gamma in self.gammas):
+            raise AnnotateError("Each gamma must be from 0 to 1.")
+        if not self.pairs:
+            raise AnnotateError("None of these models has any of these objectives: only bilstm has lm.")
+
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        return [
+            (model, objective)
+            for model in dict.fromkeys(self.models)
+            for objective in dict.fromkeys(self.objectives or MODELS[model])
+            if model == "bilstm" or objective in MODELS[model] or (model, objective) == ("transformer", "ged")
+        ]
+
+    def settings(self, model: str, objective: str, seed: int, gamma: float | None = None) -> Settings:
+        base = TRANSFORMER if model == "transformer" else replace(PRESETS[self.preset], vectors=self.vectors)
+        if model.startswith("lstm"):
+            base = replace(base, bidirectional=False, characters=0, embedding=int(model.removeprefix("lstm-")))
+        if gamma is not None and model == "bilstm" and objective.startswith("aes+"):
+            base = replace(base, gamma=gamma)
+        return replace(base, objective=objective, seed=seed, encoder=self.encoder, epochs=self.epochs or base.epochs)
+
+
+@dataclass(frozen=True)
+class Results:
+    """`trials` is keyed by model, objective and seed, and `sweep` by gamma. `gamma` is the sweep's choice."""
+
+    trials: dict[tuple[str, str, int], Outcome]
+    sweep: dict[float, Outcome]
+    gamma: float
+
+
+def best_on_dev(outcome: Outcome, task: str) -> float:
+    return max(figures[task] for figures in outcome["history"])
+
+
+def run_study(corpus: Corpus, study: Study, folder: Path, workers: Workers, progress: Progress) -> Results:
+    """First the sweep of gamma on one seed, and then everything else with the gamma that did best on dev."""
+    study.check()
+    keys = [(model, objective, seed) for seed in range(1, study.seeds + 1) for model, objective in study.pairs]
+    swept = study.gammas if ("bilstm", ALL_THREE) in study.pairs else []
+    share = len(swept) / (len(swept) + len(keys))
+    settings = [study.settings("bilstm", ALL_THREE, 1, gamma) for gamma in swept]
+    sweep = dict(
+        zip(swept, _run_all(corpus, settings, folder, workers, lambda done: progress(share * done)), strict=True)
+    )
+    # At 0 or 1 one of the two tasks is not trained, so neither can be the joint model.
+    joint = [gamma for gamma in sweep if 0 < gamma < 1]
+    gamma = max(
+        joint, key=lambda each: sum(best_on_dev(sweep[each], task) for task in ("aes", "ged")), default=study.gammas[0]
+    )
+    settings = [study.settings(*key, gamma) for key in keys]
+    outcomes = _run_all(corpus, settings, folder, workers, lambda done: progress(share + (1 - share) * done))
+    return Results(dict(zip(keys, outcomes, strict=True)), sweep, gamma)
+
+
+def _run_all(
+    corpus: Corpus, runs: Sequence[Settings], folder: Path, workers: Workers, progress: Progress
+) -> list[Outcome]:
+    try:
+        (folder / "runs").mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise AnnotateError(f"{folder}: cannot be written ({error.strerror}).") from None
+    data = hashlib.sha256(repr((corpus.train, corpus.dev, corpus.test)).encode()).hexdigest()
+    paths = [folder / "runs" / f"{hashlib.sha256(repr((data, each)).encode()).hexdigest()[:16]}.json" for each in runs]
+    waiting = [(settings, path) for settings, path in zip(runs, paths, strict=True) if not path.exists()]
+    if workers.jobs == 1:
+        for done, (settings, path) in enumerate(waiting):
+            _run_one(corpus, settings, path, lambda share, done=done: progress((done + share) / len(waiting)))  # type: ignore[misc]
+    else:
+        for done, _ in enumerate(workers.map(_run_one, [(corpus, *each) for each in waiting]), 1):
+            progress(done / len(waiting))
+    return [json.loads(path.read_text("utf-8")) for path in paths]
+
+
+def _run_one(corpus: Corpus, settings: Settings, path: Path, progress: Progress = lambda _: None) -> None:
+    from annotate.neural.trial import run_trial
+
+    outcome = run_trial(corpus, settings, checkpoint := path.with_suffix(".safetensors"), progress)
+    (partial := path.with_suffix(".partial")).write_text(json.dumps(outcome), "utf-8")
+    partial.replace(path)
+    checkpoint.unlink(missing_ok=True)
