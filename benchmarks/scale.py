@@ -6,7 +6,6 @@ Each step runs in a process of its own, whose peak memory is read from the opera
 """
 
 import csv
-import os
 import re
 import subprocess
 import sys
@@ -48,14 +47,22 @@ def pool_file(size: int) -> Path:
     return path
 
 
+# A child's peak memory starts from its parent's, so a small process in between starts and measures it.
+STOPWATCH = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stderr=subprocess.DEVNULL)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
 def measured(*command: object) -> tuple[float, float, str]:
     """Seconds, peak gigabytes, and standard output."""
-    start = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
-    output = process.stdout.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, command
-    return time.perf_counter() - start, usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6), output.strip()
+    *output, figures = subprocess.check_output(
+        [sys.executable, "-c", STOPWATCH, *map(str, command)], text=True
+    ).splitlines()
+    seconds, peak = map(float, figures.split())
+    return seconds, peak / (1e9 if sys.platform == "darwin" else 1e6), "\n".join(output)
 
 
 def start(workspace: Path, size: int, *options: object) -> tuple[float, float, str]:

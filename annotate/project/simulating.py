@@ -16,7 +16,6 @@ from annotate.files.scored import Dataset
 from annotate.parallel import Workers
 from annotate.project import work
 from annotate.rubric import Scale
-from annotate.simulation import comparison
 from annotate.simulation.plan import Plan
 from annotate.store import jobs, simulations
 from annotate.store.database import StorageError, Store
@@ -44,6 +43,8 @@ def start(store: Store, dataset: Dataset, plan: Plan) -> int:
 
 
 def run(store: Store, simulation_id: int, progress: Callable[[float], None]) -> None:
+    from annotate.simulation import comparison  # Its charts take half a second to import, which rounds can do without.
+
     with store.reading() as db:
         stored = simulations.request(db, simulation_id)
     if stored is None:
