@@ -1,5 +1,6 @@
 """Multinomial logistic regression on the features of Miel's engine, with an L2 penalty of C = 1."""
 
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -47,7 +48,9 @@ def _solve(features: Floats | sparse.csr_array, points: Ints) -> tuple[Floats, F
         LogisticRegression,
     )  # Slow to import, and the default model has no use for it.
 
-    fitted = LogisticRegression(max_iter=2000).fit(features, points)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The number of unique classes")  # True of any first round on a long scale.
+        fitted = LogisticRegression(max_iter=2000).fit(features, points)
     if len(fitted.classes_) == 2:
         return fitted.coef_.T * [0, 1], fitted.intercept_ * [0, 1]
     return fitted.coef_.T, fitted.intercept_
