@@ -29,7 +29,7 @@ MODELS = {
     "gp-encoder": Kind(
         EncoderProcess,
         ("gp-encoder", "logistic"),
-        "As gp, with a pretrained encoder: slightly better on some tasks, for a download and some minutes in the background.",
+        "As gp, with a pretrained encoder: slightly better on some tasks, for a download and some minutes.",
         takes_encoder=True,
     ),
     "naive-bayes": Kind(NaiveBayes, MIELS_PAIR, "Counts words and phrases, as Miel did, and needs hundreds of scores."),
