@@ -34,7 +34,7 @@ ESSAYS = [essay(RNG) for _ in range(100)]
 
 @pytest.fixture(params=["bilstm", "transformer"])
 def settings(request, tiny_encoder):
-    tiny = replace(SMALL, embedding=12, hidden=12, characters=4, dropout=0.1, batch=8, epochs=12)
+    tiny = replace(SMALL, embedding=12, hidden=12, characters=4, dropout=0.1, batch=8, epochs=30)
     return replace(
         tiny if request.param == "bilstm" else replace(TRANSFORMER, rate=3e-3, gamma=0.5, epochs=25),
         encoder=tiny_encoder,
