@@ -14,6 +14,8 @@ from annotate.errors import AnnotateError
 FEW_CALLS = 3
 
 Result = TypeVar("Result")
+# Long work reports the share that is done, from 0 to 1.
+Progress = Callable[[float], None]
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from annotate import learner
 from annotate.errors import AnnotateError
 from annotate.features.texts import Texts
 from annotate.models import Recipe, embeddings, gp_encoder
+from annotate.parallel import Progress
 from annotate.project import machine, work
 from annotate.project.ledger import Ledger
 from annotate.store import projects
@@ -21,7 +22,7 @@ def usable_model(store: Store, ledger: Ledger) -> str:
     return learner.DEFAULT_MODEL
 
 
-def embed_project(store: Store, project_id: int, progress: machine.Progress) -> None:
+def embed_project(store: Store, project_id: int, progress: Progress) -> None:
     """Embed what a round needs. The rest of a large pool is embedded when it is scored."""
     with store.reading() as db:
         ledger = Ledger.load(db, projects.get(db, project_id))

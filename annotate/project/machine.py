@@ -16,7 +16,7 @@ from annotate.files.writing import Cell, Sheet
 from annotate.learner import Learner
 from annotate.models import storage
 from annotate.models.base import Model
-from annotate.parallel import Workers
+from annotate.parallel import Progress, Workers
 from annotate.rubric import Scale
 from annotate.store import essays, projects, versions
 from annotate.store.database import Store
@@ -26,8 +26,6 @@ from annotate.store.versions import Predicted
 CHUNK = 1000
 CHUNK_CHARACTERS = 2_000_000
 HERE = Workers(jobs=1)
-
-Progress = Callable[[float], None]
 
 
 def prepared(store: Store, project: Project) -> tuple[Learner, Texts]:

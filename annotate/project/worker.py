@@ -9,8 +9,8 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from annotate.errors import AnnotateError
+from annotate.parallel import Progress
 from annotate.project import encoding, machine, simulating, training, work
-from annotate.project.machine import Progress
 from annotate.store import jobs, leases, versions
 from annotate.store.database import StorageError, Store
 from annotate.store.jobs import Job

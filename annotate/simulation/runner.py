@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -15,15 +15,13 @@ from annotate.features.texts import Texts
 from annotate.files.scored import Dataset
 from annotate.models import Recipe, embeddings
 from annotate.models.gp_encoder import PROBE
-from annotate.parallel import Workers
+from annotate.parallel import Progress, Workers
 from annotate.simulation import replay
 from annotate.simulation.replay import Chain
 
 JOURNAL = "finished.jsonl"
 COLUMNS = ["dataset", "run", "trial", "model", "strategy", "size", "qwk"]
 MIN_HOLDOUT = 5
-
-Progress = Callable[[float], None]
 
 
 def pool_size(dataset: Dataset) -> int:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 from annotate.errors import AnnotateError
 from annotate.files.fce import Corpus
 from annotate.neural.settings import DEFAULT_ENCODER, OBJECTIVES, PRESETS, TRANSFORMER, Settings
-from annotate.parallel import Workers
+from annotate.parallel import Progress, Workers
 
 ALL_THREE = "aes+lm+ged"
 # What each model is trained for, unless the user names objectives. The two LSTMs stand in for NEA.
@@ -22,7 +22,6 @@ MODELS = {
 }
 
 Outcome = dict[str, Any]
-Progress = Callable[[float], None]
 
 
 @dataclass(frozen=True)
