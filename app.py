@@ -23,9 +23,11 @@ def main() -> None:
             pages = [
                 st.Page("pages/progress.py", title="Progress"),
                 score,
+                st.Page("pages/essays.py", title="Essays"),
                 st.Page("pages/people.py", title="People"),
                 st.Page("pages/export.py", title="Export"),
                 st.Page("pages/vendor.py", title="Score by file"),
+                st.Page("pages/errors.py", title="Errors"),
                 st.Page("pages/settings.py", title="Settings"),
                 *pages,
             ]

@@ -13,9 +13,13 @@ from annotate import sampling
 from annotate.arrays import Ints
 from annotate.errors import AnnotateError
 from annotate.features.pool import Pool
+from annotate.marks import Marked
 from annotate.models import MODELS, Recipe
 from annotate.models.base import Model, Training
+from annotate.models.gp_detector import DetectorProcess
 from annotate.models.length import LengthOnly
+from annotate.neural.packed import Detector
+from annotate.parallel import Progress
 from annotate.selection import STRATEGIES
 from annotate.selection.base import Situation
 
@@ -109,11 +113,22 @@ class Learner:
         return rows, self._load(rows)
 
     @one_thread
-    def fit(self, model: str, scores: Scores, *, calibrate: bool = True) -> Model:
+    def fit(
+        self,
+        model: str,
+        scores: Scores,
+        *,
+        calibrate: bool = True,
+        detector: Detector | None = None,
+        marked: Sequence[Marked] = (),
+        progress: Progress = lambda _: None,
+    ) -> Model:
+        """Only `gp` takes a detector."""
         name, encoder = Recipe.parse(model)
-        kind: type[Model] = LengthOnly if name == BASELINE else MODELS[name].model
+        kind: type[Model] = LengthOnly if name == BASELINE else DetectorProcess if detector else MODELS[name].model
+        training = self._training(*self.working_set(scores), scores)
         return kind.fit(
-            replace(self._training(*self.working_set(scores), scores), calibrate=calibrate, encoder=encoder)
+            replace(training, calibrate=calibrate, encoder=encoder, detector=detector, marked=marked, progress=progress)
         )
 
     @one_thread

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from annotate.project import status
+from annotate.project import detecting, status
 from annotate.project.progress import progress
 from annotate.web import session, widgets
 
@@ -29,6 +29,15 @@ st.write(
 )
 with_text = st.checkbox("Include the essays' text")
 widgets.downloads(project, "scores-with-essays" if with_text else "scores", "Scores")
+
+detector = detecting.state(session.store(), project.id)
+if project.marking or detector.attached:
+    st.subheader("Feedback", anchor=False)
+    st.write("Every essay with its score and its errors: those that a scorer marked, or else the detector's.")
+    if detector.checking is not None:
+        widgets.notice(f"The detector has been through {detector.checking:.0%} of the essays.", "warning")
+    widgets.links({f"/download/{project.id}/feedback.html": "Feedback to print (HTML)"})
+    widgets.downloads(project, "feedback", "Feedback")
 
 st.subheader("History", anchor=False)
 st.write("Every read: who gave which score and when, with comments and corrections.")

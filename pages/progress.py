@@ -76,8 +76,8 @@ def dashboard(project_id: int) -> None:
     state = progress(session.store(), project_id)
     headline(state)
     this_round(state)
-    if state.embedding is not None:
-        st.progress(state.embedding, status.embedding_summary(state.embedding))
+    for share, text in status.background_work(state):
+        st.progress(share, text)
     measurements(state)
     if state.comments:
         st.subheader("Comments and skips", anchor=False)

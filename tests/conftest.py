@@ -2,7 +2,6 @@ import contextlib
 import io
 import json
 import os
-import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +15,7 @@ from annotate.models import MODELS
 from annotate.project import desk
 from annotate.store.database import Store
 from tests.helpers import DEMO, LABELS, parse_csv, start_project, write_csv
+from tests.networks import make_tiny_encoder, small_networks
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -38,20 +38,13 @@ def corpora():
 
 @pytest.fixture(scope="session")
 def tiny_encoder(tmp_path_factory):
-    """A folder with a small BERT of random weights, whose vocabulary is the demo's."""
-    import torch
-    import transformers
+    return make_tiny_encoder(tmp_path_factory.mktemp("encoder"))
 
-    torch.set_num_threads(1)  # Tiny networks are far slower on threads that wait for each other.
-    words = {word for essay in DEMO for word in re.findall(r"\w+|\S", essay.text.lower())}
-    vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted(words)]
-    folder = tmp_path_factory.mktemp("encoder")
-    transformers.BertTokenizer({word: number for number, word in enumerate(vocabulary)}).save_pretrained(folder)
-    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
-    torch.manual_seed(0)
-    config = transformers.BertConfig(vocab_size=len(vocabulary), max_position_embeddings=64, **sizes)
-    transformers.BertModel(config).save_pretrained(folder)
-    return str(folder)
+
+@pytest.fixture(scope="session", autouse=True)
+def _small_networks():
+    with small_networks():
+        yield
 
 
 @pytest.fixture

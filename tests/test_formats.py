@@ -21,7 +21,7 @@ def test_a_workspace_of_each_format_opens_and_goes_on(tmp_path, version):
     store = Store(tmp_path)
     found = answers(store)
     for name, tables in expected["answers"].items():
-        for table in ("scores", "reads", "predicted"):
+        for table in tables.keys() - {"curve"}:
             assert found[name][table] == [pytest.approx(row, abs=0.002) for row in tables[table]], (name, table)
         assert found[name]["curve"] == tables["curve"]
     assert Desk(store, expected["token"], expected["project"]).current().text == expected["held"]

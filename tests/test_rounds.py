@@ -121,7 +121,7 @@ def test_when_training_fails_scoring_goes_on_and_the_last_good_model_stays(store
     before = [row["machine_score"] for row in as_dicts(export.scores(store, project))]
     record(store, project, batch_ids(store, project))
     with monkeypatch.context() as broken:
-        broken.setattr(Learner, "fit", lambda *_: 1 / 0)
+        broken.setattr(Learner, "fit", lambda *_, **__: 1 / 0)
         assert "ZeroDivisionError" in advance(store, project)
     state = progress(store, project.id)
     assert (state.round.number, state.round.strategy, len(state.curve)) == (3, "random", 1)

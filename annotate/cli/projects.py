@@ -103,6 +103,7 @@ def configure(
     rubric: RubricFile = None,
     task: TaskFile = None,
     source: SourceFile = None,
+    marking: Annotated[bool | None, typer.Option(help="Whether scorers mark errors by selecting text.")] = None,
     project: common.ProjectName = None,
 ) -> None:
     """Show or change the settings for the next rounds."""
@@ -118,6 +119,7 @@ def configure(
         batch_size=batch_size,
         holdout=holdout,
         rubric=wording,
+        marking=marking,
     )
     common.advance(store, found)
     for name, value in asdict(changed).items():

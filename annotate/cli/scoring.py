@@ -64,11 +64,13 @@ def export(
     out: common.Out = None,
     with_text: Annotated[bool, typer.Option("--with-text", help="Add a column with the essays.")] = False,
     reads: Annotated[bool, typer.Option("--reads", help="List every read instead, corrections too.")] = False,
+    with_feedback: Annotated[bool, typer.Option("--feedback", help="The essays with their errors shown.")] = False,
     project: common.ProjectName = None,
 ) -> None:
     """List every essay with its score and that score's source."""
+    from annotate.files.writing import replace_file
     from annotate.parallel import Workers
-    from annotate.project import export, machine
+    from annotate.project import export, feedback, machine, work, worker
 
     store, found = open_project(workspace, project)
     if reads:
@@ -77,7 +79,17 @@ def export(
     common.advance(store, found)
     with common.progress_bar("Scoring every essay") as report:
         machine.score_all(store, found.id, report, Workers())
-    emit(export.scores(store, found, with_text), out)
+    if not with_feedback:
+        emit(export.scores(store, found, with_text), out)
+        return
+    with common.progress_bar("Finding errors") as report:
+        if failure := worker.catch_up(store, found.id, work.DETECT, report):
+            note(f"Warning: {failure}")
+    if out and out.suffix.lower() == ".html":
+        replace_file(out, [feedback.page(store, found)])
+        note(f"Wrote {out}.")
+    else:
+        emit(feedback.sheet(store, found), out)
 
 
 @app.command()

@@ -102,6 +102,7 @@ def multitask(
     model: Annotated[str, typer.Option(help="One or more, with commas.")] = "bilstm,lstm-50,lstm-300,transformer",
     objectives: Annotated[str, typer.Option(help="Only these, such as aes,aes+lm+ged.")] = "",
     seeds: Annotated[int, typer.Option(min=1, max=100, help="How many times each is trained.")] = 3,
+    other_seeds: Annotated[int | None, typer.Option(min=1, max=100, help="The same, for all but Table 3.")] = None,
     gammas: Annotated[str, typer.Option(help="The sweep of Figure 2.")] = "0.1,0.4,0.7,0.9",
     preset: Annotated[str, typer.Option(help="The LSTMs' sizes: small, or paper, which wants a GPU.")] = "small",
     encoder: Annotated[str | None, typer.Option(help="A pretrained model's name or folder.")] = None,
@@ -121,7 +122,8 @@ def multitask(
     except ValueError:
         raise AnnotateError("--gammas takes numbers, such as 0.1,0.4.") from None
     words = str(vectors) if vectors else None
-    study = Study(_listed(model), _listed(objectives), seeds, sweep, preset, encoder or DEFAULT_ENCODER, words, epochs)
+    encoder = encoder or DEFAULT_ENCODER
+    study = Study(_listed(model), _listed(objectives), seeds, sweep, preset, encoder, words, epochs, other_seeds)
     study.check()
     corpus = read_fce(data)
     note(*corpus.notes)

@@ -32,7 +32,7 @@ class Texts:
     def __init__(self, texts: Sequence[str], cache: Path | None = None) -> None:
         self.texts = [tokens.normalise(text) for text in texts]
         self.cache = cache
-        self.embeddings: dict[str, Floats] = {}
+        self.from_networks: dict[str, Floats] = {}
         self._origin: tuple[Texts, Ints] | None = None
 
     @classmethod

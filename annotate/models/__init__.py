@@ -10,6 +10,7 @@ from annotate.models.gp import GaussianProcess
 from annotate.models.gp_encoder import EncoderProcess
 from annotate.models.logistic import Logistic
 from annotate.models.naive_bayes import NaiveBayes
+from annotate.models.networks import BiLstmScorer, TransformerScorer
 from annotate.neural.settings import DEFAULT_ENCODER
 
 
@@ -20,6 +21,7 @@ class Kind(NamedTuple):
     committee: tuple[str, str]
     summary: str
     takes_encoder: bool = False
+    is_slow: bool = False
 
 
 MIELS_PAIR = ("naive-bayes", "logistic")
@@ -35,6 +37,20 @@ MODELS = {
     "naive-bayes": Kind(NaiveBayes, MIELS_PAIR, "Counts words and phrases, as Miel did, and needs hundreds of scores."),
     "logistic": Kind(Logistic, MIELS_PAIR, "Weighs words and phrases together, and needs hundreds of scores."),
     "ensemble": Kind(Ensemble, MIELS_PAIR, "Averages naive-bayes and logistic, and needs hundreds of scores."),
+    "bilstm": Kind(
+        BiLstmScorer,
+        ("bilstm", "gp"),
+        "Cummins & Rei's network, which also learns from error marks. It needs many more scores than gp.",
+        takes_encoder=True,
+        is_slow=True,
+    ),
+    "transformer": Kind(
+        TransformerScorer,
+        ("transformer", "gp"),
+        "Fine-tunes a pretrained encoder on scores and error marks. It needs many scores, and minutes for each round.",
+        takes_encoder=True,
+        is_slow=True,
+    ),
 }
 
 
@@ -64,6 +80,11 @@ class Recipe(NamedTuple):
     def embeds_with(self) -> str | None:
         """The encoder whose vectors the model needs before it can be fitted."""
         return (self.encoder or DEFAULT_ENCODER) if self.name == "gp-encoder" else None
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether a fit can take longer than scorers should wait."""
+        return MODELS[self.name].is_slow
 
     def __str__(self) -> str:
         return f"{self.name}:{self.encoder}" if self.encoder else self.name

@@ -1,6 +1,7 @@
 """What every model takes and gives."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Protocol, Self
 
 import numpy as np
@@ -8,6 +9,9 @@ import numpy as np
 from annotate.arrays import Floats, Ints
 from annotate.features.pool import Pool
 from annotate.features.texts import Texts
+from annotate.marks import Marked
+from annotate.neural.packed import Detector
+from annotate.parallel import Progress
 
 
 @dataclass(frozen=True)
@@ -15,7 +19,7 @@ class Training:
     """The scored essays of a pool: their `rows`, and the `points` that they got on a scale of `scale_size`.
 
     Without `calibrate`, a model may skip work that changes nothing but its `confidence`. `encoder` names the
-    pretrained model that the user chose, if any.
+    pretrained model that the user chose, if any, and `marked` has those of the essays whose errors were marked.
     """
 
     pool: Pool
@@ -24,6 +28,9 @@ class Training:
     scale_size: int
     calibrate: bool = True
     encoder: str | None = None
+    detector: Detector | None = None
+    marked: Sequence[Marked] = ()
+    progress: Progress = field(default=lambda _: None)
 
 
 @dataclass(frozen=True)

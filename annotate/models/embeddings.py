@@ -1,4 +1,7 @@
-"""Encoder vectors for texts, with a cache on disk. Torch is imported only for a text that is not in the cache."""
+"""Vectors for texts, with a cache on disk: an encoder's, or a detector's error rate.
+
+Torch is imported only for a text that is not in the cache.
+"""
 
 import hashlib
 import os
@@ -15,20 +18,21 @@ from threadpoolctl import threadpool_limits
 
 from annotate.arrays import Floats
 from annotate.features.texts import Texts
+from annotate.neural.packed import Detector
 
 # Part of the cache's key. A change to how vectors are made needs a new number.
 RECIPE = 1
 TEXTS_PER_FILE = 128
 
 
-def is_cached(texts: Texts, encoder: str) -> bool:
+def is_cached(texts: Texts, encoder: str | Detector) -> bool:
     return not _shelf(texts.cache, _identity(encoder)).missing(texts)
 
 
-def embed(texts: Texts, encoder: str, progress: Callable[[float], None] = lambda _: None) -> Floats:
+def embed(texts: Texts, encoder: str | Detector, progress: Callable[[float], None] = lambda _: None) -> Floats:
     """A row for each text. Vectors are rounded to half precision at once, so the cache changes no result."""
-    if encoder not in texts.embeddings:
-        shelf = _shelf(texts.cache, _identity(encoder))
+    if (identity := _identity(encoder)) not in texts.from_networks:
+        shelf = _shelf(texts.cache, identity)
         found = shelf.read(set(texts.digests.tolist()))
         missing = {
             digest: text
@@ -42,15 +46,17 @@ def embed(texts: Texts, encoder: str, progress: Callable[[float], None] = lambda
             shelf.write(some, vectors)
             found.update(zip(some, vectors, strict=True))
             progress((start + len(some)) / len(digests))
-        texts.embeddings[encoder] = np.array([found[digest] for digest in texts.digests.tolist()])
-    return texts.embeddings[encoder].astype(np.float32)
+        texts.from_networks[identity] = np.array([found[digest] for digest in texts.digests.tolist()])
+    return texts.from_networks[identity].astype(np.float32)
 
 
-def _compute(name: str, texts: list[str]) -> Floats:
-    from annotate.neural import encoder
+def _compute(name: str | Detector, texts: list[str]) -> Floats:
+    from annotate.neural import detecting, encoder
 
     # The learner runs on one thread, but this is the one step that is worth all that the process may use.
     with threadpool_limits(int(os.environ.get("OMP_NUM_THREADS") or joblib.cpu_count()), "openmp"):
+        if isinstance(name, Detector):
+            return detecting.error_rates(name, texts)[:, None].astype(np.float16)
         return encoder.load(name, _identity(name)).embed(texts).astype(np.float16)
 
 
@@ -95,8 +101,10 @@ class _Shelf:
         return vectors
 
 
-def _identity(encoder: str) -> str:
+def _identity(encoder: str | Detector) -> str:
     """A folder whose files change is another encoder."""
+    if isinstance(encoder, Detector):
+        return f"detector {encoder.network.digest}"
     files = sorted(Path(encoder).iterdir()) if Path(encoder).is_dir() else []
     return " ".join(
         [encoder, *(f"{file.stat().st_size}:{file.stat().st_mtime_ns}" for file in files if file.is_file())]

@@ -11,7 +11,16 @@ from annotate.features.gram import Gram
 from annotate.features.pool import Pool
 
 # The share of the scores' variance that each part is expected to explain, before any score is known.
-PRIOR = {"overall": 0.5, "length": 0.03, "style": 0.04, "curved": 0.03, "tfidf": 0.15, "presence": 0.15, "encoder": 0.3}
+PRIOR = {
+    "overall": 0.5,
+    "length": 0.03,
+    "style": 0.04,
+    "curved": 0.03,
+    "tfidf": 0.15,
+    "presence": 0.15,
+    "encoder": 0.3,
+    "errors": 0.1,
+}
 PRIOR_NOISE = 0.25
 PRIOR_LOG_SD = 0.7
 # The variance of a constant term, large enough to leave the mean score free.

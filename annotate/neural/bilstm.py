@@ -1,9 +1,11 @@
 """The model of Cummins & Rei: one BiLSTM over the whole essay, with a language model in each direction."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 import torch
@@ -16,6 +18,9 @@ from annotate.neural.settings import Settings
 # Words and characters are numbered from the most frequent, after these two.
 EDGE, UNKNOWN, FIRST = 0, 1, 2
 MAX_WORD_CHARACTERS = 24
+WORD_LENGTHS = (5, 9)
+# The commonest words are predicted directly, and rarer ones in two steps, which is several times faster.
+LM_CUTOFFS = (100, 500)
 # A word seen once is hidden this often in training, so that the model learns what to do with unknown words.
 HIDE_RARE = 0.5
 
@@ -53,11 +58,11 @@ class TwoWay(nn.Module):
     def forward(self, inputs: Tensor, mask: Tensor) -> list[Tensor]:
         states = [self.ways[0](inputs)[0]]
         if len(self.ways) == 2:
-            mirror = (
-                (mask.sum(dim=1, keepdim=True) - 1 - torch.arange(mask.shape[1], device=mask.device)) % mask.shape[1]
-            )[..., None]
-            backward = self.ways[1](inputs.take_along_dim(mirror, dim=1))[0]
-            states.append(backward.take_along_dim(mirror, dim=1))
+            rows, length = mask.shape
+            within = (mask.sum(dim=1, keepdim=True) - 1 - torch.arange(length, device=mask.device)) % length
+            mirror = within + length * torch.arange(rows, device=mask.device)[:, None]
+            backward = self.ways[1](nn.functional.embedding(mirror, inputs.flatten(0, 1)))[0]
+            states.append(nn.functional.embedding(mirror, backward.flatten(0, 1)))
         return states
 
 
@@ -72,17 +77,33 @@ class Speller(nn.Module):
         self.output = nn.Sequential(nn.Linear(2 * size, width), nn.Tanh())
 
     def forward(self, examples: Sequence[Example]) -> Tensor:
-        device = self.embedding.weight.device
-        places: dict[str, int] = {}
-        rows = [[places.setdefault(word, len(places)) for word in example.words] for example in examples]
-        letters, mask = padded([self._spell(word) for word in places], EDGE, device)
+        words = sorted({word for example in examples for word in example.words}, key=lambda word: (len(word), word))
+        # Short words go apart from long ones, or most of the work would be on padding.
+        groups = groupby(words, key=lambda word: bisect_left(WORD_LENGTHS, len(word)))
+        vectors = self.output(torch.cat([self._read(list(group)) for _, group in groups]))
+        places = {word: place for place, word in enumerate(words)}
+        rows = [[places[word] for word in example.words] for example in examples]
+        return nn.functional.embedding(padded(rows, 0, vectors.device)[0], vectors)
+
+    def _read(self, words: list[str]) -> Tensor:
+        letters, mask = padded([self._spell(word) for word in words], EDGE, self.embedding.weight.device)
         forward, backward = self.lstm(self.embedding(letters), mask)
-        last = forward[torch.arange(len(places), device=device), mask.sum(dim=1) - 1]
-        vectors = self.output(torch.cat([last, backward[:, 0]], dim=1))
-        return nn.functional.embedding(padded(rows, 0, device)[0], vectors)
+        return torch.cat([forward[torch.arange(len(words)), mask.sum(dim=1) - 1], backward[:, 0]], dim=1)
 
     def _spell(self, word: str) -> list[int]:
         return [self.numbers.get(character, UNKNOWN) for character in word[:MAX_WORD_CHARACTERS]]
+
+
+class WordGuesser(nn.Module):
+    def __init__(self, hidden: int, width: int, words: int) -> None:
+        super().__init__()
+        self.layer = nn.Sequential(nn.Linear(hidden, width), nn.Tanh())
+        cutoffs = [cutoff for cutoff in LM_CUTOFFS if cutoff < words] or [1]
+        self.softmax = nn.AdaptiveLogSoftmaxWithLoss(width, words, cutoffs, div_value=1.0, head_bias=True)
+
+    def forward(self, states: Tensor, targets: Tensor) -> Tensor:
+        """The loss for each target."""
+        return -self.softmax(self.layer(states).flatten(0, 1), targets.flatten()).output.view_as(targets)
 
 
 class BiLstm(Network):
@@ -93,13 +114,11 @@ class BiLstm(Network):
         self.numbers = {word: number for number, word in enumerate(lexicon.words, FIRST)}
         self.embedding = nn.Embedding(len(lexicon.words) + FIRST, settings.embedding)
         self.speller = Speller(lexicon.characters, settings.characters, settings.head) if settings.characters else None
-        self.dropout = nn.Dropout(settings.dropout)
         inputs = settings.embedding + (settings.head if self.speller else 0)
         self.lstm = TwoWay(inputs, settings.hidden, settings.bidirectional)
         self.lm_size = min(settings.lm_vocabulary, lexicon.common) + FIRST
         self.lm_heads = nn.ModuleList(
-            nn.Sequential(nn.Linear(settings.hidden, settings.head), nn.Tanh(), nn.Linear(settings.head, self.lm_size))
-            for _ in range(ways if settings.has("lm") else 0)
+            WordGuesser(settings.hidden, settings.head, self.lm_size) for _ in range(ways if settings.has("lm") else 0)
         )
 
     def read(self, examples: Sequence[Example], with_lm: bool) -> States:
@@ -111,14 +130,14 @@ class BiLstm(Network):
         inputs = self.embedding(shown)
         if self.speller:
             inputs = torch.cat([inputs, self.speller(examples)], dim=2)
-        states = [self.dropout(way) for way in self.lstm(self.dropout(inputs), mask)]
+        states = [self.drop(way) for way in self.lstm(self.drop(inputs), mask)]
         return States(torch.cat(states, dim=2), mask, self._lm_loss(states, words, mask) if with_lm else None)
 
     def _lm_loss(self, states: list[Tensor], words: Tensor, mask: Tensor) -> Tensor:
         """Forward states predict the next word, and backward ones the word before. Neither has seen its target."""
         targets = nn.functional.pad(words.masked_fill(words >= self.lm_size, UNKNOWN), (1, 1), value=EDGE)
         losses = [
-            nn.functional.cross_entropy(head(way).flatten(0, 1), target.flatten(), reduction="none").view_as(mask)
+            head(way, target)
             for head, way, target in zip(self.lm_heads, states, (targets[:, 2:], targets[:, :-2]), strict=False)
         ]
         return (torch.stack(losses).sum(dim=0) * mask).sum(dim=1)

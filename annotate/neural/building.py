@@ -24,5 +24,5 @@ def new_network(settings: Settings, scale_size: int, examples: Sequence[Example]
         table = starting_vectors(lexicon.words, settings.embedding, settings.vectors, settings.encoder, rng)
         with torch.no_grad():
             network.embedding.weight.zero_()[-len(table) :] = torch.from_numpy(table)
-    network.start_from([example.essay.point for example in examples if example.essay.point is not None])
+    network.start_from(examples)
     return network.to(device())

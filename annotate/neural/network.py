@@ -17,10 +17,13 @@ UNLABELLED = -1
 
 
 class Example:
-    """An essay as tokens. `features` is where a network keeps what it has looked up for them."""
+    """An essay as tokens. `features` is where a network keeps what it has looked up for them.
 
-    def __init__(self, essay: Marked) -> None:
-        self.essay = essay
+    `offset` is added to the logit of its score: what is known of the essay beforehand.
+    """
+
+    def __init__(self, essay: Marked, offset: float = 0.0) -> None:
+        self.essay, self.offset = essay, offset
         self.text = essay.text if essay.text.strip() else "."
         self.spans = token_spans(self.text)
         self.features: dict[str, np.ndarray] = {}
@@ -74,17 +77,23 @@ class Network(nn.Module, ABC):
     def device(self) -> torch.device:
         return self.score_spread.device
 
+    def drop(self, vectors: Tensor) -> Tensor:
+        """Dropout with one mask for all the essays of a batch: on a CPU, drawing a mask for each is slow."""
+        return vectors * nn.functional.dropout(torch.ones_like(vectors[0]), self.settings.dropout, self.training)
+
     @torch.no_grad()
-    def start_from(self, points: Sequence[int]) -> None:
-        """Begin by giving every essay the mean score."""
-        if points:
+    def start_from(self, examples: Sequence[Example]) -> None:
+        """Begin by giving every essay the mean score, unless offsets say better."""
+        if points := [example.essay.point for example in examples if example.essay.point is not None]:
             self.score_spread.fill_(max(float(np.std(points)), 0.3))
-            self.score_head.bias.copy_(torch.logit(torch.tensor(np.mean(points) / self.top), eps=0.02))
+            mean = torch.logit(torch.tensor(np.mean(points) / self.top), eps=0.02)
+            self.score_head.bias.fill_(0 if any(example.offset for example in examples) else mean)
 
     def forward(self, examples: Sequence[Example], with_lm: bool = False) -> Outputs:
         states = self.read(examples, with_lm)
         pooled = (states.vectors * states.mask[..., None]).sum(dim=1) / states.mask.sum(dim=1, keepdim=True)
-        scores = self.top * torch.sigmoid(self.score_head(pooled))[:, 0]
+        offsets = torch.tensor([example.offset for example in examples], device=self.device)
+        scores = self.top * torch.sigmoid(self.score_head(pooled)[:, 0] + offsets)
         return Outputs(scores, self.error_head(states.vectors)[..., 0], states)
 
     def losses(self, examples: Sequence[Example]) -> dict[str, Tensor]:

@@ -3,8 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from annotate.errors import AnnotateError
+
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 OBJECTIVES = ("aes", "aes+lm", "aes+lm+ged", "aes+ged", "ged", "ged+lm")
+ENOUGH_STEPS = 150
 
 
 @dataclass(frozen=True)
@@ -42,9 +45,18 @@ class Settings:
     def has(self, task: str) -> bool:
         return task in self.objective.split("+")
 
+    def without(self, task: str) -> "Settings":
+        return replace(self, objective="+".join(each for each in self.objective.split("+") if each != task))
+
+    def for_essays(self, count: int) -> "Settings":
+        """An epoch of few essays is few steps, so there are more epochs: up to three times as many."""
+        return replace(self, epochs=min(max(ENOUGH_STEPS * self.batch // count, self.epochs), 3 * self.epochs))
+
 
 PAPER = Settings()
-SMALL = replace(PAPER, embedding=96, hidden=96, characters=32, lm_vocabulary=2000, batch=16, epochs=40)
+SMALL = replace(
+    PAPER, embedding=64, hidden=64, characters=16, lm_vocabulary=2000, dropout=0.25, rate=4.0, batch=16, epochs=20
+)
 TRANSFORMER = Settings(
     architecture="transformer",
     objective="aes+ged",
@@ -53,6 +65,13 @@ TRANSFORMER = Settings(
     optimiser="adamw",
     rate=2e-4,
     batch=8,
-    epochs=5,
+    epochs=3,
 )
 PRESETS = {"paper": PAPER, "small": SMALL}
+FOR_PROJECTS = {"bilstm": replace(SMALL, batch=8), "transformer": TRANSFORMER}
+
+
+def for_detector(model: str, encoder: str | None) -> Settings:
+    if model not in FOR_PROJECTS:
+        raise AnnotateError(f"A detector's model is {' or '.join(FOR_PROJECTS)}.")
+    return replace(FOR_PROJECTS[model].without("aes"), encoder=encoder or DEFAULT_ENCODER)

@@ -1,8 +1,11 @@
 """The training loop: early stopping on dev, with checkpoints from which it resumes."""
 
+import hashlib
 import json
+import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -21,7 +24,7 @@ CHECKPOINT_SECONDS = 60.0
 HEAD_RATE = 1e-3
 WARM_UP_SHARE = 0.1
 # Batches are cut from this many batches' worth of essays, sorted by length.
-BATCHES_SORTED_TOGETHER = 4
+BATCHES_SORTED_TOGETHER = 8
 
 Weights = dict[str, Tensor]
 
@@ -40,6 +43,28 @@ class Run:
         return len(self.history) - max(map(self.best_epoch, self.best), default=len(self.history))
 
 
+@contextmanager
+def checkpoint_in(folder: Path | None, *run: object) -> Iterator[Path | None]:
+    """A file that is named by all that decides the run, and deleted when the run has ended well."""
+    if folder is None:
+        yield None
+        return
+    folder.mkdir(parents=True, exist_ok=True)
+    yield (path := folder / f"checkpoint-{hashlib.sha256(repr(run).encode()).hexdigest()[:16]}.safetensors")
+    path.unlink(missing_ok=True)
+
+
+@contextmanager
+def _without_denormals() -> Iterator[None]:
+    """Gradients fade through an LSTM to numbers so small that a CPU is slow with them."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
+@_without_denormals()
 def train(
     network: Network,
     examples: Sequence[Example],
@@ -68,7 +93,7 @@ def dev_figures(network: Network, dev: Sequence[Example]) -> dict[str, float]:
     if network.settings.has("aes"):
         scored = [index for index, example in enumerate(dev) if example.essay.point is not None]
         figures["aes"] = qwk(np.array([dev[index].essay.point for index in scored]), result.scores[scored]) or 0.0
-    if network.settings.has("ged"):
+    if network.settings.has("ged") and any(example.essay.errors for example in dev):
         wrong, chances = labelled_tokens(dev, result)
         figures["ged"] = detection(wrong, chances >= best_threshold(wrong, chances)).f05
     return figures
@@ -93,7 +118,7 @@ def _optimiser(network: Network) -> torch.optim.Optimizer:
         }
         for kind, rate in ((True, settings.rate), (False, HEAD_RATE))
     ]
-    return torch.optim.AdamW(groups)
+    return torch.optim.AdamW(groups, fused=True)
 
 
 def _epoch(
@@ -132,7 +157,7 @@ def _save(path: Path, network: Network, optimiser: torch.optim.Optimizer, run: R
     tensors = {
         f"{part}/{name}": value.cpu().clone() for part, values in parts.items() for name, value in values.items()
     }
-    save_file(tensors, partial := path.with_suffix(".partial"), {"history": json.dumps(run.history)})
+    save_file(tensors, partial := path.with_suffix(f".{os.getpid()}.partial"), {"history": json.dumps(run.history)})
     partial.replace(path)
 
 

@@ -23,7 +23,13 @@ class Transformer(Network):
         # Many encoders lower-case their input, and could then never see a missing capital.
         self.case = nn.Embedding(3, self.encoder.get_input_embeddings().embedding_dim)
         nn.init.zeros_(self.case.weight)
-        self.dropout = nn.Dropout(settings.dropout)
+        self.encoder.get_input_embeddings().requires_grad_(False)
+
+    def train(self, mode: bool = True) -> "Transformer":
+        """The encoder's own dropout stays off: on a CPU it would take a third of the time."""
+        super().train(mode)
+        self.encoder.eval()
+        return self
 
     def read(self, examples: Sequence[Example], with_lm: bool) -> States:
         before, after = self.frame
@@ -40,7 +46,7 @@ class Transformer(Network):
         inputs = self.encoder.get_input_embeddings()(pieces) + self.case(padded(cases, LOWER, self.device)[0])
         states = self.encoder(inputs_embeds=inputs, attention_mask=real.long()).last_hidden_state
         index, mask = padded(places, 0, self.device)
-        return States(self.dropout(states[torch.div(index, WINDOW, rounding_mode="floor"), index % WINDOW]), mask)
+        return States(self.drop(states[torch.div(index, WINDOW, rounding_mode="floor"), index % WINDOW]), mask)
 
     def _features(self, example: Example) -> dict[str, np.ndarray]:
         if "pieces" not in example.features:

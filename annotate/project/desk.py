@@ -4,10 +4,12 @@ Every call checks the token itself. A scorer knows an essay only by its ticket, 
 """
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from annotate.errors import AnnotateError
+from annotate.marks import Span, merged
 from annotate.project import rounds, work
 from annotate.project.reading import MAX_COMMENT_CHARACTERS, own_read, store_read
 from annotate.project.team import AccessError, require_scorer
@@ -37,6 +39,7 @@ class View:
     text: str = ""
     score: str | None = None
     comment: str = ""
+    errors: Sequence[Span] | None = None
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ class Desk:
         with self.store.writing() as db:
             return _serve(db, *require_scorer(db, self.token, self.project_id))
 
-    def submit(self, ticket: int, score: str, comment: str = "") -> View:
+    def submit(self, ticket: int, score: str, comment: str = "", errors: Sequence[Span] | None = None) -> View:
         """Safe to repeat. A late score is kept, and a changed one is a correction."""
         with self.store.writing() as db:
             person, project, lease = self._lease(db, ticket)
@@ -60,7 +63,8 @@ class Desk:
             if lease.outcome is None and 0 <= seconds < MIN_READING_SECONDS:
                 raise AnnotateError("That came too soon after the essay appeared, so it was not saved.")
             timed = None if lease.outcome else seconds
-            judgement = Judgement(lease.essay_id, person.id, lease.round_id, point, _checked(comment), timed)
+            marks = None if errors is None else merged(errors, len(essays.texts(db, [lease.essay_id])[0]))
+            judgement = Judgement(lease.essay_id, person.id, lease.round_id, point, _checked(comment), timed, marks)
             if store_read(db, project, judgement) != "unchanged":
                 rounds.after_reads(db, project)
             leases.end(db, ticket, "read")
@@ -93,6 +97,7 @@ class Desk:
                     text=essays.texts(db, [lease.essay_id])[0],
                     score=project.rubric.scale.labels[read.point],
                     comment=read.comment,
+                    errors=read.errors,
                 )
         if earlier:
             raise AnnotateError("You have scored nothing earlier.")

@@ -31,6 +31,10 @@ class Ledger:
         return [read for rank, read in sorted(self.firsts.items()) if rank >= self.project.barred]
 
     @cached_property
+    def training_ids(self) -> list[int]:
+        return [read.id for read in self.training]
+
+    @cached_property
     def scores(self) -> dict[int, int]:
         """The training scores as the learner takes them: by row of the pool."""
         return {read.rank - self.project.barred: read.point for read in self.training}

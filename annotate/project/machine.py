@@ -16,16 +16,20 @@ from annotate.files.writing import Cell, Sheet
 from annotate.learner import Learner
 from annotate.models import storage
 from annotate.models.base import Model
+from annotate.models.networks import NetworkScorer
 from annotate.parallel import Progress, Workers
 from annotate.rubric import Scale
-from annotate.store import essays, projects, versions
+from annotate.store import detectors, essays, projects, versions
 from annotate.store.database import Store
 from annotate.store.projects import Project
-from annotate.store.versions import Predicted
+from annotate.store.versions import Predicted, Version
 
 CHUNK = 1000
 CHUNK_CHARACTERS = 2_000_000
 HERE = Workers(jobs=1)
+
+# A model and its detector, as they are sent to another process.
+Stored = tuple[bytes, bytes | None]
 
 
 def prepared(store: Store, project: Project) -> tuple[Learner, Texts]:
@@ -59,14 +63,27 @@ def predicted(
     return list(map(Predicted, ranks, *columns, lengths))
 
 
+def recalled(store: Store, project: Project, version: Version, rows: Ints, pool: Pool) -> Model | None:
+    """A stored network that looks up its predictions for this pool. None if it has not made them all yet."""
+    with store.reading() as db:
+        known = versions.predictions(db, version.id, int(rows.max()) + project.barred + 1)
+    ranks = (rows + project.barred).tolist()
+    if not known.keys() >= set(ranks):
+        return None
+    model = _load(_stored(store, version))
+    assert isinstance(model, NetworkScorer)
+    model.recall(pool, np.array([known[rank].raw for rank in ranks]))
+    return model
+
+
 def score_all(store: Store, project_id: int, progress: Progress = lambda _: None, workers: Workers = HERE) -> None:
     """Give every essay a score from the latest model. Work that was interrupted goes on where it stopped."""
     with store.reading() as db:
         project, version = projects.get(db, project_id), versions.latest(db, project_id)
         if version is None or version.scored_all:
             return
-        arrays = versions.arrays(db, version.id)
         missing = sorted(set(range(essays.rank_count(db, project_id))) - versions.predicted_ranks(db, version.id))
+    arrays = _stored(store, version)
     parts = (missing[start : start + CHUNK] for start in range(0, len(missing), CHUNK))
     calls = ((arrays, _texts(store, project_id, ranks), ranks, store.cache) for ranks in parts)
     for count, rows in enumerate(workers.map(_score_ranks, calls), 1):
@@ -90,7 +107,7 @@ def predict(
         version = versions.latest(db, project.id)
         if version is None:
             raise AnnotateError("There is no model yet. It is trained when the first round has been scored.")
-        arrays = versions.arrays(db, version.id)
+    arrays = _stored(store, version)
 
     def rows() -> Iterator[Sequence[Cell]]:
         done = 0
@@ -114,14 +131,24 @@ def _chunks(stream: Iterable[Essay]) -> Iterator[list[Essay]]:
         yield chunk
 
 
-_load = lru_cache(maxsize=1)(storage.load)
+def _stored(store: Store, version: Version) -> Stored:
+    with store.reading() as db:
+        return versions.arrays(db, version.id), detectors.arrays(
+            db, version.detector_id
+        ) if version.detector_id else None
 
 
-def _score_ranks(arrays: bytes, texts: list[str], ranks: list[int], cache: Path) -> list[Predicted]:
+@lru_cache(maxsize=1)
+def _load(arrays: Stored) -> Model:
+    model, detector = arrays
+    return storage.load(model, storage.load_detector(detector) if detector else None)
+
+
+def _score_ranks(arrays: Stored, texts: list[str], ranks: list[int], cache: Path) -> list[Predicted]:
     return predicted(_load(arrays), Texts(texts, cache), ranks)
 
 
-def _score_essays(arrays: bytes, scale: Scale, chunk: Sequence[Essay]) -> list[Sequence[Cell]]:
+def _score_essays(arrays: Stored, scale: Scale, chunk: Sequence[Essay]) -> list[Sequence[Cell]]:
     prediction = _load(arrays).predict(Texts([essay.text for essay in chunk]))
     return [
         (essay.id, None, None, "blank") if is_blank(essay.text) else (essay.id, scale.labels[point], round(sure, 3), "")

@@ -17,6 +17,7 @@ from annotate.store.database import Database, Store
 from annotate.store.essays import Counts
 from annotate.store.projects import Project
 from annotate.store.reads import Read
+from annotate.store.versions import Version
 
 ACCEPTABLE_QWK = 0.70
 
@@ -70,6 +71,7 @@ class Progress:
     holdout_human_qwk: float | None
     is_training: bool
     embedding: float | None
+    fitting: float | None
     scoring_all: float | None
     error: str | None
     comments: list[Comment]
@@ -85,10 +87,7 @@ def progress(store: Store, project_id: int) -> Progress:
         ledger = Ledger.load(db, project)
         curve, matrix = _measure(db, ledger)
         advancing, scoring = (jobs.latest(db, project_id, kind) for kind in (work.ADVANCE, work.SCORE_ALL))
-        embedding = (
-            jobs.latest(db, project_id, work.EMBED) if Recipe.parse(project.settings.model).embeds_with else None
-        )
-        kinds = [work.ADVANCE, work.SCORE_ALL, *([work.EMBED] if embedding else [])]
+        slow = work.FIT if Recipe.parse(project.settings.model).is_slow else work.EMBED
         version, state = versions.latest(db, project_id), _round_state(db, ledger)
         holdout = project.settings.holdout
         return Progress(
@@ -105,9 +104,10 @@ def progress(store: Store, project_id: int) -> Progress:
             human_qwk=_between_humans(ledger.pairs),
             holdout_human_qwk=_between_humans([pair for pair in ledger.pairs if pair[0].rank < holdout]),
             is_training=bool(advancing and advancing.pending),
-            embedding=embedding.progress if embedding and embedding.pending else None,
+            embedding=jobs.share_done(db, project_id, work.EMBED),
+            fitting=jobs.share_done(db, project_id, work.FIT),
             scoring_all=scoring.progress if scoring and version and not version.scored_all else None,
-            error=next(filter(None, (jobs.last_error(db, project_id, kind) for kind in kinds)), None),
+            error=jobs.first_error(db, project_id, (work.ADVANCE, work.SCORE_ALL, slow)),
             comments=_comments(db, ledger),
         )
 
@@ -116,8 +116,7 @@ def _measure(db: Database, ledger: Ledger) -> tuple[list[CurvePoint], Ints | Non
     project = ledger.project
     human = np.array([read.point for read in ledger.measured], int)
     curve, matrix = [], None
-    # A correction can retrain without a new round. The last model of each round stands for it.
-    for version in {each.round: each for each in versions.of_project(db, project.id)}.values():
+    for version in _one_for_each_round(versions.of_project(db, project.id)):
         stored = versions.predictions(db, version.id, project.settings.holdout)
         guesses = [stored[read.rank] for read in ledger.measured]
         machine = np.array([guess.point for guess in guesses], int)
@@ -126,6 +125,12 @@ def _measure(db: Database, ledger: Ledger) -> tuple[list[CurvePoint], Ints | Non
         curve.append(CurvePoint(version.round, version.recipe, version.training_size, estimate, by_length))
         matrix = confusion(human, machine, len(project.rubric.scale)) if guesses else None
     return curve, matrix
+
+
+def _one_for_each_round(every: list[Version]) -> list[Version]:
+    """A correction retrains with no new round, and a slow model arrives late. The curve ends at the model in use."""
+    last = {each.round: each for each in every}
+    return [last[number] for number in sorted(last) if number <= every[-1].round]
 
 
 def _round_state(db: Database, ledger: Ledger) -> RoundState:

@@ -15,7 +15,7 @@ def own_read(db: Database, essay_id: int, person_id: int) -> Read | None:
 def store_read(db: Database, project: Project, judgement: Judgement) -> str:
     """Returns what it was: 'first', 'second', 'corrected', or 'unchanged' if it was there already."""
     if own := own_read(db, judgement.essay_id, judgement.person_id):
-        if (own.point, own.comment) == (judgement.point, judgement.comment):
+        if (own.point, own.comment, own.errors) == (judgement.point, judgement.comment, judgement.errors):
             return "unchanged"
         reads.add(db, project, judgement, own.purpose, replaces=own.id)
         return "corrected"

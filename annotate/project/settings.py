@@ -53,6 +53,7 @@ def change(
     batch_size: int | None = None,
     holdout: int | None = None,
     rubric: Rubric | None = None,
+    marking: bool | None = None,
 ) -> Settings:
     """The open round stays as it is, but a new model is trained at once. A new rubric must keep the scale."""
     with store.writing() as db:
@@ -76,6 +77,9 @@ def change(
             projects.set_rubric(db, project, rubric)
         if new.model != old.model:
             jobs.forget(db, project_id, work.EMBED)
+            jobs.forget(db, project_id, work.FIT)
+        if marking is not None:
+            projects.set_marking(db, project_id, marking)
         projects.set_settings(db, project_id, new)
         latest = rounds.latest(db, project_id)
         if new.model != old.model or (new != old and not (latest and latest.is_open)):

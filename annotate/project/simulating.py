@@ -25,10 +25,6 @@ from annotate.store.simulations import Simulation
 DOWNLOADS = {"report.html": "Report", "trials.csv": "Trials (CSV)", "curves-1.png": "Chart (PNG)"}
 
 
-class Cancelled(Exception):
-    """The lead deleted the simulation while it ran."""
-
-
 def start(store: Store, dataset: Dataset, plan: Plan) -> int:
     plan.check([dataset])
     essays = [dataset.name, dataset.texts, dataset.points, dataset.scale.labels, dataset.dropped]
@@ -56,13 +52,13 @@ def run(store: Store, simulation_id: int, progress: Callable[[float], None]) -> 
     def step(share: float) -> None:
         with store.reading() as db:
             if not simulations.exists(db, simulation_id):
-                raise Cancelled
+                raise work.Cancelled
         progress(share)
 
     leave_one_core, folder = Workers(max(joblib.cpu_count() - 1, 1)), _cache(store, simulation_id)
     files: dict[str, bytes] = {}
     try:
-        with suppress(Cancelled):
+        with suppress(work.Cancelled):
             files = comparison.simulate([dataset], Plan(**request["plan"]), folder, leave_one_core, step).files()
     except StorageError:
         raise  # The job is tried again, so it still needs its essays.

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from annotate.metrics.intervals import MIN_ESSAYS
+from annotate.models import Recipe
 from annotate.project import demo
 from annotate.project.progress import ACCEPTABLE_QWK, Progress
 
@@ -35,6 +36,7 @@ def as_json(state: Progress) -> dict[str, Any]:
         "human_qwk": state.human_qwk,
         "holdout_human_qwk": state.holdout_human_qwk,
         "embedding": state.embedding,
+        "fitting": state.fitting,
         "error": state.error,
         "curve": [
             {
@@ -57,7 +59,7 @@ def as_text(state: Progress) -> str:
         f"{state.holdout_scores} of {state.project.settings.holdout} holdout scores.",
         round_summary(state),
         quality(state),
-        *([] if state.embedding is None else [embedding_summary(state.embedding)]),
+        *(text for _, text in background_work(state)),
         *warnings(state),
     ]
     if state.qwk:
@@ -112,8 +114,18 @@ def round_summary(state: Progress) -> str:
     return "No essay is left to pick. The model scores the rest."
 
 
-def embedding_summary(share: float) -> str:
-    return f"The encoder has read {share:.0%} of the essays. Until it is done, rounds use gp."
+def background_work(state: Progress) -> list[tuple[float, str]]:
+    """The share done of each slow job, and what it means."""
+    reader = "encoder" if Recipe.parse(state.project.settings.model).embeds_with else "detector"
+    in_use = Recipe.parse(state.curve[-1].model).name if state.curve else "gp"
+    jobs = (
+        (state.embedding, f"The {reader} has read {{:.0%}} of the essays. Until it is done, rounds use gp alone."),
+        (
+            state.fitting,
+            f"A network is {{:.0%}} trained. Until it is ready, rounds go on with the last model, {in_use}.",
+        ),
+    )
+    return [(share, text.format(share)) for share, text in jobs if share is not None]
 
 
 def warnings(state: Progress) -> list[str]:

@@ -72,7 +72,15 @@ def record(store: Store, project: Project, marks: Sequence[Mark], scorer: str) -
                 continue
             own = own_read(db, essay_id, person.id)
             comment = mark.comment or (own.comment if own else "")
-            judgement = Judgement(essay_id, person.id, latest.id if latest else None, mark.point, comment)
+            judgement = Judgement(
+                essay_id,
+                person.id,
+                latest.id if latest else None,
+                mark.point,
+                comment,
+                None,
+                own.errors if own else None,
+            )
             outcomes[store_read(db, project, judgement)] += 1
         if outcomes["first"] or outcomes["corrected"] or outcomes["skipped"]:
             rounds.after_reads(db, project)

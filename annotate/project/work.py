@@ -6,11 +6,26 @@ from annotate.store.database import Database
 ADVANCE = "advance"
 SCORE_ALL = "score-all"
 EMBED = "embed"
+FIT = "fit"
+TRAIN_DETECTOR = "train-detector"
+DETECT = "detect"
 SIMULATE = "simulate"
 
 # Rounds have a lane to themselves, so that scorers never wait behind long work.
 ROUNDS = "rounds"
-LANES = {ADVANCE: ROUNDS, SCORE_ALL: "background", EMBED: "encoder", SIMULATE: "simulations"}
+LANES = {
+    ADVANCE: ROUNDS,
+    SCORE_ALL: "background",
+    EMBED: "encoder",
+    FIT: "encoder",
+    TRAIN_DETECTOR: "detector",
+    DETECT: "detector",
+    SIMULATE: "simulations",
+}
+
+
+class Cancelled(Exception):
+    """The lead no longer wants what a running job is making."""
 
 
 def request(db: Database, subject_id: int, kind: str) -> None:

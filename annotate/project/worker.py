@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from annotate.errors import AnnotateError
 from annotate.parallel import Progress
-from annotate.project import encoding, machine, simulating, training, work
+from annotate.project import detecting, machine, method, simulating, training, work
 from annotate.store import jobs, leases, versions
 from annotate.store.database import StorageError, Store
 from annotate.store.jobs import Job
@@ -24,7 +24,10 @@ MAX_ATTEMPTS = 5
 TASKS: dict[str, Callable[[Store, int, Progress], None]] = {
     work.ADVANCE: lambda store, project_id, _: training.advance(store, project_id),
     work.SCORE_ALL: machine.score_all,
-    work.EMBED: encoding.embed_project,
+    work.EMBED: method.embed_project,
+    work.FIT: training.fit_slowly,
+    work.TRAIN_DETECTOR: detecting.train,
+    work.DETECT: detecting.check_all,
     work.SIMULATE: simulating.run,
 }
 
@@ -62,16 +65,15 @@ def catch_up(store: Store, project_id: int, kind: str, report: Progress = lambda
 def work_alone(store: Store, project_id: int, report: Progress = lambda _: None) -> str | None:
     """Do what the workers would, for a command or script with no server. Returns a warning, if there is one.
 
-    Embedding waits until there are scores to train on, and is left to a worker that has begun it.
+    Slow work waits until there are scores to train on, and is left to a worker that has begun it.
     """
     failure = catch_up(store, project_id, work.ADVANCE)
-    with store.reading() as db:
-        taken = any(job.leased for job in jobs.unfinished(db, project_id, work.EMBED))
-        has_model = versions.latest(db, project_id) is not None
-    if has_model and not taken:
-        failure = (
-            catch_up(store, project_id, work.EMBED, report) or catch_up(store, project_id, work.ADVANCE) or failure
-        )
+    for kind in (work.EMBED, work.FIT):
+        with store.reading() as db:
+            taken = any(job.leased for job in jobs.unfinished(db, project_id, kind))
+            has_model = versions.latest(db, project_id) is not None
+        if has_model and not taken:
+            failure = catch_up(store, project_id, kind, report) or catch_up(store, project_id, work.ADVANCE) or failure
     return failure
 
 

@@ -57,6 +57,19 @@ def entries(db: Database, project_id: int) -> list[Entry]:
     return [Entry(*row) for row in db.execute(sql, [project_id])]
 
 
+def named(db: Database, project_id: int, name: str) -> Entry | None:
+    sql = "SELECT id, name, blind_name, rank FROM essays WHERE project_id = ? AND name = ?"
+    row = db.execute(sql, [project_id, name]).fetchone()
+    return Entry(*row) if row else None
+
+
+def neighbour(db: Database, project_id: int, essay_id: int, earlier: bool) -> str | None:
+    beyond, order = ("<", "DESC") if earlier else (">", "ASC")
+    sql = f"SELECT name FROM essays WHERE +project_id = ? AND id {beyond} ? ORDER BY id {order} LIMIT 1"
+    row = db.execute(sql, [project_id, essay_id]).fetchone()
+    return row[0] if row else None
+
+
 def ids_by_rank(db: Database, project_id: int, ranks: Sequence[int]) -> list[int]:
     """The essay that stands for each rank."""
     sql = """SELECT essays.id FROM json_each(?) AS wanted

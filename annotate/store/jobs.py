@@ -1,6 +1,7 @@
 """Work for the workers. A job is leased, so one whose worker died is taken up again."""
 
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from annotate.store.database import Database, insert
@@ -53,6 +54,15 @@ def last_error(db: Database, subject_id: int, kind: str) -> str | None:
     """Why the last job that ended failed. It stands while another try is waiting."""
     job = _first(db, "subject_id = ? AND kind = ? AND state IN ('done', 'failed') ORDER BY id DESC", subject_id, kind)
     return job.error if job else None
+
+
+def first_error(db: Database, subject_id: int, kinds: Iterable[str]) -> str | None:
+    return next(filter(None, (last_error(db, subject_id, kind) for kind in kinds)), None)
+
+
+def share_done(db: Database, subject_id: int, kind: str) -> float | None:
+    """None if no such work is under way."""
+    return next((job.progress for job in unfinished(db, subject_id, kind)), None)
 
 
 def unfinished(db: Database, subject_id: int, kind: str) -> list[Job]:

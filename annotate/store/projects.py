@@ -31,6 +31,7 @@ class Project:
     settings: Settings
     seed: int
     barred: int
+    marking: bool
 
 
 def _select(db: Database, where: str, *values: object) -> list[Project]:
@@ -50,6 +51,7 @@ def _select(db: Database, where: str, *values: object) -> list[Project]:
                 settings=Settings(row["strategy"], row["model"], row["batch_size"], row["holdout"]),
                 seed=row["seed"],
                 barred=row["barred"],
+                marking=bool(row["marking"]),
             )
         )
     return projects
@@ -93,6 +95,10 @@ def discard_unpublished(db: Database, project_id: int | None = None, before: flo
 
 def set_settings(db: Database, project_id: int, settings: Settings) -> None:
     db.table("projects").update(project_id, asdict(settings))
+
+
+def set_marking(db: Database, project_id: int, marking: bool) -> None:
+    db.table("projects").update(project_id, {"marking": marking})
 
 
 def set_rubric(db: Database, project: Project, rubric: Rubric) -> None:

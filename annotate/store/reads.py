@@ -1,9 +1,11 @@
 """Reads. They are only ever added: a correction is a new row."""
 
+import json
 import time
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from annotate.marks import Span
 from annotate.store.database import Database, insert
 from annotate.store.projects import Project
 
@@ -22,6 +24,7 @@ class Read(NamedTuple):
     seconds: float | None
     created_at: float
     replaces: int | None
+    errors: tuple[Span, ...] | None
 
 
 @dataclass(frozen=True)
@@ -34,19 +37,22 @@ class Judgement:
     point: int
     comment: str = ""
     seconds: float | None = None
+    errors: tuple[Span, ...] | None = None
 
 
 def _select(db: Database, table: str, where: str, *values: object) -> list[Read]:
     sql = f"""
         SELECT r.id, essay_id, essays.name, rank, person_id, people.name, purpose, point, comment,
-               rounds.number, seconds, r.created_at, replaces
+               rounds.number, seconds, r.created_at, replaces, errors
         FROM {table} AS r
         JOIN essays ON essays.id = essay_id
         JOIN people ON people.id = person_id
         JOIN read_scores ON read_id = r.id
         LEFT JOIN rounds ON rounds.id = round_id
         WHERE {where} ORDER BY r.id"""
-    return [Read(*row) for row in db.execute(sql, values)]
+    return [
+        Read._make([*row, errors and tuple(map(tuple, json.loads(errors)))]) for *row, errors in db.execute(sql, values)
+    ]
 
 
 def current(db: Database, project_id: int) -> list[Read]:
@@ -74,6 +80,7 @@ def add(db: Database, project: Project, judgement: Judgement, purpose: str, repl
         replaces=replaces,
         comment=judgement.comment,
         seconds=judgement.seconds,
+        errors=None if judgement.errors is None else json.dumps(judgement.errors),
         created_at=time.time(),
     )
     insert(db, "read_scores", read_id=read_id, trait_id=project.trait_id, point=judgement.point)

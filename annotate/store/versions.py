@@ -17,6 +17,7 @@ class Version:
     recipe: str
     training_size: int
     scored_all: bool
+    detector_id: int | None
 
 
 class Predicted(NamedTuple):
@@ -29,7 +30,9 @@ class Predicted(NamedTuple):
 
 def of_project(db: Database, project_id: int) -> list[Version]:
     """Oldest first."""
-    sql = "SELECT id, round, recipe, training_size, scored_all FROM models WHERE project_id = ? ORDER BY id"
+    sql = (
+        "SELECT id, round, recipe, training_size, scored_all, detector_id FROM models WHERE project_id = ? ORDER BY id"
+    )
     return [Version(*row) for row in db.execute(sql, [project_id])]
 
 
@@ -37,13 +40,22 @@ def latest(db: Database, project_id: int) -> Version | None:
     return next(reversed(of_project(db, project_id)), None)
 
 
-def add(db: Database, project: Project, round_: int, recipe: str, read_ids: Sequence[int], arrays: bytes) -> int:
+def add(
+    db: Database,
+    project: Project,
+    round_: int,
+    recipe: str,
+    detector_id: int | None,
+    read_ids: Sequence[int],
+    arrays: bytes,
+) -> int:
     version_id = insert(
         db,
         "models",
         project_id=project.id,
         round=round_,
         recipe=recipe,
+        detector_id=detector_id,
         seed=project.seed,
         training_size=len(read_ids),
         read_ids=json.dumps(list(read_ids)),
@@ -72,6 +84,14 @@ def add_predictions(db: Database, project: Project, version_id: int, rows: Itera
 def predictions(db: Database, version_id: int, below_rank: int = 2**62) -> dict[int, Predicted]:
     sql = "SELECT rank, raw, point, confidence, length_point FROM predictions WHERE model_id = ? AND rank < ?"
     return {row[0]: Predicted(*row) for row in db.execute(sql, [version_id, below_rank])}
+
+
+def delivered_prediction(db: Database, project_id: int, rank: int) -> Predicted | None:
+    """From the model that exports use."""
+    sql = """SELECT rank, raw, point, confidence, length_point FROM predictions
+             WHERE model_id = (SELECT max(id) FROM models WHERE project_id = ? AND scored_all) AND rank = ?"""
+    row = db.execute(sql, [project_id, rank]).fetchone()
+    return Predicted(*row) if row else None
 
 
 def predicted_ranks(db: Database, version_id: int) -> set[int]:

@@ -13,6 +13,9 @@ from annotate.project.reading import MAX_COMMENT_CHARACTERS
 from annotate.store.projects import Project
 from annotate.web.widgets import ASSETS
 
+# A component has one script, so the parts are joined.
+FILES = ("desk.html", "desk.css", "marker.js", "desk.js")
+
 
 def show(project: Project) -> None:
     rubric = project.rubric
@@ -22,6 +25,7 @@ def show(project: Project) -> None:
         "source": rubric.source,
         "labels": rubric.scale.labels,
         "descriptors": [rubric.trait.descriptors.get(label, "") for label in rubric.scale.labels],
+        "marking": project.marking,
         "maxComment": MAX_COMMENT_CHARACTERS,
     }
     _component()(data=data, key=f"desk-{project.id}")
@@ -29,5 +33,5 @@ def show(project: Project) -> None:
 
 @cache
 def _component() -> ComponentRenderer:
-    html, css, js = ((ASSETS / f"desk.{suffix}").read_text("utf-8") for suffix in ("html", "css", "js"))
-    return st.components.v2.component("desk", html=html, css=css, js=js)
+    html, css, *scripts = ((ASSETS / name).read_text("utf-8") for name in FILES)
+    return st.components.v2.component("desk", html=html, css=css, js="\n".join(scripts))

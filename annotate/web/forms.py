@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from annotate.files.reading import SUFFIXES
+from annotate.files.essays import text_candidates
+from annotate.files.reading import SUFFIXES, read_table
 from annotate.files.source import Source
 from annotate.learner import MAX_BATCH_SIZE
 from annotate.models import MODELS, Recipe
@@ -29,6 +30,12 @@ def table_upload(label: str, key: str) -> Source | None:
         )
         sheet = right.text_input("Sheet", key=f"{key}-sheet", placeholder="For a workbook with several")
     return Source(upload.name, upload.getvalue(), encoding.strip() or None, sheet.strip() or None)
+
+
+def text_column(source: Source) -> str | None:
+    """Asks for the essay column only where it is in doubt."""
+    table = read_table(source)
+    return None if len(text_candidates(table)) == 1 else st.selectbox("Essay column", table.columns, None)
 
 
 def rubric_wording(rubric: Rubric, key: str) -> Rubric:

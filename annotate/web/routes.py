@@ -16,7 +16,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from annotate.errors import AnnotateError
 from annotate.files.writing import Sheet, csv_bytes, xlsx_bytes
-from annotate.project import export, team, vendor
+from annotate.marks import Span
+from annotate.project import export, feedback, team, vendor
 from annotate.project.desk import LEAVING_SECONDS, Desk, View
 from annotate.store import projects, simulations
 from annotate.store.database import StorageError, Store
@@ -32,9 +33,11 @@ DOWNLOADS: dict[str, Callable[[Store, Project], Sheet]] = {
     "scores": export.scores,
     "scores-with-essays": partial(export.scores, with_text=True),
     "reads": export.history,
+    "feedback": feedback.sheet,
     "batch": vendor.batch,
     "batch-blind": partial(vendor.batch, blind=True),
 }
+DOCUMENTS: dict[str, Callable[[Store, Project], bytes]] = {"feedback.html": feedback.page}
 FORMATS = {
     "csv": (csv_bytes, "text/csv; charset=utf-8"),
     "xlsx": (xlsx_bytes, "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
@@ -45,11 +48,12 @@ class DeskCall(BaseModel):
     ticket: Annotated[int, Field(ge=1, le=MAX_ID)] | None = None
     score: str = ""
     comment: str = ""
+    errors: list[Span] | None = None
 
 
 DESK_ACTIONS: dict[str, Callable[[Desk, DeskCall], View | None]] = {
     "current": lambda desk, _: desk.current(),
-    "submit": lambda desk, call: desk.submit(call.ticket or 0, call.score, call.comment),
+    "submit": lambda desk, call: desk.submit(call.ticket or 0, call.score, call.comment, call.errors),
     "skip": lambda desk, call: desk.skip(call.ticket or 0, call.comment),
     "keep": lambda desk, call: desk.keep(call.ticket or 0),
     "leave": lambda desk, call: desk.keep(call.ticket or 0, LEAVING_SECONDS),
@@ -97,10 +101,13 @@ def download(request: Request) -> Response:
         with store().reading() as db:
             team.require_lead(db, _token(request))
             project = projects.get(db, _project_id(request))
-        if name not in DOWNLOADS or suffix not in FORMATS:
+        if name in DOWNLOADS and suffix in FORMATS:
+            encode, media_type = FORMATS[suffix]
+            content = encode(DOWNLOADS[name](store(), project))
+        elif document := DOCUMENTS.get(f"{name}.{suffix}"):
+            content, media_type = document(store(), project), "application/octet-stream"
+        else:
             return PlainTextResponse("There is no such download.", 404)
-        encode, media_type = FORMATS[suffix]
-        content = encode(DOWNLOADS[name](store(), project))
     except AnnotateError as error:
         return _refusal(error)
     file_name = quote(f"{project.name} {name}.{suffix}", safe="")

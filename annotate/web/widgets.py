@@ -4,7 +4,7 @@ Most of Streamlit's text is Markdown, which alters users' text and fetches the i
 anything that a user wrote goes through these functions, `st.text` or a table.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from html import escape
 from pathlib import Path
@@ -33,6 +33,12 @@ def signed_in_as(name: str) -> None:
 def notice(text: str, kind: Literal["info", "success", "warning", "error"] = "info") -> None:
     role = "alert" if kind == "error" else "status"
     st.html(f'<p class="annotate-notice {kind}" role="{role}">{escape(text)}</p>')
+
+
+def essay(pieces: Iterable[tuple[str, bool]]) -> None:
+    """Stretches of text, each with whether it is highlighted."""
+    body = "".join(f"<mark>{escape(text)}</mark>" if marked else escape(text) for text, marked in pieces)
+    st.html(f'<div class="annotate-essay" dir="auto">{body}</div>')
 
 
 def as_label(text: str) -> str:

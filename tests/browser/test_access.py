@@ -1,6 +1,7 @@
 import os
 import socket
 import sys
+from itertools import product
 
 import pytest
 from playwright.sync_api import expect
@@ -41,13 +42,12 @@ def test_every_route_as_every_kind_of_visitor(store, project, server, browser):
         assert client.get(f"/join/{token}").ok == (visitor != "nobody")
         if visitor == "removed":
             team.remove(store, "Removed")
-        for name in routes.DOWNLOADS:
-            for suffix in routes.FORMATS:
-                status = client.get(f"/download/{project.id}/{name}.{suffix}").status
-                assert status == (200 if visitor == "lead" else 403), (visitor, name)
+        for name in [*routes.DOCUMENTS, *map(".".join, product(routes.DOWNLOADS, routes.FORMATS))]:
+            status = client.get(f"/download/{project.id}/{name}").status
+            assert status == (200 if visitor == "lead" else 403), (visitor, name)
         if visitor in ("scorer", "lead"):
             view = client.post(f"/desk/{project.id}/current", data={}).json()
-            assert set(view) == {"state", "scored_by_me", "message", "ticket", "text", "score", "comment"}
+            assert set(view) == {"state", "scored_by_me", "message", "ticket", "text", "score", "comment", "errors"}
             assert client.post(f"/desk/{project.id}/skip", form={"ticket": view["ticket"]}).status == 400
         else:
             for action in routes.DESK_ACTIONS:

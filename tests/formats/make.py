@@ -7,13 +7,17 @@ import json
 import lzma
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 from annotate.files.essays import Essay
-from annotate.project import export, machine, status
+from annotate.marks import Marked
+from annotate.neural.pretrained import Pretrained
+from annotate.project import desk, detecting, export, feedback, machine, status, work, worker
 from annotate.project.progress import progress
 from annotate.store import migrations, projects
 from annotate.store.database import Store
-from tests.helpers import DEMO, LABELS, desk_for, record, score_round, start_project
+from tests.helpers import DEMO, LABEL_OF_TEXT, LABELS, TEXTS, desk_for, record, score_round, start_project
+from tests.networks import make_tiny_encoder, marks_of, small_networks
 
 FOLDER = Path(__file__).parent
 NEW = [*DEMO[200:210], Essay("other", "Größe zählt nicht. 我喜欢火车。 " * 9)]
@@ -26,6 +30,7 @@ def answers(store):
         project.name: {
             "scores": [list(row) for row in export.scores(store, project, with_text=True).rows],
             "reads": [list(row) for row in export.history(store, project).rows],
+            "feedback": [list(row) for row in feedback.sheet(store, project).rows],
             "predicted": [list(row[:3]) for row in machine.predict(store, project, NEW).rows],
             "curve": [round(point["qwk"], 6) for point in status.as_json(progress(store, project.id))["curve"]],
         }
@@ -33,7 +38,28 @@ def answers(store):
     }
 
 
+def fill_with_networks(store):
+    """A BiLSTM that trained on a scorer's marks, and a detector. They are tiny, and need no encoder to predict."""
+    with tempfile.TemporaryDirectory() as folder:
+        tiny = Pretrained.load(make_tiny_encoder(folder))
+    with small_networks(), mock.patch.object(Pretrained, "load", return_value=tiny):
+        project = start_project(store, DEMO[:36], "bilstm", model="bilstm", batch_size=16, holdout=8)
+        ann = desk_for(store, project, "Ann")
+        with mock.patch.object(desk, "MIN_READING_SECONDS", 0):
+            while (view := ann.current()).text:
+                ann.submit(view.ticket, str(LABEL_OF_TEXT[view.text]), errors=marks_of(view.text))
+        assert worker.work_alone(store, project.id) is None
+        project = start_project(store, DEMO[:36], "detector", batch_size=16, holdout=8)
+        marked = [Marked(text, marks_of(text)) for text in TEXTS[:40]]
+        detecting.request_training(store, project.id, "marked.csv", marked, "bilstm")
+        while worker.run_next(store, work.LANES[work.DETECT]):
+            pass
+        score_round(store, project)
+        assert worker.work_alone(store, project.id) is None
+
+
 def fill(store):
+    fill_with_networks(store)
     for model in ("gp", "naive-bayes", "logistic", "ensemble"):
         essays = [*DEMO[:36], Essay("copy", DEMO[0].text, {"class": "8b"}), Essay("blank", "")]
         project = start_project(store, essays, model, model=model, batch_size=16, holdout=8)

@@ -33,10 +33,14 @@ CLAIMS = [("bilstm", "aes+lm+ged", "aes+lm"), ("bilstm", "aes+lm+ged", "aes"), (
 
 
 def machine_scores(corpus: Corpus, outcome: Outcome) -> Floats:
-    """On test. The LSTMs' are as they come, as in the paper. The transformer's get dev's human mean and spread."""
+    """On test. The LSTMs' are as they come, as in the paper. The transformer's are stretched."""
+    is_transformer = outcome["settings"]["architecture"] == "transformer"
+    return stretched(corpus, outcome) if is_transformer else np.array(outcome["test_scores"])
+
+
+def stretched(corpus: Corpus, outcome: Outcome) -> Floats:
+    """Test scores, under the linear map that gives dev's scores the human mean and spread."""
     scores = np.array(outcome["test_scores"])
-    if outcome["settings"]["architecture"] != "transformer":
-        return scores
     on_dev, human = np.array(outcome["dev_scores"]), np.array([essay.point for essay in corpus.dev])
     return human.mean() + (scores - on_dev.mean()) * human.std() / max(on_dev.std(), 1e-9)
 
@@ -54,9 +58,12 @@ def trials(corpus: Corpus, results: Results) -> pd.DataFrame:
         row = {"model": model, "objective": objective, "seed": seed, **outcome.get("detection", {})}
         if "test_scores" in outcome:
             row |= agreement(human, machine_scores(corpus, outcome))
+            row["qwk_stretched"] = agreement(human, stretched(corpus, outcome))["qwk"]
         at_half = outcome.get("detection_at_half", {}).get("f05")
-        rows.append(row | {"f05_at_half": at_half, "epochs": len(outcome["history"]), "device": outcome["device"]})
-    return pd.DataFrame(rows, columns=[*COLUMNS, "precision", "recall", "f05_at_half", "epochs", "device"])
+        row |= {"f05_at_half": at_half, "epochs": len(outcome["history"]), "device": outcome["device"]}
+        rows.append(row | {"detector": outcome.get("detector")})
+    others = ["precision", "recall", "f05_at_half", "epochs", "device", "qwk_stretched", "detector"]
+    return pd.DataFrame(rows, columns=[*COLUMNS, *others])
 
 
 def sweep(results: Results) -> pd.DataFrame:

@@ -9,6 +9,8 @@ from typing import Any
 
 from annotate.errors import AnnotateError
 from annotate.files.fce import Corpus
+from annotate.files.writing import replace_file
+from annotate.models import storage
 from annotate.neural.settings import DEFAULT_ENCODER, OBJECTIVES, PRESETS, TRANSFORMER, Settings
 from annotate.parallel import Progress, Workers
 
@@ -34,6 +36,7 @@ class Study:
     encoder: str = DEFAULT_ENCODER
     vectors: str | None = None
     epochs: int | None = None
+    other_seeds: int | None = None
 
     def check(self) -> None:
         for kind, given, known in (
@@ -56,6 +59,11 @@ class Study:
             for objective in dict.fromkeys(self.objectives or MODELS[model])
             if model == "bilstm" or objective in MODELS[model] or (model, objective) == ("transformer", "ged")
         ]
+
+    def seeds_of(self, model: str, objective: str) -> int:
+        """`other_seeds` is for all but the three rows of Table 3, on which the paper's claim rests."""
+        in_table_3 = model == "bilstm" and objective in ("aes", "aes+lm", ALL_THREE)
+        return self.seeds if in_table_3 else self.other_seeds or self.seeds
 
     def settings(self, model: str, objective: str, seed: int, gamma: float | None = None) -> Settings:
         base = TRANSFORMER if model == "transformer" else replace(PRESETS[self.preset], vectors=self.vectors)
@@ -82,7 +90,8 @@ def best_on_dev(outcome: Outcome, task: str) -> float:
 def run_study(corpus: Corpus, study: Study, folder: Path, workers: Workers, progress: Progress) -> Results:
     """First the sweep of gamma on one seed, and then everything else with the gamma that did best on dev."""
     study.check()
-    keys = [(model, objective, seed) for seed in range(1, study.seeds + 1) for model, objective in study.pairs]
+    keys = [(*pair, seed) for pair in study.pairs for seed in range(1, study.seeds_of(*pair) + 1)]
+    keys.sort(key=lambda key: key[2])
     swept = study.gammas if ("bilstm", ALL_THREE) in study.pairs else []
     share = len(swept) / (len(swept) + len(keys))
     settings = [study.settings("bilstm", ALL_THREE, 1, gamma) for gamma in swept]
@@ -121,7 +130,9 @@ def _run_all(
 def _run_one(corpus: Corpus, settings: Settings, path: Path, progress: Progress = lambda _: None) -> None:
     from annotate.neural.trial import run_trial
 
-    outcome = run_trial(corpus, settings, checkpoint := path.with_suffix(".safetensors"), progress)
-    (partial := path.with_suffix(".partial")).write_text(json.dumps(outcome), "utf-8")
-    partial.replace(path)
+    outcome, detector = run_trial(corpus, settings, checkpoint := path.with_suffix(".safetensors"), progress)
+    if detector:
+        replace_file(file := path.with_suffix(".detector"), [storage.dump(detector)])
+        outcome["detector"] = f"runs/{file.name}"
+    replace_file(path, [json.dumps(outcome).encode()])
     checkpoint.unlink(missing_ok=True)

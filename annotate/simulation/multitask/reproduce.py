@@ -35,7 +35,8 @@ def report(corpus: Corpus, study: Study, results: Results) -> Report:
     page.tables = {"results": trials[analysis.COLUMNS], "runs": trials}
     method = (
         f"Preset: {study.preset}. Encoder: {study.encoder}. Word vectors: {study.vectors or 'from the encoder'}. "
-        f"Seeds: {study.seeds}. Gamma of the BiLSTM: {results.gamma}."
+        f"Seeds: {study.seeds} for Table 3, and {study.other_seeds or study.seeds} for the rest. "
+        f"Gamma of the BiLSTM: {results.gamma}."
     )
     page.sections.append(Section("What was run", "\n".join([*corpus.notes, method])))
     for name, (title, measures, rows) in TABLES.items():

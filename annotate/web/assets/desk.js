@@ -26,6 +26,7 @@ class Desk {
     this.readyAt = 0;
     this.keptAt = -Infinity;
     this.stopper = new AbortController();
+    this.marker = new Marker(root, data.marking, () => this.saveDraft());
     this.build();
     this.listen();
     this.act("current");
@@ -56,6 +57,7 @@ class Desk {
     this.el("keys").textContent = [
       `Type ${byPlace ? "the number of " : ""}a score to save it and get the next essay.`,
       ...(ambiguous ? ["Where a longer score starts the same way, finish with Enter."] : []),
+      ...(this.data.marking ? ["First select each error to mark it; click a mark to remove it."] : []),
       "← goes back, Shift+→ skips, / starts a comment, ↓ scrolls.",
     ].join("\n");
     this.say(this.el("keys").textContent.replaceAll("\n", " "));
@@ -73,11 +75,20 @@ class Desk {
     this.el("back").onclick = () => this.step("back");
     this.el("forward").onclick = () => this.step("forward");
     this.el("skip").onclick = () => this.skip();
-    this.el("comment").oninput = () => sessionStorage.setItem(this.draft(this.view.ticket), this.el("comment").value);
+    this.el("comment").oninput = () => this.saveDraft();
+  }
+
+  // What goes with a score.
+  notes() {
+    return { comment: this.el("comment").value, errors: this.marker.errors };
+  }
+
+  saveDraft() {
+    sessionStorage.setItem(this.draft(this.view.ticket), JSON.stringify(this.notes()));
   }
 
   draft(ticket) {
-    return `comment ${this.data.url} ${ticket}`;
+    return `draft ${this.data.url} ${ticket}`;
   }
 
   leave() {
@@ -95,7 +106,7 @@ class Desk {
       if (!event.isComposing && ["Enter", "Escape"].includes(event.key)) this.el("paper").focus();
       return;
     }
-    const inField = target.isContentEditable || ["INPUT", "TEXTAREA", "SELECT"].includes(target.tagName);
+    const inField = target.isContentEditable || (["INPUT", "TEXTAREA", "SELECT"].includes(target.tagName) && target.type !== "checkbox");
     const closedMenu = target.getAttribute?.("aria-expanded") === "false" && event.key.length === 1;
     if ((inField && !closedMenu) || event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.repeat) {
@@ -141,7 +152,7 @@ class Desk {
   score(place) {
     if (place < 0 || !this.ready()) return;
     const score = this.data.labels[place];
-    const call = { ticket: this.view.ticket, score, comment: this.el("comment").value };
+    const call = { ticket: this.view.ticket, score, ...this.notes() };
     this.act("submit", call, `Saved: ${score}.`);
   }
 
@@ -151,11 +162,11 @@ class Desk {
   }
 
   async step(direction) {
-    const { state, ticket, score, comment } = this.view;
+    const { state, ticket, score, comment, errors } = this.view;
     const revisiting = state === "scored";
     if (this.busy || (direction === "forward" && !revisiting)) return;
-    if (revisiting && this.el("comment").value !== comment) {
-      await this.act("submit", { ticket, score, comment: this.el("comment").value });
+    if (revisiting && JSON.stringify(this.notes()) !== JSON.stringify({ comment, errors })) {
+      await this.act("submit", { ticket, score, ...this.notes() });
     }
     this.act(direction, { ticket: revisiting ? ticket : null });
   }
@@ -170,7 +181,7 @@ class Desk {
   post(action, call) {
     const headers = { "Content-Type": "application/json" };
     const signal = AbortSignal.timeout(40000);
-    return fetch(`${this.data.url}/${action}`, { method: "POST", headers, body: JSON.stringify(call), signal, keepalive: true });
+    return fetch(`${this.data.url}/${action}`, { method: "POST", headers, body: JSON.stringify(call), signal, keepalive: action === "leave" });
   }
 
   // Every call is safe to repeat, so it is sent until the server answers.
@@ -234,8 +245,9 @@ class Desk {
     this.el("skip").hidden = revisiting;
     this.el("skip").disabled = view.ticket === null;
     if (!changed) return;
-    this.el("essay").textContent = view.text;
-    this.el("comment").value = sessionStorage.getItem(this.draft(view.ticket)) ?? view.comment;
+    const notes = JSON.parse(sessionStorage.getItem(this.draft(view.ticket))) ?? view;
+    this.marker.show(view.text, notes.errors);
+    this.el("comment").value = notes.comment;
     this.el("paper").scrollTop = 0;
     this.el("paper").focus({ preventScroll: true });
     this.readyAt = performance.now() + (revisiting ? 0 : GUARD_MS);

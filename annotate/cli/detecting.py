@@ -1,0 +1,67 @@
+"""Commands for error detectors."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from annotate.cli import common
+from annotate.cli.common import note, open_project
+from annotate.errors import AnnotateError
+
+app = typer.Typer()
+
+
+@app.command()
+def train_detector(
+    file: Annotated[Path, typer.Argument(help="Essays with errors in [[double brackets]], or FCE.", metavar="FILE")],
+    out: Annotated[Path, typer.Option(help="The detector's file.")],
+    model: Annotated[
+        str, typer.Option(help="transformer, transformer:ENCODER, or the quicker bilstm.")
+    ] = "transformer",
+    text_column: common.TextColumn = None,
+    encoding: common.Encoding = None,
+    sheet: common.SheetName = None,
+) -> None:
+    """Train an error detector. If it is stopped, the same command resumes."""
+    from annotate.files.marked import read_marked
+    from annotate.files.source import Source
+    from annotate.files.writing import replace_file
+    from annotate.models import Recipe, storage
+    from annotate.neural import detecting
+    from annotate.neural.settings import for_detector
+
+    settings = for_detector(*Recipe.parse(model).checked())
+    if out.is_dir() or not out.parent.is_dir() or out.resolve() == file.resolve():
+        raise AnnotateError(f"{out}: give --out a new file in a folder that exists.")
+    essays, found = read_marked(Source(str(file), None, encoding, sheet), text_column)
+    note(found)
+    with common.progress_bar("Training") as progress:
+        detector = detecting.train_detector(essays, settings, out.parent, progress)
+    replace_file(out, [storage.dump(detector)])
+    note(detector, f"Wrote {out}.")
+
+
+@app.command()
+def detector(
+    workspace: common.Workspace,
+    attach: Annotated[Path | None, typer.Option(metavar="FILE", help="A file from train-detector.")] = None,
+    detach: Annotated[bool, typer.Option("--detach", help="Go on with no detector.")] = False,
+    project: common.ProjectName = None,
+) -> None:
+    """Show, attach or detach the project's error detector."""
+    from annotate.files.source import Source
+    from annotate.models import storage
+    from annotate.project import detecting
+
+    store, found = open_project(workspace, project)
+    if attach and detach:
+        raise AnnotateError("Give either --attach or --detach.")
+    if attach:
+        detecting.attach(store, found.id, attach.name, storage.read_detector(Source(str(attach))))
+    if detach:
+        detecting.detach(store, found.id)
+    if attach or detach:
+        common.advance(store, found)
+    attached = detecting.state(store, found.id).attached
+    print(f"{attached.name}: {attached.summary}" if attached else "This project has no detector.")

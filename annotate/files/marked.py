@@ -1,0 +1,45 @@
+"""Essays with their errors marked, to train a detector on."""
+
+import re
+from pathlib import Path
+
+from annotate.files import fce
+from annotate.files.essays import Columns, find_columns, is_blank, stream_essays
+from annotate.files.reading import JSON_LINES, read_table
+from annotate.files.source import Source
+from annotate.marks import Marked, Span
+
+_MARK = re.compile(r"\[\[((?:(?!\[\[).)*?)\]\]", re.DOTALL)
+
+
+def read_marked(source: Source, text_column: str | None = None) -> tuple[list[Marked], str]:
+    """From FCE's folder, BEA-2019's JSON, or a table with errors in [[double brackets]]. Also says what was found.
+
+    An essay of a table that has no brackets was perhaps never marked up, so it is left out.
+    """
+    if source.data is None and Path(source.name).is_dir() and not text_column:
+        essays = [Marked(each.text, each.errors) for each in fce.read_fce(Path(source.name)).train]
+    elif source.suffix in JSON_LINES and re.search(r'"edits"\s*:', source.text()):
+        essays = [Marked(each.text, each.errors) for each in fce.read_json(source)]
+    else:
+        source.check_size()
+        table = read_table(source, [text_column])
+        rows = stream_essays(table, Columns(None, find_columns(table, None, text_column).text))
+        essays = [_from_brackets(source, number, essay.text) for number, essay in rows]
+    kept = [essay for essay in essays if essay.errors is not None and not is_blank(essay.text)]
+    found = f"{len(kept):,} essays with {sum(len(essay.errors or ()) for essay in kept):,} errors marked."
+    if len(kept) < len(essays):
+        found += f" Left out, as blank or with no [[mark]]: {len(essays) - len(kept):,}."
+    return kept, found
+
+
+def _from_brackets(source: Source, row: int, marked: str) -> Marked:
+    text = ""
+    errors: list[Span] = []
+    for place, piece in enumerate(_MARK.split(marked)):
+        if place % 2:
+            errors.append((len(text), len(text) + len(piece)))
+        elif "[[" in piece or "]]" in piece:
+            raise source.error("a mark must open with [[ and close with ]], with no other inside it", f"row {row}")
+        text += piece
+    return Marked(text, errors or None)

@@ -1,0 +1,53 @@
+"""From a network to arrays and back. What is written here is part of the workspace format."""
+
+import json
+import math
+from dataclasses import asdict
+from functools import lru_cache
+
+import numpy as np
+import torch
+
+from annotate.errors import AnnotateError
+from annotate.neural.bilstm import BiLstm, Lexicon
+from annotate.neural.network import Network
+from annotate.neural.packed import Packed
+from annotate.neural.pretrained import Pretrained, device
+from annotate.neural.settings import Settings
+from annotate.neural.transformer import Transformer
+
+
+def pack(network: Network) -> Packed:
+    """An encoder's frozen embedding table, half of its size, is left out. Only a checksum of it is kept."""
+    trained = {name: value for name, value in network.named_parameters() if value.requires_grad}
+    about = {
+        "settings": asdict(network.settings),
+        "scale_size": network.top + 1,
+        "lexicon": asdict(network.lexicon) if isinstance(network, BiLstm) else None,
+        "frozen": _frozen_checksum(network),
+        "shapes": {name: list(value.shape) for name, value in trained.items()},
+    }
+    weights = torch.nn.utils.parameters_to_vector(trained.values()).detach().cpu().half().numpy()
+    return Packed(json.dumps(about), weights)
+
+
+@lru_cache(maxsize=2)
+def unpack(packed: Packed) -> Network:
+    about = json.loads(packed.about)
+    settings, scale_size = Settings(**about["settings"]), about["scale_size"]
+    network: Network
+    if settings.architecture == "transformer":
+        network = Transformer(settings, scale_size, Pretrained.load(settings.encoder))
+    else:
+        network = BiLstm(settings, scale_size, Lexicon(**about["lexicon"]))
+    trained = {name: value for name, value in network.named_parameters() if value.requires_grad}
+    same_shapes = about["shapes"] == {name: list(value.shape) for name, value in trained.items()}
+    if not same_shapes or not math.isclose(about["frozen"], _frozen_checksum(network), rel_tol=1e-6):
+        raise AnnotateError(f"The encoder {settings.encoder!r} is not the one that this network was trained with.")
+    weights = torch.from_numpy(packed.weights.astype(np.float32))
+    torch.nn.utils.vector_to_parameters(weights, [trained[name] for name in about["shapes"]])
+    return network.to(device())
+
+
+def _frozen_checksum(network: Network) -> float:
+    return sum(value.cpu().double().abs().sum().item() for value in network.parameters() if not value.requires_grad)

@@ -1,0 +1,75 @@
+// The essay's text, and the errors that the scorer selects in it. Offsets count code points, as Python does.
+
+class Marker {
+  constructor(root, enabled, changed) {
+    this.root = root;
+    this.essay = root.querySelector("#essay");
+    this.clean = root.querySelector("#clean");
+    this.changed = changed;
+    this.show("", null);
+    root.querySelector("#marking").hidden = !enabled;
+    if (!enabled) return;
+    // A finger adjusts its selection after lifting, so there the button ends it.
+    root.querySelector("#paper").onpointerup = (event) => event.pointerType === "mouse" && this.release(event);
+    root.querySelector("#mark").onpointerdown = (event) => event.preventDefault();
+    root.querySelector("#mark").onclick = () => this.markSelection();
+    this.essay.onclick = (event) => event.pointerType === "touch" && this.remove(event.target);
+    this.clean.onchange = () => this.set(this.clean.checked ? [] : null);
+  }
+
+  // `errors` is null until the scorer marks one or says that there is none.
+  show(text, errors) {
+    this.characters = [...text];
+    this.errors = errors;
+    this.clean.checked = errors?.length === 0;
+    this.clean.disabled = !text || errors?.length > 0;
+    const edges = [0, ...(errors ?? []).flat(), this.characters.length];
+    this.essay.replaceChildren(
+      ...edges.slice(1).map((end, place) => {
+        const textContent = this.characters.slice(edges[place], end).join("");
+        return place % 2 ? Object.assign(document.createElement("mark"), { textContent }) : textContent;
+      }),
+    );
+  }
+
+  set(errors) {
+    this.show(this.characters.join(""), errors);
+    this.changed();
+  }
+
+  release(event) {
+    if (event.button === 0 && !this.markSelection()) this.remove(event.target);
+  }
+
+  remove(target) {
+    const place = [...this.essay.querySelectorAll("mark")].indexOf(target);
+    if (place >= 0) this.set(this.errors.length > 1 ? this.errors.toSpliced(place, 1) : null);
+  }
+
+  markSelection() {
+    const selection = document.getSelection();
+    const [range] = selection.getComposedRanges?.({ shadowRoots: [this.essay.getRootNode()] }) ??
+      [(this.essay.getRootNode().getSelection?.() ?? selection).getRangeAt(0)];
+    if (!range || ![range.startContainer, range.endContainer].every((node) => this.essay.contains(node))) return false;
+    let [start, end] = [this.offset(range.startContainer, range.startOffset), this.offset(range.endContainer, range.endOffset)];
+    if (start === end) return false;
+    // Spaces at the edges are not meant. A space alone stands for a missing word.
+    if (this.characters.slice(start, end).join("").trim()) {
+      while (!this.characters[start].trim()) start++;
+      while (!this.characters[end - 1].trim()) end--;
+    }
+    const touches = ([from, to]) => from <= end && start <= to;
+    const others = this.errors ?? [];
+    const joined = [start, end, ...others.filter(touches).flat()];
+    selection.removeAllRanges();
+    this.set([...others.filter((span) => !touches(span)), [Math.min(...joined), Math.max(...joined)]].sort((a, b) => a[0] - b[0]));
+    return true;
+  }
+
+  offset(node, within) {
+    const before = document.createRange();
+    before.setStart(this.essay, 0);
+    before.setEnd(node, within);
+    return [...before.toString()].length;
+  }
+}
