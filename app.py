@@ -4,6 +4,8 @@ import streamlit as st
 
 from annotate.web import routes, server, session, widgets
 
+TEAM_PAGES = ("Scorers", "Review", "Examples", "Rules")
+
 
 def main() -> None:
     st.set_page_config(page_title="Annotate", layout="wide")
@@ -31,7 +33,10 @@ def main() -> None:
                 st.Page("pages/settings.py", title="Settings"),
                 *pages,
             ]
-    page = st.navigation(pages, position="top" if len(pages) > 1 else "hidden")
+    menus = {"": pages}
+    if person and person.is_lead and session.projects():
+        menus["Team"] = [st.Page(f"pages/{name.lower()}.py", title=name) for name in TEAM_PAGES]
+    page = st.navigation(menus, position="top" if len(pages) > 1 else "hidden")
     if st.session_state.pop("created", False):
         st.switch_page(pages[0])
     page.run()

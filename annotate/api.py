@@ -1,7 +1,7 @@
 """The public Python API. What it offers keeps working in later releases."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -11,12 +11,12 @@ import pandas as pd
 from annotate.errors import AnnotateError
 from annotate.files.essays import Essay, read_essays
 from annotate.files.rubrics import read_rubric
-from annotate.files.scores import Mark, parse_point
+from annotate.files.scores import parse_mark
 from annotate.files.source import Source
 from annotate.files.writing import Sheet
 from annotate.project import export, importing, machine, status, vendor, worker
 from annotate.project.progress import progress
-from annotate.rubric import Rubric, Scale, Trait
+from annotate.rubric import Rubric
 from annotate.store import projects
 from annotate.store.database import Store
 
@@ -33,14 +33,17 @@ class Project:
         """The open round's essays that still need a score. Empty when nothing is left to pick."""
         return _frame(vendor.batch(self._store, self._advanced(), blind))
 
-    def record(self, scores: "Mapping[Any, Any] | pd.Series[Any]", *, scorer: str) -> None:
-        """Store scores by essay id. If that completes the round, retrain and open the next."""
+    def record(self, scores: "Mapping[Any, Any] | pd.Series[Any] | pd.DataFrame", *, scorer: str) -> None:
+        """Store scores by essay id. If that completes the round, retrain and open the next.
+
+        With several traits, each essay has a dict or list of scores, or a row of a table that is indexed by id.
+        """
         project = self._advanced()
-        marks: list[Mark] = []
-        for essay_id, score in scores.items():
-            where = f"scores, item {len(marks) + 1}"
-            point = None if pd.isna(score) else parse_point(str(score), project.rubric.scale, where)
-            marks.append(Mark(where, str(essay_id), point))
+        marks = []
+        items = scores.iterrows() if isinstance(scores, pd.DataFrame) else scores.items()
+        for number, (essay_id, given) in enumerate(items, 1):
+            cells = ["" if pd.isna(value) else str(value) for value in _by_trait(given, project.rubric)]
+            marks.append(parse_mark(f"scores, item {number}", str(essay_id), cells, project.rubric))
         vendor.record(self._store, project, marks, scorer)
         self._advanced()
 
@@ -89,7 +92,7 @@ class Workspace:
         """As `annotate init`."""
         if (scale is None) == (rubric is None):
             raise AnnotateError("Give either a scale or a rubric.")
-        wording = Rubric(Trait(Scale.parse(scale or ""))) if rubric is None else read_rubric(Source(fspath(rubric)))
+        wording = Rubric.holistic(scale or "") if rubric is None else read_rubric(Source(fspath(rubric)))
         found = read_essays(Source(fspath(essays)), id_column, text_column)
         draft = importing.draft(name or Path(essays).stem, found, wording, strategy, model, batch_size, holdout, seed)
         created = importing.create_project(self._store, draft, allow_same_essays=name is not None)
@@ -99,6 +102,13 @@ class Workspace:
     def project(self, name: str | None = None) -> Project:
         """The project of this name, or the only one."""
         return Project(self._store, importing.find_project(self._store, name).id)
+
+
+def _by_trait(given: Any, rubric: Rubric) -> Sequence[Any]:
+    """One value alone is a holistic score or a condition code."""
+    if isinstance(given, Mapping | pd.Series):
+        return [given.get(name) for name in rubric.columns]
+    return given if isinstance(given, list | tuple) else [given, *[None] * (len(rubric.traits) - 1)]
 
 
 def _frame(sheet: Sheet) -> pd.DataFrame:

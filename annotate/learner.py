@@ -5,18 +5,20 @@ from contextlib import ContextDecorator
 from copy import copy
 from dataclasses import replace
 from functools import cache
+from itertools import chain, islice
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from annotate import sampling
-from annotate.arrays import Ints
+from annotate.arrays import Floats, Ints
 from annotate.errors import AnnotateError
 from annotate.features.pool import Pool
 from annotate.marks import Marked
 from annotate.models import MODELS, Recipe
 from annotate.models.base import Model, Training
 from annotate.models.gp_detector import DetectorProcess
+from annotate.models.kernel import Kernel, Posterior, parts_of
 from annotate.models.length import LengthOnly
 from annotate.neural.packed import Detector
 from annotate.parallel import Progress
@@ -106,6 +108,12 @@ class Learner:
         twin.seed = seed
         return twin
 
+    def with_scale(self, scale_size: int) -> "Learner":
+        """For another trait of the same essays."""
+        twin = copy(self)
+        twin.scale_size = scale_size
+        return twin
+
     def working_set(self, scores: Scores, wanted: int = 0) -> tuple[Ints, Pool]:
         """The pool's first rows, which grow in steps as they are used up, and any others that have a score."""
         head = min(self.size, SAMPLE + (len(scores) + wanted) // SAMPLE_STEP * SAMPLE_STEP)
@@ -157,7 +165,28 @@ class Learner:
             candidates = STRATEGIES[strategy].pick(situation, n, np.random.default_rng([self.seed, len(scores)]))
         return rows[candidates].tolist()
 
+    @one_thread
+    def left_out(self, scores: Scores) -> Floats:
+        """For each score, in the order of rows: what `gp` predicts from all the others."""
+        training = self._training(*self.working_set(scores), scores)
+        return Posterior.of(Kernel.prior(parts_of(training.pool)), training.rows, training.points).left_out
+
     def _training(self, rows: Ints, pool: Pool, scores: Scores) -> Training:
         scored = sorted(scores)
         points = np.array([scores[row] for row in scored], int)
         return Training(pool, np.searchsorted(rows, np.array(scored, int)), points, self.scale_size)
+
+
+def pick_for_traits(
+    learners: Sequence[Learner],
+    strategy: str,
+    n: int,
+    scores: Sequence[Scores],
+    model: str,
+    fitted: Sequence[Model] = (),
+    barred: Collection[int] = (),
+) -> list[int]:
+    """The traits take turns, each with its own best picks. A strategy that uses no scores picks once for all."""
+    traits = range(len(learners) if STRATEGIES[strategy].active else 1)
+    picks = [learners[at].pick(strategy, n, scores[at], model, fitted[at] if fitted else None, barred) for at in traits]
+    return list(islice(dict.fromkeys(chain.from_iterable(zip(*picks, strict=True))), n))

@@ -5,17 +5,40 @@ Inside the program a score is a *point*: its position on the scale, from 0. User
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 from functools import cached_property
 
 from annotate.errors import AnnotateError
 
 MAX_POINTS = 201
+MAX_TRAITS = 20
+MAX_WEIGHT = 1000
+MAX_NAME_LENGTH = 100
+TOTAL = "Total"
+TOTALS = {
+    "sum": "The sum of the scores, each times its weight.",
+    "mean": "The weighted mean of the scores, to two decimals.",
+    "lowest": "The lowest score of any trait.",
+    "none": "No total: each trait stands alone.",
+}
+USUAL_CODES = ("blank", "insufficient", "other language", "off topic", "off purpose")
+
+# Tables have these beside the traits' columns.
+_OUR_COLUMNS = ("essayid", "essay", "score", "total", "source", "machinescore", "confidence", "flags", "comment")
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]\d\d)?")
 _RANGE = re.compile(r"(-?\d{1,9})\s*(?:-|–|—|\.\.|to)\s*(-?\d{1,9})", re.IGNORECASE)
+
+
+def plain(name: str) -> str:
+    """` Essay ID ` and `essay_id` are one name."""
+    return re.sub(r"[\W_]+", "", name).casefold() or name.strip()
+
+
+def spelled(number: Decimal) -> str:
+    return f"{number.normalize() + 0:f}"
 
 
 def meaning(label: str) -> Decimal | str:
@@ -60,6 +83,15 @@ class Scale:
     def _points(self) -> dict[Decimal | str, int]:
         return {meaning(label): point for point, label in enumerate(self.labels)}
 
+    @cached_property
+    def numbers(self) -> tuple[Decimal, ...] | None:
+        """None unless every label is a number."""
+        numbers = tuple(each for each in self._points if isinstance(each, Decimal))
+        return numbers if len(numbers) == len(self.labels) else None
+
+    def __contains__(self, label: str) -> bool:
+        return meaning(label) in self._points
+
     def point(self, label: str) -> int:
         try:
             return self._points[meaning(label)]
@@ -83,16 +115,109 @@ class Trait:
     scale: Scale
     name: str = "Overall"
     descriptors: Mapping[str, str] = field(default_factory=dict)
+    weight: Decimal = Decimal(1)
 
 
 @dataclass(frozen=True)
 class Rubric:
-    """All that a scorer has beside the essay."""
+    """All that a scorer has beside the essay. `codes` are for essays that cannot be scored."""
 
-    trait: Trait
+    traits: tuple[Trait, ...]
     task: str = ""
     source: str = ""
+    total: str = "none"
+    codes: tuple[str, ...] = USUAL_CODES
+
+    def __post_init__(self) -> None:
+        if not 1 <= len(self.traits) <= MAX_TRAITS:
+            raise AnnotateError(f"A rubric needs 1 to {MAX_TRAITS} traits.")
+        if self.total not in TOTALS:
+            raise AnnotateError(f"There is no total {self.total!r}; choose from {', '.join(TOTALS)}.")
+        if not all(trait.weight.is_finite() and 0 <= trait.weight <= MAX_WEIGHT for trait in self.traits):
+            raise AnnotateError(f"A trait's weight must be from 0 to {MAX_WEIGHT:,}.")
+        _check_names("condition code", self.codes, ("skip",))
+        if len(self.traits) > 1:
+            _check_names("trait", self.columns, _OUR_COLUMNS)
+        if self.has_total:
+            self._check_total()
+
+    def _check_total(self) -> None:
+        if self.total == "lowest":
+            if len({trait.scale for trait in self.traits}) > 1:
+                raise AnnotateError("The total can be the lowest score only where all traits have one scale.")
+        elif worded := next((trait for trait in self.traits if trait.scale.numbers is None), None):
+            raise AnnotateError(f"A {self.total} needs numbers, but {worded.name} has the scale {worded.scale}.")
+        elif not any(trait.weight for trait in self.traits):
+            raise AnnotateError(f"A {self.total} needs a trait with a weight above 0.")
+
+    @classmethod
+    def holistic(cls, scale: str) -> "Rubric":
+        return cls((Trait(Scale.parse(scale)),))
 
     @property
-    def scale(self) -> Scale:
-        return self.trait.scale
+    def has_total(self) -> bool:
+        return len(self.traits) > 1 and self.total != "none"
+
+    @property
+    def columns(self) -> list[str]:
+        """Where a table has each trait's score."""
+        return [trait.name for trait in self.traits] if len(self.traits) > 1 else ["score"]
+
+    @property
+    def scales(self) -> str:
+        return self._listing(str(trait.scale) for trait in self.traits)
+
+    def about(self, trait: Trait) -> str:
+        """Names the trait at the end of a phrase, if there is more than one."""
+        return f", {trait.name}" if len(self.traits) > 1 else ""
+
+    def points(self, labels: Sequence[str]) -> tuple[int, ...]:
+        if len(labels) != len(self.traits):
+            raise AnnotateError(f"Give one score for each of: {', '.join(trait.name for trait in self.traits)}.")
+        return tuple(trait.scale.point(label) for trait, label in zip(self.traits, labels, strict=True))
+
+    def labels(self, points: Sequence[int]) -> list[str]:
+        return [trait.scale.labels[point] for trait, point in zip(self.traits, points, strict=False)]
+
+    def describe(self, points: Sequence[int]) -> str:
+        return self._listing(self.labels(points))
+
+    def overall(self, points: Sequence[int]) -> str | None:
+        """The one score of an essay: its only trait's, or the total. None where there is none."""
+        if not points or (len(self.traits) > 1 and not self.has_total):
+            return None
+        if len(self.traits) == 1 or self.total == "lowest":
+            return self.traits[0].scale.labels[min(points)]
+        return spelled(self.total_of(points))
+
+    def total_of(self, points: Sequence[int]) -> Decimal:
+        """As a number. A mean keeps two decimals."""
+        if self.total == "lowest":
+            return Decimal(min(points))
+        numbers = (
+            trait.weight * (trait.scale.numbers or ())[at] for trait, at in zip(self.traits, points, strict=True)
+        )
+        added = sum(numbers, Decimal(0))
+        if self.total == "sum":
+            return added
+        return (added / sum(trait.weight for trait in self.traits)).quantize(Decimal("0.01"), ROUND_HALF_UP)
+
+    def _listing(self, values: Iterable[str]) -> str:
+        if len(self.traits) == 1:
+            return "".join(values)
+        return "; ".join(f"{trait.name} {value}" for trait, value in zip(self.traits, values, strict=True))
+
+
+def usual_total(traits: Sequence[Trait]) -> str:
+    return "sum" if len(traits) > 1 and all(trait.scale.numbers for trait in traits) else "none"
+
+
+def _check_names(kind: str, names: Sequence[str], taken: Sequence[str]) -> None:
+    """They must stay apart in a table, where case and spacing do not count."""
+    seen = set(taken)
+    for name in names:
+        if not 0 < len(name) <= MAX_NAME_LENGTH:
+            raise AnnotateError(f"Each {kind} needs a name, of at most {MAX_NAME_LENGTH} characters.")
+        if plain(name) in seen:
+            raise AnnotateError(f"A {kind} cannot be named {name!r}: that name is taken.")
+        seen.add(plain(name))

@@ -72,7 +72,7 @@ def start(workspace: Path, size: int, *options: object) -> tuple[float, float, s
 def score_batch(store: Store) -> None:
     project = find_project(store)
     ids = [name for name, _ in vendor.batch(store, project).rows]
-    vendor.record(store, project, [Mark("replay", each, int(each[-1])) for each in ids], "Replay")
+    vendor.record(store, project, [Mark("replay", each, (int(each[-1]),)) for each in ids], "Replay")
 
 
 def last_read(workspace: str) -> None:

@@ -13,30 +13,47 @@ MODELS = {"transformer": "transformer: finds more, and can take an hour", "bilst
 project, store = session.lead_project(), session.store()
 
 
+def save_marking() -> None:
+    session.lead()
+    settings.change(store, project.id, marking=st.session_state["marking"])
+
+
 @st.fragment(run_every=2)
 def current_detector() -> None:
     session.lead()
     state = detecting.state(store, project.id)
     if state.error:
         widgets.notice(state.error, "error")
+        if st.button("Try again"):
+            detecting.try_again(store, project.id)
     if state.training is not None:
         st.progress(state.training, "Training a detector. You can leave this page.")
-        st.button("Stop training", on_click=detecting.cancel_training, args=(store, project.id))
+        if st.button("Stop training"):
+            detecting.cancel_training(store, project.id)
+            st.rerun()
     if state.attached:
         widgets.notice(f"{state.attached.name} is attached. {state.attached.summary}", "success")
         if state.checking is not None:
             st.progress(state.checking, "It is going through the essays.")
-        st.button("Detach", on_click=detecting.detach, args=(store, project.id))
+        if st.button("Detach"):
+            detecting.detach(store, project.id)
+            st.rerun()
 
 
 st.subheader("Marks by scorers", anchor=False)
-marking = st.toggle("Scorers mark errors by selecting text", project.marking, key=f"marking-{project.id}")
-if marking != project.marking:
-    settings.change(store, project.id, marking=marking)
+st.session_state["marking"] = project.marking
+st.toggle(
+    "Scorers mark errors by selecting text",
+    key="marking",
+    on_change=save_marking,
+)
 st.caption(
     "The marks train the models bilstm and transformer, and appear in the feedback export. "
     "Scorers see the change when they next load the page."
 )
+
+if project.marking:
+    widgets.links({f"/download/{project.id}/marks.json": "The marks on training essays, to train a detector on"})
 
 st.subheader("Detector", anchor=False)
 st.write(

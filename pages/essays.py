@@ -1,9 +1,9 @@
-"""One essay, with its scores and its errors."""
+"""One essay, with its scores, their history and its errors."""
 
 import streamlit as st
 
 from annotate.project import viewing
-from annotate.web import session, widgets
+from annotate.web import adjudicating, session, widgets
 
 project, store = session.lead_project(), session.store()
 key = f"essay-{project.id}"
@@ -11,6 +11,24 @@ key = f"essay-{project.id}"
 
 def step(earlier: bool) -> None:
     st.session_state[key] = viewing.neighbour(store, project, st.session_state.get(key, ""), earlier)
+
+
+def scores(view: viewing.EssayView) -> None:
+    reported = project.reported
+    if view.case:
+        outcome = view.case.outcome
+        given = outcome.code or reported.describe(outcome.points)
+        st.text(f"Hand score: {given if view.case.is_final else 'pending, for a second read or adjudication'}")
+    if view.machine:
+        st.text(f"Machine score: {reported.describe([each.point for each in view.machine])}")
+        st.text(f"Confidence: {', '.join(f'{each.confidence:.2f}' for each in view.machine)}")
+    if view.awaited:
+        widgets.notice("Someone is due to score this essay. What the models make of it shows once they have.")
+    if view.essay.marked_by:
+        st.caption(view.essay.caution)
+    if view.case:
+        with st.expander("Change the hand score"):
+            adjudicating.form(project, view.case)
 
 
 if key not in st.session_state:
@@ -21,16 +39,12 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     st.button("Next", on_click=step, args=(False,))
 
 with widgets.showing_errors():
-    view, labels = viewing.view(store, project, name), project.rubric.scale.labels
-    text, scores = st.columns([3, 2], gap="large")
-    with text:
-        widgets.essay(view.essay.pieces)
-    with scores:
-        if view.being_scored:
-            widgets.notice("This essay is in the open round. What the models make of it shows once it is scored.")
-        if view.essay.marked_by:
-            st.caption(view.essay.caution)
-        if view.machine:
-            st.text(f"Machine score: {labels[view.machine.point]}, with confidence {view.machine.confidence:.2f}")
-        for read in view.reads:
-            st.text(f"{read.person}: {labels[read.point]}. {read.comment}")
+    chosen = viewing.view(store, project, name)
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        widgets.essay(chosen.essay.pieces)
+    with right:
+        scores(chosen)
+    if chosen.history.rows:
+        st.subheader("History", anchor=False)
+        widgets.sheet(chosen.history, hidden=["essay_id"])

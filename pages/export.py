@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from annotate.project import detecting, status
+from annotate.project import detecting, history, status
 from annotate.project.progress import progress
 from annotate.web import session, widgets
 
@@ -14,6 +14,8 @@ def freshness() -> None:
     session.lead()
     state = progress(session.store(), project.id)
     widgets.notice(status.quality(state))
+    for warning in status.export_warnings(state):
+        widgets.notice(warning, "warning")
     if state.scoring_all is not None:
         st.progress(
             state.scoring_all,
@@ -42,3 +44,5 @@ if project.marking or detector.attached:
 st.subheader("History", anchor=False)
 st.write("Every read: who gave which score and when, with comments and corrections.")
 widgets.downloads(project, "reads", "Reads")
+if history.log(session.store(), project).rows:
+    widgets.downloads(project, "log", "Changes to rules, examples and scorers")

@@ -7,12 +7,14 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
+from annotate.files.essays import NO_ID as NO_ID_COLUMN
 from annotate.files.essays import Columns, all_essays, guess_id_column, text_candidates
 from annotate.files.reading import read_table
+from annotate.files.scores import Mark, read_marks
 from annotate.files.table import Table
 from annotate.project import importing, settings
-from annotate.rubric import Rubric, Scale, Trait
-from annotate.web import forms, session, widgets
+from annotate.rubric import Rubric
+from annotate.web import forms, rubric_editor, session, widgets
 
 NO_ID = -1
 PREVIEW_ROWS = 5
@@ -39,6 +41,16 @@ def confirm_columns(table: Table) -> Columns | None:
     return Columns(None if ids == NO_ID else ids, text)
 
 
+def earlier_scores(table: Table, columns: Columns, rubric: Rubric) -> tuple[list[Mark], str]:
+    if not st.toggle("Some of these essays have scores already, in this file"):
+        return [], ""
+    names = forms.score_columns(rubric, table.columns, "earlier")
+    scorer = st.text_input("Who gave them?", importing.EARLIER_SCORER, width=320)
+    return read_marks(
+        table.source, rubric, NO_ID_COLUMN if columns.id is None else table.columns[columns.id], names
+    ), scorer
+
+
 def describe_and_create(table: Table, columns: Columns, file_key: str) -> None:
     # A large file takes seconds to read, and the page runs again at every edit.
     if st.session_state.get("essays", [None])[0] != (file_key, columns):
@@ -46,14 +58,12 @@ def describe_and_create(table: Table, columns: Columns, file_key: str) -> None:
     essays = st.session_state["essays"][1]
 
     st.subheader("2. Task and rubric", anchor=False)
-    left, right = st.columns(2)
     default_name = Path(table.source.name).stem
-    name = left.text_input("Project name", default_name)
-    scale = right.text_input("Scale", placeholder="0-4, or 1,1.5,2, or A1,A2,B1")
-    if not scale.strip():
+    name = st.columns(2)[0].text_input("Project name", default_name)
+    if (rubric := rubric_editor.edit(None, "new")) is None:
         widgets.notice(f"Found {len(essays):,} essays. Give the scale, lowest score first, to go on.")
         return
-    rubric = forms.rubric_wording(Rubric(Trait(Scale.parse(scale))), "new")
+    marks, scorer = earlier_scores(table, columns, rubric)
 
     st.subheader("3. Rounds", anchor=False)
     st.write("The defaults suit most projects, and you can change them between rounds.")
@@ -61,7 +71,9 @@ def describe_and_create(table: Table, columns: Columns, file_key: str) -> None:
     if st.button("Create project", type="primary"):
         with st.spinner("Storing the essays"):
             draft = importing.draft(name, essays, rubric, **asdict(chosen))
-            project = importing.create_project(session.store(), draft, allow_same_essays=name != default_name)
+            project = importing.create_project(
+                session.store(), draft, allow_same_essays=name != default_name, scores=marks, scorer=scorer
+            )
         del st.session_state["essays"]
         st.session_state["import_notes"] = importing.import_notes(session.store(), project)
         st.session_state["created"] = True

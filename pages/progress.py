@@ -16,14 +16,17 @@ def headline(state: Progress) -> None:
     for warning in status.warnings(state):
         widgets.notice(warning, "warning")
     widgets.notice(status.quality(state))
+    weakest = state.weakest
     figures = {
-        "Holdout QWK": f"{state.qwk.value:.2f}" if state.qwk else "–",
+        "Holdout QWK" + ", weakest trait" * (len(state.qualities) > 1): f"{weakest.qwk.value:.2f}"
+        if weakest.qwk
+        else "–",
         "Training scores": f"{state.training_scores:,}",
         "Holdout scores": f"{state.holdout_scores} of {state.project.settings.holdout}",
         "Essays": f"{state.counts.essays:,}",
     }
-    if state.human_qwk is not None:
-        figures["Scorer with scorer"] = f"{state.human_qwk:.2f}"
+    if weakest.human_qwk is not None:
+        figures["Scorer with scorer"] = f"{weakest.human_qwk:.2f}"
     for column, (label, value) in zip(st.columns(len(figures)), figures.items(), strict=True):
         column.metric(label, value)
 
@@ -48,24 +51,32 @@ def this_round(state: Progress) -> None:
 
 
 def measurements(state: Progress) -> None:
-    table, labels = charts.curve_table(state.curve), state.project.rubric.scale.labels
-    if table.empty:
+    if not any(each.qwk for each in state.qualities):
         st.caption(
             "The learning curve appears here once there is a model, and a holdout to measure it on. "
             "Score essays under **Score**, or invite scorers under **People**."
         )
         return
-    st.altair_chart(charts.learning_curve(table), width="stretch")
+    by_name = {each.name: each for each in state.qualities}
+    if len(by_name) > 1:
+        widgets.frame(status.traits_table(state))
+    quality = by_name[widgets.pick("Curve of", list(by_name))]
+    if (table := charts.curve_table(quality.curve)).empty:
+        st.caption("Not estimable: every holdout score of this trait is the same.")
+        return
+    st.altair_chart(charts.learning_curve(table, quality.human_qwk), width="stretch")
     st.caption(
         f"Every round is measured on the same {state.holdout_measured} essays, which never train the model. "
         "QWK is 1 where model and scorers always agree, and 0 for chance."
+        + " The model is compared with two reads together, which is easier than one scorer with another."
+        * state.project.policy.reads_twice
     )
-    if state.confusion is not None:
+    if quality.confusion is not None:
         left, right = st.columns(2, gap="large")
         left.subheader("Where they disagree", anchor=False)
-        left.altair_chart(charts.confusion_matrix(state.confusion, labels), width="stretch")
+        left.altair_chart(charts.confusion_matrix(quality.confusion, quality.labels), width="stretch")
         right.subheader("Scores given on the holdout", anchor=False)
-        right.altair_chart(charts.distributions(state.confusion, labels), width="stretch")
+        right.altair_chart(charts.distributions(quality.confusion, quality.labels), width="stretch")
     with st.expander("The curve in numbers"):
         st.dataframe(table.round(3), hide_index=True)
 

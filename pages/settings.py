@@ -1,11 +1,11 @@
-"""Change how the next rounds are picked, and what scorers see."""
+"""Change how the next rounds are picked, and the rubric."""
 
 from dataclasses import asdict
 
 import streamlit as st
 
 from annotate.project import settings
-from annotate.web import forms, session, widgets
+from annotate.web import forms, rubric_editor, session, widgets
 
 project = session.lead_project()
 
@@ -16,10 +16,11 @@ if st.button("Save settings", type="primary"):
         settings.change(session.store(), project.id, **asdict(chosen))
         widgets.notice("Saved. The open round stays as it is, and the next one uses these.", "success")
 
-st.subheader("What scorers see", anchor=False)
-st.text(f"Scale: {project.rubric.scale}")
-rubric = forms.rubric_wording(project.rubric, f"rubric-{project.id}")
-if st.button("Save wording"):
-    with widgets.showing_errors():
+st.subheader("Rubric", anchor=False)
+st.caption("Traits and scales can change until the first essay is scored. All else can change at any time.")
+with widgets.showing_errors():
+    rubric = rubric_editor.edit(project.rubric, f"rubric-{project.id}")
+    if st.button("Save rubric", disabled=rubric is None):
         settings.change(session.store(), project.id, rubric=rubric)
         widgets.notice("Saved. Scorers see it when they next load the page.", "success")
+widgets.links({f"/download/{project.id}/rubric.toml": "The saved rubric (TOML)"})

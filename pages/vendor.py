@@ -19,18 +19,22 @@ def this_round() -> None:
 
 this_round()
 st.subheader("1. Send the batch", anchor=False)
-st.write("The open round's unscored essays. Ask the scorer to add a column named `score`.")
+to_do = "add a column named `score`" if len(project.trait_ids) == 1 else "fill in each trait's column"
+st.write(f"The open round's unscored essays. Ask the scorer to {to_do}.")
 blind = st.checkbox("Hide your essay ids behind opaque ones", value=True)
 widgets.downloads(project, "batch-blind" if blind else "batch", "Batch")
+if project.policy.second_share:
+    st.write("These wait for a second read. Send them to someone who has not read them.")
+    widgets.downloads(project, "second-reads-blind", "Second reads")
 
 st.subheader("2. Record the scores", anchor=False)
-if source := forms.table_upload("A table with essay_id and score", f"scores-{project.id}"):
+if source := forms.table_upload("A table with essay_id and the scores", f"scores-{project.id}"):
     with widgets.showing_errors():
         columns = read_table(source).columns
-        name, ids, scores = st.columns(3)
+        name, ids = st.columns(2)
         scorer = name.text_input("Who scored these?")
         id_column = ids.selectbox("Id column", columns, None, placeholder="Found by itself")
-        score_column = scores.selectbox("Score column", columns, None, placeholder="Found by itself")
+        score_columns = forms.score_columns(project.rubric, columns, f"scores-{project.id}")
         if st.button("Record scores", type="primary"):
-            marks = read_marks(source, project.rubric.scale, id_column, score_column)
+            marks = read_marks(source, project.rubric, id_column, score_columns)
             widgets.notice(str(vendor.record(session.store(), project, marks, scorer)), "success")

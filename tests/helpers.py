@@ -4,12 +4,15 @@ import csv
 import io
 from pathlib import Path
 
+import numpy as np
+
 from annotate.files.essays import Essay, read_essays
 from annotate.files.scores import Mark
 from annotate.files.source import Source
 from annotate.project import importing, team, vendor, work, worker
 from annotate.project.desk import Desk
 from annotate.rubric import Rubric, Scale, Trait
+from annotate.store import essays as stored_essays
 
 ROOT = Path(__file__).parents[1]
 _LABELLED = read_essays(Source(str(ROOT / "data" / "essays.csv")))
@@ -17,6 +20,7 @@ DEMO = [Essay(essay.id, essay.text) for essay in _LABELLED]
 LABELS = {essay.id: int(essay.other["model_label"]) for essay in _LABELLED}
 TEXTS = [essay.text for essay in DEMO]
 POINTS = [LABELS[essay.id] for essay in DEMO]
+ID_OF = {essay.text: essay.id for essay in DEMO}
 LABEL_OF_TEXT = dict(zip(TEXTS, POINTS, strict=True))
 
 
@@ -30,24 +34,38 @@ def parse_csv(text):
     return list(csv.DictReader(io.StringIO(text.removeprefix("\ufeff"))))
 
 
-def start_project(store, essays=DEMO[:80], name="Trail", scale="0-4", **options):
+def start_project(store, essays=DEMO[:80], name="Trail", scale="0-4", rubric=None, **options):
     options = {"batch_size": 5, "holdout": 10} | options
-    draft = importing.draft(name, essays, Rubric(Trait(Scale.parse(scale)), "The task.", "The source."), **options)
+    draft = importing.draft(
+        name, essays, rubric or Rubric((Trait(Scale.parse(scale)),), "The task.", "The source."), **options
+    )
     project = importing.create_project(store, draft, allow_same_essays=True)
     assert advance(store, project) is None
     return project
+
+
+def ranks(store, project):
+    with store.reading() as db:
+        return {entry.name: entry.rank for entry in stored_essays.entries(db, project.id)}
 
 
 def advance(store, project):
     return worker.catch_up(store, project.id, work.ADVANCE)
 
 
-def batch_ids(store, project):
-    return [name for name, _ in vendor.batch(store, project).rows]
+def batch_ids(store, project, **options):
+    return [row[0] for row in vendor.batch(store, project, **options).rows]
 
 
 def record(store, project, ids, scorer="Vendor", label=LABELS.get):
-    return vendor.record(store, project, [Mark("test, row 1", each, label(each)) for each in ids], scorer)
+    """`label` gives a point, a point for each trait, or a code."""
+
+    def mark(name):
+        given = label(name)
+        points, code = ((), given) if isinstance(given, str) else (tuple(np.atleast_1d(given).tolist()), None)
+        return Mark("test, row 1", name, points, code)
+
+    return vendor.record(store, project, list(map(mark, ids)), scorer)
 
 
 def score_round(store, project, label=LABELS.get):

@@ -5,15 +5,14 @@ import pytest
 from annotate.errors import AnnotateError
 from annotate.project import desk, export, rounds, status, team
 from annotate.project.desk import Desk
+from annotate.project.history import all_reads
 from annotate.project.progress import progress
 from annotate.project.team import AccessError
 from annotate.store import reads, versions
 from annotate.store.database import Store
-from tests.helpers import DEMO, advance, as_dicts, batch_ids, desk_for, record, start_project
+from tests.helpers import ID_OF, advance, as_dicts, batch_ids, desk_for, record, start_project
 
 pytestmark = pytest.mark.usefixtures("no_minimum_time")
-
-ID_OF = {essay.text: essay.id for essay in DEMO}
 
 
 @pytest.fixture
@@ -27,9 +26,7 @@ def bob(store, project):
 
 
 def history(store, project):
-    return [
-        (row["scorer"], row["score"], row["purpose"], row["status"]) for row in as_dicts(export.history(store, project))
-    ]
+    return [(row["scorer"], row["score"], row["purpose"], row["status"]) for row in as_dicts(all_reads(store, project))]
 
 
 def test_asking_again_gives_the_same_essay(ann):
@@ -46,14 +43,14 @@ def test_thirty_people_at_once_get_thirty_essays(store):
 
 def test_a_repeated_submit_is_one_read(store, project, ann):
     ticket = ann.current().ticket
-    assert ann.submit(ticket, "3") == ann.submit(ticket, "3")
+    assert ann.submit(ticket, ["3"]) == ann.submit(ticket, ["3"])
     assert history(store, project) == [("Ann", "3", "first", "current")]
 
 
 def test_a_score_that_comes_too_soon_is_refused(store, project, ann, monkeypatch):
     monkeypatch.setattr(desk, "MIN_READING_SECONDS", 60)
     with pytest.raises(AnnotateError, match="too soon"):
-        ann.submit(ann.current().ticket, "3")
+        ann.submit(ann.current().ticket, ["3"])
     assert history(store, project) == []
 
 
@@ -61,18 +58,18 @@ def test_a_correction_reaches_the_screen_the_export_and_the_next_model(store):
     project = start_project(store, holdout=0)
     ann = desk_for(store, project, "Ann")
     first = ann.current()
-    second = ann.submit(first.ticket, "3", "unsure")
+    second = ann.submit(first.ticket, ["3"], "unsure")
     back = ann.revisit(None, earlier=True)
-    assert (back.text, back.score, back.comment) == (first.text, "3", "unsure")
-    assert ann.submit(back.ticket, "4") == second == ann.revisit(back.ticket, earlier=False)
-    assert ann.revisit(None, earlier=True).score == "4"
+    assert (back.text, back.scores, back.comment) == (first.text, ["3"], "unsure")
+    assert ann.submit(back.ticket, ["4"]) == second == ann.revisit(back.ticket, earlier=False)
+    assert ann.revisit(None, earlier=True).scores == ["4"]
     assert history(store, project) == [("Ann", "3", "first", "corrected"), ("Ann", "4", "first", "current")]
     rounds.close_early(store, project)
     advance(store, project)
     row = next(row for row in as_dicts(export.scores(store, project)) if row["essay_id"] == ID_OF[first.text])
     assert (row["score"], row["source"], row["machine_score"]) == ("4", "human", "4")
     with store.reading() as db:
-        assert versions.read_ids(db, versions.latest(db, project.id).id) == [reads.current(db, project.id)[0].id]
+        assert versions.read_ids(db, versions.latest(db, project.id).id) == [reads.history(db, project.id)[-1].id]
 
 
 def test_an_abandoned_essay_returns_and_a_late_score_is_kept(store, project, ann, bob):
@@ -84,9 +81,9 @@ def test_an_abandoned_essay_returns_and_a_late_score_is_kept(store, project, ann
     ann.keep(held.ticket)
     again = bob.current()
     assert again.text == held.text
-    bob.submit(again.ticket, "2")
+    bob.submit(again.ticket, ["2"])
     advance(store, project)
-    assert ann.submit(held.ticket, "3").state == "essay"
+    assert ann.submit(held.ticket, ["3"]).state == "essay"
     assert history(store, project)[-2:] == [("Bob", "2", "first", "current"), ("Ann", "3", "second", "current")]
 
 
@@ -98,8 +95,8 @@ def test_closing_a_round_takes_no_essay_from_under_a_scorer(store, project, ann,
     view = bob.current()
     while view.state == "essay":
         assert view.text != held.text
-        view = bob.submit(view.ticket, "1")
-    ann.submit(held.ticket, "2")
+        view = bob.submit(view.ticket, ["1"])
+    ann.submit(held.ticket, ["2"])
     assert history(store, project)[-1] == ("Ann", "2", "first", "current")
 
 
@@ -132,7 +129,7 @@ def test_an_essay_that_all_skipped_leaves_the_holdout_without_blocking_it(store,
 
 def test_nobody_acts_on_anothers_ticket(ann, bob):
     ticket = ann.current().ticket
-    for action in (lambda: bob.submit(ticket, "1"), lambda: bob.skip(ticket), lambda: bob.keep(ticket)):
+    for action in (lambda: bob.submit(ticket, ["1"]), lambda: bob.skip(ticket), lambda: bob.keep(ticket)):
         with pytest.raises(AccessError):
             action()
 
@@ -141,7 +138,7 @@ def test_a_removed_scorer_is_out_at_once_and_their_essay_is_free(store, project,
     held = ann.current()
     team.remove(store, "ann")
     with pytest.raises(AccessError):
-        ann.submit(held.ticket, "1")
+        ann.submit(held.ticket, ["1"])
     assert bob.current().text == held.text
     team.invite(store, "Ann", project_ids=[project.id])
     with pytest.raises(AccessError):

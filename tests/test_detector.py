@@ -55,9 +55,10 @@ def test_attach_highlight_and_detach(store, project, detector):
     view = viewing.view(store, project, scored)
     assert (view.essay.marked_by, view.essay.errors) == ("detector", marks_of(view.essay.text))
     waiting = viewing.view(store, project, batch_ids(store, project)[0])
-    assert waiting.being_scored and not waiting.essay.errors and waiting.machine is None
+    assert waiting.awaited and not waiting.essay.errors and waiting.machine is None
     rows = as_dicts(feedback.sheet(store, project))
-    assert np.mean([row["essay"] == bracketed(text) for row, text in zip(rows, TEXTS, strict=False)]) > 0.7
+    shown = [(row["essay"], text) for row, text in zip(rows, TEXTS, strict=False) if row["marked_by"]]
+    assert len(shown) == 70 and np.mean([marked == bracketed(text) for marked, text in shown]) > 0.7
 
     before = list(machine.predict(store, project, DEMO[200:]).rows)
     shutil.rmtree(store.cache)
@@ -74,6 +75,7 @@ def test_training_in_the_worker_can_be_stopped(store, project, tiny_encoder):
     detecting.train(store, project.id, lambda _: detecting.cancel_training(store, project.id))
     assert detecting.state(store, project.id) == detecting.State(None, None, None, None)
     detecting.request_training(store, project.id, "second", MARKED, f"transformer:{tiny_encoder}")
+    detecting.detach(store, project.id)
     assert worker.run_next(store, LANE)
     assert detecting.state(store, project.id).attached.name == "second"
 
@@ -85,6 +87,8 @@ def test_the_commands(cli, tiny_encoder):
     cli.init()
     assert "not a detector" in cli("detector", "ws", "--attach", "marked.csv", fails=True).err
     assert "Trained on 59" in cli("detector", "ws", "--attach", "mine.detector").out
+    assert [row["marked_by"] for row in cli("export", "ws", "--feedback").rows] == ["", "detector", ""]
+    cli.score_round(lambda _: 2)
     assert {row["marked_by"] for row in cli("export", "ws", "--feedback").rows} == {"detector"}
     cli("export", "ws", "--feedback", "--out", "feedback.html")
     assert "<h2>&lt;i&gt;</h2>" in (page := Path("feedback.html").read_text()) and "<script" not in page
@@ -98,5 +102,7 @@ def test_files_of_marked_essays():
     lines = [{"text": "She go", "edits": [[0, [[4, 6, "goes"]]]]}, {"text": "Fine.", "edits": []}]
     essays, _ = read_marked(Source("bea.json", "\n".join(map(json.dumps, lines)).encode()))
     assert essays == [Marked("She go", [(4, 6)]), Marked("Fine.", [])]
+    with pytest.raises(AnnotateError, match="feedback export"):
+        read_marked(Source("feedback.csv", b"marked_by,essay\ndetector,She [[go]]\n"))
     with pytest.raises(AnnotateError, match="row 2: a mark must"):
         read_marked(Source("marked.csv", b"essay\nShe [[go to [[scool]]\n"))

@@ -17,7 +17,7 @@ LANE = work.LANES[work.EMBED]
 
 
 def models(store, project):
-    return [point.model.partition(":")[0] for point in progress(store, project.id).curve]
+    return [point.model.partition(":")[0] for point in progress(store, project.id).main.curve]
 
 
 def test_a_long_essay_is_read_to_its_end_and_padding_changes_nothing(tiny_encoder):

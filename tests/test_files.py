@@ -19,7 +19,7 @@ from annotate.files.reading import read_table
 from annotate.files.scores import read_marks
 from annotate.files.source import Source
 from annotate.files.writing import Sheet, csv_bytes, xlsx_bytes
-from annotate.rubric import Scale
+from annotate.rubric import Rubric
 
 ESSAYS = [
     ("007", "The café was “closed”; sadly, we left.\n\n    It rained, and $5 and $10 got wet."),
@@ -185,8 +185,8 @@ def test_limits(monkeypatch, module, limit):
 
 def test_scores_with_decimal_commas_and_a_row_left_empty():
     source = Source("s.csv", b"Scores\n Essay ID ;Score;Comment\na;1,5;ok\nb;;\n")
-    marks = read_marks(source, Scale.parse("1,1.5,2"))
-    assert [(mark.essay_id, mark.point, mark.comment) for mark in marks] == [("a", 1, "ok"), ("b", None, "")]
+    marks = read_marks(source, Rubric.holistic("1,1.5,2"))
+    assert [(mark.essay_id, mark.points, mark.comment) for mark in marks] == [("a", (1,), "ok"), ("b", (), "")]
 
 
 FORMULAS = ["=1+1", "+49 30", "-x", "@SUM(A1)", " =1", "'=1", "-007", "{=1}", "http://example.org"]

@@ -26,4 +26,4 @@ def test_a_workspace_of_each_format_opens_and_goes_on(tmp_path, version):
         assert found[name]["curve"] == tables["curve"]
     assert Desk(store, expected["token"], expected["project"]).current().text == expected["held"]
     score_round(store, project := find_project(store, "gp"))
-    assert len(progress(store, project.id).curve) == 2
+    assert len(progress(store, project.id).main.curve) == 2

@@ -10,6 +10,8 @@ import pytest
 from annotate.errors import AnnotateError
 from annotate.features.pool import Pool
 from annotate.features.texts import Texts
+from annotate.files.marked import read_marked
+from annotate.files.source import Source
 from annotate.marks import Marked
 from annotate.metrics.agreement import qwk
 from annotate.models import MODELS, storage
@@ -40,12 +42,12 @@ NETWORKS = pytest.mark.parametrize("recipe", ["bilstm", "transformer"], indirect
 
 
 def models(store, project):
-    return [point.model.partition(":")[0] for point in progress(store, project.id).curve]
+    return [point.model.partition(":")[0] for point in progress(store, project.id).main.curve]
 
 
 def latest_network(store, project):
     with store.reading() as db:
-        return storage.load(versions.arrays(db, versions.latest(db, project.id).id)).network
+        return storage.load(versions.arrays(db, versions.latest(db, project.id).id)[0]).network
 
 
 def objective(network):
@@ -107,16 +109,28 @@ def test_a_network_that_fails_is_reported_and_gp_goes_on(store, tmp_path):
     assert models(store, project) == ["gp", "gp"] and "could not be loaded" in progress(store, project.id).error
 
 
+def test_when_a_later_fit_fails_gp_replaces_the_old_network(store, tiny_encoder, monkeypatch):
+    project = start_project(store, model=f"bilstm:{tiny_encoder}")
+    score_round(store, project)
+    assert worker.run_next(store, LANE)
+    score_round(store, project)
+    monkeypatch.setattr(scoring, "fit", None)
+    assert worker.run_next(store, LANE) and not worker.run_next(store, LANE)
+    assert models(store, project) == ["bilstm", "gp"]
+
+
 def test_only_marks_on_training_essays_reach_the_network(store, tiny_encoder, monkeypatch, no_minimum_time):
     project, seen, fit = start_project(store, model=f"bilstm:{tiny_encoder}"), [], scoring.fit
     ann, count = desk_for(store, project, "Ann"), 0
     while (view := ann.current()).text:
-        ann.submit(view.ticket, str(LABEL_OF_TEXT[view.text]), errors=marks_of(view.text) if count < 7 else None)
+        ann.submit(view.ticket, [str(LABEL_OF_TEXT[view.text])], errors=marks_of(view.text) if count < 7 else None)
         count += 1
     monkeypatch.setattr(scoring, "fit", lambda *given: seen.extend(given[2]) or fit(*given))
     assert worker.work_alone(store, project.id) is None
     assert objective(latest_network(store, project)) == "aes+lm+ged" and len(seen) == 5
     assert {essay.errors is None for essay in seen} == {True, False}
+    exported, _ = read_marked(Source("marks.json", feedback.marks_file(store, project)))
+    assert {essay.text for essay in exported} == {essay.text for essay in seen if essay.errors is not None}
     assert all(essay.errors is None or list(essay.errors) == marks_of(essay.text) for essay in seen)
 
 
@@ -124,10 +138,10 @@ def test_marks_are_checked_corrected_and_outlive_a_score_from_a_file(store, proj
     ann = desk_for(store, project, "Ann")
     view = ann.current()
     with pytest.raises(AnnotateError, match="outside the essay"):
-        ann.submit(view.ticket, "2", errors=[(0, len(view.text) + 1)])
-    ann.submit(view.ticket, "2", errors=[])
+        ann.submit(view.ticket, ["2"], errors=[(0, len(view.text) + 1)])
+    ann.submit(view.ticket, ["2"], errors=[])
     assert ann.revisit(None, earlier=True).errors == ()
-    ann.submit(view.ticket, "2", errors=[(2, 6), (0, 3)])
+    ann.submit(view.ticket, ["2"], errors=[(2, 6), (0, 3)])
     record(store, project, [name := DEMO[TEXTS.index(view.text)].id], "Ann", lambda _: 3)
     rows = {row["essay_id"]: row for row in as_dicts(feedback.sheet(store, project))}
     assert rows.pop(name)["essay"] == f"[[{view.text[:6]}]]{view.text[6:]}"

@@ -10,14 +10,20 @@ from annotate.metrics.agreement import qwk
 from annotate.project import export, machine, rounds, settings, status, training, work, worker
 from annotate.project.ledger import Ledger
 from annotate.project.progress import progress
-from annotate.store import essays, jobs, versions
+from annotate.store import jobs, versions
 from annotate.store.database import Store
-from tests.helpers import DEMO, LABELS, advance, as_dicts, batch_ids, desk_for, record, score_round, start_project
-
-
-def ranks(store, project):
-    with store.reading() as db:
-        return {entry.name: entry.rank for entry in essays.entries(db, project.id)}
+from tests.helpers import (
+    DEMO,
+    LABELS,
+    advance,
+    as_dicts,
+    batch_ids,
+    desk_for,
+    ranks,
+    record,
+    score_round,
+    start_project,
+)
 
 
 def test_the_holdout_is_mixed_into_the_first_rounds_in_order_and_the_reserve_is_never_served(store, project):
@@ -53,10 +59,10 @@ def test_every_round_is_measured_on_the_same_essays_as_the_holdout_grows(store, 
         score_round(store, project)
     state = progress(store, project.id)
     holdout = [name for name, rank in ranks(store, project).items() if rank < 20]
-    assert state.holdout_measured == state.confusion.sum() == 20
-    assert [point.training_scores for point in state.curve] == [5, 10, 15, 20]
+    assert state.holdout_measured == state.main.confusion.sum() == 20
+    assert [point.training_scores for point in state.main.curve] == [5, 10, 15, 20]
     expected = qwk([LABELS[each] for each in holdout], [first_model[each] for each in holdout])
-    assert state.curve[0].qwk.value == pytest.approx(expected)
+    assert state.main.curve[0].qwk.value == pytest.approx(expected)
 
 
 def test_only_the_unbroken_start_of_the_holdout_is_measured(store, project):
@@ -80,7 +86,7 @@ def test_new_settings_apply_from_the_next_round(store, project):
     settings.change(store, project.id, strategy="confidence", model="logistic", batch_size=3, holdout=5)
     assert score_round(store, project) == before
     state = progress(store, project.id)
-    assert (state.round.strategy, state.round.size, state.curve[0].model) == ("confidence", 3, "logistic")
+    assert (state.round.strategy, state.round.size, state.main.curve[0].model) == ("confidence", 3, "logistic")
 
 
 def test_a_stale_close_does_not_close_the_next_round(store, project):
@@ -124,7 +130,7 @@ def test_when_training_fails_scoring_goes_on_and_the_last_good_model_stays(store
         broken.setattr(Learner, "fit", lambda *_, **__: 1 / 0)
         assert "ZeroDivisionError" in advance(store, project)
     state = progress(store, project.id)
-    assert (state.round.number, state.round.strategy, len(state.curve)) == (3, "random", 1)
+    assert (state.round.number, state.round.strategy, len(state.main.curve)) == (3, "random", 1)
     assert "Training failed" in status.warnings(state)[0]
     assert [row["machine_score"] for row in as_dicts(export.scores(store, project))] == before
     score_round(store, project)
@@ -139,7 +145,7 @@ def test_when_training_is_slow_scorers_get_a_random_batch_and_the_model_still_ar
     assert ann.current().state == "essay"
     advance(store, project)
     state = progress(store, project.id)
-    assert (state.round.number, state.round.strategy, [point.round for point in state.curve]) == (2, "random", [1])
+    assert (state.round.number, state.round.strategy, [point.round for point in state.main.curve]) == (2, "random", [1])
 
 
 def test_scores_that_are_all_the_same_are_not_estimable_and_all_else_works(store, project):
@@ -147,7 +153,7 @@ def test_scores_that_are_all_the_same_are_not_estimable_and_all_else_works(store
         score_round(store, project, lambda _: 2)
     state = progress(store, project.id)
     assert "not estimable" in status.quality(state)
-    assert status.as_json(state)["holdout_qwk"] is state.human_qwk is None
+    assert status.as_json(state)["holdout_qwk"] is state.main.human_qwk is None
     assert {row["score"] for row in as_dicts(export.scores(store, project))} == {"2"}
 
 
@@ -159,7 +165,7 @@ def test_a_pool_can_be_scored_to_its_end_and_a_correction_then_retrains(store):
     advance(store, project)
     with store.reading() as db:
         trained_on = versions.read_ids(db, versions.latest(db, project.id).id)
-        assert trained_on == [read.id for read in Ledger.load(db, project).training]
+        assert trained_on == Ledger.load(db, project).training_ids
         assert len(versions.of_project(db, project.id)) == 3
 
 

@@ -47,7 +47,11 @@ def rubric(text):
 
 def test_a_rubric_file():
     read = rubric('Task = "Argue."\n[[traits]]\nscale = [1, 1.5]\n[traits.descriptors]\n"1.50" = "Gut é"')
-    assert (read.task, read.scale.labels, read.trait.descriptors) == ("Argue.", ("1", "1.5"), {"1.5": "Gut é"})
+    assert (read.task, read.traits[0].scale.labels, read.traits[0].descriptors) == (
+        "Argue.",
+        ("1", "1.5"),
+        {"1.5": "Gut é"},
+    )
 
 
 @pytest.mark.parametrize(

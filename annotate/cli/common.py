@@ -15,12 +15,17 @@ if TYPE_CHECKING:
     from annotate.store.database import Store
     from annotate.store.projects import Project
 
+ACTOR = "Command line"
+
 Workspace = Annotated[Path, typer.Argument(help="The workspace's folder.", metavar="WORKSPACE")]
 ProjectName = Annotated[str | None, typer.Option("--project", help="Needed where the workspace has several.")]
 Out = Annotated[Path | None, typer.Option(help="Write a .csv or .xlsx file, not CSV to standard output.")]
 IdColumn = Annotated[str | None, typer.Option(help="The column of essay ids, where it is not found by itself.")]
 TextColumn = Annotated[str | None, typer.Option(help="The column of essays, where it is not found by itself.")]
 ScoreColumn = Annotated[str | None, typer.Option(help="The column of scores, where it is not found by itself.")]
+ScoreColumns = Annotated[
+    list[str] | None, typer.Option("--score-column", help="Where it is not found by itself; once for each trait.")
+]
 Encoding = Annotated[str | None, typer.Option(help="For a file that is not UTF-8, UTF-16 or Windows-1252.")]
 SheetName = Annotated[str | None, typer.Option("--sheet", help="For a workbook with several tables.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same draws.")]
@@ -52,6 +57,25 @@ def emit(sheet: Sheet, out: Path | None) -> None:
     else:
         save(sheet, out)
         note(f"Wrote {out}.")
+
+
+def emit_document(content: bytes, out: Path | None) -> None:
+    from annotate.files.writing import replace_file
+
+    if out is None:
+        sys.stdout.write(content.decode())
+    else:
+        replace_file(out, [content])
+        note(f"Wrote {out}.")
+
+
+def emit_for_scoring(sheet: Sheet, out: Path | None) -> None:
+    """Someone will type scores into this file, so one that already has some is not overwritten."""
+    from annotate.files.reading import keep_if_worked_on
+
+    if out and (kept := keep_if_worked_on(out)):
+        note(f"{out} had more in it than a batch, so it was kept as {kept}.")
+    emit(sheet, out)
 
 
 @contextmanager

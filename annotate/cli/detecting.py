@@ -63,5 +63,7 @@ def detector(
         detecting.detach(store, found.id)
     if attach or detach:
         common.advance(store, found)
-    attached = detecting.state(store, found.id).attached
-    print(f"{attached.name}: {attached.summary}" if attached else "This project has no detector.")
+    state = detecting.state(store, found.id)
+    print(f"{state.attached.name}: {state.attached.summary}" if state.attached else "This project has no detector.")
+    if state.error:
+        note(f"Warning: {state.error}")

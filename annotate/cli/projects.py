@@ -42,20 +42,24 @@ def init(
     batch_size: common.BatchSize = None,
     holdout: Holdout = None,
     seed: common.Seed = 0,
+    scores: Annotated[Path | None, typer.Option(help="Scores that you have already; it may be the same file.")] = None,
+    score_columns: common.ScoreColumns = None,
+    scorer: Annotated[str, typer.Option(help="Who gave those.")] = "Earlier scores",
     encoding: common.Encoding = None,
     sheet: common.SheetName = None,
 ) -> None:
     """Create a project, and open round 1."""
-    from annotate.files.essays import all_essays, find_columns
+    from annotate.files.essays import NO_ID, all_essays, find_columns
     from annotate.files.reading import read_table
+    from annotate.files.scores import read_marks
     from annotate.files.source import Source
     from annotate.project import importing
-    from annotate.rubric import Rubric, Scale, Trait
+    from annotate.rubric import Rubric
     from annotate.store.database import Store
 
     if (scale is None) == (rubric is None):
         raise AnnotateError("Give either --scale or --rubric.")
-    wording = _worded(None if scale is None else Rubric(Trait(Scale.parse(scale))), rubric, task, source)
+    wording = _worded(None if scale is None else Rubric.holistic(scale), rubric, task, source)
     with common.progress_bar("Importing the essays"):
         table = read_table(Source(str(essays), None, encoding, sheet), [id_column, text_column])
         columns = find_columns(table, id_column, text_column)
@@ -69,11 +73,19 @@ def init(
             holdout,
             seed,
         )
+        marks = []
+        if scores == essays or (score_columns and scores is None):
+            own_ids = NO_ID if columns.id is None else table.columns[columns.id]
+            marks = read_marks(table.source, wording, own_ids, score_columns or ())
+        elif scores:
+            marks = read_marks(Source(str(scores)), wording, None, score_columns or ())
         store = Store(workspace, create=True)
-        created = importing.create_project(store, draft, allow_same_essays=project is not None)
+        created = importing.create_project(
+            store, draft, allow_same_essays=project is not None, scores=marks, scorer=scorer
+        )
     ids = "numbered from 1" if columns.id is None else f"with ids from {table.listing([columns.id])}"
     note(f"Created {created.name!r}: {len(draft.essays):,} essays from {table.listing([columns.text])}, {ids}.")
-    note(f"The scale is {wording.scale}.", *importing.import_notes(store, created))
+    note(f"The scale is {wording.scales}.", *importing.import_notes(store, created))
     common.advance(store, created)
     common.report_round(store, created)
 
@@ -122,8 +134,21 @@ def configure(
         marking=marking,
     )
     common.advance(store, found)
-    for name, value in asdict(changed).items():
+    marking = found.marking if marking is None else marking
+    for name, value in (asdict(changed) | {"marking": "on" if marking else "off"}).items():
         print(f"{name.replace('_', ' ')}: {value}")
+
+
+@app.command()
+def rubric(
+    workspace: common.Workspace,
+    out: Annotated[Path | None, typer.Option(help="Write this file, not to standard output.")] = None,
+    project: common.ProjectName = None,
+) -> None:
+    """Print the rubric as TOML, which --rubric reads."""
+    from annotate.files.rubrics import rubric_toml
+
+    common.emit_document(rubric_toml(open_project(workspace, project)[1].rubric).encode(), out)
 
 
 @app.command()

@@ -7,6 +7,7 @@ import typer
 
 from annotate.cli import common
 from annotate.cli.common import emit, note, open_project
+from annotate.errors import AnnotateError
 
 app = typer.Typer()
 
@@ -17,18 +18,16 @@ EssayFile = Annotated[Path, typer.Argument(help="A table of essays, or a zip of 
 def batch(
     workspace: common.Workspace,
     blind: Annotated[bool, typer.Option("--blind", help="Put opaque ids in place of yours.")] = False,
+    second_reader: Annotated[str | None, typer.Option(metavar="NAME", help="List their second reads instead.")] = None,
     out: common.Out = None,
     project: common.ProjectName = None,
 ) -> None:
     """List the open round's essays that still need a score."""
-    from annotate.files.reading import keep_if_worked_on
     from annotate.project import vendor
 
     store, found = open_project(workspace, project)
     common.advance(store, found)
-    if out and (kept := keep_if_worked_on(out, ["essay_id", "essay"])):
-        note(f"{out} had more in it than a batch, so it was kept as {kept}.")
-    emit(vendor.batch(store, found, blind), out)
+    common.emit_for_scoring(vendor.batch(store, found, blind, second_reader), out)
     common.report_round(store, found)
 
 
@@ -38,7 +37,8 @@ def record(
     file: Annotated[Path, typer.Argument(help="A table with essay_id and score.", metavar="FILE")],
     scorer: Annotated[str, typer.Option(help="Who gave the scores.")],
     id_column: common.IdColumn = None,
-    score_column: common.ScoreColumn = None,
+    score_columns: common.ScoreColumns = None,
+    adjudicate: Annotated[bool, typer.Option("--adjudicate", help="These settle essays that have reads.")] = False,
     encoding: common.Encoding = None,
     sheet: common.SheetName = None,
     project: common.ProjectName = None,
@@ -52,8 +52,8 @@ def record(
     from annotate.project import vendor
 
     store, found = open_project(workspace, project)
-    marks = read_marks(Source(str(file), None, encoding, sheet), found.rubric.scale, id_column, score_column)
-    note(vendor.record(store, found, marks, scorer))
+    marks = read_marks(Source(str(file), None, encoding, sheet), found.rubric, id_column, score_columns or ())
+    note(vendor.record(store, found, marks, scorer, adjudicate))
     common.advance(store, found)
     common.report_round(store, found)
 
@@ -64,32 +64,34 @@ def export(
     out: common.Out = None,
     with_text: Annotated[bool, typer.Option("--with-text", help="Add a column with the essays.")] = False,
     reads: Annotated[bool, typer.Option("--reads", help="List every read instead, corrections too.")] = False,
+    log: Annotated[bool, typer.Option("--log", help="List changes to rules, examples and scorers instead.")] = False,
     with_feedback: Annotated[bool, typer.Option("--feedback", help="The essays with their errors shown.")] = False,
+    marks: Annotated[bool, typer.Option("--marks", help="Scorers' marks as JSON, to train a detector on.")] = False,
     project: common.ProjectName = None,
 ) -> None:
     """List every essay with its score and that score's source."""
-    from annotate.files.writing import replace_file
     from annotate.parallel import Workers
-    from annotate.project import export, feedback, machine, work, worker
+    from annotate.project import detecting, export, feedback, history, machine, status
+    from annotate.project.progress import progress
 
     store, found = open_project(workspace, project)
-    if reads:
-        emit(export.history(store, found), out)
-        return
+    if reads + log + with_feedback + marks > 1:
+        raise AnnotateError("Give only one of --reads, --log, --feedback and --marks.")
+    if reads or log:
+        return emit((history.all_reads if reads else history.log)(store, found), out)
+    if marks:
+        return common.emit_document(feedback.marks_file(store, found), out)
     common.advance(store, found)
     with common.progress_bar("Scoring every essay") as report:
         machine.score_all(store, found.id, report, Workers())
+    note(*status.export_warnings(progress(store, found.id)))
     if not with_feedback:
-        emit(export.scores(store, found, with_text), out)
-        return
+        return emit(export.scores(store, found, with_text), out)
     with common.progress_bar("Finding errors") as report:
-        if failure := worker.catch_up(store, found.id, work.DETECT, report):
-            note(f"Warning: {failure}")
-    if out and out.suffix.lower() == ".html":
-        replace_file(out, [feedback.page(store, found)])
-        note(f"Wrote {out}.")
-    else:
-        emit(feedback.sheet(store, found), out)
+        detecting.check_all(store, found.id, report)
+    if out and out.suffix.lower() in (".html", ".htm"):
+        return common.emit_document(feedback.page(store, found), out)
+    return emit(feedback.sheet(store, found), out)
 
 
 @app.command()

@@ -51,10 +51,15 @@ class Tokens(Symbols):
 def normalise(text: str) -> str:
     """The form that models see. The editor that a student typed in changes no score, and nor does pasting."""
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", text)
-        for curly, straight in _STRAIGHT_QUOTES.items():
-            text = text.replace(curly, straight)
+        text = straightened(unicodedata.normalize("NFKC", text))
     return without_repeats(" ".join(text.split()))
+
+
+def straightened(text: str) -> str:
+    """With straight quotes. This moves no character, so marks still fit."""
+    for curly, straight in _STRAIGHT_QUOTES.items():
+        text = text.replace(curly, straight)
+    return text
 
 
 def without_repeats(text: str) -> str:

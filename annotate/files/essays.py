@@ -9,7 +9,8 @@ import numpy as np
 
 from annotate.files.reading import read_table
 from annotate.files.source import Source
-from annotate.files.table import ID_NAMES, TEXT_NAMES, Table, plain
+from annotate.files.table import ID_NAMES, TEXT_NAMES, Table
+from annotate.rubric import plain
 
 MAX_ESSAYS = 1_000_000
 MAX_ESSAY_CHARACTERS = 200_000

@@ -88,9 +88,9 @@ def read_json(source: Source, split: str = "train") -> Iterator[Answer]:
             continue
         try:
             record = json.loads(line)
-            text, edits = record["text"], record["edits"][0][1] if record["edits"] else []
+            text, edits = "" + record["text"], record["edits"][0][1] if record["edits"] else []
             errors = [(int(edit[0]), int(edit[1])) for edit in edits]
-            within = isinstance(text, str) and all(0 <= start <= end <= len(text) for start, end in errors)
+            within = all(0 <= start <= end <= len(text) for start, end in errors)
         except (ValueError, LookupError, TypeError):
             raise source.error("each line must be a JSON object with text and edits", f"row {number}") from None
         if not within:

@@ -24,10 +24,15 @@ def read_marked(source: Source, text_column: str | None = None) -> tuple[list[Ma
     else:
         source.check_size()
         table = read_table(source, [text_column])
+        if table.named(["markedby"]):
+            raise source.error(
+                "this is a feedback export, which has the holdout and the detector's own guesses; "
+                "export the scorers' marks instead"
+            )
         rows = stream_essays(table, Columns(None, find_columns(table, None, text_column).text))
         essays = [_from_brackets(source, number, essay.text) for number, essay in rows]
     kept = [essay for essay in essays if essay.errors is not None and not is_blank(essay.text)]
-    found = f"{len(kept):,} essays with {sum(len(essay.errors or ()) for essay in kept):,} errors marked."
+    found = f"Marked essays: {len(kept):,}. Errors in them: {sum(len(essay.errors or ()) for essay in kept):,}."
     if len(kept) < len(essays):
         found += f" Left out, as blank or with no [[mark]]: {len(essays) - len(kept):,}."
     return kept, found
@@ -39,7 +44,7 @@ def _from_brackets(source: Source, row: int, marked: str) -> Marked:
     for place, piece in enumerate(_MARK.split(marked)):
         if place % 2:
             errors.append((len(text), len(text) + len(piece)))
-        elif "[[" in piece or "]]" in piece:
+        elif "[[" in piece:
             raise source.error("a mark must open with [[ and close with ]], with no other inside it", f"row {row}")
         text += piece
     return Marked(text, errors or None)

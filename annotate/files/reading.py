@@ -31,10 +31,12 @@ def read_table(source: Source, expected: Iterable[str | None] = ()) -> Table:
     return read_delimited(source, names)
 
 
-def keep_if_worked_on(path: Path, columns: list[str]) -> Path | None:
-    """Before a table is overwritten: if someone has added a column to it, say of scores, copy it aside."""
+def keep_if_worked_on(path: Path) -> Path | None:
+    """Before a batch is overwritten: if someone has put more in it, say scores, copy it aside."""
     try:
-        if read_table(Source(str(path))).columns == columns:
+        table = read_table(Source(str(path)))
+        ours = table.named(["essayid", "essay", *(f"read{number}" for number in range(10))])
+        if not any(cell.strip() for row in table.rows() for at, cell in enumerate(row.cells) if at not in ours):
             return None
         return Path(shutil.copy(path, path.with_stem(f"{path.stem}.previous")))
     except (AnnotateError, OSError):

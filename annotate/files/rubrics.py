@@ -2,11 +2,14 @@
 
 import tomllib
 from collections.abc import Collection
+from decimal import Decimal
 from typing import Any
+
+import tomli_w
 
 from annotate.errors import AnnotateError
 from annotate.files.source import Source
-from annotate.rubric import Rubric, Scale, Trait
+from annotate.rubric import USUAL_CODES, Rubric, Scale, Trait, meaning, usual_total
 
 
 def read_rubric(source: Source) -> Rubric:
@@ -19,23 +22,39 @@ def read_rubric(source: Source) -> Rubric:
         raise source.error(str(error).rstrip(".")) from None
 
 
+def rubric_toml(rubric: Rubric) -> str:
+    document: dict[str, Any] = {"task": rubric.task, "source": rubric.source, "codes": rubric.codes}
+    traits: list[dict[str, Any]] = [{"name": trait.name, "scale": trait.scale.labels} for trait in rubric.traits]
+    for table, trait in zip(traits, rubric.traits, strict=True):
+        if len(traits) > 1:
+            document["total"], table["weight"] = rubric.total, trait.weight
+        table["descriptors"] = dict(trait.descriptors)
+    return tomli_w.dumps(document | {"traits": traits}, multiline_strings=True)
+
+
 def _rubric(document: dict[str, Any]) -> Rubric:
-    fields = _fields(document, ("task", "source", "traits"))
-    traits = fields.get("traits")
-    if not isinstance(traits, list) or len(traits) != 1 or not isinstance(traits[0], dict):
-        raise AnnotateError("a rubric needs exactly one [[traits]] table")
-    return Rubric(_trait(traits[0]), _text(fields, "task"), _text(fields, "source"))
+    fields = _fields(document, ("task", "source", "total", "codes", "traits"))
+    tables, codes = fields.get("traits"), fields.get("codes", list(USUAL_CODES))
+    if not isinstance(tables, list) or not tables or not all(isinstance(table, dict) for table in tables):
+        raise AnnotateError("a rubric needs at least one [[traits]] table")
+    if not isinstance(codes, list) or not all(isinstance(code, str) for code in codes):
+        raise AnnotateError('codes must be a list, such as ["blank", "off topic"]')
+    traits = tuple(map(_trait, tables))
+    total = _text(fields, "total").lower() or usual_total(traits)
+    return Rubric(traits, _text(fields, "task"), _text(fields, "source"), total, tuple(map(str.strip, codes)))
 
 
 def _trait(table: dict[str, Any]) -> Trait:
-    fields = _fields(table, ("name", "scale", "descriptors"))
+    fields = _fields(table, ("name", "scale", "weight", "descriptors"))
+    if not isinstance(weight := meaning(str(fields.get("weight", 1))), Decimal):
+        raise AnnotateError("a weight must be a number")
     given = fields.get("scale", "")
     scale = Scale.of(map(str, given)) if isinstance(given, list) else Scale.parse(str(given))
     descriptors = fields.get("descriptors", {})
     if not isinstance(descriptors, dict):
         raise AnnotateError("descriptors must be a table, with a line for each score")
     described = {scale.labels[scale.point(label)]: _text(descriptors, label) for label in descriptors}
-    return Trait(scale, _text(fields, "name") or "Overall", described)
+    return Trait(scale, _text(fields, "name") or "Overall", described, weight)
 
 
 def _fields(table: dict[str, Any], known: Collection[str]) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from annotate.errors import AnnotateError
 from annotate.files.essays import Columns, is_blank, stream_essays
 from annotate.files.scores import parse_point
 from annotate.files.table import Table
-from annotate.rubric import MAX_POINTS, Scale, meaning
+from annotate.rubric import MAX_POINTS, Scale, meaning, spelled
 
 
 @dataclass(frozen=True)
@@ -82,4 +82,4 @@ def _infer_scale(name: str, scores: Iterable[tuple[str, str]]) -> Scale:
     steps = int((max(seen) - low) / step)
     if steps >= MAX_POINTS:
         raise AnnotateError(f"{name}: scores from {low} to {max(seen)} in steps of {step} are too fine for a scale.")
-    return Scale.of(f"{(low + step * index).normalize():f}" for index in range(steps + 1))
+    return Scale.of(spelled(low + step * index) for index in range(steps + 1))

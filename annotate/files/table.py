@@ -8,6 +8,7 @@ from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from annotate.files.source import Source
+from annotate.rubric import plain
 
 HEADER_SEARCH_ROWS = 30
 MAX_HEADER_LENGTH = 300
@@ -37,11 +38,6 @@ class Row(NamedTuple):
 
 
 Rows = Callable[[], Iterator[Row]]
-
-
-def plain(name: str) -> str:
-    """` Essay ID ` and `essay_id` are one name."""
-    return re.sub(r"[\W_]+", "", name).casefold() or name.strip()
 
 
 @dataclass(frozen=True)

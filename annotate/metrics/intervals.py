@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 from annotate.arrays import Floats
 from annotate.metrics.agreement import qwk
@@ -19,6 +19,9 @@ class Estimate:
     value: float
     low: float
     high: float
+
+    def text(self, form: str) -> str:
+        return f"{form.format(self.value)} ({form.format(self.low)} to {form.format(self.high)})"
 
 
 def qwk_interval(human: ArrayLike, machine: ArrayLike) -> Estimate | None:
@@ -44,3 +47,12 @@ def _leave_one_out(h: Floats, m: Floats) -> Floats:
     observed = mean((h - m) ** 2)
     by_chance = mean(h**2) + mean(m**2) - 2 * mean(h) * mean(m)
     return 1 - np.divide(observed, by_chance, out=np.ones_like(h), where=by_chance > 1e-12)
+
+
+def share_interval(hits: ArrayLike) -> Estimate | None:
+    """The share that is true, with Wilson's interval."""
+    if not (n := np.size(hits)):
+        return None
+    share, z = float(np.mean(np.asarray(hits))), float(ndtri(0.975))
+    middle, reach = share + z**2 / (2 * n), z * (share * (1 - share) / n + z**2 / (4 * n**2)) ** 0.5
+    return Estimate(share, max((middle - reach) / (1 + z**2 / n), 0), min((middle + reach) / (1 + z**2 / n), 1))

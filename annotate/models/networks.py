@@ -8,7 +8,7 @@ from scipy import special
 
 from annotate.arrays import Floats
 from annotate.features.texts import Texts
-from annotate.features.tokens import normalise
+from annotate.features.tokens import normalise, straightened
 from annotate.marks import Marked
 from annotate.models.base import Prediction, Training
 from annotate.models.length import LengthOnly
@@ -37,7 +37,7 @@ class NetworkScorer:
 
         pool, order = training.pool, np.random.default_rng(0).permutation(len(training.rows))
         rows, points, kept_out = training.rows[order], training.points[order], len(order) // KEPT_OUT
-        marked = {normalise(essay.text): essay for essay in training.marked}
+        marked = {normalise(essay.text): replace(essay, text=straightened(essay.text)) for essay in training.marked}
         essays = [
             replace(marked.get(pool.texts[row], Marked(pool.texts[row])), point=point)
             for row, point in zip(rows.tolist(), points.tolist(), strict=True)

@@ -1,12 +1,14 @@
 """Train an error detector, and run it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from annotate.arrays import Floats
 from annotate.errors import AnnotateError
+from annotate.features.tokens import straightened
 from annotate.marks import Marked, Span, check_enough_marked, joined_spans
 from annotate.metrics.detection import best_threshold, detection
 from annotate.neural.building import new_network
@@ -25,13 +27,13 @@ DEV_SHARE = 0.2
 def train_detector(essays: Sequence[Marked], settings: Settings, cache: Path | None, progress: Progress) -> Detector:
     check_enough_marked(essays)
     order = np.random.default_rng(settings.seed).permutation(len(essays))
-    examples = [Example(essays[index]) for index in order]
+    examples = [Example(replace(essays[index], text=straightened(essays[index].text))) for index in order]
     kept_out = min(round(DEV_SHARE * len(examples)), MAX_DEV)
     dev, examples = examples[:kept_out], examples[kept_out:]
     if not any(example.essay.errors for example in dev):
         raise AnnotateError("Too few of these essays have an error marked to train a detector on.")
     network = new_network(settings.for_essays(len(examples)), 2, examples)
-    with checkpoint_in(cache, network.settings, essays) as checkpoint:
+    with checkpoint_in(cache, "detector", network.settings, essays) as checkpoint:
         network.load_state_dict(train(network, examples, dev, checkpoint, progress).best["ged"])
     return as_detector(network, len(examples), dev)
 
@@ -49,7 +51,7 @@ def error_rates(detector: Detector, texts: Sequence[str]) -> Floats:
 
 
 def likely_errors(detector: Detector, texts: Sequence[str]) -> list[list[Span]]:
-    examples = [Example(Marked(text)) for text in texts]
+    examples = [Example(Marked(straightened(text))) for text in texts]
     result = infer(unpack(detector.network), examples)
     return [
         joined_spans(example.spans, chances >= detector.threshold) if text.strip() else []

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,8 @@ class Pretrained:
         """The network is used only for a model that is not on this machine yet. No code of the model's is run."""
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
+        if Path(name).is_absolute() and not Path(name).is_dir():
+            raise AnnotateError(f"The encoder {name!r} could not be loaded: there is no such folder.")
         reason = ""
         for offline in (True, False):
             options: dict[str, Any] = {"local_files_only": offline, "trust_remote_code": False}

@@ -28,7 +28,7 @@ def fit(
     examples = list(map(Example, essays, offsets.tolist()))
     dev, examples = examples[:kept_out], examples[kept_out:]
     network = new_network(settings.for_essays(len(examples)), scale_size, examples)
-    with checkpoint_in(cache, network.settings, scale_size, essays, offsets.tolist()) as checkpoint:
+    with checkpoint_in(cache, "scorer", network.settings, scale_size, essays, offsets.tolist()) as checkpoint:
         network.load_state_dict(train(network, examples, dev or examples, checkpoint, progress).best["aes"])
     return pack(network)
 

@@ -5,7 +5,7 @@ import json
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -44,13 +44,21 @@ class Run:
 
 
 @contextmanager
-def checkpoint_in(folder: Path | None, *run: object) -> Iterator[Path | None]:
-    """A file that is named by all that decides the run, and deleted when the run has ended well."""
+def checkpoint_in(folder: Path | None, kind: str, *run: object) -> Iterator[Path | None]:
+    """A file that is named by all that decides the run. It is kept only if the run is interrupted."""
     if folder is None:
         yield None
         return
     folder.mkdir(parents=True, exist_ok=True)
-    yield (path := folder / f"checkpoint-{hashlib.sha256(repr(run).encode()).hexdigest()[:16]}.safetensors")
+    path = folder / f"{kind}-checkpoint-{hashlib.sha256(repr(run).encode()).hexdigest()[:16]}.safetensors"
+    for outdated in set(folder.glob(f"{kind}-checkpoint-*.safetensors")) - {path}:
+        with suppress(OSError):
+            outdated.unlink()
+    try:
+        yield path
+    except Exception:
+        path.unlink(missing_ok=True)
+        raise
     path.unlink(missing_ok=True)
 
 

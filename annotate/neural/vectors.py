@@ -53,7 +53,7 @@ def from_file(path: Path, wanted: set[str]) -> dict[str, Floats]:
         raise AnnotateError(f"{path}: cannot be read ({error.strerror or error}).") from None
     except (ValueError, EOFError, IndexError):
         found = {}
-    if len({len(vector) for vector in found.values()}) != 1:
+    if len({len(vector) for vector in found.values()}) != 1 or not np.isfinite(list(found.values())).all():
         raise AnnotateError(f"{path}: this is not a word2vec or GloVe file with vectors for the essays' words.")
     return found
 
@@ -72,8 +72,7 @@ def _text(file: BufferedIOBase) -> Iterator[tuple[bytes, bytes]]:
     first = file.readline().removeprefix(b"\xef\xbb\xbf")
     if len(first.split()) == 2:
         first = file.readline()
-    spaces = first.strip().count(b" ")
-    for line in map(bytes.strip, chain([first], file)):
-        if line.count(b" ") == spaces:
-            word, _, values = line.partition(b" ")
-            yield word, values
+    fields = len(first.split())
+    for parts in map(bytes.split, chain([first], file)):
+        if len(parts) == fields:
+            yield parts[0], b" ".join(parts[1:])

@@ -40,4 +40,4 @@ def build(store: Store) -> None:
         if latest is None or latest.number > REPLAYED_ROUNDS:
             return
         names = [str(name) for name, _ in vendor.batch(store, project).rows]
-        vendor.record(store, project, [Mark(NAME, name, labels[name]) for name in names], "Replayed model labels")
+        vendor.record(store, project, [Mark(NAME, name, (labels[name],)) for name in names], "Replayed model labels")

@@ -5,21 +5,21 @@ Every call checks the token itself. A scorer knows an essay only by its ticket, 
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from annotate.errors import AnnotateError
 from annotate.marks import Span, merged
-from annotate.project import rounds, work
-from annotate.project.reading import MAX_COMMENT_CHARACTERS, own_read, store_read
+from annotate.project import qualification, rounds, serving
+from annotate.project.reading import checked_comment, own_read, store_read
 from annotate.project.team import AccessError, require_scorer
-from annotate.store import essays, jobs, leases
+from annotate.store import essays, leases
 from annotate.store import rounds as stored_rounds
 from annotate.store.database import Database, Store
 from annotate.store.leases import Lease
 from annotate.store.people import Person
 from annotate.store.projects import Project
-from annotate.store.reads import Judgement
+from annotate.store.reads import QUALIFICATION, REVIEW, VALIDITY, Judgement, Read
 
 LEASE_SECONDS = 600.0
 # Someone who leaves the page keeps their essay just long enough for a refresh.
@@ -30,16 +30,18 @@ MIN_READING_SECONDS = 0.4
 
 @dataclass(frozen=True)
 class View:
-    """All that the scoring screen gets. It has no id, no other score and no sign of the holdout."""
+    """All that the scoring screen gets. It has no id, no other score, and no sign of holdout or validity papers."""
 
-    state: Literal["essay", "scored", "waiting", "done"]
+    state: Literal["essay", "scored", "feedback", "waiting", "done"]
     scored_by_me: int
     message: str = ""
     ticket: int | None = None
     text: str = ""
-    score: str | None = None
+    scores: Sequence[str] = ()
+    code: str | None = None
     comment: str = ""
     errors: Sequence[Span] | None = None
+    practice: bool = False
 
 
 @dataclass(frozen=True)
@@ -53,28 +55,45 @@ class Desk:
         with self.store.writing() as db:
             return _serve(db, *require_scorer(db, self.token, self.project_id))
 
-    def submit(self, ticket: int, score: str, comment: str = "", errors: Sequence[Span] | None = None) -> View:
+    def submit(
+        self,
+        ticket: int,
+        scores: Sequence[str],
+        comment: str = "",
+        errors: Sequence[Span] | None = None,
+        code: str | None = None,
+    ) -> View:
         """Safe to repeat. A late score is kept, and a changed one is a correction."""
         with self.store.writing() as db:
             person, project, lease = self._lease(db, ticket)
-            point, seconds = project.rubric.scale.point(score), time.time() - lease.served_at
-            if lease.outcome == "skipped":
-                raise AnnotateError("You skipped this essay, so your score was not saved.")
-            if lease.outcome is None and 0 <= seconds < MIN_READING_SECONDS:
-                raise AnnotateError("That came too soon after the essay appeared, so it was not saved.")
-            timed = None if lease.outcome else seconds
-            marks = None if errors is None else merged(errors, len(essays.texts(db, [lease.essay_id])[0]))
-            judgement = Judgement(lease.essay_id, person.id, lease.round_id, point, _checked(comment), timed, marks)
-            if store_read(db, project, judgement) != "unchanged":
-                rounds.after_reads(db, project)
+            own, seconds = own_read(db, lease.essay_id, person.id, lease.purpose), time.time() - lease.served_at
+            _check_in_time(lease, seconds, own)
+            if code and code not in project.rubric.codes:
+                raise AnnotateError("That is no longer a condition code here. Load the page again.")
+            judgement = Judgement(
+                lease.essay_id,
+                person.id,
+                lease.round_id,
+                () if code else project.rubric.points(scores),
+                code or None,
+                checked_comment(comment),
+                None if lease.outcome else seconds,
+                None if errors is None else merged(errors, len(essays.texts(db, [lease.essay_id])[0])),
+            )
             leases.end(db, ticket, "read")
+            if lease.purpose == QUALIFICATION:
+                return _practise(db, person, project, lease, judgement)
+            if store_read(db, project, judgement, lease.purpose) not in ("unchanged", VALIDITY, REVIEW):
+                rounds.after_reads(db, project)
             return _serve(db, person, project)
 
     def skip(self, ticket: int, comment: str = "") -> View:
         with self.store.writing() as db:
             person, project, lease = self._lease(db, ticket)
+            if lease.purpose == QUALIFICATION:
+                raise AnnotateError("Qualification essays cannot be skipped.")
             if lease.outcome is None:
-                leases.end(db, ticket, "skipped", _checked(comment))
+                leases.end(db, ticket, "skipped", checked_comment(comment))
             return _serve(db, person, project)
 
     def keep(self, ticket: int, seconds: float = LEASE_SECONDS) -> None:
@@ -89,16 +108,8 @@ class Desk:
         with self.store.reading() as db:
             person, project = require_scorer(db, self.token, self.project_id)
             lease = leases.neighbour(db, person.id, project.id, ticket, earlier)
-            if lease and (read := own_read(db, lease.essay_id, person.id)):
-                return View(
-                    "scored",
-                    leases.scored_count(db, person.id, project.id),
-                    ticket=lease.id,
-                    text=essays.texts(db, [lease.essay_id])[0],
-                    score=project.rubric.scale.labels[read.point],
-                    comment=read.comment,
-                    errors=read.errors,
-                )
+            if lease and (read := own_read(db, lease.essay_id, person.id, lease.purpose)):
+                return _as_read(db, project, lease, read)
         if earlier:
             raise AnnotateError("You have scored nothing earlier.")
         return self.current()
@@ -111,46 +122,50 @@ class Desk:
         return person, project, lease
 
 
-def _checked(comment: str) -> str:
-    if len(comment) > MAX_COMMENT_CHARACTERS:
-        raise AnnotateError(f"A comment can have {MAX_COMMENT_CHARACTERS:,} characters at most.")
-    return comment.strip()
+def _check_in_time(lease: Lease, seconds: float, own: Read | None) -> None:
+    if lease.outcome == "skipped":
+        raise AnnotateError("You skipped this essay, so your score was not saved.")
+    if lease.outcome is None and 0 <= seconds < MIN_READING_SECONDS:
+        raise AnnotateError("That came too soon after the essay appeared, so it was not saved.")
+    if lease.outcome and own is None:
+        raise AnnotateError("Your lead withdrew this read, so it cannot be changed.")
+
+
+def _as_read(db: Database, project: Project, lease: Lease, read: Read) -> View:
+    return View(
+        "scored",
+        leases.scored_count(db, lease.person_id, project.id),
+        ticket=lease.id,
+        text=essays.texts(db, [lease.essay_id])[0],
+        scores=project.rubric.labels(read.points),
+        code=read.code,
+        comment=read.comment,
+        errors=read.errors,
+    )
+
+
+def _practise(db: Database, person: Person, project: Project, lease: Lease, judgement: Judgement) -> View:
+    """Only the first answer counts, since the right one is shown at once."""
+    if own_read(db, lease.essay_id, person.id, QUALIFICATION) is None:
+        store_read(db, project, judgement, QUALIFICATION)
+    read = own_read(db, lease.essay_id, person.id, QUALIFICATION)
+    assert read
+    message = qualification.feedback(db, project, person, read)
+    return replace(_as_read(db, project, lease, read), state="feedback", message=message, practice=True)
 
 
 def _serve(db: Database, person: Person, project: Project) -> View:
     now, scored = time.time(), leases.scored_count(db, person.id, project.id)
-    job = jobs.latest(db, project.id, work.ADVANCE)
-    training = job is not None and job.state != "done"
-    latest = stored_rounds.latest(db, project.id)
-    if latest and training and not latest.is_open:
-        rounds.open_stopgap(db, project, latest)
-        latest = stored_rounds.latest(db, project.id)
-
     running = leases.running(db, project.id, now)
     lease = next((lease for lease in running if lease.person_id == person.id), None)
     if lease is None:
-        if latest is None or not latest.is_open:
-            if training:
-                return View("waiting", scored, "The model is learning, and picking the next essays.")
-            return View("done", scored, "Nothing is left to score. Thank you.")
-        skipped = leases.skipped_by(db, person.id)
-        unread = [each for each in stored_rounds.unread(db, latest.id) if each.essay_id not in skipped]
-        held = {lease.essay_id: lease.expires_at for lease in running}
-        free = next((each for each in unread if each.essay_id not in held), None)
-        if free is None:
-            return View("waiting", scored, _why_waiting([held[each.essay_id] - now for each in unread]))
-        lease = leases.add(db, free.id, person.id, now, now + LEASE_SECONDS)
+        task = serving.next_task(db, project, person, running, scored)
+        if isinstance(task, serving.Nothing):
+            return View(task.state, scored, task.message)
+        latest = stored_rounds.latest(db, project.id)
+        lease = leases.add(db, project.id, latest.id if latest else None, task, person.id, now, now + LEASE_SECONDS)
     elif lease.expires_at < now + LEAVING_SECONDS:
         leases.extend(db, lease.id, now + LEASE_SECONDS)
-    return View("essay", scored, ticket=lease.id, text=essays.texts(db, [lease.essay_id])[0])
-
-
-def _why_waiting(seconds_left: list[float]) -> str:
-    if not seconds_left:
-        return "You skipped what is left of this round. Another scorer can take it, or your lead can close the round."
-    essays_ = "essay" if len(seconds_left) == 1 else f"{len(seconds_left)} essays"
-    minutes = int(min(seconds_left) // 60) + 1
-    return (
-        f"Someone else is reading the last {essays_} of this round. "
-        f"If they have left, you take over within {minutes} min."
-    )
+    practice = lease.purpose == QUALIFICATION
+    heading = qualification.stage(db, project, person).heading if practice else ""
+    return View("essay", scored, heading, lease.id, essays.texts(db, [lease.essay_id])[0], practice=practice)

@@ -64,6 +64,14 @@ def request_training(store: Store, project_id: int, name: str, marked: Sequence[
         work.request(db, project_id, work.TRAIN_DETECTOR)
 
 
+def try_again(store: Store, project_id: int) -> None:
+    with store.writing() as db:
+        for kind in (work.TRAIN_DETECTOR, work.DETECT):
+            if jobs.last_error(db, project_id, kind):
+                jobs.forget(db, project_id, kind)
+                work.request(db, project_id, kind)
+
+
 def cancel_training(store: Store, project_id: int) -> None:
     with store.writing() as db:
         detectors.drop_request(db, project_id)
@@ -89,6 +97,7 @@ def train(store: Store, project_id: int, progress: Progress) -> None:
         detector = train_detector(marked, for_detector(*Recipe.parse(request["model"])), store.cache, step)
         with store.writing() as db:
             if detectors.exists(db, request_id):
+                detectors.drop_request(db, project_id)
                 _attach(db, project_id, name, detector)
 
 
@@ -119,6 +128,6 @@ def _attach(db: Database, project_id: int, name: str, detector: Detector) -> Non
 
 
 def _changed(db: Database, project_id: int) -> None:
-    for kind in (work.TRAIN_DETECTOR, work.DETECT, work.EMBED):
+    for kind in (work.DETECT, work.EMBED):
         jobs.forget(db, project_id, kind)
     work.request(db, project_id, work.ADVANCE)

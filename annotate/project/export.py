@@ -1,71 +1,81 @@
-"""Every essay with its score, and every read."""
+"""Every essay with its score."""
 
-from datetime import UTC, datetime
+from collections.abc import Collection, Sequence
+from functools import cache
 
-from annotate.files.table import plain
 from annotate.files.writing import Cell, Sheet
+from annotate.project.cases import Case, Outcome
 from annotate.project.ledger import Ledger
-from annotate.store import essays, reads, versions
+from annotate.rubric import Rubric, plain
+from annotate.store import essays, versions
 from annotate.store.database import Store
 from annotate.store.projects import Project
+from annotate.store.versions import Predicted
 
 COLUMNS = ("essay_id", "score", "source", "machine_score", "confidence", "flags")
+CODE = "condition_code"
 
 
 def scores(store: Store, project: Project, with_text: bool = False) -> Sheet:
     """In input order, followed by the input's other columns. Machine scores all come from one model."""
     with store.reading() as db:
         ledger = Ledger.load(db, project)
-        complete = [version for version in versions.of_project(db, project.id) if version.scored_all]
-        predictions = versions.predictions(db, complete[-1].id) if complete else {}
+        delivered = versions.delivered(db, project.id)
+        predictions = versions.predictions(db, delivered.id) if delivered else {}
         entries = essays.entries(db, project.id)
         others = list(essays.other_columns(db, project.id))
         texts = essays.texts(db, [entry.id for entry in entries]) if with_text else None
-    labels = project.rubric.scale.labels
-    own = {read.essay_id: read for read in ledger.reads if read.purpose == "first"}
-    other_names = list({name: None for other in others for name in other})
+    rubric, coded = project.reported, any(case.outcome.code for case in ledger.cases.values())
+    overall, other_names = cache(rubric.overall), list({name: None for other in others for name in other})
+    traits = rubric.columns if len(rubric.traits) > 1 else []
     rows = []
     for index, entry in enumerate(entries):
-        row: list[Cell] = [entry.name, None, "pending", None, None, "blank"]
-        if entry.rank is not None:
-            read, guess = own.get(entry.id) or ledger.firsts.get(entry.rank), predictions.get(entry.rank)
-            machine, confidence = (labels[guess.point], round(guess.confidence, 3)) if guess else (None, None)
-            score, source = (labels[read.point], "human") if read else (machine, "machine" if guess else "pending")
-            row = [entry.name, score, source, machine, confidence, ""]
+        guess = None if entry.rank is None else predictions.get(entry.rank)
+        source, given = _given(ledger.case_of(entry), guess)
+        machine, confidence, *by_trait = machine_cells(rubric, guess)
+        row: list[Cell] = [entry.name, overall(given.points), source, machine, confidence]
+        row.append("blank" if entry.rank is None else "")
+        if traits:
+            row += rubric.labels(given.points) if given.points else [None] * len(traits)
+            row += by_trait
+        row += [given.code] * coded
         rows.append([*row, *(others[index].get(name, "") for name in other_names), *([texts[index]] if texts else [])])
-    columns = [*COLUMNS, *_apart(other_names), *(["essay"] if with_text else [])]
-    return Sheet(columns, rows, ["score", "machine_score"])
+    ours = [*COLUMNS, *traits, *trait_columns(rubric), *[CODE] * coded]
+    columns = [*ours, *_apart(other_names, [*ours, "essay"]), *["essay"] * with_text]
+    return Sheet(columns, rows, ["score", "machine_score", *traits, *trait_columns(rubric)[: len(traits)]])
 
 
-def history(store: Store, project: Project) -> Sheet:
-    """Every read in the order made, corrected ones too."""
-    with store.reading() as db:
-        every = reads.history(db, project.id)
-    corrected = {read.replaces for read in every}
-    rows = [
-        (
-            read.essay,
-            project.rubric.scale.labels[read.point],
-            read.person,
-            read.purpose,
-            "corrected" if read.id in corrected else "current",
-            read.round,
-            datetime.fromtimestamp(read.created_at, UTC).isoformat(timespec="seconds"),
-            None if read.seconds is None else round(read.seconds, 1),
-            read.comment,
-        )
-        for read in every
-    ]
-    columns = ["essay_id", "score", "scorer", "purpose", "status", "round", "time", "seconds", "comment"]
-    return Sheet(columns, rows, ["score"])
+def trait_columns(rubric: Rubric) -> list[str]:
+    """The model's columns for each trait, where there are several."""
+    names = rubric.columns if len(rubric.traits) > 1 else []
+    return [f"{kind}_{name}" for kind in ("machine", "confidence") for name in names]
 
 
-def _apart(names: list[str]) -> list[str]:
+def machine_cells(rubric: Rubric, guess: Sequence[Predicted] | None) -> list[Cell]:
+    """`machine_score`, `confidence`, and the trait columns. A total has no confidence."""
+    if guess is None:
+        return [None] * (2 + len(trait_columns(rubric)))
+    points, sure = [each.point for each in guess], [round(each.confidence, 3) for each in guess]
+    if len(guess) == 1:
+        return [rubric.overall(points), sure[0]]
+    return [rubric.overall(points), None, *rubric.labels(points), *sure]
+
+
+def _given(case: Case | None, guess: Sequence[Predicted] | None) -> tuple[str, Outcome]:
+    """Once a person has begun on an essay, it waits for people."""
+    if case and case.is_final:
+        return "human", case.outcome
+    if guess and not case:
+        return "machine", Outcome(tuple(each.point for each in guess))
+    return "pending", Outcome()
+
+
+def _apart(names: list[str], ours: Collection[str]) -> list[str]:
     """An input column named like one of ours, such as `score`, becomes `input_score`."""
-    ours = {plain(name) for name in (*COLUMNS, "essay")}
+    taken = {plain(name) for name in ours}
     renamed = []
     for name in names:
-        if plain(name) in ours:
+        if plain(name) in taken:
             name = f"input_{name}"
             while name in names:
                 name = f"input_{name}"

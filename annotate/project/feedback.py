@@ -1,16 +1,19 @@
 """Essays with their errors shown: as scorers marked them, or else as the detector found them."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import jinja2
 
 from annotate.files.writing import Sheet
-from annotate.marks import Span, pieces
-from annotate.project import export
+from annotate.marks import Marked, Span, pieces
+from annotate.project import export, rounds
+from annotate.project.ledger import Ledger
 from annotate.store import detectors, essays, reads
 from annotate.store.database import Database, Store
 from annotate.store.projects import Project
+from annotate.store.reads import FIRST, REVIEW, SECOND, Read
 
 CAUTIONS = {
     "scorer": "A scorer marked these errors.",
@@ -36,13 +39,32 @@ class Highlighted:
         return CAUTIONS[self.marked_by]
 
 
-def highlighted(db: Database, essay_id: int) -> Highlighted:
+def highlighted(db: Database, essay_id: int, with_detector: bool) -> Highlighted:
     [text] = essays.texts(db, [essay_id])
-    marked = [read.errors for read in reads.of_essay(db, essay_id) if read.errors is not None]
-    if marked:
-        return Highlighted(text, marked[0], "scorer")
-    found = detectors.found(db, essay_id)
+    if read := _marked_up(reads.of_essay(db, essay_id)):
+        return Highlighted(text, read.errors or (), "scorer")
+    found = detectors.found(db, essay_id) if with_detector else None
     return Highlighted(text) if found is None else Highlighted(text, found, "detector")
+
+
+def marked_for_training(db: Database, ledger: Ledger) -> list[Marked]:
+    """The training essays that a scorer marked up."""
+    found = [read for case in ledger.training if (read := _marked_up(case.compared))]
+    texts = essays.texts(db, [read.essay_id for read in found])
+    return [Marked(text, read.errors) for text, read in zip(texts, found, strict=True)]
+
+
+def marks_file(store: Store, project: Project) -> bytes:
+    """Those, as BEA-2019's JSON, to train a detector on."""
+    with store.reading() as db:
+        marked = marked_for_training(db, Ledger.load(db, project))
+    return "".join(json.dumps({"text": each.text, "edits": [[0, each.errors]]}) + "\n" for each in marked).encode()
+
+
+def _marked_up(standing: Sequence[Read]) -> Read | None:
+    return next(
+        (read for read in standing if read.errors is not None and read.purpose in (FIRST, SECOND, REVIEW)), None
+    )
 
 
 def sheet(store: Store, project: Project) -> Sheet:
@@ -67,5 +89,6 @@ def page(store: Store, project: Project) -> bytes:
 def _every(store: Store, project: Project) -> Iterator[tuple[Sequence[str | float | None], Highlighted]]:
     scores = export.scores(store, project).rows
     with store.reading() as db:
+        awaited = rounds.awaited(db, Ledger.load(db, project))
         for entry, row in zip(essays.entries(db, project.id), scores, strict=True):
-            yield row[:3], highlighted(db, entry.id)
+            yield row[:3], highlighted(db, entry.id, entry.rank not in awaited)

@@ -9,7 +9,9 @@ from dataclasses import dataclass
 from annotate import sampling
 from annotate.errors import AnnotateError
 from annotate.files.essays import Essay
-from annotate.project import settings, work
+from annotate.files.scores import Mark
+from annotate.project import settings, vendor, work
+from annotate.project.ledger import Ledger
 from annotate.project.team import clean_name
 from annotate.rubric import Rubric
 from annotate.store import essays as stored_essays
@@ -20,6 +22,7 @@ from annotate.store.projects import Project, Settings
 # Short transactions let scorers of other projects write in between.
 ESSAYS_PER_TRANSACTION = 500
 ABANDONED_SECONDS = 86_400
+EARLIER_SCORER = "Earlier scores"
 
 
 @dataclass(frozen=True)
@@ -52,8 +55,15 @@ def draft(
     return Draft(clean_name(name, "project"), essays, ranks, rubric, chosen, seed, barred)
 
 
-def create_project(store: Store, new: Draft, *, allow_same_essays: bool = False) -> Project:
-    """Store the essays and ask for round 1. The project appears whole, or not at all."""
+def create_project(
+    store: Store,
+    new: Draft,
+    *,
+    allow_same_essays: bool = False,
+    scores: Sequence[Mark] = (),
+    scorer: str = EARLIER_SCORER,
+) -> Project:
+    """Store the essays and any scores that they have, and ask for round 1. The project appears whole, or not at all."""
     fingerprint = _fingerprint(new.essays)
     with store.writing() as db:
         _check_new(db, new.name, fingerprint, allow_same_essays)
@@ -61,9 +71,13 @@ def create_project(store: Store, new: Draft, *, allow_same_essays: bool = False)
         project_id = projects.add(db, new.name, fingerprint, new.rubric, new.settings, new.seed, new.barred)
     try:
         _write_essays(store, project_id, new.essays, new.ranks)
+        with store.reading() as db:
+            matched = vendor.match(db, project_id, scores) if scores else {}
         with store.writing() as db:
             _check_new(db, new.name, fingerprint, allow_same_essays)
             projects.publish(db, project_id)
+            if matched:
+                vendor.store_marks(db, projects.get(db, project_id), matched, scorer, adjudicate=False)
             work.request(db, project_id, work.ADVANCE)
             return projects.get(db, project_id)
     except BaseException:
@@ -88,7 +102,9 @@ def find_project(store: Store, name: str | None = None) -> Project:
 def import_notes(store: Store, project: Project) -> list[str]:
     """What the lead should know about the essays that came in."""
     with store.reading() as db:
-        entries = stored_essays.entries(db, project.id)
+        entries, ledger = stored_essays.entries(db, project.id), Ledger.load(db, project)
+    scored = f"Earlier scores: {len(ledger.cases):,}. Of them {len(ledger.training):,} train the model."
+    earlier = [f"{scored} The rest have a code, or fell into the holdout or its reserve."] if ledger.cases else []
     first: dict[int, str] = {}
     blank = [repr(entry.name) for entry in entries if entry.rank is None]
     copies = [
@@ -100,7 +116,7 @@ def import_notes(store: Store, project: Project) -> list[str]:
         "Blank essays, which are not served or scored": blank,
         "Duplicates, with the same text as an earlier essay; each pair is read once and shares the score": copies,
     }
-    return [
+    return earlier + [
         f"{note}: {len(found):,} ({', '.join(found[:5])}{', …' if len(found) > 5 else ''})."
         for note, found in notes.items()
         if found

@@ -1,61 +1,110 @@
 """What a project's reads amount to: which of them train the model, and which measure it."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 
+from annotate.project.cases import Case
 from annotate.store import essays, reads
 from annotate.store.database import Database
+from annotate.store.essays import Entry
 from annotate.store.projects import Project
-from annotate.store.reads import Read
+from annotate.store.reads import FIRST, SECOND, Read
 
 
 @dataclass(frozen=True)
 class Ledger:
     project: Project
-    reads: list[Read]
+    history: list[Read]
     set_aside: set[int]
 
     @classmethod
     def load(cls, db: Database, project: Project) -> "Ledger":
-        return cls(project, reads.current(db, project.id), essays.set_aside_ranks(db, project.id))
+        return cls(project, reads.history(db, project.id), essays.set_aside_ranks(db, project.id))
 
     @cached_property
-    def firsts(self) -> dict[int, Read]:
-        """The first read of each text, by rank. Of copies that were each read, the earliest in the input counts."""
-        ordered = sorted(self.reads, key=lambda read: read.essay_id, reverse=True)
-        return {read.rank: read for read in ordered if read.purpose == "first"}
+    def reads(self) -> list[Read]:
+        return reads.standing(self.history)
 
     @cached_property
-    def training(self) -> list[Read]:
-        return [read for rank, read in sorted(self.firsts.items()) if rank >= self.project.barred]
+    def cases(self) -> dict[int, Case]:
+        """By essay, in input order."""
+        grouped: dict[int, list[Read]] = defaultdict(list)
+        for read in self.reads:
+            grouped[read.essay_id].append(read)
+        return {each: case for each in sorted(grouped) if (case := Case.of(self.project.policy, grouped[each]))}
+
+    @cached_property
+    def by_rank(self) -> dict[int, Case]:
+        """Of copies that were each read, the earliest in the input counts."""
+        return {case.first.rank: case for case in reversed(self.cases.values())}
+
+    def case_of(self, entry: Entry) -> Case | None:
+        """An essay's own reads, or else those of its copy."""
+        return self.cases.get(entry.id) or (None if entry.rank is None else self.by_rank.get(entry.rank))
+
+    @cached_property
+    def training(self) -> list[Case]:
+        barred = self.project.barred
+        return [case for rank, case in sorted(self.by_rank.items()) if rank >= barred and not case.outcome.code]
 
     @cached_property
     def training_ids(self) -> list[int]:
-        return [read.id for read in self.training]
+        return [read.id for case in self.training for read in (*case.counted, case.adjudication) if read]
 
     @cached_property
-    def scores(self) -> dict[int, int]:
-        """The training scores as the learner takes them: by row of the pool."""
-        return {read.rank - self.project.barred: read.point for read in self.training}
+    def scores(self) -> list[dict[int, int]]:
+        """For each trait, the training scores as the learner takes them: by row of the pool."""
+        return [
+            {case.first.rank - self.project.barred: case.outcome.points[trait] for case in self.training}
+            for trait in range(len(self.project.trait_ids))
+        ]
+
+    @cached_property
+    def unavailable(self) -> list[int]:
+        """Rows of the pool that have no score, and must not be picked."""
+        coded = {rank for rank, case in self.by_rank.items() if case.outcome.code}
+        ranks = coded | (self.set_aside - self.by_rank.keys())
+        return [rank - self.project.barred for rank in sorted(ranks) if rank >= self.project.barred]
+
+    @cached_property
+    def requeued(self) -> list[int]:
+        """Ranks whose only reads were withdrawn, in the pool or the holdout."""
+        lost = {read.rank for read in self.history if read.status == "withdrawn" and read.purpose in (FIRST, SECOND)}
+        reserve = range(self.project.settings.holdout, self.project.barred)
+        return [rank for rank in sorted(lost - self.by_rank.keys() - self.set_aside) if rank not in reserve]
+
+    @cached_property
+    def coded_holdout(self) -> set[int]:
+        holdout = self.project.settings.holdout
+        return {rank for rank, case in self.by_rank.items() if rank < holdout and case.by_rule.code}
 
     @cached_property
     def holdout_ranks(self) -> list[int]:
-        """In serving order, without the essays that nobody could score."""
-        ranks = range(self.project.settings.holdout)
-        return [rank for rank in ranks if rank in self.firsts or rank not in self.set_aside]
+        """In serving order, without the essays that have a code, or that nobody could score."""
+        ranks = (rank for rank in range(self.project.settings.holdout) if rank not in self.coded_holdout)
+        return [rank for rank in ranks if rank in self.by_rank or rank not in self.set_aside]
 
     @cached_property
     def unread_holdout(self) -> list[int]:
-        return [rank for rank in self.holdout_ranks if rank not in self.firsts]
+        return [rank for rank in self.holdout_ranks if rank not in self.by_rank]
 
     @cached_property
-    def measured(self) -> list[Read]:
-        """The holdout up to its first unread essay. Those read first, the short ones, are no random sample."""
-        return [self.firsts[rank] for rank in takewhile(self.firsts.__contains__, self.holdout_ranks)]
+    def measured(self) -> list[Case]:
+        """The holdout up to its first essay that lacks a read. Those read first, the short ones, are no random sample.
+
+        Their reference is `by_rule`: a lead who has seen the machine's score cannot move it by adjudicating.
+        """
+        cases = map(self.by_rank.get, self.holdout_ranks)
+        return [case for case in takewhile(lambda case: case and case.has_all_reads, cases) if case]
 
     @cached_property
     def pairs(self) -> list[tuple[Read, Read]]:
-        """Each second read, after the first read of its essay."""
-        first = {read.essay_id: read for read in self.reads if read.purpose == "first"}
-        return [(first[read.essay_id], read) for read in self.reads if read.purpose == "second"]
+        """Each later independent read, after the first read of its essay, where both have scores."""
+        every = ((case.first, read) for case in self.cases.values() for read in case.independent[1:])
+        return [(first, later) for first, later in every if not first.code and not later.code]
+
+    @cached_property
+    def disputed(self) -> list[Case]:
+        return [case for case in self.cases.values() if case.is_disputed]

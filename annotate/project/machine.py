@@ -18,7 +18,8 @@ from annotate.models import storage
 from annotate.models.base import Model
 from annotate.models.networks import NetworkScorer
 from annotate.parallel import Progress, Workers
-from annotate.rubric import Scale
+from annotate.project import export
+from annotate.rubric import Rubric
 from annotate.store import detectors, essays, projects, versions
 from annotate.store.database import Store
 from annotate.store.projects import Project
@@ -28,25 +29,29 @@ CHUNK = 1000
 CHUNK_CHARACTERS = 2_000_000
 HERE = Workers(jobs=1)
 
-# A model and its detector, as they are sent to another process.
-Stored = tuple[bytes, bytes | None]
+# The traits' models and their detector, as they are sent to another process.
+Stored = tuple[tuple[bytes, ...], bytes | None]
 
 
 def prepared(store: Store, project: Project) -> tuple[Learner, Texts]:
     """A learner over the pool, and the texts kept from it. A worker keeps their features between rounds."""
-    return _prepared(store, project.id, project.barred, project.seed, len(project.rubric.scale))
+    return _prepared(store, project.id, project.barred, project.seed)
+
+
+def learners(store: Store, project: Project) -> list[Learner]:
+    """One for each trait."""
+    return [prepared(store, project)[0].with_scale(len(trait.scale)) for trait in project.reported.traits]
 
 
 @lru_cache(maxsize=2)
-def _prepared(store: Store, project_id: int, barred: int, seed: int, points: int) -> tuple[Learner, Texts]:
+def _prepared(store: Store, project_id: int, barred: int, seed: int) -> tuple[Learner, Texts]:
     def pool(rows: Ints) -> Pool:
         return Pool(_texts(store, project_id, (rows + barred).tolist()), store.cache)
 
     with store.reading() as db:
         students = np.array(essays.students_by_rank(db, project_id)[barred:])
-    return Learner(len(students), pool, points, seed, students), Texts(
-        _texts(store, project_id, range(barred)), store.cache
-    )
+    kept_out = Texts(_texts(store, project_id, range(barred)), store.cache)
+    return Learner(len(students), pool, 2, seed, students), kept_out
 
 
 def _texts(store: Store, project_id: int, ranks: Sequence[int]) -> list[str]:
@@ -55,25 +60,28 @@ def _texts(store: Store, project_id: int, ranks: Sequence[int]) -> list[str]:
 
 
 def predicted(
-    model: Model, texts: Texts, ranks: Iterable[int], by_length: Iterable[int] | None = None
-) -> list[Predicted]:
-    prediction = model.predict(texts)
-    columns = (prediction.raw.tolist(), prediction.points.tolist(), prediction.confidence.tolist())
-    lengths: Iterable[int | None] = repeat(None) if by_length is None else by_length
-    return list(map(Predicted, ranks, *columns, lengths))
+    models: Sequence[Model], texts: Texts, ranks: Sequence[int], by_length: Sequence[Model] = ()
+) -> list[Sequence[Predicted]]:
+    """By essay, and then by trait."""
+    by_trait = []
+    for trait, model in enumerate(models):
+        prediction = model.predict(texts)
+        columns = (prediction.raw.tolist(), prediction.points.tolist(), prediction.confidence.tolist())
+        lengths = by_length[trait].predict(texts).points.tolist() if by_length else repeat(None)
+        by_trait.append(map(Predicted, ranks, *columns, lengths))
+    return list(zip(*by_trait, strict=True))
 
 
-def recalled(store: Store, project: Project, version: Version, rows: Ints, pool: Pool) -> Model | None:
-    """A stored network that looks up its predictions for this pool. None if it has not made them all yet."""
+def recalled(store: Store, project: Project, version: Version, rows: Ints, pool: Pool) -> list[Model]:
+    """Stored networks that look up their predictions for this pool. None if they have not made them all yet."""
     with store.reading() as db:
         known = versions.predictions(db, version.id, int(rows.max()) + project.barred + 1)
     ranks = (rows + project.barred).tolist()
-    if not known.keys() >= set(ranks):
-        return None
-    model = _load(_stored(store, version))
-    assert isinstance(model, NetworkScorer)
-    model.recall(pool, np.array([known[rank].raw for rank in ranks]))
-    return model
+    models = _load(_stored(store, version)) if known.keys() >= set(ranks) else []
+    for trait, model in enumerate(models):
+        assert isinstance(model, NetworkScorer)
+        model.recall(pool, np.array([known[rank][trait].raw for rank in ranks]))
+    return models
 
 
 def score_all(store: Store, project_id: int, progress: Progress = lambda _: None, workers: Workers = HERE) -> None:
@@ -111,11 +119,13 @@ def predict(
 
     def rows() -> Iterator[Sequence[Cell]]:
         done = 0
-        for scored in workers.map(_score_essays, ((arrays, project.rubric.scale, chunk) for chunk in _chunks(new))):
+        for scored in workers.map(_score_essays, ((arrays, project.reported, chunk) for chunk in _chunks(new))):
             yield from scored
             report(done := done + len(scored))
 
-    return Sheet(["essay_id", "machine_score", "confidence", "flags"], rows(), ["machine_score"])
+    by_trait = export.trait_columns(project.rubric)
+    numbers = ["machine_score", *by_trait[: len(project.trait_ids)]]
+    return Sheet(["essay_id", "machine_score", "confidence", "flags", *by_trait], rows(), numbers)
 
 
 def _chunks(stream: Iterable[Essay]) -> Iterator[list[Essay]]:
@@ -139,18 +149,19 @@ def _stored(store: Store, version: Version) -> Stored:
 
 
 @lru_cache(maxsize=1)
-def _load(arrays: Stored) -> Model:
-    model, detector = arrays
-    return storage.load(model, storage.load_detector(detector) if detector else None)
+def _load(arrays: Stored) -> list[Model]:
+    detector = storage.load_detector(arrays[1]) if arrays[1] else None
+    return [storage.load(each, detector) for each in arrays[0]]
 
 
-def _score_ranks(arrays: Stored, texts: list[str], ranks: list[int], cache: Path) -> list[Predicted]:
+def _score_ranks(arrays: Stored, texts: list[str], ranks: list[int], cache: Path) -> list[Sequence[Predicted]]:
     return predicted(_load(arrays), Texts(texts, cache), ranks)
 
 
-def _score_essays(arrays: Stored, scale: Scale, chunk: Sequence[Essay]) -> list[Sequence[Cell]]:
-    prediction = _load(arrays).predict(Texts([essay.text for essay in chunk]))
-    return [
-        (essay.id, None, None, "blank") if is_blank(essay.text) else (essay.id, scale.labels[point], round(sure, 3), "")
-        for essay, point, sure in zip(chunk, prediction.points.tolist(), prediction.confidence.tolist(), strict=True)
-    ]
+def _score_essays(arrays: Stored, rubric: Rubric, chunk: Sequence[Essay]) -> list[Sequence[Cell]]:
+    guesses = predicted(_load(arrays), Texts([essay.text for essay in chunk]), range(len(chunk)))
+    rows: list[Sequence[Cell]] = []
+    for essay, guess in zip(chunk, guesses, strict=True):
+        cells = export.machine_cells(rubric, None if (blank := is_blank(essay.text)) else guess)
+        rows.append([essay.id, *cells[:2], "blank" if blank else "", *cells[2:]])
+    return rows

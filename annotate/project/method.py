@@ -41,7 +41,7 @@ def usable(store: Store, ledger: Ledger) -> Method:
     slow, reader = Recipe.parse(method.recipe).is_slow, method.reader(store)
     if not slow and (reader is None or all(embeddings.is_cached(texts, reader) for texts in _needed(store, ledger))):
         return method
-    if ledger.scores or not slow:
+    if ledger.training or not slow:
         with store.writing() as db:
             work.request(db, ledger.project.id, work.FIT if slow else work.EMBED)
     return Method()
@@ -67,4 +67,4 @@ def embed_project(store: Store, project_id: int, progress: Progress) -> None:
 
 def _needed(store: Store, ledger: Ledger) -> list[Texts]:
     pupil, kept_out = machine.prepared(store, ledger.project)
-    return [pupil.working_set(ledger.scores)[1], kept_out, gp_encoder.probe(kept_out)]
+    return [pupil.working_set(ledger.scores[0])[1], kept_out, gp_encoder.probe(kept_out)]

@@ -7,9 +7,9 @@ from itertools import islice
 import numpy as np
 
 from annotate.errors import AnnotateError
-from annotate.project import work
+from annotate.project import seconds, work
 from annotate.project.ledger import Ledger
-from annotate.store import essays, leases, people, rounds
+from annotate.store import essays, leases, people, rereads, rounds, standings
 from annotate.store.database import Database, Store
 from annotate.store.projects import Project
 from annotate.store.rounds import Assignment, Round
@@ -21,24 +21,35 @@ PATIENCE_SECONDS = 20.0
 def open_round(db: Database, ledger: Ledger, picks: Sequence[int], strategy: str) -> None:
     """Mix the picked ranks with the next holdout essays. With neither, nothing is left to score."""
     project, settings = ledger.project, ledger.project.settings
-    picks = [rank for rank in picks if rank not in ledger.firsts]
+    again = [rank for rank in ledger.requeued if rank >= project.barred]
+    picks = [rank for rank in dict.fromkeys([*picks, *again]) if rank not in ledger.by_rank]
     holdout = ledger.unread_holdout[: max(settings.batch_size, -(-settings.holdout // 2))]
+    holdout = sorted({*holdout, *(rank for rank in ledger.requeued if rank < project.barred)})
     if not picks and not holdout:
         return
     latest = rounds.latest(db, project.id)
     number = latest.number + 1 if latest else 1
-    rng = np.random.default_rng([project.seed, number])
-    queue = rng.permutation([*picks, *holdout])
-    # The holdout keeps its order, so that what has been read of it is always a random sample.
-    queue[queue < project.barred] = holdout
-    rounds.add(db, project.id, number, strategy, essays.ids_by_rank(db, project.id, queue.tolist()))
+    rounds.add(db, project.id, number, strategy, _mixed(db, project, number, [*picks, *holdout]))
+
+
+def requeue(db: Database, project: Project) -> None:
+    """Add the essays whose reads were withdrawn to the open round. If none is open, the next one takes them."""
+    if (latest := rounds.latest(db, project.id)) and latest.is_open:
+        rounds.assign(db, latest.id, _mixed(db, project, latest.number, Ledger.load(db, project).requeued))
+
+
+def _mixed(db: Database, project: Project, number: int, ranks: Sequence[int]) -> list[int]:
+    """Shuffled, but the holdout keeps its order, so that what has been read of it is always a random sample."""
+    queue = np.random.default_rng([project.seed, number]).permutation(np.array(ranks, int))
+    queue[queue < project.barred] = np.sort(queue[queue < project.barred])
+    return essays.ids_by_rank(db, project.id, queue.tolist())
 
 
 def random_picks(db: Database, ledger: Ledger) -> list[int]:
     """The pool is in random order already, so its first unread essays are a random batch."""
     project = ledger.project
     pool = range(project.barred, essays.rank_count(db, project.id))
-    unread = (rank for rank in pool if rank not in ledger.firsts and rank not in ledger.set_aside)
+    unread = (rank for rank in pool if rank not in ledger.by_rank and rank not in ledger.set_aside)
     return list(islice(unread, project.settings.batch_size))
 
 
@@ -51,6 +62,7 @@ def open_stopgap(db: Database, project: Project, closed: Round) -> None:
 
 def after_reads(db: Database, project: Project) -> None:
     """Close the round if it is complete, and have the worker learn from whatever no open round will pass on."""
+    seconds.draw(db, project)
     latest = rounds.latest(db, project.id)
     if latest and latest.is_open:
         if rounds.unread(db, latest.id):
@@ -81,11 +93,20 @@ def set_aside(store: Store, project: Project, names: Collection[str]) -> None:
             after_reads(db, project)
 
 
+def awaited(db: Database, ledger: Ledger) -> set[int]:
+    """The ranks that someone is due to read blind: in the open round, in the holdout, or for a second time."""
+    latest = rounds.latest(db, project_id := ledger.project.id)
+    ids = [each.essay_id for each in rounds.unread(db, latest.id)] if latest and latest.is_open else []
+    ids += [task.essay_id for task in rereads.waiting(db, project_id)]
+    return {*(each.rank for each in essays.by_id(db, ids) if each.rank is not None), *ledger.unread_holdout}
+
+
 def blocking(db: Database, ledger: Ledger, round_: Round) -> list[Assignment]:
     """The holdout essay, if any, that an earlier round left unread, so that later holdout scores cannot count."""
-    if len(ledger.measured) + len(ledger.unread_holdout) == len(ledger.holdout_ranks):
+    unread = ledger.unread_holdout
+    if not unread or unread == ledger.holdout_ranks[-len(unread) :] or unread[0] in ledger.requeued:
         return []
-    [essay_id] = essays.ids_by_rank(db, ledger.project.id, ledger.unread_holdout[:1])
+    [essay_id] = essays.ids_by_rank(db, ledger.project.id, unread[:1])
     again = rounds.times_assigned(db, essay_id) > 1
     return [each for each in rounds.unread(db, round_.id) if again and each.essay_id == essay_id]
 
@@ -93,6 +114,7 @@ def blocking(db: Database, ledger: Ledger, round_: Round) -> list[Assignment]:
 def stuck(db: Database, project: Project, round_: Round) -> list[Assignment]:
     """Unread essays that every scorer of the project has skipped. With no scorers, one lead's skip is enough."""
     team = {person.id for person in people.members(db, project.id) if not person.is_lead}
+    team -= {each for each in team if standings.get(db, project.id, each).paused}
     skippers: dict[int, set[int]] = {}
     for skip in leases.skips(db, project.id):
         skippers.setdefault(skip.essay_id, set()).add(skip.person_id)

@@ -1,13 +1,13 @@
 """A project's settings: defaults, limits and changes."""
 
-from annotate import learner
+from annotate import learner, resolution
 from annotate.errors import AnnotateError
 from annotate.models import Recipe
 from annotate.project import work
 from annotate.rubric import Rubric
-from annotate.store import jobs, projects, rounds
-from annotate.store.database import Store
-from annotate.store.projects import Settings
+from annotate.store import jobs, projects, reads, rounds
+from annotate.store.database import Database, Store
+from annotate.store.projects import Project, Settings
 
 DEFAULT_HOLDOUT = 100
 MAX_RESERVE = 1000
@@ -55,7 +55,7 @@ def change(
     rubric: Rubric | None = None,
     marking: bool | None = None,
 ) -> Settings:
-    """The open round stays as it is, but a new model is trained at once. A new rubric must keep the scale."""
+    """The open round stays as it is, but a new model is trained at once."""
     with store.writing() as db:
         project = projects.get(db, project_id)
         old = project.settings
@@ -72,9 +72,8 @@ def change(
                 "when the project began, and the rest are no longer a random sample."
             )
         if rubric is not None:
-            if rubric.scale != project.rubric.scale:
-                raise AnnotateError(f"The scale of a project cannot change; it is {project.rubric.scale}.")
-            projects.set_rubric(db, project, rubric)
+            _check_rubric(db, project, rubric)
+            projects.set_rubric(db, project_id, rubric)
         if new.model != old.model:
             jobs.forget(db, project_id, work.EMBED)
             jobs.forget(db, project_id, work.FIT)
@@ -92,3 +91,15 @@ def _check(settings: Settings) -> None:
     learner.check_batch_size(settings.batch_size)
     if settings.holdout < 0:
         raise AnnotateError("The holdout cannot be negative.")
+
+
+def _check_rubric(db: Database, project: Project, new: Rubric) -> None:
+    """Once there are reads, each trait keeps its place and its scale. It may be renamed."""
+    resolution.reported(new, project.policy.resolution)
+    if not reads.any_made(db, project.id):
+        return
+    old = project.rubric
+    if [trait.scale for trait in new.traits] != [trait.scale for trait in old.traits]:
+        raise AnnotateError(f"Essays have been scored, so the traits and the scale cannot change: {old.scales}.")
+    if any(name in old.columns and name != was for name, was in zip(new.columns, old.columns, strict=True)):
+        raise AnnotateError(f"Essays have been scored, so the traits must keep their order: {', '.join(old.columns)}.")

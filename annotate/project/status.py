@@ -8,17 +8,19 @@ import pandas as pd
 from annotate.metrics.intervals import MIN_ESSAYS
 from annotate.models import Recipe
 from annotate.project import demo
+from annotate.project.measures import Quality
 from annotate.project.progress import ACCEPTABLE_QWK, Progress
 
 WAY_OUT = "set it aside for the model (in a file of scores, write skip)."
 
 
 def as_json(state: Progress) -> dict[str, Any]:
-    estimate = state.qwk
+    project = state.project
     return {
-        "project": state.project.name,
-        "scale": list(state.project.rubric.scale.labels),
-        **asdict(state.project.settings),
+        "project": project.name,
+        "scale": list(project.rubric.traits[0].scale.labels) if len(project.trait_ids) == 1 else None,
+        **asdict(project.settings),
+        **asdict(project.policy),
         "essays": state.counts.essays,
         "blank": state.counts.blank,
         "duplicates": state.counts.copies,
@@ -30,14 +32,27 @@ def as_json(state: Progress) -> dict[str, Any]:
         "holdout_scores": state.holdout_scores,
         "holdout_measured": state.holdout_measured,
         "holdout_set_aside": state.holdout_set_aside,
-        "holdout_qwk": estimate and estimate.value,
-        "holdout_qwk_low": estimate and estimate.low,
-        "holdout_qwk_high": estimate and estimate.high,
-        "human_qwk": state.human_qwk,
-        "holdout_human_qwk": state.holdout_human_qwk,
+        "holdout_coded": state.holdout_coded,
+        "rereads_waiting": state.rereads,
+        "disputed": state.disputed,
         "embedding": state.embedding,
         "fitting": state.fitting,
         "error": state.error,
+        **_figures(state.main),
+        "traits": [
+            {"name": each.name, "scale": list(each.labels), **_figures(each)} for each in state.qualities if each.labels
+        ],
+    }
+
+
+def _figures(quality: Quality) -> dict[str, Any]:
+    estimate = quality.qwk
+    return {
+        "holdout_qwk": estimate and estimate.value,
+        "holdout_qwk_low": estimate and estimate.low,
+        "holdout_qwk_high": estimate and estimate.high,
+        "human_qwk": quality.human_qwk,
+        "holdout_human_qwk": quality.holdout_human_qwk,
         "curve": [
             {
                 "round": point.round,
@@ -48,7 +63,7 @@ def as_json(state: Progress) -> dict[str, Any]:
                 "qwk_high": point.qwk and point.qwk.high,
                 "length_qwk": point.length_qwk,
             }
-            for point in state.curve
+            for point in quality.curve
         ],
     }
 
@@ -62,34 +77,63 @@ def as_text(state: Progress) -> str:
         *(text for _, text in background_work(state)),
         *warnings(state),
     ]
-    if state.qwk:
+    for each in state.qualities:
+        tables = _tables(each)
+        lines += ["", f"{each.name}:", *tables[1:]] if tables and len(state.qualities) > 1 else tables
+    return "\n".join(lines)
+
+
+def _tables(quality: Quality) -> list[str]:
+    lines = []
+    if quality.qwk:
         lines += ["", "Round  Training scores   QWK   95% interval   Length alone"]
         lines += [
             f"{point.round:5}  {point.training_scores:15}  {point.qwk.value:5.2f}  "
             f"{point.qwk.low:5.2f} to {point.qwk.high:4.2f}  {point.length_qwk:13.2f}"
-            for point in state.curve
+            for point in quality.curve
             if point.qwk
         ]
-    if state.confusion is not None:
-        labels = list(state.project.rubric.scale.labels)
-        matrix = pd.DataFrame(state.confusion, labels, labels)
+    if quality.human_qwk is not None:
+        lines += ["", f"Scorers agree with each other at QWK {quality.human_qwk:.3f}."]
+    if quality.confusion is not None:
+        matrix = pd.DataFrame(quality.confusion, list(quality.labels), list(quality.labels))
         matrix["all"] = matrix.sum(axis=1)
         matrix.loc["all"] = matrix.sum()
         lines += ["", "Holdout essays by human score (rows) and machine score (columns):", matrix.to_string()]
-    return "\n".join(lines)
+    return lines
+
+
+def traits_table(state: Progress) -> pd.DataFrame:
+    rows = [
+        (
+            each.name,
+            each.qwk.text("{:.2f}") if each.qwk else "–",
+            f"{each.curve[-1].length_qwk:.2f}" if each.qwk else "–",
+            "–" if each.human_qwk is None else f"{each.human_qwk:.2f}",
+        )
+        for each in state.qualities
+    ]
+    return pd.DataFrame(rows, columns=["Trait", "Holdout QWK", "Length alone", "Scorer with scorer"])
 
 
 def quality(state: Progress) -> str:
     """How good the model is, how sure that is, and what to do next."""
-    if not state.curve:
+    weakest = state.weakest
+    if not weakest.curve and state.round.number > 1 and state.training_scores:
+        return "The model is being trained again."
+    if not weakest.curve:
         return "There is no model yet. The first is trained when round 1 has been scored."
     if state.project.settings.holdout == 0:
         return "Agreement is not estimable: this project has no holdout to measure the model on."
-    if state.qwk is None:
+    if weakest.qwk is None:
         if state.holdout_measured < MIN_ESSAYS:
-            return "Agreement is not estimable yet: too few holdout essays have been scored."
+            return (
+                "Agreement is not estimable yet: too few holdout essays have been scored"
+                + " twice" * state.project.policy.reads_twice
+                + "."
+            )
         return "Agreement is not estimable yet: every holdout score so far is the same."
-    estimate, line = state.qwk, f"{ACCEPTABLE_QWK:.2f}"
+    estimate, line = weakest.qwk, f"{ACCEPTABLE_QWK:.2f}"
     if estimate.low >= ACCEPTABLE_QWK:
         advice = f"The whole interval is above {line}, the usual bar. You can export, or score on to improve it."
     elif estimate.high < ACCEPTABLE_QWK:
@@ -99,9 +143,10 @@ def quality(state: Progress) -> str:
             f"The interval includes {line}, the usual bar, so it is too early to say. "
             "More rounds improve the model, and a larger holdout narrows the interval."
         )
+    where = f" on its weakest trait, {weakest.name}," if len(state.qualities) > 1 else ""
     return (
-        f"On {state.holdout_measured} holdout essays, the model agrees with your scorers at QWK {estimate.value:.2f} "
-        f"(95% interval {estimate.low:.2f} to {estimate.high:.2f}). {advice}"
+        f"On {state.holdout_measured} holdout essays, the model agrees with your scorers{where} "
+        f"at QWK {estimate.value:.2f} (95% interval {estimate.low:.2f} to {estimate.high:.2f}). {advice}"
     )
 
 
@@ -117,12 +162,13 @@ def round_summary(state: Progress) -> str:
 def background_work(state: Progress) -> list[tuple[float, str]]:
     """The share done of each slow job, and what it means."""
     reader = "encoder" if Recipe.parse(state.project.settings.model).embeds_with else "detector"
-    in_use = Recipe.parse(state.curve[-1].model).name if state.curve else "gp"
+    curve = state.main.curve
+    in_use = f"{Recipe.parse(curve[-1].model).name} on {curve[-1].training_scores:,} scores" if curve else "gp"
     jobs = (
         (state.embedding, f"The {reader} has read {{:.0%}} of the essays. Until it is done, rounds use gp alone."),
         (
             state.fitting,
-            f"A network is {{:.0%}} trained. Until it is ready, rounds go on with the last model, {in_use}.",
+            f"A network is {{:.0%}} trained. Until it is ready, rounds and exports use {in_use}.",
         ),
     )
     return [(share, text.format(share)) for share, text in jobs if share is not None]
@@ -141,4 +187,23 @@ def warnings(state: Progress) -> list[str]:
         )
     if state.holdout_set_aside:
         found.append(f"Holdout essays left out because nobody could score them: {state.holdout_set_aside}.")
+    if state.holdout_coded:
+        found.append(f"Holdout essays left out because they got a condition code: {state.holdout_coded}.")
+    return [*found, *state.scorer_warnings, *unsettled(state)]
+
+
+def unsettled(state: Progress) -> list[str]:
+    """Hand scores that may still change."""
+    found = []
+    if state.unfinished:
+        found.append(f"Hand-scored essays that are pending, for a second read or adjudication: {state.unfinished:,}.")
+    if state.disputed:
+        found.append(
+            f"Essays whose reads are too far apart: {state.disputed:,}. Settle them under Team, Review. "
+            f"Until then they are resolved by the rule ({state.project.policy.resolution})."
+        )
     return found
+
+
+def export_warnings(state: Progress) -> list[str]:
+    return [*filter(None, [state.error]), *(text for _, text in background_work(state)), *unsettled(state)]

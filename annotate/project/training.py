@@ -2,16 +2,16 @@
 
 from annotate import learner
 from annotate.errors import AnnotateError
-from annotate.marks import Marked
 from annotate.models import Recipe, storage
 from annotate.models.base import Model
 from annotate.parallel import Progress
-from annotate.project import machine, method, rounds, work
+from annotate.project import feedback, machine, method, rounds, work
 from annotate.project.ledger import Ledger
 from annotate.project.method import Method
-from annotate.store import essays, jobs, projects, versions
+from annotate.store import essays, jobs, projects, reads, versions
 from annotate.store import rounds as stored_rounds
 from annotate.store.database import Database, StorageError, Store
+from annotate.store.projects import Project
 from annotate.store.rounds import Round
 from annotate.store.versions import Version
 
@@ -43,8 +43,8 @@ def warm_up(store: Store, project_id: int) -> None:
     """Work out the features while people score, so that the round's end need not wait for them."""
     with store.reading() as db:
         ledger = Ledger.load(db, projects.get(db, project_id))
-    pupil, kept_out = machine.prepared(store, ledger.project)
-    pupil.fit(learner.DEFAULT_MODEL, ledger.scores or {0: 0}).predict(kept_out)
+    pupil, (_, kept_out) = machine.learners(store, ledger.project)[0], machine.prepared(store, ledger.project)
+    pupil.fit(learner.DEFAULT_MODEL, ledger.scores[0] or {0: 0}).predict(kept_out)
 
 
 def fit_slowly(store: Store, project_id: int, progress: Progress) -> None:
@@ -52,7 +52,7 @@ def fit_slowly(store: Store, project_id: int, progress: Progress) -> None:
     with store.reading() as db:
         ledger = Ledger.load(db, projects.get(db, project_id))
         wanted, last_round = Method.wanted(db, ledger.project), stored_rounds.latest(db, project_id)
-        if not Recipe.parse(wanted.recipe).is_slow or not ledger.scores or _has_version(db, ledger, wanted):
+        if not Recipe.parse(wanted.recipe).is_slow or not ledger.training or _has_version(db, ledger, wanted):
             return
 
     def step(share: float) -> None:
@@ -68,6 +68,7 @@ def fit_slowly(store: Store, project_id: int, progress: Progress) -> None:
     except StorageError:
         raise
     except Exception as error:
+        _train(store, ledger, _last_closed(last_round), Method())
         raise AnnotateError(f"{str(error).rstrip('.')}. Rounds go on with gp, and the next one tries again.") from error
 
 
@@ -75,55 +76,66 @@ def _learn_and_pick(store: Store, ledger: Ledger, last_round: Round | None) -> N
     project, settings, closed = ledger.project, ledger.project.settings, _last_closed(last_round)
     usable = method.usable(store, ledger)
     with store.reading() as db:
-        newest = versions.latest(db, project.id)
-        network_failed = jobs.last_error(db, project.id, work.FIT)
-    # A network that is a round or two behind stays the project's model, and steers the picks, until the next is ready.
-    stays = newest and newest.recipe == settings.model and Recipe.parse(newest.recipe).is_slow and not network_failed
+        newest, is_trained = versions.latest(db, project.id), _has_version(db, ledger, usable)
+        stays = _network_stays(db, project)
     if last_round and last_round.is_open:
-        if ledger.scores and closed and not stays and (not newest or newest.round < closed or _of(newest) != usable):
+        if ledger.training and (closed or newest) and not stays and not is_trained:
             _train(store, ledger, closed, usable)
         return
-    pupil, recipe, model = machine.prepared(store, project)[0], usable.recipe, None
-    unavailable = [rank - project.barred for rank in ledger.set_aside if rank >= project.barred]
+    pupils, recipe, models = machine.learners(store, project), usable.recipe, []
     if newest and stays:
-        at_hand = pupil.working_set(ledger.scores, settings.batch_size + len(unavailable))
-        if model := machine.recalled(store, project, newest, *at_hand):
+        at_hand = pupils[0].working_set(ledger.scores[0], settings.batch_size + len(ledger.unavailable))
+        if models := machine.recalled(store, project, newest, *at_hand):
             recipe = newest.recipe
-    elif ledger.scores:
-        model = _train(store, ledger, closed, usable)
-    picks = pupil.pick(settings.strategy, settings.batch_size, ledger.scores, recipe, model, unavailable)
+    elif ledger.training:
+        models = _train(store, ledger, closed, usable)
+    picks = learner.pick_for_traits(
+        pupils, settings.strategy, settings.batch_size, ledger.scores, recipe, models, ledger.unavailable
+    )
     with store.writing() as db:
         if stored_rounds.latest(db, project.id) == last_round:
             now = Ledger.load(db, projects.get(db, project.id))
             rounds.open_round(db, now, [row + project.barred for row in picks], settings.strategy)
 
 
-def _train(store: Store, ledger: Ledger, closed: int, how: Method, progress: Progress = lambda _: None) -> Model:
-    """Fit a model, and store it with its predictions for holdout, reserve and the part of the pool that is at hand."""
-    project = ledger.project
-    pupil, kept_out = machine.prepared(store, project)
+def _train(store: Store, ledger: Ledger, closed: int, how: Method, progress: Progress | None = None) -> list[Model]:
+    """Fit each trait's model, and store them with predictions for holdout, reserve and the pool's part at hand."""
+    project, (_, kept_out) = ledger.project, machine.prepared(store, ledger.project)
     with store.reading() as db:
-        began_after = versions.latest(db, project.id)
-        with_marks = [read for read in ledger.training if read.errors is not None]
-        texts = essays.texts(db, [read.essay_id for read in with_marks])
-    marked = [Marked(text, read.errors) for text, read in zip(texts, with_marks, strict=True)]
-    model = pupil.fit(how.recipe, ledger.scores, detector=how.detector(store), marked=marked, progress=progress)
-    rows, at_hand = pupil.working_set(ledger.scores)
-    predicted = machine.predicted(model, at_hand, (rows + project.barred).tolist())
+        began_after, marked = versions.latest(db, project.id), feedback.marked_for_training(db, ledger)
+    traits = list(zip(machine.learners(store, project), ledger.scores, strict=True))
+    models: list[Model] = []
+    for pupil, scores in traits:
+
+        def step(share: float) -> None:
+            if progress:
+                progress((len(models) + share) / len(traits))
+
+        models.append(pupil.fit(how.recipe, scores, detector=how.detector(store), marked=marked, progress=step))
+    rows, at_hand = pupil.working_set(scores)
+    predicted = machine.predicted(models, at_hand, (rows + project.barred).tolist())
     if project.barred:
-        by_length = pupil.fit(learner.BASELINE, ledger.scores).predict(kept_out).points
-        predicted += machine.predicted(model, kept_out, range(project.barred), by_length.tolist())
-    arrays = storage.dump(model)
+        by_length = [pupil.fit(learner.BASELINE, scores) for pupil, scores in traits]
+        predicted += machine.predicted(models, kept_out, range(project.barred), by_length)
+    arrays = list(map(storage.dump, models))
+    version = Version(0, closed, how.recipe, len(ledger.training), False, how.detector_id)
     with store.writing() as db:
         if _has_version(db, ledger, how) or _overtaken(db, ledger, how, began_after):
-            return model
-        version_id = versions.add(db, project, closed, how.recipe, how.detector_id, ledger.training_ids, arrays)
+            return models
+        version_id = versions.add(db, project, version, ledger.training_ids, arrays)
         versions.add_predictions(db, project, version_id, predicted)
         if len(predicted) == essays.rank_count(db, project.id):
             versions.mark_scored_all(db, project, version_id)
         else:
             work.request(db, project.id, work.SCORE_ALL)
-    return model
+    return models
+
+
+def _network_stays(db: Database, project: Project) -> bool:
+    """A network that is a round or two behind stays the model, and steers the picks, until the next is ready."""
+    newest = versions.latest(db, project.id)
+    is_network = newest is not None and newest.recipe == project.settings.model and Recipe.parse(newest.recipe).is_slow
+    return is_network and not jobs.last_error(db, project.id, work.FIT)
 
 
 def _last_closed(latest: Round | None) -> int:
@@ -140,10 +152,12 @@ def _has_version(db: Database, ledger: Ledger, how: Method) -> bool:
 
 
 def _overtaken(db: Database, ledger: Ledger, how: Method, began_after: Version | None) -> bool:
-    """Whether the lead chose another method meanwhile, or another process stored a model that may know more."""
+    """Whether the lead changed what it rests on meanwhile, or another process stored a model that may know more."""
     project = projects.get(db, ledger.project.id)
     wanted, newest = Method.wanted(db, project), versions.latest(db, project.id)
-    if how not in (wanted, Method()):
+    if how not in (wanted, Method()) or project.policy.resolution != ledger.project.policy.resolution:
+        return True
+    if not reads.withdrawn_ids(db, project.id).isdisjoint(ledger.training_ids):
         return True
     if newest is None or (began_after and newest.id == began_after.id):
         return False

@@ -3,20 +3,23 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from annotate.errors import AnnotateError
 from annotate.files.scores import Mark
 from annotate.files.writing import Sheet
 from annotate.project import rounds
+from annotate.project.adjudication import store_adjudication
 from annotate.project.reading import own_read, store_read
 from annotate.project.team import clean_name
-from annotate.store import essays, people
+from annotate.store import essays, people, projects, rereads, standings
 from annotate.store import rounds as stored_rounds
-from annotate.store.database import Store
+from annotate.store.database import Database, Store
 from annotate.store.essays import Entry
 from annotate.store.projects import Project
-from annotate.store.reads import Judgement
+from annotate.store.reads import UNSETTLED, Judgement
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,8 @@ class Receipt:
 
     first: int = 0
     second: int = 0
+    review: int = 0
+    adjudication: int = 0
     corrected: int = 0
     unchanged: int = 0
     skipped: int = 0
@@ -33,6 +38,8 @@ class Receipt:
     def __str__(self) -> str:
         others = {
             "second reads": self.second,
+            "reads of likely slips": self.review,
+            "adjudications": self.adjudication,
             "corrections": self.corrected,
             "already recorded": self.unchanged,
             "skipped": self.skipped,
@@ -41,50 +48,75 @@ class Receipt:
         return "; ".join([f"New scores: {self.first}", *(f"{kind}: {n}" for kind, n in others.items() if n)]) + "."
 
 
-def batch(store: Store, project: Project, blind: bool = False) -> Sheet:
-    """The open round's essays that still need a first read, in serving order."""
+def batch(store: Store, project: Project, blind: bool = False, second_reader: str | None = None) -> Sheet:
+    """The open round's essays that still need a first read, or those that wait for another which this person may give.
+
+    Several traits get an empty column each.
+    """
     with store.reading() as db:
-        latest = stored_rounds.latest(db, project.id)
-        unread = stored_rounds.unread(db, latest.id) if latest and latest.is_open else []
-        texts = essays.texts(db, [each.essay_id for each in unread])
-    names = [each.blind_name if blind else each.name for each in unread]
-    return Sheet(["essay_id", "essay"], list(zip(names, texts, strict=True)))
+        if second_reader is None:
+            latest = stored_rounds.latest(db, project.id)
+            ids = [each.essay_id for each in stored_rounds.unread(db, latest.id)] if latest and latest.is_open else []
+        else:
+            person = people.named(db, " ".join(second_reader.split()))
+            ids = [task.essay_id for task in rereads.waiting(db, project.id, person.id if person else None)]
+            ids = np.random.default_rng(project.seed).permutation(ids).tolist()  # Else the holdout would come first.
+        names = [each.blind_name if blind else each.name for each in essays.by_id(db, ids)]
+        texts = essays.texts(db, ids)
+    traits = project.rubric.columns if len(project.trait_ids) > 1 else []
+    rows = [(name, text, *[None] * len(traits)) for name, text in zip(names, texts, strict=True)]
+    return Sheet(["essay_id", "essay", *traits], rows)
 
 
-def record(store: Store, project: Project, marks: Sequence[Mark], scorer: str) -> Receipt:
+def record(store: Store, project: Project, marks: Sequence[Mark], scorer: str, adjudicate: bool = False) -> Receipt:
     """Store all the scores, or none. An essay marked as skipped is served no more."""
-    scorer = clean_name(scorer, "scorer")
     with store.reading() as db:
-        matched = _match(marks, essays.entries(db, project.id))
-        for mark, text in zip(matched.values(), essays.texts(db, list(matched)), strict=True):
-            if not _letters(text).startswith(_letters(mark.text)):
-                raise AnnotateError(f"{mark.where}: this project's essay {mark.essay_id!r} has another text.")
-    outcomes: Counter[str] = Counter(empty=len(marks) - len(matched))
+        matched = match(db, project.id, marks)
     with store.writing() as db:
-        person = people.named(db, scorer) or people.add(db, scorer, "scorer")
-        if person.removed:
-            raise AnnotateError(f"{person.name!r} was removed from this workspace. Invite them again first.")
-        latest = stored_rounds.latest(db, project.id)
-        for essay_id, mark in matched.items():
-            if mark.point is None:
-                essays.set_aside(db, [essay_id])
-                outcomes["skipped"] += 1
-                continue
-            own = own_read(db, essay_id, person.id)
-            comment = mark.comment or (own.comment if own else "")
-            judgement = Judgement(
-                essay_id,
-                person.id,
-                latest.id if latest else None,
-                mark.point,
-                comment,
-                None,
-                own.errors if own else None,
-            )
-            outcomes[store_read(db, project, judgement)] += 1
-        if outcomes["first"] or outcomes["corrected"] or outcomes["skipped"]:
-            rounds.after_reads(db, project)
+        receipt = store_marks(db, projects.get(db, project.id), matched, scorer, adjudicate)
+    return replace(receipt, empty=len(marks) - len(matched))
+
+
+def match(db: Database, project_id: int, marks: Sequence[Mark]) -> dict[int, Mark]:
+    matched = _match(marks, essays.entries(db, project_id))
+    for mark, text in zip(matched.values(), essays.texts(db, list(matched)), strict=True):
+        if not _letters(text).startswith(_letters(mark.text)):
+            raise AnnotateError(f"{mark.where}: this project's essay {mark.essay_id!r} has another text.")
+    return matched
+
+
+def store_marks(db: Database, project: Project, matched: dict[int, Mark], scorer: str, adjudicate: bool) -> Receipt:
+    scorer = clean_name(scorer, "scorer")
+    person = people.named(db, scorer) or people.add(db, scorer, "scorer")
+    if person.removed:
+        raise AnnotateError(f"{person.name!r} was removed from this workspace. Invite them again first.")
+    if standings.get(db, project.id, person.id).paused:
+        raise AnnotateError(f"{person.name!r} is paused in this project. Resume them first.")
+    latest, outcomes = stored_rounds.latest(db, project.id), Counter[str]()
+    for essay_id, mark in matched.items():
+        try:
+            judgement = Judgement(essay_id, person.id, latest.id if latest else None, ())
+            outcomes[_store(db, project, judgement, mark, adjudicate)] += 1
+        except AnnotateError as error:
+            raise AnnotateError(f"{mark.where}: {str(error)[0].lower()}{str(error)[1:]}") from None
+    if outcomes.keys() - {"unchanged"}:
+        rounds.after_reads(db, project)
     return Receipt(**outcomes)
+
+
+def _store(db: Database, project: Project, judgement: Judgement, mark: Mark, adjudicate: bool) -> str:
+    if mark.skipped:
+        essays.set_aside(db, [judgement.essay_id])
+        return "skipped"
+    points = tuple(UNSETTLED if point is None else point for point in mark.points)
+    judgement = replace(judgement, points=points, code=mark.code, comment=mark.comment)
+    if adjudicate:
+        return store_adjudication(db, project, judgement)
+    if UNSETTLED in points:
+        raise AnnotateError(f"There is no score for {project.rubric.traits[points.index(UNSETTLED)].name}.")
+    if own := own_read(db, judgement.essay_id, judgement.person_id):
+        judgement = replace(judgement, comment=mark.comment or own.comment, errors=own.errors)
+    return store_read(db, project, judgement)
 
 
 def _letters(text: str) -> str:
@@ -97,7 +129,7 @@ def _match(marks: Sequence[Mark], entries: Sequence[Entry]) -> dict[int, Mark]:
     by_name = {entry.blind_name: entry for entry in entries} | {entry.name: entry for entry in entries}
     matched: dict[int, Mark] = {}
     for mark in marks:
-        if mark.point is None and not mark.skipped:
+        if mark.is_empty:
             continue
         entry = by_name.get(mark.essay_id)
         if entry is None:

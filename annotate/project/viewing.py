@@ -2,44 +2,46 @@
 
 from dataclasses import dataclass
 
-from annotate.errors import AnnotateError
-from annotate.project import feedback
+from annotate.files.writing import Sheet
+from annotate.project import feedback, history, rounds
+from annotate.project.cases import Case
 from annotate.project.feedback import Highlighted
-from annotate.store import essays, reads, rounds, versions
+from annotate.project.ledger import Ledger
+from annotate.store import essays, versions
 from annotate.store.database import Store
 from annotate.store.projects import Project
-from annotate.store.reads import Read
 from annotate.store.versions import Predicted
 
 
 @dataclass(frozen=True)
 class EssayView:
-    """While an essay is `being_scored`, nothing that a model made of it is shown: the lead may be its scorer."""
+    """While an essay is `awaited`, nothing that a model made of it is shown: the lead may be its scorer."""
 
-    name: str
     essay: Highlighted
-    reads: list[Read]
-    machine: Predicted | None
-    being_scored: bool
+    case: Case | None
+    history: Sheet
+    machine: list[Predicted] | None
+    awaited: bool
 
 
 def view(store: Store, project: Project, name: str) -> EssayView:
     with store.reading() as db:
-        entry = essays.named(db, project.id, name.strip())
-        if entry is None:
-            raise AnnotateError(f"No essay has the id {name.strip()!r}.")
-        latest = rounds.latest(db, project.id)
-        unread = rounds.unread(db, latest.id) if latest and latest.is_open else []
-        if entry.rank is not None and essays.ids_by_rank(db, project.id, [entry.rank])[0] in {
-            each.essay_id for each in unread
-        }:
-            return EssayView(entry.name, Highlighted(essays.texts(db, [entry.id])[0]), [], None, True)
-        machine = None if entry.rank is None else versions.delivered_prediction(db, project.id, entry.rank)
-        return EssayView(entry.name, feedback.highlighted(db, entry.id), reads.of_essay(db, entry.id), machine, False)
+        entry, ledger = essays.named(db, project.id, name), Ledger.load(db, project)
+        awaited, delivered, machine = entry.rank in rounds.awaited(db, ledger), versions.delivered(db, project.id), None
+        if delivered and entry.rank is not None and not awaited:
+            machine = versions.predictions(db, delivered.id, entry.rank + 1, entry.rank).get(entry.rank)
+        case = ledger.case_of(entry)
+        reads = [read for read in ledger.history if read.essay_id == (case.first.essay_id if case else entry.id)]
+        highlighted = feedback.highlighted(db, entry.id, not awaited)
+        return EssayView(highlighted, case, history.of_reads(project, reads), machine, awaited)
+
+
+def text_of(store: Store, case: Case) -> str:
+    with store.reading() as db:
+        return essays.texts(db, [case.first.essay_id])[0]
 
 
 def neighbour(store: Store, project: Project, name: str, earlier: bool) -> str:
-    """The id of the essay before or after this one in the input. At either end, or with no such id, the nearest."""
+    """The id of the essay before or after this one in the input. At either end, its own."""
     with store.reading() as db:
-        entry = essays.named(db, project.id, name.strip())
-        return essays.neighbour(db, project.id, entry.id if entry else 0, earlier and entry is not None) or name
+        return essays.neighbour(db, project.id, name, earlier) or name

@@ -9,6 +9,7 @@ EMBED = "embed"
 FIT = "fit"
 TRAIN_DETECTOR = "train-detector"
 DETECT = "detect"
+FIND_SLIPS = "find-slips"
 SIMULATE = "simulate"
 
 # Rounds have a lane to themselves, so that scorers never wait behind long work.
@@ -16,6 +17,7 @@ ROUNDS = "rounds"
 LANES = {
     ADVANCE: ROUNDS,
     SCORE_ALL: "background",
+    FIND_SLIPS: "background",
     EMBED: "encoder",
     FIT: "encoder",
     TRAIN_DETECTOR: "detector",
@@ -30,3 +32,9 @@ class Cancelled(Exception):
 
 def request(db: Database, subject_id: int, kind: str) -> None:
     jobs.request(db, subject_id, kind, LANES[kind])
+
+
+def retrain(db: Database, project_id: int) -> None:
+    """After a change that can bring an older model back into use, whose scores for the pool are no longer kept."""
+    request(db, project_id, ADVANCE)
+    request(db, project_id, SCORE_ALL)

@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from annotate.errors import AnnotateError
 from annotate.parallel import Progress
-from annotate.project import detecting, machine, method, simulating, training, work
+from annotate.project import detecting, machine, method, simulating, slips, training, work
 from annotate.store import jobs, leases, versions
 from annotate.store.database import StorageError, Store
 from annotate.store.jobs import Job
@@ -28,6 +28,7 @@ TASKS: dict[str, Callable[[Store, int, Progress], None]] = {
     work.FIT: training.fit_slowly,
     work.TRAIN_DETECTOR: detecting.train,
     work.DETECT: detecting.check_all,
+    work.FIND_SLIPS: slips.search,
     work.SIMULATE: simulating.run,
 }
 

@@ -32,12 +32,11 @@ def attach(db: Database, project_id: int, name: str, summary: str, content: byte
 
 
 def detach(db: Database, project_id: int) -> None:
-    """This also ends a request to train one."""
     own = "SELECT id FROM detectors WHERE project_id = ?1"
     db.execute(f"DELETE FROM detections WHERE detector_id IN ({own})", [project_id])
     db.execute("UPDATE detectors SET attached = 0 WHERE project_id = ?", [project_id])
     unused = "NOT EXISTS (SELECT 1 FROM models WHERE detector_id = detectors.id)"
-    db.execute(f"DELETE FROM detectors WHERE project_id = ? AND {unused}", [project_id])
+    db.execute(f"DELETE FROM detectors WHERE project_id = ? AND request IS NULL AND {unused}", [project_id])
 
 
 def add_request(db: Database, project_id: int, name: str, request: str) -> None:

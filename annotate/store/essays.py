@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from annotate.errors import AnnotateError
 from annotate.files.essays import Essay
 from annotate.store.database import Database, insert
 
@@ -57,16 +58,25 @@ def entries(db: Database, project_id: int) -> list[Entry]:
     return [Entry(*row) for row in db.execute(sql, [project_id])]
 
 
-def named(db: Database, project_id: int, name: str) -> Entry | None:
+def named(db: Database, project_id: int, name: str) -> Entry:
     sql = "SELECT id, name, blind_name, rank FROM essays WHERE project_id = ? AND name = ?"
-    row = db.execute(sql, [project_id, name]).fetchone()
-    return Entry(*row) if row else None
+    for row in db.execute(sql, [project_id, name.strip()]):
+        return Entry(*row)
+    raise AnnotateError(f"No essay has the id {name.strip()!r}.")
 
 
-def neighbour(db: Database, project_id: int, essay_id: int, earlier: bool) -> str | None:
+def by_id(db: Database, essay_ids: Sequence[int]) -> list[Entry]:
+    sql = """SELECT essays.id, name, blind_name, rank FROM json_each(?) AS wanted
+             CROSS JOIN essays ON essays.id = wanted.value ORDER BY wanted.key"""
+    return [Entry(*row) for row in db.execute(sql, [json.dumps(list(essay_ids))])]
+
+
+def neighbour(db: Database, project_id: int, name: str, earlier: bool) -> str | None:
+    """The name of the essay before or after this one in the input. After an unknown one comes the first."""
     beyond, order = ("<", "DESC") if earlier else (">", "ASC")
-    sql = f"SELECT name FROM essays WHERE +project_id = ? AND id {beyond} ? ORDER BY id {order} LIMIT 1"
-    row = db.execute(sql, [project_id, essay_id]).fetchone()
+    own = "coalesce((SELECT id FROM essays WHERE project_id = ?1 AND name = ?2), 0)"
+    sql = f"SELECT name FROM essays WHERE +project_id = ?1 AND id {beyond} {own} ORDER BY id {order} LIMIT 1"
+    row = db.execute(sql, [project_id, name.strip()]).fetchone()
     return row[0] if row else None
 
 

@@ -27,6 +27,10 @@ def active(db: Database) -> list[Person]:
     return _select(db, "removed_at IS NULL")
 
 
+def everyone(db: Database) -> list[Person]:
+    return _select(db, "1")
+
+
 def named(db: Database, name: str) -> Person | None:
     return next(iter(_select(db, "folded_name = ?", name.casefold())), None)
 

@@ -3,9 +3,12 @@
 import json
 import time
 from dataclasses import asdict, dataclass
+from decimal import Decimal
+from functools import cached_property
 
+from annotate import resolution
 from annotate.errors import AnnotateError
-from annotate.rubric import Rubric, Scale, Trait
+from annotate.rubric import USUAL_CODES, Rubric, Scale, Trait
 from annotate.store.database import Database, insert
 
 
@@ -20,6 +23,22 @@ class Settings:
 
 
 @dataclass(frozen=True)
+class Policy:
+    """How a team works together. With the defaults, one person working alone meets none of it."""
+
+    second_share: float = 0.0
+    seconds_first: bool = False
+    resolution: str = resolution.FIRST
+    adjudicate_over: int = 1  # Steps of the scale.
+    validity_share: float = 0.05
+    qualification: bool = False
+
+    @property
+    def reads_twice(self) -> bool:
+        return self.resolution != resolution.FIRST
+
+
+@dataclass(frozen=True)
 class Project:
     """Essays whose rank is below `barred` are the holdout and its reserve. The rest are the pool."""
 
@@ -27,28 +46,37 @@ class Project:
     name: str
     fingerprint: str
     rubric: Rubric
-    trait_id: int
+    trait_ids: tuple[int, ...]
     settings: Settings
+    policy: Policy
     seed: int
     barred: int
     marking: bool
 
+    @cached_property
+    def reported(self) -> Rubric:
+        """The rubric on the scales of the export, which differ where two reads are added."""
+        return resolution.reported(self.rubric, self.policy.resolution)
+
 
 def _select(db: Database, where: str, *values: object) -> list[Project]:
-    sql = f"""
-        SELECT projects.*, traits.id AS trait_id, traits.name AS trait, labels, descriptors
-        FROM projects JOIN traits ON project_id = projects.id WHERE {where} ORDER BY projects.id"""
     projects = []
-    for row in db.query(sql, values):
-        trait = Trait(Scale(tuple(json.loads(row["labels"]))), row["trait"], json.loads(row["descriptors"]))
+    for row in list(db.query(f"SELECT * FROM projects WHERE {where} ORDER BY id", values)):
+        sql = "SELECT id, labels, name, descriptors, weight FROM traits WHERE project_id = ? ORDER BY position"
+        traits = {
+            trait_id: Trait(Scale(tuple(json.loads(labels))), name, json.loads(descriptors), Decimal(weight))
+            for trait_id, labels, name, descriptors, weight in db.execute(sql, [row["id"]])
+        }
+        codes = USUAL_CODES if row["codes"] is None else tuple(json.loads(row["codes"]))
         projects.append(
             Project(
                 id=row["id"],
                 name=row["name"],
                 fingerprint=row["fingerprint"],
-                rubric=Rubric(trait, row["task"], row["source"]),
-                trait_id=row["trait_id"],
+                rubric=Rubric(tuple(traits.values()), row["task"], row["source"], row["total"], codes),
+                trait_ids=tuple(traits),
                 settings=Settings(row["strategy"], row["model"], row["batch_size"], row["holdout"]),
+                policy=Policy(**{name: type(usual)(row[name]) for name, usual in vars(Policy()).items()}),
                 seed=row["seed"],
                 barred=row["barred"],
                 marking=bool(row["marking"]),
@@ -62,7 +90,7 @@ def ready(db: Database) -> list[Project]:
 
 
 def get(db: Database, project_id: int) -> Project:
-    for project in _select(db, "ready AND projects.id = ?", project_id):
+    for project in _select(db, "ready AND id = ?", project_id):
         return project
     raise AnnotateError("That project no longer exists.")
 
@@ -81,7 +109,7 @@ def add(db: Database, name: str, fingerprint: str, rubric: Rubric, settings: Set
         created_at=time.time(),
         **asdict(settings),
     )
-    insert(db, "traits", project_id=project_id, position=0, **_trait_columns(rubric.trait))
+    set_rubric(db, project_id, rubric)
     return project_id
 
 
@@ -101,14 +129,17 @@ def set_marking(db: Database, project_id: int, marking: bool) -> None:
     db.table("projects").update(project_id, {"marking": marking})
 
 
-def set_rubric(db: Database, project: Project, rubric: Rubric) -> None:
-    db.table("projects").update(project.id, {"task": rubric.task, "source": rubric.source})
-    db.table("traits").update(project.trait_id, _trait_columns(rubric.trait))
+def set_policy(db: Database, project_id: int, policy: Policy) -> None:
+    db.table("projects").update(project_id, asdict(policy))
 
 
-def _trait_columns(trait: Trait) -> dict[str, str]:
-    return {
-        "name": trait.name,
-        "labels": json.dumps(trait.scale.labels),
-        "descriptors": json.dumps(dict(trait.descriptors)),
-    }
+def set_rubric(db: Database, project_id: int, rubric: Rubric) -> None:
+    """A trait keeps its id as long as it keeps its position, so ids rise with positions."""
+    columns = {"task": rubric.task, "source": rubric.source, "total": rubric.total, "codes": json.dumps(rubric.codes)}
+    db.table("projects").update(project_id, columns)
+    db.execute("DELETE FROM traits WHERE project_id = ? AND position >= ?", [project_id, len(rubric.traits)])
+    sql = """INSERT INTO traits (project_id, position, name, labels, descriptors, weight) VALUES (?, ?, ?, ?, ?, ?)
+             ON CONFLICT (project_id, position) DO UPDATE SET name = ?3, labels = ?4, descriptors = ?5, weight = ?6"""
+    for position, trait in enumerate(rubric.traits):
+        labels, descriptors = json.dumps(trait.scale.labels), json.dumps(dict(trait.descriptors))
+        db.execute(sql, [project_id, position, trait.name, labels, descriptors, str(trait.weight)])

@@ -1,4 +1,4 @@
-"""Reads. They are only ever added: a correction is a new row."""
+"""Reads. They are only ever added: a correction is a new row, and a withdrawal is a row elsewhere."""
 
 import json
 import time
@@ -9,8 +9,15 @@ from annotate.marks import Span
 from annotate.store.database import Database, insert
 from annotate.store.projects import Project
 
+FIRST, SECOND, REVIEW, ADJUDICATION = "first", "second", "review", "adjudication"
+VALIDITY, QUALIFICATION = "validity", "qualification"
+# In an adjudication, for a trait that it leaves as the rule resolves it.
+UNSETTLED = -1
+
 
 class Read(NamedTuple):
+    """It has a point for each trait, or else a `code`. `origin` is its own id, or that of the read that it corrects."""
+
     id: int
     essay_id: int
     essay: str
@@ -18,13 +25,15 @@ class Read(NamedTuple):
     person_id: int
     person: str
     purpose: str
-    point: int
+    status: str
+    code: str | None
     comment: str
     round: int | None
     seconds: float | None
     created_at: float
-    replaces: int | None
+    points: tuple[int, ...]
     errors: tuple[Span, ...] | None
+    origin: int
 
 
 @dataclass(frozen=True)
@@ -34,38 +43,86 @@ class Judgement:
     essay_id: int
     person_id: int
     round_id: int | None
-    point: int
+    points: tuple[int, ...]
+    code: str | None = None
     comment: str = ""
     seconds: float | None = None
     errors: tuple[Span, ...] | None = None
 
 
-def _select(db: Database, table: str, where: str, *values: object) -> list[Read]:
+def _select(db: Database, where: str, *values: object) -> list[Read]:
     sql = f"""
-        SELECT r.id, essay_id, essays.name, rank, person_id, people.name, purpose, point, comment,
-               rounds.number, seconds, r.created_at, replaces, errors
-        FROM {table} AS r
+        SELECT r.id, essay_id, essays.name, rank, person_id, people.name, purpose, status, code, comment,
+               rounds.number, seconds, r.created_at,
+               (SELECT group_concat(point) FROM (SELECT point FROM read_scores WHERE read_id = r.id ORDER BY trait_id)),
+               errors, replaces
+        FROM reads_with_status AS r
         JOIN essays ON essays.id = essay_id
         JOIN people ON people.id = person_id
-        JOIN read_scores ON read_id = r.id
         LEFT JOIN rounds ON rounds.id = round_id
         WHERE {where} ORDER BY r.id"""
-    return [
-        Read._make([*row, errors and tuple(map(tuple, json.loads(errors)))]) for *row, errors in db.execute(sql, values)
-    ]
-
-
-def current(db: Database, project_id: int) -> list[Read]:
-    """Every read that has not been corrected."""
-    return _select(db, "current_reads", "r.project_id = ?", project_id)
+    found: dict[int, Read] = {}
+    for *row, points, errors, replaces in db.execute(sql, values):
+        row += [
+            tuple(map(int, points.split(","))) if points else (),
+            errors and tuple(map(tuple, json.loads(errors))),
+            found[replaces].origin if replaces else row[0],
+        ]
+        found[row[0]] = Read(*row)
+    return list(found.values())
 
 
 def history(db: Database, project_id: int) -> list[Read]:
-    return _select(db, "reads", "r.project_id = ?", project_id)
+    return _select(db, "r.project_id = ?", project_id)
+
+
+def history_of_essay(db: Database, essay_id: int) -> list[Read]:
+    return _select(db, "essay_id = ?", essay_id)
+
+
+def standing(every: list[Read]) -> list[Read]:
+    """Those that are neither corrected nor withdrawn, in the order first made."""
+    return sorted((read for read in every if read.status == "current"), key=lambda read: read.origin)
 
 
 def of_essay(db: Database, essay_id: int) -> list[Read]:
-    return _select(db, "current_reads", "essay_id = ?", essay_id)
+    return standing(history_of_essay(db, essay_id))
+
+
+def qualifying(db: Database, project_id: int, person_id: int) -> list[Read]:
+    return _select(db, "r.project_id = ? AND person_id = ? AND purpose = ?", project_id, person_id, QUALIFICATION)
+
+
+def any_made(db: Database, project_id: int) -> bool:
+    return db.execute("SELECT 1 FROM reads WHERE project_id = ?", [project_id]).fetchone() is not None
+
+
+def has_scored(db: Database, project_id: int, person_id: int) -> bool:
+    sql = "SELECT 1 FROM scoring_reads WHERE project_id = ? AND person_id = ?"
+    return db.execute(sql, [project_id, person_id]).fetchone() is not None
+
+
+def withdrawn_ids(db: Database, project_id: int) -> set[int]:
+    sql = """SELECT reads.id FROM withdrawals JOIN reads USING (project_id, person_id)
+             WHERE project_id = ? AND reads.id <= last_read_id"""
+    return {row[0] for row in db.execute(sql, [project_id])}
+
+
+def withdraw(db: Database, project_id: int, person_id: int) -> int:
+    """Returns how many reads stood until now."""
+    sql = (
+        "SELECT count(*), max(id) FROM reads_with_status WHERE project_id = ? AND person_id = ? AND status = 'current'"
+    )
+    count, last = db.execute(sql, [project_id, person_id]).fetchone()
+    if count:
+        insert(db, "withdrawals", project_id=project_id, person_id=person_id, last_read_id=last)
+    return count
+
+
+def restore(db: Database, project_id: int, person_id: int) -> bool:
+    """Undo the person's last withdrawal. False if there is none."""
+    sql = "DELETE FROM withdrawals WHERE id = (SELECT max(id) FROM withdrawals WHERE project_id = ? AND person_id = ?)"
+    return db.execute(sql, [project_id, person_id]).rowcount > 0
 
 
 def add(db: Database, project: Project, judgement: Judgement, purpose: str, replaces: int | None = None) -> None:
@@ -78,9 +135,11 @@ def add(db: Database, project: Project, judgement: Judgement, purpose: str, repl
         round_id=judgement.round_id,
         purpose=purpose,
         replaces=replaces,
+        code=judgement.code,
         comment=judgement.comment,
         seconds=judgement.seconds,
         errors=None if judgement.errors is None else json.dumps(judgement.errors),
         created_at=time.time(),
     )
-    insert(db, "read_scores", read_id=read_id, trait_id=project.trait_id, point=judgement.point)
+    for trait_id, point in zip(() if judgement.code else project.trait_ids, judgement.points, strict=True):
+        insert(db, "read_scores", read_id=read_id, trait_id=trait_id, point=point)

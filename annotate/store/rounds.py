@@ -9,7 +9,7 @@ from annotate.store.database import Database, insert
 
 # True of `essays` where it, or an essay with the same text, has been read.
 IS_READ = """EXISTS (
-    SELECT 1 FROM essays AS twin CROSS JOIN reads ON reads.essay_id = twin.id
+    SELECT 1 FROM essays AS twin CROSS JOIN scoring_reads AS reads ON reads.essay_id = twin.id
     WHERE twin.project_id = essays.project_id AND twin.rank = essays.rank)"""
 
 
@@ -40,7 +40,13 @@ def latest(db: Database, project_id: int) -> Round | None:
 
 def add(db: Database, project_id: int, number: int, strategy: str, essay_ids: Iterable[int]) -> None:
     round_id = insert(db, "rounds", project_id=project_id, number=number, strategy=strategy, opened_at=time.time())
-    for essay_id in essay_ids:
+    assign(db, round_id, essay_ids)
+
+
+def assign(db: Database, round_id: int, essay_ids: Iterable[int]) -> None:
+    """Those that the round has already stay where they are."""
+    there = {row[0] for row in db.execute("SELECT essay_id FROM assignments WHERE round_id = ?", [round_id])}
+    for essay_id in (each for each in essay_ids if each not in there):
         insert(db, "assignments", round_id=round_id, essay_id=essay_id, purpose="first")
 
 

@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
 from annotate.store.database import Database, insert
@@ -29,39 +30,46 @@ class Predicted(NamedTuple):
 
 
 def of_project(db: Database, project_id: int) -> list[Version]:
-    """Oldest first."""
-    sql = (
-        "SELECT id, round, recipe, training_size, scored_all, detector_id FROM models WHERE project_id = ? ORDER BY id"
-    )
+    """Oldest first, without those that learned from withdrawn reads or under another rule of resolution."""
+    sql = """SELECT id, round, recipe, training_size, scored_all, detector_id FROM models
+             WHERE project_id = ?1 AND NOT retired AND resolution = (SELECT resolution FROM projects WHERE id = ?1)
+             ORDER BY id"""
     return [Version(*row) for row in db.execute(sql, [project_id])]
+
+
+def delivered(db: Database, project_id: int) -> Version | None:
+    """The one that exports use."""
+    return next((version for version in reversed(of_project(db, project_id)) if version.scored_all), None)
+
+
+def retire(db: Database, project_id: int, withdrawn: set[int]) -> None:
+    """Exactly those that learned from any of these reads are retired."""
+    for (version_id,) in db.execute("SELECT id FROM models WHERE project_id = ?", [project_id]).fetchall():
+        retired = not withdrawn.isdisjoint(read_ids(db, version_id))
+        db.execute("UPDATE models SET retired = ? WHERE id = ?", [retired, version_id])
 
 
 def latest(db: Database, project_id: int) -> Version | None:
     return next(reversed(of_project(db, project_id)), None)
 
 
-def add(
-    db: Database,
-    project: Project,
-    round_: int,
-    recipe: str,
-    detector_id: int | None,
-    read_ids: Sequence[int],
-    arrays: bytes,
-) -> int:
+def add(db: Database, project: Project, version: Version, read_ids: Sequence[int], arrays: Sequence[bytes]) -> int:
+    """Returns its id. `arrays` has a model for each trait."""
     version_id = insert(
         db,
         "models",
         project_id=project.id,
-        round=round_,
-        recipe=recipe,
-        detector_id=detector_id,
+        round=version.round,
+        recipe=version.recipe,
+        detector_id=version.detector_id,
+        resolution=project.policy.resolution,
         seed=project.seed,
-        training_size=len(read_ids),
+        training_size=version.training_size,
         read_ids=json.dumps(list(read_ids)),
         created_at=time.time(),
     )
-    insert(db, "model_states", model_id=version_id, trait_id=project.trait_id, arrays=arrays)
+    for trait_id, own in zip(project.trait_ids, arrays, strict=True):
+        insert(db, "model_states", model_id=version_id, trait_id=trait_id, arrays=own)
     return version_id
 
 
@@ -69,29 +77,28 @@ def read_ids(db: Database, version_id: int) -> list[int]:
     return json.loads(db.execute("SELECT read_ids FROM models WHERE id = ?", [version_id]).fetchone()[0])
 
 
-def arrays(db: Database, version_id: int) -> bytes:
-    return db.execute("SELECT arrays FROM model_states WHERE model_id = ?", [version_id]).fetchone()[0]
+def arrays(db: Database, version_id: int) -> tuple[bytes, ...]:
+    sql = "SELECT arrays FROM model_states WHERE model_id = ? ORDER BY trait_id"
+    return tuple(row[0] for row in db.execute(sql, [version_id]))
 
 
-def add_predictions(db: Database, project: Project, version_id: int, rows: Iterable[Predicted]) -> None:
+def add_predictions(db: Database, project: Project, version_id: int, essays: Iterable[Sequence[Predicted]]) -> None:
+    """Each essay has a prediction for each trait."""
     db.conn.executemany(
         """INSERT OR IGNORE INTO predictions (model_id, trait_id, rank, raw, point, confidence, length_point)
            VALUES (?, ?, ?, ?, ?, ?, ?)""",
-        ((version_id, project.trait_id, *row) for row in rows),
+        ((version_id, trait, *row) for essay in essays for trait, row in zip(project.trait_ids, essay, strict=True)),
     )
 
 
-def predictions(db: Database, version_id: int, below_rank: int = 2**62) -> dict[int, Predicted]:
-    sql = "SELECT rank, raw, point, confidence, length_point FROM predictions WHERE model_id = ? AND rank < ?"
-    return {row[0]: Predicted(*row) for row in db.execute(sql, [version_id, below_rank])}
-
-
-def delivered_prediction(db: Database, project_id: int, rank: int) -> Predicted | None:
-    """From the model that exports use."""
+def predictions(
+    db: Database, version_id: int, below_rank: int = 2**62, from_rank: int = 0
+) -> dict[int, list[Predicted]]:
+    """By rank, and then by trait."""
     sql = """SELECT rank, raw, point, confidence, length_point FROM predictions
-             WHERE model_id = (SELECT max(id) FROM models WHERE project_id = ? AND scored_all) AND rank = ?"""
-    row = db.execute(sql, [project_id, rank]).fetchone()
-    return Predicted(*row) if row else None
+             WHERE model_id = ? AND rank < ? AND rank >= ? ORDER BY rank, trait_id"""
+    rows = map(Predicted._make, db.execute(sql, [version_id, below_rank, from_rank]))
+    return {rank: list(own) for rank, own in groupby(rows, key=lambda row: row.rank)}
 
 
 def predicted_ranks(db: Database, version_id: int) -> set[int]:

@@ -7,7 +7,8 @@ import pandas as pd
 import streamlit as st
 
 from annotate.arrays import Ints
-from annotate.project.progress import ACCEPTABLE_QWK, CurvePoint
+from annotate.project.measures import CurvePoint
+from annotate.project.progress import ACCEPTABLE_QWK
 from annotate.simulation.figures import COLOURS, GREY, Layers
 
 MACHINE, HUMAN, MUTED = COLOURS[0], COLOURS[1], GREY
@@ -32,10 +33,13 @@ def curve_table(curve: Sequence[CurvePoint]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Round", "Model", "Training scores", "QWK", "Low", "High", "Length alone"])
 
 
-def learning_curve(table: pd.DataFrame) -> Layers:
-    bar = f"The usual bar, {ACCEPTABLE_QWK:.2f}"
-    colours = alt.Scale(domain=["Model, with 95% interval", "Length alone", bar], range=[MACHINE, MUTED, HUMAN])
-    lowest = min(0.5, table["Low"].min(), table["Length alone"].min())
+def learning_curve(table: pd.DataFrame, human_qwk: float | None) -> Layers:
+    levels = {f"The usual bar, {ACCEPTABLE_QWK:.2f}": ACCEPTABLE_QWK}
+    if human_qwk is not None:
+        levels[f"Scorer with scorer, {human_qwk:.2f}"] = human_qwk
+    names = ["Model, with 95% interval", "Length alone", *levels]
+    colours = alt.Scale(domain=names, range=[MACHINE, MUTED, HUMAN, COLOURS[2]])
+    lowest = min(0.5, table["Low"].min(), table["Length alone"].min(), *levels.values())
     y_scale = alt.Scale(domain=[lowest - 0.02, 1], nice=False, zero=False)
     x_scale = alt.Scale(domain=[0, table["Training scores"].max() * 1.08], nice=False)
     low = alt.Y("Low:Q", title="Holdout QWK", scale=y_scale)
@@ -62,10 +66,9 @@ def learning_curve(table: pd.DataFrame) -> Layers:
     return alt.layer(
         base.mark_area(opacity=0.15, color=MACHINE).encode(y=low, y2="High:Q"),
         base.mark_rule(opacity=0.5, color=MACHINE).encode(y=low, y2="High:Q"),
-        series(
-            alt.Chart(pd.DataFrame({"bar": [ACCEPTABLE_QWK]})).mark_rule(strokeDash=[2, 3], size=2),
-            "bar",
-            bar,
+        *(
+            series(alt.Chart(pd.DataFrame({"level": [level]})).mark_rule(strokeDash=[2, 3], size=2), "level", name)
+            for name, level in levels.items()
         ),
         series(base.mark_line(strokeDash=[6, 4], point=True), "Length alone", "Length alone"),
         series(base.mark_line(point=alt.OverlayMarkDef(size=80)), "QWK", "Model, with 95% interval"),

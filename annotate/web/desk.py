@@ -9,12 +9,14 @@ from functools import cache
 import streamlit as st
 from streamlit.components.v2.types import ComponentRenderer
 
+from annotate.project import examples
 from annotate.project.reading import MAX_COMMENT_CHARACTERS
 from annotate.store.projects import Project
+from annotate.web.server import store
 from annotate.web.widgets import ASSETS
 
 # A component has one script, so the parts are joined.
-FILES = ("desk.html", "desk.css", "marker.js", "desk.js")
+FILES = ("desk.html", "desk.css", "keypad.js", "scorecard.js", "guide.js", "marker.js", "desk.js")
 
 
 def show(project: Project) -> None:
@@ -23,8 +25,16 @@ def show(project: Project) -> None:
         "url": f"/desk/{project.id}",
         "task": rubric.task,
         "source": rubric.source,
-        "labels": rubric.scale.labels,
-        "descriptors": [rubric.trait.descriptors.get(label, "") for label in rubric.scale.labels],
+        "traits": [
+            {
+                "name": trait.name,
+                "labels": trait.scale.labels,
+                "descriptors": [trait.descriptors.get(label, "") for label in trait.scale.labels],
+            }
+            for trait in rubric.traits
+        ],
+        "codes": rubric.codes,
+        "anchors": [list(anchor) for anchor in examples.anchors(store(), project)],
         "marking": project.marking,
         "maxComment": MAX_COMMENT_CHARACTERS,
     }

@@ -1,7 +1,6 @@
 """Groups of inputs that several pages ask for."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 
 import streamlit as st
 
@@ -15,8 +14,6 @@ from annotate.rubric import Rubric
 from annotate.selection import STRATEGIES
 from annotate.store.projects import Settings
 from annotate.web import widgets
-
-MAX_DESCRIPTOR_BOXES = 31
 
 
 def table_upload(label: str, key: str) -> Source | None:
@@ -38,24 +35,14 @@ def text_column(source: Source) -> str | None:
     return None if len(text_candidates(table)) == 1 else st.selectbox("Essay column", table.columns, None)
 
 
-def rubric_wording(rubric: Rubric, key: str) -> Rubric:
-    task = st.text_area("Task that the students were given", rubric.task, key=f"{key}-task")
-    source = st.text_area("Source passage, if any", rubric.source, key=f"{key}-source")
-    descriptors = dict(rubric.trait.descriptors)
-    labels = rubric.scale.labels
-    with st.expander("Descriptors: what earns each score", expanded=len(labels) <= 7):
-        if len(labels) > MAX_DESCRIPTOR_BOXES:
-            described = [label for label in labels if label in descriptors]
-            labels = tuple(st.multiselect("Scores to describe", labels, described, key=f"{key}-described"))
-        for label in labels:
-            descriptors[label] = st.text_area(
-                f"Score {widgets.as_label(label)}",
-                descriptors.get(label, ""),
-                height=68,
-                key=f"{key}-score-{label}",
-            ).strip()
-    trait = replace(rubric.trait, descriptors={label: text for label, text in descriptors.items() if text})
-    return Rubric(trait, task.strip(), source.strip())
+def score_columns(rubric: Rubric, columns: Sequence[str], key: str) -> list[str | None]:
+    """Where a table has each trait's score."""
+    names = ["Score column"] if len(rubric.traits) == 1 else map(widgets.as_label, rubric.columns)
+    with st.container(horizontal=True):
+        return [
+            st.selectbox(name, columns, None, placeholder="Found by itself", key=f"{key}-column-{place}", width=220)
+            for place, name in enumerate(names)
+        ]
 
 
 def settings(current: Settings, max_holdout: int, key: str) -> Settings:

@@ -15,9 +15,10 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from annotate.errors import AnnotateError
+from annotate.files.rubrics import rubric_toml
 from annotate.files.writing import Sheet, csv_bytes, xlsx_bytes
 from annotate.marks import Span
-from annotate.project import export, feedback, team, vendor
+from annotate.project import export, feedback, history, team, vendor
 from annotate.project.desk import LEAVING_SECONDS, Desk, View
 from annotate.store import projects, simulations
 from annotate.store.database import StorageError, Store
@@ -32,12 +33,18 @@ PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 DOWNLOADS: dict[str, Callable[[Store, Project], Sheet]] = {
     "scores": export.scores,
     "scores-with-essays": partial(export.scores, with_text=True),
-    "reads": export.history,
+    "reads": history.all_reads,
+    "log": history.log,
     "feedback": feedback.sheet,
     "batch": vendor.batch,
+    "second-reads-blind": partial(vendor.batch, blind=True, second_reader=""),
     "batch-blind": partial(vendor.batch, blind=True),
 }
-DOCUMENTS: dict[str, Callable[[Store, Project], bytes]] = {"feedback.html": feedback.page}
+DOCUMENTS: dict[str, Callable[[Store, Project], bytes]] = {
+    "feedback.html": feedback.page,
+    "marks.json": feedback.marks_file,
+    "rubric.toml": lambda _, project: rubric_toml(project.rubric).encode(),
+}
 FORMATS = {
     "csv": (csv_bytes, "text/csv; charset=utf-8"),
     "xlsx": (xlsx_bytes, "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
@@ -46,14 +53,15 @@ FORMATS = {
 
 class DeskCall(BaseModel):
     ticket: Annotated[int, Field(ge=1, le=MAX_ID)] | None = None
-    score: str = ""
+    scores: list[str] = []
+    code: str | None = None
     comment: str = ""
     errors: list[Span] | None = None
 
 
 DESK_ACTIONS: dict[str, Callable[[Desk, DeskCall], View | None]] = {
     "current": lambda desk, _: desk.current(),
-    "submit": lambda desk, call: desk.submit(call.ticket or 0, call.score, call.comment, call.errors),
+    "submit": lambda desk, call: desk.submit(call.ticket or 0, call.scores, call.comment, call.errors, call.code),
     "skip": lambda desk, call: desk.skip(call.ticket or 0, call.comment),
     "keep": lambda desk, call: desk.keep(call.ticket or 0),
     "leave": lambda desk, call: desk.keep(call.ticket or 0, LEAVING_SECONDS),

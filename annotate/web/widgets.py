@@ -4,15 +4,18 @@ Most of Streamlit's text is Markdown, which alters users' text and fetches the i
 anything that a user wrote goes through these functions, `st.text` or a table.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from html import escape
 from pathlib import Path
 from typing import Literal
 
+import pandas as pd
 import streamlit as st
 
 from annotate.errors import AnnotateError
+from annotate.files.writing import Sheet
+from annotate.rubric import Rubric
 from annotate.store.projects import Project
 
 ASSETS = Path(__file__).parent / "assets"
@@ -39,6 +42,47 @@ def essay(pieces: Iterable[tuple[str, bool]]) -> None:
     """Stretches of text, each with whether it is highlighted."""
     body = "".join(f"<mark>{escape(text)}</mark>" if marked else escape(text) for text, marked in pieces)
     st.html(f'<div class="annotate-essay" dir="auto">{body}</div>')
+
+
+def table(rows: Sequence[Sequence[object]]) -> None:
+    """A few rows, of which the first is the header."""
+
+    def line(tag: str, cells: Sequence[object]) -> str:
+        return "<tr>" + "".join(f"<{tag}>{escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
+
+    body = "".join(line("td", row) for row in rows[1:])
+    st.html(f'<div class="annotate-table" tabindex="0"><table>{line("th", rows[0])}{body}</table></div>')
+
+
+def frame(data: pd.DataFrame) -> None:
+    table([list(data.columns), *data.to_numpy().tolist()])
+
+
+def sheet(data: Sheet, hidden: Collection[str] = ()) -> None:
+    rows = (["" if cell is None else cell for cell in row] for row in data.rows)
+    frame(pd.DataFrame(rows, columns=list(data.columns), dtype=object).drop(columns=list(hidden)))
+
+
+def pick(label: str, names: Sequence[str], start: str | None = None) -> str:
+    """With one name, nothing is asked."""
+    return names[0] if len(names) == 1 else st.selectbox(label, names, names.index(start or names[0]), width=300)
+
+
+def score_boxes(rubric: Rubric, key: str, start: Sequence[int] = (), placeholder: str = "") -> list[int | None]:
+    """A point for each trait."""
+    with st.container(horizontal=True):
+        return [
+            st.selectbox(
+                as_label(trait.name) if len(rubric.traits) > 1 else "Score",
+                range(len(trait.scale)),
+                start[place] if start else None,
+                trait.scale.labels.__getitem__,
+                key=f"{key}-{place}",
+                placeholder=placeholder,
+                width=150,
+            )
+            for place, trait in enumerate(rubric.traits)
+        ]
 
 
 def as_label(text: str) -> str:

@@ -85,8 +85,23 @@ def expect_scored(page, count):
     expect(page.locator("#count")).to_have_text(f"You have scored {count}")
 
 
-def go_to(page, title):
-    page.get_by_role("link", name=title, exact=True).click()
+def settle(page):
+    """Wait until Streamlit has drawn the whole page."""
+    page.wait_for_timeout(200)
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def choose(page, label, option):
+    (box := page.get_by_role("combobox", name=label)).scroll_into_view_if_needed()
+    settle(page)
+    box.click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def go_to(page, title, menu=None):
+    if menu:
+        page.get_by_role("button", name=menu, exact=True).click()
+    page.get_by_role("menuitem" if menu else "link", name=title, exact=True).click()
 
 
 def fill(page, label, text):

@@ -47,11 +47,22 @@ def test_every_route_as_every_kind_of_visitor(store, project, server, browser):
             assert status == (200 if visitor == "lead" else 403), (visitor, name)
         if visitor in ("scorer", "lead"):
             view = client.post(f"/desk/{project.id}/current", data={}).json()
-            assert set(view) == {"state", "scored_by_me", "message", "ticket", "text", "score", "comment", "errors"}
+            assert set(view) == {
+                "state",
+                "scored_by_me",
+                "message",
+                "ticket",
+                "text",
+                "scores",
+                "code",
+                "comment",
+                "errors",
+                "practice",
+            }
             assert client.post(f"/desk/{project.id}/skip", form={"ticket": view["ticket"]}).status == 400
         else:
             for action in routes.DESK_ACTIONS:
-                assert client.post(f"/desk/{project.id}/{action}", data={"ticket": 1, "score": "1"}).status == 403
+                assert client.post(f"/desk/{project.id}/{action}", data={"ticket": 1, "scores": ["1"]}).status == 403
         assert client.get("/simulations/1/report.html").status == (404 if visitor == "lead" else 403)
         upload = client.put("/_stcore/upload_file/session/file")
         assert ("Only a lead" in upload.text()) == (visitor != "lead")

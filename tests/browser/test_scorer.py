@@ -4,7 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from annotate.files.essays import Essay
-from annotate.project import export, team
+from annotate.project import team
+from annotate.project.history import all_reads
 from annotate.store import leases
 from annotate.store.database import Store
 from tests.browser.harness import Server, essay_on, expect_scored, open_page
@@ -35,7 +36,7 @@ def start(store, server, browser, request):
 
 
 def scores(store, project):
-    return [row["score"] for row in as_dicts(export.history(store, project))]
+    return [row["score"] for row in as_dicts(all_reads(store, project))]
 
 
 def test_an_essay_is_shown_exactly_as_written_and_nothing_is_fetched(start, server):
@@ -64,7 +65,7 @@ def test_a_double_click_a_held_key_and_a_digit_in_the_comment(start, store):
     assert scores(store, project) == ["2", "3"]
     page.keyboard.press("1")
     expect_scored(page, 3)
-    assert as_dicts(export.history(store, project))[-1]["comment"] == "a 4 maybe"
+    assert as_dicts(all_reads(store, project))[-1]["comment"] == "a 4 maybe"
 
 
 def test_going_back_correcting_refreshing_and_skipping(start, store):

@@ -12,12 +12,28 @@ from unittest import mock
 from annotate.files.essays import Essay
 from annotate.marks import Marked
 from annotate.neural.pretrained import Pretrained
-from annotate.project import desk, detecting, export, feedback, machine, status, work, worker
+from annotate.project import (
+    adjudication,
+    desk,
+    detecting,
+    examples,
+    export,
+    feedback,
+    machine,
+    oversight,
+    policy,
+    status,
+    work,
+    worker,
+)
+from annotate.project.history import all_reads
+from annotate.project.importing import find_project
 from annotate.project.progress import progress
 from annotate.store import migrations, projects
 from annotate.store.database import Store
-from tests.helpers import DEMO, LABEL_OF_TEXT, LABELS, TEXTS, desk_for, record, score_round, start_project
+from tests.helpers import DEMO, LABEL_OF_TEXT, LABELS, TEXTS, batch_ids, desk_for, record, score_round, start_project
 from tests.networks import make_tiny_encoder, marks_of, small_networks
+from tests.test_traits import RUBRIC, both
 
 FOLDER = Path(__file__).parent
 NEW = [*DEMO[200:210], Essay("other", "Größe zählt nicht. 我喜欢火车。 " * 9)]
@@ -29,7 +45,7 @@ def answers(store):
     return {
         project.name: {
             "scores": [list(row) for row in export.scores(store, project, with_text=True).rows],
-            "reads": [list(row) for row in export.history(store, project).rows],
+            "reads": [list(row) for row in all_reads(store, project).rows],
             "feedback": [list(row) for row in feedback.sheet(store, project).rows],
             "predicted": [list(row[:3]) for row in machine.predict(store, project, NEW).rows],
             "curve": [round(point["qwk"], 6) for point in status.as_json(progress(store, project.id))["curve"]],
@@ -47,7 +63,7 @@ def fill_with_networks(store):
         ann = desk_for(store, project, "Ann")
         with mock.patch.object(desk, "MIN_READING_SECONDS", 0):
             while (view := ann.current()).text:
-                ann.submit(view.ticket, str(LABEL_OF_TEXT[view.text]), errors=marks_of(view.text))
+                ann.submit(view.ticket, [str(LABEL_OF_TEXT[view.text])], errors=marks_of(view.text))
         assert worker.work_alone(store, project.id) is None
         project = start_project(store, DEMO[:36], "detector", batch_size=16, holdout=8)
         marked = [Marked(text, marks_of(text)) for text in TEXTS[:40]]
@@ -58,8 +74,26 @@ def fill_with_networks(store):
         assert worker.work_alone(store, project.id) is None
 
 
+def fill_with_a_team(store):
+    """Two traits, summed reads, a code, an adjudication, an anchor and a withdrawal."""
+    project = start_project(store, DEMO[:36], "team", rubric=RUBRIC, batch_size=16, holdout=8)
+    policy.change(store, project.id, "Lead", resolution="sum")
+    project = find_project(store, "team")
+    coded, disputed, *rest = batch_ids(store, project)
+    for scorer, odd in (("Ann", (0, 0)), ("Bob", (4, 0))):
+        given = {coded: "off topic", disputed: odd} | {name: both(name) for name in rest}
+        record(store, project, given, scorer, given.get)
+    record(store, project, rest, "Cy", both)
+    oversight.withdraw(store, project.id, "Lead", "Cy")
+    [case] = adjudication.queue(store, project)
+    adjudication.settle(store, project.id, case.first.person_id, case.first.essay_id, [3, None])
+    examples.add(store, project.id, "Lead", examples.candidates(store, project)[0].first.essay, "anchor", "Typical.")
+    assert worker.work_alone(store, project.id) is None
+
+
 def fill(store):
     fill_with_networks(store)
+    fill_with_a_team(store)
     for model in ("gp", "naive-bayes", "logistic", "ensemble"):
         essays = [*DEMO[:36], Essay("copy", DEMO[0].text, {"class": "8b"}), Essay("blank", "")]
         project = start_project(store, essays, model, model=model, batch_size=16, holdout=8)

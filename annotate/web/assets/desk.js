@@ -8,25 +8,16 @@ const KEEP_MS = 60000;
 
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
-// Short labels are typed as they are. Long ones, such as "Proficient", go by their place.
-function keysFor(labels) {
-  const typeable = labels.every((label) => /^[-+]?[\d.,]+$/.test(label) || /^[^\s/]{1,3}$/.test(label));
-  return labels.map((label, place) => (typeable ? label.toLowerCase().replace(",", ".") : String(place + 1)));
-}
-
 class Desk {
   constructor(root, data) {
     this.root = root;
     this.data = data;
-    this.keys = keysFor(data.labels);
     this.view = { state: "waiting", ticket: null };
-    this.typed = "";
     this.busy = false;
     this.unsaved = false;
     this.readyAt = 0;
     this.keptAt = -Infinity;
     this.stopper = new AbortController();
-    this.marker = new Marker(root, data.marking, () => this.saveDraft());
     this.build();
     this.listen();
     this.act("current");
@@ -37,31 +28,24 @@ class Desk {
   }
 
   build() {
-    const { labels, descriptors, task, source, maxComment } = this.data;
-    const make = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
-    const byPlace = this.keys[0] !== labels[0].toLowerCase().replace(",", ".");
-    this.buttons = labels.map((label, place) => {
-      const button = make("button", byPlace ? `${this.keys[place]} · ${label}` : label);
-      button.onclick = () => this.score(place);
-      return button;
+    const { data } = this;
+    const el = (id) => this.el(id);
+    const guide = new Guide(el, data);
+    this.marker = new Marker(this.root, data.marking, () => this.saveDraft(), this.stopper.signal);
+    this.card = new Scorecard(el, data, {
+      ready: () => this.ready(),
+      say: (text, trouble) => this.say(text, trouble),
+      changed: () => this.saveDraft(),
+      complete: () => this.submit(),
+      turned: (trait) => guide.describe(trait),
     });
-    this.el("scores").replaceChildren(...this.buttons);
-    const described = labels.flatMap((label, place) => (descriptors[place] ? [[make("dt", label), make("dd", descriptors[place])]] : []));
-    this.el("rubric").replaceChildren(...described.reverse().flat());
-    this.el("rubric-part").hidden = described.length === 0;
-    for (const [id, text] of [["task", task], ["source", source]]) {
-      this.el(id).textContent = text;
-      this.el(`${id}-part`).hidden = !text;
-    }
-    const ambiguous = this.keys.some((key) => this.matches(key).length > 1);
-    this.el("keys").textContent = [
-      `Type ${byPlace ? "the number of " : ""}a score to save it and get the next essay.`,
-      ...(ambiguous ? ["Where a longer score starts the same way, finish with Enter."] : []),
-      ...(this.data.marking ? ["First select each error to mark it; click a mark to remove it."] : []),
-      "← goes back, Shift+→ skips, / starts a comment, ↓ scrolls.",
+    el("keys").textContent = [
+      ...(data.marking ? ["First select each error to mark it; click a mark to remove it."] : []),
+      ...this.card.help,
+      `← goes back, Shift+→ skips, / starts a comment, ${data.codes.length ? "! gives no score, " : ""}↓ scrolls.`,
     ].join("\n");
-    this.say(this.el("keys").textContent.replaceAll("\n", " "));
-    this.el("comment").maxLength = maxComment;
+    this.say(this.card.help[0]);
+    el("comment").maxLength = data.maxComment;
   }
 
   listen() {
@@ -74,17 +58,17 @@ class Desk {
     window.addEventListener("pagehide", () => this.leave(), options);
     this.el("back").onclick = () => this.step("back");
     this.el("forward").onclick = () => this.step("forward");
+    this.el("save").onclick = () => this.confirm();
     this.el("skip").onclick = () => this.skip();
     this.el("comment").oninput = () => this.saveDraft();
   }
 
-  // What goes with a score.
-  notes() {
-    return { comment: this.el("comment").value, errors: this.marker.errors };
+  read() {
+    return { ...this.card.read, comment: this.el("comment").value, errors: this.marker.errors };
   }
 
   saveDraft() {
-    sessionStorage.setItem(this.draft(this.view.ticket), JSON.stringify(this.notes()));
+    sessionStorage.setItem(this.draft(this.view.ticket), JSON.stringify(this.read()));
   }
 
   draft(ticket) {
@@ -113,47 +97,35 @@ class Desk {
       if (event.key === "Enter") event.preventDefault();
       return;
     }
-    const action = this.actionFor(event);
+    const action = this.actionFor(event, target);
     if (action) {
       event.preventDefault();
       action();
     }
   }
 
-  actionFor({ key, shiftKey }) {
+  actionFor({ key, shiftKey }, target) {
     if (key === "ArrowLeft") return () => this.step("back");
     if (key === "ArrowRight") return () => (shiftKey ? this.skip() : this.step("forward"));
     if (key === "/") return () => this.el("comment").focus();
-    if (this.typed && key === "Enter") return () => this.score(this.keys.indexOf(this.typed));
-    if (this.typed && ["Escape", "Backspace"].includes(key)) return () => this.type("");
-    if (key.length !== 1 || key === " " || !this.ready()) return null;
-    return () => this.type(this.typed + key.toLowerCase().replace(",", "."));
-  }
-
-  matches(typed) {
-    return this.keys.filter((key) => key.startsWith(typed));
-  }
-
-  // "1" on a 0-12 scale waits for Enter or a second digit. A timer would turn a slow "12" into a 1.
-  type(typed) {
-    const matches = typed ? this.matches(typed) : [];
-    if (matches.length === 1 && matches[0] === typed) return this.score(this.keys.indexOf(typed));
-    this.typed = matches.length ? typed : "";
-    this.buttons.forEach((button, place) => button.classList.toggle("typed", this.keys[place] === this.typed));
-    if (typed && !matches.length) this.say(`${typed} is not on the scale.`, true);
-    else if (typed) this.say(`${typed}… type the rest${matches.includes(typed) ? `, or Enter for ${typed}` : ""}.`);
-    else this.say("");
+    const pressesItself = ["BUTTON", "SUMMARY", "A"].includes(target.tagName);
+    return this.card.actionFor(key) ?? (key === "Enter" && !pressesItself ? () => this.confirm() : null);
   }
 
   ready() {
-    return this.view.ticket !== null && !this.busy && performance.now() >= this.readyAt;
+    return ["essay", "scored"].includes(this.view.state) && !this.busy && performance.now() >= this.readyAt;
   }
 
-  score(place) {
-    if (place < 0 || !this.ready()) return;
-    const score = this.data.labels[place];
-    const call = { ticket: this.view.ticket, score, ...this.notes() };
-    this.act("submit", call, `Saved: ${score}.`);
+  submit() {
+    const { scores, code } = this.card.read;
+    return this.act("submit", { ticket: this.view.ticket, ...this.read() }, `Saved: ${code ?? scores.join(", ")}.`);
+  }
+
+  // Enter ends the feedback, or saves a correction.
+  confirm() {
+    if (this.view.state === "feedback") {
+      if (!this.busy && performance.now() >= this.readyAt) this.act("current");
+    } else if (this.ready() && this.card.isComplete) this.submit();
   }
 
   skip() {
@@ -162,12 +134,11 @@ class Desk {
   }
 
   async step(direction) {
-    const { state, ticket, score, comment, errors } = this.view;
+    const { state, ticket, scores, code, comment, errors, practice } = this.view;
     const revisiting = state === "scored";
-    if (this.busy || (direction === "forward" && !revisiting)) return;
-    if (revisiting && JSON.stringify(this.notes()) !== JSON.stringify({ comment, errors })) {
-      await this.act("submit", { ticket, score, ...this.notes() });
-    }
+    if (this.busy || practice || (direction === "forward" && !revisiting)) return;
+    const changed = JSON.stringify(this.read()) !== JSON.stringify({ scores, code, comment, errors });
+    if (revisiting && changed && this.card.isComplete) await this.submit();
     this.act(direction, { ticket: revisiting ? ticket : null });
   }
 
@@ -201,7 +172,7 @@ class Desk {
       if (["submit", "skip"].includes(action)) sessionStorage.removeItem(this.draft(call.ticket));
       this.show(answer.view, done, action);
     } else {
-      this.type("");
+      this.card.keypad.type("");
       this.say(answer.refusal, true);
     }
     if (this.view.ticket === null && answer.status !== 403) {
@@ -224,31 +195,31 @@ class Desk {
   }
 
   show(view, done, action) {
-    const changed = view.ticket !== this.view.ticket;
+    const changed = view.ticket !== this.view.ticket || view.state !== this.view.state;
     const keepMessage = action === "current" && !this.el("message").classList.contains("trouble");
     const message = keepMessage ? this.el("message").textContent : done;
-    const revisiting = view.state === "scored";
+    const [revisiting, feedback] = ["scored", "feedback"].map((state) => view.state === state);
+    const idle = view.ticket === null;
     this.view = view;
     if (!revisiting) this.held = view.ticket;
-    this.type("");
     this.el("desk").dataset.state = view.state;
-    this.el("waiting").textContent = view.message;
+    this.el("waiting").textContent = idle ? view.message : "";
+    this.el("practice").textContent = idle ? "" : view.message;
     this.el("count").textContent = `You have scored ${view.scored_by_me}`;
-    this.say(revisiting ? `You gave this essay ${view.score}. Choose another score to correct it.` : message);
-    this.buttons.forEach((button, place) => {
-      button.disabled = view.ticket === null;
-      button.setAttribute("aria-pressed", this.data.labels[place] === view.score);
-    });
-    this.el("comment").disabled = view.ticket === null;
-    this.el("back").disabled = view.scored_by_me === 0;
+    this.say(revisiting ? `You gave this essay ${view.code ?? view.scores.join(", ")}. Choose another score to correct it.` : message);
+    this.el("comment").disabled = idle || feedback;
+    this.el("back").disabled = view.scored_by_me === 0 || view.practice;
     this.el("forward").hidden = !revisiting;
-    this.el("skip").hidden = revisiting;
-    this.el("skip").disabled = view.ticket === null;
+    this.el("save").hidden = !feedback && !(revisiting && this.data.traits.length > 1);
+    this.el("save").textContent = feedback ? "Next (Enter)" : "Save (Enter)";
+    this.el("skip").hidden = revisiting || view.practice;
+    this.el("skip").disabled = idle;
     if (!changed) return;
-    const notes = JSON.parse(sessionStorage.getItem(this.draft(view.ticket))) ?? view;
-    this.marker.show(view.text, notes.errors);
-    this.el("comment").value = notes.comment;
-    this.el("paper").scrollTop = 0;
+    const read = JSON.parse(sessionStorage.getItem(this.draft(view.ticket))) ?? view;
+    this.marker.show(view.text, read.errors);
+    this.card.show(read.scores, read.code, idle || feedback);
+    this.el("comment").value = read.comment;
+    this.el(feedback ? "guide" : "paper").scrollTop = 0;
     this.el("paper").focus({ preventScroll: true });
     this.readyAt = performance.now() + (revisiting ? 0 : GUARD_MS);
   }

@@ -1,7 +1,7 @@
 // The essay's text, and the errors that the scorer selects in it. Offsets count code points, as Python does.
 
 class Marker {
-  constructor(root, enabled, changed) {
+  constructor(root, enabled, changed, signal) {
     this.root = root;
     this.essay = root.querySelector("#essay");
     this.clean = root.querySelector("#clean");
@@ -10,7 +10,7 @@ class Marker {
     root.querySelector("#marking").hidden = !enabled;
     if (!enabled) return;
     // A finger adjusts its selection after lifting, so there the button ends it.
-    root.querySelector("#paper").onpointerup = (event) => event.pointerType === "mouse" && this.release(event);
+    document.addEventListener("pointerup", (event) => event.pointerType === "mouse" && this.release(event), { signal });
     root.querySelector("#mark").onpointerdown = (event) => event.preventDefault();
     root.querySelector("#mark").onclick = () => this.markSelection();
     this.essay.onclick = (event) => event.pointerType === "touch" && this.remove(event.target);
@@ -38,7 +38,7 @@ class Marker {
   }
 
   release(event) {
-    if (event.button === 0 && !this.markSelection()) this.remove(event.target);
+    if (event.button === 0 && !this.markSelection()) this.remove(event.composedPath()[0]);
   }
 
   remove(target) {
@@ -48,6 +48,7 @@ class Marker {
 
   markSelection() {
     const selection = document.getSelection();
+    if (!selection.rangeCount) return false;
     const [range] = selection.getComposedRanges?.({ shadowRoots: [this.essay.getRootNode()] }) ??
       [(this.essay.getRootNode().getSelection?.() ?? selection).getRangeAt(0)];
     if (!range || ![range.startContainer, range.endContainer].every((node) => this.essay.contains(node))) return false;

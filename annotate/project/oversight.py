@@ -1,0 +1,76 @@
+"""What a lead can do about a scorer: pause them, withdraw their reads, undo that, or waive qualification."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from annotate.errors import AnnotateError
+from annotate.project import rounds, seconds, work
+from annotate.project.team import clean_name
+from annotate.store import events, leases, people, projects, reads, standings, versions
+from annotate.store.database import Database, Store
+from annotate.store.people import Person
+
+
+def pause(store: Store, project_id: int, actor: str, name: str) -> str:
+    with _acting_on(store, name) as (db, person):
+        _pause(db, project_id, person)
+        return _logged(db, project_id, actor, f"Paused {person.name}.")
+
+
+def resume(store: Store, project_id: int, actor: str, name: str) -> str:
+    with _acting_on(store, name) as (db, person):
+        standings.change(db, project_id, person.id, paused=False)
+        return _logged(db, project_id, actor, f"Resumed {person.name}.")
+
+
+def waive(store: Store, project_id: int, actor: str, name: str) -> str:
+    with _acting_on(store, name) as (db, person):
+        standings.change(db, project_id, person.id, qualified=True)
+        leases.release(db, person.id, project_id)
+        return _logged(db, project_id, actor, f"Let {person.name} score without qualifying.")
+
+
+def withdraw(store: Store, project_id: int, actor: str, name: str) -> str:
+    with _acting_on(store, name) as (db, person):
+        if not (count := reads.withdraw(db, project_id, person.id)):
+            raise AnnotateError(f"{person.name} has no reads to withdraw in this project.")
+        _pause(db, project_id, person)
+        _after_change(db, project_id)
+        return _logged(db, project_id, actor, f"Withdrew {count:,} of {person.name}'s reads, and paused them.")
+
+
+def restore(store: Store, project_id: int, actor: str, name: str) -> str:
+    """Reads that others made meanwhile become second reads."""
+    with _acting_on(store, name) as (db, person):
+        if not reads.restore(db, project_id, person.id):
+            raise AnnotateError(f"{person.name} has no withdrawn reads in this project.")
+        standings.change(db, project_id, person.id, paused=False)
+        _after_change(db, project_id)
+        return _logged(db, project_id, actor, f"Restored {person.name}'s withdrawn reads, and resumed them.")
+
+
+@contextmanager
+def _acting_on(store: Store, name: str) -> Iterator[tuple[Database, Person]]:
+    with store.writing() as db:
+        if (person := people.named(db, clean_name(name, "scorer"))) is None:
+            raise AnnotateError(f"There is nobody named {name!r} in this workspace.")
+        yield db, person
+
+
+def _pause(db: Database, project_id: int, person: Person) -> None:
+    standings.change(db, project_id, person.id, paused=True)
+    leases.release(db, person.id, project_id)
+
+
+def _after_change(db: Database, project_id: int) -> None:
+    project = projects.get(db, project_id)
+    versions.retire(db, project_id, reads.withdrawn_ids(db, project_id))
+    rounds.requeue(db, project)
+    seconds.redraw(db, project)
+    rounds.after_reads(db, project)
+    work.retrain(db, project_id)
+
+
+def _logged(db: Database, project_id: int, actor: str, action: str) -> str:
+    events.add(db, project_id, actor, action)
+    return action

@@ -1,0 +1,34 @@
+"""Draw the essays that get a second read."""
+
+import math
+
+import numpy as np
+
+from annotate.store import rereads
+from annotate.store.database import Database
+from annotate.store.projects import Project
+from annotate.store.reads import SECOND
+
+# The holdout is where people are compared with the machine, so its essays are so many times as likely.
+HOLDOUT_WEIGHT = 4
+
+
+def draw(db: Database, project: Project) -> None:
+    """Bring second reads, made and awaited, up to the lead's share of the essays read. No score plays a part."""
+    policy = project.policy
+    if not policy.second_share:
+        return
+    read, twice = rereads.counts(db, project.id)
+    wanted = math.ceil(round(policy.second_share * read, 6)) - twice
+    # Scorers have seen the scores of examples, so those are read again only where the rule needs it.
+    if wanted > 0 and (once := rereads.read_once(db, project.id, with_examples=policy.reads_twice)):
+        ids, ranks = np.array(once).T
+        weights = np.where(ranks < project.settings.holdout, HOLDOUT_WEIGHT, 1)
+        rng = np.random.default_rng([project.seed, read, twice])
+        chosen = rng.choice(ids, min(wanted, len(ids)), replace=False, p=weights / weights.sum())
+        rereads.add(db, project.id, chosen.tolist(), SECOND)
+
+
+def redraw(db: Database, project: Project) -> None:
+    rereads.drop_seconds(db, project.id)
+    draw(db, project)

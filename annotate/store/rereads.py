@@ -1,0 +1,56 @@
+"""Essays that wait for another person's read."""
+
+from collections.abc import Iterable, Iterator
+
+from annotate.store.database import Database
+from annotate.store.leases import Task
+
+# True of `essays` where the person ?2 has read neither it nor an essay with the same text, withdrawn reads included.
+UNSEEN = """NOT EXISTS (
+    SELECT 1 FROM essays AS twin CROSS JOIN reads ON reads.essay_id = twin.id
+    WHERE twin.project_id = essays.project_id AND twin.rank = essays.rank AND +reads.person_id = ?2)"""
+
+_READERS = """SELECT essay_id, count(DISTINCT person_id) AS readers FROM scoring_reads
+              WHERE project_id = ?1 GROUP BY essay_id"""
+_WAITS = "essay_id IN (SELECT essay_id FROM rereads WHERE project_id = ?1)"
+
+
+def counts(db: Database, project_id: int) -> tuple[int, int]:
+    """How many essays have been read, and how many of those have a second read or wait for one."""
+    sql = f"SELECT count(*), coalesce(sum(readers > 1 OR {_WAITS}), 0) FROM ({_READERS})"
+    return db.execute(sql, [project_id]).fetchone()
+
+
+def read_once(db: Database, project_id: int, with_examples: bool) -> list[tuple[int, int]]:
+    """The id and rank of each essay that has one read, and waits for no other."""
+    sql = f"""SELECT essay_id, rank FROM ({_READERS}) JOIN essays ON essays.id = essay_id
+              WHERE readers = 1 AND NOT {_WAITS} AND (?2 OR essay_id NOT IN (SELECT essay_id FROM examples))
+              ORDER BY essay_id"""
+    return db.execute(sql, [project_id, with_examples]).fetchall()
+
+
+def add(db: Database, project_id: int, essay_ids: Iterable[int], purpose: str) -> None:
+    rows = ((essay_id, project_id, purpose) for essay_id in essay_ids)
+    db.conn.executemany("INSERT OR IGNORE INTO rereads VALUES (?, ?, ?)", rows)
+
+
+def purpose_of(db: Database, essay_id: int) -> str | None:
+    row = db.execute("SELECT purpose FROM rereads WHERE essay_id = ?", [essay_id]).fetchone()
+    return row[0] if row else None
+
+
+def drop(db: Database, essay_id: int) -> None:
+    db.execute("DELETE FROM rereads WHERE essay_id = ?", [essay_id])
+
+
+def drop_seconds(db: Database, project_id: int) -> None:
+    """Also drops reviews of essays whose score is gone."""
+    scored = "EXISTS (SELECT 1 FROM scoring_reads WHERE scoring_reads.essay_id = rereads.essay_id)"
+    db.execute(f"DELETE FROM rereads WHERE project_id = ? AND (purpose = 'second' OR NOT {scored})", [project_id])
+
+
+def waiting(db: Database, project_id: int, person_id: int | None = None) -> Iterator[Task]:
+    """Those that this person may read. The order of ranks puts the holdout first."""
+    sql = f"""SELECT essay_id, purpose FROM rereads CROSS JOIN essays ON essays.id = essay_id
+              WHERE rereads.project_id = ?1 AND {UNSEEN} ORDER BY rank"""
+    return map(Task._make, db.execute(sql, [project_id, person_id]).fetchall())

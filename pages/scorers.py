@@ -1,0 +1,62 @@
+"""How the scorers compare, and what the lead can do about one."""
+
+import streamlit as st
+
+from annotate.project import history, oversight, team_status
+from annotate.project.scorers import Scorer
+from annotate.web import session, widgets
+
+project, store = session.lead_project(), session.store()
+team = team_status.team_status(store, project.id)
+
+
+def actions(scorer: Scorer) -> None:
+    chosen = None
+    if scorer.standing == "paused":
+        chosen = oversight.resume if st.button("Resume") else chosen
+    elif scorer.standing != "removed" and st.button("Pause"):
+        chosen = oversight.pause
+    if scorer.standing in ("qualifying", "did not qualify") and st.button("Let them score"):
+        chosen = oversight.waive
+    if scorer.reads:
+        with st.popover("Withdraw reads", key=f"withdraw-{scorer.name}-{scorer.withdrawn}"):
+            st.write("They are paused, their essays are scored again, and the model retrains. You can undo this.")
+            if st.button(f"Withdraw all {scorer.reads:,}", type="primary"):
+                chosen = oversight.withdraw
+    if scorer.withdrawn and st.button("Undo the withdrawal"):
+        chosen = oversight.restore
+    if chosen:
+        st.session_state["done"] = chosen(store, project.id, session.lead().name, scorer.name)
+        st.rerun()
+
+
+for warning in team.warnings:
+    widgets.notice(warning, "warning")
+
+st.subheader("Scorer with scorer", anchor=False)
+if next(iter(team.between.values())).pairs:
+    widgets.frame(team_status.between_table(team))
+else:
+    widgets.notice("Not estimable yet: no essay has two reads. Set a share of second reads under Team, Rules.")
+st.text(team_status.summary(team))
+
+st.subheader("Each scorer", anchor=False)
+if not team.scorers:
+    widgets.notice("Nobody has scored yet. Invite scorers under People.")
+    st.stop()
+names = [trait.name for trait in project.rubric.traits]
+widgets.frame(team_status.scorers_table(team, names.index(widgets.pick("Trait", names))))
+st.caption(
+    "Checks are validity papers, and essays that someone else also read. Severity is the mean difference from the "
+    "other score, in steps of the scale: below 0 is harsh. Drift is how it changed in the latest checks. Brackets hold "
+    "95% intervals. Some miss 0 by chance, so go by the warnings, which allow for that."
+)
+with st.container(horizontal=True, vertical_alignment="bottom"), widgets.showing_errors():
+    by_name = {scorer.name: scorer for scorer in team.scorers}
+    actions(by_name[st.selectbox("Scorer", list(by_name), width=300)])
+if "done" in st.session_state:
+    widgets.notice(st.session_state.pop("done"), "success")
+
+if (log := history.log(store, project)).rows:
+    with st.expander("What was done, and by whom"):
+        widgets.sheet(log)
