@@ -35,7 +35,8 @@ if made := examples.listing(store, project):
     st.subheader("Examples", anchor=False)
     widgets.sheet(examples.sheet(project, made))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        unwanted = st.selectbox("Example to remove", [example.essay for example in made], None, width=300)
+        names = [example.essay for example in made]
+        unwanted = st.selectbox("Example to remove", names, None, key=f"unwanted-{project.id}", width=300)
         removing = st.button("Remove", disabled=unwanted is None)
     if removing and unwanted:
         with widgets.showing_errors():
@@ -48,6 +49,7 @@ if candidates := {case.first.essay: case for case in examples.candidates(store, 
         "Scored essay",
         list(candidates),
         format_func=lambda name: f"{name}: {rubric.describe(examples.suggested_points(candidates[name]))}",
+        key=f"candidate-{project.id}",
     )
     st.caption("Holdout essays are never offered. Those on which two scorers agreed come first.")
     left, right = st.columns([3, 2], gap="large")

@@ -35,13 +35,13 @@ def this_round(state: Progress) -> None:
     round_ = state.round
     bar, action = st.columns([3, 1], vertical_alignment="bottom")
     bar.progress(1 - round_.unread / round_.size if round_.size else 0, status.round_summary(state))
-    if not round_.is_open:
-        return
     if round_.readers:
         bar.text(f"Reading now: {', '.join(round_.readers)}")
     if (unscorable := round_.stuck or round_.blocking) and action.button("Set aside", width="stretch"):
         rounds.set_aside(session.store(), state.project, unscorable)
         st.rerun()
+    if not round_.is_open:
+        return
     with action.popover("Close round early", width="stretch", key=f"closing-{state.project.id}-{round_.number}"):
         st.write("The model learns from the scores so far, and a new batch is picked. No score is lost.")
         if st.button(f"Close round {round_.number}", type="primary"):

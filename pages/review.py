@@ -9,9 +9,9 @@ from annotate.web import adjudicating, session, widgets
 project, store = session.lead_project(), session.store()
 
 
-def settle_one_of(cases: list[Case], label: str) -> None:
+def settle_one_of(cases: list[Case], label: str, key: str) -> None:
     by_name = {case.first.essay: case for case in cases}
-    case = by_name[st.selectbox(label, list(by_name), width=300)]
+    case = by_name[st.selectbox(label, list(by_name), key=f"{key}-{project.id}", width=300)]
     left, right = st.columns([3, 2], gap="large")
     with left:
         widgets.essay([(viewing.text_of(store, case), False)])
@@ -32,7 +32,7 @@ def wait_for_search() -> None:
 
 st.subheader("Reads too far apart", anchor=False)
 if queue := adjudication.queue(store, project):
-    settle_one_of(queue, f"Essays to adjudicate: {len(queue):,}")
+    settle_one_of(queue, f"Essays to adjudicate: {len(queue):,}", "disputed")
 else:
     widgets.notice("Nothing waits for adjudication. An essay appears here when two reads of it are too far apart.")
 
@@ -48,4 +48,4 @@ else:
         slips.reread(store, project.id, session.lead().name, suspects)
         st.rerun()
     with st.expander("Or settle them yourself"):
-        settle_one_of([suspect.case for suspect in suspects], "Essay")
+        settle_one_of([suspect.case for suspect in suspects], "Essay", "suspect")

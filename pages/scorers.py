@@ -11,19 +11,22 @@ team = team_status.team_status(store, project.id)
 
 
 def actions(scorer: Scorer) -> None:
+    def pressed(label: str) -> bool:
+        return st.button(label, key=f"{label}-{project.id}-{scorer.name}")
+
     chosen = None
     if scorer.standing == "paused":
-        chosen = oversight.resume if st.button("Resume") else chosen
-    elif scorer.standing != "removed" and st.button("Pause"):
+        chosen = oversight.resume if pressed("Resume") else chosen
+    elif scorer.standing != "removed" and pressed("Pause"):
         chosen = oversight.pause
-    if scorer.standing in ("qualifying", "did not qualify") and st.button("Let them score"):
+    if scorer.standing in ("qualifying", "did not qualify") and pressed("Let them score"):
         chosen = oversight.waive
     if scorer.reads:
         with st.popover("Withdraw reads", key=f"withdraw-{scorer.name}-{scorer.withdrawn}"):
             st.write("They are paused, their essays are scored again, and the model retrains. You can undo this.")
-            if st.button(f"Withdraw all {scorer.reads:,}", type="primary"):
+            if st.button(f"Withdraw all {scorer.reads:,}", f"all-{project.id}-{scorer.name}", type="primary"):
                 chosen = oversight.withdraw
-    if scorer.withdrawn and st.button("Undo the withdrawal"):
+    if scorer.withdrawn and pressed("Undo the withdrawal"):
         chosen = oversight.restore
     if chosen:
         st.session_state["done"] = chosen(store, project.id, session.lead().name, scorer.name)
@@ -53,7 +56,7 @@ st.caption(
 )
 with st.container(horizontal=True, vertical_alignment="bottom"), widgets.showing_errors():
     by_name = {scorer.name: scorer for scorer in team.scorers}
-    actions(by_name[st.selectbox("Scorer", list(by_name), width=300)])
+    actions(by_name[st.selectbox("Scorer", list(by_name), key=f"scorer-{project.id}", width=300)])
 if "done" in st.session_state:
     widgets.notice(st.session_state.pop("done"), "success")
 

@@ -21,6 +21,6 @@ st.caption("Traits and scales can change until the first essay is scored. All el
 with widgets.showing_errors():
     rubric = rubric_editor.edit(project.rubric, f"rubric-{project.id}")
     if st.button("Save rubric", disabled=rubric is None):
-        settings.change(session.store(), project.id, rubric=rubric)
+        settings.change(session.store(), project.id, rubric=rubric, actor=session.lead().name)
         widgets.notice("Saved. Scorers see it when they next load the page.", "success")
 widgets.links({f"/download/{project.id}/rubric.toml": "The saved rubric (TOML)"})

@@ -26,6 +26,7 @@ from annotate.project import (
 from annotate.project.importing import find_project
 from annotate.project.progress import progress
 from annotate.rubric import Rubric
+from annotate.store import essays, rereads
 from annotate.store.database import Store
 from annotate.store.examples import Example
 from tests.helpers import (
@@ -232,3 +233,31 @@ def test_of_two_scorers_who_differ_neither_is_blamed_alone():
 def test_wilsons_interval_matches_scipy():
     found = share_interval(np.arange(30) < 21)
     assert (found.low, found.high) == pytest.approx(tuple(binomtest(21, 30).proportion_ci(method="wilson")))
+
+
+def test_a_late_score_from_a_withdrawn_scorer_is_withdrawn_too(store, project):
+    ann = desk_for(store, project, "Ann")
+    first = ann.current()
+    held = ann.submit(first.ticket, ["1"])
+    oversight.pause(store, project.id, "Lead", "Ann")
+    with pytest.raises(AnnotateError, match="paused"):
+        ann.submit(first.ticket, ["2"])
+    oversight.withdraw(store, project.id, "Lead", "Ann")
+    ann.submit(held.ticket, ["1"])
+    assert [row["status"] for row in as_dicts(history.all_reads(store, project))] == ["withdrawn"] * 2
+    assert ID_OF[held.text] in batch_ids(store, project)
+
+
+def test_a_withdrawal_names_the_examples_that_rest_on_it(store, scored):
+    [name] = make(store, scored, "anchor", 1)
+    assert oversight.withdraw(store, scored.id, "Lead", "Vendor").endswith(f"which they had read: {name}.")
+
+
+def test_a_review_stands_in_for_the_withdrawn_read_that_it_checked(store, project):
+    name, *_ = batch_ids(store, project)
+    record(store, project, [name], "Ann")
+    with store.writing() as db:
+        rereads.add(db, project.id, [essays.named(db, project.id, name).id], "review")
+    assert record(store, project, [name], "Bob").review == 1
+    oversight.withdraw(store, project.id, "Lead", "Ann")
+    assert record(store, project, [name], "Bob").first == 1 and name not in batch_ids(store, project)

@@ -5,8 +5,9 @@ import pytest
 
 from annotate import resolution
 from annotate.errors import AnnotateError
+from annotate.files.essays import Essay
 from annotate.metrics.agreement import qwk
-from annotate.project import adjudication, export, policy, slips, team_status
+from annotate.project import adjudication, export, policy, rounds, slips, team_status
 from annotate.project.history import all_reads
 from annotate.project.importing import find_project
 from annotate.project.progress import progress
@@ -194,3 +195,31 @@ def test_asap_double_scored_gives_the_published_agreement(corpora, store, prompt
     assert between.qwk.value == pytest.approx(qwk(*(table[f"rater{n}_domain1"].astype(int) for n in (1, 2))))
     if prompt in (1, 7):
         assert [row["score"] for row in as_dicts(export.scores(store, project))] == table["domain1_score"].tolist()
+
+
+def test_a_holdout_essay_whose_second_read_all_skip_is_named_and_can_leave(store, project):
+    project, names = ruled(store, project, resolution="sum", seconds_first=True), batch_ids(store, project)
+    record(store, project, names, "Ann")
+    bob = desk_for(store, project, "Bob")
+    skipped = ID_OF[(view := bob.current()).text]
+    bob.skip(view.ticket)
+    record(store, project, set(names) - {skipped}, "Bob")
+    state = progress(store, project.id)
+    assert (state.round.stuck, state.holdout_measured) == ((skipped,), 0)
+    rounds.set_aside(store, project, [skipped])
+    state = progress(store, project.id)
+    assert (state.round.stuck, state.holdout_measured, state.holdout_set_aside, state.rereads) == ((), 4, 1, 0)
+
+
+def test_copies_that_one_person_read_share_one_second_read(store):
+    project = ruled(store, start_project(store, [*DEMO[:40], Essay("copy", DEMO[0].text)]), resolution="sum")
+    record(store, project, [DEMO[0].id, "copy"], "Ann", lambda _: 2)
+    assert batch_ids(store, project, second_reader="Bob") == [DEMO[0].id]
+    record(store, project, [DEMO[0].id], "Bob", lambda _: 3)
+    assert exported(store, project, "copy") == ["5", "human"] and progress(store, project.id).unfinished == 0
+
+
+def test_a_list_of_disputes_is_not_taken_for_a_third_read(cli):
+    cli.init()
+    write_csv("d.csv", ["essay_id", "read_1", "read_2", "score"], [(DEMO[0].id, "Ann: 0", "Bob: 4", 2)])
+    assert "--adjudicate" in cli("record", "ws", "d.csv", "--scorer", "Cy", fails=True).err

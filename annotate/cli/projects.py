@@ -132,6 +132,7 @@ def configure(
         holdout=holdout,
         rubric=wording,
         marking=marking,
+        actor=common.ACTOR,
     )
     common.advance(store, found)
     marking = found.marking if marking is None else marking

@@ -52,7 +52,9 @@ def record(
     from annotate.project import vendor
 
     store, found = open_project(workspace, project)
-    marks = read_marks(Source(str(file), None, encoding, sheet), found.rubric, id_column, score_columns or ())
+    marks = read_marks(
+        Source(str(file), None, encoding, sheet), found.rubric, id_column, score_columns or (), adjudicate
+    )
     note(vendor.record(store, found, marks, scorer, adjudicate))
     common.advance(store, found)
     common.report_round(store, found)

@@ -39,6 +39,8 @@ def _rubric(document: dict[str, Any]) -> Rubric:
         raise AnnotateError("a rubric needs at least one [[traits]] table")
     if not isinstance(codes, list) or not all(isinstance(code, str) for code in codes):
         raise AnnotateError('codes must be a list, such as ["blank", "off topic"]')
+    if len(tables) > 1 and not all("name" in map(str.lower, table) for table in tables):
+        raise AnnotateError("each of several traits needs a name")
     traits = tuple(map(_trait, tables))
     total = _text(fields, "total").lower() or usual_total(traits)
     return Rubric(traits, _text(fields, "task"), _text(fields, "source"), total, tuple(map(str.strip, codes)))

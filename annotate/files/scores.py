@@ -34,7 +34,11 @@ class Mark:
 
 
 def read_marks(
-    source: Source, rubric: Rubric, id_column: str | None = None, score_columns: Sequence[str | None] = ()
+    source: Source,
+    rubric: Rubric,
+    id_column: str | None = None,
+    score_columns: Sequence[str | None] = (),
+    adjudicating: bool = False,
 ) -> list[Mark]:
     """A vendor may send back a batch that is partly done. `score_columns` go with the traits, in order."""
     source.check_size()
@@ -43,6 +47,8 @@ def read_marks(
         raise source.error(
             "this is an export, whose scores are partly the machine's; to correct some, put only those in a new table"
         )
+    if len(table.named(["read1", "read2"])) == 2 and not (adjudicating or any(score_columns)):
+        raise source.error("this is a list of disputes; record it with `annotate record --adjudicate`")
     numbered = id_column == NO_ID and NO_ID not in table.columns
     ids = None if numbered else table.column(id_column) if id_column else guess_id_column(table)
     if ids is None and not numbered:
@@ -58,6 +64,8 @@ def read_marks(
         )
         comment = cells[comments[0]].strip() if comments else ""
         marks.append(replace(mark, comment=comment, text=cells[texts[0]] if texts else ""))
+    if not marks:
+        raise source.error("there are no scores under the header")
     return marks
 
 

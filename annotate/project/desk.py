@@ -10,10 +10,10 @@ from typing import Literal
 
 from annotate.errors import AnnotateError
 from annotate.marks import Span, merged
-from annotate.project import qualification, rounds, serving
+from annotate.project import qualification, rounds, seconds, serving
 from annotate.project.reading import checked_comment, own_read, store_read
 from annotate.project.team import AccessError, require_scorer
-from annotate.store import essays, leases
+from annotate.store import essays, leases, reads, standings
 from annotate.store import rounds as stored_rounds
 from annotate.store.database import Database, Store
 from annotate.store.leases import Lease
@@ -66,8 +66,8 @@ class Desk:
         """Safe to repeat. A late score is kept, and a changed one is a correction."""
         with self.store.writing() as db:
             person, project, lease = self._lease(db, ticket)
-            own, seconds = own_read(db, lease.essay_id, person.id, lease.purpose), time.time() - lease.served_at
-            _check_in_time(lease, seconds, own)
+            own, elapsed = own_read(db, lease.essay_id, person.id, lease.purpose), time.time() - lease.served_at
+            _check_in_time(lease, elapsed, own)
             if code and code not in project.rubric.codes:
                 raise AnnotateError("That is no longer a condition code here. Load the page again.")
             judgement = Judgement(
@@ -77,13 +77,19 @@ class Desk:
                 () if code else project.rubric.points(scores),
                 code or None,
                 checked_comment(comment),
-                None if lease.outcome else seconds,
+                None if lease.outcome else elapsed,
                 None if errors is None else merged(errors, len(essays.texts(db, [lease.essay_id])[0])),
             )
             leases.end(db, ticket, "read")
             if lease.purpose == QUALIFICATION:
                 return _practise(db, person, project, lease, judgement)
-            if store_read(db, project, judgement, lease.purpose) not in ("unchanged", VALIDITY, REVIEW):
+            outcome = store_read(db, project, judgement, lease.purpose)
+            if outcome != "unchanged" and standings.get(db, project.id, person.id).paused:
+                if outcome == "corrected":
+                    raise AnnotateError("Your lead has paused your scoring, so this change was not saved.")
+                if reads.withdraw_late_read(db, project.id, person.id):
+                    seconds.redraw(db, project)
+            if outcome not in ("unchanged", VALIDITY, REVIEW):
                 rounds.after_reads(db, project)
             return _serve(db, person, project)
 

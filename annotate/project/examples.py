@@ -26,7 +26,9 @@ def candidates(store: Store, project: Project) -> list[Case]:
     """Scored essays that may become examples. Those on which two people agreed come first."""
     with store.reading() as db:
         taken = {example.essay_id for example in examples.of_project(db, project.id)}
-        free = [case for case in Ledger.load(db, project).training if case.first.essay_id not in taken]
+        free = [
+            case for case in Ledger.load(db, project).training if case.is_final and case.first.essay_id not in taken
+        ]
     return sorted(free, key=lambda case: len(case.independent) < 2 or len({read.points for read in case.compared}) > 1)
 
 
@@ -74,6 +76,8 @@ def add(
         case = Case.of(project.policy, reads.of_essay(db, entry.id))
         if case is None or case.outcome.code:
             raise AnnotateError(f"{entry.name!r} has no hand score, so it cannot be an example.")
+        if not case.is_final:
+            raise AnnotateError(f"{entry.name!r} still needs a blind second read, so it cannot be an example yet.")
         points = project.rubric.points(scores) if scores else suggested_points(case)
         examples.put(db, project_id, Example(entry.id, entry.name, use, checked_comment(rationale), points))
         if not project.policy.reads_twice:

@@ -41,8 +41,9 @@ class Ledger:
         return {case.first.rank: case for case in reversed(self.cases.values())}
 
     def case_of(self, entry: Entry) -> Case | None:
-        """An essay's own reads, or else those of its copy."""
-        return self.cases.get(entry.id) or (None if entry.rank is None else self.by_rank.get(entry.rank))
+        """An essay's own reads, or where those do not settle it, those of its copy."""
+        own = self.cases.get(entry.id)
+        return own if entry.rank is None or (own and own.is_final) else self.by_rank.get(entry.rank)
 
     @cached_property
     def training(self) -> list[Case]:
@@ -84,7 +85,8 @@ class Ledger:
     def holdout_ranks(self) -> list[int]:
         """In serving order, without the essays that have a code, or that nobody could score."""
         ranks = (rank for rank in range(self.project.settings.holdout) if rank not in self.coded_holdout)
-        return [rank for rank in ranks if rank in self.by_rank or rank not in self.set_aside]
+        lost = {rank for rank in self.set_aside if rank not in self.by_rank or not self.by_rank[rank].has_all_reads}
+        return [rank for rank in ranks if rank not in lost]
 
     @cached_property
     def unread_holdout(self) -> list[int]:

@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from annotate.errors import AnnotateError
 from annotate.project import rounds, seconds, work
 from annotate.project.team import clean_name
-from annotate.store import events, leases, people, projects, reads, standings, versions
+from annotate.store import events, examples, leases, people, projects, reads, standings, versions
 from annotate.store.database import Database, Store
 from annotate.store.people import Person
+from annotate.store.reads import FIRST, SECOND
 
 
 def pause(store: Store, project_id: int, actor: str, name: str) -> str:
@@ -36,7 +37,17 @@ def withdraw(store: Store, project_id: int, actor: str, name: str) -> str:
             raise AnnotateError(f"{person.name} has no reads to withdraw in this project.")
         _pause(db, project_id, person)
         _after_change(db, project_id)
-        return _logged(db, project_id, actor, f"Withdrew {count:,} of {person.name}'s reads, and paused them.")
+        action = f"Withdrew {count:,} of {person.name}'s reads, and paused them."
+        keyed = [
+            example.essay
+            for example in examples.of_project(db, project_id)
+            if any(
+                read.person_id == person.id and read.purpose in (FIRST, SECOND)
+                for read in reads.history_of_essay(db, example.essay_id)
+            )
+        ]
+        check = f" Check the scores of these examples, which they had read: {', '.join(keyed)}." if keyed else ""
+        return _logged(db, project_id, actor, action + check)
 
 
 def restore(store: Store, project_id: int, actor: str, name: str) -> str:

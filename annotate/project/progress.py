@@ -94,7 +94,7 @@ def progress(store: Store, project_id: int) -> Progress:
             qualities=measures.qualities(db, ledger),
             rereads=len(list(rereads.waiting(db, project_id))),
             disputed=len(ledger.disputed),
-            unfinished=sum(not case.is_final for case in ledger.cases.values()),
+            unfinished=sum(not case.is_final for case in ledger.by_rank.values()),
             scorer_warnings=[warning for scorer in scorers.assess(db, ledger) for warning in scorer.warnings],
             is_training=bool(advancing and advancing.pending),
             embedding=jobs.share_done(db, project_id, work.EMBED),
@@ -109,7 +109,8 @@ def _round_state(db: Database, ledger: Ledger) -> RoundState:
     project, latest = ledger.project, stored_rounds.latest(db, ledger.project.id)
     if latest is None:
         return RoundState()
-    closed = RoundState(latest.number, False, latest.strategy, stored_rounds.size(db, latest.id))
+    unwanted = tuple(each.name for each in rounds.stuck_rereads(db, ledger))
+    closed = RoundState(latest.number, False, latest.strategy, stored_rounds.size(db, latest.id), stuck=unwanted)
     if not latest.is_open:
         return closed
     holders = {lease.person_id for lease in leases.running(db, project.id, time.time())}
@@ -118,7 +119,7 @@ def _round_state(db: Database, ledger: Ledger) -> RoundState:
         is_open=True,
         unread=len(stored_rounds.unread(db, latest.id)),
         readers=tuple(person.name for person in people.active(db) if person.id in holders),
-        stuck=tuple(each.name for each in rounds.stuck(db, project, latest)),
+        stuck=tuple(each.name for each in rounds.stuck(db, project, latest)) + unwanted,
         blocking=tuple(each.name for each in rounds.blocking(db, ledger, latest)),
     )
 

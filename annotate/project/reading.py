@@ -30,7 +30,12 @@ def store_read(db: Database, project: Project, judgement: Judgement, purpose: st
 
     Whether a read is the first or the second depends on what is there when it arrives, not on why it was served.
     """
-    if own := own_read(db, judgement.essay_id, judgement.person_id, purpose):
+    own = own_read(db, judgement.essay_id, judgement.person_id, purpose)
+    is_unread = not any(read.purpose in (FIRST, SECOND) for read in reads.of_essay(db, judgement.essay_id))
+    if own and own.purpose == REVIEW and is_unread:  # The read that it checked was withdrawn.
+        reads.add(db, project, judgement, FIRST, replaces=own.id)
+        return FIRST
+    if own:
         fields = ("points", "code", "comment", "errors")
         is_last = purpose != ADJUDICATION or own.id == max(
             read.id for read in reads.of_essay(db, own.essay_id) if read.purpose == ADJUDICATION
@@ -40,7 +45,7 @@ def store_read(db: Database, project: Project, judgement: Judgement, purpose: st
         reads.add(db, project, judgement, own.purpose, replaces=own.id)
         return "corrected"
     if _FAMILY[purpose] == FIRST:
-        if not any(read.purpose in (FIRST, SECOND) for read in reads.of_essay(db, judgement.essay_id)):
+        if is_unread:
             purpose = FIRST
         elif purpose != REVIEW:
             purpose = rereads.purpose_of(db, judgement.essay_id) or SECOND

@@ -11,6 +11,7 @@ from annotate.project import seconds, work
 from annotate.project.ledger import Ledger
 from annotate.store import essays, leases, people, rereads, rounds, standings
 from annotate.store.database import Database, Store
+from annotate.store.essays import Entry
 from annotate.store.projects import Project
 from annotate.store.rounds import Assignment, Round
 
@@ -86,11 +87,10 @@ def close_early(store: Store, project: Project, number: int | None = None) -> No
 
 
 def set_aside(store: Store, project: Project, names: Collection[str]) -> None:
-    """Leave essays of the open round to the model. A holdout essay among them leaves the holdout."""
+    """Serve these essays no more. A holdout essay that still lacks a read leaves the holdout."""
     with store.writing() as db:
-        if latest := rounds.latest(db, project.id):
-            essays.set_aside(db, [each.essay_id for each in rounds.unread(db, latest.id) if each.name in names])
-            after_reads(db, project)
+        essays.set_aside(db, [essays.named(db, project.id, name).id for name in names])
+        after_reads(db, project)
 
 
 def awaited(db: Database, ledger: Ledger) -> set[int]:
@@ -113,11 +113,31 @@ def blocking(db: Database, ledger: Ledger, round_: Round) -> list[Assignment]:
 
 def stuck(db: Database, project: Project, round_: Round) -> list[Assignment]:
     """Unread essays that every scorer of the project has skipped. With no scorers, one lead's skip is enough."""
-    team = {person.id for person in people.members(db, project.id) if not person.is_lead}
-    team -= {each for each in team if standings.get(db, project.id, each).paused}
-    skippers: dict[int, set[int]] = {}
-    for skip in leases.skips(db, project.id):
-        skippers.setdefault(skip.essay_id, set()).add(skip.person_id)
+    team, skippers = _team(db, project), _skippers(db, project)
     return [
         each for each in rounds.unread(db, round_.id) if each.essay_id in skippers and team <= skippers[each.essay_id]
     ]
+
+
+def stuck_rereads(db: Database, ledger: Ledger) -> list[Entry]:
+    """Essays that need a second read for their score, which every other scorer has skipped."""
+    team, skippers = _team(db, ledger.project), _skippers(db, ledger.project)
+    found = [
+        essay_id
+        for essay_id, case in ledger.cases.items()
+        if essay_id in skippers and not case.has_all_reads and case.first.rank not in ledger.set_aside
+        if team - {case.first.person_id} <= skippers[essay_id]
+    ]
+    return essays.by_id(db, found)
+
+
+def _team(db: Database, project: Project) -> set[int]:
+    scorers = (person.id for person in people.members(db, project.id) if not person.is_lead)
+    return {each for each in scorers if not standings.get(db, project.id, each).paused}
+
+
+def _skippers(db: Database, project: Project) -> dict[int, set[int]]:
+    skippers: dict[int, set[int]] = {}
+    for skip in leases.skips(db, project.id):
+        skippers.setdefault(skip.essay_id, set()).add(skip.person_id)
+    return skippers

@@ -5,7 +5,7 @@ from annotate.errors import AnnotateError
 from annotate.models import Recipe
 from annotate.project import work
 from annotate.rubric import Rubric
-from annotate.store import jobs, projects, reads, rounds
+from annotate.store import events, jobs, projects, reads, rounds
 from annotate.store.database import Database, Store
 from annotate.store.projects import Project, Settings
 
@@ -54,6 +54,7 @@ def change(
     holdout: int | None = None,
     rubric: Rubric | None = None,
     marking: bool | None = None,
+    actor: str = "",
 ) -> Settings:
     """The open round stays as it is, but a new model is trained at once."""
     with store.writing() as db:
@@ -71,9 +72,10 @@ def change(
                 f"The holdout can grow to {project.barred} at most: only so many essays were kept from selection "
                 "when the project began, and the rest are no longer a random sample."
             )
-        if rubric is not None:
+        if rubric is not None and rubric != project.rubric:
             _check_rubric(db, project, rubric)
             projects.set_rubric(db, project_id, rubric)
+            events.add(db, project_id, actor, _rubric_change(project.rubric, rubric))
         if new.model != old.model:
             jobs.forget(db, project_id, work.EMBED)
             jobs.forget(db, project_id, work.FIT)
@@ -103,3 +105,17 @@ def _check_rubric(db: Database, project: Project, new: Rubric) -> None:
         raise AnnotateError(f"Essays have been scored, so the traits and the scale cannot change: {old.scales}.")
     if any(name in old.columns and name != was for name, was in zip(new.columns, old.columns, strict=True)):
         raise AnnotateError(f"Essays have been scored, so the traits must keep their order: {', '.join(old.columns)}.")
+
+
+def _rubric_change(old: Rubric, new: Rubric) -> str:
+    def parts(rubric: Rubric) -> list[str]:
+        weights = ", ".join(f"{trait.name} {trait.weight}" for trait in rubric.traits)
+        return [
+            f"scale: {rubric.scales}",
+            f"total: {rubric.total}",
+            f"weights: {weights}",
+            f"codes: {', '.join(rubric.codes)}",
+        ]
+
+    changed = [part for part in parts(new) if part not in parts(old)]
+    return f"Changed the rubric ({'; '.join(changed) or 'wording'})."

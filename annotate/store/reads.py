@@ -119,6 +119,14 @@ def withdraw(db: Database, project_id: int, person_id: int) -> int:
     return count
 
 
+def withdraw_late_read(db: Database, project_id: int, person_id: int) -> bool:
+    """If the person's newest read is their only one since a withdrawal, that withdrawal takes it in."""
+    sql = """UPDATE withdrawals SET last_read_id = (SELECT max(id) FROM reads WHERE project_id = ?1 AND person_id = ?2)
+             WHERE project_id = ?1 AND person_id = ?2
+             AND 1 = (SELECT count(*) FROM reads WHERE project_id = ?1 AND person_id = ?2 AND id > last_read_id)"""
+    return db.execute(sql, [project_id, person_id]).rowcount > 0
+
+
 def restore(db: Database, project_id: int, person_id: int) -> bool:
     """Undo the person's last withdrawal. False if there is none."""
     sql = "DELETE FROM withdrawals WHERE id = (SELECT max(id) FROM withdrawals WHERE project_id = ? AND person_id = ?)"

@@ -10,8 +10,11 @@ UNSEEN = """NOT EXISTS (
     SELECT 1 FROM essays AS twin CROSS JOIN reads ON reads.essay_id = twin.id
     WHERE twin.project_id = essays.project_id AND twin.rank = essays.rank AND +reads.person_id = ?2)"""
 
-_READERS = """SELECT essay_id, count(DISTINCT person_id) AS readers FROM scoring_reads
-              WHERE project_id = ?1 GROUP BY essay_id"""
+# Of essays with the same text, the earliest that was read stands for all.
+_READERS = """SELECT min(essay_id) AS essay_id, readers, rank FROM (
+                  SELECT essay_id, count(DISTINCT person_id) AS readers FROM scoring_reads
+                  WHERE project_id = ?1 GROUP BY essay_id
+              ) CROSS JOIN essays ON essays.id = essay_id GROUP BY rank"""
 _WAITS = "essay_id IN (SELECT essay_id FROM rereads WHERE project_id = ?1)"
 
 
@@ -23,7 +26,7 @@ def counts(db: Database, project_id: int) -> tuple[int, int]:
 
 def read_once(db: Database, project_id: int, with_examples: bool) -> list[tuple[int, int]]:
     """The id and rank of each essay that has one read, and waits for no other."""
-    sql = f"""SELECT essay_id, rank FROM ({_READERS}) JOIN essays ON essays.id = essay_id
+    sql = f"""SELECT essay_id, rank FROM ({_READERS})
               WHERE readers = 1 AND NOT {_WAITS} AND (?2 OR essay_id NOT IN (SELECT essay_id FROM examples))
               ORDER BY essay_id"""
     return db.execute(sql, [project_id, with_examples]).fetchall()
@@ -52,5 +55,5 @@ def drop_seconds(db: Database, project_id: int) -> None:
 def waiting(db: Database, project_id: int, person_id: int | None = None) -> Iterator[Task]:
     """Those that this person may read. The order of ranks puts the holdout first."""
     sql = f"""SELECT essay_id, purpose FROM rereads CROSS JOIN essays ON essays.id = essay_id
-              WHERE rereads.project_id = ?1 AND {UNSEEN} ORDER BY rank"""
+              WHERE rereads.project_id = ?1 AND NOT set_aside AND {UNSEEN} ORDER BY rank"""
     return map(Task._make, db.execute(sql, [project_id, person_id]).fetchall())
