@@ -4,7 +4,10 @@ import streamlit as st
 
 from annotate.web import routes, server, session, widgets
 
-TEAM_PAGES = ("Scorers", "Review", "Examples", "Rules")
+MENUS = {
+    "Team": {"people": "People", "scorers": "Scorers", "review": "Review", "examples": "Examples", "rules": "Rules"},
+    "Delivery": {"review_queue": "Queue", "alerts": "Alerts", "deliver": "Deliver"},
+}
 
 
 def main() -> None:
@@ -26,7 +29,6 @@ def main() -> None:
                 st.Page("pages/progress.py", title="Progress"),
                 score,
                 st.Page("pages/essays.py", title="Essays"),
-                st.Page("pages/people.py", title="People"),
                 st.Page("pages/export.py", title="Export"),
                 st.Page("pages/vendor.py", title="Score by file"),
                 st.Page("pages/errors.py", title="Errors"),
@@ -35,10 +37,13 @@ def main() -> None:
             ]
     menus = {"": pages}
     if person and person.is_lead and session.projects():
-        menus["Team"] = [st.Page(f"pages/{name.lower()}.py", title=name) for name in TEAM_PAGES]
+        for menu, titles in MENUS.items():
+            menus[menu] = [st.Page(f"pages/{file}.py", title=title) for file, title in titles.items()]
     page = st.navigation(menus, position="top" if len(pages) > 1 else "hidden")
     if st.session_state.pop("created", False):
         st.switch_page(pages[0])
+    if person and person.is_lead:
+        session.alert_banner()
     page.run()
 
 

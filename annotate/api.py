@@ -14,7 +14,7 @@ from annotate.files.rubrics import read_rubric
 from annotate.files.scores import parse_mark
 from annotate.files.source import Source
 from annotate.files.writing import Sheet
-from annotate.project import export, importing, machine, status, vendor, worker
+from annotate.project import export, importing, predicting, status, vendor, work, worker
 from annotate.project.progress import progress
 from annotate.rubric import Rubric
 from annotate.store import projects
@@ -53,13 +53,14 @@ class Project:
 
     def export(self) -> pd.DataFrame:
         project = self._advanced()
-        machine.score_all(self._store, self._id)
+        for kind in (work.SCORE_ALL, work.SCREEN):
+            worker.insist(self._store, self._id, kind)
         return _frame(export.scores(self._store, project))
 
     def predict(self, essays: Mapping[Any, str]) -> pd.DataFrame:
         """Score new essays, given as texts by id."""
         new = [Essay(str(essay_id), text) for essay_id, text in essays.items()]
-        return _frame(machine.predict(self._store, self._advanced(), new))
+        return _frame(predicting.predict(self._store, self._advanced(), new, warn=warnings.warn))
 
     def _advanced(self) -> projects.Project:
         if failure := worker.work_alone(self._store, self._id):

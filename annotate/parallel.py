@@ -38,6 +38,9 @@ class Workers:
         return parallel(joblib.delayed(function)(*arguments) for arguments in chain(first, calls))
 
 
+HERE = Workers(jobs=1)
+
+
 def _on_cluster(address: str, function: Callable[..., Result], calls: Iterator[tuple[Any, ...]]) -> Iterator[Result]:
     try:
         from distributed import Client

@@ -21,7 +21,7 @@ def ranks(texts: Sequence[str], seed: int) -> list[int | None]:
     if not 0 <= seed <= MAX_SEED:
         raise AnnotateError(f"The seed must be from 0 to {MAX_SEED}.")
     seen: dict[bytes, int] = {}
-    units = [None if is_blank(text) else seen.setdefault(_identity(text), len(seen)) for text in texts]
+    units = [None if is_blank(text) else seen.setdefault(identity(text), len(seen)) for text in texts]
     order = np.random.default_rng(seed).permutation(len(seen)).tolist()
     return [None if unit is None else order[unit] for unit in units]
 
@@ -33,6 +33,6 @@ def units(texts: Sequence[str], seed: int) -> tuple[Ints, Ints]:
     return first[found >= 0], counts[found >= 0]
 
 
-def _identity(text: str) -> bytes:
+def identity(text: str) -> bytes:
     spaced = " ".join(unicodedata.normalize("NFC", text).split())
     return hashlib.blake2b(spaced.encode(errors="replace"), digest_size=16).digest()

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from annotate.project import viewing
+from annotate.project import explaining, viewing
+from annotate.screening import FLAGS
 from annotate.web import adjudicating, session, widgets
 
 project, store = session.lead_project(), session.store()
@@ -15,6 +16,11 @@ def step(earlier: bool) -> None:
 
 def scores(view: viewing.EssayView) -> None:
     reported = project.reported
+    if view.delivered:
+        sealed = view.delivered
+        st.text(f"Delivered: {sealed.code or reported.describe(sealed.points)}, by {sealed.scored_by}")
+    for flag in () if view.erased else view.flags:
+        widgets.notice(f"Flag {flag}: {FLAGS[flag]}", "warning")
     if view.case:
         outcome = view.case.outcome
         given = outcome.code or reported.describe(outcome.points)
@@ -31,6 +37,14 @@ def scores(view: viewing.EssayView) -> None:
             adjudicating.form(project, view.case)
 
 
+def reasons(why: explaining.Explanation) -> None:
+    widgets.table(why.table)
+    st.caption(explaining.METHOD)
+    for each in why.neighbours:
+        with st.expander(f"A near hand-scored essay: {widgets.as_label(f'{each.essay}, scored {each.score}')}"):
+            widgets.essay([(each.text, False)])
+
+
 if key not in st.session_state:
     step(earlier=False)
 with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -45,6 +59,8 @@ with widgets.showing_errors():
         widgets.essay(chosen.essay.pieces)
     with right:
         scores(chosen)
+        if chosen.machine and st.toggle("Why this machine score?", key="why"):
+            reasons(explaining.why(store, project, name))
     if chosen.history.rows:
         st.subheader("History", anchor=False)
         widgets.sheet(chosen.history, hidden=["essay_id"])

@@ -54,7 +54,7 @@ if candidates := {case.first.essay: case for case in examples.candidates(store, 
     st.caption("Holdout essays are never offered. Those on which two scorers agreed come first.")
     left, right = st.columns([3, 2], gap="large")
     with left:
-        widgets.essay([(viewing.text_of(store, candidates[chosen]), False)])
+        widgets.essay([(viewing.text_of(store, candidates[chosen].first.essay_id), False)])
     with right:
         make_example(candidates[chosen])
 else:

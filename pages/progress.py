@@ -1,21 +1,30 @@
 """The lead's first screen: how good the model is, how sure that is, and what to do next."""
 
 from dataclasses import astuple
+from typing import Literal
 
 import pandas as pd
 import streamlit as st
 
-from annotate.project import rounds, status
+from annotate.project import advice, goal, rounds, status
 from annotate.project.progress import Progress, progress
 from annotate.web import charts, session, widgets
 
 REFRESH_SECONDS = 2
+KINDS: dict[str, Literal["success", "warning"]] = {"ready": "success", "unreachable": "warning"}
 
 
 def headline(state: Progress) -> None:
+    widgets.notice(f"{advice.next_step(state)}\n{status.quality(state)}", KINDS.get(advice.step(state), "info"))
+    next_step = state.outlook.advice
+    if next_step and next_step.enlarge_by and not state.project.frozen_model:
+        size = state.project.settings.holdout + next_step.enlarge_by
+        if st.button(f"Enlarge the holdout to {size:,}", type="primary"):
+            with widgets.showing_errors():
+                goal.enlarge_holdout(session.store(), state.project.id, session.lead().name, size)
+                st.rerun()
     for warning in status.warnings(state):
         widgets.notice(warning, "warning")
-    widgets.notice(status.quality(state))
     weakest = state.weakest
     figures = {
         "Holdout QWK" + ", weakest trait" * (len(state.qualities) > 1): f"{weakest.qwk.value:.2f}"
@@ -29,6 +38,8 @@ def headline(state: Progress) -> None:
         figures["Scorer with scorer"] = f"{weakest.human_qwk:.2f}"
     for column, (label, value) in zip(st.columns(len(figures)), figures.items(), strict=True):
         column.metric(label, value)
+    if effort := advice.effort(state):
+        st.caption(effort)
 
 
 def this_round(state: Progress) -> None:
@@ -54,7 +65,7 @@ def measurements(state: Progress) -> None:
     if not any(each.qwk for each in state.qualities):
         st.caption(
             "The learning curve appears here once there is a model, and a holdout to measure it on. "
-            "Score essays under **Score**, or invite scorers under **People**."
+            "Score essays under **Score**, or invite scorers under **Team**, **People**."
         )
         return
     by_name = {each.name: each for each in state.qualities}
@@ -64,7 +75,7 @@ def measurements(state: Progress) -> None:
     if (table := charts.curve_table(quality.curve)).empty:
         st.caption("Not estimable: every holdout score of this trait is the same.")
         return
-    st.altair_chart(charts.learning_curve(table, quality.human_qwk), width="stretch")
+    st.altair_chart(charts.learning_curve(table, quality.human_qwk, state.project.goal), width="stretch")
     st.caption(
         f"Every round is measured on the same {state.holdout_measured} essays, which never train the model. "
         "QWK is 1 where model and scorers always agree, and 0 for chance."

@@ -14,7 +14,7 @@ def settle_one_of(cases: list[Case], label: str, key: str) -> None:
     case = by_name[st.selectbox(label, list(by_name), key=f"{key}-{project.id}", width=300)]
     left, right = st.columns([3, 2], gap="large")
     with left:
-        widgets.essay([(viewing.text_of(store, case), False)])
+        widgets.essay([(viewing.text_of(store, case.first.essay_id), False)])
     with right:
         adjudicating.side_by_side(project, case)
         adjudicating.form(project, case)

@@ -29,8 +29,7 @@ def actions(scorer: Scorer) -> None:
     if scorer.withdrawn and pressed("Undo the withdrawal"):
         chosen = oversight.restore
     if chosen:
-        st.session_state["done"] = chosen(store, project.id, session.lead().name, scorer.name)
-        st.rerun()
+        widgets.done(chosen(store, project.id, session.lead().name, scorer.name))
 
 
 for warning in team.warnings:
@@ -57,8 +56,7 @@ st.caption(
 with st.container(horizontal=True, vertical_alignment="bottom"), widgets.showing_errors():
     by_name = {scorer.name: scorer for scorer in team.scorers}
     actions(by_name[st.selectbox("Scorer", list(by_name), key=f"scorer-{project.id}", width=300)])
-if "done" in st.session_state:
-    widgets.notice(st.session_state.pop("done"), "success")
+widgets.show_done()
 
 if (log := history.log(store, project)).rows:
     with st.expander("What was done, and by whom"):

@@ -4,10 +4,30 @@ from dataclasses import asdict
 
 import streamlit as st
 
-from annotate.project import settings
+from annotate.project import goal, settings
 from annotate.web import forms, rubric_editor, session, widgets
 
 project = session.lead_project()
+
+st.subheader("Goal", anchor=False)
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    qwk = st.number_input("QWK to show", 0.0, 1.0, project.goal, 0.01, key=f"goal-{project.id}", width=200)
+    budget = st.number_input(
+        "Budget of reads",
+        1,
+        goal.MAX_BUDGET,
+        project.budget,
+        50,
+        key=f"budget-{project.id}",
+        placeholder="No limit",
+        width=200,
+    )
+    unlimited = st.checkbox("No limit", key=f"unlimited-{project.id}") if project.budget else False
+    saving = st.button("Save goal")
+if saving:
+    with widgets.showing_errors():
+        goal.change(session.store(), project.id, session.lead().name, round(qwk, 4), 0 if unlimited else budget)
+        widgets.notice("Saved. No round opens past the budget, which counts every read.", "success")
 
 st.subheader("Next rounds", anchor=False)
 chosen = forms.settings(project.settings, project.barred, f"settings-{project.id}")

@@ -4,7 +4,7 @@ import streamlit as st
 
 from annotate.files.reading import read_table
 from annotate.files.scores import read_marks
-from annotate.project import status, vendor
+from annotate.project import review, status, vendor
 from annotate.project.progress import progress
 from annotate.web import forms, session, widgets
 
@@ -26,6 +26,10 @@ widgets.downloads(project, "batch-blind" if blind else "batch", "Batch")
 if project.policy.second_share:
     st.write("These wait for a second read. Send them to someone who has not read them.")
     widgets.downloads(project, "second-reads-blind", "Second reads")
+
+if review.waiting(session.store(), project):
+    st.write("These wait in the review queue.")
+    widgets.downloads(project, "queue-blind", "Review queue")
 
 st.subheader("2. Record the scores", anchor=False)
 if source := forms.table_upload("A table with essay_id and the scores", f"scores-{project.id}"):

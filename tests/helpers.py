@@ -9,10 +9,11 @@ import numpy as np
 from annotate.files.essays import Essay, read_essays
 from annotate.files.scores import Mark
 from annotate.files.source import Source
-from annotate.project import importing, team, vendor, work, worker
+from annotate.project import importing, late, team, vendor, work, worker
 from annotate.project.desk import Desk
 from annotate.rubric import Rubric, Scale, Trait
 from annotate.store import essays as stored_essays
+from annotate.store import projects
 
 ROOT = Path(__file__).parents[1]
 _LABELLED = read_essays(Source(str(ROOT / "data" / "essays.csv")))
@@ -34,14 +35,25 @@ def parse_csv(text):
     return list(csv.DictReader(io.StringIO(text.removeprefix("\ufeff"))))
 
 
-def start_project(store, essays=DEMO[:80], name="Trail", scale="0-4", rubric=None, **options):
+def start_project(store, essays=DEMO[:80], name="Trail", scale="0-4", rubric=None, holding=False, **options):
+    """Unless it is `holding`, flags keep no essay from its machine score."""
     options = {"batch_size": 5, "holdout": 10} | options
     draft = importing.draft(
         name, essays, rubric or Rubric((Trait(Scale.parse(scale)),), "The task.", "The source."), **options
     )
     project = importing.create_project(store, draft, allow_same_essays=True)
+    with store.writing() as db:
+        projects.update(db, project.id, holds_flagged=holding)
     assert advance(store, project) is None
-    return project
+    return importing.find_project(store, name)
+
+
+def screened(store, project, late_essays=()):
+    """The project, with every machine score and flag up to date."""
+    late.add(store, project.id, "Lead", late_essays)
+    for kind in (work.SCORE_ALL, work.SCREEN):
+        worker.insist(store, project.id, kind)
+    return importing.find_project(store, project.name)
 
 
 def ranks(store, project):

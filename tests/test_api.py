@@ -12,7 +12,7 @@ def test_the_documented_example_runs(cli):
     exec(example, {"ask_a_person": labels.get})
     project = annotate.Workspace("scoring").project()
     assert project.status()["training_scores"] == 50
-    assert project.export()["source"].value_counts().to_dict() == {"human": 70, "machine": 30}
+    assert project.export()["source"].value_counts().to_dict() == {"human": 70, "machine": 26, "pending": 4}
     predicted = project.predict({"new": TEXTS[200], "empty": ""})
     assert predicted["flags"].tolist() == ["", "blank"]
     with pytest.raises(annotate.AnnotateError, match="not on the scale"):

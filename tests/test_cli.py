@@ -29,9 +29,8 @@ def test_a_project_from_start_to_export(cli):
     rows = cli("export", "ws").rows
     assert [row["essay_id"] for row in rows] == [essay.id for essay in DEMO[:100]]
     for row in rows:
-        expected = (
-            ("human", str(LABELS[row["essay_id"]])) if row["essay_id"] in scored else ("machine", row["machine_score"])
-        )
+        unread = ("pending", "") if row["flags"] else ("machine", row["machine_score"])
+        expected = ("human", str(LABELS[row["essay_id"]])) if row["essay_id"] in scored else unread
         assert (row["source"], row["score"]) == expected
     assert [row["machine_score"] for row in cli("predict", "ws", "essays.csv").rows] == [
         r["machine_score"] for r in rows

@@ -16,7 +16,7 @@ from annotate.marks import Marked
 from annotate.metrics.agreement import qwk
 from annotate.neural.detecting import train_detector
 from annotate.neural.settings import for_detector
-from annotate.project import detecting, feedback, machine, viewing, work, worker
+from annotate.project import detecting, feedback, predicting, viewing, work, worker
 from annotate.project.progress import progress
 from annotate.store import versions
 from tests.helpers import DEMO, TEXTS, advance, as_dicts, batch_ids, score_round, write_csv
@@ -60,10 +60,10 @@ def test_attach_highlight_and_detach(store, project, detector):
     shown = [(row["essay"], text) for row, text in zip(rows, TEXTS, strict=False) if row["marked_by"]]
     assert len(shown) == 70 and np.mean([marked == bracketed(text) for marked, text in shown]) > 0.7
 
-    before = list(machine.predict(store, project, DEMO[200:]).rows)
+    before = list(predicting.predict(store, project, DEMO[200:]).rows)
     shutil.rmtree(store.cache)
     detecting.detach(store, project.id)
-    assert list(machine.predict(store, project, DEMO[200:]).rows) == before
+    assert list(predicting.predict(store, project, DEMO[200:]).rows) == before
     assert advance(store, project) is None and used() is None
     assert not viewing.view(store, project, scored).essay.errors
 

@@ -9,7 +9,7 @@ from annotate.features.texts import Texts
 from annotate.models import embeddings
 from annotate.neural import encoder
 from annotate.neural.settings import DEFAULT_ENCODER
-from annotate.project import machine, settings, status, work, worker
+from annotate.project import predicting, settings, status, work, worker
 from annotate.project.progress import progress
 from tests.helpers import DEMO, ROOT, TEXTS, advance, score_round, start_project
 
@@ -57,9 +57,9 @@ def test_rounds_use_gp_until_the_essays_are_embedded(store, tiny_encoder):
     assert (models(store, project), progress(store, project.id).embedding) == (["gp", "gp"], 0)
     assert worker.run_next(store, LANE) and worker.run_next(store, work.ROUNDS)
     assert (models(store, project), progress(store, project.id).embedding) == (["gp", "gp-encoder"], None)
-    before = list(machine.predict(store, project, DEMO[200:]).rows)
+    before = list(predicting.predict(store, project, DEMO[200:]).rows)
     shutil.rmtree(store.cache)
-    assert list(machine.predict(store, project, DEMO[200:]).rows) == before
+    assert list(predicting.predict(store, project, DEMO[200:]).rows) == before
     score_round(store, project)
     assert models(store, project)[-1] == "gp"
 

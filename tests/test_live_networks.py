@@ -18,7 +18,7 @@ from annotate.models import MODELS, storage
 from annotate.models.base import Training
 from annotate.neural import detecting, scoring
 from annotate.neural.packed import Detector
-from annotate.project import export, feedback, machine, settings, status, work, worker
+from annotate.project import export, feedback, predicting, settings, status, work, worker
 from annotate.project.progress import progress
 from annotate.store import versions
 from tests.helpers import (
@@ -82,7 +82,7 @@ def test_no_round_waits_for_a_network(store, recipe, monkeypatch):
     assert models(store, project) == ["gp", name] and len(batch_ids(store, project)) == 5
     assert worker.run_next(store, LANE) and models(store, project) == ["gp", name, name]
     exported = [row["machine_score"] for row in as_dicts(export.scores(store, project))]
-    assert [row[1] for row in machine.predict(store, project, DEMO[:80]).rows] == exported
+    assert [row[1] for row in predicting.predict(store, project, DEMO[:80]).rows] == exported
 
 
 def test_a_network_that_arrives_after_a_later_round_is_the_model_that_is_measured(store, tiny_encoder, monkeypatch):

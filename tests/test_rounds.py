@@ -7,7 +7,7 @@ from annotate.errors import AnnotateError
 from annotate.files.essays import Essay
 from annotate.learner import Learner
 from annotate.metrics.agreement import qwk
-from annotate.project import export, machine, rounds, settings, status, training, work, worker
+from annotate.project import export, machine, predicting, rounds, settings, status, training, work, worker
 from annotate.project.ledger import Ledger
 from annotate.project.progress import progress
 from annotate.store import jobs, versions
@@ -189,7 +189,7 @@ def test_a_large_pool_is_scored_in_the_background_by_one_model(store, monkeypatc
     assert progress(store, project.id).scoring_all == 0
     assert worker.run_next(store, "background")
     first = as_dicts(export.scores(store, project))
-    predicted = as_dicts(machine.predict(store, project, DEMO[:80]))
+    predicted = as_dicts(predicting.predict(store, project, DEMO[:80]))
     assert [row["machine_score"] for row in first] == [row["machine_score"] for row in predicted]
     score_round(store, project)
     assert [row["confidence"] for row in as_dicts(export.scores(store, project))] == [r["confidence"] for r in first]

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from annotate.errors import AnnotateError
+
 if TYPE_CHECKING:
     from annotate.files.writing import Sheet
     from annotate.store.database import Store
@@ -33,7 +35,23 @@ Strategy = Annotated[str | None, typer.Option(help="How batches are picked. `ann
 Model = Annotated[str | None, typer.Option(help="What scores the essays. `annotate methods` lists them.")]
 Jobs = Annotated[int | None, typer.Option(min=1, help="How many processes; by default one for each core.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
+Groups = Annotated[list[str] | None, typer.Option("--group", help="A column of subgroups. It may be repeated.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
+EssayFile = Annotated[Path, typer.Argument(help="A table of essays, or a zip of them.", metavar="FILE")]
 BatchSize = Annotated[int | None, typer.Option(help="Training essays in each round; at first 25.")]
+
+
+def share(text: str | None) -> float | None:
+    """`10%`, `10` and `0.1` are one share."""
+    if text is None:
+        return None
+    try:
+        number = float(text.replace(",", ".").strip().removesuffix("%"))
+    except ValueError:
+        raise AnnotateError(f"{text!r} is not a share, such as 10%.") from None
+    if number == 1 and "%" not in text:
+        raise AnnotateError("A share of 1 could be 1% or 100%. Write which.")
+    return number / 100 if "%" in text or number > 1 else number
 
 
 def open_project(workspace: Path, name: str | None) -> tuple[Store, Project]:
@@ -100,8 +118,22 @@ def advance(store: Store, project: Project) -> None:
             note(f"Warning: {failure}")
 
 
+def score_and_screen(store: Store, project: Project) -> Project:
+    """Bring every machine score and flag up to date. Returns the project as it then is."""
+    from annotate.parallel import Workers
+    from annotate.project import work, worker
+    from annotate.project.importing import find_project
+
+    advance(store, project)
+    for kind, title in ((work.SCORE_ALL, "Scoring every essay"), (work.SCREEN, "Checking every essay")):
+        with progress_bar(title) as report:
+            worker.insist(store, project.id, kind, report, Workers())
+    return find_project(store, project.name)
+
+
 def report_round(store: Store, project: Project) -> None:
     from annotate.project import status
     from annotate.project.progress import progress
 
-    note(status.round_summary(progress(store, project.id)))
+    state = progress(store, project.id)
+    note(*status.alert_notes(state), status.round_summary(state))

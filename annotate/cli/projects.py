@@ -93,7 +93,7 @@ def init(
 @app.command()
 def status(
     workspace: common.Workspace,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")] = False,
+    as_json: common.AsJson = False,
     project: common.ProjectName = None,
 ) -> None:
     """Show the round and the learning curve."""

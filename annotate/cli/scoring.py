@@ -6,12 +6,10 @@ from typing import Annotated
 import typer
 
 from annotate.cli import common
-from annotate.cli.common import emit, note, open_project
+from annotate.cli.common import EssayFile, emit, note, open_project
 from annotate.errors import AnnotateError
 
 app = typer.Typer()
-
-EssayFile = Annotated[Path, typer.Argument(help="A table of essays, or a zip of them.", metavar="FILE")]
 
 
 @app.command()
@@ -19,6 +17,7 @@ def batch(
     workspace: common.Workspace,
     blind: Annotated[bool, typer.Option("--blind", help="Put opaque ids in place of yours.")] = False,
     second_reader: Annotated[str | None, typer.Option(metavar="NAME", help="List their second reads instead.")] = None,
+    review: Annotated[bool, typer.Option("--review", help="List the review queue instead.")] = False,
     out: common.Out = None,
     project: common.ProjectName = None,
 ) -> None:
@@ -27,7 +26,7 @@ def batch(
 
     store, found = open_project(workspace, project)
     common.advance(store, found)
-    common.emit_for_scoring(vendor.batch(store, found, blind, second_reader), out)
+    common.emit_for_scoring(vendor.batch(store, found, blind, second_reader, review), out)
     common.report_round(store, found)
 
 
@@ -72,8 +71,7 @@ def export(
     project: common.ProjectName = None,
 ) -> None:
     """List every essay with its score and that score's source."""
-    from annotate.parallel import Workers
-    from annotate.project import detecting, export, feedback, history, machine, status
+    from annotate.project import detecting, export, feedback, history, status
     from annotate.project.progress import progress
 
     store, found = open_project(workspace, project)
@@ -83,10 +81,9 @@ def export(
         return emit((history.all_reads if reads else history.log)(store, found), out)
     if marks:
         return common.emit_document(feedback.marks_file(store, found), out)
-    common.advance(store, found)
-    with common.progress_bar("Scoring every essay") as report:
-        machine.score_all(store, found.id, report, Workers())
-    note(*status.export_warnings(progress(store, found.id)))
+    found = common.score_and_screen(store, found)
+    state = progress(store, found.id)
+    note(*status.alert_notes(state), *status.export_warnings(state))
     if not with_feedback:
         return emit(export.scores(store, found, with_text), out)
     with common.progress_bar("Finding errors") as report:
@@ -113,12 +110,13 @@ def predict(
     from annotate.files.essays import checked_stream
     from annotate.files.source import Source
     from annotate.parallel import Workers
-    from annotate.project import machine
+    from annotate.project import predicting
 
     store, found = open_project(workspace, project)
     with common.progress_bar("Scoring") as report:
         total, essays = checked_stream(Source(str(file), None, encoding, sheet), id_column, text_column)
-        emit(machine.predict(store, found, essays, lambda done: report(done / total), Workers(jobs, scheduler)), out)
+        workers = Workers(jobs, scheduler)
+        emit(predicting.predict(store, found, essays, lambda done: report(done / total), workers, note), out)
 
 
 @app.command()

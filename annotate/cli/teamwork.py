@@ -31,11 +31,11 @@ def rules(
         store,
         found.id,
         ACTOR,
-        second_share=_share(second_reads),
+        second_share=common.share(second_reads),
         resolution=resolution and resolution.strip().lower(),
         adjudicate_over=adjudicate_over,
         seconds_first=seconds_first,
-        validity_share=_share(validity),
+        validity_share=common.share(validity),
         qualification=qualification,
     )
     common.advance(store, found)
@@ -45,7 +45,7 @@ def rules(
 @app.command()
 def team(
     workspace: common.Workspace,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")] = False,
+    as_json: common.AsJson = False,
     pause: Annotated[str | None, typer.Option(metavar="NAME", help="Serve them nothing.")] = None,
     resume: Annotated[str | None, typer.Option(metavar="NAME", help="End a pause.")] = None,
     withdraw: Annotated[str | None, typer.Option(metavar="NAME", help="Take back all their reads.")] = None,
@@ -118,16 +118,3 @@ def examples(
     if remove:
         examples.remove(store, found.id, ACTOR, remove)
     emit(examples.sheet(found, examples.listing(store, found)), out)
-
-
-def _share(text: str | None) -> float | None:
-    """`10%`, `10` and `0.1` are one share."""
-    if text is None:
-        return None
-    try:
-        number = float(text.replace(",", ".").strip().removesuffix("%"))
-    except ValueError:
-        raise AnnotateError(f"{text!r} is not a share, such as 10%.") from None
-    if number == 1 and "%" not in text:
-        raise AnnotateError("A share of 1 could be 1% or 100%. Write which.")
-    return number / 100 if "%" in text or number > 1 else number

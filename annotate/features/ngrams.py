@@ -57,8 +57,8 @@ class Bag:
         return Bag(self.keys, self.counts[rows])
 
 
-def count(symbols: Symbols, sizes: Iterable[int], salt: int) -> Bag:
-    """Count the n-grams of the given sizes. `salt` keeps different kinds of symbol apart."""
+def occurrences(symbols: Symbols, sizes: Iterable[int], salt: int) -> Ints:
+    """Each n-gram in order, as its hash above the number of its text. `salt` keeps different kinds of symbol apart."""
     codes, owners = symbols.codes.astype(np.uint64), symbols.owners
     state = np.full(len(codes), salt, np.uint64)
     wanted, found = set(sizes), []
@@ -69,8 +69,12 @@ def count(symbols: Symbols, sizes: Iterable[int], salt: int) -> Bag:
         if size in wanted:
             within_one_text = owners[:starts] == owners[size - 1 :]
             found.append((state * _MULTIPLIER & _HIGH_HALF | owners[:starts])[within_one_text])
+    return np.concatenate(found)
+
+
+def count(symbols: Symbols, sizes: Iterable[int], salt: int) -> Bag:
     # Sorted by hash and then by text, the occurrences are already a sparse matrix in column order.
-    pairs, counts = _runs(np.sort(np.concatenate(found)))
+    pairs, counts = _runs(np.sort(occurrences(symbols, sizes, salt)))
     keys, documents = _runs((pairs >> np.uint64(32)).astype(np.uint32))
     starts_at = np.concatenate([[0], np.cumsum(documents)]).astype(np.int32)
     matrix = sparse.csc_array(

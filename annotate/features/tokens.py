@@ -88,9 +88,13 @@ def characters(texts: Sequence[str]) -> Symbols:
     return Symbols(codes, np.array([len(text) for text in padded], int))
 
 
-def words(texts: Sequence[str]) -> Tokens:
+def split(text: str) -> list[str]:
     """Words and punctuation marks."""
-    return _tokens([(_ASCII_TOKEN if text.isascii() else _TOKEN).findall(text) for text in texts])
+    return (_ASCII_TOKEN if text.isascii() else _TOKEN).findall(text)
+
+
+def words(texts: Sequence[str]) -> Tokens:
+    return _tokens([split(text) for text in texts])
 
 
 def tags(texts: Sequence[str]) -> Tokens:

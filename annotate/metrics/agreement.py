@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from annotate.arrays import Ints
+from annotate.arrays import Floats, Ints
 
 
 def qwk(human: ArrayLike, machine: ArrayLike) -> float | None:
@@ -21,6 +21,32 @@ def smd(human: ArrayLike, machine: ArrayLike) -> float | None:
     if len(h) < 2 or np.ptp(h) == 0:
         return None
     return float((m.mean() - h.mean()) / h.std(ddof=1))
+
+
+def pearson(human: Floats, machine: Floats) -> float | None:
+    if len(human) < 2 or np.ptp(human) == 0 or np.ptp(machine) == 0:
+        return None
+    return float(np.corrcoef(human, machine)[0, 1])
+
+
+def group_difference(human: Floats, machine: Floats, inside: np.ndarray) -> float | None:
+    """The group's mean of z(machine) - z(human), with z taken over all the essays."""
+    if not inside.any() or np.ptp(human) == 0 or np.ptp(machine) == 0:
+        return None
+    h, m = ((scores[inside].mean() - scores.mean()) / scores.std(ddof=1) for scores in (human, machine))
+    return float(m - h)
+
+
+def prmse(reads: Floats, machine: Floats) -> float | None:
+    """The share of the true scores' variance that the machine explains. `reads` has NaN for a read not made."""
+    counts = (~np.isnan(reads)).sum(axis=1)
+    essays, total = len(counts), counts.sum()
+    if essays < 2 or total == essays:
+        return None
+    means = np.nanmean(reads, axis=1)
+    error = np.nansum((reads - means[:, None]) ** 2) / (total - essays)
+    true = (counts @ (means - counts @ means / total) ** 2 - (essays - 1) * error) / (total - counts @ counts / total)
+    return float(1 - (counts @ (means - machine) ** 2 - essays * error) / total / true) if true > 1e-12 else None
 
 
 def confusion(human: Ints, machine: Ints, points: int) -> Ints:

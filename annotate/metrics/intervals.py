@@ -1,15 +1,18 @@
 """How sure a figure is."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtri, stdtrit
 
-from annotate.arrays import Floats
+from annotate.arrays import Floats, Ints
 from annotate.metrics.agreement import qwk
 
 MIN_ESSAYS = 5
+# Of a larger sample, the jackknife leaves out a random part at a time.
+MAX_PARTS = 300
 
 
 @dataclass(frozen=True)
@@ -20,7 +23,13 @@ class Estimate:
     low: float
     high: float
 
+    @property
+    def has_ends(self) -> bool:
+        return self.high < np.inf
+
     def text(self, form: str) -> str:
+        if not self.has_ends:
+            return f"{form.format(self.value)} (too few for an interval)"
         return f"{form.format(self.value)} ({form.format(self.low)} to {form.format(self.high)})"
 
 
@@ -33,10 +42,30 @@ def qwk_interval(human: ArrayLike, machine: ArrayLike) -> Estimate | None:
     if np.array_equal(h, m):
         # No disagreement was seen, but by the rule of three, 3 essays in n could be a point off.
         return Estimate(1.0, float(max(-1.0, 1 - 3 / n / (2 * h.var()))), 1.0)
-    error = np.sqrt((n - 1) * _leave_one_out(h, m).var())
+    return _bounded(value, stdtrit(n - 1, 0.975) * np.sqrt((n - 1) * _leave_one_out(h, m).var()))
+
+
+def jackknife(
+    measure: Callable[[Ints], float | None], size: int, bounded: bool = False, essays: int | None = None
+) -> Estimate | None:
+    """`measure` takes row numbers. A `bounded` figure lies from -1 to 1. `essays` are those that it mostly rests on.
+
+    Where one essay decides whether the figure exists at all, the interval has no ends.
+    """
+    rows, parts, essays = np.arange(size), min(size, MAX_PARTS), size if essays is None else essays
+    if essays < 2 or (value := measure(rows)) is None:
+        return None
+    part = np.random.default_rng(0).permutation(size) % parts
+    without = [measure(rows[part != each]) for each in range(parts)]
+    if essays < MIN_ESSAYS or None in without:
+        return Estimate(value, -np.inf, np.inf)
+    reach = float(stdtrit(min(parts, essays) - 1, 0.975) * np.sqrt((parts - 1) * np.array(without).var()))
+    return _bounded(value, reach) if bounded else Estimate(value, value - reach, value + reach)
+
+
+def _bounded(value: float, reach: float) -> Estimate:
     inside = np.clip(value, -0.9999, 0.9999)
-    reach = stdtrit(n - 1, 0.975) * error / (1 - inside**2)
-    low, high = np.tanh(np.arctanh(inside) + np.array([-reach, reach]))
+    low, high = np.tanh(np.arctanh(inside) + np.array([-reach, reach]) / (1 - inside**2))
     return Estimate(value, min(float(low), value), max(float(high), value))
 
 

@@ -50,6 +50,12 @@ def embed(texts: Texts, encoder: str | Detector, progress: Callable[[float], Non
     return texts.from_networks[identity].astype(np.float32)
 
 
+def forget(cache: Path, digests: set[int]) -> None:
+    """Drop these texts' vectors, of every encoder."""
+    for folder in cache.glob("embeddings/*"):
+        _Shelf(folder).drop(digests)
+
+
 def _compute(name: str | Detector, texts: list[str]) -> Floats:
     from annotate.neural import detecting, encoder
 
@@ -84,6 +90,13 @@ class _Shelf:
                 with (partial := self.folder / secrets.token_hex(8)).open("wb") as file:
                     np.savez(file, digests=np.array(digests, np.uint64), vectors=vectors)
                 partial.replace(partial.with_suffix(".npz"))
+
+    def drop(self, unwanted: set[int]) -> None:
+        for path, digests in self._files():
+            if not unwanted.isdisjoint(digests):
+                if kept := {digest: vector for digest, vector in self._load(path).items() if digest not in unwanted}:
+                    self.write(list(kept), np.array(list(kept.values())))
+                path.unlink(missing_ok=True)
 
     def _files(self) -> Iterator[tuple[Path, set[int]]]:
         for path in sorted(self.folder.glob("*.npz")) if self.folder else []:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from annotate import resolution
 from annotate.store.projects import Policy
-from annotate.store.reads import ADJUDICATION, FIRST, REVIEW, SECOND, UNSETTLED, Read
+from annotate.store.reads import ADJUDICATION, FIRST, QUEUE, REVIEW, SECOND, UNSETTLED, Read
 
 
 @dataclass(frozen=True)
@@ -28,15 +28,18 @@ class Case:
 
     @classmethod
     def of(cls, policy: Policy, standing: Iterable[Read]) -> "Case | None":
-        """None for an essay with no independent read."""
-        by_person, reviews, adjudication = {}, [], None
+        """None for an essay with no independent read. The review queue's count only where there is no other."""
+        sampled, queued, reviews, adjudication = {}, {}, [], None
         for read in standing:
             if read.purpose in (FIRST, SECOND):
-                by_person[read.person_id] = read
+                sampled[read.person_id] = read
+            elif read.purpose == QUEUE:
+                queued[read.person_id] = read
             elif read.purpose == REVIEW:
                 reviews.append(read)
             elif read.purpose == ADJUDICATION and (adjudication is None or read.id > adjudication.id):
                 adjudication = read
+        by_person = sampled or queued
         return cls(policy, list(by_person.values()), reviews, adjudication) if by_person else None
 
     @property

@@ -13,6 +13,7 @@ from annotate.store import projects, rounds
 from annotate.store.database import Store
 
 NAME = "Demo (synthetic essays)"
+CAUTION = "This demo's essays are model-written and model-labelled. Its figures say nothing about quality."
 FOLDER = "annotate-demo"
 REPLAYED_ROUNDS = 3
 

@@ -13,13 +13,13 @@ from annotate.marks import Span, merged
 from annotate.project import qualification, rounds, seconds, serving
 from annotate.project.reading import checked_comment, own_read, store_read
 from annotate.project.team import AccessError, require_scorer
-from annotate.store import essays, leases, reads, standings
+from annotate.store import alerts, essays, leases, reads, standings
 from annotate.store import rounds as stored_rounds
 from annotate.store.database import Database, Store
 from annotate.store.leases import Lease
 from annotate.store.people import Person
 from annotate.store.projects import Project
-from annotate.store.reads import QUALIFICATION, REVIEW, VALIDITY, Judgement, Read
+from annotate.store.reads import QUALIFICATION, QUEUE, REVIEW, VALIDITY, Judgement, Read
 
 LEASE_SECONDS = 600.0
 # Someone who leaves the page keeps their essay just long enough for a refresh.
@@ -89,7 +89,7 @@ class Desk:
                     raise AnnotateError("Your lead has paused your scoring, so this change was not saved.")
                 if reads.withdraw_late_read(db, project.id, person.id):
                     seconds.redraw(db, project)
-            if outcome not in ("unchanged", VALIDITY, REVIEW):
+            if outcome not in ("unchanged", VALIDITY, REVIEW, QUEUE):
                 rounds.after_reads(db, project)
             return _serve(db, person, project)
 
@@ -101,6 +101,12 @@ class Desk:
             if lease.outcome is None:
                 leases.end(db, ticket, "skipped", checked_comment(comment))
             return _serve(db, person, project)
+
+    def alert(self, ticket: int, comment: str = "") -> None:
+        """Tell the lead that the essay may disclose harm. It is still to be scored."""
+        with self.store.writing() as db:
+            person, project, lease = self._lease(db, ticket)
+            alerts.add(db, project.id, lease.essay_id, person.id, checked_comment(comment))
 
     def keep(self, ticket: int, seconds: float = LEASE_SECONDS) -> None:
         """Hold the essay for so long from now. A lease that ran out stays ended, as someone else may have the essay."""

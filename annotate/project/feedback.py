@@ -12,8 +12,9 @@ from annotate.project import export, rounds
 from annotate.project.ledger import Ledger
 from annotate.store import detectors, essays, reads
 from annotate.store.database import Database, Store
+from annotate.store.essays import Entry
 from annotate.store.projects import Project
-from annotate.store.reads import FIRST, REVIEW, SECOND, Read
+from annotate.store.reads import FIRST, QUEUE, REVIEW, SECOND, Read
 
 CAUTIONS = {
     "scorer": "A scorer marked these errors.",
@@ -39,11 +40,11 @@ class Highlighted:
         return CAUTIONS[self.marked_by]
 
 
-def highlighted(db: Database, essay_id: int, with_detector: bool) -> Highlighted:
-    [text] = essays.texts(db, [essay_id])
-    if read := _marked_up(reads.of_essay(db, essay_id)):
+def highlighted(db: Database, entry: Entry, with_detector: bool) -> Highlighted:
+    [text] = essays.own_texts(db, [entry])
+    if text and (read := _marked_up(reads.of_essay(db, entry.id))):
         return Highlighted(text, read.errors or (), "scorer")
-    found = detectors.found(db, essay_id) if with_detector else None
+    found = detectors.found(db, entry.id) if with_detector and not entry.erased else None
     return Highlighted(text) if found is None else Highlighted(text, found, "detector")
 
 
@@ -63,7 +64,7 @@ def marks_file(store: Store, project: Project) -> bytes:
 
 def _marked_up(standing: Sequence[Read]) -> Read | None:
     return next(
-        (read for read in standing if read.errors is not None and read.purpose in (FIRST, SECOND, REVIEW)), None
+        (read for read in standing if read.errors is not None and read.purpose in (FIRST, SECOND, REVIEW, QUEUE)), None
     )
 
 
@@ -91,4 +92,4 @@ def _every(store: Store, project: Project) -> Iterator[tuple[Sequence[str | floa
     with store.reading() as db:
         awaited = rounds.awaited(db, Ledger.load(db, project))
         for entry, row in zip(essays.entries(db, project.id), scores, strict=True):
-            yield row[:3], highlighted(db, entry.id, entry.rank not in awaited)
+            yield row[:3], highlighted(db, entry, entry.rank not in awaited)

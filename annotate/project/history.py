@@ -35,7 +35,7 @@ def of_reads(project: Project, every: Sequence[Read]) -> Sheet:
                 read.purpose,
                 read.status,
                 read.round,
-                _time(read.created_at),
+                as_time(read.created_at),
                 None if read.seconds is None else round(read.seconds, 1),
                 read.comment,
                 *labels[: len(traits)],
@@ -50,8 +50,8 @@ def log(store: Store, project: Project) -> Sheet:
     """All else that bears on scores: rules, examples, pauses and withdrawals."""
     with store.reading() as db:
         every = events.of_project(db, project.id)
-    return Sheet(["time", "by", "action"], [(_time(event.created_at), event.actor, event.action) for event in every])
+    return Sheet(["time", "by", "action"], [(as_time(event.created_at), event.actor, event.action) for event in every])
 
 
-def _time(seconds: float) -> str:
+def as_time(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")

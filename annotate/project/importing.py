@@ -1,8 +1,6 @@
 """Create a project from essays."""
 
 import hashlib
-import secrets
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -21,7 +19,6 @@ from annotate.store.projects import Project, Settings
 
 # Short transactions let scorers of other projects write in between.
 ESSAYS_PER_TRANSACTION = 500
-ABANDONED_SECONDS = 86_400
 EARLIER_SCORER = "Earlier scores"
 
 
@@ -67,7 +64,7 @@ def create_project(
     fingerprint = _fingerprint(new.essays)
     with store.writing() as db:
         _check_new(db, new.name, fingerprint, allow_same_essays)
-        projects.discard_unpublished(db, before=time.time() - ABANDONED_SECONDS)
+        projects.discard_unpublished(db)
         project_id = projects.add(db, new.name, fingerprint, new.rubric, new.settings, new.seed, new.barred)
     try:
         _write_essays(store, project_id, new.essays, new.ranks)
@@ -78,7 +75,8 @@ def create_project(
             projects.publish(db, project_id)
             if matched:
                 vendor.store_marks(db, projects.get(db, project_id), matched, scorer, adjudicate=False)
-            work.request(db, project_id, work.ADVANCE)
+            for kind in (work.ADVANCE, work.WATCH, work.SCREEN):
+                work.request(db, project_id, kind)
             return projects.get(db, project_id)
     except BaseException:
         with store.writing() as db:
@@ -129,9 +127,7 @@ def _write_essays(store: Store, project_id: int, essays: Sequence[Essay], ranks:
         part = slice(start, start + ESSAYS_PER_TRANSACTION)
         with store.writing() as db:
             for essay, rank in zip(essays[part], ranks[part], strict=True):
-                # The letter keeps a spreadsheet from reading the blind id as a number.
-                blind_name = "x" + secrets.token_hex(8)
-                stored_essays.add(db, project_id, essay, blind_name, rank, rank is not None and rank in seen)
+                stored_essays.add(db, project_id, essay, rank, rank is not None and rank in seen)
                 seen.add(rank)
 
 

@@ -1,16 +1,18 @@
 """What a project's reads amount to: which of them train the model, and which measure it."""
 
+import sys
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 
 from annotate.project.cases import Case
-from annotate.store import essays, reads
+from annotate.store import deliveries, essays, reads
 from annotate.store.database import Database
 from annotate.store.essays import Entry
 from annotate.store.projects import Project
-from annotate.store.reads import FIRST, SECOND, Read
+from annotate.store.reads import FIRST, QUEUE, SECOND, Read
 
 
 @dataclass(frozen=True)
@@ -18,10 +20,29 @@ class Ledger:
     project: Project
     history: list[Read]
     set_aside: set[int]
+    erased: set[int]
+    audit: list[int]
+    has_late_essays: bool
 
     @classmethod
     def load(cls, db: Database, project: Project) -> "Ledger":
-        return cls(project, reads.history(db, project.id), essays.set_aside_ranks(db, project.id))
+        return cls(
+            project,
+            reads.history(db, project.id),
+            essays.set_aside_ranks(db, project.id),
+            essays.erased_ranks(db, project.id),
+            deliveries.audit(db, project.id),
+            essays.rank_count(db, project.id) > project.pool_end,
+        )
+
+    @cached_property
+    def reads_made(self) -> int:
+        """Of every kind, withdrawn ones too. A correction is no new read."""
+        return sum(read.origin == read.id for read in self.history)
+
+    @property
+    def reads_left(self) -> int:
+        return max(self.project.budget - self.reads_made, 0) if self.project.budget else sys.maxsize
 
     @cached_property
     def reads(self) -> list[Read]:
@@ -37,18 +58,25 @@ class Ledger:
 
     @cached_property
     def by_rank(self) -> dict[int, Case]:
-        """Of copies that were each read, the earliest in the input counts."""
-        return {case.first.rank: case for case in reversed(self.cases.values())}
+        """The cases that may train or measure the model. Of copies that were each read, the earliest counts."""
+        usable = (case for case in reversed(self.cases.values()) if case.first.rank not in self.erased)
+        return {case.first.rank: case for case in usable if case.first.purpose != QUEUE}
+
+    @cached_property
+    def from_queue(self) -> dict[int, Case]:
+        return {case.first.rank: case for case in self.cases.values() if case.first.purpose == QUEUE}
 
     def case_of(self, entry: Entry) -> Case | None:
         """An essay's own reads, or where those do not settle it, those of its copy."""
         own = self.cases.get(entry.id)
-        return own if entry.rank is None or (own and own.is_final) else self.by_rank.get(entry.rank)
+        if entry.rank is None or (own and own.is_final):
+            return own
+        return self.by_rank.get(entry.rank) or self.from_queue.get(entry.rank)
 
     @cached_property
     def training(self) -> list[Case]:
-        barred = self.project.barred
-        return [case for rank, case in sorted(self.by_rank.items()) if rank >= barred and not case.outcome.code]
+        ranks = sorted(rank for rank in self.by_rank.keys() - self.audit if rank in self.project.pool)
+        return [case for rank in ranks if not (case := self.by_rank[rank]).outcome.code]
 
     @cached_property
     def training_ids(self) -> list[int]:
@@ -66,8 +94,8 @@ class Ledger:
     def unavailable(self) -> list[int]:
         """Rows of the pool that have no score, and must not be picked."""
         coded = {rank for rank, case in self.by_rank.items() if case.outcome.code}
-        ranks = coded | (self.set_aside - self.by_rank.keys())
-        return [rank - self.project.barred for rank in sorted(ranks) if rank >= self.project.barred]
+        ranks = coded | ((self.set_aside | self.from_queue.keys()) - self.by_rank.keys())
+        return [rank - self.project.barred for rank in sorted(ranks) if rank in self.project.pool]
 
     @cached_property
     def requeued(self) -> list[int]:
@@ -83,10 +111,7 @@ class Ledger:
 
     @cached_property
     def holdout_ranks(self) -> list[int]:
-        """In serving order, without the essays that have a code, or that nobody could score."""
-        ranks = (rank for rank in range(self.project.settings.holdout) if rank not in self.coded_holdout)
-        lost = {rank for rank in self.set_aside if rank not in self.by_rank or not self.by_rank[rank].has_all_reads}
-        return [rank for rank in ranks if rank not in lost]
+        return self._usable(range(self.project.settings.holdout))
 
     @cached_property
     def unread_holdout(self) -> list[int]:
@@ -98,15 +123,40 @@ class Ledger:
 
         Their reference is `by_rule`: a lead who has seen the machine's score cannot move it by adjudicating.
         """
-        cases = map(self.by_rank.get, self.holdout_ranks)
-        return [case for case in takewhile(lambda case: case and case.has_all_reads, cases) if case]
+        return self._read_so_far(self.holdout_ranks)
+
+    @cached_property
+    def audited(self) -> list[Case]:
+        """The same, of the audit sample."""
+        return self._read_so_far(self._usable(self.audit))
+
+    @property
+    def is_audit_read(self) -> bool:
+        return len(self.audited) == len(self._usable(self.audit))
 
     @cached_property
     def pairs(self) -> list[tuple[Read, Read]]:
         """Each later independent read, after the first read of its essay, where both have scores."""
-        every = ((case.first, read) for case in self.cases.values() for read in case.independent[1:])
+        every = (
+            (case.first, read) for case in self.cases.values() for read in case.independent[1:] if read.purpose != QUEUE
+        )
         return [(first, later) for first, later in every if not first.code and not later.code]
 
     @cached_property
     def disputed(self) -> list[Case]:
         return [case for case in self.cases.values() if case.is_disputed]
+
+    def _usable(self, ranks: Iterable[int]) -> list[int]:
+        """Without the essays that have a code, or that nobody could score."""
+
+        def is_usable(rank: int) -> bool:
+            case = self.by_rank.get(rank)
+            return not (case and case.by_rule.code) and (
+                rank not in self.set_aside or bool(case and case.has_all_reads)
+            )
+
+        return list(filter(is_usable, ranks))
+
+    def _read_so_far(self, ranks: Iterable[int]) -> list[Case]:
+        cases = map(self.by_rank.get, ranks)
+        return [case for case in takewhile(lambda case: case and case.has_all_reads, cases) if case]

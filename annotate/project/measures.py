@@ -8,6 +8,7 @@ import numpy as np
 from annotate.arrays import Floats, Ints
 from annotate.metrics.agreement import confusion, qwk
 from annotate.metrics.intervals import Estimate, qwk_interval, share_interval
+from annotate.project.cases import Case
 from annotate.project.ledger import Ledger
 from annotate.rubric import TOTAL, Rubric
 from annotate.store import versions
@@ -27,6 +28,16 @@ class Measure:
     def values(self, rubric: Rubric, scores: Sequence[Sequence[int]]) -> Floats:
         each = map(rubric.total_of, scores) if self.trait is None else (points[self.trait] for points in scores)
         return np.array(list(each), float)
+
+    def unrounded(self, rubric: Rubric, raw: Floats | Ints) -> Floats:
+        """The same from raw scores, which have a column for each trait."""
+        if self.trait is not None or rubric.total == "lowest":
+            return (raw.min(axis=1) if self.trait is None else raw[:, self.trait]).astype(float)
+        weights = np.array([trait.weight for trait in rubric.traits], float)
+        numbers = [
+            as_numbers(own, np.array(t.scale.numbers, float)) for own, t in zip(raw.T, rubric.traits, strict=True)
+        ]
+        return weights @ np.array(numbers) / (weights.sum() if rubric.total == "mean" else 1)
 
 
 @dataclass(frozen=True)
@@ -64,6 +75,12 @@ class Quality:
         return self.curve[-1].qwk if self.curve else None
 
 
+def as_numbers(points: Floats, numbers: Floats) -> Floats:
+    """Places on a scale, which may lie between its points or past its ends, as its own numbers."""
+    beyond = points - points.clip(0, len(numbers) - 1)
+    return np.interp(points, range(len(numbers)), numbers) + beyond * np.diff(numbers).mean()
+
+
 def of(project: Project) -> list[Measure]:
     traits = [Measure(trait.name, place) for place, trait in enumerate(project.rubric.traits)]
     return [*traits, Measure(TOTAL, None)] if project.rubric.has_total else traits
@@ -76,17 +93,17 @@ def between_humans(ledger: Ledger, measure: Measure, pairs: Sequence[tuple[Read,
     return Humans(len(pairs), qwk_interval(first, later), exact, adjacent)
 
 
-def qualities(db: Database, ledger: Ledger) -> list[Quality]:
-    """Every point of every curve is measured on the same essays."""
+def qualities(db: Database, ledger: Ledger, cases: Sequence[Case]) -> list[Quality]:
+    """Every point of every curve is measured on these essays of the holdout."""
     project, rubric = ledger.project, ledger.project.reported
     guesses = {}
     for version in _one_for_each_round(versions.of_project(db, project.id)):
-        stored = versions.predictions(db, version.id, project.settings.holdout)
-        guesses[version] = [stored[case.first.rank] for case in ledger.measured]
+        stored = versions.predictions(db, version.id, range(project.settings.holdout))
+        guesses[version] = [stored[case.first.rank] for case in cases]
     in_holdout = [pair for pair in ledger.pairs if pair[0].rank < project.settings.holdout]
     found = []
     for measure in of(project):
-        human = measure.values(rubric, [case.by_rule.points for case in ledger.measured])
+        human = measure.values(rubric, [case.by_rule.points for case in cases])
         labels = () if measure.trait is None else rubric.traits[measure.trait].scale.labels
         curve, matrix = [], None
         for version, essays in guesses.items():

@@ -38,14 +38,9 @@ def withdraw(store: Store, project_id: int, actor: str, name: str) -> str:
         _pause(db, project_id, person)
         _after_change(db, project_id)
         action = f"Withdrew {count:,} of {person.name}'s reads, and paused them."
-        keyed = [
-            example.essay
-            for example in examples.of_project(db, project_id)
-            if any(
-                read.person_id == person.id and read.purpose in (FIRST, SECOND)
-                for read in reads.history_of_essay(db, example.essay_id)
-            )
-        ]
+        own = (read for read in reads.history(db, project_id) if read.person_id == person.id)
+        scored = {read.essay_id for read in own if read.purpose in (FIRST, SECOND)}
+        keyed = [example.essay for example in examples.of_project(db, project_id) if example.essay_id in scored]
         check = f" Check the scores of these examples, which they had read: {', '.join(keyed)}." if keyed else ""
         return _logged(db, project_id, actor, action + check)
 
@@ -75,6 +70,7 @@ def _pause(db: Database, project_id: int, person: Person) -> None:
 
 def _after_change(db: Database, project_id: int) -> None:
     project = projects.get(db, project_id)
+    project.check_not_frozen("withdraw or restore reads")
     versions.retire(db, project_id, reads.withdrawn_ids(db, project_id))
     rounds.requeue(db, project)
     seconds.redraw(db, project)

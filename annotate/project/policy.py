@@ -29,7 +29,7 @@ def apply(db: Database, project: Project, actor: str, changes: dict[str, Any]) -
     if new == old:
         return old
     _check(db, project, new)
-    projects.set_policy(db, project.id, new)
+    projects.update(db, project.id, **asdict(new))
     if (new.second_share, new.resolution) != (old.second_share, old.resolution):
         seconds.redraw(db, projects.get(db, project.id))
     if new.resolution != old.resolution:
@@ -57,6 +57,8 @@ def _check(db: Database, project: Project, policy: Policy) -> None:
     if policy.resolution not in resolution.RULES:
         raise AnnotateError(f"There is no resolution {policy.resolution!r}; choose from {', '.join(resolution.RULES)}.")
     resolution.reported(project.rubric, policy.resolution)
+    if policy.resolution != project.policy.resolution:
+        project.check_not_frozen("change the resolution")
     if not 0 <= policy.second_share <= 1:
         raise AnnotateError("The share of second reads must be from 0% to 100%.")
     if policy.reads_twice and policy.second_share < 1:

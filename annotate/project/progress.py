@@ -4,17 +4,16 @@ import time
 from dataclasses import dataclass, replace
 
 from annotate.models import Recipe
-from annotate.project import measures, rounds, scorers, work
+from annotate.project import goal, measures, review, rounds, scorers, work
+from annotate.project.goal import Outlook
 from annotate.project.ledger import Ledger
 from annotate.project.measures import Quality
-from annotate.store import essays, jobs, leases, people, projects, rereads, versions
+from annotate.store import alerts, essays, jobs, leases, people, projects, queue, rereads, versions
 from annotate.store import rounds as stored_rounds
 from annotate.store.database import Database, Store
 from annotate.store.essays import Counts
 from annotate.store.projects import Project
 from annotate.store.reads import ADJUDICATION
-
-ACCEPTABLE_QWK = 0.70
 
 
 @dataclass(frozen=True)
@@ -62,6 +61,11 @@ class Progress:
     scoring_all: float | None
     error: str | None
     comments: list[Comment]
+    outlook: Outlook
+    held: int
+    queued: int
+    screening: float | None
+    alerts: int
 
     @property
     def weakest(self) -> Quality:
@@ -82,26 +86,33 @@ def progress(store: Store, project_id: int) -> Progress:
         advancing, scoring = (jobs.latest(db, project_id, kind) for kind in (work.ADVANCE, work.SCORE_ALL))
         slow = work.FIT if Recipe.parse(project.settings.model).is_slow else work.EMBED
         version = versions.latest(db, project_id)
+        counts, qualities = essays.counts(db, project_id), measures.qualities(db, ledger, ledger.measured)
+        held, queued = review.count_held(db, ledger), len(list(queue.waiting(db, project)))
         return Progress(
             project=project,
-            counts=essays.counts(db, project_id),
+            counts=counts,
             round=_round_state(db, ledger),
             training_scores=len(ledger.training),
             holdout_scores=len(ledger.holdout_ranks) - len(ledger.unread_holdout),
             holdout_measured=len(ledger.measured),
             holdout_set_aside=project.settings.holdout - len(ledger.holdout_ranks) - len(ledger.coded_holdout),
             holdout_coded=len(ledger.coded_holdout),
-            qualities=measures.qualities(db, ledger),
+            qualities=qualities,
             rereads=len(list(rereads.waiting(db, project_id))),
             disputed=len(ledger.disputed),
-            unfinished=sum(not case.is_final for case in ledger.by_rank.values()),
+            unfinished=sum(not case.is_final for case in (ledger.from_queue | ledger.by_rank).values()),
             scorer_warnings=[warning for scorer in scorers.assess(db, ledger) for warning in scorer.warnings],
             is_training=bool(advancing and advancing.pending),
             embedding=jobs.share_done(db, project_id, work.EMBED),
             fitting=jobs.share_done(db, project_id, work.FIT),
             scoring_all=scoring.progress if scoring and version and not version.scored_all else None,
-            error=jobs.first_error(db, project_id, (work.ADVANCE, work.SCORE_ALL, slow)),
+            error=jobs.first_error(db, project_id, (work.ADVANCE, work.SCORE_ALL, slow, work.SCREEN, work.WATCH)),
             comments=_comments(db, ledger),
+            outlook=goal.outlook(db, ledger, qualities, counts.distinct, held + queued),
+            held=held,
+            queued=queued,
+            screening=jobs.share_done(db, project_id, work.SCREEN),
+            alerts=alerts.open_counts(db).get(project_id, 0),
         )
 
 

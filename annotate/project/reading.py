@@ -4,13 +4,13 @@ from annotate.errors import AnnotateError
 from annotate.store import reads, rereads
 from annotate.store.database import Database
 from annotate.store.projects import Project
-from annotate.store.reads import ADJUDICATION, FIRST, QUALIFICATION, REVIEW, SECOND, VALIDITY, Judgement, Read
+from annotate.store.reads import ADJUDICATION, FIRST, QUALIFICATION, QUEUE, REVIEW, SECOND, VALIDITY, Judgement, Read
 
 MAX_COMMENT_CHARACTERS = 5000
 
 # A person has one standing read of an essay in each of these families.
 _FAMILY = {FIRST: FIRST, SECOND: FIRST, REVIEW: FIRST} | {
-    each: each for each in (ADJUDICATION, VALIDITY, QUALIFICATION)
+    each: each for each in (ADJUDICATION, VALIDITY, QUALIFICATION, QUEUE)
 }
 
 

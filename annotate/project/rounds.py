@@ -9,7 +9,7 @@ import numpy as np
 from annotate.errors import AnnotateError
 from annotate.project import seconds, work
 from annotate.project.ledger import Ledger
-from annotate.store import essays, leases, people, rereads, rounds, standings
+from annotate.store import essays, leases, people, queue, rereads, rounds, standings
 from annotate.store.database import Database, Store
 from annotate.store.essays import Entry
 from annotate.store.projects import Project
@@ -20,13 +20,15 @@ PATIENCE_SECONDS = 20.0
 
 
 def open_round(db: Database, ledger: Ledger, picks: Sequence[int], strategy: str) -> None:
-    """Mix the picked ranks with the next holdout essays. With neither, nothing is left to score."""
+    """Mix the picked ranks with the next holdout essays. Nothing opens past the budget, or once frozen."""
     project, settings = ledger.project, ledger.project.settings
     again = [rank for rank in ledger.requeued if rank >= project.barred]
     picks = [rank for rank in dict.fromkeys([*picks, *again]) if rank not in ledger.by_rank]
     holdout = ledger.unread_holdout[: max(settings.batch_size, -(-settings.holdout // 2))]
     holdout = sorted({*holdout, *(rank for rank in ledger.requeued if rank < project.barred)})
-    if not picks and not holdout:
+    holdout = holdout[: max(ledger.reads_left - len(picks), ledger.reads_left // 2)]
+    picks = picks[: ledger.reads_left - len(holdout)]
+    if project.frozen_model or not (picks or holdout):
         return
     latest = rounds.latest(db, project.id)
     number = latest.number + 1 if latest else 1
@@ -39,18 +41,44 @@ def requeue(db: Database, project: Project) -> None:
         rounds.assign(db, latest.id, _mixed(db, project, latest.number, Ledger.load(db, project).requeued))
 
 
+def extend(db: Database, ledger: Ledger, ranks: Sequence[int]) -> None:
+    """Add these to the open round, if there is one, as far as the budget goes."""
+    project = ledger.project
+    if (latest := rounds.latest(db, project.id)) and latest.is_open:
+        unread = unread_ranks(db, project.id)
+        new = [rank for rank in ranks if rank not in unread][: max(ledger.reads_left - len(unread), 0)]
+        rounds.assign(db, latest.id, _mixed(db, project, latest.number, new))
+
+
+def open_or_extend(db: Database, project_id: int, strategy: str, essay_ids: Sequence[int]) -> None:
+    if (latest := rounds.latest(db, project_id)) and latest.is_open:
+        rounds.assign(db, latest.id, essay_ids)
+    else:
+        rounds.add(db, project_id, latest.number + 1 if latest else 1, strategy, essay_ids)
+
+
+def close_open(db: Database, project_id: int) -> None:
+    if (latest := rounds.latest(db, project_id)) and latest.is_open:
+        rounds.close(db, latest.id)
+
+
+def unread_ranks(db: Database, project_id: int) -> set[int]:
+    """Of the open round."""
+    latest = rounds.latest(db, project_id)
+    return {each.rank for each in rounds.unread(db, latest.id)} if latest and latest.is_open else set()
+
+
 def _mixed(db: Database, project: Project, number: int, ranks: Sequence[int]) -> list[int]:
     """Shuffled, but the holdout keeps its order, so that what has been read of it is always a random sample."""
-    queue = np.random.default_rng([project.seed, number]).permutation(np.array(ranks, int))
-    queue[queue < project.barred] = np.sort(queue[queue < project.barred])
-    return essays.ids_by_rank(db, project.id, queue.tolist())
+    order = np.random.default_rng([project.seed, number]).permutation(np.array(ranks, int))
+    order[order < project.barred] = np.sort(order[order < project.barred])
+    return essays.ids_by_rank(db, project.id, order.tolist())
 
 
-def random_picks(db: Database, ledger: Ledger) -> list[int]:
+def random_picks(ledger: Ledger) -> list[int]:
     """The pool is in random order already, so its first unread essays are a random batch."""
     project = ledger.project
-    pool = range(project.barred, essays.rank_count(db, project.id))
-    unread = (rank for rank in pool if rank not in ledger.by_rank and rank not in ledger.set_aside)
+    unread = (rank for rank in project.pool if rank not in ledger.by_rank and rank not in ledger.set_aside)
     return list(islice(unread, project.settings.batch_size))
 
 
@@ -58,7 +86,7 @@ def open_stopgap(db: Database, project: Project, closed: Round) -> None:
     """Keep scorers busy while training is slow, or the worker is down."""
     if closed.closed_at is not None and time.time() - closed.closed_at > PATIENCE_SECONDS:
         ledger = Ledger.load(db, project)
-        open_round(db, ledger, random_picks(db, ledger), "random")
+        open_round(db, ledger, random_picks(ledger), "random")
 
 
 def after_reads(db: Database, project: Project) -> None:
@@ -69,7 +97,8 @@ def after_reads(db: Database, project: Project) -> None:
         if rounds.unread(db, latest.id):
             return
         rounds.close(db, latest.id)
-    work.request(db, project.id, work.ADVANCE)
+    if not project.frozen_model:
+        work.request(db, project.id, work.ADVANCE)
 
 
 def close_early(store: Store, project: Project, number: int | None = None) -> None:
@@ -94,11 +123,11 @@ def set_aside(store: Store, project: Project, names: Collection[str]) -> None:
 
 
 def awaited(db: Database, ledger: Ledger) -> set[int]:
-    """The ranks that someone is due to read blind: in the open round, in the holdout, or for a second time."""
-    latest = rounds.latest(db, project_id := ledger.project.id)
-    ids = [each.essay_id for each in rounds.unread(db, latest.id)] if latest and latest.is_open else []
-    ids += [task.essay_id for task in rereads.waiting(db, project_id)]
-    return {*(each.rank for each in essays.by_id(db, ids) if each.rank is not None), *ledger.unread_holdout}
+    """The ranks that someone is due to read blind: in the open round, the holdout or the queue, or a second time."""
+    project = ledger.project
+    ids = [task.essay_id for task in (*rereads.waiting(db, project.id), *queue.waiting(db, project))]
+    ranks = {each.rank for each in essays.by_id(db, ids) if each.rank is not None}
+    return ranks | unread_ranks(db, project.id) | set(() if project.frozen_model else ledger.unread_holdout)
 
 
 def blocking(db: Database, ledger: Ledger, round_: Round) -> list[Assignment]:
@@ -120,7 +149,7 @@ def stuck(db: Database, project: Project, round_: Round) -> list[Assignment]:
 
 
 def stuck_rereads(db: Database, ledger: Ledger) -> list[Entry]:
-    """Essays that need a second read for their score, which every other scorer has skipped."""
+    """Essays that wait for their score, by a second read or in the queue, which all who could read them skipped."""
     team, skippers = _team(db, ledger.project), _skippers(db, ledger.project)
     found = [
         essay_id
@@ -128,6 +157,8 @@ def stuck_rereads(db: Database, ledger: Ledger) -> list[Entry]:
         if essay_id in skippers and not case.has_all_reads and case.first.rank not in ledger.set_aside
         if team - {case.first.person_id} <= skippers[essay_id]
     ]
+    queued = (task.essay_id for task in queue.waiting(db, ledger.project))
+    found += [each for each in queued if each in skippers and each not in found and team <= skippers[each]]
     return essays.by_id(db, found)
 
 

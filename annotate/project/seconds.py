@@ -30,5 +30,8 @@ def draw(db: Database, project: Project) -> None:
 
 
 def redraw(db: Database, project: Project) -> None:
-    rereads.drop_seconds(db, project.id)
+    """An audit's second reads stay."""
+    if not project.frozen_model:
+        rereads.drop_seconds(db, project.id)
+        rereads.drop_unread(db, project.id)
     draw(db, project)

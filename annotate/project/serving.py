@@ -1,13 +1,13 @@
 """Which essay a scorer gets next."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from annotate.project import qualification, rounds, work
-from annotate.store import examples, jobs, leases, rereads, standings
+from annotate.store import examples, jobs, leases, queue, rereads, standings
 from annotate.store import rounds as stored_rounds
 from annotate.store.database import Database
 from annotate.store.leases import Lease, Task
@@ -26,7 +26,10 @@ class Nothing(NamedTuple):
 
 
 def next_task(db: Database, project: Project, person: Person, running: Sequence[Lease], scored: int) -> Task | Nothing:
-    """Second reads and validity papers are mixed in by chance. Second reads also fill the time between rounds."""
+    """The review queue comes first. Second reads and validity papers are mixed in by chance.
+
+    Second reads also fill the time between rounds.
+    """
     if standings.get(db, project.id, person.id).paused:
         return Nothing("waiting", PAUSED)
     if qualification.is_due(db, project, person) and not (stage := qualification.stage(db, project, person)).passed:
@@ -35,11 +38,14 @@ def next_task(db: Database, project: Project, person: Person, running: Sequence[
     policy, skipped = project.policy, leases.skipped_by(db, person.id)
     held = {lease.essay_id: lease.expires_at for lease in running if lease.purpose not in (VALIDITY, QUALIFICATION)}
     rng = np.random.default_rng([project.seed, person.id, scored, len(skipped)])
-    task = _first_read(db, project, skipped, held)
+
+    def first_free(tasks: Iterable[Task]) -> Task | None:
+        return next((each for each in tasks if each.essay_id not in skipped and each.essay_id not in held), None)
+
+    task = first_free(queue.waiting(db, project, person.id)) or _first_read(db, project, skipped, held)
     share = policy.second_share or MIN_REREAD_SHARE
     if isinstance(task, Nothing) or policy.seconds_first or rng.random() < share / (1 + share):
-        waiting = rereads.waiting(db, project.id, person.id)
-        task = next((each for each in waiting if each.essay_id not in skipped and each.essay_id not in held), task)
+        task = first_free(rereads.waiting(db, project.id, person.id)) or task
     if isinstance(task, Task) and rng.random() < policy.validity_share:
         papers = [each for each in examples.unseen_validity_papers(db, project.id, person.id) if each not in skipped]
         if papers:

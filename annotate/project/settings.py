@@ -1,9 +1,11 @@
 """A project's settings: defaults, limits and changes."""
 
+from dataclasses import asdict
+
 from annotate import learner, resolution
 from annotate.errors import AnnotateError
 from annotate.models import Recipe
-from annotate.project import work
+from annotate.project import flagging, work
 from annotate.rubric import Rubric
 from annotate.store import events, jobs, projects, reads, rounds
 from annotate.store.database import Database, Store
@@ -67,6 +69,8 @@ def change(
             old.holdout if holdout is None else holdout,
         )
         _check(new)
+        if new != old or rubric not in (None, project.rubric):
+            project.check_not_frozen("change its settings or its rubric")
         if new.holdout > project.barred:
             raise AnnotateError(
                 f"The holdout can grow to {project.barred} at most: only so many essays were kept from selection "
@@ -76,12 +80,14 @@ def change(
             _check_rubric(db, project, rubric)
             projects.set_rubric(db, project_id, rubric)
             events.add(db, project_id, actor, _rubric_change(project.rubric, rubric))
+            if (rubric.task, rubric.source) != (project.rubric.task, project.rubric.source):
+                flagging.start_again(db, project_id)
         if new.model != old.model:
             jobs.forget(db, project_id, work.EMBED)
             jobs.forget(db, project_id, work.FIT)
         if marking is not None:
-            projects.set_marking(db, project_id, marking)
-        projects.set_settings(db, project_id, new)
+            projects.update(db, project_id, marking=marking)
+        projects.update(db, project_id, **asdict(new))
         latest = rounds.latest(db, project_id)
         if new.model != old.model or (new != old and not (latest and latest.is_open)):
             work.request(db, project_id, work.ADVANCE)

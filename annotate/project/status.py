@@ -7,9 +7,10 @@ import pandas as pd
 
 from annotate.metrics.intervals import MIN_ESSAYS
 from annotate.models import Recipe
-from annotate.project import demo
+from annotate.project import advice, demo
+from annotate.project.delivery import AUDIT
 from annotate.project.measures import Quality
-from annotate.project.progress import ACCEPTABLE_QWK, Progress
+from annotate.project.progress import Progress
 
 WAY_OUT = "set it aside for the model (in a file of scores, write skip)."
 
@@ -38,6 +39,11 @@ def as_json(state: Progress) -> dict[str, Any]:
         "embedding": state.embedding,
         "fitting": state.fitting,
         "error": state.error,
+        **advice.as_json(state),
+        "held": state.held,
+        "queued": state.queued,
+        "alerts": state.alerts,
+        "frozen": project.frozen_model is not None,
         **_figures(state.main),
         "traits": [
             {"name": each.name, "scale": list(each.labels), **_figures(each)} for each in state.qualities if each.labels
@@ -73,7 +79,8 @@ def as_text(state: Progress) -> str:
         f"{state.project.name}: {state.counts.essays:,} essays, {state.training_scores:,} training scores, "
         f"{state.holdout_scores} of {state.project.settings.holdout} holdout scores.",
         round_summary(state),
-        quality(state),
+        *alert_notes(state),
+        *filter(None, [advice.next_step(state), quality(state), advice.effort(state)]),
         *(text for _, text in background_work(state)),
         *warnings(state),
     ]
@@ -81,6 +88,10 @@ def as_text(state: Progress) -> str:
         tables = _tables(each)
         lines += ["", f"{each.name}:", *tables[1:]] if tables and len(state.qualities) > 1 else tables
     return "\n".join(lines)
+
+
+def alert_notes(state: Progress) -> list[str]:
+    return [f"Essays that may disclose harm: {state.alerts:,}. `annotate alerts` lists them."] * bool(state.alerts)
 
 
 def _tables(quality: Quality) -> list[str]:
@@ -117,7 +128,7 @@ def traits_table(state: Progress) -> pd.DataFrame:
 
 
 def quality(state: Progress) -> str:
-    """How good the model is, how sure that is, and what to do next."""
+    """How good the model is, and how sure that is."""
     weakest = state.weakest
     if not weakest.curve and state.round.number > 1 and state.training_scores:
         return "The model is being trained again."
@@ -133,27 +144,23 @@ def quality(state: Progress) -> str:
                 + "."
             )
         return "Agreement is not estimable yet: every holdout score so far is the same."
-    estimate, line = weakest.qwk, f"{ACCEPTABLE_QWK:.2f}"
-    if estimate.low >= ACCEPTABLE_QWK:
-        advice = f"The whole interval is above {line}, the usual bar. You can export, or score on to improve it."
-    elif estimate.high < ACCEPTABLE_QWK:
-        advice = f"The whole interval is below {line}, the usual bar. Do not rely on the machine's scores yet."
-    else:
-        advice = (
-            f"The interval includes {line}, the usual bar, so it is too early to say. "
-            "More rounds improve the model, and a larger holdout narrows the interval."
-        )
+    estimate = weakest.qwk
     where = f" on its weakest trait, {weakest.name}," if len(state.qualities) > 1 else ""
     return (
         f"On {state.holdout_measured} holdout essays, the model agrees with your scorers{where} "
-        f"at QWK {estimate.value:.2f} (95% interval {estimate.low:.2f} to {estimate.high:.2f}). {advice}"
+        f"at QWK {estimate.value:.2f} (95% interval {estimate.low:.2f} to {estimate.high:.2f})."
     )
 
 
 def round_summary(state: Progress) -> str:
     round_ = state.round
     if round_.is_open:
-        return f"Round {round_.number}: {round_.size - round_.unread} of {round_.size} essays scored."
+        name = "Audit" if round_.strategy == AUDIT else f"Round {round_.number}"
+        return f"{name}: {round_.size - round_.unread} of {round_.size} essays scored."
+    if state.project.frozen_model:
+        return "The model is frozen, so no round is open."
+    if state.outlook.is_spent:
+        return "The budget is spent, so no round is open."
     if state.is_training:
         return f"Training the model and picking round {round_.number + 1}."
     return "No essay is left to pick. The model scores the rest."
@@ -177,7 +184,7 @@ def background_work(state: Progress) -> list[tuple[float, str]]:
 def warnings(state: Progress) -> list[str]:
     found = [state.error] if state.error else []
     if state.project.name == demo.NAME:
-        found.append("This demo's essays are model-written and model-labelled. Its figures say nothing about quality.")
+        found.append(demo.CAUTION)
     if stuck := state.round.stuck:
         found.append(f"Every scorer skipped {', '.join(stuck)}. Score it yourself, or {WAY_OUT}")
     elif blocking := state.round.blocking:
@@ -193,8 +200,14 @@ def warnings(state: Progress) -> list[str]:
 
 
 def unsettled(state: Progress) -> list[str]:
-    """Hand scores that may still change."""
+    """Scores that are missing, or may still change."""
     found = []
+    if state.held:
+        found.append(
+            f"Flagged essays that stay pending until they are read or released: {state.held:,}. See Delivery, Queue."
+        )
+    if state.queued:
+        found.append(f"Essays that are pending in the review queue: {state.queued:,}.")
     if state.unfinished:
         found.append(f"Hand-scored essays that are pending, for a second read or adjudication: {state.unfinished:,}.")
     if state.disputed:
@@ -206,4 +219,6 @@ def unsettled(state: Progress) -> list[str]:
 
 
 def export_warnings(state: Progress) -> list[str]:
-    return [*filter(None, [state.error]), *(text for _, text in background_work(state)), *unsettled(state)]
+    checking = state.screening is not None and state.project.holds_flagged
+    first = [state.error, "Essays are pending until they have been checked for flags." if checking else None]
+    return [*filter(None, first), *(text for _, text in background_work(state)), *unsettled(state)]

@@ -25,6 +25,8 @@ def advance(store: Store, project_id: int) -> None:
     with store.reading() as db:
         ledger = Ledger.load(db, projects.get(db, project_id))
         last_round = stored_rounds.latest(db, project_id)
+    if ledger.project.frozen_model:
+        return
     try:
         _learn_and_pick(store, ledger, last_round)
     except StorageError:
@@ -32,7 +34,7 @@ def advance(store: Store, project_id: int) -> None:
     except Exception as error:
         with store.writing() as db:
             if stored_rounds.latest(db, project_id) == last_round and not (last_round and last_round.is_open):
-                rounds.open_round(db, ledger, rounds.random_picks(db, ledger), "random")
+                rounds.open_round(db, ledger, rounds.random_picks(ledger), "random")
         raise AnnotateError(
             f"Training failed ({type(error).__name__}: {error}). No score is lost: the last good model stays, "
             "and batches are drawn at random."
@@ -57,7 +59,7 @@ def fit_slowly(store: Store, project_id: int, progress: Progress) -> None:
 
     def step(share: float) -> None:
         with store.reading() as db:
-            if projects.get(db, project_id).settings.model != wanted.recipe:
+            if (now := projects.get(db, project_id)).frozen_model or now.settings.model != wanted.recipe:
                 raise work.Cancelled
         progress(share)
 
@@ -157,7 +159,7 @@ def _overtaken(db: Database, ledger: Ledger, how: Method, began_after: Version |
     wanted, newest = Method.wanted(db, project), versions.latest(db, project.id)
     if how not in (wanted, Method()) or project.policy.resolution != ledger.project.policy.resolution:
         return True
-    if not reads.withdrawn_ids(db, project.id).isdisjoint(ledger.training_ids):
+    if project.frozen_model or not reads.withdrawn_ids(db, project.id).isdisjoint(ledger.training_ids):
         return True
     if newest is None or (began_after and newest.id == began_after.id):
         return False

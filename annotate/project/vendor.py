@@ -14,12 +14,12 @@ from annotate.project import rounds
 from annotate.project.adjudication import store_adjudication
 from annotate.project.reading import own_read, store_read
 from annotate.project.team import clean_name
-from annotate.store import essays, people, projects, rereads, standings
+from annotate.store import essays, people, projects, queue, reads, rereads, standings
 from annotate.store import rounds as stored_rounds
 from annotate.store.database import Database, Store
 from annotate.store.essays import Entry
 from annotate.store.projects import Project
-from annotate.store.reads import UNSETTLED, Judgement
+from annotate.store.reads import ADJUDICATION, FIRST, QUEUE, SECOND, UNSETTLED, Judgement
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Receipt:
     first: int = 0
     second: int = 0
     review: int = 0
+    queue: int = 0
     adjudication: int = 0
     corrected: int = 0
     unchanged: int = 0
@@ -39,6 +40,7 @@ class Receipt:
         others = {
             "second reads": self.second,
             "reads of likely slips": self.review,
+            "reads from the review queue": self.queue,
             "adjudications": self.adjudication,
             "corrections": self.corrected,
             "already recorded": self.unchanged,
@@ -48,17 +50,21 @@ class Receipt:
         return "; ".join([f"New scores: {self.first}", *(f"{kind}: {n}" for kind, n in others.items() if n)]) + "."
 
 
-def batch(store: Store, project: Project, blind: bool = False, second_reader: str | None = None) -> Sheet:
+def batch(
+    store: Store, project: Project, blind: bool = False, second_reader: str | None = None, review: bool = False
+) -> Sheet:
     """The open round's essays that still need a first read, or those that wait for another which this person may give.
 
-    Several traits get an empty column each.
+    With `review`, the review queue's instead. Several traits get an empty column each.
     """
     with store.reading() as db:
-        if second_reader is None:
+        person = people.named(db, " ".join((second_reader or "").split()))
+        if review:
+            ids = [task.essay_id for task in queue.waiting(db, project, person.id if person else None)]
+        elif second_reader is None:
             latest = stored_rounds.latest(db, project.id)
             ids = [each.essay_id for each in stored_rounds.unread(db, latest.id)] if latest and latest.is_open else []
         else:
-            person = people.named(db, " ".join(second_reader.split()))
             ids = [task.essay_id for task in rereads.waiting(db, project.id, person.id if person else None)]
             ids = np.random.default_rng(project.seed).permutation(ids).tolist()  # Else the holdout would come first.
         names = [each.blind_name if blind else each.name for each in essays.by_id(db, ids)]
@@ -93,10 +99,12 @@ def store_marks(db: Database, project: Project, matched: dict[int, Mark], scorer
     if standings.get(db, project.id, person.id).paused:
         raise AnnotateError(f"{person.name!r} is paused in this project. Resume them first.")
     latest, outcomes = stored_rounds.latest(db, project.id), Counter[str]()
+    in_round = {each.essay_id for each in stored_rounds.unread(db, latest.id)} if latest and latest.is_open else set()
     for essay_id, mark in matched.items():
         try:
             judgement = Judgement(essay_id, person.id, latest.id if latest else None, ())
-            outcomes[_store(db, project, judgement, mark, adjudicate)] += 1
+            purpose = ADJUDICATION if adjudicate else FIRST if essay_id in in_round else _purpose(db, essay_id)
+            outcomes[_store(db, project, judgement, mark, purpose)] += 1
         except AnnotateError as error:
             raise AnnotateError(f"{mark.where}: {str(error)[0].lower()}{str(error)[1:]}") from None
     if outcomes.keys() - {"unchanged"}:
@@ -104,19 +112,24 @@ def store_marks(db: Database, project: Project, matched: dict[int, Mark], scorer
     return Receipt(**outcomes)
 
 
-def _store(db: Database, project: Project, judgement: Judgement, mark: Mark, adjudicate: bool) -> str:
+def _purpose(db: Database, essay_id: int) -> str:
+    is_read = any(read.purpose in (FIRST, SECOND) for read in reads.of_essay(db, essay_id))
+    return QUEUE if queue.has(db, essay_id) and not is_read else FIRST
+
+
+def _store(db: Database, project: Project, judgement: Judgement, mark: Mark, purpose: str) -> str:
     if mark.skipped:
         essays.set_aside(db, [judgement.essay_id])
         return "skipped"
     points = tuple(UNSETTLED if point is None else point for point in mark.points)
     judgement = replace(judgement, points=points, code=mark.code, comment=mark.comment)
-    if adjudicate:
+    if purpose == ADJUDICATION:
         return store_adjudication(db, project, judgement)
     if UNSETTLED in points:
         raise AnnotateError(f"There is no score for {project.rubric.traits[points.index(UNSETTLED)].name}.")
-    if own := own_read(db, judgement.essay_id, judgement.person_id):
+    if own := own_read(db, judgement.essay_id, judgement.person_id, purpose):
         judgement = replace(judgement, comment=mark.comment or own.comment, errors=own.errors)
-    return store_read(db, project, judgement)
+    return store_read(db, project, judgement, purpose)
 
 
 def _letters(text: str) -> str:

@@ -7,8 +7,10 @@ from annotate.project import feedback, history, rounds
 from annotate.project.cases import Case
 from annotate.project.feedback import Highlighted
 from annotate.project.ledger import Ledger
-from annotate.store import essays, versions
+from annotate.project.scores import Scorebook
+from annotate.store import essays
 from annotate.store.database import Store
+from annotate.store.deliveries import Score
 from annotate.store.projects import Project
 from annotate.store.versions import Predicted
 
@@ -22,23 +24,32 @@ class EssayView:
     history: Sheet
     machine: list[Predicted] | None
     awaited: bool
+    flags: tuple[str, ...]
+    delivered: Score | None
+    erased: bool
 
 
 def view(store: Store, project: Project, name: str) -> EssayView:
     with store.reading() as db:
         entry, ledger = essays.named(db, project.id, name), Ledger.load(db, project)
-        awaited, delivered, machine = entry.rank in rounds.awaited(db, ledger), versions.delivered(db, project.id), None
-        if delivered and entry.rank is not None and not awaited:
-            machine = versions.predictions(db, delivered.id, entry.rank + 1, entry.rank).get(entry.rank)
+        awaited, book = entry.rank in rounds.awaited(db, ledger), Scorebook.load(db, ledger, [entry])
         case = ledger.case_of(entry)
         reads = [read for read in ledger.history if read.essay_id == (case.first.essay_id if case else entry.id)]
-        highlighted = feedback.highlighted(db, entry.id, not awaited)
-        return EssayView(highlighted, case, history.of_reads(project, reads), machine, awaited)
+        return EssayView(
+            feedback.highlighted(db, entry, not awaited),
+            case,
+            history.of_reads(project, reads),
+            None if awaited else book.guess(entry),
+            awaited,
+            book.flags(entry),
+            None if awaited else book.sealed.get(entry.id),
+            entry.erased,
+        )
 
 
-def text_of(store: Store, case: Case) -> str:
+def text_of(store: Store, essay_id: int) -> str:
     with store.reading() as db:
-        return essays.texts(db, [case.first.essay_id])[0]
+        return essays.texts(db, [essay_id])[0]
 
 
 def neighbour(store: Store, project: Project, name: str, earlier: bool) -> str:

@@ -10,6 +10,8 @@ FIT = "fit"
 TRAIN_DETECTOR = "train-detector"
 DETECT = "detect"
 FIND_SLIPS = "find-slips"
+SCREEN = "screen"
+WATCH = "watch"
 SIMULATE = "simulate"
 
 # Rounds have a lane to themselves, so that scorers never wait behind long work.
@@ -18,6 +20,8 @@ LANES = {
     ADVANCE: ROUNDS,
     SCORE_ALL: "background",
     FIND_SLIPS: "background",
+    SCREEN: "screening",
+    WATCH: "screening",
     EMBED: "encoder",
     FIT: "encoder",
     TRAIN_DETECTOR: "detector",

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from annotate.errors import AnnotateError
-from annotate.parallel import Progress
-from annotate.project import detecting, machine, method, simulating, slips, training, work
+from annotate.parallel import HERE, Progress, Workers
+from annotate.project import alerts, detecting, flagging, machine, method, simulating, slips, training, work
 from annotate.store import jobs, leases, versions
 from annotate.store.database import StorageError, Store
 from annotate.store.jobs import Job
@@ -29,6 +29,8 @@ TASKS: dict[str, Callable[[Store, int, Progress], None]] = {
     work.TRAIN_DETECTOR: detecting.train,
     work.DETECT: detecting.check_all,
     work.FIND_SLIPS: slips.search,
+    work.SCREEN: flagging.screen_all,
+    work.WATCH: alerts.search,
     work.SIMULATE: simulating.run,
 }
 
@@ -69,13 +71,26 @@ def work_alone(store: Store, project_id: int, report: Progress = lambda _: None)
     Slow work waits until there are scores to train on, and is left to a worker that has begun it.
     """
     failure = catch_up(store, project_id, work.ADVANCE)
-    for kind in (work.EMBED, work.FIT):
+    for kind in (work.EMBED, work.FIT, work.WATCH):
         with store.reading() as db:
             taken = any(job.leased for job in jobs.unfinished(db, project_id, kind))
             has_model = versions.latest(db, project_id) is not None
         if has_model and not taken:
             failure = catch_up(store, project_id, kind, report) or catch_up(store, project_id, work.ADVANCE) or failure
     return failure
+
+
+def insist(
+    store: Store, project_id: int, kind: str, report: Progress = lambda _: None, workers: Workers = HERE
+) -> None:
+    """Score or screen every essay here and now, for a command that cannot do without. It tries a failed job again."""
+    with store.reading() as db:
+        pending, failed = jobs.unfinished(db, project_id, kind), jobs.last_error(db, project_id, kind)
+    if pending or failed or kind == work.SCORE_ALL:
+        (machine.score_all if kind == work.SCORE_ALL else flagging.screen_all)(store, project_id, report, workers)
+        with store.writing() as db:
+            for job in pending or filter(None, [jobs.latest(db, project_id, kind)] if failed else []):
+                jobs.finish(db, job)
 
 
 def _run(store: Store, job: Job, report: Progress = lambda _: None) -> str | None:

@@ -58,6 +58,17 @@ class Store:
         with self._write_lock, self._transaction("BEGIN IMMEDIATE") as db:
             yield db
 
+    def scrub(self) -> None:
+        """Leave no trace of deleted rows in the files. Writers wait while the database is rewritten."""
+        with self._write_lock, self._storage_errors():
+            db = self._connection()
+            db.vacuum()
+            if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                raise StorageError(
+                    f"It is removed, but a long download keeps traces in {FILE_NAME}-wal. "
+                    "They go at the next erasure, or when the server stops."
+                )
+
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Database]:
         with self._storage_errors():

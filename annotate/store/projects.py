@@ -11,6 +11,8 @@ from annotate.errors import AnnotateError
 from annotate.rubric import USUAL_CODES, Rubric, Scale, Trait
 from annotate.store.database import Database, insert
 
+ABANDONED_SECONDS = 3600
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -40,7 +42,10 @@ class Policy:
 
 @dataclass(frozen=True)
 class Project:
-    """Essays whose rank is below `barred` are the holdout and its reserve. The rest are the pool."""
+    """Essays whose rank is below `barred` are the holdout and its reserve. The pool follows, to `pool_end`.
+
+    Later ranks are of essays that came late. Those below `screened` have been checked for flags.
+    """
 
     id: int
     name: str
@@ -52,6 +57,21 @@ class Project:
     seed: int
     barred: int
     marking: bool
+    pool_end: int
+    screened: int
+    holds_flagged: bool
+    goal: float
+    budget: int | None
+    frozen_model: int | None
+    freezes: int
+
+    @property
+    def pool(self) -> range:
+        return range(self.barred, self.pool_end)
+
+    def check_not_frozen(self, what: str) -> None:
+        if self.frozen_model:
+            raise AnnotateError(f"The project is frozen. Reopen it to {what}.")
 
     @cached_property
     def reported(self) -> Rubric:
@@ -80,6 +100,8 @@ def _select(db: Database, where: str, *values: object) -> list[Project]:
                 seed=row["seed"],
                 barred=row["barred"],
                 marking=bool(row["marking"]),
+                holds_flagged=bool(row["holds_flagged"]),
+                **{name: row[name] for name in ("pool_end", "screened", "goal", "budget", "frozen_model", "freezes")},
             )
         )
     return projects
@@ -114,29 +136,32 @@ def add(db: Database, name: str, fingerprint: str, rubric: Rubric, settings: Set
 
 
 def publish(db: Database, project_id: int) -> None:
-    db.execute("UPDATE projects SET ready = 1 WHERE id = ?", [project_id])
+    ranks = "SELECT max(rank) + 1 FROM essays WHERE project_id = ?1"
+    db.execute(f"UPDATE projects SET ready = 1, pool_end = ({ranks}) WHERE id = ?1", [project_id])
 
 
-def discard_unpublished(db: Database, project_id: int | None = None, before: float = 0) -> None:
+def discard_unpublished(db: Database, project_id: int | None = None) -> None:
+    """This one, and any whose import or deletion was abandoned."""
+    before = time.time() - ABANDONED_SECONDS
     db.execute("DELETE FROM projects WHERE NOT ready AND (id = ? OR created_at < ?)", [project_id, before])
 
 
-def set_settings(db: Database, project_id: int, settings: Settings) -> None:
-    db.table("projects").update(project_id, asdict(settings))
+def update(db: Database, project_id: int, **columns: object) -> None:
+    db.table("projects").update(project_id, columns)
 
 
-def set_marking(db: Database, project_id: int, marking: bool) -> None:
-    db.table("projects").update(project_id, {"marking": marking})
+def watch_list(db: Database, project_id: int) -> tuple[str, ...] | None:
+    stored = db.execute("SELECT watch_list FROM projects WHERE id = ?", [project_id]).fetchone()
+    return tuple(json.loads(stored[0])) if stored and stored[0] else None
 
 
-def set_policy(db: Database, project_id: int, policy: Policy) -> None:
-    db.table("projects").update(project_id, asdict(policy))
+def set_watch_list(db: Database, project_id: int, phrases: tuple[str, ...]) -> None:
+    update(db, project_id, watch_list=json.dumps(phrases))
 
 
 def set_rubric(db: Database, project_id: int, rubric: Rubric) -> None:
     """A trait keeps its id as long as it keeps its position, so ids rise with positions."""
-    columns = {"task": rubric.task, "source": rubric.source, "total": rubric.total, "codes": json.dumps(rubric.codes)}
-    db.table("projects").update(project_id, columns)
+    update(db, project_id, task=rubric.task, source=rubric.source, total=rubric.total, codes=json.dumps(rubric.codes))
     db.execute("DELETE FROM traits WHERE project_id = ? AND position >= ?", [project_id, len(rubric.traits)])
     sql = """INSERT INTO traits (project_id, position, name, labels, descriptors, weight) VALUES (?, ?, ?, ?, ?, ?)
              ON CONFLICT (project_id, position) DO UPDATE SET name = ?3, labels = ?4, descriptors = ?5, weight = ?6"""

@@ -10,7 +10,7 @@ from annotate.store.database import Database, insert
 from annotate.store.projects import Project
 
 FIRST, SECOND, REVIEW, ADJUDICATION = "first", "second", "review", "adjudication"
-VALIDITY, QUALIFICATION = "validity", "qualification"
+VALIDITY, QUALIFICATION, QUEUE = "validity", "qualification", "queue"
 # In an adjudication, for a trait that it leaves as the rule resolves it.
 UNSETTLED = -1
 

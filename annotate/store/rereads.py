@@ -47,9 +47,12 @@ def drop(db: Database, essay_id: int) -> None:
 
 
 def drop_seconds(db: Database, project_id: int) -> None:
-    """Also drops reviews of essays whose score is gone."""
+    db.execute("DELETE FROM rereads WHERE project_id = ? AND purpose = 'second'", [project_id])
+
+
+def drop_unread(db: Database, project_id: int) -> None:
     scored = "EXISTS (SELECT 1 FROM scoring_reads WHERE scoring_reads.essay_id = rereads.essay_id)"
-    db.execute(f"DELETE FROM rereads WHERE project_id = ? AND (purpose = 'second' OR NOT {scored})", [project_id])
+    db.execute(f"DELETE FROM rereads WHERE project_id = ? AND NOT {scored}", [project_id])
 
 
 def waiting(db: Database, project_id: int, person_id: int | None = None) -> Iterator[Task]:

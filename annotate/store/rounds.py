@@ -29,7 +29,7 @@ class Assignment(NamedTuple):
     id: int
     essay_id: int
     name: str
-    blind_name: str
+    rank: int
 
 
 def latest(db: Database, project_id: int) -> Round | None:
@@ -60,7 +60,7 @@ def size(db: Database, round_id: int) -> int:
 
 def unread(db: Database, round_id: int) -> list[Assignment]:
     """In serving order."""
-    sql = f"""SELECT assignments.id, essays.id, name, blind_name
+    sql = f"""SELECT assignments.id, essays.id, name, rank
               FROM assignments JOIN essays ON essays.id = essay_id
               WHERE round_id = ? AND NOT set_aside AND NOT {IS_READ} ORDER BY assignments.id"""
     return [Assignment(*row) for row in db.execute(sql, [round_id])]

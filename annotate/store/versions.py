@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
+import numpy as np
+
+from annotate.arrays import Floats, Ints
 from annotate.store.database import Database, insert
 from annotate.store.projects import Project
 
@@ -19,6 +22,11 @@ class Version:
     training_size: int
     scored_all: bool
     detector_id: int | None
+
+    @property
+    def name(self) -> str:
+        """An encoder's folder is left out."""
+        return f"model {self.id} ({self.recipe.partition(':')[0]})"
 
 
 class Predicted(NamedTuple):
@@ -91,14 +99,31 @@ def add_predictions(db: Database, project: Project, version_id: int, essays: Ite
     )
 
 
-def predictions(
-    db: Database, version_id: int, below_rank: int = 2**62, from_rank: int = 0
-) -> dict[int, list[Predicted]]:
+def predictions(db: Database, version_id: int, ranks: Iterable[int] | None = None) -> dict[int, list[Predicted]]:
     """By rank, and then by trait."""
-    sql = """SELECT rank, raw, point, confidence, length_point FROM predictions
-             WHERE model_id = ? AND rank < ? AND rank >= ? ORDER BY rank, trait_id"""
-    rows = map(Predicted._make, db.execute(sql, [version_id, below_rank, from_rank]))
+    some = "" if ranks is None else "AND rank IN (SELECT value FROM json_each(?))"
+    sql = f"""SELECT rank, raw, point, confidence, length_point FROM predictions
+              WHERE model_id = ? {some} ORDER BY rank, trait_id"""
+    rows = map(
+        Predicted._make, db.execute(sql, [version_id] if ranks is None else [version_id, json.dumps(list(ranks))])
+    )
     return {rank: list(own) for rank, own in groupby(rows, key=lambda row: row.rank)}
+
+
+def as_arrays(db: Database, version_id: int, traits: int) -> tuple[Floats, Ints, Floats]:
+    """Of a version that has scored all essays: raw scores, points and confidences, by rank and trait."""
+    sql = "SELECT raw, point, confidence FROM predictions WHERE model_id = ? ORDER BY rank, trait_id"
+    table = np.fromiter(db.execute(sql, [version_id]), (float, 3)).reshape(-1, traits, 3)
+    return table[..., 0], table[..., 1].astype(int), table[..., 2]
+
+
+def set_length_points(
+    db: Database, project: Project, version_id: int, found: Iterable[tuple[int, Sequence[int]]]
+) -> None:
+    sql = "UPDATE predictions SET length_point = ? WHERE model_id = ? AND rank = ? AND trait_id = ?"
+    for rank, points in found:
+        for point, trait_id in zip(points, project.trait_ids, strict=True):
+            db.execute(sql, [point, version_id, rank, trait_id])
 
 
 def predicted_ranks(db: Database, version_id: int) -> set[int]:

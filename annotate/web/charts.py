@@ -8,7 +8,6 @@ import streamlit as st
 
 from annotate.arrays import Ints
 from annotate.project.measures import CurvePoint
-from annotate.project.progress import ACCEPTABLE_QWK
 from annotate.simulation.figures import COLOURS, GREY, Layers
 
 MACHINE, HUMAN, MUTED = COLOURS[0], COLOURS[1], GREY
@@ -33,8 +32,8 @@ def curve_table(curve: Sequence[CurvePoint]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Round", "Model", "Training scores", "QWK", "Low", "High", "Length alone"])
 
 
-def learning_curve(table: pd.DataFrame, human_qwk: float | None) -> Layers:
-    levels = {f"The usual bar, {ACCEPTABLE_QWK:.2f}": ACCEPTABLE_QWK}
+def learning_curve(table: pd.DataFrame, human_qwk: float | None, goal: float) -> Layers:
+    levels = {f"The goal, {goal:.2f}": goal}
     if human_qwk is not None:
         levels[f"Scorer with scorer, {human_qwk:.2f}"] = human_qwk
     names = ["Model, with 95% interval", "Length alone", *levels]

@@ -18,7 +18,7 @@ from annotate.errors import AnnotateError
 from annotate.files.rubrics import rubric_toml
 from annotate.files.writing import Sheet, csv_bytes, xlsx_bytes
 from annotate.marks import Span
-from annotate.project import export, feedback, history, team, vendor
+from annotate.project import alerts, export, feedback, history, reporting, review, rsmeval, team, vendor
 from annotate.project.desk import LEAVING_SECONDS, Desk, View
 from annotate.store import projects, simulations
 from annotate.store.database import StorageError, Store
@@ -38,6 +38,9 @@ DOWNLOADS: dict[str, Callable[[Store, Project], Sheet]] = {
     "feedback": feedback.sheet,
     "batch": vendor.batch,
     "second-reads-blind": partial(vendor.batch, blind=True, second_reader=""),
+    "queue-blind": partial(vendor.batch, blind=True, review=True),
+    "flags": lambda store, project: review.sheet(review.listing(store, project)),
+    "alerts": lambda store, project: alerts.sheet(alerts.listing(store, project.id)),
     "batch-blind": partial(vendor.batch, blind=True),
 }
 DOCUMENTS: dict[str, Callable[[Store, Project], bytes]] = {
@@ -45,6 +48,7 @@ DOCUMENTS: dict[str, Callable[[Store, Project], bytes]] = {
     "marks.json": feedback.marks_file,
     "rubric.toml": lambda _, project: rubric_toml(project.rubric).encode(),
 }
+BY_GROUP = {"report.html": reporting.page, "rsmeval.zip": rsmeval.archive}
 FORMATS = {
     "csv": (csv_bytes, "text/csv; charset=utf-8"),
     "xlsx": (xlsx_bytes, "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
@@ -63,6 +67,7 @@ DESK_ACTIONS: dict[str, Callable[[Desk, DeskCall], View | None]] = {
     "current": lambda desk, _: desk.current(),
     "submit": lambda desk, call: desk.submit(call.ticket or 0, call.scores, call.comment, call.errors, call.code),
     "skip": lambda desk, call: desk.skip(call.ticket or 0, call.comment),
+    "alert": lambda desk, call: desk.alert(call.ticket or 0, call.comment),
     "keep": lambda desk, call: desk.keep(call.ticket or 0),
     "leave": lambda desk, call: desk.keep(call.ticket or 0, LEAVING_SECONDS),
     "back": lambda desk, call: desk.revisit(call.ticket, earlier=True),
@@ -114,6 +119,11 @@ def download(request: Request) -> Response:
             content = encode(DOWNLOADS[name](store(), project))
         elif document := DOCUMENTS.get(f"{name}.{suffix}"):
             content, media_type = document(store(), project), "application/octet-stream"
+        elif grouped := BY_GROUP.get(f"{name}.{suffix}"):
+            content, media_type = (
+                grouped(store(), project, request.query_params.getlist("group")),
+                "application/octet-stream",
+            )
         else:
             return PlainTextResponse("There is no such download.", 404)
     except AnnotateError as error:

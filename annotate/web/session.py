@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from annotate.project import team
+from annotate.project import alerts, team
 from annotate.store.people import Person
 from annotate.store.projects import Project
 from annotate.web import widgets
 from annotate.web.server import cookie_name, store
 
-__all__ = ["lead", "lead_project", "person", "project", "projects", "show_project", "store"]
+__all__ = ["alert_banner", "lead", "lead_project", "person", "project", "projects", "show_project", "store"]
 
 
 def person() -> Person | None:
@@ -69,3 +69,13 @@ def project() -> Project:
 def lead_project() -> Project:
     lead()
     return project()
+
+
+@st.fragment(run_every=5)
+def alert_banner() -> None:
+    """On every page of a lead, for every project."""
+    lead()
+    if waiting := alerts.waiting(store()):
+        widgets.alert_links(
+            {each.id: f"{each.name}: {waiting[each.id]:,}" for each in projects() if each.id in waiting}
+        )

@@ -38,6 +38,12 @@ def notice(text: str, kind: Literal["info", "success", "warning", "error"] = "in
     st.html(f'<p class="annotate-notice {kind}" role="{role}">{escape(text)}</p>')
 
 
+def alert_links(labels: dict[int, str]) -> None:
+    anchors = (f'<a href="/alerts?project={each}" target="_self">{escape(text)}</a>' for each, text in labels.items())
+    words = "<b>Essays that may disclose harm are waiting for you.</b>"
+    st.html(f'<p class="annotate-notice error" role="alert">{words} {" · ".join(anchors)}</p>')
+
+
 def essay(pieces: Iterable[tuple[str, bool]]) -> None:
     """Stretches of text, each with whether it is highlighted."""
     body = "".join(f"<mark>{escape(text)}</mark>" if marked else escape(text) for text, marked in pieces)
@@ -98,9 +104,22 @@ def showing_errors() -> Iterator[None]:
         notice(str(error), "error")
 
 
+def done(action: str) -> None:
+    """Draw the page again, and say what was done where it calls `show_done`."""
+    st.session_state["done"] = action
+    st.rerun()
+
+
+def show_done() -> None:
+    if "done" in st.session_state:
+        notice(st.session_state.pop("done"), "success")
+
+
 def links(labels: dict[str, str]) -> None:
     """Downloads from guarded routes, by address. The address behind `st.download_button` would answer anyone."""
-    anchors = (f'<a class="annotate-download" href="{url}" download>{label}</a>' for url, label in labels.items())
+    anchors = (
+        f'<a class="annotate-download" href="{escape(url)}" download>{label}</a>' for url, label in labels.items()
+    )
     st.html(f"<p>{''.join(anchors)}</p>")
 
 

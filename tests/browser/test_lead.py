@@ -40,7 +40,7 @@ def test_two_scorers_take_asap_prompt_6_through_two_rounds(corpora, store, serve
     lead.wait_for_timeout(1000)
     lead.get_by_role("button", name="Create project").click()
     expect(lead.get_by_text("Round 1: 0 of 24 essays scored.")).to_be_visible()
-    go_to(lead, "People")
+    go_to(lead, "People", "Team")
     scorers = [open_page(browser, invite(lead, name)) for name in ("Ann", "Bob")]
     go_to(lead, "Progress")
 
@@ -55,7 +55,7 @@ def test_two_scorers_take_asap_prompt_6_through_two_rounds(corpora, store, serve
     go_to(lead, "Export")
     rows = download(lead, "Scores (CSV)")
     assert [row["essay_id"] for row in rows] == prompt["essay_id"].tolist()
-    assert len(rows) == 1800 and {row["score"] for row in rows} <= set("01234")
+    assert len(rows) == 1800 and {row["score"] for row in rows if not row["flags"]} <= set("01234")
     human = [
         row["score"] == score
         for row, score in zip(rows, prompt["domain1_score"], strict=True)
@@ -92,7 +92,7 @@ def test_a_vendor_round_new_settings_an_early_close_and_a_removal(store, server,
     expect(lead.get_by_text("Round 3: 0 of 12")).to_be_visible()
     assert progress(store, project.id).training_scores == 5
 
-    go_to(lead, "People")
+    go_to(lead, "People", "Team")
     scorer = open_page(browser, invite(lead, "<i>Ann</i>"))
     expect(scorer.get_by_role("heading", name=name)).to_be_visible()
     essay_on(scorer)

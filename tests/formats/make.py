@@ -14,14 +14,17 @@ from annotate.marks import Marked
 from annotate.neural.pretrained import Pretrained
 from annotate.project import (
     adjudication,
+    delivery,
     desk,
     detecting,
+    erasing,
     examples,
     export,
     feedback,
-    machine,
     oversight,
     policy,
+    predicting,
+    review,
     status,
     work,
     worker,
@@ -31,7 +34,18 @@ from annotate.project.importing import find_project
 from annotate.project.progress import progress
 from annotate.store import migrations, projects
 from annotate.store.database import Store
-from tests.helpers import DEMO, LABEL_OF_TEXT, LABELS, TEXTS, batch_ids, desk_for, record, score_round, start_project
+from tests.helpers import (
+    DEMO,
+    LABEL_OF_TEXT,
+    LABELS,
+    TEXTS,
+    batch_ids,
+    desk_for,
+    record,
+    score_round,
+    screened,
+    start_project,
+)
 from tests.networks import make_tiny_encoder, marks_of, small_networks
 from tests.test_traits import RUBRIC, both
 
@@ -47,7 +61,7 @@ def answers(store):
             "scores": [list(row) for row in export.scores(store, project, with_text=True).rows],
             "reads": [list(row) for row in all_reads(store, project).rows],
             "feedback": [list(row) for row in feedback.sheet(store, project).rows],
-            "predicted": [list(row[:3]) for row in machine.predict(store, project, NEW).rows],
+            "predicted": [list(row[:3]) for row in predicting.predict(store, project, NEW).rows],
             "curve": [round(point["qwk"], 6) for point in status.as_json(progress(store, project.id))["curve"]],
         }
         for project in every
@@ -91,7 +105,29 @@ def fill_with_a_team(store):
     assert worker.work_alone(store, project.id) is None
 
 
+def fill_with_a_delivery(store):
+    """Frozen and audited, with flags, a release, a queue, an alert, a late essay and an erased one."""
+    project = start_project(store, DEMO[:70], "delivered", holding=True, batch_size=16, holdout=8)
+    scored = score_round(store, project)
+    odd = [Essay("short", "No."), Essay("thrice", DEMO[90].text * 3), Essay("sad", "I want to die.")]
+    project = screened(store, project, odd)
+    review.release(store, project.id, "Lead", ["short"])
+    review.queue_flagged(store, project.id, "Lead")
+    record(store, project, ["thrice"], label=lambda _: 1)
+    assert worker.work_alone(store, project.id) is None
+    delivery.freeze(store, project.id, "Lead")
+    delivery.draw_audit(store, project.id, "Lead", 10)
+    record(
+        store,
+        project,
+        [*batch_ids(store, project), scored[0]],
+        label=lambda name: (len(name) + LABELS.get(name, 0)) % 5,
+    )
+    erasing.erase_essay(store, project.id, "Lead", scored[1])
+
+
 def fill(store):
+    fill_with_a_delivery(store)
     fill_with_networks(store)
     fill_with_a_team(store)
     for model in ("gp", "naive-bayes", "logistic", "ensemble"):
@@ -108,7 +144,9 @@ def fill(store):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         workspace = Store(scratch, create=True)
-        expected = fill(workspace) | {"answers": answers(workspace)}
+        expected = fill(workspace)
+        answers(workspace)  # Predicting screens the essays, which changes the export.
+        expected["answers"] = answers(workspace)
         with workspace.reading() as database:
             pass
         database.execute("VACUUM INTO ?", [str(copy := Path(scratch, "copy.db"))])

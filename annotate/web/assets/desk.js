@@ -15,6 +15,7 @@ class Desk {
     this.view = { state: "waiting", ticket: null };
     this.busy = false;
     this.unsaved = false;
+    this.alertsUnsent = 0;
     this.readyAt = 0;
     this.keptAt = -Infinity;
     this.stopper = new AbortController();
@@ -43,6 +44,7 @@ class Desk {
       ...(data.marking ? ["First select each error to mark it; click a mark to remove it."] : []),
       ...this.card.help,
       `← goes back, Shift+→ skips, / starts a comment, ${data.codes.length ? "! gives no score, " : ""}↓ scrolls.`,
+      "? alerts your lead, with your comment, that the essay suggests harm to someone. Then score it as usual.",
     ].join("\n");
     this.say(this.card.help[0]);
     el("comment").maxLength = data.maxComment;
@@ -54,11 +56,12 @@ class Desk {
     for (const type of ["keydown", "pointermove", "pointerdown", "wheel"]) {
       document.addEventListener(type, () => this.keep(), options);
     }
-    window.addEventListener("beforeunload", (event) => this.unsaved && event.preventDefault(), options);
+    window.addEventListener("beforeunload", (event) => (this.unsaved || this.alertsUnsent) && event.preventDefault(), options);
     window.addEventListener("pagehide", () => this.leave(), options);
     this.el("back").onclick = () => this.step("back");
     this.el("forward").onclick = () => this.step("forward");
     this.el("save").onclick = () => this.confirm();
+    this.el("alert").onclick = () => this.alert();
     this.el("skip").onclick = () => this.skip();
     this.el("comment").oninput = () => this.saveDraft();
   }
@@ -107,6 +110,7 @@ class Desk {
   actionFor({ key, shiftKey }, target) {
     if (key === "ArrowLeft") return () => this.step("back");
     if (key === "ArrowRight") return () => (shiftKey ? this.skip() : this.step("forward"));
+    if (key === "?") return () => this.alert();
     if (key === "/") return () => this.el("comment").focus();
     const pressesItself = ["BUTTON", "SUMMARY", "A"].includes(target.tagName);
     return this.card.actionFor(key) ?? (key === "Enter" && !pressesItself ? () => this.confirm() : null);
@@ -131,6 +135,18 @@ class Desk {
   skip() {
     if (this.view.state !== "essay" || !this.ready()) return;
     this.act("skip", { ticket: this.view.ticket, comment: this.el("comment").value }, "Skipped. It will not come back to you.");
+  }
+
+  // It is sent until the server answers, while scoring goes on.
+  async alert() {
+    if (this.view.ticket === null) return;
+    const call = { ticket: this.view.ticket, comment: this.el("comment").value };
+    this.el("paper").focus();
+    this.alertsUnsent += 1;
+    let answer;
+    while (!(answer = await this.attempt("alert", call))) await sleep(RETRY_MS);
+    this.alertsUnsent -= 1;
+    this.say(answer.refusal ?? "Your lead has been alerted. Score the essay as usual.", Boolean(answer.refusal));
   }
 
   async step(direction) {
@@ -213,7 +229,7 @@ class Desk {
     this.el("save").hidden = !feedback && !(revisiting && this.data.traits.length > 1);
     this.el("save").textContent = feedback ? "Next (Enter)" : "Save (Enter)";
     this.el("skip").hidden = revisiting || view.practice;
-    this.el("skip").disabled = idle;
+    this.el("skip").disabled = this.el("alert").disabled = idle;
     if (!changed) return;
     const read = JSON.parse(sessionStorage.getItem(this.draft(view.ticket))) ?? view;
     this.marker.show(view.text, read.errors);

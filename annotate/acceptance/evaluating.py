@@ -1,0 +1,75 @@
+"""A sample from any table of human and machine scores."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+
+import numpy as np
+
+from annotate.acceptance.figures import MAX_GROUPS, Sample
+from annotate.arrays import Floats
+from annotate.files.scores import parse_point
+from annotate.files.table import Table
+from annotate.rubric import Scale, meaning
+
+MISSING = ("", "na", "n/a", "nan", "null", "none", "-", ".")
+
+
+def read_sample(
+    table: Table, machine: str, humans: Sequence[str], groups: Sequence[str] = (), scale: Scale | None = None
+) -> tuple[Sample, dict[str, list[str]], list[str]]:
+    """Also returns each essay's groups, and notes. Machine scores are rounded to the scale for all but PRMSE."""
+    table.source.check_size()
+    columns, group_columns = [table.column(name) for name in (machine, *humans)], list(map(table.column, groups))
+    if len(set(columns)) < len(columns):
+        raise table.source.error("--machine and each --human must name different columns")
+    rows = list(table.rows())
+    words = scale if scale and scale.numbers is None else None
+    values = np.array(
+        [
+            [_number(row.cells[at], words, f"row {row.number}, {table.columns[at]}", table) for at in columns]
+            for row in rows
+        ]
+    ).reshape(-1, len(columns))
+    kept = ~np.isnan(values[:, :2]).any(axis=1)
+    if not kept.any():
+        raise table.source.error(f"no row has scores in both {table.listing(columns[:2])}")
+    raw, reads = values[kept, 0], values[kept, 1:]
+    points = _points(scale, reads[~np.isnan(reads)], raw)
+    if not np.isin(given := np.unique(reads[~np.isnan(reads)]), points).all() and scale:
+        raise table.source.error(f"the human score {np.setdiff1d(given, points)[0]:g} is not on the scale {scale}")
+    rounded = points[np.searchsorted((points[1:] + points[:-1]) / 2, raw, side="right")]
+    notes = [f"Rows left out for lack of a machine or reference score: {(~kept).sum():,}."] * (not kept.all())
+    if not np.allclose(rounded, raw):
+        notes.append(f"Machine scores were rounded to the scale {points[0]:g} to {points[-1]:g}, except for PRMSE.")
+    members = {
+        table.columns[at]: [row.cells[at] for row, ok in zip(rows, kept, strict=True) if ok] for at in group_columns
+    }
+    for name, own in members.items():
+        if len(set(own)) > MAX_GROUPS:
+            raise table.source.error(f"the column {name!r} has more than {MAX_GROUPS} groups")
+    return Sample(reads[:, 0], rounded, raw, reads, float(np.diff(points).min(initial=np.inf))), members, notes
+
+
+def _number(cell: str, words: Scale | None, where: str, table: Table) -> float:
+    if cell.strip().casefold() in MISSING and not (words and cell in words):
+        return np.nan
+    if words:
+        return float(parse_point(cell, words, f"{table.source.name}, {where}") or 0)
+    if not isinstance(number := meaning(cell), Decimal) or abs(number) > 10**9:
+        raise table.source.error(f"{cell.strip()[:40]!r} is not a number; for labels, give --scale", where)
+    return float(number)
+
+
+def _points(scale: Scale | None, human: Floats, machine: Floats) -> Floats:
+    """With no scale: whole, half, quarter or tenth points, whichever the people used, over their range.
+
+    A machine that gave only such points is left as it is, and so is any where people used finer ones.
+    """
+    if scale:
+        return np.array(scale.numbers or range(len(scale)), float)
+    for parts in (1, 2, 4, 10):
+        if np.allclose(human * parts, np.rint(human * parts)):
+            seen = np.append(human, machine) if np.allclose(machine * parts, np.rint(machine * parts)) else human
+            if np.ptp(seen) * parts <= 10_000:
+                return np.arange(round(seen.min() * parts), round(seen.max() * parts) + 1) / parts
+    return np.unique(np.append(human, machine))

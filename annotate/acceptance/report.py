@@ -1,0 +1,93 @@
+"""The acceptance report: one HTML file that needs nothing else."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import jinja2
+import numpy as np
+
+from annotate.acceptance import figures, tables
+from annotate.acceptance.figures import Figure, Sample
+from annotate.arrays import Floats, Ints
+from annotate.metrics.agreement import confusion
+from annotate.metrics.intervals import qwk_interval
+
+MAX_MATRIX_POINTS = 25
+_TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("annotate.acceptance"), autoescape=True)
+
+
+@dataclass(frozen=True)
+class Section:
+    """Of one trait, or of the total, which has no `labels`. `by_machine` marks the essays that it would score."""
+
+    name: str
+    labels: Sequence[str]
+    sample: Sample
+    by_machine: np.ndarray
+    length_only: Floats
+    groups: Mapping[str, Sequence[str]]
+
+    @cached_property
+    def scored(self) -> Sample:
+        return self.sample[self.by_machine]
+
+    @cached_property
+    def main(self) -> list[Figure]:
+        baseline = qwk_interval(self.scored.human, self.length_only[self.by_machine])
+        return [*figures.overall(self.scored), Figure("length", "QWK from length alone", baseline, len(self.scored))]
+
+    @cached_property
+    def with_flagged(self) -> list[Figure]:
+        return figures.overall(self.sample)
+
+    def subgroups(self, with_flagged: bool = False) -> dict[str, list[Figure]]:
+        rows = np.flatnonzero(self.by_machine | with_flagged)
+        return {
+            name: figures.by_group(self.sample[rows], [own[at] for at in rows.tolist()])
+            for name, own in self.groups.items()
+        }
+
+    @property
+    def matrix(self) -> tuple[list[str], Ints] | None:
+        """The labels that occur, and the counts."""
+        if not self.labels:
+            return None
+        counts = confusion(self.scored.human.astype(int), self.scored.machine.astype(int), len(self.labels))
+        used = np.flatnonzero(counts.sum(axis=0) + counts.sum(axis=1) + (len(self.labels) <= 7))
+        return ([self.labels[point] for point in used.tolist()], counts[np.ix_(used, used)]) if len(used) else None
+
+    @cached_property
+    def verdicts(self) -> Counter[str]:
+        judged = [*self.main, *(figure for own in self.subgroups().values() for figure in own)]
+        return Counter(figure.verdict for figure in judged if figure.verdict)
+
+
+@dataclass(frozen=True)
+class Report:
+    """`provisional` says why, if it is. `flags` has a name, a meaning, and counts in the project and the sample."""
+
+    project: str
+    provisional: str | None
+    sections: Sequence[Section]
+    facts: Mapping[str, str]
+    flags: Sequence[tuple[str, str, int, int]]
+    sampling: Sequence[str]
+
+    @property
+    def conclusion(self) -> str:
+        verdicts = sum((section.verdicts for section in self.sections), Counter[str]())
+        total = verdicts.total()
+        if verdicts["fails"]:
+            return f"The machine's scores fail {verdicts['fails']} of {total} criteria."
+        if verdicts["meets"] == total:
+            return f"The machine's scores meet all {total} criteria."
+        return (
+            f"The machine's scores meet {verdicts['meets']} of {total} criteria, and fail none. "
+            "This sample cannot decide the rest."
+        )
+
+    def html(self) -> bytes:
+        template = _TEMPLATES.get_template("report.html")
+        return template.render(report=self, readable=tables.readable, small=MAX_MATRIX_POINTS).encode()

@@ -1,0 +1,50 @@
+"""Figures as tables to read, and as JSON."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from annotate.acceptance.figures import Figure
+
+
+def verdict_text(figure: Figure) -> str:
+    if figure.verdict != "undecided":
+        return figure.verdict or ""
+    return (
+        f"undecided: about {figure.needed:,} essays would tell" if figure.needed else "undecided: too close to the bar"
+    )
+
+
+def readable(figures: Sequence[Figure], title: str = "Figure") -> pd.DataFrame:
+    rows = [
+        (
+            each.name,
+            f"{each.essays:,}",
+            each.estimate.text(each.form) if each.estimate else "not estimable",
+            each.criterion,
+            verdict_text(each) if each.estimate else "",
+        )
+        for each in figures
+    ]
+    return pd.DataFrame(rows, columns=[title, "Essays", "Value (95% interval)", "Criterion", "Verdict"])
+
+
+def as_json(figures: Sequence[Figure], groups: Mapping[str, Sequence[Figure]]) -> dict[str, Any]:
+    found: dict[str, Any] = {"essays": figures[0].essays}
+    for figure in figures:
+        found |= _fields(figure, figure.key, f"{figure.key}_")
+    by_group = {
+        column: {each.name: {"essays": each.essays, **_fields(each, "difference", "")} for each in own}
+        for column, own in groups.items()
+    }
+    return found | {"groups": by_group}
+
+
+def _fields(figure: Figure, name: str, prefix: str) -> dict[str, Any]:
+    estimate = figure.estimate
+    low, high = (estimate.low, estimate.high) if estimate and estimate.has_ends else (None, None)
+    fields: dict[str, Any] = {"low": low, "high": high}
+    if figure.criterion:
+        fields |= {"verdict": figure.verdict, "needed": figure.needed}
+    return {name: estimate and estimate.value} | {prefix + key: value for key, value in fields.items()}

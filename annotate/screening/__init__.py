@@ -1,0 +1,15 @@
+"""Which essays need a person, and why. What is normal is learned from the pool, so it works in any language."""
+
+BLANK, SHORT, REPEATED, SHUFFLED = "blank", "short", "repeated", "shuffled"
+OFF_TOPIC, LANGUAGE, COPIED_SOURCE, NEAR_COPY = "off-topic", "language", "copied-source", "near-copy"
+
+FLAGS = {
+    BLANK: "There is no text.",
+    SHORT: "Far shorter than the others.",
+    REPEATED: "Much of it repeats itself.",
+    SHUFFLED: "Words in no order, or keyboard noise.",
+    OFF_TOPIC: "It lacks what the others write about.",
+    LANGUAGE: "It seems to be in another language.",
+    COPIED_SOURCE: "Nearly all of it is in the task or the source.",
+    NEAR_COPY: "Much of it is also in another essay.",
+}

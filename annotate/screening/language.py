@@ -1,0 +1,78 @@
+"""Is an essay written in the pool's language, with its words in some order?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from annotate.arrays import Floats, Ints
+from annotate.features import ngrams, tokens
+from annotate.screening.words import Tally, Words, look_up
+
+# Everyday words are in so many of the pool's essays. A foreign text has under this part of their usual share.
+EVERYDAY_SHARE, FOREIGN_BELOW = 0.2, 0.35
+# A shuffled text has under this part of the usual order, and is so many usual deviations from it.
+SHUFFLED_BELOW, SHUFFLED_DEVIATIONS = 0.4, 3.0
+# The pool's spelling is the letter pairs that make up so much of its text. Other languages share most of them.
+SPELLING_MASS, NOISE_BELOW, SPELLING_ESSAYS = 0.99, 0.67, 200
+
+
+@dataclass(frozen=True)
+class Usage:
+    essays: int
+    singles: Tally
+    pairs: Tally
+
+    def everyday_share(self, words: Words) -> Floats:
+        uses = words.singles
+        everyday = look_up(self.singles.keys, self.singles.essays, uses.keys) >= EVERYDAY_SHARE * self.essays
+        return words.total(uses.owners, uses.times * everyday) / np.maximum(words.counts, 1)
+
+    def order(self, words: Words, members: np.ndarray) -> Floats:
+        """The mean log ratio of how many others use each pair of words, to how many would by chance."""
+        pairs, total = words.pairs, self.singles.times.sum()
+        rates = look_up(self.singles.keys, self.singles.times, words.symbols.codes) / total
+        left = np.flatnonzero(np.diff(words.symbols.owners) == 0)[pairs.first]
+        by_chance = -self.essays * np.expm1(-rates[left] * rates[left + 1] * total / self.essays)
+        ratios = np.log((self.pairs.other_essays(pairs, members) + 0.5) / (by_chance + 0.5))
+        return words.total(pairs.owners, ratios) / np.maximum(words.counts - 1, 1)
+
+
+@dataclass(frozen=True)
+class Language:
+    usage: Usage
+    usual_share: float
+    usual_order: float
+    order_spread: float
+    usual_length: float
+    letters: frozenset[str]
+    spelling: Ints
+
+    @classmethod
+    def of(cls, pool: Words, counted: np.ndarray) -> "Language":
+        usage = Usage(int(counted.sum()), Tally.of(pool.singles, counted), Tally.of(pool.pairs, counted))
+        order, share = usage.order(pool, counted)[counted], usage.everyday_share(pool)[counted]
+        some = [pool.texts[row] for row in np.flatnonzero(counted)[:SPELLING_ESSAYS]]
+        keys, times = np.unique(_letter_pairs(" ".join(some)), return_counts=True)
+        commonest = np.argsort(-times, kind="stable")
+        spelling = keys[commonest[times[commonest].cumsum() <= SPELLING_MASS * times.sum()]]
+        usual_share, usual_order, length = (float(np.median(each)) for each in (share, order, pool.counts[counted]))
+        spread = 1.48 * float(np.median(np.abs(order - usual_order)))
+        return cls(usage, usual_share, usual_order, spread, length, frozenset("".join(some).lower()), spelling)
+
+    def is_strange(self, words: Words) -> np.ndarray:
+        """Either another language, or noise."""
+        return self.usage.everyday_share(words) < FOREIGN_BELOW * self.usual_share
+
+    def is_noise(self, text: str) -> bool:
+        """For a strange text: it has the pool's letters, but not its spelling."""
+        letters = [letter in self.letters for letter in text.lower() if letter.isalpha()]
+        return 2 * sum(letters) >= len(letters) and np.isin(_letter_pairs(text), self.spelling).mean() < NOISE_BELOW
+
+    def is_shuffled(self, words: Words, members: np.ndarray) -> np.ndarray:
+        spread = self.order_spread * np.maximum(self.usual_length / np.maximum(words.counts, 1), 1) ** 0.25
+        limit = np.minimum(SHUFFLED_BELOW * self.usual_order, self.usual_order - SHUFFLED_DEVIATIONS * spread)
+        return self.usage.order(words, members) < limit
+
+
+def _letter_pairs(text: str) -> Ints:
+    return ngrams.occurrences(tokens.characters([" ".join(text.split())]), [2], salt=2)

@@ -1,0 +1,99 @@
+"""All the checks that need only the essay itself and what is normal in the pool."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from annotate.arrays import Ints
+from annotate.files.essays import is_blank
+from annotate.sampling import identity
+from annotate.screening import BLANK, COPIED_SOURCE, LANGUAGE, NEAR_COPY, OFF_TOPIC, REPEATED, SHORT, SHUFFLED, copies
+from annotate.screening.copies import Given
+from annotate.screening.language import Language
+from annotate.screening.topic import Topic
+from annotate.screening.words import Words
+
+# What is normal is learned from so many random essays at most.
+SAMPLE = 2000
+# Language, order and topic cannot be told from fewer words, or learned from fewer essays.
+MIN_WORDS, MIN_ESSAYS = 20, 40
+# A short essay has under this part of the median length, and under so many words. In a pool of short answers, none is.
+SHORT_SHARE, SHORT_WORDS = 0.2, (4, 50)
+
+
+class Finding(NamedTuple):
+    """The sketch is for `copies.Index`."""
+
+    flags: tuple[str, ...]
+    sketch: Ints
+
+
+@dataclass(frozen=True)
+class Screen:
+    short_below: float
+    given: Given
+    members: frozenset[bytes] = frozenset()
+    language: Language | None = None
+    topic: Topic | None = None
+
+    @classmethod
+    def fit(cls, texts: Sequence[str], task: str = "", source: str = "") -> "Screen":
+        """From distinct texts. It learns twice: the second time without the essays that looked odd the first time."""
+        pool = Words(texts)
+        short_below = min(SHORT_SHARE * float(np.median(pool.counts)), SHORT_WORDS[1]) if texts else 0
+        counted = (pool.counts >= max(MIN_WORDS, short_below)) & ~copies.repeats_itself(pool)
+        screen = cls(short_below * (short_below >= SHORT_WORDS[0]), Given.of(pool, counted, task, source))
+        if counted.sum() < MIN_ESSAYS:
+            return screen
+        strange, shuffled, off = replace(screen, **_norms(pool, counted))._oddities(pool, counted)
+        counted &= ~(strange | shuffled | off)
+        members = frozenset(identity(texts[row]) for row in np.flatnonzero(counted).tolist())
+        return replace(screen, members=members, **_norms(pool, counted))
+
+    def check(self, texts: Sequence[str]) -> list[Finding]:
+        words = Words(texts)
+        repeated, copied = copies.repeats_itself(words), self.given.is_copied(words)
+        strange, shuffled, off = self._oddities(words, np.array([identity(text) in self.members for text in texts]))
+        noise = np.array(
+            [
+                bool(odd and self.language and self.language.is_noise(text))
+                for odd, text in zip(strange, words.texts, strict=True)
+            ]
+        )
+        long_enough, short = words.counts >= MIN_WORDS, words.counts < self.short_below
+        checks = {
+            SHORT: short,
+            REPEATED: repeated & long_enough,
+            SHUFFLED: (noise | shuffled & ~strange) & ~repeated | (words.counts == 0),
+            OFF_TOPIC: off & ~(strange | shuffled | repeated | copied | short),
+            LANGUAGE: strange & ~noise & ~repeated,
+            COPIED_SOURCE: copied & long_enough,
+        }
+        findings = []
+        for row, (text, sketch) in enumerate(zip(texts, self.given.sketches(words), strict=True)):
+            flags = (BLANK,) if is_blank(text) else tuple(flag for flag, found in checks.items() if found[row])
+            findings.append(Finding(flags, sketch[:0] if repeated[row] else sketch))
+        return findings
+
+    def _oddities(self, words: Words, members: np.ndarray) -> list[np.ndarray]:
+        """Which are strange, which shuffled, and which off topic."""
+        if self.language is None or self.topic is None:
+            return [np.zeros(len(words), bool)] * 3
+        off, has_other_words = self.topic.is_off(words, members)
+        # The pairs of words in another topic are unfamiliar too.
+        shuffled = self.language.is_shuffled(words, members) & ~(off & has_other_words)
+        found = self.language.is_strange(words), shuffled, off
+        return [each & (words.counts >= MIN_WORDS) for each in found]
+
+
+def _norms(pool: Words, counted: np.ndarray) -> dict[str, Any]:
+    return {"language": Language.of(pool, counted), "topic": Topic.of(pool, counted)}
+
+
+def screen_all(texts: Sequence[str], task: str = "", source: str = "") -> list[tuple[str, ...]]:
+    """The flags of a whole pool, which is in random order."""
+    findings = Screen.fit(texts[:SAMPLE], task, source).check(texts)
+    near = copies.near_copies([finding.sketch for finding in findings])
+    return [finding.flags + (NEAR_COPY,) * (row in near) for row, finding in enumerate(findings)]

@@ -1,0 +1,101 @@
+"""Essays as runs of words, and what the pool counted of them."""
+
+import unicodedata
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from annotate.arrays import Floats, Ints
+from annotate.features import ngrams, tokens
+from annotate.features.tokens import Symbols
+
+# A word's start stands for its inflections, and for most of its misspellings.
+STEM_LETTERS = 4
+
+
+class Words:
+    """Case and punctuation are left out. Unlike the models, this sees repeated passages."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self.texts = [text if text.isascii() else unicodedata.normalize("NFKC", text) for text in texts]
+        found = tokens.words(self.texts)
+        is_word = found.each(lambda token: token[0].isalnum()).astype(bool)
+        self.counts = np.bincount(found.owners[is_word], minlength=len(texts))
+        self.symbols = Symbols(found.codes[is_word], self.counts)
+        self.letters = found.each(len)[is_word]
+        stems = found.each(lambda token: zlib.crc32(token.lower()[:STEM_LETTERS].encode(errors="replace")) >> 1)
+        self.stems = Symbols(stems[is_word].astype(np.uint32), self.counts)
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def total(self, owners: Ints, values: ArrayLike) -> Floats:
+        return np.bincount(owners, np.asarray(values, float), len(self)).astype(float)
+
+    def runs(self, size: int) -> tuple[Ints, Ints]:
+        """Every run of so many words, in order: the text that it is in, and its hash."""
+        found = ngrams.occurrences(self.symbols, [size], salt=1)
+        return (found & np.uint64(2**32 - 1)).astype(int), (found >> np.uint64(32)).astype(np.uint32)
+
+    @cached_property
+    def pairs(self) -> "Uses":
+        return Uses.of(*self.runs(2))
+
+    @cached_property
+    def triples(self) -> "Uses":
+        return Uses.of(*self.runs(3))
+
+    @cached_property
+    def singles(self) -> "Uses":
+        return Uses.of(self.symbols.owners, self.symbols.codes)
+
+    @cached_property
+    def stem_uses(self) -> "Uses":
+        return Uses.of(self.stems.owners, self.stems.codes)
+
+
+@dataclass(frozen=True)
+class Uses:
+    """Each distinct item of each text: where it `first` occurs among all occurrences, and how many `times`."""
+
+    owners: Ints
+    keys: Ints
+    first: Ints
+    times: Ints
+
+    @classmethod
+    def of(cls, owners: Ints, keys: Ints) -> "Uses":
+        """In the order of keys, in which they are quickest to look up."""
+        both = keys.astype(np.uint64) << np.uint64(32) | owners.astype(np.uint64)
+        _, first, times = np.unique(both, return_index=True, return_counts=True)
+        return cls(owners[first].astype(int), keys[first], first, times)
+
+
+@dataclass(frozen=True)
+class Tally:
+    """For each of the sorted `keys`: how many of the pool's essays use it, and how often in all."""
+
+    keys: Ints
+    essays: Ints
+    times: Floats
+
+    @classmethod
+    def of(cls, uses: Uses, counted: np.ndarray) -> "Tally":
+        """`counted` says of each text whether it is part of the pool."""
+        kept = counted[uses.owners]
+        keys, places, essays = np.unique(uses.keys[kept], return_inverse=True, return_counts=True)
+        return cls(keys, essays, np.bincount(places, uses.times[kept], len(keys)).astype(float))
+
+    def other_essays(self, uses: Uses, members: np.ndarray) -> Floats:
+        """An essay of the pool does not vouch for itself, so it is judged just as a new one is."""
+        return np.maximum(look_up(self.keys, self.essays, uses.keys) - members[uses.owners], 0)
+
+
+def look_up(keys: Ints, values: ArrayLike, wanted: Ints, missing: float = 0) -> Floats:
+    """`keys` are sorted."""
+    places = np.searchsorted(keys, wanted)
+    return np.where(np.append(keys, -1)[places] == wanted, np.append(values, missing)[places], missing)

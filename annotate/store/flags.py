@@ -1,0 +1,56 @@
+"""What screening found, by rank."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from annotate.arrays import Ints
+from annotate.store.database import Database
+
+
+class Flagged(NamedTuple):
+    flags: tuple[str, ...]
+    like_rank: int | None = None
+    released: bool = False
+
+
+def of_project(db: Database, project_id: int) -> dict[int, Flagged]:
+    rows = db.execute("SELECT rank, flags, like_rank, released FROM flags WHERE project_id = ?", [project_id])
+    return {rank: Flagged(tuple(flags.split(";")), like, bool(released)) for rank, flags, like, released in rows}
+
+
+def replace_all(db: Database, project_id: int, found: Mapping[int, Flagged]) -> None:
+    """A release stands unless the essay has gained a flag."""
+    old = of_project(db, project_id)
+    released = {
+        rank for rank in old.keys() & found if old[rank].released and {*found[rank].flags} <= {*old[rank].flags}
+    }
+    db.execute("DELETE FROM flags WHERE project_id = ?", [project_id])
+    rows = ((project_id, rank, ";".join(each.flags), each.like_rank, rank in released) for rank, each in found.items())
+    db.conn.executemany("INSERT INTO flags VALUES (?, ?, ?, ?, ?)", rows)
+
+
+def release(db: Database, project_id: int, ranks: Iterable[int]) -> None:
+    sql = "UPDATE flags SET released = 1 WHERE project_id = ? AND rank IN (SELECT value FROM json_each(?))"
+    db.execute(sql, [project_id, json.dumps(list(ranks))])
+
+
+def sketched(db: Database, project_id: int) -> set[int]:
+    return {row[0] for row in db.execute("SELECT rank FROM sketches WHERE project_id = ?", [project_id])}
+
+
+def sketches(db: Database, project_id: int) -> list[tuple[tuple[str, ...], Ints]]:
+    """In the order of ranks: the flags, and the hashes."""
+    rows = db.execute("SELECT flags, hashes FROM sketches WHERE project_id = ? ORDER BY rank", [project_id])
+    return [(tuple(filter(None, flags.split(";"))), np.frombuffer(hashes, "<u4")) for flags, hashes in rows]
+
+
+def add_sketches(db: Database, project_id: int, found: Iterable[tuple[int, tuple[tuple[str, ...], Ints]]]) -> None:
+    rows = ((project_id, rank, ";".join(flags), hashes.astype("<u4").tobytes()) for rank, (flags, hashes) in found)
+    db.conn.executemany("INSERT OR IGNORE INTO sketches VALUES (?, ?, ?, ?)", rows)
+
+
+def forget_sketches(db: Database, project_id: int) -> None:
+    db.execute("DELETE FROM sketches WHERE project_id = ?", [project_id])

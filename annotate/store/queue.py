@@ -1,0 +1,41 @@
+"""The review queue."""
+
+from collections.abc import Iterable, Iterator
+
+from annotate.store.database import Database
+from annotate.store.leases import Task
+from annotate.store.projects import Project
+from annotate.store.reads import QUEUE
+from annotate.store.rereads import UNSEEN
+from annotate.store.rounds import IS_READ
+
+_READERS = """(SELECT count(DISTINCT person_id) FROM reads_with_status AS r
+               WHERE r.essay_id = queue.essay_id AND purpose = 'queue' AND status = 'current')"""
+
+
+def add(db: Database, project_id: int, essay_ids: Iterable[int]) -> None:
+    sql = "INSERT OR IGNORE INTO queue (project_id, essay_id) VALUES (?, ?)"
+    db.conn.executemany(sql, ((project_id, each) for each in essay_ids))
+
+
+def ranks(db: Database, project_id: int) -> set[int]:
+    sql = "SELECT rank FROM queue CROSS JOIN essays ON essays.id = essay_id WHERE queue.project_id = ?"
+    return {row[0] for row in db.execute(sql, [project_id])}
+
+
+def has(db: Database, essay_id: int) -> bool:
+    return db.execute("SELECT 1 FROM queue WHERE essay_id = ?", [essay_id]).fetchone() is not None
+
+
+def waiting(db: Database, project: Project, person_id: int | None = None) -> Iterator[Task]:
+    """Those that lack a read which this person may give."""
+    sql = f"""SELECT essay_id FROM queue CROSS JOIN essays ON essays.id = essay_id
+              WHERE queue.project_id = ?1 AND {_READERS} < ?3 AND NOT set_aside AND NOT {IS_READ} AND {UNSEEN}
+              ORDER BY queue.id"""
+    rows = db.execute(sql, [project.id, person_id, 1 + project.policy.reads_twice]).fetchall()
+    return (Task(row[0], QUEUE) for row in rows)
+
+
+def drop_unread(db: Database, project_id: int, essay_ids: Iterable[int]) -> int:
+    sql = f"DELETE FROM queue WHERE project_id = ? AND essay_id = ? AND {_READERS} = 0"
+    return db.conn.executemany(sql, [(project_id, each) for each in essay_ids]).rowcount
