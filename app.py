@@ -40,11 +40,13 @@ def main() -> None:
         for menu, titles in MENUS.items():
             menus[menu] = [st.Page(f"pages/{file}.py", title=title) for file, title in titles.items()]
     page = st.navigation(menus, position="top" if len(pages) > 1 else "hidden")
-    if st.session_state.pop("created", False):
+    if st.session_state.pop("going_home", False):
         st.switch_page(pages[0])
     if person and person.is_lead:
         session.alert_banner()
-    page.run()
+        widgets.show_announced()
+    with widgets.showing_errors():
+        page.run()
 
 
 # With a function here, Streamlit does not discover pages/ by itself. If it did, a deep link to a server that

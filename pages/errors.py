@@ -18,9 +18,8 @@ def save_marking() -> None:
     settings.change(store, project.id, marking=st.session_state["marking"])
 
 
-@st.fragment(run_every=2)
+@session.refreshed(2)
 def current_detector() -> None:
-    session.lead()
     state = detecting.state(store, project.id)
     if state.error:
         widgets.notice(state.error, "error")

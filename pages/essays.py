@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from annotate.project import explaining, viewing
+from annotate.project import erasing, explaining, viewing
 from annotate.screening import FLAGS
 from annotate.web import adjudicating, session, widgets
 
@@ -37,6 +37,13 @@ def scores(view: viewing.EssayView) -> None:
             adjudicating.form(project, view.case)
 
 
+def erasure(name: str) -> None:
+    with st.expander("Erase this essay"):
+        st.write("Its text, your other columns, and comments and alerts on it go for good. Its id and score stay.")
+        if st.button("Erase it for good", f"erase-{project.id}-{name}"):
+            widgets.done(erasing.erase_essay(store, project.id, session.lead().name, name))
+
+
 def reasons(why: explaining.Explanation) -> None:
     widgets.table(why.table)
     st.caption(explaining.METHOD)
@@ -52,15 +59,20 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     st.button("Previous", on_click=step, args=(True,))
     st.button("Next", on_click=step, args=(False,))
 
+widgets.show_done()
 with widgets.showing_errors():
     chosen = viewing.view(store, project, name)
     left, right = st.columns([3, 2], gap="large")
     with left:
+        if chosen.erased:
+            widgets.notice("This essay was erased.")
         widgets.essay(chosen.essay.pieces)
     with right:
         scores(chosen)
         if chosen.machine and st.toggle("Why this machine score?", key="why"):
             reasons(explaining.why(store, project, name))
+        if not chosen.erased:
+            erasure(name)
     if chosen.history.rows:
         st.subheader("History", anchor=False)
         widgets.sheet(chosen.history, hidden=["essay_id"])

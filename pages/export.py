@@ -9,9 +9,8 @@ from annotate.web import session, widgets
 project = session.lead_project()
 
 
-@st.fragment(run_every=2)
+@session.refreshed(2)
 def freshness() -> None:
-    session.lead()
     state = progress(session.store(), project.id)
     widgets.notice(status.quality(state))
     for warning in status.export_warnings(state):
@@ -46,3 +45,7 @@ st.write("Every read: who gave which score and when, with comments and correctio
 widgets.downloads(project, "reads", "Reads")
 if history.log(session.store(), project).rows:
     widgets.downloads(project, "log", "Changes to rules, examples and scorers")
+
+st.subheader("Backup", anchor=False)
+st.write("Every project, person and model in one file, which `annotate restore` opens. People can go on scoring.")
+widgets.links({"/backup": "Backup of the workspace"})

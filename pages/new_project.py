@@ -75,10 +75,8 @@ def describe_and_create(table: Table, columns: Columns, file_key: str) -> None:
                 session.store(), draft, allow_same_essays=name != default_name, scores=marks, scorer=scorer
             )
         del st.session_state["essays"]
-        st.session_state["import_notes"] = importing.import_notes(session.store(), project)
-        st.session_state["created"] = True
         session.show_project(project.id)
-        st.rerun()
+        widgets.announce(*importing.import_notes(session.store(), project))
 
 
 session.lead()

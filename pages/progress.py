@@ -10,7 +10,6 @@ from annotate.project import advice, goal, rounds, status
 from annotate.project.progress import Progress, progress
 from annotate.web import charts, session, widgets
 
-REFRESH_SECONDS = 2
 KINDS: dict[str, Literal["success", "warning"]] = {"ready": "success", "unreachable": "warning"}
 
 
@@ -92,10 +91,9 @@ def measurements(state: Progress) -> None:
         st.dataframe(table.round(3), hide_index=True)
 
 
-@st.fragment(run_every=REFRESH_SECONDS)
-def dashboard(project_id: int) -> None:
-    session.lead()
-    state = progress(session.store(), project_id)
+@session.refreshed(2)
+def dashboard() -> None:
+    state = progress(session.store(), project.id)
     headline(state)
     this_round(state)
     for share, text in status.background_work(state):
@@ -108,6 +106,4 @@ def dashboard(project_id: int) -> None:
 
 
 project = session.lead_project()
-for note in st.session_state.pop("import_notes", []):
-    widgets.notice(note, "warning")
-dashboard(project.id)
+dashboard()

@@ -20,14 +20,12 @@ def settle_one_of(cases: list[Case], label: str, key: str) -> None:
         adjudicating.form(project, case)
 
 
-@st.fragment(run_every=1)
+@session.refreshed(1)
 def wait_for_search() -> None:
-    session.lead()
     if slips.offered(store, project) is not None:
         st.rerun()
-    with widgets.showing_errors():
-        slips.request_search(store, project.id)
-        widgets.notice("Checking each training score against all the others.")
+    slips.request_search(store, project.id)
+    widgets.notice("Checking each training score against all the others.")
 
 
 st.subheader("Reads too far apart", anchor=False)

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 import streamlit as st
 
-from annotate.project import goal, settings
+from annotate.project import erasing, goal, settings
 from annotate.web import forms, rubric_editor, session, widgets
 
 project = session.lead_project()
@@ -44,3 +44,12 @@ with widgets.showing_errors():
         settings.change(session.store(), project.id, rubric=rubric, actor=session.lead().name)
         widgets.notice("Saved. Scorers see it when they next load the page.", "success")
 widgets.links({f"/download/{project.id}/rubric.toml": "The saved rubric (TOML)"})
+
+st.subheader("Delete", anchor=False)
+with st.expander("Delete this project"):
+    st.write("Its essays, scores and models go for good. Take a backup first, under **Export**.")
+    typed = st.text_input("Type the project's name to confirm", key=f"deleting-{project.id}", width=420)
+    if st.button("Delete the project for good"):
+        if typed.casefold().split() == project.name.casefold().split():
+            widgets.announce(erasing.delete_project(session.store(), project.id))
+        widgets.notice("That is not the project's name, so nothing was deleted.", "error")

@@ -59,9 +59,8 @@ def results(simulation_id: int) -> None:
     widgets.links({f"/simulations/{simulation_id}/{name}": label for name, label in simulating.DOWNLOADS.items()})
 
 
-@st.fragment(run_every=2)
+@session.refreshed(2)
 def simulations() -> None:
-    session.lead()
     every = {simulation.id: (simulation, job) for simulation, job in simulating.listing(store)}
     if not every:
         st.caption("Results appear here. A simulation goes on if you leave this page, and does not hold up scoring.")

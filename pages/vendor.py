@@ -11,9 +11,8 @@ from annotate.web import forms, session, widgets
 project = session.lead_project()
 
 
-@st.fragment(run_every=2)
+@session.refreshed(2)
 def this_round() -> None:
-    session.lead()
     widgets.notice(status.round_summary(progress(session.store(), project.id)))
 
 

@@ -6,7 +6,18 @@ import sys
 
 import typer
 
-from annotate.cli import accepting, detecting, people, projects, reviewing, scoring, serving, simulating, teamwork
+from annotate.cli import (
+    accepting,
+    detecting,
+    keeping,
+    people,
+    projects,
+    reviewing,
+    scoring,
+    serving,
+    simulating,
+    teamwork,
+)
 from annotate.errors import AnnotateError
 
 app = typer.Typer(
@@ -16,7 +27,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (serving, projects, people, scoring, teamwork, reviewing, accepting, detecting, simulating):
+for module in (serving, projects, people, scoring, teamwork, reviewing, accepting, keeping, detecting, simulating):
     app.add_typer(module.app)
 
 

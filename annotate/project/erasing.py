@@ -1,5 +1,6 @@
 """Take students' words out of a workspace for good: one essay, or a whole project."""
 
+import shutil
 from collections.abc import Iterable
 
 from annotate.features.texts import Texts
@@ -62,4 +63,5 @@ def _forget(store: Store, digests: Iterable[int]) -> None:
     embeddings.forget(store.cache, set(digests))
     for checkpoint in store.cache.glob("*-checkpoint-*"):  # It has a network's vocabulary.
         checkpoint.unlink(missing_ok=True)
+    shutil.rmtree(store.downloads, ignore_errors=True)  # A killed server can leave a backup there.
     store.scrub()

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, replace
 
 from annotate.models import Recipe
-from annotate.project import goal, measures, review, rounds, scorers, work
+from annotate.project import goal, measures, review, rounds, scorers, supervisor, work
 from annotate.project.goal import Outlook
 from annotate.project.ledger import Ledger
 from annotate.project.measures import Quality
@@ -66,6 +66,7 @@ class Progress:
     queued: int
     screening: float | None
     alerts: int
+    worker_deaths: list[float]
 
     @property
     def weakest(self) -> Quality:
@@ -113,6 +114,7 @@ def progress(store: Store, project_id: int) -> Progress:
             queued=queued,
             screening=jobs.share_done(db, project_id, work.SCREEN),
             alerts=alerts.open_counts(db).get(project_id, 0),
+            worker_deaths=supervisor.recent_deaths(db),
         )
 
 

@@ -1,6 +1,7 @@
 """Progress in plain words, and as the JSON that programs rely on."""
 
 from dataclasses import asdict
+from datetime import datetime
 from typing import Any
 
 import pandas as pd
@@ -39,6 +40,7 @@ def as_json(state: Progress) -> dict[str, Any]:
         "embedding": state.embedding,
         "fitting": state.fitting,
         "error": state.error,
+        "worker_restarts": len(state.worker_deaths),
         **advice.as_json(state),
         "held": state.held,
         "queued": state.queued,
@@ -183,6 +185,11 @@ def background_work(state: Progress) -> list[tuple[float, str]]:
 
 def warnings(state: Progress) -> list[str]:
     found = [state.error] if state.error else []
+    if deaths := state.worker_deaths:
+        found.append(
+            f"A background worker stopped at {datetime.fromtimestamp(deaths[-1]):%H:%M}, and was restarted. No score "
+            f"is lost. Stops in the last hour: {len(deaths):,}. If they go on, check the server's memory, disk and log."
+        )
     if state.project.name == demo.NAME:
         found.append(demo.CAUTION)
     if stuck := state.round.stuck:

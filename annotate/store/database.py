@@ -28,6 +28,7 @@ class Store:
         self.folder = Path(folder).resolve()
         self.path = self.folder / FILE_NAME
         self.cache = self.folder / "cache"
+        self.downloads = self.cache / "downloads"
         if not self.path.is_file():
             if not create:
                 raise AnnotateError(f"{folder} is not a workspace. Create one with `annotate init`.")
@@ -95,7 +96,8 @@ class Store:
         except sqlite3.DatabaseError as error:
             faults = ("BUSY", "FULL", "IOERR", "READONLY", "CANTOPEN", "CORRUPT", "NOTADB")
             if any(getattr(error, "sqlite_errorname", "").startswith(f"SQLITE_{fault}") for fault in faults):
-                raise StorageError(f"The workspace's database cannot be used: {error}.") from error
+                hint = " Check that its disk has room." * ("disk I/O" in str(error))
+                raise StorageError(f"The workspace's database cannot be used: {error}.{hint}") from error
             raise
 
 

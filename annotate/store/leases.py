@@ -1,5 +1,6 @@
 """Who was served which essay, and what came of it."""
 
+import time
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -110,3 +111,9 @@ def busiest_project(db: Database) -> int | None:
     """The project in which an essay was last served."""
     row = db.execute("SELECT project_id FROM leases ORDER BY id DESC LIMIT 1").fetchone()
     return row[0] if row else None
+
+
+def skip_tickets(db: Database) -> None:
+    """After a restore: a page that is still open may hold a later ticket, which must never mean another essay."""
+    db.execute("DELETE FROM sqlite_sequence WHERE name = 'leases'")
+    db.execute("INSERT INTO sqlite_sequence VALUES ('leases', ?)", [time.time_ns() // 10**6])

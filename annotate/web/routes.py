@@ -2,15 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
-from functools import partial
+from datetime import date
+from functools import partial, wraps
 from typing import Annotated
 from urllib.parse import quote
 
 from pydantic import BaseModel, Field, ValidationError
+from starlette.background import BackgroundTask
 from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -20,7 +22,7 @@ from annotate.files.writing import Sheet, csv_bytes, xlsx_bytes
 from annotate.marks import Span
 from annotate.project import alerts, export, feedback, history, reporting, review, rsmeval, team, vendor
 from annotate.project.desk import LEAVING_SECONDS, Desk, View
-from annotate.store import projects, simulations
+from annotate.store import backups, projects, simulations
 from annotate.store.database import StorageError, Store
 from annotate.store.projects import Project
 from annotate.web.server import cookie_name, store
@@ -75,6 +77,18 @@ DESK_ACTIONS: dict[str, Callable[[Desk, DeskCall], View | None]] = {
 }
 
 
+def for_leads(answer: Callable[[Request], Response]) -> Callable[[Request], Response]:
+    @wraps(answer)
+    def guarded(request: Request) -> Response:
+        try:
+            _require_lead(request)
+            return answer(request)
+        except AnnotateError as error:
+            return _refusal(error)
+
+    return guarded
+
+
 def join(request: Request) -> Response:
     token = request.path_params["token"]
     with store().reading() as db:
@@ -108,43 +122,40 @@ async def desk(request: Request) -> Response:
     return JSONResponse(view and asdict(view), headers=PRIVATE)
 
 
+@for_leads
 def download(request: Request) -> Response:
-    name, suffix = request.path_params["name"], request.path_params["suffix"]
-    try:
-        with store().reading() as db:
-            team.require_lead(db, _token(request))
-            project = projects.get(db, _project_id(request))
-        if name in DOWNLOADS and suffix in FORMATS:
-            encode, media_type = FORMATS[suffix]
-            content = encode(DOWNLOADS[name](store(), project))
-        elif document := DOCUMENTS.get(f"{name}.{suffix}"):
-            content, media_type = document(store(), project), "application/octet-stream"
-        elif grouped := BY_GROUP.get(f"{name}.{suffix}"):
-            content, media_type = (
-                grouped(store(), project, request.query_params.getlist("group")),
-                "application/octet-stream",
-            )
-        else:
-            return PlainTextResponse("There is no such download.", 404)
-    except AnnotateError as error:
-        return _refusal(error)
+    name, suffix, media_type = request.path_params["name"], request.path_params["suffix"], "application/octet-stream"
+    with store().reading() as db:
+        project = projects.get(db, _project_id(request))
+    if name in DOWNLOADS and suffix in FORMATS:
+        encode, media_type = FORMATS[suffix]
+        content = encode(DOWNLOADS[name](store(), project))
+    elif document := DOCUMENTS.get(f"{name}.{suffix}"):
+        content = document(store(), project)
+    elif grouped := BY_GROUP.get(f"{name}.{suffix}"):
+        content = grouped(store(), project, request.query_params.getlist("group"))
+    else:
+        return PlainTextResponse("There is no such download.", 404)
     file_name = quote(f"{project.name} {name}.{suffix}", safe="")
     disposition = f"attachment; filename=\"{name}.{suffix}\"; filename*=UTF-8''{file_name}"
     return Response(content, headers={**PRIVATE, "Content-Disposition": disposition}, media_type=media_type)
 
 
+@for_leads
 def simulation_file(request: Request) -> Response:
     name = request.path_params["name"]
-    try:
-        with store().reading() as db:
-            team.require_lead(db, _token(request))
-            content = simulations.file(db, min(request.path_params["simulation"], MAX_ID), name)
-    except AnnotateError as error:
-        return _refusal(error)
+    with store().reading() as db:
+        content = simulations.file(db, min(request.path_params["simulation"], MAX_ID), name)
     if content is None:
         return PlainTextResponse("There is no such download.", 404)
     headers = {**PRIVATE, "Content-Disposition": f'attachment; filename="{name}"'}
     return Response(content, headers=headers, media_type="application/octet-stream")
+
+
+@for_leads
+def backup(_: Request) -> Response:
+    path, name = backups.for_download(store()), f"annotate-backup-{date.today()}.db"
+    return FileResponse(path, headers=PRIVATE, filename=name, background=BackgroundTask(path.unlink, missing_ok=True))
 
 
 def leads_only_upload(app: ASGIApp) -> ASGIApp:
@@ -154,13 +165,17 @@ def leads_only_upload(app: ASGIApp) -> ASGIApp:
         target = app
         if scope["type"] == "http" and "/_stcore/upload_file" in scope["path"]:
             try:
-                with store().reading() as db:
-                    team.require_lead(db, _token(Request(scope)))
+                _require_lead(Request(scope))
             except AnnotateError as error:
                 target = _refusal(error)
         await target(scope, receive, send)
 
     return guarded
+
+
+def _require_lead(request: Request) -> None:
+    with store().reading() as db:
+        team.require_lead(db, _token(request))
 
 
 def _token(request: Request) -> str | None:
@@ -181,6 +196,7 @@ ROUTES = [
     Route("/sign-out", sign_out),
     Route("/desk/{project:int}/{action}", desk, methods=["POST"]),
     Route("/download/{project:int}/{name}.{suffix}", download),
+    Route("/backup", backup),
     Route("/simulations/{simulation:int}/{name}", simulation_file),
 ]
 MIDDLEWARE = [Middleware(leads_only_upload)]

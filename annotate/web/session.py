@@ -1,5 +1,8 @@
 """Who is looking at a page, and at which project."""
 
+from collections.abc import Callable
+from functools import wraps
+
 import streamlit as st
 
 from annotate.project import alerts, team
@@ -8,7 +11,17 @@ from annotate.store.projects import Project
 from annotate.web import widgets
 from annotate.web.server import cookie_name, store
 
-__all__ = ["alert_banner", "lead", "lead_project", "person", "project", "projects", "show_project", "store"]
+__all__ = [
+    "alert_banner",
+    "lead",
+    "lead_project",
+    "person",
+    "project",
+    "projects",
+    "refreshed",
+    "show_project",
+    "store",
+]
 
 
 def person() -> Person | None:
@@ -17,7 +30,7 @@ def person() -> Person | None:
 
 
 def lead() -> Person:
-    """Stops the page for anyone else. A fragment reruns without the check in `app.py`, so it calls this too."""
+    """Stops the page for anyone else."""
     viewer = person()
     if viewer is None or not viewer.is_lead:
         widgets.notice("Only a lead may see this. Open your personal link to sign in.", "error")
@@ -71,10 +84,25 @@ def lead_project() -> Project:
     return project()
 
 
-@st.fragment(run_every=5)
+def refreshed(seconds: float) -> Callable[[Callable[[], None]], Callable[[], None]]:
+    """Draw a part of a lead's page so often. It then runs without `app.py`, so it needs the same guards."""
+
+    def decorate(draw: Callable[[], None]) -> Callable[[], None]:
+        @st.fragment(run_every=seconds)
+        @wraps(draw)
+        def guarded() -> None:
+            with widgets.showing_errors():
+                lead()
+                draw()
+
+        return guarded
+
+    return decorate
+
+
+@refreshed(5)
 def alert_banner() -> None:
     """On every page of a lead, for every project."""
-    lead()
     if waiting := alerts.waiting(store()):
         widgets.alert_links(
             {each.id: f"{each.name}: {waiting[each.id]:,}" for each in projects() if each.id in waiting}

@@ -110,6 +110,17 @@ def done(action: str) -> None:
     st.rerun()
 
 
+def announce(*notes: str) -> None:
+    """Go to the lead's first page, and show these at its top."""
+    st.session_state["announced"], st.session_state["going_home"] = notes, True
+    st.rerun()
+
+
+def show_announced() -> None:
+    for note in st.session_state.pop("announced", ()):
+        notice(note, "warning")
+
+
 def show_done() -> None:
     if "done" in st.session_state:
         notice(st.session_state.pop("done"), "success")

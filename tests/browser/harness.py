@@ -14,6 +14,13 @@ from playwright.sync_api import expect, sync_playwright
 
 GUARD_SECONDS = 0.75
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+# Each page's title, with its menu.
+LEAD_PAGES = {
+    **dict.fromkeys(["Progress", "Score", "Essays", "Export", "Score by file", "Errors", "Settings"]),
+    **dict.fromkeys(["People", "Scorers", "Review", "Examples", "Rules"], "Team"),
+    **dict.fromkeys(["Queue", "Alerts", "Deliver"], "Delivery"),
+    **dict.fromkeys(["New project", "Simulation"]),
+}
 
 expect.set_options(timeout=30_000)
 
@@ -38,13 +45,13 @@ def open_page(browser, link, **options):
 
 
 class Server:
-    def __init__(self, workspace, command=None, **options):
+    def __init__(self, workspace, command=None, log="server", **options):
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             self.port = probe.getsockname()[1]
         self.url = f"http://localhost:{self.port}"
         self.command = [*(command or [sys.executable, "-m", "annotate", "serve", workspace, "--port"]), self.port]
-        self.log = Path(f"{workspace}.log")
+        self.log = Path(f"{workspace}-{log}.log")
         self.options = options
 
     def start(self):

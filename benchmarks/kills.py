@@ -1,0 +1,79 @@
+"""Kill servers and workers at random moments while people score: python -m benchmarks.kills [--kills 200]
+
+Two servers share one workspace, so one is taking reads while the other starts again.
+"""
+
+import argparse
+import random
+import tempfile
+import time
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from annotate.files.essays import Essay
+from annotate.project import policy
+from annotate.project.progress import progress
+from annotate.store.database import Store
+from benchmarks import crowd
+from tests.browser.harness import Server
+from tests.helpers import TEXTS, start_project
+from tests.invariants import check_workspace
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "It did not happen by itself."
+        time.sleep(0.1)
+    return found
+
+
+def workers_of(server):
+    return psutil.Process(server.process.pid).children()
+
+
+def survive(store, kills, essays, seed=0):
+    """Raises AssertionError if a rule is broken after any kill, or work does not resume after the last."""
+    rng = random.Random(seed)
+    texts = (" ".join(rng.sample(TEXTS, 2)) for _ in range(essays))
+    project = start_project(store, [Essay(str(at), text) for at, text in enumerate(texts)], batch_size=25, holdout=50)
+    policy.change(store, project.id, "Lead", second_share=0.2)
+    killed = Counter()
+    with (
+        Server(store.folder) as one,
+        Server(store.folder, log="other") as other,
+        crowd.scoring(store, project.id, [one.port, other.port], 8, pace=0.5) as scorers,
+    ):
+        for number in range(kills):
+            time.sleep(rng.uniform(0, 3))
+            server = rng.choice([one, other])
+            if number % 2:
+                with suppress(psutil.NoSuchProcess):
+                    rng.choice(wait_until(lambda server=server: workers_of(server))).kill()
+                    killed["workers"] += 1
+            else:
+                server.kill()
+                killed["servers"] += 1
+                server.start()
+            check_workspace(store, project.id)
+
+        def trained_on():
+            curve = progress(store, project.id).main.curve
+            return curve[-1].training_scores if curve else 0
+
+        so_far = progress(store, project.id).training_scores
+        wait_until(lambda: trained_on() > so_far)
+    check_workspace(store, project.id)
+    state = progress(store, project.id)
+    counts = {"acknowledged": len(crowd.acknowledged(scorers)), "rounds": state.round.number}
+    return {**killed, **counts, **crowd.faults(store, project.id, scorers), "error": state.error}
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kills", type=int, default=200)
+    with tempfile.TemporaryDirectory() as scratch:
+        print(survive(Store(Path(scratch, "workspace"), create=True), parser.parse_args().kills, 10_000))
