@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from annotate.web import routes, server, session, widgets
+from annotate.web import charts, routes, server, session, widgets  # noqa: F401  The first page need not wait for Altair.
 
 MENUS = {
     "Team": {"people": "People", "scorers": "Scorers", "review": "Review", "examples": "Examples", "rules": "Rules"},
@@ -13,6 +13,7 @@ MENUS = {
 def main() -> None:
     st.set_page_config(page_title="Annotate", layout="wide")
     widgets.apply_style()
+    session.forget_progress()
     person = session.person()
     score = st.Page("pages/score.py", title="Score")
     if person is None:

@@ -11,34 +11,38 @@ from contextlib import contextmanager
 from annotate.project import team
 from annotate.store import reads
 
-POLL_SECONDS = 0.4
+# As in desk.js.
+POLL_SECONDS, POLL_BACKOFF, SLOWEST_POLL_SECONDS = 0.3, 30, 3.0
+
+
+def label(text):
+    return str(min(len(text) // 320, 4))
 
 
 class Scorer(threading.Thread):
     """Each submission's comment is unique, so that its read can be found. `waits` has its seconds, retries included."""
 
-    def __init__(self, store, project_id, port, name, pace, label):
+    def __init__(self, store, project_id, port, name, pace):
         super().__init__(name=name, daemon=True)
         token = team.invite(store, name, project_ids=[project_id])
         self.headers = {"Content-Type": "application/json", "Cookie": f"annotate_{store.id}={token}"}
         self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=40)
-        self.path, self.pace, self.label = f"/desk/{project_id}", pace, label
+        self.path, self.pace = f"/desk/{project_id}", pace
         self.stopping = threading.Event()
         self.acknowledged, self.waits, self.refusals, self.troubles = [], [], [], []
 
     def run(self):
-        view = {"ticket": None}
-        time.sleep(random.Random(self.name).uniform(0, self.pace))
-        while not self.stopping.wait(POLL_SECONDS if view["ticket"] is None else self.pace):
+        view, pause = {"ticket": None}, random.Random(self.name).uniform(0, self.pace)
+        while not self.stopping.wait(pause):
+            began, comment = time.perf_counter(), f"{self.name} {view['ticket']}"
             if view["ticket"] is None:
-                view = self.call("current") or view
-                continue
-            comment, began = f"{self.name} {view['ticket']}", time.perf_counter()
-            answer = self.call("submit", ticket=view["ticket"], scores=[self.label(view["text"])], comment=comment)
-            if answer:
+                answer = self.call("current")
+            elif answer := self.call("submit", ticket=view["ticket"], scores=[label(view["text"])], comment=comment):
                 self.waits.append(time.perf_counter() - began)
                 self.acknowledged.append(comment)
             view = answer or {"ticket": None}
+            polling = min(POLL_SECONDS + POLL_BACKOFF * (time.perf_counter() - began), SLOWEST_POLL_SECONDS)
+            pause = self.pace if view["ticket"] else polling
 
     def call(self, action, **body):
         """It is sent until the server answers. None for a refusal."""
@@ -58,8 +62,8 @@ class Scorer(threading.Thread):
 
 
 @contextmanager
-def scoring(store, project_id, ports, count, pace=3.0, label=lambda text: str(min(len(text) // 320, 4))):
-    crowd = [Scorer(store, project_id, ports[at % len(ports)], f"Scorer {at}", pace, label) for at in range(count)]
+def scoring(store, project_id, ports, count, pace=3.0):
+    crowd = [Scorer(store, project_id, ports[at % len(ports)], f"Scorer {at}", pace) for at in range(count)]
     for scorer in crowd:
         scorer.start()
     try:

@@ -1,22 +1,52 @@
-"""Retake the pictures in docs/, from the demo: python -m benchmarks.screenshots"""
+"""Retake the pictures in docs/, from the demo: python -m benchmarks.screenshots
+
+With a folder after it, take every screen instead: empty and full, at laptop and tablet size, light and dark.
+"""
 
 import sys
 import tempfile
+from itertools import product
 from pathlib import Path
 
-from tests.browser.harness import Server, chromium, essay_on, go_to, open_page
+from annotate.store.database import Store
+from tests.browser.harness import Server, chromium, essay_on, go_to, open_page, settle
+from tests.browser.tour import fill_every_page
+from tests.helpers import ROOT, start_project
 
-IMAGES = Path(__file__).parents[1] / "docs" / "images"
+IMAGES = ROOT / "docs" / "images"
+SIZES = {"laptop": {"width": 1366, "height": 768}, "tablet": {"width": 820, "height": 1180}}
+
+
+def for_the_docs(browser, scratch):
+    command = [sys.executable, "-m", "annotate", "demo", "--workspace", scratch / "demo", "--port"]
+    with Server(scratch / "demo", command) as server:
+        page = open_page(browser, server.lead_link)
+        page.locator(".mark-line").first.wait_for(state="attached")
+        page.wait_for_timeout(1000)
+        page.screenshot(path=IMAGES / "progress.png")
+        go_to(page, "Score")
+        essay_on(page)
+        page.screenshot(path=IMAGES / "scoring.png")
+
+
+def every_screen(browser, scratch, out):
+    for state, fill in {"empty": start_project, "full": fill_every_page}.items():
+        fill(store := Store(scratch / state, create=True))
+        with Server(store.folder) as server:
+            for size, scheme in product(SIZES, ("light", "dark")):
+                page = open_page(browser, server.lead_link, viewport=SIZES[size], color_scheme=scheme)
+                for file in sorted({file.stem for file in (ROOT / "pages").glob("*.py")} - {"signed_out"}):
+                    page.goto(f"{server.url}/{file.removeprefix('progress')}")
+                    page.locator(".annotate-heading").wait_for()
+                    settle(page)
+                    page.wait_for_timeout(500)
+                    page.screenshot(path=out / f"{state}-{size}-{scheme}-{file}.png")
+                page.context.close()
+
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        workspace = Path(scratch, "demo")
-        command = [sys.executable, "-m", "annotate", "demo", "--workspace", workspace, "--port"]
-        with Server(workspace, command) as server, chromium() as browser:
-            page = open_page(browser, server.lead_link)
-            page.locator(".mark-line").first.wait_for(state="attached")
-            page.wait_for_timeout(1000)
-            page.screenshot(path=IMAGES / "progress.png")
-            go_to(page, "Score")
-            essay_on(page)
-            page.screenshot(path=IMAGES / "scoring.png")
+    with tempfile.TemporaryDirectory() as folder, chromium() as chrome:
+        if sys.argv[1:]:
+            every_screen(chrome, Path(folder), Path(sys.argv[1]))
+        else:
+            for_the_docs(chrome, Path(folder))

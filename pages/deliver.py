@@ -6,11 +6,10 @@ import streamlit as st
 
 from annotate.files.essays import read_essays
 from annotate.project import advice, delivery, evaluation, late, status
-from annotate.project.progress import progress
 from annotate.web import forms, session, widgets
 
 project, store, me = session.lead_project(), session.store(), session.lead().name
-state, now = delivery.state(store, project), progress(store, project.id)
+state, now = delivery.state(store, project), session.progress(project)
 
 
 def freezing() -> None:

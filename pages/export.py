@@ -3,7 +3,6 @@
 import streamlit as st
 
 from annotate.project import detecting, history, status
-from annotate.project.progress import progress
 from annotate.web import session, widgets
 
 project = session.lead_project()
@@ -11,7 +10,7 @@ project = session.lead_project()
 
 @session.refreshed(2)
 def freshness() -> None:
-    state = progress(session.store(), project.id)
+    state = session.progress(project)
     widgets.notice(status.quality(state))
     for warning in status.export_warnings(state):
         widgets.notice(warning, "warning")

@@ -19,23 +19,22 @@ def give_link(name: str, token: str) -> None:
     st.rerun()
 
 
-def row(person: Person, member: bool) -> None:
-    name, role, renew, remove = st.columns([3, 2, 1.3, 1.3], vertical_alignment="center")
-    name.text(person.name)
-    if person.is_lead:
-        role.text("Lead, on every project")
-    elif role.checkbox("On this project", member, key=f"member-{project.id}-{person.id}-{member}") != member:
+def manage(person: Person, member: bool) -> None:
+    key = f"{project.id}-{person.id}"
+    if not person.is_lead and st.button("Take off this project" if member else "Add to this project", f"member-{key}"):
         team.set_member(store, person, project.id, not member)
         st.rerun()
-    if person.id == me.id:
-        return
-    if renew.button("New link", key=f"renew-{person.id}", help="Their earlier links stop working.", width="stretch"):
+    if st.button("New link", f"renew-{key}", help="Their earlier links stop working."):
         give_link(person.name, team.invite(store, person.name, lead=person.is_lead, replace=True))
-    with remove.popover("Remove", width="stretch"):
+    with st.popover("Remove", key=f"removing-{key}"):
         st.write("Their links stop working at once. Their scores stay.")
-        if st.button("Remove from the workspace", key=f"remove-{person.id}"):
+        if st.button("Remove from the workspace", f"remove-{key}"):
             team.remove(store, person.name)
             st.rerun()
+
+
+def role(person: Person, member: bool) -> str:
+    return "Lead, on every project" if person.is_lead else "Scorer on this project" if member else "Not on this project"
 
 
 st.subheader("Invite someone", anchor=False)
@@ -54,6 +53,9 @@ if "link" in st.session_state:
         st.caption("It works on this computer only. For a team, start the server with `--host` and `--url`.")
 
 st.subheader("People", anchor=False)
-with widgets.showing_errors():
-    for each, on_project in team.roster(store, project.id):
-        row(each, on_project)
+roster = team.roster(store, project.id)
+if others := {person.name: (person, member) for person, member in roster if person.id != me.id}:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if name := st.selectbox("Person", sorted(others), None, placeholder="Choose someone to change", width=300):
+            manage(*others[name])
+widgets.table([["Name", "Role"], *([person.name, role(person, member)] for person, member in roster)])

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from annotate.project import advice, goal, rounds, status
-from annotate.project.progress import Progress, progress
+from annotate.project.progress import Progress
 from annotate.web import charts, session, widgets
 
 KINDS: dict[str, Literal["success", "warning"]] = {"ready": "success", "unreachable": "warning"}
@@ -74,7 +74,7 @@ def measurements(state: Progress) -> None:
     if (table := charts.curve_table(quality.curve)).empty:
         st.caption("Not estimable: every holdout score of this trait is the same.")
         return
-    st.altair_chart(charts.learning_curve(table, quality.human_qwk, state.project.goal), width="stretch")
+    charts.show(charts.learning_curve, table, quality.human_qwk, state.project.goal)
     st.caption(
         f"Every round is measured on the same {state.holdout_measured} essays, which never train the model. "
         "QWK is 1 where model and scorers always agree, and 0 for chance."
@@ -82,18 +82,18 @@ def measurements(state: Progress) -> None:
         * state.project.policy.reads_twice
     )
     if quality.confusion is not None:
-        left, right = st.columns(2, gap="large")
-        left.subheader("Where they disagree", anchor=False)
-        left.altair_chart(charts.confusion_matrix(quality.confusion, quality.labels), width="stretch")
-        right.subheader("Scores given on the holdout", anchor=False)
-        right.altair_chart(charts.distributions(quality.confusion, quality.labels), width="stretch")
+        both = {"Where they disagree": charts.confusion_matrix, "Scores given on the holdout": charts.distributions}
+        for column, (title, chart) in zip(st.columns(2, gap="large"), both.items(), strict=True):
+            with column:
+                st.subheader(title, anchor=False)
+                charts.show(chart, quality.confusion, quality.labels)
     with st.expander("The curve in numbers"):
         st.dataframe(table.round(3), hide_index=True)
 
 
 @session.refreshed(2)
 def dashboard() -> None:
-    state = progress(session.store(), project.id)
+    state = session.progress(project)
     headline(state)
     this_round(state)
     for share, text in status.background_work(state):

@@ -14,7 +14,7 @@ from annotate.project import simulating
 from annotate.rubric import Scale
 from annotate.selection import STRATEGIES
 from annotate.simulation import comparison, figures, plan, summary
-from annotate.web import forms, session, widgets
+from annotate.web import charts, forms, session, widgets
 
 session.lead()
 store = session.store()
@@ -49,7 +49,7 @@ def ask_and_start(table: Table) -> None:
 
 def results(simulation_id: int) -> None:
     curves = simulating.curves(store, simulation_id)
-    st.altair_chart(figures.learning_curves(curves), width="stretch")
+    charts.show(figures.learning_curves, curves)
     st.caption(comparison.INTERVALS)
     if not (saved := summary.reads_saved(curves)).empty:
         st.subheader("Reads saved against random", anchor=False)

@@ -5,7 +5,6 @@ import streamlit as st
 from annotate.files.reading import read_table
 from annotate.files.scores import read_marks
 from annotate.project import review, status, vendor
-from annotate.project.progress import progress
 from annotate.web import forms, session, widgets
 
 project = session.lead_project()
@@ -13,7 +12,7 @@ project = session.lead_project()
 
 @session.refreshed(2)
 def this_round() -> None:
-    widgets.notice(status.round_summary(progress(session.store(), project.id)))
+    widgets.notice(status.round_summary(session.progress(project)))
 
 
 this_round()

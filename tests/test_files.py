@@ -12,14 +12,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotate.errors import AnnotateError
-from annotate.files import essays as essay_files
-from annotate.files import source as sources
+from annotate.files import reading
 from annotate.files.essays import checked_stream, read_essays
 from annotate.files.reading import read_table
 from annotate.files.scores import read_marks
 from annotate.files.source import Source
 from annotate.files.writing import Sheet, csv_bytes, xlsx_bytes
 from annotate.rubric import Rubric
+from benchmarks import limits
 
 ESSAYS = [
     ("007", "The café was “closed”; sadly, we left.\n\n    It rained, and $5 and $10 got wet."),
@@ -176,11 +176,19 @@ def test_a_stream_refuses_a_repeated_id_before_it_starts():
         checked_stream(Source("a.csv", REFUSED["twice.csv"][0].encode()))
 
 
-@pytest.mark.parametrize(("module", "limit"), [(sources, "MAX_FILE_BYTES"), (essay_files, "MAX_ESSAYS")])
-def test_limits(monkeypatch, module, limit):
-    monkeypatch.setattr(module, limit, 2)
-    with pytest.raises(AnnotateError, match="limit"):
-        read("a.csv", delimited(TABLE))
+@pytest.mark.parametrize(
+    "name", ["large.csv", "one-line.csv", "one-line.jsonl", "keys.jsonl", "stray.xlsx", "bomb.zip", "wordy.zip"]
+)
+def test_a_file_past_a_limit_is_refused(tmp_path, name):
+    with pytest.raises(AnnotateError, match="limit of"):
+        read_essays(Source(str(limits.write(tmp_path / name))))
+
+
+def test_rows_up_to_the_limit_are_read(monkeypatch):
+    monkeypatch.setattr(reading, "MAX_ROWS", len(ESSAYS))
+    assert len(read("a.csv", delimited(TABLE))) == len(ESSAYS)
+    with pytest.raises(AnnotateError, match="more rows than the limit"):
+        read("a.csv", delimited([*TABLE, ("last", "One too many.")]))
 
 
 def test_scores_with_decimal_commas_and_a_row_left_empty():

@@ -18,7 +18,6 @@ def read_sample(
     table: Table, machine: str, humans: Sequence[str], groups: Sequence[str] = (), scale: Scale | None = None
 ) -> tuple[Sample, dict[str, list[str]], list[str]]:
     """Also returns each essay's groups, and notes. Machine scores are rounded to the scale for all but PRMSE."""
-    table.source.check_size()
     columns, group_columns = [table.column(name) for name in (machine, *humans)], list(map(table.column, groups))
     if len(set(columns)) < len(columns):
         raise table.source.error("--machine and each --human must name different columns")

@@ -8,8 +8,8 @@ from pathlib import PurePosixPath
 
 import docx
 
-from annotate.files.source import Source
-from annotate.files.table import Row, Table
+from annotate.files.source import MAX_TEXT_BYTES, Source
+from annotate.files.table import MAX_ROWS, Row, Table
 
 MAX_DOCUMENT_BYTES = 200_000_000
 
@@ -24,6 +24,8 @@ def read_archive(source: Source) -> Table:
             entries = [entry for entry in archive.infolist() if not _CLUTTER.search(str(_path(entry)) + _end(entry))]
     except _DAMAGE:
         raise source.error("this is not a zip file, or it is damaged") from None
+    if len(entries) > MAX_ROWS:
+        raise source.error(f"it has more files than the limit of {MAX_ROWS:,}")
     for entry in entries:
         if _path(entry).suffix.lower() not in (".txt", ".docx"):
             raise source.error("only .txt and .docx files can be read; convert or remove it", entry.filename)
@@ -47,10 +49,11 @@ def read_archive(source: Source) -> Table:
 def read_document(source: Source) -> str:
     """The text of a .docx or plain text file. Tracked changes count as accepted."""
     if source.suffix != ".docx":
-        return source.text()
+        return source.text(MAX_TEXT_BYTES)
     with source.open() as file:
         try:
-            source.check_unpacked_size(zipfile.ZipFile(file), MAX_DOCUMENT_BYTES)
+            source.check_unpacked_size(parts := zipfile.ZipFile(file), MAX_DOCUMENT_BYTES)
+            source.check_unpacked_size(parts, MAX_TEXT_BYTES, ".xml")
             body = docx.Document(file).element.body
         except (*_DAMAGE, KeyError, ValueError, SyntaxError):
             raise source.error("this is not a Word document, or it is damaged or has a password") from None

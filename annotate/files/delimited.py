@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from annotate.files.formulas import unguard
-from annotate.files.source import Source
+from annotate.files.source import MAX_LINE_CHARACTERS, Source
 from annotate.files.table import Row, Table, filled, find_header, known_names, with_header
 
 SAMPLE_CHARACTERS = 500_000
@@ -22,13 +22,13 @@ DIALECTS: list[dict[str, Any]] = [
     {"delimiter": "\t", "quoting": csv.QUOTE_NONE},
 ]
 
-csv.field_size_limit(10_000_000)
+csv.field_size_limit(MAX_LINE_CHARACTERS)
 
 
 def read_delimited(source: Source, expected: Collection[str]) -> Table:
     try:
         with source.open_text() as file:
-            sample = file.read(TSV_SAMPLE_CHARACTERS)
+            sample = file.read(TSV_SAMPLE_CHARACTERS).replace("\ufeff", "")
     except UnicodeError:
         raise source.undecodable() from None
     if "\0" in sample[:200]:
@@ -42,12 +42,9 @@ def read_delimited(source: Source, expected: Collection[str]) -> Table:
     def rows() -> Iterator[Row]:
         number = 0
         try:
-            with source.open_text() as file:
-                for row in _parse(file, dialect):
-                    number = row.number
-                    yield row
-        except UnicodeError:
-            raise source.undecodable() from None
+            for row in _parse(source.lines(), dialect):
+                number = row.number
+                yield row
         except csv.Error:
             raise source.error(
                 'a double quote is not closed, or one inside quoted text is not doubled ("")',
@@ -59,8 +56,7 @@ def read_delimited(source: Source, expected: Collection[str]) -> Table:
 
 def _parse(lines: Iterable[str], dialect: dict[str, Any]) -> Iterator[Row]:
     # Strict, because a lenient reader lets one stray quote swallow the essays after it.
-    unmarked = (line.removeprefix("\ufeff") for line in lines)
-    for number, cells in enumerate(csv.reader(unmarked, strict=True, **dialect), 1):
+    for number, cells in enumerate(csv.reader(lines, strict=True, **dialect), 1):
         yield Row(number, [unguard(cell) for cell in cells])
 
 

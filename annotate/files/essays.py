@@ -7,12 +7,11 @@ from statistics import fmean
 
 import numpy as np
 
-from annotate.files.reading import read_table
+from annotate.files.reading import read_table, stream_table
 from annotate.files.source import Source
 from annotate.files.table import ID_NAMES, TEXT_NAMES, Table
 from annotate.rubric import plain
 
-MAX_ESSAYS = 1_000_000
 MAX_ESSAY_CHARACTERS = 200_000
 SAMPLE_ROWS = 200
 NO_ID = "none"
@@ -49,7 +48,7 @@ def checked_stream(
     source: Source, id_column: str | None = None, text_column: str | None = None
 ) -> tuple[int, Iterator[Essay]]:
     """The number of essays, and a stream of them. A first pass finds bad rows before any output is written."""
-    table = read_table(source, [id_column, text_column])
+    table = stream_table(source, [id_column, text_column])
     columns = find_columns(table, id_column, text_column)
     # Hashes of the ids take 8 bytes a row, where the ids themselves would take about a hundred.
     hashes = np.sort(np.fromiter((hash(essay.id) for _, essay in stream_essays(table, columns)), np.int64))
@@ -135,13 +134,10 @@ def stream_essays(table: Table, columns: Columns) -> Iterator[tuple[int, Essay]]
 
 def all_essays(table: Table, columns: Columns) -> list[Essay]:
     """Every essay of the table, with no id twice."""
-    table.source.check_size()
     essays: list[Essay] = []
     rows: dict[str, int] = {}
     for number, essay in stream_essays(table, columns):
         _check_new_id(table, rows, essay.id, number)
-        if len(essays) == MAX_ESSAYS:
-            raise table.source.error(f"there are more essays than the limit of {MAX_ESSAYS:,}")
         essays.append(essay)
     if all(is_blank(essay.text) for essay in essays):
         raise table.source.error(f"there is no essay in the column {table.listing([columns.text])}")

@@ -7,11 +7,15 @@ from typing import Any
 from annotate.files.source import Source
 from annotate.files.table import Row, Table
 
+MAX_KEYS = 1000
+
 
 def read_json_lines(source: Source) -> Table:
     columns = list({key: None for _, record in _records(source) for key in record})
     if not columns:
         raise source.error("the file is empty")
+    if len(columns) > MAX_KEYS:
+        raise source.error(f"it has more different keys than the limit of {MAX_KEYS:,}")
 
     def rows() -> Iterator[Row]:
         for number, record in _records(source):
@@ -21,13 +25,9 @@ def read_json_lines(source: Source) -> Table:
 
 
 def _records(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
-    try:
-        with source.open_text() as file:
-            for number, line in enumerate(file, 1):
-                if text := line.removeprefix("\ufeff").strip():
-                    yield number, _parse(source, number, text)
-    except UnicodeError:
-        raise source.undecodable() from None
+    for number, line in enumerate(source.lines(), 1):
+        if text := line.strip():
+            yield number, _parse(source, number, text)
 
 
 def _parse(source: Source, number: int, line: str) -> dict[str, Any]:

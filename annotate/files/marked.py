@@ -22,7 +22,6 @@ def read_marked(source: Source, text_column: str | None = None) -> tuple[list[Ma
     elif source.suffix in JSON_LINES and re.search(r'"edits"\s*:', source.text()):
         essays = [Marked(each.text, each.errors) for each in fce.read_json(source)]
     else:
-        source.check_size()
         table = read_table(source, [text_column])
         if table.named(["markedby"]):
             raise source.error(

@@ -1,7 +1,10 @@
 """Open any supported file as a table."""
 
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cache
+from itertools import islice
 from pathlib import Path
 
 from annotate.errors import AnnotateError
@@ -9,7 +12,7 @@ from annotate.files.archive import read_archive
 from annotate.files.delimited import read_delimited
 from annotate.files.json_lines import read_json_lines
 from annotate.files.source import Source
-from annotate.files.table import Table
+from annotate.files.table import MAX_ROWS, Row, Table
 from annotate.files.workbook import read_workbook
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -18,6 +21,28 @@ SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS, *JSON_LINES, ".zip")
 
 
 def read_table(source: Source, expected: Iterable[str | None] = ()) -> Table:
+    """A table that is to be held in memory, so its size and rows are limited."""
+    source.check_size()
+    if source.suffix in JSON_LINES:  # Finding its columns takes a whole pass.
+        _check_rows(source, (line for line in source.lines() if not line.isspace()))
+    table = stream_table(source, expected)
+    check_rows = cache(lambda: _check_rows(source, table.rows()))
+
+    def rows() -> Iterator[Row]:
+        for count, row in enumerate(table.rows()):
+            if count == MAX_ROWS // 5:  # Before the rest fills the memory.
+                check_rows()
+            yield row
+
+    return replace(table, rows=rows)
+
+
+def _check_rows(source: Source, rows: Iterator[object]) -> None:
+    if next(islice(rows, MAX_ROWS, None), None):
+        raise source.error(f"it has more rows than the limit of {MAX_ROWS:,}")
+
+
+def stream_table(source: Source, expected: Iterable[str | None] = ()) -> Table:
     """`expected` has column names that the user gave, which help to find the header."""
     names = [name for name in expected if name]
     if source.suffix in WORKBOOKS:

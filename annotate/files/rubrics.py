@@ -8,12 +8,12 @@ from typing import Any
 import tomli_w
 
 from annotate.errors import AnnotateError
-from annotate.files.source import Source
+from annotate.files.source import MAX_TEXT_BYTES, Source
 from annotate.rubric import USUAL_CODES, Rubric, Scale, Trait, meaning, usual_total
 
 
 def read_rubric(source: Source) -> Rubric:
-    text = source.text()
+    text = source.text(MAX_TEXT_BYTES)
     try:
         return _rubric(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:

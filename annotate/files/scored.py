@@ -47,7 +47,6 @@ def read_datasets(
     table: Table, text: int, score: int, scale: Scale | None = None, split_by: int | None = None
 ) -> list[Dataset]:
     """One dataset, or one for each value of the column `split_by`."""
-    table.source.check_size()
     if text == score or split_by in (text, score):
         raise table.source.error("the essay, the score and the dataset must be different columns")
     groups: dict[str, list[tuple[str, str, str]]] = defaultdict(list)

@@ -41,7 +41,6 @@ def read_marks(
     adjudicating: bool = False,
 ) -> list[Mark]:
     """A vendor may send back a batch that is partly done. `score_columns` go with the traits, in order."""
-    source.check_size()
     table = read_table(source, [id_column, *score_columns, *rubric.columns])
     if table.named(["source"]) and table.named(["machinescore"]) and not any(score_columns):
         raise source.error(

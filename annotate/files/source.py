@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -12,6 +13,9 @@ from annotate.errors import AnnotateError
 
 MAX_FILE_BYTES = 1_000_000_000
 MAX_UNPACKED_BYTES = 2_000_000_000
+MAX_LINE_CHARACTERS = 10_000_000
+# Of a task, a rubric or one essay, without any pictures.
+MAX_TEXT_BYTES = 20_000_000
 HEAD_BYTES = 16_000_000
 
 
@@ -40,10 +44,10 @@ class Source:
         except OSError as error:
             raise self.error(f"cannot be opened ({error.strerror})") from None
 
-    def check_size(self) -> None:
+    def check_size(self, limit: int = MAX_FILE_BYTES) -> None:
         with self.open() as file:
-            if file.seek(0, io.SEEK_END) > MAX_FILE_BYTES:
-                raise self.error(f"the file is over the limit of {MAX_FILE_BYTES // 10**6:,} MB")
+            if file.seek(0, io.SEEK_END) > limit:
+                raise self.error(f"the file is over the limit of {limit // 10**6:,} MB")
 
     def open_text(self) -> io.TextIOWrapper:
         """Every line ends in `\\n`. Reading raises UnicodeError on bytes outside the encoding."""
@@ -54,8 +58,18 @@ class Source:
         except LookupError:
             raise self.error(f"{self.encoding!r} is not the name of an encoding") from None
 
-    def text(self) -> str:
-        self.check_size()
+    def lines(self) -> Iterator[str]:
+        try:
+            with self.open_text() as file:
+                for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS), ""), 1):
+                    if len(line) == MAX_LINE_CHARACTERS:
+                        raise self.error(f"it is over the limit of {len(line):,} characters", f"line {number}")
+                    yield line.removeprefix("\ufeff")
+        except UnicodeError:
+            raise self.undecodable() from None
+
+    def text(self, limit: int = MAX_FILE_BYTES) -> str:
+        self.check_size(limit)
         try:
             with self.open_text() as file:
                 return file.read().removeprefix("\ufeff")
@@ -78,6 +92,6 @@ class Source:
             raise self.undecodable()
         return match.encoding if match else "cp1252"
 
-    def check_unpacked_size(self, archive: zipfile.ZipFile, limit: int = MAX_UNPACKED_BYTES) -> None:
-        if sum(entry.file_size for entry in archive.infolist()) > limit:
+    def check_unpacked_size(self, archive: zipfile.ZipFile, limit: int = MAX_UNPACKED_BYTES, ending: str = "") -> None:
+        if sum(entry.file_size for entry in archive.infolist() if entry.filename.endswith(ending)) > limit:
             raise self.error(f"it unpacks to more than the limit of {limit // 10**6:,} MB")

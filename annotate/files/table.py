@@ -10,6 +10,7 @@ from typing import NamedTuple
 from annotate.files.source import Source
 from annotate.rubric import plain
 
+MAX_ROWS = 1_000_000
 HEADER_SEARCH_ROWS = 30
 MAX_HEADER_LENGTH = 300
 

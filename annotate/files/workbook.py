@@ -1,6 +1,8 @@
 """Spreadsheets."""
 
+import re
 import zipfile
+import zlib
 from collections.abc import Collection, Iterator
 from functools import partial
 
@@ -9,18 +11,44 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from annotate.files.source import Source
 from annotate.files.table import Row, Table, find_header, known_names, with_header
 
+MAX_CELLS = 30_000_000
+
+_FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,9})"[^<>]{0,100}(?<!/)><(?!/)')
+
 
 def read_workbook(source: Source, expected: Collection[str]) -> Table:
     source.check_size()
     try:
         with source.open() as file:
             if zipfile.is_zipfile(file):
-                source.check_unpacked_size(zipfile.ZipFile(file))
+                source.check_unpacked_size(archive := zipfile.ZipFile(file))
+                _check_extent(source, archive)
             file.seek(0)
             sheet = _choose_sheet(source, CalamineWorkbook.from_filelike(file), expected)
-    except (CalamineError, zipfile.BadZipFile):
+    except (CalamineError, zipfile.BadZipFile, zlib.error):
         raise source.error("this is not a workbook, or it is damaged or has a password") from None
     return with_header(source, partial(_rows, sheet), expected)
+
+
+def _check_extent(source: Source, archive: zipfile.ZipFile) -> None:
+    """Calamine makes room for every cell up to the farthest that is filled, and ends the process if it cannot."""
+    for name in filter(re.compile(r"xl/worksheets/[^/]+$").match, archive.namelist()):
+        widest, last = b"A", 0
+        with archive.open(name) as sheet:
+            piece = b""
+            while more := sheet.read(2**23):
+                if found := _FILLED_CELL.findall(piece := piece[-200:] + more):
+                    widest = max(widest, *{column for column, _ in found}, key=_column_number)
+                    last = max(last, int(found[-1][1]))
+                if last * _column_number(widest) > MAX_CELLS:
+                    raise source.error(
+                        f"a sheet reaches column {widest.decode()} and row {last:,}, which is over the limit of "
+                        f"{MAX_CELLS:,} cells; delete any stray cell far from the table"
+                    )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _choose_sheet(source: Source, book: CalamineWorkbook, expected: Collection[str]) -> CalamineSheet:

@@ -58,6 +58,8 @@ class Case:
     @cached_property
     def by_rule(self) -> Outcome:
         """Before any adjudication. While a second read is awaited, the first counts as both."""
+        if not self.policy.reads_twice:
+            return Outcome(self.first.points, self.first.code)
         if code := next((read.code for read in self.counted if read.code), None):
             return Outcome(code=code)
         by_trait = zip(*(read.points for read in self.counted), strict=True)
@@ -86,6 +88,8 @@ class Case:
         """Whether a student may be given the outcome. No rule can resolve a code with a score."""
         if self.adjudication and UNSETTLED not in self.adjudication.points:
             return True
+        if not self.policy.reads_twice:
+            return True
         return self.has_all_reads and len({read.code is None for read in self.counted}) == 1
 
     @property
@@ -102,7 +106,7 @@ class Case:
 
     @property
     def is_disputed(self) -> bool:
-        if len(self.compared) == 1:
+        if len(self.independent) + len(self.reviews) == 1:
             return False
         codes_differ = len({read.code for read in self.compared}) > 1
         if self.adjudication is None:

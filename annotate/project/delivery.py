@@ -53,7 +53,7 @@ def freeze(store: Store, project_id: int, actor: str) -> str:
         is_screened = project.screened == essays.rank_count(db, project_id)
         if not version.scored_all or not is_screened or jobs.unfinished(db, project_id, work.ADVANCE):
             raise AnnotateError("The essays are still being scored and checked. Try again in a moment.")
-        rounds.close_open(db, project_id)
+        rounds.close_open(db, project)
         projects.update(db, project_id, frozen_model=version.id, freezes=project.freezes + 1)
         events.add(db, project_id, actor, action := f"Froze {version.name}.")
     scores.every(store, project_id)
@@ -63,9 +63,9 @@ def freeze(store: Store, project_id: int, actor: str) -> str:
 def reopen(store: Store, project_id: int, actor: str) -> str:
     """Audit reads become ordinary hand scores, so another freeze needs a fresh audit."""
     with store.writing() as db:
-        if not projects.get(db, project_id).frozen_model:
+        if not (project := projects.get(db, project_id)).frozen_model:
             raise AnnotateError("The project is not frozen.")
-        rounds.close_open(db, project_id)
+        rounds.close_open(db, project)
         deliveries.unseal(db, project_id)
         projects.update(db, project_id, frozen_model=None)
         rereads.drop_unread(db, project_id)

@@ -19,7 +19,7 @@ from annotate.store.database import Database, Store
 from annotate.store.leases import Lease
 from annotate.store.people import Person
 from annotate.store.projects import Project
-from annotate.store.reads import QUALIFICATION, QUEUE, REVIEW, VALIDITY, Judgement, Read
+from annotate.store.reads import FIRST, QUALIFICATION, QUEUE, REVIEW, VALIDITY, Judgement, Read
 
 LEASE_SECONDS = 600.0
 # Someone who leaves the page keeps their essay just long enough for a refresh.
@@ -90,7 +90,7 @@ class Desk:
                 if reads.withdraw_late_read(db, project.id, person.id):
                     seconds.redraw(db, project)
             if outcome not in ("unchanged", VALIDITY, REVIEW, QUEUE):
-                rounds.after_reads(db, project)
+                rounds.after_reads(db, project, draw=outcome == FIRST and seconds.is_draw_due(db, project))
             return _serve(db, person, project)
 
     def skip(self, ticket: int, comment: str = "") -> View:
@@ -168,10 +168,9 @@ def _practise(db: Database, person: Person, project: Project, lease: Lease, judg
 
 def _serve(db: Database, person: Person, project: Project) -> View:
     now, scored = time.time(), leases.scored_count(db, person.id, project.id)
-    running = leases.running(db, project.id, now)
-    lease = next((lease for lease in running if lease.person_id == person.id), None)
+    lease = leases.held_by(db, person.id, project.id, now)
     if lease is None:
-        task = serving.next_task(db, project, person, running, scored)
+        task = serving.next_task(db, project, person, now, scored)
         if isinstance(task, serving.Nothing):
             return View(task.state, scored, task.message)
         latest = stored_rounds.latest(db, project.id)

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from annotate.features.texts import Texts
 from annotate.models import embeddings
 from annotate.project import rounds, scores, work
-from annotate.project.importing import ESSAYS_PER_TRANSACTION
 from annotate.project.ledger import Ledger
+from annotate.project.pacing import ESSAYS_PER_PART, one_part
 from annotate.store import deliveries, erasures, essays, events, jobs, projects
 from annotate.store.database import Store
 
@@ -48,8 +48,8 @@ def delete_project(store: Store, project_id: int) -> str:
             jobs.forget(db, project_id, kind)
     digests: list[int] = []
     while True:
-        with store.writing() as db:
-            texts = essays.texts(db, some := erasures.some_essays(db, project_id, ESSAYS_PER_TRANSACTION))
+        with one_part(store) as db:
+            texts = essays.texts(db, some := erasures.some_essays(db, project_id, ESSAYS_PER_PART))
             erasures.delete_essays(db, some)
             if not some:
                 projects.discard_unpublished(db)

@@ -10,6 +10,7 @@ from annotate.files.essays import Essay
 from annotate.files.scores import Mark
 from annotate.project import settings, vendor, work
 from annotate.project.ledger import Ledger
+from annotate.project.pacing import ESSAYS_PER_PART, one_part
 from annotate.project.team import clean_name
 from annotate.rubric import Rubric
 from annotate.store import essays as stored_essays
@@ -17,8 +18,6 @@ from annotate.store import projects
 from annotate.store.database import Database, Store
 from annotate.store.projects import Project, Settings
 
-# Short transactions let scorers of other projects write in between.
-ESSAYS_PER_TRANSACTION = 500
 EARLIER_SCORER = "Earlier scores"
 
 
@@ -123,9 +122,9 @@ def import_notes(store: Store, project: Project) -> list[str]:
 
 def _write_essays(store: Store, project_id: int, essays: Sequence[Essay], ranks: Sequence[int | None]) -> None:
     seen: set[int | None] = set()
-    for start in range(0, len(essays), ESSAYS_PER_TRANSACTION):
-        part = slice(start, start + ESSAYS_PER_TRANSACTION)
-        with store.writing() as db:
+    for start in range(0, len(essays), ESSAYS_PER_PART):
+        part = slice(start, start + ESSAYS_PER_PART)
+        with one_part(store) as db:
             for essay, rank in zip(essays[part], ranks[part], strict=True):
                 stored_essays.add(db, project_id, essay, rank, rank is not None and rank in seen)
                 seen.add(rank)

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from annotate.errors import AnnotateError
-from annotate.files.essays import MAX_ESSAYS, Essay, is_blank
+from annotate.files.essays import Essay, is_blank
+from annotate.files.table import MAX_ROWS
 from annotate.project import work
-from annotate.project.importing import ESSAYS_PER_TRANSACTION
+from annotate.project.pacing import ESSAYS_PER_PART, one_part
 from annotate.sampling import identity
 from annotate.store import essays, events
 from annotate.store.database import Store
@@ -24,13 +25,13 @@ def add(store: Store, project_id: int, actor: str, new: Sequence[Essay]) -> str:
         if (old := by_name.get(essay.id)) and not old.erased and known[old.id] != identity(essay.text):
             raise AnnotateError(f"The project has another essay with the id {essay.id!r}, so nothing was added.")
     fresh = [essay for essay in new if essay.id not in by_name]
-    if len(entries) + len(fresh) > MAX_ESSAYS:
-        raise AnnotateError(f"A project can have {MAX_ESSAYS:,} essays at most, so nothing was added.")
+    if len(entries) + len(fresh) > MAX_ROWS:
+        raise AnnotateError(f"A project can have {MAX_ROWS:,} essays at most, so nothing was added.")
     ranks = {known[entry.id]: entry.rank for entry in entries if entry.rank is not None and not entry.erased}
-    for start in range(0, len(fresh), ESSAYS_PER_TRANSACTION):
-        with store.writing() as db:
+    for start in range(0, len(fresh), ESSAYS_PER_PART):
+        with one_part(store) as db:
             count = essays.rank_count(db, project_id)
-            for essay in fresh[start : start + ESSAYS_PER_TRANSACTION]:
+            for essay in fresh[start : start + ESSAYS_PER_PART]:
                 if essays.exists(db, project_id, essay.id):
                     raise AnnotateError("Someone else is adding these essays too. Try again when they are done.")
                 rank = None if is_blank(essay.text) else ranks.setdefault(identity(essay.text), count)

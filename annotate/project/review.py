@@ -20,6 +20,7 @@ from annotate.rubric import meaning
 from annotate.store import deliveries, essays, events, flags, projects, queue, versions
 from annotate.store.database import Database, Store
 from annotate.store.essays import Entry
+from annotate.store.flags import Flagged
 from annotate.store.projects import Project
 
 MIN_HOLDOUT = 20
@@ -55,31 +56,32 @@ class Offer:
 
 def flagged(db: Database, ledger: Ledger) -> list[FlaggedEssay]:
     """In input order, without blanks."""
-    found = flags.of_project(db, ledger.project.id)
-    entries = [each for each in essays.with_ranks(db, ledger.project.id, found) if not each.erased]
-    book, names = Scorebook.load(db, ledger, entries), dict[int | None, list[str]]()
-    for entry in essays.with_ranks(db, ledger.project.id, {each.like_rank or 0 for each in found.values()}):
+    project, found = ledger.project, flags.of_project(db, ledger.project.id)
+    entries = [each for each in essays.with_ranks(db, project.id, found) if not each.erased]
+    queued, sealed = queue.ranks(db, project.id), deliveries.sealed(db, project.id, [each.id for each in entries])
+    names: dict[int | None, list[str]] = {}
+    others = {each.like_rank for each in found.values() if each.like_rank is not None} - found.keys()
+    for entry in (*entries, *essays.with_ranks(db, project.id, others)):
         names.setdefault(entry.rank, []).append(entry.name)
 
-    def row(entry: Entry, rank: int) -> FlaggedEssay:
-        like = next((name for name in names.get(found[rank].like_rank, ()) if name != entry.name), "")
-        states = {
-            "read": ledger.case_of(entry) is not None,
-            "queued": rank in book.queued,
-            "released": found[rank].released,
-            "held": book.is_held(rank) and entry.id not in book.sealed,
-        }
-        return FlaggedEssay(entry, found[rank].flags, like, next((name for name in states if states[name]), "scored"))
+    def state(entry: Entry, own: Flagged) -> str:
+        if ledger.case_of(entry):
+            return "read"
+        if entry.rank in queued or own.released:
+            return "queued" if entry.rank in queued else "released"
+        return "held" if project.holds_flagged and entry.id not in sealed else "scored"
 
-    return [row(entry, entry.rank) for entry in entries if entry.rank is not None]
+    def row(entry: Entry, own: Flagged) -> FlaggedEssay:
+        like = next((name for name in names.get(own.like_rank, ()) if name != entry.name), "")
+        return FlaggedEssay(entry, own.flags, like, state(entry, own))
+
+    return [row(entry, found[entry.rank]) for entry in entries if entry.rank is not None]
 
 
 def count_held(db: Database, ledger: Ledger) -> int:
     """Different texts that a flag keeps pending, and that are not in the queue."""
     project = ledger.project
-    held = {
-        rank for rank, each in flags.of_project(db, project.id).items() if project.holds_flagged and not each.released
-    }
+    held = flags.unreleased(db, project.id) if project.holds_flagged else set()
     held -= {*ledger.by_rank, *ledger.erased, *queue.ranks(db, project.id)}
     entries = essays.with_ranks(db, project.id, held) if project.frozen_model else []
     sealed = deliveries.sealed(db, project.id, [entry.id for entry in entries])

@@ -9,7 +9,7 @@ import numpy as np
 from annotate.errors import AnnotateError
 from annotate.project import seconds, work
 from annotate.project.ledger import Ledger
-from annotate.store import essays, leases, people, queue, rereads, rounds, standings
+from annotate.store import essays, leases, people, projects, queue, rereads, rounds, standings
 from annotate.store.database import Database, Store
 from annotate.store.essays import Entry
 from annotate.store.projects import Project
@@ -57,9 +57,10 @@ def open_or_extend(db: Database, project_id: int, strategy: str, essay_ids: Sequ
         rounds.add(db, project_id, latest.number + 1 if latest else 1, strategy, essay_ids)
 
 
-def close_open(db: Database, project_id: int) -> None:
-    if (latest := rounds.latest(db, project_id)) and latest.is_open:
+def close_open(db: Database, project: Project) -> None:
+    if (latest := rounds.latest(db, project.id)) and latest.is_open:
         rounds.close(db, latest.id)
+        seconds.draw(db, project)
 
 
 def unread_ranks(db: Database, project_id: int) -> set[int]:
@@ -89,14 +90,16 @@ def open_stopgap(db: Database, project: Project, closed: Round) -> None:
         open_round(db, ledger, random_picks(ledger), "random")
 
 
-def after_reads(db: Database, project: Project) -> None:
-    """Close the round if it is complete, and have the worker learn from whatever no open round will pass on."""
-    seconds.draw(db, project)
-    latest = rounds.latest(db, project.id)
-    if latest and latest.is_open:
-        if rounds.unread(db, latest.id):
-            return
-        rounds.close(db, latest.id)
+def after_reads(db: Database, project: Project, draw: bool = True) -> None:
+    """Close the round if it is complete, and have the worker learn from whatever no open round will pass on.
+
+    Without `draw`, second reads are drawn only if the round closes.
+    """
+    if draw:
+        seconds.draw(db, project)
+    if (latest := rounds.latest(db, project.id)) and latest.is_open and rounds.has_unread(db, latest.id):
+        return
+    close_open(db, project)
     if not project.frozen_model:
         work.request(db, project.id, work.ADVANCE)
 
@@ -111,7 +114,7 @@ def close_early(store: Store, project: Project, number: int | None = None) -> No
         if latest is None or not latest.is_open or number not in (None, latest.number):
             raise AnnotateError("That round is not open.")
         essays.set_aside(db, [each.essay_id for each in stuck(db, project, latest)])
-        rounds.close(db, latest.id)
+        close_open(db, projects.get(db, project.id))
         work.request(db, project.id, work.ADVANCE)
 
 

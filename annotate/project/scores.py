@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from annotate.project.cases import Case
 from annotate.project.ledger import Ledger
+from annotate.project.pacing import one_part
 from annotate.screening import BLANK
 from annotate.store import deliveries, essays, flags, projects, queue, versions
 from annotate.store.database import Database, Store
@@ -92,7 +93,7 @@ def every(store: Store, project_id: int) -> tuple[Scorebook, list[Entry]]:
 
 def _seal(store: Store, project: Project, new: Sequence[tuple[int, Score]]) -> None:
     for start in range(0, len(new), SEALS_PER_TRANSACTION):
-        with store.writing() as db:
+        with one_part(store) as db:
             now = projects.get(db, project.id)
             if (now.frozen_model, now.freezes) == (project.frozen_model, project.freezes):
                 deliveries.seal(db, project.id, new[start : start + SEALS_PER_TRANSACTION])

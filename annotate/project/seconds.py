@@ -4,13 +4,20 @@ import math
 
 import numpy as np
 
-from annotate.store import rereads
+from annotate.store import reads, rereads, rounds
 from annotate.store.database import Database
 from annotate.store.projects import Project
 from annotate.store.reads import SECOND
 
 # The holdout is where people are compared with the machine, so its essays are so many times as likely.
 HOLDOUT_WEIGHT = 4
+FEW_READS = 256
+
+
+def is_draw_due(db: Database, project: Project) -> bool:
+    """After a first read. A draw goes through every read, so it is made only each time that they grow by about 5%."""
+    latest, made = rounds.latest(db, project.id), reads.count(db, project.id)
+    return latest is None or not latest.is_open or made < FEW_READS or made % 2 ** (made.bit_length() - 5) == 0
 
 
 def draw(db: Database, project: Project) -> None:

@@ -104,7 +104,7 @@ def _check(settings: Settings) -> None:
 def _check_rubric(db: Database, project: Project, new: Rubric) -> None:
     """Once there are reads, each trait keeps its place and its scale. It may be renamed."""
     resolution.reported(new, project.policy.resolution)
-    if not reads.any_made(db, project.id):
+    if not reads.count(db, project.id):
         return
     old = project.rubric
     if [trait.scale for trait in new.traits] != [trait.scale for trait in old.traits]:

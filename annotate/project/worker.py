@@ -127,7 +127,7 @@ def main(folder: str, lane: str) -> None:
         os.nice(5 if lane == work.ROUNDS else 19)
     logging.basicConfig()
     log.setLevel(logging.DEBUG)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    _exit_with_parent()
     store, warm = Store(folder), None
     while True:
         try:
@@ -154,8 +154,15 @@ def _warm_up(store: Store, warm: tuple[int, float] | None) -> tuple[int, float] 
 
 def _exit_with_parent() -> None:
     """The server holds the other end of standard input, which closes however the server ends."""
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(0)
+    pipe = os.dup(0)
+    # On Windows, a library that looks at standard input as it loads would hang behind the read below.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+    def wait() -> None:
+        os.read(pipe, 1)
+        os._exit(0)
+
+    threading.Thread(target=wait, daemon=True).start()
 
 
 if __name__ == "__main__":

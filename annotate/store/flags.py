@@ -54,3 +54,7 @@ def add_sketches(db: Database, project_id: int, found: Iterable[tuple[int, tuple
 
 def forget_sketches(db: Database, project_id: int) -> None:
     db.execute("DELETE FROM sketches WHERE project_id = ?", [project_id])
+
+
+def unreleased(db: Database, project_id: int) -> set[int]:
+    return {row[0] for row in db.execute("SELECT rank FROM flags WHERE project_id = ? AND NOT released", [project_id])}

@@ -7,6 +7,12 @@ from typing import NamedTuple
 from annotate.store.database import Database, insert
 
 _LIVE_WORK = "person_id = ?1 AND outcome = 'read' AND project_id = ?2 AND purpose != 'qualification'"
+# True of `essays` where the person ?2 has not skipped it; and where, at the time ?3, nobody holds it either.
+NOT_SKIPPED = """NOT EXISTS (
+    SELECT 1 FROM leases WHERE essay_id = essays.id AND outcome = 'skipped' AND +person_id = ?2)"""
+FREE = f"""{NOT_SKIPPED} AND NOT EXISTS (
+    SELECT 1 FROM leases WHERE essay_id = essays.id AND outcome IS NULL AND expires_at > ?3
+    AND purpose NOT IN ('validity', 'qualification'))"""
 
 
 class Task(NamedTuple):
@@ -50,6 +56,11 @@ def get(db: Database, lease_id: int) -> Lease | None:
 def running(db: Database, project_id: int, now: float) -> list[Lease]:
     """Leases that have neither ended nor run out."""
     return _select(db, "project_id = ? AND outcome IS NULL AND expires_at > ?", project_id, now)
+
+
+def held_by(db: Database, person_id: int, project_id: int, now: float) -> Lease | None:
+    where = "person_id = ? AND outcome IS NULL AND project_id = ? AND +expires_at > ?"
+    return next(iter(_select(db, where, person_id, project_id, now)), None)
 
 
 def neighbour(db: Database, person_id: int, project_id: int, lease_id: int | None, earlier: bool) -> Lease | None:
@@ -117,3 +128,8 @@ def skip_tickets(db: Database) -> None:
     """After a restore: a page that is still open may hold a later ticket, which must never mean another essay."""
     db.execute("DELETE FROM sqlite_sequence WHERE name = 'leases'")
     db.execute("INSERT INTO sqlite_sequence VALUES ('leases', ?)", [time.time_ns() // 10**6])
+
+
+def last_served_at(db: Database) -> float:
+    row = db.execute("SELECT served_at FROM leases ORDER BY id DESC LIMIT 1").fetchone()
+    return row[0] if row else 0

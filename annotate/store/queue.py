@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from annotate.store.database import Database
-from annotate.store.leases import Task
+from annotate.store.leases import FREE, Task
 from annotate.store.projects import Project
 from annotate.store.reads import QUEUE
 from annotate.store.rereads import UNSEEN
@@ -29,11 +29,19 @@ def has(db: Database, essay_id: int) -> bool:
 
 def waiting(db: Database, project: Project, person_id: int | None = None) -> Iterator[Task]:
     """Those that lack a read which this person may give."""
-    sql = f"""SELECT essay_id FROM queue CROSS JOIN essays ON essays.id = essay_id
-              WHERE queue.project_id = ?1 AND {_READERS} < ?3 AND NOT set_aside AND NOT {IS_READ} AND {UNSEEN}
-              ORDER BY queue.id"""
-    rows = db.execute(sql, [project.id, person_id, 1 + project.policy.reads_twice]).fetchall()
-    return (Task(row[0], QUEUE) for row in rows)
+    rows = db.execute(f"{_waiting(project)} ORDER BY queue.id", [project.id, person_id]).fetchall()
+    return map(Task._make, rows)
+
+
+def next_for(db: Database, project: Project, person_id: int, now: float) -> Task | None:
+    sql = f"{_waiting(project)} AND {FREE} ORDER BY queue.id LIMIT 1"
+    return next(map(Task._make, db.execute(sql, [project.id, person_id, now])), None)
+
+
+def _waiting(project: Project) -> str:
+    return f"""SELECT essay_id, '{QUEUE}' FROM queue CROSS JOIN essays ON essays.id = essay_id
+               WHERE queue.project_id = ?1 AND {_READERS} < {1 + project.policy.reads_twice}
+               AND NOT set_aside AND NOT {IS_READ} AND {UNSEEN}"""
 
 
 def drop_unread(db: Database, project_id: int, essay_ids: Iterable[int]) -> int:

@@ -93,8 +93,8 @@ def qualifying(db: Database, project_id: int, person_id: int) -> list[Read]:
     return _select(db, "r.project_id = ? AND person_id = ? AND purpose = ?", project_id, person_id, QUALIFICATION)
 
 
-def any_made(db: Database, project_id: int) -> bool:
-    return db.execute("SELECT 1 FROM reads WHERE project_id = ?", [project_id]).fetchone() is not None
+def count(db: Database, project_id: int) -> int:
+    return db.execute("SELECT count(*) FROM reads WHERE project_id = ?", [project_id]).fetchone()[0]
 
 
 def has_scored(db: Database, project_id: int, person_id: int) -> bool:
@@ -113,10 +113,10 @@ def withdraw(db: Database, project_id: int, person_id: int) -> int:
     sql = (
         "SELECT count(*), max(id) FROM reads_with_status WHERE project_id = ? AND person_id = ? AND status = 'current'"
     )
-    count, last = db.execute(sql, [project_id, person_id]).fetchone()
-    if count:
+    stood, last = db.execute(sql, [project_id, person_id]).fetchone()
+    if stood:
         insert(db, "withdrawals", project_id=project_id, person_id=person_id, last_read_id=last)
-    return count
+    return stood
 
 
 def withdraw_late_read(db: Database, project_id: int, person_id: int) -> bool:

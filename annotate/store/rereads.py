@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from annotate.store.database import Database
-from annotate.store.leases import Task
+from annotate.store.leases import FREE, Task
 
 # True of `essays` where the person ?2 has read neither it nor an essay with the same text, withdrawn reads included.
 UNSEEN = """NOT EXISTS (
@@ -16,6 +16,8 @@ _READERS = """SELECT min(essay_id) AS essay_id, readers, rank FROM (
                   WHERE project_id = ?1 GROUP BY essay_id
               ) CROSS JOIN essays ON essays.id = essay_id GROUP BY rank"""
 _WAITS = "essay_id IN (SELECT essay_id FROM rereads WHERE project_id = ?1)"
+_WAITING = f"""SELECT essay_id, purpose FROM rereads CROSS JOIN essays ON essays.id = essay_id
+               WHERE rereads.project_id = ?1 AND NOT set_aside AND {UNSEEN}"""
 
 
 def counts(db: Database, project_id: int) -> tuple[int, int]:
@@ -57,6 +59,9 @@ def drop_unread(db: Database, project_id: int) -> None:
 
 def waiting(db: Database, project_id: int, person_id: int | None = None) -> Iterator[Task]:
     """Those that this person may read. The order of ranks puts the holdout first."""
-    sql = f"""SELECT essay_id, purpose FROM rereads CROSS JOIN essays ON essays.id = essay_id
-              WHERE rereads.project_id = ?1 AND NOT set_aside AND {UNSEEN} ORDER BY rank"""
-    return map(Task._make, db.execute(sql, [project_id, person_id]).fetchall())
+    return map(Task._make, db.execute(f"{_WAITING} ORDER BY rank", [project_id, person_id]).fetchall())
+
+
+def next_for(db: Database, project_id: int, person_id: int, now: float) -> Task | None:
+    sql = f"{_WAITING} AND {FREE} ORDER BY rank LIMIT 1"
+    return next(map(Task._make, db.execute(sql, [project_id, person_id, now])), None)

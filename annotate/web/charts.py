@@ -1,6 +1,7 @@
 """The lead's charts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import altair as alt
 import pandas as pd
@@ -30,6 +31,16 @@ def curve_table(curve: Sequence[CurvePoint]) -> pd.DataFrame:
         if point.qwk
     ]
     return pd.DataFrame(rows, columns=["Round", "Model", "Training scores", "QWK", "Low", "High", "Length alone"])
+
+
+def show(build: Callable[..., Layers | alt.Chart], *data: object) -> None:
+    st.vega_lite_chart(_specification(build.__name__, build, data, _ink()), width="stretch")
+
+
+@st.cache_data(max_entries=100, show_spinner=False)
+def _specification(name: str, _build: Callable[..., Any], data: tuple[object, ...], ink: str) -> dict[str, Any]:
+    """Altair takes a tenth of a second for a chart, which a page that refreshes itself cannot spend each time."""
+    return _build(*data).to_dict(validate=False) | {"config": {}}
 
 
 def learning_curve(table: pd.DataFrame, human_qwk: float | None, goal: float) -> Layers:

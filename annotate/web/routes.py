@@ -1,6 +1,8 @@
 """Plain HTTP beside Streamlit: sign-in, the scoring screen's calls, and downloads. Each checks the cookie itself."""
 
+from asyncio import wrap_future
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from datetime import date
 from functools import partial, wraps
@@ -9,7 +11,6 @@ from urllib.parse import quote
 
 from pydantic import BaseModel, Field, ValidationError
 from starlette.background import BackgroundTask
-from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, RedirectResponse, Response
@@ -31,6 +32,9 @@ COOKIE_SECONDS = 365 * 86_400
 MAX_BODY_BYTES = 100_000
 MAX_ID = 2**63 - 1
 PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+
+# Writes take turns anyway. With one thread they do so in order, and its connection keeps its cache.
+_DESK_THREAD = ThreadPoolExecutor(1, "desk")
 
 DOWNLOADS: dict[str, Callable[[Store, Project], Sheet]] = {
     "scores": export.scores,
@@ -114,7 +118,8 @@ async def desk(request: Request) -> Response:
         return _refusal(AnnotateError("This is not a call of the scoring screen."))
     try:
         call = DeskCall.model_validate_json(await request.body())
-        view = await run_in_threadpool(action, Desk(store(), _token(request), _project_id(request)), call)
+        own = Desk(store(), _token(request), _project_id(request))
+        view = await wrap_future(_DESK_THREAD.submit(action, own, call))
     except ValidationError:
         return _refusal(AnnotateError("That could not be read, so it was not saved."))
     except AnnotateError as error:

@@ -1,5 +1,6 @@
 """Start the server, with its workspace and its workers."""
 
+import gc
 import os
 import socket
 import subprocess
@@ -57,6 +58,9 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     if not os.environ.get(WORKSPACE_VARIABLE):
         # In a process of its own, since the web process fits nothing.
         subprocess.run([sys.executable, "-m", "annotate", "demo", "--no-serve"], check=True)
+    # A scorer's call gives up the interpreter at every query, and must not wait 5 ms each time for a lead's page.
+    sys.setswitchinterval(0.0002)
+    gc.freeze()  # Else every full collection goes through all the libraries, while scorers wait.
     _announce()
     with supervisor.workers(store()):
         yield

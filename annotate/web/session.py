@@ -1,27 +1,23 @@
 """Who is looking at a page, and at which project."""
 
+import time
 from collections.abc import Callable
 from functools import wraps
 
 import streamlit as st
 
 from annotate.project import alerts, team
+from annotate.project.progress import Progress
+from annotate.project.progress import progress as current_progress
 from annotate.store.people import Person
 from annotate.store.projects import Project
 from annotate.web import widgets
 from annotate.web.server import cookie_name, store
 
-__all__ = [
-    "alert_banner",
-    "lead",
-    "lead_project",
-    "person",
-    "project",
-    "projects",
-    "refreshed",
-    "show_project",
-    "store",
-]
+__all__ = ["store"]  # Pages take it from here, with all that is defined below.
+
+WATCHING_SHARE = 0.05
+_PROGRESS = "progress"
 
 
 def person() -> Person | None:
@@ -82,6 +78,20 @@ def project() -> Project:
 def lead_project() -> Project:
     lead()
     return project()
+
+
+def progress(project: Project) -> Progress:
+    """A page that is only being watched keeps its last, so that it takes a small share of the scorers' server."""
+    state, good_until = st.session_state.get(_PROGRESS, (None, 0))
+    if state is None or state.project.id != project.id or time.monotonic() > good_until:
+        began = time.thread_time()
+        state = current_progress(store(), project.id)
+        st.session_state[_PROGRESS] = state, time.monotonic() + (time.thread_time() - began) / WATCHING_SHARE
+    return state
+
+
+def forget_progress() -> None:
+    st.session_state.pop(_PROGRESS, None)
 
 
 def refreshed(seconds: float) -> Callable[[Callable[[], None]], Callable[[], None]]:

@@ -44,11 +44,15 @@ def open_page(browser, link, **options):
     return page
 
 
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
 class Server:
     def __init__(self, workspace, command=None, log="server", **options):
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.url = f"http://localhost:{self.port}"
         self.command = [*(command or [sys.executable, "-m", "annotate", "serve", workspace, "--port"]), self.port]
         self.log = Path(f"{workspace}-{log}.log")
@@ -115,3 +119,10 @@ def fill(page, label, text):
     box = page.get_by_label(label, exact=True)
     box.fill(text)
     box.blur()
+
+
+def invite(page, name):
+    page.get_by_label("Name", exact=True).fill(name)
+    page.get_by_role("button", name="Create link").click()
+    expect(page.get_by_text(f"Send this link to {name}")).to_be_visible()
+    return page.locator("pre code").inner_text()

@@ -6,12 +6,14 @@ from itertools import product
 import pytest
 from playwright.sync_api import expect
 
-from annotate.project import team
+from annotate.project import history, team
 from annotate.web import routes
-from tests.browser.harness import Server, open_page
-from tests.helpers import DEMO, ROOT, start_project
+from tests.browser.harness import LEAD_PAGES, Server, open_page, settle
+from tests.browser.tour import fill_every_page
+from tests.helpers import DEMO, ROOT, desk_for, start_project
 
-LEAD_PAGES = sorted({page.stem for page in (ROOT / "pages").glob("*.py")} - {"score", "signed_out"})
+WALKED_ROUTES = {"join", "sign-out", "desk", "download", "backup", "simulations"}
+PAGE_FILES = sorted({page.stem for page in (ROOT / "pages").glob("*.py")} - {"score", "signed_out"})
 
 
 def test_a_deep_link_to_a_cold_server_reaches_no_leads_page(store, project, browser):
@@ -20,16 +22,53 @@ def test_a_deep_link_to_a_cold_server_reaches_no_leads_page(store, project, brow
         page = open_page(browser, f"{server.url}/people")
         expect(page.get_by_text("Open your personal link")).to_be_visible()
         page.goto(server.link(team.invite(store, "Ann", project_ids=[project.id])))
-        for name in LEAD_PAGES:
-            page.goto(f"{server.url}/{name}")
-            expect(page.locator("#essay")).not_to_be_empty()
-            expect(page.get_by_role("link", name="Progress")).to_have_count(0)
+        page.goto(f"{server.url}/people")
+        expect(page.locator("#essay")).not_to_be_empty()
         with pytest.raises(ConnectionRefusedError):
             socket.create_connection(("127.0.0.2", server.port))
 
 
-def test_every_route_as_every_kind_of_visitor(store, project, server, browser):
-    other = start_project(store, DEMO[100:140], "Other")
+def check_pages(page, server, visitor):
+    for name in ["", "score", *PAGE_FILES]:
+        page.goto(f"{server.url}/{name}")
+        if visitor in ("nobody", "removed"):
+            expect(page.get_by_text("Open your personal link")).to_be_visible()
+            expect(page.locator("#essay")).to_have_count(0)
+        elif visitor == "lead":
+            expect(page.get_by_role("link", name="Progress")).to_be_visible()
+            settle(page)
+            expect(page.get_by_test_id("stException")).to_have_count(0)
+        else:
+            expect(page.locator("#essay")).not_to_be_empty()
+            expect(page.get_by_role("heading", level=1)).to_have_text("Trail" if visitor == "scorer" else "Other")
+        expect(page.get_by_role("link", name="Progress")).to_have_count(int(visitor == "lead"))
+
+
+def check_downloads(client, project, visitor):
+    names = [*routes.DOCUMENTS, *routes.BY_GROUP, *map(".".join, product(routes.DOWNLOADS, routes.FORMATS))]
+    for url in ["/backup", *(f"/download/{project.id}/{name}" for name in names)]:
+        assert client.get(url).status == (200 if visitor == "lead" else 403), (visitor, url)
+    assert client.get("/simulations/1/report.html").status == (404 if visitor == "lead" else 403)
+    assert ("Only a lead" in client.put("/_stcore/upload_file/session/file").text()) == (visitor != "lead")
+
+
+def check_desk(client, project, visitor, anothers_ticket):
+    may_score = visitor in ("scorer", "lead")
+    for action in routes.DESK_ACTIONS:
+        answer = client.post(f"/desk/{project.id}/{action}", data={"ticket": anothers_ticket, "scores": ["1"]})
+        needs_no_ticket = action in ("current", "back", "forward")
+        assert (answer.status == 403) != (may_score and needs_no_ticket), (visitor, action)
+    if may_score:
+        view = client.post(f"/desk/{project.id}/current", data={}).json()
+        assert " ".join(view) == "state scored_by_me message ticket text scores code comment errors practice"
+        assert client.post(f"/desk/{project.id}/skip", form={"ticket": view["ticket"]}).status == 400
+
+
+def test_every_page_route_and_action_as_every_kind_of_visitor(store, browser):
+    assert {route.path.split("/")[1] for route in routes.ROUTES} == WALKED_ROUTES
+    assert len(PAGE_FILES) + 1 == len(LEAD_PAGES)
+    project, other = fill_every_page(store), start_project(store, DEMO[100:140], "Other")
+    anothers_ticket = desk_for(store, project, "Another").current().ticket
     tokens = {
         "nobody": "wrong",
         "outsider": team.invite(store, "Outsider", project_ids=[other.id]),
@@ -37,32 +76,31 @@ def test_every_route_as_every_kind_of_visitor(store, project, server, browser):
         "scorer": team.invite(store, "Scorer", project_ids=[project.id]),
         "lead": team.invite(store, "Second lead", lead=True),
     }
-    for visitor, token in tokens.items():
-        client = browser.new_context(base_url=server.url).request
-        assert client.get(f"/join/{token}").ok == (visitor != "nobody")
-        if visitor == "removed":
-            team.remove(store, "Removed")
-        for name in [*routes.DOCUMENTS, *map(".".join, product(routes.DOWNLOADS, routes.FORMATS))]:
-            status = client.get(f"/download/{project.id}/{name}").status
-            assert status == (200 if visitor == "lead" else 403), (visitor, name)
-        if visitor in ("scorer", "lead"):
-            view = client.post(f"/desk/{project.id}/current", data={}).json()
-            assert set(view) == {
-                "state",
-                "scored_by_me",
-                "message",
-                "ticket",
-                "text",
-                "scores",
-                "code",
-                "comment",
-                "errors",
-                "practice",
-            }
-            assert client.post(f"/desk/{project.id}/skip", form={"ticket": view["ticket"]}).status == 400
-        else:
-            for action in routes.DESK_ACTIONS:
-                assert client.post(f"/desk/{project.id}/{action}", data={"ticket": 1, "scores": ["1"]}).status == 403
-        assert client.get("/simulations/1/report.html").status == (404 if visitor == "lead" else 403)
-        upload = client.put("/_stcore/upload_file/session/file")
-        assert ("Only a lead" in upload.text()) == (visitor != "lead")
+    stored = b"".join(path.read_bytes() for path in store.folder.glob("annotate.db*"))
+    assert not any(tokens[visitor].encode() in stored for visitor in tokens.keys() - {"nobody"})
+    with Server(store.folder) as server:
+        for visitor, token in tokens.items():
+            with browser.new_context(base_url=server.url) as context:
+                assert context.request.get(f"/join/{token}").ok == (visitor != "nobody")
+                if visitor == "removed":
+                    team.remove(store, "Removed")
+                check_pages(context.new_page(), server, visitor)
+                check_downloads(context.request, project, visitor)
+                check_desk(context.request, project, visitor, anothers_ticket)
+                context.request.get("/sign-out")
+                assert context.request.get("/backup").status == 403
+
+
+def test_a_page_that_is_still_open_does_nothing_once_the_link_is_revoked(store, browser):
+    project = fill_every_page(store)
+    buttons = {"deliver": "Freeze the model", "scorers": "Pause", "review_queue": "Have scorers read the flagged"}
+    with Server(store.folder) as server:
+        for name, button in buttons.items():
+            page = open_page(browser, server.link(team.invite(store, "Eve", lead=True)))
+            page.goto(f"{server.url}/{name}")
+            expect(page.get_by_role("button", name=button)).to_be_enabled()
+            before = history.log(store, project).rows
+            team.invite(store, "Eve", lead=True, replace=True)
+            page.get_by_role("button", name=button).click()
+            expect(page.get_by_text("Open your personal link").first).to_be_visible()
+            assert history.log(store, project).rows == before

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from annotate.project.importing import find_project
 from annotate.project.progress import progress
-from tests.browser.harness import essay_on, expect_scored, fill, go_to, open_page
+from tests.browser.harness import choose, essay_on, expect_scored, fill, go_to, invite, open_page
 from tests.helpers import DEMO, LABEL_OF_TEXT, parse_csv, start_project, write_csv
 
 
@@ -13,13 +13,6 @@ def download(page, name):
     with page.expect_download() as started:
         page.get_by_role("link", name=name).click()
     return parse_csv(Path(started.value.path()).read_text("utf-8"))
-
-
-def invite(page, name):
-    page.get_by_label("Name", exact=True).fill(name)
-    page.get_by_role("button", name="Create link").click()
-    expect(page.get_by_text(f"Send this link to {name}")).to_be_visible()
-    return page.locator("pre code").inner_text()
 
 
 def curve_points(page):
@@ -96,7 +89,8 @@ def test_a_vendor_round_new_settings_an_early_close_and_a_removal(store, server,
     scorer = open_page(browser, invite(lead, "<i>Ann</i>"))
     expect(scorer.get_by_role("heading", name=name)).to_be_visible()
     essay_on(scorer)
-    lead.get_by_role("button", name="Remove").last.click()
+    choose(lead, "Person", "<i>Ann</i>")
+    lead.get_by_role("button", name="Remove", exact=True).click()
     lead.get_by_role("button", name="Remove from the workspace").click()
     expect(lead.get_by_text("<i>Ann</i>")).to_have_count(0)
     scorer.keyboard.press("1")
@@ -120,3 +114,25 @@ def test_a_simulation_from_upload_to_reads_saved(server, browser, tmp_path):
     assert len(download(lead, "Trials (CSV)")) == 10 * 2 * 2
     lead.get_by_role("button", name="Delete").click()
     expect(lead.get_by_text("Results appear here")).to_be_visible()
+
+
+def test_erasing_an_essay_and_deleting_the_project(store, project, server, browser):
+    lead = open_page(browser, server.lead_link)
+    go_to(lead, "Essays")
+    expect(lead.locator(".annotate-essay")).to_have_text(DEMO[0].text)
+    lead.get_by_text("Erase this essay").click()
+    lead.get_by_role("button", name="Erase it for good").click()
+    expect(lead.get_by_text("This essay was erased.")).to_be_visible()
+    expect(lead.locator(".annotate-essay")).to_be_empty()
+
+    watching = lead.context.new_page()
+    watching.goto(server.url)
+    expect(watching.get_by_text("Round 1: 0 of")).to_be_visible()
+    go_to(lead, "Settings")
+    lead.get_by_text("Delete this project").click()
+    for typed, answer in {"Train": "nothing was deleted", "trail": "Deleted the project 'Trail'"}.items():
+        fill(lead, "Type the project's name to confirm", typed)
+        lead.get_by_role("button", name="Delete the project for good").click()
+        expect(lead.get_by_text(answer)).to_be_visible()
+    expect(lead.get_by_role("heading", name="New project")).to_be_visible()
+    expect(watching.get_by_text("That project no longer exists.")).to_be_visible()

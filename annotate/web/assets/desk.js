@@ -2,7 +2,10 @@
 
 // A second press this soon after a new essay appeared was meant for the last one.
 const GUARD_MS = 700;
-const POLL_MS = 400;
+// Those who wait ask less often when the server is slow, so that they cannot crowd out those who score.
+const POLL_MS = 300;
+const POLL_BACKOFF = 30;
+const SLOWEST_POLL_MS = 3000;
 const RETRY_MS = 1000;
 const KEEP_MS = 60000;
 
@@ -177,6 +180,7 @@ class Desk {
     const turn = (this.turn = Symbol());
     this.busy = action !== "current";
     this.unsaved = action === "submit";
+    const began = performance.now();
     let answer;
     while (!(answer = await this.attempt(action, call))) {
       await sleep(RETRY_MS);
@@ -192,7 +196,8 @@ class Desk {
       this.say(answer.refusal, true);
     }
     if (this.view.ticket === null && answer.status !== 403) {
-      this.poll = setTimeout(() => this.act("current"), this.view.state === "done" ? 10 * POLL_MS : POLL_MS);
+      const pause = this.view.state === "done" ? SLOWEST_POLL_MS : POLL_MS + POLL_BACKOFF * (performance.now() - began);
+      this.poll = setTimeout(() => this.act("current"), Math.min(pause, SLOWEST_POLL_MS));
     }
   }
 

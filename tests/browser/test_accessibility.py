@@ -1,0 +1,53 @@
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from annotate.project import feedback, reporting, team
+from tests.browser.harness import Server, essay_on, expect_scored, open_page
+from tests.browser.tour import every_page, fill_every_page
+
+# Streamlit draws the rest.
+OURS = {"include": ["[data-testid=stHtml]", ".stBidiComponent"]}
+
+
+def serious(page, context=None):
+    found = Axe().run(page, context).response["violations"]
+    return [(each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")]
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_axe_finds_nothing_serious_on_any_page(store, browser, scheme):
+    fill_every_page(store)
+    with Server(store.folder) as server:
+        page = open_page(browser, server.lead_link, color_scheme=scheme)
+        for title in every_page(page):
+            if title == "Score":
+                essay_on(page)
+                page.locator("#essay").evaluate("essay => essay.after(document.createElement('img'))")
+                assert serious(page, OURS) == [("image-alt", "<img>")], "Axe does not reach the scoring screen."
+                page.locator("#paper img").evaluate("image => image.remove()")
+            assert serious(page, OURS) == [], title
+
+
+def test_axe_finds_nothing_serious_in_the_documents(store, browser):
+    project, page = fill_every_page(store), browser.new_context().new_page()
+    for document in (reporting.page(store, project, ["class"]), feedback.page(store, project)):
+        page.set_content(document.decode())
+        assert serious(page) == []
+
+
+def test_every_control_of_the_scoring_screen_is_reached_by_tab(store, project, server, browser):
+    page = open_page(browser, server.link(team.invite(store, "Ann", project_ids=[project.id])))
+    essay_on(page)
+    page.keyboard.press("2")
+    expect_scored(page, 1)
+    essay_on(page)
+    controls = page.locator("#desk :is(button, input, summary):visible:enabled")
+    unreached = set(range(controls.count()))
+    for _ in range(len(unreached) + 8):
+        page.keyboard.press("Tab")
+        unreached -= {controls.evaluate_all("all => all.findIndex(each => each.matches(':focus'))")}
+    assert controls.count() > 8 and unreached == set()
+    page.locator("#skip").focus()
+    page.keyboard.press("Enter")
+    expect(page.locator("#message")).to_contain_text("Skipped")

@@ -1,0 +1,41 @@
+"""A project with something on every page, and a walk through the pages."""
+
+from playwright.sync_api import expect
+
+from annotate.files.essays import Essay
+from annotate.project import examples, policy, slips, work, worker
+from annotate.project.importing import find_project
+from tests.browser.harness import LEAD_PAGES, go_to, settle
+from tests.helpers import DEMO, LABELS, batch_ids, desk_for, record, score_round, screened, start_project
+
+
+def fill_every_page(store):
+    essays = [Essay(each.id, each.text, {"class": "AB"[at % 2]}) for at, each in enumerate(DEMO[:200])]
+    project = start_project(store, essays, holding=True, batch_size=15, holdout=40)
+    policy.change(store, project.id, "Lead", second_share=0.3)
+    for _ in range(3):
+        score_round(store, project := find_project(store))
+    first, *others = batch_ids(store, project, second_reader="Bob")
+    record(store, project, others, "Bob")
+    record(store, project, [first], "Bob", lambda name: 0 if LABELS[name] > 1 else 4)
+    examples.add(store, project.id, "Lead", examples.candidates(store, project)[0].first.essay, "anchor", "Typical.")
+    ann = desk_for(store, project, "Ann")
+    ann.alert(ticket := ann.current().ticket, "Please read the last line.")
+    ann.skip(ticket, "I know this student.")
+    project = screened(store, project, [Essay("short", "No."), Essay("thrice", DEMO[220].text * 3)])
+    slips.request_search(store, project.id)
+    for kind in (work.ADVANCE, work.FIND_SLIPS):
+        assert worker.catch_up(store, project.id, kind) is None
+    return project
+
+
+def every_page(page):
+    """Yields each page's title once it is drawn."""
+    expect(page.get_by_role("link", name="Progress")).to_be_visible()
+    for title, menu in LEAD_PAGES.items():
+        go_to(page, title, menu)
+        page.mouse.move(0, 400)
+        settle(page)
+        expect(page.locator("[data-stale=true]")).to_have_count(0)
+        expect(page.get_by_test_id("stException")).to_have_count(0)
+        yield title
