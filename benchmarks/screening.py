@@ -15,7 +15,7 @@ import pandas as pd
 from annotate import screening
 from annotate.features.texts import Texts
 from annotate.learner import Learner
-from annotate.screening.screen import screen_all
+from annotate.screening.screen import SAMPLE, Screen, with_copies
 from benchmarks import corpora
 
 PROMPTS = (1, 3, 5, 6, 7)
@@ -32,6 +32,12 @@ EXPECTED = {
     "copied": screening.COPIED_SOURCE,
     "near_copy": screening.NEAR_COPY,
 }
+
+
+def screen_all(texts, task="", source=""):
+    """The flags of a pool that is in random order."""
+    findings = Screen.fit(texts[:SAMPLE], task, source).check(texts)
+    return [flags for flags, _ in with_copies(findings, [1] * len(texts))]
 
 
 def wording(prompt):

@@ -5,12 +5,11 @@ With a folder after it, take every screen instead: empty and full, at laptop and
 
 import sys
 import tempfile
-from itertools import product
 from pathlib import Path
 
 from annotate.store.database import Store
-from tests.browser.harness import Server, chromium, essay_on, go_to, open_page, settle
-from tests.browser.tour import fill_every_page
+from tests.browser.harness import Server, chromium, essay_on, go_to, open_page
+from tests.browser.tour import every_page, fill_every_page
 from tests.helpers import ROOT, start_project
 
 IMAGES = ROOT / "docs" / "images"
@@ -33,14 +32,13 @@ def every_screen(browser, scratch, out):
     for state, fill in {"empty": start_project, "full": fill_every_page}.items():
         fill(store := Store(scratch / state, create=True))
         with Server(store.folder) as server:
-            for size, scheme in product(SIZES, ("light", "dark")):
-                page = open_page(browser, server.lead_link, viewport=SIZES[size], color_scheme=scheme)
-                for file in sorted({file.stem for file in (ROOT / "pages").glob("*.py")} - {"signed_out"}):
-                    page.goto(f"{server.url}/{file.removeprefix('progress')}")
-                    page.locator(".annotate-heading").wait_for()
-                    settle(page)
-                    page.wait_for_timeout(500)
-                    page.screenshot(path=out / f"{state}-{size}-{scheme}-{file}.png")
+            for scheme in ("light", "dark"):
+                page = open_page(browser, server.lead_link, color_scheme=scheme)
+                for title in every_page(page):
+                    for size in reversed(SIZES):
+                        page.set_viewport_size(SIZES[size])
+                        page.wait_for_timeout(500)
+                        page.screenshot(path=out / f"{state}-{size}-{scheme}-{title.replace(' ', '-')}.png")
                 page.context.close()
 
 

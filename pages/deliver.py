@@ -9,7 +9,8 @@ from annotate.project import advice, delivery, evaluation, late, status
 from annotate.web import forms, session, widgets
 
 project, store, me = session.lead_project(), session.store(), session.lead().name
-state, now = delivery.state(store, project), session.progress(project)
+now = session.progress(project)
+state = now.delivery
 
 
 def freezing() -> None:
@@ -20,9 +21,6 @@ def freezing() -> None:
             widgets.done(delivery.freeze(store, project.id, me))
         return
     widgets.notice(f"Frozen: {state.version and state.version.name}. The scores are under Export.", "success")
-    if state.differing:
-        names = ", ".join(state.differing[:10])
-        widgets.notice(f"Hand scores that changed since delivery, and count only if you reopen: {names}.", "warning")
     with st.popover("Reopen"):
         st.write("Training goes on, delivered scores may change, and the audit no longer counts.")
         if st.button("Reopen the project", type="primary"):
@@ -68,8 +66,7 @@ def adding() -> None:
 
 
 widgets.show_done()
-for warning in status.export_warnings(now):
-    widgets.notice(warning, "warning")
+widgets.warnings(status.export_warnings(now))
 for title, part in {"1. Freeze": freezing, "2. Audit": auditing, "3. Report": reporting, "Late essays": adding}.items():
     st.subheader(title, anchor=False)
     with widgets.showing_errors():

@@ -12,8 +12,7 @@ project = session.lead_project()
 def freshness() -> None:
     state = session.progress(project)
     widgets.notice(status.quality(state))
-    for warning in status.export_warnings(state):
-        widgets.notice(warning, "warning")
+    widgets.warnings(status.export_warnings(state))
     if state.scoring_all is not None:
         st.progress(
             state.scoring_all,

@@ -22,8 +22,7 @@ def headline(state: Progress) -> None:
             with widgets.showing_errors():
                 goal.enlarge_holdout(session.store(), state.project.id, session.lead().name, size)
                 st.rerun()
-    for warning in status.warnings(state):
-        widgets.notice(warning, "warning")
+    widgets.warnings(status.warnings(state))
     weakest = state.weakest
     figures = {
         "Holdout QWK" + ", weakest trait" * (len(state.qualities) > 1): f"{weakest.qwk.value:.2f}"

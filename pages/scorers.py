@@ -32,8 +32,7 @@ def actions(scorer: Scorer) -> None:
         widgets.done(chosen(store, project.id, session.lead().name, scorer.name))
 
 
-for warning in team.warnings:
-    widgets.notice(warning, "warning")
+widgets.warnings(team.warnings)
 
 st.subheader("Scorer with scorer", anchor=False)
 if next(iter(team.between.values())).pairs:

@@ -27,7 +27,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 if saving:
     with widgets.showing_errors():
         goal.change(session.store(), project.id, session.lead().name, round(qwk, 4), 0 if unlimited else budget)
-        widgets.notice("Saved. No round opens past the budget, which counts every read.", "success")
+        widgets.notice("Saved. No training round opens past the budget, which counts every read.", "success")
 
 st.subheader("Next rounds", anchor=False)
 chosen = forms.settings(project.settings, project.barred, f"settings-{project.id}")

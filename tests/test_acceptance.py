@@ -103,6 +103,21 @@ def test_evaluate_takes_labels_half_points_and_gaps(cli):
     assert (found["exact"], found["adjacent"]) == (0.5, 0.75)
 
 
+def test_evaluate_counts_in_steps_whatever_the_labels(cli):
+    human, _, machine = (each.astype(int) for each in scores(200, noise=0.8))
+    found = []
+    for labels, options in (
+        ([0, 1, 2, 3, 4], []),
+        ([0, 10, 20, 30, 40], []),
+        ([0, 1, 2, 5, 10], ["--scale", "0,1,2,5,10"]),
+    ):
+        write_csv("t.csv", ["h", "m"], np.array(labels)[np.column_stack([human, machine])].tolist())
+        found.append([evaluate(cli, "--machine", "m", "--human", "h", *options)[key] for key in ("qwk", "adjacent")])
+    assert found[0][1] < 1 and found[1:] == [pytest.approx(found[0])] * 2
+    write_csv("t.csv", ["h", "m"], [(1, 99), (2, 2), (3, 3)])
+    assert "off the scale" in cli("evaluate", "t.csv", "--machine", "m", "--human", "h", "--scale", "0-4").err
+
+
 def evidence(n, noise, training=100):
     human, _, machine = scores(n, noise, seed=3)
     return Evidence(found := qwk_interval(human, machine), n, [(training, found.value)])

@@ -6,6 +6,7 @@ import pytest
 from annotate.project.desk import Desk
 from annotate.project.team import AccessError
 from annotate.store import backups
+from annotate.store.database import Store
 from tests.formats.make import FOLDER
 from tests.helpers import desk_for
 
@@ -36,7 +37,7 @@ def test_bad_files_change_nothing(cli):
     cli.init()
     essays = Path("essays.csv").read_bytes()
     assert "is not a backup" in cli("backup", "ws", "essays.csv", fails=True).err
-    assert "the workspace itself" in cli("backup", "ws", "ws/annotate.db", fails=True).err
+    assert "is not a backup" in cli("backup", "ws", Store("other", create=True).path, fails=True).err
     assert "cannot be written" in cli("backup", "ws", "missing/backup.db", fails=True).err
     assert "is not a backup" in cli("restore", "essays.csv", "new", fails=True).err
     cli("backup", "ws", "backup.db")

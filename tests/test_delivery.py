@@ -24,6 +24,7 @@ from annotate.project import (
     policy,
     reporting,
     review,
+    rounds,
     rsmeval,
 )
 from annotate.project.importing import find_project
@@ -108,7 +109,7 @@ def test_delivered_scores_never_change_until_the_project_is_reopened(store, froz
     assert all({**after[name], "flags": ""} == {**row, "flags": ""} for name, row in before.items())
     assert {after[essay.id]["scored_by"] for essay in DEMO[240:]} <= {before[machine]["scored_by"], ""}
     assert all(after[essay.id]["machine_score"] for essay in DEMO[240:])
-    assert delivery.state(store, frozen).differing == [human]
+    assert set(progress(store, frozen.id).delivery.differing) == {human, machine}
 
     review.release(store, frozen.id, "Lead", [held])
     assert rows_of(store, frozen)[held]["source"] == "machine"
@@ -150,6 +151,7 @@ def test_the_report_is_provisional_until_a_fresh_audit_is_read(store, frozen):
     record(store, frozen, names[:50])
     assert "Only 50 of the audit's 160" in reporting.report(store, frozen).provisional
     record(store, frozen, names[50:])
+    assert "second read: 40" in reporting.report(store, frozen).provisional
     assert record(store, frozen, batch_ids(store, frozen, second_reader="Bob"), "Bob").second == 40
 
     report = reporting.report(store, frozen, ["class"])
@@ -184,7 +186,7 @@ def test_the_report_covers_each_trait_and_the_total_of_summed_reads(store):
     assert [section.name for section in report.sections] == [*RUBRIC.columns, "Total"]
     for section in report.sections:
         assert np.array_equal(section.sample.reads[:, 1], section.sample.human)
-        assert np.abs(section.sample.raw - section.sample.machine).mean() < section.sample.human.std() / 2
+        assert np.abs(section.sample.human - section.sample.machine).mean() < section.sample.human.std() / 2
     assert b"Total" in report.html() and review.offer(store, project, 5, "10").changes > 0
 
 
@@ -227,3 +229,72 @@ def test_delivery_from_the_command_line(cli):
     )
     cli("reopen", "ws")
     assert not cli.status()["frozen"]
+
+
+def read_twice(store, project, **options):
+    names = batch_ids(store, project, **options)
+    for scorer in ("Ann", "Bob"):
+        record(store, project, names, scorer)
+    assert advance(store, project) is None
+    return names
+
+
+def test_two_scorers_can_audit_what_they_read_from_the_queue(store):
+    project = start_project(store, ESSAYS[:60], batch_size=20, holdout=10)
+    policy.change(store, project.id, "Lead", resolution="sum")
+    read_twice(store, project := find_project(store))
+    project = screened(store, project)
+    review.accept(store, project.id, "Lead", review.offer(store, project, 5))
+    queued = read_twice(store, project, review=True)
+    delivery.freeze(store, project.id, "Lead")
+    delivery.draw_audit(store, project.id, "Lead", 30)
+    assert record(store, project, names := batch_ids(store, project), "Ann").first == 30 and set(queued) < set(names)
+    assert (progress(store, project.id).unfinished, progress(store, project.id).delivery.differing) == (25, [])
+    assert record(store, project, batch_ids(store, project, second_reader="Bob"), "Bob").second == 30
+    assert reporting.report(store, find_project(store)).provisional is None
+
+
+def test_the_queues_file_given_again_is_no_audit(store, trained):
+    review.accept(store, trained.id, "Lead", review.offer(store, trained, 20))
+    record(store, trained, queued := batch_ids(store, trained, review=True))
+    delivery.freeze(store, trained.id, "Lead")
+    delivery.draw_audit(store, trained.id, "Lead", 60)
+    assert set(queued) & set(batch_ids(store, trained))
+    assert record(store, trained, queued).unchanged == 20 and len(batch_ids(store, trained)) == 60
+
+
+def test_the_report_keeps_every_essay_that_the_machine_delivered(store, trained):
+    review.set_holding(store, trained.id, "Lead", False)
+    delivery.freeze(store, trained.id, "Lead")
+    delivery.draw_audit(store, trained.id, "Lead", 160)
+    record(store, trained, batch_ids(store, trained))
+    review.set_holding(store, trained.id, "Lead", True)
+    assert reporting.report(store, find_project(store)).sections[0].main[0].essays == 160
+
+
+def test_a_late_copy_is_held_before_it_is_screened(store, frozen):
+    rows = rows_of(store, frozen)
+    original = max((each for each in ESSAYS if rows[each.id]["source"] == "machine"), key=lambda each: len(each.text))
+    late.add(store, frozen.id, "Lead", [Essay("copy", original.text)])
+    after = rows_of(store, frozen)
+    assert (after["copy"]["source"], after["copy"]["flags"]) == ("pending", "near-copy")
+    assert after[original.id]["score"] == rows[original.id]["score"]
+
+
+def test_no_queued_essay_is_left_pending_unseen(store, trained):
+    review.queue_flagged(store, trained.id, "Lead")
+    review.accept(store, trained.id, "Lead", review.offer(store, trained, 1))
+    rounds.set_aside(store, trained, [doubtful := batch_ids(store, trained, review=True)[-1]])
+    delivery.freeze(store, trained.id, "Lead")
+    record(store, trained, batch_ids(store, trained, review=True))
+    rows = rows_of(store, trained)
+    assert rows[doubtful]["source"] == "machine" and all(row["source"] != "pending" for row in rows.values())
+
+
+def test_the_budget_pays_for_second_reads(store):
+    project = start_project(store, ESSAYS[:120], batch_size=10, holdout=10)
+    policy.change(store, project.id, "Lead", resolution="sum")
+    goal.change(store, project.id, "Lead", budget=55)
+    while batch_ids(store, project):
+        read_twice(store, project)
+    assert (progress(store, project.id).outlook.made, progress(store, project.id).outlook.is_spent) == (54, True)

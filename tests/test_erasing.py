@@ -3,8 +3,21 @@ import pytest
 from annotate.errors import AnnotateError
 from annotate.features.texts import Texts
 from annotate.files.essays import Essay
+from annotate.files.scores import Mark
 from annotate.models import embeddings
-from annotate.project import alerts, erasing, examples, export, feedback, importing, viewing, work, worker
+from annotate.project import (
+    alerts,
+    erasing,
+    examples,
+    export,
+    feedback,
+    importing,
+    policy,
+    vendor,
+    viewing,
+    work,
+    worker,
+)
 from annotate.project.progress import progress
 from tests.helpers import (
     DEMO,
@@ -109,3 +122,38 @@ def test_deleting_a_project_leaves_the_others(store, project, tiny_encoder):
     assert not worker.run_next(store, work.ROUNDS)
     with pytest.raises(AnnotateError, match="not signed in to this project"):
         ann.submit(ticket, ["1"])
+
+
+def test_an_erased_essays_score_follows_the_resolution(store, project):
+    by_hand = score_round(store, project)[0]
+    record(store, project, [by_hand], "Bob")
+    before = exported(store, screened(store, project))
+    by_machine = next(name for name, row in before.items() if row["source"] == "machine" and row["score"] != "0")
+    for name in (by_hand, by_machine):
+        erasing.erase_essay(store, project.id, "Lead", name)
+    for rule, times in {"sum": 2, "mean": 1, "first": 1}.items():
+        policy.change(store, project.id, "Lead", resolution=rule)
+        after = exported(store, project)
+        assert all(int(after[name]["score"]) == times * int(before[name]["score"]) for name in (by_hand, by_machine))
+
+
+def test_reads_that_were_under_way_keep_their_scores_and_no_words(store, project, no_minimum_time):
+    ann, sent = desk_for(store, project, "Ann"), list(vendor.batch(store, project).rows)
+    view = ann.current()
+    erasing.erase_essay(store, project.id, "Lead", ID_OF[view.text])
+    ann.alert(view.ticket, SECRET)
+    ann.submit(view.ticket, ["3"], SECRET, [(0, 4)])
+    marks = [Mark("row", name, (1,), comment=SECRET * (text == view.text), text=text) for name, text in sent]
+    assert vendor.record(store, project, marks, "Bob").first == len(sent) - 1
+    assert exported(store, project)[ID_OF[view.text]]["score"] == "3" and on_disk(store, SECRET) == []
+
+
+def test_the_qualification_set_stays_whole(store, project):
+    score_round(store, project)
+    names = [case.first.essay for case in examples.candidates(store, project)]
+    for name in names:
+        examples.add(store, project.id, "Lead", name, "qualification", "Because.")
+    policy.change(store, project.id, "Lead", qualification=True)
+    with pytest.raises(AnnotateError, match="First add another"):
+        erasing.erase_essay(store, project.id, "Lead", names[0])
+    assert exported(store, project)[names[0]]["essay"]

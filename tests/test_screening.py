@@ -12,8 +12,7 @@ from annotate.project.importing import find_project
 from annotate.project.progress import progress
 from annotate.rubric import Rubric
 from annotate.screening import watch
-from annotate.screening.screen import screen_all
-from benchmarks.screening import FOREIGN
+from benchmarks.screening import FOREIGN, screen_all
 from tests.helpers import (
     DEMO,
     ID_OF,

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 import numpy as np
+from scipy.interpolate import make_interp_spline
 
 from annotate.acceptance.figures import MAX_GROUPS, Sample
 from annotate.arrays import Floats
@@ -36,17 +37,28 @@ def read_sample(
     points = _points(scale, reads[~np.isnan(reads)], raw)
     if not np.isin(given := np.unique(reads[~np.isnan(reads)]), points).all() and scale:
         raise table.source.error(f"the human score {np.setdiff1d(given, points)[0]:g} is not on the scale {scale}")
+    step = float(np.diff(points).min(initial=np.inf))
     rounded = points[np.searchsorted((points[1:] + points[:-1]) / 2, raw, side="right")]
     notes = [f"Rows left out for lack of a machine or reference score: {(~kept).sum():,}."] * (not kept.all())
     if not np.allclose(rounded, raw):
-        notes.append(f"Machine scores were rounded to the scale {points[0]:g} to {points[-1]:g}, except for PRMSE.")
+        shown = ", ".join(f"{point:g}" for point in points[:2])
+        notes.append(f"Machine scores were rounded to the scale {shown} … {points[-1]:g}, except for PRMSE.")
+    if far := (np.abs(raw - raw.clip(points[0], points[-1])) > step).sum():
+        notes.append(f"Machine scores more than a step off the scale, which count as its end: {far:,}.")
     members = {
         table.columns[at]: [row.cells[at] for row, ok in zip(rows, kept, strict=True) if ok] for at in group_columns
     }
     for name, own in members.items():
         if len(set(own)) > MAX_GROUPS:
             raise table.source.error(f"the column {name!r} has more than {MAX_GROUPS} groups")
-    return Sample(reads[:, 0], rounded, raw, reads, float(np.diff(points).min(initial=np.inf))), members, notes
+    if scale:
+        rounded, raw, reads, step = _in_steps(rounded, points), _in_steps(raw, points), _in_steps(reads, points), 1.0
+    return Sample(reads[:, 0], rounded, raw, reads, step), members, notes
+
+
+def _in_steps(values: Floats, points: Floats) -> Floats:
+    """As in a project, neighbouring scores are one step apart whatever their labels."""
+    return make_interp_spline(points, np.arange(len(points)), k=1)(values)
 
 
 def _number(cell: str, words: Scale | None, where: str, table: Table) -> float:
@@ -60,7 +72,7 @@ def _number(cell: str, words: Scale | None, where: str, table: Table) -> float:
 
 
 def _points(scale: Scale | None, human: Floats, machine: Floats) -> Floats:
-    """With no scale: whole, half, quarter or tenth points, whichever the people used, over their range.
+    """With no scale: the even steps that the people used, down to tenths of a point, over their range.
 
     A machine that gave only such points is left as it is, and so is any where people used finer ones.
     """
@@ -69,6 +81,8 @@ def _points(scale: Scale | None, human: Floats, machine: Floats) -> Floats:
     for parts in (1, 2, 4, 10):
         if np.allclose(human * parts, np.rint(human * parts)):
             seen = np.append(human, machine) if np.allclose(machine * parts, np.rint(machine * parts)) else human
-            if np.ptp(seen) * parts <= 10_000:
-                return np.arange(round(seen.min() * parts), round(seen.max() * parts) + 1) / parts
+            whole = np.rint(seen * parts).astype(int)
+            step = np.gcd.reduce(whole - whole.min()) if len(set(whole)) > 3 else 1
+            if np.ptp(whole) <= 10_000 * step:
+                return np.arange(whole.min(), whole.max() + 1, step) / parts
     return np.unique(np.append(human, machine))

@@ -24,7 +24,7 @@ MAX_NEEDED = 100_000
 class Sample:
     """Scores of the same essays, all on one scale. `reads` has a column for each independent read, or NaN.
 
-    `human` is the reference. `raw` is the machine's score before rounding. A total has no `step`.
+    `human` is the reference. `raw` is the machine's score as given, on or off the scale. A total has no `step`.
     """
 
     human: Floats

@@ -28,6 +28,8 @@ def goal(
     from annotate.project.progress import progress
 
     store, found = open_project(workspace, project)
+    if (enlarge_holdout or 0) > (reserve := found.barred - found.settings.holdout):
+        raise AnnotateError(f"The holdout can grow by {reserve:,} essays at most, which is what its reserve has left.")
     goal.change(store, found.id, ACTOR, qwk, budget)
     if enlarge_holdout:
         goal.enlarge_holdout(store, found.id, ACTOR, found.settings.holdout + enlarge_holdout)

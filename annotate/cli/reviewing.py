@@ -26,12 +26,12 @@ def flags(
     from annotate.project import review
 
     store, found = open_project(workspace, project)
-    if hold is not None:
-        review.set_holding(store, found.id, ACTOR, hold)
-    found = common.score_and_screen(store, found)
+    common.score_and_screen(store, found)
     if release:
         note(review.release(store, found.id, ACTOR, release))
-    emit(review.sheet(review.listing(store, found)), out)
+    if hold is not None:
+        review.set_holding(store, found.id, ACTOR, hold)
+    emit(review.sheet(review.listing(*open_project(workspace, project))), out)
 
 
 @app.command()

@@ -7,11 +7,10 @@ import numpy as np
 from annotate.errors import AnnotateError
 from annotate.features.texts import Texts
 from annotate.learner import BASELINE, Learner
-from annotate.project import rounds, scores, work
+from annotate.project import review, rounds, scores, work
 from annotate.project.ledger import Ledger
 from annotate.store import deliveries, essays, events, jobs, projects, rereads, versions
 from annotate.store.database import Database, Store
-from annotate.store.projects import Project
 from annotate.store.reads import SECOND
 from annotate.store.versions import Version
 
@@ -23,7 +22,7 @@ BASELINE_SAMPLE = 500
 
 @dataclass(frozen=True)
 class State:
-    """`differing` names essays whose hand score has changed since it was delivered."""
+    """`differing` names essays outside the audit whose hand score is not the one that was delivered."""
 
     version: Version | None
     audit: int
@@ -31,15 +30,17 @@ class State:
     differing: list[str]
 
 
-def state(store: Store, project: Project) -> State:
-    with store.reading() as db:
-        ledger = Ledger.load(db, project)
-        sealed = deliveries.sealed(db, project.id, ledger.cases)
-        version = versions.delivered(db, project.id)
-    by_people = {each: score for each, score in sealed.items() if score.source == scores.HUMAN}
-    changed = (each for each, score in by_people.items() if scores.by_people(ledger.cases[each])[:3] != score[:3])
-    read = sum(rank in ledger.by_rank or rank in ledger.set_aside for rank in ledger.audit)
-    return State(version, len(ledger.audit), read, [ledger.cases[each].first.essay for each in changed])
+def state(db: Database, ledger: Ledger) -> State:
+    project, audit = ledger.project, set(ledger.audit)
+    sealed = deliveries.sealed(db, project.id, ledger.cases) if project.frozen_model else {}
+    differing = [
+        entry.name
+        for entry in essays.by_id(db, sorted(sealed))
+        if entry.rank not in audit and (case := ledger.case_of(entry)) and case.is_final
+        if (case.outcome.points, case.outcome.code) != (sealed[entry.id].points, sealed[entry.id].code)
+    ]
+    read = sum(rank in ledger.by_rank or rank in ledger.set_aside for rank in audit)
+    return State(versions.delivered(db, project.id), len(audit), read, differing)
 
 
 def freeze(store: Store, project_id: int, actor: str) -> str:
@@ -53,6 +54,7 @@ def freeze(store: Store, project_id: int, actor: str) -> str:
         is_screened = project.screened == essays.rank_count(db, project_id)
         if not version.scored_all or not is_screened or jobs.unfinished(db, project_id, work.ADVANCE):
             raise AnnotateError("The essays are still being scored and checked. Try again in a moment.")
+        review.take_over_round(db, project)
         rounds.close_open(db, project)
         projects.update(db, project_id, frozen_model=version.id, freezes=project.freezes + 1)
         events.add(db, project_id, actor, action := f"Froze {version.name}.")

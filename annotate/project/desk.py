@@ -70,6 +70,7 @@ class Desk:
             _check_in_time(lease, elapsed, own)
             if code and code not in project.rubric.codes:
                 raise AnnotateError("That is no longer a condition code here. Load the page again.")
+            [text] = essays.texts(db, [lease.essay_id])
             judgement = Judgement(
                 lease.essay_id,
                 person.id,
@@ -78,7 +79,7 @@ class Desk:
                 code or None,
                 checked_comment(comment),
                 None if lease.outcome else elapsed,
-                None if errors is None else merged(errors, len(essays.texts(db, [lease.essay_id])[0])),
+                merged(errors, len(text)) if errors is not None and text else None,
             )
             leases.end(db, ticket, "read")
             if lease.purpose == QUALIFICATION:
@@ -99,14 +100,14 @@ class Desk:
             if lease.purpose == QUALIFICATION:
                 raise AnnotateError("Qualification essays cannot be skipped.")
             if lease.outcome is None:
-                leases.end(db, ticket, "skipped", checked_comment(comment))
+                leases.end(db, ticket, "skipped", _words_on(db, lease, comment))
             return _serve(db, person, project)
 
     def alert(self, ticket: int, comment: str = "") -> None:
         """Tell the lead that the essay may disclose harm. It is still to be scored."""
         with self.store.writing() as db:
             person, project, lease = self._lease(db, ticket)
-            alerts.add(db, project.id, lease.essay_id, person.id, checked_comment(comment))
+            alerts.add(db, project.id, lease.essay_id, person.id, _words_on(db, lease, comment))
 
     def keep(self, ticket: int, seconds: float = LEASE_SECONDS) -> None:
         """Hold the essay for so long from now. A lease that ran out stays ended, as someone else may have the essay."""
@@ -132,6 +133,11 @@ class Desk:
         if lease is None or (lease.person_id, lease.project_id) != (person.id, project.id):
             raise AccessError("That essay was not served to you.")
         return person, project, lease
+
+
+def _words_on(db: Database, lease: Lease, comment: str) -> str:
+    """They could quote an essay that was erased while it was on screen."""
+    return "" if essays.is_erased(db, lease.essay_id) else checked_comment(comment)
 
 
 def _check_in_time(lease: Lease, seconds: float, own: Read | None) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from annotate.features.texts import Texts
 from annotate.models import embeddings
-from annotate.project import rounds, scores, work
+from annotate.project import examples, rounds, scores, work
 from annotate.project.ledger import Ledger
 from annotate.project.pacing import ESSAYS_PER_PART, one_part
 from annotate.store import deliveries, erasures, essays, events, jobs, projects
@@ -22,9 +22,10 @@ def erase_essay(store: Store, project_id: int, actor: str, name: str) -> str:
     with store.writing() as db:
         project, entry = projects.get(db, project_id), essays.named(db, project_id, name)
         score = scores.Scorebook.load(db, Ledger.load(db, project), [entry]).score(entry)
-        deliveries.seal(db, project_id, [(entry.id, score)] * (score != scores.PENDING))
+        deliveries.seal(db, project_id, [(entry.id, score)] * (score.source == scores.MACHINE))
         texts = essays.texts(db, [entry.id])
         erasures.erase(db, entry.id)
+        examples.check_qualification_set(db, project)
         twins = [] if entry.rank is None else essays.with_ranks(db, project_id, [entry.rank])
         kept = [each for each in twins if not each.erased]
         gone = [each.id for each in twins if each.erased] or [entry.id]

@@ -13,7 +13,7 @@ from annotate.errors import AnnotateError
 from annotate.project.cases import Case
 from annotate.project.ledger import Ledger
 from annotate.project.measures import Measure
-from annotate.project.scores import Scorebook
+from annotate.project.scores import MACHINE, Scorebook
 from annotate.rubric import plain
 from annotate.store import essays, projects
 from annotate.store.database import Database, Store
@@ -58,7 +58,9 @@ class Evaluation:
 
     @cached_property
     def by_machine(self) -> np.ndarray:
-        return np.array([not self.book.is_held(case.first.rank) for case in self.cases])
+        """A score that the machine has delivered counts, whatever flag came later."""
+        delivered = {each for each, score in self.book.sealed.items() if score.source == MACHINE}
+        return np.array([c.first.essay_id in delivered or not self.book.is_held(c.first.rank) for c in self.cases])
 
     def predicted(self, field: str) -> Floats:
         return np.array(
@@ -72,13 +74,9 @@ class Evaluation:
         reads = np.full((len(scored), max(map(len, scored))), np.nan)
         for row, own in zip(reads, scored, strict=True):
             row[: len(own)] = measure.values(rubric, [[resolution.resolve(rule, [p]) for p in each] for each in own])
-        return Sample(
-            measure.values(rubric, [case.by_rule.points for case in self.cases]),
-            measure.values(rubric, self.predicted("point").tolist()),
-            measure.unrounded(rubric, self.predicted("raw")),
-            reads,
-            None if measure.trait is None else 1.0,
-        )
+        human = measure.values(rubric, [case.by_rule.points for case in self.cases])
+        machine = measure.values(rubric, self.predicted("point").tolist())
+        return Sample(human, machine, machine, reads, None if measure.trait is None else 1.0)
 
 
 def group_columns(store: Store, project: Project) -> list[str]:

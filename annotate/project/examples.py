@@ -73,6 +73,8 @@ def add(
             raise AnnotateError(
                 f"{entry.name!r} is in the holdout or its reserve. Scorers must meet those unseen, so choose another."
             )
+        if entry.erased:
+            raise AnnotateError(f"{entry.name!r} was erased, so it cannot be an example.")
         case = Case.of(project.policy, reads.of_essay(db, entry.id))
         if case is None or case.outcome.code:
             raise AnnotateError(f"{entry.name!r} has no hand score, so it cannot be an example.")
@@ -83,7 +85,7 @@ def add(
         if not project.policy.reads_twice:
             rereads.drop(db, entry.id)
             seconds.draw(db, project)
-        _check_set(db, project)
+        check_qualification_set(db, project)
         events.add(db, project_id, actor, f"Made {entry.name} an example ({use}): {project.rubric.describe(points)}.")
 
 
@@ -92,10 +94,12 @@ def remove(store: Store, project_id: int, actor: str, name: str) -> None:
         entry = essays.named(db, project_id, name)
         if not examples.remove(db, entry.id):
             raise AnnotateError(f"{entry.name!r} is not an example.")
-        _check_set(db, projects.get(db, project_id))
+        check_qualification_set(db, projects.get(db, project_id))
         events.add(db, project_id, actor, f"Took {entry.name} out of the examples.")
 
 
-def _check_set(db: Database, project: Project) -> None:
+def check_qualification_set(db: Database, project: Project) -> None:
     if project.policy.qualification and len(examples.of_project(db, project.id, QUALIFICATION_SETS[0])) < MIN_SET:
-        raise AnnotateError(f"The qualification set needs {MIN_SET} essays. Add another, or turn qualification off.")
+        raise AnnotateError(
+            f"The qualification set needs {MIN_SET} essays. First add another, or turn qualification off."
+        )

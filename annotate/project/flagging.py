@@ -4,8 +4,7 @@ from functools import lru_cache
 
 from annotate.parallel import HERE, Progress, Workers
 from annotate.project import work
-from annotate.screening import NEAR_COPY, copies
-from annotate.screening.screen import SAMPLE, Screen
+from annotate.screening.screen import SAMPLE, Finding, Screen, with_copies
 from annotate.store import essays, flags, projects
 from annotate.store.database import Database, Store
 from annotate.store.flags import Flagged
@@ -62,13 +61,7 @@ def screen_all(store: Store, project_id: int, progress: Progress = lambda _: Non
 
 
 def _with_copies(store: Store, project_id: int, count: int) -> dict[int, Flagged]:
-    """Nobody can tell who copied from whom, so both are flagged. Short answers may well be the same."""
     with store.reading() as db:
         own, students = flags.sketches(db, project_id)[:count], essays.students_by_rank(db, project_id)
-    like = copies.near_copies([sketch for _, sketch in own])
-    like |= {rank: rank for rank, (_, sketch) in enumerate(own) if len(sketch) and students[rank] > 1}
-    return {
-        rank: Flagged(found + (NEAR_COPY,) * (rank in like), like.get(rank))
-        for rank, (found, _) in enumerate(own)
-        if found or rank in like
-    }
+    found = with_copies(list(map(Finding._make, own)), students)
+    return {rank: Flagged(names, like) for rank, (names, like) in enumerate(found) if names}

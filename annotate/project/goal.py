@@ -96,5 +96,5 @@ def outlook(db: Database, ledger: Ledger, qualities: Sequence[Quality], distinct
         to_train + unread * (1 + project.policy.reads_twice),
         distinct * (1 + project.policy.reads_twice),
         median(timed) if len(timed) >= MIN_TIMED else None,
-        ledger.reads_left == 0,
+        ledger.reads_left == 0 or not ((latest and latest.is_open) or rounds.affordable(db, ledger)),
     )

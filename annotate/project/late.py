@@ -8,7 +8,7 @@ from annotate.files.table import MAX_ROWS
 from annotate.project import work
 from annotate.project.pacing import ESSAYS_PER_PART, one_part
 from annotate.sampling import identity
-from annotate.store import essays, events
+from annotate.store import essays, events, flags
 from annotate.store.database import Store
 from annotate.store.essays import Entry
 
@@ -36,6 +36,8 @@ def add(store: Store, project_id: int, actor: str, new: Sequence[Essay]) -> str:
                     raise AnnotateError("Someone else is adding these essays too. Try again when they are done.")
                 rank = None if is_blank(essay.text) else ranks.setdefault(identity(essay.text), count)
                 essays.add(db, project_id, essay, rank, is_copy=rank not in (None, count), stratum=1)
+                if rank is not None and rank != count:  # At once, or it could be delivered before it is screened.
+                    flags.add_near_copy(db, project_id, rank)
                 count += rank == count
             for kind in (work.WATCH, work.SCREEN, work.SCORE_ALL, work.DETECT):
                 work.request(db, project_id, kind)

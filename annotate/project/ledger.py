@@ -12,7 +12,7 @@ from annotate.store import deliveries, essays, reads
 from annotate.store.database import Database
 from annotate.store.essays import Entry
 from annotate.store.projects import Project
-from annotate.store.reads import FIRST, QUEUE, SECOND, Read
+from annotate.store.reads import ADJUDICATION, FIRST, QUEUE, SECOND, Read
 
 
 @dataclass(frozen=True)
@@ -51,27 +51,35 @@ class Ledger:
     @cached_property
     def cases(self) -> dict[int, Case]:
         """By essay, in input order."""
-        grouped: dict[int, list[Read]] = defaultdict(list)
-        for read in self.reads:
-            grouped[read.essay_id].append(read)
-        return {each: case for each in sorted(grouped) if (case := Case.of(self.project.policy, grouped[each]))}
+        return self._cases_from(self.reads)
 
     @cached_property
     def by_rank(self) -> dict[int, Case]:
-        """The cases that may train or measure the model. Of copies that were each read, the earliest counts."""
-        usable = (case for case in reversed(self.cases.values()) if case.first.rank not in self.erased)
-        return {case.first.rank: case for case in usable if case.first.purpose != QUEUE}
+        """The cases that may train or measure the model."""
+        return {rank: case for rank, case in self._sampled.items() if rank not in self.erased}
 
     @cached_property
     def from_queue(self) -> dict[int, Case]:
-        return {case.first.rank: case for case in self.cases.values() if case.first.purpose == QUEUE}
+        cases = self._cases_from(read for read in self.reads if read.purpose in (QUEUE, ADJUDICATION))
+        return {case.first.rank: case for case in cases.values()}
 
     def case_of(self, entry: Entry) -> Case | None:
-        """An essay's own reads, or where those do not settle it, those of its copy."""
-        own = self.cases.get(entry.id)
-        if entry.rank is None or (own and own.is_final):
-            return own
-        return self.by_rank.get(entry.rank) or self.from_queue.get(entry.rank)
+        """An essay's own reads, or where those do not settle it, those of its copy or from the review queue."""
+        if entry.rank is None:
+            return None
+        own, shared = self.cases.get(entry.id), (self._sampled.get(entry.rank), self.from_queue.get(entry.rank))
+        return next((case for case in (own, *shared) if case and case.is_final), shared[0] or shared[1])
+
+    @cached_property
+    def _sampled(self) -> dict[int, Case]:
+        """Of copies that were each read, the earliest counts."""
+        return {case.first.rank: case for case in reversed(self.cases.values()) if case.first.purpose != QUEUE}
+
+    def _cases_from(self, some: Iterable[Read]) -> dict[int, Case]:
+        grouped: dict[int, list[Read]] = defaultdict(list)
+        for read in some:
+            grouped[read.essay_id].append(read)
+        return {each: case for each in sorted(grouped) if (case := Case.of(self.project.policy, grouped[each]))}
 
     @cached_property
     def training(self) -> list[Case]:
@@ -142,9 +150,15 @@ class Ledger:
         )
         return [(first, later) for first, later in every if not first.code and not later.code]
 
+    @property
+    def unfinished(self) -> set[int]:
+        """Ranks that people have begun on, and not yet given a score."""
+        cases = [*self.from_queue.items(), *self._sampled.items()]
+        return {rank for rank, _ in cases} - {rank for rank, case in cases if case.is_final}
+
     @cached_property
     def disputed(self) -> list[Case]:
-        return [case for case in self.cases.values() if case.is_disputed]
+        return [case for case in self.cases.values() if case.is_disputed and case.first.rank not in self.erased]
 
     def _usable(self, ranks: Iterable[int]) -> list[int]:
         """Without the essays that have a code, or that nobody could score."""

@@ -7,7 +7,7 @@ from annotate import resolution
 from annotate.errors import AnnotateError
 from annotate.project import seconds, work
 from annotate.project.qualification import MIN_SET
-from annotate.store import events, examples, projects
+from annotate.store import deliveries, events, examples, projects
 from annotate.store.database import Database, Store
 from annotate.store.examples import QUALIFICATION_SETS
 from annotate.store.projects import Policy, Project
@@ -33,10 +33,21 @@ def apply(db: Database, project: Project, actor: str, changes: dict[str, Any]) -
     if (new.second_share, new.resolution) != (old.second_share, old.resolution):
         seconds.redraw(db, projects.get(db, project.id))
     if new.resolution != old.resolution:
+        _rescale_erased(db, project.id, old.resolution, new.resolution)
         work.retrain(db, project.id)
     changed = [line for line in summary(new) if line not in summary(old)]
     events.add(db, project.id, actor, f"Set {'; '.join(changed)}.")
     return new
+
+
+def _rescale_erased(db: Database, project_id: int, old: str, new: str) -> None:
+    """Their machine scores cannot be made again. One that lies between two points of the new scale is pending."""
+    kept, (before, after) = deliveries.sealed(db, project_id), (resolution.resolve(rule, [1]) for rule in (old, new))
+    deliveries.drop(db, project_id)
+    for essay_id, score in kept.items():
+        if all(point * after % before == 0 for point in score.points):
+            points = tuple(point * after // before for point in score.points)
+            deliveries.seal(db, project_id, [(essay_id, score._replace(points=points))])
 
 
 def summary(policy: Policy) -> list[str]:

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, replace
 
 from annotate.models import Recipe
-from annotate.project import goal, measures, review, rounds, scorers, supervisor, work
+from annotate.project import delivery, goal, measures, review, rounds, scorers, supervisor, work
 from annotate.project.goal import Outlook
 from annotate.project.ledger import Ledger
 from annotate.project.measures import Quality
@@ -67,6 +67,7 @@ class Progress:
     screening: float | None
     alerts: int
     worker_deaths: list[float]
+    delivery: delivery.State
 
     @property
     def weakest(self) -> Quality:
@@ -101,7 +102,7 @@ def progress(store: Store, project_id: int) -> Progress:
             qualities=qualities,
             rereads=len(list(rereads.waiting(db, project_id))),
             disputed=len(ledger.disputed),
-            unfinished=sum(not case.is_final for case in (ledger.from_queue | ledger.by_rank).values()),
+            unfinished=len(ledger.unfinished),
             scorer_warnings=[warning for scorer in scorers.assess(db, ledger) for warning in scorer.warnings],
             is_training=bool(advancing and advancing.pending),
             embedding=jobs.share_done(db, project_id, work.EMBED),
@@ -115,6 +116,7 @@ def progress(store: Store, project_id: int) -> Progress:
             screening=jobs.share_done(db, project_id, work.SCREEN),
             alerts=alerts.open_counts(db).get(project_id, 0),
             worker_deaths=supervisor.recent_deaths(db),
+            delivery=delivery.state(db, ledger),
         )
 
 

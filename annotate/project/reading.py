@@ -1,7 +1,9 @@
 """Store a read, whether it came from the browser or from a file."""
 
+from dataclasses import replace
+
 from annotate.errors import AnnotateError
-from annotate.store import reads, rereads
+from annotate.store import essays, reads, rereads
 from annotate.store.database import Database
 from annotate.store.projects import Project
 from annotate.store.reads import ADJUDICATION, FIRST, QUALIFICATION, QUEUE, REVIEW, SECOND, VALIDITY, Judgement, Read
@@ -30,6 +32,8 @@ def store_read(db: Database, project: Project, judgement: Judgement, purpose: st
 
     Whether a read is the first or the second depends on what is there when it arrives, not on why it was served.
     """
+    if essays.is_erased(db, judgement.essay_id):
+        judgement = replace(judgement, comment="", errors=None)
     own = own_read(db, judgement.essay_id, judgement.person_id, purpose)
     is_unread = not any(read.purpose in (FIRST, SECOND) for read in reads.of_essay(db, judgement.essay_id))
     if own and own.purpose == REVIEW and is_unread:  # The read that it checked was withdrawn.

@@ -11,6 +11,7 @@ from annotate.project import demo, measures, scores
 from annotate.project.evaluation import Evaluation
 from annotate.project.scores import Scorebook
 from annotate.screening import FLAGS
+from annotate.store import rereads
 from annotate.store.database import Store
 from annotate.store.essays import Entry
 from annotate.store.projects import Project
@@ -24,6 +25,7 @@ def report(store: Store, project: Project, groups: Sequence[str] = ()) -> Report
     book, entries = scores.every(store, project.id)
     with store.reading() as db:
         found = Evaluation.load(db, project.id, groups)
+        awaited = {task.essay_id for task in rereads.waiting(db, project.id)} & {each.id for each in found.entries}
     project, rubric = found.project, found.project.reported
     if project.screened < project.pool_end:
         raise AnnotateError("The essays are still being checked for flags. Try again in a moment.")
@@ -42,17 +44,17 @@ def report(store: Store, project: Project, groups: Sequence[str] = ()) -> Report
         Counter(flag for each in some for flag in book.flags(each)) for some in (entries, found.entries)
     )
     flags = [(flag, meaning, in_all[flag], in_sample[flag]) for flag, meaning in FLAGS.items()]
-    return Report(project.name, _provisional(found), sections, _facts(found, book, entries), flags, _sampling(found))
+    return Report(
+        project.name, _provisional(found, len(awaited)), sections, _facts(found, book, entries), flags, _sampling(found)
+    )
 
 
-def _provisional(found: Evaluation) -> str | None:
+def _provisional(found: Evaluation, second_reads: int) -> str | None:
     ledger = found.book.ledger
+    if found.is_audit and not ledger.is_audit_read:
+        return f"Only {len(found.cases):,} of the audit's {len(ledger.audit):,} essays count so far."
     if found.is_audit:
-        return (
-            None
-            if ledger.is_audit_read
-            else f"Only {len(found.cases):,} of the audit's {len(ledger.audit):,} essays count so far."
-        )
+        return f"Audit essays that still wait for a second read: {second_reads:,}." if second_reads else None
     return (
         "These figures come from the holdout, which was watched while deciding when to stop, so they may flatter the "
         "model. The final word belongs to a fresh audit sample, scored after the model is frozen."

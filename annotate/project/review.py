@@ -127,9 +127,19 @@ def queue_flagged(store: Store, project_id: int, actor: str) -> str:
     with store.writing() as db:
         project = projects.get(db, project_id)
         states = ("held",) if project.holds_flagged or project.frozen_model else ("scored",)
-        ranks = {each.entry.rank for each in flagged(db, Ledger.load(db, project)) if each.state in states}
+        ledger = Ledger.load(db, project)
+        ranks = {each.entry.rank for each in flagged(db, ledger) if each.state in states} - ledger.set_aside
         wanted = [rank for rank in ranks - rounds.unread_ranks(db, project_id) if rank is not None]
         return _add(db, project_id, actor, sorted(wanted), "flagged essays")
+
+
+def take_over_round(db: Database, project: Project) -> None:
+    """Before the open round is closed for good: queue the flagged essays that `queue_flagged` left to it."""
+    held = flags.unreleased(db, project.id)
+    if project.holds_flagged and held & queue.ranks(db, project.id):
+        queue.add(
+            db, project.id, essays.ids_by_rank(db, project.id, sorted(held & rounds.unread_ranks(db, project.id)))
+        )
 
 
 def offer(store: Store, project: Project, size: int, pass_mark: str | None = None) -> Offer:

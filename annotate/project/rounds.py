@@ -19,6 +19,12 @@ from annotate.store.rounds import Assignment, Round
 PATIENCE_SECONDS = 20.0
 
 
+def affordable(db: Database, ledger: Ledger) -> int:
+    """How many more essays the budget pays for, with their second reads and those that are still to come."""
+    left = ledger.reads_left - len(list(rereads.waiting(db, ledger.project.id)))
+    return max(int(left / (1 + ledger.project.policy.second_share)), 0)
+
+
 def open_round(db: Database, ledger: Ledger, picks: Sequence[int], strategy: str) -> None:
     """Mix the picked ranks with the next holdout essays. Nothing opens past the budget, or once frozen."""
     project, settings = ledger.project, ledger.project.settings
@@ -26,8 +32,9 @@ def open_round(db: Database, ledger: Ledger, picks: Sequence[int], strategy: str
     picks = [rank for rank in dict.fromkeys([*picks, *again]) if rank not in ledger.by_rank]
     holdout = ledger.unread_holdout[: max(settings.batch_size, -(-settings.holdout // 2))]
     holdout = sorted({*holdout, *(rank for rank in ledger.requeued if rank < project.barred)})
-    holdout = holdout[: max(ledger.reads_left - len(picks), ledger.reads_left // 2)]
-    picks = picks[: ledger.reads_left - len(holdout)]
+    room = affordable(db, ledger)
+    holdout = holdout[: max(room - len(picks), room // 2)]
+    picks = picks[: room - len(holdout)]
     if project.frozen_model or not (picks or holdout):
         return
     latest = rounds.latest(db, project.id)
@@ -46,7 +53,7 @@ def extend(db: Database, ledger: Ledger, ranks: Sequence[int]) -> None:
     project = ledger.project
     if (latest := rounds.latest(db, project.id)) and latest.is_open:
         unread = unread_ranks(db, project.id)
-        new = [rank for rank in ranks if rank not in unread][: max(ledger.reads_left - len(unread), 0)]
+        new = [rank for rank in ranks if rank not in unread][: max(affordable(db, ledger) - len(unread), 0)]
         rounds.assign(db, latest.id, _mixed(db, project, latest.number, new))
 
 

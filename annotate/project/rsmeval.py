@@ -27,6 +27,9 @@ def archive(store: Store, project: Project, groups: Sequence[str] = ()) -> bytes
             sheet, config = _files(found, Measure(trait.name, place), trait.scale, stem)
             files.writestr(zipfile.ZipInfo(f"{stem}.csv"), csv_bytes(sheet))
             files.writestr(zipfile.ZipInfo(f"{stem}.json"), json.dumps(config, indent=2))
+            if project.policy.reads_twice:  # The report's reference. RSMTool's own is the first read.
+                resolved = config | {"human_score_column": "resolved", "second_human_score_column": None}
+                files.writestr(zipfile.ZipInfo(f"{stem}_resolved.json"), json.dumps(resolved, indent=2))
     return buffer.getvalue()
 
 
@@ -34,7 +37,7 @@ def _files(found: Evaluation, measure: Measure, scale: Scale, stem: str) -> tupl
     """Labels that are not numbers count from 1."""
     sample, numbers = found.sample(measure), np.array(scale.numbers or range(1, len(scale) + 1), float)
     points = {f"sc{place}": own for place, own in enumerate(sample.reads.T, 1)}
-    points |= {"resolved": sample.human, "system": sample.machine, "system_raw": sample.raw}
+    points |= {"resolved": sample.human, "system": sample.machine}
     groups = {f"group_{plain(name)}": [each or "(empty)" for each in own] for name, own in found.groups.items()}
     columns: dict[str, Sequence[Any]] = {"spkitemid": [entry.name for entry in found.entries]}
     for name, own in points.items():

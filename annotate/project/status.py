@@ -160,7 +160,9 @@ def round_summary(state: Progress) -> str:
         name = "Audit" if round_.strategy == AUDIT else f"Round {round_.number}"
         return f"{name}: {round_.size - round_.unread} of {round_.size} essays scored."
     if state.project.frozen_model:
-        return "The model is frozen, so no round is open."
+        left = state.delivery.audit - state.delivery.audit_read
+        again = f" Audit essays with no score: {left:,}. Draw the audit again, at the same size, to serve them."
+        return "The model is frozen, so no round is open." + again * bool(left)
     if state.outlook.is_spent:
         return "The budget is spent, so no round is open."
     if state.is_training:
@@ -200,7 +202,7 @@ def warnings(state: Progress) -> list[str]:
             f"{waiting} holdout scores cannot count until {blocking[0]} is scored. Have it scored, or {WAY_OUT}"
         )
     if state.holdout_set_aside:
-        found.append(f"Holdout essays left out because nobody could score them: {state.holdout_set_aside}.")
+        found.append(f"Holdout essays left out because they were set aside or erased: {state.holdout_set_aside}.")
     if state.holdout_coded:
         found.append(f"Holdout essays left out because they got a condition code: {state.holdout_coded}.")
     return [*found, *state.scorer_warnings, *unsettled(state)]
@@ -213,6 +215,8 @@ def unsettled(state: Progress) -> list[str]:
         found.append(
             f"Flagged essays that stay pending until they are read or released: {state.held:,}. See Delivery, Queue."
         )
+    if names := state.delivery.differing:
+        found.append(f"Hand scores that count only if you reopen: {', '.join(names[:10])}.")
     if state.queued:
         found.append(f"Essays that are pending in the review queue: {state.queued:,}.")
     if state.unfinished:

@@ -35,6 +35,7 @@ class Receipt:
     unchanged: int = 0
     skipped: int = 0
     empty: int = 0
+    frozen: bool = False
 
     def __str__(self) -> str:
         others = {
@@ -47,7 +48,8 @@ class Receipt:
             "skipped": self.skipped,
             "rows with no score": self.empty,
         }
-        return "; ".join([f"New scores: {self.first}", *(f"{kind}: {n}" for kind, n in others.items() if n)]) + "."
+        counts = "; ".join([f"New scores: {self.first}", *(f"{kind}: {n}" for kind, n in others.items() if n)])
+        return f"{counts}." + " The project is frozen, so no score that was delivered changes." * self.frozen
 
 
 def batch(
@@ -86,7 +88,7 @@ def record(store: Store, project: Project, marks: Sequence[Mark], scorer: str, a
 def match(db: Database, project_id: int, marks: Sequence[Mark]) -> dict[int, Mark]:
     matched = _match(marks, essays.entries(db, project_id))
     for mark, text in zip(matched.values(), essays.texts(db, list(matched)), strict=True):
-        if not _letters(text).startswith(_letters(mark.text)):
+        if text and not _letters(text).startswith(_letters(mark.text)):
             raise AnnotateError(f"{mark.where}: this project's essay {mark.essay_id!r} has another text.")
     return matched
 
@@ -100,6 +102,9 @@ def store_marks(db: Database, project: Project, matched: dict[int, Mark], scorer
         raise AnnotateError(f"{person.name!r} is paused in this project. Resume them first.")
     latest, outcomes = stored_rounds.latest(db, project.id), Counter[str]()
     in_round = {each.essay_id for each in stored_rounds.unread(db, latest.id)} if latest and latest.is_open else set()
+    repeats = (_repeats_queue_read(db, person.id, *each) for each in matched.items())
+    if not (adjudicate or matched.keys() <= in_round) and all(repeats):
+        return Receipt(unchanged=len(matched))
     for essay_id, mark in matched.items():
         try:
             judgement = Judgement(essay_id, person.id, latest.id if latest else None, ())
@@ -109,7 +114,13 @@ def store_marks(db: Database, project: Project, matched: dict[int, Mark], scorer
             raise AnnotateError(f"{mark.where}: {str(error)[0].lower()}{str(error)[1:]}") from None
     if outcomes.keys() - {"unchanged"}:
         rounds.after_reads(db, project)
-    return Receipt(**outcomes)
+    return Receipt(**outcomes, frozen=bool(project.frozen_model))
+
+
+def _repeats_queue_read(db: Database, person_id: int, essay_id: int, mark: Mark) -> bool:
+    """The queue's file, given again, must not pass for reads of the essays that an audit has drawn since."""
+    own = own_read(db, essay_id, person_id, QUEUE)
+    return own is not None and (own.points, own.code) == (mark.points, mark.code) and mark.comment in ("", own.comment)
 
 
 def _purpose(db: Database, essay_id: int) -> str:

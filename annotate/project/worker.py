@@ -68,14 +68,14 @@ def catch_up(store: Store, project_id: int, kind: str, report: Progress = lambda
 def work_alone(store: Store, project_id: int, report: Progress = lambda _: None) -> str | None:
     """Do what the workers would, for a command or script with no server. Returns a warning, if there is one.
 
-    Slow work waits until there are scores to train on, and is left to a worker that has begun it.
+    A network or encoder waits until there are scores to train on, and is left to a worker that has begun it.
     """
     failure = catch_up(store, project_id, work.ADVANCE)
     for kind in (work.EMBED, work.FIT, work.WATCH):
         with store.reading() as db:
             taken = any(job.leased for job in jobs.unfinished(db, project_id, kind))
             has_model = versions.latest(db, project_id) is not None
-        if has_model and not taken:
+        if (has_model or kind == work.WATCH) and not taken:
             failure = catch_up(store, project_id, kind, report) or catch_up(store, project_id, work.ADVANCE) or failure
     return failure
 

@@ -92,8 +92,11 @@ def _norms(pool: Words, counted: np.ndarray) -> dict[str, Any]:
     return {"language": Language.of(pool, counted), "topic": Topic.of(pool, counted)}
 
 
-def screen_all(texts: Sequence[str], task: str = "", source: str = "") -> list[tuple[str, ...]]:
-    """The flags of a whole pool, which is in random order."""
-    findings = Screen.fit(texts[:SAMPLE], task, source).check(texts)
-    near = copies.near_copies([finding.sketch for finding in findings])
-    return [finding.flags + (NEAR_COPY,) * (row in near) for row, finding in enumerate(findings)]
+def with_copies(findings: Sequence[Finding], students: Sequence[int]) -> list[tuple[tuple[str, ...], int | None]]:
+    """For each distinct text of a pool: all its flags, and the place of the text that it is most like.
+
+    Nobody can tell who copied from whom, so both are flagged. Short answers may well be the same.
+    """
+    like = copies.near_copies([each.sketch for each in findings])
+    like |= {row: row for row, each in enumerate(findings) if len(each.sketch) and students[row] > 1}
+    return [(each.flags + (NEAR_COPY,) * (row in like), like.get(row)) for row, each in enumerate(findings)]

@@ -15,9 +15,7 @@ from annotate.store.database import FILE_NAME, Database, StorageError, Store
 
 def back_up(store: Store, path: Path, new_folder: bool = False) -> None:
     """One state of the workspace, while people go on scoring. An earlier backup is replaced only by a whole one."""
-    if path.exists() and (path.resolve().parent == store.folder and path.name.startswith(FILE_NAME)):
-        raise AnnotateError(f"{path} is the workspace itself. Name another file.")
-    if path.exists() and not _is_ours(path):
+    if path.exists() and (not _is_ours(path) or _is_live(path)):
         raise AnnotateError(f"{path} is there already, and is not a backup. Name another file.")
     with _becoming(path, new_folder) as partial, closing(sqlite3.connect(partial)) as copy, store.reading() as db:
         db.conn.backup(copy)
@@ -52,12 +50,20 @@ def restore(path: Path, folder: Path) -> Store:
 
 
 def _is_ours(path: Path) -> bool:
-    """By the application id in SQLite's header."""
+    return int.from_bytes(_header(path)[68:72]) == migrations.APPLICATION_ID
+
+
+def _is_live(path: Path) -> bool:
+    """A workspace keeps a write-ahead log, and a backup does not."""
+    return _header(path)[18] == 2
+
+
+def _header(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            return int.from_bytes(file.read(72)[68:]) == migrations.APPLICATION_ID
+            return file.read(100)
     except OSError:
-        return False
+        return b""
 
 
 @contextmanager

@@ -32,10 +32,15 @@ def seal(db: Database, project_id: int, scores: Iterable[tuple[int, Score]]) -> 
 
 
 def unseal(db: Database, project_id: int) -> None:
-    """The audit goes too. An erased essay cannot be scored again, so it keeps its score."""
+    """The audit goes too. An erased essay cannot be scored again, so it keeps a machine's score."""
     erased = "SELECT id FROM essays WHERE project_id = ?1 AND erased"
-    db.execute(f"DELETE FROM deliveries WHERE project_id = ?1 AND essay_id NOT IN ({erased})", [project_id])
+    sql = f"DELETE FROM deliveries WHERE project_id = ?1 AND (source = 'human' OR essay_id NOT IN ({erased}))"
+    db.execute(sql, [project_id])
     db.execute("DELETE FROM audits WHERE project_id = ?", [project_id])
+
+
+def drop(db: Database, project_id: int) -> None:
+    db.execute("DELETE FROM deliveries WHERE project_id = ?", [project_id])
 
 
 def audit(db: Database, project_id: int) -> list[int]:

@@ -141,3 +141,7 @@ def erased_ranks(db: Database, project_id: int) -> set[int]:
     sql = """SELECT rank FROM essays INDEXED BY essays_erased WHERE project_id = ?1 AND erased AND NOT EXISTS (
              SELECT 1 FROM essays AS twin WHERE project_id = ?1 AND rank = essays.rank AND NOT erased)"""
     return {row[0] for row in db.execute(sql, [project_id])} - {None}
+
+
+def is_erased(db: Database, essay_id: int) -> bool:
+    return bool(db.execute("SELECT erased FROM essays WHERE id = ?", [essay_id]).fetchone()[0])

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annotate.arrays import Ints
+from annotate.screening import NEAR_COPY
 from annotate.store.database import Database
 
 
@@ -58,3 +59,11 @@ def forget_sketches(db: Database, project_id: int) -> None:
 
 def unreleased(db: Database, project_id: int) -> set[int]:
     return {row[0] for row in db.execute("SELECT rank FROM flags WHERE project_id = ? AND NOT released", [project_id])}
+
+
+def add_near_copy(db: Database, project_id: int, rank: int) -> None:
+    """For a screened text that another student has handed in too, if it is long enough to have a sketch."""
+    sql = """INSERT INTO flags SELECT project_id, rank, ltrim(flags || ';' || ?3, ';'), rank, 0 FROM sketches
+             WHERE project_id = ?1 AND rank = ?2 AND length(hashes)
+             ON CONFLICT DO UPDATE SET flags = excluded.flags, released = 0"""
+    db.execute(sql, [project_id, rank, NEAR_COPY])

@@ -19,7 +19,8 @@ def add(db: Database, project_id: int, essay_ids: Iterable[int]) -> None:
 
 
 def ranks(db: Database, project_id: int) -> set[int]:
-    sql = "SELECT rank FROM queue CROSS JOIN essays ON essays.id = essay_id WHERE queue.project_id = ?"
+    sql = """SELECT rank FROM queue CROSS JOIN essays ON essays.id = essay_id
+             WHERE queue.project_id = ? AND NOT set_aside"""
     return {row[0] for row in db.execute(sql, [project_id])}
 
 

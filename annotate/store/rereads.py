@@ -6,9 +6,12 @@ from annotate.store.database import Database
 from annotate.store.leases import FREE, Task
 
 # True of `essays` where the person ?2 has read neither it nor an essay with the same text, withdrawn reads included.
-UNSEEN = """NOT EXISTS (
+_UNSEEN = """NOT EXISTS (
     SELECT 1 FROM essays AS twin CROSS JOIN reads ON reads.essay_id = twin.id
-    WHERE twin.project_id = essays.project_id AND twin.rank = essays.rank AND +reads.person_id = ?2)"""
+    WHERE twin.project_id = essays.project_id AND twin.rank = essays.rank AND +reads.person_id = ?2 {})"""
+UNSEEN = _UNSEEN.format("")
+# An essay from the review queue can be drawn into a sample later, and a small team may have nobody else for it.
+_UNSEEN_IN_SAMPLES = _UNSEEN.format("AND reads.purpose != 'queue'")
 
 # Of essays with the same text, the earliest that was read stands for all.
 _READERS = """SELECT min(essay_id) AS essay_id, readers, rank FROM (
@@ -17,7 +20,7 @@ _READERS = """SELECT min(essay_id) AS essay_id, readers, rank FROM (
               ) CROSS JOIN essays ON essays.id = essay_id GROUP BY rank"""
 _WAITS = "essay_id IN (SELECT essay_id FROM rereads WHERE project_id = ?1)"
 _WAITING = f"""SELECT essay_id, purpose FROM rereads CROSS JOIN essays ON essays.id = essay_id
-               WHERE rereads.project_id = ?1 AND NOT set_aside AND {UNSEEN}"""
+               WHERE rereads.project_id = ?1 AND NOT set_aside AND {_UNSEEN_IN_SAMPLES}"""
 
 
 def counts(db: Database, project_id: int) -> tuple[int, int]:

@@ -38,10 +38,15 @@ def notice(text: str, kind: Literal["info", "success", "warning", "error"] = "in
     st.html(f'<p class="annotate-notice {kind}" role="{role}">{escape(text)}</p>')
 
 
+def warnings(texts: Sequence[str]) -> None:
+    if texts:
+        notice("\n".join(texts), "warning")
+
+
 def alert_links(labels: dict[int, str]) -> None:
     anchors = (f'<a href="/alerts?project={each}" target="_self">{escape(text)}</a>' for each, text in labels.items())
     words = "<b>Essays that may disclose harm are waiting for you.</b>"
-    st.html(f'<p class="annotate-notice error" role="alert">{words} {" · ".join(anchors)}</p>')
+    st.html(f'<p class="annotate-notice annotate-banner error" role="alert">{words} {" · ".join(anchors)}</p>')
 
 
 def essay(pieces: Iterable[tuple[str, bool]]) -> None:

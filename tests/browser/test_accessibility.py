@@ -23,6 +23,7 @@ def test_axe_finds_nothing_serious_on_any_page(store, browser, scheme):
         for title in every_page(page):
             if title == "Score":
                 essay_on(page)
+                expect(page.locator("#count")).to_be_in_viewport()
                 page.locator("#essay").evaluate("essay => essay.after(document.createElement('img'))")
                 assert serious(page, OURS) == [("image-alt", "<img>")], "Axe does not reach the scoring screen."
                 page.locator("#paper img").evaluate("image => image.remove()")
