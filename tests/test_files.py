@@ -220,3 +220,8 @@ def test_what_we_write_reads_back_unchanged(name, encode, cells):
 def test_an_essay_too_long_for_a_workbook_is_not_cut_short():
     with pytest.raises(AnnotateError, match="Use CSV"):
         xlsx_bytes(Sheet(["essay"], [["x" * 40_000]]))
+
+
+def test_a_short_file_of_mixed_scripts_is_utf_8():
+    text = "hurt myself\n侗概柑肤\nschäd*\n"
+    assert Source("list.txt", text.encode()).text() == text

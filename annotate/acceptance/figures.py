@@ -6,6 +6,7 @@ The criteria are those of Williamson, Xi & Breyer (2012). The fall in exact agre
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from math import ceil, inf
+from unicodedata import normalize
 
 import numpy as np
 
@@ -125,7 +126,7 @@ def overall(sample: Sample) -> list[Figure]:
 def by_group(sample: Sample, groups: Sequence[str]) -> list[Figure]:
     """Each group's mean of z(machine) - z(human). Names that differ only in case or spacing are one group."""
     spellings: dict[str, str] = {}
-    tidy = (" ".join(group.split()) or "(empty)" for group in groups)
+    tidy = (" ".join(normalize("NFC", group).split()) or "(empty)" for group in groups)
     names = np.array([spellings.setdefault(name.casefold(), name) for name in tidy], object)
     figures = []
     for name in sorted(spellings.values()):

@@ -85,9 +85,11 @@ class Source:
             head = file.read(HEAD_BYTES)
         whole_lines = head if len(head) < HEAD_BYTES else head.rpartition(b"\n")[0]
         # Essays can be keyboard noise, so no text is too messy to be the right reading.
-        match = charset_normalizer.from_bytes(
+        matches = charset_normalizer.from_bytes(
             whole_lines, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1e9, preemptive_behaviour=False
-        ).best()
+        )
+        # It can rank a short file of mixed scripts as Windows-1252, but bytes are hardly valid UTF-8 by chance.
+        match = max(matches, key=lambda each: each.encoding == "utf_8" and each.multi_byte_usage > 0, default=None)
         if match is None and not self.stray_bytes:
             raise self.undecodable()
         return match.encoding if match else "cp1252"

@@ -1,0 +1,30 @@
+"""The acceptance report on ELLIPSE's overall score, with subgroups: python -m benchmarks.subgroups"""
+
+import tempfile
+
+import pandas as pd
+
+import annotate
+from annotate.acceptance import tables
+from annotate.project import delivery, reporting
+from annotate.project.importing import find_project
+from annotate.store.database import Store
+from benchmarks import corpora
+
+ID, SCALE, GROUPS = "text_id_kaggle", "1,1.5,2,2.5,3,3.5,4,4.5,5", ["gender", "race_ethnicity", "SES"]
+
+if __name__ == "__main__":
+    known = pd.read_csv(file := corpora.folder() / "ellipse" / "essays.csv", dtype=str).set_index(ID)["Overall"]
+    with tempfile.TemporaryDirectory() as folder:
+        project = annotate.Workspace(folder).create_project(
+            file, scale=SCALE, id_column=ID, text_column="full_text", batch_size=50
+        )
+        for _ in range(3):
+            project.record(known[project.batch()["essay_id"]], scorer="Replay")
+        project.export()
+        delivery.freeze(store := Store(folder), 1, "Lead")
+        delivery.draw_audit(store, 1, "Lead", 500)
+        project.record(known[project.batch()["essay_id"]], scorer="Replay")
+        [section] = reporting.report(store, find_project(store), GROUPS).sections
+    for name, figures in {"Figure": section.main, **section.subgroups()}.items():
+        print(tables.readable(figures, name).to_string(index=False), end="\n\n")
