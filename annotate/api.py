@@ -14,7 +14,7 @@ from annotate.files.rubrics import read_rubric
 from annotate.files.scores import parse_mark
 from annotate.files.source import Source
 from annotate.files.writing import Sheet
-from annotate.project import export, importing, predicting, status, vendor, work, worker
+from annotate.project import export, importing, predicting, status_json, vendor, work, worker
 from annotate.project.progress import progress
 from annotate.rubric import Rubric
 from annotate.store import projects
@@ -49,7 +49,7 @@ class Project:
 
     def status(self) -> dict[str, Any]:
         """What `annotate status --json` prints."""
-        return status.as_json(progress(self._store, self._id))
+        return status_json.as_json(progress(self._store, self._id))
 
     def export(self) -> pd.DataFrame:
         project = self._advanced()

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from annotate.project import review, viewing
+from annotate.project import doubtful, review, viewing
 from annotate.project.review import FlaggedEssay
 from annotate.screening import FLAGS
 from annotate.web import session, widgets
@@ -52,7 +52,7 @@ def doubtful_essays() -> None:
             "Pass mark, if any", placeholder="The lowest that passes", key=f"pass-{project.id}", width=220
         )
     if size:
-        widgets.notice(str(offered := review.offer(store, project, size, mark.strip() or None)))
+        widgets.notice(str(offered := doubtful.offer(store, project, size, mark.strip() or None)))
         if st.button(
             f"Have scorers read these {len(offered.ranks):,}", f"accept-{project.id}-{hash(tuple(offered.ranks))}"
         ):

@@ -16,6 +16,7 @@ from annotate.metrics.agreement import qwk
 from annotate.project import (
     advice,
     delivery,
+    doubtful,
     explaining,
     export,
     goal,
@@ -187,7 +188,7 @@ def test_the_report_covers_each_trait_and_the_total_of_summed_reads(store):
     for section in report.sections:
         assert np.array_equal(section.sample.reads[:, 1], section.sample.human)
         assert np.abs(section.sample.human - section.sample.machine).mean() < section.sample.human.std() / 2
-    assert b"Total" in report.html() and review.offer(store, project, 5, "10").changes > 0
+    assert b"Total" in report.html() and doubtful.offer(store, project, 5, "10").changes > 0
 
 
 def test_an_explanation_adds_up_and_credits_length(store, frozen):
@@ -244,7 +245,7 @@ def test_two_scorers_can_audit_what_they_read_from_the_queue(store):
     policy.change(store, project.id, "Lead", resolution="sum")
     read_twice(store, project := find_project(store))
     project = screened(store, project)
-    review.accept(store, project.id, "Lead", review.offer(store, project, 5))
+    review.accept(store, project.id, "Lead", doubtful.offer(store, project, 5))
     queued = read_twice(store, project, review=True)
     delivery.freeze(store, project.id, "Lead")
     delivery.draw_audit(store, project.id, "Lead", 30)
@@ -255,7 +256,7 @@ def test_two_scorers_can_audit_what_they_read_from_the_queue(store):
 
 
 def test_the_queues_file_given_again_is_no_audit(store, trained):
-    review.accept(store, trained.id, "Lead", review.offer(store, trained, 20))
+    review.accept(store, trained.id, "Lead", doubtful.offer(store, trained, 20))
     record(store, trained, queued := batch_ids(store, trained, review=True))
     delivery.freeze(store, trained.id, "Lead")
     delivery.draw_audit(store, trained.id, "Lead", 60)
@@ -283,12 +284,12 @@ def test_a_late_copy_is_held_before_it_is_screened(store, frozen):
 
 def test_no_queued_essay_is_left_pending_unseen(store, trained):
     review.queue_flagged(store, trained.id, "Lead")
-    review.accept(store, trained.id, "Lead", review.offer(store, trained, 1))
-    rounds.set_aside(store, trained, [doubtful := batch_ids(store, trained, review=True)[-1]])
+    review.accept(store, trained.id, "Lead", doubtful.offer(store, trained, 1))
+    rounds.set_aside(store, trained, [last := batch_ids(store, trained, review=True)[-1]])
     delivery.freeze(store, trained.id, "Lead")
     record(store, trained, batch_ids(store, trained, review=True))
     rows = rows_of(store, trained)
-    assert rows[doubtful]["source"] == "machine" and all(row["source"] != "pending" for row in rows.values())
+    assert rows[last]["source"] == "machine" and all(row["source"] != "pending" for row in rows.values())
 
 
 def test_the_budget_pays_for_second_reads(store):

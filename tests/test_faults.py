@@ -5,7 +5,7 @@ import shutil
 import psutil
 import pytest
 
-from annotate.project import export, status, worker
+from annotate.project import export, status, status_json, worker
 from annotate.project.importing import find_project
 from annotate.project.progress import progress
 from annotate.store import backups
@@ -32,7 +32,7 @@ def test_a_dead_worker_is_restarted_and_the_lead_is_told(store, project):
         with crowd.scoring(store, project.id, [server.port], 4, pace=0.5):
             wait_until(lambda: progress(store, project.id).main.curve)
     state = progress(store, project.id)
-    assert status.as_json(state)["worker_restarts"] == len(dead) and "was restarted" in status.warnings(state)[0]
+    assert status_json.as_json(state)["worker_restarts"] == len(dead) and "was restarted" in status.warnings(state)[0]
 
 
 @pytest.mark.skipif(not hasattr(psutil.Process, "rlimit"), reason="Only Linux limits a running process's files")

@@ -223,5 +223,5 @@ def test_an_essay_too_long_for_a_workbook_is_not_cut_short():
 
 
 def test_a_short_file_of_mixed_scripts_is_utf_8():
-    text = "hurt myself\n侗概柑肤\nschäd*\n"
+    text = "hurt myself\nje veux mourir 侗概柑肤\nschäd*\n"
     assert Source("list.txt", text.encode()).text() == text

@@ -7,7 +7,7 @@ from annotate.errors import AnnotateError
 from annotate.files.essays import Essay
 from annotate.learner import Learner
 from annotate.metrics.agreement import qwk
-from annotate.project import export, machine, predicting, rounds, settings, status, training, work, worker
+from annotate.project import export, machine, predicting, rounds, settings, status, status_json, training, work, worker
 from annotate.project.ledger import Ledger
 from annotate.project.progress import progress
 from annotate.store import jobs, versions
@@ -153,7 +153,7 @@ def test_scores_that_are_all_the_same_are_not_estimable_and_all_else_works(store
         score_round(store, project, lambda _: 2)
     state = progress(store, project.id)
     assert "not estimable" in status.quality(state)
-    assert status.as_json(state)["holdout_qwk"] is state.main.human_qwk is None
+    assert status_json.as_json(state)["holdout_qwk"] is state.main.human_qwk is None
     assert {row["score"] for row in as_dicts(export.scores(store, project))} == {"2"}
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from annotate.errors import AnnotateError
 from annotate.files.essays import Essay
-from annotate.project import alerts, export, policy, predicting, review, settings, work, worker
+from annotate.project import alerts, doubtful, export, policy, predicting, review, settings, work, worker
 from annotate.project.importing import find_project
 from annotate.project.progress import progress
 from annotate.rubric import Rubric
@@ -136,7 +136,7 @@ def test_the_queue_takes_the_least_confident_or_the_nearest_to_a_pass_mark(store
     project = screened(store, flagged)
     for mark in (None, "3"):
         before = rows_of(store, project)
-        offered = review.offer(store, project, 15, mark)
+        offered = doubtful.offer(store, project, 15, mark)
         assert offered.all_changes * 15 / offered.candidates < offered.changes < 15
         review.accept(store, project.id, "Lead", offered)
         names, rows = batch_ids(store, project, review=True), rows_of(store, project)
@@ -149,7 +149,7 @@ def test_the_queue_takes_the_least_confident_or_the_nearest_to_a_pass_mark(store
         review.clear(store, project.id, "Lead")
         assert rows_of(store, project) == before
     with pytest.raises(AnnotateError, match="one side"):
-        review.offer(store, project, 15, "0")
+        doubtful.offer(store, project, 15, "0")
 
 
 def test_predict_flags_too_and_an_essay_is_no_copy_of_itself(store):

@@ -97,12 +97,12 @@ def status(
     project: common.ProjectName = None,
 ) -> None:
     """Show the round and the learning curve."""
-    from annotate.project import status
+    from annotate.project import status, status_json
     from annotate.project.progress import progress
 
     store, found = open_project(workspace, project)
     state = progress(store, found.id)
-    print(json.dumps(status.as_json(state), indent=2) if as_json else status.as_text(state))
+    print(json.dumps(status_json.as_json(state), indent=2) if as_json else status.as_text(state))
 
 
 @app.command()

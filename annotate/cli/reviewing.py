@@ -38,23 +38,25 @@ def flags(
 def queue(
     workspace: common.Workspace,
     flagged: Annotated[bool, typer.Option("--flagged", help="Add the flagged essays.")] = False,
-    doubtful: Annotated[int | None, typer.Option(min=1, metavar="N", help="Add the N least confident.")] = None,
+    count: Annotated[
+        int | None, typer.Option("--doubtful", min=1, metavar="N", help="Add the N least confident.")
+    ] = None,
     pass_mark: Annotated[str | None, typer.Option(help="With --doubtful: those nearest to this lowest pass.")] = None,
     preview: Annotated[bool, typer.Option("--preview", help="With --doubtful: only say what they buy.")] = False,
     clear: Annotated[bool, typer.Option("--clear", help="Take out all that are unread.")] = False,
     project: common.ProjectName = None,
 ) -> None:
     """Fill the review queue, whose essays get a person's score."""
-    from annotate.project import review
+    from annotate.project import doubtful, review
 
-    if (pass_mark or preview) and not doubtful:
+    if (pass_mark or preview) and not count:
         raise AnnotateError("Say with --doubtful how many essays you can afford to have read.")
     store, found = open_project(workspace, project)
     found = common.score_and_screen(store, found)
     if clear:
         note(review.clear(store, found.id, ACTOR))
-    if doubtful:
-        print(offered := review.offer(store, found, doubtful, pass_mark))
+    if count:
+        print(offered := doubtful.offer(store, found, count, pass_mark))
         if not preview:
             note(review.accept(store, found.id, ACTOR, offered))
     if flagged and not preview:

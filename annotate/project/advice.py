@@ -1,8 +1,5 @@
 """What to do next, in plain words."""
 
-from typing import Any
-
-from annotate.acceptance.stopping import Advice
 from annotate.project.goal import USUAL_SECONDS
 from annotate.project.progress import Progress
 
@@ -56,19 +53,3 @@ def effort(state: Progress) -> str:
         return reads
     pace = f"your scorers' {outlook.seconds:.0f} s" if outlook.seconds else f"an assumed {USUAL_SECONDS:.0f} s"
     return f"{reads} With those still needed, the model saves about {outlook.hours_saved:,.0f} hours, at {pace} a read."
-
-
-def as_json(state: Progress) -> dict[str, Any]:
-    advice = state.outlook.advice or Advice("train")
-    return {
-        "goal": state.project.goal,
-        "budget": state.project.budget,
-        "advice": step(state),
-        "lower_bound": advice.bound,
-        "enlarge_holdout_by": advice.enlarge_by,
-        "reads": state.outlook.made,
-        "reads_needed": advice.reads,
-        "hours_saved": 0.0
-        if step(state) == "unreachable" and not state.project.frozen_model
-        else state.outlook.hours_saved,
-    }

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, replace
 
 from annotate.models import Recipe
-from annotate.project import delivery, goal, measures, review, rounds, scorers, supervisor, work
+from annotate.project import delivery, goal, measures, review, scorers, stuck, supervisor, work
 from annotate.project.goal import Outlook
 from annotate.project.ledger import Ledger
 from annotate.project.measures import Quality
@@ -18,7 +18,7 @@ from annotate.store.reads import ADJUDICATION
 
 @dataclass(frozen=True)
 class RoundState:
-    """`readers` hold an essay now. `stuck` and `blocking` have essay ids, as the functions in `rounds` give them."""
+    """`readers` hold an essay now. `stuck` and `blocking` have essay ids, as the module `stuck` gives them."""
 
     number: int = 0
     is_open: bool = False
@@ -124,7 +124,7 @@ def _round_state(db: Database, ledger: Ledger) -> RoundState:
     project, latest = ledger.project, stored_rounds.latest(db, ledger.project.id)
     if latest is None:
         return RoundState()
-    unwanted = tuple(each.name for each in rounds.stuck_rereads(db, ledger))
+    unwanted = tuple(each.name for each in stuck.pending(db, ledger))
     closed = RoundState(latest.number, False, latest.strategy, stored_rounds.size(db, latest.id), stuck=unwanted)
     if not latest.is_open:
         return closed
@@ -134,8 +134,8 @@ def _round_state(db: Database, ledger: Ledger) -> RoundState:
         is_open=True,
         unread=len(stored_rounds.unread(db, latest.id)),
         readers=tuple(person.name for person in people.active(db) if person.id in holders),
-        stuck=tuple(each.name for each in rounds.stuck(db, project, latest)) + unwanted,
-        blocking=tuple(each.name for each in rounds.blocking(db, ledger, latest)),
+        stuck=tuple(each.name for each in stuck.in_round(db, project, latest)) + unwanted,
+        blocking=tuple(each.name for each in stuck.blocking(db, ledger, latest)),
     )
 
 

@@ -7,13 +7,12 @@ from itertools import islice
 import numpy as np
 
 from annotate.errors import AnnotateError
-from annotate.project import seconds, work
+from annotate.project import seconds, stuck, work
 from annotate.project.ledger import Ledger
-from annotate.store import essays, leases, people, projects, queue, rereads, rounds, standings
+from annotate.store import essays, projects, queue, rereads, rounds
 from annotate.store.database import Database, Store
-from annotate.store.essays import Entry
 from annotate.store.projects import Project
-from annotate.store.rounds import Assignment, Round
+from annotate.store.rounds import Round
 
 # How long scorers wait for the worker before they get a random batch.
 PATIENCE_SECONDS = 20.0
@@ -120,7 +119,7 @@ def close_early(store: Store, project: Project, number: int | None = None) -> No
         latest = rounds.latest(db, project.id)
         if latest is None or not latest.is_open or number not in (None, latest.number):
             raise AnnotateError("That round is not open.")
-        essays.set_aside(db, [each.essay_id for each in stuck(db, project, latest)])
+        essays.set_aside(db, [each.essay_id for each in stuck.in_round(db, project, latest)])
         close_open(db, projects.get(db, project.id))
         work.request(db, project.id, work.ADVANCE)
 
@@ -138,47 +137,3 @@ def awaited(db: Database, ledger: Ledger) -> set[int]:
     ids = [task.essay_id for task in (*rereads.waiting(db, project.id), *queue.waiting(db, project))]
     ranks = {each.rank for each in essays.by_id(db, ids) if each.rank is not None}
     return ranks | unread_ranks(db, project.id) | set(() if project.frozen_model else ledger.unread_holdout)
-
-
-def blocking(db: Database, ledger: Ledger, round_: Round) -> list[Assignment]:
-    """The holdout essay, if any, that an earlier round left unread, so that later holdout scores cannot count."""
-    unread = ledger.unread_holdout
-    if not unread or unread == ledger.holdout_ranks[-len(unread) :] or unread[0] in ledger.requeued:
-        return []
-    [essay_id] = essays.ids_by_rank(db, ledger.project.id, unread[:1])
-    again = rounds.times_assigned(db, essay_id) > 1
-    return [each for each in rounds.unread(db, round_.id) if again and each.essay_id == essay_id]
-
-
-def stuck(db: Database, project: Project, round_: Round) -> list[Assignment]:
-    """Unread essays that every scorer of the project has skipped. With no scorers, one lead's skip is enough."""
-    team, skippers = _team(db, project), _skippers(db, project)
-    return [
-        each for each in rounds.unread(db, round_.id) if each.essay_id in skippers and team <= skippers[each.essay_id]
-    ]
-
-
-def stuck_rereads(db: Database, ledger: Ledger) -> list[Entry]:
-    """Essays that wait for their score, by a second read or in the queue, which all who could read them skipped."""
-    team, skippers = _team(db, ledger.project), _skippers(db, ledger.project)
-    found = [
-        essay_id
-        for essay_id, case in ledger.cases.items()
-        if essay_id in skippers and not case.has_all_reads and case.first.rank not in ledger.set_aside
-        if team - {case.first.person_id} <= skippers[essay_id]
-    ]
-    queued = (task.essay_id for task in queue.waiting(db, ledger.project))
-    found += [each for each in queued if each in skippers and each not in found and team <= skippers[each]]
-    return essays.by_id(db, found)
-
-
-def _team(db: Database, project: Project) -> set[int]:
-    scorers = (person.id for person in people.members(db, project.id) if not person.is_lead)
-    return {each for each in scorers if not standings.get(db, project.id, each).paused}
-
-
-def _skippers(db: Database, project: Project) -> dict[int, set[int]]:
-    skippers: dict[int, set[int]] = {}
-    for skip in leases.skips(db, project.id):
-        skippers.setdefault(skip.essay_id, set()).add(skip.person_id)
-    return skippers

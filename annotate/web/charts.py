@@ -39,7 +39,10 @@ def show(build: Callable[..., Layers | alt.Chart], *data: object) -> None:
 
 @st.cache_data(max_entries=100, show_spinner=False)
 def _specification(name: str, _build: Callable[..., Any], data: tuple[object, ...], ink: str) -> dict[str, Any]:
-    """Altair takes a tenth of a second for a chart, which a page that refreshes itself cannot spend each time."""
+    """Altair takes a tenth of a second for a chart, which a page that refreshes itself cannot spend each time.
+
+    `name` and `ink` are only part of the cache's key.
+    """
     return _build(*data).to_dict(validate=False) | {"config": {}}
 
 

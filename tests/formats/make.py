@@ -25,7 +25,7 @@ from annotate.project import (
     policy,
     predicting,
     review,
-    status,
+    status_json,
     work,
     worker,
 )
@@ -62,7 +62,7 @@ def answers(store):
             "reads": [list(row) for row in all_reads(store, project).rows],
             "feedback": [list(row) for row in feedback.sheet(store, project).rows],
             "predicted": [list(row[:3]) for row in predicting.predict(store, project, NEW).rows],
-            "curve": [round(point["qwk"], 6) for point in status.as_json(progress(store, project.id))["curve"]],
+            "curve": [round(point["qwk"], 6) for point in status_json.as_json(progress(store, project.id))["curve"]],
         }
         for project in every
     }
