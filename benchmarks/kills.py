@@ -35,6 +35,10 @@ def workers_of(server):
     return psutil.Process(server.process.pid).children()
 
 
+def is_at_rest(state):
+    return state.project.screened and not (state.error or state.is_training) and state.scoring_all is None
+
+
 def survive(store, kills, essays, seed=0):
     """Raises AssertionError if a rule is broken after any kill, or work does not resume after the last."""
     rng = random.Random(seed)
@@ -66,6 +70,8 @@ def survive(store, kills, essays, seed=0):
 
         so_far = progress(store, project.id).training_scores
         wait_until(lambda: trained_on() > so_far)
+        crowd.stop(scorers)
+        wait_until(lambda: is_at_rest(progress(store, project.id)), 300)
     check_workspace(store, project.id)
     state = progress(store, project.id)
     counts = {"acknowledged": len(crowd.acknowledged(scorers)), "rounds": state.round.number}

@@ -31,9 +31,9 @@ def quality(folder: Path, essays: Path, known: dict[str, str]) -> None:
         project = annotate.Workspace(folder / f"seed-{seed}").create_project(essays, scale="0-4", seed=seed)
         while project.status()["training_scores"] < 100:
             project.record({each: known[each] for each in project.batch()["essay_id"]}, scorer="Replay")
-        rows = project.export().query("source == 'machine'")
-        figures.append(qwk(rows["essay_id"].map(known).astype(int), rows["score"].astype(int)))
-    print(f"QWK on machine-scored essays at 100 training scores: {np.mean(figures):.3f}", np.round(figures, 3))
+        rows = project.export().query("source != 'human'")
+        figures.append(qwk(rows["essay_id"].map(known).astype(int), rows["machine_score"].astype(int)))
+    print(f"QWK on the unread essays at 100 training scores: {np.mean(figures):.3f}", np.round(figures, 3))
 
 
 def waits(folder: Path, essays: Path, by_text: dict[str, str]) -> None:

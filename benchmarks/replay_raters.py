@@ -45,7 +45,7 @@ def double_scored(store, prompt, table):
 
 
 def by_traits(store, name, table, rubric, raters, training_scores, seed):
-    """Rounds of the default size. Returns each trait's QWK on the essays that the machine scored."""
+    """Rounds of the default size. Returns each trait's QWK on the essays that nobody read, flagged or not."""
     project = start(store, f"{name} {seed}", table, rubric, "sum" if len(raters) == 2 else "first", seed)
     known = [table.set_index("essay_id")[columns] for columns in raters]
     worker.work_alone(store, project.id)
@@ -56,11 +56,13 @@ def by_traits(store, name, table, rubric, raters, training_scores, seed):
         worker.work_alone(store, project.id)
     machine.score_all(store, project.id)
     sheet = export.scores(store, project)
-    found = pd.DataFrame(sheet.rows, columns=sheet.columns).query("source == 'machine'").set_index("essay_id")
+    found = pd.DataFrame(sheet.rows, columns=sheet.columns).query("source != 'human'").set_index("essay_id")
     human = sum(scores.loc[found.index].astype(float).to_numpy() for scores in known)
-    figures = {trait: qwk(human[:, at], found[trait].astype(float)) for at, trait in enumerate(rubric.columns)}
+    figures = {
+        trait: qwk(human[:, at], found[f"machine_{trait}"].astype(float)) for at, trait in enumerate(rubric.columns)
+    }
     total = human.sum(axis=1) if rubric.total == "sum" else human.mean(axis=1)
-    return figures | {"Total": qwk(total, found["score"].astype(float))}
+    return figures | {"Total": qwk(total, found["machine_score"].astype(float))}
 
 
 if __name__ == "__main__":

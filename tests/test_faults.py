@@ -1,14 +1,16 @@
 """Real servers and workers, with things going wrong around them."""
 
 import shutil
+import time
+from unittest.mock import Mock
 
 import psutil
 import pytest
 
-from annotate.project import export, status, status_json, worker
+from annotate.project import export, status, status_json, work, worker
 from annotate.project.importing import find_project
 from annotate.project.progress import progress
-from annotate.store import backups
+from annotate.store import backups, jobs
 from benchmarks import crowd
 from benchmarks.kills import survive, wait_until, workers_of
 from tests.browser.harness import Server
@@ -86,3 +88,15 @@ def test_the_cache_can_be_lost_and_no_score_changes(store, tiny_encoder, tmp_pat
     harmed = backups.restore(tmp_path / "backup.db", tmp_path / "harmed")
     harm(shutil.copytree(store.cache, harmed.cache))
     assert two_rounds_on(harmed) == two_rounds_on(store)
+
+
+def test_screening_that_was_cut_short_again_and_again_goes_on_later(store, project, monkeypatch):
+    with store.writing() as db:
+        for _ in range(worker.MAX_ATTEMPTS):
+            jobs.claim(db, jobs.latest(db, project.id, work.SCREEN))
+    for seconds, is_screened in ((jobs.LEASE_SECONDS, False), (worker.RETRY_SECONDS, True)):
+        monkeypatch.setattr(time, "time", Mock(return_value=time.time() + seconds + 1))
+        while worker.run_next(store, work.LANES[work.SCREEN]):
+            pass
+        state = progress(store, project.id)
+        assert (state.project.screened > 0, state.error is None) == (is_screened, is_screened)

@@ -18,8 +18,10 @@ from annotate.store.jobs import Job
 POLL_SECONDS = 0.05
 HEARTBEAT_SECONDS = 1.0
 WARM_SECONDS = 60.0
-# A job that takes its worker down this often, say for lack of memory, is not tried again.
+# A job that takes its worker down this often, say for lack of memory, fails.
 MAX_ATTEMPTS = 5
+# No later round would ask for these, so they are then tried again after a pause.
+TRIED_AGAIN, RETRY_SECONDS = (work.SCORE_ALL, work.SCREEN, work.WATCH, work.DETECT), 60.0
 
 TASKS: dict[str, Callable[[Store, int, Progress], None]] = {
     work.ADVANCE: lambda store, project_id, _: training.advance(store, project_id),
@@ -119,6 +121,9 @@ def _run(store: Store, job: Job, report: Progress = lambda _: None) -> str | Non
         done.set()
     with store.writing() as db:
         jobs.finish(db, job, failure)
+        if job.attempts >= MAX_ATTEMPTS and job.kind in TRIED_AGAIN:
+            work.request(db, job.subject_id, job.kind)
+            jobs.postpone(db, job.subject_id, job.kind, RETRY_SECONDS)
     return failure
 
 

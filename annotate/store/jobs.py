@@ -46,6 +46,11 @@ def request(db: Database, subject_id: int, kind: str, lane: str) -> None:
         insert(db, "jobs", subject_id=subject_id, kind=kind, lane=lane, created_at=time.time())
 
 
+def postpone(db: Database, subject_id: int, kind: str, seconds: float) -> None:
+    sql = "UPDATE jobs SET leased_until = ? WHERE subject_id = ? AND kind = ? AND state = 'waiting'"
+    db.execute(sql, [time.time() + seconds, subject_id, kind])
+
+
 def latest(db: Database, subject_id: int, kind: str) -> Job | None:
     return _first(db, "subject_id = ? AND kind = ? ORDER BY id DESC", subject_id, kind)
 
