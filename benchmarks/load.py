@@ -132,7 +132,7 @@ def pages():
 
 if __name__ == "__main__":
     parts = {
-        "scorers": lambda: [run(count, 30 * count) for count in (30, 100)],
+        "scorers": lambda: run(30, 900),
         "long": lambda: run(100, 10_000, time_pages),
         "importing": importing,
         "pages": pages,

@@ -26,17 +26,14 @@ csv.field_size_limit(MAX_LINE_CHARACTERS)
 
 
 def read_delimited(source: Source, expected: Collection[str]) -> Table:
-    try:
-        with source.open_text() as file:
-            sample = file.read(TSV_SAMPLE_CHARACTERS).replace("\ufeff", "")
-    except UnicodeError:
-        raise source.undecodable() from None
+    sample = _start(source, SAMPLE_CHARACTERS)
     if "\0" in sample[:200]:
         raise source.undecodable()
     dialect = max(DIALECTS, key=lambda each: _fit(sample, SAMPLE_CHARACTERS, each, expected))
     if dialect["delimiter"] == "\t":
         # Whether a TSV uses quoting may show only in one essay, far down.
         tabs = [each for each in DIALECTS if each["delimiter"] == "\t"]
+        sample = _start(source, TSV_SAMPLE_CHARACTERS)
         dialect = max(tabs, key=lambda each: _fit(sample, TSV_SAMPLE_CHARACTERS, each, expected))
 
     def rows() -> Iterator[Row]:
@@ -52,6 +49,14 @@ def read_delimited(source: Source, expected: Collection[str]) -> Table:
             ) from None
 
     return with_header(source, rows, expected)
+
+
+def _start(source: Source, size: int) -> str:
+    try:
+        with source.open_text() as file:
+            return file.read(size + 1).removeprefix("\ufeff")
+    except UnicodeError:
+        raise source.undecodable() from None
 
 
 def _parse(lines: Iterable[str], dialect: dict[str, Any]) -> Iterator[Row]:

@@ -4,6 +4,7 @@ import io
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
@@ -53,7 +54,7 @@ class Source:
         """Every line ends in `\\n`. Reading raises UnicodeError on bytes outside the encoding."""
         try:
             return io.TextIOWrapper(
-                self.open(), self.encoding or self._encoding(), "replace" if self.stray_bytes else "strict"
+                self.open(), self.encoding or self._encoding, "replace" if self.stray_bytes else "strict"
             )
         except LookupError:
             raise self.error(f"{self.encoding!r} is not the name of an encoding") from None
@@ -80,6 +81,7 @@ class Source:
         tried = self.encoding or "UTF-8, UTF-16 or Windows-1252"
         return self.error(f"this is not text in {tried}; save it as UTF-8, or name its encoding (--encoding)")
 
+    @cached_property
     def _encoding(self) -> str:
         with self.open() as file:
             head = file.read(HEAD_BYTES)
