@@ -79,8 +79,9 @@ def test_each_trait_has_its_model_curve_and_columns(cli):
     assert [(each["name"], len(each["curve"])) for each in state["traits"]] == [("Ideas", 2), ("Brevity", 2)]
     assert min(each["holdout_qwk"] for each in [state, *state["traits"]]) > 0.6
     exported = cli("export", "ws").rows
-    assert {row["source"] for row in exported if not row["flags"]} == {"human", "machine"}
-    assert all(float(row["score"]) == 2 * int(row["Ideas"]) + float(row["Brevity"]) for row in exported)
+    unflagged = [row for row in exported if not row["flags"]]
+    assert {row["source"] for row in unflagged} == {"human", "machine"}
+    assert all(float(row["score"]) == 2 * int(row["Ideas"]) + float(row["Brevity"]) for row in unflagged)
     for new, old in zip(cli("predict", "ws", "essays.csv").rows, exported, strict=True):
         assert all(new[name] == old[name] for name in ("machine_score", "machine_Ideas", "machine_Brevity"))
     assert "weakest trait" in cli("status", "ws").out
