@@ -44,12 +44,17 @@ def _why_not(state: Progress, goal: str) -> str:
     )
 
 
+def saves_reads(state: Progress) -> bool:
+    """A model that will not get there saves none, unless the lead has frozen it all the same."""
+    return step(state) != "unreachable" or bool(state.project.frozen_model)
+
+
 def effort(state: Progress) -> str:
     outlook, budget = state.outlook, state.project.budget
     if not state.main.curve:
         return ""
     reads = f"Reads so far, the holdout's too: {outlook.made:,}{f' of a budget of {budget:,}' if budget else ''}."
-    if step(state) == "unreachable" and not state.project.frozen_model:
+    if not saves_reads(state):
         return reads
     pace = f"your scorers' {outlook.seconds:.0f} s" if outlook.seconds else f"an assumed {USUAL_SECONDS:.0f} s"
     return f"{reads} With those still needed, the model saves about {outlook.hours_saved:,.0f} hours, at {pace} a read."

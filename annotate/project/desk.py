@@ -70,7 +70,7 @@ class Desk:
             _check_in_time(lease, elapsed, own)
             if code and code not in project.rubric.codes:
                 raise AnnotateError("That is no longer a condition code here. Load the page again.")
-            [text] = essays.texts(db, [lease.essay_id])
+            marked = "" if errors is None else essays.texts(db, [lease.essay_id])[0]
             judgement = Judgement(
                 lease.essay_id,
                 person.id,
@@ -79,7 +79,7 @@ class Desk:
                 code or None,
                 checked_comment(comment),
                 None if lease.outcome else elapsed,
-                merged(errors, len(text)) if errors is not None and text else None,
+                merged(errors or (), len(marked)) if marked else None,
             )
             leases.end(db, ticket, "read")
             if lease.purpose == QUALIFICATION:

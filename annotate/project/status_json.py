@@ -70,14 +70,14 @@ def _figures(quality: Quality) -> dict[str, Any]:
 
 
 def _outlook(state: Progress) -> dict[str, Any]:
-    next_step, step = state.outlook.advice or Advice("train"), advice.step(state)
+    next_step = state.outlook.advice or Advice("train")
     return {
         "goal": state.project.goal,
         "budget": state.project.budget,
-        "advice": step,
+        "advice": advice.step(state),
         "lower_bound": next_step.bound,
         "enlarge_holdout_by": next_step.enlarge_by,
         "reads": state.outlook.made,
         "reads_needed": next_step.reads,
-        "hours_saved": 0.0 if step == "unreachable" and not state.project.frozen_model else state.outlook.hours_saved,
+        "hours_saved": state.outlook.hours_saved if advice.saves_reads(state) else 0.0,
     }
