@@ -14,8 +14,13 @@ from annotate.files.rubrics import read_rubric
 from annotate.files.scores import parse_mark
 from annotate.files.source import Source
 from annotate.files.writing import Sheet
-from annotate.project import export, importing, predicting, status_json, vendor, work, worker
-from annotate.project.progress import progress
+from annotate.project import worker
+from annotate.project.intake import importing
+from annotate.project.jobs import lanes
+from annotate.project.outputs import grades, outside_essays
+from annotate.project.overview import status_json
+from annotate.project.overview.progress import progress
+from annotate.project.scoring import by_file
 from annotate.rubric import Rubric
 from annotate.store import projects
 from annotate.store.database import Store
@@ -31,7 +36,7 @@ class Project:
 
     def batch(self, *, blind: bool = False) -> pd.DataFrame:
         """The open round's essays that still need a score. Empty when nothing is left to pick."""
-        return _frame(vendor.batch(self._store, self._advanced(), blind))
+        return _frame(by_file.batch(self._store, self._advanced(), blind))
 
     def record(self, scores: "Mapping[Any, Any] | pd.Series[Any] | pd.DataFrame", *, scorer: str) -> None:
         """Store scores by essay id. If that completes the round, retrain and open the next.
@@ -44,7 +49,7 @@ class Project:
         for number, (essay_id, given) in enumerate(items, 1):
             cells = ["" if pd.isna(value) else str(value) for value in _by_trait(given, project.rubric)]
             marks.append(parse_mark(f"scores, item {number}", str(essay_id), cells, project.rubric))
-        vendor.record(self._store, project, marks, scorer)
+        by_file.record(self._store, project, marks, scorer)
         self._advanced()
 
     def status(self) -> dict[str, Any]:
@@ -53,14 +58,14 @@ class Project:
 
     def export(self) -> pd.DataFrame:
         project = self._advanced()
-        for kind in (work.SCORE_ALL, work.SCREEN):
+        for kind in (lanes.SCORE_ALL, lanes.SCREEN):
             worker.insist(self._store, self._id, kind)
-        return _frame(export.scores(self._store, project))
+        return _frame(grades.scores(self._store, project))
 
     def predict(self, essays: Mapping[Any, str]) -> pd.DataFrame:
         """Score new essays, given as texts by id."""
         new = [Essay(str(essay_id), text) for essay_id, text in essays.items()]
-        return _frame(predicting.predict(self._store, self._advanced(), new, warn=warnings.warn))
+        return _frame(outside_essays.predict(self._store, self._advanced(), new, warn=warnings.warn))
 
     def _advanced(self) -> projects.Project:
         if failure := worker.work_alone(self._store, self._id):

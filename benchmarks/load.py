@@ -16,8 +16,11 @@ import numpy as np
 import psutil
 from playwright.sync_api import expect
 
-from annotate.project import policy, rounds, settings, work
-from annotate.project.importing import find_project
+from annotate.project.cycle import rounds
+from annotate.project.intake import settings
+from annotate.project.intake.importing import find_project
+from annotate.project.jobs import lanes
+from annotate.project.scoring import rules
 from annotate.store import jobs
 from annotate.store.database import Store
 from benchmarks import corpora, crowd, scale
@@ -42,7 +45,7 @@ def serving(batch_size):
     with tempfile.TemporaryDirectory() as scratch:
         store = Store(shutil.copytree(prepared(), Path(scratch, "workspace")))
         settings.change(store, PROJECT, batch_size=batch_size)
-        policy.change(store, PROJECT, "Lead", second_share=0.2)
+        rules.change(store, PROJECT, "Lead", second_share=0.2)
         rounds.close_early(store, find_project(store))
         with Server(store.folder) as server, chromium() as browser:
             page = open_page(browser, server.lead_link)
@@ -52,7 +55,7 @@ def serving(batch_size):
 
 def is_working(store):
     with store.reading() as db:
-        return any(jobs.unfinished(db, PROJECT, kind) for kind in (work.ADVANCE, work.SCORE_ALL))
+        return any(jobs.unfinished(db, PROJECT, kind) for kind in (lanes.ADVANCE, lanes.SCORE_ALL))
 
 
 def summary(store, scorers, seconds):

@@ -12,7 +12,12 @@ import pandas as pd
 from annotate.files.essays import Essay
 from annotate.files.scores import parse_mark
 from annotate.metrics.agreement import qwk
-from annotate.project import export, importing, machine, policy, team_status, vendor, worker
+from annotate.project import worker
+from annotate.project.intake import importing
+from annotate.project.modelling import predictions
+from annotate.project.outputs import grades
+from annotate.project.overview import team_tables
+from annotate.project.scoring import by_file, rules
 from annotate.rubric import Rubric, Scale, Trait
 from annotate.store.database import Store
 from benchmarks import corpora
@@ -25,14 +30,14 @@ ELLIPSE_TRAITS = ("Cohesion", "Syntax", "Vocabulary", "Phraseology", "Grammar", 
 def start(store, name, table, rubric, resolution, seed=0):
     essays = list(map(Essay, table["essay_id"], table["essay"]))
     project = importing.create_project(store, importing.draft(name, essays, rubric, seed=seed), allow_same_essays=True)
-    policy.change(store, project.id, "Replay", resolution=resolution)
+    rules.change(store, project.id, "Replay", resolution=resolution)
     return importing.find_project(store, name)
 
 
 def replay(store, project, scores, scorer):
     """`scores` has a column for each trait, and is indexed by essay id."""
     marks = [parse_mark("replay", name, row, project.rubric) for name, *row in scores.itertuples()]
-    vendor.record(store, project, marks, scorer)
+    by_file.record(store, project, marks, scorer)
 
 
 def double_scored(store, prompt, table):
@@ -50,12 +55,12 @@ def by_traits(store, name, table, rubric, raters, training_scores, seed):
     known = [table.set_index("essay_id")[columns] for columns in raters]
     worker.work_alone(store, project.id)
     for _ in range(training_scores // project.settings.batch_size):
-        ids = [row[0] for row in vendor.batch(store, project).rows]
+        ids = [row[0] for row in by_file.batch(store, project).rows]
         for number, scores in enumerate(known):
             replay(store, project, scores.loc[ids], f"Rater {number + 1}")
         worker.work_alone(store, project.id)
-    machine.score_all(store, project.id)
-    sheet = export.scores(store, project)
+    predictions.score_all(store, project.id)
+    sheet = grades.scores(store, project)
     found = pd.DataFrame(sheet.rows, columns=sheet.columns).query("source != 'human'").set_index("essay_id")
     human = sum(scores.loc[found.index].astype(float).to_numpy() for scores in known)
     figures = {
@@ -79,7 +84,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         workspace = Store(folder, create=True)
         for number in ONE_RATERS_SCALE:
-            team = team_status.team_status(workspace, double_scored(workspace, number, corpora.asap(number)).id)
+            team = team_tables.team_status(workspace, double_scored(workspace, number, corpora.asap(number)).id)
             print(
                 f"Prompt {number}: QWK between the raters {team.between['Overall'].qwk.text('{:.3f}')}", *team.warnings
             )

@@ -16,8 +16,12 @@ from pathlib import Path
 import numpy as np
 
 from annotate.files.scores import Mark
-from annotate.project import settings, training, vendor, work, worker
-from annotate.project.importing import find_project
+from annotate.project import worker
+from annotate.project.intake import settings
+from annotate.project.intake.importing import find_project
+from annotate.project.jobs import lanes
+from annotate.project.modelling import training
+from annotate.project.scoring import by_file
 from annotate.selection import STRATEGIES
 from annotate.store.database import Store
 from benchmarks import corpora
@@ -71,8 +75,8 @@ def start(workspace: Path, size: int, *options: object) -> tuple[float, float, s
 
 def score_batch(store: Store) -> None:
     project = find_project(store)
-    ids = [name for name, _ in vendor.batch(store, project).rows]
-    vendor.record(store, project, [Mark("replay", each, (int(each[-1]),)) for each in ids], "Replay")
+    ids = [name for name, _ in by_file.batch(store, project).rows]
+    by_file.record(store, project, [Mark("replay", each, (int(each[-1]),)) for each in ids], "Replay")
 
 
 def last_read(workspace: str) -> None:
@@ -81,7 +85,7 @@ def last_read(workspace: str) -> None:
     training.warm_up(store, find_project(store).id)
     began = time.perf_counter()
     score_batch(store)
-    assert worker.catch_up(store, find_project(store).id, work.ADVANCE) is None
+    assert worker.catch_up(store, find_project(store).id, lanes.ADVANCE) is None
     print(f"{time.perf_counter() - began:.2f}")
 
 
@@ -94,7 +98,7 @@ def with_scores(workspace: Path, size: int, scores: int) -> None:
         left = scores - 25 - done - 5000
         settings.change(store, project.id, batch_size=min(left, 5000) if left > 0 else 25)
         score_batch(store)
-        worker.catch_up(store, project.id, work.ADVANCE)
+        worker.catch_up(store, project.id, lanes.ADVANCE)
     settings.change(store, project.id, strategy="variance")
 
 
@@ -122,7 +126,7 @@ def strategies(scratch: Path) -> None:
         results = []
         for workspace in (scratch / "strategies-10000", scratch / "strategies-100000"):
             settings.change(store := Store(workspace), find_project(store).id, strategy=strategy)
-            ids = [name for name, _ in vendor.batch(store, find_project(store)).rows]
+            ids = [name for name, _ in by_file.batch(store, find_project(store)).rows]
             (scores := scratch / "scores.csv").write_text(
                 "id,score\n" + "".join(f"{each},{each[-1]}\n" for each in ids)
             )

@@ -16,7 +16,7 @@ from annotate.features.pool import Pool
 from annotate.features.texts import Texts
 from annotate.metrics.agreement import qwk
 from annotate.metrics.intervals import qwk_interval
-from annotate.project import settings
+from annotate.project.intake import settings
 from annotate.simulation.replay import grow
 from benchmarks import corpora
 

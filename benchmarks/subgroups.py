@@ -6,8 +6,9 @@ import pandas as pd
 
 import annotate
 from annotate.acceptance import tables
-from annotate.project import delivery, reporting
-from annotate.project.importing import find_project
+from annotate.project.delivering import freezing
+from annotate.project.intake.importing import find_project
+from annotate.project.outputs import reporting
 from annotate.store.database import Store
 from benchmarks import corpora
 
@@ -22,8 +23,8 @@ if __name__ == "__main__":
         for _ in range(3):
             project.record(known[project.batch()["essay_id"]], scorer="Replay")
         project.export()
-        delivery.freeze(store := Store(folder), 1, "Lead")
-        delivery.draw_audit(store, 1, "Lead", 500)
+        freezing.freeze(store := Store(folder), 1, "Lead")
+        freezing.draw_audit(store, 1, "Lead", 500)
         project.record(known[project.batch()["essay_id"]], scorer="Replay")
         [section] = reporting.report(store, find_project(store), GROUPS).sections
     for name, figures in {"Figure": section.main, **section.subgroups()}.items():

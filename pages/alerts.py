@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from annotate.project import alerts, viewing
+from annotate.project.checks import alerts
+from annotate.project.overview import essay_view
 from annotate.screening.watch import CAUTION
 from annotate.store.alerts import Alert
 from annotate.web import session, widgets
@@ -13,7 +14,7 @@ project, store, me = session.lead_project(), session.store(), session.lead().nam
 def deal_with(own: list[Alert]) -> None:
     left, right = st.columns([3, 2], gap="large")
     with left:
-        widgets.essay([(viewing.text_of(store, own[0].essay_id), False)])
+        widgets.essay([(essay_view.text_of(store, own[0].essay_id), False)])
     with right:
         for alert in own:
             raised = f"{alert.person} raised an alert." if alert.person else "The watch list found:"

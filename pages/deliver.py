@@ -5,7 +5,10 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from annotate.files.essays import read_essays
-from annotate.project import advice, delivery, evaluation, late, status
+from annotate.project.delivering import freezing
+from annotate.project.intake import late_essays
+from annotate.project.outputs import evaluation
+from annotate.project.overview import advice, status_text
 from annotate.web import forms, session, widgets
 
 project, store, me = session.lead_project(), session.store(), session.lead().name
@@ -13,18 +16,18 @@ now = session.progress(project)
 state = now.delivery
 
 
-def freezing() -> None:
+def freeze_step() -> None:
     if not project.frozen_model:
         widgets.notice(advice.next_step(now))
         st.write("Training stops, the open round closes, and no score changes until you reopen the project.")
         if st.button("Freeze the model", type="primary", disabled=state.version is None):
-            widgets.done(delivery.freeze(store, project.id, me))
+            widgets.done(freezing.freeze(store, project.id, me))
         return
     widgets.notice(f"Frozen: {state.version and state.version.name}. The scores are under Export.", "success")
     with st.popover("Reopen"):
         st.write("Training goes on, delivered scores may change, and the audit no longer counts.")
         if st.button("Reopen the project", type="primary"):
-            widgets.done(delivery.reopen(store, project.id, me))
+            widgets.done(freezing.reopen(store, project.id, me))
 
 
 def auditing() -> None:
@@ -34,14 +37,14 @@ def auditing() -> None:
         return
     if state.audit:
         st.progress(state.audit_read / state.audit, f"{state.audit_read:,} of {state.audit:,} audit essays are scored.")
-    usual = state.audit or min(delivery.USUAL_AUDIT, max(project.pool_end // 5, 1))
+    usual = state.audit or min(freezing.USUAL_AUDIT, max(project.pool_end // 5, 1))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         size = st.number_input("Essays in all", 1, None, usual, 50, key=f"audit-{project.id}", width=200)
         twice = st.number_input("Read twice, %", 0, 100, 0, 25, key=f"twice-{project.id}", width=200)
         drawing = st.button("Draw the audit", type="secondary" if state.audit else "primary")
     st.caption("PRMSE and the fall from human agreement need some essays that two people read.")
     if drawing:
-        widgets.done(delivery.draw_audit(store, project.id, me, size, twice / 100))
+        widgets.done(freezing.draw_audit(store, project.id, me, size, twice / 100))
 
 
 def reporting() -> None:
@@ -62,12 +65,17 @@ def adding() -> None:
     if source := forms.table_upload("A file like the first, with new ids", f"late-{project.id}"):
         column = forms.text_column(source)
         if st.button("Add the essays"):
-            widgets.done(late.add(store, project.id, me, read_essays(source, None, column)))
+            widgets.done(late_essays.add(store, project.id, me, read_essays(source, None, column)))
 
 
 widgets.show_done()
-widgets.warnings(status.export_warnings(now))
-for title, part in {"1. Freeze": freezing, "2. Audit": auditing, "3. Report": reporting, "Late essays": adding}.items():
+widgets.warnings(status_text.export_warnings(now))
+for title, part in {
+    "1. Freeze": freeze_step,
+    "2. Audit": auditing,
+    "3. Report": reporting,
+    "Late essays": adding,
+}.items():
     st.subheader(title, anchor=False)
     with widgets.showing_errors():
         part()

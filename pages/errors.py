@@ -5,7 +5,8 @@ import streamlit as st
 from annotate.files.marked import read_marked
 from annotate.files.source import Source
 from annotate.models import storage
-from annotate.project import detecting, settings
+from annotate.project.checks import detecting
+from annotate.project.intake import settings
 from annotate.web import forms, session, widgets
 
 MODELS = {"transformer": "transformer: finds more, and can take an hour", "bilstm": "bilstm: takes minutes"}

@@ -2,7 +2,9 @@
 
 import streamlit as st
 
-from annotate.project import erasing, explaining, viewing
+from annotate.project.intake import erasing
+from annotate.project.modelling import explanations
+from annotate.project.overview import essay_view
 from annotate.screening import FLAGS
 from annotate.web import adjudicating, session, widgets
 
@@ -11,10 +13,10 @@ key = f"essay-{project.id}"
 
 
 def step(earlier: bool) -> None:
-    st.session_state[key] = viewing.neighbour(store, project, st.session_state.get(key, ""), earlier)
+    st.session_state[key] = essay_view.neighbour(store, project, st.session_state.get(key, ""), earlier)
 
 
-def scores(view: viewing.EssayView) -> None:
+def scores(view: essay_view.EssayView) -> None:
     reported = project.reported
     if view.delivered:
         sealed = view.delivered
@@ -44,9 +46,9 @@ def erasure(name: str) -> None:
             widgets.done(erasing.erase_essay(store, project.id, session.lead().name, name))
 
 
-def reasons(why: explaining.Explanation) -> None:
+def reasons(why: explanations.Explanation) -> None:
     widgets.table(why.table)
-    st.caption(explaining.METHOD)
+    st.caption(explanations.METHOD)
     for each in why.neighbours:
         with st.expander(f"A near hand-scored essay: {widgets.as_label(f'{each.essay}, scored {each.score}')}"):
             widgets.essay([(each.text, False)])
@@ -61,7 +63,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 
 widgets.show_done()
 with widgets.showing_errors():
-    chosen = viewing.view(store, project, name)
+    chosen = essay_view.view(store, project, name)
     left, right = st.columns([3, 2], gap="large")
     with left:
         if chosen.erased:
@@ -70,7 +72,7 @@ with widgets.showing_errors():
     with right:
         scores(chosen)
         if chosen.machine and st.toggle("Why this machine score?", key="why"):
-            reasons(explaining.why(store, project, name))
+            reasons(explanations.why(store, project, name))
         if not chosen.erased:
             erasure(name)
     if chosen.history.rows:

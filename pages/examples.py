@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from annotate.project import examples, viewing
-from annotate.project.cases import Case
+from annotate.project.overview import essay_view
+from annotate.project.reads.cases import Case
+from annotate.project.scoring import examples
 from annotate.web import adjudicating, session, widgets
 
 USES = {
@@ -54,7 +55,7 @@ if candidates := {case.first.essay: case for case in examples.candidates(store, 
     st.caption("Holdout essays are never offered. Those on which two scorers agreed come first.")
     left, right = st.columns([3, 2], gap="large")
     with left:
-        widgets.essay([(viewing.text_of(store, candidates[chosen].first.essay_id), False)])
+        widgets.essay([(essay_view.text_of(store, candidates[chosen].first.essay_id), False)])
     with right:
         make_example(candidates[chosen])
 else:

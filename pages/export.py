@@ -2,7 +2,9 @@
 
 import streamlit as st
 
-from annotate.project import detecting, history, status
+from annotate.project.checks import detecting
+from annotate.project.outputs import history
+from annotate.project.overview import status_text
 from annotate.web import session, widgets
 
 project = session.lead_project()
@@ -11,8 +13,8 @@ project = session.lead_project()
 @session.refreshed(2)
 def freshness() -> None:
     state = session.progress(project)
-    widgets.notice(status.quality(state))
-    widgets.warnings(status.export_warnings(state))
+    widgets.notice(status_text.quality(state))
+    widgets.warnings(status_text.export_warnings(state))
     if state.scoring_all is not None:
         st.progress(
             state.scoring_all,

@@ -12,7 +12,7 @@ from annotate.files.essays import Columns, all_essays, guess_id_column, text_can
 from annotate.files.reading import read_table
 from annotate.files.scores import Mark, read_marks
 from annotate.files.table import Table
-from annotate.project import importing, settings
+from annotate.project.intake import importing, settings
 from annotate.rubric import Rubric
 from annotate.web import forms, rubric_editor, session, widgets
 

@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
-from annotate.project import team
+from annotate.project.scoring import access
 from annotate.store.people import Person
 from annotate.web import session, widgets
 
@@ -15,21 +15,21 @@ def give_link(name: str, token: str) -> None:
     """The link uses the address in the lead's own browser, unless that is one that only this computer knows."""
     here = urlsplit(st.context.url or "")
     url = None if here.hostname in (None, "localhost", "127.0.0.1") else f"{here.scheme}://{here.netloc}"
-    st.session_state["link"] = name, team.link(store, token, url)
+    st.session_state["link"] = name, access.link(store, token, url)
     st.rerun()
 
 
 def manage(person: Person, member: bool) -> None:
     key = f"{project.id}-{person.id}"
     if not person.is_lead and st.button("Take off this project" if member else "Add to this project", f"member-{key}"):
-        team.set_member(store, person, project.id, not member)
+        access.set_member(store, person, project.id, not member)
         st.rerun()
     if st.button("New link", f"renew-{key}", help="Their earlier links stop working."):
-        give_link(person.name, team.invite(store, person.name, lead=person.is_lead, replace=True))
+        give_link(person.name, access.invite(store, person.name, lead=person.is_lead, replace=True))
     with st.popover("Remove", key=f"removing-{key}"):
         st.write("Their links stop working at once. Their scores stay.")
         if st.button("Remove from the workspace", f"remove-{key}"):
-            team.remove(store, person.name)
+            access.remove(store, person.name)
             st.rerun()
 
 
@@ -43,7 +43,7 @@ with st.form("invite", clear_on_submit=True, border=False):
     as_lead = st.checkbox("As a lead, who sees and can change every project")
     if st.form_submit_button("Create link", type="primary"):
         with widgets.showing_errors():
-            give_link(new_name, team.invite(store, new_name, lead=as_lead, project_ids=[project.id], only_new=True))
+            give_link(new_name, access.invite(store, new_name, lead=as_lead, project_ids=[project.id], only_new=True))
 
 if "link" in st.session_state:
     invited, link = st.session_state.pop("link")
@@ -53,7 +53,7 @@ if "link" in st.session_state:
         st.caption("It works on this computer only. For a team, start the server with `--host` and `--url`.")
 
 st.subheader("People", anchor=False)
-roster = team.roster(store, project.id)
+roster = access.roster(store, project.id)
 if others := {person.name: (person, member) for person, member in roster if person.id != me.id}:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if name := st.selectbox("Person", sorted(others), None, placeholder="Choose someone to change", width=300):

@@ -6,15 +6,16 @@ from typing import Literal
 import pandas as pd
 import streamlit as st
 
-from annotate.project import advice, goal, rounds, status
-from annotate.project.progress import Progress
+from annotate.project.cycle import rounds
+from annotate.project.overview import advice, goal, status_text
+from annotate.project.overview.progress import Progress
 from annotate.web import charts, session, widgets
 
 KINDS: dict[str, Literal["success", "warning"]] = {"ready": "success", "unreachable": "warning"}
 
 
 def headline(state: Progress) -> None:
-    widgets.notice(f"{advice.next_step(state)}\n{status.quality(state)}", KINDS.get(advice.step(state), "info"))
+    widgets.notice(f"{advice.next_step(state)}\n{status_text.quality(state)}", KINDS.get(advice.step(state), "info"))
     next_step = state.outlook.advice
     if next_step and next_step.enlarge_by and not state.project.frozen_model:
         size = state.project.settings.holdout + next_step.enlarge_by
@@ -22,7 +23,7 @@ def headline(state: Progress) -> None:
             with widgets.showing_errors():
                 goal.enlarge_holdout(session.store(), state.project.id, session.lead().name, size)
                 st.rerun()
-    widgets.warnings(status.warnings(state))
+    widgets.warnings(status_text.warnings(state))
     weakest = state.weakest
     figures = {
         "Holdout QWK" + ", weakest trait" * (len(state.qualities) > 1): f"{weakest.qwk.value:.2f}"
@@ -43,7 +44,7 @@ def headline(state: Progress) -> None:
 def this_round(state: Progress) -> None:
     round_ = state.round
     bar, action = st.columns([3, 1], vertical_alignment="bottom")
-    bar.progress(1 - round_.unread / round_.size if round_.size else 0, status.round_summary(state))
+    bar.progress(1 - round_.unread / round_.size if round_.size else 0, status_text.round_summary(state))
     if round_.readers:
         bar.text(f"Reading now: {', '.join(round_.readers)}")
     if (unscorable := round_.stuck or round_.blocking) and action.button("Set aside", width="stretch"):
@@ -68,7 +69,7 @@ def measurements(state: Progress) -> None:
         return
     by_name = {each.name: each for each in state.qualities}
     if len(by_name) > 1:
-        widgets.frame(status.traits_table(state))
+        widgets.frame(status_text.traits_table(state))
     quality = by_name[widgets.pick("Curve of", list(by_name))]
     if (table := charts.curve_table(quality.curve)).empty:
         st.caption("Not estimable: every holdout score of this trait is the same.")
@@ -95,7 +96,7 @@ def dashboard() -> None:
     state = session.progress(project)
     headline(state)
     this_round(state)
-    for share, text in status.background_work(state):
+    for share, text in status_text.background_work(state):
         st.progress(share, text)
     measurements(state)
     if state.comments:

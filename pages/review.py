@@ -2,8 +2,10 @@
 
 import streamlit as st
 
-from annotate.project import adjudication, slips, viewing
-from annotate.project.cases import Case
+from annotate.project.modelling import slips
+from annotate.project.overview import essay_view
+from annotate.project.reads.cases import Case
+from annotate.project.scoring import adjudication
 from annotate.web import adjudicating, session, widgets
 
 project, store = session.lead_project(), session.store()
@@ -14,7 +16,7 @@ def settle_one_of(cases: list[Case], label: str, key: str) -> None:
     case = by_name[st.selectbox(label, list(by_name), key=f"{key}-{project.id}", width=300)]
     left, right = st.columns([3, 2], gap="large")
     with left:
-        widgets.essay([(viewing.text_of(store, case.first.essay_id), False)])
+        widgets.essay([(essay_view.text_of(store, case.first.essay_id), False)])
     with right:
         adjudicating.side_by_side(project, case)
         adjudicating.form(project, case)

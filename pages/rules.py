@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from annotate.project import policy
+from annotate.project.scoring import rules
 from annotate.resolution import RULES
 from annotate.web import session, widgets
 
@@ -27,7 +27,7 @@ with left:
     first = st.checkbox("Serve waiting second reads before anything else", old.seconds_first, key=f"{key}-first")
 with right:
     st.subheader("Checks on scorers", anchor=False)
-    most = 100 * policy.MAX_VALIDITY_SHARE
+    most = 100 * rules.MAX_VALIDITY_SHARE
     validity = st.number_input("Validity papers, %", 0.0, most, 100 * old.validity_share, 5.0, "%g", key=f"{key}-valid")
     st.caption("Mixed in unseen, once you have made some under Examples. Each scorer gets each paper once.")
     qualify = st.checkbox("New scorers must qualify", old.qualification, key=f"{key}-qualify")
@@ -35,7 +35,7 @@ with right:
 
 if st.button("Save rules", type="primary"):
     with widgets.showing_errors():
-        policy.change(
+        rules.change(
             session.store(),
             project.id,
             session.lead().name,

@@ -2,12 +2,14 @@
 
 import streamlit as st
 
-from annotate.project import history, oversight, team_status
-from annotate.project.scorers import Scorer
+from annotate.project.outputs import history
+from annotate.project.overview import team_tables
+from annotate.project.overview.scorers import Scorer
+from annotate.project.scoring import oversight
 from annotate.web import session, widgets
 
 project, store = session.lead_project(), session.store()
-team = team_status.team_status(store, project.id)
+team = team_tables.team_status(store, project.id)
 
 
 def actions(scorer: Scorer) -> None:
@@ -36,17 +38,17 @@ widgets.warnings(team.warnings)
 
 st.subheader("Scorer with scorer", anchor=False)
 if next(iter(team.between.values())).pairs:
-    widgets.frame(team_status.between_table(team))
+    widgets.frame(team_tables.between_table(team))
 else:
     widgets.notice("Not estimable yet: no essay has two reads. Set a share of second reads under Team, Rules.")
-st.text(team_status.summary(team))
+st.text(team_tables.summary(team))
 
 st.subheader("Each scorer", anchor=False)
 if not team.scorers:
     widgets.notice("Nobody has scored yet. Invite scorers under People.")
     st.stop()
 names = [trait.name for trait in project.rubric.traits]
-widgets.frame(team_status.scorers_table(team, names.index(widgets.pick("Trait", names))))
+widgets.frame(team_tables.scorers_table(team, names.index(widgets.pick("Trait", names))))
 st.caption(
     "Checks are validity papers, and essays that someone else also read. Severity is the mean difference from the "
     "other score, in steps of the scale: below 0 is harsh. Drift is how it changed in the latest checks. Brackets hold "

@@ -4,7 +4,8 @@ from dataclasses import asdict
 
 import streamlit as st
 
-from annotate.project import erasing, goal, settings
+from annotate.project.intake import erasing, settings
+from annotate.project.overview import goal
 from annotate.web import forms, rubric_editor, session, widgets
 
 project = session.lead_project()

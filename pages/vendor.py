@@ -4,7 +4,9 @@ import streamlit as st
 
 from annotate.files.reading import read_table
 from annotate.files.scores import read_marks
-from annotate.project import review, status, vendor
+from annotate.project.delivering import review_queue
+from annotate.project.overview import status_text
+from annotate.project.scoring import by_file
 from annotate.web import forms, session, widgets
 
 project = session.lead_project()
@@ -12,7 +14,7 @@ project = session.lead_project()
 
 @session.refreshed(2)
 def this_round() -> None:
-    widgets.notice(status.round_summary(session.progress(project)))
+    widgets.notice(status_text.round_summary(session.progress(project)))
 
 
 this_round()
@@ -25,7 +27,7 @@ if project.policy.second_share:
     st.write("These wait for a second read. Send them to someone who has not read them.")
     widgets.downloads(project, "second-reads-blind", "Second reads")
 
-if review.waiting(session.store(), project):
+if review_queue.waiting(session.store(), project):
     st.write("These wait in the review queue.")
     widgets.downloads(project, "queue-blind", "Review queue")
 
@@ -39,4 +41,4 @@ if source := forms.table_upload("A table with essay_id and the scores", f"scores
         score_columns = forms.score_columns(project.rubric, columns, f"scores-{project.id}")
         if st.button("Record scores", type="primary"):
             marks = read_marks(source, project.rubric, id_column, score_columns)
-            widgets.notice(str(vendor.record(session.store(), project, marks, scorer)), "success")
+            widgets.notice(str(by_file.record(session.store(), project, marks, scorer)), "success")

@@ -12,7 +12,7 @@ from hypothesis import settings
 
 from annotate.cli import main
 from annotate.models import MODELS
-from annotate.project import desk
+from annotate.project.scoring import desk
 from annotate.store.database import Store
 from tests.helpers import DEMO, LABELS, parse_csv, start_project, write_csv
 from tests.networks import make_tiny_encoder, small_networks

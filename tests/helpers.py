@@ -9,8 +9,11 @@ import numpy as np
 from annotate.files.essays import Essay, read_essays
 from annotate.files.scores import Mark
 from annotate.files.source import Source
-from annotate.project import importing, late, team, vendor, work, worker
-from annotate.project.desk import Desk
+from annotate.project import worker
+from annotate.project.intake import importing
+from annotate.project.jobs import lanes
+from annotate.project.scoring import access, by_file
+from annotate.project.scoring.desk import Desk
 from annotate.rubric import Rubric, Scale, Trait
 from annotate.store import essays as stored_essays
 from annotate.store import projects
@@ -50,8 +53,8 @@ def start_project(store, essays=DEMO[:80], name="Trail", scale="0-4", rubric=Non
 
 def screened(store, project, late_essays=()):
     """The project, with every machine score and flag up to date."""
-    late.add(store, project.id, "Lead", late_essays)
-    for kind in (work.SCORE_ALL, work.SCREEN):
+    late_essays.add(store, project.id, "Lead", late_essays)
+    for kind in (lanes.SCORE_ALL, lanes.SCREEN):
         worker.insist(store, project.id, kind)
     return importing.find_project(store, project.name)
 
@@ -62,11 +65,11 @@ def ranks(store, project):
 
 
 def advance(store, project):
-    return worker.catch_up(store, project.id, work.ADVANCE)
+    return worker.catch_up(store, project.id, lanes.ADVANCE)
 
 
 def batch_ids(store, project, **options):
-    return [row[0] for row in vendor.batch(store, project, **options).rows]
+    return [row[0] for row in by_file.batch(store, project, **options).rows]
 
 
 def record(store, project, ids, scorer="Vendor", label=LABELS.get):
@@ -77,7 +80,7 @@ def record(store, project, ids, scorer="Vendor", label=LABELS.get):
         points, code = ((), given) if isinstance(given, str) else (tuple(np.atleast_1d(given).tolist()), None)
         return Mark("test, row 1", name, points, code)
 
-    return vendor.record(store, project, list(map(mark, ids)), scorer)
+    return by_file.record(store, project, list(map(mark, ids)), scorer)
 
 
 def score_round(store, project, label=LABELS.get):
@@ -88,7 +91,7 @@ def score_round(store, project, label=LABELS.get):
 
 
 def desk_for(store, project, name):
-    return Desk(store, team.invite(store, name, project_ids=[project.id]), project.id)
+    return Desk(store, access.invite(store, name, project_ids=[project.id]), project.id)
 
 
 def as_dicts(sheet):

@@ -3,8 +3,8 @@
 import time
 from collections import Counter
 
-from annotate.project import work
-from annotate.project.ledger import Ledger
+from annotate.project.jobs import lanes
+from annotate.project.reads.ledger import Ledger
 from annotate.store import jobs, leases, projects, rounds, versions
 
 
@@ -36,7 +36,7 @@ def _check_rounds(db, ledger):
         assert rounds.unread(db, latest.id)
     else:
         unread = set(ledger.project.pool) - ledger.by_rank.keys() - ledger.set_aside
-        assert jobs.latest(db, project_id, work.ADVANCE).state != "done" or not unread
+        assert jobs.latest(db, project_id, lanes.ADVANCE).state != "done" or not unread
 
 
 def _check_model(db, ledger):

@@ -24,8 +24,8 @@ def goal(
     project: common.ProjectName = None,
 ) -> None:
     """Say what to do next, or set the goal and the budget."""
-    from annotate.project import advice, goal
-    from annotate.project.progress import progress
+    from annotate.project.overview import advice, goal
+    from annotate.project.overview.progress import progress
 
     store, found = open_project(workspace, project)
     if (enlarge_holdout or 0) > (reserve := found.barred - found.settings.holdout):
@@ -42,22 +42,23 @@ def goal(
 @app.command()
 def freeze(workspace: common.Workspace, project: common.ProjectName = None) -> None:
     """Stop training. Scores then never change, unless the project is reopened."""
-    from annotate.project import delivery, status
-    from annotate.project.progress import progress
+    from annotate.project.delivering import freezing
+    from annotate.project.overview import status_text
+    from annotate.project.overview.progress import progress
 
     store, found = open_project(workspace, project)
     common.score_and_screen(store, found)
-    note(delivery.freeze(store, found.id, ACTOR), *status.unsettled(progress(store, found.id)))
+    note(freezing.freeze(store, found.id, ACTOR), *status_text.unsettled(progress(store, found.id)))
     note("Draw an audit sample with `annotate audit`. Without one, the report is provisional.")
 
 
 @app.command()
 def reopen(workspace: common.Workspace, project: common.ProjectName = None) -> None:
     """Undo a freeze. Scores may change again, and the audit no longer counts."""
-    from annotate.project import delivery
+    from annotate.project.delivering import freezing
 
     store, found = open_project(workspace, project)
-    note(delivery.reopen(store, found.id, ACTOR))
+    note(freezing.reopen(store, found.id, ACTOR))
     common.advance(store, found)
     common.report_round(store, found)
 
@@ -70,11 +71,11 @@ def audit(
     project: common.ProjectName = None,
 ) -> None:
     """Draw a fresh random sample, to be scored as any round is."""
-    from annotate.project import delivery
+    from annotate.project.delivering import freezing
 
     store, found = open_project(workspace, project)
     common.score_and_screen(store, found)
-    note(delivery.draw_audit(store, found.id, ACTOR, n, common.share(read_twice) or 0))
+    note(freezing.draw_audit(store, found.id, ACTOR, n, common.share(read_twice) or 0))
     common.report_round(store, found)
 
 
@@ -91,11 +92,13 @@ def add(
     """Add essays that came late."""
     from annotate.files.essays import read_essays
     from annotate.files.source import Source
-    from annotate.project import late
+    from annotate.project.intake import late_essays
 
     store, found = open_project(workspace, project)
     note(
-        late.add(store, found.id, ACTOR, read_essays(Source(str(file), None, encoding, sheet), id_column, text_column))
+        late_essays.add(
+            store, found.id, ACTOR, read_essays(Source(str(file), None, encoding, sheet), id_column, text_column)
+        )
     )
     common.score_and_screen(store, found)
     common.report_round(store, found)
@@ -110,8 +113,8 @@ def report(
     project: common.ProjectName = None,
 ) -> None:
     """Write the acceptance report."""
-    from annotate.project import reporting
-    from annotate.project.rsmeval import archive
+    from annotate.project.outputs import reporting
+    from annotate.project.outputs.rsmeval import archive
 
     if out and out.suffix.lower() in (".pdf", ".docx", ".xlsx", ".csv"):
         raise AnnotateError(f"{out}: the report is an .html file. A browser can print it as a PDF.")

@@ -55,7 +55,7 @@ def share(text: str | None) -> float | None:
 
 
 def open_project(workspace: Path, name: str | None) -> tuple[Store, Project]:
-    from annotate.project.importing import find_project
+    from annotate.project.intake.importing import find_project
     from annotate.store.database import Store
 
     store = Store(workspace)
@@ -121,19 +121,20 @@ def advance(store: Store, project: Project) -> None:
 def score_and_screen(store: Store, project: Project) -> Project:
     """Bring every machine score and flag up to date. Returns the project as it then is."""
     from annotate.parallel import Workers
-    from annotate.project import work, worker
-    from annotate.project.importing import find_project
+    from annotate.project import worker
+    from annotate.project.intake.importing import find_project
+    from annotate.project.jobs import lanes
 
     advance(store, project)
-    for kind, title in ((work.SCORE_ALL, "Scoring every essay"), (work.SCREEN, "Checking every essay")):
+    for kind, title in ((lanes.SCORE_ALL, "Scoring every essay"), (lanes.SCREEN, "Checking every essay")):
         with progress_bar(title) as report:
             worker.insist(store, project.id, kind, report, Workers())
     return find_project(store, project.name)
 
 
 def report_round(store: Store, project: Project) -> None:
-    from annotate.project import status
-    from annotate.project.progress import progress
+    from annotate.project.overview import status_text
+    from annotate.project.overview.progress import progress
 
     state = progress(store, project.id)
-    note(*status.alert_notes(state), status.round_summary(state))
+    note(*status_text.alert_notes(state), status_text.round_summary(state))

@@ -52,7 +52,7 @@ def detector(
     """Show, attach or detach the project's error detector."""
     from annotate.files.source import Source
     from annotate.models import storage
-    from annotate.project import detecting
+    from annotate.project.checks import detecting
 
     store, found = open_project(workspace, project)
     if attach and detach:

@@ -41,7 +41,7 @@ def erase(
     project: ProjectName = None,
 ) -> None:
     """Erase an essay's text, other columns and comments. Its id and score stay."""
-    from annotate.project import erasing
+    from annotate.project.intake import erasing
 
     store, found = open_project(workspace, project)
     _confirm(yes, f"erases the essay {essay_id!r} of {found.name!r}")
@@ -51,7 +51,7 @@ def erase(
 @app.command()
 def delete_project(workspace: Workspace, yes: Yes = False, project: ProjectName = None) -> None:
     """Delete a project, with its essays, reads and models."""
-    from annotate.project import erasing
+    from annotate.project.intake import erasing
 
     store, found = open_project(workspace, project)
     _confirm(yes, f"deletes {found.name!r}, with all its essays and scores,")

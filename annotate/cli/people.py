@@ -21,19 +21,19 @@ def invite(
     project: ProjectName = None,
 ) -> None:
     """Print a personal link, for a new person or a known one."""
-    from annotate.project import team
+    from annotate.project.scoring import access
     from annotate.store.database import Store
 
     store = Store(workspace)
     project_ids = [] if lead else [open_project(workspace, project)[1].id]
-    print(team.link(store, team.invite(store, name, lead=lead, project_ids=project_ids, replace=replace), url))
+    print(access.link(store, access.invite(store, name, lead=lead, project_ids=project_ids, replace=replace), url))
 
 
 @app.command()
 def remove(workspace: Workspace, name: Name) -> None:
     """End a person's access. Their scores stay."""
-    from annotate.project import team
+    from annotate.project.scoring import access
     from annotate.store.database import Store
 
-    team.remove(Store(workspace), name)
+    access.remove(Store(workspace), name)
     note(f"Removed {name}.")

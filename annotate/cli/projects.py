@@ -53,7 +53,7 @@ def init(
     from annotate.files.reading import read_table
     from annotate.files.scores import read_marks
     from annotate.files.source import Source
-    from annotate.project import importing
+    from annotate.project.intake import importing
     from annotate.rubric import Rubric
     from annotate.store.database import Store
 
@@ -97,12 +97,12 @@ def status(
     project: common.ProjectName = None,
 ) -> None:
     """Show the round and the learning curve."""
-    from annotate.project import status, status_json
-    from annotate.project.progress import progress
+    from annotate.project.overview import status_json, status_text
+    from annotate.project.overview.progress import progress
 
     store, found = open_project(workspace, project)
     state = progress(store, found.id)
-    print(json.dumps(status_json.as_json(state), indent=2) if as_json else status.as_text(state))
+    print(json.dumps(status_json.as_json(state), indent=2) if as_json else status_text.as_text(state))
 
 
 @app.command()
@@ -119,7 +119,7 @@ def configure(
     project: common.ProjectName = None,
 ) -> None:
     """Show or change the settings for the next rounds."""
-    from annotate.project import settings
+    from annotate.project.intake import settings
 
     store, found = open_project(workspace, project)
     wording = _worded(found.rubric, rubric, task, source)
@@ -155,7 +155,7 @@ def rubric(
 @app.command()
 def close_round(workspace: common.Workspace, project: common.ProjectName = None) -> None:
     """Close the round early, retrain, and open the next."""
-    from annotate.project import rounds
+    from annotate.project.cycle import rounds
 
     store, found = open_project(workspace, project)
     rounds.close_early(store, found)

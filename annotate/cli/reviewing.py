@@ -23,15 +23,15 @@ def flags(
     project: common.ProjectName = None,
 ) -> None:
     """List the flagged essays, or release some."""
-    from annotate.project import review
+    from annotate.project.delivering import review_queue
 
     store, found = open_project(workspace, project)
     common.score_and_screen(store, found)
     if release:
-        note(review.release(store, found.id, ACTOR, release))
+        note(review_queue.release(store, found.id, ACTOR, release))
     if hold is not None:
-        review.set_holding(store, found.id, ACTOR, hold)
-    emit(review.sheet(review.listing(*open_project(workspace, project))), out)
+        review_queue.set_holding(store, found.id, ACTOR, hold)
+    emit(review_queue.sheet(review_queue.listing(*open_project(workspace, project))), out)
 
 
 @app.command()
@@ -47,21 +47,21 @@ def queue(
     project: common.ProjectName = None,
 ) -> None:
     """Fill the review queue, whose essays get a person's score."""
-    from annotate.project import doubtful, review
+    from annotate.project.delivering import doubtful, review_queue
 
     if (pass_mark or preview) and not count:
         raise AnnotateError("Say with --doubtful how many essays you can afford to have read.")
     store, found = open_project(workspace, project)
     found = common.score_and_screen(store, found)
     if clear:
-        note(review.clear(store, found.id, ACTOR))
+        note(review_queue.clear(store, found.id, ACTOR))
     if count:
         print(offered := doubtful.offer(store, found, count, pass_mark))
         if not preview:
-            note(review.accept(store, found.id, ACTOR, offered))
+            note(review_queue.accept(store, found.id, ACTOR, offered))
     if flagged and not preview:
-        note(review.queue_flagged(store, found.id, ACTOR))
-    print(f"Waiting in the review queue: {review.waiting(store, found):,}.")
+        note(review_queue.queue_flagged(store, found.id, ACTOR))
+    print(f"Waiting in the review queue: {review_queue.waiting(store, found):,}.")
 
 
 @app.command()
@@ -77,13 +77,15 @@ def alerts(
     """List the essays that may disclose harm."""
     from annotate.files.archive import read_document
     from annotate.files.source import Source
-    from annotate.project import alerts, work, worker
+    from annotate.project import worker
+    from annotate.project.checks import alerts
+    from annotate.project.jobs import lanes
     from annotate.screening.watch import CAUTION
 
     store, found = open_project(workspace, project)
     if watch_list:
         alerts.set_phrases(store, found.id, ACTOR, read_document(Source(str(watch_list))))
-    if failure := worker.catch_up(store, found.id, work.WATCH):
+    if failure := worker.catch_up(store, found.id, lanes.WATCH):
         note(f"Warning: {failure}")
     if close:
         alerts.close(store, found.id, ACTOR, close, done)
@@ -102,9 +104,9 @@ def explain(
     """Say why an essay got its machine score."""
     import pandas as pd
 
-    from annotate.project import explaining
+    from annotate.project.modelling import explanations
 
     store, found = open_project(workspace, project)
-    why = explaining.why(store, common.score_and_screen(store, found), essay_id)
-    print(pd.DataFrame(why.table[1:], columns=why.table[0]).to_string(index=False), explaining.METHOD, sep="\n\n")
+    why = explanations.why(store, common.score_and_screen(store, found), essay_id)
+    print(pd.DataFrame(why.table[1:], columns=why.table[0]).to_string(index=False), explanations.METHOD, sep="\n\n")
     print("\nThe nearest hand-scored essays:", *(f"{each.essay}: {each.score}" for each in why.neighbours), sep="\n")

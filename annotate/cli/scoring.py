@@ -22,11 +22,11 @@ def batch(
     project: common.ProjectName = None,
 ) -> None:
     """List the open round's essays that still need a score."""
-    from annotate.project import vendor
+    from annotate.project.scoring import by_file
 
     store, found = open_project(workspace, project)
     common.advance(store, found)
-    common.emit_for_scoring(vendor.batch(store, found, blind, second_reader, review), out)
+    common.emit_for_scoring(by_file.batch(store, found, blind, second_reader, review), out)
     common.report_round(store, found)
 
 
@@ -48,13 +48,13 @@ def record(
     """
     from annotate.files.scores import read_marks
     from annotate.files.source import Source
-    from annotate.project import vendor
+    from annotate.project.scoring import by_file
 
     store, found = open_project(workspace, project)
     marks = read_marks(
         Source(str(file), None, encoding, sheet), found.rubric, id_column, score_columns or (), adjudicate
     )
-    note(vendor.record(store, found, marks, scorer, adjudicate))
+    note(by_file.record(store, found, marks, scorer, adjudicate))
     common.advance(store, found)
     common.report_round(store, found)
 
@@ -71,8 +71,10 @@ def export(
     project: common.ProjectName = None,
 ) -> None:
     """List every essay with its score and that score's source."""
-    from annotate.project import detecting, export, feedback, history, status
-    from annotate.project.progress import progress
+    from annotate.project.checks import detecting
+    from annotate.project.outputs import feedback, grades, history
+    from annotate.project.overview import status_text
+    from annotate.project.overview.progress import progress
 
     store, found = open_project(workspace, project)
     if reads + log + with_feedback + marks > 1:
@@ -83,9 +85,9 @@ def export(
         return common.emit_document(feedback.marks_file(store, found), out)
     found = common.score_and_screen(store, found)
     state = progress(store, found.id)
-    note(*status.alert_notes(state), *status.export_warnings(state))
+    note(*status_text.alert_notes(state), *status_text.export_warnings(state))
     if not with_feedback:
-        return emit(export.scores(store, found, with_text), out)
+        return emit(grades.scores(store, found, with_text), out)
     with common.progress_bar("Finding errors") as report:
         detecting.check_all(store, found.id, report)
     if out and out.suffix.lower() in (".html", ".htm"):
@@ -110,13 +112,13 @@ def predict(
     from annotate.files.essays import checked_stream
     from annotate.files.source import Source
     from annotate.parallel import Workers
-    from annotate.project import predicting
+    from annotate.project.outputs import outside_essays
 
     store, found = open_project(workspace, project)
     with common.progress_bar("Scoring") as report:
         total, essays = checked_stream(Source(str(file), None, encoding, sheet), id_column, text_column)
         workers = Workers(jobs, scheduler)
-        emit(predicting.predict(store, found, essays, lambda done: report(done / total), workers, note), out)
+        emit(outside_essays.predict(store, found, essays, lambda done: report(done / total), workers, note), out)
 
 
 @app.command()

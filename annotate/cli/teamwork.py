@@ -24,10 +24,10 @@ def rules(
     project: common.ProjectName = None,
 ) -> None:
     """Show or change the rules for second reads and checks on scorers."""
-    from annotate.project import policy
+    from annotate.project.scoring import rules
 
     store, found = open_project(workspace, project)
-    changed = policy.change(
+    changed = rules.change(
         store,
         found.id,
         ACTOR,
@@ -39,7 +39,7 @@ def rules(
         qualification=qualification,
     )
     common.advance(store, found)
-    print(*policy.summary(changed), sep="\n")
+    print(*rules.summary(changed), sep="\n")
 
 
 @app.command()
@@ -54,7 +54,8 @@ def team(
     project: common.ProjectName = None,
 ) -> None:
     """Show how the scorers compare, or act on one."""
-    from annotate.project import oversight, team_status
+    from annotate.project.overview import team_tables
+    from annotate.project.scoring import oversight
 
     store, found = open_project(workspace, project)
     actions = (oversight.pause, oversight.resume, oversight.withdraw, oversight.restore, oversight.waive)
@@ -64,14 +65,14 @@ def team(
     for act, name in asked:
         note(act(store, found.id, ACTOR, name))
         common.advance(store, found)
-    state = team_status.team_status(store, found.id)
-    print(json.dumps(team_status.as_json(state), indent=2) if as_json else team_status.as_text(state))
+    state = team_tables.team_status(store, found.id)
+    print(json.dumps(team_tables.as_json(state), indent=2) if as_json else team_tables.as_text(state))
 
 
 @app.command()
 def disputes(workspace: common.Workspace, out: common.Out = None, project: common.ProjectName = None) -> None:
     """List the essays whose reads are too far apart. `record --adjudicate` settles them."""
-    from annotate.project import adjudication
+    from annotate.project.scoring import adjudication
 
     common.emit_for_scoring(adjudication.sheet(*open_project(workspace, project)), out)
 
@@ -84,7 +85,7 @@ def slips(
     project: common.ProjectName = None,
 ) -> None:
     """List the training scores that lie far from what the others predict."""
-    from annotate.project import slips
+    from annotate.project.modelling import slips
 
     store, found = open_project(workspace, project)
     with common.progress_bar("Checking the scores"):
@@ -108,7 +109,7 @@ def examples(
     project: common.ProjectName = None,
 ) -> None:
     """List, add or remove anchors, qualification essays and validity papers."""
-    from annotate.project import examples
+    from annotate.project.scoring import examples
 
     store, found = open_project(workspace, project)
     if add and remove:

@@ -7,8 +7,10 @@ from annotate.files.essays import read_essays
 from annotate.files.rubrics import read_rubric
 from annotate.files.scores import Mark
 from annotate.files.source import Source
-from annotate.project import vendor, work, worker
-from annotate.project.importing import create_project, draft
+from annotate.project import worker
+from annotate.project.intake.importing import create_project, draft
+from annotate.project.jobs import lanes
+from annotate.project.scoring import by_file
 from annotate.store import projects, rounds
 from annotate.store.database import Store
 
@@ -35,10 +37,10 @@ def build(store: Store) -> None:
             store, draft(NAME, unlabelled, rubric, batch_size=10, holdout=50), allow_same_essays=True
         )
     while True:
-        worker.catch_up(store, project.id, work.ADVANCE)
+        worker.catch_up(store, project.id, lanes.ADVANCE)
         with store.reading() as db:
             latest = rounds.latest(db, project.id)
         if latest is None or latest.number > REPLAYED_ROUNDS:
             return
-        names = [str(name) for name, _ in vendor.batch(store, project).rows]
-        vendor.record(store, project, [Mark(NAME, name, (labels[name],)) for name in names], "Replayed model labels")
+        names = [str(name) for name, _ in by_file.batch(store, project).rows]
+        by_file.record(store, project, [Mark(NAME, name, (labels[name],)) for name in names], "Replayed model labels")

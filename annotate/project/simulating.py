@@ -14,7 +14,7 @@ import pandas as pd
 from annotate.errors import AnnotateError
 from annotate.files.scored import Dataset
 from annotate.parallel import Workers
-from annotate.project import work
+from annotate.project.jobs import lanes
 from annotate.rubric import Scale
 from annotate.simulation.plan import Plan
 from annotate.store import jobs, simulations
@@ -34,7 +34,7 @@ def start(store: Store, dataset: Dataset, plan: Plan) -> int:
             if simulations.request(db, each.id) == request:  # A double click.
                 return each.id
         simulation_id = simulations.add(db, dataset.name, request)
-        work.request(db, simulation_id, work.SIMULATE)
+        lanes.request(db, simulation_id, lanes.SIMULATE)
     return simulation_id
 
 
@@ -52,13 +52,13 @@ def run(store: Store, simulation_id: int, progress: Callable[[float], None]) -> 
     def step(share: float) -> None:
         with store.reading() as db:
             if not simulations.exists(db, simulation_id):
-                raise work.Cancelled
+                raise lanes.Cancelled
         progress(share)
 
     leave_one_core, folder = Workers(max(joblib.cpu_count() - 1, 1)), _cache(store, simulation_id)
     files: dict[str, bytes] = {}
     try:
-        with suppress(work.Cancelled):
+        with suppress(lanes.Cancelled):
             files = comparison.simulate([dataset], Plan(**request["plan"]), folder, leave_one_core, step).files()
     except StorageError:
         raise  # The job is tried again, so it still needs its essays.
@@ -78,7 +78,7 @@ def _finish(store: Store, simulation_id: int, files: dict[str, bytes]) -> None:
 def listing(store: Store) -> list[tuple[Simulation, Job]]:
     with store.reading() as db:
         every = simulations.newest_first(db)
-        return [(each, job) for each in every if (job := jobs.latest(db, each.id, work.SIMULATE))]
+        return [(each, job) for each in every if (job := jobs.latest(db, each.id, lanes.SIMULATE))]
 
 
 def curves(store: Store, simulation_id: int) -> pd.DataFrame:
@@ -93,7 +93,7 @@ def delete(store: Store, simulation_id: int) -> None:
     """A simulation that is running stops at its next step."""
     with store.writing() as db:
         simulations.delete(db, simulation_id)
-        jobs.forget(db, simulation_id, work.SIMULATE)
+        jobs.forget(db, simulation_id, lanes.SIMULATE)
     shutil.rmtree(_cache(store, simulation_id), ignore_errors=True)
 
 

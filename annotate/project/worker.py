@@ -10,7 +10,10 @@ from contextlib import suppress
 
 from annotate.errors import AnnotateError
 from annotate.parallel import HERE, Progress, Workers
-from annotate.project import alerts, detecting, flagging, machine, method, simulating, slips, training, work
+from annotate.project import simulating
+from annotate.project.checks import alerts, detecting, flagging
+from annotate.project.jobs import lanes
+from annotate.project.modelling import predictions, slips, stand_in, training
 from annotate.store import jobs, leases, versions
 from annotate.store.database import StorageError, Store
 from annotate.store.jobs import Job
@@ -21,19 +24,19 @@ WARM_SECONDS = 60.0
 # A job that takes its worker down this often, say for lack of memory, fails.
 MAX_ATTEMPTS = 5
 # No later round would ask for these, so they are then tried again after a pause.
-TRIED_AGAIN, RETRY_SECONDS = (work.SCORE_ALL, work.SCREEN, work.WATCH, work.DETECT), 60.0
+TRIED_AGAIN, RETRY_SECONDS = (lanes.SCORE_ALL, lanes.SCREEN, lanes.WATCH, lanes.DETECT), 60.0
 
 TASKS: dict[str, Callable[[Store, int, Progress], None]] = {
-    work.ADVANCE: lambda store, project_id, _: training.advance(store, project_id),
-    work.SCORE_ALL: machine.score_all,
-    work.EMBED: method.embed_project,
-    work.FIT: training.fit_slowly,
-    work.TRAIN_DETECTOR: detecting.train,
-    work.DETECT: detecting.check_all,
-    work.FIND_SLIPS: slips.search,
-    work.SCREEN: flagging.screen_all,
-    work.WATCH: alerts.search,
-    work.SIMULATE: simulating.run,
+    lanes.ADVANCE: lambda store, project_id, _: training.advance(store, project_id),
+    lanes.SCORE_ALL: predictions.score_all,
+    lanes.EMBED: stand_in.embed_project,
+    lanes.FIT: training.fit_slowly,
+    lanes.TRAIN_DETECTOR: detecting.train,
+    lanes.DETECT: detecting.check_all,
+    lanes.FIND_SLIPS: slips.search,
+    lanes.SCREEN: flagging.screen_all,
+    lanes.WATCH: alerts.search,
+    lanes.SIMULATE: simulating.run,
 }
 
 log = logging.getLogger(__name__)
@@ -72,13 +75,13 @@ def work_alone(store: Store, project_id: int, report: Progress = lambda _: None)
 
     A network or encoder waits until there are scores to train on, and is left to a worker that has begun it.
     """
-    failure = catch_up(store, project_id, work.ADVANCE)
-    for kind in (work.EMBED, work.FIT, work.WATCH):
+    failure = catch_up(store, project_id, lanes.ADVANCE)
+    for kind in (lanes.EMBED, lanes.FIT, lanes.WATCH):
         with store.reading() as db:
             taken = any(job.leased for job in jobs.unfinished(db, project_id, kind))
             has_model = versions.latest(db, project_id) is not None
-        if (has_model or kind == work.WATCH) and not taken:
-            failure = catch_up(store, project_id, kind, report) or catch_up(store, project_id, work.ADVANCE) or failure
+        if (has_model or kind == lanes.WATCH) and not taken:
+            failure = catch_up(store, project_id, kind, report) or catch_up(store, project_id, lanes.ADVANCE) or failure
     return failure
 
 
@@ -88,8 +91,8 @@ def insist(
     """Score or screen every essay here and now, for a command that cannot do without. It tries a failed job again."""
     with store.reading() as db:
         pending, failed = jobs.unfinished(db, project_id, kind), jobs.last_error(db, project_id, kind)
-    if pending or failed or kind == work.SCORE_ALL:
-        (machine.score_all if kind == work.SCORE_ALL else flagging.screen_all)(store, project_id, report, workers)
+    if pending or failed or kind == lanes.SCORE_ALL:
+        (predictions.score_all if kind == lanes.SCORE_ALL else flagging.screen_all)(store, project_id, report, workers)
         with store.writing() as db:
             for job in pending or filter(None, [jobs.latest(db, project_id, kind)] if failed else []):
                 jobs.finish(db, job)
@@ -122,14 +125,14 @@ def _run(store: Store, job: Job, report: Progress = lambda _: None) -> str | Non
     with store.writing() as db:
         jobs.finish(db, job, failure)
         if job.attempts >= MAX_ATTEMPTS and job.kind in TRIED_AGAIN:
-            work.request(db, job.subject_id, job.kind)
+            lanes.request(db, job.subject_id, job.kind)
             jobs.postpone(db, job.subject_id, job.kind, RETRY_SECONDS)
     return failure
 
 
 def main(folder: str, lane: str) -> None:
     if hasattr(os, "nice"):
-        os.nice(5 if lane == work.ROUNDS else 19)
+        os.nice(5 if lane == lanes.ROUNDS else 19)
     logging.basicConfig()
     log.setLevel(logging.DEBUG)
     _exit_with_parent()
@@ -137,7 +140,7 @@ def main(folder: str, lane: str) -> None:
     while True:
         try:
             if not run_next(store, lane):
-                warm = _warm_up(store, warm) if lane == work.ROUNDS else None
+                warm = _warm_up(store, warm) if lane == lanes.ROUNDS else None
                 time.sleep(POLL_SECONDS)
         except StorageError as error:
             log.warning("%s", error)

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from annotate.project import adjudication
-from annotate.project.cases import Case
+from annotate.project.reads.cases import Case
+from annotate.project.scoring import adjudication
 from annotate.store.projects import Project
 from annotate.web import session, widgets
 

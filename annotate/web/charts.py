@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from annotate.arrays import Ints
-from annotate.project.measures import CurvePoint
+from annotate.project.reads.measures import CurvePoint
 from annotate.simulation.figures import COLOURS, GREY, Layers
 
 MACHINE, HUMAN, MUTED = COLOURS[0], COLOURS[1], GREY

@@ -9,8 +9,8 @@ from functools import cache
 import streamlit as st
 from streamlit.components.v2.types import ComponentRenderer
 
-from annotate.project import examples
-from annotate.project.reading import MAX_COMMENT_CHARACTERS
+from annotate.project.reads.recording import MAX_COMMENT_CHARACTERS
+from annotate.project.scoring import examples
 from annotate.store.projects import Project
 from annotate.web.server import store
 from annotate.web.widgets import ASSETS

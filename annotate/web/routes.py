@@ -21,8 +21,11 @@ from annotate.errors import AnnotateError
 from annotate.files.rubrics import rubric_toml
 from annotate.files.writing import Sheet, csv_bytes, xlsx_bytes
 from annotate.marks import Span
-from annotate.project import alerts, export, feedback, history, reporting, review, rsmeval, team, vendor
-from annotate.project.desk import LEAVING_SECONDS, Desk, View
+from annotate.project.checks import alerts
+from annotate.project.delivering import review_queue
+from annotate.project.outputs import feedback, grades, history, reporting, rsmeval
+from annotate.project.scoring import access, by_file
+from annotate.project.scoring.desk import LEAVING_SECONDS, Desk, View
 from annotate.store import backups, projects, simulations
 from annotate.store.database import StorageError, Store
 from annotate.store.projects import Project
@@ -37,17 +40,17 @@ PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 _DESK_THREAD = ThreadPoolExecutor(1, "desk")
 
 DOWNLOADS: dict[str, Callable[[Store, Project], Sheet]] = {
-    "scores": export.scores,
-    "scores-with-essays": partial(export.scores, with_text=True),
+    "scores": grades.scores,
+    "scores-with-essays": partial(grades.scores, with_text=True),
     "reads": history.all_reads,
     "log": history.log,
     "feedback": feedback.sheet,
-    "batch": vendor.batch,
-    "second-reads-blind": partial(vendor.batch, blind=True, second_reader=""),
-    "queue-blind": partial(vendor.batch, blind=True, review=True),
-    "flags": lambda store, project: review.sheet(review.listing(store, project)),
+    "batch": by_file.batch,
+    "second-reads-blind": partial(by_file.batch, blind=True, second_reader=""),
+    "queue-blind": partial(by_file.batch, blind=True, review=True),
+    "flags": lambda store, project: review_queue.sheet(review_queue.listing(store, project)),
     "alerts": lambda store, project: alerts.sheet(alerts.listing(store, project.id)),
-    "batch-blind": partial(vendor.batch, blind=True),
+    "batch-blind": partial(by_file.batch, blind=True),
 }
 DOCUMENTS: dict[str, Callable[[Store, Project], bytes]] = {
     "feedback.html": feedback.page,
@@ -96,7 +99,7 @@ def for_leads(answer: Callable[[Request], Response]) -> Callable[[Request], Resp
 def join(request: Request) -> Response:
     token = request.path_params["token"]
     with store().reading() as db:
-        if team.signed_in(db, token) is None:
+        if access.signed_in(db, token) is None:
             return PlainTextResponse("This link does not work any more. Ask your lead for a new one.", 403, PRIVATE)
     response = RedirectResponse("/", 303, PRIVATE)
     secure = request.headers.get("x-forwarded-proto", request.url.scheme) == "https"
@@ -180,7 +183,7 @@ def leads_only_upload(app: ASGIApp) -> ASGIApp:
 
 def _require_lead(request: Request) -> None:
     with store().reading() as db:
-        team.require_lead(db, _token(request))
+        access.require_lead(db, _token(request))
 
 
 def _token(request: Request) -> str | None:
@@ -192,7 +195,7 @@ def _project_id(request: Request) -> int:
 
 
 def _refusal(error: AnnotateError) -> Response:
-    status = 403 if isinstance(error, team.AccessError) else 503 if isinstance(error, StorageError) else 400
+    status = 403 if isinstance(error, access.AccessError) else 503 if isinstance(error, StorageError) else 400
     return PlainTextResponse(str(error), status, PRIVATE)
 
 

@@ -15,7 +15,9 @@ import streamlit as st
 from streamlit.web import cli
 
 from annotate.errors import AnnotateError
-from annotate.project import demo, supervisor, team
+from annotate.project import demo
+from annotate.project.jobs import supervisor
+from annotate.project.scoring import access
 from annotate.store import projects
 from annotate.store.database import Store
 
@@ -67,12 +69,12 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 
 
 def _announce() -> None:
-    team.remember_url(store(), os.environ.get(URL_VARIABLE) or _own_url())
-    print(f"Lead's link: {team.link(store(), team.lead_token(store()))}", flush=True)
+    access.remember_url(store(), os.environ.get(URL_VARIABLE) or _own_url())
+    print(f"Lead's link: {access.link(store(), access.lead_token(store()))}", flush=True)
     with store().reading() as db:
         demos = [project.id for project in projects.ready(db) if project.name == demo.NAME]
     if demos:
-        link = team.link(store(), team.invite(store(), "Demo scorer", project_ids=demos))
+        link = access.link(store(), access.invite(store(), "Demo scorer", project_ids=demos))
         print(f"Scorer's link (open it in a private window): {link}", flush=True)
     print(
         "Keep links private: whoever has one is signed in. Ctrl+C stops the server.",

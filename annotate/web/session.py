@@ -6,9 +6,10 @@ from functools import wraps
 
 import streamlit as st
 
-from annotate.project import alerts, team
-from annotate.project.progress import Progress
-from annotate.project.progress import progress as current_progress
+from annotate.project.checks import alerts
+from annotate.project.overview.progress import Progress
+from annotate.project.overview.progress import progress as current_progress
+from annotate.project.scoring import access
 from annotate.store.people import Person
 from annotate.store.projects import Project
 from annotate.web import widgets
@@ -22,7 +23,7 @@ _PROGRESS = "progress"
 
 def person() -> Person | None:
     with store().reading() as db:
-        return team.signed_in(db, st.context.cookies.get(cookie_name()))
+        return access.signed_in(db, st.context.cookies.get(cookie_name()))
 
 
 def lead() -> Person:
@@ -37,7 +38,7 @@ def lead() -> Person:
 def projects() -> list[Project]:
     viewer = person()
     with store().reading() as db:
-        return team.visible_projects(db, viewer) if viewer else []
+        return access.visible_projects(db, viewer) if viewer else []
 
 
 def show_project(project_id: int) -> None:

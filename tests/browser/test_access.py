@@ -6,7 +6,8 @@ from itertools import product
 import pytest
 from playwright.sync_api import expect
 
-from annotate.project import history, team
+from annotate.project.outputs import history
+from annotate.project.scoring import access
 from annotate.web import routes
 from tests.browser.harness import LEAD_PAGES, Server, open_page, settle
 from tests.browser.tour import fill_every_page
@@ -21,7 +22,7 @@ def test_a_deep_link_to_a_cold_server_reaches_no_leads_page(store, project, brow
     with Server(store.folder, command, env=os.environ | {"ANNOTATE_WORKSPACE": str(store.folder)}) as server:
         page = open_page(browser, f"{server.url}/people")
         expect(page.get_by_text("Open your personal link")).to_be_visible()
-        page.goto(server.link(team.invite(store, "Ann", project_ids=[project.id])))
+        page.goto(server.link(access.invite(store, "Ann", project_ids=[project.id])))
         page.goto(f"{server.url}/people")
         expect(page.locator("#essay")).not_to_be_empty()
         with pytest.raises(ConnectionRefusedError):
@@ -71,10 +72,10 @@ def test_every_page_route_and_action_as_every_kind_of_visitor(store, browser):
     anothers_ticket = desk_for(store, project, "Another").current().ticket
     tokens = {
         "nobody": "wrong",
-        "outsider": team.invite(store, "Outsider", project_ids=[other.id]),
-        "removed": team.invite(store, "Removed", project_ids=[project.id]),
-        "scorer": team.invite(store, "Scorer", project_ids=[project.id]),
-        "lead": team.invite(store, "Second lead", lead=True),
+        "outsider": access.invite(store, "Outsider", project_ids=[other.id]),
+        "removed": access.invite(store, "Removed", project_ids=[project.id]),
+        "scorer": access.invite(store, "Scorer", project_ids=[project.id]),
+        "lead": access.invite(store, "Second lead", lead=True),
     }
     stored = b"".join(path.read_bytes() for path in store.folder.glob("annotate.db*"))
     assert not any(tokens[visitor].encode() in stored for visitor in tokens.keys() - {"nobody"})
@@ -83,7 +84,7 @@ def test_every_page_route_and_action_as_every_kind_of_visitor(store, browser):
             with browser.new_context(base_url=server.url) as context:
                 assert context.request.get(f"/join/{token}").ok == (visitor != "nobody")
                 if visitor == "removed":
-                    team.remove(store, "Removed")
+                    access.remove(store, "Removed")
                 check_pages(context.new_page(), server, visitor)
                 check_downloads(context.request, project, visitor)
                 check_desk(context.request, project, visitor, anothers_ticket)
@@ -96,11 +97,11 @@ def test_a_page_that_is_still_open_does_nothing_once_the_link_is_revoked(store, 
     buttons = {"deliver": "Freeze the model", "scorers": "Pause", "review_queue": "Have scorers read the flagged"}
     with Server(store.folder) as server:
         for name, button in buttons.items():
-            page = open_page(browser, server.link(team.invite(store, "Eve", lead=True)))
+            page = open_page(browser, server.link(access.invite(store, "Eve", lead=True)))
             page.goto(f"{server.url}/{name}")
             expect(page.get_by_role("button", name=button)).to_be_enabled()
             before = history.log(store, project).rows
-            team.invite(store, "Eve", lead=True, replace=True)
+            access.invite(store, "Eve", lead=True, replace=True)
             page.get_by_role("button", name=button).click()
             expect(page.get_by_text("Open your personal link").first).to_be_visible()
             assert history.log(store, project).rows == before

@@ -2,7 +2,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from annotate.project import feedback, reporting, team
+from annotate.project.outputs import feedback, reporting
+from annotate.project.scoring import access
 from tests.browser.harness import Server, essay_on, expect_scored, open_page
 from tests.browser.tour import every_page, fill_every_page
 
@@ -38,7 +39,7 @@ def test_axe_finds_nothing_serious_in_the_documents(store, browser):
 
 
 def test_every_control_of_the_scoring_screen_is_reached_by_tab(store, project, server, browser):
-    page = open_page(browser, server.link(team.invite(store, "Ann", project_ids=[project.id])))
+    page = open_page(browser, server.link(access.invite(store, "Ann", project_ids=[project.id])))
     essay_on(page)
     page.keyboard.press("2")
     expect_scored(page, 1)

@@ -2,10 +2,13 @@ from playwright.sync_api import expect
 
 from annotate.files.essays import Essay
 from annotate.models import storage
-from annotate.project import feedback, team, work, worker
+from annotate.project import worker
+from annotate.project.jobs import lanes
+from annotate.project.outputs import feedback
+from annotate.project.scoring import access
 from tests.browser.harness import essay_on, expect_scored, go_to, open_page
 from tests.helpers import as_dicts, start_project
-from tests.test_detector import detector  # noqa: F401 - a fixture
+from tests.project.checks.test_detector import detector  # noqa: F401 - a fixture
 
 
 def drag_over(page, word):
@@ -35,9 +38,9 @@ def test_a_scorer_marks_errors_and_only_the_lead_sees_the_detector(store, server
     lead.locator("input[type=file]").last.set_input_files(file)
     lead.get_by_role("button", name="Attach", exact=True).click()
     expect(lead.get_by_text("mine.detector is attached")).to_be_visible()
-    assert worker.catch_up(store, project.id, work.DETECT) is None
+    assert worker.catch_up(store, project.id, lanes.DETECT) is None
 
-    page = open_page(browser, server.link(team.invite(store, "Ann", project_ids=[project.id])))
+    page = open_page(browser, server.link(access.invite(store, "Ann", project_ids=[project.id])))
     first, marks = essay_on(page), page.locator("#essay mark")
     expect(marks).to_have_count(0)
     for word in ("scool", "today", " go "):

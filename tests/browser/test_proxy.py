@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from annotate.project.importing import find_project
-from annotate.project.progress import progress
+from annotate.project.intake.importing import find_project
+from annotate.project.overview.progress import progress
 from annotate.store import backups
 from tests.browser.harness import Server, essay_on, expect_scored, fill, free_port, go_to, invite, open_page
 from tests.helpers import DEMO, ROOT, write_csv

@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from annotate.files.essays import Essay
-from annotate.project import team
-from annotate.project.history import all_reads
+from annotate.project.outputs.history import all_reads
+from annotate.project.scoring import access
 from annotate.store import leases
 from annotate.store.database import Store
 from tests.browser.harness import Server, essay_on, expect_scored, open_page
@@ -29,7 +29,7 @@ def start(store, server, browser, request):
 
     def start(**options):
         project = start_project(store, name=request.node.name, **options)
-        token = team.invite(store, request.node.name, project_ids=[project.id])
+        token = access.invite(store, request.node.name, project_ids=[project.id])
         return project, open_page(browser, server.link(token))
 
     return start

@@ -1,10 +1,11 @@
 from playwright.sync_api import expect
 
-from annotate.project import examples, export, team
-from annotate.project.importing import find_project
+from annotate.project.intake.importing import find_project
+from annotate.project.outputs import grades
+from annotate.project.scoring import access, examples
 from tests.browser.harness import choose, essay_on, expect_scored, fill, go_to, open_page
 from tests.helpers import DEMO, ID_OF, as_dicts, record, score_round, start_project, write_csv
-from tests.test_traits import RUBRIC, TOML, both
+from tests.project.reads.test_traits import RUBRIC, TOML, both
 
 
 def type_scores(page, points):
@@ -29,7 +30,7 @@ def test_a_new_scorer_qualifies_scores_traits_and_disagrees_and_the_lead_adjudic
     lead.get_by_role("button", name="Save rules").click()
     expect(lead.get_by_text("Saved.")).to_be_visible()
 
-    page = open_page(browser, server.link(team.invite(store, "Ann", project_ids=[project.id])))
+    page = open_page(browser, server.link(access.invite(store, "Ann", project_ids=[project.id])))
     for number in range(1, 6):
         expect(page.locator("#practice")).to_have_text(f"Qualification: essay {number} of 5.")
         type_scores(page, both(ID_OF[essay_on(page)]))
@@ -61,7 +62,7 @@ def test_a_new_scorer_qualifies_scores_traits_and_disagrees_and_the_lead_adjudic
     choose(lead, "Ideas", str(other))
     lead.get_by_role("button", name="Settle").click()
     expect(lead.get_by_text("Nothing waits for adjudication")).to_be_visible()
-    rows = {row["essay_id"]: row for row in as_dicts(export.scores(store, project))}
+    rows = {row["essay_id"]: row for row in as_dicts(grades.scores(store, project))}
     assert [rows[disputed][name] for name in RUBRIC.columns] == RUBRIC.labels((other, brevity))
 
     go_to(lead, "Scorers", "Team")

@@ -3,8 +3,11 @@
 from playwright.sync_api import expect
 
 from annotate.files.essays import Essay
-from annotate.project import examples, policy, slips, work, worker
-from annotate.project.importing import find_project
+from annotate.project import worker
+from annotate.project.intake.importing import find_project
+from annotate.project.jobs import lanes
+from annotate.project.modelling import slips
+from annotate.project.scoring import examples, rules
 from tests.browser.harness import LEAD_PAGES, go_to, settle
 from tests.helpers import DEMO, LABELS, batch_ids, desk_for, record, score_round, screened, start_project
 
@@ -12,7 +15,7 @@ from tests.helpers import DEMO, LABELS, batch_ids, desk_for, record, score_round
 def fill_every_page(store):
     essays = [Essay(each.id, each.text, {"class": "AB"[at % 2]}) for at, each in enumerate(DEMO[:200])]
     project = start_project(store, essays, holding=True, batch_size=15, holdout=40)
-    policy.change(store, project.id, "Lead", second_share=0.3)
+    rules.change(store, project.id, "Lead", second_share=0.3)
     for _ in range(3):
         score_round(store, project := find_project(store))
     first, *others = batch_ids(store, project, second_reader="Bob")
@@ -24,7 +27,7 @@ def fill_every_page(store):
     ann.skip(ticket, "I know this student.")
     project = screened(store, project, [Essay("short", "No."), Essay("thrice", DEMO[220].text * 3)])
     slips.request_search(store, project.id)
-    for kind in (work.ADVANCE, work.FIND_SLIPS):
+    for kind in (lanes.ADVANCE, lanes.FIND_SLIPS):
         assert worker.catch_up(store, project.id, kind) is None
     return project
 

@@ -12,26 +12,17 @@ from unittest import mock
 from annotate.files.essays import Essay
 from annotate.marks import Marked
 from annotate.neural.pretrained import Pretrained
-from annotate.project import (
-    adjudication,
-    delivery,
-    desk,
-    detecting,
-    erasing,
-    examples,
-    export,
-    feedback,
-    oversight,
-    policy,
-    predicting,
-    review,
-    status_json,
-    work,
-    worker,
-)
-from annotate.project.history import all_reads
-from annotate.project.importing import find_project
-from annotate.project.progress import progress
+from annotate.project import worker
+from annotate.project.checks import detecting
+from annotate.project.delivering import freezing, review_queue
+from annotate.project.intake import erasing
+from annotate.project.intake.importing import find_project
+from annotate.project.jobs import lanes
+from annotate.project.outputs import feedback, grades, outside_essays
+from annotate.project.outputs.history import all_reads
+from annotate.project.overview import status_json
+from annotate.project.overview.progress import progress
+from annotate.project.scoring import adjudication, desk, examples, oversight, rules
 from annotate.store import migrations, projects
 from annotate.store.database import Store
 from tests.helpers import (
@@ -47,7 +38,7 @@ from tests.helpers import (
     start_project,
 )
 from tests.networks import make_tiny_encoder, marks_of, small_networks
-from tests.test_traits import RUBRIC, both
+from tests.project.reads.test_traits import RUBRIC, both
 
 FOLDER = Path(__file__).parent
 NEW = [*DEMO[200:210], Essay("other", "Größe zählt nicht. 我喜欢火车。 " * 9)]
@@ -58,10 +49,10 @@ def answers(store):
         every = projects.ready(db)
     return {
         project.name: {
-            "scores": [list(row) for row in export.scores(store, project, with_text=True).rows],
+            "scores": [list(row) for row in grades.scores(store, project, with_text=True).rows],
             "reads": [list(row) for row in all_reads(store, project).rows],
             "feedback": [list(row) for row in feedback.sheet(store, project).rows],
-            "predicted": [list(row[:3]) for row in predicting.predict(store, project, NEW).rows],
+            "predicted": [list(row[:3]) for row in outside_essays.predict(store, project, NEW).rows],
             "curve": [round(point["qwk"], 6) for point in status_json.as_json(progress(store, project.id))["curve"]],
         }
         for project in every
@@ -82,7 +73,7 @@ def fill_with_networks(store):
         project = start_project(store, DEMO[:36], "detector", batch_size=16, holdout=8)
         marked = [Marked(text, marks_of(text)) for text in TEXTS[:40]]
         detecting.request_training(store, project.id, "marked.csv", marked, "bilstm")
-        while worker.run_next(store, work.LANES[work.DETECT]):
+        while worker.run_next(store, lanes.LANES[lanes.DETECT]):
             pass
         score_round(store, project)
         assert worker.work_alone(store, project.id) is None
@@ -91,7 +82,7 @@ def fill_with_networks(store):
 def fill_with_a_team(store):
     """Two traits, summed reads, a code, an adjudication, an anchor and a withdrawal."""
     project = start_project(store, DEMO[:36], "team", rubric=RUBRIC, batch_size=16, holdout=8)
-    policy.change(store, project.id, "Lead", resolution="sum")
+    rules.change(store, project.id, "Lead", resolution="sum")
     project = find_project(store, "team")
     coded, disputed, *rest = batch_ids(store, project)
     for scorer, odd in (("Ann", (0, 0)), ("Bob", (4, 0))):
@@ -111,12 +102,12 @@ def fill_with_a_delivery(store):
     scored = score_round(store, project)
     odd = [Essay("short", "No."), Essay("thrice", DEMO[90].text * 3), Essay("sad", "I want to die.")]
     project = screened(store, project, odd)
-    review.release(store, project.id, "Lead", ["short"])
-    review.queue_flagged(store, project.id, "Lead")
+    review_queue.release(store, project.id, "Lead", ["short"])
+    review_queue.queue_flagged(store, project.id, "Lead")
     record(store, project, ["thrice"], label=lambda _: 1)
     assert worker.work_alone(store, project.id) is None
-    delivery.freeze(store, project.id, "Lead")
-    delivery.draw_audit(store, project.id, "Lead", 10)
+    freezing.freeze(store, project.id, "Lead")
+    freezing.draw_audit(store, project.id, "Lead", 10)
     record(
         store,
         project,

@@ -1,0 +1,1 @@
+"""Flags, alerts and error detectors."""

@@ -1,0 +1,133 @@
+"""A project's error detector: train or attach it, and have it go through the essays."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+
+from annotate.marks import Marked, check_enough_marked
+from annotate.models import Recipe, storage
+from annotate.neural.packed import Detector
+from annotate.neural.settings import for_detector
+from annotate.parallel import Progress
+from annotate.project.jobs import lanes
+from annotate.store import detectors, essays, jobs
+from annotate.store.database import Database, Store
+from annotate.store.detectors import Attached
+
+ESSAYS_AT_ONCE = 64
+
+
+@dataclass(frozen=True)
+class State:
+    """`training` and `checking` are the shares done, while that work is under way."""
+
+    attached: Attached | None
+    training: float | None
+    checking: float | None
+    error: str | None
+
+
+def state(store: Store, project_id: int) -> State:
+    kinds = (lanes.TRAIN_DETECTOR, lanes.DETECT)
+    with store.reading() as db:
+        training, checking = (jobs.share_done(db, project_id, kind) for kind in kinds)
+        return State(detectors.attached(db, project_id), training, checking, jobs.first_error(db, project_id, kinds))
+
+
+@lru_cache(maxsize=1)
+def load(store: Store, detector_id: int) -> Detector:
+    with store.reading() as db:
+        return storage.load_detector(detectors.arrays(db, detector_id))
+
+
+def attach(store: Store, project_id: int, name: str, detector: Detector) -> None:
+    with store.writing() as db:
+        _attach(db, project_id, name, detector)
+
+
+def detach(store: Store, project_id: int) -> None:
+    with store.writing() as db:
+        detectors.detach(db, project_id)
+        _changed(db, project_id)
+
+
+def request_training(store: Store, project_id: int, name: str, marked: Sequence[Marked], model: str) -> None:
+    """The detector that is attached stays until the new one is ready."""
+    recipe = Recipe.parse(model).checked()
+    for_detector(*recipe)
+    check_enough_marked(marked)
+    request = json.dumps({"model": str(recipe), "essays": [(each.text, each.errors) for each in marked]})
+    with store.writing() as db:
+        detectors.add_request(db, project_id, name, request)
+        lanes.request(db, project_id, lanes.TRAIN_DETECTOR)
+
+
+def try_again(store: Store, project_id: int) -> None:
+    with store.writing() as db:
+        for kind in (lanes.TRAIN_DETECTOR, lanes.DETECT):
+            if jobs.last_error(db, project_id, kind):
+                jobs.forget(db, project_id, kind)
+                lanes.request(db, project_id, kind)
+
+
+def cancel_training(store: Store, project_id: int) -> None:
+    with store.writing() as db:
+        detectors.drop_request(db, project_id)
+        jobs.forget(db, project_id, lanes.TRAIN_DETECTOR)
+
+
+def train(store: Store, project_id: int, progress: Progress) -> None:
+    from annotate.neural.detecting import train_detector
+
+    with store.reading() as db:
+        if (found := detectors.request(db, project_id)) is None:
+            return
+    request_id, name, request = found[0], found[1], json.loads(found[2])
+
+    def step(share: float) -> None:
+        with store.reading() as db:
+            if not detectors.exists(db, request_id):
+                raise lanes.Cancelled
+        progress(share)
+
+    marked = [Marked(*each) for each in request["essays"]]
+    with suppress(lanes.Cancelled):
+        detector = train_detector(marked, for_detector(*Recipe.parse(request["model"])), store.cache, step)
+        with store.writing() as db:
+            if detectors.exists(db, request_id):
+                detectors.drop_request(db, project_id)
+                _attach(db, project_id, name, detector)
+
+
+def check_all(store: Store, project_id: int, progress: Progress) -> None:
+    """Find the likely errors of every essay. Work that was interrupted goes on where it stopped."""
+    with store.reading() as db:
+        attached = detectors.attached(db, project_id)
+        waiting = detectors.unchecked(db, project_id, attached.id) if attached else []
+    if attached is None or not waiting:
+        return
+    from annotate.neural.detecting import likely_errors
+
+    for start in range(0, len(waiting), ESSAYS_AT_ONCE):
+        with store.reading() as db:
+            texts = essays.texts(db, some := waiting[start : start + ESSAYS_AT_ONCE])
+        found = likely_errors(load(store, attached.id), texts)
+        with store.writing() as db:
+            if detectors.attached(db, project_id) != attached:
+                return
+            detectors.add_found(db, attached.id, zip(some, found, strict=True))
+        progress((start + len(some)) / len(waiting))
+
+
+def _attach(db: Database, project_id: int, name: str, detector: Detector) -> None:
+    detectors.attach(db, project_id, name, str(detector), storage.dump(detector))
+    _changed(db, project_id)
+    lanes.request(db, project_id, lanes.DETECT)
+
+
+def _changed(db: Database, project_id: int) -> None:
+    for kind in (lanes.DETECT, lanes.EMBED):
+        jobs.forget(db, project_id, kind)
+    lanes.request(db, project_id, lanes.ADVANCE)

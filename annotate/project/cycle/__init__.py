@@ -1,0 +1,1 @@
+"""Rounds, second reads, and essays that hold them up."""

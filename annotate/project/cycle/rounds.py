@@ -1,0 +1,140 @@
+"""Open and close rounds. Nothing here fits a model, so the web process may call it."""
+
+import time
+from collections.abc import Collection, Sequence
+from itertools import islice
+
+import numpy as np
+
+from annotate.errors import AnnotateError
+from annotate.project.cycle import second_reads, stuck
+from annotate.project.jobs import lanes
+from annotate.project.reads.ledger import Ledger
+from annotate.store import essays, projects, queue, rereads, rounds
+from annotate.store.database import Database, Store
+from annotate.store.projects import Project
+from annotate.store.rounds import Round
+
+# How long scorers wait for the worker before they get a random batch.
+PATIENCE_SECONDS = 20.0
+
+
+def affordable(db: Database, ledger: Ledger) -> int:
+    """How many more essays the budget pays for, with their second reads and those that are still to come."""
+    left = ledger.reads_left - len(list(rereads.waiting(db, ledger.project.id)))
+    return max(int(left / (1 + ledger.project.policy.second_share)), 0)
+
+
+def open_round(db: Database, ledger: Ledger, picks: Sequence[int], strategy: str) -> None:
+    """Mix the picked ranks with the next holdout essays. Nothing opens past the budget, or once frozen."""
+    project, settings = ledger.project, ledger.project.settings
+    again = [rank for rank in ledger.requeued if rank >= project.barred]
+    picks = [rank for rank in dict.fromkeys([*picks, *again]) if rank not in ledger.by_rank]
+    holdout = ledger.unread_holdout[: max(settings.batch_size, -(-settings.holdout // 2))]
+    holdout = sorted({*holdout, *(rank for rank in ledger.requeued if rank < project.barred)})
+    room = affordable(db, ledger)
+    holdout = holdout[: max(room - len(picks), room // 2)]
+    picks = picks[: room - len(holdout)]
+    if project.frozen_model or not (picks or holdout):
+        return
+    latest = rounds.latest(db, project.id)
+    number = latest.number + 1 if latest else 1
+    rounds.add(db, project.id, number, strategy, _mixed(db, project, number, [*picks, *holdout]))
+
+
+def requeue(db: Database, project: Project) -> None:
+    """Add the essays whose reads were withdrawn to the open round. If none is open, the next one takes them."""
+    if (latest := rounds.latest(db, project.id)) and latest.is_open:
+        rounds.assign(db, latest.id, _mixed(db, project, latest.number, Ledger.load(db, project).requeued))
+
+
+def extend(db: Database, ledger: Ledger, ranks: Sequence[int]) -> None:
+    """Add these to the open round, if there is one, as far as the budget goes."""
+    project = ledger.project
+    if (latest := rounds.latest(db, project.id)) and latest.is_open:
+        unread = unread_ranks(db, project.id)
+        new = [rank for rank in ranks if rank not in unread][: max(affordable(db, ledger) - len(unread), 0)]
+        rounds.assign(db, latest.id, _mixed(db, project, latest.number, new))
+
+
+def open_or_extend(db: Database, project_id: int, strategy: str, essay_ids: Sequence[int]) -> None:
+    if (latest := rounds.latest(db, project_id)) and latest.is_open:
+        rounds.assign(db, latest.id, essay_ids)
+    else:
+        rounds.add(db, project_id, latest.number + 1 if latest else 1, strategy, essay_ids)
+
+
+def close_open(db: Database, project: Project) -> None:
+    if (latest := rounds.latest(db, project.id)) and latest.is_open:
+        rounds.close(db, latest.id)
+        second_reads.draw(db, project)
+
+
+def unread_ranks(db: Database, project_id: int) -> set[int]:
+    """Of the open round."""
+    latest = rounds.latest(db, project_id)
+    return {each.rank for each in rounds.unread(db, latest.id)} if latest and latest.is_open else set()
+
+
+def _mixed(db: Database, project: Project, number: int, ranks: Sequence[int]) -> list[int]:
+    """Shuffled, but the holdout keeps its order, so that what has been read of it is always a random sample."""
+    order = np.random.default_rng([project.seed, number]).permutation(np.array(ranks, int))
+    order[order < project.barred] = np.sort(order[order < project.barred])
+    return essays.ids_by_rank(db, project.id, order.tolist())
+
+
+def random_picks(ledger: Ledger) -> list[int]:
+    """The pool is in random order already, so its first unread essays are a random batch."""
+    project = ledger.project
+    unread = (rank for rank in project.pool if rank not in ledger.by_rank and rank not in ledger.set_aside)
+    return list(islice(unread, project.settings.batch_size))
+
+
+def open_stopgap(db: Database, project: Project, closed: Round) -> None:
+    """Keep scorers busy while training is slow, or the worker is down."""
+    if closed.closed_at is not None and time.time() - closed.closed_at > PATIENCE_SECONDS:
+        ledger = Ledger.load(db, project)
+        open_round(db, ledger, random_picks(ledger), "random")
+
+
+def after_reads(db: Database, project: Project, draw: bool = True) -> None:
+    """Close the round if it is complete, and have the worker learn from whatever no open round will pass on.
+
+    Without `draw`, second reads are drawn only if the round closes.
+    """
+    if draw:
+        second_reads.draw(db, project)
+    if (latest := rounds.latest(db, project.id)) and latest.is_open and rounds.has_unread(db, latest.id):
+        return
+    close_open(db, project)
+    if not project.frozen_model:
+        lanes.request(db, project.id, lanes.ADVANCE)
+
+
+def close_early(store: Store, project: Project, number: int | None = None) -> None:
+    """Unread essays go back to the pool or the holdout's queue, but those that everyone skipped are set aside.
+
+    `number` guards against closing a round that opened since the lead last looked.
+    """
+    with store.writing() as db:
+        latest = rounds.latest(db, project.id)
+        if latest is None or not latest.is_open or number not in (None, latest.number):
+            raise AnnotateError("That round is not open.")
+        essays.set_aside(db, [each.essay_id for each in stuck.in_round(db, project, latest)])
+        close_open(db, projects.get(db, project.id))
+        lanes.request(db, project.id, lanes.ADVANCE)
+
+
+def set_aside(store: Store, project: Project, names: Collection[str]) -> None:
+    """Serve these essays no more. A holdout essay that still lacks a read leaves the holdout."""
+    with store.writing() as db:
+        essays.set_aside(db, [essays.named(db, project.id, name).id for name in names])
+        after_reads(db, project)
+
+
+def awaited(db: Database, ledger: Ledger) -> set[int]:
+    """The ranks that someone is due to read blind: in the open round, the holdout or the queue, or a second time."""
+    project = ledger.project
+    ids = [task.essay_id for task in (*rereads.waiting(db, project.id), *queue.waiting(db, project))]
+    ranks = {each.rank for each in essays.by_id(db, ids) if each.rank is not None}
+    return ranks | unread_ranks(db, project.id) | set(() if project.frozen_model else ledger.unread_holdout)

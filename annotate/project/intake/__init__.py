@@ -1,0 +1,1 @@
+"""Essays and settings coming in, and essays going out for good."""

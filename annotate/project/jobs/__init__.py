@@ -1,0 +1,1 @@
+"""Background work: its kinds, its lanes and the processes that run it."""

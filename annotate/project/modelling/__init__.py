@@ -1,0 +1,1 @@
+"""Training a project's models, and what they make of its essays."""

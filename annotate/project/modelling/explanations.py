@@ -1,0 +1,66 @@
+"""Why an essay got its machine score."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from annotate.acceptance.explanation import Parts, explain
+from annotate.errors import AnnotateError
+from annotate.project.cycle import rounds
+from annotate.project.reads.ledger import Ledger
+from annotate.store import essays, versions
+from annotate.store.database import Store
+from annotate.store.projects import Project
+
+RANDOM_ESSAYS, MAX_SCORED, NEIGHBOURS = 300, 1000, 3
+METHOD = (
+    "In steps of the scale, from the average essay. Length is credited first, then what wording adds (vocabulary, "
+    "sentences and punctuation), and content is the rest: the particular words used. The sum is then stretched to "
+    "the spread of human scores, and rounded."
+)
+
+
+class Neighbour(NamedTuple):
+    essay: str
+    score: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Explanation:
+    project: Project
+    points: list[int]
+    parts: list[Parts]
+    neighbours: list[Neighbour]
+
+    @property
+    def table(self) -> list[list[str]]:
+        rows = [["Trait", "Average essay", "Length", "Wording", "Content", "Machine score"]]
+        for trait, point, parts in zip(self.project.reported.traits, self.points, self.parts, strict=True):
+            near = int(np.clip(round(parts.average), 0, len(trait.scale) - 1))
+            steps = (f"{each:+.2f}" for each in (parts.length, parts.wording, parts.content))
+            average = f"{trait.scale.labels[near]} {parts.average - near:+.2f}"
+            rows.append([trait.name, average, *steps, trait.scale.labels[point]])
+        return rows
+
+
+def why(store: Store, project: Project, name: str) -> Explanation:
+    with store.reading() as db:
+        entry, ledger = essays.named(db, project.id, name), Ledger.load(db, project)
+        version = versions.delivered(db, project.id)
+        if entry.rank in rounds.awaited(db, ledger):
+            raise AnnotateError("Someone is due to score this essay. What the model makes of it shows once they have.")
+        random = [rank for rank in range(min(RANDOM_ESSAYS, project.pool_end)) if rank not in ledger.set_aside]
+        known = versions.predictions(db, version.id, [entry.rank or 0, *random]) if version else {}
+        if entry.rank is None or entry.erased or entry.rank not in known:
+            raise AnnotateError(f"{entry.name!r} has no machine score.")
+        scored = [case for case in ledger.training if case.first.rank != entry.rank][:MAX_SCORED]
+        texts = essays.texts_by_rank(db, project.id, [entry.rank, *random, *(case.first.rank for case in scored)])
+    raw = np.array([[each.raw for each in known[rank]] for rank in (entry.rank, *random)])
+    parts, distances = explain(texts, raw, len(random))
+    neighbours = [
+        Neighbour(scored[at].first.essay, project.reported.describe(scored[at].outcome.points), texts[len(raw) + at])
+        for at in np.argsort(distances[len(raw) :], kind="stable")[:NEIGHBOURS].tolist()
+    ]
+    return Explanation(project, [each.point for each in known[entry.rank]], parts, neighbours)

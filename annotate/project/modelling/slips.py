@@ -1,0 +1,97 @@
+"""Likely slips: training scores that lie far from what all the others predict.
+
+The holdout is never searched. Reading again only where the model disagrees would pull its scores toward the model's.
+"""
+
+import hashlib
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from annotate import resolution
+from annotate.errors import AnnotateError
+from annotate.files.writing import Sheet
+from annotate.parallel import Progress
+from annotate.project.jobs import lanes
+from annotate.project.modelling import predictions
+from annotate.project.reads.cases import Case
+from annotate.project.reads.ledger import Ledger
+from annotate.store import events, jobs, projects, rereads, slips
+from annotate.store.database import Store
+from annotate.store.projects import Project
+from annotate.store.reads import REVIEW
+from annotate.store.slips import Slip
+
+MIN_SCORES = 20
+# A slip is so many usual errors from its prediction, and at least so many points of the scale that is read.
+FAR, MIN_POINTS = 2.5, 1.0
+
+
+class Suspect(NamedTuple):
+    case: Case
+    trait: str
+    score: str
+    expected: str
+
+
+def offered(store: Store, project: Project) -> list[Suspect] | None:
+    """Those that nobody has checked or been asked to, the likeliest first. None until the search is up to date."""
+    with store.reading() as db:
+        ledger = Ledger.load(db, project)
+        found = slips.get(db, project.id, _basis(ledger)) if len(ledger.training) >= MIN_SCORES else []
+        waiting = {task.essay_id for task in rereads.waiting(db, project.id)}
+    if found is None:
+        return None
+    suspects: dict[int, Suspect] = {}
+    for slip in found:
+        case, trait = ledger.cases[slip.essay_id], project.reported.traits[slip.trait]
+        if len(case.compared) == len(case.counted) and not case.adjudication and slip.essay_id not in waiting:
+            labels = (trait.scale.labels[point] for point in (case.outcome.points[slip.trait], slip.expected))
+            suspects.setdefault(slip.essay_id, Suspect(case, trait.name, *labels))
+    return list(suspects.values())
+
+
+def sheet(suspects: Collection[Suspect]) -> Sheet:
+    rows = [(each.case.first.essay, each.case.first.person, *each[1:]) for each in suspects]
+    return Sheet(["essay_id", "scorer", "trait", "score", "expected"], rows, ["score", "expected"])
+
+
+def request_search(store: Store, project_id: int) -> None:
+    with store.writing() as db:
+        if not jobs.unfinished(db, project_id, lanes.FIND_SLIPS):
+            if error := jobs.last_error(db, project_id, lanes.FIND_SLIPS):
+                raise AnnotateError(f"The search failed ({error}). `annotate slips` tries again.")
+            lanes.request(db, project_id, lanes.FIND_SLIPS)
+
+
+def search(store: Store, project_id: int, _: Progress = lambda _: None) -> None:
+    with store.reading() as db:
+        ledger = Ledger.load(db, project := projects.get(db, project_id))
+    if len(ledger.training) < MIN_SCORES:
+        return
+    least, found = MIN_POINTS * (2 if project.policy.resolution in resolution.ADDING else 1), []
+    for trait, (pupil, scores) in enumerate(zip(predictions.learners(store, project), ledger.scores, strict=True)):
+        expected = pupil.left_out(scores).clip(0, pupil.scale_size - 1)
+        misses = np.abs(np.array(list(scores.values())) - expected)
+        limit = max(FAR * np.sqrt(np.mean(misses**2)), least)
+        found += [
+            (miss / limit, Slip(case.first.essay_id, trait, round(point)))
+            for case, miss, point in zip(ledger.training, misses.tolist(), expected.tolist(), strict=True)
+            if miss > limit
+        ]
+    with store.writing() as db:
+        jobs.forget(db, project_id, lanes.FIND_SLIPS)
+        slips.put(db, project_id, _basis(ledger), [slip for _, slip in sorted(found, reverse=True)])
+
+
+def reread(store: Store, project_id: int, actor: str, suspects: Collection[Suspect]) -> None:
+    """Another scorer reads each, blind. Reads that are too far apart then go to adjudication."""
+    with store.writing() as db:
+        rereads.add(db, project_id, [each.case.first.essay_id for each in suspects], REVIEW)
+        names = ", ".join(each.case.first.essay for each in suspects)
+        events.add(db, project_id, actor, f"Asked for another read of {names}.")
+
+
+def _basis(ledger: Ledger) -> str:
+    return hashlib.sha256(repr((ledger.project.policy.resolution, ledger.scores)).encode()).hexdigest()

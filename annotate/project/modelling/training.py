@@ -1,0 +1,171 @@
+"""The step between rounds: retrain, measure, pick the next batch. Workers and commands run it; the web never does."""
+
+from annotate import learner
+from annotate.errors import AnnotateError
+from annotate.models import Recipe, storage
+from annotate.models.base import Model
+from annotate.parallel import Progress
+from annotate.project.cycle import rounds
+from annotate.project.jobs import lanes
+from annotate.project.modelling import predictions, stand_in
+from annotate.project.modelling.stand_in import Method
+from annotate.project.outputs import feedback
+from annotate.project.reads.ledger import Ledger
+from annotate.store import essays, jobs, projects, reads, versions
+from annotate.store import rounds as stored_rounds
+from annotate.store.database import Database, StorageError, Store
+from annotate.store.projects import Project
+from annotate.store.rounds import Round
+from annotate.store.versions import Version
+
+
+def advance(store: Store, project_id: int) -> None:
+    """Learn from the reads so far, and open a round if none is open.
+
+    Any number of processes may run this at once: each writes only if nothing moved while it worked.
+    If learning fails, a random round opens all the same, the last good model stays, and the error is raised.
+    """
+    with store.reading() as db:
+        ledger = Ledger.load(db, projects.get(db, project_id))
+        last_round = stored_rounds.latest(db, project_id)
+    if ledger.project.frozen_model:
+        return
+    try:
+        _learn_and_pick(store, ledger, last_round)
+    except StorageError:
+        raise
+    except Exception as error:
+        with store.writing() as db:
+            if stored_rounds.latest(db, project_id) == last_round and not (last_round and last_round.is_open):
+                rounds.open_round(db, ledger, rounds.random_picks(ledger), "random")
+        raise AnnotateError(
+            f"Training failed ({type(error).__name__}: {error}). No score is lost: the last good model stays, "
+            "and batches are drawn at random."
+        ) from error
+
+
+def warm_up(store: Store, project_id: int) -> None:
+    """Work out the features while people score, so that the round's end need not wait for them."""
+    with store.reading() as db:
+        ledger = Ledger.load(db, projects.get(db, project_id))
+    pupil, (_, kept_out) = predictions.learners(store, ledger.project)[0], predictions.prepared(store, ledger.project)
+    pupil.fit(learner.DEFAULT_MODEL, ledger.scores[0] or {0: 0}).predict(kept_out)
+
+
+def fit_slowly(store: Store, project_id: int, progress: Progress) -> None:
+    """Fit a model that takes minutes, while the rounds go on."""
+    with store.reading() as db:
+        ledger = Ledger.load(db, projects.get(db, project_id))
+        wanted, last_round = Method.wanted(db, ledger.project), stored_rounds.latest(db, project_id)
+        if not Recipe.parse(wanted.recipe).is_slow or not ledger.training or _has_version(db, ledger, wanted):
+            return
+
+    def step(share: float) -> None:
+        with store.reading() as db:
+            if (now := projects.get(db, project_id)).frozen_model or now.settings.model != wanted.recipe:
+                raise lanes.Cancelled
+        progress(share)
+
+    try:
+        _train(store, ledger, _last_closed(last_round), wanted, step)
+    except lanes.Cancelled:
+        return
+    except StorageError:
+        raise
+    except Exception as error:
+        _train(store, ledger, _last_closed(last_round), Method())
+        raise AnnotateError(f"{str(error).rstrip('.')}. Rounds go on with gp, and the next one tries again.") from error
+
+
+def _learn_and_pick(store: Store, ledger: Ledger, last_round: Round | None) -> None:
+    project, settings, closed = ledger.project, ledger.project.settings, _last_closed(last_round)
+    usable = stand_in.usable(store, ledger)
+    with store.reading() as db:
+        newest, is_trained = versions.latest(db, project.id), _has_version(db, ledger, usable)
+        stays = _network_stays(db, project)
+    if last_round and last_round.is_open:
+        if ledger.training and (closed or newest) and not stays and not is_trained:
+            _train(store, ledger, closed, usable)
+        return
+    pupils, recipe, models = predictions.learners(store, project), usable.recipe, []
+    if newest and stays:
+        at_hand = pupils[0].working_set(ledger.scores[0], settings.batch_size + len(ledger.unavailable))
+        if models := predictions.recalled(store, project, newest, *at_hand):
+            recipe = newest.recipe
+    elif ledger.training:
+        models = _train(store, ledger, closed, usable)
+    picks = learner.pick_for_traits(
+        pupils, settings.strategy, settings.batch_size, ledger.scores, recipe, models, ledger.unavailable
+    )
+    with store.writing() as db:
+        if stored_rounds.latest(db, project.id) == last_round:
+            now = Ledger.load(db, projects.get(db, project.id))
+            rounds.open_round(db, now, [row + project.barred for row in picks], settings.strategy)
+
+
+def _train(store: Store, ledger: Ledger, closed: int, how: Method, progress: Progress | None = None) -> list[Model]:
+    """Fit each trait's model, and store them with predictions for holdout, reserve and the pool's part at hand."""
+    project, (_, kept_out) = ledger.project, predictions.prepared(store, ledger.project)
+    with store.reading() as db:
+        began_after, marked = versions.latest(db, project.id), feedback.marked_for_training(db, ledger)
+    traits = list(zip(predictions.learners(store, project), ledger.scores, strict=True))
+    models: list[Model] = []
+    for pupil, scores in traits:
+
+        def step(share: float) -> None:
+            if progress:
+                progress((len(models) + share) / len(traits))
+
+        models.append(pupil.fit(how.recipe, scores, detector=how.detector(store), marked=marked, progress=step))
+    rows, at_hand = pupil.working_set(scores)
+    predicted = predictions.predicted(models, at_hand, (rows + project.barred).tolist())
+    if project.barred:
+        by_length = [pupil.fit(learner.BASELINE, scores) for pupil, scores in traits]
+        predicted += predictions.predicted(models, kept_out, range(project.barred), by_length)
+    arrays = list(map(storage.dump, models))
+    version = Version(0, closed, how.recipe, len(ledger.training), False, how.detector_id)
+    with store.writing() as db:
+        if _has_version(db, ledger, how) or _overtaken(db, ledger, how, began_after):
+            return models
+        version_id = versions.add(db, project, version, ledger.training_ids, arrays)
+        versions.add_predictions(db, project, version_id, predicted)
+        if len(predicted) == essays.rank_count(db, project.id):
+            versions.mark_scored_all(db, project, version_id)
+        else:
+            lanes.request(db, project.id, lanes.SCORE_ALL)
+    return models
+
+
+def _network_stays(db: Database, project: Project) -> bool:
+    """A network that is a round or two behind stays the model, and steers the picks, until the next is ready."""
+    newest = versions.latest(db, project.id)
+    is_network = newest is not None and newest.recipe == project.settings.model and Recipe.parse(newest.recipe).is_slow
+    return is_network and not jobs.last_error(db, project.id, lanes.FIT)
+
+
+def _last_closed(latest: Round | None) -> int:
+    return latest.number - latest.is_open if latest else 0
+
+
+def _of(version: Version) -> Method:
+    return Method(version.recipe, version.detector_id)
+
+
+def _has_version(db: Database, ledger: Ledger, how: Method) -> bool:
+    newest = versions.latest(db, ledger.project.id)
+    return newest is not None and _of(newest) == how and versions.read_ids(db, newest.id) == ledger.training_ids
+
+
+def _overtaken(db: Database, ledger: Ledger, how: Method, began_after: Version | None) -> bool:
+    """Whether the lead changed what it rests on meanwhile, or another process stored a model that may know more."""
+    project = projects.get(db, ledger.project.id)
+    wanted, newest = Method.wanted(db, project), versions.latest(db, project.id)
+    if how not in (wanted, Method()) or project.policy.resolution != ledger.project.policy.resolution:
+        return True
+    if project.frozen_model or not reads.withdrawn_ids(db, project.id).isdisjoint(ledger.training_ids):
+        return True
+    if newest is None or (began_after and newest.id == began_after.id):
+        return False
+    if _of(newest) != how:
+        return _of(newest) == wanted
+    return Ledger.load(db, project).training_ids != ledger.training_ids

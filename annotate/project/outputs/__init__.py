@@ -1,0 +1,1 @@
+"""Every table and document that leaves a project."""

@@ -1,0 +1,97 @@
+"""The evaluation sample: the audit, or until there is one, the holdout."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from annotate import resolution
+from annotate.acceptance.figures import MAX_GROUPS, MIN_FOR_VERDICT, Sample
+from annotate.arrays import Floats
+from annotate.errors import AnnotateError
+from annotate.project.reads.cases import Case
+from annotate.project.reads.ledger import Ledger
+from annotate.project.reads.measures import Measure
+from annotate.project.reads.scorebook import MACHINE, Scorebook
+from annotate.rubric import plain
+from annotate.store import essays, projects
+from annotate.store.database import Database, Store
+from annotate.store.essays import Entry
+from annotate.store.projects import Project
+
+COLUMN_SAMPLE = 500
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """`groups` has each essay's value in the columns that the lead chose."""
+
+    book: Scorebook
+    is_audit: bool
+    cases: list[Case]
+    entries: list[Entry]
+    groups: dict[str, list[str]]
+
+    @classmethod
+    def load(cls, db: Database, project_id: int, group_columns: Sequence[str] = ()) -> "Evaluation":
+        ledger = Ledger.load(db, projects.get(db, project_id))
+        is_audit = bool(ledger.audited) and (
+            ledger.is_audit_read or len(ledger.audited) >= min(MIN_FOR_VERDICT, len(ledger.measured))
+        )
+        cases = ledger.audited if is_audit else ledger.measured
+        entries = essays.by_id(db, [case.first.essay_id for case in cases])
+        book = Scorebook.load(db, ledger, entries)
+        if book.version is None:
+            raise AnnotateError("There is nothing to evaluate until a model has scored every essay.")
+        if not cases:
+            raise AnnotateError(
+                "There is nothing to evaluate: score the holdout, or freeze the model and draw an audit."
+            )
+        others = essays.other_columns_of(db, [entry.id for entry in entries])
+        names = [_known(name, others) for name in group_columns]
+        return cls(book, is_audit, cases, entries, {name: [row.get(name, "") for row in others] for name in names})
+
+    @property
+    def project(self) -> Project:
+        return self.book.ledger.project
+
+    @cached_property
+    def by_machine(self) -> np.ndarray:
+        """A score that the machine has delivered counts, whatever flag came later."""
+        delivered = {each for each, score in self.book.sealed.items() if score.source == MACHINE}
+        return np.array([c.first.essay_id in delivered or not self.book.is_held(c.first.rank) for c in self.cases])
+
+    def predicted(self, field: str) -> Floats:
+        return np.array(
+            [[getattr(each, field) or 0 for each in self.book.predictions[c.first.rank]] for c in self.cases]
+        )
+
+    def sample(self, measure: Measure) -> Sample:
+        """A single read is put on the reported scale, as if both reads had agreed."""
+        rubric, rule = self.project.reported, self.project.policy.resolution
+        scored = [[read.points for read in case.independent if not read.code] for case in self.cases]
+        reads = np.full((len(scored), max(map(len, scored))), np.nan)
+        for row, own in zip(reads, scored, strict=True):
+            row[: len(own)] = measure.values(rubric, [[resolution.resolve(rule, [p]) for p in each] for each in own])
+        human = measure.values(rubric, [case.by_rule.points for case in self.cases])
+        machine = measure.values(rubric, self.predicted("point").tolist())
+        return Sample(human, machine, machine, reads, None if measure.trait is None else 1.0)
+
+
+def group_columns(store: Store, project: Project) -> list[str]:
+    """The input's columns that have few enough values to be groups."""
+    with store.reading() as db:
+        some = essays.ids_by_rank(db, project.id, range(COLUMN_SAMPLE))
+        rows = essays.other_columns_of(db, some)
+    names = dict.fromkeys(name for row in rows for name in row)
+    return [name for name in names if 1 < len({row.get(name) for row in rows}) <= min(MAX_GROUPS, len(rows) / 2)]
+
+
+def _known(name: str, rows: Sequence[dict[str, str]]) -> str:
+    known = list(dict.fromkeys(each for row in rows for each in row))
+    if not (same := [name] if name in known else [each for each in known if plain(each) == plain(name)]):
+        raise AnnotateError(f"The essays have no column {name!r}; they have {', '.join(map(repr, known)) or 'none'}.")
+    if len({row.get(same[0]) for row in rows}) > MAX_GROUPS:
+        raise AnnotateError(f"The column {same[0]!r} has more than {MAX_GROUPS} groups.")
+    return same[0]

@@ -1,0 +1,109 @@
+"""A project's acceptance report."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from annotate import resolution
+from annotate.acceptance.report import Report, Section
+from annotate.errors import AnnotateError
+from annotate.project import demo
+from annotate.project.outputs.evaluation import Evaluation
+from annotate.project.reads import measures, scorebook
+from annotate.project.reads.scorebook import Scorebook
+from annotate.screening import FLAGS
+from annotate.store import rereads
+from annotate.store.database import Store
+from annotate.store.essays import Entry
+from annotate.store.projects import Project
+
+
+def page(store: Store, project: Project, groups: Sequence[str] = ()) -> bytes:
+    return report(store, project, groups).html()
+
+
+def report(store: Store, project: Project, groups: Sequence[str] = ()) -> Report:
+    book, entries = scorebook.every(store, project.id)
+    with store.reading() as db:
+        found = Evaluation.load(db, project.id, groups)
+        awaited = {task.essay_id for task in rereads.waiting(db, project.id)} & {each.id for each in found.entries}
+    project, rubric = found.project, found.project.reported
+    if project.screened < project.pool_end:
+        raise AnnotateError("The essays are still being checked for flags. Try again in a moment.")
+    sections = [
+        Section(
+            measure.name,
+            () if measure.trait is None else rubric.traits[measure.trait].scale.labels,
+            found.sample(measure),
+            found.by_machine,
+            measure.values(rubric, found.predicted("length_point").tolist()),
+            found.groups,
+        )
+        for measure in measures.of(project)
+    ]
+    in_all, in_sample = (
+        Counter(flag for each in some for flag in book.flags(each)) for some in (entries, found.entries)
+    )
+    flags = [(flag, meaning, in_all[flag], in_sample[flag]) for flag, meaning in FLAGS.items()]
+    return Report(
+        project.name, _provisional(found, len(awaited)), sections, _facts(found, book, entries), flags, _sampling(found)
+    )
+
+
+def _provisional(found: Evaluation, second_reads: int) -> str | None:
+    ledger = found.book.ledger
+    if found.is_audit and not ledger.is_audit_read:
+        return f"Only {len(found.cases):,} of the audit's {len(ledger.audit):,} essays count so far."
+    if found.is_audit:
+        return f"Audit essays that still wait for a second read: {second_reads:,}." if second_reads else None
+    return (
+        "These figures come from the holdout, which was watched while deciding when to stop, so they may flatter the "
+        "model. The final word belongs to a fresh audit sample, scored after the model is frozen."
+    )
+
+
+def _facts(found: Evaluation, book: Scorebook, entries: Sequence[Entry]) -> dict[str, str]:
+    project, version = found.project, found.book.version
+    assert version
+    sources = Counter(book.score(entry).source for entry in entries)
+    frozen, held = "frozen" if project.frozen_model else "not frozen", (~found.by_machine).sum()
+    facts = {
+        "Date": f"{datetime.now(UTC):%Y-%m-%d}",
+        "Model": f"{version.name}, trained on {version.training_size:,} essays; {frozen}",
+        "Scale": project.reported.scales,
+        "Essays": f"{len(entries):,}: "
+        + ", ".join(f"{sources[each]:,} {each}" for each in ("human", "machine", "pending")),
+        "Human reads": f"{book.ledger.reads_made:,} of all kinds",
+        "Sample": f"{len(found.cases):,} {'audit' if found.is_audit else 'holdout'} essays, {held:,} held by a flag",
+        "Reference": resolution.RULES[project.policy.resolution],
+    }
+    return facts | ({"Caution": demo.CAUTION} if project.name == demo.NAME else {})
+
+
+def _sampling(found: Evaluation) -> list[str]:
+    project, ledger = found.project, found.book.ledger
+    late = " Essays that came late are in neither, and train no model." * ledger.has_late_essays
+    lines = [
+        f"At import, the {project.pool_end:,} different texts were shuffled (seed {project.seed}). The first "
+        f"{project.settings.holdout:,} are the holdout, and the next {project.barred - project.settings.holdout:,} a "
+        f"reserve. Neither trains a model.{late} Training essays were picked from the rest, lately by the strategy "
+        f"{project.settings.strategy}, so they are no random sample and enter no figure."
+    ]
+    drawn = ledger.audit if found.is_audit else range(project.settings.holdout)
+    if found.is_audit:
+        lines.append(
+            f"After the model was frozen, {len(drawn):,} essays were drawn at random from all that had then neither "
+            "trained nor measured it, flagged ones included. Scorers saw no machine score. Their reads measure the "
+            "machine's scores, and do not replace them."
+        )
+    coded = sum(rank in ledger.by_rank and ledger.by_rank[rank].by_rule.code is not None for rank in drawn)
+    lost = sum(rank in ledger.set_aside and rank not in ledger.by_rank for rank in drawn)
+    lines.append(
+        f"Of the {len(drawn):,} drawn, {coded:,} got a condition code, and {lost:,} were erased or set aside; "
+        "those are left out. The figures use the rest in the order drawn, up to the first that lacks a read. Identical "
+        "texts count once. Adjudications and reads from the review queue enter no figure, and essays that went to that "
+        "queue for low confidence still count with the machine's score."
+    )
+    if project.freezes > 1:
+        lines.append(f"The project has been frozen {project.freezes} times. Any earlier audit is not reported here.")
+    return lines

@@ -1,0 +1,60 @@
+"""What to do next, in plain words."""
+
+from annotate.project.overview.goal import USUAL_SECONDS
+from annotate.project.overview.progress import Progress
+
+
+def step(state: Progress) -> str:
+    """`train`, `holdout`, `ready` or `unreachable`."""
+    if advice := state.outlook.advice:
+        return advice.step
+    has_ended = state.round.number and not state.round.is_open and not state.is_training
+    return "unreachable" if has_ended else "train"
+
+
+def next_step(state: Progress) -> str:
+    project, advice = state.project, state.outlook.advice
+    goal = f"QWK {project.goal:.2f}" + " on every trait" * (len(project.trait_ids) > 1)
+    if project.frozen_model:
+        return "Frozen. The scores no longer change. The audit and the report are under Delivery."
+    if project.barred == 0:
+        return "With no holdout, nothing can tell when to stop. Freeze the model when you choose, and draw an audit."
+    if step(state) == "unreachable":
+        return f"This will not get there. {_why_not(state, goal)}"
+    if advice is None:
+        return "Keep scoring. There is too little to judge by yet."
+    if advice.step == "ready":
+        return (
+            f"Ready. With 95% confidence the model reaches at least {advice.bound:.3f}, and the goal is {goal}. "
+            "Next, under Delivery: clear the queue, freeze the model, and draw an audit."
+        )
+    forecast = f"{'At best, about' if advice.at_best else 'About'} {advice.reads:,} more reads should show {goal}."
+    if advice.step == "holdout":
+        return f"Score {advice.enlarge_by:,} more holdout essays: they will tell more than training does. {forecast}"
+    return f"Keep training. {forecast}"
+
+
+def _why_not(state: Progress, goal: str) -> str:
+    if state.outlook.is_spent:
+        return f"The budget is spent, and the model has not shown {goal}, so it is not acceptable."
+    limits = ["the budget"] * bool(state.project.budget) + ["the essays that are left"]
+    return (
+        f"On the trend so far, the model cannot show {goal} within {' and '.join(limits)}, so it is not acceptable. "
+        "Check how well scorers agree with each other, try another model, or score by hand."
+    )
+
+
+def saves_reads(state: Progress) -> bool:
+    """A model that will not get there saves none, unless the lead has frozen it all the same."""
+    return step(state) != "unreachable" or bool(state.project.frozen_model)
+
+
+def effort(state: Progress) -> str:
+    outlook, budget = state.outlook, state.project.budget
+    if not state.main.curve:
+        return ""
+    reads = f"Reads so far, the holdout's too: {outlook.made:,}{f' of a budget of {budget:,}' if budget else ''}."
+    if not saves_reads(state):
+        return reads
+    pace = f"your scorers' {outlook.seconds:.0f} s" if outlook.seconds else f"an assumed {USUAL_SECONDS:.0f} s"
+    return f"{reads} With those still needed, the model saves about {outlook.hours_saved:,.0f} hours, at {pace} a read."

@@ -1,0 +1,103 @@
+"""The lead's goal and budget, and what to do next to meet them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from math import inf
+from statistics import median
+
+from annotate.acceptance import stopping
+from annotate.acceptance.stopping import Advice, Evidence, Room
+from annotate.errors import AnnotateError
+from annotate.project.cycle import rounds
+from annotate.project.intake import settings
+from annotate.project.jobs import lanes
+from annotate.project.reads import measures
+from annotate.project.reads.ledger import Ledger
+from annotate.project.reads.measures import Quality
+from annotate.store import events, projects
+from annotate.store import rounds as stored_rounds
+from annotate.store.database import Database, Store
+
+# Until so many reads have been timed, one is taken to last so long.
+MIN_TIMED, USUAL_SECONDS = 20, 120.0
+MAX_BUDGET = 10_000_000
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """`advice` is None while there is nothing to go on. The counts are of reads: `by_hand` with no model."""
+
+    advice: Advice | None
+    made: int
+    owed: int
+    by_hand: int
+    seconds: float | None
+    is_spent: bool
+
+    @property
+    def hours_saved(self) -> float:
+        return max(self.by_hand - self.made - self.owed, 0) * (self.seconds or USUAL_SECONDS) / 3600
+
+
+def change(store: Store, project_id: int, actor: str, qwk: float | None = None, budget: int | None = None) -> None:
+    """None is no change, and a budget of 0 is no limit. The open round stays as it is."""
+    if qwk is not None and not 0 < qwk < 1:
+        raise AnnotateError("The goal is a QWK between 0 and 1, such as 0.70.")
+    if budget is not None and not 0 <= budget <= MAX_BUDGET:
+        raise AnnotateError(f"The budget must be from 1 to {MAX_BUDGET:,} reads, or 0 for no limit.")
+    with store.writing() as db:
+        old = projects.get(db, project_id)
+        new = old.goal if qwk is None else qwk, old.budget if budget is None else budget or None
+        if new != (old.goal, old.budget):
+            projects.update(db, project_id, goal=new[0], budget=new[1])
+            events.add(db, project_id, actor, f"Set the goal to QWK {new[0]:g}, and the budget to {new[1] or 'none'}.")
+            lanes.request(db, project_id, lanes.ADVANCE)
+
+
+def enlarge_holdout(store: Store, project_id: int, actor: str, size: int) -> None:
+    """To this size in all. The new essays join the open round, as far as the budget goes."""
+    settings.change(store, project_id, holdout=size)
+    with store.writing() as db:
+        ledger = Ledger.load(db, projects.get(db, project_id))
+        rounds.extend(db, ledger, ledger.unread_holdout)
+        events.add(db, project_id, actor, f"Enlarged the holdout to {size:,}.")
+
+
+def outlook(db: Database, ledger: Ledger, qualities: Sequence[Quality], distinct: int, unread: int) -> Outlook:
+    """`unread` essays are still owed a person's read, by a flag or the queue."""
+    project, latest = ledger.project, stored_rounds.latest(db, ledger.project.id)
+    # The verdict is taken once for each round, so holdout reads of the open one wait for its end.
+    closed = latest.number - latest.is_open if latest else 0
+    cases = list(takewhile(lambda case: (case.first.round or 0) <= closed, ledger.measured))
+    if len(cases) < len(ledger.measured):
+        qualities = measures.qualities(db, ledger, cases)
+    traits = [
+        Evidence(each.qwk, len(cases), [(p.training_scores, p.qwk.value) for p in each.curve if p.qwk])
+        for each in qualities[: len(project.trait_ids)]
+        if each.qwk
+    ]
+    since = sum(read.round == closed + 1 and read.origin == read.id for read in ledger.history)
+    left_out = project.settings.holdout - len(ledger.holdout_ranks)
+    room = Room(
+        project.settings.batch_size,
+        project.pool_end - project.barred - len(ledger.training) - len(ledger.unavailable),
+        len(ledger.holdout_ranks),
+        project.barred - left_out,
+        ledger.reads_left + since if project.budget else inf,
+        1 + project.policy.second_share,
+    )
+    is_known = len(traits) == len(project.trait_ids)
+    timed = [read.seconds for read in ledger.history if read.seconds is not None]
+    advice = stopping.advise(traits, project.goal, max(closed, 1), room) if is_known else None
+    if advice and advice.reads:
+        advice = replace(advice, reads=max(advice.reads - since, 1))
+    to_train = advice.reads or 0 if advice and not project.frozen_model else 0
+    return Outlook(
+        advice,
+        ledger.reads_made,
+        to_train + unread * (1 + project.policy.reads_twice),
+        distinct * (1 + project.policy.reads_twice),
+        median(timed) if len(timed) >= MIN_TIMED else None,
+        ledger.reads_left == 0 or not ((latest and latest.is_open) or rounds.affordable(db, ledger)),
+    )

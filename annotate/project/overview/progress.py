@@ -1,0 +1,153 @@
+"""How good the model is, how sure that is, and where the round stands."""
+
+import time
+from dataclasses import dataclass, replace
+
+from annotate.models import Recipe
+from annotate.project.cycle import stuck
+from annotate.project.delivering import freezing, review_queue
+from annotate.project.jobs import lanes, supervisor
+from annotate.project.overview import goal, scorers
+from annotate.project.overview.goal import Outlook
+from annotate.project.reads import measures
+from annotate.project.reads.ledger import Ledger
+from annotate.project.reads.measures import Quality
+from annotate.store import alerts, essays, jobs, leases, people, projects, queue, rereads, versions
+from annotate.store import rounds as stored_rounds
+from annotate.store.database import Database, Store
+from annotate.store.essays import Counts
+from annotate.store.projects import Project
+from annotate.store.reads import ADJUDICATION
+
+
+@dataclass(frozen=True)
+class RoundState:
+    """`readers` hold an essay now. `stuck` and `blocking` have essay ids, as the module `stuck` gives them."""
+
+    number: int = 0
+    is_open: bool = False
+    strategy: str = ""
+    size: int = 0
+    unread: int = 0
+    readers: tuple[str, ...] = ()
+    stuck: tuple[str, ...] = ()
+    blocking: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Comment:
+    essay_id: str
+    scorer: str
+    score: str
+    comment: str
+
+
+@dataclass(frozen=True)
+class Progress:
+    """`qualities` has each trait, and then any total, all measured on the same `holdout_measured` essays."""
+
+    project: Project
+    counts: Counts
+    round: RoundState
+    training_scores: int
+    holdout_scores: int
+    holdout_measured: int
+    holdout_set_aside: int
+    holdout_coded: int
+    qualities: list[Quality]
+    rereads: int
+    disputed: int
+    unfinished: int
+    scorer_warnings: list[str]
+    is_training: bool
+    embedding: float | None
+    fitting: float | None
+    scoring_all: float | None
+    error: str | None
+    comments: list[Comment]
+    outlook: Outlook
+    held: int
+    queued: int
+    screening: float | None
+    alerts: int
+    worker_deaths: list[float]
+    delivery: freezing.State
+
+    @property
+    def weakest(self) -> Quality:
+        """The trait on which the model does worst. One that cannot be measured counts only if none can."""
+        traits = self.qualities[: len(self.project.trait_ids)]
+        return min(traits, key=lambda each: each.qwk.value if each.qwk else 2)
+
+    @property
+    def main(self) -> Quality:
+        """Of the export's `score`, or where that is empty, of the weakest trait."""
+        return self.qualities[-1] if self.project.rubric.has_total else self.weakest
+
+
+def progress(store: Store, project_id: int) -> Progress:
+    with store.reading() as db:
+        project = projects.get(db, project_id)
+        ledger = Ledger.load(db, project)
+        advancing, scoring = (jobs.latest(db, project_id, kind) for kind in (lanes.ADVANCE, lanes.SCORE_ALL))
+        slow = lanes.FIT if Recipe.parse(project.settings.model).is_slow else lanes.EMBED
+        version = versions.latest(db, project_id)
+        counts, qualities = essays.counts(db, project_id), measures.qualities(db, ledger, ledger.measured)
+        held, queued = review_queue.count_held(db, ledger), len(list(queue.waiting(db, project)))
+        return Progress(
+            project=project,
+            counts=counts,
+            round=_round_state(db, ledger),
+            training_scores=len(ledger.training),
+            holdout_scores=len(ledger.holdout_ranks) - len(ledger.unread_holdout),
+            holdout_measured=len(ledger.measured),
+            holdout_set_aside=project.settings.holdout - len(ledger.holdout_ranks) - len(ledger.coded_holdout),
+            holdout_coded=len(ledger.coded_holdout),
+            qualities=qualities,
+            rereads=len(list(rereads.waiting(db, project_id))),
+            disputed=len(ledger.disputed),
+            unfinished=len(ledger.unfinished),
+            scorer_warnings=[warning for scorer in scorers.assess(db, ledger) for warning in scorer.warnings],
+            is_training=bool(advancing and advancing.pending),
+            embedding=jobs.share_done(db, project_id, lanes.EMBED),
+            fitting=jobs.share_done(db, project_id, lanes.FIT),
+            scoring_all=scoring.progress if scoring and version and not version.scored_all else None,
+            error=jobs.first_error(db, project_id, (lanes.ADVANCE, lanes.SCORE_ALL, slow, lanes.SCREEN, lanes.WATCH)),
+            comments=_comments(db, ledger),
+            outlook=goal.outlook(db, ledger, qualities, counts.distinct, held + queued),
+            held=held,
+            queued=queued,
+            screening=jobs.share_done(db, project_id, lanes.SCREEN),
+            alerts=alerts.open_counts(db).get(project_id, 0),
+            worker_deaths=supervisor.recent_deaths(db),
+            delivery=freezing.state(db, ledger),
+        )
+
+
+def _round_state(db: Database, ledger: Ledger) -> RoundState:
+    project, latest = ledger.project, stored_rounds.latest(db, ledger.project.id)
+    if latest is None:
+        return RoundState()
+    unwanted = tuple(each.name for each in stuck.pending(db, ledger))
+    closed = RoundState(latest.number, False, latest.strategy, stored_rounds.size(db, latest.id), stuck=unwanted)
+    if not latest.is_open:
+        return closed
+    holders = {lease.person_id for lease in leases.running(db, project.id, time.time())}
+    return replace(
+        closed,
+        is_open=True,
+        unread=len(stored_rounds.unread(db, latest.id)),
+        readers=tuple(person.name for person in people.active(db) if person.id in holders),
+        stuck=tuple(each.name for each in stuck.in_round(db, project, latest)) + unwanted,
+        blocking=tuple(each.name for each in stuck.blocking(db, ledger, latest)),
+    )
+
+
+def _comments(db: Database, ledger: Ledger) -> list[Comment]:
+    scored = [
+        Comment(read.essay, read.person, read.code or ledger.project.rubric.describe(read.points), read.comment)
+        for read in ledger.reads
+        if read.comment and read.purpose != ADJUDICATION
+    ]
+    skipped = [Comment(skip.essay, skip.person, "skipped", skip.note) for skip in leases.skips(db, ledger.project.id)]
+    return [*reversed(skipped), *reversed(scored)]

@@ -1,0 +1,83 @@
+"""Progress as the JSON that programs rely on. Keys are only ever added."""
+
+from dataclasses import asdict
+from typing import Any
+
+from annotate.acceptance.stopping import Advice
+from annotate.project.overview import advice
+from annotate.project.overview.progress import Progress
+from annotate.project.reads.measures import Quality
+
+
+def as_json(state: Progress) -> dict[str, Any]:
+    project = state.project
+    return {
+        "project": project.name,
+        "scale": list(project.rubric.traits[0].scale.labels) if len(project.trait_ids) == 1 else None,
+        **asdict(project.settings),
+        **asdict(project.policy),
+        "essays": state.counts.essays,
+        "blank": state.counts.blank,
+        "duplicates": state.counts.copies,
+        "round": state.round.number,
+        "round_open": state.round.is_open,
+        "round_unread": state.round.unread,
+        "skipped_by_all": list(state.round.stuck),
+        "training_scores": state.training_scores,
+        "holdout_scores": state.holdout_scores,
+        "holdout_measured": state.holdout_measured,
+        "holdout_set_aside": state.holdout_set_aside,
+        "holdout_coded": state.holdout_coded,
+        "rereads_waiting": state.rereads,
+        "disputed": state.disputed,
+        "embedding": state.embedding,
+        "fitting": state.fitting,
+        "error": state.error,
+        "worker_restarts": len(state.worker_deaths),
+        **_outlook(state),
+        "held": state.held,
+        "queued": state.queued,
+        "alerts": state.alerts,
+        "frozen": project.frozen_model is not None,
+        **_figures(state.main),
+        "traits": [
+            {"name": each.name, "scale": list(each.labels), **_figures(each)} for each in state.qualities if each.labels
+        ],
+    }
+
+
+def _figures(quality: Quality) -> dict[str, Any]:
+    estimate = quality.qwk
+    return {
+        "holdout_qwk": estimate and estimate.value,
+        "holdout_qwk_low": estimate and estimate.low,
+        "holdout_qwk_high": estimate and estimate.high,
+        "human_qwk": quality.human_qwk,
+        "holdout_human_qwk": quality.holdout_human_qwk,
+        "curve": [
+            {
+                "round": point.round,
+                "model": point.model,
+                "training_scores": point.training_scores,
+                "qwk": point.qwk and point.qwk.value,
+                "qwk_low": point.qwk and point.qwk.low,
+                "qwk_high": point.qwk and point.qwk.high,
+                "length_qwk": point.length_qwk,
+            }
+            for point in quality.curve
+        ],
+    }
+
+
+def _outlook(state: Progress) -> dict[str, Any]:
+    next_step = state.outlook.advice or Advice("train")
+    return {
+        "goal": state.project.goal,
+        "budget": state.project.budget,
+        "advice": advice.step(state),
+        "lower_bound": next_step.bound,
+        "enlarge_holdout_by": next_step.enlarge_by,
+        "reads": state.outlook.made,
+        "reads_needed": next_step.reads,
+        "hours_saved": state.outlook.hours_saved if advice.saves_reads(state) else 0.0,
+    }

@@ -1,0 +1,174 @@
+"""Progress in plain words."""
+
+from datetime import datetime
+
+import pandas as pd
+
+from annotate.metrics.intervals import MIN_ESSAYS
+from annotate.models import Recipe
+from annotate.project import demo
+from annotate.project.delivering.freezing import AUDIT
+from annotate.project.overview import advice
+from annotate.project.overview.progress import Progress
+from annotate.project.reads.measures import Quality
+
+WAY_OUT = "set it aside for the model (in a file of scores, write skip)."
+
+
+def as_text(state: Progress) -> str:
+    lines = [
+        f"{state.project.name}: {state.counts.essays:,} essays, {state.training_scores:,} training scores, "
+        f"{state.holdout_scores} of {state.project.settings.holdout} holdout scores.",
+        round_summary(state),
+        *alert_notes(state),
+        *filter(None, [advice.next_step(state), quality(state), advice.effort(state)]),
+        *(text for _, text in background_work(state)),
+        *warnings(state),
+    ]
+    for each in state.qualities:
+        tables = _tables(each)
+        lines += ["", f"{each.name}:", *tables[1:]] if tables and len(state.qualities) > 1 else tables
+    return "\n".join(lines)
+
+
+def alert_notes(state: Progress) -> list[str]:
+    return [f"Essays that may disclose harm: {state.alerts:,}. `annotate alerts` lists them."] * bool(state.alerts)
+
+
+def _tables(quality: Quality) -> list[str]:
+    lines = []
+    if quality.qwk:
+        lines += ["", "Round  Training scores   QWK   95% interval   Length alone"]
+        lines += [
+            f"{point.round:5}  {point.training_scores:15}  {point.qwk.value:5.2f}  "
+            f"{point.qwk.low:5.2f} to {point.qwk.high:4.2f}  {point.length_qwk:13.2f}"
+            for point in quality.curve
+            if point.qwk
+        ]
+    if quality.human_qwk is not None:
+        lines += ["", f"Scorers agree with each other at QWK {quality.human_qwk:.3f}."]
+    if quality.confusion is not None:
+        matrix = pd.DataFrame(quality.confusion, list(quality.labels), list(quality.labels))
+        matrix["all"] = matrix.sum(axis=1)
+        matrix.loc["all"] = matrix.sum()
+        lines += ["", "Holdout essays by human score (rows) and machine score (columns):", matrix.to_string()]
+    return lines
+
+
+def traits_table(state: Progress) -> pd.DataFrame:
+    rows = [
+        (
+            each.name,
+            each.qwk.text("{:.2f}") if each.qwk else "–",
+            f"{each.curve[-1].length_qwk:.2f}" if each.qwk else "–",
+            "–" if each.human_qwk is None else f"{each.human_qwk:.2f}",
+        )
+        for each in state.qualities
+    ]
+    return pd.DataFrame(rows, columns=["Trait", "Holdout QWK", "Length alone", "Scorer with scorer"])
+
+
+def quality(state: Progress) -> str:
+    """How good the model is, and how sure that is."""
+    weakest = state.weakest
+    if not weakest.curve and state.round.number > 1 and state.training_scores:
+        return "The model is being trained again."
+    if not weakest.curve:
+        return "There is no model yet. The first is trained when round 1 has been scored."
+    if state.project.settings.holdout == 0:
+        return "Agreement is not estimable: this project has no holdout to measure the model on."
+    if weakest.qwk is None:
+        if state.holdout_measured < MIN_ESSAYS:
+            return (
+                "Agreement is not estimable yet: too few holdout essays have been scored"
+                + " twice" * state.project.policy.reads_twice
+                + "."
+            )
+        return "Agreement is not estimable yet: every holdout score so far is the same."
+    estimate = weakest.qwk
+    where = f" on its weakest trait, {weakest.name}," if len(state.qualities) > 1 else ""
+    return (
+        f"On {state.holdout_measured} holdout essays, the model agrees with your scorers{where} "
+        f"at QWK {estimate.value:.2f} (95% interval {estimate.low:.2f} to {estimate.high:.2f})."
+    )
+
+
+def round_summary(state: Progress) -> str:
+    round_ = state.round
+    if round_.is_open:
+        name = "Audit" if round_.strategy == AUDIT else f"Round {round_.number}"
+        return f"{name}: {round_.size - round_.unread} of {round_.size} essays scored."
+    if state.project.frozen_model:
+        left = state.delivery.audit - state.delivery.audit_read
+        again = f" Audit essays with no score: {left:,}. Draw the audit again, at the same size, to serve them."
+        return "The model is frozen, so no round is open." + again * bool(left)
+    if state.outlook.is_spent:
+        return "The budget is spent, so no round is open."
+    if state.is_training:
+        return f"Training the model and picking round {round_.number + 1}."
+    return "No essay is left to pick. The model scores the rest."
+
+
+def background_work(state: Progress) -> list[tuple[float, str]]:
+    """The share done of each slow job, and what it means."""
+    reader = "encoder" if Recipe.parse(state.project.settings.model).embeds_with else "detector"
+    curve = state.main.curve
+    in_use = f"{Recipe.parse(curve[-1].model).name} on {curve[-1].training_scores:,} scores" if curve else "gp"
+    jobs = (
+        (state.embedding, f"The {reader} has read {{:.0%}} of the essays. Until it is done, rounds use gp alone."),
+        (
+            state.fitting,
+            f"A network is {{:.0%}} trained. Until it is ready, rounds and exports use {in_use}.",
+        ),
+    )
+    return [(share, text.format(share)) for share, text in jobs if share is not None]
+
+
+def warnings(state: Progress) -> list[str]:
+    found = [state.error] if state.error else []
+    if deaths := state.worker_deaths:
+        found.append(
+            f"A background worker stopped at {datetime.fromtimestamp(deaths[-1]):%H:%M}, and was restarted. No score "
+            f"is lost. Stops in the last hour: {len(deaths):,}. If they go on, check the server's memory, disk and log."
+        )
+    if state.project.name == demo.NAME:
+        found.append(demo.CAUTION)
+    if stuck := state.round.stuck:
+        found.append(f"Every scorer skipped {', '.join(stuck)}. Score it yourself, or {WAY_OUT}")
+    elif blocking := state.round.blocking:
+        waiting = state.holdout_scores - state.holdout_measured
+        found.append(
+            f"{waiting} holdout scores cannot count until {blocking[0]} is scored. Have it scored, or {WAY_OUT}"
+        )
+    if state.holdout_set_aside:
+        found.append(f"Holdout essays left out because they were set aside or erased: {state.holdout_set_aside}.")
+    if state.holdout_coded:
+        found.append(f"Holdout essays left out because they got a condition code: {state.holdout_coded}.")
+    return [*found, *state.scorer_warnings, *unsettled(state)]
+
+
+def unsettled(state: Progress) -> list[str]:
+    """Scores that are missing, or may still change."""
+    found = []
+    if state.held:
+        found.append(
+            f"Flagged essays that stay pending until they are read or released: {state.held:,}. See Delivery, Queue."
+        )
+    if names := state.delivery.differing:
+        found.append(f"Hand scores that count only if you reopen: {', '.join(names[:10])}.")
+    if state.queued:
+        found.append(f"Essays that are pending in the review queue: {state.queued:,}.")
+    if state.unfinished:
+        found.append(f"Hand-scored essays that are pending, for a second read or adjudication: {state.unfinished:,}.")
+    if state.disputed:
+        found.append(
+            f"Essays whose reads are too far apart: {state.disputed:,}. Settle them under Team, Review. "
+            f"Until then they are resolved by the rule ({state.project.policy.resolution})."
+        )
+    return found
+
+
+def export_warnings(state: Progress) -> list[str]:
+    checking = state.screening is not None and state.project.holds_flagged
+    first = [state.error, "Essays are pending until they have been checked for flags." if checking else None]
+    return [*filter(None, first), *(text for _, text in background_work(state)), *unsettled(state)]

@@ -1,0 +1,1 @@
+"""What people's reads amount to, and which score each student gets."""

@@ -1,0 +1,176 @@
+"""What a project's reads amount to: which of them train the model, and which measure it."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
+
+from annotate.project.reads.cases import Case
+from annotate.store import deliveries, essays, reads
+from annotate.store.database import Database
+from annotate.store.essays import Entry
+from annotate.store.projects import Project
+from annotate.store.reads import ADJUDICATION, FIRST, QUEUE, SECOND, Read
+
+
+@dataclass(frozen=True)
+class Ledger:
+    project: Project
+    history: list[Read]
+    set_aside: set[int]
+    erased: set[int]
+    audit: list[int]
+    has_late_essays: bool
+
+    @classmethod
+    def load(cls, db: Database, project: Project) -> "Ledger":
+        return cls(
+            project,
+            reads.history(db, project.id),
+            essays.set_aside_ranks(db, project.id),
+            essays.erased_ranks(db, project.id),
+            deliveries.audit(db, project.id),
+            essays.rank_count(db, project.id) > project.pool_end,
+        )
+
+    @cached_property
+    def reads_made(self) -> int:
+        """Of every kind, withdrawn ones too. A correction is no new read."""
+        return sum(read.origin == read.id for read in self.history)
+
+    @property
+    def reads_left(self) -> int:
+        return max(self.project.budget - self.reads_made, 0) if self.project.budget else sys.maxsize
+
+    @cached_property
+    def reads(self) -> list[Read]:
+        return reads.standing(self.history)
+
+    @cached_property
+    def cases(self) -> dict[int, Case]:
+        """By essay, in input order."""
+        return self._cases_from(self.reads)
+
+    @cached_property
+    def by_rank(self) -> dict[int, Case]:
+        """The cases that may train or measure the model."""
+        return {rank: case for rank, case in self._sampled.items() if rank not in self.erased}
+
+    @cached_property
+    def from_queue(self) -> dict[int, Case]:
+        cases = self._cases_from(read for read in self.reads if read.purpose in (QUEUE, ADJUDICATION))
+        return {case.first.rank: case for case in cases.values()}
+
+    def case_of(self, entry: Entry) -> Case | None:
+        """An essay's own reads, or where those do not settle it, those of its copy or from the review queue."""
+        if entry.rank is None:
+            return None
+        own, shared = self.cases.get(entry.id), (self._sampled.get(entry.rank), self.from_queue.get(entry.rank))
+        return next((case for case in (own, *shared) if case and case.is_final), shared[0] or shared[1])
+
+    @cached_property
+    def _sampled(self) -> dict[int, Case]:
+        """Of copies that were each read, the earliest counts."""
+        return {case.first.rank: case for case in reversed(self.cases.values()) if case.first.purpose != QUEUE}
+
+    def _cases_from(self, some: Iterable[Read]) -> dict[int, Case]:
+        grouped: dict[int, list[Read]] = defaultdict(list)
+        for read in some:
+            grouped[read.essay_id].append(read)
+        return {each: case for each in sorted(grouped) if (case := Case.of(self.project.policy, grouped[each]))}
+
+    @cached_property
+    def training(self) -> list[Case]:
+        ranks = sorted(rank for rank in self.by_rank.keys() - self.audit if rank in self.project.pool)
+        return [case for rank in ranks if not (case := self.by_rank[rank]).outcome.code]
+
+    @cached_property
+    def training_ids(self) -> list[int]:
+        return [read.id for case in self.training for read in (*case.counted, case.adjudication) if read]
+
+    @cached_property
+    def scores(self) -> list[dict[int, int]]:
+        """For each trait, the training scores as the learner takes them: by row of the pool."""
+        return [
+            {case.first.rank - self.project.barred: case.outcome.points[trait] for case in self.training}
+            for trait in range(len(self.project.trait_ids))
+        ]
+
+    @cached_property
+    def unavailable(self) -> list[int]:
+        """Rows of the pool that have no score, and must not be picked."""
+        coded = {rank for rank, case in self.by_rank.items() if case.outcome.code}
+        ranks = coded | ((self.set_aside | self.from_queue.keys()) - self.by_rank.keys())
+        return [rank - self.project.barred for rank in sorted(ranks) if rank in self.project.pool]
+
+    @cached_property
+    def requeued(self) -> list[int]:
+        """Ranks whose only reads were withdrawn, in the pool or the holdout."""
+        lost = {read.rank for read in self.history if read.status == "withdrawn" and read.purpose in (FIRST, SECOND)}
+        reserve = range(self.project.settings.holdout, self.project.barred)
+        return [rank for rank in sorted(lost - self.by_rank.keys() - self.set_aside) if rank not in reserve]
+
+    @cached_property
+    def coded_holdout(self) -> set[int]:
+        holdout = self.project.settings.holdout
+        return {rank for rank, case in self.by_rank.items() if rank < holdout and case.by_rule.code}
+
+    @cached_property
+    def holdout_ranks(self) -> list[int]:
+        return self._usable(range(self.project.settings.holdout))
+
+    @cached_property
+    def unread_holdout(self) -> list[int]:
+        return [rank for rank in self.holdout_ranks if rank not in self.by_rank]
+
+    @cached_property
+    def measured(self) -> list[Case]:
+        """The holdout up to its first essay that lacks a read. Those read first, the short ones, are no random sample.
+
+        Their reference is `by_rule`: a lead who has seen the machine's score cannot move it by adjudicating.
+        """
+        return self._read_so_far(self.holdout_ranks)
+
+    @cached_property
+    def audited(self) -> list[Case]:
+        """The same, of the audit sample."""
+        return self._read_so_far(self._usable(self.audit))
+
+    @property
+    def is_audit_read(self) -> bool:
+        return len(self.audited) == len(self._usable(self.audit))
+
+    @cached_property
+    def pairs(self) -> list[tuple[Read, Read]]:
+        """Each later independent read, after the first read of its essay, where both have scores."""
+        every = (
+            (case.first, read) for case in self.cases.values() for read in case.independent[1:] if read.purpose != QUEUE
+        )
+        return [(first, later) for first, later in every if not first.code and not later.code]
+
+    @property
+    def unfinished(self) -> set[int]:
+        """Ranks that people have begun on, and not yet given a score."""
+        cases = [*self.from_queue.items(), *self._sampled.items()]
+        return {rank for rank, _ in cases} - {rank for rank, case in cases if case.is_final}
+
+    @cached_property
+    def disputed(self) -> list[Case]:
+        return [case for case in self.cases.values() if case.is_disputed and case.first.rank not in self.erased]
+
+    def _usable(self, ranks: Iterable[int]) -> list[int]:
+        """Without the essays that have a code, or that nobody could score."""
+
+        def is_usable(rank: int) -> bool:
+            case = self.by_rank.get(rank)
+            return not (case and case.by_rule.code) and (
+                rank not in self.set_aside or bool(case and case.has_all_reads)
+            )
+
+        return list(filter(is_usable, ranks))
+
+    def _read_so_far(self, ranks: Iterable[int]) -> list[Case]:
+        cases = map(self.by_rank.get, ranks)
+        return [case for case in takewhile(lambda case: case and case.has_all_reads, cases) if case]

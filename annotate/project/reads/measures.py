@@ -1,0 +1,128 @@
+"""Agreement on each trait and on the total: of the model with people, and of people with each other."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from annotate.arrays import Floats, Ints
+from annotate.metrics.agreement import confusion, qwk
+from annotate.metrics.intervals import Estimate, qwk_interval, share_interval
+from annotate.project.reads.cases import Case
+from annotate.project.reads.ledger import Ledger
+from annotate.rubric import TOTAL, Rubric
+from annotate.store import versions
+from annotate.store.database import Database
+from annotate.store.projects import Project
+from annotate.store.reads import Read
+from annotate.store.versions import Version
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A trait by its position, or with none, the total."""
+
+    name: str
+    trait: int | None
+
+    def values(self, rubric: Rubric, scores: Sequence[Sequence[int]]) -> Floats:
+        each = map(rubric.total_of, scores) if self.trait is None else (points[self.trait] for points in scores)
+        return np.array(list(each), float)
+
+    def unrounded(self, rubric: Rubric, raw: Floats | Ints) -> Floats:
+        """The same from raw scores, which have a column for each trait."""
+        if self.trait is not None or rubric.total == "lowest":
+            return (raw.min(axis=1) if self.trait is None else raw[:, self.trait]).astype(float)
+        weights = np.array([trait.weight for trait in rubric.traits], float)
+        numbers = [
+            as_numbers(own, np.array(t.scale.numbers, float)) for own, t in zip(raw.T, rubric.traits, strict=True)
+        ]
+        return weights @ np.array(numbers) / (weights.sum() if rubric.total == "mean" else 1)
+
+
+@dataclass(frozen=True)
+class Humans:
+    """First reads against later ones. A total has no steps, so no exact or adjacent agreement."""
+
+    pairs: int
+    qwk: Estimate | None
+    exact: Estimate | None
+    adjacent: Estimate | None
+
+
+@dataclass(frozen=True)
+class CurvePoint:
+    round: int
+    model: str
+    training_scores: int
+    qwk: Estimate | None
+    length_qwk: float | None
+
+
+@dataclass(frozen=True)
+class Quality:
+    """Of one trait, or of the total, which has no `labels` and no `confusion`."""
+
+    name: str
+    labels: Sequence[str]
+    curve: list[CurvePoint]
+    confusion: Ints | None
+    human_qwk: float | None
+    holdout_human_qwk: float | None
+
+    @property
+    def qwk(self) -> Estimate | None:
+        return self.curve[-1].qwk if self.curve else None
+
+
+def as_numbers(points: Floats, numbers: Floats) -> Floats:
+    """Places on a scale, which may lie between its points or past its ends, as its own numbers."""
+    beyond = points - points.clip(0, len(numbers) - 1)
+    return np.interp(points, range(len(numbers)), numbers) + beyond * np.diff(numbers).mean()
+
+
+def of(project: Project) -> list[Measure]:
+    traits = [Measure(trait.name, place) for place, trait in enumerate(project.rubric.traits)]
+    return [*traits, Measure(TOTAL, None)] if project.rubric.has_total else traits
+
+
+def between_humans(ledger: Ledger, measure: Measure, pairs: Sequence[tuple[Read, Read]]) -> Humans:
+    first, later = _sides(ledger, measure, pairs)
+    gaps = np.abs(first - later)
+    exact, adjacent = (None if measure.trait is None else share_interval(gaps <= steps) for steps in (0, 1))
+    return Humans(len(pairs), qwk_interval(first, later), exact, adjacent)
+
+
+def qualities(db: Database, ledger: Ledger, cases: Sequence[Case]) -> list[Quality]:
+    """Every point of every curve is measured on these essays of the holdout."""
+    project, rubric = ledger.project, ledger.project.reported
+    guesses = {}
+    for version in _one_for_each_round(versions.of_project(db, project.id)):
+        stored = versions.predictions(db, version.id, range(project.settings.holdout))
+        guesses[version] = [stored[case.first.rank] for case in cases]
+    in_holdout = [pair for pair in ledger.pairs if pair[0].rank < project.settings.holdout]
+    found = []
+    for measure in of(project):
+        human = measure.values(rubric, [case.by_rule.points for case in cases])
+        labels = () if measure.trait is None else rubric.traits[measure.trait].scale.labels
+        curve, matrix = [], None
+        for version, essays in guesses.items():
+            machine = measure.values(rubric, [[each.point for each in essay] for essay in essays])
+            by_length = measure.values(rubric, [[each.length_point or 0 for each in essay] for essay in essays])
+            estimate = qwk_interval(human, machine)
+            length_qwk = qwk(human, by_length) if estimate else None
+            curve.append(CurvePoint(version.round, version.recipe, version.training_size, estimate, length_qwk))
+            matrix = confusion(human.astype(int), machine.astype(int), len(labels)) if essays and labels else None
+        people = (qwk(*_sides(ledger, measure, pairs)) for pairs in (ledger.pairs, in_holdout))
+        found.append(Quality(measure.name, labels, curve, matrix, *people))
+    return found
+
+
+def _sides(ledger: Ledger, measure: Measure, pairs: Sequence[tuple[Read, Read]]) -> list[Floats]:
+    return [measure.values(ledger.project.rubric, [pair[side].points for pair in pairs]) for side in (0, 1)]
+
+
+def _one_for_each_round(every: list[Version]) -> list[Version]:
+    """A correction retrains with no new round, and a slow model arrives late. The curve ends at the model in use."""
+    last = {each.round: each for each in every}
+    return [last[number] for number in sorted(last) if number <= every[-1].round]

@@ -1,0 +1,1 @@
+"""The people who score, and the ways in which their scores arrive."""

@@ -1,0 +1,189 @@
+"""The scorer's side: get an essay, score it, skip it, go back.
+
+Every call checks the token itself. A scorer knows an essay only by its ticket, the number of their lease on it.
+"""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from annotate.errors import AnnotateError
+from annotate.marks import Span, merged
+from annotate.project.cycle import rounds, second_reads
+from annotate.project.reads.recording import checked_comment, own_read, store_read
+from annotate.project.scoring import next_essay, qualification
+from annotate.project.scoring.access import AccessError, require_scorer
+from annotate.store import alerts, essays, leases, reads, standings
+from annotate.store import rounds as stored_rounds
+from annotate.store.database import Database, Store
+from annotate.store.leases import Lease
+from annotate.store.people import Person
+from annotate.store.projects import Project
+from annotate.store.reads import FIRST, QUALIFICATION, QUEUE, REVIEW, VALIDITY, Judgement, Read
+
+LEASE_SECONDS = 600.0
+# Someone who leaves the page keeps their essay just long enough for a refresh.
+LEAVING_SECONDS = 20.0
+# A score that comes sooner than this is a double press, not a judgement.
+MIN_READING_SECONDS = 0.4
+
+
+@dataclass(frozen=True)
+class View:
+    """All that the scoring screen gets. It has no id, no other score, and no sign of holdout or validity papers."""
+
+    state: Literal["essay", "scored", "feedback", "waiting", "done"]
+    scored_by_me: int
+    message: str = ""
+    ticket: int | None = None
+    text: str = ""
+    scores: Sequence[str] = ()
+    code: str | None = None
+    comment: str = ""
+    errors: Sequence[Span] | None = None
+    practice: bool = False
+
+
+@dataclass(frozen=True)
+class Desk:
+    store: Store
+    token: str | None
+    project_id: int
+
+    def current(self) -> View:
+        """The essay that the person holds, or else a new one."""
+        with self.store.writing() as db:
+            return _serve(db, *require_scorer(db, self.token, self.project_id))
+
+    def submit(
+        self,
+        ticket: int,
+        scores: Sequence[str],
+        comment: str = "",
+        errors: Sequence[Span] | None = None,
+        code: str | None = None,
+    ) -> View:
+        """Safe to repeat. A late score is kept, and a changed one is a correction."""
+        with self.store.writing() as db:
+            person, project, lease = self._lease(db, ticket)
+            own, elapsed = own_read(db, lease.essay_id, person.id, lease.purpose), time.time() - lease.served_at
+            _check_in_time(lease, elapsed, own)
+            if code and code not in project.rubric.codes:
+                raise AnnotateError("That is no longer a condition code here. Load the page again.")
+            marked = "" if errors is None else essays.texts(db, [lease.essay_id])[0]
+            judgement = Judgement(
+                lease.essay_id,
+                person.id,
+                lease.round_id,
+                () if code else project.rubric.points(scores),
+                code or None,
+                checked_comment(comment),
+                None if lease.outcome else elapsed,
+                merged(errors or (), len(marked)) if marked else None,
+            )
+            leases.end(db, ticket, "read")
+            if lease.purpose == QUALIFICATION:
+                return _practise(db, person, project, lease, judgement)
+            outcome = store_read(db, project, judgement, lease.purpose)
+            if outcome != "unchanged" and standings.get(db, project.id, person.id).paused:
+                if outcome == "corrected":
+                    raise AnnotateError("Your lead has paused your scoring, so this change was not saved.")
+                if reads.withdraw_late_read(db, project.id, person.id):
+                    second_reads.redraw(db, project)
+            if outcome not in ("unchanged", VALIDITY, REVIEW, QUEUE):
+                rounds.after_reads(db, project, draw=outcome == FIRST and second_reads.is_draw_due(db, project))
+            return _serve(db, person, project)
+
+    def skip(self, ticket: int, comment: str = "") -> View:
+        with self.store.writing() as db:
+            person, project, lease = self._lease(db, ticket)
+            if lease.purpose == QUALIFICATION:
+                raise AnnotateError("Qualification essays cannot be skipped.")
+            if lease.outcome is None:
+                leases.end(db, ticket, "skipped", _words_on(db, lease, comment))
+            return _serve(db, person, project)
+
+    def alert(self, ticket: int, comment: str = "") -> None:
+        """Tell the lead that the essay may disclose harm. It is still to be scored."""
+        with self.store.writing() as db:
+            person, project, lease = self._lease(db, ticket)
+            alerts.add(db, project.id, lease.essay_id, person.id, _words_on(db, lease, comment))
+
+    def keep(self, ticket: int, seconds: float = LEASE_SECONDS) -> None:
+        """Hold the essay for so long from now. A lease that ran out stays ended, as someone else may have the essay."""
+        with self.store.writing() as db:
+            *_, lease = self._lease(db, ticket)
+            if lease.expires_at > time.time():
+                leases.extend(db, ticket, time.time() + seconds)
+
+    def revisit(self, ticket: int | None, earlier: bool) -> View:
+        """Step through one's own scores. Past the last comes the current essay."""
+        with self.store.reading() as db:
+            person, project = require_scorer(db, self.token, self.project_id)
+            lease = leases.neighbour(db, person.id, project.id, ticket, earlier)
+            if lease and (read := own_read(db, lease.essay_id, person.id, lease.purpose)):
+                return _as_read(db, project, lease, read)
+        if earlier:
+            raise AnnotateError("You have scored nothing earlier.")
+        return self.current()
+
+    def _lease(self, db: Database, ticket: int) -> tuple[Person, Project, Lease]:
+        person, project = require_scorer(db, self.token, self.project_id)
+        lease = leases.get(db, ticket)
+        if lease is None or (lease.person_id, lease.project_id) != (person.id, project.id):
+            raise AccessError("That essay was not served to you.")
+        return person, project, lease
+
+
+def _words_on(db: Database, lease: Lease, comment: str) -> str:
+    """They could quote an essay that was erased while it was on screen."""
+    return "" if essays.is_erased(db, lease.essay_id) else checked_comment(comment)
+
+
+def _check_in_time(lease: Lease, seconds: float, own: Read | None) -> None:
+    if lease.outcome == "skipped":
+        raise AnnotateError("You skipped this essay, so your score was not saved.")
+    if lease.outcome is None and 0 <= seconds < MIN_READING_SECONDS:
+        raise AnnotateError("That came too soon after the essay appeared, so it was not saved.")
+    if lease.outcome and own is None:
+        raise AnnotateError("Your lead withdrew this read, so it cannot be changed.")
+
+
+def _as_read(db: Database, project: Project, lease: Lease, read: Read) -> View:
+    return View(
+        "scored",
+        leases.scored_count(db, lease.person_id, project.id),
+        ticket=lease.id,
+        text=essays.texts(db, [lease.essay_id])[0],
+        scores=project.rubric.labels(read.points),
+        code=read.code,
+        comment=read.comment,
+        errors=read.errors,
+    )
+
+
+def _practise(db: Database, person: Person, project: Project, lease: Lease, judgement: Judgement) -> View:
+    """Only the first answer counts, since the right one is shown at once."""
+    if own_read(db, lease.essay_id, person.id, QUALIFICATION) is None:
+        store_read(db, project, judgement, QUALIFICATION)
+    read = own_read(db, lease.essay_id, person.id, QUALIFICATION)
+    assert read
+    message = qualification.feedback(db, project, person, read)
+    return replace(_as_read(db, project, lease, read), state="feedback", message=message, practice=True)
+
+
+def _serve(db: Database, person: Person, project: Project) -> View:
+    now, scored = time.time(), leases.scored_count(db, person.id, project.id)
+    lease = leases.held_by(db, person.id, project.id, now)
+    if lease is None:
+        task = next_essay.next_task(db, project, person, now, scored)
+        if isinstance(task, next_essay.Nothing):
+            return View(task.state, scored, task.message)
+        latest = stored_rounds.latest(db, project.id)
+        lease = leases.add(db, project.id, latest.id if latest else None, task, person.id, now, now + LEASE_SECONDS)
+    elif lease.expires_at < now + LEAVING_SECONDS:
+        leases.extend(db, lease.id, now + LEASE_SECONDS)
+    practice = lease.purpose == QUALIFICATION
+    heading = qualification.stage(db, project, person).heading if practice else ""
+    return View("essay", scored, heading, lease.id, essays.texts(db, [lease.essay_id])[0], practice=practice)

@@ -1,0 +1,80 @@
+"""Which essay a scorer gets next."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from annotate.project.cycle import rounds
+from annotate.project.jobs import lanes
+from annotate.project.scoring import qualification
+from annotate.store import examples, jobs, leases, queue, rereads, standings
+from annotate.store import rounds as stored_rounds
+from annotate.store.database import Database
+from annotate.store.leases import Task
+from annotate.store.people import Person
+from annotate.store.projects import Project
+from annotate.store.reads import QUALIFICATION, VALIDITY
+
+PAUSED = "Your lead has paused your scoring in this project. This page goes on when they resume it."
+# Likely slips are mixed in at about this rate, where there are no second reads to set one.
+MIN_REREAD_SHARE = 0.2
+
+
+class Nothing(NamedTuple):
+    state: Literal["waiting", "done"]
+    message: str
+
+
+def next_task(db: Database, project: Project, person: Person, now: float, scored: int) -> Task | Nothing:
+    """The review queue comes first. Second reads and validity papers are mixed in by chance.
+
+    Second reads also fill the time between rounds.
+    """
+    if standings.get(db, project.id, person.id).paused:
+        return Nothing("waiting", PAUSED)
+    if qualification.is_due(db, project, person) and not (stage := qualification.stage(db, project, person)).passed:
+        return Task(stage.next.essay_id, QUALIFICATION) if stage.next else Nothing("waiting", qualification.FAILED)
+
+    policy, skipped = project.policy, leases.skipped_by(db, person.id)
+    rng = np.random.default_rng([project.seed, person.id, scored, len(skipped)])
+    task = queue.next_for(db, project, person.id, now) or _first_read(db, project, person, now)
+    share = policy.second_share or MIN_REREAD_SHARE
+    if task is None or policy.seconds_first or rng.random() < share / (1 + share):
+        task = rereads.next_for(db, project.id, person.id, now) or task
+    if task and rng.random() < policy.validity_share:
+        papers = [each for each in examples.unseen_validity_papers(db, project.id, person.id) if each not in skipped]
+        if papers:
+            return Task(int(rng.choice(papers)), VALIDITY)
+    return task or _why_nothing(db, project, person, now)
+
+
+def _first_read(db: Database, project: Project, person: Person, now: float) -> Task | None:
+    latest = stored_rounds.latest(db, project.id)
+    if latest and not latest.is_open and _is_training(db, project):
+        rounds.open_stopgap(db, project, latest)
+        latest = stored_rounds.latest(db, project.id)
+    return stored_rounds.next_for(db, latest.id, person.id, now) if latest and latest.is_open else None
+
+
+def _is_training(db: Database, project: Project) -> bool:
+    job = jobs.latest(db, project.id, lanes.ADVANCE)
+    return job is not None and job.state != "done"
+
+
+def _why_nothing(db: Database, project: Project, person: Person, now: float) -> Nothing:
+    latest = stored_rounds.latest(db, project.id)
+    if latest is None or not latest.is_open:
+        if _is_training(db, project):
+            return Nothing("waiting", "The model is learning, and picking the next essays.")
+        return Nothing("done", "Nothing is left to score. Thank you.")
+    count, soonest = stored_rounds.with_others(db, latest.id, person.id)
+    if not count:
+        return Nothing(
+            "waiting",
+            "You skipped what is left of this round. Another scorer can take it, or your lead can close the round.",
+        )
+    return Nothing(
+        "waiting",
+        f"Someone else is reading the last {'essay' if count == 1 else f'{count} essays'} of this round. "
+        f"If they have left, you take over within {int(max(soonest - now, 0) // 60) + 1} min.",
+    )

@@ -1,0 +1,29 @@
+"""What users stored with any release opens whole, and its models give the same scores."""
+
+import json
+import lzma
+
+import pytest
+
+from annotate.project.intake.importing import find_project
+from annotate.project.overview.progress import progress
+from annotate.project.scoring.desk import Desk
+from annotate.store import migrations
+from annotate.store.database import Store
+from tests.formats.make import FOLDER, answers
+from tests.helpers import score_round
+
+
+@pytest.mark.parametrize("version", range(1, len(migrations.SCRIPTS) + 1))
+def test_a_workspace_of_each_format_opens_and_goes_on(tmp_path, version):
+    (tmp_path / "annotate.db").write_bytes(lzma.decompress((FOLDER / f"{version}.db.xz").read_bytes()))
+    expected = json.loads(lzma.decompress((FOLDER / f"{version}.json.xz").read_bytes()))
+    store = Store(tmp_path)
+    found = answers(store)
+    for name, tables in expected["answers"].items():
+        for table in tables.keys() - {"curve"}:
+            assert found[name][table] == [pytest.approx(row, abs=0.002) for row in tables[table]], (name, table)
+        assert found[name]["curve"] == tables["curve"]
+    assert Desk(store, expected["token"], expected["project"]).current().text == expected["held"]
+    score_round(store, project := find_project(store, "gp"))
+    assert len(progress(store, project.id).main.curve) == 2

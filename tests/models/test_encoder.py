@@ -1,0 +1,100 @@
+import shutil
+
+import numpy as np
+import pytest
+import transformers
+
+from annotate.errors import AnnotateError
+from annotate.features.texts import Texts
+from annotate.models import embeddings
+from annotate.neural import encoder
+from annotate.neural.settings import DEFAULT_ENCODER
+from annotate.project import worker
+from annotate.project.intake import settings
+from annotate.project.jobs import lanes
+from annotate.project.outputs import outside_essays
+from annotate.project.overview import status_text
+from annotate.project.overview.progress import progress
+from tests.helpers import DEMO, ROOT, TEXTS, advance, score_round, start_project
+
+LANE = lanes.LANES[lanes.EMBED]
+
+
+def models(store, project):
+    return [point.model.partition(":")[0] for point in progress(store, project.id).main.curve]
+
+
+def test_a_long_essay_is_read_to_its_end_and_padding_changes_nothing(tiny_encoder):
+    long = " ".join(TEXTS[:20])
+    tiny = encoder.load(tiny_encoder)
+    whole, other_ending, short = tiny.embed([long + " the train", long + " the trail", "the train"])
+    assert np.abs(whole - other_ending).max() > 1e-5
+    assert short == pytest.approx(tiny.embed(["the train"])[0], abs=1e-5)
+
+
+def test_the_default_encoder_tells_topics_apart():
+    try:
+        minilm = encoder.load(DEFAULT_ENCODER)
+    except AnnotateError as error:
+        pytest.skip(str(error))
+    train, railway, soup = minilm.embed(["The town needs a train.", "Reopen the railway!", "The town needs a soup."])[
+        :, -384:
+    ]
+    assert railway @ train > railway @ soup
+
+
+def test_the_cache_changes_no_vector_and_survives_damage(tiny_encoder, tmp_path, monkeypatch):
+    plain = embeddings.embed(Texts(TEXTS[:150]), tiny_encoder)
+    embeddings.embed(Texts(TEXTS[:150], tmp_path), tiny_encoder)
+    with monkeypatch.context() as without_torch:
+        without_torch.setattr(embeddings, "_compute", None)
+        assert np.array_equal(embeddings.embed(Texts(TEXTS[:150], tmp_path), tiny_encoder), plain)
+    next(tmp_path.rglob("*.npz")).write_bytes(b"damaged")
+    assert embeddings.embed(Texts(TEXTS[:150], tmp_path), tiny_encoder) == pytest.approx(plain, abs=2e-3)
+    assert embeddings.is_cached(Texts(TEXTS[:150], tmp_path), tiny_encoder)
+
+
+def test_rounds_use_gp_until_the_essays_are_embedded(store, tiny_encoder):
+    project = start_project(store, model=f"gp-encoder:{tiny_encoder}")
+    score_round(store, project)
+    score_round(store, project)
+    assert (models(store, project), progress(store, project.id).embedding) == (["gp", "gp"], 0)
+    assert worker.run_next(store, LANE) and worker.run_next(store, lanes.ROUNDS)
+    assert (models(store, project), progress(store, project.id).embedding) == (["gp", "gp-encoder"], None)
+    before = list(outside_essays.predict(store, project, DEMO[200:]).rows)
+    shutil.rmtree(store.cache)
+    assert list(outside_essays.predict(store, project, DEMO[200:]).rows) == before
+    score_round(store, project)
+    assert models(store, project)[-1] == "gp"
+
+
+def test_an_encoder_that_cannot_be_had_is_reported_and_nothing_stops(store, tmp_path):
+    project = start_project(store, model=f"gp-encoder:{tmp_path}")
+    assert worker.run_next(store, LANE)
+    assert "could not be loaded" in status_text.warnings(progress(store, project.id))[0]
+    score_round(store, project)
+    assert models(store, project) == ["gp"]
+    assert "could not be loaded" in status_text.warnings(progress(store, project.id))[0]
+    settings.change(store, project.id, model="gp")
+    advance(store, project)
+    assert not status_text.warnings(progress(store, project.id))
+
+
+def test_the_command_line_needs_no_worker_and_other_weights_are_noticed(cli, tiny_encoder):
+    shutil.copytree(tiny_encoder, "mine")
+    cli.init("--model", "gp-encoder:mine")
+    cli.score_round()
+    assert cli.status()["curve"][0]["model"].startswith("gp-encoder:")
+    transformers.BertModel(transformers.BertConfig.from_pretrained("mine")).save_pretrained("mine")
+    assert "not the one that this model was trained with" in cli("predict", "ws", "essays.csv", fails=True).err
+    cli("close-round", "ws")
+    cli.score_round()
+    assert len(cli("predict", "ws", "essays.csv").rows) == 100
+
+
+def test_the_simulator_embeds_each_essay_once(cli, tiny_encoder, monkeypatch):
+    counts, compute = [], embeddings._compute
+    monkeypatch.setattr(embeddings, "_compute", lambda name, texts: counts.append(len(texts)) or compute(name, texts))
+    options = ["--score-column", "model_label", "--sizes", 20, "--runs", 2, "--jobs", 1, "--out", "out"]
+    cli("simulate", ROOT / "data" / "essays.csv", "--model", f"gp-encoder:{tiny_encoder}", *options)
+    assert sum(counts) == len(DEMO) + 1

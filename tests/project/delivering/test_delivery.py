@@ -1,0 +1,293 @@
+"""From the goal to frozen scores, their audit and the report."""
+
+import io
+import json
+import zipfile
+from dataclasses import astuple
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from annotate.errors import AnnotateError
+from annotate.files.essays import Essay
+from annotate.metrics.agreement import qwk
+from annotate.project.cycle import rounds
+from annotate.project.delivering import doubtful, freezing, review_queue
+from annotate.project.intake import late_essays
+from annotate.project.intake.importing import find_project
+from annotate.project.modelling import explanations
+from annotate.project.outputs import grades, reporting, rsmeval
+from annotate.project.overview import advice, goal
+from annotate.project.overview.progress import progress
+from annotate.project.scoring import oversight, rules
+from annotate.store import versions
+from tests.helpers import (
+    DEMO,
+    LABELS,
+    advance,
+    as_dicts,
+    batch_ids,
+    ranks,
+    record,
+    score_round,
+    screened,
+    start_project,
+    write_csv,
+)
+from tests.project.reads.test_traits import RUBRIC, both
+
+ESSAYS = [Essay(essay.id, essay.text, {"Class": f"<b>{place % 2}"}) for place, essay in enumerate(DEMO[:240])]
+
+
+@pytest.fixture
+def trained(store):
+    project = start_project(store, ESSAYS, batch_size=20, holdout=40, holding=True)
+    for _ in range(2):
+        score_round(store, project)
+    return screened(store, project)
+
+
+@pytest.fixture
+def frozen(store, trained):
+    freezing.freeze(store, trained.id, "Lead")
+    return find_project(store)
+
+
+def rows_of(store, project):
+    return {row["essay_id"]: row for row in as_dicts(grades.scores(store, project))}
+
+
+def test_noise_stops_at_the_budget_and_is_called_not_acceptable(cli):
+    cli.init()
+    cli("goal", "ws", "--budget", 47)
+    rng = np.random.default_rng(0)
+    while cli.status()["round_open"]:
+        cli.score_round(lambda _: rng.integers(5))
+    state = cli.status()
+    assert (state["reads"], state["advice"], state["hours_saved"]) == (47, "unreachable", 0)
+    assert "not acceptable" in cli("status", "ws").out
+    cli("goal", "ws", "--budget", 0)
+    assert cli.status()["round_open"] and "between 0 and 1" in cli("goal", "ws", "--qwk", 70, fails=True).err
+
+
+def test_ready_follows_the_goal_and_the_verdict_waits_for_the_rounds_end(store, trained):
+    state = progress(store, trained.id)
+    assert advice.next_step(state).startswith("Ready") and state.outlook.made == 80
+    assert state.outlook.hours_saved == pytest.approx((240 - 80 - state.held) / 30)
+    goal.change(store, trained.id, "Lead", (bound := state.outlook.advice.bound) + 0.001)
+    assert advice.step(progress(store, trained.id)) in ("train", "holdout")
+    goal.enlarge_holdout(store, trained.id, "Lead", 70)
+    rank = ranks(store, trained)
+    record(store, trained, more := [name for name in batch_ids(store, trained) if rank[name] < 70])
+    state = progress(store, trained.id)
+    assert (len(more), state.holdout_measured, state.outlook.advice.bound) == (30, 70, bound)
+    score_round(store, trained)
+    assert progress(store, trained.id).outlook.advice.bound != bound
+
+
+def test_delivered_scores_never_change_until_the_project_is_reopened(store, frozen):
+    before = rows_of(store, frozen)
+    human, machine, held = (
+        next(name for name, row in before.items() if row["source"] == source)
+        for source in ("human", "machine", "pending")
+    )
+    assert before[human]["scored_by"] == "Vendor" and before[machine]["scored_by"].endswith("(gp)")
+    other = {name: (int(before[name]["score"]) + 2) % 5 for name in (human, machine)}
+    record(store, frozen, other, label=other.get)
+    screened(store, frozen, [*DEMO[240:], Essay("twin", next(each.text for each in DEMO if each.id == machine))])
+    assert advance(store, frozen) is None and batch_ids(store, frozen) == []
+    after = rows_of(store, frozen)
+    assert all({**after[name], "flags": ""} == {**row, "flags": ""} for name, row in before.items())
+    assert {after[essay.id]["scored_by"] for essay in DEMO[240:]} <= {before[machine]["scored_by"], ""}
+    assert all(after[essay.id]["machine_score"] for essay in DEMO[240:])
+    assert set(progress(store, frozen.id).delivery.differing) == {human, machine}
+
+    review_queue.release(store, frozen.id, "Lead", [held])
+    assert rows_of(store, frozen)[held]["source"] == "machine"
+    record(store, frozen, [held])
+    assert rows_of(store, frozen)[held]["source"] == "machine"
+    for change in (
+        lambda: oversight.withdraw(store, frozen.id, "Lead", "Vendor"),
+        lambda: rules.change(store, frozen.id, "Lead", resolution="sum"),
+        lambda: goal.enlarge_holdout(store, frozen.id, "Lead", 50),
+    ):
+        with pytest.raises(AnnotateError, match="frozen"):
+            change()
+
+    freezing.reopen(store, frozen.id, "Lead")
+    assert advance(store, frozen) is None and batch_ids(store, frozen)
+    rows = rows_of(store, screened(store, frozen))
+    assert {name: int(rows[name]["score"]) for name in other} == other
+
+
+def test_late_essays_are_added_once_and_never_train(store, trained):
+    assert late_essays.add(store, trained.id, "Lead", DEMO[235:]) == "Added late essays: 20. Already there: 5."
+    with pytest.raises(AnnotateError, match="another essay with the id"):
+        late_essays.add(store, trained.id, "Lead", [Essay("new", "Text"), Essay(DEMO[0].id, "Another text")])
+    record(store, trained, [essay.id for essay in DEMO[240:250]])
+    score_round(store, trained)
+    rows = rows_of(store, screened(store, trained))
+    assert progress(store, trained.id).training_scores == 60 and len(rows) == 260
+    assert all(row["machine_score"] for row in rows.values())
+
+
+def test_the_report_is_provisional_until_a_fresh_audit_is_read(store, frozen):
+    before = rows_of(store, frozen)
+    assert "holdout" in reporting.report(store, frozen).provisional
+    review_queue.queue_flagged(store, frozen.id, "Lead")
+    record(store, frozen, queued := batch_ids(store, frozen, review=True), "Cy", lambda _: 4)
+    freezing.draw_audit(store, frozen.id, "Lead", 160, 0.25)
+    names = batch_ids(store, frozen)
+    assert set(names) == {name for name, row in before.items() if row["source"] != "human"} >= set(queued) != set()
+    record(store, frozen, names[:50])
+    assert "Only 50 of the audit's 160" in reporting.report(store, frozen).provisional
+    record(store, frozen, names[50:])
+    assert "second read: 40" in reporting.report(store, frozen).provisional
+    assert record(store, frozen, batch_ids(store, frozen, second_reader="Bob"), "Bob").second == 40
+
+    report = reporting.report(store, frozen, ["class"])
+    [section], unflagged = report.sections, [name for name in names if not before[name]["flags"]]
+    for found, some in ((section.main, unflagged), (section.with_flagged, names)):
+        expected = qwk([LABELS[name] for name in some], [int(before[name]["machine_score"]) for name in some])
+        assert (found[0].essays, found[0].estimate.value) == (len(some), pytest.approx(expected))
+    assert report.provisional is None and all(figure.estimate for figure in section.main)
+    assert section.main[-1].estimate.value > 0.5 and progress(store, frozen.id).training_scores == 40
+    assert all(rows_of(store, frozen)[name] == before[name] for name in unflagged[:5])
+    html = report.html().decode()
+    assert "&lt;b&gt;1" in html and "Provisional" not in html and "http" not in html
+
+    files = zipfile.ZipFile(io.BytesIO(rsmeval.archive(store, frozen, ["Class"])))
+    config = json.loads(files.read("trait_1.json"))
+    table = pd.read_csv(files.open(config["predictions_file"])).query("held == 0")
+    assert qwk(table.sc1, table[config["system_score_column"]]) == pytest.approx(section.main[0].estimate.value)
+    assert {"spkitemid", config["second_human_score_column"], *config["subgroups"]} <= set(table.columns)
+
+    freezing.reopen(store, frozen.id, "Lead")
+    assert reporting.report(store, screened(store, frozen)).provisional
+
+
+def test_the_report_covers_each_trait_and_the_total_of_summed_reads(store):
+    project = start_project(store, ESSAYS[:120], rubric=RUBRIC, batch_size=30, holdout=30)
+    rules.change(store, project.id, "Lead", resolution="sum")
+    project, names = find_project(store), batch_ids(store, project)
+    for scorer in ("Ann", "Bob"):
+        record(store, project, names, scorer, both)
+    advance(store, project)
+    report = reporting.report(store, project := screened(store, project))
+    assert [section.name for section in report.sections] == [*RUBRIC.columns, "Total"]
+    for section in report.sections:
+        assert np.array_equal(section.sample.reads[:, 1], section.sample.human)
+        assert np.abs(section.sample.human - section.sample.machine).mean() < section.sample.human.std() / 2
+    assert b"Total" in report.html() and doubtful.offer(store, project, 5, "10").changes > 0
+
+
+def test_an_explanation_adds_up_and_credits_length(store, frozen):
+    rows, rank = rows_of(store, frozen), ranks(store, frozen)
+    short, *_, long = sorted(
+        (each for each in ESSAYS if rows[each.id]["source"] == "machine"), key=lambda e: len(e.text)
+    )
+    for essay, sign in ((short, -1), (long, 1)):
+        why = explanations.why(store, frozen, essay.id)
+        with store.reading() as db:
+            [stored] = versions.predictions(db, frozen.frozen_model)[rank[essay.id]]
+        assert sum(astuple(why.parts[0])) == pytest.approx(stored.raw) and sign * why.parts[0].length > 0.5
+        assert [each.score for each in why.neighbours] == [str(LABELS[each.essay]) for each in why.neighbours] != []
+        assert sign * (np.mean([int(each.score) for each in why.neighbours]) - 2) > 0
+
+
+def test_delivery_from_the_command_line(cli):
+    cli.init()
+    assert "no model" in cli("freeze", "ws", fails=True).err
+    for _ in range(2):
+        cli.score_round()
+    assert "Freeze the model first" in cli("audit", "ws", "-n", 10, fails=True).err
+    assert "should find" in cli("queue", "ws", "--doubtful", 3, "--preview").out and cli.status()["queued"] == 0
+    held = [row["essay_id"] for row in cli("flags", "ws").rows if row["state"] == "held"]
+    cli("flags", "ws", "--release", held[0])
+    cli("queue", "ws", "--flagged", "--doubtful", 3)
+    cli.record([(row["essay_id"], 1) for row in cli("batch", "ws", "--review").rows])
+    cli("freeze", "ws")
+    assert "Provisional" in cli("report", "ws", "--out", "r.html").err
+    cli("audit", "ws", "-n", 30)
+    cli.score_round()
+    assert "Provisional" not in cli("report", "ws", "--out", "r.html", "--rsmeval", "r.zip").err
+    assert "30 audit essays" in Path("r.html").read_text("utf-8") and zipfile.is_zipfile("r.zip")
+    write_csv("late.csv", ["id", "essay"], [("late", DEMO[200].text + " He hits me.")])
+    assert "disclose harm: 1" in cli("add", "ws", "late.csv").err
+    assert cli("alerts", "ws", "--close", "late", "--note", "Called home").rows[0]["closed_by"] == "Command line"
+    assert (
+        cli("export", "ws").rows[-1]["scored_by"].startswith("model ") and "Wording" in cli("explain", "ws", "late").out
+    )
+    cli("reopen", "ws")
+    assert not cli.status()["frozen"]
+
+
+def read_twice(store, project, **options):
+    names = batch_ids(store, project, **options)
+    for scorer in ("Ann", "Bob"):
+        record(store, project, names, scorer)
+    assert advance(store, project) is None
+    return names
+
+
+def test_two_scorers_can_audit_what_they_read_from_the_queue(store):
+    project = start_project(store, ESSAYS[:60], batch_size=20, holdout=10)
+    rules.change(store, project.id, "Lead", resolution="sum")
+    read_twice(store, project := find_project(store))
+    project = screened(store, project)
+    review_queue.accept(store, project.id, "Lead", doubtful.offer(store, project, 5))
+    queued = read_twice(store, project, review=True)
+    freezing.freeze(store, project.id, "Lead")
+    freezing.draw_audit(store, project.id, "Lead", 30)
+    assert record(store, project, names := batch_ids(store, project), "Ann").first == 30 and set(queued) < set(names)
+    assert (progress(store, project.id).unfinished, progress(store, project.id).delivery.differing) == (25, [])
+    assert record(store, project, batch_ids(store, project, second_reader="Bob"), "Bob").second == 30
+    assert reporting.report(store, find_project(store)).provisional is None
+
+
+def test_the_queues_file_given_again_is_no_audit(store, trained):
+    review_queue.accept(store, trained.id, "Lead", doubtful.offer(store, trained, 20))
+    record(store, trained, queued := batch_ids(store, trained, review=True))
+    freezing.freeze(store, trained.id, "Lead")
+    freezing.draw_audit(store, trained.id, "Lead", 60)
+    assert set(queued) & set(batch_ids(store, trained))
+    assert record(store, trained, queued).unchanged == 20 and len(batch_ids(store, trained)) == 60
+
+
+def test_the_report_keeps_every_essay_that_the_machine_delivered(store, trained):
+    review_queue.set_holding(store, trained.id, "Lead", False)
+    freezing.freeze(store, trained.id, "Lead")
+    freezing.draw_audit(store, trained.id, "Lead", 160)
+    record(store, trained, batch_ids(store, trained))
+    review_queue.set_holding(store, trained.id, "Lead", True)
+    assert reporting.report(store, find_project(store)).sections[0].main[0].essays == 160
+
+
+def test_a_late_copy_is_held_before_it_is_screened(store, frozen):
+    rows = rows_of(store, frozen)
+    original = max((each for each in ESSAYS if rows[each.id]["source"] == "machine"), key=lambda each: len(each.text))
+    late_essays.add(store, frozen.id, "Lead", [Essay("copy", original.text)])
+    after = rows_of(store, frozen)
+    assert (after["copy"]["source"], after["copy"]["flags"]) == ("pending", "near-copy")
+    assert after[original.id]["score"] == rows[original.id]["score"]
+
+
+def test_no_queued_essay_is_left_pending_unseen(store, trained):
+    review_queue.queue_flagged(store, trained.id, "Lead")
+    review_queue.accept(store, trained.id, "Lead", doubtful.offer(store, trained, 1))
+    rounds.set_aside(store, trained, [last := batch_ids(store, trained, review=True)[-1]])
+    freezing.freeze(store, trained.id, "Lead")
+    record(store, trained, batch_ids(store, trained, review=True))
+    rows = rows_of(store, trained)
+    assert rows[last]["source"] == "machine" and all(row["source"] != "pending" for row in rows.values())
+
+
+def test_the_budget_pays_for_second_reads(store):
+    project = start_project(store, ESSAYS[:120], batch_size=10, holdout=10)
+    rules.change(store, project.id, "Lead", resolution="sum")
+    goal.change(store, project.id, "Lead", budget=55)
+    while batch_ids(store, project):
+        read_twice(store, project)
+    assert (progress(store, project.id).outlook.made, progress(store, project.id).outlook.is_spent) == (54, True)

@@ -1,0 +1,155 @@
+import pytest
+
+from annotate.errors import AnnotateError
+from annotate.features.texts import Texts
+from annotate.files.essays import Essay
+from annotate.files.scores import Mark
+from annotate.models import embeddings
+from annotate.project import worker
+from annotate.project.checks import alerts
+from annotate.project.intake import erasing, importing
+from annotate.project.jobs import lanes
+from annotate.project.outputs import feedback, grades
+from annotate.project.overview import essay_view
+from annotate.project.overview.progress import progress
+from annotate.project.scoring import by_file, examples, rules
+from tests.helpers import (
+    DEMO,
+    ID_OF,
+    advance,
+    as_dicts,
+    batch_ids,
+    desk_for,
+    ranks,
+    record,
+    score_round,
+    screened,
+    start_project,
+)
+
+SECRET = "Xylophonist Quimby"
+MARKED = [Essay(each.id, f"{each.text} By <{each.id}>.", {"name": f"[{each.id}]"}) for each in DEMO[:80]]
+
+
+def on_disk(store, *words):
+    files = [path.read_bytes() for path in store.folder.rglob("*") if path.is_file()]
+    return [word for word in words if any(word.encode() in content for content in files)]
+
+
+def exported(store, project):
+    return {row["essay_id"]: row for row in as_dicts(grades.scores(store, project, with_text=True))}
+
+
+def test_erasing_leaves_the_score_and_no_words(store, no_minimum_time):
+    project = start_project(store, MARKED)
+    ann = desk_for(store, project, "Ann")
+    view = ann.current()
+    ann.alert(view.ticket, SECRET)
+    ann.submit(view.ticket, ["3"], SECRET)
+    first = ID_OF[view.text.rpartition(" By <")[0]]
+    scored = score_round(store, project)
+    examples.add(store, project.id, "Lead", examples.candidates(store, project)[0].first.essay, "anchor", SECRET)
+    project = screened(store, project)
+    before = exported(store, project)
+    by_machine = next(name for name, row in before.items() if row["source"] == "machine")
+    gone = [first, *scored, by_machine]
+    traces = [SECRET, *(f"<{name}>" for name in gone), *(f"[{name}]" for name in gone)]
+    assert on_disk(store, *traces) == traces
+
+    for name in gone:
+        erasing.erase_essay(store, project.id, "Lead", name)
+
+    assert on_disk(store, *traces) == [] and alerts.listing(store, project.id) == []
+    assert (progress(store, project.id).training_scores, progress(store, project.id).holdout_scores) == (0, 0)
+    assert advance(store, project) is None
+    assert not {*gone} & {*score_round(store, project)}
+    after = exported(store, screened(store, project))
+    for name in gone:
+        assert [after[name][key] for key in ("score", "source", "flags", "essay", "name")] == [
+            *(before[name][key] for key in ("score", "source")),
+            *("erased", "", ""),
+        ]
+    assert all(row["essay"] == before[name]["essay"] for name, row in after.items() if name not in gone)
+
+
+def test_erasing_the_last_essay_of_a_round_ends_it(store, project):
+    *others, last = batch_ids(store, project)
+    record(store, project, others)
+    ann = desk_for(store, project, "Ann")
+    held = ann.current().ticket
+    erasing.erase_essay(store, project.id, "Lead", last)
+    assert advance(store, project) is None
+    assert progress(store, project.id).round.number == 2 and ann.current().ticket != held
+    assert exported(store, project)[last]["source"] == "pending"
+
+
+def test_another_students_copy_stays_and_is_scored(store):
+    project = start_project(store, [*MARKED[:20], Essay("twin", MARKED[0].text)], batch_size=20, holdout=0)
+    name, words = MARKED[0].id, f"<{MARKED[0].id}>"
+    assert "twin has the same text" in erasing.erase_essay(store, project.id, "Lead", name)
+    score_round(store, project)
+    rows = exported(store, project)
+    assert (rows["twin"]["source"], rows["twin"]["essay"], rows[name]["essay"]) == ("human", MARKED[0].text, "")
+    assert (
+        essay_view.view(store, project, name).essay.text == as_dicts(feedback.sheet(store, project))[0]["essay"] == ""
+    )
+    assert progress(store, project.id).training_scores == 20
+    erasing.erase_essay(store, project.id, "Lead", "twin")
+    assert on_disk(store, words) == [] and progress(store, project.id).training_scores == 19
+
+
+def test_deleting_a_project_leaves_the_others(store, project, tiny_encoder):
+    doomed = start_project(store, MARKED, "Doomed", model=f"gp-encoder:{tiny_encoder}")
+    for each in (project, doomed):
+        score_round(store, each)
+        assert worker.work_alone(store, each.id) is None
+    before, ann = exported(store, screened(store, project)), desk_for(store, doomed, "Ann")
+    ticket = ann.current().ticket
+
+    def is_cached(essay):
+        return embeddings.is_cached(Texts([essay.text], store.cache), str(tiny_encoder))
+
+    erasing.erase_essay(store, doomed.id, "Lead", MARKED[0].id)
+    assert [is_cached(each) for each in MARKED[:3]] == [False, True, True]
+    erasing.delete_project(store, doomed.id)
+
+    assert not any(map(is_cached, MARKED)) and on_disk(store, "By <", "Doomed", f"[{MARKED[1].id}]") == []
+    assert exported(store, importing.find_project(store)) == before and ranks(store, doomed) == {}
+    assert not worker.run_next(store, lanes.ROUNDS)
+    with pytest.raises(AnnotateError, match="not signed in to this project"):
+        ann.submit(ticket, ["1"])
+
+
+def test_an_erased_essays_score_follows_the_resolution(store, project):
+    by_hand = score_round(store, project)[0]
+    record(store, project, [by_hand], "Bob")
+    before = exported(store, screened(store, project))
+    by_machine = next(name for name, row in before.items() if row["source"] == "machine" and row["score"] != "0")
+    for name in (by_hand, by_machine):
+        erasing.erase_essay(store, project.id, "Lead", name)
+    for rule, times in {"sum": 2, "mean": 1, "first": 1}.items():
+        rules.change(store, project.id, "Lead", resolution=rule)
+        after = exported(store, project)
+        assert all(int(after[name]["score"]) == times * int(before[name]["score"]) for name in (by_hand, by_machine))
+
+
+def test_reads_that_were_under_way_keep_their_scores_and_no_words(store, project, no_minimum_time):
+    ann, sent = desk_for(store, project, "Ann"), list(by_file.batch(store, project).rows)
+    view = ann.current()
+    erasing.erase_essay(store, project.id, "Lead", ID_OF[view.text])
+    ann.alert(view.ticket, SECRET)
+    ann.submit(view.ticket, ["3"], SECRET, [(0, 4)])
+    marks = [Mark("row", name, (1,), comment=SECRET * (text == view.text), text=text) for name, text in sent]
+    assert by_file.record(store, project, marks, "Bob").first == len(sent) - 1
+    assert exported(store, project)[ID_OF[view.text]]["score"] == "3" and on_disk(store, SECRET) == []
+
+
+def test_the_qualification_set_stays_whole(store, project):
+    score_round(store, project)
+    names = [case.first.essay for case in examples.candidates(store, project)]
+    for name in names:
+        examples.add(store, project.id, "Lead", name, "qualification", "Because.")
+    rules.change(store, project.id, "Lead", qualification=True)
+    with pytest.raises(AnnotateError, match="First add another"):
+        erasing.erase_essay(store, project.id, "Lead", names[0])
+    assert exported(store, project)[names[0]]["essay"]

@@ -1,0 +1,157 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from annotate.errors import AnnotateError
+from annotate.project.cycle import rounds
+from annotate.project.outputs import grades
+from annotate.project.outputs.history import all_reads
+from annotate.project.overview import status_text
+from annotate.project.overview.progress import progress
+from annotate.project.scoring import access, desk
+from annotate.project.scoring.access import AccessError
+from annotate.project.scoring.desk import Desk
+from annotate.store import reads, versions
+from annotate.store.database import Store
+from tests.helpers import ID_OF, advance, as_dicts, batch_ids, desk_for, record, start_project
+
+pytestmark = pytest.mark.usefixtures("no_minimum_time")
+
+
+@pytest.fixture
+def ann(store, project):
+    return desk_for(store, project, "Ann")
+
+
+@pytest.fixture
+def bob(store, project):
+    return desk_for(store, project, "Bob")
+
+
+def history(store, project):
+    return [(row["scorer"], row["score"], row["purpose"], row["status"]) for row in as_dicts(all_reads(store, project))]
+
+
+def test_asking_again_gives_the_same_essay(ann):
+    assert ann.current() == ann.current()
+
+
+def test_thirty_people_at_once_get_thirty_essays(store):
+    project = start_project(store, batch_size=25)
+    tokens = [desk_for(store, project, f"Scorer {number}").token for number in range(30)]
+    with ThreadPoolExecutor(30) as threads:
+        views = list(threads.map(lambda token: Desk(Store(store.folder), token, project.id).current(), tokens))
+    assert len({view.text for view in views} - {""}) == 30
+
+
+def test_a_repeated_submit_is_one_read(store, project, ann):
+    ticket = ann.current().ticket
+    assert ann.submit(ticket, ["3"]) == ann.submit(ticket, ["3"])
+    assert history(store, project) == [("Ann", "3", "first", "current")]
+
+
+def test_a_score_that_comes_too_soon_is_refused(store, project, ann, monkeypatch):
+    monkeypatch.setattr(desk, "MIN_READING_SECONDS", 60)
+    with pytest.raises(AnnotateError, match="too soon"):
+        ann.submit(ann.current().ticket, ["3"])
+    assert history(store, project) == []
+
+
+def test_a_correction_reaches_the_screen_the_export_and_the_next_model(store):
+    project = start_project(store, holdout=0)
+    ann = desk_for(store, project, "Ann")
+    first = ann.current()
+    second = ann.submit(first.ticket, ["3"], "unsure")
+    back = ann.revisit(None, earlier=True)
+    assert (back.text, back.scores, back.comment) == (first.text, ["3"], "unsure")
+    assert ann.submit(back.ticket, ["4"]) == second == ann.revisit(back.ticket, earlier=False)
+    assert ann.revisit(None, earlier=True).scores == ["4"]
+    assert history(store, project) == [("Ann", "3", "first", "corrected"), ("Ann", "4", "first", "current")]
+    rounds.close_early(store, project)
+    advance(store, project)
+    row = next(row for row in as_dicts(grades.scores(store, project)) if row["essay_id"] == ID_OF[first.text])
+    assert (row["score"], row["source"], row["machine_score"]) == ("4", "human", "4")
+    with store.reading() as db:
+        assert versions.read_ids(db, versions.latest(db, project.id).id) == [reads.history(db, project.id)[-1].id]
+
+
+def test_an_abandoned_essay_returns_and_a_late_score_is_kept(store, project, ann, bob):
+    record(store, project, batch_ids(store, project)[:-1])
+    held = ann.current()
+    assert "Someone else is reading the last essay" in bob.current().message
+    with store.writing() as db:
+        db.execute("UPDATE leases SET expires_at = 1")
+    ann.keep(held.ticket)
+    again = bob.current()
+    assert again.text == held.text
+    bob.submit(again.ticket, ["2"])
+    advance(store, project)
+    assert ann.submit(held.ticket, ["3"]).state == "essay"
+    assert history(store, project)[-2:] == [("Bob", "2", "first", "current"), ("Ann", "3", "second", "current")]
+
+
+def test_closing_a_round_takes_no_essay_from_under_a_scorer(store, project, ann, bob):
+    held = ann.current()
+    rounds.close_early(store, project)
+    advance(store, project)
+    assert ann.current() == held
+    view = bob.current()
+    while view.state == "essay":
+        assert view.text != held.text
+        view = bob.submit(view.ticket, ["1"])
+    ann.submit(held.ticket, ["2"])
+    assert history(store, project)[-1] == ("Ann", "2", "first", "current")
+
+
+def test_a_skipped_essay_goes_to_someone_else_and_the_lead_hears_if_all_skip_it(store, project, ann, bob):
+    ids = batch_ids(store, project)
+    record(store, project, ids[:-1])
+    skipped = ann.current()
+    assert "You skipped" in ann.skip(skipped.ticket, "I know this student").message
+    assert not status_text.warnings(progress(store, project.id))
+    assert bob.current().text == skipped.text
+    bob.skip(bob.current().ticket)
+    state = progress(store, project.id)
+    assert f"Every scorer skipped {ids[-1]}" in status_text.warnings(state)[0]
+    assert state.comments[-1].comment == "I know this student"
+
+
+def test_an_essay_that_all_skipped_leaves_the_holdout_without_blocking_it(store, project, ann):
+    view = ann.current()
+    skipped = batch_ids(store, project)
+    while view.state == "essay":
+        view = ann.skip(view.ticket)
+    rounds.close_early(store, project)
+    advance(store, project)
+    ids = batch_ids(store, project)
+    assert not set(skipped) & set(ids)
+    record(store, project, ids)
+    state = progress(store, project.id)
+    assert (state.holdout_set_aside, state.holdout_measured) == (5, 5)
+
+
+def test_nobody_acts_on_anothers_ticket(ann, bob):
+    ticket = ann.current().ticket
+    for action in (lambda: bob.submit(ticket, ["1"]), lambda: bob.skip(ticket), lambda: bob.keep(ticket)):
+        with pytest.raises(AccessError):
+            action()
+
+
+def test_a_removed_scorer_is_out_at_once_and_their_essay_is_free(store, project, ann, bob):
+    held = ann.current()
+    access.remove(store, "ann")
+    with pytest.raises(AccessError):
+        ann.submit(held.ticket, ["1"])
+    assert bob.current().text == held.text
+    access.invite(store, "Ann", project_ids=[project.id])
+    with pytest.raises(AccessError):
+        ann.current()
+
+
+def test_a_replaced_link_stops_working_and_no_token_is_stored(store, ann):
+    token = access.invite(store, "Ann", replace=True)
+    with pytest.raises(AccessError):
+        ann.current()
+    assert Desk(store, token, ann.project_id).current().state == "essay"
+    with store.reading() as db:
+        assert token not in "".join(db.iterdump())

@@ -1,0 +1,256 @@
+"""Examples, qualification, and the lead's watch over the scorers."""
+
+import json
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from scipy.stats import binomtest
+
+from annotate.errors import AnnotateError
+from annotate.metrics import raters
+from annotate.metrics.intervals import share_interval
+from annotate.project import worker
+from annotate.project.intake.importing import find_project
+from annotate.project.jobs import lanes
+from annotate.project.outputs import grades, history
+from annotate.project.overview import status_text, team_tables
+from annotate.project.overview.progress import progress
+from annotate.project.scoring import examples, oversight, qualification, rules
+from annotate.rubric import Rubric
+from annotate.store import essays, rereads
+from annotate.store.database import Store
+from annotate.store.examples import Example
+from tests.helpers import (
+    DEMO,
+    ID_OF,
+    LABEL_OF_TEXT,
+    LABELS,
+    advance,
+    as_dicts,
+    batch_ids,
+    desk_for,
+    ranks,
+    record,
+    score_round,
+    start_project,
+)
+
+pytestmark = pytest.mark.usefixtures("no_minimum_time")
+
+
+@pytest.fixture
+def scored(store):
+    """A project whose first round, with 30 training essays, is scored."""
+    project = start_project(store, DEMO[:200], batch_size=30)
+    score_round(store, project)
+    return project
+
+
+def make(store, project, use, count):
+    names = [case.first.essay for case in examples.candidates(store, project)[:count]]
+    for name in names:
+        examples.add(store, project.id, "Lead", name, use, f"Because of {name}.")
+    return names
+
+
+def answer(desk, off=0):
+    view = desk.current()
+    right = LABEL_OF_TEXT[view.text]
+    return desk.submit(view.ticket, [str(right + off if right + off <= 4 else right - off)])
+
+
+def scorer(store, project, name):
+    return next(each for each in team_tables.team_status(store, project.id).scorers if each.name == name)
+
+
+def test_examples_come_only_from_scored_training_essays(store, scored):
+    by_rank = sorted(rank := ranks(store, scored), key=rank.get)
+    record(store, scored, [by_rank[scored.barred - 1]])
+    assert all(case.first.rank >= scored.barred for case in examples.candidates(store, scored))
+    unscored = batch_ids(store, scored)[-1]
+    for name, cause in ((by_rank[0], "holdout"), (by_rank[scored.barred - 1], "reserve"), (unscored, "no hand score")):
+        with pytest.raises(AnnotateError, match=cause):
+            examples.add(store, scored.id, "Lead", name, "validity")
+    [name] = make(store, scored, "anchor", 1)
+    [anchor] = examples.anchors(store, scored)
+    assert (anchor.scores, ID_OF[anchor.text]) == (str(LABELS[name]), name)
+    rules.change(store, scored.id, "Lead", second_share=1.0)
+    assert name not in batch_ids(store, scored, second_reader="Bob")
+
+
+def test_a_new_scorer_who_fails_one_set_gets_the_second(store, scored):
+    with pytest.raises(AnnotateError, match="at least 5"):
+        rules.change(store, scored.id, "Lead", qualification=True)
+    first, second = (make(store, scored, use, 5) for use in ("qualification", "qualification-2"))
+    rules.change(store, scored.id, "Lead", qualification=True)
+    before = as_dicts(grades.scores(store, scored))
+    ann, bob = desk_for(store, scored, "Ann"), desk_for(store, scored, "Bob")
+    view = ann.current()
+    assert ID_OF[view.text] in first and view.message == "Qualification: essay 1 of 5."
+    with pytest.raises(AnnotateError, match="cannot be skipped"):
+        ann.skip(view.ticket)
+    feedback = answer(ann, off=2)
+    assert f"The score is {LABEL_OF_TEXT[view.text]}" in feedback.message and "Because of" in feedback.message
+    assert ann.submit(view.ticket, [str(LABEL_OF_TEXT[view.text])]) == feedback
+    assert "A second one follows" in [answer(ann) for _ in range(4)][-1].message
+    assert ID_OF[ann.current().text] in second and scorer(store, scored, "Ann").standing == "qualifying"
+    assert "You have passed" in [answer(ann, off) for off in (1, 0, 0, 0, 0)][-1].message
+    assert ID_OF[ann.current().text] in batch_ids(store, scored)
+
+    assert [answer(bob, off=1) for _ in range(10)][-1].message.endswith(qualification.FAILED)
+    assert bob.current().ticket is None and scorer(store, scored, "Bob").standing == "did not qualify"
+    oversight.waive(store, scored.id, "Lead", "Bob")
+    assert ID_OF[bob.current().text] in batch_ids(store, scored)
+    assert not desk_for(store, scored, "Vendor").current().practice
+    assert as_dicts(grades.scores(store, scored)) == before
+
+
+@pytest.mark.parametrize(
+    ("scale", "offs", "passed"),
+    [
+        ("0-4", [1] * 3, True),
+        ("0-4", [1] * 4, False),
+        ("0-3", [1] * 3, False),
+        ("0-4", [2], False),
+        ("0-8", [1] * 9, True),
+    ],
+)
+def test_the_bar_for_ten_essays(scale, offs, passed):
+    answers = [
+        (SimpleNamespace(code=None, points=(off,)), Example(0, "", "", "", (0,))) for off in [*offs, *[0] * 10][:10]
+    ]
+    assert qualification.passes(Rubric.holistic(scale), answers) == passed
+
+
+def test_validity_papers_look_like_live_work_change_no_score_and_show_a_harsh_scorer(store, scored):
+    for case in examples.candidates(store, scored):
+        examples.add(store, scored.id, "Lead", case.first.essay, "validity")
+    rules.change(store, scored.id, "Lead", validity_share=0.5)
+    before, ann, seen = as_dicts(grades.scores(store, scored)), desk_for(store, scored, "Ann"), []
+    while (view := ann.current()).text:
+        assert replace(view, ticket=0, text="") == type(view)("essay", len(seen), ticket=0)
+        seen.append(ID_OF[view.text])
+        ann.submit(view.ticket, [str(max(LABEL_OF_TEXT[view.text] - 1, 0))])
+    after = {row["essay_id"]: row["score"] for row in as_dicts(grades.scores(store, scored))}
+    assert len(seen) == len(set(seen)) and all(
+        after[r["essay_id"]] == r["score"] for r in before if r["source"] == "human"
+    )
+    found = scorer(store, scored, "Ann")
+    assert found.checks == len(seen) - 30 > 15 and found.traits[0].severity.high < 0 < found.seconds
+    assert status_text.warnings(progress(store, scored.id))[0].startswith("Ann scores more harshly than the others.")
+
+
+def test_a_paused_scorer_gets_nothing_and_their_late_score_is_kept(store, project):
+    ann = desk_for(store, project, "Ann")
+    held = ann.current()
+    oversight.pause(store, project.id, "Lead", "ann")
+    assert desk_for(store, project, "Bob").current().text == held.text
+    assert "paused" in ann.submit(held.ticket, ["1"]).message and scorer(store, project, "Ann").reads == 1
+    with pytest.raises(AnnotateError, match="paused"):
+        record(store, project, batch_ids(store, project), "Ann")
+    oversight.resume(store, project.id, "Lead", "Ann")
+    assert ann.current().state == "essay"
+
+
+def test_withdrawing_requeues_and_retrains_and_can_be_undone(store, project):
+    good = score_round(store, project)
+    ann, hers = desk_for(store, project, "Ann"), []
+    while (view := ann.current()).text:
+        hers.append(ID_OF[(last := view).text])
+        ann.submit(view.ticket, ["0"])
+    record(store, project, hers[:1], "Bob")
+    advance(store, project)
+    before = as_dicts(grades.scores(store, project))
+
+    assert "Withdrew 10" in oversight.withdraw(store, project.id, "Lead", "Ann")
+    assert [point.round for point in progress(store, project.id).main.curve] == [1]
+    assert advance(store, project) is None and worker.catch_up(store, project.id, lanes.SCORE_ALL) is None
+    rows = {row["essay_id"]: row for row in as_dicts(grades.scores(store, project))}
+    assert {name for name, row in rows.items() if row["source"] == "human"} == {*good, hers[0]}
+    assert rows[hers[0]]["score"] == str(LABELS[hers[0]]) and "pending" not in {row["source"] for row in rows.values()}
+    assert set(hers[1:]) <= set(batch_ids(store, project))
+    with pytest.raises(AnnotateError, match="withdrew"):
+        ann.submit(last.ticket, ["0"])
+    assert sum(row["status"] == "withdrawn" for row in as_dicts(history.all_reads(store, project))) == 10
+
+    record(store, project, hers[1:2], "Bob")
+    oversight.restore(store, project.id, "Lead", "Ann")
+    assert advance(store, project) is None and worker.catch_up(store, project.id, lanes.SCORE_ALL) is None
+    assert as_dicts(grades.scores(store, project)) == before and not set(hers) & set(batch_ids(store, project))
+    assert [row["action"][:8] for row in as_dicts(history.log(store, project))] == ["Withdrew", "Restored"]
+
+
+def test_withdrawing_the_only_scorer_leaves_no_machine_score(cli):
+    cli.init()
+    first = cli.score_round()
+    assert json.loads(cli("team", "ws", "--withdraw", "Ann", "--json").out)["scorers"][0]["withdrawn"] == 20
+    assert {row["source"] for row in cli("export", "ws").rows} == {"pending"}
+    assert set(first) < {row["essay_id"] for row in cli("batch", "ws").rows}
+    assert "paused" not in cli("team", "ws", "--restore", "Ann").out
+    name = max(first, key=ranks(store := Store("ws"), find_project(store)).get)
+    [row] = cli("examples", "ws", "--add", name, "--use", "validity", "--score", 4).rows
+    assert row == {"essay_id": name, "use": "validity", "score": "4", "rationale": ""}
+    assert cli("examples", "ws", "--remove", name).rows == []
+
+
+def team_checks(seed, count, people=8, fault=lambda person, place, score, rng: score):
+    rng = np.random.default_rng(seed)
+    scorer, quality = rng.integers(people, size=count), rng.normal(2.5, 0.85, count)
+    sides = scorer, (scorer + rng.integers(1, people, count)) % people
+    scores = [fault(side, np.arange(count), quality + rng.normal(0, 0.35, count), rng) for side in sides]
+    return raters.Checks(*sides, *(np.rint(each).clip(0, 4).astype(int) for each in scores))
+
+
+def test_the_harsh_and_the_random_scorer_are_named_and_nobody_else():
+    def fault(person, _, score, rng):
+        return np.where(person == 1, rng.permutation(score), score - 0.5 * (person == 0))
+
+    found = [raters.findings(team_checks(seed, 240, fault=fault)) for seed in range(20)]
+    assert sum({who: each.fault for who, each in run.items()} == {0: "harsh", 1: "erratic"} for run in found) >= 17
+    assert sum(bool(raters.findings(team_checks(seed, 1000))) for seed in range(40)) <= 1
+
+
+def test_drift_after_a_long_sound_start():
+    checks = team_checks(0, 1400, fault=lambda person, place, score, _: score + 0.8 * (person == 3) * (place > 1250))
+    assert {who: (each.fault, each.lately) for who, each in raters.findings(checks).items()} == {3: ("lenient", True)}
+    assert raters.drift(checks.differences(3)).low > 0 > raters.drift(checks.differences(2)).low
+
+
+def test_of_two_scorers_who_differ_neither_is_blamed_alone():
+    found = raters.findings(team_checks(0, 80, 2, lambda person, _, score, rng: score - 0.7 * person))
+    assert {who: (each.fault, each.only_partner) for who, each in found.items()} == {0: ("lenient", 1), 1: ("harsh", 0)}
+
+
+def test_wilsons_interval_matches_scipy():
+    found = share_interval(np.arange(30) < 21)
+    assert (found.low, found.high) == pytest.approx(tuple(binomtest(21, 30).proportion_ci(method="wilson")))
+
+
+def test_a_late_score_from_a_withdrawn_scorer_is_withdrawn_too(store, project):
+    ann = desk_for(store, project, "Ann")
+    first = ann.current()
+    held = ann.submit(first.ticket, ["1"])
+    oversight.pause(store, project.id, "Lead", "Ann")
+    with pytest.raises(AnnotateError, match="paused"):
+        ann.submit(first.ticket, ["2"])
+    oversight.withdraw(store, project.id, "Lead", "Ann")
+    ann.submit(held.ticket, ["1"])
+    assert [row["status"] for row in as_dicts(history.all_reads(store, project))] == ["withdrawn"] * 2
+    assert ID_OF[held.text] in batch_ids(store, project)
+
+
+def test_a_withdrawal_names_the_examples_that_rest_on_it(store, scored):
+    [name] = make(store, scored, "anchor", 1)
+    assert oversight.withdraw(store, scored.id, "Lead", "Vendor").endswith(f"which they had read: {name}.")
+
+
+def test_a_review_stands_in_for_the_withdrawn_read_that_it_checked(store, project):
+    name, *_ = batch_ids(store, project)
+    record(store, project, [name], "Ann")
+    with store.writing() as db:
+        rereads.add(db, project.id, [essays.named(db, project.id, name).id], "review")
+    assert record(store, project, [name], "Bob").review == 1
+    oversight.withdraw(store, project.id, "Lead", "Ann")
+    assert record(store, project, [name], "Bob").first == 1 and name not in batch_ids(store, project)
