@@ -9,9 +9,30 @@ from typing import TYPE_CHECKING, Any
 from annotate.errors import AnnotateError
 
 if TYPE_CHECKING:
-    from annotate.api import Project, Workspace
+    from annotate.api import (
+        Project,
+        Workspace,
+        evaluate,
+        methods,
+        reproduce_multitask,
+        reproduce_sampling,
+        select,
+        simulate,
+        train_detector,
+    )
 
-__all__ = ["AnnotateError", "Project", "Workspace"]
+__all__ = [
+    "AnnotateError",
+    "Project",
+    "Workspace",
+    "evaluate",
+    "methods",
+    "reproduce_multitask",
+    "reproduce_sampling",
+    "select",
+    "simulate",
+    "train_detector",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -24,6 +24,14 @@ def resolve(rule: str, reads: Sequence[int]) -> int:
     return first + second if rule in ADDING else max(first, second) if rule == "higher" else first
 
 
+def rescaled(points: Sequence[int], old: str, new: str) -> tuple[int, ...] | None:
+    """Reported points under one rule, as those of another. None if one lies between two points of the new scale."""
+    before, after = resolve(old, [1]), resolve(new, [1])
+    if any(point * after % before for point in points):
+        return None
+    return tuple(point * after // before for point in points)
+
+
 def reported(rubric: Rubric, rule: str) -> Rubric:
     """The rubric with the scales that resolved scores and machine scores are on."""
     if rule not in ADDING:

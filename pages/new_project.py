@@ -1,91 +1,97 @@
 """From a file of essays to round 1."""
 
-from dataclasses import asdict
+from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
-import pandas as pd
 import streamlit as st
 
-from annotate.files.essays import NO_ID as NO_ID_COLUMN
-from annotate.files.essays import Columns, all_essays, guess_id_column, text_candidates
+from annotate.files.essays import Columns, EssayFile, guess_id_column, text_candidates
 from annotate.files.reading import read_table
-from annotate.files.scores import Mark, read_marks
+from annotate.files.scores import ScoreFile
 from annotate.files.table import Table
 from annotate.project.intake import importing, settings
+from annotate.project.receipts import start_of
 from annotate.rubric import Rubric
-from annotate.web import forms, rubric_editor, session, widgets
+from annotate.web import outcomes, places, rounds_editor, rubric_editor, session, uploading, widgets
+from annotate.web.forms import Form
 
-NO_ID = -1
-PREVIEW_ROWS = 5
+KEY, NUMBERED, PREVIEW_ROWS = "new", -1, 4
+form, rounds_form, rubric_form = Form(KEY), Form(f"{KEY}-rounds"), Form(f"{KEY}-rubric")
 
 
 def confirm_columns(table: Table) -> Columns | None:
-    rows = [row.cells for row in islice(table.rows(), PREVIEW_ROWS)]
-    st.dataframe(pd.DataFrame(rows, columns=table.columns), hide_index=True)
-    names = dict(enumerate(table.columns)) | {NO_ID: "None: number the essays"}
+    widgets.table([table.columns, *(list(map(start_of, row.cells)) for row in islice(table.rows(), PREVIEW_ROWS))])
+    names, own = dict(enumerate(table.columns)) | {NUMBERED: "None: number the essays"}, Form(uploading.identity(KEY))
     guess, candidates = guess_id_column(table), text_candidates(table)
-    left, right = st.columns(2)
-    ids = left.selectbox("Id column", list(names), len(table.columns) if guess is None else guess, names.__getitem__)
-    text = right.selectbox(
-        "Essay column",
-        range(len(table.columns)),
-        candidates[0] if len(candidates) == 1 else None,
-        names.__getitem__,
-    )
+    with st.container(horizontal=True):
+        ids = own.choice("id", "Id column", list(names), NUMBERED if guess is None else guess, format_func=names.get)
+        only = candidates[0] if len(candidates) == 1 else None
+        text = own.choice("text", "Essay column", range(len(table.columns)), only, format_func=names.get)
     st.caption("Other columns are kept for the export. Scorers see only the essay.")
     if text is None:
         unsure = f"The columns {table.listing(candidates)} could each be the essay. " if candidates else ""
         widgets.notice(f"{unsure}Choose the essay column to go on.", "warning")
         return None
-    return Columns(None if ids == NO_ID else ids, text)
+    return Columns(None if ids == NUMBERED else ids, text)
 
 
-def earlier_scores(table: Table, columns: Columns, rubric: Rubric) -> tuple[list[Mark], str]:
-    if not st.toggle("Some of these essays have scores already, in this file"):
-        return [], ""
-    names = forms.score_columns(rubric, table.columns, "earlier")
-    scorer = st.text_input("Who gave them?", importing.EARLIER_SCORER, width=320)
-    return read_marks(
-        table.source, rubric, NO_ID_COLUMN if columns.id is None else table.columns[columns.id], names
+def earlier_scores(table: Table, file: EssayFile, rubric: Rubric) -> tuple[ScoreFile, str]:
+    with st.container(horizontal=True):
+        columns = uploading.score_columns(Form(uploading.identity(KEY)), rubric, table.columns)
+        scorer = form.text("scorer", "Who gave them?", importing.EARLIER_SCORER, width=260)
+    choices = (file.id_column, columns, rubric.traits, rubric.codes)
+    return uploading.once(
+        KEY, "scores", choices, lambda: importing.earlier_scores(file, table.source, rubric, columns, True)
     ), scorer
 
 
-def describe_and_create(table: Table, columns: Columns, file_key: str) -> None:
-    # A large file takes seconds to read, and the page runs again at every edit.
-    if st.session_state.get("essays", [None])[0] != (file_key, columns):
-        st.session_state["essays"] = (file_key, columns), all_essays(table, columns)
-    essays = st.session_state["essays"][1]
+def create(draft: importing.Draft, is_named: bool) -> str:
+    with st.spinner("Storing the essays"):
+        session.show_project(session.workspace().create(draft, allow_same_essays=is_named).id)
+    return f"Created {draft.name!r}. {draft.receipt.counts}"
 
-    st.subheader("2. Task and rubric", anchor=False)
-    default_name = Path(table.source.name).stem
-    name = st.columns(2)[0].text_input("Project name", default_name)
-    if (rubric := rubric_editor.edit(None, "new")) is None:
-        widgets.notice(f"Found {len(essays):,} essays. Give the scale, lowest score first, to go on.")
-        return
-    marks, scorer = earlier_scores(table, columns, rubric)
 
-    st.subheader("3. Rounds", anchor=False)
-    st.write("The defaults suit most projects, and you can change them between rounds.")
-    chosen = forms.settings(settings.initial(len(essays)), len(essays) - 1, f"new-{len(essays)}")
+def move_on() -> None:
+    uploading.forget(KEY)
+    rubric_editor.finish(rubric_form)
+    form.reset()
+    rounds_form.reset()
+    places.go(places.PROGRESS)
+
+
+def check_and_create(
+    table: Table, file: EssayFile, name: str, rubric: Rubric, changes: Callable[[], dict[str, Any]]
+) -> None:
+    has_scores = form.switch("scored", "Some of these essays have scores already, in this file")
+    scores, scorer = earlier_scores(table, file, rubric) if has_scores else (None, "")
+    ranks = uploading.once(KEY, "ranks", file.text_column, lambda: importing.draft(name, file, rubric).ranks)
+    draft = importing.draft(name, file, rubric, scores=scores, scorer=scorer, ranks=ranks, **changes())
+    uploading.show(draft.receipt)
     if st.button("Create project", type="primary"):
-        with st.spinner("Storing the essays"):
-            draft = importing.draft(name, essays, rubric, **asdict(chosen))
-            project = importing.create_project(
-                session.store(), draft, allow_same_essays=name != default_name, scores=marks, scorer=scorer
-            )
-        del st.session_state["essays"]
-        session.show_project(project.id)
-        widgets.announce(*importing.import_notes(session.store(), project))
+        outcomes.act(lambda: create(draft, name != Path(file.name).stem), then=move_on)
+
+
+def describe(table: Table, columns: Columns) -> None:
+    file = uploading.once(KEY, "essays", columns, lambda: EssayFile.of(table, columns))
+    st.subheader("2. Task and rubric", anchor=False)
+    name = form.text("name", "Project name", Path(file.name).stem, width=420)
+    rubric = rubric_editor.edit(None, rubric_form)
+    with st.expander("How essays are picked and scored. The defaults suit most projects"):
+        changes = rounds_editor.edit(settings.initial(len(file.essays)), rounds_form)
+    st.subheader("3. Check and create", anchor=False)
+    with widgets.showing_errors("info"):
+        check_and_create(table, file, name, rubric(), changes)
 
 
 session.lead()
-widgets.heading("New project")
+session.top_line("New project")
 st.subheader("1. Essays", anchor=False)
 label = "A table with an essay in each row (CSV, TSV, Excel, JSON Lines), or a zip of .txt or .docx files"
-if source := forms.table_upload(label, "essay-file"):
-    with widgets.showing_errors():
-        essay_table = read_table(source)
-        if confirmed := confirm_columns(essay_table):
-            key = f"{st.session_state['essay-file'].file_id} {source.encoding} {source.sheet}"
-            describe_and_create(essay_table, confirmed, key)
+with st.container():
+    source = uploading.table(label, KEY)
+if source:
+    essay_table = uploading.once(KEY, "table", None, lambda: read_table(source))
+    if confirmed := confirm_columns(essay_table):
+        describe(essay_table, confirmed)

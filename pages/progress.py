@@ -1,108 +1,85 @@
-"""The lead's first screen: how good the model is, how sure that is, and what to do next."""
+"""A project's first screen: one plain sentence, one button for the next step, and then the curve."""
 
 from dataclasses import astuple
-from typing import Literal
 
-import pandas as pd
 import streamlit as st
 
-from annotate.project.cycle import rounds
-from annotate.project.overview import advice, goal, status_text
+from annotate.project.overview import advice, status_text
+from annotate.project.overview.next_step import next_step
 from annotate.project.overview.progress import Progress
-from annotate.web import charts, session, widgets
+from annotate.web import charts, outcomes, session, steps, widgets
 
-KINDS: dict[str, Literal["success", "warning"]] = {"ready": "success", "unreachable": "warning"}
-
-
-def headline(state: Progress) -> None:
-    widgets.notice(f"{advice.next_step(state)}\n{status_text.quality(state)}", KINDS.get(advice.step(state), "info"))
-    next_step = state.outlook.advice
-    if next_step and next_step.enlarge_by and not state.project.frozen_model:
-        size = state.project.settings.holdout + next_step.enlarge_by
-        if st.button(f"Enlarge the holdout to {size:,}", type="primary"):
-            with widgets.showing_errors():
-                goal.enlarge_holdout(session.store(), state.project.id, session.lead().name, size)
-                st.rerun()
-    widgets.warnings(status_text.warnings(state))
-    weakest = state.weakest
-    figures = {
-        "Holdout QWK" + ", weakest trait" * (len(state.qualities) > 1): f"{weakest.qwk.value:.2f}"
-        if weakest.qwk
-        else "–",
-        "Training scores": f"{state.training_scores:,}",
-        "Holdout scores": f"{state.holdout_scores} of {state.project.settings.holdout}",
-        "Essays": f"{state.counts.essays:,}",
-    }
-    if weakest.human_qwk is not None:
-        figures["Scorer with scorer"] = f"{weakest.human_qwk:.2f}"
-    for column, (label, value) in zip(st.columns(len(figures)), figures.items(), strict=True):
-        column.metric(label, value)
-    if effort := advice.effort(state):
-        st.caption(effort)
+MAX_COMMENTS = 200
 
 
-def this_round(state: Progress) -> None:
-    round_ = state.round
-    bar, action = st.columns([3, 1], vertical_alignment="bottom")
-    bar.progress(1 - round_.unread / round_.size if round_.size else 0, status_text.round_summary(state))
-    if round_.readers:
-        bar.text(f"Reading now: {', '.join(round_.readers)}")
-    if (unscorable := round_.stuck or round_.blocking) and action.button("Set aside", width="stretch"):
-        rounds.set_aside(session.store(), state.project, unscorable)
-        st.rerun()
-    if not round_.is_open:
+def what_next(now: Progress) -> None:
+    step, round_ = next_step(now), now.round
+    widgets.headline(step.sentence)
+    steps.button(project, now, step)
+    with st.container():
+        if round_.is_open:
+            st.progress(1 - round_.unread / round_.size, status_text.round_summary(now), width=520)
+        if round_.readers:
+            widgets.aside(f"Reading now: {', '.join(round_.readers)}")
+        for share, text in status_text.background_work(now):
+            st.progress(share, text, width=520)
+        widgets.warnings(status_text.warnings(now))
+
+
+def curve(now: Progress) -> None:
+    st.subheader("How well the model scores", anchor=False)
+    widgets.aside(f"{status_text.quality(now)} {widgets.QWK}")
+    if not any(each.qwk for each in now.qualities):
         return
-    with action.popover("Close round early", width="stretch", key=f"closing-{state.project.id}-{round_.number}"):
-        st.write("The model learns from the scores so far, and a new batch is picked. No score is lost.")
-        if st.button(f"Close round {round_.number}", type="primary"):
-            with widgets.showing_errors():
-                rounds.close_early(session.store(), state.project, round_.number)
-                st.rerun()
-
-
-def measurements(state: Progress) -> None:
-    if not any(each.qwk for each in state.qualities):
-        st.caption(
-            "The learning curve appears here once there is a model, and a holdout to measure it on. "
-            "Score essays under **Score**, or invite scorers under **Team**, **People**."
-        )
-        return
-    by_name = {each.name: each for each in state.qualities}
+    by_name = {each.name: each for each in now.qualities}
     if len(by_name) > 1:
-        widgets.frame(status_text.traits_table(state))
+        widgets.frame(status_text.traits_table(now))
     quality = by_name[widgets.pick("Curve of", list(by_name))]
     if (table := charts.curve_table(quality.curve)).empty:
         st.caption("Not estimable: every holdout score of this trait is the same.")
         return
-    charts.show(charts.learning_curve, table, quality.human_qwk, state.project.goal)
+    charts.show(charts.learning_curve, table, quality.human_qwk, now.project.goal)
     st.caption(
-        f"Every round is measured on the same {state.holdout_measured} essays, which never train the model. "
-        "QWK is 1 where model and scorers always agree, and 0 for chance."
-        + " The model is compared with two reads together, which is easier than one scorer with another."
-        * state.project.policy.reads_twice
+        f"The holdout is {now.holdout_measured} random essays that people scored, and that never train the model. "
+        "“Length alone” is a model that only counts words and letters."
     )
-    if quality.confusion is not None:
-        both = {"Where they disagree": charts.confusion_matrix, "Scores given on the holdout": charts.distributions}
-        for column, (title, chart) in zip(st.columns(2, gap="large"), both.items(), strict=True):
-            with column:
-                st.subheader(title, anchor=False)
-                charts.show(chart, quality.confusion, quality.labels)
-    with st.expander("The curve in numbers"):
-        st.dataframe(table.round(3), hide_index=True)
+    if now.project.policy.reads_twice:
+        st.caption("The model is compared with two reads together, which is easier than one scorer with another.")
+    details = st.expander("Where model and scorers disagree", key=f"disagreeing-{project.id}", on_change="rerun")
+    if details.open:
+        with details:
+            if quality.confusion is not None:
+                for column, chart in zip(
+                    st.columns(2, gap="large"), (charts.confusion_matrix, charts.distributions), strict=True
+                ):
+                    with column:
+                        charts.show(chart, quality.confusion, quality.labels)
+            widgets.frame(table.round(3))
+
+
+def this_round(now: Progress) -> None:
+    with st.expander("The forecast, and this round"):
+        holdout = f"{now.holdout_scores:,} of {now.project.settings.holdout:,}"
+        counts = f"Essays: {now.counts.essays:,}. Training scores: {now.training_scores:,}. Holdout scores: {holdout}."
+        st.text("\n".join(filter(None, [advice.in_figures(now), advice.effort(now), counts])))
+        if (unscorable := now.round.stuck or now.round.blocking) and st.button("Set aside what nobody can score"):
+            outcomes.act(lambda: project.set_aside(unscorable))
+        if now.round.is_open:
+            st.caption("If you close the round early, the model learns from the scores so far. No score is lost.")
+            if st.button(f"Close round {now.round.number} early", f"closing-{project.id}-{now.round.number}"):
+                outcomes.act(lambda: project.close_round(now.round.number))
 
 
 @session.refreshed(2)
 def dashboard() -> None:
-    state = session.progress(project)
-    headline(state)
-    this_round(state)
-    for share, text in status_text.background_work(state):
-        st.progress(share, text)
-    measurements(state)
-    if state.comments:
-        st.subheader("Comments and skips", anchor=False)
-        columns = ["Essay", "Scorer", "Score", "Comment"]
-        st.dataframe(pd.DataFrame(map(astuple, state.comments), columns=columns), hide_index=True)
+    now = session.progress(project)
+    what_next(now)
+    with st.container():
+        curve(now)
+    this_round(now)
+    if now.comments:
+        with st.expander(f"Scorers' comments and skips: {len(now.comments):,}", key=f"comments-{project.id}"):
+            widgets.table([["Essay", "Scorer", "Score", "Comment"], *map(astuple, now.comments[:MAX_COMMENTS])])
 
 
 project = session.lead_project()

@@ -1,8 +1,8 @@
 """The `annotate` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
 import io
-import os
 import sys
+from contextlib import suppress
 
 import typer
 
@@ -12,22 +12,37 @@ from annotate.cli import (
     keeping,
     people,
     projects,
+    repeats,
     reviewing,
     scoring,
     serving,
     simulating,
     teamwork,
+    uploading,
 )
 from annotate.errors import AnnotateError
 
 app = typer.Typer(
+    cls=repeats.Group,
     help="Hand-score a few essays, and trust a model with the rest.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (serving, projects, people, scoring, teamwork, reviewing, accepting, keeping, detecting, simulating):
+for module in (
+    serving,
+    projects,
+    people,
+    scoring,
+    uploading,
+    teamwork,
+    reviewing,
+    accepting,
+    keeping,
+    detecting,
+    simulating,
+):
     app.add_typer(module.app)
 
 
@@ -35,9 +50,28 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")
     try:
-        app(prog_name="annotate")
-    except AnnotateError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(1)
+        try:
+            app(prog_name="annotate")
+        finally:
+            _flush()
     except BrokenPipeError:
-        os._exit(1)
+        sys.exit(1)
+    except OSError as error:
+        _fail(f"{error.filename or 'The output'} cannot be used or written ({error.strerror}).")
+    except AnnotateError as error:
+        _fail(str(error))
+
+
+def _flush() -> None:
+    """Else a full disk would show only as Python exits, as a traceback."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        with suppress(OSError):
+            sys.stdout.close()  # Python would try once more.
+        raise
+
+
+def _fail(message: str) -> None:
+    print(f"Error: {message}", file=sys.stderr)
+    sys.exit(1)

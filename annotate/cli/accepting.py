@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from annotate.cli import common
-from annotate.cli.common import ACTOR, note, open_project
+from annotate.cli.common import note, open_project
 from annotate.errors import AnnotateError
 
 app = typer.Typer()
@@ -24,84 +24,68 @@ def goal(
     project: common.ProjectName = None,
 ) -> None:
     """Say what to do next, or set the goal and the budget."""
-    from annotate.project.overview import advice, goal
-    from annotate.project.overview.progress import progress
+    from annotate.project.overview import advice
 
-    store, found = open_project(workspace, project)
-    if (enlarge_holdout or 0) > (reserve := found.barred - found.settings.holdout):
-        raise AnnotateError(f"The holdout can grow by {reserve:,} essays at most, which is what its reserve has left.")
-    goal.change(store, found.id, ACTOR, qwk, budget)
-    if enlarge_holdout:
-        goal.enlarge_holdout(store, found.id, ACTOR, found.settings.holdout + enlarge_holdout)
-    common.advance(store, found)
-    state = progress(store, found.id)
+    handle = open_project(workspace, project)
+    handle.set_goal(qwk, budget, enlarge_holdout or 0)
+    state = handle.progress()
     print(f"goal: {state.project.goal:g}", f"budget: {state.project.budget or 'none'}", sep="\n")
-    print(*filter(None, [advice.next_step(state), advice.effort(state)]), sep="\n")
+    print(*filter(None, [advice.in_figures(state), advice.effort(state)]), sep="\n")
 
 
 @app.command()
 def freeze(workspace: common.Workspace, project: common.ProjectName = None) -> None:
     """Stop training. Scores then never change, unless the project is reopened."""
-    from annotate.project.delivering import freezing
     from annotate.project.overview import status_text
-    from annotate.project.overview.progress import progress
 
-    store, found = open_project(workspace, project)
-    common.score_and_screen(store, found)
-    note(freezing.freeze(store, found.id, ACTOR), *status_text.unsettled(progress(store, found.id)))
+    handle = open_project(workspace, project)
+    note(handle.freeze(), *status_text.export_warnings(handle.progress()))
     note("Draw an audit sample with `annotate audit`. Without one, the report is provisional.")
 
 
 @app.command()
 def reopen(workspace: common.Workspace, project: common.ProjectName = None) -> None:
     """Undo a freeze. Scores may change again, and the audit no longer counts."""
-    from annotate.project.delivering import freezing
-
-    store, found = open_project(workspace, project)
-    note(freezing.reopen(store, found.id, ACTOR))
-    common.advance(store, found)
-    common.report_round(store, found)
+    handle = open_project(workspace, project)
+    note(handle.reopen())
+    common.report_round(handle)
 
 
 @app.command()
 def audit(
     workspace: common.Workspace,
-    n: Annotated[int, typer.Option("-n", min=1, help="How many essays in all.")],
+    n: Annotated[int | None, typer.Option("-n", min=1, help="How many essays in all.")] = None,
     read_twice: Annotated[str, typer.Option(metavar="SHARE", help="Such as 25%. PRMSE needs some.")] = "0%",
+    drop_second_reads: Annotated[bool, typer.Option("--drop-second-reads", help="Wait for them no longer.")] = False,
     project: common.ProjectName = None,
 ) -> None:
     """Draw a fresh random sample, to be scored as any round is."""
-    from annotate.project.delivering import freezing
-
-    store, found = open_project(workspace, project)
-    common.score_and_screen(store, found)
-    note(freezing.draw_audit(store, found.id, ACTOR, n, common.share(read_twice) or 0))
-    common.report_round(store, found)
+    handle = open_project(workspace, project)
+    note(handle.audit(n, common.share(read_twice) or 0, drop_second_reads))
+    common.report_round(handle)
 
 
 @app.command()
-def add(
+def regrade(
     workspace: common.Workspace,
-    file: common.EssayFile,
-    id_column: common.IdColumn = None,
-    text_column: common.TextColumn = None,
-    encoding: common.Encoding = None,
-    sheet: common.SheetName = None,
+    essay_id: common.EssayId,
+    score: Annotated[list[str], typer.Argument(help="One for each trait, or a condition code.", metavar="SCORE")],
+    scorer: Annotated[str, typer.Option(help="Who gives it.")],
+    reason: Annotated[str, typer.Option(help="Why. It is kept with the score.")],
     project: common.ProjectName = None,
 ) -> None:
-    """Add essays that came late."""
-    from annotate.files.essays import read_essays
-    from annotate.files.source import Source
-    from annotate.project.intake import late_essays
+    """Change one student's score and no other, frozen or not."""
+    note(open_project(workspace, project).regrade(essay_id, score, scorer, reason))
 
-    store, found = open_project(workspace, project)
-    note(
-        late_essays.add(
-            store, found.id, ACTOR, read_essays(Source(str(file), None, encoding, sheet), id_column, text_column)
-        )
-    )
-    common.score_and_screen(store, found)
-    common.report_round(store, found)
+
+@app.command()
+def blanks(
+    workspace: common.Workspace,
+    give: Annotated[str, typer.Option(help="lowest, or a condition code such as blank.")],
+    project: common.ProjectName = None,
+) -> None:
+    """Give every blank essay the lowest score, or a condition code."""
+    note(open_project(workspace, project).score_blanks(give))
 
 
 @app.command()
@@ -113,18 +97,14 @@ def report(
     project: common.ProjectName = None,
 ) -> None:
     """Write the acceptance report."""
-    from annotate.project.outputs import reporting
-    from annotate.project.outputs.rsmeval import archive
-
     if out and out.suffix.lower() in (".pdf", ".docx", ".xlsx", ".csv"):
         raise AnnotateError(f"{out}: the report is an .html file. A browser can print it as a PDF.")
-    store, found = open_project(workspace, project)
-    found = common.score_and_screen(store, found)
-    made = reporting.report(store, found, groups or ())
+    handle = open_project(workspace, project)
+    made = handle.report(groups or ())
     common.emit_document(made.html(), out)
     if rsmeval:
-        common.emit_document(archive(store, found, groups or ()), rsmeval)
-    note("Provisional. " * bool(made.provisional) + made.conclusion)
+        common.emit_document(handle.document("rsmeval.zip", groups or ()), rsmeval)
+    note(f"Provisional. {made.conclusion}" if made.provisional else made.conclusion)
 
 
 @app.command()

@@ -13,11 +13,13 @@ import typer
 from annotate.errors import AnnotateError
 
 if TYPE_CHECKING:
+    from annotate.files.source import Source
     from annotate.files.writing import Sheet
-    from annotate.store.database import Store
-    from annotate.store.projects import Project
+    from annotate.project import workspace
+    from annotate.project.handle import Handle
 
 ACTOR = "Command line"
+ONLY_A_PREVIEW = "This is a preview, so nothing was stored."
 
 Workspace = Annotated[Path, typer.Argument(help="The workspace's folder.", metavar="WORKSPACE")]
 ProjectName = Annotated[str | None, typer.Option("--project", help="Needed where the workspace has several.")]
@@ -38,6 +40,8 @@ Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on t
 Groups = Annotated[list[str] | None, typer.Option("--group", help="A column of subgroups. It may be repeated.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
 EssayFile = Annotated[Path, typer.Argument(help="A table of essays, or a zip of them.", metavar="FILE")]
+Preview = Annotated[bool, typer.Option("--preview", help="Say what was understood, and store nothing.")]
+EssayId = Annotated[str, typer.Argument(metavar="ID")]
 BatchSize = Annotated[int | None, typer.Option(help="Training essays in each round; at first 25.")]
 
 
@@ -54,12 +58,24 @@ def share(text: str | None) -> float | None:
     return number / 100 if "%" in text or number > 1 else number
 
 
-def open_project(workspace: Path, name: str | None) -> tuple[Store, Project]:
-    from annotate.project.intake.importing import find_project
-    from annotate.store.database import Store
+def open_workspace(folder: Path, create: bool = False) -> workspace.Workspace:
+    """A command does the work that the server's workers would, so that it needs no server."""
+    from annotate.parallel import Workers
+    from annotate.project import workspace
+    from annotate.project.catching_up import Here
 
-    store = Store(workspace)
-    return store, find_project(store, name)
+    here = Here(lambda text: note(f"Warning: {text}"), progress_bar, Workers())
+    return workspace.Workspace.open(folder, ACTOR, here, create=create)
+
+
+def open_project(folder: Path, name: str | None) -> Handle:
+    return open_workspace(folder).project(name)
+
+
+def source(file: Path, encoding: str | None = None, sheet: str | None = None) -> Source:
+    from annotate.files.source import Source
+
+    return Source(str(file), None, encoding, sheet)
 
 
 def note(*lines: object) -> None:
@@ -109,32 +125,8 @@ def progress_bar(description: str) -> Iterator[Callable[[float], None]]:
         yield lambda share: bar.update(task, total=1, completed=share)
 
 
-def advance(store: Store, project: Project) -> None:
-    """Do what the worker would, so that the command line needs no server. Failed training is only a warning."""
-    from annotate.project import worker
-
-    with progress_bar("Training and picking the next batch") as report:
-        if failure := worker.work_alone(store, project.id, report):
-            note(f"Warning: {failure}")
-
-
-def score_and_screen(store: Store, project: Project) -> Project:
-    """Bring every machine score and flag up to date. Returns the project as it then is."""
-    from annotate.parallel import Workers
-    from annotate.project import worker
-    from annotate.project.intake.importing import find_project
-    from annotate.project.jobs import lanes
-
-    advance(store, project)
-    for kind, title in ((lanes.SCORE_ALL, "Scoring every essay"), (lanes.SCREEN, "Checking every essay")):
-        with progress_bar(title) as report:
-            worker.insist(store, project.id, kind, report, Workers())
-    return find_project(store, project.name)
-
-
-def report_round(store: Store, project: Project) -> None:
+def report_round(handle: Handle) -> None:
     from annotate.project.overview import status_text
-    from annotate.project.overview.progress import progress
 
-    state = progress(store, project.id)
+    state = handle.progress()
     note(*status_text.alert_notes(state), status_text.round_summary(state))

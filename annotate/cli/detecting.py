@@ -50,20 +50,16 @@ def detector(
     project: common.ProjectName = None,
 ) -> None:
     """Show, attach or detach the project's error detector."""
-    from annotate.files.source import Source
     from annotate.models import storage
-    from annotate.project.checks import detecting
 
-    store, found = open_project(workspace, project)
+    handle = open_project(workspace, project)
     if attach and detach:
         raise AnnotateError("Give either --attach or --detach.")
     if attach:
-        detecting.attach(store, found.id, attach.name, storage.read_detector(Source(str(attach))))
+        handle.attach_detector(attach.name, storage.read_detector(common.source(attach)))
     if detach:
-        detecting.detach(store, found.id)
-    if attach or detach:
-        common.advance(store, found)
-    state = detecting.state(store, found.id)
+        handle.detach_detector()
+    state = handle.detector()
     print(f"{state.attached.name}: {state.attached.summary}" if state.attached else "This project has no detector.")
     if state.error:
         note(f"Warning: {state.error}")

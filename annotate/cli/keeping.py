@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from annotate.cli.common import ACTOR, ProjectName, Workspace, note, open_project
+from annotate.cli.common import ProjectName, Workspace, note, open_project, open_workspace
 from annotate.errors import AnnotateError
 
 app = typer.Typer()
@@ -17,10 +17,7 @@ Yes = Annotated[bool, typer.Option("--yes", help="Do it. This cannot be undone."
 @app.command()
 def backup(workspace: Workspace, file: Backup) -> None:
     """Copy the whole workspace into one file, even while people score."""
-    from annotate.store.backups import back_up
-    from annotate.store.database import Store
-
-    back_up(Store(workspace), file)
+    open_workspace(workspace).back_up(file)
     note(f"Wrote {file}. It holds every essay and score, so keep it private.")
 
 
@@ -41,21 +38,20 @@ def erase(
     project: ProjectName = None,
 ) -> None:
     """Erase an essay's text, other columns and comments. Its id and score stay."""
-    from annotate.project.intake import erasing
-
-    store, found = open_project(workspace, project)
-    _confirm(yes, f"erases the essay {essay_id!r} of {found.name!r}")
-    note(erasing.erase_essay(store, found.id, ACTOR, essay_id))
+    handle = open_project(workspace, project)
+    _confirm(yes, f"erases the essay {essay_id!r} of {handle.project.name!r}")
+    note(handle.erase(essay_id))
 
 
 @app.command()
 def delete_project(workspace: Workspace, yes: Yes = False, project: ProjectName = None) -> None:
     """Delete a project, with its essays, reads and models."""
-    from annotate.project.intake import erasing
-
-    store, found = open_project(workspace, project)
-    _confirm(yes, f"deletes {found.name!r}, with all its essays and scores,")
-    note(erasing.delete_project(store, found.id))
+    opened = open_workspace(workspace)
+    if finished := opened.just_deleted(project):
+        return note(f"Finished deleting the project {finished!r}.")
+    handle = opened.project(project)
+    _confirm(yes, f"deletes {handle.project.name!r}, with all its essays and scores,")
+    return note(handle.delete())
 
 
 def _confirm(yes: bool, what: str) -> None:

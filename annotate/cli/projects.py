@@ -1,20 +1,14 @@
 """Commands that create, steer and watch a project."""
 
-from __future__ import annotations
-
 import json
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from annotate.cli import common
 from annotate.cli.common import note, open_project
-from annotate.errors import AnnotateError
-
-if TYPE_CHECKING:
-    from annotate.rubric import Rubric
 
 app = typer.Typer()
 
@@ -45,49 +39,35 @@ def init(
     scores: Annotated[Path | None, typer.Option(help="Scores that you have already; it may be the same file.")] = None,
     score_columns: common.ScoreColumns = None,
     scorer: Annotated[str, typer.Option(help="Who gave those.")] = "Earlier scores",
+    preview: common.Preview = False,
     encoding: common.Encoding = None,
     sheet: common.SheetName = None,
 ) -> None:
     """Create a project, and open round 1."""
-    from annotate.files.essays import NO_ID, all_essays, find_columns
-    from annotate.files.reading import read_table
-    from annotate.files.scores import read_marks
-    from annotate.files.source import Source
+    from annotate.files.essays import EssayFile
+    from annotate.files.rubrics import new_rubric
     from annotate.project.intake import importing
-    from annotate.rubric import Rubric
-    from annotate.store.database import Store
 
-    if (scale is None) == (rubric is None):
-        raise AnnotateError("Give either --scale or --rubric.")
-    wording = _worded(None if scale is None else Rubric.holistic(scale), rubric, task, source)
-    with common.progress_bar("Importing the essays"):
-        table = read_table(Source(str(essays), None, encoding, sheet), [id_column, text_column])
-        columns = find_columns(table, id_column, text_column)
-        draft = importing.draft(
-            project or essays.stem,
-            all_essays(table, columns),
-            wording,
-            strategy,
-            model,
-            batch_size,
-            holdout,
-            seed,
+    wording, table = new_rubric(scale, rubric, task, source), common.source(essays, encoding, sheet)
+    with common.progress_bar("Reading the essays"):
+        file, earlier = EssayFile.read(table, id_column, text_column), None
+        if scores or score_columns:
+            is_same_file = scores in (None, essays)
+            scored = table if scores is None or is_same_file else common.source(scores)
+            earlier = importing.earlier_scores(file, scored, wording, score_columns or (), is_same_file)
+        name = project or essays.stem
+        draft = importing.draft(name, file, wording, strategy, model, batch_size, holdout, seed, earlier, scorer)
+    note(draft.receipt)
+    if preview:
+        return note(common.ONLY_A_PREVIEW)
+    handle = common.open_workspace(workspace, create=True).create(draft, allow_same_essays=project is not None)
+    note(f"Created {draft.name!r}: {len(file.essays):,} essays.")
+    if earlier:
+        trained = handle.progress().training_scores
+        note(
+            f"Earlier scores that train the model: {trained:,}. The rest have a code, or are in the holdout or its reserve."
         )
-        marks = []
-        if scores == essays or (score_columns and scores is None):
-            own_ids = NO_ID if columns.id is None else table.columns[columns.id]
-            marks = read_marks(table.source, wording, own_ids, score_columns or ())
-        elif scores:
-            marks = read_marks(Source(str(scores)), wording, None, score_columns or ())
-        store = Store(workspace, create=True)
-        created = importing.create_project(
-            store, draft, allow_same_essays=project is not None, scores=marks, scorer=scorer
-        )
-    ids = "numbered from 1" if columns.id is None else f"with ids from {table.listing([columns.id])}"
-    note(f"Created {created.name!r}: {len(draft.essays):,} essays from {table.listing([columns.text])}, {ids}.")
-    note(f"The scale is {wording.scales}.", *importing.import_notes(store, created))
-    common.advance(store, created)
-    common.report_round(store, created)
+    return common.report_round(handle)
 
 
 @app.command()
@@ -98,10 +78,8 @@ def status(
 ) -> None:
     """Show the round and the learning curve."""
     from annotate.project.overview import status_json, status_text
-    from annotate.project.overview.progress import progress
 
-    store, found = open_project(workspace, project)
-    state = progress(store, found.id)
+    state = open_project(workspace, project).progress()
     print(json.dumps(status_json.as_json(state), indent=2) if as_json else status_text.as_text(state))
 
 
@@ -119,24 +97,15 @@ def configure(
     project: common.ProjectName = None,
 ) -> None:
     """Show or change the settings for the next rounds."""
-    from annotate.project.intake import settings
+    from annotate.files.rubrics import worded
 
-    store, found = open_project(workspace, project)
-    wording = _worded(found.rubric, rubric, task, source)
-    changed = settings.change(
-        store,
-        found.id,
-        strategy=strategy,
-        model=model,
-        batch_size=batch_size,
-        holdout=holdout,
-        rubric=wording,
-        marking=marking,
-        actor=common.ACTOR,
+    handle = open_project(workspace, project)
+    wording = worded(handle.project.rubric, rubric, task, source)
+    handle.configure(
+        strategy=strategy, model=model, batch_size=batch_size, holdout=holdout, marking=marking, rubric=wording
     )
-    common.advance(store, found)
-    marking = found.marking if marking is None else marking
-    for name, value in (asdict(changed) | {"marking": "on" if marking else "off"}).items():
+    now = handle.project
+    for name, value in (asdict(now.settings) | {"marking": "on" if now.marking else "off"}).items():
         print(f"{name.replace('_', ' ')}: {value}")
 
 
@@ -147,20 +116,15 @@ def rubric(
     project: common.ProjectName = None,
 ) -> None:
     """Print the rubric as TOML, which --rubric reads."""
-    from annotate.files.rubrics import rubric_toml
-
-    common.emit_document(rubric_toml(open_project(workspace, project)[1].rubric).encode(), out)
+    common.emit_document(open_project(workspace, project).document("rubric.toml"), out)
 
 
 @app.command()
 def close_round(workspace: common.Workspace, project: common.ProjectName = None) -> None:
     """Close the round early, retrain, and open the next."""
-    from annotate.project.cycle import rounds
-
-    store, found = open_project(workspace, project)
-    rounds.close_early(store, found)
-    common.advance(store, found)
-    common.report_round(store, found)
+    handle = open_project(workspace, project)
+    note(handle.close_round())
+    common.report_round(handle)
 
 
 @app.command()
@@ -175,16 +139,3 @@ def methods() -> None:
         for name, kind in kinds.items():
             default = " The default." if name in (learner.DEFAULT_STRATEGY, learner.DEFAULT_MODEL) else ""
             print(f"  {name:16}{kind.summary}{default}")
-
-
-def _worded(base: Rubric | None, rubric: Path | None, task: Path | None, source: Path | None) -> Rubric:
-    from annotate.files.archive import read_document
-    from annotate.files.rubrics import read_rubric
-    from annotate.files.source import Source
-
-    result = read_rubric(Source(str(rubric))) if rubric or base is None else base
-
-    def text(file: Path | None, name: str) -> str:
-        return read_document(Source(str(file))).strip() if file else getattr(result, name) or getattr(base, name, "")
-
-    return replace(result, task=text(task, "task"), source=text(source, "source"))

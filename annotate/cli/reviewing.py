@@ -6,10 +6,25 @@ from typing import Annotated
 import typer
 
 from annotate.cli import common
-from annotate.cli.common import ACTOR, emit, note, open_project
-from annotate.errors import AnnotateError
+from annotate.cli.common import emit, note, open_project
 
 app = typer.Typer()
+
+
+@app.command()
+def essays(
+    workspace: common.Workspace,
+    search: Annotated[str, typer.Option(help="Words in the id, the text or another column.")] = "",
+    show: Annotated[str, typer.Option(help="human, machine, pending, regraded, alerts, flagged, or a flag.")] = "all",
+    sort: Annotated[str, typer.Option(help="input, id, score or confidence.")] = "input",
+    descending: Annotated[bool, typer.Option("--descending", help="Reverse the order.")] = False,
+    out: common.Out = None,
+    project: common.ProjectName = None,
+) -> None:
+    """Search, sort and filter the essays."""
+    from annotate.project.overview.essay_table import Query
+
+    emit(open_project(workspace, project).essays(Query(search, show, sort, descending)).sheet, out)
 
 
 @app.command()
@@ -23,22 +38,19 @@ def flags(
     project: common.ProjectName = None,
 ) -> None:
     """List the flagged essays, or release some."""
-    from annotate.project.delivering import review_queue
-
-    store, found = open_project(workspace, project)
-    common.score_and_screen(store, found)
+    handle = open_project(workspace, project)
     if release:
-        note(review_queue.release(store, found.id, ACTOR, release))
+        note(handle.release(release))
     if hold is not None:
-        review_queue.set_holding(store, found.id, ACTOR, hold)
-    emit(review_queue.sheet(review_queue.listing(*open_project(workspace, project))), out)
+        handle.hold_flagged(hold)
+    emit(handle.table("flags"), out)
 
 
 @app.command()
 def queue(
     workspace: common.Workspace,
     flagged: Annotated[bool, typer.Option("--flagged", help="Add the flagged essays.")] = False,
-    count: Annotated[
+    doubtful: Annotated[
         int | None, typer.Option("--doubtful", min=1, metavar="N", help="Add the N least confident.")
     ] = None,
     pass_mark: Annotated[str | None, typer.Option(help="With --doubtful: those nearest to this lowest pass.")] = None,
@@ -47,21 +59,7 @@ def queue(
     project: common.ProjectName = None,
 ) -> None:
     """Fill the review queue, whose essays get a person's score."""
-    from annotate.project.delivering import doubtful, review_queue
-
-    if (pass_mark or preview) and not count:
-        raise AnnotateError("Say with --doubtful how many essays you can afford to have read.")
-    store, found = open_project(workspace, project)
-    found = common.score_and_screen(store, found)
-    if clear:
-        note(review_queue.clear(store, found.id, ACTOR))
-    if count:
-        print(offered := doubtful.offer(store, found, count, pass_mark))
-        if not preview:
-            note(review_queue.accept(store, found.id, ACTOR, offered))
-    if flagged and not preview:
-        note(review_queue.queue_flagged(store, found.id, ACTOR))
-    print(f"Waiting in the review queue: {review_queue.waiting(store, found):,}.")
+    print(*open_project(workspace, project).fill_queue(flagged, doubtful, pass_mark, preview, clear), sep="\n")
 
 
 @app.command()
@@ -76,22 +74,16 @@ def alerts(
 ) -> None:
     """List the essays that may disclose harm."""
     from annotate.files.archive import read_document
-    from annotate.files.source import Source
-    from annotate.project import worker
-    from annotate.project.checks import alerts
-    from annotate.project.jobs import lanes
     from annotate.screening.watch import CAUTION
 
-    store, found = open_project(workspace, project)
+    handle = open_project(workspace, project)
     if watch_list:
-        alerts.set_phrases(store, found.id, ACTOR, read_document(Source(str(watch_list))))
-    if failure := worker.catch_up(store, found.id, lanes.WATCH):
-        note(f"Warning: {failure}")
+        handle.set_watch_list(read_document(common.source(watch_list)))
     if close:
-        alerts.close(store, found.id, ACTOR, close, done)
+        handle.close_alert(close, done)
     if phrases:
-        return common.emit_document("".join(f"{each}\n" for each in alerts.phrases(store, found.id)).encode(), out)
-    emit(alerts.sheet(alerts.listing(store, found.id)), out)
+        return common.emit_document("".join(f"{each}\n" for each in handle.watch_list()).encode(), out)
+    emit(handle.table("alerts"), out)
     return note(CAUTION)
 
 
@@ -106,7 +98,6 @@ def explain(
 
     from annotate.project.modelling import explanations
 
-    store, found = open_project(workspace, project)
-    why = explanations.why(store, common.score_and_screen(store, found), essay_id)
+    why = open_project(workspace, project).explain(essay_id)
     print(pd.DataFrame(why.table[1:], columns=why.table[0]).to_string(index=False), explanations.METHOD, sep="\n\n")
     print("\nThe nearest hand-scored essays:", *(f"{each.essay}: {each.score}" for each in why.neighbours), sep="\n")

@@ -1,6 +1,5 @@
 """Commands that move essays and scores through files."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -22,41 +21,9 @@ def batch(
     project: common.ProjectName = None,
 ) -> None:
     """List the open round's essays that still need a score."""
-    from annotate.project.scoring import by_file
-
-    store, found = open_project(workspace, project)
-    common.advance(store, found)
-    common.emit_for_scoring(by_file.batch(store, found, blind, second_reader, review), out)
-    common.report_round(store, found)
-
-
-@app.command()
-def record(
-    workspace: common.Workspace,
-    file: Annotated[Path, typer.Argument(help="A table with essay_id and score.", metavar="FILE")],
-    scorer: Annotated[str, typer.Option(help="Who gave the scores.")],
-    id_column: common.IdColumn = None,
-    score_columns: common.ScoreColumns = None,
-    adjudicate: Annotated[bool, typer.Option("--adjudicate", help="These settle essays that have reads.")] = False,
-    encoding: common.Encoding = None,
-    sheet: common.SheetName = None,
-    project: common.ProjectName = None,
-) -> None:
-    """Store scores from a file.
-
-    If that completes the round, retrain and open the next.
-    """
-    from annotate.files.scores import read_marks
-    from annotate.files.source import Source
-    from annotate.project.scoring import by_file
-
-    store, found = open_project(workspace, project)
-    marks = read_marks(
-        Source(str(file), None, encoding, sheet), found.rubric, id_column, score_columns or (), adjudicate
-    )
-    note(by_file.record(store, found, marks, scorer, adjudicate))
-    common.advance(store, found)
-    common.report_round(store, found)
+    handle = open_project(workspace, project)
+    common.emit_for_scoring(handle.batch(blind, second_reader, review), out)
+    common.report_round(handle)
 
 
 @app.command()
@@ -65,34 +32,27 @@ def export(
     out: common.Out = None,
     with_text: Annotated[bool, typer.Option("--with-text", help="Add a column with the essays.")] = False,
     reads: Annotated[bool, typer.Option("--reads", help="List every read instead, corrections too.")] = False,
-    log: Annotated[bool, typer.Option("--log", help="List changes to rules, examples and scorers instead.")] = False,
+    log: Annotated[bool, typer.Option("--log", help="List every other change instead.")] = False,
     with_feedback: Annotated[bool, typer.Option("--feedback", help="The essays with their errors shown.")] = False,
     marks: Annotated[bool, typer.Option("--marks", help="Scorers' marks as JSON, to train a detector on.")] = False,
     project: common.ProjectName = None,
 ) -> None:
     """List every essay with its score and that score's source."""
-    from annotate.project.checks import detecting
-    from annotate.project.outputs import feedback, grades, history
     from annotate.project.overview import status_text
-    from annotate.project.overview.progress import progress
 
-    store, found = open_project(workspace, project)
-    if reads + log + with_feedback + marks > 1:
+    handle = open_project(workspace, project)
+    if sum([reads, log, with_feedback, marks]) > 1:
         raise AnnotateError("Give only one of --reads, --log, --feedback and --marks.")
     if reads or log:
-        return emit((history.all_reads if reads else history.log)(store, found), out)
+        return emit(handle.table("reads" if reads else "log"), out)
     if marks:
-        return common.emit_document(feedback.marks_file(store, found), out)
-    found = common.score_and_screen(store, found)
-    state = progress(store, found.id)
-    note(*status_text.alert_notes(state), *status_text.export_warnings(state))
-    if not with_feedback:
-        return emit(grades.scores(store, found, with_text), out)
-    with common.progress_bar("Finding errors") as report:
-        detecting.check_all(store, found.id, report)
-    if out and out.suffix.lower() in (".html", ".htm"):
-        return common.emit_document(feedback.page(store, found), out)
-    return emit(feedback.sheet(store, found), out)
+        return common.emit_document(handle.document("marks.json"), out)
+    if with_feedback and out and out.suffix.lower() in (".html", ".htm"):
+        common.emit_document(handle.document("feedback.html"), out)
+    else:
+        emit(handle.table("feedback" if with_feedback else "scores-with-essays" if with_text else "scores"), out)
+    state = handle.progress()
+    return note(*status_text.alert_notes(state), *status_text.export_warnings(state))
 
 
 @app.command()
@@ -109,16 +69,12 @@ def predict(
     project: common.ProjectName = None,
 ) -> None:
     """Score new essays with the project's latest model."""
-    from annotate.files.essays import checked_stream
-    from annotate.files.source import Source
     from annotate.parallel import Workers
-    from annotate.project.outputs import outside_essays
 
-    store, found = open_project(workspace, project)
+    handle = open_project(workspace, project)
+    total, essays = handle.essays_to_predict(common.source(file, encoding, sheet), id_column, text_column)
     with common.progress_bar("Scoring") as report:
-        total, essays = checked_stream(Source(str(file), None, encoding, sheet), id_column, text_column)
-        workers = Workers(jobs, scheduler)
-        emit(outside_essays.predict(store, found, essays, lambda done: report(done / total), workers, note), out)
+        emit(handle.predict(essays, lambda done: report(done / total), Workers(jobs, scheduler)), out)
 
 
 @app.command()

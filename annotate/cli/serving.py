@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from annotate.cli.common import Workspace, progress_bar
+from annotate.cli.common import Workspace, open_workspace
 
 app = typer.Typer()
 
@@ -22,11 +22,9 @@ def demo(
 ) -> None:
     """Serve a demo project of synthetic essays."""
     from annotate.project import demo
-    from annotate.store.database import Store
 
     folder = workspace or Path(demo.FOLDER)
-    with progress_bar("Replaying the first rounds"):
-        demo.build(Store(folder, create=True))
+    demo.build(open_workspace(folder, create=True))
     if serving:
         serve(folder, host, port)
 

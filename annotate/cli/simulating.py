@@ -41,8 +41,8 @@ def simulate(
     """Replay scored essays, to compare models and strategies."""
     from annotate.files.essays import find_columns
     from annotate.files.reading import read_table
+    from annotate.files.score_columns import find_score_column
     from annotate.files.scored import read_datasets
-    from annotate.files.scores import find_score_column
     from annotate.files.source import Source
     from annotate.learner import DEFAULT_BATCH_SIZE
     from annotate.models import Recipe

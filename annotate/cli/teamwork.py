@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from annotate.cli import common
-from annotate.cli.common import ACTOR, emit, note, open_project
+from annotate.cli.common import emit, note, open_project
 from annotate.errors import AnnotateError
 
 app = typer.Typer()
@@ -24,22 +24,18 @@ def rules(
     project: common.ProjectName = None,
 ) -> None:
     """Show or change the rules for second reads and checks on scorers."""
-    from annotate.project.scoring import rules
+    from annotate.project.scoring.rules import summary
 
-    store, found = open_project(workspace, project)
-    changed = rules.change(
-        store,
-        found.id,
-        ACTOR,
+    handle = open_project(workspace, project)
+    handle.set_rules(
         second_share=common.share(second_reads),
-        resolution=resolution and resolution.strip().lower(),
+        resolution=resolution,
         adjudicate_over=adjudicate_over,
         seconds_first=seconds_first,
         validity_share=common.share(validity),
         qualification=qualification,
     )
-    common.advance(store, found)
-    print(*rules.summary(changed), sep="\n")
+    print(*summary(handle.project.policy), sep="\n")
 
 
 @app.command()
@@ -51,30 +47,25 @@ def team(
     withdraw: Annotated[str | None, typer.Option(metavar="NAME", help="Take back all their reads.")] = None,
     restore: Annotated[str | None, typer.Option(metavar="NAME", help="Undo a withdrawal.")] = None,
     waive: Annotated[str | None, typer.Option(metavar="NAME", help="Let them score without qualifying.")] = None,
+    take_off: Annotated[str | None, typer.Option(metavar="NAME", help="Take them off this project.")] = None,
     project: common.ProjectName = None,
 ) -> None:
     """Show how the scorers compare, or act on one."""
     from annotate.project.overview import team_tables
-    from annotate.project.scoring import oversight
 
-    store, found = open_project(workspace, project)
-    actions = (oversight.pause, oversight.resume, oversight.withdraw, oversight.restore, oversight.waive)
-    asked = [(act, name) for act, name in zip(actions, (pause, resume, withdraw, restore, waive), strict=True) if name]
-    if len(asked) > 1:
-        raise AnnotateError("Give one action at a time.")
-    for act, name in asked:
-        note(act(store, found.id, ACTOR, name))
-        common.advance(store, found)
-    state = team_tables.team_status(store, found.id)
+    handle = open_project(workspace, project)
+    if done := handle.oversee(
+        pause=pause, resume=resume, withdraw=withdraw, restore=restore, waive=waive, take_off=take_off
+    ):
+        note(done)
+    state = handle.team()
     print(json.dumps(team_tables.as_json(state), indent=2) if as_json else team_tables.as_text(state))
 
 
 @app.command()
 def disputes(workspace: common.Workspace, out: common.Out = None, project: common.ProjectName = None) -> None:
     """List the essays whose reads are too far apart. `record --adjudicate` settles them."""
-    from annotate.project.scoring import adjudication
-
-    common.emit_for_scoring(adjudication.sheet(*open_project(workspace, project)), out)
+    common.emit_for_scoring(open_project(workspace, project).table("disputes"), out)
 
 
 @app.command()
@@ -87,13 +78,11 @@ def slips(
     """List the training scores that lie far from what the others predict."""
     from annotate.project.modelling import slips
 
-    store, found = open_project(workspace, project)
-    with common.progress_bar("Checking the scores"):
-        while (suspects := slips.offered(store, found)) is None:
-            slips.search(store, found.id)
+    handle = open_project(workspace, project)
+    suspects = handle.second_looks().suspects or []
     emit(slips.sheet(suspects), out)
     if reread and suspects:
-        slips.reread(store, found.id, ACTOR, suspects)
+        handle.reread(suspects)
         note(f"Queued for another read: {len(suspects)}.")
 
 
@@ -109,13 +98,11 @@ def examples(
     project: common.ProjectName = None,
 ) -> None:
     """List, add or remove anchors, qualification essays and validity papers."""
-    from annotate.project.scoring import examples
-
-    store, found = open_project(workspace, project)
+    handle = open_project(workspace, project)
     if add and remove:
         raise AnnotateError("Give either --add or --remove.")
     if add:
-        examples.add(store, found.id, ACTOR, add, use.strip().lower(), rationale, score or ())
+        note(handle.add_example(add, use, rationale, score or ()))
     if remove:
-        examples.remove(store, found.id, ACTOR, remove)
-    emit(examples.sheet(found, examples.listing(store, found)), out)
+        note(handle.remove_example(remove))
+    emit(handle.table("examples"), out)

@@ -1,13 +1,14 @@
 """Essays out of a table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from pathlib import Path
 from statistics import fmean
 
 import numpy as np
 
-from annotate.files.reading import read_table, stream_table
+from annotate.files.reading import read_table
 from annotate.files.source import Source
 from annotate.files.table import ID_NAMES, TEXT_NAMES, Table
 from annotate.rubric import plain
@@ -35,21 +36,45 @@ class Columns:
     text: int
 
 
+@dataclass(frozen=True)
+class EssayFile:
+    """The essays of a file, and the headings of the columns that they came from."""
+
+    name: str
+    essays: Sequence[Essay]
+    id_column: str | None = None
+    text_column: str | None = None
+
+    @classmethod
+    def of(cls, table: Table, columns: Columns) -> "EssayFile":
+        ids = None if columns.id is None else table.columns[columns.id]
+        return cls(Path(table.source.name).name, all_essays(table, columns), ids, table.columns[columns.text])
+
+    @classmethod
+    def read(cls, source: Source, id_column: str | None = None, text_column: str | None = None) -> "EssayFile":
+        table = read_table(source, [id_column, text_column])
+        return cls.of(table, find_columns(table, id_column, text_column))
+
+    @property
+    def is_numbered(self) -> bool:
+        return self.id_column is None and self.text_column is not None
+
+    @property
+    def columns(self) -> str:
+        ids = "numbered, as there is no id column" if self.is_numbered else f"with ids from {self.id_column!r}"
+        return f"The essays are from {self.text_column!r}, {ids}." if self.text_column else ""
+
+
 def is_blank(text: str) -> bool:
     return not any(word.strip(_INVISIBLE) for word in text.split(maxsplit=50))
 
 
 def read_essays(source: Source, id_column: str | None = None, text_column: str | None = None) -> list[Essay]:
-    table = read_table(source, [id_column, text_column])
-    return all_essays(table, find_columns(table, id_column, text_column))
+    return list(EssayFile.read(source, id_column, text_column).essays)
 
 
-def checked_stream(
-    source: Source, id_column: str | None = None, text_column: str | None = None
-) -> tuple[int, Iterator[Essay]]:
+def checked_stream(table: Table, columns: Columns) -> tuple[int, Iterator[Essay]]:
     """The number of essays, and a stream of them. A first pass finds bad rows before any output is written."""
-    table = stream_table(source, [id_column, text_column])
-    columns = find_columns(table, id_column, text_column)
     # Hashes of the ids take 8 bytes a row, where the ids themselves would take about a hundred.
     hashes = np.sort(np.fromiter((hash(essay.id) for _, essay in stream_essays(table, columns)), np.int64))
     if suspects := set(hashes[1:][hashes[1:] == hashes[:-1]].tolist()):

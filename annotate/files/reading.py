@@ -10,6 +10,7 @@ from pathlib import Path
 from annotate.errors import AnnotateError
 from annotate.files.archive import read_archive
 from annotate.files.delimited import read_delimited
+from annotate.files.frames import FrameSource
 from annotate.files.json_lines import read_json_lines
 from annotate.files.source import Source
 from annotate.files.table import MAX_ROWS, Row, Table
@@ -22,6 +23,8 @@ SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS, *JSON_LINES, ".zip")
 
 def read_table(source: Source, expected: Iterable[str | None] = ()) -> Table:
     """A table that is to be held in memory, so its size and rows are limited."""
+    if isinstance(source, FrameSource):
+        return source.table()
     source.check_size()
     if source.suffix in JSON_LINES:  # Finding its columns takes a whole pass.
         _check_rows(source, (line for line in source.lines() if not line.isspace()))
@@ -44,6 +47,8 @@ def _check_rows(source: Source, rows: Iterator[object]) -> None:
 
 def stream_table(source: Source, expected: Iterable[str | None] = ()) -> Table:
     """`expected` has column names that the user gave, which help to find the header."""
+    if isinstance(source, FrameSource):
+        return source.table()
     names = [name for name in expected if name]
     if source.suffix in WORKBOOKS:
         return read_workbook(source, names)

@@ -2,14 +2,19 @@
 
 import tomllib
 from collections.abc import Collection
+from dataclasses import replace
 from decimal import Decimal
+from os import PathLike, fspath
 from typing import Any
 
 import tomli_w
 
 from annotate.errors import AnnotateError
+from annotate.files.archive import read_document
 from annotate.files.source import MAX_TEXT_BYTES, Source
 from annotate.rubric import USUAL_CODES, Rubric, Scale, Trait, meaning, usual_total
+
+File = str | PathLike[str]
 
 
 def read_rubric(source: Source) -> Rubric:
@@ -20,6 +25,22 @@ def read_rubric(source: Source) -> Rubric:
         raise source.error(f"this is not TOML: {error}") from None
     except AnnotateError as error:
         raise source.error(str(error).rstrip(".")) from None
+
+
+def new_rubric(scale: str | None, rubric: File | None, task: File | None, source: File | None) -> Rubric:
+    if (scale is None) == (rubric is None):
+        raise AnnotateError("Give either --scale or --rubric.")
+    return worded(None if scale is None else Rubric.holistic(scale), rubric, task, source)
+
+
+def worded(base: Rubric | None, rubric: File | None, task: File | None, source: File | None) -> Rubric:
+    """`base`, with whatever these files give in its place."""
+    result = read_rubric(Source(fspath(rubric or ""))) if rubric or base is None else base
+
+    def text(file: File | None, name: str) -> str:
+        return read_document(Source(fspath(file))).strip() if file else getattr(result, name) or getattr(base, name, "")
+
+    return replace(result, task=text(task, "task"), source=text(source, "source"))
 
 
 def rubric_toml(rubric: Rubric) -> str:

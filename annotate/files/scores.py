@@ -1,16 +1,24 @@
 """Hand scores out of a table."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from annotate.errors import AnnotateError
-from annotate.files.essays import NO_ID, guess_id_column
 from annotate.files.reading import read_table
+from annotate.files.score_columns import Habits, find_id_column, find_trait_columns
 from annotate.files.source import Source
-from annotate.files.table import SCORE_NAMES, TEXT_NAMES, Table
-from annotate.rubric import Rubric, Scale, plain
+from annotate.files.table import Table
+from annotate.rubric import Rubric, Scale, meaning, plain
 
 SKIP = "skip"
+# A mark's purpose, where it is more than a read by the file's scorer.
+SETTLED, BY_RULING, MOVED = "adjudication", "ruling", "moved"
+
+# What becomes of each purpose in our own list of reads, in the order in which they are stored.
+_PURPOSES = {"first": MOVED, "queue": MOVED, "second": MOVED, "review": MOVED, "adjudication": SETTLED} | dict.fromkeys(
+    ("blank", "regrade"), BY_RULING
+)
 
 
 @dataclass(frozen=True)
@@ -27,45 +35,103 @@ class Mark:
     skipped: bool = False
     comment: str = ""
     text: str = ""  # The essay, where the file has it too.
+    scorer: str = ""  # Where the file names one for each row.
+    purpose: str = ""
 
     @property
     def is_empty(self) -> bool:
         return not (self.points or self.code or self.skipped)
 
 
-def read_marks(
+@dataclass(frozen=True)
+class ScoreFile:
+    """`is_ours` for an export or a list of reads, of whose rows `left_out` were no person's standing score."""
+
+    name: str
+    marks: Sequence[Mark]
+    id_column: str | None = None
+    score_columns: Sequence[str] = ()
+    is_ours: bool = False
+    left_out: int = 0
+
+    @property
+    def columns(self) -> str:
+        if not self.score_columns:
+            return ""
+        ids = f"ids from {self.id_column!r}" if self.id_column else "the rows are numbered from 1"
+        return f"Scores are from {', '.join(map(repr, self.score_columns))}, and {ids}."
+
+
+def read_scores(
     source: Source,
     rubric: Rubric,
     id_column: str | None = None,
     score_columns: Sequence[str | None] = (),
     adjudicating: bool = False,
-) -> list[Mark]:
+    habits: Habits = Habits(),  # noqa: B008  It is immutable.
+) -> ScoreFile:
     """A vendor may send back a batch that is partly done. `score_columns` go with the traits, in order."""
-    table = read_table(source, [id_column, *score_columns, *rubric.columns])
-    if table.named(["source"]) and table.named(["machinescore"]) and not any(score_columns):
-        raise source.error(
-            "this is an export, whose scores are partly the machine's; to correct some, put only those in a new table"
-        )
+    table = read_table(source, [id_column, *score_columns, *rubric.columns, *habits.score_columns])
     if len(table.named(["read1", "read2"])) == 2 and not (adjudicating or any(score_columns)):
-        raise source.error("this is a list of disputes; record it with `annotate record --adjudicate`")
-    numbered = id_column == NO_ID and NO_ID not in table.columns
-    ids = None if numbered else table.column(id_column) if id_column else guess_id_column(table)
-    if ids is None and not numbered:
-        raise source.error(f"none of the columns {table.listing()} looks like the id; choose one with --id-column")
-    codes, comments = table.named(["conditioncode"]), table.named(["comment", "comments"])
-    scores = _score_columns(table, rubric, score_columns, [ids, *codes])
-    texts = [index for index in table.named(["essay"]) if index not in (ids, *scores)]
-    marks = []
+        raise source.error("this is a list of disputes; record it with --adjudicate")
+    ids = find_id_column(table, id_column, habits.id_column)
+    scores = find_trait_columns(table, rubric, score_columns, [ids, *table.named(["conditioncode"])], habits)
+    layout, marks, left_out = _Layout(table, ids, scores), [], 0
     for count, (number, cells) in enumerate(table.rows(), 1):
-        given, code = [cells[index] for index in scores], cells[codes[0]] if codes else ""
-        mark = parse_mark(
-            f"{source.name}, row {number}", str(count) if ids is None else cells[ids].strip(), given, rubric, code
-        )
-        comment = cells[comments[0]].strip() if comments else ""
-        marks.append(replace(mark, comment=comment, text=cells[texts[0]] if texts else ""))
+        if layout.is_a_persons_score(cells):
+            mark = layout.mark(f"{source.name}, row {number}", count, cells, rubric)
+            marks.append((layout.order(cells), replace(mark, purpose=SETTLED) if adjudicating else mark))
+        else:
+            left_out += 1
     if not marks:
-        raise source.error("there are no scores under the header")
-    return marks
+        raise source.error("none of its scores is a person's" if left_out else "there are no scores under the header")
+    return ScoreFile(
+        Path(source.name).name,
+        [mark for _, mark in sorted(marks, key=lambda each: each[0])],
+        None if ids is None else table.columns[ids],
+        [table.columns[index] for index in scores],
+        layout.is_export or layout.is_list_of_reads,
+        left_out,
+    )
+
+
+class _Layout:
+    """Where a table has what. Our own export and our own list of reads say more about each score."""
+
+    def __init__(self, table: Table, ids: int | None, scores: Sequence[int]) -> None:
+        self.ids, self.scores = ids, scores
+        self.places = {plain(name): index for index, name in reversed(list(enumerate(table.columns)))}
+        self.machine_columns = [plain(f"machine {table.columns[index]}") for index in scores]
+        self.is_export = "source" in self.places and not self.places.keys().isdisjoint(("machinescore", "markedby"))
+        self.is_list_of_reads = self.places.keys() >= {"scorer", "purpose", "status"}
+
+    def cell(self, cells: Sequence[str], name: str) -> str:
+        return cells[self.places[name]].strip() if name in self.places else ""
+
+    def is_a_persons_score(self, cells: Sequence[str]) -> bool:
+        """In an export, a machine's score that someone has typed over is."""
+        if self.is_list_of_reads:
+            return self.cell(cells, "status") == "current" and self.cell(cells, "purpose") in _PURPOSES
+        if self.cell(cells, "source").casefold() != "machine":
+            return True
+        machine = [self.cell(cells, name) for name in self.machine_columns]
+        return all(machine) and list(map(meaning, machine)) != [meaning(cells[index]) for index in self.scores]
+
+    def order(self, cells: Sequence[str]) -> int:
+        return list(_PURPOSES).index(self.cell(cells, "purpose")) if self.is_list_of_reads else 0
+
+    def mark(self, where: str, count: int, cells: Sequence[str], rubric: Rubric) -> Mark:
+        essay_id = str(count) if self.ids is None else cells[self.ids].strip()
+        mark = parse_mark(where, essay_id, [cells[at] for at in self.scores], rubric, self.cell(cells, "conditioncode"))
+        has_essays = self.places.get("essay") not in (None, self.ids, *self.scores) and "markedby" not in self.places
+        mark = replace(
+            mark,
+            comment=self.cell(cells, "comment") or self.cell(cells, "comments"),
+            text=self.cell(cells, "essay") if has_essays else "",
+        )
+        if self.is_list_of_reads:
+            return replace(mark, scorer=self.cell(cells, "scorer"), purpose=_PURPOSES[self.cell(cells, "purpose")])
+        return replace(mark, purpose=MOVED) if self.is_export else mark
 
 
 def parse_mark(where: str, essay_id: str, cells: Sequence[str], rubric: Rubric, code: str = "") -> Mark:
@@ -92,43 +158,3 @@ def parse_point(cell: str, scale: Scale, where: str) -> int | None:
         return scale.point(cell) if cell.strip() else None
     except AnnotateError as error:
         raise AnnotateError(f"{where}: {error}.") from None
-
-
-def _score_columns(
-    table: Table, rubric: Rubric, names: Sequence[str | None], taken: Collection[int | None]
-) -> list[int]:
-    names, traits = names or [None] * len(rubric.traits), rubric.traits
-    if len(names) != len(traits):
-        raise table.source.error(f"name a score column for each of {', '.join(rubric.columns)}, in that order")
-    if len(traits) == 1:
-        by_name = [] if names[0] or table.named(SCORE_NAMES) else table.named([plain(traits[0].name)])
-        return by_name if len(by_name) == 1 else [find_score_column(table, names[0], taken)]
-    found = []
-    for trait, name in zip(traits, names, strict=True):
-        same = [table.column(name)] if name else table.named([plain(trait.name), plain(f"{trait.name} score")])
-        if len(same) != 1:
-            raise table.source.error(
-                f"one column must be named {trait.name!r}, or name the columns with --score-column; "
-                f"there are {table.listing()}"
-            )
-        found += same
-    return found
-
-
-def find_score_column(table: Table, name: str | None, taken: Collection[int | None]) -> int:
-    if name:
-        return table.column(name)
-    texts = table.named(TEXT_NAMES)
-    rest = [
-        index
-        for index, column in enumerate(table.columns)
-        if index not in taken and index not in texts and column != f"column {index + 1}"
-    ]
-    found = table.named(SCORE_NAMES[:1]) or table.named(SCORE_NAMES) or rest
-    if len(found) == 1:
-        return found[0]
-    if not found:
-        raise table.source.error(f"there is no score column beside {table.listing()}; add one named score")
-    raise table.source.error(
-        f"the columns {table.listing(found)} could each be the score; choose one with --score-column"
-    )

@@ -102,7 +102,7 @@ def with_header(source: Source, rows: Rows, expected: Collection[str]) -> Table:
             "this looks like an essay; the first row must name the columns, such as essay_id and essay",
             f"row {header.number}",
         )
-    columns = _distinct([" ".join(cell.split()) for cell in header.cells])
+    columns = distinct_names([" ".join(cell.split()) for cell in header.cells])
 
     def is_data(row: Row) -> bool:
         """With one column, an empty cell is a blank essay, and dropping it would renumber the rest."""
@@ -131,7 +131,7 @@ def _is_footer(row: Row) -> bool:
     return not wordy and row.cells[0].strip().casefold() in ("total", "grand total", "```")
 
 
-def _distinct(names: list[str]) -> list[str]:
+def distinct_names(names: list[str]) -> list[str]:
     seen: Counter[str] = Counter()
     columns = []
     for place, name in enumerate(names, 1):

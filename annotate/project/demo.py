@@ -3,19 +3,15 @@
 from dataclasses import replace
 from pathlib import Path
 
-from annotate.files.essays import read_essays
+from annotate.files.essays import EssayFile
 from annotate.files.rubrics import read_rubric
-from annotate.files.scores import Mark
+from annotate.files.scores import Mark, ScoreFile
 from annotate.files.source import Source
-from annotate.project import worker
-from annotate.project.intake.importing import create_project, draft
-from annotate.project.jobs import lanes
-from annotate.project.scoring import by_file
-from annotate.store import projects, rounds
-from annotate.store.database import Store
+from annotate.project.handle import Handle
+from annotate.project.intake.importing import draft
+from annotate.project.outputs.demo_label import NAME
+from annotate.project.workspace import Workspace
 
-NAME = "Demo (synthetic essays)"
-CAUTION = "This demo's essays are model-written and model-labelled. Its figures say nothing about quality."
 FOLDER = "annotate-demo"
 REPLAYED_ROUNDS = 3
 
@@ -24,23 +20,17 @@ _CHECKOUT = Path(__file__).parents[2]
 APP_FOLDER = _CHECKOUT if (_CHECKOUT / "pyproject.toml").is_file() else _INSTALLED
 
 
-def build(store: Store) -> None:
+def build(workspace: Workspace) -> Handle:
     """Add the demo to a workspace, or finish adding it. A demo that is already there is left alone."""
-    essays = read_essays(Source(str(APP_FOLDER / "data" / "essays.csv")))
-    labels = {essay.id: int(essay.other["model_label"]) for essay in essays}
-    with store.reading() as db:
-        project = next((each for each in projects.ready(db) if each.name == NAME), None)
-    if project is None:
+    file = EssayFile.read(Source(str(APP_FOLDER / "data" / "essays.csv")))
+    labels = {essay.id: int(essay.other["model_label"]) for essay in file.essays}
+    demo = next((each for each in workspace.projects() if each.project.name == NAME), None)
+    if demo is None:
         rubric = read_rubric(Source(str(APP_FOLDER / "data" / "rubric.toml")))
-        unlabelled = [replace(essay, other={"origin": essay.other["origin"]}) for essay in essays]
-        project = create_project(
-            store, draft(NAME, unlabelled, rubric, batch_size=10, holdout=50), allow_same_essays=True
-        )
-    while True:
-        worker.catch_up(store, project.id, lanes.ADVANCE)
-        with store.reading() as db:
-            latest = rounds.latest(db, project.id)
-        if latest is None or latest.number > REPLAYED_ROUNDS:
-            return
-        names = [str(name) for name, _ in by_file.batch(store, project).rows]
-        by_file.record(store, project, [Mark(NAME, name, (labels[name],)) for name in names], "Replayed model labels")
+        unlabelled = [replace(essay, other={"origin": essay.other["origin"]}) for essay in file.essays]
+        new = draft(NAME, replace(file, essays=unlabelled), rubric, batch_size=10, holdout=50)
+        demo = workspace.create(new, allow_same_essays=True)
+    while (names := [str(row[0]) for row in demo.batch().rows]) and demo.progress().round.number <= REPLAYED_ROUNDS:
+        marks = [Mark(NAME, name, (labels[name],)) for name in names]
+        demo.record(ScoreFile("the demo's labels", marks), "Replayed model labels")
+    return demo

@@ -19,11 +19,31 @@ class Alert(NamedTuple):
     note: str
 
 
-def add(db: Database, project_id: int, essay_id: int, person_id: int | None, reason: str) -> None:
-    """The same alert is never raised twice."""
+def add_found(db: Database, project_id: int, essay_id: int, phrase: str) -> None:
+    """The watch list raises the same alert only once, and none for an essay that was erased meanwhile."""
+    sql = """INSERT INTO alerts (project_id, essay_id, reason, created_at) SELECT ?1, ?2, ?3, ?4 FROM essays
+             WHERE id = ?2 AND NOT erased
+             AND NOT EXISTS (SELECT 1 FROM alerts WHERE essay_id = ?2 AND person_id IS NULL AND reason = ?3)"""
+    db.execute(sql, [project_id, essay_id, phrase, time.time()])
+
+
+def add(db: Database, project_id: int, essay_id: int, person_id: int, reason: str) -> None:
+    """A scorer's alert, on every student who handed in this text. One that is still open is not raised twice."""
+    twins = (
+        "SELECT id, erased FROM essays WHERE (project_id, rank) = (SELECT project_id, rank FROM essays WHERE id = ?)"
+    )
+    students = [each for each, erased in db.execute(twins, [essay_id]) if not erased] or [essay_id]
     sql = """INSERT INTO alerts (project_id, essay_id, person_id, reason, created_at) SELECT ?1, ?2, ?3, ?4, ?5
-             WHERE NOT EXISTS (SELECT 1 FROM alerts WHERE essay_id = ?2 AND person_id IS ?3 AND reason = ?4)"""
-    db.execute(sql, [project_id, essay_id, person_id, reason, time.time()])
+             WHERE NOT EXISTS (
+                 SELECT 1 FROM alerts WHERE essay_id = ?2 AND person_id = ?3 AND reason = ?4 AND closed_by IS NULL)"""
+    db.conn.executemany(sql, [(project_id, each, person_id, reason, time.time()) for each in students])
+
+
+def pass_on(db: Database, original_id: int, copy_id: int) -> None:
+    """Raise the scorers' alerts on a text for a student who has handed it in too."""
+    sql = """INSERT INTO alerts (project_id, essay_id, person_id, reason, created_at)
+             SELECT DISTINCT project_id, ?2, person_id, reason, ?3 FROM alerts WHERE essay_id = ?1 AND person_id"""
+    db.execute(sql, [original_id, copy_id, time.time()])
 
 
 def of_project(db: Database, project_id: int) -> list[Alert]:

@@ -39,6 +39,11 @@ def unseal(db: Database, project_id: int) -> None:
     db.execute("DELETE FROM audits WHERE project_id = ?", [project_id])
 
 
+def unseal_hand_scores(db: Database, essay_ids: Iterable[int]) -> None:
+    sql = "DELETE FROM deliveries WHERE essay_id = ? AND source = 'human'"
+    db.conn.executemany(sql, [[each] for each in essay_ids])
+
+
 def drop(db: Database, project_id: int) -> None:
     db.execute("DELETE FROM deliveries WHERE project_id = ?", [project_id])
 

@@ -12,6 +12,7 @@ def erase(db: Database, essay_id: int) -> None:
         "UPDATE essay_contents SET other_columns = '{}' WHERE essay_id = ?",
         "UPDATE reads SET comment = '', errors = NULL WHERE essay_id = ?",
         "UPDATE leases SET note = '', expires_at = 0 WHERE essay_id = ?",
+        "UPDATE rulings SET reason = '' WHERE essay_id = ?",
         "DELETE FROM alerts WHERE essay_id = ?",
         "DELETE FROM detections WHERE essay_id = ?",
         "DELETE FROM examples WHERE essay_id = ?",
@@ -19,8 +20,18 @@ def erase(db: Database, essay_id: int) -> None:
         db.execute(sql, [essay_id])
 
 
-def set_texts(db: Database, essay_ids: Sequence[int], text: str) -> None:
-    db.conn.executemany("UPDATE essay_contents SET text = ? WHERE essay_id = ?", [(text, each) for each in essay_ids])
+def remove(db: Database, essay_id: int) -> None:
+    """After erasing: take it out of every list, and free its id."""
+    db.execute("UPDATE essays SET removed = 1, name = blind_name WHERE id = ?", [essay_id])
+    for table in ("deliveries", "rulings"):
+        db.execute(f"DELETE FROM {table} WHERE essay_id = ?", [essay_id])
+
+
+def set_texts_of_erased(db: Database, essay_id: int, text: str) -> None:
+    """Of this essay, and of the erased ones that share its rank."""
+    sql = """UPDATE essay_contents SET text = ?2 WHERE essay_id = ?1 OR essay_id IN (
+             SELECT id FROM essays WHERE erased AND (project_id, rank) = (SELECT project_id, rank FROM essays WHERE id = ?1))"""
+    db.execute(sql, [essay_id, text])
 
 
 def forget_rank(db: Database, project_id: int, rank: int) -> None:
@@ -33,6 +44,12 @@ def forget_rank(db: Database, project_id: int, rank: int) -> None:
         f"DELETE FROM rereads WHERE essay_id IN ({own})",
     ):
         db.execute(sql, [project_id, rank])
+
+
+def projects_with_text(db: Database, text: str, apart_from: int) -> list[str]:
+    sql = """SELECT DISTINCT projects.name FROM projects CROSS JOIN essays ON project_id = projects.id
+             CROSS JOIN essay_contents ON essay_id = essays.id WHERE ready AND projects.id != ? AND text = ?"""
+    return [row[0] for row in db.execute(sql, [apart_from, text])]
 
 
 def some_essays(db: Database, project_id: int, limit: int) -> list[int]:

@@ -6,6 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
+from annotate.arrays import Ints
 from annotate.errors import AnnotateError
 from annotate.files.essays import Essay
 from annotate.store.database import Database, insert
@@ -32,21 +35,35 @@ class Counts:
         return self.essays - self.blank - self.distinct
 
 
-def add(db: Database, project_id: int, essay: Essay, rank: int | None, is_copy: bool, stratum: int = 0) -> None:
-    # The letter keeps a spreadsheet from reading the blind id as a number.
-    names = {"name": essay.id, "blind_name": "x" + secrets.token_hex(8)}
-    essay_id = insert(db, "essays", project_id=project_id, **names, rank=rank, is_copy=is_copy, stratum=stratum)
+def add(
+    db: Database, project_id: int, essay: Essay, rank: int | None, is_copy: bool, upload_id: int | None = None
+) -> int:
+    """Returns its id. Only late essays have an upload."""
+    essay_id = insert(
+        db,
+        "essays",
+        project_id=project_id,
+        name=essay.id,
+        blind_name="x" + secrets.token_hex(8),  # The letter keeps a spreadsheet from reading it as a number.
+        rank=rank,
+        is_copy=is_copy,
+        stratum=upload_id is not None,
+        upload_id=upload_id,
+    )
     insert(db, "essay_contents", essay_id=essay_id, other_columns=json.dumps(essay.other), text=essay.text)
+    return essay_id
 
 
 def counts(db: Database, project_id: int) -> Counts:
+    """The few that were removed are counted apart, so that the many are counted from an index alone."""
     sql = """SELECT count(*), count(*) - count(rank), count(rank) - coalesce(sum(is_copy), 0)
-             FROM essays WHERE project_id = ?"""
-    return Counts(*db.execute(sql, [project_id]).fetchone())
+             FROM essays WHERE project_id = ? """
+    every, removed = (db.execute(sql + only, [project_id]).fetchone() for only in ("", "AND erased AND removed"))
+    return Counts(*(all_ - gone for all_, gone in zip(every, removed, strict=True)))
 
 
 def students_by_rank(db: Database, project_id: int, with_late: bool = True) -> list[int]:
-    sql = """SELECT count(*) FROM essays WHERE project_id = ? AND rank IS NOT NULL AND (? OR stratum = 0)
+    sql = """SELECT sum(NOT removed) FROM essays WHERE project_id = ? AND rank IS NOT NULL AND (? OR stratum = 0)
              GROUP BY rank ORDER BY rank"""
     return [row[0] for row in db.execute(sql, [project_id, with_late])]
 
@@ -55,28 +72,57 @@ def rank_count(db: Database, project_id: int) -> int:
     return db.execute("SELECT max(rank) + 1 FROM essays WHERE project_id = ?", [project_id]).fetchone()[0]
 
 
+def _select(db: Database, where: str, *values: object) -> list[Entry]:
+    sql = f"SELECT id, name, blind_name, rank, erased FROM essays WHERE NOT removed AND {where} ORDER BY id"
+    return list(map(Entry._make, db.execute(sql, values)))
+
+
 def entries(db: Database, project_id: int) -> list[Entry]:
     """In input order."""
-    sql = "SELECT id, name, blind_name, rank, erased FROM essays WHERE project_id = ? ORDER BY id"
-    return [Entry(*row) for row in db.execute(sql, [project_id])]
+    return _select(db, "project_id = ?", project_id)
+
+
+def without_text(db: Database, project_id: int) -> list[Entry]:
+    """The blank and the erased."""
+    own = "SELECT id FROM essays WHERE project_id = ?1"
+    return _select(db, f"id IN ({own} AND rank IS NULL UNION {own} AND erased)", project_id)
+
+
+def ids_and_ranks(db: Database, project_id: int) -> Ints:
+    """A row for each essay, in input order. A blank has the rank -1."""
+    sql = "SELECT id, coalesce(rank, -1) FROM essays WHERE project_id = ?"
+    table = np.fromiter(db.execute(sql, [project_id]), (int, 2))
+    removed = db.execute("SELECT id FROM essays WHERE project_id = ? AND erased AND removed", [project_id])
+    table = table[~np.isin(table[:, 0], [row[0] for row in removed])]
+    return table[table[:, 0].argsort()]
+
+
+def ids_by_name(db: Database, project_id: int) -> list[int]:
+    """Names that are numbers are in the order of numbers."""
+    sql = "SELECT id FROM essays WHERE project_id = ? ORDER BY CAST(name AS REAL), name COLLATE NOCASE"
+    return [row[0] for row in db.execute(sql, [project_id])]
+
+
+def of_upload(db: Database, project_id: int, upload_id: int) -> list[Entry]:
+    return _select(db, "project_id = ? AND upload_id = ?", project_id, upload_id)
+
+
+def count_from(db: Database, project_id: int, rank: int) -> int:
+    """How many students wrote the texts from this rank on."""
+    sql = "SELECT count(*) FROM essays WHERE project_id = ? AND rank >= ? AND NOT erased"
+    return db.execute(sql, [project_id, rank]).fetchone()[0]
 
 
 def named(db: Database, project_id: int, name: str) -> Entry:
-    sql = "SELECT id, name, blind_name, rank, erased FROM essays WHERE project_id = ? AND name = ?"
-    for row in db.execute(sql, [project_id, name.strip()]):
-        return Entry(*row)
+    for entry in _select(db, "project_id = ? AND name = ?", project_id, name.strip()):
+        return entry
     raise AnnotateError(f"No essay has the id {name.strip()!r}.")
-
-
-def exists(db: Database, project_id: int, name: str) -> bool:
-    sql = "SELECT 1 FROM essays WHERE project_id = ? AND name = ?"
-    return db.execute(sql, [project_id, name]).fetchone() is not None
 
 
 def with_ranks(db: Database, project_id: int, ranks: Iterable[int]) -> list[Entry]:
     """In input order."""
     sql = """SELECT essays.id, name, blind_name, rank, erased FROM json_each(?) AS wanted
-             CROSS JOIN essays ON project_id = ? AND rank = wanted.value ORDER BY essays.id"""
+             CROSS JOIN essays ON project_id = ? AND rank = wanted.value WHERE NOT removed ORDER BY essays.id"""
     return [Entry(*row) for row in db.execute(sql, [json.dumps(list(ranks)), project_id])]
 
 
@@ -84,15 +130,6 @@ def by_id(db: Database, essay_ids: Sequence[int]) -> list[Entry]:
     sql = """SELECT essays.id, name, blind_name, rank, erased FROM json_each(?) AS wanted
              CROSS JOIN essays ON essays.id = wanted.value ORDER BY wanted.key"""
     return [Entry(*row) for row in db.execute(sql, [json.dumps(list(essay_ids))])]
-
-
-def neighbour(db: Database, project_id: int, name: str, earlier: bool) -> str | None:
-    """The name of the essay before or after this one in the input. After an unknown one comes the first."""
-    beyond, order = ("<", "DESC") if earlier else (">", "ASC")
-    own = "coalesce((SELECT id FROM essays WHERE project_id = ?1 AND name = ?2), 0)"
-    sql = f"SELECT name FROM essays WHERE +project_id = ?1 AND id {beyond} {own} ORDER BY id {order} LIMIT 1"
-    row = db.execute(sql, [project_id, name.strip()]).fetchone()
-    return row[0] if row else None
 
 
 def ids_by_rank(db: Database, project_id: int, ranks: Sequence[int]) -> list[int]:
@@ -124,12 +161,23 @@ def other_columns_of(db: Database, essay_ids: Sequence[int]) -> list[dict[str, s
     return [json.loads(row[0]) for row in db.execute(sql, [json.dumps(list(essay_ids))])]
 
 
+def other_headings(db: Database, project_id: int) -> list[str]:
+    """The first essay's other columns."""
+    return [name for row in other_columns_of(db, ids_by_rank(db, project_id, [0])) for name in row]
+
+
 def set_aside(db: Database, essay_ids: Iterable[int]) -> None:
     """Essays with the same text go too."""
     sql = (
         "UPDATE essays SET set_aside = 1 WHERE (project_id, rank) = (SELECT project_id, rank FROM essays WHERE id = ?)"
     )
     db.conn.executemany(sql, [[each] for each in essay_ids])
+
+
+def bring_back(db: Database, project_id: int, ranks: Iterable[int]) -> None:
+    """Undo `set_aside`."""
+    sql = "UPDATE essays SET set_aside = 0 WHERE project_id = ? AND rank = ?"
+    db.conn.executemany(sql, [(project_id, rank) for rank in ranks])
 
 
 def set_aside_ranks(db: Database, project_id: int) -> set[int]:

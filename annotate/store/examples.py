@@ -4,7 +4,7 @@ import json
 from typing import NamedTuple
 
 from annotate.store.database import Database
-from annotate.store.rereads import UNSEEN
+from annotate.store.eligibility import UNSEEN
 
 ANCHOR, VALIDITY = "anchor", "validity"
 QUALIFICATION_SETS = ("qualification", "qualification-2")
@@ -24,6 +24,11 @@ def of_project(db: Database, project_id: int, use: str | None = None) -> list[Ex
     sql = """SELECT essay_id, name, use, rationale, points FROM examples CROSS JOIN essays ON essays.id = essay_id
              WHERE examples.project_id = ?1 AND (?2 IS NULL OR use = ?2) ORDER BY rank"""
     return [Example._make([*row, tuple(json.loads(points))]) for *row, points in db.execute(sql, [project_id, use])]
+
+
+def ranks(db: Database, project_id: int) -> set[int]:
+    sql = "SELECT rank FROM examples CROSS JOIN essays ON essays.id = essay_id WHERE examples.project_id = ?"
+    return {row[0] for row in db.execute(sql, [project_id])}
 
 
 def unseen_validity_papers(db: Database, project_id: int, person_id: int) -> list[int]:

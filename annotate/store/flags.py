@@ -17,8 +17,13 @@ class Flagged(NamedTuple):
     released: bool = False
 
 
-def of_project(db: Database, project_id: int) -> dict[int, Flagged]:
-    rows = db.execute("SELECT rank, flags, like_rank, released FROM flags WHERE project_id = ?", [project_id])
+def of_project(db: Database, project_id: int, ranks: Iterable[int] | None = None) -> dict[int, Flagged]:
+    """By rank: all of them, or only these."""
+    sql, values = "SELECT rank, flags, like_rank, released FROM flags WHERE project_id = ?", list[object]([project_id])
+    if ranks is not None:
+        sql += " AND rank IN (SELECT value FROM json_each(?))"
+        values.append(json.dumps(list(ranks)))
+    rows = db.execute(sql, values)
     return {rank: Flagged(tuple(flags.split(";")), like, bool(released)) for rank, flags, like, released in rows}
 
 

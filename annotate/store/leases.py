@@ -1,18 +1,13 @@
 """Who was served which essay, and what came of it."""
 
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from annotate.store.database import Database, insert
 
 _LIVE_WORK = "person_id = ?1 AND outcome = 'read' AND project_id = ?2 AND purpose != 'qualification'"
-# True of `essays` where the person ?2 has not skipped it; and where, at the time ?3, nobody holds it either.
-NOT_SKIPPED = """NOT EXISTS (
-    SELECT 1 FROM leases WHERE essay_id = essays.id AND outcome = 'skipped' AND +person_id = ?2)"""
-FREE = f"""{NOT_SKIPPED} AND NOT EXISTS (
-    SELECT 1 FROM leases WHERE essay_id = essays.id AND outcome IS NULL AND expires_at > ?3
-    AND purpose NOT IN ('validity', 'qualification'))"""
 
 
 class Task(NamedTuple):
@@ -104,6 +99,12 @@ def release(db: Database, person_id: int, project_id: int | None = None) -> None
         "UPDATE leases SET expires_at = 0 WHERE person_id = ?1 AND outcome IS NULL AND (?2 IS NULL OR project_id = ?2)"
     )
     db.execute(sql, [person_id, project_id])
+
+
+def take_back(db: Database, essay_ids: Iterable[int]) -> None:
+    """From whoever holds one of these."""
+    sql = "UPDATE leases SET expires_at = 0 WHERE essay_id = ? AND outcome IS NULL"
+    db.conn.executemany(sql, [[each] for each in essay_ids])
 
 
 def skips(db: Database, project_id: int) -> list[Skip]:

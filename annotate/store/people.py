@@ -78,3 +78,7 @@ def leave(db: Database, person_id: int, project_id: int) -> None:
 
 def project_ids(db: Database, person_id: int) -> set[int]:
     return {row[0] for row in db.execute("SELECT project_id FROM members WHERE person_id = ?", [person_id])}
+
+
+def with_links(db: Database) -> set[int]:
+    return {row[0] for row in db.execute("SELECT DISTINCT person_id FROM tokens")}

@@ -2,7 +2,7 @@
 
 import json
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass
 from decimal import Decimal
 from functools import cached_property
 
@@ -10,8 +10,6 @@ from annotate import resolution
 from annotate.errors import AnnotateError
 from annotate.rubric import USUAL_CODES, Rubric, Scale, Trait
 from annotate.store.database import Database, insert
-
-ABANDONED_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -41,6 +39,15 @@ class Policy:
 
 
 @dataclass(frozen=True)
+class Headings:
+    """The columns that a project's files have. `id` is None where its essays are numbered."""
+
+    id: str | None
+    text: str
+    scores: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Project:
     """Essays whose rank is below `barred` are the holdout and its reserve. The pool follows, to `pool_end`.
 
@@ -64,14 +71,15 @@ class Project:
     budget: int | None
     frozen_model: int | None
     freezes: int
+    headings: Headings | None
 
     @property
     def pool(self) -> range:
         return range(self.barred, self.pool_end)
 
-    def check_not_frozen(self, what: str) -> None:
-        if self.frozen_model:
-            raise AnnotateError(f"The project is frozen. Reopen it to {what}.")
+    @property
+    def is_frozen(self) -> bool:
+        return self.frozen_model is not None
 
     @cached_property
     def reported(self) -> Rubric:
@@ -101,10 +109,22 @@ def _select(db: Database, where: str, *values: object) -> list[Project]:
                 barred=row["barred"],
                 marking=bool(row["marking"]),
                 holds_flagged=bool(row["holds_flagged"]),
+                headings=_headings(row["headings"]),
                 **{name: row[name] for name in ("pool_end", "screened", "goal", "budget", "frozen_model", "freezes")},
             )
         )
     return projects
+
+
+def _headings(stored: str | None) -> Headings | None:
+    if stored is None:
+        return None
+    id_column, text_column, scores = json.loads(stored)
+    return Headings(id_column, text_column, tuple(scores))
+
+
+def set_headings(db: Database, project_id: int, headings: Headings) -> None:
+    update(db, project_id, headings=json.dumps(astuple(headings)))
 
 
 def ready(db: Database) -> list[Project]:
@@ -140,10 +160,13 @@ def publish(db: Database, project_id: int) -> None:
     db.execute(f"UPDATE projects SET ready = 1, pool_end = ({ranks}) WHERE id = ?1", [project_id])
 
 
-def discard_unpublished(db: Database, project_id: int | None = None) -> None:
-    """This one, and any whose import or deletion was abandoned."""
-    before = time.time() - ABANDONED_SECONDS
-    db.execute("DELETE FROM projects WHERE NOT ready AND (id = ? OR created_at < ?)", [project_id, before])
+def unpublished(db: Database) -> dict[int, str]:
+    """The names of those that are being imported or deleted, or were until something cut that short."""
+    return dict(db.execute("SELECT id, name FROM projects WHERE NOT ready").fetchall())
+
+
+def delete(db: Database, project_id: int) -> None:
+    db.execute("DELETE FROM projects WHERE id = ?", [project_id])
 
 
 def update(db: Database, project_id: int, **columns: object) -> None:

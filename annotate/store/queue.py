@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Iterator
 
 from annotate.store.database import Database
-from annotate.store.leases import FREE, Task
+from annotate.store.eligibility import FREE, IS_LIVE, UNSEEN
+from annotate.store.leases import Task
 from annotate.store.projects import Project
 from annotate.store.reads import QUEUE
-from annotate.store.rereads import UNSEEN
-from annotate.store.rounds import IS_READ
 
 _READERS = """(SELECT count(DISTINCT person_id) FROM reads_with_status AS r
                WHERE r.essay_id = queue.essay_id AND purpose = 'queue' AND status = 'current')"""
+_IS_SAMPLED = """EXISTS (
+    SELECT 1 FROM essays AS twin CROSS JOIN scoring_reads AS reads ON reads.essay_id = twin.id
+    WHERE twin.project_id = essays.project_id AND twin.rank = essays.rank)"""
 
 
 def add(db: Database, project_id: int, essay_ids: Iterable[int]) -> None:
@@ -19,8 +21,8 @@ def add(db: Database, project_id: int, essay_ids: Iterable[int]) -> None:
 
 
 def ranks(db: Database, project_id: int) -> set[int]:
-    sql = """SELECT rank FROM queue CROSS JOIN essays ON essays.id = essay_id
-             WHERE queue.project_id = ? AND NOT set_aside"""
+    sql = f"""SELECT rank FROM queue CROSS JOIN essays ON essays.id = essay_id
+             WHERE queue.project_id = ? AND {IS_LIVE}"""
     return {row[0] for row in db.execute(sql, [project_id])}
 
 
@@ -42,7 +44,7 @@ def next_for(db: Database, project: Project, person_id: int, now: float) -> Task
 def _waiting(project: Project) -> str:
     return f"""SELECT essay_id, '{QUEUE}' FROM queue CROSS JOIN essays ON essays.id = essay_id
                WHERE queue.project_id = ?1 AND {_READERS} < {1 + project.policy.reads_twice}
-               AND NOT set_aside AND NOT {IS_READ} AND {UNSEEN}"""
+               AND {IS_LIVE} AND NOT {_IS_SAMPLED} AND {UNSEEN}"""
 
 
 def drop_unread(db: Database, project_id: int, essay_ids: Iterable[int]) -> int:

@@ -3,6 +3,7 @@
 import json
 import time
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from annotate.marks import Span
@@ -11,6 +12,10 @@ from annotate.store.projects import Project
 
 FIRST, SECOND, REVIEW, ADJUDICATION = "first", "second", "review", "adjudication"
 VALIDITY, QUALIFICATION, QUEUE = "validity", "qualification", "queue"
+# It came while its scorer was paused. It is kept, and decides nothing.
+PAUSED = "paused"
+# The blind reads that an essay's score can come from.
+INDEPENDENT = (FIRST, SECOND, QUEUE)
 # In an adjudication, for a trait that it leaves as the rule resolves it.
 UNSETTLED = -1
 
@@ -31,6 +36,7 @@ class Read(NamedTuple):
     round: int | None
     seconds: float | None
     created_at: float
+    upload_id: int | None
     points: tuple[int, ...]
     errors: tuple[Span, ...] | None
     origin: int
@@ -48,12 +54,13 @@ class Judgement:
     comment: str = ""
     seconds: float | None = None
     errors: tuple[Span, ...] | None = None
+    upload_id: int | None = None
 
 
 def _select(db: Database, where: str, *values: object) -> list[Read]:
     sql = f"""
         SELECT r.id, essay_id, essays.name, rank, person_id, people.name, purpose, status, code, comment,
-               rounds.number, seconds, r.created_at,
+               rounds.number, seconds, r.created_at, r.upload_id,
                (SELECT group_concat(point) FROM (SELECT point FROM read_scores WHERE read_id = r.id ORDER BY trait_id)),
                errors, replaces
         FROM reads_with_status AS r
@@ -62,14 +69,19 @@ def _select(db: Database, where: str, *values: object) -> list[Read]:
         LEFT JOIN rounds ON rounds.id = round_id
         WHERE {where} ORDER BY r.id"""
     found: dict[int, Read] = {}
-    for *row, points, errors, replaces in db.execute(sql, values):
+    for *row, points, errors, replaces in db.execute(sql, values).fetchall():
         row += [
-            tuple(map(int, points.split(","))) if points else (),
+            _points(points),
             errors and tuple(map(tuple, json.loads(errors))),
             found[replaces].origin if replaces else row[0],
         ]
-        found[row[0]] = Read(*row)
+        found[row[0]] = Read._make(row)
     return list(found.values())
+
+
+@lru_cache(maxsize=4096)
+def _points(joined: str | None) -> tuple[int, ...]:
+    return tuple(map(int, joined.split(","))) if joined else ()
 
 
 def history(db: Database, project_id: int) -> list[Read]:
@@ -103,9 +115,22 @@ def has_scored(db: Database, project_id: int, person_id: int) -> bool:
 
 
 def withdrawn_ids(db: Database, project_id: int) -> set[int]:
+    """Those of an upload that was undone too."""
     sql = """SELECT reads.id FROM withdrawals JOIN reads USING (project_id, person_id)
-             WHERE project_id = ? AND reads.id <= last_read_id"""
+             WHERE project_id = ?1 AND reads.id <= last_read_id
+             UNION SELECT reads.id FROM uploads CROSS JOIN reads USING (project_id)
+             WHERE project_id = ?1 AND undone AND upload_id = uploads.id"""
     return {row[0] for row in db.execute(sql, [project_id])}
+
+
+def count_by(db: Database, person_id: int) -> int:
+    """In all projects."""
+    return db.execute("SELECT count(*) FROM reads WHERE person_id = ?", [person_id]).fetchone()[0]
+
+
+def any_marked(db: Database, project_id: int) -> bool:
+    sql = "SELECT 1 FROM reads WHERE project_id = ? AND errors IS NOT NULL"
+    return db.execute(sql, [project_id]).fetchone() is not None
 
 
 def withdraw(db: Database, project_id: int, person_id: int) -> int:
@@ -117,14 +142,6 @@ def withdraw(db: Database, project_id: int, person_id: int) -> int:
     if stood:
         insert(db, "withdrawals", project_id=project_id, person_id=person_id, last_read_id=last)
     return stood
-
-
-def withdraw_late_read(db: Database, project_id: int, person_id: int) -> bool:
-    """If the person's newest read is their only one since a withdrawal, that withdrawal takes it in."""
-    sql = """UPDATE withdrawals SET last_read_id = (SELECT max(id) FROM reads WHERE project_id = ?1 AND person_id = ?2)
-             WHERE project_id = ?1 AND person_id = ?2
-             AND 1 = (SELECT count(*) FROM reads WHERE project_id = ?1 AND person_id = ?2 AND id > last_read_id)"""
-    return db.execute(sql, [project_id, person_id]).rowcount > 0
 
 
 def restore(db: Database, project_id: int, person_id: int) -> bool:
@@ -147,6 +164,7 @@ def add(db: Database, project: Project, judgement: Judgement, purpose: str, repl
         comment=judgement.comment,
         seconds=judgement.seconds,
         errors=None if judgement.errors is None else json.dumps(judgement.errors),
+        upload_id=judgement.upload_id,
         created_at=time.time(),
     )
     for trait_id, point in zip(() if judgement.code else project.trait_ids, judgement.points, strict=True):

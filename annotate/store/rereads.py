@@ -3,15 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from annotate.store.database import Database
-from annotate.store.leases import FREE, Task
-
-# True of `essays` where the person ?2 has read neither it nor an essay with the same text, withdrawn reads included.
-_UNSEEN = """NOT EXISTS (
-    SELECT 1 FROM essays AS twin CROSS JOIN reads ON reads.essay_id = twin.id
-    WHERE twin.project_id = essays.project_id AND twin.rank = essays.rank AND +reads.person_id = ?2 {})"""
-UNSEEN = _UNSEEN.format("")
-# An essay from the review queue can be drawn into a sample later, and a small team may have nobody else for it.
-_UNSEEN_IN_SAMPLES = _UNSEEN.format("AND reads.purpose != 'queue'")
+from annotate.store.eligibility import FREE, IS_LIVE, IS_READ, UNSEEN
+from annotate.store.leases import Task
 
 # Of essays with the same text, the earliest that was read stands for all.
 _READERS = """SELECT min(essay_id) AS essay_id, readers, rank FROM (
@@ -20,7 +13,7 @@ _READERS = """SELECT min(essay_id) AS essay_id, readers, rank FROM (
               ) CROSS JOIN essays ON essays.id = essay_id GROUP BY rank"""
 _WAITS = "essay_id IN (SELECT essay_id FROM rereads WHERE project_id = ?1)"
 _WAITING = f"""SELECT essay_id, purpose FROM rereads CROSS JOIN essays ON essays.id = essay_id
-               WHERE rereads.project_id = ?1 AND NOT set_aside AND {_UNSEEN_IN_SAMPLES}"""
+               WHERE rereads.project_id = ?1 AND {IS_LIVE} AND {UNSEEN}"""
 
 
 def counts(db: Database, project_id: int) -> tuple[int, int]:
@@ -56,7 +49,7 @@ def drop_seconds(db: Database, project_id: int) -> None:
 
 
 def drop_unread(db: Database, project_id: int) -> None:
-    scored = "EXISTS (SELECT 1 FROM scoring_reads WHERE scoring_reads.essay_id = rereads.essay_id)"
+    scored = f"EXISTS (SELECT 1 FROM essays WHERE id = rereads.essay_id AND {IS_READ})"
     db.execute(f"DELETE FROM rereads WHERE project_id = ? AND NOT {scored}", [project_id])
 
 

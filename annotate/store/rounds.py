@@ -1,20 +1,18 @@
 """Rounds, and the essays assigned in each."""
 
+import json
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from annotate.store.database import Database, insert
-from annotate.store.leases import FREE, NOT_SKIPPED, Task
+from annotate.store.eligibility import FREE, IS_LIVE, IS_READ, NOT_SKIPPED, UNSEEN
+from annotate.store.leases import Task
 from annotate.store.reads import FIRST
 
-# True of `essays` where it, or an essay with the same text, has been read.
-IS_READ = """EXISTS (
-    SELECT 1 FROM essays AS twin CROSS JOIN scoring_reads AS reads ON reads.essay_id = twin.id
-    WHERE twin.project_id = essays.project_id AND twin.rank = essays.rank)"""
 _UNREAD = f"""FROM assignments CROSS JOIN essays ON essays.id = essay_id
-              WHERE round_id = ?1 AND NOT set_aside AND NOT {IS_READ}"""
+              WHERE round_id = ?1 AND {IS_LIVE} AND NOT {IS_READ}"""
 
 
 @dataclass(frozen=True)
@@ -69,15 +67,16 @@ def unread(db: Database, round_id: int) -> list[Assignment]:
 
 
 def next_for(db: Database, round_id: int, person_id: int, now: float) -> Task | None:
-    sql = f"SELECT essays.id {_UNREAD} AND {FREE} ORDER BY assignments.id LIMIT 1"
+    sql = f"SELECT essays.id {_UNREAD} AND {FREE} AND {UNSEEN} ORDER BY assignments.id LIMIT 1"
     row = db.execute(sql, [round_id, person_id, now]).fetchone()
     return Task(row[0], FIRST) if row else None
 
 
 def with_others(db: Database, round_id: int, person_id: int) -> tuple[int, float]:
-    """Where no essay is free: how many others hold that this person has not skipped, and when the first runs out."""
+    """Where no essay is free: how many others hold that this person may read, and when the first runs out."""
     until = "SELECT max(expires_at) FROM leases WHERE essay_id = essays.id AND outcome IS NULL"
-    return db.execute(f"SELECT count(*), min(({until})) {_UNREAD} AND {NOT_SKIPPED}", [round_id, person_id]).fetchone()
+    sql = f"SELECT count(*), min(({until})) {_UNREAD} AND {NOT_SKIPPED} AND {UNSEEN}"
+    return db.execute(sql, [round_id, person_id]).fetchone()
 
 
 def has_unread(db: Database, round_id: int) -> bool:
@@ -86,3 +85,19 @@ def has_unread(db: Database, round_id: int) -> bool:
 
 def times_assigned(db: Database, essay_id: int) -> int:
     return db.execute("SELECT count(*) FROM assignments WHERE essay_id = ?", [essay_id]).fetchone()[0]
+
+
+def wants(db: Database, project_id: int, essay_id: int) -> bool:
+    """Whether the open round has this essay."""
+    sql = """SELECT 1 FROM assignments CROSS JOIN rounds ON rounds.id = round_id
+             WHERE essay_id = ? AND project_id = ? AND closed_at IS NULL"""
+    return db.execute(sql, [essay_id, project_id]).fetchone() is not None
+
+
+def elsewhere_with_all(db: Database, project_id: int, names: Collection[str]) -> list[int]:
+    """The other projects in which one round had essays of all these ids."""
+    sql = """SELECT DISTINCT projects.id FROM projects CROSS JOIN json_each(?1) AS wanted
+             CROSS JOIN essays ON essays.project_id = projects.id AND essays.name = wanted.value
+             CROSS JOIN assignments ON essay_id = essays.id
+             WHERE ready AND projects.id != ?2 GROUP BY round_id HAVING count(*) = ?3"""
+    return [row[0] for row in db.execute(sql, [json.dumps(list(names)), project_id, len(names)])]

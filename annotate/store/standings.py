@@ -18,3 +18,9 @@ def get(db: Database, project_id: int, person_id: int) -> Standing:
 def change(db: Database, project_id: int, person_id: int, **changes: bool) -> None:
     new = get(db, project_id, person_id)._replace(**changes)
     db.execute("INSERT OR REPLACE INTO standings VALUES (?, ?, ?, ?)", [project_id, person_id, *new])
+
+
+def paused(db: Database, project_id: int) -> set[int]:
+    return {
+        row[0] for row in db.execute("SELECT person_id FROM standings WHERE project_id = ? AND paused", [project_id])
+    }

@@ -117,6 +117,17 @@ def as_arrays(db: Database, version_id: int, traits: int) -> tuple[Floats, Ints,
     return table[..., 0], table[..., 1].astype(int), table[..., 2]
 
 
+def point_counts(db: Database, version_id: int, trait_id: int, below: int) -> dict[int, int]:
+    """How many of the ranks below this one got each point."""
+    sql = "SELECT point, count(*) FROM predictions WHERE model_id = ? AND rank < ? AND trait_id = ? GROUP BY point"
+    return dict(db.execute(sql, [version_id, below, trait_id]).fetchall())
+
+
+def scored_up_to(db: Database, version_id: int) -> int:
+    """Of a version that has scored all essays: the first rank, of a late one, that it has not come to yet."""
+    return db.execute("SELECT max(rank) + 1 FROM predictions WHERE model_id = ?", [version_id]).fetchone()[0]
+
+
 def set_length_points(
     db: Database, project: Project, version_id: int, found: Iterable[tuple[int, Sequence[int]]]
 ) -> None:

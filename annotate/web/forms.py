@@ -1,71 +1,102 @@
-"""Groups of inputs that several pages ask for."""
+"""Inputs that keep what was typed, through errors and other pages, and know which of them the person changed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import streamlit as st
 
-from annotate.files.essays import text_candidates
-from annotate.files.reading import SUFFIXES, read_table
-from annotate.files.source import Source
-from annotate.learner import MAX_BATCH_SIZE
-from annotate.models import MODELS, Recipe
-from annotate.neural.settings import DEFAULT_ENCODER
-from annotate.rubric import Rubric
-from annotate.selection import STRATEGIES
-from annotate.store.projects import Settings
-from annotate.web import widgets
+from annotate.errors import AnnotateError
+from annotate.web import outcomes
+
+KEPT: dict[str, Any] = {"persist_state": "session"}
 
 
-def table_upload(label: str, key: str) -> Source | None:
-    upload = st.file_uploader(label, [suffix.lstrip(".") for suffix in SUFFIXES], key=key)
-    if upload is None:
-        return None
-    with st.expander("File options"):
-        left, right = st.columns(2)
-        encoding = left.text_input(
-            "Encoding", key=f"{key}-encoding", placeholder="Found by itself; or cp1250, cp932, …"
-        )
-        sheet = right.text_input("Sheet", key=f"{key}-sheet", placeholder="For a workbook with several")
-    return Source(upload.name, upload.getvalue(), encoding.strip() or None, sheet.strip() or None)
+class Form:
+    """Each field is given what is stored. While nobody touches it, it follows that, also as another tab changes it."""
+
+    def __init__(self, key: str) -> None:
+        self.key = key
+        self._changed: dict[str, Callable[[], Any]] = {}
+
+    def text(self, name: str, label: str, stored: str = "", **options: Any) -> str:
+        return self._note(name, stored, st.text_input(label, key=self._start(name, stored), **KEPT, **options))
+
+    def lines(self, name: str, label: str, stored: str = "", **options: Any) -> str:
+        return self._note(name, stored, st.text_area(label, key=self._start(name, stored), **KEPT, **options))
+
+    def switch(self, name: str, label: str, stored: bool = False) -> bool:
+        return self._note(name, stored, st.checkbox(label, key=self._start(name, stored), **KEPT))
+
+    def choice(self, name: str, label: str, choices: Sequence[Any], stored: Any = None, **options: Any) -> Any:
+        key = self._start(name, stored)
+        if st.session_state[key] is not None and st.session_state[key] not in choices:
+            st.session_state[key] = stored
+        first = None if stored is None else 0
+        return self._note(name, stored, st.selectbox(label, choices, first, key=key, **KEPT, **options))
+
+    def number(
+        self,
+        name: str,
+        label: str,
+        stored: float | None,
+        *,
+        whole: bool = True,
+        empty: float | None = None,
+        **options: Any,
+    ) -> Callable[[], Any]:
+        """Call the result for its value, or for an error. An empty box has the value `empty`, if there is one.
+
+        It is a text box, since Streamlit's own box for numbers silently keeps the old value where it dislikes the new.
+        """
+        shown = "" if stored is None else str(stored) if whole else f"{stored:g}"
+        typed = self.text(name, label, shown, **{"width": 220} | options)
+
+        def value() -> float:
+            return empty if empty is not None and not typed.strip() else parse_number(typed, label, whole)
+
+        if name in self._changed:
+            self._changed[name] = value
+        return value
+
+    def changes(self) -> dict[str, Any]:
+        """By name, the fields that differ from what is stored."""
+        return {name: value() for name, value in self._changed.items()}
+
+    def save(self, label: str, write: Callable[[], str], primary: bool = True) -> None:
+        """The button. Once written, the fields show what is stored again."""
+        if st.button(label, key=f"{self.key}-save", type="primary" if primary else "secondary"):
+            outcomes.act(write, then=self.reset)
+
+    def fill(self, name: str, value: object, stored: object) -> None:
+        """Before the field is drawn: as if the person had typed this."""
+        st.session_state[self._start(name, stored)] = value
+
+    def reset(self) -> None:
+        for key in list(st.session_state):
+            if str(key).startswith(f"{self.key}: ") and str(key).endswith(" was"):
+                del st.session_state[key]
+
+    def _start(self, name: str, stored: object) -> str:
+        key, state = f"{self.key}: {name}", st.session_state
+        is_fresh = key not in state or f"{key} was" not in state
+        if is_fresh or state[key] == state[f"{key} was"] != stored:
+            state[key] = stored
+        state[f"{key} was"] = stored
+        return key
+
+    def _note(self, name: str, stored: object, value: Any) -> Any:
+        if value != stored:
+            self._changed[name] = lambda: value
+        return value
 
 
-def text_column(source: Source) -> str | None:
-    """Asks for the essay column only where it is in doubt."""
-    table = read_table(source)
-    return None if len(text_candidates(table)) == 1 else st.selectbox("Essay column", table.columns, None)
-
-
-def score_columns(rubric: Rubric, columns: Sequence[str], key: str) -> list[str | None]:
-    """Where a table has each trait's score."""
-    names = ["Score column"] if len(rubric.traits) == 1 else map(widgets.as_label, rubric.columns)
-    with st.container(horizontal=True):
-        return [
-            st.selectbox(name, columns, None, placeholder="Found by itself", key=f"{key}-column-{place}", width=220)
-            for place, name in enumerate(names)
-        ]
-
-
-def settings(current: Settings, max_holdout: int, key: str) -> Settings:
-    left, right = st.columns(2, gap="large")
-    with left:
-        strategy = _choice("Strategy", {name: kind.summary for name, kind in STRATEGIES.items()}, current.strategy, key)
-        batch_size = st.number_input("Batch size", 1, MAX_BATCH_SIZE, current.batch_size, key=f"{key}-batch")
-        st.caption("Training essays in each round: small rounds let the model steer sooner.")
-    with right:
-        recipe = Recipe.parse(current.model)
-        model = _choice("Model", {name: kind.summary for name, kind in MODELS.items()}, recipe.name, key)
-        if MODELS[model].takes_encoder:
-            label = "Encoder: a model's name on huggingface.co, or a folder"
-            encoder = st.text_input(label, recipe.encoder or "", placeholder=DEFAULT_ENCODER, key=f"{key}-encoder")
-            model = str(Recipe(model, encoder.strip() or None))
-        holdout = st.number_input("Holdout size", 0, max_holdout, current.holdout, key=f"{key}-holdout")
-        st.caption(
-            "Random essays that are hand-scored only to measure the model: 100 give QWK to about ±0.10, 200 to ±0.07."
-        )
-    return Settings(strategy, model, batch_size, holdout)
-
-
-def _choice(label: str, summaries: Mapping[str, str], current: str, key: str) -> str:
-    chosen = st.selectbox(label, list(summaries), list(summaries).index(current), key=f"{key}-{label}")
-    st.caption(summaries[chosen])
-    return chosen
+def parse_number(typed: str, label: str, whole: bool) -> float:
+    text = typed.strip().removesuffix("%").strip()
+    groups = text.replace(" ", ",").split(",")
+    try:
+        if whole:
+            return int("".join(groups) if all(len(group) == 3 for group in groups[1:]) else text)
+        return float(text.replace(",", "."))
+    except ValueError:
+        kind = "a whole number" if whole else "a number"
+        raise AnnotateError(f"“{label}” needs {kind}{f', not {typed.strip()!r}' if text else ''}.") from None

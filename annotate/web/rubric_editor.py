@@ -1,73 +1,103 @@
-"""Edit a rubric, starting from nothing, from the project's, or from a file."""
+"""Edit a rubric, starting from nothing, from the project's, or from a file. A mistake in one box empties no other."""
 
-import zlib
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from decimal import Decimal
 
 import streamlit as st
 
+from annotate.errors import AnnotateError
 from annotate.files.rubrics import read_rubric
-from annotate.files.source import Source
-from annotate.rubric import MAX_TRAITS, MAX_WEIGHT, TOTALS, USUAL_CODES, Rubric, Scale, Trait, spelled, usual_total
-from annotate.web import widgets
+from annotate.rubric import MAX_TRAITS, TOTALS, USUAL_CODES, Rubric, Scale, Trait, spelled, usual_total
+from annotate.web import uploading, widgets
+from annotate.web.forms import Form
 
 MAX_DESCRIPTOR_BOXES = 31
 SCALE_HINT = "0-4, or 1,1.5,2, or A1,A2,B1"
 
 
-def edit(start: Rubric | None, key: str) -> Rubric | None:
-    """None until every trait has a scale."""
-    with st.expander("Load a rubric file"):
-        if upload := st.file_uploader("A rubric as TOML", ["toml"], key=f"{key}-file"):
-            start = read_rubric(Source(upload.name, upload.getvalue()))
-            key += f"-{zlib.crc32(upload.getvalue())}"
+@dataclass(frozen=True)
+class _Typed:
+    """A trait as it stands in its boxes. `scale` is None while that box is empty or wrong."""
+
+    name: str
+    scale: Scale | None
+    weight: Callable[[], float]
+    start: Trait | None
+
+
+def edit(start: Rubric | None, form: Form) -> Callable[[], Rubric]:
+    """Call the result for the rubric, or for an error that says what it lacks."""
+    with st.expander("Load a rubric file"), widgets.showing_errors():
+        if source := uploading.file("A rubric as TOML", f"{form.key}-toml", [".toml"]):
+            start = read_rubric(source)
+            uploading.once(f"{form.key}-toml", "loading", None, form.reset)
     given = start.traits if start else ()
     count = 1
-    if st.toggle("Score several traits", len(given) > 1, key=f"{key}-several"):
-        count = st.number_input("Traits", 2, MAX_TRAITS, max(len(given), 2), key=f"{key}-count", width=160)
-    rows = [_trait(given[at] if at < len(given) else None, at + 1, count > 1, f"{key}-{at}") for at in range(count)]
-    traits = [trait for trait in rows if trait]
-    if len(traits) < count:
-        return None
+    if form.switch("several", "Score several traits", len(given) > 1):
+        count = form.choice("count", "Traits", range(2, MAX_TRAITS + 1), max(len(given), 2), width=160)
+    typed = [_trait(form, given[at] if at < len(given) else None, at, count > 1) for at in range(count)]
     total = "none"
     if count > 1:
-        usual = start.total if start and len(given) > 1 else usual_total(traits)
-        total = st.selectbox("Total", list(TOTALS), list(TOTALS).index(usual), key=f"{key}-total-{usual}", width=320)
+        usual = usual_total([Trait(each.scale or Scale(("0", "1"))) for each in typed])
+        total = form.choice(
+            "total", "Total", list(TOTALS), start.total if start and len(given) > 1 else usual, width=320
+        )
         st.caption(TOTALS[total])
-    task = st.text_area("Task that the students were given", start.task if start else "", key=f"{key}-task")
-    source = st.text_area("Source passage, if any", start.source if start else "", key=f"{key}-source")
-    described = tuple(_described(trait, count > 1, f"{key}-{at}") for at, trait in enumerate(traits))
+    task = form.lines("task", "Task that the students were given", start.task if start else "")
+    passage = form.lines("source", "Source passage, if any", start.source if start else "")
+    described = [_descriptors(form, each, at, count > 1) for at, each in enumerate(typed)]
     with st.expander("Condition codes"):
         label = "Why an essay cannot be scored: one reason on each line"
-        codes = st.text_area(label, "\n".join(start.codes if start else USUAL_CODES), 150, key=f"{key}-codes")
-    return Rubric(
-        described, task.strip(), source.strip(), total, tuple(filter(None, map(str.strip, codes.split("\n"))))
-    )
+        codes = form.lines("codes", label, "\n".join(start.codes if start else USUAL_CODES), height=150)
+
+    def rubric() -> Rubric:
+        traits = []
+        for each, descriptors in zip(typed, described, strict=True):
+            if each.scale is None:
+                raise AnnotateError(f"Give the scale{f' of {each.name}' if count > 1 else ''}, such as {SCALE_HINT}.")
+            traits.append(Trait(each.scale, each.name, descriptors, Decimal(spelled(Decimal(str(each.weight()))))))
+        reasons = tuple(filter(None, map(str.strip, codes.split("\n"))))
+        return Rubric(tuple(traits), task.strip(), passage.strip(), total, reasons)
+
+    return rubric
 
 
-def _trait(start: Trait | None, number: int, several: bool, key: str) -> Trait | None:
-    name, weight = start.name if start else "", start.weight if start else Decimal(1)
-    if several:
-        left, middle, right = st.columns([3, 3, 1])
-        name = left.text_input(f"Trait {number}", name, key=f"{key}-name").strip() or f"Trait {number}"
-        typed = right.number_input(f"Weight {number}", 0.0, float(MAX_WEIGHT), float(weight), 1.0, key=f"{key}-weight")
-        weight = Decimal(spelled(Decimal(str(typed))))
-    box, label = (middle, f"Scale {number}") if several else (st.columns(2)[0], "Scale")
-    text = box.text_input(label, str(start.scale) if start else "", placeholder=SCALE_HINT, key=f"{key}-scale")
-    if not text.strip():
-        return None
-    scale = start.scale if start and text == str(start.scale) else Scale.parse(text)
-    return Trait(scale, name or Trait.name, start.descriptors if start else {}, weight)
+def finish(form: Form) -> None:
+    """Once its rubric is stored."""
+    uploading.forget(f"{form.key}-toml")
+    form.reset()
 
 
-def _described(trait: Trait, several: bool, key: str) -> Trait:
-    labels, descriptors = trait.scale.labels, {}
+def _trait(form: Form, start: Trait | None, at: int, several: bool) -> _Typed:
+    name, stored_weight = start.name if start else "", float(start.weight) if start else 1.0
+    weight: Callable[[], float] = stored_weight.__float__
+    with st.container(horizontal=True):
+        if several:
+            name = form.text(f"name {at}", f"Trait {at + 1}", name, width=300).strip() or f"Trait {at + 1}"
+        label, stored = f"Scale {at + 1}" if several else "Scale", str(start.scale) if start else ""
+        text = form.text(f"scale {at}", label, stored, placeholder=SCALE_HINT, width=300)
+        if several:
+            weight = form.number(f"weight {at}", f"Weight {at + 1}", stored_weight, whole=False, width=100)
+    scale = start.scale if start and text == stored else None
+    with st.container(), widgets.showing_errors():
+        scale = scale or (Scale.parse(text) if text.strip() else None)
+    return _Typed(name or Trait.name, scale, weight, start)
+
+
+def _descriptors(form: Form, trait: _Typed, at: int, several: bool) -> dict[str, str]:
+    labels, stored = trait.scale.labels if trait.scale else (), trait.start.descriptors if trait.start else {}
     title = f"Descriptors of {widgets.as_label(trait.name)}" if several else "Descriptors: what earns each score"
-    with st.expander(title, expanded=len(labels) <= 7 and not several):
+    with st.expander(title, expanded=0 < len(labels) <= 7 and not several):
+        if not labels:
+            st.caption("A box for each score appears here once the scale is given.")
         if len(labels) > MAX_DESCRIPTOR_BOXES:
-            described = [label for label in labels if label in trait.descriptors]
-            labels = tuple(st.multiselect("Scores to describe", labels, described, key=f"{key}-described"))
-        for label in labels:
-            old, name = trait.descriptors.get(label, ""), f"Score {widgets.as_label(label)}"
-            descriptors[label] = st.text_area(name, old, height=68, key=f"{key}-score-{label}").strip()
-    return replace(trait, descriptors={label: text for label, text in descriptors.items() if text})
+            described, key = [label for label in labels if label in stored], f"{form.key}-described-{at}"
+            labels = tuple(st.multiselect("Scores to describe", labels, described, key=key, persist_state="session"))
+        texts = {
+            label: form.lines(
+                f"score {at} {label}", f"Score {widgets.as_label(label)}", stored.get(label, ""), height=68
+            )
+            for label in labels
+        }
+    return {label: text.strip() for label, text in texts.items() if text.strip()}

@@ -2,17 +2,17 @@
 
 import time
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 
 import streamlit as st
 
-from annotate.project.checks import alerts
+from annotate.project.handle import Handle
 from annotate.project.overview.progress import Progress
-from annotate.project.overview.progress import progress as current_progress
 from annotate.project.scoring import access
+from annotate.project.workspace import Workspace
 from annotate.store.people import Person
 from annotate.store.projects import Project
-from annotate.web import widgets
+from annotate.web import places, widgets
 from annotate.web.server import cookie_name, store
 
 __all__ = ["store"]  # Pages take it from here, with all that is defined below.
@@ -46,47 +46,63 @@ def show_project(project_id: int) -> None:
     st.session_state["project"] = project_id
 
 
-def project() -> Project:
-    """Draw the page's top line, and return the chosen project. The address keeps the choice through a refresh."""
-    viewer, choices = person(), {each.id: each for each in projects()}
-    if viewer is None or not choices:
+def top_line(title: str | Callable[[], None], beside: Callable[[], None] | None = None) -> None:
+    viewer = person()
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center", key="top-line"):
+        with st.container():
+            widgets.heading(title) if isinstance(title, str) else title()
+        if beside:
+            beside()
+        widgets.signed_in_as(viewer.name if viewer else "")
+
+
+def project(beside: Callable[[], None] | None = None) -> Project:
+    """Draw the page's top line, and return the chosen project. The address has the choice, so Back undoes it."""
+    choices = {each.id: each for each in projects()}
+    if not choices:
         widgets.notice("You are not on any project yet. Your lead can add you to one.")
         st.stop()
-    asked = next((each for each in choices if str(each) == st.query_params.get("project")), max(choices))
-    if st.session_state.get("project") not in choices:
-        show_project(asked)
-    left, right = st.columns([3, 2], vertical_alignment="center")
-    with left:
-        if len(choices) > 1:
-            st.session_state["project_box"] = st.session_state["project"]
-            st.selectbox(
-                "Project",
-                list(choices),
-                format_func=lambda each: choices[each].name,
-                key="project_box",
-                on_change=lambda: show_project(st.session_state["project_box"]),
-                label_visibility="collapsed",
-                width=420,
-            )
-        else:
-            widgets.heading(choices[st.session_state["project"]].name)
-    with right:
-        widgets.signed_in_as(viewer.name)
-    st.query_params["project"] = str(st.session_state["project"])
-    return choices[st.session_state["project"]]
+    asked = next((each for each in choices if str(each) == st.query_params.get("project")), None)
+    chosen = asked or st.session_state.get("project")
+    show_project(chosen := chosen if chosen in choices else max(choices))
+    if len(choices) > 1:
+        places.keep_in_address("project", str(chosen))
+    top_line(partial(_project_box, choices, chosen) if len(choices) > 1 else choices[chosen].name, beside)
+    return choices[chosen]
 
 
-def lead_project() -> Project:
-    lead()
-    return project()
+def _project_box(choices: dict[int, Project], chosen: int) -> None:
+    def switch() -> None:
+        st.query_params.from_dict({"project": str(st.session_state["project_box"])})
+
+    st.session_state["project_box"] = chosen
+    names = {each: own.name for each, own in choices.items()}
+    st.selectbox(
+        "Project",
+        list(names),
+        format_func=names.__getitem__,
+        key="project_box",
+        on_change=switch,
+        label_visibility="collapsed",
+        width=420,
+    )
 
 
-def progress(project: Project) -> Progress:
+def workspace() -> Workspace:
+    """For a lead. Work that a change sets off is left to the server's workers."""
+    return Workspace(store(), lead().name)
+
+
+def lead_project() -> Handle:
+    return workspace().handle(project().id)
+
+
+def progress(project: Handle) -> Progress:
     """A page that is only being watched keeps its last, so that it takes a small share of the scorers' server."""
     state, good_until = st.session_state.get(_PROGRESS, (None, 0))
     if state is None or state.project.id != project.id or time.monotonic() > good_until:
         began = time.thread_time()
-        state = current_progress(store(), project.id)
+        state = project.progress()
         st.session_state[_PROGRESS] = state, time.monotonic() + (time.thread_time() - began) / WATCHING_SHARE
     return state
 
@@ -114,7 +130,7 @@ def refreshed(seconds: float) -> Callable[[Callable[[], None]], Callable[[], Non
 @refreshed(5)
 def alert_banner() -> None:
     """On every page of a lead, for every project."""
-    if waiting := alerts.waiting(store()):
+    if waiting := workspace().open_alerts():
         widgets.alert_links(
             {each.id: f"{each.name}: {waiting[each.id]:,}" for each in projects() if each.id in waiting}
         )

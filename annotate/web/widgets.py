@@ -4,6 +4,7 @@ Most of Streamlit's text is Markdown, which alters users' text and fetches the i
 anything that a user wrote goes through these functions, `st.text` or a table.
 """
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from html import escape
@@ -15,10 +16,23 @@ import streamlit as st
 
 from annotate.errors import AnnotateError
 from annotate.files.writing import Sheet
-from annotate.rubric import Rubric
-from annotate.store.projects import Project
+from annotate.project.handle import Handle
 
 ASSETS = Path(__file__).parent / "assets"
+QWK = "QWK measures agreement with your scorers: 1 is perfect, and 0 is no better than chance."
+
+# Messages name the command line's options. On a page, these controls do the same.
+CONTROLS = {
+    "--id-column": "“Id column”",
+    "--text-column": "“Essay column”",
+    "--score-column": "“Score column”",
+    "--scale": "“Scale”",
+    "--encoding": "“Encoding”, under File options",
+    "--sheet": "“Sheet”, under File options",
+    "--adjudicate": "“These scores settle disputes”",
+    "--returning": "the box under the name",
+    "--lead": "a tick at “As a lead”",
+}
 
 
 def apply_style() -> None:
@@ -29,8 +43,28 @@ def heading(text: str) -> None:
     st.html(f'<h1 class="annotate-heading">{escape(text)}</h1>')
 
 
+def subheading(text: str, badge: str = "") -> None:
+    beside = f'<span class="annotate-badge">{escape(badge)}</span>' if badge else ""
+    st.html(f'<h2 class="annotate-subheading">{escape(text)}{beside}</h2>')
+
+
+def headline(sentence: str) -> None:
+    st.html(f'<p class="annotate-headline" role="status">{escape(sentence)}</p>')
+
+
+def aside(text: str) -> None:
+    st.html(f'<p class="annotate-aside">{escape(text)}</p>')
+
+
+def figure(value: str, about: str) -> None:
+    st.html(f'<p class="annotate-figure"><b>{escape(value)}</b>{escape(about)}</p>')
+
+
 def signed_in_as(name: str) -> None:
-    st.html(f'<p class="annotate-who">{escape(name)} · <a href="/sign-out" target="_self">Sign out</a></p>')
+    st.html(
+        f'<p class="annotate-who"><span>{escape(name)} · </span><a href="/sign-out" target="_self">Sign out</a></p>',
+        width="content",
+    )
 
 
 def notice(text: str, kind: Literal["info", "success", "warning", "error"] = "info") -> None:
@@ -44,7 +78,10 @@ def warnings(texts: Sequence[str]) -> None:
 
 
 def alert_links(labels: dict[int, str]) -> None:
-    anchors = (f'<a href="/alerts?project={each}" target="_self">{escape(text)}</a>' for each, text in labels.items())
+    anchors = (
+        f'<a href="/essays?project={each}&amp;tab=Alerts" target="_self">{escape(text)}</a>'
+        for each, text in labels.items()
+    )
     words = "<b>Essays that may disclose harm are waiting for you.</b>"
     st.html(f'<p class="annotate-notice annotate-banner error" role="alert">{words} {" · ".join(anchors)}</p>')
 
@@ -79,66 +116,29 @@ def pick(label: str, names: Sequence[str], start: str | None = None) -> str:
     return names[0] if len(names) == 1 else st.selectbox(label, names, names.index(start or names[0]), width=300)
 
 
-def score_boxes(rubric: Rubric, key: str, start: Sequence[int] = (), placeholder: str = "") -> list[int | None]:
-    """A point for each trait."""
-    with st.container(horizontal=True):
-        return [
-            st.selectbox(
-                as_label(trait.name) if len(rubric.traits) > 1 else "Score",
-                range(len(trait.scale)),
-                start[place] if start else None,
-                trait.scale.labels.__getitem__,
-                key=f"{key}-{place}",
-                placeholder=placeholder,
-                width=150,
-            )
-            for place, trait in enumerate(rubric.traits)
-        ]
-
-
 def as_label(text: str) -> str:
     """Users' text for a widget's label, where Markdown leaves only code alone."""
     return "`" + " ".join(text.replace("`", "'").split()) + "`"
 
 
+def in_page_terms(message: str) -> str:
+    return re.sub("|".join(CONTROLS), lambda option: CONTROLS[option[0]], message)
+
+
 @contextmanager
-def showing_errors() -> Iterator[None]:
+def showing_errors(kind: Literal["info", "error"] = "error") -> Iterator[None]:
     try:
         yield
     except AnnotateError as error:
-        notice(str(error), "error")
-
-
-def done(action: str) -> None:
-    """Draw the page again, and say what was done where it calls `show_done`."""
-    st.session_state["done"] = action
-    st.rerun()
-
-
-def announce(*notes: str) -> None:
-    """Go to the lead's first page, and show these at its top."""
-    st.session_state["announced"], st.session_state["going_home"] = notes, True
-    st.rerun()
-
-
-def show_announced() -> None:
-    for note in st.session_state.pop("announced", ()):
-        notice(note, "warning")
-
-
-def show_done() -> None:
-    if "done" in st.session_state:
-        notice(st.session_state.pop("done"), "success")
+        notice(in_page_terms(str(error)), kind)
 
 
 def links(labels: dict[str, str]) -> None:
     """Downloads from guarded routes, by address. The address behind `st.download_button` would answer anyone."""
-    anchors = (
-        f'<a class="annotate-download" href="{escape(url)}" download>{label}</a>' for url, label in labels.items()
-    )
+    anchors = (f'<a class="annotate-download" href="{escape(url)}">{label}</a>' for url, label in labels.items())
     st.html(f"<p>{''.join(anchors)}</p>")
 
 
-def downloads(project: Project, name: str, label: str) -> None:
+def downloads(project: Handle, name: str, label: str) -> None:
     url = f"/download/{project.id}/{name}"
     links({f"{url}.csv": f"{label} (CSV)", f"{url}.xlsx": f"{label} (Excel)"})

@@ -1,35 +1,41 @@
 """Essays that may disclose harm: scorers' alerts, and the watch list's."""
 
+import re
 import sys
 from collections.abc import Sequence
 
 from annotate.errors import AnnotateError
 from annotate.files.writing import Sheet
+from annotate.marks import Span
 from annotate.parallel import Progress
-from annotate.project.jobs import lanes
-from annotate.project.outputs.history import as_time
+from annotate.project import changes
+from annotate.project.changes import Edit
 from annotate.project.reads.recording import checked_comment
+from annotate.project.timestamps import as_time
 from annotate.screening import watch
-from annotate.store import alerts, essays, events, projects
+from annotate.store import alerts, essays, projects
 from annotate.store.alerts import Alert
-from annotate.store.database import Store
+from annotate.store.database import Database, Store
+from annotate.store.projects import Project
 
 CHUNK = 2000
 
 
 def phrases(store: Store, project_id: int) -> tuple[str, ...]:
     with store.reading() as db:
-        own = projects.watch_list(db, project_id)
+        return _phrases(db, project_id)
+
+
+def _phrases(db: Database, project_id: int) -> tuple[str, ...]:
+    own = projects.watch_list(db, project_id)
     return watch.USUAL_PHRASES if own is None else own
 
 
-def set_phrases(store: Store, project_id: int, actor: str, text: str) -> None:
+def set_phrases(edit: Edit, text: str) -> None:
     """Alerts that are open stay open, even if their phrase goes."""
-    if (new := watch.parse(text)) != phrases(store, project_id):
-        with store.writing() as db:
-            projects.set_watch_list(db, project_id, new)
-            events.add(db, project_id, actor, f"Changed the watch list, which has {len(new):,} phrases.")
-            lanes.request(db, project_id, lanes.WATCH)
+    if (new := watch.parse(text)) != _phrases(edit.db, edit.project.id):
+        projects.set_watch_list(edit.db, edit.project.id, new)
+        edit.make(changes.WATCH_LIST, f"Changed the watch list, which has {len(new):,} phrases.")
 
 
 def search(store: Store, project_id: int, progress: Progress = lambda _: None) -> None:
@@ -44,32 +50,39 @@ def search(store: Store, project_id: int, progress: Progress = lambda _: None) -
         ]
         with store.writing() as db:
             for essay_id, phrase in hits:
-                alerts.add(db, project_id, essay_id, None, phrase)
+                alerts.add_found(db, project_id, essay_id, phrase)
         progress((start + len(some)) / len(ids))
 
 
-def listing(store: Store, project_id: int) -> list[Alert]:
-    with store.reading() as db:
-        return alerts.of_project(db, project_id)
+def listing(db: Database, project: Project) -> list[Alert]:
+    """The open ones come first."""
+    return sorted(alerts.of_project(db, project.id), key=lambda each: each.closed_by is not None)
 
 
-def waiting(store: Store) -> dict[int, int]:
-    with store.reading() as db:
-        return alerts.open_counts(db)
+def found_phrases(text: str, raised: Sequence[Alert]) -> list[Span]:
+    """Where an essay has the phrases for which the watch list raised these alerts."""
+    spans = []
+    for alert in (each for each in raised if each.person is None):
+        words = re.findall(r"[^\W_]+", re.sub("['’]", "", alert.reason))
+        pattern = r"[\W_]*".join("['’]?".join(map(re.escape, word)) for word in words)
+        ending = r"\w*" if alert.reason.endswith("*") else ""
+        spans += [match.span() for match in re.finditer(pattern + ending, text, re.IGNORECASE)]
+    return spans
 
 
-def sheet(every: Sequence[Alert]) -> Sheet:
+def sheet(db: Database, project: Project) -> Sheet:
     rows = [
         (each.essay, each.person or "watch list", each.reason, as_time(each.created_at), each.closed_by, each.note)
-        for each in sorted(every, key=lambda each: each.closed_by is not None)
+        for each in listing(db, project)
     ]
     return Sheet(["essay_id", "raised_by", "reason", "time", "closed_by", "note"], rows)
 
 
-def close(store: Store, project_id: int, actor: str, name: str, note: str, up_to: int = sys.maxsize) -> None:
+def close(edit: Edit, name: str, note: str, up_to: int | None = None) -> None:
     """`up_to` is the newest alert that the lead has seen."""
     if not note.strip():
         raise AnnotateError("Say what was done, or why nothing needs to be.")
-    with store.writing() as db:
-        if not alerts.close(db, essays.named(db, project_id, name).id, actor, checked_comment(note), up_to):
-            raise AnnotateError(f"{name!r} has no open alert.")
+    entry = essays.named(edit.db, edit.project.id, name)
+    if not alerts.close(edit.db, entry.id, edit.actor, checked_comment(note), up_to or sys.maxsize):
+        raise AnnotateError(f"{name!r} has no open alert.")
+    edit.make(changes.ALERTS, f"Closed the alert on {entry.name}.")

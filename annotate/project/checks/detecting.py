@@ -11,9 +11,11 @@ from annotate.models import Recipe, storage
 from annotate.neural.packed import Detector
 from annotate.neural.settings import for_detector
 from annotate.parallel import Progress
+from annotate.project import changes
+from annotate.project.changes import Edit, editing
 from annotate.project.jobs import lanes
 from annotate.store import detectors, essays, jobs
-from annotate.store.database import Database, Store
+from annotate.store.database import Store
 from annotate.store.detectors import Attached
 
 ESSAYS_AT_ONCE = 64
@@ -42,40 +44,37 @@ def load(store: Store, detector_id: int) -> Detector:
         return storage.load_detector(detectors.arrays(db, detector_id))
 
 
-def attach(store: Store, project_id: int, name: str, detector: Detector) -> None:
-    with store.writing() as db:
-        _attach(db, project_id, name, detector)
+def attach(edit: Edit, name: str, detector: Detector) -> None:
+    detectors.attach(edit.db, edit.project.id, name, str(detector), storage.dump(detector))
+    edit.make(changes.ATTACH_DETECTOR, f"Attached the detector {name}.")
 
 
-def detach(store: Store, project_id: int) -> None:
-    with store.writing() as db:
-        detectors.detach(db, project_id)
-        _changed(db, project_id)
+def detach(edit: Edit) -> None:
+    if attached := detectors.attached(edit.db, edit.project.id):
+        detectors.detach(edit.db, edit.project.id)
+        edit.make(changes.DETACH_DETECTOR, f"Detached the detector {attached.name}.")
 
 
-def request_training(store: Store, project_id: int, name: str, marked: Sequence[Marked], model: str) -> None:
+def request_training(edit: Edit, name: str, marked: Sequence[Marked], model: str) -> None:
     """The detector that is attached stays until the new one is ready."""
     recipe = Recipe.parse(model).checked()
     for_detector(*recipe)
     check_enough_marked(marked)
     request = json.dumps({"model": str(recipe), "essays": [(each.text, each.errors) for each in marked]})
-    with store.writing() as db:
-        detectors.add_request(db, project_id, name, request)
-        lanes.request(db, project_id, lanes.TRAIN_DETECTOR)
+    detectors.add_request(edit.db, edit.project.id, name, request)
+    edit.make(changes.START_DETECTOR, f"Began to train a detector on {name}.")
 
 
-def try_again(store: Store, project_id: int) -> None:
-    with store.writing() as db:
-        for kind in (lanes.TRAIN_DETECTOR, lanes.DETECT):
-            if jobs.last_error(db, project_id, kind):
-                jobs.forget(db, project_id, kind)
-                lanes.request(db, project_id, kind)
+def try_again(edit: Edit) -> None:
+    for kind in (lanes.TRAIN_DETECTOR, lanes.DETECT):
+        if jobs.last_error(edit.db, edit.project.id, kind):
+            edit.make(changes.again(kind))
+            edit.tell("Trying again.")
 
 
-def cancel_training(store: Store, project_id: int) -> None:
-    with store.writing() as db:
-        detectors.drop_request(db, project_id)
-        jobs.forget(db, project_id, lanes.TRAIN_DETECTOR)
+def cancel_training(edit: Edit) -> None:
+    detectors.drop_request(edit.db, edit.project.id)
+    edit.make(changes.STOP_DETECTOR, "Stopped the training of a detector.")
 
 
 def train(store: Store, project_id: int, progress: Progress) -> None:
@@ -95,10 +94,10 @@ def train(store: Store, project_id: int, progress: Progress) -> None:
     marked = [Marked(*each) for each in request["essays"]]
     with suppress(lanes.Cancelled):
         detector = train_detector(marked, for_detector(*Recipe.parse(request["model"])), store.cache, step)
-        with store.writing() as db:
-            if detectors.exists(db, request_id):
-                detectors.drop_request(db, project_id)
-                _attach(db, project_id, name, detector)
+        with editing(store, project_id, "Training") as edit:
+            if detectors.exists(edit.db, request_id):
+                detectors.drop_request(edit.db, project_id)
+                attach(edit, name, detector)
 
 
 def check_all(store: Store, project_id: int, progress: Progress) -> None:
@@ -119,15 +118,3 @@ def check_all(store: Store, project_id: int, progress: Progress) -> None:
                 return
             detectors.add_found(db, attached.id, zip(some, found, strict=True))
         progress((start + len(some)) / len(waiting))
-
-
-def _attach(db: Database, project_id: int, name: str, detector: Detector) -> None:
-    detectors.attach(db, project_id, name, str(detector), storage.dump(detector))
-    _changed(db, project_id)
-    lanes.request(db, project_id, lanes.DETECT)
-
-
-def _changed(db: Database, project_id: int) -> None:
-    for kind in (lanes.DETECT, lanes.EMBED):
-        jobs.forget(db, project_id, kind)
-    lanes.request(db, project_id, lanes.ADVANCE)

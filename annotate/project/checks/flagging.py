@@ -3,7 +3,6 @@
 from functools import lru_cache
 
 from annotate.parallel import HERE, Progress, Workers
-from annotate.project.jobs import lanes
 from annotate.screening.screen import SAMPLE, Finding, Screen, with_copies
 from annotate.store import essays, flags, projects
 from annotate.store.database import Database, Store
@@ -28,7 +27,6 @@ def _fitted(store: Store, project_id: int, size: int, task: str, source: str) ->
 def start_again(db: Database, project_id: int) -> None:
     flags.forget_sketches(db, project_id)
     projects.update(db, project_id, screened=0)
-    lanes.request(db, project_id, lanes.SCREEN)
 
 
 def screen_all(store: Store, project_id: int, progress: Progress = lambda _: None, workers: Workers = HERE) -> None:

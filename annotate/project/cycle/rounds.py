@@ -1,17 +1,18 @@
 """Open and close rounds. Nothing here fits a model, so the web process may call it."""
 
 import time
-from collections.abc import Collection, Sequence
-from itertools import islice
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain, islice
 
 import numpy as np
 
 from annotate.errors import AnnotateError
+from annotate.project import changes
+from annotate.project.changes import Edit
 from annotate.project.cycle import second_reads, stuck
-from annotate.project.jobs import lanes
 from annotate.project.reads.ledger import Ledger
-from annotate.store import essays, projects, queue, rereads, rounds
-from annotate.store.database import Database, Store
+from annotate.store import essays, queue, reads, rereads, rounds, versions
+from annotate.store.database import Database
 from annotate.store.projects import Project
 from annotate.store.rounds import Round
 
@@ -26,26 +27,46 @@ def affordable(db: Database, ledger: Ledger) -> int:
 
 
 def open_round(db: Database, ledger: Ledger, picks: Sequence[int], strategy: str) -> None:
-    """Mix the picked ranks with the next holdout essays. Nothing opens past the budget, or once frozen."""
+    """Mix the picked ranks with the next holdout essays. Nothing opens past the budget, or once frozen.
+
+    When pool and holdout are used up, the reserve and the late essays follow, so that people can read them all.
+    """
     project, settings = ledger.project, ledger.project.settings
     again = [rank for rank in ledger.requeued if rank >= project.barred]
-    picks = [rank for rank in dict.fromkeys([*picks, *again]) if rank not in ledger.by_rank]
+    picks = [rank for rank in dict.fromkeys([*picks, *again]) if rank not in ledger.closed]
     holdout = ledger.unread_holdout[: max(settings.batch_size, -(-settings.holdout // 2))]
     holdout = sorted({*holdout, *(rank for rank in ledger.requeued if rank < project.barred)})
+    if not (picks or holdout):
+        picks = _next_unread(ledger, chain(ledger.reserve, range(project.pool_end, ledger.rank_count)))
     room = affordable(db, ledger)
     holdout = holdout[: max(room - len(picks), room // 2)]
     picks = picks[: room - len(holdout)]
-    if project.frozen_model or not (picks or holdout):
+    if not changes.may(project, changes.LEARN) or not (picks or holdout):
         return
     latest = rounds.latest(db, project.id)
     number = latest.number + 1 if latest else 1
     rounds.add(db, project.id, number, strategy, _mixed(db, project, number, [*picks, *holdout]))
 
 
-def requeue(db: Database, project: Project) -> None:
-    """Add the essays whose reads were withdrawn to the open round. If none is open, the next one takes them."""
+def after_taking_back(db: Database, project: Project, again: Collection[int] = ()) -> None:
+    """After reads were withdrawn, restored or undone. Essays that lost their reads join the open round, or the next.
+
+    `again` has the ranks of any others that should.
+    """
+    versions.retire(db, project.id, reads.withdrawn_ids(db, project.id))
     if (latest := rounds.latest(db, project.id)) and latest.is_open:
-        rounds.assign(db, latest.id, _mixed(db, project, latest.number, Ledger.load(db, project).requeued))
+        ledger = Ledger.load(db, project)
+        lost = sorted({*(() if project.is_frozen else ledger.requeued), *again} - ledger.closed)
+        rounds.assign(db, latest.id, _mixed(db, project, latest.number, lost))
+    second_reads.redraw(db, project)
+    after_reads(db, project)
+
+
+def open_if_none(db: Database, project: Project) -> None:
+    """After a change that may give a project with no open round something to read."""
+    latest = rounds.latest(db, project.id)
+    if latest is None or not latest.is_open:
+        changes.set_off(db, project, changes.END_ROUND)
 
 
 def extend(db: Database, ledger: Ledger, ranks: Sequence[int]) -> None:
@@ -85,9 +106,11 @@ def _mixed(db: Database, project: Project, number: int, ranks: Sequence[int]) ->
 
 def random_picks(ledger: Ledger) -> list[int]:
     """The pool is in random order already, so its first unread essays are a random batch."""
-    project = ledger.project
-    unread = (rank for rank in project.pool if rank not in ledger.by_rank and rank not in ledger.set_aside)
-    return list(islice(unread, project.settings.batch_size))
+    return _next_unread(ledger, ledger.project.pool)
+
+
+def _next_unread(ledger: Ledger, ranks: Iterable[int]) -> list[int]:
+    return list(islice((rank for rank in ranks if rank not in ledger.closed), ledger.project.settings.batch_size))
 
 
 def open_stopgap(db: Database, project: Project, closed: Round) -> None:
@@ -107,29 +130,34 @@ def after_reads(db: Database, project: Project, draw: bool = True) -> None:
     if (latest := rounds.latest(db, project.id)) and latest.is_open and rounds.has_unread(db, latest.id):
         return
     close_open(db, project)
-    if not project.frozen_model:
-        lanes.request(db, project.id, lanes.ADVANCE)
+    changes.set_off(db, project, changes.END_ROUND)
 
 
-def close_early(store: Store, project: Project, number: int | None = None) -> None:
-    """Unread essays go back to the pool or the holdout's queue, but those that everyone skipped are set aside.
+def close_early(edit: Edit, number: int | None = None) -> None:
+    """Unread essays go back to the pool or the holdout's queue, but those that nobody can read are set aside.
 
     `number` guards against closing a round that opened since the lead last looked.
     """
-    with store.writing() as db:
-        latest = rounds.latest(db, project.id)
-        if latest is None or not latest.is_open or number not in (None, latest.number):
-            raise AnnotateError("That round is not open.")
-        essays.set_aside(db, [each.essay_id for each in stuck.in_round(db, project, latest)])
-        close_open(db, projects.get(db, project.id))
-        lanes.request(db, project.id, lanes.ADVANCE)
+    db, project = edit.db, edit.project
+    latest = rounds.latest(db, project.id)
+    if latest is None or not latest.is_open or number not in (None, latest.number):
+        raise AnnotateError("That round is not open.")
+    unread = len(rounds.unread(db, latest.id))
+    if unreadable := stuck.in_round(db, Ledger.load(db, project), latest):
+        _set_aside(edit, [each.name for each in unreadable])
+    close_open(db, project)
+    edit.make(changes.END_ROUND, f"Closed round {latest.number} early. Essays left unread: {unread:,}.")
 
 
-def set_aside(store: Store, project: Project, names: Collection[str]) -> None:
+def set_aside(edit: Edit, names: Sequence[str]) -> None:
     """Serve these essays no more. A holdout essay that still lacks a read leaves the holdout."""
-    with store.writing() as db:
-        essays.set_aside(db, [essays.named(db, project.id, name).id for name in names])
-        after_reads(db, project)
+    _set_aside(edit, names)
+    after_reads(edit.db, edit.project)
+
+
+def _set_aside(edit: Edit, names: Sequence[str]) -> None:
+    essays.set_aside(edit.db, [essays.named(edit.db, edit.project.id, name).id for name in names])
+    edit.make(changes.SET_ASIDE, f"Set aside {', '.join(names)}.")
 
 
 def awaited(db: Database, ledger: Ledger) -> set[int]:
@@ -137,4 +165,4 @@ def awaited(db: Database, ledger: Ledger) -> set[int]:
     project = ledger.project
     ids = [task.essay_id for task in (*rereads.waiting(db, project.id), *queue.waiting(db, project))]
     ranks = {each.rank for each in essays.by_id(db, ids) if each.rank is not None}
-    return ranks | unread_ranks(db, project.id) | set(() if project.frozen_model else ledger.unread_holdout)
+    return ranks | unread_ranks(db, project.id) | set(() if project.is_frozen else ledger.unread_holdout)

@@ -38,7 +38,7 @@ def draw(db: Database, project: Project) -> None:
 
 def redraw(db: Database, project: Project) -> None:
     """An audit's second reads stay."""
-    if not project.frozen_model:
+    if not project.is_frozen:
         rereads.drop_seconds(db, project.id)
         rereads.drop_unread(db, project.id)
     draw(db, project)

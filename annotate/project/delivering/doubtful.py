@@ -9,14 +9,13 @@ from scipy.special import ndtr
 from annotate.arrays import Floats, Ints
 from annotate.errors import AnnotateError
 from annotate.files.scores import parse_point
+from annotate.project import changes
 from annotate.project.cycle import rounds
-from annotate.project.reads import measures
+from annotate.project.reads import measures, pending
 from annotate.project.reads.ledger import Ledger
-from annotate.project.reads.scorebook import Scorebook
 from annotate.rubric import meaning
-from annotate.store import versions
-from annotate.store.database import Store
-from annotate.store.projects import Project
+from annotate.store import flags, queue, versions
+from annotate.store.database import Database
 
 MIN_HOLDOUT = 20
 
@@ -40,18 +39,19 @@ class Offer:
         )
 
 
-def offer(store: Store, project: Project, size: int, pass_mark: str | None = None) -> Offer:
+def offer(db: Database, ledger: Ledger, size: int, pass_mark: str | None = None) -> Offer:
     """The least confident essays, or with a pass mark, those likeliest to be on its wrong side."""
-    project.check_not_frozen("have people replace its machine scores")
-    with store.reading() as db:
-        ledger, version = Ledger.load(db, project), versions.delivered(db, project.id)
-        if version is None:
-            raise AnnotateError("No model has scored every essay yet.")
-        raw, points, confidence = versions.as_arrays(db, version.id, len(project.trait_ids))
-        book = Scorebook.load(db, ledger, [])
-        taken = {*ledger.by_rank, *book.queued, *ledger.set_aside, *rounds.awaited(db, ledger)}
+    project, version = ledger.project, versions.delivered(db, ledger.project.id)
+    changes.check(project, changes.QUEUE_DOUBTFUL)
+    if size < 1:
+        raise AnnotateError("Say how many essays you can afford to have read: 1 or more.")
+    if version is None:
+        raise AnnotateError("No model has scored every essay yet.")
+    raw, points, confidence = versions.as_arrays(db, version.id, len(project.trait_ids))
+    held = flags.unreleased(db, project.id) if project.holds_flagged else set()
+    taken = ledger.closed | held | queue.ranks(db, project.id) | rounds.awaited(db, ledger)
     risk = 1 - confidence.prod(axis=1) if pass_mark is None else _on_wrong_side(ledger, raw, points, pass_mark)
-    free = np.array([rank for rank in range(len(risk)) if rank not in taken and not book.is_held(rank)], int)
+    free = np.array([rank for rank in range(pending.machine_frontier(db, ledger)) if rank not in taken], int)
     chosen = free[np.argsort(-risk[free], kind="stable")[:size]]
     of = "score" if pass_mark is None else "pass or fail"
     return Offer(chosen.tolist(), float(risk[chosen].sum()), len(free), float(risk[free].sum()), of)

@@ -1,71 +1,77 @@
 """Take students' words out of a workspace for good: one essay, or a whole project."""
 
-import shutil
-from collections.abc import Iterable
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from annotate.features.texts import Texts
-from annotate.models import embeddings
+from annotate.project import changes
+from annotate.project.changes import Edit, editing
 from annotate.project.cycle import rounds
-from annotate.project.jobs import lanes
-from annotate.project.jobs.pacing import ESSAYS_PER_PART, one_part
-from annotate.project.reads import scorebook
+from annotate.project.intake import leftovers
 from annotate.project.reads.ledger import Ledger
+from annotate.project.reads.scorebook import MACHINE, PENDING, Scorebook
 from annotate.project.scoring import examples
-from annotate.store import deliveries, erasures, essays, events, jobs, projects
-from annotate.store.database import Store
+from annotate.store import deliveries, erasures, essays, projects
+from annotate.store.database import Database, Store
+from annotate.store.essays import Entry
 
 ELSEWHERE = "Backups and downloads from before still have it."
 
 
+@contextmanager
+def removing(store: Store, project_id: int, actor: str, done: str) -> Iterator[tuple[Edit, list[str]]]:
+    """An edit that takes texts out. It adds them to the list, and their traces are scrubbed afterwards."""
+    texts: list[str] = []
+    with leftovers.alone(store):
+        leftovers.finish(store)
+        with editing(store, project_id, actor) as edit:
+            yield edit, texts
+            leftovers.note_traces(edit.db)
+        with leftovers.owing_traces(done):
+            leftovers.scrub(store, [*Texts(texts).digests.tolist(), *leftovers.drop_unpublished(store)])
+
+
 def erase_essay(store: Store, project_id: int, actor: str, name: str) -> str:
-    """Its id and its score stay. It no longer trains or measures a model.
+    """Its id and its score stay. It no longer trains or measures a model."""
+    with removing(store, project_id, actor, f"{name.strip()} is erased from every list and export") as (edit, texts):
+        db, entry = edit.db, essays.named(edit.db, project_id, name)
+        score = Scorebook.load(db, Ledger.load(db, edit.project), [entry]).score(entry)
+        if score.source == MACHINE:
+            deliveries.seal(db, project_id, [(entry.id, score)])
+        texts += essays.texts(db, [entry.id])
+        keeper = take_words(db, project_id, entry)
+        examples.check_qualification_set(db, edit.project)
+        if entry.rank is not None and keeper is None:
+            rounds.after_reads(db, edit.project)
+        edit.make(changes.ERASE, f"Erased the essay {entry.name}.")
+        if keeper:
+            edit.tell(f"{keeper.name} has the same text, and keeps it.")
+        if score == PENDING:
+            edit.tell("It has no score. Regrade it to give it one.")
+    with store.reading() as db:
+        others = erasures.projects_with_text(db, texts[0], project_id) if texts[0] else []
+    for other in others:
+        edit.tell(f"The project {other!r} has the same text, until you erase it there too.")
+    return f"{edit.outcome} {ELSEWHERE}"
 
-    Where another student has the same text, this essay may stand for both, so it takes that student's copy.
+
+def take_words(db: Database, project_id: int, entry: Entry) -> Entry | None:
+    """Returns another student's essay with the same text, if there is one.
+
+    This essay may stand for both, so it then takes that student's copy.
     """
-    with store.writing() as db:
-        project, entry = projects.get(db, project_id), essays.named(db, project_id, name)
-        score = scorebook.Scorebook.load(db, Ledger.load(db, project), [entry]).score(entry)
-        deliveries.seal(db, project_id, [(entry.id, score)] * (score.source == scorebook.MACHINE))
-        texts = essays.texts(db, [entry.id])
-        erasures.erase(db, entry.id)
-        examples.check_qualification_set(db, project)
-        twins = [] if entry.rank is None else essays.with_ranks(db, project_id, [entry.rank])
-        kept = [each for each in twins if not each.erased]
-        gone = [each.id for each in twins if each.erased] or [entry.id]
-        erasures.set_texts(db, gone, essays.texts(db, [kept[0].id])[0] if kept else "")
-        if entry.rank is not None and not kept:
-            erasures.forget_rank(db, project_id, entry.rank)
-            rounds.after_reads(db, project)
-        if not project.frozen_model:
-            lanes.retrain(db, project_id)
-        events.add(db, project_id, actor, action := f"Erased the essay {entry.name}.")
-    _forget(store, Texts(texts).digests.tolist())
-    return f"{action} {f'{kept[0].name} has the same text, and keeps it. ' if kept else ''}{ELSEWHERE}"
+    erasures.erase(db, entry.id)
+    twins = [] if entry.rank is None else essays.with_ranks(db, project_id, [entry.rank])
+    keeper = next((each for each in twins if not each.erased), None)
+    erasures.set_texts_of_erased(db, entry.id, essays.texts(db, [keeper.id])[0] if keeper else "")
+    if entry.rank is not None and keeper is None:
+        erasures.forget_rank(db, project_id, entry.rank)
+    return keeper
 
 
-def delete_project(store: Store, project_id: int) -> str:
-    """It goes from view at once. If this is cut short, the next import or deletion takes the rest."""
-    with store.writing() as db:
-        name = projects.get(db, project_id).name
-        projects.update(db, project_id, ready=False, created_at=0)
-        for kind in lanes.LANES.keys() - {lanes.SIMULATE}:
-            jobs.forget(db, project_id, kind)
-    digests: list[int] = []
-    while True:
-        with one_part(store) as db:
-            texts = essays.texts(db, some := erasures.some_essays(db, project_id, ESSAYS_PER_PART))
-            erasures.delete_essays(db, some)
-            if not some:
-                projects.discard_unpublished(db)
-                break
-        digests += Texts(texts).digests.tolist()
-    _forget(store, digests)
-    return f"Deleted the project {name!r}. {ELSEWHERE}"
-
-
-def _forget(store: Store, digests: Iterable[int]) -> None:
-    embeddings.forget(store.cache, set(digests))
-    for checkpoint in store.cache.glob("*-checkpoint-*"):  # It has a network's vocabulary.
-        checkpoint.unlink(missing_ok=True)
-    shutil.rmtree(store.downloads, ignore_errors=True)  # A killed server can leave a backup there.
-    store.scrub()
+def delete_project(store: Store, project_id: int, actor: str) -> str:
+    """It goes from view at once, and from the files in parts."""
+    with removing(store, project_id, actor, "The project is deleted") as (edit, _):
+        edit.make(changes.DELETE)
+        projects.update(edit.db, project_id, ready=False)
+    return f"Deleted the project {edit.project.name!r}. {ELSEWHERE}"

@@ -2,124 +2,133 @@
 
 import hashlib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from annotate import sampling
 from annotate.errors import AnnotateError
-from annotate.files.essays import Essay
-from annotate.files.scores import Mark
-from annotate.project.intake import settings
-from annotate.project.jobs import lanes
+from annotate.files.essays import NO_ID, Essay, EssayFile
+from annotate.files.score_columns import Habits
+from annotate.files.scores import ScoreFile, read_scores
+from annotate.files.source import Source
+from annotate.project import changes, receipts
+from annotate.project.changes import Edit
+from annotate.project.intake import leftovers, settings
 from annotate.project.jobs.pacing import ESSAYS_PER_PART, one_part
-from annotate.project.reads.ledger import Ledger
-from annotate.project.scoring import by_file
+from annotate.project.receipts import Doubt, Receipt
+from annotate.project.scoring import by_file, matching
 from annotate.project.scoring.access import clean_name
 from annotate.rubric import Rubric
 from annotate.store import essays as stored_essays
 from annotate.store import projects
-from annotate.store.database import Database, Store
-from annotate.store.projects import Project, Settings
+from annotate.store.database import Database, StorageError, Store
+from annotate.store.projects import Headings, Settings
 
 EARLIER_SCORER = "Earlier scores"
 
 
 @dataclass(frozen=True)
 class Draft:
-    """A project that has been checked, and not yet stored."""
+    """A project that has been checked, and not yet stored. `scores` are those that its essays have already."""
 
     name: str
-    essays: Sequence[Essay]
+    file: EssayFile
     ranks: Sequence[int | None]
     rubric: Rubric
     settings: Settings
     seed: int
     barred: int
+    scores: ScoreFile | None = None
+    scorer: str = EARLIER_SCORER
+
+    @property
+    def receipt(self) -> Receipt:
+        columns, counts = [self.file.columns], [f"Essays: {len(self.ranks):,}. The scale is {self.rubric.scales}."]
+        if self.scores:
+            columns.append(self.scores.columns)
+            counts.append(f"Earlier scores: {sum(not mark.is_empty for mark in self.scores.marks):,}.")
+        if self.scores and self.scores.left_out:
+            counts.append(f"Left out, as no person's standing score: {self.scores.left_out:,}.")
+        shown = [(essay.id, essay.text) for essay in self.file.essays[: receipts.FIRST_ROWS]]
+        return Receipt(
+            " ".join(columns), " ".join(counts), receipts.first_rows(["Id", "Essay"], shown), self._oddities()
+        )
+
+    def _oddities(self) -> list[Doubt]:
+        first: dict[int, str] = {}
+        blank, copies = [], []
+        for essay, rank in zip(self.file.essays, self.ranks, strict=True):
+            if rank is None:
+                blank.append(repr(essay.id))
+            elif first.setdefault(rank, essay.id) != essay.id:
+                copies.append(f"{essay.id!r} = {first[rank]!r}")
+        found = {
+            "Blank essays, which are not served or scored": blank,
+            "Duplicates, with the same text as an earlier essay; each pair is read once and shares the score": copies,
+        }
+        return [Doubt(f"{kind}: {len(names):,} ({receipts.some(names)}).") for kind, names in found.items() if names]
 
 
 def draft(
     name: str,
-    essays: Sequence[Essay],
+    file: EssayFile,
     rubric: Rubric,
     strategy: str | None = None,
     model: str | None = None,
     batch_size: int | None = None,
     holdout: int | None = None,
     seed: int = 0,
+    scores: ScoreFile | None = None,
+    scorer: str = EARLIER_SCORER,
+    ranks: Sequence[int | None] | None = None,
 ) -> Draft:
-    ranks = sampling.ranks([essay.text for essay in essays], seed)
+    """`ranks` are those of this file and seed, where the caller has them already."""
+    ranks = ranks or sampling.ranks([essay.text for essay in file.essays], seed)
     distinct = len(set(ranks) - {None})
     chosen = settings.initial(distinct, strategy, model, batch_size, holdout)
     barred = settings.barred(distinct, chosen.holdout)
-    return Draft(clean_name(name, "project"), essays, ranks, rubric, chosen, seed, barred)
+    return Draft(clean_name(name, "project"), file, ranks, rubric, chosen, seed, barred, scores, scorer)
 
 
-def create_project(
-    store: Store,
-    new: Draft,
-    *,
-    allow_same_essays: bool = False,
-    scores: Sequence[Mark] = (),
-    scorer: str = EARLIER_SCORER,
-) -> Project:
+def earlier_scores(
+    file: EssayFile, source: Source, rubric: Rubric, score_columns: Sequence[str | None], is_same_file: bool
+) -> ScoreFile:
+    """From the essays' own table, or from another."""
+    habits = Habits(file.id_column, (), list(file.essays[0].other))
+    return read_scores(
+        source, rubric, (file.id_column or NO_ID) if is_same_file else None, score_columns, habits=habits
+    )
+
+
+def create(store: Store, actor: str, new: Draft, *, allow_same_essays: bool = False) -> int:
     """Store the essays and any scores that they have, and ask for round 1. The project appears whole, or not at all."""
-    fingerprint = _fingerprint(new.essays)
-    with store.writing() as db:
-        _check_new(db, new.name, fingerprint, allow_same_essays)
-        projects.discard_unpublished(db)
-        project_id = projects.add(db, new.name, fingerprint, new.rubric, new.settings, new.seed, new.barred)
-    try:
-        _write_essays(store, project_id, new.essays, new.ranks)
-        with store.reading() as db:
-            matched = by_file.match(db, project_id, scores) if scores else {}
+    fingerprint = _fingerprint(new.file.essays)
+    with leftovers.alone(store):
+        leftovers.finish(store)
         with store.writing() as db:
             _check_new(db, new.name, fingerprint, allow_same_essays)
-            projects.publish(db, project_id)
-            if matched:
-                by_file.store_marks(db, projects.get(db, project_id), matched, scorer, adjudicate=False)
-            for kind in (lanes.ADVANCE, lanes.WATCH, lanes.SCREEN):
-                lanes.request(db, project_id, kind)
-            return projects.get(db, project_id)
-    except BaseException:
-        with store.writing() as db:
-            projects.discard_unpublished(db, project_id)
-        raise
+            project_id = projects.add(db, new.name, fingerprint, new.rubric, new.settings, new.seed, new.barred)
+        try:
+            _write_essays(store, project_id, new.file.essays, new.ranks)
+            _publish(store, project_id, actor, new)
+        except BaseException:
+            with suppress(StorageError):  # The next opening tries again.
+                leftovers.drop_unpublished(store)
+            raise
+    return project_id
 
 
-def find_project(store: Store, name: str | None = None) -> Project:
-    """The project of this name, or the workspace's only one."""
+def _publish(store: Store, project_id: int, actor: str, new: Draft) -> None:
     with store.reading() as db:
-        every = projects.ready(db)
-    found = [each for each in every if name is None or each.name.casefold() == " ".join(name.split()).casefold()]
-    if len(found) == 1:
-        return found[0]
-    if not every:
-        raise AnnotateError("This workspace has no project yet. Create one with `annotate init`.")
-    cause = "This workspace has several projects" if name is None else f"There is no project {name!r}"
-    raise AnnotateError(f"{cause}; choose with --project from {', '.join(repr(each.name) for each in every)}.")
-
-
-def import_notes(store: Store, project: Project) -> list[str]:
-    """What the lead should know about the essays that came in."""
-    with store.reading() as db:
-        entries, ledger = stored_essays.entries(db, project.id), Ledger.load(db, project)
-    scored = f"Earlier scores: {len(ledger.cases):,}. Of them {len(ledger.training):,} train the model."
-    earlier = [f"{scored} The rest have a code, or fell into the holdout or its reserve."] if ledger.cases else []
-    first: dict[int, str] = {}
-    blank = [repr(entry.name) for entry in entries if entry.rank is None]
-    copies = [
-        f"{entry.name!r} = {first[entry.rank]!r}"
-        for entry in entries
-        if entry.rank is not None and first.setdefault(entry.rank, entry.name) != entry.name
-    ]
-    notes = {
-        "Blank essays, which are not served or scored": blank,
-        "Duplicates, with the same text as an earlier essay; each pair is read once and shares the score": copies,
-    }
-    return earlier + [
-        f"{note}: {len(found):,} ({', '.join(found[:5])}{', …' if len(found) > 5 else ''})."
-        for note, found in notes.items()
-        if found
-    ]
+        rows = matching.match(db, project_id, new.scores.marks) if new.scores else []
+    with store.writing() as db:
+        projects.publish(db, project_id)
+        if new.file.text_column:
+            projects.set_headings(db, project_id, Headings(new.file.id_column, new.file.text_column))
+        edit = Edit(db, projects.get(db, project_id), actor)
+        edit.make(changes.CREATE)
+        if new.scores:
+            by_file.record(edit, new.scores, rows, new.scorer, is_first_file=True)
 
 
 def _write_essays(store: Store, project_id: int, essays: Sequence[Essay], ranks: Sequence[int | None]) -> None:

@@ -2,15 +2,14 @@
 
 from dataclasses import asdict
 
-from annotate import learner, resolution
+from annotate import learner
 from annotate.errors import AnnotateError
 from annotate.models import Recipe
-from annotate.project.checks import flagging
-from annotate.project.jobs import lanes
-from annotate.rubric import Rubric
-from annotate.store import events, jobs, projects, reads, rounds
-from annotate.store.database import Database, Store
-from annotate.store.projects import Project, Settings
+from annotate.project import changes
+from annotate.project.changes import Edit
+from annotate.project.cycle import rounds
+from annotate.store import projects
+from annotate.store.projects import Settings
 
 DEFAULT_HOLDOUT = 100
 MAX_RESERVE = 1000
@@ -48,51 +47,39 @@ def barred(distinct: int, holdout: int) -> int:
 
 
 def change(
-    store: Store,
-    project_id: int,
+    edit: Edit,
     *,
     strategy: str | None = None,
     model: str | None = None,
     batch_size: int | None = None,
     holdout: int | None = None,
-    rubric: Rubric | None = None,
     marking: bool | None = None,
-    actor: str = "",
-) -> Settings:
-    """The open round stays as it is, but a new model is trained at once."""
-    with store.writing() as db:
-        project = projects.get(db, project_id)
-        old = project.settings
-        new = Settings(
-            strategy or old.strategy,
-            str(Recipe.parse(model).checked()) if model else old.model,
-            old.batch_size if batch_size is None else batch_size,
-            old.holdout if holdout is None else holdout,
-        )
-        _check(new)
-        if new != old or rubric not in (None, project.rubric):
-            project.check_not_frozen("change its settings or its rubric")
-        if new.holdout > project.barred:
-            raise AnnotateError(
-                f"The holdout can grow to {project.barred} at most: only so many essays were kept from selection "
-                "when the project began, and the rest are no longer a random sample."
+) -> None:
+    """None is no change. The open round stays as it is, but a new model is trained at once."""
+    project, old = edit.project, edit.project.settings
+    new = Settings(
+        strategy or old.strategy,
+        str(Recipe.parse(model).checked()) if model else old.model,
+        old.batch_size if batch_size is None else batch_size,
+        old.holdout if holdout is None else holdout,
+    )
+    _check(new)
+    for name, value in asdict(new).items():
+        if value != getattr(old, name):
+            edit.make(
+                changes.MODEL if name == "model" else changes.SETTINGS, f"Set the {name.replace('_', ' ')} to {value}."
             )
-        if rubric is not None and rubric != project.rubric:
-            _check_rubric(db, project, rubric)
-            projects.set_rubric(db, project_id, rubric)
-            events.add(db, project_id, actor, _rubric_change(project.rubric, rubric))
-            if (rubric.task, rubric.source) != (project.rubric.task, project.rubric.source):
-                flagging.start_again(db, project_id)
-        if new.model != old.model:
-            jobs.forget(db, project_id, lanes.EMBED)
-            jobs.forget(db, project_id, lanes.FIT)
-        if marking is not None:
-            projects.update(db, project_id, marking=marking)
-        projects.update(db, project_id, **asdict(new))
-        latest = rounds.latest(db, project_id)
-        if new.model != old.model or (new != old and not (latest and latest.is_open)):
-            lanes.request(db, project_id, lanes.ADVANCE)
-    return new
+    if new.holdout > project.barred:
+        raise AnnotateError(
+            f"The holdout can grow to {project.barred} at most: only so many essays were kept from selection "
+            "when the project began, and the rest are no longer a random sample."
+        )
+    if new != old:
+        projects.update(edit.db, project.id, **asdict(new))
+        rounds.open_if_none(edit.db, project)
+    if marking not in (None, project.marking):
+        projects.update(edit.db, project.id, marking=marking)
+        edit.make(changes.MARKING, f"Turned the marking of errors {'on' if marking else 'off'}.")
 
 
 def _check(settings: Settings) -> None:
@@ -100,29 +87,3 @@ def _check(settings: Settings) -> None:
     learner.check_batch_size(settings.batch_size)
     if settings.holdout < 0:
         raise AnnotateError("The holdout cannot be negative.")
-
-
-def _check_rubric(db: Database, project: Project, new: Rubric) -> None:
-    """Once there are reads, each trait keeps its place and its scale. It may be renamed."""
-    resolution.reported(new, project.policy.resolution)
-    if not reads.count(db, project.id):
-        return
-    old = project.rubric
-    if [trait.scale for trait in new.traits] != [trait.scale for trait in old.traits]:
-        raise AnnotateError(f"Essays have been scored, so the traits and the scale cannot change: {old.scales}.")
-    if any(name in old.columns and name != was for name, was in zip(new.columns, old.columns, strict=True)):
-        raise AnnotateError(f"Essays have been scored, so the traits must keep their order: {', '.join(old.columns)}.")
-
-
-def _rubric_change(old: Rubric, new: Rubric) -> str:
-    def parts(rubric: Rubric) -> list[str]:
-        weights = ", ".join(f"{trait.name} {trait.weight}" for trait in rubric.traits)
-        return [
-            f"scale: {rubric.scales}",
-            f"total: {rubric.total}",
-            f"weights: {weights}",
-            f"codes: {', '.join(rubric.codes)}",
-        ]
-
-    changed = [part for part in parts(new) if part not in parts(old)]
-    return f"Changed the rubric ({'; '.join(changed) or 'wording'})."

@@ -28,6 +28,7 @@ LANES = {
     DETECT: "detector",
     SIMULATE: "simulations",
 }
+OF_PROJECTS = [kind for kind in LANES if kind != SIMULATE]
 
 
 class Cancelled(Exception):
@@ -36,9 +37,3 @@ class Cancelled(Exception):
 
 def request(db: Database, subject_id: int, kind: str) -> None:
     jobs.request(db, subject_id, kind, LANES[kind])
-
-
-def retrain(db: Database, project_id: int) -> None:
-    """After a change that can bring an older model back into use, whose scores for the pool are no longer kept."""
-    request(db, project_id, ADVANCE)
-    request(db, project_id, SCORE_ALL)

@@ -4,7 +4,7 @@ The holdout is never searched. Reading again only where the model disagrees woul
 """
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,13 +13,14 @@ from annotate import resolution
 from annotate.errors import AnnotateError
 from annotate.files.writing import Sheet
 from annotate.parallel import Progress
+from annotate.project import changes
+from annotate.project.changes import Edit
 from annotate.project.jobs import lanes
 from annotate.project.modelling import predictions
 from annotate.project.reads.cases import Case
 from annotate.project.reads.ledger import Ledger
-from annotate.store import events, jobs, projects, rereads, slips
-from annotate.store.database import Store
-from annotate.store.projects import Project
+from annotate.store import jobs, projects, rereads, slips
+from annotate.store.database import Database, Store
 from annotate.store.reads import REVIEW
 from annotate.store.slips import Slip
 
@@ -35,18 +36,26 @@ class Suspect(NamedTuple):
     expected: str
 
 
-def offered(store: Store, project: Project) -> list[Suspect] | None:
-    """Those that nobody has checked or been asked to, the likeliest first. None until the search is up to date."""
-    with store.reading() as db:
-        ledger = Ledger.load(db, project)
-        found = slips.get(db, project.id, _basis(ledger)) if len(ledger.training) >= MIN_SCORES else []
-        waiting = {task.essay_id for task in rereads.waiting(db, project.id)}
-    if found is None:
-        return None
+class SecondLooks(NamedTuple):
+    """Hand scores that the lead should look at. `suspects` is None until the search is up to date."""
+
+    disputed: list[Case]
+    suspects: list[Suspect] | None
+
+
+def second_looks(db: Database, ledger: Ledger) -> SecondLooks:
+    found = slips.get(db, ledger.project.id, _basis(ledger)) if len(ledger.training) >= MIN_SCORES else []
+    return SecondLooks(ledger.disputed, None if found is None else _unchecked(db, ledger, found))
+
+
+def _unchecked(db: Database, ledger: Ledger, found: Sequence[Slip]) -> list[Suspect]:
+    """Those that nobody has checked or been asked to, the likeliest first."""
+    waiting = {task.essay_id for task in rereads.waiting(db, ledger.project.id)}
     suspects: dict[int, Suspect] = {}
     for slip in found:
-        case, trait = ledger.cases[slip.essay_id], project.reported.traits[slip.trait]
-        if len(case.compared) == len(case.counted) and not case.adjudication and slip.essay_id not in waiting:
+        case, trait = ledger.cases[slip.essay_id], ledger.project.reported.traits[slip.trait]
+        is_checked = len(case.compared) > len(case.counted) or case.adjudication or case.first.rank in ledger.examples
+        if not is_checked and slip.essay_id not in waiting:
             labels = (trait.scale.labels[point] for point in (case.outcome.points[slip.trait], slip.expected))
             suspects.setdefault(slip.essay_id, Suspect(case, trait.name, *labels))
     return list(suspects.values())
@@ -85,12 +94,11 @@ def search(store: Store, project_id: int, _: Progress = lambda _: None) -> None:
         slips.put(db, project_id, _basis(ledger), [slip for _, slip in sorted(found, reverse=True)])
 
 
-def reread(store: Store, project_id: int, actor: str, suspects: Collection[Suspect]) -> None:
+def reread(edit: Edit, suspects: Collection[Suspect]) -> None:
     """Another scorer reads each, blind. Reads that are too far apart then go to adjudication."""
-    with store.writing() as db:
-        rereads.add(db, project_id, [each.case.first.essay_id for each in suspects], REVIEW)
-        names = ", ".join(each.case.first.essay for each in suspects)
-        events.add(db, project_id, actor, f"Asked for another read of {names}.")
+    rereads.add(edit.db, edit.project.id, [each.case.first.essay_id for each in suspects], REVIEW)
+    if suspects:
+        edit.make(changes.REREAD, f"Asked for another read of {', '.join(each.case.first.essay for each in suspects)}.")
 
 
 def _basis(ledger: Ledger) -> str:

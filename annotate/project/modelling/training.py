@@ -5,11 +5,12 @@ from annotate.errors import AnnotateError
 from annotate.models import Recipe, storage
 from annotate.models.base import Model
 from annotate.parallel import Progress
+from annotate.project import changes
 from annotate.project.cycle import rounds
 from annotate.project.jobs import lanes
 from annotate.project.modelling import predictions, stand_in
 from annotate.project.modelling.stand_in import Method
-from annotate.project.outputs import feedback
+from annotate.project.reads import markup
 from annotate.project.reads.ledger import Ledger
 from annotate.store import essays, jobs, projects, reads, versions
 from annotate.store import rounds as stored_rounds
@@ -28,7 +29,7 @@ def advance(store: Store, project_id: int) -> None:
     with store.reading() as db:
         ledger = Ledger.load(db, projects.get(db, project_id))
         last_round = stored_rounds.latest(db, project_id)
-    if ledger.project.frozen_model:
+    if not changes.may(ledger.project, changes.LEARN):
         return
     try:
         _learn_and_pick(store, ledger, last_round)
@@ -62,7 +63,8 @@ def fit_slowly(store: Store, project_id: int, progress: Progress) -> None:
 
     def step(share: float) -> None:
         with store.reading() as db:
-            if (now := projects.get(db, project_id)).frozen_model or now.settings.model != wanted.recipe:
+            now = projects.get(db, project_id)
+            if not changes.may(now, changes.LEARN) or now.settings.model != wanted.recipe:
                 raise lanes.Cancelled
         progress(share)
 
@@ -107,7 +109,7 @@ def _train(store: Store, ledger: Ledger, closed: int, how: Method, progress: Pro
     """Fit each trait's model, and store them with predictions for holdout, reserve and the pool's part at hand."""
     project, (_, kept_out) = ledger.project, predictions.prepared(store, ledger.project)
     with store.reading() as db:
-        began_after, marked = versions.latest(db, project.id), feedback.marked_for_training(db, ledger)
+        began_after, marked = versions.latest(db, project.id), markup.for_training(db, ledger)
     traits = list(zip(predictions.learners(store, project), ledger.scores, strict=True))
     models: list[Model] = []
     for pupil, scores in traits:
@@ -162,7 +164,9 @@ def _overtaken(db: Database, ledger: Ledger, how: Method, began_after: Version |
     wanted, newest = Method.wanted(db, project), versions.latest(db, project.id)
     if how not in (wanted, Method()) or project.policy.resolution != ledger.project.policy.resolution:
         return True
-    if project.frozen_model or not reads.withdrawn_ids(db, project.id).isdisjoint(ledger.training_ids):
+    if not changes.may(project, changes.LEARN) or not reads.withdrawn_ids(db, project.id).isdisjoint(
+        ledger.training_ids
+    ):
         return True
     if newest is None or (began_after and newest.id == began_after.id):
         return False

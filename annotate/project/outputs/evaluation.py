@@ -15,7 +15,7 @@ from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.measures import Measure
 from annotate.project.reads.scorebook import MACHINE, Scorebook
 from annotate.rubric import plain
-from annotate.store import essays, projects
+from annotate.store import essays
 from annotate.store.database import Database, Store
 from annotate.store.essays import Entry
 from annotate.store.projects import Project
@@ -34,8 +34,7 @@ class Evaluation:
     groups: dict[str, list[str]]
 
     @classmethod
-    def load(cls, db: Database, project_id: int, group_columns: Sequence[str] = ()) -> "Evaluation":
-        ledger = Ledger.load(db, projects.get(db, project_id))
+    def load(cls, db: Database, ledger: Ledger, group_columns: Sequence[str] = ()) -> "Evaluation":
         is_audit = bool(ledger.audited) and (
             ledger.is_audit_read or len(ledger.audited) >= min(MIN_FOR_VERDICT, len(ledger.measured))
         )

@@ -7,18 +7,18 @@ from dataclasses import dataclass
 import jinja2
 
 from annotate.files.writing import Sheet
-from annotate.marks import Marked, Span, pieces
+from annotate.marks import Span, merged, pieces
 from annotate.project.cycle import rounds
-from annotate.project.outputs import grades
+from annotate.project.reads import markup
 from annotate.project.reads.ledger import Ledger
+from annotate.project.reads.scorebook import delivered
 from annotate.store import detectors, essays, reads
 from annotate.store.database import Database, Store
 from annotate.store.essays import Entry
 from annotate.store.projects import Project
-from annotate.store.reads import FIRST, QUEUE, REVIEW, SECOND, Read
 
 CAUTIONS = {
-    "scorer": "A scorer marked these errors.",
+    "scorer": "Scorers marked these errors.",
     "detector": "A model highlighted likely errors. Some are not errors, and it misses many.",
     "": "This essay has not been checked for errors.",
 }
@@ -43,30 +43,20 @@ class Highlighted:
 
 def highlighted(db: Database, entry: Entry, with_detector: bool) -> Highlighted:
     [text] = essays.own_texts(db, [entry])
-    if text and (read := _marked_up(reads.of_essay(db, entry.id))):
-        return Highlighted(text, read.errors or (), "scorer")
+    if text and (marked_up := markup.marked_up(reads.of_essay(db, entry.id))):
+        return Highlighted(
+            text, merged([span for read in marked_up for span in read.errors or ()], len(text)), "scorer"
+        )
     found = detectors.found(db, entry.id) if with_detector and not entry.erased else None
     return Highlighted(text) if found is None else Highlighted(text, found, "detector")
 
 
-def marked_for_training(db: Database, ledger: Ledger) -> list[Marked]:
-    """The training essays that a scorer marked up."""
-    found = [read for case in ledger.training if (read := _marked_up(case.compared))]
-    texts = essays.texts(db, [read.essay_id for read in found])
-    return [Marked(text, read.errors) for text, read in zip(texts, found, strict=True)]
-
-
 def marks_file(store: Store, project: Project) -> bytes:
-    """Those, as BEA-2019's JSON, to train a detector on."""
+    """The training essays as BEA-2019's JSON, to train a detector on. Each reader's marks are a list of their own."""
     with store.reading() as db:
-        marked = marked_for_training(db, Ledger.load(db, project))
-    return "".join(json.dumps({"text": each.text, "edits": [[0, each.errors]]}) + "\n" for each in marked).encode()
-
-
-def _marked_up(standing: Sequence[Read]) -> Read | None:
-    return next(
-        (read for read in standing if read.errors is not None and read.purpose in (FIRST, SECOND, REVIEW, QUEUE)), None
-    )
+        marked = markup.of_training_essays(db, Ledger.load(db, project))
+    records = ({"text": text, "edits": list(enumerate(read.errors for read in own))} for text, own in marked)
+    return "".join(json.dumps(record) + "\n" for record in records).encode()
 
 
 def sheet(store: Store, project: Project) -> Sheet:
@@ -88,9 +78,11 @@ def page(store: Store, project: Project) -> bytes:
     return _TEMPLATES.get_template("feedback.html").render(name=project.name, essays=_every(store, project)).encode()
 
 
-def _every(store: Store, project: Project) -> Iterator[tuple[Sequence[str | float | None], Highlighted]]:
-    scores = grades.scores(store, project).rows
-    with store.reading() as db:
-        awaited = rounds.awaited(db, Ledger.load(db, project))
-        for entry, row in zip(essays.entries(db, project.id), scores, strict=True):
-            yield row[:3], highlighted(db, entry, entry.rank not in awaited)
+def _every(store: Store, project: Project) -> Iterator[tuple[Sequence[str | None], Highlighted]]:
+    with delivered(store, project.id) as (db, book, entries):
+        awaited, rubric = rounds.awaited(db, book.ledger), book.ledger.project.reported
+        for entry, score in zip(entries, map(book.score, entries), strict=True):
+            yield (
+                (entry.name, rubric.overall(score.points), score.source),
+                highlighted(db, entry, entry.rank not in awaited),
+            )

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from functools import cache
 
 from annotate.files.writing import Cell, Sheet
-from annotate.project.reads.scorebook import every
+from annotate.project.reads.scorebook import delivered
 from annotate.rubric import Rubric, plain
 from annotate.store import essays
 from annotate.store.database import Store
@@ -15,14 +15,13 @@ COLUMNS = ("essay_id", "score", "source", "machine_score", "confidence", "flags"
 CODE = "condition_code"
 
 
-def scores(store: Store, project: Project, with_text: bool = False) -> Sheet:
+def sheet(store: Store, project: Project, with_text: bool = False) -> Sheet:
     """In input order, followed by the input's other columns."""
-    book, entries = every(store, project.id)
-    with store.reading() as db:
+    with delivered(store, project.id) as (db, book, entries):
         others = essays.other_columns_of(db, [entry.id for entry in entries])
         texts = essays.own_texts(db, entries) if with_text else None
     rubric, given = book.ledger.project.reported, list(map(book.score, entries))
-    coded, frozen = any(score.code for score in given), bool(book.ledger.project.frozen_model)
+    coded, frozen = any(score.code for score in given), book.ledger.project.is_frozen
     overall, other_names = cache(rubric.overall), list({name: None for other in others for name in other})
     traits = rubric.columns if len(rubric.traits) > 1 else []
     rows = []

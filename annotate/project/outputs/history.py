@@ -1,57 +1,65 @@
 """Who did what, and when."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from datetime import UTC, datetime
 
-from annotate.files.writing import Sheet
+from annotate.files.writing import Cell, Sheet
 from annotate.project.outputs.grades import CODE
-from annotate.rubric import plain
-from annotate.store import events, reads
-from annotate.store.database import Store
+from annotate.project.timestamps import as_time
+from annotate.resolution import reported
+from annotate.rubric import Rubric, plain
+from annotate.store import events, reads, rulings
+from annotate.store.database import Database
 from annotate.store.projects import Project
-from annotate.store.reads import UNSETTLED, Read
+from annotate.store.reads import FIRST, SECOND, UNSETTLED, Read
+from annotate.store.rulings import Ruling
 
 COLUMNS = ("essay_id", "score", "scorer", "purpose", "status", "round", "time", "seconds", "comment")
 
 
-def all_reads(store: Store, project: Project) -> Sheet:
-    with store.reading() as db:
-        return of_reads(project, reads.history(db, project.id))
+def all_reads(db: Database, project: Project) -> Sheet:
+    return of_reads(project, reads.history(db, project.id), rulings.history(db, project.id))
 
 
-def of_reads(project: Project, every: Sequence[Read]) -> Sheet:
-    """In the order made, corrected and withdrawn ones too."""
-    rubric, coded = project.rubric, any(read.code for read in every)
+def of_reads(project: Project, every: Sequence[Read], ruled: Sequence[Ruling]) -> Sheet:
+    """In the order made, corrected and withdrawn ones too. Regrades and scores for blanks come last."""
+    rubric, purposes = project.rubric, _purposes_now(every)
     traits = rubric.columns if len(rubric.traits) > 1 else []
-    rows = []
+    codes = [CODE] if any(read.code for read in every) or any(ruling.code for ruling in ruled) else []
+    rows: list[list[Cell]] = []
     for read in every:
-        points = read.points or [UNSETTLED] * len(rubric.traits)
-        labels = [None if p == UNSETTLED else t.scale.labels[p] for t, p in zip(rubric.traits, points, strict=True)]
-        rows.append(
-            [
-                read.essay,
-                None if UNSETTLED in points else rubric.overall(points),
-                read.person,
-                read.purpose,
-                read.status,
-                read.round,
-                as_time(read.created_at),
-                None if read.seconds is None else round(read.seconds, 1),
-                read.comment,
-                *labels[: len(traits)],
-                *[read.code] * coded,
-            ]
-        )
+        score, *by_trait = _spelled(rubric, read.points)
+        seconds = None if read.seconds is None else round(read.seconds, 1)
+        how = [purposes.get(read.id, read.purpose), read.status, read.round, as_time(read.created_at), seconds]
+        rows.append([read.essay, score, read.person, *how, read.comment, *by_trait, read.code])
+    standing = {ruling.essay_id: ruling for ruling in ruled}
+    for ruling in ruled:
+        score, *by_trait = _spelled(reported(rubric, ruling.resolution), ruling.points)
+        status = "current" if standing[ruling.essay_id] is ruling else "corrected"
+        how = [ruling.kind, status, None, as_time(ruling.created_at), None]
+        rows.append([ruling.essay, score, ruling.scorer, *how, ruling.reason, *by_trait, ruling.code])
     traits = [f"{name} score" if plain(name) in COLUMNS else name for name in traits]  # Such as Purpose.
-    return Sheet([*COLUMNS, *traits, *[CODE] * coded], rows, ["score", *traits])
+    columns = [*COLUMNS, *traits, *codes]
+    return Sheet(columns, [row[: len(columns)] for row in rows], ["score", *traits])
 
 
-def log(store: Store, project: Project) -> Sheet:
-    """All else that bears on scores: rules, examples, pauses and withdrawals."""
-    with store.reading() as db:
-        every = events.of_project(db, project.id)
+def log(db: Database, project: Project) -> Sheet:
+    """Every change to the project that is not a read."""
+    every = events.of_project(db, project.id)
     return Sheet(["time", "by", "action"], [(as_time(event.created_at), event.actor, event.action) for event in every])
 
 
-def as_time(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
+def _spelled(rubric: Rubric, points: Sequence[int]) -> list[str | None]:
+    """The one score, and where there are several traits, each of theirs."""
+    points = points or [UNSETTLED] * len(rubric.traits)
+    labels = [None if p == UNSETTLED else t.scale.labels[p] for t, p in zip(rubric.traits, points, strict=True)]
+    return [None if UNSETTLED in points else rubric.overall(points), *(labels if len(labels) > 1 else [])]
+
+
+def _purposes_now(every: Sequence[Read]) -> dict[int, str]:
+    """A read that was the first while an earlier one was withdrawn is a second once that is restored."""
+    firsts: dict[int, list[Read]] = defaultdict(list)
+    for read in reads.standing(list(every)):
+        if read.purpose == FIRST:
+            firsts[read.essay_id].append(read)
+    return {read.id: SECOND for own in firsts.values() for read in own[1:]}

@@ -7,9 +7,7 @@ from annotate.features.texts import Texts
 from annotate.files.essays import Essay
 from annotate.files.writing import Cell, Sheet
 from annotate.parallel import HERE, Workers
-from annotate.project import worker
 from annotate.project.checks import alerts, flagging
-from annotate.project.jobs import lanes
 from annotate.project.modelling import predictions
 from annotate.project.modelling.predictions import CHUNK, Stored
 from annotate.project.outputs import grades
@@ -39,7 +37,6 @@ def predict(
     with store.reading() as db:
         if (version := versions.latest(db, project.id)) is None:
             raise AnnotateError("There is no model yet. It is trained when the first round has been scored.")
-    worker.insist(store, project.id, lanes.SCREEN, workers=workers)
     tools = predictions.stored(store, version), project.reported, flagging.screen_of(store, project)
     phrases, seen = alerts.phrases(store, project.id), _Seen(store, project)
 

@@ -7,26 +7,22 @@ from datetime import UTC, datetime
 from annotate import resolution
 from annotate.acceptance.report import Report, Section
 from annotate.errors import AnnotateError
-from annotate.project import demo
+from annotate.project.delivering import auditing
+from annotate.project.outputs import demo_label
 from annotate.project.outputs.evaluation import Evaluation
 from annotate.project.reads import measures, scorebook
 from annotate.project.reads.scorebook import Scorebook
 from annotate.screening import FLAGS
-from annotate.store import rereads
 from annotate.store.database import Store
 from annotate.store.essays import Entry
 from annotate.store.projects import Project
-
-
-def page(store: Store, project: Project, groups: Sequence[str] = ()) -> bytes:
-    return report(store, project, groups).html()
+from annotate.store.rulings import REGRADE
 
 
 def report(store: Store, project: Project, groups: Sequence[str] = ()) -> Report:
-    book, entries = scorebook.every(store, project.id)
-    with store.reading() as db:
-        found = Evaluation.load(db, project.id, groups)
-        awaited = {task.essay_id for task in rereads.waiting(db, project.id)} & {each.id for each in found.entries}
+    with scorebook.delivered(store, project.id) as (db, book, entries):
+        found = Evaluation.load(db, book.ledger, groups)
+        awaited = auditing.awaited_second_reads(db, book.ledger)
     project, rubric = found.project, found.project.reported
     if project.screened < project.pool_end:
         raise AnnotateError("The essays are still being checked for flags. Try again in a moment.")
@@ -66,7 +62,8 @@ def _facts(found: Evaluation, book: Scorebook, entries: Sequence[Entry]) -> dict
     project, version = found.project, found.book.version
     assert version
     sources = Counter(book.score(entry).source for entry in entries)
-    frozen, held = "frozen" if project.frozen_model else "not frozen", (~found.by_machine).sum()
+    frozen, held = "frozen" if project.is_frozen else "not frozen", (~found.by_machine).sum()
+    regrades = sum(ruling.kind == REGRADE for ruling in book.ledger.rulings.values())
     facts = {
         "Date": f"{datetime.now(UTC):%Y-%m-%d}",
         "Model": f"{version.name}, trained on {version.training_size:,} essays; {frozen}",
@@ -74,10 +71,11 @@ def _facts(found: Evaluation, book: Scorebook, entries: Sequence[Entry]) -> dict
         "Essays": f"{len(entries):,}: "
         + ", ".join(f"{sources[each]:,} {each}" for each in ("human", "machine", "pending")),
         "Human reads": f"{book.ledger.reads_made:,} of all kinds",
+        "Regrades": f"{regrades:,}. A regrade changes one student's score, and enters no figure here.",
         "Sample": f"{len(found.cases):,} {'audit' if found.is_audit else 'holdout'} essays, {held:,} held by a flag",
         "Reference": resolution.RULES[project.policy.resolution],
     }
-    return facts | ({"Caution": demo.CAUTION} if project.name == demo.NAME else {})
+    return facts | ({"Caution": demo_label.CAUTION} if project.name == demo_label.NAME else {})
 
 
 def _sampling(found: Evaluation) -> list[str]:
@@ -101,8 +99,8 @@ def _sampling(found: Evaluation) -> list[str]:
     lines.append(
         f"Of the {len(drawn):,} drawn, {coded:,} got a condition code, and {lost:,} were erased or set aside; "
         "those are left out. The figures use the rest in the order drawn, up to the first that lacks a read. Identical "
-        "texts count once. Adjudications and reads from the review queue enter no figure, and essays that went to that "
-        "queue for low confidence still count with the machine's score."
+        "texts count once. Adjudications and regrades enter no figure. An essay that was drawn after it had been read "
+        "blind in the review queue counts with that read, against the machine's score."
     )
     if project.freezes > 1:
         lines.append(f"The project has been frozen {project.freezes} times. Any earlier audit is not reported here.")

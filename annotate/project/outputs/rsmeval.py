@@ -11,6 +11,7 @@ import numpy as np
 from annotate.files.writing import Sheet, csv_bytes
 from annotate.project.outputs.evaluation import Evaluation
 from annotate.project.reads import measures
+from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.measures import Measure
 from annotate.rubric import Scale, plain
 from annotate.store.database import Store
@@ -20,7 +21,7 @@ from annotate.store.projects import Project
 def archive(store: Store, project: Project, groups: Sequence[str] = ()) -> bytes:
     """A zip with a table and a configuration for each trait."""
     with store.reading() as db:
-        found = Evaluation.load(db, project.id, groups)
+        found = Evaluation.load(db, Ledger.load(db, project), groups)
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as files:
         for place, trait in enumerate(project.reported.traits):
             stem = f"trait_{place + 1}"

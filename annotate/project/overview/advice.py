@@ -12,11 +12,13 @@ def step(state: Progress) -> str:
     return "unreachable" if has_ended else "train"
 
 
-def next_step(state: Progress) -> str:
+def in_figures(state: Progress) -> str:
     project, advice = state.project, state.outlook.advice
     goal = f"QWK {project.goal:.2f}" + " on every trait" * (len(project.trait_ids) > 1)
-    if project.frozen_model:
-        return "Frozen. The scores no longer change. The audit and the report are under Delivery."
+    if project.is_frozen:
+        return "Frozen. The scores no longer change, unless you regrade one."
+    if state.is_all_by_hand:
+        return "People have read every essay, so no score depends on the model."
     if project.barred == 0:
         return "With no holdout, nothing can tell when to stop. Freeze the model when you choose, and draw an audit."
     if step(state) == "unreachable":
@@ -26,7 +28,7 @@ def next_step(state: Progress) -> str:
     if advice.step == "ready":
         return (
             f"Ready. With 95% confidence the model reaches at least {advice.bound:.3f}, and the goal is {goal}. "
-            "Next, under Delivery: clear the queue, freeze the model, and draw an audit."
+            "Next: have any flagged essays read, freeze the model, and draw an audit."
         )
     forecast = f"{'At best, about' if advice.at_best else 'About'} {advice.reads:,} more reads should show {goal}."
     if advice.step == "holdout":
@@ -40,13 +42,13 @@ def _why_not(state: Progress, goal: str) -> str:
     limits = ["the budget"] * bool(state.project.budget) + ["the essays that are left"]
     return (
         f"On the trend so far, the model cannot show {goal} within {' and '.join(limits)}, so it is not acceptable. "
-        "Check how well scorers agree with each other, try another model, or score by hand."
+        "Check how well scorers agree with each other, try another model, or go on scoring: the rounds continue to the last essay."
     )
 
 
 def saves_reads(state: Progress) -> bool:
     """A model that will not get there saves none, unless the lead has frozen it all the same."""
-    return step(state) != "unreachable" or bool(state.project.frozen_model)
+    return step(state) != "unreachable" or state.project.is_frozen
 
 
 def effort(state: Progress) -> str:
@@ -57,4 +59,6 @@ def effort(state: Progress) -> str:
     if not saves_reads(state):
         return reads
     pace = f"your scorers' {outlook.seconds:.0f} s" if outlook.seconds else f"an assumed {USUAL_SECONDS:.0f} s"
-    return f"{reads} With those still needed, the model saves about {outlook.hours_saved:,.0f} hours, at {pace} a read."
+    hours = round(outlook.hours_saved)
+    saved = f"about {hours:,} hours" if hours > 1 else "about an hour" if hours else "less than an hour"
+    return f"{reads} With those still needed, the model saves {saved}, at {pace} a read."

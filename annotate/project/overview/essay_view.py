@@ -6,54 +6,66 @@ from annotate.files.writing import Sheet
 from annotate.project.cycle import rounds
 from annotate.project.outputs import feedback, history
 from annotate.project.outputs.feedback import Highlighted
+from annotate.project.reads import markup, pending
 from annotate.project.reads.cases import Case
 from annotate.project.reads.ledger import Ledger
-from annotate.project.reads.scorebook import Scorebook
-from annotate.store import essays
-from annotate.store.database import Store
+from annotate.project.reads.pending import Reason
+from annotate.project.reads.scorebook import MACHINE, Scorebook
+from annotate.store import alerts, essays, rulings
+from annotate.store.alerts import Alert
+from annotate.store.database import Database
 from annotate.store.deliveries import Score
-from annotate.store.projects import Project
+from annotate.store.essays import Entry
 from annotate.store.versions import Predicted
 
 
 @dataclass(frozen=True)
 class EssayView:
-    """While an essay is `awaited`, nothing that a model made of it is shown: the lead may be its scorer."""
+    """While an essay is `awaited`, nothing that a model made of it is shown: the lead may be its scorer.
 
+    `marks` has the essay as each reader marked it, and `like` names what a near copy is most like.
+    """
+
+    entry: Entry
     essay: Highlighted
+    marks: dict[str, Highlighted]
+    score: Score | None
+    why_pending: Reason | None
     case: Case | None
     history: Sheet
     machine: list[Predicted] | None
     awaited: bool
     flags: tuple[str, ...]
-    delivered: Score | None
-    erased: bool
+    like: str
+    can_be_released: bool
+    alerts: list[Alert]
+    other_columns: dict[str, str]
 
 
-def view(store: Store, project: Project, name: str) -> EssayView:
-    with store.reading() as db:
-        entry, ledger = essays.named(db, project.id, name), Ledger.load(db, project)
-        awaited, book = entry.rank in rounds.awaited(db, ledger), Scorebook.load(db, ledger, [entry])
-        case = ledger.case_of(entry)
-        reads = [read for read in ledger.history if read.essay_id == (case.first.essay_id if case else entry.id)]
-        return EssayView(
-            feedback.highlighted(db, entry, not awaited),
-            case,
-            history.of_reads(project, reads),
-            None if awaited else book.guess(entry),
-            awaited,
-            book.flags(entry),
-            None if awaited else book.sealed.get(entry.id),
-            entry.erased,
-        )
-
-
-def text_of(store: Store, essay_id: int) -> str:
-    with store.reading() as db:
-        return essays.texts(db, [essay_id])[0]
-
-
-def neighbour(store: Store, project: Project, name: str, earlier: bool) -> str:
-    """The id of the essay before or after this one in the input. At either end, its own."""
-    with store.reading() as db:
-        return essays.neighbour(db, project.id, name, earlier) or name
+def view(db: Database, ledger: Ledger, name: str) -> EssayView:
+    project = ledger.project
+    entry = essays.named(db, project.id, name)
+    awaited, book = entry.rank in rounds.awaited(db, ledger), Scorebook.load(db, ledger, [entry])
+    case, score, essay = ledger.case_of(entry), book.score(entry), feedback.highlighted(db, entry, not awaited)
+    read_ids = {entry.id, case.first.essay_id if case else entry.id}
+    reads = [read for read in ledger.history if read.essay_id in read_ids]
+    ruled = [ruling for ruling in rulings.history(db, project.id) if ruling.essay_id == entry.id]
+    marked_up = markup.marked_up([read for read in reads if read.status == "current" and read.essay_id == entry.id])
+    why_pending, flagged = pending.reason_for(book, entry), None if entry.rank is None else book.flagged.get(entry.rank)
+    alike = essays.with_ranks(db, project.id, [flagged.like_rank]) if flagged and flagged.like_rank is not None else []
+    return EssayView(
+        entry=entry,
+        essay=essay,
+        marks={read.person: Highlighted(essay.text, read.errors or (), "scorer") for read in marked_up},
+        score=None if awaited and score.source == MACHINE else score,
+        why_pending=why_pending,
+        case=case,
+        history=history.of_reads(project, reads, ruled),
+        machine=None if awaited else book.guess(entry),
+        awaited=awaited,
+        flags=book.flags(entry),
+        like=next((each.name for each in alike if each.id != entry.id), ""),
+        can_be_released=why_pending in (Reason.HELD, Reason.QUEUED) and flagged is not None,
+        alerts=[alert for alert in alerts.of_project(db, project.id) if alert.essay_id == entry.id],
+        other_columns=essays.other_columns_of(db, [entry.id])[0],
+    )

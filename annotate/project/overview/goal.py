@@ -9,15 +9,16 @@ from statistics import median
 from annotate.acceptance import stopping
 from annotate.acceptance.stopping import Advice, Evidence, Room
 from annotate.errors import AnnotateError
+from annotate.project import changes
+from annotate.project.changes import Edit
 from annotate.project.cycle import rounds
 from annotate.project.intake import settings
-from annotate.project.jobs import lanes
 from annotate.project.reads import measures
 from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.measures import Quality
-from annotate.store import events, projects
+from annotate.store import projects
 from annotate.store import rounds as stored_rounds
-from annotate.store.database import Database, Store
+from annotate.store.database import Database
 
 # Until so many reads have been timed, one is taken to last so long.
 MIN_TIMED, USUAL_SECONDS = 20, 120.0
@@ -40,28 +41,30 @@ class Outlook:
         return max(self.by_hand - self.made - self.owed, 0) * (self.seconds or USUAL_SECONDS) / 3600
 
 
-def change(store: Store, project_id: int, actor: str, qwk: float | None = None, budget: int | None = None) -> None:
-    """None is no change, and a budget of 0 is no limit. The open round stays as it is."""
+def change(edit: Edit, qwk: float | None = None, budget: int | None = None, enlarge_holdout_by: int = 0) -> None:
+    """None is no change, and a budget of 0 is no limit."""
     if qwk is not None and not 0 < qwk < 1:
         raise AnnotateError("The goal is a QWK between 0 and 1, such as 0.70.")
     if budget is not None and not 0 <= budget <= MAX_BUDGET:
         raise AnnotateError(f"The budget must be from 1 to {MAX_BUDGET:,} reads, or 0 for no limit.")
-    with store.writing() as db:
-        old = projects.get(db, project_id)
-        new = old.goal if qwk is None else qwk, old.budget if budget is None else budget or None
-        if new != (old.goal, old.budget):
-            projects.update(db, project_id, goal=new[0], budget=new[1])
-            events.add(db, project_id, actor, f"Set the goal to QWK {new[0]:g}, and the budget to {new[1] or 'none'}.")
-            lanes.request(db, project_id, lanes.ADVANCE)
+    old = edit.project
+    goal, budget = old.goal if qwk is None else qwk, old.budget if budget is None else budget or None
+    if (goal, budget) != (old.goal, old.budget):
+        projects.update(edit.db, old.id, goal=goal, budget=budget)
+        edit.make(changes.GOAL, f"Set the goal to QWK {goal:g}, and the budget to {budget or 'none'}.")
+    if enlarge_holdout_by:
+        _enlarge_holdout(edit, enlarge_holdout_by)
 
 
-def enlarge_holdout(store: Store, project_id: int, actor: str, size: int) -> None:
-    """To this size in all. The new essays join the open round, as far as the budget goes."""
-    settings.change(store, project_id, holdout=size)
-    with store.writing() as db:
-        ledger = Ledger.load(db, projects.get(db, project_id))
-        rounds.extend(db, ledger, ledger.unread_holdout)
-        events.add(db, project_id, actor, f"Enlarged the holdout to {size:,}.")
+def _enlarge_holdout(edit: Edit, more: int) -> None:
+    """The new essays join the open round, as far as the budget goes."""
+    holdout = edit.project.settings.holdout
+    if not 0 < more <= edit.project.barred - holdout:
+        reserve = edit.project.barred - holdout
+        raise AnnotateError(f"The holdout can grow by {reserve:,} essays at most, which is what its reserve has left.")
+    settings.change(edit, holdout=holdout + more)
+    ledger = Ledger.load(edit.db, edit.current)
+    rounds.extend(edit.db, ledger, ledger.unread_holdout)
 
 
 def outlook(db: Database, ledger: Ledger, qualities: Sequence[Quality], distinct: int, unread: int) -> Outlook:
@@ -90,9 +93,13 @@ def outlook(db: Database, ledger: Ledger, qualities: Sequence[Quality], distinct
     is_known = len(traits) == len(project.trait_ids)
     timed = [read.seconds for read in ledger.history if read.seconds is not None]
     advice = stopping.advise(traits, project.goal, max(closed, 1), room) if is_known else None
+    if advice and advice.enlarge_by and len(cases) < len(ledger.holdout_ranks):
+        advice = replace(advice, step="train", enlarge_by=0)  # The holdout's own essays are still to come.
+    if advice and advice.step != "ready" and len(ledger.closed) == ledger.rank_count:
+        advice = Advice("unreachable", advice.bound)
     if advice and advice.reads:
         advice = replace(advice, reads=max(advice.reads - since, 1))
-    to_train = advice.reads or 0 if advice and not project.frozen_model else 0
+    to_train = advice.reads or 0 if advice and not project.is_frozen else 0
     return Outlook(
         advice,
         ledger.reads_made,

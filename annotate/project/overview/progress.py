@@ -5,19 +5,22 @@ from dataclasses import dataclass, replace
 
 from annotate.models import Recipe
 from annotate.project.cycle import stuck
-from annotate.project.delivering import freezing, review_queue
+from annotate.project.delivering import auditing, freezing
 from annotate.project.jobs import lanes, supervisor
-from annotate.project.overview import goal, scorers
+from annotate.project.overview import goal, plausibility
 from annotate.project.overview.goal import Outlook
-from annotate.project.reads import measures
+from annotate.project.reads import measures, pending
 from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.measures import Quality
-from annotate.store import alerts, essays, jobs, leases, people, projects, queue, rereads, versions
+from annotate.project.reads.pending import Pending, Reason
+from annotate.project.scoring import scorers
+from annotate.store import alerts, essays, jobs, leases, people, queue, rereads, versions
 from annotate.store import rounds as stored_rounds
-from annotate.store.database import Database, Store
+from annotate.store.database import Database
 from annotate.store.essays import Counts
 from annotate.store.projects import Project
 from annotate.store.reads import ADJUDICATION
+from annotate.store.versions import Version
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,10 @@ class Comment:
 
 @dataclass(frozen=True)
 class Progress:
-    """`qualities` has each trait, and then any total, all measured on the same `holdout_measured` essays."""
+    """`qualities` has each trait, and then any total, all measured on the same `holdout_measured` essays.
+
+    `unreadable` has the ranks that nobody is served. `version` is the model that exports use.
+    """
 
     project: Project
     counts: Counts
@@ -57,7 +63,6 @@ class Progress:
     qualities: list[Quality]
     rereads: int
     disputed: int
-    unfinished: int
     scorer_warnings: list[str]
     is_training: bool
     embedding: float | None
@@ -66,12 +71,26 @@ class Progress:
     error: str | None
     comments: list[Comment]
     outlook: Outlook
-    held: int
+    pending: Pending
+    unreadable: set[int]
+    is_all_by_hand: bool
+    implausible: list[str]
     queued: int
     screening: float | None
     alerts: int
     worker_deaths: list[float]
-    delivery: freezing.State
+    version: Version | None
+    audit: auditing.State
+    differing: list[str]
+
+    @property
+    def held(self) -> int:
+        """Different texts that a flag keeps pending, and that are not in the queue."""
+        return len(self.pending.ranks(Reason.HELD))
+
+    @property
+    def unfinished(self) -> int:
+        return len(self.pending.ranks(Reason.UNFINISHED))
 
     @property
     def weakest(self) -> Quality:
@@ -85,50 +104,52 @@ class Progress:
         return self.qualities[-1] if self.project.rubric.has_total else self.weakest
 
 
-def progress(store: Store, project_id: int) -> Progress:
-    with store.reading() as db:
-        project = projects.get(db, project_id)
-        ledger = Ledger.load(db, project)
-        advancing, scoring = (jobs.latest(db, project_id, kind) for kind in (lanes.ADVANCE, lanes.SCORE_ALL))
-        slow = lanes.FIT if Recipe.parse(project.settings.model).is_slow else lanes.EMBED
-        version = versions.latest(db, project_id)
-        counts, qualities = essays.counts(db, project_id), measures.qualities(db, ledger, ledger.measured)
-        held, queued = review_queue.count_held(db, ledger), len(list(queue.waiting(db, project)))
-        return Progress(
-            project=project,
-            counts=counts,
-            round=_round_state(db, ledger),
-            training_scores=len(ledger.training),
-            holdout_scores=len(ledger.holdout_ranks) - len(ledger.unread_holdout),
-            holdout_measured=len(ledger.measured),
-            holdout_set_aside=project.settings.holdout - len(ledger.holdout_ranks) - len(ledger.coded_holdout),
-            holdout_coded=len(ledger.coded_holdout),
-            qualities=qualities,
-            rereads=len(list(rereads.waiting(db, project_id))),
-            disputed=len(ledger.disputed),
-            unfinished=len(ledger.unfinished),
-            scorer_warnings=[warning for scorer in scorers.assess(db, ledger) for warning in scorer.warnings],
-            is_training=bool(advancing and advancing.pending),
-            embedding=jobs.share_done(db, project_id, lanes.EMBED),
-            fitting=jobs.share_done(db, project_id, lanes.FIT),
-            scoring_all=scoring.progress if scoring and version and not version.scored_all else None,
-            error=jobs.first_error(db, project_id, (lanes.ADVANCE, lanes.SCORE_ALL, slow, lanes.SCREEN, lanes.WATCH)),
-            comments=_comments(db, ledger),
-            outlook=goal.outlook(db, ledger, qualities, counts.distinct, held + queued),
-            held=held,
-            queued=queued,
-            screening=jobs.share_done(db, project_id, lanes.SCREEN),
-            alerts=alerts.open_counts(db).get(project_id, 0),
-            worker_deaths=supervisor.recent_deaths(db),
-            delivery=freezing.state(db, ledger),
-        )
+def progress(db: Database, ledger: Ledger) -> Progress:
+    project, project_id = ledger.project, ledger.project.id
+    advancing, scoring = (jobs.latest(db, project_id, kind) for kind in (lanes.ADVANCE, lanes.SCORE_ALL))
+    slow = lanes.FIT if Recipe.parse(project.settings.model).is_slow else lanes.EMBED
+    newest, waiting = versions.latest(db, project_id), pending.load(db, ledger)
+    counts, qualities = essays.counts(db, project_id), measures.qualities(db, ledger, ledger.measured)
+    queued = len(list(queue.waiting(db, project)))
+    return Progress(
+        project=project,
+        counts=counts,
+        round=_round_state(db, ledger),
+        training_scores=len(ledger.training),
+        holdout_scores=len(ledger.holdout_ranks) - len(ledger.unread_holdout),
+        holdout_measured=len(ledger.measured),
+        holdout_set_aside=project.settings.holdout - len(ledger.holdout_ranks) - len(ledger.coded_holdout),
+        holdout_coded=len(ledger.coded_holdout),
+        qualities=qualities,
+        rereads=len(list(rereads.waiting(db, project_id))),
+        disputed=len(ledger.disputed),
+        scorer_warnings=[warning for own in scorers.warnings(db, ledger).values() for warning in own],
+        is_training=bool(advancing and advancing.pending),
+        embedding=jobs.share_done(db, project_id, lanes.EMBED),
+        fitting=jobs.share_done(db, project_id, lanes.FIT),
+        scoring_all=scoring.progress if scoring and newest and not newest.scored_all else None,
+        error=jobs.first_error(db, project_id, (lanes.ADVANCE, lanes.SCORE_ALL, slow, lanes.SCREEN, lanes.WATCH)),
+        comments=_comments(db, ledger),
+        outlook=goal.outlook(db, ledger, qualities, counts.distinct, len(waiting.ranks(Reason.HELD)) + queued),
+        pending=waiting,
+        unreadable=ledger.set_aside | ledger.examples,
+        is_all_by_hand=len(ledger.begun | ledger.erased) == ledger.rank_count,
+        implausible=plausibility.warnings(db, ledger),
+        queued=queued,
+        screening=jobs.share_done(db, project_id, lanes.SCREEN),
+        alerts=alerts.open_counts(db).get(project_id, 0),
+        worker_deaths=supervisor.recent_deaths(db),
+        version=versions.delivered(db, project_id),
+        audit=auditing.state(db, ledger),
+        differing=freezing.differing(db, ledger),
+    )
 
 
 def _round_state(db: Database, ledger: Ledger) -> RoundState:
     project, latest = ledger.project, stored_rounds.latest(db, ledger.project.id)
     if latest is None:
         return RoundState()
-    unwanted = tuple(each.name for each in stuck.pending(db, ledger))
+    unwanted = tuple(each.name for each in stuck.outside_rounds(db, ledger))
     closed = RoundState(latest.number, False, latest.strategy, stored_rounds.size(db, latest.id), stuck=unwanted)
     if not latest.is_open:
         return closed
@@ -138,7 +159,7 @@ def _round_state(db: Database, ledger: Ledger) -> RoundState:
         is_open=True,
         unread=len(stored_rounds.unread(db, latest.id)),
         readers=tuple(person.name for person in people.active(db) if person.id in holders),
-        stuck=tuple(each.name for each in stuck.in_round(db, project, latest)) + unwanted,
+        stuck=tuple(each.name for each in stuck.in_round(db, ledger, latest)) + unwanted,
         blocking=tuple(each.name for each in stuck.blocking(db, ledger, latest)),
     )
 

@@ -7,6 +7,7 @@ from annotate.acceptance.stopping import Advice
 from annotate.project.overview import advice
 from annotate.project.overview.progress import Progress
 from annotate.project.reads.measures import Quality
+from annotate.project.reads.pending import Reason
 
 
 def as_json(state: Progress) -> dict[str, Any]:
@@ -35,10 +36,14 @@ def as_json(state: Progress) -> dict[str, Any]:
         "error": state.error,
         "worker_restarts": len(state.worker_deaths),
         **_outlook(state),
+        "pending": state.pending.total,
+        "pending_blank": state.pending.students(Reason.BLANK),
+        "pending_erased": state.pending.students(Reason.ERASED),
         "held": state.held,
         "queued": state.queued,
         "alerts": state.alerts,
-        "frozen": project.frozen_model is not None,
+        "warnings": state.implausible,
+        "frozen": project.is_frozen,
         **_figures(state.main),
         "traits": [
             {"name": each.name, "scale": list(each.labels), **_figures(each)} for each in state.qualities if each.labels

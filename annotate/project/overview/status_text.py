@@ -6,12 +6,16 @@ import pandas as pd
 
 from annotate.metrics.intervals import MIN_ESSAYS
 from annotate.models import Recipe
-from annotate.project import demo
-from annotate.project.delivering.freezing import AUDIT
+from annotate.project.delivering.auditing import AUDIT
+from annotate.project.outputs import demo_label
 from annotate.project.overview import advice
 from annotate.project.overview.progress import Progress
 from annotate.project.reads.measures import Quality
+from annotate.project.reads.pending import Reason
+from annotate.project.receipts import some
 
+# A longer scale would not fit across a terminal.
+MAX_MATRIX_POINTS = 31
 WAY_OUT = "set it aside for the model (in a file of scores, write skip)."
 
 
@@ -21,7 +25,7 @@ def as_text(state: Progress) -> str:
         f"{state.holdout_scores} of {state.project.settings.holdout} holdout scores.",
         round_summary(state),
         *alert_notes(state),
-        *filter(None, [advice.next_step(state), quality(state), advice.effort(state)]),
+        *filter(None, [advice.in_figures(state), quality(state), advice.effort(state)]),
         *(text for _, text in background_work(state)),
         *warnings(state),
     ]
@@ -47,7 +51,7 @@ def _tables(quality: Quality) -> list[str]:
         ]
     if quality.human_qwk is not None:
         lines += ["", f"Scorers agree with each other at QWK {quality.human_qwk:.3f}."]
-    if quality.confusion is not None:
+    if quality.confusion is not None and len(quality.labels) <= MAX_MATRIX_POINTS:
         matrix = pd.DataFrame(quality.confusion, list(quality.labels), list(quality.labels))
         matrix["all"] = matrix.sum(axis=1)
         matrix.loc["all"] = matrix.sum()
@@ -71,10 +75,10 @@ def traits_table(state: Progress) -> pd.DataFrame:
 def quality(state: Progress) -> str:
     """How good the model is, and how sure that is."""
     weakest = state.weakest
-    if not weakest.curve and state.round.number > 1 and state.training_scores:
-        return "The model is being trained again."
+    if not weakest.curve and state.is_training and state.training_scores:
+        return "A model is being trained."
     if not weakest.curve:
-        return "There is no model yet. The first is trained when round 1 has been scored."
+        return "There is no model yet. One is trained when a round has been scored."
     if state.project.settings.holdout == 0:
         return "Agreement is not estimable: this project has no holdout to measure the model on."
     if weakest.qwk is None:
@@ -98,15 +102,15 @@ def round_summary(state: Progress) -> str:
     if round_.is_open:
         name = "Audit" if round_.strategy == AUDIT else f"Round {round_.number}"
         return f"{name}: {round_.size - round_.unread} of {round_.size} essays scored."
-    if state.project.frozen_model:
-        left = state.delivery.audit - state.delivery.audit_read
+    if state.project.is_frozen:
+        left = state.audit.size - state.audit.read
         again = f" Audit essays with no score: {left:,}. Draw the audit again, at the same size, to serve them."
         return "The model is frozen, so no round is open." + again * bool(left)
     if state.outlook.is_spent:
         return "The budget is spent, so no round is open."
     if state.is_training:
         return f"Training the model and picking round {round_.number + 1}."
-    return "No essay is left to pick. The model scores the rest."
+    return "No essay is left to read, so no round is open."
 
 
 def background_work(state: Progress) -> list[tuple[float, str]]:
@@ -131,10 +135,13 @@ def warnings(state: Progress) -> list[str]:
             f"A background worker stopped at {datetime.fromtimestamp(deaths[-1]):%H:%M}, and was restarted. No score "
             f"is lost. Stops in the last hour: {len(deaths):,}. If they go on, check the server's memory, disk and log."
         )
-    if state.project.name == demo.NAME:
-        found.append(demo.CAUTION)
+    if state.project.name == demo_label.NAME:
+        found.append(demo_label.CAUTION)
     if stuck := state.round.stuck:
-        found.append(f"Every scorer skipped {', '.join(stuck)}. Score it yourself, or {WAY_OUT}")
+        found.append(
+            f"Nobody on the team can score {some(stuck)}: each skipped it, or has read it before. "
+            f"Score it yourself under Essays, or {WAY_OUT}"
+        )
     elif blocking := state.round.blocking:
         waiting = state.holdout_scores - state.holdout_measured
         found.append(
@@ -144,25 +151,31 @@ def warnings(state: Progress) -> list[str]:
         found.append(f"Holdout essays left out because they were set aside or erased: {state.holdout_set_aside}.")
     if state.holdout_coded:
         found.append(f"Holdout essays left out because they got a condition code: {state.holdout_coded}.")
-    return [*found, *state.scorer_warnings, *unsettled(state)]
+    return [*found, *state.implausible, *state.scorer_warnings, *unsettled(state)]
 
 
 def unsettled(state: Progress) -> list[str]:
     """Scores that are missing, or may still change."""
     found = []
-    if state.held:
+    if blank := state.pending.students(Reason.BLANK):
+        found.append(f"Blank essays with no score: {blank:,}. Give them the lowest score or a code, all at once.")
+    if erased := [entry.name for entry in state.pending.entries[Reason.ERASED]]:
         found.append(
-            f"Flagged essays that stay pending until they are read or released: {state.held:,}. See Delivery, Queue."
+            f"Essays that were erased before they had a score: {len(erased):,} ({some(erased)}). Regrade each."
         )
-    if names := state.delivery.differing:
-        found.append(f"Hand scores that count only if you reopen: {', '.join(names[:10])}.")
+    if state.audit.second_reads:
+        found.append(f"Audit essays that wait for another person's read: {state.audit.second_reads:,}.")
+    if state.held:
+        found.append(f"Flagged essays that stay pending until they are read or released: {state.held:,}.")
+    if names := state.differing:
+        found.append(f"Hand scores that count only if you reopen, or regrade them: {some(names, 10)}.")
     if state.queued:
         found.append(f"Essays that are pending in the review queue: {state.queued:,}.")
     if state.unfinished:
         found.append(f"Hand-scored essays that are pending, for a second read or adjudication: {state.unfinished:,}.")
     if state.disputed:
         found.append(
-            f"Essays whose reads are too far apart: {state.disputed:,}. Settle them under Team, Review. "
+            f"Essays whose reads are too far apart: {state.disputed:,}. Settle them under Team, Disputes. "
             f"Until then they are resolved by the rule ({state.project.policy.resolution})."
         )
     return found
@@ -171,4 +184,4 @@ def unsettled(state: Progress) -> list[str]:
 def export_warnings(state: Progress) -> list[str]:
     checking = state.screening is not None and state.project.holds_flagged
     first = [state.error, "Essays are pending until they have been checked for flags." if checking else None]
-    return [*filter(None, first), *(text for _, text in background_work(state)), *unsettled(state)]
+    return [*filter(None, first), *state.implausible, *(text for _, text in background_work(state)), *unsettled(state)]

@@ -7,13 +7,13 @@ from typing import Any
 import pandas as pd
 
 from annotate.metrics.intervals import Estimate
-from annotate.project.overview import scorers
-from annotate.project.overview.scorers import Scorer
 from annotate.project.reads import measures
 from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.measures import Humans
-from annotate.store import projects, rereads
-from annotate.store.database import Store
+from annotate.project.scoring import scorers
+from annotate.project.scoring.scorers import Scorer
+from annotate.store import rereads
+from annotate.store.database import Database
 from annotate.store.projects import Project
 
 
@@ -33,13 +33,12 @@ class Team:
         return [warning for scorer in self.scorers for warning in scorer.warnings]
 
 
-def team_status(store: Store, project_id: int) -> Team:
-    with store.reading() as db:
-        ledger = Ledger.load(db, project := projects.get(db, project_id))
-        between = {each.name: measures.between_humans(ledger, each, ledger.pairs) for each in measures.of(project)}
-        codes = Counter(case.outcome.code for case in ledger.by_rank.values() if case.outcome.code)
-        waiting = len(list(rereads.waiting(db, project_id)))
-        return Team(project, scorers.assess(db, ledger), between, waiting, len(ledger.disputed), dict(codes))
+def team_status(db: Database, ledger: Ledger) -> Team:
+    project = ledger.project
+    between = {each.name: measures.between_humans(ledger, each, ledger.pairs) for each in measures.of(project)}
+    codes = Counter(case.outcome.code for case in ledger.by_rank.values() if case.outcome.code)
+    waiting = len(list(rereads.waiting(db, project.id)))
+    return Team(project, scorers.assess(db, ledger), between, waiting, len(ledger.disputed), dict(codes))
 
 
 def between_table(team: Team) -> pd.DataFrame:

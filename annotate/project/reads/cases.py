@@ -17,6 +17,11 @@ class Outcome:
     code: str | None = None
 
 
+def outcome_of(policy: Policy, word: Read) -> Outcome:
+    """Of an adjudication that leaves no trait to the rule."""
+    return Outcome(tuple(resolution.resolve(policy.resolution, [point]) for point in word.points), word.code)
+
+
 @dataclass(frozen=True)
 class Case:
     """`independent` has each person's blind read, in order. If the first is withdrawn, the second takes its place."""
@@ -28,7 +33,7 @@ class Case:
 
     @classmethod
     def of(cls, policy: Policy, standing: Iterable[Read]) -> "Case | None":
-        """None for an essay with no independent read. The review queue's count only where there is no other."""
+        """None for an essay with no independent read. A read from the review queue gives way to a sample's first."""
         sampled, queued, reviews, adjudication = {}, {}, [], None
         for read in standing:
             if read.purpose in (FIRST, SECOND):
@@ -39,7 +44,9 @@ class Case:
                 reviews.append(read)
             elif read.purpose == ADJUDICATION and (adjudication is None or read.id > adjudication.id):
                 adjudication = read
-        by_person = sampled or queued
+        by_person = (
+            sampled if not queued or any(read.purpose == FIRST for read in sampled.values()) else queued | sampled
+        )
         return cls(policy, list(by_person.values()), reviews, adjudication) if by_person else None
 
     @property
@@ -70,9 +77,9 @@ class Case:
         """The best that is known so far, which is what the model trains on."""
         if self.adjudication is None:
             return self.by_rule
-        if self.adjudication.code:
-            return Outcome(code=self.adjudication.code)
-        if self.by_rule.code and UNSETTLED in self.adjudication.points:
+        if UNSETTLED not in self.adjudication.points:
+            return outcome_of(self.policy, self.adjudication)
+        if self.by_rule.code:
             return self.by_rule
         return Outcome(
             tuple(

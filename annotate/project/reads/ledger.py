@@ -8,21 +8,26 @@ from functools import cached_property
 from itertools import takewhile
 
 from annotate.project.reads.cases import Case
-from annotate.store import deliveries, essays, reads
+from annotate.store import deliveries, essays, examples, reads, rulings
 from annotate.store.database import Database
 from annotate.store.essays import Entry
 from annotate.store.projects import Project
-from annotate.store.reads import ADJUDICATION, FIRST, QUEUE, SECOND, Read
+from annotate.store.reads import ADJUDICATION, FIRST, QUEUE, SECOND, UNSETTLED, Read
+from annotate.store.rulings import Ruling
 
 
 @dataclass(frozen=True)
 class Ledger:
+    """The sets and `audit` hold ranks. `rulings` are by essay, and decide a score without being reads."""
+
     project: Project
     history: list[Read]
     set_aside: set[int]
     erased: set[int]
     audit: list[int]
-    has_late_essays: bool
+    examples: set[int]
+    rulings: dict[int, Ruling]
+    rank_count: int
 
     @classmethod
     def load(cls, db: Database, project: Project) -> "Ledger":
@@ -32,13 +37,19 @@ class Ledger:
             essays.set_aside_ranks(db, project.id),
             essays.erased_ranks(db, project.id),
             deliveries.audit(db, project.id),
-            essays.rank_count(db, project.id) > project.pool_end,
+            examples.ranks(db, project.id),
+            rulings.standing(db, project.id),
+            essays.rank_count(db, project.id),
         )
+
+    @property
+    def has_late_essays(self) -> bool:
+        return self.rank_count > self.project.pool_end
 
     @cached_property
     def reads_made(self) -> int:
         """Of every kind, withdrawn ones too. A correction is no new read."""
-        return sum(read.origin == read.id for read in self.history)
+        return sum(read.origin == read.id and read.status != "undone" for read in self.history)
 
     @property
     def reads_left(self) -> int:
@@ -61,7 +72,28 @@ class Ledger:
     @cached_property
     def from_queue(self) -> dict[int, Case]:
         cases = self._cases_from(read for read in self.reads if read.purpose in (QUEUE, ADJUDICATION))
-        return {case.first.rank: case for case in cases.values()}
+        continued = (case for case in self.cases.values() if case.first.purpose == QUEUE)
+        return {case.first.rank: case for case in (*cases.values(), *continued)}
+
+    @cached_property
+    def settled(self) -> dict[int, Read]:
+        """By rank, the lead's word on essays whose reads have all been taken back since."""
+        words = (read for read in self.reads if read.purpose == ADJUDICATION and read.essay_id not in self.cases)
+        return {word.rank: word for word in sorted(words) if UNSETTLED not in word.points}
+
+    @cached_property
+    def begun(self) -> set[int]:
+        """The ranks that a person has scored, or begun to."""
+        return {*self._sampled, *self.from_queue, *self.settled}
+
+    @cached_property
+    def closed(self) -> set[int]:
+        """The ranks that no round serves for a first read."""
+        return {*self._sampled, *self.from_queue, *self.set_aside, *self.examples}
+
+    @cached_property
+    def taken_back(self) -> list[Read]:
+        return [read for read in self.history if read.status in ("withdrawn", "undone")]
 
     def case_of(self, entry: Entry) -> Case | None:
         """An essay's own reads, or where those do not settle it, those of its copy or from the review queue."""
@@ -72,8 +104,14 @@ class Ledger:
 
     @cached_property
     def _sampled(self) -> dict[int, Case]:
-        """Of copies that were each read, the earliest counts."""
-        return {case.first.rank: case for case in reversed(self.cases.values()) if case.first.purpose != QUEUE}
+        """Of copies that were each read, the earliest counts.
+
+        A read from the queue was blind, so it serves a random sample that draws its essay, which nobody reads again.
+        """
+        audit, holdout = set(self.audit), self.project.settings.holdout
+        drawn = {rank: case for rank, case in self.from_queue.items() if rank < holdout or rank in audit}
+        own = {case.first.rank: case for case in reversed(self.cases.values()) if case.first.purpose != QUEUE}
+        return drawn | own
 
     def _cases_from(self, some: Iterable[Read]) -> dict[int, Case]:
         grouped: dict[int, list[Read]] = defaultdict(list)
@@ -102,15 +140,18 @@ class Ledger:
     def unavailable(self) -> list[int]:
         """Rows of the pool that have no score, and must not be picked."""
         coded = {rank for rank, case in self.by_rank.items() if case.outcome.code}
-        ranks = coded | ((self.set_aside | self.from_queue.keys()) - self.by_rank.keys())
+        ranks = coded | (self.closed - self.by_rank.keys())
         return [rank - self.project.barred for rank in sorted(ranks) if rank in self.project.pool]
 
     @cached_property
     def requeued(self) -> list[int]:
         """Ranks whose only reads were withdrawn, in the pool or the holdout."""
-        lost = {read.rank for read in self.history if read.status == "withdrawn" and read.purpose in (FIRST, SECOND)}
-        reserve = range(self.project.settings.holdout, self.project.barred)
-        return [rank for rank in sorted(lost - self.by_rank.keys() - self.set_aside) if rank not in reserve]
+        lost = {read.rank for read in self.taken_back if read.status == "withdrawn" and read.purpose in (FIRST, SECOND)}
+        return [rank for rank in sorted(lost - self.closed) if rank not in self.reserve]
+
+    @property
+    def reserve(self) -> range:
+        return range(self.project.settings.holdout, self.project.barred)
 
     @cached_property
     def coded_holdout(self) -> set[int]:
@@ -150,7 +191,7 @@ class Ledger:
         )
         return [(first, later) for first, later in every if not first.code and not later.code]
 
-    @property
+    @cached_property
     def unfinished(self) -> set[int]:
         """Ranks that people have begun on, and not yet given a score."""
         cases = [*self.from_queue.items(), *self._sampled.items()]

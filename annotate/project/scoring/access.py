@@ -2,21 +2,39 @@
 
 import hashlib
 import secrets
-from collections.abc import Collection
+from typing import NamedTuple
 
 from annotate.errors import AnnotateError
-from annotate.store import leases, people, projects
+from annotate.project import changes
+from annotate.project.changes import Edit
+from annotate.store import leases, people, projects, reads
 from annotate.store.database import Database, Store, get_value, set_value
 from annotate.store.people import Person
 from annotate.store.projects import Project
 
 DEFAULT_URL = "http://localhost:8501"
-FIRST_LEAD = "Lead"
+FIRST_LEAD, SERVER = "Lead", "Server"
 MAX_NAME_LENGTH = 100
 
 
 class AccessError(AnnotateError):
     """The person is not signed in, or may not do this."""
+
+
+class Member(NamedTuple):
+    person: Person
+    is_on_project: bool
+    has_link: bool
+
+    @property
+    def role(self) -> str:
+        if self.person.removed:
+            return "Removed"
+        if self.person.is_lead:
+            return "Lead, on every project"
+        if self.is_on_project:
+            return "Scorer on this project"
+        return "Not on this project" if self.has_link else "Scores by file"
 
 
 def clean_name(name: str, of: str) -> str:
@@ -26,69 +44,101 @@ def clean_name(name: str, of: str) -> str:
     return name
 
 
+def person_named(db: Database, name: str) -> Person:
+    if (person := people.named(db, clean_name(name, "person"))) is None:
+        raise AnnotateError(f"There is nobody named {name!r} in this workspace.")
+    return person
+
+
 def invite(
-    store: Store,
+    db: Database,
+    actor: str,
     name: str,
     *,
     lead: bool = False,
-    project_ids: Collection[int] = (),
+    project_id: int | None = None,
     replace: bool = False,
     only_new: bool = False,
+    returning: bool = False,
 ) -> str:
     """Give a person a new token, adding them if they are new. `replace` ends their earlier links."""
-    token, name = secrets.token_urlsafe(24), clean_name(name, "person")
-    with store.writing() as db:
-        known = people.named(db, name)
-        if known and not known.removed:
-            if only_new:
-                raise AnnotateError(
-                    f"{known.name} is already here. Use New link for them, or a fuller name for another."
-                )
-            if known.is_lead and not lead:
-                raise AnnotateError(
-                    f"{known.name} is a lead. Add --lead for their link, or give a scorer another name."
-                )
-        person = known or people.add(db, name, "scorer")
-        people.restore(db, person.id, "lead" if lead else "scorer")
-        for project_id in project_ids:
-            people.join(db, person.id, project_id)
-        if replace:
-            people.revoke_tokens(db, person.id)
-        people.add_token(db, person.id, _hash(token))
+    name = clean_name(name, "person")
+    known = people.named(db, name)
+    if known:
+        _check_known(db, known, lead, only_new, returning)
+    person = known or people.add(db, name, "scorer")
+    people.restore(db, person.id, "lead" if lead else "scorer")
+    if project_id is not None:
+        people.join(db, person.id, project_id)
+    if replace:
+        people.revoke_tokens(db, person.id)
+    ended = ", and ended their earlier ones" if replace else ""
+    _log(db, actor, person_named(db, name), f"Gave {person.name} a {'lead' if lead else 'scorer'}'s link{ended}.")
+    return new_token(db, person)
+
+
+def _check_known(db: Database, known: Person, lead: bool, only_new: bool, returning: bool) -> None:
+    if known.removed:
+        if not returning and (count := reads.count_by(db, known.id)):
+            raise AnnotateError(
+                f"Someone named {known.name} was removed, and has reads here: {count:,}. If this is the same person, "
+                "say so with --returning. If not, give the newcomer a fuller name."
+            )
+    elif only_new and known.id in people.with_links(db):
+        raise AnnotateError(f"{known.name} is already here. Use New link for them, or a fuller name for another.")
+    elif known.is_lead and not lead:
+        raise AnnotateError(f"{known.name} is a lead. Add --lead for their link, or give a scorer another name.")
+
+
+def new_token(db: Database, person: Person) -> str:
+    token = secrets.token_urlsafe(24)
+    people.add_token(db, person.id, _hash(token))
     return token
+
+
+def _log(db: Database, actor: str, person: Person, action: str) -> None:
+    """In each project that the person can open."""
+    for project in visible_projects(db, person):
+        Edit(db, project, actor).make(changes.ACCESS, action)
 
 
 def lead_token(store: Store) -> str:
     """A new token for the first lead, for whoever starts the server."""
-    with store.reading() as db:
-        leads = [person.name for person in people.active(db) if person.is_lead]
-    return invite(store, leads[0] if leads else FIRST_LEAD, lead=True)
+    with store.writing() as db:
+        if leads := [person for person in people.active(db) if person.is_lead]:
+            return new_token(db, leads[0])
+        return invite(db, SERVER, FIRST_LEAD, lead=True, returning=True)
 
 
-def remove(store: Store, name: str) -> None:
+def remove(db: Database, actor: str, name: str) -> str:
     """End a person's links and free the essay that they hold. Their reads stay."""
-    with store.writing() as db:
-        person = people.named(db, clean_name(name, "person"))
-        if person is None or person.removed:
-            raise AnnotateError(f"There is nobody named {name!r} in this workspace.")
-        people.remove(db, person.id)
-        leases.release(db, person.id)
+    person = person_named(db, name)
+    if person.removed:
+        raise AnnotateError(f"There is nobody named {name!r} in this workspace.")
+    _log(db, actor, person, action := f"Removed {person.name}.")
+    people.remove(db, person.id)
+    leases.release(db, person.id)
+    return action
 
 
-def roster(store: Store, project_id: int) -> list[tuple[Person, bool]]:
-    """Everyone in the workspace, with whether they are on this project."""
-    with store.reading() as db:
-        members = people.members(db, project_id)
-        return [(person, person in members) for person in people.active(db)]
+def roster(db: Database, project_id: int) -> list[Member]:
+    """Everyone who is or was in the workspace."""
+    members, linked = people.members(db, project_id), people.with_links(db)
+    return [Member(person, person in members, person.id in linked) for person in people.everyone(db)]
 
 
-def set_member(store: Store, person: Person, project_id: int, member: bool) -> None:
-    with store.writing() as db:
-        if member:
-            people.join(db, person.id, project_id)
-        else:
-            people.leave(db, person.id, project_id)
-            leases.release(db, person.id, project_id)
+def set_member(edit: Edit, name: str, member: bool) -> None:
+    person = person_named(edit.db, name)
+    if person.removed or person.is_lead:
+        raise AnnotateError(f"{person.name} {'was removed' if person.removed else 'is a lead, on every project'}.")
+    if member:
+        people.join(edit.db, person.id, edit.project.id)
+    else:
+        people.leave(edit.db, person.id, edit.project.id)
+        leases.release(edit.db, person.id, edit.project.id)
+    edit.make(
+        changes.ACCESS, f"Put {person.name} on the project." if member else f"Took {person.name} off the project."
+    )
 
 
 def signed_in(db: Database, token: str | None) -> Person | None:

@@ -5,26 +5,20 @@ from dataclasses import replace
 
 from annotate.errors import AnnotateError
 from annotate.files.writing import Sheet
-from annotate.project.jobs import lanes
+from annotate.project import changes
+from annotate.project.changes import Edit
 from annotate.project.reads.cases import Case
 from annotate.project.reads.ledger import Ledger
-from annotate.project.reads.recording import checked_comment, store_read
-from annotate.store import essays, projects, reads, rereads
-from annotate.store.database import Database, Store
-from annotate.store.projects import Project
+from annotate.project.reads.recording import UNCHANGED, checked_comment, store_read
+from annotate.store import deliveries, essays, people, reads, rereads
+from annotate.store.database import Database
 from annotate.store.reads import ADJUDICATION, REVIEW, UNSETTLED, Judgement
 
 
-def queue(store: Store, project: Project) -> list[Case]:
-    with store.reading() as db:
-        return Ledger.load(db, project).disputed
-
-
-def sheet(store: Store, project: Project) -> Sheet:
-    """The queue with its reads side by side, and empty columns for the adjudicator."""
-    cases, rubric = queue(store, project), project.rubric
-    with store.reading() as db:
-        texts = essays.texts(db, [case.first.essay_id for case in cases])
+def sheet(db: Database, ledger: Ledger) -> Sheet:
+    """The disputes with their reads side by side, and empty columns for the adjudicator."""
+    cases, rubric = ledger.disputed, ledger.project.rubric
+    texts = essays.texts(db, [case.first.essay_id for case in cases])
     most = max((len(case.compared) for case in cases), default=2)
     rows = []
     for case, text in zip(cases, texts, strict=True):
@@ -33,23 +27,25 @@ def sheet(store: Store, project: Project) -> Sheet:
     return Sheet(["essay_id", "essay", *(f"read_{n + 1}" for n in range(most)), *rubric.columns], rows)
 
 
-def settle(
-    store: Store,
-    project_id: int,
-    person_id: int,
-    essay_id: int,
-    points: Sequence[int | None],
-    code: str | None = None,
-    comment: str = "",
-) -> None:
+def settle(edit: Edit, name: str, points: Sequence[int | None], code: str | None = None, comment: str = "") -> None:
     """A trait with no point stays as it is."""
+    db, project = edit.db, edit.project
+    if code and any(point is not None for point in points):
+        raise AnnotateError("Which do you mean, the score or the condition code? Clear the other, and settle again.")
+    entry = essays.named(db, project.id, name)
+    person = people.named(db, edit.actor) or people.add(db, edit.actor, "scorer")
     given = () if code else tuple(UNSETTLED if point is None else point for point in points)
-    with store.writing() as db:
-        judgement = Judgement(essay_id, person_id, None, given, code, checked_comment(comment))
-        store_adjudication(db, projects.get(db, project_id), judgement)
+    if store(edit, Judgement(entry.id, person.id, None, given, code, checked_comment(comment))) == UNCHANGED:
+        return
+    case = Case.of(project.policy, reads.of_essay(db, entry.id))
+    assert case
+    edit.make(changes.ADJUDICATE, f"Settled {entry.name}: {code or project.reported.describe(case.outcome.points)}.")
+    if project.is_frozen and deliveries.sealed(db, project.id, [entry.id]):
+        edit.tell("The project is frozen, so the score that was delivered stays. A regrade does change it.")
 
 
-def store_adjudication(db: Database, project: Project, judgement: Judgement) -> str:
+def store(edit: Edit, judgement: Judgement) -> str:
+    db, project = edit.db, edit.project
     case = Case.of(project.policy, reads.of_essay(db, judgement.essay_id))
     if case is None:
         raise AnnotateError("That essay has no hand score to adjudicate.")
@@ -63,6 +59,6 @@ def store_adjudication(db: Database, project: Project, judgement: Judgement) -> 
         raise AnnotateError(f"Give a score for {names}, or a condition code.")
     if rereads.purpose_of(db, judgement.essay_id) == REVIEW:
         rereads.drop(db, judgement.essay_id)
-    if (outcome := store_read(db, project, judgement, ADJUDICATION)) != "unchanged":
-        lanes.request(db, project.id, lanes.ADVANCE)
+    if (outcome := store_read(db, project, judgement, ADJUDICATION)) != UNCHANGED:
+        edit.make(changes.ADJUDICATE)
     return outcome

@@ -1,174 +1,165 @@
-"""Scoring through files: hand out the open batch, and take scores back."""
+"""Scores that come back in a file."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
+from annotate import resolution
 from annotate.errors import AnnotateError
-from annotate.files.scores import Mark
+from annotate.files.score_columns import Habits
+from annotate.files.scores import BY_RULING, SETTLED, ScoreFile, read_scores
+from annotate.files.source import Source
 from annotate.files.writing import Sheet
+from annotate.project import changes, receipts
+from annotate.project.changes import Edit
 from annotate.project.cycle import rounds
-from annotate.project.reads.recording import own_read, store_read
+from annotate.project.reads.recording import CORRECTED, UNCHANGED, checked_comment, own_read, store_read, was_withdrawn
+from annotate.project.receipts import Doubt, Receipt
+from annotate.project.scoring import adjudication, matching
 from annotate.project.scoring.access import clean_name
-from annotate.project.scoring.adjudication import store_adjudication
-from annotate.store import essays, people, projects, queue, reads, rereads, standings
+from annotate.project.scoring.matching import Row
+from annotate.rubric import Rubric
+from annotate.store import essays, people, projects, queue, rereads, rulings, standings, uploads
 from annotate.store import rounds as stored_rounds
-from annotate.store.database import Database, Store
-from annotate.store.essays import Entry
+from annotate.store.database import Database
+from annotate.store.people import Person
 from annotate.store.projects import Project
-from annotate.store.reads import ADJUDICATION, FIRST, QUEUE, SECOND, UNSETTLED, Judgement
+from annotate.store.reads import ADJUDICATION, FIRST, INDEPENDENT, QUEUE, REVIEW, SECOND, UNSETTLED, Judgement
+
+SKIPPED, EMPTY, LEFT_OUT = "skipped", "empty", "left out"
+_KINDS = {
+    SECOND: "second reads",
+    REVIEW: "reads of likely slips",
+    QUEUE: "reads from the review queue",
+    ADJUDICATION: "adjudications",
+    BY_RULING: "regrades and blanks",
+    CORRECTED: "corrections",
+    UNCHANGED: "already recorded",
+    SKIPPED: "skipped",
+    EMPTY: "rows with no score",
+    LEFT_OUT: "left out, as no person's standing score",
+}
 
 
-@dataclass(frozen=True)
-class Receipt:
-    """How many rows were of each kind."""
+@dataclass(frozen=True, kw_only=True)
+class Recorded(Receipt):
+    """`tally` counts the rows by what became of them."""
 
-    first: int = 0
-    second: int = 0
-    review: int = 0
-    queue: int = 0
-    adjudication: int = 0
-    corrected: int = 0
-    unchanged: int = 0
-    skipped: int = 0
-    empty: int = 0
-    frozen: bool = False
-
-    def __str__(self) -> str:
-        others = {
-            "second reads": self.second,
-            "reads of likely slips": self.review,
-            "reads from the review queue": self.queue,
-            "adjudications": self.adjudication,
-            "corrections": self.corrected,
-            "already recorded": self.unchanged,
-            "skipped": self.skipped,
-            "rows with no score": self.empty,
-        }
-        counts = "; ".join([f"New scores: {self.first}", *(f"{kind}: {n}" for kind, n in others.items() if n)])
-        return f"{counts}." + " The project is frozen, so no score that was delivered changes." * self.frozen
+    tally: Counter[str]
 
 
-def batch(
-    store: Store, project: Project, blind: bool = False, second_reader: str | None = None, review: bool = False
-) -> Sheet:
-    """The open round's essays that still need a first read, or those that wait for another which this person may give.
-
-    With `review`, the review queue's instead. Several traits get an empty column each.
-    """
-    with store.reading() as db:
-        person = people.named(db, " ".join((second_reader or "").split()))
-        if review:
-            ids = [task.essay_id for task in queue.waiting(db, project, person.id if person else None)]
-        elif second_reader is None:
-            latest = stored_rounds.latest(db, project.id)
-            ids = [each.essay_id for each in stored_rounds.unread(db, latest.id)] if latest and latest.is_open else []
-        else:
-            ids = [task.essay_id for task in rereads.waiting(db, project.id, person.id if person else None)]
-            ids = np.random.default_rng(project.seed).permutation(ids).tolist()  # Else the holdout would come first.
-        names = [each.blind_name if blind else each.name for each in essays.by_id(db, ids)]
-        texts = essays.texts(db, ids)
-    traits = project.rubric.columns if len(project.trait_ids) > 1 else []
-    rows = [(name, text, *[None] * len(traits)) for name, text in zip(names, texts, strict=True)]
-    return Sheet(["essay_id", "essay", *traits], rows)
+def read(
+    db: Database,
+    project: Project,
+    source: Source,
+    id_column: str | None = None,
+    score_columns: Sequence[str | None] = (),
+    adjudicating: bool = False,
+) -> ScoreFile:
+    """With the columns that the project's earlier files had."""
+    known = project.headings
+    habits = Habits(known.id if known else None, known.scores if known else (), essays.other_headings(db, project.id))
+    return read_scores(source, project.rubric, id_column, score_columns, adjudicating, habits)
 
 
-def record(store: Store, project: Project, marks: Sequence[Mark], scorer: str, adjudicate: bool = False) -> Receipt:
-    """Store all the scores, or none. An essay marked as skipped is served no more."""
-    with store.reading() as db:
-        matched = match(db, project.id, marks)
-    with store.writing() as db:
-        receipt = store_marks(db, projects.get(db, project.id), matched, scorer, adjudicate)
-    return replace(receipt, empty=len(marks) - len(matched))
+def record(edit: Edit, file: ScoreFile, rows: Sequence[Row], scorer: str, *, is_first_file: bool = False) -> Recorded:
+    """Store all the scores, or none. The file that a project begins with was no batch, so it raises no doubts."""
+    db, project = edit.db, edit.project
+    scorer = scorer if all(row.mark.scorer for row in rows) else clean_name(scorer, "scorer")
+    asked, were_set_aside = _asked_for(db, project), essays.set_aside_ranks(db, project.id)
+    upload_id = uploads.add(db, project, uploads.SCORES, file.name, matching.digest(rows), edit.actor, scorer)
+    outcomes = [_store_row(edit, row, scorer, upload_id) for row in rows]
+    tally = Counter(outcomes) + Counter({EMPTY: len(file.marks) - len(rows), LEFT_OUT: file.left_out})
+    counts = "; ".join([f"New scores: {tally[FIRST]}", *(f"{_KINDS[k]}: {tally[k]}" for k in _KINDS if tally[k])]) + "."
+    new = [row for row, outcome in zip(rows, outcomes, strict=True) if outcome in INDEPENDENT]
+    unasked = [row for row in new if row.entry.id not in asked]
+    doubts = list(matching.doubts(db, project.id, rows, unasked, scorer)) if new and not is_first_file else []
+    if file.is_ours and any(outcome == SECOND for outcome in outcomes) and unasked and not is_first_file:
+        doubts.append(Doubt("This is an export, so its scores may be those that the project has already.", grave=True))
 
-
-def match(db: Database, project_id: int, marks: Sequence[Mark]) -> dict[int, Mark]:
-    matched = _match(marks, essays.entries(db, project_id))
-    for mark, text in zip(matched.values(), essays.texts(db, list(matched)), strict=True):
-        if text and not _letters(text).startswith(_letters(mark.text)):
-            raise AnnotateError(f"{mark.where}: this project's essay {mark.essay_id!r} has another text.")
-    return matched
-
-
-def store_marks(db: Database, project: Project, matched: dict[int, Mark], scorer: str, adjudicate: bool) -> Receipt:
-    scorer = clean_name(scorer, "scorer")
-    person = people.named(db, scorer) or people.add(db, scorer, "scorer")
-    if person.removed:
-        raise AnnotateError(f"{person.name!r} was removed from this workspace. Invite them again first.")
-    if standings.get(db, project.id, person.id).paused:
-        raise AnnotateError(f"{person.name!r} is paused in this project. Resume them first.")
-    latest, outcomes = stored_rounds.latest(db, project.id), Counter[str]()
-    in_round = {each.essay_id for each in stored_rounds.unread(db, latest.id)} if latest and latest.is_open else set()
-    repeats = (_repeats_queue_read(db, person.id, *each) for each in matched.items())
-    if not (adjudicate or matched.keys() <= in_round) and all(repeats):
-        return Receipt(unchanged=len(matched))
-    for essay_id, mark in matched.items():
-        try:
-            judgement = Judgement(essay_id, person.id, latest.id if latest else None, ())
-            purpose = ADJUDICATION if adjudicate else FIRST if essay_id in in_round else _purpose(db, essay_id)
-            outcomes[_store(db, project, judgement, mark, purpose)] += 1
-        except AnnotateError as error:
-            raise AnnotateError(f"{mark.where}: {str(error)[0].lower()}{str(error)[1:]}") from None
-    if outcomes.keys() - {"unchanged"}:
+    is_news = set(outcomes) != {UNCHANGED}
+    if is_news:
+        uploads.finish(db, upload_id, counts, essays.set_aside_ranks(db, project.id) - were_set_aside)
+        edit.make(
+            changes.RECORD, f"Recorded {file.name} for {scorer or 'its scorers'}, as upload {upload_id}. {counts}"
+        )
+        _remember_columns(db, project, file)
         rounds.after_reads(db, project)
-    return Receipt(**outcomes, frozen=bool(project.frozen_model))
+    else:
+        uploads.drop(db, upload_id)
+    if is_news and project.is_frozen:
+        counts += " The project is frozen, so no score that was delivered changes. A regrade does change one."
+    shown = _first_rows(project.rubric, rows)
+    return Recorded(file.columns, counts, shown, doubts, upload_id if is_news else None, tally=tally)
 
 
-def _repeats_queue_read(db: Database, person_id: int, essay_id: int, mark: Mark) -> bool:
-    """The queue's file, given again, must not pass for reads of the essays that an audit has drawn since."""
-    own = own_read(db, essay_id, person_id, QUEUE)
-    return own is not None and (own.points, own.code) == (mark.points, mark.code) and mark.comment in ("", own.comment)
+def _asked_for(db: Database, project: Project) -> set[int]:
+    waiting = {task.essay_id for task in (*queue.waiting(db, project), *rereads.waiting(db, project.id))}
+    latest = stored_rounds.latest(db, project.id)
+    in_round = stored_rounds.unread(db, latest.id) if latest and latest.is_open else []
+    return waiting | {each.essay_id for each in in_round}
 
 
-def _purpose(db: Database, essay_id: int) -> str:
-    is_read = any(read.purpose in (FIRST, SECOND) for read in reads.of_essay(db, essay_id))
-    return QUEUE if queue.has(db, essay_id) and not is_read else FIRST
+def _store_row(edit: Edit, row: Row, scorer: str, upload_id: int) -> str:
+    try:
+        return _store(edit, row, _scorer(edit, row.mark.scorer or scorer), upload_id)
+    except _NotAScorer:
+        raise
+    except AnnotateError as error:
+        raise AnnotateError(f"{row.mark.where}: {str(error)[0].lower()}{str(error)[1:]}") from None
 
 
-def _store(db: Database, project: Project, judgement: Judgement, mark: Mark, purpose: str) -> str:
+class _NotAScorer(AnnotateError):
+    """It is about the name, and not about a row."""
+
+
+def _scorer(edit: Edit, name: str) -> Person:
+    name = clean_name(name, "scorer")
+    person = people.named(edit.db, name) or people.add(edit.db, name, "scorer")
+    if person.removed:
+        raise _NotAScorer(f"{person.name!r} was removed from this workspace. Invite them again first.")
+    if standings.get(edit.db, edit.project.id, person.id).paused:
+        raise _NotAScorer(f"{person.name!r} is paused in this project. Resume them first.")
+    return person
+
+
+def _store(edit: Edit, row: Row, person: Person, upload_id: int) -> str:
+    db, project, (entry, mark) = edit.db, edit.project, row
     if mark.skipped:
-        essays.set_aside(db, [judgement.essay_id])
-        return "skipped"
+        is_new = entry.rank not in essays.set_aside_ranks(db, project.id)
+        essays.set_aside(db, [entry.id])
+        return SKIPPED if is_new else UNCHANGED
     points = tuple(UNSETTLED if point is None else point for point in mark.points)
-    judgement = replace(judgement, points=points, code=mark.code, comment=mark.comment)
-    if purpose == ADJUDICATION:
-        return store_adjudication(db, project, judgement)
+    latest = stored_rounds.latest(db, project.id)
+    comment = checked_comment(mark.comment)
+    judgement = Judgement(entry.id, person.id, latest and latest.id, points, mark.code, comment, upload_id=upload_id)
+    if mark.purpose == SETTLED and entry.rank is not None:
+        return adjudication.store(edit, judgement)
     if UNSETTLED in points:
         raise AnnotateError(f"There is no score for {project.rubric.traits[points.index(UNSETTLED)].name}.")
-    if own := own_read(db, judgement.essay_id, judgement.person_id, purpose):
-        judgement = replace(judgement, comment=mark.comment or own.comment, errors=own.errors)
-    return store_read(db, project, judgement, purpose)
+    if mark.purpose == BY_RULING or entry.rank is None:
+        reported = resolution.rescaled(points, resolution.FIRST, project.policy.resolution) or ()
+        kind = rulings.BLANK if entry.rank is None else rulings.REGRADE
+        rulings.add(db, project, entry.id, kind, person.name, reported, mark.code, comment, upload_id)
+        return BY_RULING
+    if own := own_read(db, entry.id, person.id):
+        judgement = replace(judgement, comment=comment or own.comment, errors=own.errors)
+    elif was_withdrawn(db, entry.id, person.id):
+        raise AnnotateError(
+            f"The read of this essay by {person.name} was withdrawn. Have someone else score it, or undo the withdrawal."
+        )
+    return store_read(db, project, judgement)
 
 
-def _letters(text: str) -> str:
-    """The start of a text, without what a trip through a spreadsheet or another encoding can change."""
-    return re.sub(r"[^a-z]+", "", text[:2000].encode("ascii", "ignore").decode().lower())[:40]
+def _remember_columns(db: Database, project: Project, file: ScoreFile) -> None:
+    if project.headings and file.score_columns:
+        projects.set_headings(db, project.id, replace(project.headings, scores=tuple(file.score_columns)))
 
 
-def _match(marks: Sequence[Mark], entries: Sequence[Entry]) -> dict[int, Mark]:
-    """The marks that say something, by essay. A row names its essay by the lead's id or the blind one."""
-    by_name = {entry.blind_name: entry for entry in entries} | {entry.name: entry for entry in entries}
-    matched: dict[int, Mark] = {}
-    for mark in marks:
-        if mark.is_empty:
-            continue
-        entry = by_name.get(mark.essay_id)
-        if entry is None:
-            raise AnnotateError(f"{mark.where}: {_unknown(mark.essay_id, entries)}.")
-        if entry.rank is None:
-            raise AnnotateError(f"{mark.where}: the essay {mark.essay_id!r} is blank, so it takes no score.")
-        if (first := matched.setdefault(entry.id, mark)) is not mark:
-            raise AnnotateError(f"{mark.where}: the id {mark.essay_id!r} is also in {first.where.rpartition(', ')[2]}.")
-    if not matched:
-        where = marks[0].where.rpartition(", ")[0] if marks else ""
-        raise AnnotateError(f"{where or 'The table'} has no scores in it.")
-    return matched
+def _first_rows(rubric: Rubric, rows: Sequence[Row]) -> Sheet:
+    def given(row: Row) -> str:
+        labels = ("–" if p is None else t.scale.labels[p] for t, p in zip(rubric.traits, row.mark.points, strict=False))
+        return ", ".join(labels) or row.mark.code or "skip"
 
-
-def _unknown(name: str, entries: Sequence[Entry]) -> str:
-    padded = next((entry.name for entry in entries if name and entry.name.lstrip("0") == name), None)
-    hint = f"; a spreadsheet may have dropped the zeros of {padded!r}, which .xlsx files keep" if padded else ""
-    return f"no essay has the id {name!r}{hint}"
+    shown = [(row.entry.name, given(row)) for row in rows[: receipts.FIRST_ROWS]]
+    return receipts.first_rows(["Essay", ", ".join(rubric.columns).capitalize()], shown)

@@ -14,13 +14,13 @@ from annotate.project.cycle import rounds, second_reads
 from annotate.project.reads.recording import checked_comment, own_read, store_read
 from annotate.project.scoring import next_essay, qualification
 from annotate.project.scoring.access import AccessError, require_scorer
-from annotate.store import alerts, essays, leases, reads, standings
+from annotate.store import alerts, essays, leases, standings
 from annotate.store import rounds as stored_rounds
 from annotate.store.database import Database, Store
 from annotate.store.leases import Lease
 from annotate.store.people import Person
 from annotate.store.projects import Project
-from annotate.store.reads import FIRST, QUALIFICATION, QUEUE, REVIEW, VALIDITY, Judgement, Read
+from annotate.store.reads import FIRST, PAUSED, QUALIFICATION, QUEUE, REVIEW, VALIDITY, Judgement, Read
 
 LEASE_SECONDS = 600.0
 # Someone who leaves the page keeps their essay just long enough for a refresh.
@@ -85,12 +85,14 @@ class Desk:
             leases.end(db, ticket, "read")
             if lease.purpose == QUALIFICATION:
                 return _practise(db, person, project, lease, judgement)
+            is_paused = standings.get(db, project.id, person.id).paused
+            if is_paused and own is None:
+                store_read(db, project, judgement, PAUSED)
+                leases.end(db, ticket, PAUSED)
+                return _serve(db, person, project)
             outcome = store_read(db, project, judgement, lease.purpose)
-            if outcome != "unchanged" and standings.get(db, project.id, person.id).paused:
-                if outcome == "corrected":
-                    raise AnnotateError("Your lead has paused your scoring, so this change was not saved.")
-                if reads.withdraw_late_read(db, project.id, person.id):
-                    second_reads.redraw(db, project)
+            if is_paused and outcome == "corrected":
+                raise AnnotateError("Your lead has paused your scoring, so this change was not saved.")
             if outcome not in ("unchanged", VALIDITY, REVIEW, QUEUE):
                 rounds.after_reads(db, project, draw=outcome == FIRST and second_reads.is_draw_due(db, project))
             return _serve(db, person, project)
@@ -146,7 +148,7 @@ def _check_in_time(lease: Lease, seconds: float, own: Read | None) -> None:
         raise AnnotateError("You skipped this essay, so your score was not saved.")
     if lease.outcome is None and 0 <= seconds < MIN_READING_SECONDS:
         raise AnnotateError("That came too soon after the essay appeared, so it was not saved.")
-    if lease.outcome and own is None:
+    if lease.outcome == "read" and own is None:
         raise AnnotateError("Your lead withdrew this read, so it cannot be changed.")
 
 

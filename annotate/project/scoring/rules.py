@@ -5,49 +5,44 @@ from typing import Any
 
 from annotate import resolution
 from annotate.errors import AnnotateError
+from annotate.project import changes
+from annotate.project.changes import Edit
 from annotate.project.cycle import second_reads
-from annotate.project.jobs import lanes
 from annotate.project.scoring.qualification import MIN_SET
-from annotate.store import deliveries, events, examples, projects
-from annotate.store.database import Database, Store
+from annotate.rubric import MAX_POINTS
+from annotate.store import deliveries, examples, projects, rulings
+from annotate.store.database import Database
 from annotate.store.examples import QUALIFICATION_SETS
 from annotate.store.projects import Policy, Project
 
 MAX_VALIDITY_SHARE = 0.5
 
 
-def change(store: Store, project_id: int, actor: str, **changes: Any) -> Policy:
-    with store.writing() as db:
-        return apply(db, projects.get(db, project_id), actor, changes)
-
-
-def apply(db: Database, project: Project, actor: str, changes: dict[str, Any]) -> Policy:
-    """A change of None is no change. A rule that needs two reads sets their share, unless that is given too."""
-    old = project.policy
-    new = replace(old, **{name: value for name, value in changes.items() if value is not None})
-    if new.reads_twice and changes.get("second_share") is None:
+def change(edit: Edit, **wanted: Any) -> None:
+    """A value of None is no change. A rule that needs two reads sets their share, unless that is given too."""
+    db, project, old = edit.db, edit.project, edit.project.policy
+    new = replace(old, **{name: value for name, value in wanted.items() if value is not None})
+    new = replace(new, resolution=new.resolution.strip().lower())
+    if new.reads_twice and wanted.get("second_share") is None:
         new = replace(new, second_share=1.0)
     if new == old:
-        return old
+        return
     _check(db, project, new)
     projects.update(db, project.id, **asdict(new))
+    changed = [line for line in summary(new) if line not in summary(old)]
+    edit.make(changes.RULES if new.resolution == old.resolution else changes.RESOLUTION, f"Set {'; '.join(changed)}.")
     if (new.second_share, new.resolution) != (old.second_share, old.resolution):
-        second_reads.redraw(db, projects.get(db, project.id))
+        second_reads.redraw(db, edit.current)
     if new.resolution != old.resolution:
         _rescale_erased(db, project.id, old.resolution, new.resolution)
-        lanes.retrain(db, project.id)
-    changed = [line for line in summary(new) if line not in summary(old)]
-    events.add(db, project.id, actor, f"Set {'; '.join(changed)}.")
-    return new
 
 
 def _rescale_erased(db: Database, project_id: int, old: str, new: str) -> None:
     """Their machine scores cannot be made again. One that lies between two points of the new scale is pending."""
-    kept, (before, after) = deliveries.sealed(db, project_id), (resolution.resolve(rule, [1]) for rule in (old, new))
+    kept = deliveries.sealed(db, project_id)
     deliveries.drop(db, project_id)
     for essay_id, score in kept.items():
-        if all(point * after % before == 0 for point in score.points):
-            points = tuple(point * after // before for point in score.points)
+        if (points := resolution.rescaled(score.points, old, new)) is not None:
             deliveries.seal(db, project_id, [(essay_id, score._replace(points=points))])
 
 
@@ -69,8 +64,14 @@ def _check(db: Database, project: Project, policy: Policy) -> None:
     if policy.resolution not in resolution.RULES:
         raise AnnotateError(f"There is no resolution {policy.resolution!r}; choose from {', '.join(resolution.RULES)}.")
     resolution.reported(project.rubric, policy.resolution)
-    if policy.resolution != project.policy.resolution:
-        project.check_not_frozen("change the resolution")
+    for ruling in rulings.standing(db, project.id).values():
+        if resolution.rescaled(ruling.points, ruling.resolution, policy.resolution) is None:
+            raise AnnotateError(
+                f"{ruling.essay} was regraded to a score that the rule {policy.resolution} does not have. "
+                "Regrade it to one that both rules have, and then change the rule."
+            )
+    if not 0 <= policy.adjudicate_over < MAX_POINTS:
+        raise AnnotateError(f"Reads can be 0 to {MAX_POINTS - 1} steps apart before they are adjudicated.")
     if not 0 <= policy.second_share <= 1:
         raise AnnotateError("The share of second reads must be from 0% to 100%.")
     if policy.reads_twice and policy.second_share < 1:
@@ -81,4 +82,6 @@ def _check(db: Database, project: Project, policy: Policy) -> None:
     if not 0 <= policy.validity_share <= MAX_VALIDITY_SHARE:
         raise AnnotateError(f"The share of validity papers must be from 0% to {MAX_VALIDITY_SHARE:.0%}.")
     if policy.qualification and len(examples.of_project(db, project.id, QUALIFICATION_SETS[0])) < MIN_SET:
-        raise AnnotateError(f"Qualification needs a set of at least {MIN_SET} essays. Make them under Examples first.")
+        raise AnnotateError(
+            f"Qualification needs a set of at least {MIN_SET} essays. Make them under Team, Examples first."
+        )

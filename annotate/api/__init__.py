@@ -1,0 +1,18 @@
+"""The public Python API. What it offers keeps working in later releases."""
+
+from annotate.api.project import Project
+from annotate.api.research import reproduce_multitask, reproduce_sampling, simulate
+from annotate.api.tools import evaluate, methods, select, train_detector
+from annotate.api.workspace import Workspace
+
+__all__ = [
+    "Project",
+    "Workspace",
+    "evaluate",
+    "methods",
+    "reproduce_multitask",
+    "reproduce_sampling",
+    "select",
+    "simulate",
+    "train_detector",
+]

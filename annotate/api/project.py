@@ -1,0 +1,351 @@
+"""A project, with a method for each command that works on one."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from annotate.api.boundary import HERE, File, Table, Value, Values, by_id, frame, public, source_of
+from annotate.api.scores import as_file, by_trait, is_indexed_by_id
+from annotate.errors import AnnotateError
+from annotate.files.essays import Essay
+from annotate.files.frames import as_cell
+from annotate.files.rubrics import worded
+from annotate.files.source import Source
+from annotate.files.writing import replace_file
+from annotate.models import storage
+from annotate.parallel import Workers
+from annotate.project.delivering.regrading import LOWEST
+from annotate.project.handle import Handle
+from annotate.project.modelling import slips
+from annotate.project.overview import status_json, team_tables
+from annotate.project.overview.essay_table import Query
+from annotate.project.receipts import Receipt
+
+
+class Project:
+    """One writing task. Get it from a `Workspace`. Tables have the columns of the commands of the same names.
+
+    A method that only changes something returns a sentence that says what it did.
+    """
+
+    def __init__(self, handle: Handle) -> None:
+        self._handle = handle
+
+    # Scoring
+
+    @public
+    def batch(self, *, blind: bool = False, second_reader: str | None = None, review: bool = False) -> pd.DataFrame:
+        """The open round's essays that still need a score. Empty when nothing is left to read."""
+        return frame(self._handle.batch(blind, second_reader, review))
+
+    @public
+    def record(
+        self,
+        scores: Any,
+        *,
+        scorer: Value,
+        id_column: str | None = None,
+        score_columns: Values = (),
+        adjudicate: bool = False,
+        preview: bool = False,
+        confirm: bool = False,
+        encoding: str | None = None,
+        sheet: str | None = None,
+    ) -> Receipt:
+        """Store scores by essay id, or from a table. If that completes the round, retrain and open the next.
+
+        With several traits, each essay has a dict or list of scores, or a row of a table.
+        """
+        rubric, is_table = self._handle.project.rubric, isinstance(scores, str | PathLike | pd.DataFrame)
+        if isinstance(scores, pd.DataFrame) and not (id_column or score_columns):
+            is_table = not is_indexed_by_id(scores, rubric)
+        if is_table:
+            file = self._handle.read_scores(source_of(scores, encoding, sheet), id_column, score_columns, adjudicate)
+        else:
+            file = as_file(scores, rubric, adjudicate)
+        receipt = self._handle.record(file, str(scorer), preview=preview, confirmed=confirm)
+        for doubt in receipt.doubts if is_table and not (preview or confirm) else ():
+            HERE.warn(doubt.text)
+        return receipt
+
+    @public
+    def add(
+        self,
+        essays: Table,
+        *,
+        id_column: str | None = None,
+        text_column: str | None = None,
+        preview: bool = False,
+        encoding: str | None = None,
+        sheet: str | None = None,
+    ) -> Receipt:
+        """Add essays that came late."""
+        file = self._handle.read_essays(source_of(essays, encoding, sheet), id_column, text_column)
+        return self._handle.add_essays(file, preview=preview)
+
+    @public
+    def uploads(self) -> pd.DataFrame:
+        return frame(self._handle.table("uploads"))
+
+    @public
+    def undo(self, upload: int) -> str:
+        return self._handle.undo(upload)
+
+    @public
+    def close_round(self) -> str:
+        return self._handle.close_round()
+
+    # Where it stands, and its settings
+
+    @public
+    def status(self) -> dict[str, Any]:
+        """What `annotate status --json` prints."""
+        return status_json.as_json(self._handle.progress())
+
+    @public
+    def configure(
+        self,
+        *,
+        strategy: str | None = None,
+        model: str | None = None,
+        batch_size: int | None = None,
+        holdout: int | None = None,
+        rubric: File | None = None,
+        task: File | None = None,
+        source: File | None = None,
+        marking: bool | None = None,
+    ) -> dict[str, Any]:
+        """Returns the settings as they then are."""
+        wording = worded(self._handle.project.rubric, rubric, task, source)
+        self._handle.configure(
+            strategy=strategy, model=model, batch_size=batch_size, holdout=holdout, marking=marking, rubric=wording
+        )
+        project = self._handle.project
+        return asdict(project.settings) | {"marking": project.marking}
+
+    @public
+    def rubric(self) -> str:
+        """As TOML."""
+        return self._handle.document("rubric.toml").decode()
+
+    @public
+    def goal(self, *, qwk: float | None = None, budget: int | None = None, enlarge_holdout: int = 0) -> dict[str, Any]:
+        """Returns the status as it then is."""
+        self._handle.set_goal(qwk, budget, enlarge_holdout)
+        return self.status()
+
+    # The team
+
+    @public
+    def rules(
+        self,
+        *,
+        second_reads: float | None = None,
+        resolution: str | None = None,
+        adjudicate_over: int | None = None,
+        seconds_first: bool | None = None,
+        validity: float | None = None,
+        qualification: bool | None = None,
+    ) -> dict[str, Any]:
+        """Shares are from 0 to 1. Returns the rules as they then are."""
+        self._handle.set_rules(
+            second_share=second_reads,
+            resolution=resolution,
+            adjudicate_over=adjudicate_over,
+            seconds_first=seconds_first,
+            validity_share=validity,
+            qualification=qualification,
+        )
+        return asdict(self._handle.project.policy)
+
+    @public
+    def team(
+        self,
+        *,
+        pause: str | None = None,
+        resume: str | None = None,
+        withdraw: str | None = None,
+        restore: str | None = None,
+        waive: str | None = None,
+        take_off: str | None = None,
+    ) -> dict[str, Any]:
+        """What `annotate team --json` prints, after acting on at most one scorer."""
+        self._handle.oversee(
+            pause=pause, resume=resume, withdraw=withdraw, restore=restore, waive=waive, take_off=take_off
+        )
+        return team_tables.as_json(self._handle.team())
+
+    @public
+    def disputes(self) -> pd.DataFrame:
+        return frame(self._handle.table("disputes"))
+
+    @public
+    def slips(self, *, reread: bool = False) -> pd.DataFrame:
+        suspects = self._handle.second_looks().suspects or []
+        if reread:
+            self._handle.reread(suspects)
+        return frame(slips.sheet(suspects))
+
+    @public
+    def examples(
+        self,
+        *,
+        add: Value | None = None,
+        use: str = "anchor",
+        rationale: str = "",
+        score: Values = (),
+        remove: Value | None = None,
+    ) -> pd.DataFrame:
+        if add:
+            self._handle.add_example(str(add), use, rationale, score)
+        if remove:
+            self._handle.remove_example(str(remove))
+        return frame(self._handle.table("examples"))
+
+    # Essays that need a person
+
+    @public
+    def essays(
+        self, *, search: str = "", show: str = "all", sort: str = "input", descending: bool = False
+    ) -> pd.DataFrame:
+        return frame(self._handle.essays(Query(search, show, sort, descending)).sheet)
+
+    @public
+    def flags(self, *, release: Values = (), hold: bool | None = None) -> pd.DataFrame:
+        if release:
+            self._handle.release(release)
+        if hold is not None:
+            self._handle.hold_flagged(hold)
+        return frame(self._handle.table("flags"))
+
+    @public
+    def queue(
+        self,
+        *,
+        flagged: bool = False,
+        doubtful: int | None = None,
+        pass_mark: Value | None = None,
+        preview: bool = False,
+        clear: bool = False,
+    ) -> str:
+        mark = None if pass_mark is None else str(pass_mark)
+        return " ".join(self._handle.fill_queue(flagged, doubtful, mark, preview, clear))
+
+    @public
+    def alerts(self, *, close: Value | None = None, note: str = "", watch_list: Values | None = None) -> pd.DataFrame:
+        """`watch_list` is a list of phrases."""
+        if watch_list is not None:
+            self._handle.set_watch_list("\n".join(watch_list))
+        if close:
+            self._handle.close_alert(str(close), note)
+        return frame(self._handle.table("alerts"))
+
+    @public
+    def phrases(self) -> list[str]:
+        """The watch list."""
+        return list(self._handle.watch_list())
+
+    @public
+    def explain(self, essay_id: Value) -> pd.DataFrame:
+        """Its `attrs["neighbours"]` has the nearest hand-scored essays, as scores by id."""
+        why = self._handle.explain(str(essay_id))
+        table = pd.DataFrame(why.table[1:], columns=why.table[0])
+        table.attrs["neighbours"] = {each.essay: each.score for each in why.neighbours}
+        return table
+
+    @public
+    def detector(self, *, attach: File | None = None, detach: bool = False) -> str | None:
+        """Describes the detector that is then attached, if any."""
+        if detach:
+            self._handle.detach_detector()
+        if attach:
+            self._handle.attach_detector(Path(attach).name, storage.read_detector(Source(fspath(attach))))
+        attached = self._handle.detector().attached
+        return f"{attached.name}: {attached.summary}" if attached else None
+
+    # Final scores
+
+    @public
+    def regrade(self, essay_id: Value, score: Any, *, scorer: str, reason: str) -> str:
+        """With several traits, `score` is a list or dict."""
+        cells = list(map(as_cell, by_trait(score, self._handle.project.rubric)))
+        return self._handle.regrade(str(essay_id), cells, scorer, reason)
+
+    @public
+    def blanks(self, give: Value = LOWEST) -> str:
+        """Give every blank essay the lowest score, or a condition code."""
+        return self._handle.score_blanks(str(give))
+
+    @public
+    def freeze(self) -> str:
+        return self._handle.freeze()
+
+    @public
+    def reopen(self) -> str:
+        return self._handle.reopen()
+
+    @public
+    def audit(self, n: int | None = None, *, read_twice: float = 0, drop_second_reads: bool = False) -> str:
+        return self._handle.audit(n, read_twice, drop_second_reads)
+
+    @public
+    def report(self, out: File | None = None, *, groups: Values = (), rsmeval: File | None = None) -> str:
+        """Returns the report as HTML, and writes it to `out` if that is given."""
+        html = self._handle.document("report.html", groups)
+        if out:
+            replace_file(Path(out), [html])
+        if rsmeval:
+            replace_file(Path(rsmeval), [self._handle.document("rsmeval.zip", groups)])
+        return html.decode()
+
+    @public
+    def export(
+        self, *, with_text: bool = False, reads: bool = False, log: bool = False, feedback: bool = False
+    ) -> pd.DataFrame:
+        """Every essay's score, or in their place one of the other tables."""
+        others = [name for name, wanted in {"reads": reads, "log": log, "feedback": feedback}.items() if wanted]
+        if len(others) > 1:
+            raise AnnotateError("Ask for only one of reads, log and feedback.")
+        return frame(self._handle.table(others[0] if others else "scores-with-essays" if with_text else "scores"))
+
+    @public
+    def marks(self) -> str:
+        """Scorers' error marks as JSON Lines, to train a detector on."""
+        return self._handle.document("marks.json").decode()
+
+    @public
+    def predict(
+        self,
+        essays: Any,
+        *,
+        id_column: str | None = None,
+        text_column: str | None = None,
+        encoding: str | None = None,
+        sheet: str | None = None,
+        jobs: int | None = 1,
+        scheduler: str | None = None,
+    ) -> pd.DataFrame:
+        """Score new essays: a table, texts by id, or a list of texts, which are numbered from 1."""
+        new: Iterable[Essay]
+        if isinstance(essays, str | PathLike | pd.DataFrame):
+            _, new = self._handle.essays_to_predict(source_of(essays, encoding, sheet), id_column, text_column)
+        else:
+            texts = by_id(dict(enumerate(essays, 1)) if isinstance(essays, list | tuple) else essays, "essays")
+            if not all(pd.api.types.is_scalar(text) for _, text in texts):
+                raise AnnotateError("Each essay must be a text.")
+            new = [Essay(essay_id, as_cell(text)) for essay_id, text in texts]
+        return frame(self._handle.predict(new, workers=Workers(jobs, scheduler)))
+
+    @public
+    def erase(self, essay_id: Value) -> str:
+        """Erase an essay's text for good. Its id and its score stay."""
+        return self._handle.erase(str(essay_id))
+
+    @public
+    def delete(self) -> str:
+        """Delete the project for good."""
+        return self._handle.delete()

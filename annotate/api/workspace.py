@@ -1,0 +1,120 @@
+"""A workspace, with a method for each command that works on one as a whole."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from annotate.api.boundary import ACTOR, HERE, File, Table, Values, public, source_of
+from annotate.api.project import Project
+from annotate.api.scores import as_file
+from annotate.files.essays import EssayFile
+from annotate.files.rubrics import new_rubric
+from annotate.project import demo, workspace
+from annotate.project.intake import importing
+from annotate.store import backups
+
+
+class Workspace:
+    """A folder of projects, created if it is new."""
+
+    @public
+    def __init__(self, folder: File) -> None:
+        self._handle = workspace.Workspace.open(Path(folder), ACTOR, HERE, create=True)
+
+    @classmethod
+    def restore(cls, backup: File, folder: File) -> Self:
+        """A new workspace from a backup."""
+        _restore(backup, folder)
+        return cls(folder)
+
+    @public
+    def create_project(
+        self,
+        essays: Table,
+        *,
+        scale: str | None = None,
+        rubric: File | None = None,
+        task: File | None = None,
+        source: File | None = None,
+        name: str | None = None,
+        id_column: str | None = None,
+        text_column: str | None = None,
+        strategy: str | None = None,
+        model: str | None = None,
+        batch_size: int | None = None,
+        holdout: int | None = None,
+        seed: int = 0,
+        scores: Any = None,
+        score_columns: Values = (),
+        scorer: str = importing.EARLIER_SCORER,
+        encoding: str | None = None,
+        sheet: str | None = None,
+    ) -> Project:
+        """As `annotate init`. `scores` are those that you have already, in any form that `record` takes."""
+        wording, table = new_rubric(scale, rubric, task, source), source_of(essays, encoding, sheet)
+        file, earlier = EssayFile.read(table, id_column, text_column), None
+        is_own = scores is essays or (isinstance(scores, str | PathLike) and Path(scores) == Path(table.name))
+        if is_own or (score_columns and scores is None):
+            earlier = importing.earlier_scores(file, table, wording, score_columns, is_same_file=True)
+        elif isinstance(scores, str | PathLike | pd.DataFrame):
+            earlier = importing.earlier_scores(file, source_of(scores), wording, score_columns, is_same_file=False)
+        elif scores is not None:
+            earlier = as_file(scores, wording, adjudicate=False)
+        usual_name = "Essays" if isinstance(essays, pd.DataFrame) else Path(essays).stem
+        draft = importing.draft(
+            name or usual_name, file, wording, strategy, model, batch_size, holdout, seed, earlier, scorer
+        )
+        return Project(self._handle.create(draft, allow_same_essays=name is not None))
+
+    @public
+    def project(self, name: str | None = None) -> Project:
+        """The project of this name, or the only one."""
+        return Project(self._handle.project(name))
+
+    @public
+    def projects(self) -> list[str]:
+        """Their names."""
+        return [each.project.name for each in self._handle.projects()]
+
+    @public
+    def demo(self) -> Project:
+        """Add the demo project of model-written essays, unless it is there."""
+        return Project(demo.build(self._handle))
+
+    @public
+    def invite(
+        self,
+        name: str,
+        *,
+        project: str | None = None,
+        lead: bool = False,
+        replace: bool = False,
+        returning: bool = False,
+        url: str | None = None,
+    ) -> str:
+        """Returns their personal link."""
+        project_id = None if lead else self._handle.project(project).id
+        return self._handle.invite(name, project_id, lead=lead, replace=replace, returning=returning, url=url)
+
+    @public
+    def remove(self, name: str) -> str:
+        """End a person's access. Their scores stay."""
+        return self._handle.remove(name)
+
+    @public
+    def backup(self, file: File) -> None:
+        self._handle.back_up(Path(file))
+
+    @public
+    def serve(self, *, host: str = "127.0.0.1", port: int = 8501, url: str | None = None) -> None:
+        """Run the app and its workers until interrupted."""
+        from annotate.web import server  # Streamlit is slow to import.
+
+        server.serve(self._handle.store.folder, host, port, url)
+
+
+@public
+def _restore(backup: File, folder: File) -> None:
+    backups.restore(Path(backup), Path(folder))

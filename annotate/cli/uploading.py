@@ -1,0 +1,84 @@
+"""Commands that bring files into a project, and take one out again."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from annotate.cli import common
+from annotate.cli.common import note, open_project
+
+if TYPE_CHECKING:
+    from annotate.project.handle import Handle
+    from annotate.project.receipts import Receipt
+
+app = typer.Typer()
+
+
+@app.command()
+def record(
+    workspace: common.Workspace,
+    file: Annotated[Path, typer.Argument(help="A table with essay_id and score.", metavar="FILE")],
+    scorer: Annotated[str, typer.Option(help="Who gave the scores.")],
+    id_column: common.IdColumn = None,
+    score_columns: common.ScoreColumns = None,
+    adjudicate: Annotated[bool, typer.Option("--adjudicate", help="These settle essays that have reads.")] = False,
+    preview: common.Preview = False,
+    confirm: Annotated[bool, typer.Option("--yes", help="Store it, though it looks like the wrong file.")] = False,
+    encoding: common.Encoding = None,
+    sheet: common.SheetName = None,
+    project: common.ProjectName = None,
+) -> None:
+    """Store scores from a file.
+
+    If that completes the round, retrain and open the next.
+    """
+    handle = open_project(workspace, project)
+    scores = handle.read_scores(common.source(file, encoding, sheet), id_column, score_columns or (), adjudicate)
+    _report(handle, handle.record(scores, scorer, preview=preview, confirmed=confirm), preview)
+
+
+@app.command()
+def add(
+    workspace: common.Workspace,
+    file: common.EssayFile,
+    id_column: common.IdColumn = None,
+    text_column: common.TextColumn = None,
+    preview: common.Preview = False,
+    encoding: common.Encoding = None,
+    sheet: common.SheetName = None,
+    project: common.ProjectName = None,
+) -> None:
+    """Add essays that came late."""
+    handle = open_project(workspace, project)
+    essays = handle.read_essays(common.source(file, encoding, sheet), id_column, text_column)
+    _report(handle, handle.add_essays(essays, preview=preview), preview)
+
+
+@app.command()
+def uploads(workspace: common.Workspace, out: common.Out = None, project: common.ProjectName = None) -> None:
+    """List the files that brought scores or late essays."""
+    common.emit(open_project(workspace, project).table("uploads"), out)
+
+
+@app.command()
+def undo(
+    workspace: common.Workspace,
+    upload: Annotated[int, typer.Argument(help="Its number, which `annotate uploads` lists.", metavar="UPLOAD")],
+    project: common.ProjectName = None,
+) -> None:
+    """Undo one upload, and leave all else as it is."""
+    handle = open_project(workspace, project)
+    note(handle.undo(upload))
+    common.report_round(handle)
+
+
+def _report(handle: Handle, receipt: Receipt, preview: bool) -> None:
+    note(receipt)
+    if preview:
+        return note(common.ONLY_A_PREVIEW)
+    if receipt.upload:
+        note(f"This is upload {receipt.upload}, which `annotate undo` can take back.")
+    return common.report_round(handle)

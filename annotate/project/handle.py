@@ -1,0 +1,388 @@
+"""One handle on a project, with a method for each thing that a lead does. Pages, commands and the API all call it."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from annotate.errors import AnnotateError
+from annotate.files.essays import Essay, EssayFile, checked_stream
+from annotate.files.reading import read_table, stream_table
+from annotate.files.scores import ScoreFile
+from annotate.files.source import Source
+from annotate.files.writing import Sheet
+from annotate.marks import Marked
+from annotate.neural.packed import Detector
+from annotate.parallel import HERE, Workers
+from annotate.project import worker
+from annotate.project.catching_up import Here
+from annotate.project.changes import Edit, editing
+from annotate.project.checks import alerts, detecting
+from annotate.project.cycle import rounds
+from annotate.project.delivering import auditing, doubtful, freezing, regrading, review_queue
+from annotate.project.delivering.doubtful import Offer
+from annotate.project.intake import erasing, late_essays, rubric_changes, settings, undoing
+from annotate.project.jobs import lanes
+from annotate.project.modelling import explanations, slips
+from annotate.project.outputs import evaluation, formats, outside_essays, reporting
+from annotate.project.outputs.formats import ROUNDS, SCORES
+from annotate.project.overview import essay_table, essay_view, goal, progress, team_tables
+from annotate.project.overview.progress import Progress
+from annotate.project.reads import scorebook
+from annotate.project.reads.ledger import Ledger
+from annotate.project.receipts import Receipt
+from annotate.project.scoring import access, adjudication, batches, by_file, examples, matching, oversight, rules
+from annotate.project.scoring.examples import Candidate
+from annotate.rubric import Rubric
+from annotate.store import essays, jobs, projects, reads, uploads
+from annotate.store.alerts import Alert
+from annotate.store.database import Database, Store
+from annotate.store.examples import Example
+from annotate.store.projects import Project
+from annotate.store.uploads import Upload
+
+Given, Result = ParamSpec("Given"), TypeVar("Result")
+
+
+class _RollBack(Exception):
+    """Ends a preview."""
+
+
+@dataclass(frozen=True)
+class Handle:
+    """`actor` is named in the log. Without `here`, the work that follows a change is left to the server's workers.
+
+    A method that changes something returns what to tell the person.
+    """
+
+    store: Store
+    id: int
+    actor: str
+    here: Here | None = None
+
+    # Where it stands
+
+    @property
+    def project(self) -> Project:
+        with self.store.reading() as db:
+            return projects.get(db, self.id)
+
+    def progress(self) -> Progress:
+        return self._look(progress.progress)
+
+    def team(self) -> team_tables.Team:
+        return self._look(team_tables.team_status)
+
+    def essays(self, query: essay_table.Query, start: int = 0, stop: int | None = None) -> essay_table.Found:
+        self._bring_up_to_date(SCORES)
+        return self._look(essay_table.find, query, start, stop)
+
+    def essay(self, name: str) -> essay_view.EssayView:
+        return self._look(essay_view.view, name)
+
+    def text_of(self, essay_id: int) -> str:
+        return self._query(lambda db, _: essays.texts(db, [essay_id])[0])
+
+    def explain(self, name: str) -> explanations.Explanation:
+        self._bring_up_to_date(SCORES)
+        return explanations.why(self.store, self.project, name)
+
+    # Tables and documents
+
+    def table(self, name: str) -> Sheet:
+        self._bring_up_to_date(formats.TABLES[name].needs)
+        return formats.TABLES[name].make(self.store, self.project)
+
+    def document(self, name: str, groups: Sequence[str] = ()) -> bytes:
+        self._bring_up_to_date(formats.DOCUMENTS[name].needs)
+        return formats.DOCUMENTS[name].make(self.store, self.project, groups)
+
+    def report(self, groups: Sequence[str] = ()) -> reporting.Report:
+        self._bring_up_to_date(SCORES)
+        return reporting.report(self.store, self.project, groups)
+
+    def group_columns(self) -> list[str]:
+        return evaluation.group_columns(self.store, self.project)
+
+    def has_marks(self) -> bool:
+        return self._query(lambda db, _: reads.any_marked(db, self.id))
+
+    def essays_to_predict(
+        self, source: Source, id_column: str | None = None, text_column: str | None = None
+    ) -> tuple[int, Iterator[Essay]]:
+        """Their number, and a stream of them."""
+        table = stream_table(source, [id_column, text_column, *self._headings()])
+        return checked_stream(table, self._query(late_essays.columns_like_the_first, table, id_column, text_column))
+
+    def predict(
+        self, new: Iterable[Essay], report: Callable[[int], None] = lambda _: None, workers: Workers = HERE
+    ) -> Sheet:
+        self._bring_up_to_date(ROUNDS)
+        worker.insist(self.store, self.id, lanes.SCREEN, workers=workers)
+        warn = self.here.warn if self.here else lambda _: None
+        return outside_essays.predict(self.store, self.project, new, report, workers, warn)
+
+    # Uploads
+
+    def batch(self, blind: bool = False, second_reader: str | None = None, review: bool = False) -> Sheet:
+        self._bring_up_to_date(ROUNDS)
+        return self._query(batches.sheet, blind, second_reader, review)
+
+    def read_scores(
+        self,
+        source: Source,
+        id_column: str | None = None,
+        score_columns: Sequence[str | None] = (),
+        adjudicate: bool = False,
+    ) -> ScoreFile:
+        return self._query(by_file.read, source, id_column, score_columns, adjudicate)
+
+    def record(
+        self, file: ScoreFile, scorer: str, *, preview: bool = False, confirmed: bool = False
+    ) -> by_file.Recorded:
+        """A preview does all the same and takes it back, so what it says is what will happen."""
+        rows = self._query(lambda db, _: matching.match(db, self.id, file.marks))
+        with suppress(_RollBack), editing(self.store, self.id, self.actor) as edit:
+            receipt = by_file.record(edit, file, rows, scorer)
+            if preview:
+                raise _RollBack
+            receipt.check(confirmed)
+        if not preview:
+            self._follow_up()
+        return receipt
+
+    def read_essays(self, source: Source, id_column: str | None = None, text_column: str | None = None) -> EssayFile:
+        table = read_table(source, [id_column, text_column, *self._headings()])
+        file = EssayFile.of(table, self._query(late_essays.columns_like_the_first, table, id_column, text_column))
+        if not id_column:
+            self._query(late_essays.check_ids, file)
+        return file
+
+    def add_essays(self, file: EssayFile, *, preview: bool = False) -> Receipt:
+        arrival = self._query(lambda db, _: late_essays.arrival(db, self.id, file))
+        if preview:
+            return arrival.receipt
+        with editing(self.store, self.id, self.actor) as edit:
+            receipt = late_essays.add(edit, arrival)
+        self._follow_up(SCORES)
+        return receipt
+
+    def uploads(self) -> list[Upload]:
+        return self._query(lambda db, _: uploads.of_project(db, self.id))
+
+    def undo(self, upload: int) -> str:
+        outcome = undoing.undo(self.store, self.id, self.actor, upload)
+        self._follow_up()
+        return outcome
+
+    # Settings and rounds
+
+    def configure(self, *, rubric: Rubric | None = None, **wanted: Any) -> str:
+        """Any of `strategy`, `model`, `batch_size`, `holdout` and `marking`. None is no change."""
+
+        def both(edit: Edit) -> None:
+            settings.change(edit, **wanted)
+            rubric_changes.change(edit, rubric or edit.project.rubric)
+
+        return self._change(both)
+
+    def set_goal(self, qwk: float | None = None, budget: int | None = None, enlarge_holdout_by: int = 0) -> str:
+        return self._change(goal.change, qwk, budget, enlarge_holdout_by)
+
+    def set_rules(self, **wanted: Any) -> str:
+        return self._change(rules.change, **wanted)
+
+    def close_round(self, number: int | None = None) -> str:
+        return self._change(rounds.close_early, number)
+
+    def set_aside(self, names: Sequence[str]) -> str:
+        return self._change(rounds.set_aside, names)
+
+    # The team
+
+    def roster(self) -> list[access.Member]:
+        return self._query(lambda db, _: access.roster(db, self.id))
+
+    def set_member(self, name: str, member: bool) -> str:
+        return self._change(access.set_member, name, member)
+
+    def oversee(self, **named: str | None) -> str:
+        """At most one of `oversight.ACTIONS`, with the scorer's name."""
+        asked = [(oversight.ACTIONS[action], name) for action, name in named.items() if name]
+        if len(asked) > 1:
+            raise AnnotateError("Give one action at a time.")
+        return self._change(*asked[0]) if asked else ""
+
+    def second_looks(self) -> slips.SecondLooks:
+        """Disputes and likely slips. In the server, the slips are None until a worker has searched."""
+        while (found := self._look(slips.second_looks)).suspects is None and self.here:
+            with self.here.bar("Checking the scores"):
+                slips.search(self.store, self.id)
+        return found
+
+    def search_for_slips(self) -> None:
+        slips.request_search(self.store, self.id)
+
+    def is_searching_for_slips(self) -> bool:
+        return self._query(lambda db, _: bool(jobs.unfinished(db, self.id, lanes.FIND_SLIPS)))
+
+    def reread(self, suspects: Sequence[slips.Suspect]) -> str:
+        return self._change(slips.reread, suspects)
+
+    def settle(self, name: str, points: Sequence[int | None], code: str | None = None, comment: str = "") -> str:
+        return self._change(adjudication.settle, name, points, code, comment)
+
+    def examples(self) -> list[Example]:
+        return self._query(examples.listing)
+
+    def example_candidates(self) -> list[Candidate]:
+        return self._look(examples.candidates)
+
+    def add_example(self, name: str, use: str, rationale: str = "", scores: Sequence[str] = ()) -> str:
+        return self._change(examples.add, name, use.strip().lower(), rationale, scores)
+
+    def remove_example(self, name: str) -> str:
+        return self._change(examples.remove, name)
+
+    # Flags, alerts and errors
+
+    def flagged(self) -> review_queue.Overview:
+        self._bring_up_to_date(SCORES)
+        return self._look(review_queue.overview)
+
+    def release(self, names: Sequence[str]) -> str:
+        self._bring_up_to_date(SCORES)
+        return self._change(review_queue.release, names)
+
+    def hold_flagged(self, holding: bool) -> str:
+        return self._change(review_queue.set_holding, holding)
+
+    def queue_flagged(self) -> str:
+        self._bring_up_to_date(SCORES)
+        return self._change(review_queue.queue_flagged)
+
+    def doubtful(self, size: int, pass_mark: str | None = None) -> Offer:
+        self._bring_up_to_date(SCORES)
+        return self._look(doubtful.offer, size, pass_mark)
+
+    def queue_doubtful(self, offered: Offer) -> str:
+        return self._change(review_queue.accept, offered)
+
+    def empty_queue(self) -> str:
+        return self._change(review_queue.empty)
+
+    def fill_queue(
+        self, flagged: bool, size: int | None, pass_mark: str | None, preview: bool, clear: bool
+    ) -> list[str]:
+        """Any of the three steps above. The last line says how many essays then wait."""
+        if (pass_mark or preview) and not size:
+            raise AnnotateError("Say with --doubtful how many essays you can afford to have read.")
+        said = [self.empty_queue()] if clear and not preview else []
+        if size:
+            offered = self.doubtful(size, pass_mark)
+            said += [str(offered)] if preview else [str(offered), self.queue_doubtful(offered)]
+        if flagged and not preview:
+            said.append(self.queue_flagged())
+        return [*said, f"Waiting in the review queue: {self.flagged().waiting:,}."]
+
+    def alerts(self) -> list[Alert]:
+        return self._query(alerts.listing)
+
+    def close_alert(self, name: str, note: str, up_to: int | None = None) -> str:
+        self._bring_up_to_date(formats.ALERTS)
+        return self._change(alerts.close, name, note, up_to)
+
+    def watch_list(self) -> tuple[str, ...]:
+        return alerts.phrases(self.store, self.id)
+
+    def set_watch_list(self, text: str) -> str:
+        return self._change(alerts.set_phrases, text)
+
+    def detector(self) -> detecting.State:
+        return detecting.state(self.store, self.id)
+
+    def attach_detector(self, name: str, detector: Detector) -> str:
+        return self._change(detecting.attach, name, detector)
+
+    def detach_detector(self) -> str:
+        return self._change(detecting.detach)
+
+    def train_detector(self, name: str, marked: Sequence[Marked], model: str) -> str:
+        return self._change(detecting.request_training, name, marked, model)
+
+    def stop_detector_training(self) -> str:
+        return self._change(detecting.cancel_training)
+
+    def retry_detector(self) -> str:
+        return self._change(detecting.try_again)
+
+    # Final scores
+
+    def regrade(self, name: str, scores: Sequence[str], scorer: str, reason: str) -> str:
+        self._score_if_possible()
+        return self._change(regrading.regrade, name, scores, scorer, reason)
+
+    def score_blanks(self, given: str) -> str:
+        return self._change(regrading.score_blanks, given)
+
+    def freeze(self) -> str:
+        self._bring_up_to_date(SCORES)
+        outcome = self._change(freezing.freeze)
+        scorebook.seal_all(self.store, self.id)
+        return outcome
+
+    def reopen(self) -> str:
+        return self._change(freezing.reopen)
+
+    def audit(self, size: int | None, read_twice: float = 0, drop_second_reads: bool = False) -> str:
+        """Bring the audit to this size, or else give up the second reads that it waits for."""
+        if (size is None) != drop_second_reads:
+            raise AnnotateError("Give either the audit's size (-n), or --drop-second-reads.")
+        if size is None:
+            return self._change(auditing.drop_second_reads)
+        self._bring_up_to_date(SCORES)
+        with scorebook.delivered(self.store, self.id) as (db, book, _):
+            drawn = auditing.draw(db, book.ledger, size)
+        return self._change(auditing.add, drawn, read_twice)
+
+    def erase(self, name: str) -> str:
+        self._score_if_possible()  # Its machine score can never be made afterwards.
+        return erasing.erase_essay(self.store, self.id, self.actor, name)
+
+    def delete(self) -> str:
+        return erasing.delete_project(self.store, self.id, self.actor)
+
+    def _change(self, act: Callable[Concatenate[Edit, Given], None], *given: Given.args, **named: Given.kwargs) -> str:
+        with editing(self.store, self.id, self.actor) as edit:
+            act(edit, *given, **named)
+        self._follow_up()
+        return edit.outcome
+
+    def _query(
+        self, ask: Callable[Concatenate[Database, Project, Given], Result], *given: Given.args, **named: Given.kwargs
+    ) -> Result:
+        with self.store.reading() as db:
+            return ask(db, projects.get(db, self.id), *given, **named)
+
+    def _look(
+        self, ask: Callable[Concatenate[Database, Ledger, Given], Result], *given: Given.args, **named: Given.kwargs
+    ) -> Result:
+        """The ledger is loaded once, and all that is asked sees the state that it saw."""
+        return self._query(lambda db, project: ask(db, Ledger.load(db, project), *given, **named))
+
+    def _headings(self) -> list[str | None]:
+        known = self.project.headings
+        return [known.id, known.text] if known else []
+
+    def _bring_up_to_date(self, needs: str) -> None:
+        if self.here:
+            self.here.before_output(self.store, self.id, needs)
+
+    def _score_if_possible(self) -> None:
+        """For what must work even while the model does not."""
+        with suppress(AnnotateError):
+            self._bring_up_to_date(SCORES)
+
+    def _follow_up(self, needs: str = ROUNDS) -> None:
+        if self.here:
+            self.here.after_change(self.store, self.id, needs)

@@ -1,0 +1,118 @@
+"""Undo one upload by itself, of scores or of late essays."""
+
+from collections.abc import Sequence
+
+from annotate.errors import AnnotateError
+from annotate.files.writing import Sheet
+from annotate.project import changes, receipts
+from annotate.project.changes import Edit, editing
+from annotate.project.cycle import rounds
+from annotate.project.intake import erasing
+from annotate.project.reads.ledger import Ledger
+from annotate.project.timestamps import as_time
+from annotate.store import deliveries, erasures, essays, reads, uploads
+from annotate.store import rounds as stored_rounds
+from annotate.store.database import Database, Store
+from annotate.store.reads import Judgement, Read
+from annotate.store.uploads import Upload
+
+
+def sheet(every: Sequence[Upload]) -> Sheet:
+    rows = [
+        (
+            each.id,
+            as_time(each.created_at),
+            each.name,
+            each.kind,
+            each.scorer,
+            each.summary,
+            "yes" if each.undone else "",
+        )
+        for each in every
+    ]
+    return Sheet(["upload", "time", "file", "kind", "scorer", "stored", "undone"], rows)
+
+
+def undo(store: Store, project_id: int, actor: str, number: int) -> str:
+    with store.reading() as db:
+        kind = _find(db, project_id, number).kind
+    if kind == uploads.SCORES:
+        with editing(store, project_id, actor) as edit:
+            _undo_scores(edit, _find(edit.db, project_id, number))
+    else:
+        with erasing.removing(store, project_id, actor, "The upload is undone") as (edit, texts):
+            texts += _undo_essays(edit, _find(edit.db, project_id, number))
+    return edit.outcome
+
+
+def _find(db: Database, project_id: int, number: int) -> Upload:
+    for upload in uploads.of_project(db, project_id):
+        if upload.id == number:
+            if upload.undone:
+                raise AnnotateError(f"Upload {number} was undone already.")
+            return upload
+    raise AnnotateError(f"This project has no upload {number}.")
+
+
+def _undo_scores(edit: Edit, upload: Upload) -> None:
+    """Its reads stay in the history, and count no more. A score that it corrected stands again."""
+    db, project = edit.db, edit.project
+    if upload.freeze != project.freezes:
+        changes.check(project, changes.UNDO_BEHIND_FREEZE)
+    history = reads.history(db, project.id)
+    own = [read for read in history if read.upload_id == upload.id]
+    earlier = {read.origin: read for read in history if read.upload_id != upload.id and read.status == "corrected"}
+    for read in own:
+        if read.origin in earlier and read.status == "withdrawn":
+            raise AnnotateError(f"{read.person}'s reads are withdrawn. Undo the withdrawal first.")
+        if read.origin in earlier and read.status == "current":
+            reads.add(db, project, _again(earlier[read.origin]), read.purpose, replaces=read.id)
+    uploads.mark_undone(db, upload.id)
+    erased = essays.erased_ranks(db, project.id)
+    brought_back = [rank for rank in uploads.ranks_set_aside(db, upload.id) if rank not in erased]
+    essays.bring_back(db, project.id, brought_back)
+    if project.is_frozen:
+        _unseal(edit, own)
+    edit.make(changes.UNDO_SCORES, f"Undid upload {upload.id}, {upload.name}. Scores taken back: {len(own):,}.")
+    ranks = sorted({*(read.rank for read in own), *brought_back})
+    assigned = [
+        rank
+        for rank, essay_id in zip(ranks, essays.ids_by_rank(db, project.id, ranks), strict=True)
+        if stored_rounds.times_assigned(db, essay_id)
+    ]
+    rounds.after_taking_back(db, project, assigned)
+
+
+def _again(read: Read) -> Judgement:
+    """It belongs to the upload that first brought it, so undoing that one takes it too."""
+    return Judgement(
+        read.essay_id, read.person_id, None, read.points, read.code, read.comment, None, read.errors, read.upload_id
+    )
+
+
+def _unseal(edit: Edit, undone: Sequence[Read]) -> None:
+    """Hand scores that were delivered during this freeze, and had only these reads to rest on."""
+    ledger = Ledger.load(edit.db, edit.project)
+    entries = essays.with_ranks(edit.db, edit.project.id, {read.rank for read in undone})
+    baseless = [entry.id for entry in entries if not ((case := ledger.case_of(entry)) and case.is_final)]
+    deliveries.unseal_hand_scores(edit.db, baseless)
+
+
+def _undo_essays(edit: Edit, upload: Upload) -> list[str]:
+    """Returns their texts."""
+    db, project_id = edit.db, edit.project.id
+    entries = essays.of_upload(db, project_id, upload.id)
+    scored = [entry.name for entry in entries if reads.of_essay(db, entry.id)]
+    if scored:
+        raise AnnotateError(
+            f"People have scored essays of this upload ({receipts.some(scored)}), and no read is thrown away. "
+            "If those scores came in a file, undo that first. Otherwise erase the essays that should not be here."
+        )
+    texts = essays.texts(db, [entry.id for entry in entries])
+    for entry in entries:
+        erasing.take_words(db, project_id, entry)
+        erasures.remove(db, entry.id)
+    uploads.mark_undone(db, upload.id)
+    edit.make(changes.REMOVE_ESSAYS, f"Undid upload {upload.id}, {upload.name}. Essays taken out: {len(entries):,}.")
+    rounds.after_reads(db, edit.project)
+    return texts

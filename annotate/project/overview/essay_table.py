@@ -1,0 +1,167 @@
+"""Every essay with its score, to search, sort and filter. Only the rows that are asked for are worked out in full."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from annotate.arrays import Floats
+from annotate.errors import AnnotateError
+from annotate.files.writing import Sheet
+from annotate.project.cycle import rounds
+from annotate.project.reads import pending
+from annotate.project.reads.ledger import Ledger
+from annotate.project.reads.scorebook import HUMAN, MACHINE, PENDING, Scorebook
+from annotate.project.receipts import start_of
+from annotate.rubric import Rubric
+from annotate.screening import BLANK, FLAGS
+from annotate.store import alerts, essays, flags, rulings, search, versions
+from annotate.store.database import Database
+from annotate.store.essays import Entry
+
+SHOWN = {
+    "all": "All essays",
+    HUMAN: "Scored by a person",
+    MACHINE: "Scored by the machine",
+    PENDING.source: "No score yet",
+    "regraded": "Regraded",
+    "alerts": "With an open alert",
+    "flagged": "With any flag",
+    **{flag: f"Flagged: {flag}" for flag in FLAGS},
+}
+ORDERS = ("input", "id", "score", "confidence")
+START_CHARACTERS = 90
+MAX_SEARCH_CHARACTERS = 500
+
+
+@dataclass(frozen=True)
+class Query:
+    words: str = ""
+    show: str = "all"
+    sort: str = "input"
+    descending: bool = False
+
+    def __post_init__(self) -> None:
+        for given, known in ((self.show, SHOWN), (self.sort, ORDERS)):
+            if given not in known:
+                raise AnnotateError(f"{given!r} is not one of {', '.join(known)}.")
+        if len(self.words) > MAX_SEARCH_CHARACTERS:
+            raise AnnotateError(f"A search can have {MAX_SEARCH_CHARACTERS} characters at most.")
+
+
+class Row(NamedTuple):
+    """A machine's score is left out while someone is due to read the essay blind, who may be the lead."""
+
+    essay_id: str
+    score: str
+    source: str
+    confidence: float | None
+    flags: str
+    alert: str
+    starts: str
+
+
+class Found(NamedTuple):
+    """`rows` are a stretch of the essays that match. Of all essays, `blanks` are blank and have no score."""
+
+    matches: int
+    rows: list[Row]
+    blanks: int
+
+    @property
+    def sheet(self) -> Sheet:
+        return Sheet(Row._fields, self.rows, ["score"])
+
+
+def find(db: Database, ledger: Ledger, query: Query, start: int = 0, stop: int | None = None) -> Found:
+    project_id, awaited = ledger.project.id, rounds.awaited(db, ledger)
+    table = pd.DataFrame(essays.ids_and_ranks(db, project_id), columns=["id", "rank"]).set_index("id")
+    if query.words.strip():
+        table = table[table.index.isin(search.matching(db, project_id, query.words.strip()))]
+    by_source = query.show in (HUMAN, MACHINE, PENDING.source)
+    if by_source or query.sort in ("score", "confidence"):
+        table = _with_scores(db, ledger, table, awaited)
+    if query.show != "all":
+        table = table[table["source"] == query.show if by_source else table.index.isin(_marked(db, ledger, query.show))]
+    if query.sort == "id":
+        in_order = pd.Index(essays.ids_by_name(db, project_id)).intersection(table.index, sort=False)
+        table = table.loc[in_order]
+    if query.sort in ("score", "confidence"):
+        table = table.sort_values(query.sort, ascending=not query.descending, kind="stable")
+    elif query.descending:
+        table = table[::-1]
+    rows = _rows(db, ledger, essays.by_id(db, table.index[start:stop].tolist()), awaited)
+    blanks = [entry for entry in essays.without_text(db, project_id) if entry.rank is None]
+    return Found(len(table), rows, sum(entry.id not in ledger.rulings for entry in blanks))
+
+
+def _with_scores(db: Database, ledger: Ledger, table: pd.DataFrame, awaited: set[int]) -> pd.DataFrame:
+    """Most essays simply have the machine's score, which comes as arrays. The scorebook decides all the others."""
+    rubric, version = ledger.project.reported, versions.delivered(db, ledger.project.id)
+    table = table.assign(source=PENDING.source, score=np.nan, confidence=np.nan)
+    if version:
+        _, points, confidence = versions.as_arrays(db, version.id, len(rubric.traits))
+        scored = table["rank"].between(0, pending.machine_frontier(db, ledger) - 1)
+        ranks = table["rank"][scored].to_numpy()
+        table.loc[scored, "source"] = MACHINE
+        table.loc[scored, "score"] = _heights(rubric, points[ranks].tolist())
+        table.loc[scored, "confidence"] = confidence[ranks].min(axis=1)
+    others = [entry for entry in pending.exceptions(db, ledger, ledger.begun) if entry.id in table.index]
+    book = Scorebook.load(db, ledger, others)
+    given, ids = list(map(book.score, others)), [entry.id for entry in others]
+    table.loc[ids, "source"] = [score.source for score in given]
+    table.loc[ids, "score"] = _heights(rubric, [score.points for score in given])
+    hidden = (table["source"] == MACHINE) & table["rank"].isin(awaited)
+    table.loc[hidden, "score"] = np.nan
+    table.loc[hidden | (table["source"] != MACHINE), "confidence"] = np.nan
+    return table
+
+
+def _heights(rubric: Rubric, scores: Sequence[Sequence[int]]) -> Floats:
+    """Numbers that sort as the scores do. A code, or no score, has none."""
+    heights = {
+        each: float(rubric.total_of(each) if rubric.has_total else sum(each))
+        for each in set(map(tuple, scores))
+        if each
+    }
+    return np.array([heights.get(tuple(each), np.nan) for each in scores])
+
+
+def _marked(db: Database, ledger: Ledger, mark: str) -> set[int]:
+    """The ids of the essays that have this flag, alert or regrade."""
+    project_id = ledger.project.id
+    if mark == "regraded":
+        return {essay_id for essay_id, ruling in ledger.rulings.items() if ruling.kind == rulings.REGRADE}
+    if mark == "alerts":
+        return _alerted(db, project_id)
+    ranks = [rank for rank, own in flags.of_project(db, project_id).items() if mark in ("flagged", *own.flags)]
+    blanks = essays.without_text(db, project_id) if mark in ("flagged", BLANK) else []
+    return {entry.id for entry in (*essays.with_ranks(db, project_id, ranks), *blanks) if not entry.erased}
+
+
+def _alerted(db: Database, project_id: int) -> set[int]:
+    return {alert.essay_id for alert in alerts.of_project(db, project_id) if alert.closed_by is None}
+
+
+def _rows(db: Database, ledger: Ledger, entries: Sequence[Entry], awaited: set[int]) -> list[Row]:
+    book, alerted = Scorebook.load(db, ledger, entries), _alerted(db, ledger.project.id)
+    rubric, rows = ledger.project.reported, []
+    for entry, text in zip(entries, essays.own_texts(db, entries), strict=True):
+        score = book.score(entry)
+        is_hidden = score.source == MACHINE and entry.rank in awaited
+        guess = book.guess(entry) if score.source == MACHINE and not is_hidden else None
+        spelled = score.code or (rubric.overall(score.points) or rubric.describe(score.points) if score.points else "")
+        rows.append(
+            Row(
+                entry.name,
+                "" if is_hidden else spelled,
+                score.source,
+                round(min(each.confidence for each in guess), 2) if guess else None,
+                ";".join(book.flags(entry)),
+                "open" if entry.id in alerted else "",
+                start_of(text, START_CHARACTERS),
+            )
+        )
+    return rows

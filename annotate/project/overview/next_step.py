@@ -1,0 +1,103 @@
+"""The one thing that a lead should do next, in words that need no statistics."""
+
+from enum import Enum
+from typing import NamedTuple
+
+from annotate.project.overview import advice
+from annotate.project.overview.progress import Progress
+from annotate.project.reads.pending import Reason
+
+
+class Do(Enum):
+    SCORE = "score"
+    OPEN_STUCK = "open the essay that nobody can read"
+    OPEN_PENDING = "open the essays with no score"
+    SETTLE = "settle disputes"
+    QUEUE_FLAGGED = "have flagged essays read"
+    ENLARGE_HOLDOUT = "enlarge the holdout"
+    RAISE_BUDGET = "raise the budget"
+    FINISH = "freeze and audit"
+    DOWNLOAD = "download"
+
+
+class Step(NamedTuple):
+    """`state` is a word or two, for a list of projects."""
+
+    state: str
+    sentence: str
+    button: str
+    do: Do
+
+
+def next_step(now: Progress) -> Step:
+    if now.round.stuck:
+        sentence = f"Nobody on the team can score {now.round.stuck[0]}, so it is up to you."
+        return Step("Needs you", sentence, "Open the essay", Do.OPEN_STUCK)
+    if now.project.is_frozen:
+        return _once_frozen(now)
+    if now.is_all_by_hand:
+        done = Step("Finished", "Every essay has a person's score.", "Download the scores", Do.DOWNLOAD)
+        return _loose_end(now, "People have read every essay that can be read") or done
+    if advice.step(now) == "ready":
+        sentence = "The model now scores like your scorers, and every essay has a score."
+        return _loose_end(now, "The model is good enough") or Step("Ready", sentence, "Finish the project", Do.FINISH)
+    return _while_learning(now)
+
+
+def counted(count: int, noun: str = "essay") -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _while_learning(now: Progress) -> Step:
+    round_, advised = now.round, now.outlook.advice
+    if now.outlook.is_spent:
+        sentence = "The budget of reads is spent, and the model has not yet shown that it is good enough."
+        return Step("Needs you", sentence, "Raise the budget", Do.RAISE_BUDGET)
+    if advised and advised.enlarge_by:
+        more = counted(advised.enlarge_by, "more random essay")
+        sentence = f"The model may be good enough already, and {more} should tell."
+        return Step("Checking", sentence, f"Add {more}", Do.ENLARGE_HOLDOUT)
+    if not round_.is_open and not now.is_training:
+        sentence = "No essay is left for people to read, and the model has not shown that it is good enough."
+        return _loose_end(now, "No round is open") or Step("Needs you", sentence, "See the results", Do.FINISH)
+    if not round_.is_open:
+        return Step("Learning", "The model is picking the next essays, which takes a moment.", "Score essays", Do.SCORE)
+    if advice.step(now) == "unreachable":
+        sentence = "The model is not on course to be good enough here, so the safe way is to score the rest by hand."
+    elif not now.main.curve:
+        sentence = f"Score {counted(round_.unread)}, and the model will start to learn from them."
+    else:
+        sentence = f"The model is still learning, and needs scores for the next {counted(round_.unread)}."
+    return Step("Scoring", sentence, "Score essays", Do.SCORE)
+
+
+def _once_frozen(now: Progress) -> Step:
+    if now.round.is_open:
+        sentence = f"The scores are frozen, and the audit needs scores for {counted(now.round.unread)}."
+        return Step("Audit", sentence, "Score essays", Do.SCORE)
+    if now.audit.second_reads:
+        sentence = f"The audit waits for another person to read {counted(now.audit.second_reads)}."
+        return Step("Audit", sentence, "See the audit", Do.FINISH)
+    done = Step("Finished", "Every essay has its final score.", "Download the scores", Do.DOWNLOAD)
+    return _loose_end(now, "The scores are frozen") or done
+
+
+def _loose_end(now: Progress, start: str) -> Step | None:
+    """The next thing that keeps an essay from having a score."""
+    pending = now.pending
+    if unread := pending.ranks(Reason.HELD) - now.unreadable:
+        sentence = f"{start}, but a person should read {counted(len(unread), 'unusual essay')}."
+        return Step("Nearly done", sentence, "Add them to the scoring", Do.QUEUE_FLAGGED)
+    if now.queued:
+        sentence = f"{start}, and people still have {counted(now.queued)} to read."
+        return Step("Nearly done", sentence, "Score essays", Do.SCORE)
+    if now.disputed and not now.project.is_frozen:
+        sentence = f"{start}, but two readers disagree on {counted(now.disputed)}."
+        return Step("Nearly done", sentence, "Settle them", Do.SETTLE)
+    if left := pending.total - pending.for_machine:
+        sentence = f"{start}, but {counted(left)} still {'has' if left == 1 else 'have'} no score."
+        return Step("Nearly done", sentence, "See which", Do.OPEN_PENDING)
+    if pending.for_machine:
+        sentence = f"{start}, and the machine is scoring {counted(pending.for_machine)}."
+        return Step("Nearly done", sentence, "See which", Do.OPEN_PENDING)
+    return None

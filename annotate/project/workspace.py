@@ -1,0 +1,118 @@
+"""One handle on a workspace: its projects, its people and its backups."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from annotate.errors import AnnotateError
+from annotate.project.catching_up import Here
+from annotate.project.handle import Handle
+from annotate.project.intake import importing, leftovers
+from annotate.project.intake.importing import Draft
+from annotate.project.scoring import access
+from annotate.store import alerts, backups, projects
+from annotate.store.database import Store
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """`actor` and `here` are passed on to its projects' handles. `swept` names projects that its opening removed."""
+
+    store: Store
+    actor: str
+    here: Here | None = None
+    swept: tuple[str, ...] = ()
+
+    @classmethod
+    def open(cls, folder: Path | str, actor: str, here: Here | None = None, *, create: bool = False) -> "Workspace":
+        """An import, deletion or erasure that was cut short is undone or finished first."""
+        store = Store(folder, create=create)
+        swept = leftovers.finish_if_possible(store)
+        workspace = cls(store, actor, here, tuple(swept))
+        if here and workspace.has_traces():
+            here.warn(
+                "Text that was erased or deleted is not yet out of the workspace's files. Check that its disk has room."
+            )
+        return workspace
+
+    def projects(self) -> list[Handle]:
+        with self.store.reading() as db:
+            return [self.handle(project.id) for project in projects.ready(db)]
+
+    def handle(self, project_id: int) -> Handle:
+        return Handle(self.store, project_id, self.actor, self.here)
+
+    def project(self, name: str | None = None) -> Handle:
+        """The project of this name, or the only one."""
+        with self.store.reading() as db:
+            every = projects.ready(db)
+        found = [each for each in every if _is_named(each.name, name)]
+        if len(found) == 1:
+            return self.handle(found[0].id)
+        if not every:
+            raise AnnotateError("This workspace has no project yet. Create one with `annotate init`.")
+        cause = "This workspace has several projects" if name is None else f"There is no project {name!r}"
+        raise AnnotateError(f"{cause}; choose with --project from {', '.join(repr(each.name) for each in every)}.")
+
+    def just_deleted(self, name: str | None) -> str | None:
+        """The project, if any, that a repeated deletion means, and that the opening has finished with.
+
+        With no name that is never another project, which would be the workspace's only one by now.
+        """
+        if name is not None and any(_is_named(each.project.name, name) for each in self.projects()):
+            return None
+        return next((each for each in self.swept if _is_named(each, name)), None)
+
+    def create(self, draft: Draft, *, allow_same_essays: bool = False) -> Handle:
+        project_id = importing.create(self.store, self.actor, draft, allow_same_essays=allow_same_essays)
+        if self.here:
+            self.here.after_change(self.store, project_id)
+        return self.handle(project_id)
+
+    def invite(
+        self,
+        name: str,
+        project_id: int | None,
+        *,
+        lead: bool = False,
+        replace: bool = False,
+        only_new: bool = False,
+        returning: bool = False,
+        url: str | None = None,
+    ) -> str:
+        """Returns their personal link."""
+        with self.store.writing() as db:
+            token = access.invite(
+                db,
+                self.actor,
+                name,
+                lead=lead,
+                project_id=project_id,
+                replace=replace,
+                only_new=only_new,
+                returning=returning,
+            )
+        return access.link(self.store, token, url)
+
+    def remove(self, name: str) -> str:
+        with self.store.writing() as db:
+            return access.remove(db, self.actor, name)
+
+    def open_alerts(self) -> dict[int, int]:
+        """By project, the essays that have one."""
+        with self.store.reading() as db:
+            return alerts.open_counts(db)
+
+    def back_up(self, path: Path) -> None:
+        backups.back_up(self.store, path)
+
+    def has_traces(self) -> bool:
+        return leftovers.has_traces(self.store)
+
+    def finish_erasing(self) -> str:
+        with leftovers.alone(self.store):
+            leftovers.finish(self.store)
+        return "The erased text is out of the workspace's files."
+
+
+def _is_named(project_name: str, wanted: str | None) -> bool:
+    return wanted is None or project_name.casefold() == " ".join(wanted.split()).casefold()

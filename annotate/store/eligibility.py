@@ -1,0 +1,25 @@
+"""Who may be served which essay, as conditions on a row of `essays`. ?2 is the person, and ?3 the time."""
+
+_TWINS = "twin.project_id = essays.project_id AND twin.rank = essays.rank"
+
+# It, or an essay with the same text, has a read that stands.
+IS_READ = f"""EXISTS (
+    SELECT 1 FROM essays AS twin CROSS JOIN reads_with_status AS reads ON reads.essay_id = twin.id
+    WHERE {_TWINS} AND reads.purpose IN ('first', 'second', 'queue') AND status = 'current')"""
+
+# Scorers have seen the scores of examples, so nobody could read one blind.
+IS_LIVE = f"""NOT set_aside AND NOT EXISTS (
+    SELECT 1 FROM essays AS twin CROSS JOIN examples AS example ON example.essay_id = twin.id WHERE {_TWINS})"""
+
+# The person has not read its text, in a read that was withdrawn either.
+UNSEEN = f"""NOT EXISTS (
+    SELECT 1 FROM essays AS twin CROSS JOIN reads_with_status AS reads ON reads.essay_id = twin.id
+    WHERE {_TWINS} AND +reads.person_id = ?2 AND status != 'undone' AND reads.purpose != 'paused')"""
+
+NOT_SKIPPED = """NOT EXISTS (
+    SELECT 1 FROM leases WHERE essay_id = essays.id AND outcome = 'skipped' AND +person_id = ?2)"""
+
+# The person has not skipped it, and nobody holds it.
+FREE = f"""{NOT_SKIPPED} AND NOT EXISTS (
+    SELECT 1 FROM leases WHERE essay_id = essays.id AND outcome IS NULL AND expires_at > ?3
+    AND purpose NOT IN ('validity', 'qualification'))"""

@@ -1,0 +1,64 @@
+"""The lead's word on single students' scores: regrades, and scores for blanks."""
+
+import json
+import time
+from typing import NamedTuple
+
+from annotate.store.database import Database, insert
+from annotate.store.projects import Project
+
+REGRADE, BLANK = "regrade", "blank"
+
+
+class Ruling(NamedTuple):
+    """`points` are on the scales that `resolution` reports."""
+
+    essay_id: int
+    essay: str
+    kind: str
+    scorer: str
+    resolution: str
+    code: str | None
+    reason: str
+    created_at: float
+    points: tuple[int, ...]
+
+
+def add(
+    db: Database,
+    project: Project,
+    essay_id: int,
+    kind: str,
+    scorer: str,
+    points: tuple[int, ...],
+    code: str | None,
+    reason: str = "",
+    upload_id: int | None = None,
+) -> None:
+    insert(
+        db,
+        "rulings",
+        project_id=project.id,
+        essay_id=essay_id,
+        kind=kind,
+        scorer=scorer,
+        points=json.dumps(points),
+        resolution=project.policy.resolution,
+        code=code,
+        reason=reason,
+        upload_id=upload_id,
+        created_at=time.time(),
+    )
+
+
+def history(db: Database, project_id: int) -> list[Ruling]:
+    """Oldest first."""
+    sql = """SELECT essay_id, name, kind, scorer, resolution, code, reason, created_at, points
+             FROM rulings CROSS JOIN essays ON essays.id = essay_id
+             WHERE rulings.project_id = ? AND NOT removed ORDER BY rulings.id"""
+    return [Ruling._make([*row, tuple(json.loads(points))]) for *row, points in db.execute(sql, [project_id])]
+
+
+def standing(db: Database, project_id: int) -> dict[int, Ruling]:
+    """By essay."""
+    return {ruling.essay_id: ruling for ruling in history(db, project_id)}

@@ -1,0 +1,63 @@
+-- reads.purpose is now also 'paused': a read that came while its scorer was paused, and decides nothing.
+
+ALTER TABLE projects ADD COLUMN headings TEXT;  -- JSON: the columns that its files have; NULL if not known
+
+CREATE TABLE uploads (
+    id INTEGER PRIMARY KEY,
+    project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
+    kind TEXT NOT NULL,  -- 'scores' or 'essays'
+    name TEXT NOT NULL,  -- of the file
+    digest TEXT NOT NULL,  -- of its ids, and of its scores if it has them
+    scorer TEXT NOT NULL,
+    actor TEXT NOT NULL,
+    summary TEXT NOT NULL DEFAULT '',
+    set_aside TEXT NOT NULL DEFAULT '[]',  -- JSON list: the ranks that it set aside
+    freeze INTEGER NOT NULL,  -- projects.freezes if the project was frozen then, and otherwise 0
+    undone INTEGER NOT NULL DEFAULT 0,
+    created_at REAL NOT NULL
+);
+CREATE INDEX uploads_by_project ON uploads (project_id);
+
+ALTER TABLE reads ADD COLUMN upload_id INTEGER;
+ALTER TABLE essays ADD COLUMN upload_id INTEGER;  -- NULL for those that the project began with
+-- Its upload was undone. It is erased and nameless, and stays only so that later ranks need not move.
+ALTER TABLE essays ADD COLUMN removed INTEGER NOT NULL DEFAULT 0;
+
+DROP VIEW scoring_reads;
+DROP VIEW reads_with_status;
+CREATE VIEW reads_with_status AS
+SELECT *, CASE
+    WHEN upload_id IS NOT NULL AND (SELECT undone FROM uploads WHERE uploads.id = upload_id) THEN 'undone'
+    WHEN EXISTS (
+        SELECT 1 FROM withdrawals AS w
+        WHERE w.project_id = reads.project_id AND w.person_id = reads.person_id AND w.last_read_id >= reads.id
+    ) THEN 'withdrawn'
+    WHEN EXISTS (SELECT 1 FROM reads AS later WHERE later.replaces = reads.id) THEN 'corrected'
+    ELSE 'current' END AS status
+FROM reads;
+CREATE VIEW scoring_reads AS
+SELECT * FROM reads_with_status WHERE purpose IN ('first', 'second') AND status = 'current';
+
+-- The lead's word on one student's score. The newest stands. It trains and measures nothing.
+CREATE TABLE rulings (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
+    essay_id INTEGER NOT NULL REFERENCES essays ON DELETE CASCADE,
+    kind TEXT NOT NULL,  -- 'regrade', or 'blank' for a score that all blanks got at once
+    scorer TEXT NOT NULL,
+    points TEXT NOT NULL,  -- JSON list, on the reported scales of `resolution`
+    resolution TEXT NOT NULL,
+    code TEXT,
+    reason TEXT NOT NULL,
+    upload_id INTEGER,
+    created_at REAL NOT NULL
+);
+CREATE INDEX rulings_by_project ON rulings (project_id);
+CREATE INDEX rulings_by_essay ON rulings (essay_id);
+
+-- A scorer's alert is on every student who handed in the text.
+INSERT INTO alerts (project_id, essay_id, person_id, reason, created_at)
+SELECT alerts.project_id, twin.id, person_id, reason, created_at
+FROM alerts JOIN essays ON essays.id = essay_id
+JOIN essays AS twin ON twin.project_id = essays.project_id AND twin.rank = essays.rank AND twin.id != essays.id
+WHERE person_id IS NOT NULL AND closed_by IS NULL AND NOT twin.erased;

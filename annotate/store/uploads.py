@@ -1,0 +1,66 @@
+"""The files that brought scores or late essays, so that each can be undone by itself."""
+
+import json
+import time
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from annotate.store.database import Database, insert
+from annotate.store.projects import Project
+
+SCORES, ESSAYS = "scores", "essays"
+
+
+class Upload(NamedTuple):
+    """`freeze` numbers the freeze during which it came, or is 0."""
+
+    id: int
+    kind: str
+    name: str
+    digest: str
+    scorer: str
+    actor: str
+    summary: str
+    freeze: int
+    undone: bool
+    created_at: float
+
+
+def add(db: Database, project: Project, kind: str, name: str, digest: str, actor: str, scorer: str = "") -> int:
+    return insert(
+        db,
+        "uploads",
+        project_id=project.id,
+        kind=kind,
+        name=name,
+        digest=digest,
+        scorer=scorer,
+        actor=actor,
+        freeze=project.freezes if project.is_frozen else 0,
+        created_at=time.time(),
+    )
+
+
+def finish(db: Database, upload_id: int, summary: str, set_aside: Iterable[int] = ()) -> None:
+    sql = "UPDATE uploads SET summary = ?, set_aside = ? WHERE id = ?"
+    db.execute(sql, [summary, json.dumps(sorted(set_aside)), upload_id])
+
+
+def drop(db: Database, upload_id: int) -> None:
+    """For one that brought nothing new. The next takes its number."""
+    db.execute("DELETE FROM uploads WHERE id = ?", [upload_id])
+
+
+def of_project(db: Database, project_id: int) -> list[Upload]:
+    """Oldest first."""
+    sql = f"SELECT {', '.join(Upload._fields)} FROM uploads WHERE project_id = ? ORDER BY id"
+    return [Upload(*row) for row in db.execute(sql, [project_id])]
+
+
+def ranks_set_aside(db: Database, upload_id: int) -> list[int]:
+    return json.loads(db.execute("SELECT set_aside FROM uploads WHERE id = ?", [upload_id]).fetchone()[0])
+
+
+def mark_undone(db: Database, upload_id: int) -> None:
+    db.execute("UPDATE uploads SET undone = 1 WHERE id = ?", [upload_id])
+    db.execute("DELETE FROM rulings WHERE upload_id = ?", [upload_id])

@@ -1,0 +1,115 @@
+"""One essay: its text, its score and why, its flags, its reads, and what the lead can do about it."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from annotate.project.handle import Handle
+from annotate.project.modelling.explanations import METHOD
+from annotate.project.overview.essay_view import EssayView
+from annotate.project.reads.scorebook import MACHINE, PENDING
+from annotate.screening import FLAGS
+from annotate.web import judging, outcomes, places, widgets
+
+
+def open_essay(name: str | None) -> None:
+    places.keep_in_address("essay", name)
+    st.rerun()
+
+
+def show(project: Handle, name: str, listed: Sequence[str]) -> None:
+    """`listed` has the ids on the table's page, for stepping through."""
+    at = listed.index(name) if name in listed else None
+    with st.container(horizontal=True):
+        if st.button("← Back to the table"):
+            open_essay(None)
+        if at is not None and st.button("Previous", disabled=at == 0):
+            open_essay(listed[at - 1])
+        if at is not None and st.button("Next", disabled=at + 1 == len(listed)):
+            open_essay(listed[at + 1])
+    view = project.essay(name)
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        _text(view)
+    with right:
+        _score(project, view)
+        _flags(project, view)
+        _actions(project, view)
+    if view.history.rows:
+        st.subheader("Reads", anchor=False)
+        widgets.sheet(view.history, hidden=["essay_id"])
+
+
+def _text(view: EssayView) -> None:
+    widgets.subheading(view.entry.name)
+    if about := " · ".join(f"{name}: {value}" for name, value in view.other_columns.items() if value):
+        widgets.aside(about)
+    if view.entry.erased or view.entry.rank is None:
+        widgets.notice("This essay was erased." if view.entry.erased else "This essay is blank.")
+    essay = view.essay
+    if len(view.marks) > 1:
+        whose = st.selectbox("Errors marked by", list(view.marks), None, placeholder="All readers", width=260)
+        essay = view.marks[whose] if whose else essay
+    widgets.essay(essay.pieces)
+    if essay.marked_by:
+        st.caption(essay.caution)
+
+
+def _score(project: Handle, view: EssayView) -> None:
+    rubric, score = project.project.reported, view.score
+    if score is None:
+        widgets.notice("Someone is due to score this essay. What the model makes of it shows once they have.")
+    elif score == PENDING:
+        widgets.notice(f"No score yet. {view.why_pending.value if view.why_pending else ''}", "warning")
+    else:
+        by = "Scored by the machine." if score.source == MACHINE else f"A person's score: {score.scored_by}."
+        widgets.figure(score.code or rubric.describe(score.points), by)
+    if view.machine:
+        sure = ", ".join(f"{each.confidence:.0%}" for each in view.machine)
+        guess = rubric.describe([each.point for each in view.machine])
+        widgets.aside(f"The machine gives {guess}. The chance that a person would give just that: {sure}.")
+        if st.toggle("Why this machine score?", key="why"):
+            with widgets.showing_errors():
+                _reasons(project, view.entry.name)
+
+
+def _reasons(project: Handle, name: str) -> None:
+    why = project.explain(name)
+    widgets.table(list(zip(*why.table, strict=True)))
+    st.caption(METHOD)
+    for each in why.neighbours:
+        with st.expander(f"A near hand-scored essay: {widgets.as_label(f'{each.essay}, scored {each.score}')}"):
+            widgets.essay([(each.text, False)])
+
+
+def _flags(project: Handle, view: EssayView) -> None:
+    flags = [f"Flag {flag}: {FLAGS[flag]}" for flag in view.flags if flag in FLAGS and view.entry.rank is not None]
+    widgets.warnings([*flags, *([f"It is most like {view.like}."] if view.like else [])])
+    if view.can_be_released and st.button("Release it to the machine"):
+        outcomes.act(lambda: project.release([view.entry.name]))
+    for alert in view.alerts:
+        state = "Open alert" if alert.closed_by is None else f"Alert closed by {alert.closed_by} ({alert.note})"
+        widgets.notice(
+            f"{state}, from {alert.person or 'the watch list'}: {alert.reason}", "info" if alert.closed_by else "error"
+        )
+
+
+def _actions(project: Handle, view: EssayView) -> None:
+    name, case = view.entry.name, view.case
+    if view.awaited and not (case and project.actor in [read.person for read in case.compared]):
+        with st.expander("Score it yourself", expanded=True, key=f"reading-{view.entry.id}"):
+            judging.read(project, name)
+            if case is None and st.button("Nobody can score it: set it aside"):
+                outcomes.act(lambda: project.set_aside([name]))
+    if case and (case.is_disputed or not case.is_final):
+        with st.expander("Settle its reads", key=f"settling-{view.entry.id}"):
+            judging.side_by_side(project.project.rubric, case)
+            judging.settle(project, case)
+    with st.expander("Regrade", key=f"regrading-{view.entry.id}"):
+        judging.regrade(project, name)
+    judging.descriptors(project.project.rubric)
+    if not view.entry.erased:
+        with st.expander("Erase this essay", key=f"erasing-{view.entry.id}"):
+            st.write("Its text, your other columns, and comments and alerts on it go for good. Its id and score stay.")
+            if st.button("Erase it for good", f"erase-{view.entry.id}"):
+                outcomes.act(lambda: project.erase(name))

@@ -1,0 +1,91 @@
+"""An essay's reads side by side, and the forms in which a lead gives it a score."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from annotate.errors import AnnotateError
+from annotate.files.scores import ScoreFile, parse_mark
+from annotate.project.handle import Handle
+from annotate.project.reads.cases import Case
+from annotate.rubric import Rubric
+from annotate.web import widgets
+from annotate.web.forms import Form
+
+
+def side_by_side(rubric: Rubric, case: Case) -> None:
+    rows = [["Trait", *(read.person for read in case.compared)]]
+    for place, trait in enumerate(rubric.traits):
+        scores = (read.code or trait.scale.labels[read.points[place]] for read in case.compared)
+        rows.append([f"{trait.name} (far apart)" if place in case.far_apart else trait.name, *scores])
+    if any(read.comment for read in case.compared):
+        rows.append(["Comment", *(read.comment for read in case.compared)])
+    widgets.table(rows)
+
+
+def descriptors(rubric: Rubric, expanded: bool = False) -> None:
+    if any(trait.descriptors for trait in rubric.traits):
+        with st.expander("What earns each score", expanded):
+            for trait in (each for each in rubric.traits if each.descriptors):
+                described = [label for label in reversed(trait.scale.labels) if label in trait.descriptors]
+                widgets.table([["Score", trait.name], *([label, trait.descriptors[label]] for label in described)])
+
+
+def score_boxes(form: Form, rubric: Rubric, start: Sequence[int] = (), placeholder: str = "Choose") -> list[str | None]:
+    """A label for each trait."""
+    labels = [widgets.as_label(trait.name) for trait in rubric.traits] if len(rubric.traits) > 1 else ["Score"]
+    stored = rubric.labels(start) or [None] * len(labels)
+    with st.container(horizontal=True):
+        return [
+            form.choice(f"score {at}", label, trait.scale.labels, stored[at], placeholder=placeholder, width=150)
+            for at, (label, trait) in enumerate(zip(labels, rubric.traits, strict=True))
+        ]
+
+
+def settle(project: Handle, case: Case) -> None:
+    stored, name = project.project, case.first.essay
+    rubric, form = stored.rubric, Form(f"settle-{case.first.essay_id}")
+    labels, code = score_boxes(form, rubric, placeholder="As it stands"), _code_box(form, rubric)
+    comment = form.text("why", "Why")
+    if stored.policy.resolution == "sum":
+        st.caption("Your score takes the place of both reads, so it counts twice.")
+    points = [None if label is None else t.scale.point(label) for t, label in zip(rubric.traits, labels, strict=True)]
+    form.save("Settle", lambda: project.settle(name, points, code, comment))
+
+
+def regrade(project: Handle, name: str) -> None:
+    rubric, form = project.project.reported, Form(f"regrade-{project.id}-{name}")
+    labels, code = score_boxes(form, rubric), _code_box(form, rubric)
+    reason = form.text("reason", "Reason", placeholder="Such as: appeal upheld")
+    st.caption("This changes this student's score and no other, also in a frozen project.")
+    form.save("Regrade", lambda: project.regrade(name, _one_or_other(labels, code), project.actor, reason))
+
+
+def read(project: Handle, name: str) -> None:
+    """A read like any scorer's, of an essay that is due to be read."""
+    rubric, form = project.project.rubric, Form(f"read-{project.id}-{name}")
+    labels, code = score_boxes(form, rubric), _code_box(form, rubric)
+
+    def store() -> str:
+        cells = _one_or_other(labels, code)
+        mark = parse_mark(name, name, cells + [""] * (len(labels) - len(cells)), rubric)
+        project.record(ScoreFile(f"a score for {name}", [mark]), project.actor, confirmed=True)
+        return f"Saved your score for {name}."
+
+    form.save("Save my score", store)
+
+
+def _code_box(form: Form, rubric: Rubric) -> str | None:
+    return (
+        form.choice("code", "Or a condition code", rubric.codes, placeholder="None", width=310)
+        if rubric.codes
+        else None
+    )
+
+
+def _one_or_other(labels: Sequence[str | None], code: str | None) -> list[str]:
+    if code and any(labels):
+        raise AnnotateError("Which do you mean, the score or the condition code? Clear the other, and try again.")
+    if not code and not any(labels):
+        raise AnnotateError("Choose a score, or a condition code.")
+    return [code] if code else [label or "" for label in labels]

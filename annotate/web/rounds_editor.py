@@ -1,0 +1,41 @@
+"""The settings of the rounds, for a new project and for one under way."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from annotate.models import MODELS, Recipe
+from annotate.neural.settings import DEFAULT_ENCODER
+from annotate.selection import STRATEGIES
+from annotate.store.projects import Settings
+from annotate.web.forms import Form
+
+
+def edit(stored: Settings, form: Form) -> Callable[[], dict[str, Any]]:
+    """Call the result for the settings that the person changed, or for an error."""
+    left, right = st.columns(2, gap="large")
+    with left:
+        strategy = form.choice("strategy", "Strategy", list(STRATEGIES), stored.strategy)
+        st.caption(STRATEGIES[strategy].summary)
+        form.number("batch_size", "Batch size", stored.batch_size)
+        st.caption("Training essays in each round: small rounds let the model steer sooner.")
+    with right:
+        recipe = Recipe.parse(stored.model)
+        model, encoder = form.choice("model", "Model", list(MODELS), recipe.name), ""
+        st.caption(MODELS[model].summary)
+        if MODELS[model].takes_encoder:
+            label = "Encoder: a model's name on huggingface.co, or a folder"
+            encoder = form.text("encoder", label, recipe.encoder or "", placeholder=DEFAULT_ENCODER)
+        form.number("holdout", "Holdout size", stored.holdout)
+        st.caption(
+            "Random essays that are hand-scored to measure the model: 100 give QWK to about ±0.10, 200 to ±0.07."
+        )
+
+    def changes() -> dict[str, Any]:
+        changed = form.changes()
+        if changed.pop("encoder", None) is not None or "model" in changed:
+            changed["model"] = str(Recipe(model, encoder.strip() or None))
+        return changed
+
+    return changes

@@ -1,0 +1,24 @@
+"""The goal, the budget, and how the next rounds are picked."""
+
+import streamlit as st
+
+from annotate.project.handle import Handle
+from annotate.web import rounds_editor, widgets
+from annotate.web.forms import Form
+
+
+def goal(project: Handle) -> None:
+    stored, form = project.project, Form(f"goal-{project.id}")
+    st.write(f"{widgets.QWK} The usual goal is 0.70.")
+    with st.container(horizontal=True):
+        form.number("qwk", "QWK to show", stored.goal, whole=False)
+        form.number("budget", "Budget of reads", stored.budget, empty=0, placeholder="No limit")
+    st.caption("No round opens past the budget, which counts every read. Leave it empty for no limit.")
+    form.save("Save goal", lambda: project.set_goal(**form.changes()))
+
+
+def rounds(project: Handle) -> None:
+    form = Form(f"settings-{project.id}")
+    st.write("The open round stays as it is, and the next one uses these.")
+    changes = rounds_editor.edit(project.project.settings, form)
+    form.save("Save settings", lambda: project.configure(**changes()))

@@ -1,0 +1,32 @@
+"""The button for a project's next step."""
+
+import streamlit as st
+
+from annotate.project.handle import Handle
+from annotate.project.overview.next_step import Do, Step
+from annotate.project.overview.progress import Progress
+from annotate.web import outcomes, places
+
+_LEADS_TO = {
+    Do.SCORE: (places.SCORE, "On screen"),
+    Do.SETTLE: (places.TEAM, "Disputes"),
+    Do.RAISE_BUDGET: (places.SETTINGS, "Goal"),
+    Do.FINISH: (places.RESULTS, "Finish"),
+    Do.DOWNLOAD: (places.RESULTS, "Scores"),
+}
+
+
+def button(project: Handle, now: Progress, step: Step, primary: bool = True) -> None:
+    if not st.button(step.button, f"step-{project.id}-{step.do.name}", type="primary" if primary else "secondary"):
+        return
+    if step.do is Do.QUEUE_FLAGGED:
+        outcomes.act(project.queue_flagged)
+    elif step.do is Do.ENLARGE_HOLDOUT and now.outlook.advice:
+        more = now.outlook.advice.enlarge_by
+        outcomes.act(lambda: project.set_goal(enlarge_holdout_by=more))
+    elif step.do is Do.OPEN_STUCK:
+        places.go(places.ESSAYS, "All essays", project=project.id, essay=now.round.stuck[0])
+    elif step.do is Do.OPEN_PENDING:
+        places.go(places.ESSAYS, "All essays", project=project.id, show="pending")
+    else:
+        places.go(*_LEADS_TO[step.do], project=project.id)

@@ -1,0 +1,71 @@
+"""Invite and remove people."""
+
+from urllib.parse import urlsplit
+
+import streamlit as st
+
+from annotate.project.handle import Handle
+from annotate.project.scoring.access import Member
+from annotate.web import outcomes, session, widgets
+from annotate.web.copying import copyable
+from annotate.web.forms import Form
+
+
+def show(project: Handle) -> None:
+    roster = project.roster()
+    st.subheader("Invite someone", anchor=False)
+    _invite(project, roster)
+    with st.container():
+        if "link" in st.session_state:
+            _show_link(*st.session_state.pop("link"))
+    st.subheader("People", anchor=False)
+    widgets.table([["Name", "Role"], *([member.person.name, member.role] for member in roster)])
+    others = {
+        each.person.name: each for each in roster if each.person.name != project.actor and not each.person.removed
+    }
+    if others:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            if name := st.selectbox("Person", sorted(others), None, placeholder="Choose someone to change", width=300):
+                _manage(project, others[name])
+
+
+def _invite(project: Handle, roster: list[Member]) -> None:
+    form = Form("invite")
+    name = form.text("name", "Name", width=420)
+    as_lead = form.switch("lead", "As a lead, who sees and can change every project")
+    wanted = " ".join(name.split()).casefold()
+    with st.container():
+        was_removed = any(each.person.removed and each.person.name.casefold() == wanted for each in roster)
+        returning = was_removed and form.switch(
+            "returning", "This is the same person who was removed, with their reads"
+        )
+    form.save("Create link", lambda: _give_link(project, name, lead=as_lead, only_new=True, returning=returning))
+
+
+def _give_link(project: Handle, name: str, **options: bool) -> str:
+    """The link uses the address in the lead's own browser, unless that is one that only this computer knows."""
+    here = urlsplit(st.context.url or "")
+    url = None if here.hostname in (None, "localhost", "127.0.0.1") else f"{here.scheme}://{here.netloc}"
+    project_id = None if options.get("replace") else project.id
+    st.session_state["link"] = name, session.workspace().invite(name, project_id, url=url, **options)
+    return f"Made a link for {name}. It is at the top of People."
+
+
+def _show_link(name: str, link: str) -> None:
+    widgets.notice(f"Send this link to {name} alone. It signs them in, and is shown only now.", "success")
+    copyable(link)
+    if urlsplit(link).hostname == "localhost":
+        st.caption("It works on this computer only. For a team, start the server with `--host` and `--url`.")
+
+
+def _manage(project: Handle, member: Member) -> None:
+    person, key = member.person, f"{project.id}-{member.person.id}"
+    label = "Take off this project" if member.is_on_project else "Add to this project"
+    if not person.is_lead and st.button(label, f"member-{key}-{member.is_on_project}"):
+        outcomes.act(lambda: project.set_member(person.name, not member.is_on_project))
+    if st.button("New link", f"renew-{key}", help="Their earlier links stop working."):
+        outcomes.act(lambda: _give_link(project, person.name, lead=person.is_lead, replace=True))
+    with st.popover("Remove", key=f"removing-{key}"):
+        st.write("Their links stop working at once. Their scores stay.")
+        if st.button("Remove from the workspace", f"remove-{key}"):
+            outcomes.act(lambda: session.workspace().remove(person.name))

@@ -1,0 +1,52 @@
+"""The rules by which a team scores."""
+
+import streamlit as st
+
+from annotate.project.handle import Handle
+from annotate.resolution import FIRST, RULES
+from annotate.store.projects import Policy
+from annotate.web import widgets
+from annotate.web.forms import Form
+
+
+def show(project: Handle) -> None:
+    stored, form = project.project.policy, Form(f"rules-{project.id}")
+    st.write("One person working alone needs none of this.")
+    left, right = st.columns(2, gap="large")
+    with left:
+        _second_reads(form, stored)
+    with right:
+        _checks(form, stored)
+
+    def write() -> str:
+        changes = form.changes()
+        shares = {name: value / 100 for name, value in changes.items() if name.endswith("_share")}
+        return project.set_rules(**changes | shares)
+
+    form.save("Save rules", write)
+
+
+def _second_reads(form: Form, stored: Policy) -> None:
+    st.subheader("Second reads", anchor=False)
+    resolution = form.choice("resolution", "An essay's score", list(RULES), stored.resolution, width=220)
+    st.caption(RULES[resolution])
+    with st.container():
+        if resolution == FIRST:
+            form.number("second_share", "Second reads, %", 100 * stored.second_share, whole=False, empty=0)
+            st.caption("Drawn at random, mostly from the holdout, and read blind by someone else. 10% is usual.")
+        else:
+            widgets.notice(
+                "Under this rule every essay that people score is read twice, so that all are treated alike."
+            )
+        if resolution != stored.resolution:
+            widgets.notice("Another rule changes the scores so far, and the learning curve starts again.", "warning")
+    form.number("adjudicate_over", "Settle reads more steps apart than", stored.adjudicate_over)
+    form.switch("seconds_first", "Serve waiting second reads before anything else", stored.seconds_first)
+
+
+def _checks(form: Form, stored: Policy) -> None:
+    st.subheader("Checks on scorers", anchor=False)
+    form.number("validity_share", "Validity papers, %", 100 * stored.validity_share, whole=False, empty=0)
+    st.caption("Mixed in unseen, once you have made some under Examples. Each scorer gets each paper once.")
+    form.switch("qualification", "New scorers must qualify", stored.qualification)
+    st.caption("They score the qualification set with feedback. Those who fail get the second set, if there is one.")
