@@ -11,16 +11,14 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from annotate import sampling
-from annotate.arrays import Floats, Ints
+from annotate.arrays import Ints
 from annotate.errors import AnnotateError
 from annotate.features.pool import Pool
 from annotate.marks import Marked
-from annotate.models import MODELS, Recipe
+from annotate.models import MODELS, Recipe, left_out
 from annotate.models.base import Model, Training
-from annotate.models.gp_detector import DetectorProcess
-from annotate.models.kernel import Kernel, Posterior, parts_of
 from annotate.models.length import LengthOnly
-from annotate.neural.packed import Detector
+from annotate.models.signals.base import Signal
 from annotate.parallel import Progress
 from annotate.selection import STRATEGIES
 from annotate.selection.base import Situation
@@ -97,6 +95,7 @@ class Learner:
     ) -> None:
         self.size, self.scale_size, self.seed = size, scale_size, seed
         self._load = _Loader(fetch, students)
+        self._attached: Sequence[Signal] = ()
 
     @classmethod
     def over(cls, texts: Sequence[str], scale_size: int, seed: int, students: Ints | None = None) -> "Learner":
@@ -114,6 +113,12 @@ class Learner:
         twin.scale_size = scale_size
         return twin
 
+    def with_signals(self, attached: Sequence[Signal]) -> "Learner":
+        """A Gaussian process then takes these too, beside those that come with its name."""
+        twin = copy(self)
+        twin._attached = attached
+        return twin
+
     def working_set(self, scores: Scores, wanted: int = 0) -> tuple[Ints, Pool]:
         """The pool's first rows, which grow in steps as they are used up, and any others that have a score."""
         head = min(self.size, SAMPLE + (len(scores) + wanted) // SAMPLE_STEP * SAMPLE_STEP)
@@ -127,17 +132,19 @@ class Learner:
         scores: Scores,
         *,
         calibrate: bool = True,
-        detector: Detector | None = None,
         marked: Sequence[Marked] = (),
         progress: Progress = lambda _: None,
     ) -> Model:
-        """Only `gp` takes a detector."""
-        name, encoder = Recipe.parse(model)
-        kind: type[Model] = LengthOnly if name == BASELINE else DetectorProcess if detector else MODELS[name].model
-        training = self._training(*self.working_set(scores), scores)
-        return kind.fit(
-            replace(training, calibrate=calibrate, encoder=encoder, detector=detector, marked=marked, progress=progress)
-        )
+        training = self._training(*self.working_set(scores), scores, model)
+        return _class_of(model).fit(replace(training, calibrate=calibrate, marked=marked, progress=progress))
+
+    @one_thread
+    def fit_with_left_out(self, model: str, scores: Scores) -> left_out.Fit:
+        """The model that `fit` gives, and for each score, in the order of rows, a prediction made without it.
+
+        That costs a Gaussian process nothing more. Any other is fitted once for each fold, so it must be a quick one.
+        """
+        return left_out.fit(_class_of(model), self._training(*self.working_set(scores), scores, model))
 
     @one_thread
     def pick(
@@ -161,20 +168,21 @@ class Learner:
         rows, pool = self.working_set(scores, n + len(barred))
         candidates: Ints = np.flatnonzero(~np.isin(rows, [*scores, *barred]))
         if n < len(candidates):
-            situation = Situation(self._training(rows, pool, scores), candidates, own, committee)
+            situation = Situation(self._training(rows, pool, scores, model), candidates, own, committee)
             candidates = STRATEGIES[strategy].pick(situation, n, np.random.default_rng([self.seed, len(scores)]))
         return rows[candidates].tolist()
 
-    @one_thread
-    def left_out(self, scores: Scores) -> Floats:
-        """For each score, in the order of rows: what `gp` predicts from all the others."""
-        training = self._training(*self.working_set(scores), scores)
-        return Posterior.of(Kernel.prior(parts_of(training.pool)), training.rows, training.points).left_out
-
-    def _training(self, rows: Ints, pool: Pool, scores: Scores) -> Training:
-        scored = sorted(scores)
+    def _training(self, rows: Ints, pool: Pool, scores: Scores, model: str) -> Training:
+        recipe, scored = Recipe.parse(model), sorted(scores)
+        places = np.searchsorted(rows, np.array(scored, int))
         points = np.array([scores[row] for row in scored], int)
-        return Training(pool, np.searchsorted(rows, np.array(scored, int)), points, self.scale_size)
+        signals = (*recipe.signals, *self._attached)
+        return Training(pool, places, points, self.scale_size, encoder=recipe.encoder, signals=signals)
+
+
+def _class_of(model: str) -> type[Model]:
+    name = Recipe.parse(model).name
+    return LengthOnly if name == BASELINE else MODELS[name].model
 
 
 def pick_for_traits(

@@ -6,11 +6,12 @@ from typing import NamedTuple
 from annotate.errors import AnnotateError
 from annotate.models.base import Model
 from annotate.models.ensemble import Ensemble
-from annotate.models.gp import GaussianProcess
-from annotate.models.gp_encoder import EncoderProcess
+from annotate.models.gp import SignalProcess
 from annotate.models.logistic import Logistic
 from annotate.models.naive_bayes import NaiveBayes
 from annotate.models.networks import BiLstmScorer, TransformerScorer
+from annotate.models.signals import signals_from
+from annotate.models.signals.base import Signal, Sources
 from annotate.neural.settings import DEFAULT_ENCODER
 
 
@@ -23,13 +24,17 @@ class Kind(NamedTuple):
     takes_encoder: bool = False
     is_slow: bool = False
 
+    @property
+    def takes_signals(self) -> bool:
+        return self.model is SignalProcess
+
 
 MIELS_PAIR = ("naive-bayes", "logistic")
 
 MODELS = {
-    "gp": Kind(GaussianProcess, ("gp", "logistic"), "Learns from length, style and wording, and needs few scores."),
+    "gp": Kind(SignalProcess, ("gp", "logistic"), "Learns from length, style and wording, and needs few scores."),
     "gp-encoder": Kind(
-        EncoderProcess,
+        SignalProcess,
         ("gp-encoder", "logistic"),
         "As gp, with a pretrained encoder: slightly better on some tasks, for a download and some minutes.",
         takes_encoder=True,
@@ -80,6 +85,11 @@ class Recipe(NamedTuple):
     def embeds_with(self) -> str | None:
         """The encoder whose vectors the model needs before it can be fitted."""
         return (self.encoder or DEFAULT_ENCODER) if self.name == "gp-encoder" else None
+
+    @property
+    def signals(self) -> tuple[Signal, ...]:
+        """Those that come with the name. A project may attach more."""
+        return signals_from(Sources(encoder=self.embeds_with))
 
     @property
     def is_slow(self) -> bool:

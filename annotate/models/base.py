@@ -10,7 +10,7 @@ from annotate.arrays import Floats, Ints
 from annotate.features.pool import Pool
 from annotate.features.texts import Texts
 from annotate.marks import Marked
-from annotate.neural.packed import Detector
+from annotate.models.signals.base import Signal
 from annotate.parallel import Progress
 
 
@@ -19,7 +19,7 @@ class Training:
     """The scored essays of a pool: their `rows`, and the `points` that they got on a scale of `scale_size`.
 
     Without `calibrate`, a model may skip work that changes nothing but its `confidence`. `encoder` names the
-    pretrained model that the user chose, if any, and `marked` has those of the essays whose errors were marked.
+    pretrained model that the user chose for a network, and `marked` has those of the essays whose errors were marked.
     """
 
     pool: Pool
@@ -28,7 +28,7 @@ class Training:
     scale_size: int
     calibrate: bool = True
     encoder: str | None = None
-    detector: Detector | None = None
+    signals: Sequence[Signal] = ()
     marked: Sequence[Marked] = ()
     progress: Progress = field(default=lambda _: None)
 

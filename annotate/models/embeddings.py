@@ -1,16 +1,14 @@
-"""Vectors for texts, with a cache on disk: an encoder's, or a detector's error rate.
-
-Torch is imported only for a text that is not in the cache.
-"""
+"""Vectors for texts, with a cache on disk. A reader is only asked for a text that is not in the cache."""
 
 import hashlib
 import os
 import secrets
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import lru_cache
 from pathlib import Path
+from typing import Protocol
 
 import joblib
 import numpy as np
@@ -18,21 +16,28 @@ from threadpoolctl import threadpool_limits
 
 from annotate.arrays import Floats
 from annotate.features.texts import Texts
-from annotate.neural.packed import Detector
 
 # Part of the cache's key. A change to how vectors are made needs a new number.
 RECIPE = 1
 TEXTS_PER_FILE = 128
 
 
-def is_cached(texts: Texts, encoder: str | Detector) -> bool:
-    return not _shelf(texts.cache, _identity(encoder)).missing(texts)
+class Reader(Protocol):
+    @property
+    def key(self) -> str: ...
+
+    def read(self, texts: list[str]) -> Floats: ...
 
 
-def embed(texts: Texts, encoder: str | Detector, progress: Callable[[float], None] = lambda _: None) -> Floats:
+def is_cached(texts: Texts, reader: Reader) -> bool:
+    return not _shelf(texts.cache, reader.key).missing(texts)
+
+
+def embed(texts: Texts, reader: Reader, progress: Callable[[float], None] = lambda _: None) -> Floats:
     """A row for each text. Vectors are rounded to half precision at once, so the cache changes no result."""
-    if (identity := _identity(encoder)) not in texts.from_networks:
-        shelf = _shelf(texts.cache, identity)
+    key = reader.key
+    if key not in texts.from_networks:
+        shelf = _shelf(texts.cache, key)
         found = shelf.read(set(texts.digests.tolist()))
         missing = {
             digest: text
@@ -42,28 +47,23 @@ def embed(texts: Texts, encoder: str | Detector, progress: Callable[[float], Non
         digests = list(missing)
         for start in range(0, len(digests), TEXTS_PER_FILE):
             some = digests[start : start + TEXTS_PER_FILE]
-            vectors = _compute(encoder, [missing[digest] for digest in some])
+            vectors = reader.read([missing[digest] for digest in some]).astype(np.float16)
             shelf.write(some, vectors)
             found.update(zip(some, vectors, strict=True))
             progress((start + len(some)) / len(digests))
-        texts.from_networks[identity] = np.array([found[digest] for digest in texts.digests.tolist()])
-    return texts.from_networks[identity].astype(np.float32)
+        texts.from_networks[key] = np.array([found[digest] for digest in texts.digests.tolist()])
+    return texts.from_networks[key].astype(np.float32)
 
 
 def forget(cache: Path, digests: set[int]) -> None:
-    """Drop these texts' vectors, of every encoder."""
+    """Drop these texts' vectors, of every reader."""
     for folder in cache.glob("embeddings/*"):
         _Shelf(folder).drop(digests)
 
 
-def _compute(name: str | Detector, texts: list[str]) -> Floats:
-    from annotate.neural import detecting, encoder
-
-    # The learner runs on one thread, but this is the one step that is worth all that the process may use.
-    with threadpool_limits(int(os.environ.get("OMP_NUM_THREADS") or joblib.cpu_count()), "openmp"):
-        if isinstance(name, Detector):
-            return detecting.error_rates(name, texts)[:, None].astype(np.float16)
-        return encoder.load(name, _identity(name)).embed(texts).astype(np.float16)
+def all_cores() -> AbstractContextManager[object]:
+    """The learner runs on one thread, but reading is worth all that the process may use. Import the runtime first."""
+    return threadpool_limits(int(os.environ.get("OMP_NUM_THREADS") or joblib.cpu_count()), "openmp")
 
 
 class _Shelf:
@@ -114,17 +114,7 @@ class _Shelf:
         return vectors
 
 
-def _identity(encoder: str | Detector) -> str:
-    """A folder whose files change is another encoder."""
-    if isinstance(encoder, Detector):
-        return f"detector {encoder.network.digest}"
-    files = sorted(Path(encoder).iterdir()) if Path(encoder).is_dir() else []
-    return " ".join(
-        [encoder, *(f"{file.stat().st_size}:{file.stat().st_mtime_ns}" for file in files if file.is_file())]
-    )
-
-
 @lru_cache(maxsize=4)
-def _shelf(cache: Path | None, encoder: str) -> _Shelf:
-    key = hashlib.sha256(f"{RECIPE} {encoder}".encode()).hexdigest()[:16]
-    return _Shelf(cache and cache / "embeddings" / key)
+def _shelf(cache: Path | None, key: str) -> _Shelf:
+    folder = hashlib.sha256(f"{RECIPE} {key}".encode()).hexdigest()[:16]
+    return _Shelf(cache and cache / "embeddings" / folder)

@@ -1,5 +1,6 @@
-"""Gaussian-process regression, the default model."""
+"""Gaussian-process regression, the default model: on the text's own features, and on any signals."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,32 +9,18 @@ from scipy import sparse
 from annotate.arrays import Floats
 from annotate.features.ngrams import presence
 from annotate.features.pool import Pool, Vocabulary
-from annotate.features.surface import Measures, Surface
+from annotate.features.surface import Measures, Scaler, Surface
 from annotate.features.texts import Texts
 from annotate.models.base import Prediction, Training
-from annotate.models.kernel import Kernel, Posterior, Radial, parts_of, radial
+from annotate.models.kernel import PRIOR, Kernel, Posterior, parts_of
 from annotate.models.ordinal import Ordinal
-
-
-@dataclass(frozen=True)
-class Bumps:
-    """A radial part of the kernel, which needs the scored essays' own measures to predict."""
-
-    centres: Floats
-    heights: Floats
-    width: float
-
-    @classmethod
-    def of(cls, part: Radial, training: Training, heights: Floats) -> "Bumps":
-        return cls(part.values[training.rows].astype(np.float32), heights, part.width)
-
-    def __call__(self, values: Floats) -> Floats:
-        return radial(values.astype(np.float32), self.centres, self.width) @ self.heights
+from annotate.models.parts import Bumps, Linear, Radial, Slope
+from annotate.models.signals.base import Signal
 
 
 @dataclass(frozen=True)
 class Regression:
-    """The posterior mean. Linear parts are folded into one weight for each feature, so predicting is cheap."""
+    """The posterior mean, less the signals' terms. Linear parts are folded into one weight for each feature."""
 
     surface: Surface
     vocabulary: Vocabulary
@@ -46,7 +33,7 @@ class Regression:
     @classmethod
     def of(cls, training: Training, posterior: Posterior) -> "Regression":
         pool, rows = training.pool, training.rows
-        dual = {name: weight * posterior.dual for name, weight in posterior.kernel.weights.items()}
+        dual = {name: posterior.dual_of(name) for name in PRIOR}
         linear = [dual[name] @ getattr(pool.measures, name)[rows] for name in ("overall", "length", "style")]
         return cls(
             pool.surface,
@@ -55,7 +42,7 @@ class Regression:
             np.concatenate(linear),
             dual["tfidf"].astype(np.float32) @ pool.vectors.tfidf.matrix[rows],
             dual["presence"].astype(np.float32) @ pool.vectors.presence.matrix[rows],
-            Bumps.of(Radial(pool.measures.style), training, dual["curved"]),
+            Radial(pool.measures.style).effect(rows, dual["curved"]),
         )
 
     def __call__(self, texts: Texts) -> Floats:
@@ -74,16 +61,71 @@ class Regression:
 
 
 @dataclass(frozen=True)
-class GaussianProcess:
+class Term:
+    """What one signal adds to a prediction."""
+
+    signal: Signal
+    scaler: Scaler
+    effect: Slope | Bumps
+
+    def __call__(self, texts: Texts) -> Floats:
+        return self.effect(self.scaler(self.signal.values(texts)))
+
+
+@dataclass(frozen=True)
+class SignalProcess:
     regression: Regression
+    terms: tuple[Term, ...]
     ordinal: Ordinal
 
     @classmethod
-    def fit(cls, training: Training) -> "GaussianProcess":
-        posterior = Posterior.of(Kernel.prior(parts_of(training.pool)), training.rows, training.points)
+    def fit(cls, training: Training) -> "SignalProcess":
+        return cls.fit_with_left_out(training)[0]
+
+    @classmethod
+    def fit_with_left_out(cls, training: Training) -> tuple["SignalProcess", Prediction]:
+        """Leave-one-out, in closed form. The kernel's weights and the `Ordinal` are still fitted to all the scores."""
+        pool, rows = training.pool, training.rows
+        inputs = _inputs(pool, training.signals)
+        posterior = Posterior.of(_prior(pool, inputs), rows, training.points)
         regression = Regression.of(training, posterior)
-        on_pool = regression.on_pool(training.pool)
-        return cls(regression, Ordinal.fit(training, on_pool, posterior.left_out))
+        terms, on_pool = [], regression.on_pool(pool)
+        for name, each in inputs.items():
+            effect = each.part.effect(rows, posterior.dual_of(name))
+            terms.append(Term(each.signal, each.scaler, effect))
+            on_pool = on_pool + effect(each.part.values)
+        ordinal = Ordinal.fit(training, on_pool, posterior.left_out)
+        return cls(regression, tuple(terms), ordinal), ordinal.predict(posterior.left_out)
 
     def predict(self, texts: Texts) -> Prediction:
-        return self.ordinal.predict(self.regression(texts))
+        return self.ordinal.predict(sum((term(texts) for term in self.terms), self.regression(texts)))
+
+
+def prior(pool: Pool, signals: Sequence[Signal] = ()) -> Kernel:
+    """The kernel that a model with these signals starts from, for whatever else needs to know what is alike."""
+    return _prior(pool, _inputs(pool, signals))
+
+
+@dataclass(frozen=True)
+class _Input:
+    """A signal, standardised over a pool."""
+
+    signal: Signal
+    scaler: Scaler
+    part: Linear | Radial
+
+
+def _inputs(pool: Pool, signals: Sequence[Signal]) -> dict[str, _Input]:
+    """By the name of each one's part in the kernel. There may be several of one kind."""
+    inputs = {}
+    for number, given in enumerate(signals):
+        signal = given.fitted(pool)
+        values = signal.values(pool)
+        scaler = Scaler.of(values)
+        inputs[f"signal {number}"] = _Input(signal, scaler, signal.part(scaler(values)))
+    return inputs
+
+
+def _prior(pool: Pool, inputs: dict[str, _Input]) -> Kernel:
+    parts = parts_of(pool) | {name: each.part for name, each in inputs.items()}
+    return Kernel.prior(parts, PRIOR | {name: each.signal.share for name, each in inputs.items()})

@@ -1,7 +1,7 @@
 """The kernel of the Gaussian process: a weighted sum of ways in which two essays can be alike."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 from scipy import linalg, optimize
@@ -9,8 +9,10 @@ from scipy import linalg, optimize
 from annotate.arrays import Floats, Ints
 from annotate.features.gram import Gram
 from annotate.features.pool import Pool
+from annotate.models.parts import Linear, Part, Radial
 
 # The share of the scores' variance that each part is expected to explain, before any score is known.
+# A signal brings its own.
 PRIOR = {
     "overall": 0.5,
     "length": 0.03,
@@ -18,8 +20,6 @@ PRIOR = {
     "curved": 0.03,
     "tfidf": 0.15,
     "presence": 0.15,
-    "encoder": 0.3,
-    "errors": 0.1,
 }
 PRIOR_NOISE = 0.25
 PRIOR_LOG_SD = 0.7
@@ -28,49 +28,6 @@ OFFSET = 10.0
 # Each step of the search for weights is cubic in the number of scores, so it takes a sample of them: a small one
 # while rounds are quick, and a larger one once there are twice as many scores.
 FEW_SCORES, MANY_SCORES = 400, 1000
-
-
-class Part(Protocol):
-    """`variance` is how much the part varies over the pool, by which its weight is divided."""
-
-    @property
-    def variance(self) -> float: ...
-
-    def block(self, rows: Ints, columns: Ints) -> Floats: ...
-
-
-@dataclass(frozen=True)
-class Linear:
-    values: Floats
-
-    @property
-    def variance(self) -> float:
-        return float(self.values.var(axis=0).sum())
-
-    def block(self, rows: Ints, columns: Ints) -> Floats:
-        return self.values[rows].astype(np.float32) @ self.values[columns].astype(np.float32).T
-
-
-@dataclass(frozen=True)
-class Radial:
-    """Its width is the pool's mean squared distance, at which the variance is about 1 - 1/e."""
-
-    values: Floats
-    variance = 0.6
-
-    @property
-    def width(self) -> float:
-        return max(2 * float(self.values.var(axis=0).sum()), 1e-6)
-
-    def block(self, rows: Ints, columns: Ints) -> Floats:
-        return radial(self.values[rows].astype(np.float32), self.values[columns].astype(np.float32), self.width)
-
-
-def radial(left: Floats, right: Floats, width: float) -> Floats:
-    exponent = left @ (right.T * (2 / width))
-    exponent -= (left**2).sum(axis=1)[:, None] / width
-    exponent -= (right**2).sum(axis=1) / width
-    return np.exp(exponent, out=exponent)
 
 
 def parts_of(pool: Pool) -> dict[str, Part]:
@@ -94,9 +51,9 @@ class Kernel:
     noise: float
 
     @classmethod
-    def prior(cls, parts: dict[str, Part]) -> "Kernel":
+    def prior(cls, parts: dict[str, Part], shares: Mapping[str, float] = PRIOR) -> "Kernel":
         variances = {name: part.variance for name, part in parts.items()}
-        weights = {name: PRIOR[name] / variance if variance > 1e-5 else 0.0 for name, variance in variances.items()}
+        weights = {name: shares[name] / variance if variance > 1e-5 else 0.0 for name, variance in variances.items()}
         return cls(parts, weights, PRIOR_NOISE)
 
     def fitted(self, rows: Ints, standardised: Floats) -> "Kernel":
@@ -150,6 +107,9 @@ class Posterior:
     dual: Floats
     offset: float
     left_out: Floats
+
+    def dual_of(self, part: str) -> Floats:
+        return self.kernel.weights[part] * self.dual
 
     @classmethod
     def of(cls, prior: Kernel, rows: Ints, points: Ints) -> "Posterior":

@@ -5,39 +5,37 @@ The names of the classes and of their fields are part of the workspace format.
 
 import io
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import fields, is_dataclass
-from typing import Any, get_type_hints
+from typing import Any, get_args, get_origin, get_type_hints
 
 import numpy as np
 
 from annotate.errors import AnnotateError
 from annotate.files.source import Source
-from annotate.models import MODELS
+from annotate.models import MODELS, old_formats
 from annotate.models.base import Model
-from annotate.models.gp_detector import DetectorProcess
+from annotate.models.old_formats import Arrays
+from annotate.models.parts import Bumps, Slope
+from annotate.models.signals import SIGNALS
+from annotate.models.signals.base import Signal
 from annotate.neural.packed import Detector
 
 
-def dump(model: Model | Detector) -> bytes:
-    """A model's detector is left out: it is large, and many versions share it."""
-    arrays = {path: value for path, value in _flatten(model, "") if not path.startswith(".detector.")}
+def dump(model: Model | Detector, apart: Sequence[Signal] = ()) -> bytes:
+    """Signals that are kept `apart`, being large and shared by many versions, are left out. `load` needs them back."""
+    arrays = dict(_flatten(model, type(model), "", apart))
     np.savez(buffer := io.BytesIO(), allow_pickle=False, kind=type(model).__name__, **arrays)
     return buffer.getvalue()
 
 
-def load(content: bytes, detector: Detector | None = None) -> Model:
-    kinds: list[type[Model]] = [DetectorProcess, *(each.model for each in MODELS.values())]
-    classes = {kind.__name__: kind for kind in kinds}
-    with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
-        if (name := str(arrays["kind"])) not in classes:
-            raise AnnotateError(f"This model ({name}) comes from a newer release. Upgrade Annotate to use it.")
-        return _build(classes[name], arrays, "", detector)
+def load(content: bytes, apart: Sequence[Signal] = ()) -> Model:
+    arrays = old_formats.upgraded(_arrays(content))
+    return _build(_class_named(arrays["kind"]), arrays, "", apart)
 
 
 def load_detector(content: bytes) -> Detector:
-    with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
-        return _build(Detector, arrays, "", None)
+    return _build(Detector, _arrays(content), "", ())
 
 
 def read_detector(source: Source) -> Detector:
@@ -51,19 +49,48 @@ def read_detector(source: Source) -> Detector:
         raise source.error("this is not a detector; make one with `annotate train-detector`") from None
 
 
-def _flatten(value: Any, path: str) -> Iterator[tuple[str, Any]]:
-    if is_dataclass(value):
-        for field in fields(value):
-            yield from _flatten(getattr(value, field.name), f"{path}.{field.name}")
-    else:
+def _arrays(content: bytes) -> Arrays:
+    with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
+        return {path: array.item() if array.ndim == 0 else array for path, array in arrays.items()}
+
+
+def _class_named(name: str) -> type:
+    classes: list[type] = [*(kind.model for kind in MODELS.values()), *SIGNALS.values(), Slope, Bumps]
+    for each in classes:
+        if each.__name__ == name:
+            return each
+    raise AnnotateError(f"This model ({name}) comes from a newer release. Upgrade Annotate to use it.")
+
+
+def _flatten(value: Any, declared: Any, path: str, apart: Sequence[Signal]) -> Iterator[tuple[str, Any]]:
+    """A tuple is stored as its length and its items. A class is named only where its field could hold another."""
+    if isinstance(value, tuple):
+        yield path, len(value)
+        for number, item in enumerate(value):
+            yield from _flatten(item, get_args(declared)[0], f"{path}.{number}", apart)
+    elif not is_dataclass(value):
         yield path, value
+    elif isinstance(value, Signal) and value in apart:
+        yield f"{path}:apart", apart.index(value)
+    else:
+        if type(value) is not declared:
+            yield f"{path}:kind", type(value).__name__
+        for name, kind in _fields(type(value)).items():
+            yield from _flatten(getattr(value, name), kind, f"{path}.{name}", apart)
 
 
-def _build(kind: Any, arrays: Any, path: str, detector: Detector | None) -> Any:
-    if path == ".detector":
-        return detector
+def _build(kind: Any, arrays: Arrays, path: str, apart: Sequence[Signal]) -> Any:
+    if f"{path}:apart" in arrays:
+        return apart[arrays[f"{path}:apart"]]
+    if f"{path}:kind" in arrays:
+        kind = _class_named(arrays[f"{path}:kind"])
+    if get_origin(kind) is tuple:
+        return tuple(_build(get_args(kind)[0], arrays, f"{path}.{number}", apart) for number in range(arrays[path]))
     if isinstance(kind, type) and is_dataclass(kind):
-        hints, names = get_type_hints(kind), [field.name for field in fields(kind)]
-        return kind(**{name: _build(hints[name], arrays, f"{path}.{name}", detector) for name in names})
-    array = arrays[path]
-    return array.item() if array.ndim == 0 else array
+        return kind(**{name: _build(each, arrays, f"{path}.{name}", apart) for name, each in _fields(kind).items()})
+    return arrays[path]
+
+
+def _fields(kind: Any) -> dict[str, Any]:
+    hints = get_type_hints(kind)
+    return {field.name: hints[field.name] for field in fields(kind)}

@@ -7,6 +7,7 @@ import transformers
 from annotate.errors import AnnotateError
 from annotate.features.texts import Texts
 from annotate.models import embeddings
+from annotate.models.signals.encoder import Encoding
 from annotate.neural import encoder
 from annotate.neural.settings import DEFAULT_ENCODER
 from annotate.project import worker
@@ -44,14 +45,15 @@ def test_the_default_encoder_tells_topics_apart():
 
 
 def test_the_cache_changes_no_vector_and_survives_damage(tiny_encoder, tmp_path, monkeypatch):
-    plain = embeddings.embed(Texts(TEXTS[:150]), tiny_encoder)
-    embeddings.embed(Texts(TEXTS[:150], tmp_path), tiny_encoder)
+    signal = Encoding(tiny_encoder)
+    plain = embeddings.embed(Texts(TEXTS[:150]), signal)
+    embeddings.embed(Texts(TEXTS[:150], tmp_path), signal)
     with monkeypatch.context() as without_torch:
-        without_torch.setattr(embeddings, "_compute", None)
-        assert np.array_equal(embeddings.embed(Texts(TEXTS[:150], tmp_path), tiny_encoder), plain)
+        without_torch.setattr(Encoding, "read", None)
+        assert np.array_equal(embeddings.embed(Texts(TEXTS[:150], tmp_path), signal), plain)
     next(tmp_path.rglob("*.npz")).write_bytes(b"damaged")
-    assert embeddings.embed(Texts(TEXTS[:150], tmp_path), tiny_encoder) == pytest.approx(plain, abs=2e-3)
-    assert embeddings.is_cached(Texts(TEXTS[:150], tmp_path), tiny_encoder)
+    assert embeddings.embed(Texts(TEXTS[:150], tmp_path), signal) == pytest.approx(plain, abs=2e-3)
+    assert embeddings.is_cached(Texts(TEXTS[:150], tmp_path), signal)
 
 
 def test_rounds_use_gp_until_the_essays_are_embedded(store, tiny_encoder):
@@ -93,8 +95,8 @@ def test_the_command_line_needs_no_worker_and_other_weights_are_noticed(cli, tin
 
 
 def test_the_simulator_embeds_each_essay_once(cli, tiny_encoder, monkeypatch):
-    counts, compute = [], embeddings._compute
-    monkeypatch.setattr(embeddings, "_compute", lambda name, texts: counts.append(len(texts)) or compute(name, texts))
+    counts, read = [], Encoding.read
+    monkeypatch.setattr(Encoding, "read", lambda self, texts: counts.append(len(texts)) or read(self, texts))
     options = ["--score-column", "model_label", "--sizes", 20, "--runs", 2, "--jobs", 1, "--out", "out"]
     cli("simulate", ROOT / "data" / "essays.csv", "--model", f"gp-encoder:{tiny_encoder}", *options)
     assert sum(counts) == len(DEMO) + 1

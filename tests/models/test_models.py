@@ -11,11 +11,13 @@ from annotate.features.ngrams import presence
 from annotate.features.pool import Pool
 from annotate.features.texts import Texts
 from annotate.metrics.agreement import qwk
-from annotate.models import MODELS, storage
+from annotate.models import MODELS, Recipe, storage
 from annotate.models.base import Training
 from annotate.models.kernel import Kernel, Posterior, parts_of
+from annotate.models.length import LengthOnly
 from annotate.models.ordinal import Ordinal
 from tests.helpers import POINTS, TEXTS
+from tests.networks import small_networks
 
 POOL, NEW = Pool(TEXTS[:200]), Texts(TEXTS[200:])
 TRAINING = Training(POOL, np.arange(120), np.array(POINTS[:120]), 5)
@@ -23,7 +25,8 @@ TRAINING = Training(POOL, np.arange(120), np.array(POINTS[:120]), 5)
 
 @pytest.fixture(scope="module", params=MODELS)
 def fit(request, tiny_encoder):
-    return lambda training: MODELS[request.param].model.fit(replace(training, encoder=tiny_encoder))
+    signals = Recipe(request.param, tiny_encoder).signals
+    return lambda training: MODELS[request.param].model.fit(replace(training, encoder=tiny_encoder, signals=signals))
 
 
 @pytest.fixture(scope="module")
@@ -42,6 +45,28 @@ def test_it_learns(model):
     prediction = model.predict(NEW)
     check_is_a_prediction(prediction, len(NEW), 5)
     assert qwk(POINTS[200:], prediction.points) > 0.6
+
+
+def check_reads_the_words(fit):
+    """A point for each of two words. The wrong word for each is just as long, so length says nothing."""
+    rng = np.random.default_rng(0)
+    fillers = ["the", "we", "it", "is", "a", "for", "and", "because", "people", "would"]
+    is_right = rng.integers(2, size=(200, 2))
+    answers = np.where(is_right, ["trail", "train"], ["think", "thing"])
+    texts = [" ".join(rng.permutation([*words, *rng.choice(fillers, rng.integers(3, 7))])) for words in answers]
+    points = is_right.sum(axis=1)
+    with small_networks(epochs=3):
+        model = fit(Training(Pool(texts[:140]), np.arange(120), points[:120], 3))
+    assert qwk(points[140:], model.predict(Texts(texts[140:])).points) > 0.7, "It did not learn from the words."
+
+
+def test_it_learns_what_length_cannot_tell(fit):
+    check_reads_the_words(fit)
+
+
+def test_a_length_only_model_fails_the_contract():
+    with pytest.raises(AssertionError, match="did not learn from the words"):
+        check_reads_the_words(LengthOnly.fit)
 
 
 def test_its_confidence_is_near_how_often_it_is_right(model):

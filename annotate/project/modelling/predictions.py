@@ -14,6 +14,8 @@ from annotate.learner import Learner
 from annotate.models import storage
 from annotate.models.base import Model
 from annotate.models.networks import NetworkScorer
+from annotate.models.signals import signals_from
+from annotate.models.signals.base import Signal, Sources
 from annotate.parallel import HERE, Progress, Workers
 from annotate.store import detectors, essays, projects, versions
 from annotate.store.database import Store
@@ -33,9 +35,10 @@ def prepared(store: Store, project: Project) -> tuple[Learner, Texts]:
     return _prepared(store, project.id, project.barred, project.seed, erased)
 
 
-def learners(store: Store, project: Project) -> list[Learner]:
+def learners(store: Store, project: Project, attached: Sequence[Signal] = ()) -> list[Learner]:
     """One for each trait."""
-    return [prepared(store, project)[0].with_scale(len(trait.scale)) for trait in project.reported.traits]
+    pupil = prepared(store, project)[0].with_signals(attached)
+    return [pupil.with_scale(len(trait.scale)) for trait in project.reported.traits]
 
 
 @lru_cache(maxsize=2)
@@ -109,7 +112,8 @@ def stored(store: Store, version: Version) -> Stored:
 @lru_cache(maxsize=1)
 def load(arrays: Stored) -> list[Model]:
     detector = storage.load_detector(arrays[1]) if arrays[1] else None
-    return [storage.load(each, detector) for each in arrays[0]]
+    attached = signals_from(Sources(detector=detector))
+    return [storage.load(each, attached) for each in arrays[0]]
 
 
 def _score_ranks(arrays: Stored, texts: list[str], ranks: list[int], cache: Path) -> list[Sequence[Predicted]]:

@@ -1,20 +1,24 @@
 """Which model a round can fit at once. Whatever takes minutes is left to the background, and `gp` stands in."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from annotate import learner
 from annotate.errors import AnnotateError
 from annotate.features.texts import Texts
-from annotate.models import Recipe, embeddings, gp_encoder
-from annotate.neural.packed import Detector
+from annotate.models import MODELS, Recipe
+from annotate.models.signals import signals_from
+from annotate.models.signals.base import Signal, Sources
 from annotate.parallel import Progress
 from annotate.project.checks import detecting
 from annotate.project.jobs import lanes
 from annotate.project.modelling import predictions
 from annotate.project.reads.ledger import Ledger
+from annotate.selection import variance
 from annotate.store import detectors, projects
 from annotate.store.database import Database, Store
 from annotate.store.projects import Project
+from annotate.store.versions import Version
 
 
 @dataclass(frozen=True)
@@ -24,24 +28,27 @@ class Method:
 
     @classmethod
     def wanted(cls, db: Database, project: Project) -> "Method":
-        """Only `gp` uses the detector."""
         attached, recipe = detectors.attached(db, project.id), project.settings.model
-        return cls(recipe, attached.id if attached and recipe == learner.DEFAULT_MODEL else None)
+        return cls(recipe, attached.id if attached and MODELS[Recipe.parse(recipe).name].takes_signals else None)
 
-    def detector(self, store: Store) -> Detector | None:
-        return detecting.load(store, self.detector_id) if self.detector_id else None
+    @classmethod
+    def of(cls, version: Version) -> "Method":
+        return cls(version.recipe, version.detector_id)
 
-    def reader(self, store: Store) -> str | Detector | None:
-        """The encoder or detector that must have read the essays first."""
-        return Recipe.parse(self.recipe).embeds_with or self.detector(store)
+    def attached(self, store: Store) -> tuple[Signal, ...]:
+        """The signals that the project supplies, and keeps apart from its models."""
+        return signals_from(Sources(detector=detecting.load(store, self.detector_id) if self.detector_id else None))
+
+    def signals(self, store: Store) -> tuple[Signal, ...]:
+        return (*Recipe.parse(self.recipe).signals, *self.attached(store))
 
 
 def usable(store: Store, ledger: Ledger) -> Method:
     """The project's method if it can be fitted at once. Otherwise the default, and the slow work is asked for."""
     with store.reading() as db:
         method = Method.wanted(db, ledger.project)
-    slow, reader = Recipe.parse(method.recipe).is_slow, method.reader(store)
-    if not slow and (reader is None or all(embeddings.is_cached(texts, reader) for texts in _needed(store, ledger))):
+    slow = Recipe.parse(method.recipe).is_slow
+    if not slow and _are_prepared(store, ledger, method.signals(store)):
         return method
     if ledger.training or not slow:
         with store.writing() as db:
@@ -54,19 +61,34 @@ def embed_project(store: Store, project_id: int, progress: Progress) -> None:
     with store.reading() as db:
         ledger = Ledger.load(db, projects.get(db, project_id))
         method = Method.wanted(db, ledger.project)
-    if reader := method.reader(store):
-        needed = _needed(store, ledger)
-        try:
-            embeddings.embed(Texts.joined(needed), reader, progress)
-        except AnnotateError as error:
-            raise AnnotateError(f"{error} Rounds go on with gp, and the next one tries again.") from error
-        if all(embeddings.is_cached(texts, reader) for texts in needed):
-            with store.writing() as db:
-                lanes.request(db, project_id, lanes.ADVANCE)
-        else:
-            raise AnnotateError(f"The embeddings could not be kept in {store.cache}. Rounds go on with gp.")
+    signals = method.signals(store)
+    if not signals:
+        return
+    needed = _needed(store, ledger, signals)
+    try:
+        for done, signal in enumerate(signals):
+            signal.prepare(needed, _part_of(progress, done, len(signals)))
+    except AnnotateError as error:
+        raise AnnotateError(f"{error} Rounds go on with gp, and the next one tries again.") from error
+    if not _are_prepared(store, ledger, signals):
+        raise AnnotateError(f"The embeddings could not be kept in {store.cache}. Rounds go on with gp.")
+    with store.writing() as db:
+        lanes.request(db, project_id, lanes.ADVANCE)
 
 
-def _needed(store: Store, ledger: Ledger) -> list[Texts]:
+def _part_of(progress: Progress, done: int, count: int) -> Progress:
+    return lambda share: progress((done + share) / count)
+
+
+def _are_prepared(store: Store, ledger: Ledger, signals: Sequence[Signal]) -> bool:
+    if not signals:
+        return True
+    needed = _needed(store, ledger, signals)
+    return all(signal.is_prepared(needed) for signal in signals)
+
+
+def _needed(store: Store, ledger: Ledger, signals: Sequence[Signal]) -> Texts:
+    """Picking can look further into a large pool than fitting does."""
     pupil, kept_out = predictions.prepared(store, ledger.project)
-    return [pupil.working_set(ledger.scores[0])[1], kept_out, gp_encoder.probe(kept_out)]
+    further = ledger.project.settings.batch_size + len(ledger.unavailable) if variance.steering(signals) else 0
+    return Texts.joined([pupil.working_set(ledger.scores[0], further)[1], kept_out])

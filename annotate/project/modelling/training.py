@@ -87,7 +87,7 @@ def _learn_and_pick(store: Store, ledger: Ledger, last_round: Round | None) -> N
         if ledger.training and (closed or newest) and not stays and not is_trained:
             _train(store, ledger, closed, usable)
         return
-    pupils, recipe, models = predictions.learners(store, project), usable.recipe, []
+    pupils, recipe, models = predictions.learners(store, project, usable.attached(store)), usable.recipe, []
     if newest and stays:
         at_hand = pupils[0].working_set(ledger.scores[0], settings.batch_size + len(ledger.unavailable))
         if models := predictions.recalled(store, project, newest, *at_hand):
@@ -108,7 +108,8 @@ def _train(store: Store, ledger: Ledger, closed: int, how: Method, progress: Pro
     project, (_, kept_out) = ledger.project, predictions.prepared(store, ledger.project)
     with store.reading() as db:
         began_after, marked = versions.latest(db, project.id), feedback.marked_for_training(db, ledger)
-    traits = list(zip(predictions.learners(store, project), ledger.scores, strict=True))
+    attached = how.attached(store)
+    traits = list(zip(predictions.learners(store, project, attached), ledger.scores, strict=True))
     models: list[Model] = []
     for pupil, scores in traits:
 
@@ -116,13 +117,13 @@ def _train(store: Store, ledger: Ledger, closed: int, how: Method, progress: Pro
             if progress:
                 progress((len(models) + share) / len(traits))
 
-        models.append(pupil.fit(how.recipe, scores, detector=how.detector(store), marked=marked, progress=step))
+        models.append(pupil.fit(how.recipe, scores, marked=marked, progress=step))
     rows, at_hand = pupil.working_set(scores)
     predicted = predictions.predicted(models, at_hand, (rows + project.barred).tolist())
     if project.barred:
         by_length = [pupil.fit(learner.BASELINE, scores) for pupil, scores in traits]
         predicted += predictions.predicted(models, kept_out, range(project.barred), by_length)
-    arrays = list(map(storage.dump, models))
+    arrays = [storage.dump(model, attached) for model in models]
     version = Version(0, closed, how.recipe, len(ledger.training), False, how.detector_id)
     with store.writing() as db:
         if _has_version(db, ledger, how) or _overtaken(db, ledger, how, began_after):
@@ -147,13 +148,9 @@ def _last_closed(latest: Round | None) -> int:
     return latest.number - latest.is_open if latest else 0
 
 
-def _of(version: Version) -> Method:
-    return Method(version.recipe, version.detector_id)
-
-
 def _has_version(db: Database, ledger: Ledger, how: Method) -> bool:
     newest = versions.latest(db, ledger.project.id)
-    return newest is not None and _of(newest) == how and versions.read_ids(db, newest.id) == ledger.training_ids
+    return newest is not None and Method.of(newest) == how and versions.read_ids(db, newest.id) == ledger.training_ids
 
 
 def _overtaken(db: Database, ledger: Ledger, how: Method, began_after: Version | None) -> bool:
@@ -166,6 +163,6 @@ def _overtaken(db: Database, ledger: Ledger, how: Method, began_after: Version |
         return True
     if newest is None or (began_after and newest.id == began_after.id):
         return False
-    if _of(newest) != how:
-        return _of(newest) == wanted
+    if Method.of(newest) != how:
+        return Method.of(newest) == wanted
     return Ledger.load(db, project).training_ids != ledger.training_ids

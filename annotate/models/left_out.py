@@ -1,0 +1,37 @@
+"""Predictions for a model's own training essays, each made without that essay's score."""
+
+from dataclasses import fields, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from annotate.models.base import Model, Prediction, Training
+from annotate.models.gp import SignalProcess
+
+FOLDS = 5
+
+
+class Fit(NamedTuple):
+    """`left_out` has the training essays in the order of their rows."""
+
+    model: Model
+    left_out: Prediction
+
+
+def fit(kind: type[Model], training: Training) -> Fit:
+    if len(training.rows) < 2:
+        raise ValueError("Leaving a score out takes at least two.")
+    if kind is SignalProcess:
+        return Fit(*SignalProcess.fit_with_left_out(training))
+    return Fit(kind.fit(training), _by_folds(kind, training))
+
+
+def _by_folds(kind: type[Model], training: Training) -> Prediction:
+    rows, points = training.rows, training.points
+    fold_of = np.arange(len(rows)) % FOLDS
+    on_pool = []
+    for fold in np.unique(fold_of):
+        others = fold_of != fold
+        on_pool.append(kind.fit(replace(training, rows=rows[others], points=points[others])).predict(training.pool))
+    by_fold = (np.array([getattr(each, field.name) for each in on_pool]) for field in fields(Prediction))
+    return Prediction(*(values[fold_of, rows] for values in by_fold))

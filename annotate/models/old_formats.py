@@ -1,0 +1,39 @@
+"""Stored classes that are no longer written, and how their arrays become those of today's."""
+
+from typing import Any
+
+Arrays = dict[str, Any]
+
+
+def upgraded(arrays: Arrays) -> Arrays:
+    """The arrays of any other class are returned as they are."""
+    terms: Arrays
+    match arrays["kind"]:
+        case "GaussianProcess":
+            terms = {".terms": 0}
+        case "EncoderProcess":
+            terms = _one_term(arrays, "Bumps") | {
+                ".terms.0.signal:kind": "Encoding",
+                ".terms.0.signal.encoder": arrays[".encoder"],
+                ".terms.0.signal.probe": arrays[".probe"],
+                ".terms.0.effect.centres": arrays[".encoded.centres"],
+                ".terms.0.effect.heights": arrays[".encoded.heights"],
+                ".terms.0.effect.width": arrays[".encoded.width"],
+            }
+        case "DetectorProcess":
+            terms = _one_term(arrays, "Slope") | {
+                ".terms.0.signal:apart": 0,
+                ".terms.0.effect.weights": arrays[".slope"],
+            }
+        case _:
+            return arrays
+    return arrays | terms | {"kind": "SignalProcess"}
+
+
+def _one_term(arrays: Arrays, effect: str) -> Arrays:
+    return {
+        ".terms": 1,
+        ".terms.0.effect:kind": effect,
+        ".terms.0.scaler.mean": arrays[".scaler.mean"],
+        ".terms.0.scaler.spread": arrays[".scaler.spread"],
+    }

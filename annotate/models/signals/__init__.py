@@ -1,0 +1,14 @@
+"""Sources of numbers about an essay. A new one is a file and a line here, and inherits the contract tests."""
+
+from annotate.models.signals.base import Signal, Sources
+from annotate.models.signals.encoder import Encoding
+from annotate.models.signals.error_rate import ErrorRate
+
+SIGNALS: dict[str, type[Signal]] = {
+    "encoder": Encoding,
+    "error-rate": ErrorRate,
+}
+
+
+def signals_from(sources: Sources) -> tuple[Signal, ...]:
+    return tuple(signal for kind in SIGNALS.values() for signal in kind.of(sources))

@@ -1,0 +1,39 @@
+"""The share of an essay's words that the project's detector takes for errors."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from annotate.arrays import Floats
+from annotate.features.texts import Texts
+from annotate.models.embeddings import all_cores
+from annotate.models.parts import Linear
+from annotate.models.signals.base import Signal, Sources
+from annotate.neural.packed import Detector
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorRate(Signal):
+    part = Linear
+    share = 0.1
+
+    detector: Detector
+
+    @classmethod
+    def of(cls, sources: Sources) -> list[Self]:
+        return [cls(sources.detector)] if sources.detector else []
+
+    @property
+    def key(self) -> str:
+        return f"detector {self.detector.network.digest}"
+
+    def read(self, texts: list[str]) -> Floats:
+        from annotate.neural.detecting import error_rates
+
+        with all_cores():
+            return error_rates(self.detector, texts)[:, None]
+
+    def values(self, texts: Texts) -> Floats:
+        """The square root evens out the spread of a rate."""
+        return np.sqrt(super().values(texts))
