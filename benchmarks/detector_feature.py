@@ -13,7 +13,8 @@ from annotate.features.texts import Texts
 from annotate.files.scored import Dataset
 from annotate.files.source import Source
 from annotate.metrics.agreement import qwk
-from annotate.models import embeddings, storage
+from annotate.models import storage
+from annotate.models.signals.error_rate import ErrorRate
 from annotate.neural.packed import Detector
 from annotate.simulation import replay
 from benchmarks import corpora
@@ -26,7 +27,7 @@ def one_split(dataset: Dataset, detector: Detector, seed: int) -> list[tuple[str
     essays, rows = replay.recent.split(dataset, replay.derive_seed("quality", seed), corpora.CACHE), []
     method = learner.DEFAULT_MODEL, learner.DEFAULT_STRATEGY, SIZES, learner.DEFAULT_BATCH_SIZE
     for scores, plain in replay.grow(essays.learner, essays.pool_points.item, *method):
-        models = plain, essays.learner.fit(learner.DEFAULT_MODEL, scores, detector=detector)
+        models = plain, essays.learner.with_signals([ErrorRate(detector)]).fit(learner.DEFAULT_MODEL, scores)
         without, with_it = (qwk(essays.holdout_points, model.predict(essays.holdout).points) for model in models)
         rows.append((dataset.name, len(scores), without, with_it - without))
     return rows
@@ -41,7 +42,7 @@ if __name__ == "__main__":
     found, results = storage.read_detector(Source(options.detector)), []
     for name in options.corpora.split(","):
         data = corpora.dataset(name)
-        embeddings.embed(Texts(data.texts, corpora.CACHE), found)
+        ErrorRate(found).prepare(Texts(data.texts, corpora.CACHE))
         results += [row for seed in range(options.splits) for row in one_split(data, found, seed)]
     groups = pd.DataFrame(results, columns=["corpus", "size", "qwk", "gain"]).groupby(["size", "corpus"])
     show("QWK of gp", groups["qwk"].mean().unstack())

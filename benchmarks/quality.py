@@ -14,7 +14,7 @@ from annotate import learner
 from annotate.features.texts import Texts
 from annotate.files.scored import Dataset
 from annotate.metrics.agreement import qwk, smd
-from annotate.models import Recipe, embeddings
+from annotate.models import Recipe
 from annotate.parallel import Workers
 from annotate.simulation import replay
 from benchmarks import corpora
@@ -99,8 +99,8 @@ if __name__ == "__main__":
     parser.add_argument("--splits", type=int, default=20)
     options = parser.parse_args()
     datasets = [corpora.dataset(name) for name in options.corpora.split(",")]
-    if encoder := Recipe.parse(options.model).embeds_with:
-        embeddings.embed(Texts([text for each in datasets for text in each.texts], corpora.CACHE), encoder)
+    for signal in Recipe.parse(options.model).signals:
+        signal.prepare(Texts([text for each in datasets for text in each.texts], corpora.CACHE))
     compared = ["random", *options.strategies.split(",")]
     calls = [
         (each, options.model, compared, seed, corpora.CACHE) for each in datasets for seed in range(options.splits)

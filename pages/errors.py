@@ -57,8 +57,8 @@ if project.marking:
 
 st.subheader("Detector", anchor=False)
 st.write(
-    "A detector highlights likely errors under **Essays** and in the feedback export, and the model `gp` uses its "
-    "error rate. Scorers never see it."
+    "A detector highlights likely errors under **Essays** and in the feedback export, and the models `gp` and "
+    "`gp-encoder` use its error rate. Scorers never see it."
 )
 current_detector()
 train, attach = st.tabs(["Train one", "Attach a file"])

@@ -13,8 +13,7 @@ from annotate import sampling
 from annotate.errors import AnnotateError
 from annotate.features.texts import Texts
 from annotate.files.scored import Dataset
-from annotate.models import Recipe, embeddings
-from annotate.models.gp_encoder import PROBE
+from annotate.models import Recipe
 from annotate.parallel import Progress, Workers
 from annotate.simulation import replay
 from annotate.simulation.replay import Chain
@@ -81,12 +80,14 @@ def _embed_first(
     datasets: Sequence[Dataset], chains: Sequence[Chain], folder: Path | None, progress: Progress
 ) -> Progress:
     """Fill the cache once, or every worker would. That is the first half of the progress; returns the second."""
-    encoders = {encoder for chain in chains if (encoder := Recipe.parse(chain.model).embeds_with)}
-    if folder is None or not encoders:
+    signals = {
+        signal.key: signal for model in {chain.model for chain in chains} for signal in Recipe.parse(model).signals
+    }
+    if folder is None or not signals:
         return progress
-    texts = Texts([PROBE, *(text for dataset in datasets for text in dataset.texts)], folder)
-    for encoder in encoders:
-        embeddings.embed(texts, encoder, lambda share: progress(share / 2))
+    texts = Texts([text for dataset in datasets for text in dataset.texts], folder)
+    for signal in signals.values():
+        signal.prepare(texts, lambda share: progress(share / 2))
     return lambda share: progress((1 + share) / 2)
 
 
@@ -101,7 +102,7 @@ def _code() -> str:
     patterns = (
         "features/*.py",
         "neural/*.py",
-        "models/*.py",
+        "models/**/*.py",
         "selection/*.py",
         "learner.py",
         "sampling.py",

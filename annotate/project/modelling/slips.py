@@ -9,16 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotate import resolution
+from annotate import learner, resolution
 from annotate.errors import AnnotateError
 from annotate.files.writing import Sheet
 from annotate.parallel import Progress
 from annotate.project.jobs import lanes
 from annotate.project.modelling import predictions
+from annotate.project.modelling.stand_in import Method
 from annotate.project.reads.cases import Case
 from annotate.project.reads.ledger import Ledger
-from annotate.store import events, jobs, projects, rereads, slips
-from annotate.store.database import Store
+from annotate.store import events, jobs, projects, rereads, slips, versions
+from annotate.store.database import Database, Store
 from annotate.store.projects import Project
 from annotate.store.reads import REVIEW
 from annotate.store.slips import Slip
@@ -39,7 +40,11 @@ def offered(store: Store, project: Project) -> list[Suspect] | None:
     """Those that nobody has checked or been asked to, the likeliest first. None until the search is up to date."""
     with store.reading() as db:
         ledger = Ledger.load(db, project)
-        found = slips.get(db, project.id, _basis(ledger)) if len(ledger.training) >= MIN_SCORES else []
+        found = (
+            slips.get(db, project.id, _basis(ledger, _method(db, project)))
+            if len(ledger.training) >= MIN_SCORES
+            else []
+        )
         waiting = {task.essay_id for task in rereads.waiting(db, project.id)}
     if found is None:
         return None
@@ -68,11 +73,13 @@ def request_search(store: Store, project_id: int) -> None:
 def search(store: Store, project_id: int, _: Progress = lambda _: None) -> None:
     with store.reading() as db:
         ledger = Ledger.load(db, project := projects.get(db, project_id))
+        method = _method(db, project)
     if len(ledger.training) < MIN_SCORES:
         return
     least, found = MIN_POINTS * (2 if project.policy.resolution in resolution.ADDING else 1), []
-    for trait, (pupil, scores) in enumerate(zip(predictions.learners(store, project), ledger.scores, strict=True)):
-        expected = pupil.left_out(scores).clip(0, pupil.scale_size - 1)
+    pupils = predictions.learners(store, project, method.signals(store))
+    for trait, (pupil, scores) in enumerate(zip(pupils, ledger.scores, strict=True)):
+        expected = pupil.fit_with_left_out(learner.DEFAULT_MODEL, scores).left_out.raw.clip(0, pupil.scale_size - 1)
         misses = np.abs(np.array(list(scores.values())) - expected)
         limit = max(FAR * np.sqrt(np.mean(misses**2)), least)
         found += [
@@ -82,7 +89,7 @@ def search(store: Store, project_id: int, _: Progress = lambda _: None) -> None:
         ]
     with store.writing() as db:
         jobs.forget(db, project_id, lanes.FIND_SLIPS)
-        slips.put(db, project_id, _basis(ledger), [slip for _, slip in sorted(found, reverse=True)])
+        slips.put(db, project_id, _basis(ledger, method), [slip for _, slip in sorted(found, reverse=True)])
 
 
 def reread(store: Store, project_id: int, actor: str, suspects: Collection[Suspect]) -> None:
@@ -93,5 +100,11 @@ def reread(store: Store, project_id: int, actor: str, suspects: Collection[Suspe
         events.add(db, project_id, actor, f"Asked for another read of {names}.")
 
 
-def _basis(ledger: Ledger) -> str:
-    return hashlib.sha256(repr((ledger.project.policy.resolution, ledger.scores)).encode()).hexdigest()
+def _method(db: Database, project: Project) -> Method:
+    """The search is always by a Gaussian process, with the signals of the latest model."""
+    latest = versions.latest(db, project.id)
+    return Method.of(latest) if latest else Method()
+
+
+def _basis(ledger: Ledger, method: Method) -> str:
+    return hashlib.sha256(repr((ledger.project.policy.resolution, ledger.scores, method)).encode()).hexdigest()

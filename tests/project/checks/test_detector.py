@@ -14,6 +14,7 @@ from annotate.files.source import Source
 from annotate.learner import Learner
 from annotate.marks import Marked
 from annotate.metrics.agreement import qwk
+from annotate.models.signals.error_rate import ErrorRate
 from annotate.neural.detecting import train_detector
 from annotate.neural.settings import for_detector
 from annotate.project import worker
@@ -41,8 +42,8 @@ def test_its_error_rate_helps_gp_where_errors_decide_the_score(detector):
     points = np.digitize(rates, np.quantile(rates, [0.2, 0.4, 0.6, 0.8]))
     learner, scores = Learner.over(TEXTS[:150], 5, 0), dict(enumerate(points[:40].tolist()))
     without, with_it = (
-        qwk(points[150:], learner.fit("gp", scores, detector=each).predict(Texts(TEXTS[150:])).points)
-        for each in (None, detector)
+        qwk(points[150:], learner.with_signals(each).fit("gp", scores).predict(Texts(TEXTS[150:])).points)
+        for each in ([], [ErrorRate(detector)])
     )
     assert with_it > without + 0.1
 

@@ -5,6 +5,7 @@ from annotate.features.texts import Texts
 from annotate.files.essays import Essay
 from annotate.files.scores import Mark
 from annotate.models import embeddings
+from annotate.models.signals.encoder import Encoding
 from annotate.project import worker
 from annotate.project.checks import alerts
 from annotate.project.intake import erasing, importing
@@ -107,7 +108,7 @@ def test_deleting_a_project_leaves_the_others(store, project, tiny_encoder):
     ticket = ann.current().ticket
 
     def is_cached(essay):
-        return embeddings.is_cached(Texts([essay.text], store.cache), str(tiny_encoder))
+        return embeddings.is_cached(Texts([essay.text], store.cache), Encoding(tiny_encoder))
 
     erasing.erase_essay(store, doomed.id, "Lead", MARKED[0].id)
     assert [is_cached(each) for each in MARKED[:3]] == [False, True, True]
