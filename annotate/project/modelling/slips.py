@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotate import resolution
+from annotate import learner, resolution
 from annotate.errors import AnnotateError
 from annotate.files.writing import Sheet
 from annotate.parallel import Progress
@@ -17,9 +17,11 @@ from annotate.project import changes
 from annotate.project.changes import Edit
 from annotate.project.jobs import lanes
 from annotate.project.modelling import predictions
+from annotate.project.modelling.stand_in import Method
 from annotate.project.reads.cases import Case
 from annotate.project.reads.ledger import Ledger
-from annotate.store import jobs, projects, rereads, slips
+from annotate.store import jobs, projects, rereads, slips, versions
+from annotate.store.projects import Project
 from annotate.store.database import Database, Store
 from annotate.store.reads import REVIEW
 from annotate.store.slips import Slip
@@ -44,7 +46,8 @@ class SecondLooks(NamedTuple):
 
 
 def second_looks(db: Database, ledger: Ledger) -> SecondLooks:
-    found = slips.get(db, ledger.project.id, _basis(ledger)) if len(ledger.training) >= MIN_SCORES else []
+    basis = _basis(ledger, _method(db, ledger.project))
+    found = slips.get(db, ledger.project.id, basis) if len(ledger.training) >= MIN_SCORES else []
     return SecondLooks(ledger.disputed, None if found is None else _unchecked(db, ledger, found))
 
 
@@ -77,11 +80,13 @@ def request_search(store: Store, project_id: int) -> None:
 def search(store: Store, project_id: int, _: Progress = lambda _: None) -> None:
     with store.reading() as db:
         ledger = Ledger.load(db, project := projects.get(db, project_id))
+        method = _method(db, project)
     if len(ledger.training) < MIN_SCORES:
         return
     least, found = MIN_POINTS * (2 if project.policy.resolution in resolution.ADDING else 1), []
-    for trait, (pupil, scores) in enumerate(zip(predictions.learners(store, project), ledger.scores, strict=True)):
-        expected = pupil.left_out(scores).clip(0, pupil.scale_size - 1)
+    pupils = predictions.learners(store, project, method.signals(store))
+    for trait, (pupil, scores) in enumerate(zip(pupils, ledger.scores, strict=True)):
+        expected = pupil.fit_with_left_out(learner.DEFAULT_MODEL, scores).left_out.raw.clip(0, pupil.scale_size - 1)
         misses = np.abs(np.array(list(scores.values())) - expected)
         limit = max(FAR * np.sqrt(np.mean(misses**2)), least)
         found += [
@@ -91,7 +96,7 @@ def search(store: Store, project_id: int, _: Progress = lambda _: None) -> None:
         ]
     with store.writing() as db:
         jobs.forget(db, project_id, lanes.FIND_SLIPS)
-        slips.put(db, project_id, _basis(ledger), [slip for _, slip in sorted(found, reverse=True)])
+        slips.put(db, project_id, _basis(ledger, method), [slip for _, slip in sorted(found, reverse=True)])
 
 
 def reread(edit: Edit, suspects: Collection[Suspect]) -> None:
@@ -101,5 +106,11 @@ def reread(edit: Edit, suspects: Collection[Suspect]) -> None:
         edit.make(changes.REREAD, f"Asked for another read of {', '.join(each.case.first.essay for each in suspects)}.")
 
 
-def _basis(ledger: Ledger) -> str:
-    return hashlib.sha256(repr((ledger.project.policy.resolution, ledger.scores)).encode()).hexdigest()
+def _method(db: Database, project: Project) -> Method:
+    """The search is always by a Gaussian process, with the signals of the latest model."""
+    latest = versions.latest(db, project.id)
+    return Method.of(latest) if latest else Method()
+
+
+def _basis(ledger: Ledger, method: Method) -> str:
+    return hashlib.sha256(repr((ledger.project.policy.resolution, ledger.scores, method)).encode()).hexdigest()
