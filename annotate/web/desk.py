@@ -11,18 +11,30 @@ from streamlit.components.v2.types import ComponentRenderer
 
 from annotate.project.reads.recording import MAX_COMMENT_CHARACTERS
 from annotate.project.scoring import examples
+from annotate.project.scoring.desk import rubric_digest
 from annotate.store.projects import Project
 from annotate.web.server import store
 from annotate.web.widgets import ASSETS
 
 # A component has one script, so the parts are joined.
-FILES = ("desk.html", "desk.css", "keypad.js", "scorecard.js", "guide.js", "marker.js", "desk.js")
+FILES = (
+    "desk.html",
+    "desk.css",
+    "keypad.js",
+    "scorecard.js",
+    "guide.js",
+    "marker.js",
+    "drafts.js",
+    "page.js",
+    "desk.js",
+)
 
 
 def show(project: Project) -> None:
     rubric = project.rubric
     data = {
         "url": f"/desk/{project.id}",
+        "digest": rubric_digest(rubric),
         "task": rubric.task,
         "source": rubric.source,
         "traits": [
@@ -38,7 +50,8 @@ def show(project: Project) -> None:
         "marking": project.marking,
         "maxComment": MAX_COMMENT_CHARACTERS,
     }
-    _component()(data=data, key=f"desk-{project.id}")
+    # A screen that finds its rubric out of date says so. That reruns the page, which is all that it needs.
+    _component()(data=data, key=f"desk-{project.id}", on_outdated_change=lambda: None)
 
 
 @cache

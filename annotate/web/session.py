@@ -12,8 +12,8 @@ from annotate.project.overview.progress import progress as current_progress
 from annotate.project.scoring import access
 from annotate.store.people import Person
 from annotate.store.projects import Project
-from annotate.web import widgets
-from annotate.web.server import cookie_name, store
+from annotate.web import sign_in, widgets
+from annotate.web.server import store
 
 __all__ = ["store"]  # Pages take it from here, with all that is defined below.
 
@@ -22,8 +22,7 @@ _PROGRESS = "progress"
 
 
 def person() -> Person | None:
-    with store().reading() as db:
-        return access.signed_in(db, st.context.cookies.get(cookie_name()))
+    return sign_in.person_on_page(st.context.cookies)
 
 
 def lead() -> Person:

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from annotate.project.outputs import history
 from annotate.project.scoring import access
-from annotate.web import routes
+from annotate.web import desk_calls, routes
 from tests.browser.harness import LEAD_PAGES, Server, open_page, settle
 from tests.browser.tour import fill_every_page
 from tests.helpers import DEMO, ROOT, desk_for, start_project
@@ -50,12 +50,13 @@ def check_downloads(client, project, visitor):
     for url in ["/backup", *(f"/download/{project.id}/{name}" for name in names)]:
         assert client.get(url).status == (200 if visitor == "lead" else 403), (visitor, url)
     assert client.get("/simulations/1/report.html").status == (404 if visitor == "lead" else 403)
-    assert ("Only a lead" in client.put("/_stcore/upload_file/session/file").text()) == (visitor != "lead")
+    for method, url in product(["PUT", "POST"], ["/_stcore/upload_file/session/file", "/wherever/uploads/move"]):
+        assert ("Only a lead" in client.fetch(url, method=method).text()) == (visitor != "lead")
 
 
 def check_desk(client, project, visitor, anothers_ticket):
     may_score = visitor in ("scorer", "lead")
-    for action in routes.DESK_ACTIONS:
+    for action in desk_calls.ACTIONS:
         answer = client.post(f"/desk/{project.id}/{action}", data={"ticket": anothers_ticket, "scores": ["1"]})
         needs_no_ticket = action in ("current", "back", "forward")
         assert (answer.status == 403) != (may_score and needs_no_ticket), (visitor, action)

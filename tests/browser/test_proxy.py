@@ -42,8 +42,8 @@ def proxied(store, tmp_path):
 
 def test_a_team_works_behind_https(proxied, store, browser, tmp_path):
     lead = open_page(browser, proxied, ignore_https_errors=True)
-    [cookie] = [each for each in lead.context.cookies() if each["name"].startswith("annotate")]
-    assert cookie["secure"] and cookie["httpOnly"]
+    ours = [each for each in lead.context.cookies() if each["name"].endswith(store.id)]
+    assert [(cookie["secure"], cookie["httpOnly"]) for cookie in ours] == [(True, True)] * 2
     rows = [(each.id, each.text, "over nginx's usual limit " * 400) for each in DEMO]
     lead.locator("input[type=file]").set_input_files(write_csv(tmp_path / "e.csv", ["id", "essay", "note"], rows))
     fill(lead, "Scale", "0-4")

@@ -1,15 +1,21 @@
 import time
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
 
 from annotate.files.essays import Essay
+from annotate.project.intake import settings
 from annotate.project.outputs.history import all_reads
 from annotate.project.scoring import access
+from annotate.rubric import Rubric, Scale, Trait
 from annotate.store import leases
 from annotate.store.database import Store
-from tests.browser.harness import Server, essay_on, expect_scored, open_page
+from tests.browser.harness import Server, essay_on, expect_scored, go_to, open_page
+from tests.browser.test_errors import drag_over
 from tests.helpers import DEMO, as_dicts, batch_ids, record, start_project
+
+TWO_TRAITS = Rubric((Trait(Scale.parse("1-6"), "Ideas"), Trait(Scale.parse("1-6"), "Conventions")))
 
 
 @pytest.fixture(scope="module")
@@ -27,9 +33,10 @@ def server(store):
 def start(store, server, browser, request):
     """Give the test a project and a scorer of its own."""
 
-    def start(**options):
+    def start(lead=False, marking=False, **options):
         project = start_project(store, name=request.node.name, **options)
-        token = access.invite(store, request.node.name, project_ids=[project.id])
+        settings.change(store, project.id, marking=marking)
+        token = access.invite(store, request.node.name, lead=lead, project_ids=[project.id])
         return project, open_page(browser, server.link(token))
 
     return start
@@ -123,6 +130,119 @@ def test_the_next_round_arrives_with_no_reload(start, store):
     page.keyboard.press("2")
     expect_scored(page, 1)
     assert essay_on(page) != last
+
+
+@pytest.mark.parametrize("reloading", [False, True])
+def test_traits_reordered_under_an_open_screen(start, store, reloading):
+    project, page = start(rubric=TWO_TRAITS)
+    first = essay_on(page)
+    page.keyboard.type("/well argued\n6")
+    reordered = replace(TWO_TRAITS, traits=TWO_TRAITS.traits[::-1])
+    settings.change(store, project.id, rubric=reordered)
+    if reloading:
+        page.reload()
+    else:
+        page.keyboard.press("1")
+    expect(page.locator("#traits button")).to_have_text(["Conventions –", "Ideas –"])
+    expect(page.locator("#message")).to_contain_text("Your lead changed the rubric")
+    assert essay_on(page) == first
+    page.keyboard.type("16")
+    expect_scored(page, 1)
+    [read] = as_dicts(all_reads(store, replace(project, rubric=reordered)))
+    assert (read["Ideas"], read["Conventions"], read["comment"]) == ("6", "1", "well argued")
+
+
+def score_and_go_back(page, keys):
+    essay_on(page)
+    page.keyboard.type(keys)
+    expect_scored(page, 1)
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator("#message")).to_contain_text("You gave this essay")
+
+
+def test_a_number_typed_over_a_code_is_a_score(start, store):
+    project, page = start()
+    score_and_go_back(page, "!4")
+    expect(page.locator("#message")).to_contain_text("off topic")
+    page.keyboard.press("1")
+    expect(page.locator("#message")).to_have_text("Saved: 1.")
+    assert scores(store, project)[-1] == "1"
+
+
+def test_a_code_stays_until_every_trait_has_a_score_and_the_scorer_is_told(start, store):
+    project, page = start(rubric=TWO_TRAITS)
+    score_and_go_back(page, "!4")
+    page.keyboard.type("/not sure\n3")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#message")).to_contain_text("stays off topic")
+    assert as_dicts(all_reads(store, project))[-1]["comment"] == "not sure"
+
+
+@pytest.mark.parametrize("way_out", ["menu", "address"])
+def test_a_comment_and_a_mark_added_later_are_saved_on_leaving(start, store, server, way_out):
+    essays = [Essay(name, f"{name}: She go to school.") for name in ("one", "two")]
+    project, page = start(lead=True, marking=True, essays=essays, holdout=0)
+    dialogs = []
+    page.on("dialog", lambda dialog: (dialogs.append(dialog.type), dialog.accept()))
+    go_to(page, "Score")
+    score_and_go_back(page, "3")
+    drag_over(page, "go")
+    page.keyboard.type("/on second thoughts")
+    expect(page.locator("#message")).to_contain_text("not saved yet")
+    expect(page.locator("#save")).to_be_visible()
+    if way_out == "menu":
+        go_to(page, "Export")
+    else:
+        page.goto(f"{server.url}/_stcore/health")
+    for _ in range(100):
+        with store.reading() as db:
+            held = leases.running(db, project.id, time.time() + 60)
+        if not held and len(scores(store, project)) == 2:
+            break
+        page.wait_for_timeout(100)
+    assert (held, scores(store, project)) == ([], ["3", "3"])
+    assert dialogs == ([] if way_out == "menu" else ["beforeunload"])
+
+    page = open_page(page.context.browser, server.link(access.invite(store, project.name, lead=True)))
+    go_to(page, "Score")
+    essay_on(page)
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator("#comment")).to_have_value("on second thoughts")
+    expect(page.locator("#essay mark")).to_have_text(["go"])
+
+
+def test_a_change_that_cannot_be_saved_on_leaving_is_told_and_kept(start):
+    _, page = start(lead=True)
+    go_to(page, "Score")
+    score_and_go_back(page, "3")
+    page.keyboard.type("/on second thoughts")
+    page.route("**/submit-and-leave", lambda route: route.abort())
+    with page.expect_event("dialog") as shown:
+        go_to(page, "Export")
+    assert "was not saved" in shown.value.message
+    shown.value.accept()
+    go_to(page, "Score")
+    essay_on(page)
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator("#comment")).to_have_value("on second thoughts")
+
+
+def test_keys_typed_in_the_project_box_give_no_score(start, store):
+    start_project(store, name="Year 3")
+    project, page = start(lead=True)
+    go_to(page, "Score")
+    essay_on(page)
+    box = page.get_by_role("combobox", name="Project")
+    box.focus()
+    box.select_text()
+    page.keyboard.type("3")
+    expect(box).to_have_value("3")
+    page.get_by_role("option", name="Year 3", exact=True).click()
+    expect(page.locator("#paper")).to_be_focused()
+    essay_on(page)
+    page.keyboard.press("2")
+    expect_scored(page, 1)
+    assert scores(store, project) == []
 
 
 def test_a_killed_server_loses_no_score_and_signs_nobody_out(start, store, server):

@@ -3,6 +3,8 @@
 Every call checks the token itself. A scorer knows an essay only by its ticket, the number of their lease on it.
 """
 
+import hashlib
+import json
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,6 +16,7 @@ from annotate.project.cycle import rounds, second_reads
 from annotate.project.reads.recording import checked_comment, own_read, store_read
 from annotate.project.scoring import next_essay, qualification
 from annotate.project.scoring.access import AccessError, require_scorer
+from annotate.rubric import Rubric
 from annotate.store import alerts, essays, leases, reads, standings
 from annotate.store import rounds as stored_rounds
 from annotate.store.database import Database, Store
@@ -27,6 +30,16 @@ LEASE_SECONDS = 600.0
 LEAVING_SECONDS = 20.0
 # A score that comes sooner than this is a double press, not a judgement.
 MIN_READING_SECONDS = 0.4
+
+
+class RubricChangedError(AnnotateError):
+    """The screen that sent a read shows an earlier rubric."""
+
+
+def rubric_digest(rubric: Rubric) -> str:
+    """Changes with what a list of scores means: the traits, their order and their scales."""
+    traits = [(trait.name, trait.scale.labels) for trait in rubric.traits]
+    return hashlib.sha256(json.dumps(traits).encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True)
@@ -63,14 +76,14 @@ class Desk:
         comment: str = "",
         errors: Sequence[Span] | None = None,
         code: str | None = None,
+        shown_rubric: str | None = None,
     ) -> View:
-        """Safe to repeat. A late score is kept, and a changed one is a correction."""
+        """Safe to repeat. A late score is kept, and a changed one is a correction. `shown_rubric` is a digest."""
         with self.store.writing() as db:
             person, project, lease = self._lease(db, ticket)
             own, elapsed = own_read(db, lease.essay_id, person.id, lease.purpose), time.time() - lease.served_at
             _check_in_time(lease, elapsed, own)
-            if code and code not in project.rubric.codes:
-                raise AnnotateError("That is no longer a condition code here. Load the page again.")
+            _check_rubric(project.rubric, shown_rubric, code)
             marked = "" if errors is None else essays.texts(db, [lease.essay_id])[0]
             judgement = Judgement(
                 lease.essay_id,
@@ -148,6 +161,13 @@ def _check_in_time(lease: Lease, seconds: float, own: Read | None) -> None:
         raise AnnotateError("That came too soon after the essay appeared, so it was not saved.")
     if lease.outcome and own is None:
         raise AnnotateError("Your lead withdrew this read, so it cannot be changed.")
+
+
+def _check_rubric(rubric: Rubric, shown: str | None, code: str | None) -> None:
+    if shown not in (None, rubric_digest(rubric)):
+        raise RubricChangedError("Your lead changed the rubric, so that was not saved. Score the essay by the new one.")
+    if code and code not in rubric.codes:
+        raise RubricChangedError("That is no longer a condition code here, so it was not saved. Choose again.")
 
 
 def _as_read(db: Database, project: Project, lease: Lease, read: Read) -> View:

@@ -8,13 +8,17 @@ const POLL_BACKOFF = 30;
 const SLOWEST_POLL_MS = 3000;
 const RETRY_MS = 1000;
 const KEEP_MS = 60000;
+const RUBRIC_CHANGED = 409;
 
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 class Desk {
-  constructor(root, data) {
+  // `outdated` asks the page for new data. `earlier` is the desk that this one replaces when they come.
+  constructor(root, data, outdated, earlier) {
     this.root = root;
     this.data = data;
+    this.outdated = outdated;
+    this.drafts = new Drafts(data);
     this.view = { state: "waiting", ticket: null };
     this.busy = false;
     this.unsaved = false;
@@ -24,7 +28,14 @@ class Desk {
     this.stopper = new AbortController();
     this.build();
     this.listen();
-    this.act("current");
+    if (earlier?.view.ticket && !earlier.busy) this.takeOver(earlier);
+    else this.act("current");
+  }
+
+  takeOver({ view, held, refusal }) {
+    this.held = held;
+    this.show(view);
+    if (refusal) this.say(refusal, true);
   }
 
   el(id) {
@@ -51,6 +62,7 @@ class Desk {
     ].join("\n");
     this.say(this.card.help[0]);
     el("comment").maxLength = data.maxComment;
+    measureTop(el("desk"), this.stopper.signal);
   }
 
   listen() {
@@ -59,13 +71,15 @@ class Desk {
     for (const type of ["keydown", "pointermove", "pointerdown", "wheel"]) {
       document.addEventListener(type, () => this.keep(), options);
     }
-    window.addEventListener("beforeunload", (event) => (this.unsaved || this.alertsUnsent) && event.preventDefault(), options);
-    window.addEventListener("pagehide", () => this.leave(), options);
+    window.addEventListener("beforeunload", (event) => (this.unsaved || this.alertsUnsent || this.isEdited) && event.preventDefault(), options);
+    // Whoever goes in spite of that warning has given up a changed score. A phone gives no warning, so notes are sent.
+    window.addEventListener("pagehide", () => this.leave(this.notesOnly()), options);
     this.el("back").onclick = () => this.step("back");
     this.el("forward").onclick = () => this.step("forward");
     this.el("save").onclick = () => this.confirm();
     this.el("alert").onclick = () => this.alert();
     this.el("skip").onclick = () => this.skip();
+    this.el("unfold").onclick = () => this.el("unfold").setAttribute("aria-expanded", this.el("unfold").ariaExpanded !== "true");
     this.el("comment").oninput = () => this.saveDraft();
   }
 
@@ -73,16 +87,60 @@ class Desk {
     return { ...this.card.read, comment: this.el("comment").value, errors: this.marker.errors };
   }
 
+  // The read that is stored, with the comment and marks that are on screen.
+  notesOnly() {
+    return { ...this.read(), scores: this.view.scores, code: this.view.code };
+  }
+
+  // What to save of an essay that was scored before. Scores for only some traits cannot replace a code.
+  correction() {
+    return this.card.isComplete ? this.read() : this.notesOnly();
+  }
+
+  corrects(read) {
+    const spelled = ({ scores, code, comment, errors }) => JSON.stringify([scores, code, comment.trim(), errors]);
+    return this.view.state === "scored" && spelled(read) !== spelled(this.view);
+  }
+
+  get isEdited() {
+    return this.corrects(this.read());
+  }
+
+  get halfScored() {
+    return this.view.state === "scored" && !this.card.isComplete ? `Not every trait had a score, so that essay stays ${this.view.code}.` : "";
+  }
+
+  submission(read) {
+    return { ticket: this.view.ticket, rubric: this.data.digest, ...read };
+  }
+
   saveDraft() {
-    sessionStorage.setItem(this.draft(this.view.ticket), JSON.stringify(this.read()));
+    this.drafts.save(this.view.ticket, this.read());
+    if (this.view.state === "scored") this.offerToSave();
   }
 
-  draft(ticket) {
-    return `draft ${this.data.url} ${ticket}`;
+  offerToSave() {
+    const { code, scores } = this.view;
+    const next = this.isEdited ? "Your change is not saved yet." : "Choose another score to correct it.";
+    this.say(`You gave this essay ${code ?? scores.join(", ")}. ${next}`);
+    this.el("save").hidden = !(this.isEdited && this.card.isComplete);
   }
 
-  leave() {
+  // Gives the reason, if a correction could not be saved.
+  async leave(read) {
     if (this.held) this.post("leave", { ticket: this.held }).catch(() => {});
+    if (this.unsaved || !this.corrects(read)) return "";
+    const answer = await this.attempt("submit-and-leave", this.submission(read));
+    if (!answer || answer.refusal) return answer?.refusal ?? "The server did not answer. Go back to that essay to save it.";
+    this.drafts.drop(this.view.ticket);
+    return "";
+  }
+
+  // The menu has taken the desk off the page, so only a dialog can still tell the scorer anything.
+  async close() {
+    const reason = await this.leave(this.correction());
+    if (reason) window.alert(`Your change to a scored essay was not saved. ${reason}`);
+    else if (this.halfScored) window.alert(this.halfScored);
   }
 
   stop() {
@@ -96,9 +154,7 @@ class Desk {
       if (!event.isComposing && ["Enter", "Escape"].includes(event.key)) this.el("paper").focus();
       return;
     }
-    const inField = target.isContentEditable || (["INPUT", "TEXTAREA", "SELECT"].includes(target.tagName) && target.type !== "checkbox");
-    const closedMenu = target.getAttribute?.("aria-expanded") === "false" && event.key.length === 1;
-    if ((inField && !closedMenu) || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (isPagesField(target) || event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.repeat) {
       if (event.key === "Enter") event.preventDefault();
       return;
@@ -123,9 +179,8 @@ class Desk {
     return ["essay", "scored"].includes(this.view.state) && !this.busy && performance.now() >= this.readyAt;
   }
 
-  submit() {
-    const { scores, code } = this.card.read;
-    return this.act("submit", { ticket: this.view.ticket, ...this.read() }, `Saved: ${code ?? scores.join(", ")}.`);
+  submit(read = this.read()) {
+    return this.act("submit", this.submission(read), `Saved: ${read.code ?? read.scores.join(", ")}.`);
   }
 
   // Enter ends the feedback, or saves a correction.
@@ -153,12 +208,17 @@ class Desk {
   }
 
   async step(direction) {
-    const { state, ticket, scores, code, comment, errors, practice } = this.view;
+    const { state, ticket, practice } = this.view;
     const revisiting = state === "scored";
     if (this.busy || practice || (direction === "forward" && !revisiting)) return;
-    const changed = JSON.stringify(this.read()) !== JSON.stringify({ scores, code, comment, errors });
-    if (revisiting && changed && this.card.isComplete) await this.submit();
-    this.act(direction, { ticket: revisiting ? ticket : null });
+    let warning = this.halfScored;
+    if (this.corrects(this.correction())) {
+      const answer = await this.submit(this.correction());
+      if (!answer || answer.status === RUBRIC_CHANGED) return;
+      warning = answer.refusal ?? warning;
+    }
+    await this.act(direction, { ticket: revisiting ? ticket : null });
+    if (warning) this.say(warning, true);
   }
 
   // Only a person who is at the screen keeps their essay: a tab left open must not hold up the round.
@@ -171,7 +231,7 @@ class Desk {
   post(action, call) {
     const headers = { "Content-Type": "application/json" };
     const signal = AbortSignal.timeout(40000);
-    return fetch(`${this.data.url}/${action}`, { method: "POST", headers, body: JSON.stringify(call), signal, keepalive: action === "leave" });
+    return fetch(`${this.data.url}/${action}`, { method: "POST", headers, body: JSON.stringify(call), signal, keepalive: action.endsWith("leave") });
   }
 
   // Every call is safe to repeat, so it is sent until the server answers.
@@ -186,19 +246,26 @@ class Desk {
       await sleep(RETRY_MS);
       if (turn !== this.turn || (this.stopper.signal.aborted && !this.unsaved)) return;
     }
-    if (turn !== this.turn || this.stopper.signal.aborted) return;
+    if (turn !== this.turn) return;
+    if (answer.view && ["submit", "skip"].includes(action)) this.drafts.drop(call.ticket);
+    if (this.stopper.signal.aborted) {
+      if (this.unsaved && answer.refusal) window.alert(answer.refusal);
+      return;
+    }
     this.busy = this.unsaved = false;
+    this.refusal = answer.refusal;
     if (answer.view) {
-      if (["submit", "skip"].includes(action)) sessionStorage.removeItem(this.draft(call.ticket));
       this.show(answer.view, done, action);
     } else {
-      this.card.keypad.type("");
+      this.card.turnTo(this.card.place);
       this.say(answer.refusal, true);
+      if (answer.status === RUBRIC_CHANGED) this.outdated();
     }
     if (this.view.ticket === null && answer.status !== 403) {
       const pause = this.view.state === "done" ? SLOWEST_POLL_MS : POLL_MS + POLL_BACKOFF * (performance.now() - began);
       this.poll = setTimeout(() => this.act("current"), Math.min(pause, SLOWEST_POLL_MS));
     }
+    return answer;
   }
 
   async attempt(action, call) {
@@ -215,7 +282,8 @@ class Desk {
     return null;
   }
 
-  show(view, done, action) {
+  show(view, done = "", action = "current") {
+    const isFirst = this.view.scored_by_me === undefined;
     const changed = view.ticket !== this.view.ticket || view.state !== this.view.state;
     const keepMessage = action === "current" && !this.el("message").classList.contains("trouble");
     const message = keepMessage ? this.el("message").textContent : done;
@@ -227,22 +295,31 @@ class Desk {
     this.el("waiting").textContent = idle ? view.message : "";
     this.el("practice").textContent = idle ? "" : view.message;
     this.el("count").textContent = `You have scored ${view.scored_by_me}`;
-    this.say(revisiting ? `You gave this essay ${view.code ?? view.scores.join(", ")}. Choose another score to correct it.` : message);
+    this.say(message);
     this.el("comment").disabled = idle || feedback;
     this.el("back").disabled = view.scored_by_me === 0 || view.practice;
     this.el("forward").hidden = !revisiting;
-    this.el("save").hidden = !feedback && !(revisiting && this.data.traits.length > 1);
+    this.el("save").hidden = !feedback;
     this.el("save").textContent = feedback ? "Next (Enter)" : "Save (Enter)";
     this.el("skip").hidden = revisiting || view.practice;
     this.el("skip").disabled = this.el("alert").disabled = idle;
-    if (!changed) return;
-    const read = JSON.parse(sessionStorage.getItem(this.draft(view.ticket))) ?? view;
+    if (changed) this.open(view, isFirst);
+    if (revisiting) this.offerToSave();
+  }
+
+  open(view, isFirst) {
+    const feedback = view.state === "feedback";
+    const read = this.drafts.restore(view);
     this.marker.show(view.text, read.errors);
-    this.card.show(read.scores, read.code, idle || feedback);
+    this.card.show(read.scores, read.code, view.ticket === null || feedback);
     this.el("comment").value = read.comment;
+    if (read.lostScores) this.say("Your lead changed the rubric, so give this essay's scores again.", true);
     this.el(feedback ? "guide" : "paper").scrollTop = 0;
-    this.el("paper").focus({ preventScroll: true });
-    this.readyAt = performance.now() + (revisiting ? 0 : GUARD_MS);
+    // Choosing a project leaves the focus in its box. But someone who is typing there must not lose it to a new essay.
+    const focused = document.activeElement;
+    const isTyping = isPagesField(focused) && (!isFirst || focused.ariaExpanded === "true");
+    if (!isTyping) this.el("paper").focus({ preventScroll: true });
+    this.readyAt = performance.now() + (view.state === "scored" ? 0 : GUARD_MS);
   }
 
   say(text, trouble = false) {
@@ -252,16 +329,17 @@ class Desk {
 }
 
 // Streamlit calls this again after every rerun and reconnection. The desk lives on unless its data changed.
-export default function ({ parentElement, data }) {
+export default function ({ parentElement, data, setTriggerValue }) {
   const signature = JSON.stringify(data);
   if (parentElement.signature !== signature || parentElement.desk.stopper.signal.aborted) {
-    parentElement.desk?.stop();
-    parentElement.desk = new Desk(parentElement, data);
+    const earlier = parentElement.desk;
+    earlier?.stop();
+    parentElement.desk = new Desk(parentElement, data, () => setTriggerValue("outdated", true), earlier);
     parentElement.signature = signature;
   }
   const { desk } = parentElement;
   return () => {
     desk.stop();
-    setTimeout(() => parentElement.desk === desk && desk.leave(), 500);
+    setTimeout(() => parentElement.desk === desk && desk.close(), 500);
   };
 }

@@ -15,7 +15,8 @@ class Scorecard {
   show(scores, code, disabled) {
     Object.assign(this, { scores: this.traits.map((_, place) => scores[place] ?? null), code, disabled });
     this.correcting = this.isComplete;
-    this.turnTo(Math.max(this.scores.indexOf(null), 0), code !== null);
+    // Even where the read is a code, a number is a score until "!" is pressed.
+    this.turnTo(Math.max(this.scores.indexOf(null), 0));
   }
 
   get isComplete() {

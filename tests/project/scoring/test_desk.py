@@ -4,6 +4,7 @@ import pytest
 
 from annotate.errors import AnnotateError
 from annotate.project.cycle import rounds
+from annotate.project.intake import settings
 from annotate.project.outputs import grades
 from annotate.project.outputs.history import all_reads
 from annotate.project.overview import status_text
@@ -11,6 +12,7 @@ from annotate.project.overview.progress import progress
 from annotate.project.scoring import access, desk
 from annotate.project.scoring.access import AccessError
 from annotate.project.scoring.desk import Desk
+from annotate.rubric import Rubric, Scale, Trait
 from annotate.store import reads, versions
 from annotate.store.database import Store
 from tests.helpers import ID_OF, advance, as_dicts, batch_ids, desk_for, record, start_project
@@ -55,6 +57,29 @@ def test_a_score_that_comes_too_soon_is_refused(store, project, ann, monkeypatch
     with pytest.raises(AnnotateError, match="too soon"):
         ann.submit(ann.current().ticket, ["3"])
     assert history(store, project) == []
+
+
+def rubric_of(task="", **scales):
+    return Rubric(tuple(Trait(Scale.parse(scale), name) for name, scale in scales.items()), task)
+
+
+@pytest.mark.parametrize("scales", [{"Style": "1-6", "Ideas": "1-6"}, {"Ideas": "0-6", "Style": "1-6"}])
+def test_a_read_of_another_rubric_than_the_projects_is_refused(store, scales):
+    shown, new = rubric_of(Ideas="1-6", Style="1-6"), rubric_of(**scales)
+    project = start_project(store, rubric=shown)
+    ann = desk_for(store, project, "Ann")
+    view = ann.current()
+    settings.change(store, project.id, rubric=new)
+    with pytest.raises(desk.RubricChangedError, match="changed the rubric"):
+        ann.submit(view.ticket, ["6", "1"], shown_rubric=desk.rubric_digest(shown))
+    assert ann.current() == view
+    assert ann.submit(view.ticket, ["1", "6"], shown_rubric=desk.rubric_digest(new)).scored_by_me == 1
+
+
+def test_new_wording_refuses_no_read(store, project, ann):
+    ticket = ann.current().ticket
+    settings.change(store, project.id, rubric=rubric_of("Another task.", Overall="0-4"))
+    assert ann.submit(ticket, ["3"], shown_rubric=desk.rubric_digest(project.rubric)).scored_by_me == 1
 
 
 def test_a_correction_reaches_the_screen_the_export_and_the_next_model(store):

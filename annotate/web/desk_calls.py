@@ -1,0 +1,73 @@
+"""The route that the scoring screen calls."""
+
+from asyncio import wrap_future
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
+from typing import Annotated
+
+from pydantic import BaseModel, Field, ValidationError
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+
+from annotate.errors import AnnotateError
+from annotate.marks import Span
+from annotate.project.scoring.desk import LEAVING_SECONDS, Desk, View
+from annotate.web import answers, sign_in
+from annotate.web.server import store
+
+MAX_BODY_BYTES = 100_000
+MAX_ID = 2**63 - 1
+
+# Writes take turns anyway. With one thread they do so in order, and its connection keeps its cache.
+_DESK_THREAD = ThreadPoolExecutor(1, "desk")
+
+
+class DeskCall(BaseModel):
+    ticket: Annotated[int, Field(ge=1, le=MAX_ID)] | None = None
+    scores: list[str] = []
+    code: str | None = None
+    comment: str = ""
+    errors: list[Span] | None = None
+    rubric: str | None = None
+
+
+def _submit(desk: Desk, call: DeskCall) -> View:
+    return desk.submit(call.ticket or 0, call.scores, call.comment, call.errors, call.code, call.rubric)
+
+
+def _submit_and_leave(desk: Desk, call: DeskCall) -> None:
+    """A page that is closing has time for one call, and must not hold the essay that a submit serves."""
+    served = _submit(desk, call)
+    if served.ticket:
+        desk.keep(served.ticket, LEAVING_SECONDS)
+
+
+ACTIONS: dict[str, Callable[[Desk, DeskCall], View | None]] = {
+    "current": lambda desk, _: desk.current(),
+    "submit": _submit,
+    "submit-and-leave": _submit_and_leave,
+    "skip": lambda desk, call: desk.skip(call.ticket or 0, call.comment),
+    "alert": lambda desk, call: desk.alert(call.ticket or 0, call.comment),
+    "keep": lambda desk, call: desk.keep(call.ticket or 0),
+    "leave": lambda desk, call: desk.keep(call.ticket or 0, LEAVING_SECONDS),
+    "back": lambda desk, call: desk.revisit(call.ticket, earlier=True),
+    "forward": lambda desk, call: desk.revisit(call.ticket, earlier=False),
+}
+
+
+async def answer(request: Request) -> Response:
+    action = ACTIONS.get(request.path_params["action"])
+    # Another site can post a form here, but a browser lets it send JSON only with our leave.
+    is_json = request.headers.get("content-type", "").startswith("application/json")
+    if action is None or not is_json or int(request.headers.get("content-length", MAX_BODY_BYTES)) >= MAX_BODY_BYTES:
+        return answers.refusal_text(AnnotateError("This is not a call of the scoring screen."))
+    try:
+        call = DeskCall.model_validate_json(await request.body())
+        desk = Desk(store(), sign_in.token(request), min(request.path_params["project"], MAX_ID))
+        view = await wrap_future(_DESK_THREAD.submit(action, desk, call))
+    except ValidationError:
+        return answers.refusal_text(AnnotateError("That could not be read, so it was not saved."))
+    except AnnotateError as error:
+        return answers.refusal_text(error)
+    return JSONResponse(view and asdict(view), headers=answers.PRIVATE)

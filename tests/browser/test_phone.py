@@ -1,0 +1,90 @@
+"""Scoring and marking with a finger, on a screen 390 px wide."""
+
+import pytest
+from playwright.sync_api import expect
+
+from annotate.files.essays import Essay
+from annotate.project.intake import settings
+from annotate.project.outputs import feedback, history
+from annotate.project.scoring import access
+from annotate.rubric import Rubric, Scale, Trait
+from tests.browser.harness import essay_on, expect_scored, open_page
+from tests.helpers import DEMO, as_dicts, start_project
+
+PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+NAMES = ("Ideas", "Organization", "Conventions")
+RUBRIC = Rubric(tuple(Trait(Scale.parse("1-6"), name, {"6": f"The best {name}."}) for name in NAMES), "The task.")
+
+
+@pytest.fixture
+def project(store):
+    essays = [Essay(each.id, f"She go to scool today. {each.text * 4}") for each in DEMO[:5]]
+    project = start_project(store, essays, rubric=RUBRIC, holdout=0)
+    settings.change(store, project.id, marking=True)
+    return project
+
+
+def tap(page, name):
+    """A tap by name would scroll to a button that is off the screen."""
+    button = page.get_by_role("button", name=name, exact=True)
+    expect(button).to_be_in_viewport(ratio=1)
+    button.tap()
+
+
+def hold_finger_on(page, word):
+    point = page.locator("#essay").evaluate(
+        """(essay, word) => {
+            const node = [...essay.childNodes].find((each) => each.data?.includes(word)), range = new Range();
+            range.setStart(node, node.data.indexOf(word));
+            range.setEnd(node, node.data.indexOf(word) + word.length);
+            const box = range.getBoundingClientRect();
+            return { x: box.left + box.width / 2, y: box.top + box.height / 2 };
+        }""",
+        word,
+    )
+    screen = page.context.new_cdp_session(page)
+    screen.send("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": [point]})
+    page.wait_for_function("word => document.getSelection().toString() === word", arg=word)
+    screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
+def expect_room_for_all(page):
+    for control in page.locator("#controls :is(button, input):visible, #count").all():
+        expect(control).to_be_in_viewport(ratio=1)
+    assert page.locator("#paper").bounding_box()["height"] > PHONE["viewport"]["height"] / 3
+
+
+def test_scoring_and_marking_by_touch(store, project, server, browser):
+    page = open_page(browser, server.link(access.invite(store, "Ann", project_ids=[project.id])), **PHONE)
+    essay_on(page)
+    expect_room_for_all(page)
+    tap(page, "Rubric")
+    expect(page.get_by_text("The best Ideas.")).to_be_in_viewport()
+    tap(page, "Rubric")
+    expect(page.get_by_text("The best Ideas.")).to_be_hidden()
+
+    for word in ("scool", "today"):
+        hold_finger_on(page, word)
+        tap(page, "Mark")
+    page.locator("#essay mark").last.tap()
+    expect(page.locator("#essay mark")).to_have_text(["scool"])
+    for score in "642":
+        tap(page, score)
+    expect_scored(page, 1)
+
+    tap(page, "Back")
+    tap(page, "Organization 4")
+    tap(page, "5")
+    expect_room_for_all(page)
+    tap(page, "Save (Enter)")
+    expect(page.locator("#message")).to_have_text("Saved: 6, 5, 2.")
+    essay_on(page)
+    tap(page, "Alert")
+    expect(page.locator("#message")).to_contain_text("alerted")
+    tap(page, "Skip")
+    expect(page.locator("#message")).to_contain_text("Skipped")
+
+    read = as_dicts(history.all_reads(store, project))[-1]
+    assert [read[name] for name in NAMES] == ["6", "5", "2"]
+    [marked] = as_dicts(feedback.sheet(store, project))
+    assert marked["essay"].startswith("She go to [[scool]] today.")

@@ -1,0 +1,93 @@
+import pytest
+from playwright.sync_api import expect
+
+from annotate.files.essays import Essay
+from annotate.project.scoring import access
+from tests.browser.harness import go_to, open_page
+from tests.helpers import DEMO, start_project
+
+
+def people_page(context, server):
+    page = context.new_page()
+    page.goto(f"{server.url}/people")
+    page.get_by_label("Name", exact=True).fill("Eve")
+    return page
+
+
+def expect_to_invite_nobody(page, store, project):
+    page.get_by_role("button", name="Create link").click()
+    expect(page.get_by_text("Open your personal link").first).to_be_visible()
+    assert "Eve" not in [person.name for person, _ in access.roster(store, project.id)]
+
+
+def expect_signed_in_as(page, name):
+    expect(page.locator(".annotate-who")).to_contain_text(name)
+
+
+@pytest.mark.parametrize("signed_in_by", ["link", "earlier release"])
+def test_signing_out_ends_every_tab_of_that_browser_and_no_other(store, project, server, browser, signed_in_by):
+    token = access.invite(store, "Lea", lead=True)
+    here, elsewhere = browser.new_context(), browser.new_context()
+    for context in (here, elsewhere):
+        if signed_in_by == "link":
+            context.request.get(server.link(token))
+        else:
+            context.add_cookies([{"name": f"annotate_{store.id}", "value": token, "url": server.url}])
+    other_tab, other_browser = people_page(here, server), people_page(elsewhere, server)
+    tab = here.new_page()
+    tab.goto(server.link(access.invite(store, "Lea", lead=True)))
+    tab.get_by_role("link", name="Sign out").click()
+    expect(tab.get_by_text("Open your personal link")).to_be_visible()
+    expect_to_invite_nobody(other_tab, store, project)
+
+    other_browser.get_by_role("button", name="Create link").click()
+    expect(other_browser.get_by_text("Send this link to Eve")).to_be_visible()
+    tab.goto(server.link(token))
+    expect_signed_in_as(tab, "Lea")
+
+
+def test_a_page_left_open_since_an_earlier_release_is_signed_out_too(store, project, server, browser):
+    page = open_page(browser, server.lead_link)
+    go_to(page, "People", "Team")
+    page.get_by_label("Name", exact=True).fill("Eve")
+    page.context.clear_cookies(name=f"visit_{store.id}")
+    server.kill()
+    with page.expect_websocket() as reconnected:
+        server.start()
+    reconnected.value.wait_for_event("framereceived")
+    page.context.request.get(f"{server.url}/sign-out")
+    expect_to_invite_nobody(page, store, project)
+
+
+def test_another_persons_link_asks_before_it_switches(store, project, server, browser):
+    link = server.link(access.invite(store, "<b>Ann</b>", project_ids=[project.id]))
+    page = open_page(browser, server.lead_link)
+    other_tab = people_page(page.context, server)
+    page.goto(link)
+    expect(page.get_by_role("heading")).to_have_text("You are signed in as Lead")
+    page.get_by_role("link", name="Stay signed in as Lead").click()
+    expect_signed_in_as(page, "Lead")
+    page.goto(link)
+    page.get_by_role("button", name="Switch to <b>Ann</b>").click()
+    expect_signed_in_as(page, "<b>Ann</b>")
+    expect_to_invite_nobody(other_tab, store, project)
+
+    with browser.new_context() as stranger:
+        assert "set-cookie" not in stranger.request.post(link, max_redirects=0).headers
+
+
+def test_a_refused_link_or_download_says_why_and_leads_back(store, server, browser):
+    project = start_project(store, [*DEMO[:20], Essay("<i>long</i>", "word " * 8000)], holdout=0)
+    page = open_page(browser, server.lead_link)
+    page.goto(came_from := f"{server.url}/export?project={project.id}")
+    page.goto(f"{server.url}/download/{project.id}/scores-with-essays.xlsx", referer=came_from)
+    expect(page.locator("p")).to_contain_text("Use CSV")
+    page.get_by_role("link", name="Back to Annotate").click()
+    expect(page).to_have_url(came_from)
+
+    assert page.goto(server.link("wrong")).status == 403
+    expect(page.locator("p")).to_contain_text("This link does not work any more")
+    page.get_by_role("link", name="Back to Annotate").click()
+    expect_signed_in_as(page, "Lead")
+    refusal = page.request.post(f"{server.url}/desk/{project.id}/skip", data={"ticket": 999})
+    assert refusal.text() == "That essay was not served to you."
