@@ -32,6 +32,7 @@ def tap(page, name):
 
 
 def hold_finger_on(page, word):
+    """Chromium makes a long press only of the touches that it emulates itself."""
     point = page.locator("#essay").evaluate(
         """(essay, word) => {
             const node = [...essay.childNodes].find((each) => each.data?.includes(word)), range = new Range();
@@ -43,9 +44,12 @@ def hold_finger_on(page, word):
         word,
     )
     screen = page.context.new_cdp_session(page)
-    screen.send("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": [point]})
+    finger = {"x": round(point["x"]), "y": round(point["y"]), "button": "left"}
+    screen.send("Emulation.setEmitTouchEventsForMouse", {"enabled": True})
+    screen.send("Input.emulateTouchFromMouseEvent", finger | {"type": "mousePressed"})
     page.wait_for_function("word => document.getSelection().toString() === word", arg=word)
-    screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    screen.send("Input.emulateTouchFromMouseEvent", finger | {"type": "mouseReleased"})
+    screen.send("Emulation.setEmitTouchEventsForMouse", {"enabled": False})
 
 
 def expect_room_for_all(page):
@@ -68,7 +72,9 @@ def test_scoring_and_marking_by_touch(store, project, server, browser):
         tap(page, "Mark")
     page.locator("#essay mark").last.tap()
     expect(page.locator("#essay mark")).to_have_text(["scool"])
+    place = page.locator("#scores").bounding_box()
     for score in "642":
+        assert page.locator("#scores").bounding_box() == place
         tap(page, score)
     expect_scored(page, 1)
 
@@ -76,7 +82,7 @@ def test_scoring_and_marking_by_touch(store, project, server, browser):
     tap(page, "Organization 4")
     tap(page, "5")
     expect_room_for_all(page)
-    tap(page, "Save (Enter)")
+    tap(page, "Save")
     expect(page.locator("#message")).to_have_text("Saved: 6, 5, 2.")
     essay_on(page)
     tap(page, "Alert")
@@ -86,5 +92,5 @@ def test_scoring_and_marking_by_touch(store, project, server, browser):
 
     read = as_dicts(history.all_reads(store, project))[-1]
     assert [read[name] for name in NAMES] == ["6", "5", "2"]
-    [marked] = as_dicts(feedback.sheet(store, project))
+    [marked] = [row for row in as_dicts(feedback.sheet(store, project)) if row["marked_by"] == "scorer"]
     assert marked["essay"].startswith("She go to [[scool]] today.")

@@ -55,7 +55,7 @@ class Desk {
       turned: (trait) => guide.describe(trait),
     });
     el("keys").textContent = [
-      ...(data.marking ? ["First select each error to mark it; click a mark to remove it."] : []),
+      ...(data.marking ? ["First select each error to mark it (by touch, then press Mark); click a mark to remove it."] : []),
       ...this.card.help,
       `← goes back, Shift+→ skips, / starts a comment, ${data.codes.length ? "! gives no score, " : ""}↓ scrolls.`,
       "? alerts your lead, with your comment, that the essay suggests harm to someone. Then score it as usual.",
@@ -300,7 +300,7 @@ class Desk {
     this.el("back").disabled = view.scored_by_me === 0 || view.practice;
     this.el("forward").hidden = !revisiting;
     this.el("save").hidden = !feedback;
-    this.el("save").textContent = feedback ? "Next (Enter)" : "Save (Enter)";
+    this.el("save").replaceChildren(feedback ? "Next" : "Save", make("span", " (Enter)"));
     this.el("skip").hidden = revisiting || view.practice;
     this.el("skip").disabled = this.el("alert").disabled = idle;
     if (changed) this.open(view, isFirst);
