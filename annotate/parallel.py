@@ -2,6 +2,8 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice, starmap
 from typing import Any, TypeVar
@@ -12,6 +14,8 @@ from annotate.errors import AnnotateError
 
 # So few calls are done here sooner than processes can start.
 FEW_CALLS = 3
+# How long a cluster may be without a worker.
+PATIENCE_SECONDS = 10.0
 
 Result = TypeVar("Result")
 # Long work reports the share that is done, from 0 to 1.
@@ -43,7 +47,8 @@ HERE = Workers(jobs=1)
 
 def _on_cluster(address: str, function: Callable[..., Result], calls: Iterator[tuple[Any, ...]]) -> Iterator[Result]:
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
+        from distributed.comm import CommClosedError
     except ImportError:
         raise AnnotateError("--scheduler needs Dask. Install Annotate with its extra: pip install '.[dask]'.") from None
     try:
@@ -51,8 +56,66 @@ def _on_cluster(address: str, function: Callable[..., Result], calls: Iterator[t
     except (OSError, ValueError):
         raise AnnotateError(f"No Dask scheduler answers at {address}.") from None
     with client:
-        futures = (client.submit(function, *arguments, pure=False) for arguments in calls)
-        ahead = deque(islice(futures, 4 * max(sum(client.nthreads().values()), 1)))
-        while ahead:
-            ahead.extend(islice(futures, 1))
-            yield ahead.popleft().result()
+        try:
+            yield from _in_order(client, address, function, calls)
+        except KilledWorker:
+            raise AnnotateError(
+                f"Workers of the Dask cluster at {address} died during this work. Their logs will say why."
+            ) from None
+        except Exception as error:
+            if client.status == "running" and not isinstance(error, CancelledError | CommClosedError):
+                raise
+            raise AnnotateError(
+                f"The Dask cluster at {address} stopped answering. Start it again, and repeat the command."
+            ) from None
+
+
+def _in_order(
+    client: Any, address: str, function: Callable[..., Result], calls: Iterator[tuple[Any, ...]]
+) -> Iterator[Result]:
+    _check(client, address, function)
+    futures = (client.submit(function, *arguments, pure=False) for arguments in calls)
+    ahead = deque(islice(futures, 4 * max(sum(client.nthreads().values()), 1)))
+    while ahead:
+        ahead.extend(islice(futures, 1))
+        future = ahead.popleft()
+        while not _ends_soon(future):
+            _check(client, address, function)
+        yield future.result()
+
+
+def _ends_soon(future: Any) -> bool:
+    try:
+        future.exception(timeout=PATIENCE_SECONDS)
+    except TimeoutError:
+        return False
+    return True
+
+
+def _check(client: Any, address: str, function: Callable[..., object]) -> None:
+    """Dask would wait for ever for a worker that can run the function. Its scheduler unpickles the function too."""
+    _check_loads(f"The scheduler of the Dask cluster at {address}", client.run_on_scheduler, function)
+    try:
+        client.wait_for_workers(1, timeout=PATIENCE_SECONDS)
+    except TimeoutError:
+        raise AnnotateError(
+            f"The Dask cluster at {address} has no workers. Start one with `dask worker {address}`, and try again."
+        ) from None
+    with suppress(OSError):  # A worker that has just left is Dask's to replace.
+        _check_loads(f"A worker of the Dask cluster at {address}", client.run, function)
+
+
+def _check_loads(who: str, run: Callable[..., object], function: Callable[..., object]) -> None:
+    try:
+        run(_receive, function)
+    except OSError:
+        raise
+    except Exception as error:  # A worker's ImportError arrives as a bare Exception.
+        raise AnnotateError(
+            f"{who} cannot load Annotate ({error}). Install this release, with its extra `dask`, for the scheduler "
+            "and for every worker."
+        ) from None
+
+
+def _receive(_function: object) -> None:
+    """To get here, the function was unpickled, and so all that it needs was imported."""

@@ -1,5 +1,6 @@
 """Pretrained encoders, by name from the Hugging Face hub or from a folder."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -12,6 +13,9 @@ import transformers
 
 from annotate.arrays import Ints
 from annotate.errors import AnnotateError
+
+# A made-up tokenizer may have a piece or two beside its special tokens. A real one has at least an alphabet.
+FEWEST_PIECES = 26
 
 
 def device() -> torch.device:
@@ -28,17 +32,20 @@ class Pretrained:
         """The network is used only for a model that is not on this machine yet. No code of the model's is run."""
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
+        # Otherwise a model with no safetensors is named to a service of the hub, which opens a pull request on it.
+        os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
         if Path(name).is_absolute() and not Path(name).is_dir():
             raise AnnotateError(f"The encoder {name!r} could not be loaded: there is no such folder.")
         reason = ""
         for offline in (True, False):
             options: dict[str, Any] = {"local_files_only": offline, "trust_remote_code": False}
             try:
+                tokenizer = _tokenizer(name, options)  # First, so that whole weights imply a whole tokenizer.
                 model = transformers.AutoModel.from_pretrained(
                     name, use_safetensors=True, dtype=torch.float32, **options
                 )
                 encoder = model.get_encoder() if model.config.is_encoder_decoder else model
-                return cls(transformers.AutoTokenizer.from_pretrained(name, **options), encoder)
+                return cls(tokenizer, encoder)
             except Exception as error:  # The hub, the network and each kind of model raise errors of their own.
                 reason = str(error).strip().partition("\n")[0].rstrip(".")
         raise AnnotateError(
@@ -64,6 +71,15 @@ class Pretrained:
         )
         edges = np.linspace(0, pieces, max(-(-pieces // room), 1) + 1).astype(int).tolist()
         return [slice(start, end) for start, end in pairwise(edges)]
+
+
+def _tokenizer(name: str, options: dict[str, Any]) -> Any:
+    """Where its files are missing, as after a download that was cut short, transformers makes up an empty one."""
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
+    words = tokenizer.get_vocab().keys() - tokenizer.get_added_vocab().keys() - set(tokenizer.all_special_tokens)
+    if len(words) < FEWEST_PIECES:
+        raise AnnotateError("its tokenizer's files are missing")
+    return tokenizer
 
 
 def padded(rows: Sequence[Sequence[int] | Ints], padding: int, on: torch.device) -> tuple[torch.Tensor, torch.Tensor]:

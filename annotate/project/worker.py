@@ -12,9 +12,9 @@ from annotate.errors import AnnotateError
 from annotate.parallel import HERE, Progress, Workers
 from annotate.project import simulating
 from annotate.project.checks import alerts, detecting, flagging
-from annotate.project.jobs import lanes
+from annotate.project.jobs import failures, lanes
 from annotate.project.modelling import predictions, slips, stand_in, training
-from annotate.store import jobs, leases, versions
+from annotate.store import faults, jobs, leases, versions
 from annotate.store.database import StorageError, Store
 from annotate.store.jobs import Job
 
@@ -99,6 +99,12 @@ def insist(
 
 
 def _run(store: Store, job: Job, report: Progress = lambda _: None) -> str | None:
+    """Returns why the job failed. If storage is at fault, the job is put off instead, and `PutOff` is raised."""
+    with failures.putting_off(store, job):
+        return _attempt(store, job, report)
+
+
+def _attempt(store: Store, job: Job, report: Progress) -> str | None:
     done, share, failure = threading.Event(), 0.0, None
 
     def progress(value: float) -> None:
@@ -115,11 +121,12 @@ def _run(store: Store, job: Job, report: Progress = lambda _: None) -> str | Non
         if job.attempts >= MAX_ATTEMPTS:
             raise AnnotateError(f"The worker stopped {MAX_ATTEMPTS} times during this work. It may lack memory.")
         TASKS[job.kind](store, job.subject_id, progress)
-    except StorageError:
-        raise  # The lease runs out, and the job is tried again.
     except Exception as error:
-        log.debug("The job %r failed", job.kind, exc_info=True)
-        failure = str(error) or type(error).__name__
+        if fault := faults.behind(error, store.folder):
+            raise StorageError(str(fault)) from error
+        if job.kind == lanes.SIMULATE or not failures.is_deleted(store, job.subject_id):
+            log.debug("The job %r failed", job.kind, exc_info=True)
+            failure = str(error) or type(error).__name__
     finally:
         done.set()
     with store.writing() as db:
@@ -136,12 +143,17 @@ def main(folder: str, lane: str) -> None:
     logging.basicConfig()
     log.setLevel(logging.DEBUG)
     _exit_with_parent()
-    store, warm = Store(folder), None
+    store, warm = None, None
     while True:
         try:
+            store = store or Store(folder)
             if not run_next(store, lane):
                 warm = _warm_up(store, warm) if lane == lanes.ROUNDS else None
                 time.sleep(POLL_SECONDS)
+        except failures.PutOff as error:
+            log.warning("%s", error)
+            while not error.record():
+                time.sleep(HEARTBEAT_SECONDS)
         except StorageError as error:
             log.warning("%s", error)
             time.sleep(jobs.LEASE_SECONDS)

@@ -3,23 +3,26 @@
 import secrets
 import shutil
 import sqlite3
-import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from annotate.errors import AnnotateError
-from annotate.store import leases, migrations
-from annotate.store.database import FILE_NAME, Database, StorageError, Store
+from annotate.store import faults, files, leases, migrations
+from annotate.store.database import FILE_NAME, StorageError, Store
+from annotate.store.faults import DamagedError
 
 
 def back_up(store: Store, path: Path, new_folder: bool = False) -> None:
     """One state of the workspace, while people go on scoring. An earlier backup is replaced only by a whole one."""
     if path.exists() and (not _is_ours(path) or _is_live(path)):
         raise AnnotateError(f"{path} is there already, and is not a backup. Name another file.")
-    with _becoming(path, new_folder) as partial, closing(sqlite3.connect(partial)) as copy, store.reading() as db:
-        db.conn.backup(copy)
-        copy.execute("PRAGMA journal_mode = DELETE")
+    with _becoming(path, new_folder) as partial:
+        with closing(files.connect(partial)) as copy, store.reading() as db:
+            db.conn.backup(copy.conn)
+            copy.execute("PRAGMA journal_mode = DELETE")
+        if not _is_whole(partial, store.path):
+            raise DamagedError(f"it fails SQLite's integrity check, so {path.name} was not written")
 
 
 def for_download(store: Store) -> Path:
@@ -34,19 +37,30 @@ def restore(path: Path, folder: Path) -> Store:
         raise AnnotateError(f"{folder} holds a workspace. Restore into a new folder.")
     if not _is_ours(path):
         raise AnnotateError(f"{path} is not a backup of a workspace. Make one with `annotate backup`.")
+    files.discard_partials(folder)
     with _becoming(folder / FILE_NAME, new_folder=True) as partial:
         shutil.copyfile(path, partial)
-        with closing(Database(partial, execute_plugins=False)) as db:
-            try:
-                is_whole = db.execute("PRAGMA quick_check").fetchone()[0] == "ok"
-            except sqlite3.DatabaseError:
-                is_whole = False
-            if not is_whole:
-                raise AnnotateError(f"{path} is damaged or cut short, so nothing was restored.")
-            migrations.is_current(db, path)
+        if not _is_whole(partial, path):
+            raise AnnotateError(f"{path} is damaged or cut short, so nothing was restored. Try an earlier backup.")
     with (store := Store(folder)).writing() as db:
         leases.skip_tickets(db)
     return store
+
+
+def _is_whole(copy: Path, original: Path) -> bool:
+    """Refuses a whole database that is no workspace of this release. A quick check would leave out the indexes."""
+    if files.is_cut_short(copy):
+        return False
+    try:
+        with closing(files.connect(copy)) as db:
+            migrations.is_current(db, original)
+            return db.execute("PRAGMA integrity_check").fetchone()[0] == "ok"
+    except DamagedError:
+        return False
+    except sqlite3.DatabaseError as error:
+        if faults.is_damage(error):
+            return False
+        raise
 
 
 def _is_ours(path: Path) -> bool:
@@ -72,10 +86,11 @@ def _becoming(path: Path, new_folder: bool = False) -> Iterator[Path]:
     try:
         if new_folder:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".partial-", dir=path.parent) as scratch:
-            (partial := Path(scratch, FILE_NAME)).touch(0o600)
+        with files.becoming(path, 0o600) as partial:
             yield partial
-            partial.replace(path)
+    except DamagedError:
+        raise
     except (OSError, sqlite3.Error, StorageError) as error:
         cause = getattr(error, "strerror", error.__cause__ or error)
-        raise StorageError(f"{path}: cannot be written ({cause}).") from None
+        advice = "Check that its folder exists, may be written to and is not full."
+        raise StorageError(f"{path}: cannot be written ({cause}). {advice}") from None

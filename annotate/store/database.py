@@ -1,24 +1,23 @@
 """A workspace's database: connections and transactions."""
 
-import sqlite3
+import os
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
+import filelock
 from sqlite_utils import Database
 
 from annotate.errors import AnnotateError
-from annotate.store import migrations
+from annotate.store import faults, files, migrations
+from annotate.store.faults import DamagedError, StorageError
 
 __all__ = ["Database", "StorageError", "Store", "get_value", "insert", "set_value"]
 
 FILE_NAME = "annotate.db"
-BUSY_SECONDS = 30
-
-
-class StorageError(AnnotateError):
-    """The disk, not the input, is at fault. The same action may work later."""
+LOCK_NAME = "write.lock"
+LOCK_POLL_SECONDS = 0.002
 
 
 class Store:
@@ -29,39 +28,41 @@ class Store:
         self.path = self.folder / FILE_NAME
         self.cache = self.folder / "cache"
         self.downloads = self.cache / "downloads"
-        if not self.path.is_file():
+        self.is_read_only = False
+        self._local = threading.local()
+        # The wait for another process's lock is a sleep loop, which is slow and unfair among many threads.
+        self._thread_lock = threading.RLock()
+        self._process_lock = filelock.FileLock(self.folder / LOCK_NAME, thread_local=False)
+        if not self._exists():
             if not create:
                 raise AnnotateError(f"{folder} is not a workspace. Create one with `annotate init`.")
-            try:
-                self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            except OSError as error:
-                raise AnnotateError(f"{folder} cannot be made a folder ({error.strerror}).") from None
-        self._local = threading.local()
-        # SQLite's own wait for the lock is a sleep loop, which is slow and unfair among many threads.
-        self._write_lock = threading.RLock()
+            self._create()
+        if files.is_cut_short(self.path):
+            raise DamagedError(f"{FILE_NAME} is empty or cut short")
+        self.is_read_only = not (os.access(self.folder, os.W_OK) and os.access(self.path, os.W_OK))
+        if not self.is_read_only:
+            self._bring_up_to_date()
         with self.reading() as db:
-            current = migrations.is_current(db, self.path)
-        if not current:
-            with self.writing() as db:
-                migrations.migrate(db)
-        with self._storage_errors():
-            if db.journal_mode != "wal":
-                db.enable_wal()
             self.id = get_value(db, "id")
 
-    def reading(self) -> AbstractContextManager[Database]:
+    @contextmanager
+    def reading(self) -> Iterator[Database]:
         """All queries inside see one state of the database."""
-        return self._transaction("BEGIN")
+        try:
+            with self._transaction("BEGIN") as db:
+                yield db
+        finally:
+            self._check_unchanged()
 
     @contextmanager
     def writing(self) -> Iterator[Database]:
         """All or nothing. The lock is taken first: a transaction that reads and then asks for it can fail."""
-        with self._write_lock, self._transaction("BEGIN IMMEDIATE") as db:
+        with self._alone(), self._transaction("BEGIN IMMEDIATE") as db:
             yield db
 
     def scrub(self) -> None:
         """Leave no trace of deleted rows in the files. Writers wait while the database is rewritten."""
-        with self._write_lock, self._storage_errors():
+        with self._alone(), faults.named(self.folder):
             db = self._connection()
             db.vacuum()
             if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
@@ -70,9 +71,70 @@ class Store:
                     "They go at the next erasure, or when the server stops."
                 )
 
+    def _exists(self) -> bool:
+        try:
+            # In this order, since another process may be creating the database, and then its log.
+            has_log, is_there = files.has_log(self.path), self.path.is_file()
+        except NotADirectoryError:
+            return False
+        except OSError as error:
+            raise StorageError(f"{self.folder} cannot be opened ({error.strerror}).") from None
+        if has_log and not is_there:
+            raise DamagedError(f"{FILE_NAME} is missing")
+        return is_there
+
+    def _create(self) -> None:
+        """The database gets its name only when it is whole, so an empty one can only be a damaged one."""
+        try:
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise AnnotateError(f"{self.folder} cannot be made a folder ({error.strerror}).") from None
+        with self._alone(), faults.named(self.folder):
+            if self.path.is_file():
+                return
+            files.discard_partials(self.folder)
+            try:
+                with files.becoming(self.path, 0o644) as partial, closing(files.connect(partial)) as db:
+                    _migrate_private(db)
+            except OSError as error:
+                raise self._unwritable(error) from error
+
+    def _bring_up_to_date(self) -> None:
+        with self.reading() as db:
+            is_current, has_wal = migrations.is_current(db, self.path), db.journal_mode == "wal"
+        if not is_current:
+            with self.writing() as db:
+                migrations.migrate(db)
+        if not has_wal:
+            with self._alone(), faults.named(self.folder):
+                db.enable_wal()
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        """No other thread or process writes or checkpoints meanwhile.
+
+        SQLite checkpoints at the end of a commit, after it has given up its own lock. Up to 3.51.2, a write that
+        restarts the log just then can make the checkpoint skip committed pages for good: the WAL-reset bug.
+        """
+        if self.is_read_only:
+            raise StorageError(faults.READ_ONLY)
+        with self._thread_lock:
+            try:
+                held = self._process_lock.acquire(files.BUSY_SECONDS, poll_interval=LOCK_POLL_SECONDS)
+            except filelock.Timeout:
+                raise StorageError(faults.BUSY) from None
+            except OSError as error:
+                raise self._unwritable(error) from error
+            with held:
+                yield
+
+    def _unwritable(self, error: OSError) -> StorageError:
+        cause = f"{error.filename or self.folder} cannot be written ({error.strerror}). Check its permissions."
+        return faults.behind(error, self.folder) or StorageError(cause)
+
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Database]:
-        with self._storage_errors():
+        with faults.named(self.folder):
             db = self._connection()
             db.execute(begin)
             try:
@@ -83,22 +145,34 @@ class Store:
 
     def _connection(self) -> Database:
         if not hasattr(self._local, "db"):
-            db = Database(sqlite3.connect(self.path, timeout=BUSY_SECONDS), execute_plugins=False)
-            for pragma in ("foreign_keys = ON", "synchronous = FULL", "secure_delete = ON"):
-                db.execute(f"PRAGMA {pragma}")
-            self._local.db = db
+            self._local.db = self._connect_to_read() if self.is_read_only else files.connect(self.path)
         return self._local.db
 
-    @contextmanager
-    def _storage_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.DatabaseError as error:
-            faults = ("BUSY", "FULL", "IOERR", "READONLY", "CANTOPEN", "CORRUPT", "NOTADB")
-            if any(getattr(error, "sqlite_errorname", "").startswith(f"SQLITE_{fault}") for fault in faults):
-                hint = " Check that its disk has room." * ("disk I/O" in str(error))
-                raise StorageError(f"The workspace's database cannot be used: {error}.{hint}") from error
-            raise
+    def _connect_to_read(self) -> Database:
+        """An older format cannot be migrated where it lies, so a private copy of it is."""
+        if files.has_log(self.path):
+            db = files.connect(self.path, "mode=ro")
+        else:
+            # SQLite's locks need files beside the database, which cannot be made. `_check_unchanged` stands in.
+            self._local.unlocked_at = self.path.stat().st_mtime_ns
+            db = files.connect(self.path, "mode=ro&immutable=1")
+        if migrations.is_current(db, self.path):
+            return db
+        copy = files.connect(None)
+        with closing(db):
+            db.conn.backup(copy.conn)
+        _migrate_private(copy)
+        return copy
+
+    def _check_unchanged(self) -> None:
+        if hasattr(self._local, "unlocked_at") and self._local.unlocked_at != self.path.stat().st_mtime_ns:
+            raise StorageError("Someone changed this read-only workspace while it was being read. Open it again.")
+
+
+def _migrate_private(db: Database) -> None:
+    db.execute("BEGIN")
+    migrations.migrate(db)
+    db.commit()
 
 
 def get_value(db: Database, key: str) -> str | None:

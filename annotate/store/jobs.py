@@ -56,8 +56,9 @@ def latest(db: Database, subject_id: int, kind: str) -> Job | None:
 
 
 def last_error(db: Database, subject_id: int, kind: str) -> str | None:
-    """Why the last job that ended failed. It stands while another try is waiting."""
-    job = _first(db, "subject_id = ? AND kind = ? AND state IN ('done', 'failed') ORDER BY id DESC", subject_id, kind)
+    """Why the last job that ended failed, or was put off. It stands while another try is waiting."""
+    where = "subject_id = ? AND kind = ? AND (state = 'done' OR error IS NOT NULL) ORDER BY id DESC"
+    job = _first(db, where, subject_id, kind)
     return job.error if job else None
 
 
@@ -91,6 +92,13 @@ def renew(db: Database, job: Job, progress: float) -> None:
         "UPDATE jobs SET leased_until = ?, progress = ? WHERE id = ?",
         [time.time() + LEASE_SECONDS, progress, job.id],
     )
+
+
+def put_off(db: Database, job: Job, error: str) -> None:
+    """Give back a claim. The job waits for the time of a lease, and this attempt does not count."""
+    sql = """UPDATE jobs SET state = 'waiting', attempts = max(attempts - 1, 0), leased_until = ?, error = ?
+             WHERE id = ? AND state IN ('waiting', 'running')"""
+    db.execute(sql, [time.time() + LEASE_SECONDS, error, job.id])
 
 
 def finish(db: Database, job: Job, error: str | None = None) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from sqlite_utils import Database
 
 from annotate.errors import AnnotateError
+from annotate.store.faults import DamagedError
 
 SCRIPTS = sorted((Path(__file__).parent / "schema").glob("*.sql"))
 APPLICATION_ID = 0x414E4E4F  # "ANNO"
@@ -15,7 +16,9 @@ APPLICATION_ID = 0x414E4E4F  # "ANNO"
 def is_current(db: Database, path: Path) -> bool:
     """Refuses a database that this release must not touch."""
     version = _version(db)
-    if db.table_names() and db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+    if version == 0 and not db.table_names():
+        raise DamagedError(f"{path.name} holds nothing")
+    if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
         raise AnnotateError(f"{path} is not an Annotate database.")
     if version > len(SCRIPTS):
         raise AnnotateError(
