@@ -15,7 +15,7 @@ import pandas as pd
 from annotate import screening
 from annotate.features.texts import Texts
 from annotate.learner import Learner
-from annotate.screening.screen import SAMPLE, Screen, with_copies
+from annotate.screening.screen import Screen, with_copies
 from benchmarks import corpora
 
 PROMPTS = (1, 3, 5, 6, 7)
@@ -36,7 +36,7 @@ EXPECTED = {
 
 def screen_all(texts, task="", source=""):
     """The flags of a pool that is in random order."""
-    findings = Screen.fit(texts[:SAMPLE], task, source).check(texts)
+    findings = Screen.fit(texts, task, source).check(texts)
     return [flags for flags, _ in with_copies(findings, [1] * len(texts))]
 
 

@@ -1,11 +1,12 @@
 """All the checks that need only the essay itself and what is normal in the pool."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from annotate import batching
 from annotate.arrays import Ints
 from annotate.files.essays import is_blank
 from annotate.sampling import identity
@@ -15,8 +16,8 @@ from annotate.screening.language import Language
 from annotate.screening.topic import Topic
 from annotate.screening.words import Words
 
-# What is normal is learned from so many random essays at most.
-SAMPLE = 2000
+# What is normal is learned from so many random essays at most, and from fewer if they average over about 1,000 words.
+SAMPLE, SAMPLE_CHARACTERS = 2000, 12_000_000
 # Language, order and topic cannot be told from fewer words, or learned from fewer essays.
 MIN_WORDS, MIN_ESSAYS = 20, 40
 # A short essay has under this part of the median length, and under so many words. In a pool of short answers, none is.
@@ -39,8 +40,12 @@ class Screen:
     topic: Topic | None = None
 
     @classmethod
-    def fit(cls, texts: Sequence[str], task: str = "", source: str = "") -> "Screen":
-        """From distinct texts. It learns twice: the second time without the essays that looked odd the first time."""
+    def fit(cls, shuffled_texts: Iterable[str], task: str = "", source: str = "") -> "Screen":
+        """From the first of these distinct texts.
+
+        It learns twice: the second time without the essays that looked odd the first time.
+        """
+        texts = next(batching.by_size(shuffled_texts, len, SAMPLE, SAMPLE_CHARACTERS), [])
         pool = Words(texts)
         short_below = min(SHORT_SHARE * float(np.median(pool.counts)), SHORT_WORDS[1]) if texts else 0
         counted = (pool.counts >= max(MIN_WORDS, short_below)) & ~copies.repeats_itself(pool)

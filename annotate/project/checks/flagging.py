@@ -1,28 +1,34 @@
 """Screen a project's essays, and keep the flags."""
 
-from functools import lru_cache
+from collections.abc import Sequence
+from functools import lru_cache, partial
 
+from annotate import batching
 from annotate.parallel import HERE, Progress, Workers
 from annotate.project.jobs import lanes
-from annotate.screening.screen import SAMPLE, Finding, Screen, with_copies
+from annotate.screening.screen import Finding, Screen, with_copies
 from annotate.store import essays, flags, projects
 from annotate.store.database import Database, Store
 from annotate.store.flags import Flagged
 from annotate.store.projects import Project
 
-CHUNK = 1000
+# Of the progress shown. The rest is the search for copies.
+CHECKING_SHARE = 0.95
 
 
 def screen_of(store: Store, project: Project) -> Screen:
     """It learns from the essays that the project began with, so late ones change nothing for the others."""
-    return _fitted(store, project.id, min(project.pool_end, SAMPLE), project.rubric.task, project.rubric.source)
+    return _fitted(store, project.id, project.pool_end, project.rubric.task, project.rubric.source)
 
 
 @lru_cache(maxsize=1)
 def _fitted(store: Store, project_id: int, size: int, task: str, source: str) -> Screen:
+    return Screen.fit(batching.fetched(range(size), partial(_texts, store, project_id)), task, source)
+
+
+def _texts(store: Store, project_id: int, ranks: Sequence[int]) -> list[str]:
     with store.reading() as db:
-        texts = essays.texts_by_rank(db, project_id, range(size))
-    return Screen.fit(texts, task, source)
+        return essays.texts_by_rank(db, project_id, ranks)
 
 
 def start_again(db: Database, project_id: int) -> None:
@@ -37,27 +43,29 @@ def screen_all(store: Store, project_id: int, progress: Progress = lambda _: Non
         project, count = projects.get(db, project_id), essays.rank_count(db, project_id)
         missing = sorted(set(range(count)) - flags.sketched(db, project_id))
 
-    def texts(ranks: list[int]) -> list[str]:
-        with store.reading() as db:
-            return essays.texts_by_rank(db, project_id, ranks)
-
     def is_outdated(db: Database) -> bool:
         now = projects.get(db, project_id).rubric
         return (now.task, now.source) != (project.rubric.task, project.rubric.source)
 
-    parts = [missing[start : start + CHUNK] for start in range(0, len(missing), CHUNK)]
-    calls = ((screen_of(store, project), texts(ranks)) for ranks in parts)
-    for done, (ranks, findings) in enumerate(zip(parts, workers.map(Screen.check, calls), strict=True), 1):
+    batches = batching.with_texts(missing, partial(_texts, store, project_id))
+    calls = ((screen_of(store, project), ranks, texts) for ranks, texts in batches)
+    done = 0
+    for findings in workers.map(_check, calls):
         with store.writing() as db:
             if is_outdated(db):
                 return
-            flags.add_sketches(db, project_id, zip(ranks, findings, strict=True))
-        progress(done / (len(parts) + 1))
+            flags.add_sketches(db, project_id, findings)
+        done += len(findings)
+        progress(CHECKING_SHARE * done / len(missing))
     found = _with_copies(store, project_id, count)
     with store.writing() as db:
         if not is_outdated(db) and count == essays.rank_count(db, project_id):
             flags.replace_all(db, project_id, found)
             projects.update(db, project_id, screened=count)
+
+
+def _check(screen: Screen, ranks: list[int], texts: list[str]) -> list[tuple[int, Finding]]:
+    return list(zip(ranks, screen.check(texts), strict=True))
 
 
 def _with_copies(store: Store, project_id: int, count: int) -> dict[int, Flagged]:

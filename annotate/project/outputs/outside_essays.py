@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from annotate import batching
 from annotate.errors import AnnotateError
 from annotate.features.texts import Texts
 from annotate.files.essays import Essay
@@ -11,7 +12,7 @@ from annotate.project import worker
 from annotate.project.checks import alerts, flagging
 from annotate.project.jobs import lanes
 from annotate.project.modelling import predictions
-from annotate.project.modelling.predictions import CHUNK, Stored
+from annotate.project.modelling.predictions import Stored
 from annotate.project.outputs import grades
 from annotate.rubric import Rubric
 from annotate.screening import BLANK, NEAR_COPY, copies, watch
@@ -20,7 +21,6 @@ from annotate.store import essays, flags, versions
 from annotate.store.database import Store
 from annotate.store.projects import Project
 
-CHUNK_CHARACTERS = 2_000_000
 # Each essay that is remembered for the search for copies takes 512 bytes.
 MAX_REMEMBERED = 100_000
 
@@ -79,16 +79,8 @@ class _Seen:
 
 
 def _chunks(stream: Iterable[Essay]) -> Iterator[list[Essay]]:
-    chunk: list[Essay] = []
-    size = 0
-    for essay in stream:
-        chunk.append(Essay(essay.id, essay.text))
-        size += len(essay.text)
-        if len(chunk) == CHUNK or size > CHUNK_CHARACTERS:
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk
+    bare = (Essay(essay.id, essay.text) for essay in stream)
+    return batching.by_size(bare, lambda essay: len(essay.text), batching.MOST_ESSAYS, batching.MOST_CHARACTERS)
 
 
 def _score(

@@ -1,0 +1,24 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from annotate import batching
+
+
+@given(st.lists(st.text("a", max_size=30)))
+def test_batches_keep_every_text_in_order_and_end_at_a_limit(texts):
+    batches = list(batching.by_size(texts, len, 4, 20))
+    assert [text for batch in batches for text in batch] == texts
+    assert all(0 < len(batch) <= 4 and len("".join(batch[:-1])) < 20 for batch in batches)
+    assert all(len(batch) == 4 or len("".join(batch)) >= 20 for batch in batches[:-1])
+
+
+def test_long_essays_come_in_small_batches_and_are_fetched_only_when_nearly_due():
+    asked = []
+
+    def fetch(keys):
+        asked.extend(keys)
+        return [str(key).ljust(batching.MOST_CHARACTERS // 10) for key in keys]
+
+    keys, texts = next(batching.with_texts(range(5000), fetch))
+    assert keys == list(map(int, texts)) == list(range(10))
+    assert len(asked) == batching.FETCHED_AT_ONCE
