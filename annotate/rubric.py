@@ -75,6 +75,11 @@ class Scale:
         kept = [label.strip() for label in labels if label.strip()]
         if len(kept) > 1 and (ranged := next(filter(_RANGE.fullmatch, kept), None)):
             raise AnnotateError(f"A scale is one range or one list, but {ranged!r} is a range inside a list.")
+        if len(kept) == 1 and not isinstance(meaning(kept[0]), Decimal):
+            raise AnnotateError(
+                f"The scale {kept[0][:40]!r} is not a range of whole numbers, such as 0-4. "
+                "List all the labels from lowest to highest, with commas between them, such as A1,A2,B1 or 1,1.5,2."
+            )
         if all(isinstance(meaning(label), Decimal) for label in kept):
             kept.sort(key=meaning)
         return cls(tuple(kept))

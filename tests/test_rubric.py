@@ -30,6 +30,12 @@ def test_impossible_scales_are_refused(text):
         Scale.parse(text)
 
 
+@pytest.mark.parametrize("text", ["A1-C1", "A to E", "0.5-3", "A1 A2 B1"])
+def test_a_range_of_labels_is_told_to_list_them(text):
+    with pytest.raises(AnnotateError, match="List all the labels"):
+        Scale.parse(text)
+
+
 @pytest.mark.parametrize("typed", ["3", " 3 ", "3.0", "3,00", "+3", "3.0E+00", "３"])
 def test_spellings_of_one_score(typed):
     assert Scale.parse("1-4").point(typed) == 2

@@ -27,8 +27,11 @@ csv.field_size_limit(MAX_LINE_CHARACTERS)
 
 def read_delimited(source: Source, expected: Collection[str]) -> Table:
     sample = _start(source, SAMPLE_CHARACTERS)
-    if "\0" in sample[:200]:
-        raise source.undecodable()
+    if _is_binary(sample[:200]):
+        raise source.error(
+            "it has NUL characters in place of text, so it is damaged or is no CSV; "
+            "save the table again, as .xlsx or as CSV in UTF-8"
+        )
     dialect = max(DIALECTS, key=lambda each: _fit(sample, SAMPLE_CHARACTERS, each, expected))
     if dialect["delimiter"] == "\t":
         # Whether a TSV uses quoting may show only in one essay, far down.
@@ -49,6 +52,12 @@ def read_delimited(source: Source, expected: Collection[str]) -> Table:
             ) from None
 
     return with_header(source, rows, expected)
+
+
+def _is_binary(head: str) -> bool:
+    """A stray NUL in an essay is kept, like any other character."""
+    first_line = head.partition("\n")[0]
+    return "\0" in first_line or head.count("\0") > len(head) / 10
 
 
 def _start(source: Source, size: int) -> str:

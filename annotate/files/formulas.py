@@ -2,7 +2,7 @@
 
 import re
 
-_FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
+_FORMULA = re.compile(r"'*(?:\s*[=+\-@]|\t)")
 _NEGATIVE_NUMBER = re.compile(r"-[1-9]\d{0,5}(\.\d*[1-9])?|-0\.\d*[1-9]")
 
 

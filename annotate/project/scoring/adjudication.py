@@ -30,7 +30,9 @@ def sheet(store: Store, project: Project) -> Sheet:
     for case, text in zip(cases, texts, strict=True):
         given = [f"{read.person}: {read.code or rubric.describe(read.points)}" for read in case.compared]
         rows.append([case.first.essay, text, *given, *[None] * (most - len(given) + len(rubric.traits))])
-    return Sheet(["essay_id", "essay", *(f"read_{n + 1}" for n in range(most)), *rubric.columns], rows)
+    return Sheet(
+        ["essay_id", "essay", *(f"read_{n + 1}" for n in range(most)), *rubric.columns], rows, to_fill=rubric.columns
+    )
 
 
 def settle(

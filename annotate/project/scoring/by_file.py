@@ -73,7 +73,7 @@ def batch(
         texts = essays.texts(db, ids)
     traits = project.rubric.columns if len(project.trait_ids) > 1 else []
     rows = [(name, text, *[None] * len(traits)) for name, text in zip(names, texts, strict=True)]
-    return Sheet(["essay_id", "essay", *traits], rows)
+    return Sheet(["essay_id", "essay", *traits], rows, to_fill=project.rubric.columns)
 
 
 def record(store: Store, project: Project, marks: Sequence[Mark], scorer: str, adjudicate: bool = False) -> Receipt:
