@@ -18,7 +18,7 @@ MISSING = ("", "na", "n/a", "nan", "null", "none", "-", ".")
 def read_sample(
     table: Table, machine: str, humans: Sequence[str], groups: Sequence[str] = (), scale: Scale | None = None
 ) -> tuple[Sample, dict[str, list[str]], list[str]]:
-    """Also returns each essay's groups, and notes. Machine scores are rounded to the scale for all but PRMSE."""
+    """Also returns each essay's groups, and notes. The sample has the machine's scores both as given and rounded."""
     columns, group_columns = [table.column(name) for name in (machine, *humans)], list(map(table.column, groups))
     if len(set(columns)) < len(columns):
         raise table.source.error("--machine and each --human must name different columns")
@@ -42,7 +42,10 @@ def read_sample(
     notes = [f"Rows left out for lack of a machine or reference score: {(~kept).sum():,}."] * (not kept.all())
     if not np.allclose(rounded, raw):
         shown = ", ".join(f"{point:g}" for point in points[:2])
-        notes.append(f"Machine scores were rounded to the scale {shown} … {points[-1]:g}, except for PRMSE.")
+        notes.append(
+            f"Machine scores were rounded to the scale {shown} … {points[-1]:g}, "
+            "except for PRMSE and the figures before rounding."
+        )
     if far := (np.abs(raw - raw.clip(points[0], points[-1])) > step).sum():
         notes.append(f"Machine scores more than a step off the scale, which count as its end: {far:,}.")
     members = {

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
+from itertools import pairwise
 
 import numpy as np
 
 from annotate.arrays import Floats
 from annotate.features.pool import Pool
 from annotate.models.kernel import Kernel, parts_of
+from annotate.rubric import Scale
 
 RIDGE = 1.0
 
@@ -20,6 +23,21 @@ class Parts:
     length: float
     wording: float
     content: float
+
+    def as_sum(self, scale: Scale, point: int) -> list[str]:
+        """The average, the three parts, what stretching and rounding add, and the score. They add up as printed.
+
+        Labels that are not evenly spaced numbers count from 1.
+        """
+        numbers, score = scale.numbers, scale.labels[point]
+        if numbers is None or len({high - low for low, high in pairwise(numbers)}) > 1:
+            numbers = tuple(map(Decimal, range(1, len(scale) + 1)))
+            score = f"{score} (counts as {point + 1})"
+        step = numbers[1] - numbers[0]
+        average = round(numbers[0] + step * Decimal(self.average), 2)
+        parts = [round(step * Decimal(each), 2) for each in (self.length, self.wording, self.content)]
+        to_the_scale = numbers[point] - average - sum(parts)
+        return [f"{average:zf}", *(f"{each:+zf}" for each in (*parts, to_the_scale)), score]
 
 
 def explain(texts: Sequence[str], raw: Floats, random: int) -> tuple[list[Parts], Floats]:

@@ -26,6 +26,7 @@ class Sample:
     """Scores of the same essays, all on one scale. `reads` has a column for each independent read, or NaN.
 
     `human` is the reference. `raw` is the machine's score as given, on or off the scale. A total has no `step`.
+    Where what was given is rounded already, `estimates` has what it was made from.
     """
 
     human: Floats
@@ -33,12 +34,18 @@ class Sample:
     raw: Floats
     reads: Floats
     step: float | None = 1.0
+    estimates: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.human)
 
     def __getitem__(self, rows: Ints | np.ndarray) -> "Sample":
-        return Sample(self.human[rows], self.machine[rows], self.raw[rows], self.reads[rows], self.step)
+        estimates = None if self.estimates is None else self.estimates[rows]
+        return Sample(self.human[rows], self.machine[rows], self.raw[rows], self.reads[rows], self.step, estimates)
+
+    @property
+    def unrounded(self) -> Floats:
+        return self.raw if self.estimates is None else self.estimates
 
     @property
     def read_twice(self) -> "Sample":
@@ -105,13 +112,18 @@ def overall(sample: Sample) -> list[Figure]:
     like_a_read = is_stepped and np.array_equal(sample.human, sample.reads[:, 0])
     exact, adjacent = (share_interval(sample.within(steps, sample.machine)) for steps in (0, 1))
     r = _interval(sample, lambda s: agreement.pearson(s.human, s.machine), bounded=True)
+    unrounded_r = _interval(sample, lambda s: agreement.pearson(s.human, s.unrounded), bounded=True)
+    pooled_smd = _interval(sample, lambda s: agreement.pooled_smd(s.human, s.machine))
     smd = _interval(sample, lambda s: agreement.smd(s.human, s.machine))
     figures = [
         Figure("qwk", "QWK", qwk_interval(sample.human, sample.machine), n, USUAL_QWK),
         Figure("r", "Pearson r", r, n, USUAL_QWK),
+        Figure("qwk_unrounded", "QWK before rounding", qwk_interval(sample.human, sample.unrounded), n),
+        Figure("r_unrounded", "Pearson r before rounding", unrounded_r, n),
         Figure("exact", "Exact agreement", exact, n, form="{:.1%}"),
         Figure("adjacent", "Exact or adjacent agreement", adjacent, n, form="{:.1%}"),
-        Figure("smd", "Standardised mean difference", smd, n, -0.15, 0.15, "{:+.3f}"),
+        Figure("smd_pooled", "Standardised mean difference, pooled SD", pooled_smd, n, -0.15, 0.15, "{:+.3f}"),
+        Figure("smd", "Standardised mean difference, human SD", smd, n, form="{:+.3f}"),
         Figure("prmse", "PRMSE", _interval(sample, lambda s: agreement.prmse(s.reads, s.raw)), n),
         Figure("human_qwk", "Human-human QWK", qwk_interval(twice.human, second), len(twice)),
         Figure("qwk_fall", "Fall from human-human QWK", _interval(twice, _qwk_fall), len(twice), most=0.1),

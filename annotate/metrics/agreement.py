@@ -16,11 +16,19 @@ def qwk(human: ArrayLike, machine: ArrayLike) -> float | None:
 
 
 def smd(human: ArrayLike, machine: ArrayLike) -> float | None:
-    """Standardised mean difference: positive where the machine is more generous."""
+    """Standardised mean difference, in the humans' SD as RSMTool reports it. Positive for a generous machine."""
     h, m = np.asarray(human, float), np.asarray(machine, float)
     if len(h) < 2 or np.ptp(h) == 0:
         return None
     return float((m.mean() - h.mean()) / h.std(ddof=1))
+
+
+def pooled_smd(human: Floats, machine: Floats) -> float | None:
+    """The same in the pooled SD of both, for which Williamson, Xi & Breyer (2012) set their bar."""
+    if len(human) < 2 or np.ptp(human) == 0:
+        return None
+    pooled_variance = (human.var(ddof=1) + machine.var(ddof=1)) / 2
+    return float((machine.mean() - human.mean()) / np.sqrt(pooled_variance))
 
 
 def pearson(human: Floats, machine: Floats) -> float | None:

@@ -93,6 +93,25 @@ def test_evaluate_finds_the_group_that_the_machine_favours(cli):
     assert "fails" in cli("evaluate", "t.csv", "--machine", "m", "--human", "a", "--group", "g").out
 
 
+def test_the_mean_difference_is_judged_in_the_pooled_sd(cli):
+    human, machine = np.tile([1, 2, 2, 2, 2, 2, 2, 3], 500), np.tile([0, 0, 1, 2, 2, 4, 4, 4], 500)
+    write_csv("t.csv", ["h", "m"], zip(human, machine, strict=True))
+    found = evaluate(cli, "--machine", "m", "--human", "h")
+    assert found["smd"] == pytest.approx(0.25, abs=1e-3) and found["smd_low"] > 0.15
+    assert found["smd_pooled"] == pytest.approx(0.125 / np.sqrt((human.var() + machine.var()) / 2), abs=1e-3)
+    assert (found["smd_pooled_verdict"], found["smd_verdict"], found["smd_needed"]) == ("meets", "meets", None)
+
+
+def test_qwk_and_r_are_given_before_and_after_rounding(cli):
+    human = scores(100)[0]
+    machine = human + np.random.default_rng(1).uniform(-0.45, 0.45, 100)
+    write_csv("t.csv", ["h", "m"], zip(human, machine, strict=True))
+    found = evaluate(cli, "--machine", "m", "--human", "h")
+    assert [found["qwk"], found["r"]] == pytest.approx([1, 1])
+    assert found["qwk_unrounded"] == pytest.approx(qwk(human, machine))
+    assert found["r_unrounded"] == pytest.approx(np.corrcoef(human, machine)[0, 1])
+
+
 def test_evaluate_takes_labels_half_points_and_gaps(cli):
     write_csv("t.csv", ["h", "m"], [("A1", "a1"), ("A2", "B1"), ("B1", "B1"), ("NA", "A1"), ("A2", "")] * 3)
     assert "row 2, m" in cli("evaluate", "t.csv", "--machine", "m", "--human", "h", fails=True).err

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score, confusion_matrix
 
-from annotate.metrics.agreement import confusion, qwk, smd
+from annotate.metrics.agreement import confusion, pooled_smd, qwk, smd
 from annotate.metrics.intervals import qwk_interval
 
 pairs = st.lists(st.tuples(st.integers(0, 6), st.integers(0, 6)), min_size=5).filter(
@@ -28,6 +28,10 @@ def test_the_interval_holds_the_estimate(rows):
 
 def test_smd_is_in_human_standard_deviations():
     assert smd([0, 2, 4], [3, 3, 3]) == 0.5
+
+
+def test_pooled_smd_is_in_the_root_mean_variance_of_both():
+    assert pooled_smd(np.array([0, 1, 2]), np.array([-4, 3, 10])) == pytest.approx(2 / 5)
 
 
 def test_scores_that_do_not_vary_are_not_estimable():

@@ -15,9 +15,10 @@ from annotate.store.projects import Project
 
 RANDOM_ESSAYS, MAX_SCORED, NEIGHBOURS = 300, 1000, 3
 METHOD = (
-    "In steps of the scale, from the average essay. Length is credited first, then what wording adds (vocabulary, "
-    "sentences and punctuation), and content is the rest: the particular words used. The sum is then stretched to "
-    "the spread of human scores, and rounded."
+    "Start from the average essay's score, and add each part to reach the machine score. Length is credited first, "
+    "then what wording adds (vocabulary, sentences and punctuation), and content is the rest: the particular words "
+    "used. The last part turns that estimate into a score on your scale. Estimates bunch in the middle more than "
+    "people's scores do, so most models stretch them away from the average before rounding."
 )
 
 
@@ -36,12 +37,9 @@ class Explanation:
 
     @property
     def table(self) -> list[list[str]]:
-        rows = [["Trait", "Average essay", "Length", "Wording", "Content", "Machine score"]]
+        rows = [["Trait", "Average essay", "Length", "Wording", "Content", "Stretch and rounding", "Machine score"]]
         for trait, point, parts in zip(self.project.reported.traits, self.points, self.parts, strict=True):
-            near = int(np.clip(round(parts.average), 0, len(trait.scale) - 1))
-            steps = (f"{each:+.2f}" for each in (parts.length, parts.wording, parts.content))
-            average = f"{trait.scale.labels[near]} {parts.average - near:+.2f}"
-            rows.append([trait.name, average, *steps, trait.scale.labels[point]])
+            rows.append([trait.name, *parts.as_sum(trait.scale, point)])
         return rows
 
 

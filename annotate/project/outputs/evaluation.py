@@ -76,7 +76,8 @@ class Evaluation:
             row[: len(own)] = measure.values(rubric, [[resolution.resolve(rule, [p]) for p in each] for each in own])
         human = measure.values(rubric, [case.by_rule.points for case in self.cases])
         machine = measure.values(rubric, self.predicted("point").tolist())
-        return Sample(human, machine, machine, reads, None if measure.trait is None else 1.0)
+        estimates = measure.unrounded(rubric, self.predicted("raw"))
+        return Sample(human, machine, machine, reads, None if measure.trait is None else 1.0, estimates)
 
 
 def group_columns(store: Store, project: Project) -> list[str]:

@@ -27,9 +27,12 @@ def archive(store: Store, project: Project, groups: Sequence[str] = ()) -> bytes
             sheet, config = _files(found, Measure(trait.name, place), trait.scale, stem)
             files.writestr(zipfile.ZipInfo(f"{stem}.csv"), csv_bytes(sheet))
             files.writestr(zipfile.ZipInfo(f"{stem}.json"), json.dumps(config, indent=2))
-            if project.policy.reads_twice:  # The report's reference. RSMTool's own is the first read.
-                resolved = config | {"human_score_column": "resolved", "second_human_score_column": None}
+            # The report's reference. RSMTool's own is the first read.
+            resolved = config | {"human_score_column": "resolved", "second_human_score_column": None}
+            if project.policy.reads_twice:
                 files.writestr(zipfile.ZipInfo(f"{stem}_resolved.json"), json.dumps(resolved, indent=2))
+            unrounded = resolved | {"system_score_column": "unrounded"}
+            files.writestr(zipfile.ZipInfo(f"{stem}_unrounded.json"), json.dumps(unrounded, indent=2))
     return buffer.getvalue()
 
 
@@ -43,6 +46,7 @@ def _files(found: Evaluation, measure: Measure, scale: Scale, stem: str) -> tupl
     for name, own in points.items():
         columns[name] = [None if np.isnan(each) else each for each in measures.as_numbers(own, numbers).tolist()]
     columns |= {"held": (~found.by_machine).astype(int).tolist(), **groups}
+    columns["unrounded"] = measures.as_numbers(sample.unrounded, numbers).tolist()
     config = {
         "experiment_id": stem,
         "description": measure.name,
