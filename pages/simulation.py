@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import streamlit as st
 
 from annotate import learner
+from annotate.errors import AnnotateError
 from annotate.files.essays import text_candidates
 from annotate.files.reading import read_table
 from annotate.files.scored import read_datasets
@@ -37,8 +38,10 @@ def ask_and_start(table: Table) -> None:
         sizes = st.text_input("Training sizes", placeholder=", ".join(map(str, plan.DEFAULT_SIZES)))
         batch_size = st.number_input("Batch size", 1, learner.MAX_BATCH_SIZE, learner.DEFAULT_BATCH_SIZE)
         runs = st.number_input("Runs", 2, plan.MAX_REPEATS, plan.DEFAULT_RUNS, help="Each has its own random holdout.")
-    if st.button("Start simulation", type="primary", disabled=None in (text, score)):
-        [dataset] = read_datasets(table, text or 0, score or 0, Scale.parse(scale) if scale.strip() else None)
+    if st.button("Start simulation", type="primary"):
+        if text is None or score is None:
+            raise AnnotateError(f"Choose the {'essay' if text is None else 'score'} column above, and start again.")
+        [dataset] = read_datasets(table, text, score, Scale.parse(scale) if scale.strip() else None)
         simulating.start(
             store,
             dataset,
@@ -49,11 +52,12 @@ def ask_and_start(table: Table) -> None:
 
 def results(simulation_id: int) -> None:
     curves = simulating.curves(store, simulation_id)
+    widgets.notice("\n".join(comparison.conclusions(curves)))
     charts.show(figures.learning_curves, curves)
     st.caption(comparison.INTERVALS)
-    if not (saved := summary.reads_saved(curves)).empty:
+    if not (savings := comparison.readable_savings(summary.reads_saved(curves))).empty:
         st.subheader("Reads saved against random", anchor=False)
-        st.dataframe(comparison.readable_savings(saved).iloc[:, 1:], hide_index=True)
+        st.dataframe(savings.iloc[:, 1:], hide_index=True)
         st.caption(comparison.SAVED)
     st.dataframe(comparison.readable_curves(curves), hide_index=True)
     widgets.links({f"/simulations/{simulation_id}/{name}": label for name, label in simulating.DOWNLOADS.items()})

@@ -68,7 +68,9 @@ def simulate(
     with common.progress_bar("Simulating") as progress:
         report = comparison.simulate(datasets, plan, out, Workers(jobs, scheduler), progress)
     report.save(out)
-    note(comparison.readable_curves(report.tables["curves"]).to_string(index=False), f"Wrote {out / 'report.html'}.")
+    curves = report.tables["curves"]
+    note(comparison.readable_curves(curves).to_string(index=False), *comparison.conclusions(curves))
+    note(f"Wrote {out / 'report.html'}.")
 
 
 @reproduce.command()

@@ -19,7 +19,7 @@ INTERVALS = (
 )
 SAVED = (
     "The training scores needed to reach the QWK that random selection has at the largest size. "
-    "This has no interval: trust it only where the gain over random, in the other table, is clear of 0."
+    "Only strategies whose gain at that size is clear of 0 are listed. The count has no interval, so it is rough."
 )
 
 
@@ -36,14 +36,45 @@ def simulate(
         f"Runs, each with its own holdout: {plan.runs}. Trials in each: {plan.trials}. "
         f"Essays in a round: {plan.batch_size}. Seed: {plan.seed}."
     )
+    report.sections.append(Section("Result", "\n".join(conclusions(curves))))
     report.sections.append(Section("What was run", "\n".join([*map(str, datasets), method])))
     for number, (name, own) in enumerate(curves.groupby("dataset", sort=False), 1):
         figure = f"curves-{number}"
         report.figures[figure] = figures.png(figures.learning_curves(own).properties(width=620))
         report.sections.append(Section(f"Learning curves: {name}", INTERVALS, readable_curves(own), figure))
-    if not saved.empty:
-        report.sections.append(Section("Reads saved against random selection", SAVED, readable_savings(saved)))
+    if not (savings := readable_savings(saved)).empty:
+        report.sections.append(Section("Reads saved against random selection", SAVED, savings))
     return report
+
+
+def conclusions(curves: pd.DataFrame) -> list[str]:
+    """A sentence for each model and set of essays: which strategy won, or that none did."""
+    compared = curves[curves["gain"].notna()]
+    if compared.empty:
+        return ["No strategy won, since none could be compared with random selection."]
+    has_several_sets = curves["dataset"].nunique() > 1
+    sentences = []
+    for (dataset, model), own in compared.groupby(["dataset", "model"], sort=False):
+        subject = f"On {dataset} with {model}" if has_several_sets else f"With {model}"
+        sentences.append(f"{subject}, {_outcome(own)}.")
+    return sentences
+
+
+def _outcome(gains: pd.DataFrame) -> str:
+    """Only the largest size decides, since among many sizes some gain is likely to look clear by chance."""
+    if gains["gain_low"].isna().all():
+        return "no strategy won, since one run cannot tell a gain from chance"
+    size, clear = gains["size"].max(), gains[summary.gain_is_clear(gains)]
+    winners = clear[clear["size"] == size].sort_values("gain", ascending=False)
+    if winners.empty:
+        earlier = f", though {' and '.join(clear['strategy'].unique())} did with fewer" if len(clear) else ""
+        return f"no strategy won: none clearly beat random selection at {size:,} training scores{earlier}"
+    best, others = winners.iloc[0], winners["strategy"].iloc[1:]
+    also = f"; {' and '.join(others)} beat it too, by less" if len(others) else ""
+    return (
+        f"{best['strategy']} won: at {size:,} training scores it beat random selection by {best['gain']:.3f} QWK "
+        f"(95% interval {best['gain_low']:.3f} to {best['gain_high']:.3f}){also}"
+    )
 
 
 def readable_curves(curves: pd.DataFrame) -> pd.DataFrame:
@@ -62,4 +93,5 @@ def readable_curves(curves: pd.DataFrame) -> pd.DataFrame:
 
 def readable_savings(saved: pd.DataFrame) -> pd.DataFrame:
     names = ["Essays", "Model", "Strategy", "QWK", "Reads at random", "Reads", "Reads saved"]
-    return saved.round(3).astype("string").fillna("not reached").set_axis(names, axis=1)
+    clear = saved[saved["gain_is_clear"]].drop(columns="gain_is_clear")
+    return clear.round(3).astype("string").fillna("not reached").set_axis(names, axis=1)

@@ -33,7 +33,7 @@ def reads_saved(curve_table: pd.DataFrame) -> pd.DataFrame:
     """How many training scores each strategy needs to match random selection at the largest size.
 
     Both curves are read where they first reach that QWK, on straight lines between the sizes. An empty figure
-    means that the strategy never did.
+    means that the strategy never did. The saving may be chance unless `gain_is_clear`, at the largest size.
     """
     rows = []
     for (dataset, model), both in curve_table.groupby(["dataset", "model"], sort=False):
@@ -43,9 +43,15 @@ def reads_saved(curve_table: pd.DataFrame) -> pd.DataFrame:
         goal = random["qwk"].iloc[-1]
         for strategy, curve in both[both["strategy"] != "random"].groupby("strategy", sort=False):
             needed, by_random = _first_reaching(curve, goal), _first_reaching(random, goal)
-            rows.append((dataset, model, strategy, goal, by_random, needed, by_random - needed))
-    table = pd.DataFrame(rows, columns=[*KEYS, "qwk", "reads_at_random", "reads", "reads_saved"])
-    return table.astype(dict.fromkeys(table.columns[-3:], "Int64"))
+            is_clear = gain_is_clear(curve).iloc[-1]
+            rows.append((dataset, model, strategy, goal, by_random, needed, by_random - needed, is_clear))
+    counts = ["reads_at_random", "reads", "reads_saved"]
+    table = pd.DataFrame(rows, columns=[*KEYS, "qwk", *counts, "gain_is_clear"])
+    return table.astype(dict.fromkeys(counts, "Int64") | {"gain_is_clear": "bool"})
+
+
+def gain_is_clear(curve_table: pd.DataFrame) -> "pd.Series[bool]":
+    return curve_table["gain_low"] > 0
 
 
 def _first_reaching(curve: pd.DataFrame, goal: float) -> float:

@@ -98,7 +98,7 @@ def test_a_vendor_round_new_settings_an_early_close_and_a_removal(store, server,
     assert not any("leak" in url for url in requests)
 
 
-def test_a_simulation_from_upload_to_reads_saved(server, browser, tmp_path):
+def test_a_simulation_from_upload_to_its_result(server, browser, tmp_path):
     lead = open_page(browser, server.lead_link)
     go_to(lead, "Simulation")
     expect(lead.get_by_text("Results appear here")).to_be_visible()
@@ -109,7 +109,7 @@ def test_a_simulation_from_upload_to_reads_saved(server, browser, tmp_path):
     expect(lead.get_by_text("more than the 70 essays")).to_be_visible()
     fill(lead, "Training sizes", "10, 30")
     lead.get_by_role("button", name="Start simulation").click()
-    expect(lead.get_by_text("Reads saved against random")).to_be_visible(timeout=90_000)
+    expect(lead.get_by_text("With gp, ")).to_be_visible(timeout=90_000)
     expect(lead.locator(".mark-area path")).to_have_count(3)
     assert len(download(lead, "Trials (CSV)")) == 10 * 2 * 2
     lead.get_by_role("button", name="Delete").click()
