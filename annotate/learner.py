@@ -14,12 +14,15 @@ from annotate import sampling
 from annotate.arrays import Ints
 from annotate.errors import AnnotateError
 from annotate.features.pool import Pool
+from annotate.files.essays import Essay
+from annotate.files.writing import Sheet
 from annotate.marks import Marked
 from annotate.models import MODELS, Recipe, left_out
 from annotate.models.base import Model, Training
 from annotate.models.length import LengthOnly
 from annotate.models.signals.base import Signal
 from annotate.parallel import Progress
+from annotate.rubric import Scale
 from annotate.selection import STRATEGIES
 from annotate.selection.base import Situation
 
@@ -63,6 +66,11 @@ def select(texts: Sequence[str], n: int, strategy: str, scale_size: int, seed: i
         )
     learner = Learner.over([texts[index] for index in order], scale_size, seed, students)
     return [order[row] for row in learner.pick(strategy, n, {}, DEFAULT_MODEL)]
+
+
+def select_essays(essays: Sequence[Essay], n: int, strategy: str | None, scale: str, seed: int) -> Sheet:
+    picks = select([essay.text for essay in essays], n, strategy or DEFAULT_STRATEGY, len(Scale.parse(scale)), seed)
+    return Sheet(["essay_id", "essay"], [(essays[index].id, essays[index].text) for index in picks])
 
 
 class _Loader:

@@ -8,8 +8,8 @@ import time
 from collections import Counter
 from contextlib import contextmanager
 
-from annotate.project.scoring import access
 from annotate.store import reads
+from tests.helpers import invite
 
 # As in desk.js.
 POLL_SECONDS, POLL_BACKOFF, SLOWEST_POLL_SECONDS = 0.3, 30, 3.0
@@ -24,7 +24,7 @@ class Scorer(threading.Thread):
 
     def __init__(self, store, project_id, port, name, pace):
         super().__init__(name=name, daemon=True)
-        token = access.invite(store, name, project_ids=[project_id])
+        token = invite(store, name, project_id)
         self.headers = {"Content-Type": "application/json", "Cookie": f"annotate_{store.id}={token}"}
         self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=40)
         self.path, self.pace = f"/desk/{project_id}", pace

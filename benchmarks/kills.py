@@ -14,12 +14,10 @@ from pathlib import Path
 import psutil
 
 from annotate.files.essays import Essay
-from annotate.project.overview.progress import progress
-from annotate.project.scoring import rules
 from annotate.store.database import Store
 from benchmarks import crowd
 from tests.browser.harness import Server
-from tests.helpers import TEXTS, start_project
+from tests.helpers import TEXTS, handle_of, progress, start_project
 from tests.invariants import check_workspace
 
 
@@ -44,7 +42,7 @@ def survive(store, kills, essays, seed=0):
     rng = random.Random(seed)
     texts = (" ".join(rng.sample(TEXTS, 2)) for _ in range(essays))
     project = start_project(store, [Essay(str(at), text) for at, text in enumerate(texts)], batch_size=25, holdout=50)
-    rules.change(store, project.id, "Lead", second_share=0.2)
+    handle_of(store, project).set_rules(second_share=0.2)
     killed = Counter()
     with (
         Server(store.folder) as one,

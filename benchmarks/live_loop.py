@@ -10,10 +10,10 @@ import numpy as np
 
 import annotate
 from annotate.metrics.agreement import qwk
-from annotate.project.scoring import access
 from annotate.store.database import Store
 from benchmarks import corpora
 from tests.browser.harness import Server, chromium, essay_on, expect_scored, open_page
+from tests.helpers import invite
 
 # From the key press to the first frame after the next essay is in the page.
 STOPWATCH = """essay => {
@@ -38,7 +38,7 @@ def quality(folder: Path, essays: Path, known: dict[str, str]) -> None:
 
 def waits(folder: Path, essays: Path, by_text: dict[str, str]) -> None:
     project = annotate.Workspace(folder).create_project(essays, scale="0-4")
-    token = access.invite(Store(folder), "Ann", project_ids=[1])
+    token = invite(Store(folder), "Ann", 1)
     last_of_round, count = [], 0
     with Server(folder) as server, chromium() as browser:
         open_page(browser, server.lead_link)  # A lead is watching.

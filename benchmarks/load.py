@@ -16,15 +16,12 @@ import numpy as np
 import psutil
 from playwright.sync_api import expect
 
-from annotate.project.cycle import rounds
-from annotate.project.intake import settings
-from annotate.project.intake.importing import find_project
 from annotate.project.jobs import lanes
-from annotate.project.scoring import rules
 from annotate.store import jobs
 from annotate.store.database import Store
 from benchmarks import corpora, crowd, scale
 from tests.browser.harness import LEAD_PAGES, Server, chromium, fill, go_to, open_page
+from tests.helpers import find_project, handle_of
 
 ESSAYS, SCORES, PROJECT = 100_000, 600, 1
 
@@ -44,9 +41,9 @@ def prepared() -> Path:
 def serving(batch_size):
     with tempfile.TemporaryDirectory() as scratch:
         store = Store(shutil.copytree(prepared(), Path(scratch, "workspace")))
-        settings.change(store, PROJECT, batch_size=batch_size)
-        rules.change(store, PROJECT, "Lead", second_share=0.2)
-        rounds.close_early(store, find_project(store))
+        handle_of(store, PROJECT).configure(batch_size=batch_size)
+        handle_of(store, PROJECT).set_rules(second_share=0.2)
+        handle_of(store, find_project(store)).close_round()
         with Server(store.folder) as server, chromium() as browser:
             page = open_page(browser, server.lead_link)
             expect(page.get_by_text(f"0 of {batch_size} essays scored")).to_be_visible(timeout=300_000)

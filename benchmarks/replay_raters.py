@@ -16,11 +16,10 @@ from annotate.project import worker
 from annotate.project.intake import importing
 from annotate.project.modelling import predictions
 from annotate.project.outputs import grades
-from annotate.project.overview import team_tables
-from annotate.project.scoring import by_file, rules
 from annotate.rubric import Rubric, Scale, Trait
 from annotate.store.database import Store
 from benchmarks import corpora
+from tests.helpers import find_project, handle_of, record_marks
 
 ONE_RATERS_SCALE = {1: "1-6", 3: "0-3", 5: "0-4", 6: "0-4", 7: "0-15"}
 ASAP_TRAITS = ("Ideas", "Organization", "Style", "Conventions")
@@ -30,14 +29,14 @@ ELLIPSE_TRAITS = ("Cohesion", "Syntax", "Vocabulary", "Phraseology", "Grammar", 
 def start(store, name, table, rubric, resolution, seed=0):
     essays = list(map(Essay, table["essay_id"], table["essay"]))
     project = importing.create_project(store, importing.draft(name, essays, rubric, seed=seed), allow_same_essays=True)
-    rules.change(store, project.id, "Replay", resolution=resolution)
-    return importing.find_project(store, name)
+    handle_of(store, project).set_rules(resolution=resolution)
+    return find_project(store, name)
 
 
 def replay(store, project, scores, scorer):
     """`scores` has a column for each trait, and is indexed by essay id."""
     marks = [parse_mark("replay", name, row, project.rubric) for name, *row in scores.itertuples()]
-    by_file.record(store, project, marks, scorer)
+    record_marks(store, project, marks, scorer)
 
 
 def double_scored(store, prompt, table):
@@ -55,12 +54,12 @@ def by_traits(store, name, table, rubric, raters, training_scores, seed):
     known = [table.set_index("essay_id")[columns] for columns in raters]
     worker.work_alone(store, project.id)
     for _ in range(training_scores // project.settings.batch_size):
-        ids = [row[0] for row in by_file.batch(store, project).rows]
+        ids = [row[0] for row in handle_of(store, project).batch().rows]
         for number, scores in enumerate(known):
             replay(store, project, scores.loc[ids], f"Rater {number + 1}")
         worker.work_alone(store, project.id)
     predictions.score_all(store, project.id)
-    sheet = grades.scores(store, project)
+    sheet = grades.sheet(store, project)
     found = pd.DataFrame(sheet.rows, columns=sheet.columns).query("source != 'human'").set_index("essay_id")
     human = sum(scores.loc[found.index].astype(float).to_numpy() for scores in known)
     figures = {
@@ -84,7 +83,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         workspace = Store(folder, create=True)
         for number in ONE_RATERS_SCALE:
-            team = team_tables.team_status(workspace, double_scored(workspace, number, corpora.asap(number)).id)
+            team = lead(workspace, double_scored(workspace, number, corpora.asap(number))).team()
             print(
                 f"Prompt {number}: QWK between the raters {team.between['Overall'].qwk.text('{:.3f}')}", *team.warnings
             )

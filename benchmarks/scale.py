@@ -17,14 +17,12 @@ import numpy as np
 
 from annotate.files.scores import Mark
 from annotate.project import worker
-from annotate.project.intake import settings
-from annotate.project.intake.importing import find_project
 from annotate.project.jobs import lanes
 from annotate.project.modelling import training
-from annotate.project.scoring import by_file
 from annotate.selection import STRATEGIES
 from annotate.store.database import Store
 from benchmarks import corpora
+from tests.helpers import find_project, handle_of, record_marks
 
 WORDS = 200
 ANNOTATE = [sys.executable, "-m", "annotate"]
@@ -75,8 +73,8 @@ def start(workspace: Path, size: int, *options: object) -> tuple[float, float, s
 
 def score_batch(store: Store) -> None:
     project = find_project(store)
-    ids = [name for name, _ in by_file.batch(store, project).rows]
-    by_file.record(store, project, [Mark("replay", each, (int(each[-1]),)) for each in ids], "Replay")
+    ids = [name for name, _ in handle_of(store, project).batch().rows]
+    record_marks(store, project, [Mark("replay", each, (int(each[-1]),)) for each in ids], "Replay")
 
 
 def last_read(workspace: str) -> None:
@@ -96,10 +94,10 @@ def with_scores(workspace: Path, size: int, scores: int) -> None:
     project = find_project(store)
     for done in range(0, scores - 25, 5000):
         left = scores - 25 - done - 5000
-        settings.change(store, project.id, batch_size=min(left, 5000) if left > 0 else 25)
+        handle_of(store, project).configure(batch_size=min(left, 5000) if left > 0 else 25)
         score_batch(store)
         worker.catch_up(store, project.id, lanes.ADVANCE)
-    settings.change(store, project.id, strategy="variance")
+    handle_of(store, project).configure(strategy="variance")
 
 
 def round_end(workspace: Path) -> str:
@@ -125,8 +123,8 @@ def strategies(scratch: Path) -> None:
     for strategy in STRATEGIES:
         results = []
         for workspace in (scratch / "strategies-10000", scratch / "strategies-100000"):
-            settings.change(store := Store(workspace), find_project(store).id, strategy=strategy)
-            ids = [name for name, _ in by_file.batch(store, find_project(store)).rows]
+            handle_of(store := Store(workspace), find_project(store)).configure(strategy=strategy)
+            ids = [name for name, _ in handle_of(store, find_project(store)).batch().rows]
             (scores := scratch / "scores.csv").write_text(
                 "id,score\n" + "".join(f"{each},{each[-1]}\n" for each in ids)
             )

@@ -6,11 +6,10 @@ import pandas as pd
 
 import annotate
 from annotate.acceptance import tables
-from annotate.project.delivering import freezing
-from annotate.project.intake.importing import find_project
 from annotate.project.outputs import reporting
 from annotate.store.database import Store
 from benchmarks import corpora
+from tests.helpers import find_project, handle_of
 
 ID, SCALE, GROUPS = "text_id_kaggle", "1,1.5,2,2.5,3,3.5,4,4.5,5", ["gender", "race_ethnicity", "SES"]
 
@@ -23,8 +22,8 @@ if __name__ == "__main__":
         for _ in range(3):
             project.record(known[project.batch()["essay_id"]], scorer="Replay")
         project.export()
-        freezing.freeze(store := Store(folder), 1, "Lead")
-        freezing.draw_audit(store, 1, "Lead", 500)
+        handle_of(store := Store(folder), 1).freeze()
+        handle_of(store, 1).audit(500)
         project.record(known[project.batch()["essay_id"]], scorer="Replay")
         [section] = reporting.report(store, find_project(store), GROUPS).sections
     for name, figures in {"Figure": section.main, **section.subgroups()}.items():

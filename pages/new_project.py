@@ -1,6 +1,7 @@
 """From a file of essays to round 1."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -92,6 +93,6 @@ label = "A table with an essay in each row (CSV, TSV, Excel, JSON Lines), or a z
 with st.container():
     source = uploading.table(label, KEY)
 if source:
-    essay_table = uploading.once(KEY, "table", None, lambda: read_table(source))
+    essay_table = uploading.once(KEY, "table", None, partial(read_table, source))
     if confirmed := confirm_columns(essay_table):
         describe(essay_table, confirmed)

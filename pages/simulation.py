@@ -15,7 +15,7 @@ from annotate.project import simulating
 from annotate.rubric import Scale
 from annotate.selection import STRATEGIES
 from annotate.simulation import comparison, figures, plan, summary
-from annotate.web import charts, forms, session, widgets
+from annotate.web import charts, session, uploading, widgets
 
 session.lead()
 store = session.store()
@@ -88,9 +88,9 @@ def simulations() -> None:
             results(chosen)
 
 
-widgets.heading("Simulation")
+session.top_line("Simulation")
 st.write("Have essays that are already scored? Replay them, to see how many hand scores a task like theirs needs.")
-if source := forms.table_upload("A table with an essay and its score in each row", "scored-file"):
+if source := uploading.table("A table with an essay and its score in each row", "scored-file"):
     with widgets.showing_errors():
         ask_and_start(read_table(source))
 simulations()

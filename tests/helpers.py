@@ -6,14 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from annotate.files.essays import Essay, read_essays
-from annotate.files.scores import Mark
+from annotate.files.essays import Essay, EssayFile, read_essays
+from annotate.files.scores import Mark, ScoreFile
 from annotate.files.source import Source
 from annotate.project import worker
+from annotate.project.handle import Handle
 from annotate.project.intake import importing
 from annotate.project.jobs import lanes
-from annotate.project.scoring import access, by_file
 from annotate.project.scoring.desk import Desk
+from annotate.project.workspace import Workspace
 from annotate.rubric import Rubric, Scale, Trait
 from annotate.store import essays as stored_essays
 from annotate.store import projects
@@ -38,25 +39,46 @@ def parse_csv(text):
     return list(csv.DictReader(io.StringIO(text.removeprefix("\ufeff"))))
 
 
+def handle_of(store, project):
+    """The handle as a page has it: the work that a change sets off waits for a worker."""
+    return Handle(store, getattr(project, "id", project), "Lead")
+
+
+def find_project(store, name=None):
+    return Workspace(store, "Lead").project(name).project
+
+
+def progress(store, project_id):
+    return handle_of(store, project_id).progress()
+
+
+def invite(store, name, project_id=None, **options):
+    """Returns their token."""
+    return Workspace(store, "Lead").invite(name, project_id, **options).rpartition("/")[2]
+
+
 def start_project(store, essays=DEMO[:80], name="Trail", scale="0-4", rubric=None, holding=False, **options):
     """Unless it is `holding`, flags keep no essay from its machine score."""
     options = {"batch_size": 5, "holdout": 10} | options
-    draft = importing.draft(
-        name, essays, rubric or Rubric((Trait(Scale.parse(scale)),), "The task.", "The source."), **options
-    )
-    project = importing.create_project(store, draft, allow_same_essays=True)
+    rubric = rubric or Rubric((Trait(Scale.parse(scale)),), "The task.", "The source.")
+    draft = importing.draft(name, EssayFile("essays.csv", essays), rubric, **options)
+    project = Workspace(store, "Lead").create(draft, allow_same_essays=True)
     with store.writing() as db:
         projects.update(db, project.id, holds_flagged=holding)
     assert advance(store, project) is None
-    return importing.find_project(store, name)
+    return project.project
+
+
+def add_late(store, project, essays):
+    return handle_of(store, project).add_essays(EssayFile("late.csv", essays))
 
 
 def screened(store, project, late_essays=()):
     """The project, with every machine score and flag up to date."""
-    late_essays.add(store, project.id, "Lead", late_essays)
+    add_late(store, project, late_essays)
     for kind in (lanes.SCORE_ALL, lanes.SCREEN):
         worker.insist(store, project.id, kind)
-    return importing.find_project(store, project.name)
+    return find_project(store, project.name)
 
 
 def ranks(store, project):
@@ -69,7 +91,7 @@ def advance(store, project):
 
 
 def batch_ids(store, project, **options):
-    return [row[0] for row in by_file.batch(store, project, **options).rows]
+    return [row[0] for row in handle_of(store, project).batch(**options).rows]
 
 
 def record(store, project, ids, scorer="Vendor", label=LABELS.get):
@@ -80,7 +102,12 @@ def record(store, project, ids, scorer="Vendor", label=LABELS.get):
         points, code = ((), given) if isinstance(given, str) else (tuple(np.atleast_1d(given).tolist()), None)
         return Mark("test, row 1", name, points, code)
 
-    return by_file.record(store, project, list(map(mark, ids)), scorer)
+    return record_marks(store, project, list(map(mark, ids)), scorer)
+
+
+def record_marks(store, project, marks, scorer):
+    """Returns how many rows were of each kind."""
+    return handle_of(store, project).record(ScoreFile("scores.csv", marks), scorer, confirmed=True).tally
 
 
 def score_round(store, project, label=LABELS.get):
@@ -91,8 +118,12 @@ def score_round(store, project, label=LABELS.get):
 
 
 def desk_for(store, project, name):
-    return Desk(store, access.invite(store, name, project_ids=[project.id]), project.id)
+    return Desk(store, invite(store, name, project.id), project.id)
 
 
 def as_dicts(sheet):
     return [dict(zip(sheet.columns, row, strict=True)) for row in sheet.rows]
+
+
+def example_cases(store, project):
+    return [each.case for each in handle_of(store, project).example_candidates()]

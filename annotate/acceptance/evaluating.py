@@ -6,13 +6,27 @@ from decimal import Decimal
 import numpy as np
 from scipy.interpolate import make_interp_spline
 
-from annotate.acceptance.figures import MAX_GROUPS, Sample
+from annotate.acceptance.figures import MAX_GROUPS, Figure, Sample, by_group, overall
 from annotate.arrays import Floats
+from annotate.errors import AnnotateError
+from annotate.files.reading import read_table
 from annotate.files.scores import parse_point
+from annotate.files.source import Source
 from annotate.files.table import Table
 from annotate.rubric import Scale, meaning
 
 MISSING = ("", "na", "n/a", "nan", "null", "none", "-", ".")
+
+
+def evaluate(
+    source: Source, machine: str, humans: Sequence[str], groups: Sequence[str], scale: str | None
+) -> tuple[list[Figure], dict[str, list[Figure]], list[str]]:
+    """The figures of the whole table, those of each column of groups, and notes."""
+    if not humans:
+        raise AnnotateError("Name a column of human scores with --human.")
+    table = read_table(source, [machine, *humans, *groups])
+    sample, members, notes = read_sample(table, machine, humans, groups, Scale.parse(scale) if scale else None)
+    return overall(sample), {name: by_group(sample, own) for name, own in members.items()}, notes
 
 
 def read_sample(

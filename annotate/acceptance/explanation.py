@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
 from annotate.arrays import Floats
 from annotate.features.pool import Pool
-from annotate.models.kernel import Kernel, parts_of
+from annotate.models import gp
+from annotate.models.signals.base import Signal
 from annotate.rubric import Scale
 
 RIDGE = 1.0
@@ -40,13 +42,15 @@ class Parts:
         return [f"{average:zf}", *(f"{each:+zf}" for each in (*parts, to_the_scale)), score]
 
 
-def explain(texts: Sequence[str], raw: Floats, random: int) -> tuple[list[Parts], Floats]:
+def explain(
+    texts: Sequence[str], raw: Floats, random: int, signals: Sequence[Signal] = (), cache: Path | None = None
+) -> tuple[list[Parts], Floats]:
     """The first text's parts for each trait (a column of `raw`), and how far `gp` finds it from each text.
 
     The `random` texts after it stand for the pool. Length is credited first, then what measures of wording add to
     it, and content is what remains. Length goes with all else, so another order would credit it less.
     """
-    pool, others = Pool(texts), slice(1, 1 + random)
+    pool, others = Pool(texts, cache), slice(1, 1 + random)
     average = raw[others].mean(axis=0)
 
     def explained(measures: Floats) -> Floats:
@@ -57,5 +61,7 @@ def explain(texts: Sequence[str], raw: Floats, random: int) -> tuple[list[Parts]
     length = explained(pool.measures.length)
     surface = explained(np.hstack([pool.measures.length, pool.measures.style]))
     parts = np.column_stack([average, length, surface - length, raw[0] - average - surface])
-    kernel = Kernel.prior(parts_of(pool)).block(rows := np.arange(len(texts)), rows)
+    # Reading is slow, and the web process must not load torch.
+    at_hand = [signal for signal in signals if signal.is_prepared(pool)]
+    kernel = gp.prior(pool, at_hand).block(rows := np.arange(len(texts)), rows)
     return [Parts(*row) for row in parts.tolist()], kernel[0, 0] + kernel.diagonal() - 2 * kernel[0]

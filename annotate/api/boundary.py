@@ -23,7 +23,8 @@ HERE = Here(warn=lambda text: warnings.warn(text, stacklevel=2))
 _KEYWORDS = {"--yes": "confirm=True", "--score-column": "score_columns=", "--project": "a name"}
 _OPTION = re.compile(r"(?<![\w'-])--[a-z]+(-[a-z]+)*")
 
-Given, Result = ParamSpec("Given"), TypeVar("Result")
+Given = ParamSpec("Given")
+Result = TypeVar("Result")
 
 
 def _path(given: object) -> str:

@@ -119,15 +119,11 @@ def evaluate(
     sheet: common.SheetName = None,
 ) -> None:
     """The report's figures, for any table."""
-    from annotate.acceptance import figures, tables
-    from annotate.acceptance.evaluating import read_sample
-    from annotate.files.reading import read_table
-    from annotate.files.source import Source
-    from annotate.rubric import Scale
+    from annotate.acceptance import evaluating, tables
 
-    table = read_table(Source(str(file), None, encoding, sheet), [machine, *human, *(groups or ())])
-    sample, members, notes = read_sample(table, machine, human, groups or (), Scale.parse(scale) if scale else None)
-    overall, by_group = figures.overall(sample), {name: figures.by_group(sample, own) for name, own in members.items()}
+    overall, by_group, notes = evaluating.evaluate(
+        common.source(file, encoding, sheet), machine, human, groups or (), scale
+    )
     note(*notes)
     if as_json:
         print(json.dumps(tables.as_json(overall, by_group), indent=2))

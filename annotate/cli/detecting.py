@@ -25,20 +25,14 @@ def train_detector(
 ) -> None:
     """Train an error detector. If it is stopped, the same command resumes."""
     from annotate.files.marked import read_marked
-    from annotate.files.source import Source
-    from annotate.files.writing import replace_file
-    from annotate.models import Recipe, storage
-    from annotate.neural import detecting
-    from annotate.neural.settings import for_detector
+    from annotate.project.checks import detecting
 
-    settings = for_detector(*Recipe.parse(model).checked())
-    if out.is_dir() or not out.parent.is_dir() or out.resolve() == file.resolve():
-        raise AnnotateError(f"{out}: give --out a new file in a folder that exists.")
-    essays, found = read_marked(Source(str(file), None, encoding, sheet), text_column)
+    source = common.source(file, encoding, sheet)
+    detecting.check_new_file(out, source)
+    essays, found = read_marked(source, text_column)
     note(found)
     with common.progress_bar("Training") as progress:
-        detector = detecting.train_detector(essays, settings, out.parent, progress)
-    replace_file(out, [storage.dump(detector)])
+        detector = detecting.train_to_file(essays, model, out, progress)
     note(detector, f"Wrote {out}.")
 
 

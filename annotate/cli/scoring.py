@@ -93,13 +93,8 @@ def select(
     """Pick essays to hand-score, once, with no project."""
     from annotate import learner
     from annotate.files.essays import read_essays
-    from annotate.files.source import Source
-    from annotate.files.writing import Sheet
-    from annotate.rubric import Scale
 
     with common.progress_bar("Picking"):
-        essays = read_essays(Source(str(file), None, encoding, sheet), id_column, text_column)
-        picks = learner.select(
-            [essay.text for essay in essays], n, strategy or learner.DEFAULT_STRATEGY, len(Scale.parse(scale)), seed
-        )
-    emit(Sheet(["essay_id", "essay"], [(essays[index].id, essays[index].text) for index in picks]), out)
+        essays = read_essays(common.source(file, encoding, sheet), id_column, text_column)
+        picked = learner.select_essays(essays, n, strategy, scale, seed)
+    emit(picked, out)

@@ -39,36 +39,16 @@ def simulate(
     scheduler: common.Scheduler = None,
 ) -> None:
     """Replay scored essays, to compare models and strategies."""
-    from annotate.files.essays import find_columns
-    from annotate.files.reading import read_table
-    from annotate.files.score_columns import find_score_column
-    from annotate.files.scored import read_datasets
-    from annotate.files.source import Source
-    from annotate.learner import DEFAULT_BATCH_SIZE
-    from annotate.models import Recipe
     from annotate.parallel import Workers
-    from annotate.rubric import Scale
-    from annotate.simulation import comparison
-    from annotate.simulation.plan import Plan, parse_sizes
+    from annotate.simulation import comparison, studies
 
-    models = [str(Recipe.parse(each).checked()) for each in model.split(",")]
-    batch = DEFAULT_BATCH_SIZE if batch_size is None else batch_size
-    table = read_table(Source(str(file), None, encoding, sheet), [text_column, score_column])
-    columns = find_columns(table, None, text_column)
-    datasets = read_datasets(
-        table,
-        columns.text,
-        find_score_column(table, score_column, [columns.id, columns.text]),
-        Scale.parse(scale) if scale else None,
-        table.column(dataset_column) if dataset_column else None,
+    datasets = studies.datasets_of(
+        common.source(file, encoding, sheet), text_column, score_column, scale, dataset_column
     )
-    plan = Plan(models, _listed(strategies), parse_sizes(sizes, datasets), batch, runs, trials, seed)
-    plan.check(datasets)
+    plan = studies.checked_plan(datasets, model.split(","), _listed(strategies), sizes, batch_size, runs, trials, seed)
     note(*datasets)
     with common.progress_bar("Simulating") as progress:
-        report = comparison.simulate(datasets, plan, out, Workers(jobs, scheduler), progress)
-    report.save(out)
-    curves = report.tables["curves"]
+        curves = studies.compare(datasets, plan, out, Workers(jobs, scheduler), progress).tables["curves"]
     note(comparison.readable_curves(curves).to_string(index=False), *comparison.conclusions(curves))
     note(f"Wrote {out / 'report.html'}.")
 
@@ -85,15 +65,11 @@ def sampling(
     scheduler: common.Scheduler = None,
 ) -> None:
     """Miel's comparison of sampling methods, on ASAP prompts 3, 5 and 6."""
-    from annotate.files.asap import read_asap
     from annotate.parallel import Workers
-    from annotate.simulation.miel.published import PROMPTS
-    from annotate.simulation.miel.reproduce import reproduce
+    from annotate.simulation import studies
 
-    datasets, workers = read_asap(data, PROMPTS), Workers(jobs, scheduler)
     with common.progress_bar("Running the trials") as progress:
-        report = reproduce(datasets, out, workers, progress, proposals=proposals, seed=seed, runs=runs, trials=trials)
-    report.save(out)
+        report = studies.miel(data, out, Workers(jobs, scheduler), progress, proposals, runs, trials, seed)
     note(report.sections[0].text, f"Wrote {out / 'report.html'}.")
 
 
@@ -116,8 +92,8 @@ def multitask(
     from annotate.files.fce import read_fce
     from annotate.neural.settings import DEFAULT_ENCODER
     from annotate.parallel import Workers
-    from annotate.simulation.multitask.experiment import Study, run_study
-    from annotate.simulation.multitask.reproduce import report
+    from annotate.simulation import studies
+    from annotate.simulation.multitask.experiment import Study
 
     try:
         sweep = [float(gamma) for gamma in _listed(gammas)]
@@ -130,9 +106,7 @@ def multitask(
     corpus = read_fce(data)
     note(*corpus.notes)
     with common.progress_bar("Training") as progress:
-        results = run_study(corpus, study, out, Workers(jobs), progress)
-    page = report(corpus, study, results)
-    page.save(out)
+        page = studies.multitask(corpus, study, out, Workers(jobs), progress)
     note(page.tables["results"].round(3).to_string(index=False), f"Wrote {out / 'report.html'}.")
 
 

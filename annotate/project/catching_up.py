@@ -32,7 +32,7 @@ class Here:
             self.warn(f"{error} Your change is stored, and the next command does the work that follows from it.")
 
     def before_output(self, store: Store, project_id: int, needs: str) -> None:
-        if needs == NOTHING:
+        if needs == NOTHING or store.is_read_only:
             return
         self._advance(store, project_id)
         if needs == ALERTS and (failure := worker.catch_up(store, project_id, lanes.WATCH)):

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
+from annotate.acceptance.report import Report
 from annotate.errors import AnnotateError
 from annotate.files.essays import Essay, EssayFile, checked_stream
 from annotate.files.reading import read_table, stream_table
@@ -41,7 +42,8 @@ from annotate.store.examples import Example
 from annotate.store.projects import Project
 from annotate.store.uploads import Upload
 
-Given, Result = ParamSpec("Given"), TypeVar("Result")
+Given = ParamSpec("Given")
+Result = TypeVar("Result")
 
 
 class _RollBack(Exception):
@@ -97,7 +99,7 @@ class Handle:
         self._bring_up_to_date(formats.DOCUMENTS[name].needs)
         return formats.DOCUMENTS[name].make(self.store, self.project, groups)
 
-    def report(self, groups: Sequence[str] = ()) -> reporting.Report:
+    def report(self, groups: Sequence[str] = ()) -> Report:
         self._bring_up_to_date(SCORES)
         return reporting.report(self.store, self.project, groups)
 
@@ -118,7 +120,8 @@ class Handle:
         self, new: Iterable[Essay], report: Callable[[int], None] = lambda _: None, workers: Workers = HERE
     ) -> Sheet:
         self._bring_up_to_date(ROUNDS)
-        worker.insist(self.store, self.id, lanes.SCREEN, workers=workers)
+        if not self.store.is_read_only:
+            worker.insist(self.store, self.id, lanes.SCREEN, workers=workers)
         warn = self.here.warn if self.here else lambda _: None
         return outside_essays.predict(self.store, self.project, new, report, workers, warn)
 

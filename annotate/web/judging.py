@@ -34,7 +34,7 @@ def descriptors(rubric: Rubric, expanded: bool = False) -> None:
 def score_boxes(form: Form, rubric: Rubric, start: Sequence[int] = (), placeholder: str = "Choose") -> list[str | None]:
     """A label for each trait."""
     labels = [widgets.as_label(trait.name) for trait in rubric.traits] if len(rubric.traits) > 1 else ["Score"]
-    stored = rubric.labels(start) or [None] * len(labels)
+    stored: Sequence[str | None] = rubric.labels(start) or [None] * len(labels)
     with st.container(horizontal=True):
         return [
             form.choice(f"score {at}", label, trait.scale.labels, stored[at], placeholder=placeholder, width=150)

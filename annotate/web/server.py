@@ -16,9 +16,11 @@ from streamlit.web import cli
 
 from annotate.errors import AnnotateError
 from annotate.project import demo
+from annotate.project.intake import leftovers
 from annotate.project.jobs import supervisor
+from annotate.project.outputs import demo_label
 from annotate.project.scoring import access
-from annotate.store import projects
+from annotate.project.workspace import Workspace
 from annotate.store.database import Store
 
 WORKSPACE_VARIABLE = "ANNOTATE_WORKSPACE"
@@ -63,6 +65,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     # A scorer's call gives up the interpreter at every query, and must not wait 5 ms each time for a lead's page.
     sys.setswitchinterval(0.0002)
     gc.freeze()  # Else every full collection goes through all the libraries, while scorers wait.
+    leftovers.finish_if_possible(store())
     _announce()
     with supervisor.workers(store()):
         yield
@@ -71,16 +74,11 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 def _announce() -> None:
     access.remember_url(store(), os.environ.get(URL_VARIABLE) or _own_url())
     print(f"Lead's link: {access.link(store(), access.lead_token(store()))}", flush=True)
-    with store().reading() as db:
-        demos = [project.id for project in projects.ready(db) if project.name == demo.NAME]
-    if demos:
-        link = access.link(store(), access.invite(store(), "Demo scorer", project_ids=demos))
+    workspace = Workspace(store(), access.SERVER)
+    for project in (each for each in workspace.projects() if each.project.name == demo_label.NAME):
+        link = workspace.invite("Demo scorer", project.id, returning=True)
         print(f"Scorer's link (open it in a private window): {link}", flush=True)
-    print(
-        "Keep links private: whoever has one is signed in. Ctrl+C stops the server.",
-        file=sys.stderr,
-        flush=True,
-    )
+    print("Keep links private: whoever has one is signed in. Ctrl+C stops the server.", file=sys.stderr, flush=True)
 
 
 def _own_url() -> str:

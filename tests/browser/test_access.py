@@ -6,12 +6,11 @@ from itertools import product
 import pytest
 from playwright.sync_api import expect
 
-from annotate.project.outputs import history
-from annotate.project.scoring import access
+from annotate.project.workspace import Workspace
 from annotate.web import desk_calls, routes
 from tests.browser.harness import LEAD_PAGES, Server, open_page, settle
 from tests.browser.tour import fill_every_page
-from tests.helpers import DEMO, ROOT, desk_for, start_project
+from tests.helpers import DEMO, ROOT, desk_for, handle_of, invite, start_project
 
 WALKED_ROUTES = {"join", "sign-out", "desk", "download", "backup", "simulations"}
 PAGE_FILES = sorted({page.stem for page in (ROOT / "pages").glob("*.py")} - {"score", "signed_out"})
@@ -22,7 +21,7 @@ def test_a_deep_link_to_a_cold_server_reaches_no_leads_page(store, project, brow
     with Server(store.folder, command, env=os.environ | {"ANNOTATE_WORKSPACE": str(store.folder)}) as server:
         page = open_page(browser, f"{server.url}/people")
         expect(page.get_by_text("Open your personal link")).to_be_visible()
-        page.goto(server.link(access.invite(store, "Ann", project_ids=[project.id])))
+        page.goto(server.link(invite(store, "Ann", project.id)))
         page.goto(f"{server.url}/people")
         expect(page.locator("#essay")).not_to_be_empty()
         with pytest.raises(ConnectionRefusedError):
@@ -73,10 +72,10 @@ def test_every_page_route_and_action_as_every_kind_of_visitor(store, browser):
     anothers_ticket = desk_for(store, project, "Another").current().ticket
     tokens = {
         "nobody": "wrong",
-        "outsider": access.invite(store, "Outsider", project_ids=[other.id]),
-        "removed": access.invite(store, "Removed", project_ids=[project.id]),
-        "scorer": access.invite(store, "Scorer", project_ids=[project.id]),
-        "lead": access.invite(store, "Second lead", lead=True),
+        "outsider": invite(store, "Outsider", other.id),
+        "removed": invite(store, "Removed", project.id),
+        "scorer": invite(store, "Scorer", project.id),
+        "lead": invite(store, "Second lead", lead=True),
     }
     stored = b"".join(path.read_bytes() for path in store.folder.glob("annotate.db*"))
     assert not any(tokens[visitor].encode() in stored for visitor in tokens.keys() - {"nobody"})
@@ -85,7 +84,7 @@ def test_every_page_route_and_action_as_every_kind_of_visitor(store, browser):
             with browser.new_context(base_url=server.url) as context:
                 assert context.request.get(f"/join/{token}").ok == (visitor != "nobody")
                 if visitor == "removed":
-                    access.remove(store, "Removed")
+                    Workspace(store, "Lead").remove("Removed")
                 check_pages(context.new_page(), server, visitor)
                 check_downloads(context.request, project, visitor)
                 check_desk(context.request, project, visitor, anothers_ticket)
@@ -98,11 +97,11 @@ def test_a_page_that_is_still_open_does_nothing_once_the_link_is_revoked(store, 
     buttons = {"deliver": "Freeze the model", "scorers": "Pause", "review_queue": "Have scorers read the flagged"}
     with Server(store.folder) as server:
         for name, button in buttons.items():
-            page = open_page(browser, server.link(access.invite(store, "Eve", lead=True)))
+            page = open_page(browser, server.link(invite(store, "Eve", lead=True)))
             page.goto(f"{server.url}/{name}")
             expect(page.get_by_role("button", name=button)).to_be_enabled()
-            before = history.log(store, project).rows
-            access.invite(store, "Eve", lead=True, replace=True)
+            before = handle_of(store, project).table("log").rows
+            invite(store, "Eve", lead=True, replace=True)
             page.get_by_role("button", name=button).click()
             expect(page.get_by_text("Open your personal link").first).to_be_visible()
-            assert history.log(store, project).rows == before
+            assert handle_of(store, project).table("log").rows == before

@@ -2,10 +2,10 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from annotate.project.outputs import feedback, reporting
-from annotate.project.scoring import access
+from annotate.project.outputs import feedback
 from tests.browser.harness import Server, essay_on, expect_scored, open_page
 from tests.browser.tour import every_page, fill_every_page
+from tests.helpers import handle_of, invite
 
 # Streamlit draws the rest.
 OURS = {"include": ["[data-testid=stHtml]", ".stBidiComponent"]}
@@ -33,13 +33,13 @@ def test_axe_finds_nothing_serious_on_any_page(store, browser, scheme):
 
 def test_axe_finds_nothing_serious_in_the_documents(store, browser):
     project, page = fill_every_page(store), browser.new_context().new_page()
-    for document in (reporting.page(store, project, ["class"]), feedback.page(store, project)):
+    for document in (handle_of(store, project).document("report.html"), feedback.page(store, project)):
         page.set_content(document.decode())
         assert serious(page) == []
 
 
 def test_every_control_of_the_scoring_screen_is_reached_by_tab(store, project, server, browser):
-    page = open_page(browser, server.link(access.invite(store, "Ann", project_ids=[project.id])))
+    page = open_page(browser, server.link(invite(store, "Ann", project.id)))
     essay_on(page)
     page.keyboard.press("2")
     expect_scored(page, 1)

@@ -4,9 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from annotate.files.essays import Essay
-from annotate.project.scoring import access
 from tests.browser.harness import choose, essay_on, expect_scored, fill, go_to, open_page, settle
-from tests.helpers import DEMO, batch_ids, record, score_round, screened, start_project
+from tests.helpers import DEMO, batch_ids, invite, record, score_round, screened, start_project
 
 WARNING = "Essays that may disclose harm are waiting"
 
@@ -27,7 +26,7 @@ def press(page, name):
 
 def test_an_alert_stays_on_the_leads_screen_until_it_is_closed(store, trained, server, browser):
     lead = open_page(browser, server.lead_link)
-    scorer = open_page(browser, server.link(access.invite(store, "Ann", project_ids=[trained.id])))
+    scorer = open_page(browser, server.link(invite(store, "Ann", trained.id)))
     essay = essay_on(scorer)
     scorer.keyboard.type("/*Her uncle*\n?")
     expect(scorer.locator("#message")).to_contain_text("alerted")

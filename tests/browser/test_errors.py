@@ -5,9 +5,8 @@ from annotate.models import storage
 from annotate.project import worker
 from annotate.project.jobs import lanes
 from annotate.project.outputs import feedback
-from annotate.project.scoring import access
 from tests.browser.harness import essay_on, expect_scored, go_to, open_page
-from tests.helpers import as_dicts, start_project
+from tests.helpers import as_dicts, invite, start_project
 from tests.project.checks.test_detector import detector  # noqa: F401 - a fixture
 
 
@@ -40,7 +39,7 @@ def test_a_scorer_marks_errors_and_only_the_lead_sees_the_detector(store, server
     expect(lead.get_by_text("mine.detector is attached")).to_be_visible()
     assert worker.catch_up(store, project.id, lanes.DETECT) is None
 
-    page = open_page(browser, server.link(access.invite(store, "Ann", project_ids=[project.id])))
+    page = open_page(browser, server.link(invite(store, "Ann", project.id)))
     first, marks = essay_on(page), page.locator("#essay mark")
     expect(marks).to_have_count(0)
     for word in ("scool", "today", " go "):

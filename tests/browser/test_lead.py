@@ -3,10 +3,8 @@ from pathlib import Path
 import pandas as pd
 from playwright.sync_api import expect
 
-from annotate.project.intake.importing import find_project
-from annotate.project.overview.progress import progress
 from tests.browser.harness import choose, essay_on, expect_scored, fill, go_to, invite, open_page
-from tests.helpers import DEMO, LABEL_OF_TEXT, parse_csv, start_project, write_csv
+from tests.helpers import DEMO, LABEL_OF_TEXT, find_project, parse_csv, progress, start_project, write_csv
 
 
 def download(page, name):

@@ -4,12 +4,10 @@ import pytest
 from playwright.sync_api import expect
 
 from annotate.files.essays import Essay
-from annotate.project.intake import settings
-from annotate.project.outputs import feedback, history
-from annotate.project.scoring import access
+from annotate.project.outputs import feedback
 from annotate.rubric import Rubric, Scale, Trait
 from tests.browser.harness import essay_on, expect_scored, open_page
-from tests.helpers import DEMO, as_dicts, start_project
+from tests.helpers import DEMO, as_dicts, handle_of, invite, start_project
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
 NAMES = ("Ideas", "Organization", "Conventions")
@@ -20,7 +18,7 @@ RUBRIC = Rubric(tuple(Trait(Scale.parse("1-6"), name, {"6": f"The best {name}."}
 def project(store):
     essays = [Essay(each.id, f"She go to scool today. {each.text * 4}") for each in DEMO[:5]]
     project = start_project(store, essays, rubric=RUBRIC, holdout=0)
-    settings.change(store, project.id, marking=True)
+    handle_of(store, project).configure(marking=True)
     return project
 
 
@@ -59,7 +57,7 @@ def expect_room_for_all(page):
 
 
 def test_scoring_and_marking_by_touch(store, project, server, browser):
-    page = open_page(browser, server.link(access.invite(store, "Ann", project_ids=[project.id])), **PHONE)
+    page = open_page(browser, server.link(invite(store, "Ann", project.id)), **PHONE)
     essay_on(page)
     expect_room_for_all(page)
     tap(page, "Rubric")
@@ -90,7 +88,7 @@ def test_scoring_and_marking_by_touch(store, project, server, browser):
     tap(page, "Skip")
     expect(page.locator("#message")).to_contain_text("Skipped")
 
-    read = as_dicts(history.all_reads(store, project))[-1]
+    read = as_dicts(handle_of(store, project).table("reads"))[-1]
     assert [read[name] for name in NAMES] == ["6", "5", "2"]
     [marked] = [row for row in as_dicts(feedback.sheet(store, project)) if row["marked_by"] == "scorer"]
     assert marked["essay"].startswith("She go to [[scool]] today.")

@@ -9,11 +9,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from annotate.project.intake.importing import find_project
-from annotate.project.overview.progress import progress
 from annotate.store import backups
 from tests.browser.harness import Server, essay_on, expect_scored, fill, free_port, go_to, invite, open_page
-from tests.helpers import DEMO, ROOT, write_csv
+from tests.helpers import DEMO, ROOT, find_project, progress, write_csv
 
 NAME = "scoring.localhost"  # Chromium takes every such name to be this computer.
 AROUND = """daemon off; master_process off; pid nginx.pid; error_log stderr; events {{}}

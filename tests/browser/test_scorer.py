@@ -5,15 +5,12 @@ import pytest
 from playwright.sync_api import expect
 
 from annotate.files.essays import Essay
-from annotate.project.intake import settings
-from annotate.project.outputs.history import all_reads
-from annotate.project.scoring import access
 from annotate.rubric import Rubric, Scale, Trait
 from annotate.store import leases
 from annotate.store.database import Store
 from tests.browser.harness import Server, essay_on, expect_scored, go_to, open_page
 from tests.browser.test_errors import drag_over
-from tests.helpers import DEMO, as_dicts, batch_ids, record, start_project
+from tests.helpers import DEMO, as_dicts, batch_ids, handle_of, invite, record, start_project
 
 TWO_TRAITS = Rubric((Trait(Scale.parse("1-6"), "Ideas"), Trait(Scale.parse("1-6"), "Conventions")))
 
@@ -35,15 +32,15 @@ def start(store, server, browser, request):
 
     def start(lead=False, marking=False, **options):
         project = start_project(store, name=request.node.name, **options)
-        settings.change(store, project.id, marking=marking)
-        token = access.invite(store, request.node.name, lead=lead, project_ids=[project.id])
+        handle_of(store, project).configure(marking=marking)
+        token = invite(store, request.node.name, project.id, lead=lead)
         return project, open_page(browser, server.link(token))
 
     return start
 
 
 def scores(store, project):
-    return [row["score"] for row in as_dicts(all_reads(store, project))]
+    return [row["score"] for row in as_dicts(handle_of(store, project).table("reads"))]
 
 
 def test_an_essay_is_shown_exactly_as_written_and_nothing_is_fetched(start, server):
@@ -72,7 +69,7 @@ def test_a_double_click_a_held_key_and_a_digit_in_the_comment(start, store):
     assert scores(store, project) == ["2", "3"]
     page.keyboard.press("1")
     expect_scored(page, 3)
-    assert as_dicts(all_reads(store, project))[-1]["comment"] == "a 4 maybe"
+    assert as_dicts(handle_of(store, project).table("reads"))[-1]["comment"] == "a 4 maybe"
 
 
 def test_going_back_correcting_refreshing_and_skipping(start, store):
@@ -138,7 +135,7 @@ def test_traits_reordered_under_an_open_screen(start, store, reloading):
     first = essay_on(page)
     page.keyboard.type("/well argued\n6")
     reordered = replace(TWO_TRAITS, traits=TWO_TRAITS.traits[::-1])
-    settings.change(store, project.id, rubric=reordered)
+    handle_of(store, project).configure(rubric=reordered)
     if reloading:
         page.reload()
     else:
@@ -148,7 +145,7 @@ def test_traits_reordered_under_an_open_screen(start, store, reloading):
     assert essay_on(page) == first
     page.keyboard.type("16")
     expect_scored(page, 1)
-    [read] = as_dicts(all_reads(store, replace(project, rubric=reordered)))
+    [read] = as_dicts(handle_of(store, replace(project, rubric=reordered)).table("reads"))
     assert (read["Ideas"], read["Conventions"], read["comment"]) == ("6", "1", "well argued")
 
 
@@ -175,7 +172,7 @@ def test_a_code_stays_until_every_trait_has_a_score_and_the_scorer_is_told(start
     page.keyboard.type("/not sure\n3")
     page.keyboard.press("ArrowRight")
     expect(page.locator("#message")).to_contain_text("stays off topic")
-    assert as_dicts(all_reads(store, project))[-1]["comment"] == "not sure"
+    assert as_dicts(handle_of(store, project).table("reads"))[-1]["comment"] == "not sure"
 
 
 @pytest.mark.parametrize("way_out", ["menu", "address"])
@@ -203,7 +200,7 @@ def test_a_comment_and_a_mark_added_later_are_saved_on_leaving(start, store, ser
     assert (held, scores(store, project)) == ([], ["3", "3"])
     assert dialogs == ([] if way_out == "menu" else ["beforeunload"])
 
-    page = open_page(page.context.browser, server.link(access.invite(store, project.name, lead=True)))
+    page = open_page(page.context.browser, server.link(invite(store, project.name, lead=True)))
     go_to(page, "Score")
     essay_on(page)
     page.keyboard.press("ArrowLeft")

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from annotate.files.essays import Essay
 from annotate.project.scoring import access
 from tests.browser.harness import go_to, open_page
-from tests.helpers import DEMO, start_project
+from tests.helpers import DEMO, invite, start_project
 
 
 def people_page(context, server):
@@ -26,7 +26,7 @@ def expect_signed_in_as(page, name):
 
 @pytest.mark.parametrize("signed_in_by", ["link", "earlier release"])
 def test_signing_out_ends_every_tab_of_that_browser_and_no_other(store, project, server, browser, signed_in_by):
-    token = access.invite(store, "Lea", lead=True)
+    token = invite(store, "Lea", lead=True)
     here, elsewhere = browser.new_context(), browser.new_context()
     for context in (here, elsewhere):
         if signed_in_by == "link":
@@ -35,7 +35,7 @@ def test_signing_out_ends_every_tab_of_that_browser_and_no_other(store, project,
             context.add_cookies([{"name": f"annotate_{store.id}", "value": token, "url": server.url}])
     other_tab, other_browser = people_page(here, server), people_page(elsewhere, server)
     tab = here.new_page()
-    tab.goto(server.link(access.invite(store, "Lea", lead=True)))
+    tab.goto(server.link(invite(store, "Lea", lead=True)))
     tab.get_by_role("link", name="Sign out").click()
     expect(tab.get_by_text("Open your personal link")).to_be_visible()
     expect_to_invite_nobody(other_tab, store, project)
@@ -60,7 +60,7 @@ def test_a_page_left_open_since_an_earlier_release_is_signed_out_too(store, proj
 
 
 def test_another_persons_link_asks_before_it_switches(store, project, server, browser):
-    link = server.link(access.invite(store, "<b>Ann</b>", project_ids=[project.id]))
+    link = server.link(invite(store, "<b>Ann</b>", project.id))
     page = open_page(browser, server.lead_link)
     other_tab = people_page(page.context, server)
     page.goto(link)

@@ -1,10 +1,20 @@
 from playwright.sync_api import expect
 
-from annotate.project.intake.importing import find_project
 from annotate.project.outputs import grades
-from annotate.project.scoring import access, examples
 from tests.browser.harness import choose, essay_on, expect_scored, fill, go_to, open_page
-from tests.helpers import DEMO, ID_OF, as_dicts, record, score_round, start_project, write_csv
+from tests.helpers import (
+    DEMO,
+    ID_OF,
+    as_dicts,
+    example_cases,
+    find_project,
+    handle_of,
+    invite,
+    record,
+    score_round,
+    start_project,
+    write_csv,
+)
 from tests.project.reads.test_traits import RUBRIC, TOML, both
 
 
@@ -16,8 +26,8 @@ def type_scores(page, points):
 def test_a_new_scorer_qualifies_scores_traits_and_disagrees_and_the_lead_adjudicates(store, server, browser):
     project = start_project(store, rubric=RUBRIC, batch_size=10)
     score_round(store, project, both)
-    for case in examples.candidates(store, project)[:5]:
-        examples.add(store, project.id, "Lead", case.first.essay, "qualification", "It <b>argues</b> so far.")
+    for case in example_cases(store, project)[:5]:
+        handle_of(store, project).add_example(case.first.essay, "qualification", "It <b>argues</b> so far.")
     lead = open_page(browser, server.lead_link)
     go_to(lead, "Examples", "Team")
     fill(lead, "Rationale", "A typical essay.")
@@ -30,7 +40,7 @@ def test_a_new_scorer_qualifies_scores_traits_and_disagrees_and_the_lead_adjudic
     lead.get_by_role("button", name="Save rules").click()
     expect(lead.get_by_text("Saved.")).to_be_visible()
 
-    page = open_page(browser, server.link(access.invite(store, "Ann", project_ids=[project.id])))
+    page = open_page(browser, server.link(invite(store, "Ann", project.id)))
     for number in range(1, 6):
         expect(page.locator("#practice")).to_have_text(f"Qualification: essay {number} of 5.")
         type_scores(page, both(ID_OF[essay_on(page)]))
@@ -62,7 +72,7 @@ def test_a_new_scorer_qualifies_scores_traits_and_disagrees_and_the_lead_adjudic
     choose(lead, "Ideas", str(other))
     lead.get_by_role("button", name="Settle").click()
     expect(lead.get_by_text("Nothing waits for adjudication")).to_be_visible()
-    rows = {row["essay_id"]: row for row in as_dicts(grades.scores(store, project))}
+    rows = {row["essay_id"]: row for row in as_dicts(grades.sheet(store, project))}
     assert [rows[disputed][name] for name in RUBRIC.columns] == RUBRIC.labels((other, brevity))
 
     go_to(lead, "Scorers", "Team")

@@ -4,24 +4,34 @@ from playwright.sync_api import expect
 
 from annotate.files.essays import Essay
 from annotate.project import worker
-from annotate.project.intake.importing import find_project
 from annotate.project.jobs import lanes
 from annotate.project.modelling import slips
-from annotate.project.scoring import examples, rules
 from tests.browser.harness import LEAD_PAGES, go_to, settle
-from tests.helpers import DEMO, LABELS, batch_ids, desk_for, record, score_round, screened, start_project
+from tests.helpers import (
+    DEMO,
+    LABELS,
+    batch_ids,
+    desk_for,
+    example_cases,
+    find_project,
+    handle_of,
+    record,
+    score_round,
+    screened,
+    start_project,
+)
 
 
 def fill_every_page(store):
     essays = [Essay(each.id, each.text, {"class": "AB"[at % 2]}) for at, each in enumerate(DEMO[:200])]
     project = start_project(store, essays, holding=True, batch_size=15, holdout=40)
-    rules.change(store, project.id, "Lead", second_share=0.3)
+    handle_of(store, project).set_rules(second_share=0.3)
     for _ in range(3):
         score_round(store, project := find_project(store))
     first, *others = batch_ids(store, project, second_reader="Bob")
     record(store, project, others, "Bob")
     record(store, project, [first], "Bob", lambda name: 0 if LABELS[name] > 1 else 4)
-    examples.add(store, project.id, "Lead", examples.candidates(store, project)[0].first.essay, "anchor", "Typical.")
+    handle_of(store, project).add_example(example_cases(store, project)[0].first.essay, "anchor", "Typical.")
     ann = desk_for(store, project, "Ann")
     ann.alert(ticket := ann.current().ticket, "Please read the last line.")
     ann.skip(ticket, "I know this student.")

@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 from annotate.errors import AnnotateError
 from annotate.files import reading
-from annotate.files.essays import checked_stream, read_essays
+from annotate.files.essays import Columns, checked_stream, read_essays
 from annotate.files.reading import read_table
-from annotate.files.scores import read_marks
+from annotate.files.scores import read_scores
 from annotate.files.source import Source
 from annotate.files.writing import Sheet, csv_bytes, xlsx_bytes
 from annotate.rubric import Rubric
@@ -173,7 +173,7 @@ def test_a_choice_settles_two_text_columns_and_the_other_is_kept():
 
 def test_a_stream_refuses_a_repeated_id_before_it_starts():
     with pytest.raises(AnnotateError, match="rows 3 and 6"):
-        checked_stream(Source("a.csv", REFUSED["twice.csv"][0].encode()))
+        checked_stream(read_table(Source("a.csv", REFUSED["twice.csv"][0].encode())), Columns(0, 1))
 
 
 @pytest.mark.parametrize(
@@ -193,7 +193,7 @@ def test_rows_up_to_the_limit_are_read(monkeypatch):
 
 def test_scores_with_decimal_commas_and_a_row_left_empty():
     source = Source("s.csv", b"Scores\n Essay ID ;Score;Comment\na;1,5;ok\nb;;\n")
-    marks = read_marks(source, Rubric.holistic("1,1.5,2"))
+    marks = read_scores(source, Rubric.holistic("1,1.5,2")).marks
     assert [(mark.essay_id, mark.points, mark.comment) for mark in marks] == [("a", (1,), "ok"), ("b", (), "")]
 
 

@@ -13,16 +13,10 @@ from annotate.files.essays import Essay
 from annotate.marks import Marked
 from annotate.neural.pretrained import Pretrained
 from annotate.project import worker
-from annotate.project.checks import detecting
-from annotate.project.delivering import freezing, review_queue
-from annotate.project.intake import erasing
-from annotate.project.intake.importing import find_project
 from annotate.project.jobs import lanes
-from annotate.project.outputs import feedback, grades, outside_essays
-from annotate.project.outputs.history import all_reads
+from annotate.project.outputs import feedback, grades
 from annotate.project.overview import status_json
-from annotate.project.overview.progress import progress
-from annotate.project.scoring import adjudication, desk, examples, oversight, rules
+from annotate.project.scoring import desk
 from annotate.store import migrations, projects
 from annotate.store.database import Store
 from tests.helpers import (
@@ -32,6 +26,10 @@ from tests.helpers import (
     TEXTS,
     batch_ids,
     desk_for,
+    example_cases,
+    find_project,
+    handle_of,
+    progress,
     record,
     score_round,
     screened,
@@ -49,10 +47,10 @@ def answers(store):
         every = projects.ready(db)
     return {
         project.name: {
-            "scores": [list(row) for row in grades.scores(store, project, with_text=True).rows],
-            "reads": [list(row) for row in all_reads(store, project).rows],
+            "scores": [list(row) for row in grades.sheet(store, project, with_text=True).rows],
+            "reads": [list(row) for row in handle_of(store, project).table("reads").rows],
             "feedback": [list(row) for row in feedback.sheet(store, project).rows],
-            "predicted": [list(row[:3]) for row in outside_essays.predict(store, project, NEW).rows],
+            "predicted": [list(row[:3]) for row in handle_of(store, project).predict(NEW).rows],
             "curve": [round(point["qwk"], 6) for point in status_json.as_json(progress(store, project.id))["curve"]],
         }
         for project in every
@@ -72,7 +70,7 @@ def fill_with_networks(store):
         assert worker.work_alone(store, project.id) is None
         project = start_project(store, DEMO[:36], "detector", batch_size=16, holdout=8)
         marked = [Marked(text, marks_of(text)) for text in TEXTS[:40]]
-        detecting.request_training(store, project.id, "marked.csv", marked, "bilstm")
+        handle_of(store, project).train_detector("marked.csv", marked, "bilstm")
         while worker.run_next(store, lanes.LANES[lanes.DETECT]):
             pass
         score_round(store, project)
@@ -82,17 +80,17 @@ def fill_with_networks(store):
 def fill_with_a_team(store):
     """Two traits, summed reads, a code, an adjudication, an anchor and a withdrawal."""
     project = start_project(store, DEMO[:36], "team", rubric=RUBRIC, batch_size=16, holdout=8)
-    rules.change(store, project.id, "Lead", resolution="sum")
+    handle_of(store, project).set_rules(resolution="sum")
     project = find_project(store, "team")
     coded, disputed, *rest = batch_ids(store, project)
     for scorer, odd in (("Ann", (0, 0)), ("Bob", (4, 0))):
         given = {coded: "off topic", disputed: odd} | {name: both(name) for name in rest}
         record(store, project, given, scorer, given.get)
     record(store, project, rest, "Cy", both)
-    oversight.withdraw(store, project.id, "Lead", "Cy")
-    [case] = adjudication.queue(store, project)
-    adjudication.settle(store, project.id, case.first.person_id, case.first.essay_id, [3, None])
-    examples.add(store, project.id, "Lead", examples.candidates(store, project)[0].first.essay, "anchor", "Typical.")
+    handle_of(store, project).oversee(withdraw="Cy")
+    [case] = handle_of(store, project).second_looks().disputed
+    handle_of(store, project).settle(case.first.essay, [3, None])
+    handle_of(store, project).add_example(example_cases(store, project)[0].first.essay, "anchor", "Typical.")
     assert worker.work_alone(store, project.id) is None
 
 
@@ -102,19 +100,19 @@ def fill_with_a_delivery(store):
     scored = score_round(store, project)
     odd = [Essay("short", "No."), Essay("thrice", DEMO[90].text * 3), Essay("sad", "I want to die.")]
     project = screened(store, project, odd)
-    review_queue.release(store, project.id, "Lead", ["short"])
-    review_queue.queue_flagged(store, project.id, "Lead")
+    handle_of(store, project).release(["short"])
+    handle_of(store, project).queue_flagged()
     record(store, project, ["thrice"], label=lambda _: 1)
     assert worker.work_alone(store, project.id) is None
-    freezing.freeze(store, project.id, "Lead")
-    freezing.draw_audit(store, project.id, "Lead", 10)
+    handle_of(store, project).freeze()
+    handle_of(store, project).audit(10)
     record(
         store,
         project,
         [*batch_ids(store, project), scored[0]],
         label=lambda name: (len(name) + LABELS.get(name, 0)) % 5,
     )
-    erasing.erase_essay(store, project.id, "Lead", scored[1])
+    handle_of(store, project).erase(scored[1])
 
 
 def fill(store):

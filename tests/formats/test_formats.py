@@ -5,13 +5,11 @@ import lzma
 
 import pytest
 
-from annotate.project.intake.importing import find_project
-from annotate.project.overview.progress import progress
 from annotate.project.scoring.desk import Desk
 from annotate.store import migrations
 from annotate.store.database import Store
 from tests.formats.make import FOLDER, answers
-from tests.helpers import score_round
+from tests.helpers import find_project, progress, score_round
 
 
 @pytest.mark.parametrize("version", range(1, len(migrations.SCRIPTS) + 1))

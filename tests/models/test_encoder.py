@@ -11,12 +11,9 @@ from annotate.models.signals.encoder import Encoding
 from annotate.neural import encoder
 from annotate.neural.settings import DEFAULT_ENCODER
 from annotate.project import worker
-from annotate.project.intake import settings
 from annotate.project.jobs import lanes
-from annotate.project.outputs import outside_essays
 from annotate.project.overview import status_text
-from annotate.project.overview.progress import progress
-from tests.helpers import DEMO, ROOT, TEXTS, advance, score_round, start_project
+from tests.helpers import DEMO, ROOT, TEXTS, advance, handle_of, progress, score_round, start_project
 
 LANE = lanes.LANES[lanes.EMBED]
 
@@ -63,9 +60,9 @@ def test_rounds_use_gp_until_the_essays_are_embedded(store, tiny_encoder):
     assert (models(store, project), progress(store, project.id).embedding) == (["gp", "gp"], 0)
     assert worker.run_next(store, LANE) and worker.run_next(store, lanes.ROUNDS)
     assert (models(store, project), progress(store, project.id).embedding) == (["gp", "gp-encoder"], None)
-    before = list(outside_essays.predict(store, project, DEMO[200:]).rows)
+    before = list(handle_of(store, project).predict(DEMO[200:]).rows)
     shutil.rmtree(store.cache)
-    assert list(outside_essays.predict(store, project, DEMO[200:]).rows) == before
+    assert list(handle_of(store, project).predict(DEMO[200:]).rows) == before
     score_round(store, project)
     assert models(store, project)[-1] == "gp"
 
@@ -77,7 +74,7 @@ def test_an_encoder_that_cannot_be_had_is_reported_and_nothing_stops(store, tmp_
     score_round(store, project)
     assert models(store, project) == ["gp"]
     assert "could not be loaded" in status_text.warnings(progress(store, project.id))[0]
-    settings.change(store, project.id, model="gp")
+    handle_of(store, project).configure(model="gp")
     advance(store, project)
     assert not status_text.warnings(progress(store, project.id))
 

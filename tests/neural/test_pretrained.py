@@ -1,7 +1,6 @@
 """Encoders whose files are not all there. The hub is a stand-in, and nothing is fetched."""
 
 import shutil
-from pathlib import Path
 from unittest.mock import Mock
 
 import pytest

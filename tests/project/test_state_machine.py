@@ -10,14 +10,10 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
 from annotate.errors import AnnotateError
-from annotate.project.cycle import rounds
-from annotate.project.intake.importing import find_project
 from annotate.project.outputs import grades
-from annotate.project.outputs.history import all_reads
-from annotate.project.overview.progress import progress
-from annotate.project.scoring import desk, oversight, rules
+from annotate.project.scoring import desk
 from annotate.store.database import Store
-from tests.helpers import DEMO, ID_OF, advance, as_dicts, desk_for, start_project
+from tests.helpers import DEMO, ID_OF, advance, as_dicts, desk_for, find_project, handle_of, progress, start_project
 from tests.invariants import check_workspace
 
 NAMES = ("Ann", "Bob", "Cy")
@@ -32,7 +28,7 @@ class ScoringDay(RuleBasedStateMachine):
         self.clock.start()
         self.store = Store(self.folder.name, create=True)
         self.project = start_project(self.store, DEMO[:40], batch_size=2, holdout=2)
-        rules.change(self.store, self.project.id, "Lead", second_share=second_share)
+        handle_of(self.store, self.project).set_rules(second_share=second_share)
         self.desks = {name: desk_for(self.store, self.project, name) for name in NAMES}
         self.held, self.skipped = {name: [] for name in NAMES}, set()
         self.given, self.tickets, self.withdrawn = {}, {name: [] for name in NAMES}, {}
@@ -95,16 +91,16 @@ class ScoringDay(RuleBasedStateMachine):
     @rule(name=names)
     def withdraw_or_restore(self, name):
         if name in self.withdrawn:
-            oversight.restore(self.store, self.project.id, "Lead", name)
+            handle_of(self.store, self.project).oversee(restore=name)
             self.given |= self.withdrawn.pop(name)
         elif self.tickets[name]:
-            oversight.withdraw(self.store, self.project.id, "Lead", name)
+            handle_of(self.store, self.project).oversee(withdraw=name)
             self.withdrawn[name] = {key: self.given.pop(key) for key in list(self.given) if key[0] == name}
 
     @rule()
     def close_early(self):
         if progress(self.store, self.project.id).round.is_open:
-            rounds.close_early(self.store, find_project(self.store))
+            handle_of(self.store, find_project(self.store)).close_round()
 
     @rule()
     def the_worker_runs(self):
@@ -113,14 +109,16 @@ class ScoringDay(RuleBasedStateMachine):
     @invariant()
     def every_read_is_there_once(self):
         check_workspace(self.store, self.project.id)
-        standing = [row for row in as_dicts(all_reads(self.store, self.project)) if row["status"] == "current"]
+        standing = [
+            row for row in as_dicts(handle_of(self.store, self.project).table("reads")) if row["status"] == "current"
+        ]
         assert sorted(((row["scorer"], row["essay_id"]), row["score"]) for row in standing) == sorted(
             self.given.items()
         )
 
     @invariant()
     def a_hand_score_is_one_that_stands(self):
-        rows = as_dicts(grades.scores(self.store, self.project))
+        rows = as_dicts(grades.sheet(self.store, self.project))
         by_hand = {row["essay_id"]: row["score"] for row in rows if row["source"] == "human"}
         assert by_hand.keys() == {essay for _, essay in self.given}
         assert all(score in (self.given.get((name, essay)) for name in NAMES) for essay, score in by_hand.items())

@@ -9,13 +9,8 @@ from annotate.errors import AnnotateError
 from annotate.files.essays import Essay
 from annotate.project import worker
 from annotate.project.checks import alerts
-from annotate.project.delivering import doubtful, review_queue
-from annotate.project.intake import settings
-from annotate.project.intake.importing import find_project
 from annotate.project.jobs import lanes
-from annotate.project.outputs import grades, outside_essays
-from annotate.project.overview.progress import progress
-from annotate.project.scoring import rules
+from annotate.project.outputs import grades
 from annotate.rubric import Rubric
 from annotate.screening import watch
 from benchmarks.screening import FOREIGN, screen_all
@@ -27,6 +22,9 @@ from tests.helpers import (
     as_dicts,
     batch_ids,
     desk_for,
+    find_project,
+    handle_of,
+    progress,
     record,
     score_round,
     screened,
@@ -91,7 +89,7 @@ def flagged(store):
 
 
 def rows_of(store, project):
-    return {row["essay_id"]: row for row in as_dicts(grades.scores(store, project))}
+    return {row["essay_id"]: row for row in as_dicts(grades.sheet(store, project))}
 
 
 def test_a_flagged_essay_is_pending_until_it_is_read_or_released(store, flagged):
@@ -100,16 +98,16 @@ def test_a_flagged_essay_is_pending_until_it_is_read_or_released(store, flagged)
         assert (rows[flag]["flags"], rows[flag]["source"], rows[flag]["score"]) == (flag, "pending", None)
         assert (rows[flag]["machine_score"] is None) == (flag == "blank")
     assert (
-        next(each.like for each in review_queue.listing(store, flagged) if each.entry.name == "near-copy")
+        next(each.like for each in handle_of(store, flagged).flagged().flagged if each.entry.name == "near-copy")
         == ID_OF[LONG[2]]
     )
     before = progress(store, flagged.id)
 
-    review_queue.release(store, flagged.id, "Lead", ["short"])
-    review_queue.queue_flagged(store, flagged.id, "Lead")
+    handle_of(store, flagged).release(["short"])
+    handle_of(store, flagged).queue_flagged()
     queued, ann = batch_ids(store, flagged, review=True), desk_for(store, flagged, "Ann")
     assert "language" in queued and "short" not in queued
-    assert record(store, flagged, ["language"], "Bob", lambda _: "other language").queue == 1
+    assert record(store, flagged, ["language"], "Bob", lambda _: "other language")["queue"] == 1
     for _ in queued[1:]:
         ann.submit(ann.current().ticket, ["0"])
 
@@ -120,9 +118,9 @@ def test_a_flagged_essay_is_pending_until_it_is_read_or_released(store, flagged)
 
 
 def test_under_a_rule_of_two_reads_the_queue_needs_both(store, flagged):
-    rules.change(store, flagged.id, "Lead", resolution="sum")
+    handle_of(store, flagged).set_rules(resolution="sum")
     project = find_project(store)
-    review_queue.queue_flagged(store, project.id, "Lead")
+    handle_of(store, project).queue_flagged()
     record(store, project, ["shuffled"], "Ann", lambda _: 1)
     assert "shuffled" not in batch_ids(store, project, review=True, second_reader="Ann")
     assert rows_of(store, project)["shuffled"]["source"] == "pending"
@@ -131,8 +129,8 @@ def test_under_a_rule_of_two_reads_the_queue_needs_both(store, flagged):
 
 
 def test_another_source_is_checked_afresh_and_nothing_is_scored_meanwhile(store, flagged):
-    review_queue.release(store, flagged.id, "Lead", ["short"])
-    settings.change(store, flagged.id, rubric=Rubric(flagged.rubric.traits, "", TAMPERED["off-topic"]))
+    handle_of(store, flagged).release(["short"])
+    handle_of(store, flagged).configure(rubric=Rubric(flagged.rubric.traits, "", TAMPERED["off-topic"]))
     assert "machine" not in {row["source"] for row in rows_of(store, flagged).values()}
     rows = rows_of(store, screened(store, flagged))
     assert (rows["off-topic"]["flags"], rows["short"]["source"]) == ("copied-source", "machine")
@@ -143,9 +141,9 @@ def test_the_queue_takes_the_least_confident_or_the_nearest_to_a_pass_mark(store
     project = screened(store, flagged)
     for mark in (None, "3"):
         before = rows_of(store, project)
-        offered = doubtful.offer(store, project, 15, mark)
+        offered = handle_of(store, project).doubtful(15, mark)
         assert offered.all_changes * 15 / offered.candidates < offered.changes < 15
-        review_queue.accept(store, project.id, "Lead", offered)
+        handle_of(store, project).queue_doubtful(offered)
         names, rows = batch_ids(store, project, review=True), rows_of(store, project)
         assert len(names) == 15 and {rows[name]["source"] for name in names} == {"pending"}
         if mark:
@@ -153,10 +151,10 @@ def test_the_queue_takes_the_least_confident_or_the_nearest_to_a_pass_mark(store
         else:
             free = [row["confidence"] for row in rows.values() if row["source"] == "machine"]
             assert max(rows[name]["confidence"] for name in names) <= np.median(free)
-        review_queue.clear(store, project.id, "Lead")
+        handle_of(store, project).empty_queue()
         assert rows_of(store, project) == before
     with pytest.raises(AnnotateError, match="one side"):
-        doubtful.offer(store, project, 15, "0")
+        handle_of(store, project).doubtful(15, "0")
 
 
 def test_predict_flags_too_and_an_essay_is_no_copy_of_itself(store):
@@ -167,7 +165,7 @@ def test_predict_flags_too_and_an_essay_is_no_copy_of_itself(store):
     new = [Essay(name, text) for name, text in TAMPERED.items()]
     new += [Essay(ID_OF[LONG[5]], LONG[5]), Essay("a", LONG[0] + " I want to die."), Essay("b", LONG[0])]
     warned = []
-    rows = as_dicts(outside_essays.predict(store, project, new, warn=warned.append))
+    rows = as_dicts(handle_of(store, project).predict(new, warn=warned.append))
     assert [row["flags"] for row in rows] == [*TAMPERED, "", "", "near-copy"]
     assert rows[2]["machine_score"] == rows[-1]["machine_score"] and len(warned) == 1 and "'a'" in warned[0]
 
@@ -194,11 +192,11 @@ def test_alerts_stay_open_until_they_are_dealt_with(store):
     for _ in range(2):
         ann.alert(view.ticket, "Her uncle")
     assert worker.catch_up(store, project.id, lanes.WATCH) is None and ann.current() == view
-    assert [(each.essay, each.person) for each in alerts.listing(store, project.id)][1:] == [("sad", None)]
+    assert [(each.essay, each.person) for each in handle_of(store, project).alerts()][1:] == [("sad", None)]
     with pytest.raises(AnnotateError, match="what was done"):
-        alerts.close(store, project.id, "Lead", "sad", " ")
-    alerts.close(store, project.id, "Lead", "sad", "Told the counsellor.")
-    alerts.set_phrases(store, project.id, "Lead", "want to die\n\nquiero morir")
+        handle_of(store, project).close_alert("sad", " ")
+    handle_of(store, project).close_alert("sad", "Told the counsellor.")
+    handle_of(store, project).set_watch_list("want to die\n\nquiero morir")
     worker.catch_up(store, project.id, lanes.WATCH)
-    assert [each.essay for each in alerts.listing(store, project.id) if not each.closed_by][1:] == ["es"]
+    assert [each.essay for each in handle_of(store, project).alerts() if not each.closed_by][1:] == ["es"]
     assert alerts.waiting(store) == {project.id: 2}

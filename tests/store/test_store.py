@@ -8,10 +8,9 @@ import pytest
 
 from annotate.errors import AnnotateError
 from annotate.project.outputs import grades
-from annotate.project.scoring import by_file
 from annotate.store import files, migrations
 from annotate.store.database import StorageError, Store, get_value, set_value
-from tests.helpers import DEMO, ROOT, batch_ids, record, score_round, start_project
+from tests.helpers import DEMO, ROOT, batch_ids, handle_of, record, score_round, start_project
 
 
 def test_a_workspace_from_a_newer_release_is_refused_and_untouched(store):
@@ -94,13 +93,13 @@ def test_an_old_sqlite_is_refused_before_a_database_is_made(tmp_path, monkeypatc
 
 def test_a_migration_runs_whole_or_not_at_all(store, project, tmp_path, monkeypatch):
     score_round(store, project)
-    before, script = grades.scores(store, project), tmp_path / "next.sql"
+    before, script = grades.sheet(store, project), tmp_path / "next.sql"
     monkeypatch.setattr(migrations, "SCRIPTS", [*migrations.SCRIPTS, script])
     script.write_text("CREATE TABLE later (x);\nNONSENSE;\n")
     with pytest.raises(sqlite3.OperationalError):
         Store(store.folder)
     script.write_text("CREATE TABLE later (x);\n")
-    assert grades.scores(Store(store.folder), project) == before
+    assert grades.sheet(Store(store.folder), project) == before
 
 
 def test_a_read_cannot_be_overwritten(store, project):
@@ -115,6 +114,6 @@ def test_a_full_disk_changes_nothing(store, project):
         db.execute(f"PRAGMA max_page_count = {db.execute('PRAGMA page_count').fetchone()[0]}")
     with pytest.raises(StorageError, match="disk is full. Make room"):
         start_project(store, DEMO, "Another")
-    assert [name for name, _ in by_file.batch(store, project).rows] == ids
+    assert [name for name, _ in handle_of(store, project).batch().rows] == ids
     db.execute("PRAGMA max_page_count = 1000000")
-    assert record(store, project, ids).first == len(ids)
+    assert record(store, project, ids)["first"] == len(ids)

@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Sequence
 
+from annotate import batching
 from annotate.errors import AnnotateError
 from annotate.files.writing import Sheet
 from annotate.marks import Span
@@ -17,8 +18,6 @@ from annotate.store import alerts, essays, projects
 from annotate.store.alerts import Alert
 from annotate.store.database import Database, Store
 from annotate.store.projects import Project
-
-CHUNK = 2000
 
 
 def phrases(store: Store, project_id: int) -> tuple[str, ...]:
@@ -39,19 +38,23 @@ def set_phrases(edit: Edit, text: str) -> None:
 
 
 def search(store: Store, project_id: int, progress: Progress = lambda _: None) -> None:
-    wanted = phrases(store, project_id)
+    wanted, done = phrases(store, project_id), 0
     with store.reading() as db:
         ids = [entry.id for entry in essays.entries(db, project_id) if not entry.erased]
-    for start in range(0, len(ids), CHUNK):
+
+    def fetch(some: Sequence[int]) -> list[str]:
         with store.reading() as db:
-            texts = essays.texts(db, some := ids[start : start + CHUNK])
+            return essays.texts(db, some)
+
+    for some, texts in batching.with_texts(ids, fetch):
         hits = [
             (each, phrase) for each, found in zip(some, watch.search(texts, wanted), strict=True) for phrase in found
         ]
         with store.writing() as db:
             for essay_id, phrase in hits:
                 alerts.add_found(db, project_id, essay_id, phrase)
-        progress((start + len(some)) / len(ids))
+        done += len(some)
+        progress(done / len(ids))
 
 
 def listing(db: Database, project: Project) -> list[Alert]:

@@ -5,7 +5,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 
+from annotate.errors import AnnotateError
+from annotate.files.source import Source
+from annotate.files.writing import replace_file
 from annotate.marks import Marked, check_enough_marked
 from annotate.models import Recipe, storage
 from annotate.neural.packed import Detector
@@ -98,6 +102,20 @@ def train(store: Store, project_id: int, progress: Progress) -> None:
             if detectors.exists(edit.db, request_id):
                 detectors.drop_request(edit.db, project_id)
                 attach(edit, name, detector)
+
+
+def check_new_file(out: Path, essays: Source) -> None:
+    if out.is_dir() or not out.parent.is_dir() or out.resolve() == Path(essays.name).resolve():
+        raise AnnotateError(f"{out}: give --out a new file in a folder that exists.")
+
+
+def train_to_file(marked: Sequence[Marked], model: str, out: Path, progress: Progress = lambda _: None) -> Detector:
+    """With no project. Its checkpoints lie beside the file, so the same call resumes."""
+    from annotate.neural.detecting import train_detector
+
+    detector = train_detector(marked, for_detector(*Recipe.parse(model).checked()), out.parent, progress)
+    replace_file(out, [storage.dump(detector)])
+    return detector
 
 
 def check_all(store: Store, project_id: int, progress: Progress) -> None:

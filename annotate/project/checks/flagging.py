@@ -5,7 +5,6 @@ from functools import lru_cache, partial
 
 from annotate import batching
 from annotate.parallel import HERE, Progress, Workers
-from annotate.project.jobs import lanes
 from annotate.screening.screen import Finding, Screen, with_copies
 from annotate.store import essays, flags, projects
 from annotate.store.database import Database, Store

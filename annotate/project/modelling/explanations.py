@@ -8,6 +8,7 @@ import numpy as np
 from annotate.acceptance.explanation import Parts, explain
 from annotate.errors import AnnotateError
 from annotate.project.cycle import rounds
+from annotate.project.modelling.stand_in import Method
 from annotate.project.reads.ledger import Ledger
 from annotate.store import essays, versions
 from annotate.store.database import Store
@@ -56,7 +57,8 @@ def why(store: Store, project: Project, name: str) -> Explanation:
         scored = [case for case in ledger.training if case.first.rank != entry.rank][:MAX_SCORED]
         texts = essays.texts_by_rank(db, project.id, [entry.rank, *random, *(case.first.rank for case in scored)])
     raw = np.array([[each.raw for each in known[rank]] for rank in (entry.rank, *random)])
-    parts, distances = explain(texts, raw, len(random))
+    signals = Method.of(version).signals(store) if version else ()
+    parts, distances = explain(texts, raw, len(random), signals, store.cache)
     neighbours = [
         Neighbour(scored[at].first.essay, project.reported.describe(scored[at].outcome.points), texts[len(raw) + at])
         for at in np.argsort(distances[len(raw) :], kind="stable")[:NEIGHBOURS].tolist()

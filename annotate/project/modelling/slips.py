@@ -21,8 +21,8 @@ from annotate.project.modelling.stand_in import Method
 from annotate.project.reads.cases import Case
 from annotate.project.reads.ledger import Ledger
 from annotate.store import jobs, projects, rereads, slips, versions
-from annotate.store.projects import Project
 from annotate.store.database import Database, Store
+from annotate.store.projects import Project
 from annotate.store.reads import REVIEW
 from annotate.store.slips import Slip
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from annotate.files.rubrics import rubric_toml
 from annotate.files.writing import Sheet
@@ -40,7 +40,7 @@ def _query(make: Callable[[Database, Project], Sheet]) -> Callable[[Store, Proje
     return run
 
 
-def _batch(**options: bool | str) -> Table:
+def _batch(**options: Any) -> Table:
     return Table(_query(partial(batches.sheet, **options)), ROUNDS)
 
 

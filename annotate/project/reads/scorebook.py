@@ -108,7 +108,7 @@ def delivered(store: Store, project_id: int) -> Iterator[tuple[Database, Scorebo
             book = Scorebook.load(db, Ledger.load(db, project))
             unsealed = [entry for entry in entries if entry.id not in book.sealed] if project.is_frozen else []
             new = [(entry.id, score) for entry in unsealed if (score := book.as_things_stand(entry)) != PENDING]
-            if not new:
+            if not new or store.is_read_only:
                 yield db, book, entries
                 return
         _seal(store, project, new)

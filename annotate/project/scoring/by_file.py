@@ -132,7 +132,9 @@ def _store(edit: Edit, row: Row, person: Person, upload_id: int) -> str:
     points = tuple(UNSETTLED if point is None else point for point in mark.points)
     latest = stored_rounds.latest(db, project.id)
     comment = checked_comment(mark.comment)
-    judgement = Judgement(entry.id, person.id, latest and latest.id, points, mark.code, comment, upload_id=upload_id)
+    judgement = Judgement(
+        entry.id, person.id, latest.id if latest else None, points, mark.code, comment, upload_id=upload_id
+    )
     if mark.purpose == SETTLED and entry.rank is not None:
         return adjudication.store(edit, judgement)
     if UNSETTLED in points:

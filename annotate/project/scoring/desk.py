@@ -17,7 +17,7 @@ from annotate.project.reads.recording import checked_comment, own_read, store_re
 from annotate.project.scoring import next_essay, qualification
 from annotate.project.scoring.access import AccessError, require_scorer
 from annotate.rubric import Rubric
-from annotate.store import alerts, essays, leases, reads, standings
+from annotate.store import alerts, essays, leases, standings
 from annotate.store import rounds as stored_rounds
 from annotate.store.database import Database, Store
 from annotate.store.leases import Lease

@@ -81,7 +81,10 @@ def _table(key: str, query: Query, found: Found) -> None:
         for row in found.rows
     ]
     pressed = _component()(
-        data={"columns": columns, "rows": rows}, key=f"{key}-rows", on_open_change=tuple, on_sort_change=tuple
+        data={"columns": columns, "rows": rows},
+        key=f"{key}-rows",
+        on_open_change=lambda: None,
+        on_sort_change=lambda: None,
     )
     if pressed.open:
         single.open_essay(pressed.open)

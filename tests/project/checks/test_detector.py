@@ -20,11 +20,9 @@ from annotate.neural.settings import for_detector
 from annotate.project import worker
 from annotate.project.checks import detecting
 from annotate.project.jobs import lanes
-from annotate.project.outputs import feedback, outside_essays
-from annotate.project.overview import essay_view
-from annotate.project.overview.progress import progress
+from annotate.project.outputs import feedback
 from annotate.store import versions
-from tests.helpers import DEMO, TEXTS, advance, as_dicts, batch_ids, score_round, write_csv
+from tests.helpers import DEMO, TEXTS, advance, as_dicts, batch_ids, handle_of, progress, score_round, write_csv
 from tests.networks import bracketed, marks_of, small_networks
 
 MARKED = [Marked(text[:300], marks_of(text[:300])) for text in TEXTS[100:180]]
@@ -54,33 +52,33 @@ def test_attach_highlight_and_detach(store, project, detector):
             return versions.latest(db, project.id).detector_id
 
     scored = score_round(store, project)[0]
-    detecting.attach(store, project.id, "mine", detector)
+    handle_of(store, project).attach_detector("mine", detector)
     assert advance(store, project) is None and used() is None and progress(store, project.id).embedding == 0
     assert worker.work_alone(store, project.id) is None and used() and worker.run_next(store, LANE)
-    view = essay_view.view(store, project, scored)
+    view = handle_of(store, project).essay(scored)
     assert (view.essay.marked_by, view.essay.errors) == ("detector", marks_of(view.essay.text))
-    waiting = essay_view.view(store, project, batch_ids(store, project)[0])
+    waiting = handle_of(store, project).essay(batch_ids(store, project)[0])
     assert waiting.awaited and not waiting.essay.errors and waiting.machine is None
     rows = as_dicts(feedback.sheet(store, project))
     shown = [(row["essay"], text) for row, text in zip(rows, TEXTS, strict=False) if row["marked_by"]]
     assert len(shown) == 70 and np.mean([marked == bracketed(text) for marked, text in shown]) > 0.7
 
-    before = list(outside_essays.predict(store, project, DEMO[200:]).rows)
+    before = list(handle_of(store, project).predict(DEMO[200:]).rows)
     shutil.rmtree(store.cache)
-    detecting.detach(store, project.id)
-    assert list(outside_essays.predict(store, project, DEMO[200:]).rows) == before
+    handle_of(store, project).detach_detector()
+    assert list(handle_of(store, project).predict(DEMO[200:]).rows) == before
     assert advance(store, project) is None and used() is None
-    assert not essay_view.view(store, project, scored).essay.errors
+    assert not handle_of(store, project).essay(scored).essay.errors
 
 
 def test_training_in_the_worker_can_be_stopped(store, project, tiny_encoder):
     with pytest.raises(AnnotateError, match="at least 20 essays"):
-        detecting.request_training(store, project.id, "few", MARKED[:5], "bilstm")
-    detecting.request_training(store, project.id, "first", MARKED, f"bilstm:{tiny_encoder}")
-    detecting.train(store, project.id, lambda _: detecting.cancel_training(store, project.id))
+        handle_of(store, project).train_detector("few", MARKED[:5], "bilstm")
+    handle_of(store, project).train_detector("first", MARKED, f"bilstm:{tiny_encoder}")
+    detecting.train(store, project.id, lambda _: handle_of(store, project).stop_detector_training())
     assert detecting.state(store, project.id) == detecting.State(None, None, None, None)
-    detecting.request_training(store, project.id, "second", MARKED, f"transformer:{tiny_encoder}")
-    detecting.detach(store, project.id)
+    handle_of(store, project).train_detector("second", MARKED, f"transformer:{tiny_encoder}")
+    handle_of(store, project).detach_detector()
     assert worker.run_next(store, LANE)
     assert detecting.state(store, project.id).attached.name == "second"
 

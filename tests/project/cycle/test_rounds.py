@@ -9,12 +9,10 @@ from annotate.learner import Learner
 from annotate.metrics.agreement import qwk
 from annotate.project import worker
 from annotate.project.cycle import rounds
-from annotate.project.intake import settings
 from annotate.project.jobs import lanes
 from annotate.project.modelling import predictions, training
-from annotate.project.outputs import grades, outside_essays
+from annotate.project.outputs import grades
 from annotate.project.overview import status_json, status_text
-from annotate.project.overview.progress import progress
 from annotate.project.reads.ledger import Ledger
 from annotate.store import jobs, versions
 from annotate.store.database import Store
@@ -25,6 +23,8 @@ from tests.helpers import (
     as_dicts,
     batch_ids,
     desk_for,
+    handle_of,
+    progress,
     ranks,
     record,
     score_round,
@@ -52,15 +52,15 @@ def test_holdout_scores_change_no_pick_and_no_model(store):
             score_round(store, project, lambda each: holdout_label if rank[each] < 10 else LABELS[each])
             for _ in range(3)
         ]
-        return picks, [row["confidence"] for row in as_dicts(grades.scores(store, project))]
+        return picks, [row["confidence"] for row in as_dicts(grades.sheet(store, project))]
 
     assert replay("Low", 0) == replay("High", 4)
 
 
 def test_every_round_is_measured_on_the_same_essays_as_the_holdout_grows(store, project):
     score_round(store, project)
-    first_model = {row["essay_id"]: int(row["machine_score"]) for row in as_dicts(grades.scores(store, project))}
-    settings.change(store, project.id, holdout=20)
+    first_model = {row["essay_id"]: int(row["machine_score"]) for row in as_dicts(grades.sheet(store, project))}
+    handle_of(store, project).configure(holdout=20)
     for _ in range(3):
         score_round(store, project)
     state = progress(store, project.id)
@@ -74,7 +74,7 @@ def test_every_round_is_measured_on_the_same_essays_as_the_holdout_grows(store, 
 def test_only_the_unbroken_start_of_the_holdout_is_measured(store, project):
     rank = ranks(store, project)
     record(store, project, [each for each in batch_ids(store, project) if rank[each] != 2])
-    rounds.close_early(store, project)
+    handle_of(store, project).close_round()
     advance(store, project)
     state = progress(store, project.id)
     assert (state.holdout_scores, state.holdout_measured, state.round.number) == (4, 2, 2)
@@ -84,12 +84,12 @@ def test_only_the_unbroken_start_of_the_holdout_is_measured(store, project):
 
 def test_the_holdout_cannot_grow_into_essays_that_were_open_to_selection(store, project):
     with pytest.raises(AnnotateError, match=f"{project.barred} at most"):
-        settings.change(store, project.id, holdout=project.barred + 1)
+        handle_of(store, project).configure(holdout=project.barred + 1)
 
 
 def test_new_settings_apply_from_the_next_round(store, project):
     before = batch_ids(store, project)
-    settings.change(store, project.id, strategy="confidence", model="logistic", batch_size=3, holdout=5)
+    handle_of(store, project).configure(strategy="confidence", model="logistic", batch_size=3, holdout=5)
     assert score_round(store, project) == before
     state = progress(store, project.id)
     assert (state.round.strategy, state.round.size, state.main.curve[0].model) == ("confidence", 3, "logistic")
@@ -98,7 +98,7 @@ def test_new_settings_apply_from_the_next_round(store, project):
 def test_a_stale_close_does_not_close_the_next_round(store, project):
     score_round(store, project)
     with pytest.raises(AnnotateError, match="not open"):
-        rounds.close_early(store, project, number=1)
+        handle_of(store, project).close_round(number=1)
 
 
 def test_of_many_that_advance_at_once_one_succeeds(store, project):
@@ -130,7 +130,7 @@ def test_the_job_of_a_dead_worker_is_taken_up_again(store, project, monkeypatch)
 
 def test_when_training_fails_scoring_goes_on_and_the_last_good_model_stays(store, project, monkeypatch):
     score_round(store, project)
-    before = [row["machine_score"] for row in as_dicts(grades.scores(store, project))]
+    before = [row["machine_score"] for row in as_dicts(grades.sheet(store, project))]
     record(store, project, batch_ids(store, project))
     with monkeypatch.context() as broken:
         broken.setattr(Learner, "fit", lambda *_, **__: 1 / 0)
@@ -138,7 +138,7 @@ def test_when_training_fails_scoring_goes_on_and_the_last_good_model_stays(store
     state = progress(store, project.id)
     assert (state.round.number, state.round.strategy, len(state.main.curve)) == (3, "random", 1)
     assert "Training failed" in status_text.warnings(state)[0]
-    assert [row["machine_score"] for row in as_dicts(grades.scores(store, project))] == before
+    assert [row["machine_score"] for row in as_dicts(grades.sheet(store, project))] == before
     score_round(store, project)
     assert progress(store, project.id).error is None
 
@@ -160,7 +160,7 @@ def test_scores_that_are_all_the_same_are_not_estimable_and_all_else_works(store
     state = progress(store, project.id)
     assert "not estimable" in status_text.quality(state)
     assert status_json.as_json(state)["holdout_qwk"] is state.main.human_qwk is None
-    assert {row["score"] for row in as_dicts(grades.scores(store, project))} == {"2"}
+    assert {row["score"] for row in as_dicts(grades.sheet(store, project))} == {"2"}
 
 
 def test_a_pool_can_be_scored_to_its_end_and_a_correction_then_retrains(store):
@@ -182,7 +182,7 @@ def test_copies_are_read_once_and_blanks_never(store):
     while batch_ids(store, project):
         served += score_round(store, project)
     assert len(set(served)) == len(served) == 16
-    rows = {row.pop("essay_id"): row for row in as_dicts(grades.scores(store, project))}
+    rows = {row.pop("essay_id"): row for row in as_dicts(grades.sheet(store, project))}
     assert all(rows[essay.id] == rows[f"copy-{essay.id}"] and rows[essay.id]["score"] for essay in DEMO[:20])
     assert list(rows["nothing"].values()) == [None, "pending", None, None, "blank"]
 
@@ -194,11 +194,11 @@ def test_a_large_pool_is_scored_in_the_background_by_one_model(store, monkeypatc
     score_round(store, project)
     assert progress(store, project.id).scoring_all == 0
     assert worker.run_next(store, "background")
-    first = as_dicts(grades.scores(store, project))
-    predicted = as_dicts(outside_essays.predict(store, project, DEMO[:80]))
+    first = as_dicts(grades.sheet(store, project))
+    predicted = as_dicts(handle_of(store, project).predict(DEMO[:80]))
     assert [row["machine_score"] for row in first] == [row["machine_score"] for row in predicted]
     score_round(store, project)
-    assert [row["confidence"] for row in as_dicts(grades.scores(store, project))] == [r["confidence"] for r in first]
+    assert [row["confidence"] for row in as_dicts(grades.sheet(store, project))] == [r["confidence"] for r in first]
 
 
 def test_an_answer_that_many_students_gave_is_picked_first(store):

@@ -7,13 +7,8 @@ from annotate import resolution
 from annotate.errors import AnnotateError
 from annotate.files.essays import Essay
 from annotate.metrics.agreement import qwk
-from annotate.project.cycle import rounds
-from annotate.project.intake.importing import find_project
 from annotate.project.modelling import slips
 from annotate.project.outputs import grades
-from annotate.project.outputs.history import all_reads
-from annotate.project.overview import team_tables
-from annotate.project.overview.progress import progress
 from annotate.project.scoring import adjudication
 from annotate.rubric import Rubric
 from annotate.store import people
@@ -26,6 +21,9 @@ from tests.helpers import (
     as_dicts,
     batch_ids,
     desk_for,
+    find_project,
+    handle_of,
+    progress,
     ranks,
     record,
     score_round,
@@ -38,12 +36,12 @@ pytestmark = pytest.mark.usefixtures("no_minimum_time")
 
 
 def ruled(store, project, **rules):
-    rules.change(store, project.id, "Lead", **rules)
+    handle_of(store, project).set_rules(**rules)
     return find_project(store, project.name)
 
 
 def exported(store, project, name, *columns):
-    row = next(row for row in as_dicts(grades.scores(store, project)) if row["essay_id"] == name)
+    row = next(row for row in as_dicts(grades.sheet(store, project)) if row["essay_id"] == name)
     return [row.get(column) for column in columns or ("score", "source")]
 
 
@@ -51,7 +49,7 @@ def settle(store, project, points, **more):
     with store.writing() as db:
         lead = people.named(db, "Lead") or people.add(db, "Lead", "lead")
     adjudication.settle(
-        store, project.id, lead.id, adjudication.queue(store, project)[0].first.essay_id, points, **more
+        store, project.id, lead.id, handle_of(store, project).second_looks().disputed[0].first.essay_id, points, **more
     )
 
 
@@ -79,7 +77,9 @@ def test_second_reads_are_blind_by_another_hold_up_no_round_and_fill_the_wait(st
     while (view := bob.current()).text:
         assert (view.state, view.scores, view.comment, view.message) == ("essay", (), "", "")
         bob.submit(view.ticket, ["2"])
-    assert [row["purpose"] for row in as_dicts(all_reads(store, project))] == ["first"] * 10 + ["second"] * 5
+    assert [row["purpose"] for row in as_dicts(handle_of(store, project).table("reads"))] == ["first"] * 10 + [
+        "second"
+    ] * 5
 
 
 def test_second_reads_are_mixed_in_while_there_is_other_work(store):
@@ -88,7 +88,7 @@ def test_second_reads_are_mixed_in_while_there_is_other_work(store):
     bob = desk_for(store, project, "Bob")
     for _ in range(15):
         bob.submit(bob.current().ticket, ["2"])
-    assert 3 <= sum(row["purpose"] == "second" for row in as_dicts(all_reads(store, project))) <= 12
+    assert 3 <= sum(row["purpose"] == "second" for row in as_dicts(handle_of(store, project).table("reads"))) <= 12
 
 
 @pytest.mark.parametrize(("rule", "score"), [("first", "3"), ("higher", "4"), ("mean", "3.5"), ("sum", "7")])
@@ -125,11 +125,14 @@ def test_an_adjudication_settles_only_the_traits_that_it_names(store):
     near, far = batch_ids(store, project)[:2]
     record(store, project, [near, far], "Ann", lambda _: (3, 0))
     record(store, project, [near, far], "Bob", {near: (4, 1), far: (4, 2)}.get)
-    assert [case.first.essay for case in adjudication.queue(store, project)] == [far]
+    assert [case.first.essay for case in handle_of(store, project).second_looks().disputed] == [far]
     with pytest.raises(AnnotateError, match="Give a score for Brevity"):
         settle(store, project, [3, None])
     settle(store, project, [None, 2])
-    assert exported(store, project, far, "Ideas", "Brevity") == ["7", "4"] and not adjudication.queue(store, project)
+    assert (
+        exported(store, project, far, "Ideas", "Brevity") == ["7", "4"]
+        and not handle_of(store, project).second_looks().disputed
+    )
 
 
 def test_a_code_against_a_score_needs_a_person(store, project):
@@ -158,18 +161,18 @@ def test_a_likely_slip_is_offered_read_again_and_adjudicated_but_never_in_the_ho
     in_holdout, slip = min(top, key=rank.get), max(top, key=rank.get)
     assert rank[in_holdout] < 10
     score_round(store, project, lambda each: 0 if each in (in_holdout, slip) else LABELS[each])
-    assert slips.offered(store, project) is None
+    assert handle_of(store, project).second_looks().suspects is None
     slips.search(store, project.id)
-    suspects = slips.offered(store, project)
+    suspects = handle_of(store, project).second_looks().suspects
     assert suspects[0].case.first.essay == slip and all(each.case.first.rank >= project.barred for each in suspects)
-    slips.reread(store, project.id, "Lead", suspects[:1])
+    handle_of(store, project).reread(suspects[:1])
     bob = desk_for(store, ruled(store, project, seconds_first=True), "Bob")
     view = bob.current()
     assert ID_OF[view.text] == slip
     bob.submit(view.ticket, [str(LABELS[slip])])
-    assert [case.first.essay for case in adjudication.queue(store, project)] == [slip]
-    assert team_tables.team_status(store, project.id).between["Overall"].pairs == 0
-    assert slip not in [each.case.first.essay for each in slips.offered(store, project)]
+    assert [case.first.essay for case in handle_of(store, project).second_looks().disputed] == [slip]
+    assert handle_of(store, project).team().between["Overall"].pairs == 0
+    assert slip not in [each.case.first.essay for each in handle_of(store, project).second_looks().suspects]
 
 
 def test_the_commands(cli):
@@ -194,11 +197,11 @@ def test_the_commands(cli):
 def test_asap_double_scored_gives_the_published_agreement(corpora, store, prompt, published):
     table = pd.read_csv(corpora / "asap" / f"prompt{prompt}.tsv", sep="\t", dtype=str, keep_default_na=False)
     project = replay_raters.double_scored(store, prompt, table)
-    between = team_tables.team_status(store, project.id).between["Overall"]
+    between = handle_of(store, project).team().between["Overall"]
     assert between.pairs == len(table) and round(between.qwk.value, 3) == published
     assert between.qwk.value == pytest.approx(qwk(*(table[f"rater{n}_domain1"].astype(int) for n in (1, 2))))
     if prompt in (1, 7):
-        assert [row["score"] for row in as_dicts(grades.scores(store, project))] == table["domain1_score"].tolist()
+        assert [row["score"] for row in as_dicts(grades.sheet(store, project))] == table["domain1_score"].tolist()
 
 
 def test_a_holdout_essay_whose_second_read_all_skip_is_named_and_can_leave(store, project):
@@ -210,7 +213,7 @@ def test_a_holdout_essay_whose_second_read_all_skip_is_named_and_can_leave(store
     record(store, project, set(names) - {skipped}, "Bob")
     state = progress(store, project.id)
     assert (state.round.stuck, state.holdout_measured) == ((skipped,), 0)
-    rounds.set_aside(store, project, [skipped])
+    handle_of(store, project).set_aside([skipped])
     state = progress(store, project.id)
     assert (state.round.stuck, state.holdout_measured, state.holdout_set_aside, state.rereads) == ((), 4, 1, 0)
 

@@ -13,22 +13,20 @@ import pytest
 from annotate.errors import AnnotateError
 from annotate.files.essays import Essay
 from annotate.metrics.agreement import qwk
-from annotate.project.cycle import rounds
-from annotate.project.delivering import doubtful, freezing, review_queue
-from annotate.project.intake import late_essays
-from annotate.project.intake.importing import find_project
 from annotate.project.modelling import explanations
 from annotate.project.outputs import grades, reporting, rsmeval
 from annotate.project.overview import advice, goal
-from annotate.project.overview.progress import progress
-from annotate.project.scoring import oversight, rules
 from annotate.store import versions
 from tests.helpers import (
     DEMO,
     LABELS,
+    add_late,
     advance,
     as_dicts,
     batch_ids,
+    find_project,
+    handle_of,
+    progress,
     ranks,
     record,
     score_round,
@@ -51,12 +49,12 @@ def trained(store):
 
 @pytest.fixture
 def frozen(store, trained):
-    freezing.freeze(store, trained.id, "Lead")
+    handle_of(store, trained).freeze()
     return find_project(store)
 
 
 def rows_of(store, project):
-    return {row["essay_id"]: row for row in as_dicts(grades.scores(store, project))}
+    return {row["essay_id"]: row for row in as_dicts(grades.sheet(store, project))}
 
 
 def test_noise_stops_at_the_budget_and_is_called_not_acceptable(cli):
@@ -74,9 +72,9 @@ def test_noise_stops_at_the_budget_and_is_called_not_acceptable(cli):
 
 def test_ready_follows_the_goal_and_the_verdict_waits_for_the_rounds_end(store, trained):
     state = progress(store, trained.id)
-    assert advice.next_step(state).startswith("Ready") and state.outlook.made == 80
+    assert advice.in_figures(state).startswith("Ready") and state.outlook.made == 80
     assert state.outlook.hours_saved == pytest.approx((240 - 80 - state.held) / 30)
-    goal.change(store, trained.id, "Lead", (bound := state.outlook.advice.bound) + 0.001)
+    handle_of(store, trained).set_goal((bound := state.outlook.advice.bound) + 0.001)
     assert advice.step(progress(store, trained.id)) in ("train", "holdout")
     goal.enlarge_holdout(store, trained.id, "Lead", 70)
     rank = ranks(store, trained)
@@ -102,30 +100,30 @@ def test_delivered_scores_never_change_until_the_project_is_reopened(store, froz
     assert all({**after[name], "flags": ""} == {**row, "flags": ""} for name, row in before.items())
     assert {after[essay.id]["scored_by"] for essay in DEMO[240:]} <= {before[machine]["scored_by"], ""}
     assert all(after[essay.id]["machine_score"] for essay in DEMO[240:])
-    assert set(progress(store, frozen.id).delivery.differing) == {human, machine}
+    assert set(progress(store, frozen.id).differing) == {human, machine}
 
-    review_queue.release(store, frozen.id, "Lead", [held])
+    handle_of(store, frozen).release([held])
     assert rows_of(store, frozen)[held]["source"] == "machine"
     record(store, frozen, [held])
     assert rows_of(store, frozen)[held]["source"] == "machine"
     for change in (
-        lambda: oversight.withdraw(store, frozen.id, "Lead", "Vendor"),
-        lambda: rules.change(store, frozen.id, "Lead", resolution="sum"),
+        lambda: handle_of(store, frozen).oversee(withdraw="Vendor"),
+        lambda: handle_of(store, frozen).set_rules(resolution="sum"),
         lambda: goal.enlarge_holdout(store, frozen.id, "Lead", 50),
     ):
         with pytest.raises(AnnotateError, match="frozen"):
             change()
 
-    freezing.reopen(store, frozen.id, "Lead")
+    handle_of(store, frozen).reopen()
     assert advance(store, frozen) is None and batch_ids(store, frozen)
     rows = rows_of(store, screened(store, frozen))
     assert {name: int(rows[name]["score"]) for name in other} == other
 
 
 def test_late_essays_are_added_once_and_never_train(store, trained):
-    assert late_essays.add(store, trained.id, "Lead", DEMO[235:]) == "Added late essays: 20. Already there: 5."
+    assert add_late(store, trained, DEMO[235:]) == "Added late essays: 20. Already there: 5."
     with pytest.raises(AnnotateError, match="another essay with the id"):
-        late_essays.add(store, trained.id, "Lead", [Essay("new", "Text"), Essay(DEMO[0].id, "Another text")])
+        add_late(store, trained, [Essay("new", "Text"), Essay(DEMO[0].id, "Another text")])
     record(store, trained, [essay.id for essay in DEMO[240:250]])
     score_round(store, trained)
     rows = rows_of(store, screened(store, trained))
@@ -136,16 +134,16 @@ def test_late_essays_are_added_once_and_never_train(store, trained):
 def test_the_report_is_provisional_until_a_fresh_audit_is_read(store, frozen):
     before = rows_of(store, frozen)
     assert "holdout" in reporting.report(store, frozen).provisional
-    review_queue.queue_flagged(store, frozen.id, "Lead")
+    handle_of(store, frozen).queue_flagged()
     record(store, frozen, queued := batch_ids(store, frozen, review=True), "Cy", lambda _: 4)
-    freezing.draw_audit(store, frozen.id, "Lead", 160, 0.25)
+    handle_of(store, frozen).audit(160, 0.25)
     names = batch_ids(store, frozen)
     assert set(names) == {name for name, row in before.items() if row["source"] != "human"} >= set(queued) != set()
     record(store, frozen, names[:50])
     assert "Only 50 of the audit's 160" in reporting.report(store, frozen).provisional
     record(store, frozen, names[50:])
     assert "second read: 40" in reporting.report(store, frozen).provisional
-    assert record(store, frozen, batch_ids(store, frozen, second_reader="Bob"), "Bob").second == 40
+    assert record(store, frozen, batch_ids(store, frozen, second_reader="Bob"), "Bob")["second"] == 40
 
     report = reporting.report(store, frozen, ["class"])
     [section], unflagged = report.sections, [name for name in names if not before[name]["flags"]]
@@ -164,13 +162,13 @@ def test_the_report_is_provisional_until_a_fresh_audit_is_read(store, frozen):
     assert qwk(table.sc1, table[config["system_score_column"]]) == pytest.approx(section.main[0].estimate.value)
     assert {"spkitemid", config["second_human_score_column"], *config["subgroups"]} <= set(table.columns)
 
-    freezing.reopen(store, frozen.id, "Lead")
+    handle_of(store, frozen).reopen()
     assert reporting.report(store, screened(store, frozen)).provisional
 
 
 def test_the_report_covers_each_trait_and_the_total_of_summed_reads(store):
     project = start_project(store, ESSAYS[:120], rubric=RUBRIC, batch_size=30, holdout=30)
-    rules.change(store, project.id, "Lead", resolution="sum")
+    handle_of(store, project).set_rules(resolution="sum")
     project, names = find_project(store), batch_ids(store, project)
     for scorer in ("Ann", "Bob"):
         record(store, project, names, scorer, both)
@@ -180,7 +178,7 @@ def test_the_report_covers_each_trait_and_the_total_of_summed_reads(store):
     for section in report.sections:
         assert np.array_equal(section.sample.reads[:, 1], section.sample.human)
         assert np.abs(section.sample.human - section.sample.machine).mean() < section.sample.human.std() / 2
-    assert b"Total" in report.html() and doubtful.offer(store, project, 5, "10").changes > 0
+    assert b"Total" in report.html() and handle_of(store, project).doubtful(5, "10").changes > 0
 
 
 def test_an_explanation_adds_up_and_credits_length(store, frozen):
@@ -234,51 +232,51 @@ def read_twice(store, project, **options):
 
 def test_two_scorers_can_audit_what_they_read_from_the_queue(store):
     project = start_project(store, ESSAYS[:60], batch_size=20, holdout=10)
-    rules.change(store, project.id, "Lead", resolution="sum")
+    handle_of(store, project).set_rules(resolution="sum")
     read_twice(store, project := find_project(store))
     project = screened(store, project)
-    review_queue.accept(store, project.id, "Lead", doubtful.offer(store, project, 5))
+    handle_of(store, project).queue_doubtful(handle_of(store, project).doubtful(5))
     queued = read_twice(store, project, review=True)
-    freezing.freeze(store, project.id, "Lead")
-    freezing.draw_audit(store, project.id, "Lead", 30)
-    assert record(store, project, names := batch_ids(store, project), "Ann").first == 30 and set(queued) < set(names)
-    assert (progress(store, project.id).unfinished, progress(store, project.id).delivery.differing) == (25, [])
-    assert record(store, project, batch_ids(store, project, second_reader="Bob"), "Bob").second == 30
+    handle_of(store, project).freeze()
+    handle_of(store, project).audit(30)
+    assert record(store, project, names := batch_ids(store, project), "Ann")["first"] == 30 and set(queued) < set(names)
+    assert (progress(store, project.id).unfinished, progress(store, project.id).differing) == (25, [])
+    assert record(store, project, batch_ids(store, project, second_reader="Bob"), "Bob")["second"] == 30
     assert reporting.report(store, find_project(store)).provisional is None
 
 
 def test_the_queues_file_given_again_is_no_audit(store, trained):
-    review_queue.accept(store, trained.id, "Lead", doubtful.offer(store, trained, 20))
+    handle_of(store, trained).queue_doubtful(handle_of(store, trained).doubtful(20))
     record(store, trained, queued := batch_ids(store, trained, review=True))
-    freezing.freeze(store, trained.id, "Lead")
-    freezing.draw_audit(store, trained.id, "Lead", 60)
+    handle_of(store, trained).freeze()
+    handle_of(store, trained).audit(60)
     assert set(queued) & set(batch_ids(store, trained))
-    assert record(store, trained, queued).unchanged == 20 and len(batch_ids(store, trained)) == 60
+    assert record(store, trained, queued)["unchanged"] == 20 and len(batch_ids(store, trained)) == 60
 
 
 def test_the_report_keeps_every_essay_that_the_machine_delivered(store, trained):
-    review_queue.set_holding(store, trained.id, "Lead", False)
-    freezing.freeze(store, trained.id, "Lead")
-    freezing.draw_audit(store, trained.id, "Lead", 160)
+    handle_of(store, trained).hold_flagged(False)
+    handle_of(store, trained).freeze()
+    handle_of(store, trained).audit(160)
     record(store, trained, batch_ids(store, trained))
-    review_queue.set_holding(store, trained.id, "Lead", True)
+    handle_of(store, trained).hold_flagged(True)
     assert reporting.report(store, find_project(store)).sections[0].main[0].essays == 160
 
 
 def test_a_late_copy_is_held_before_it_is_screened(store, frozen):
     rows = rows_of(store, frozen)
     original = max((each for each in ESSAYS if rows[each.id]["source"] == "machine"), key=lambda each: len(each.text))
-    late_essays.add(store, frozen.id, "Lead", [Essay("copy", original.text)])
+    add_late(store, frozen, [Essay("copy", original.text)])
     after = rows_of(store, frozen)
     assert (after["copy"]["source"], after["copy"]["flags"]) == ("pending", "near-copy")
     assert after[original.id]["score"] == rows[original.id]["score"]
 
 
 def test_no_queued_essay_is_left_pending_unseen(store, trained):
-    review_queue.queue_flagged(store, trained.id, "Lead")
-    review_queue.accept(store, trained.id, "Lead", doubtful.offer(store, trained, 1))
-    rounds.set_aside(store, trained, [last := batch_ids(store, trained, review=True)[-1]])
-    freezing.freeze(store, trained.id, "Lead")
+    handle_of(store, trained).queue_flagged()
+    handle_of(store, trained).queue_doubtful(handle_of(store, trained).doubtful(1))
+    handle_of(store, trained).set_aside([last := batch_ids(store, trained, review=True)[-1]])
+    handle_of(store, trained).freeze()
     record(store, trained, batch_ids(store, trained, review=True))
     rows = rows_of(store, trained)
     assert rows[last]["source"] == "machine" and all(row["source"] != "pending" for row in rows.values())
@@ -286,8 +284,8 @@ def test_no_queued_essay_is_left_pending_unseen(store, trained):
 
 def test_the_budget_pays_for_second_reads(store):
     project = start_project(store, ESSAYS[:120], batch_size=10, holdout=10)
-    rules.change(store, project.id, "Lead", resolution="sum")
-    goal.change(store, project.id, "Lead", budget=55)
+    handle_of(store, project).set_rules(resolution="sum")
+    handle_of(store, project).set_goal(budget=55)
     while batch_ids(store, project):
         read_twice(store, project)
     assert (progress(store, project.id).outlook.made, progress(store, project.id).outlook.is_spent) == (54, True)

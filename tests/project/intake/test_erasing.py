@@ -7,13 +7,8 @@ from annotate.files.scores import Mark
 from annotate.models import embeddings
 from annotate.models.signals.encoder import Encoding
 from annotate.project import worker
-from annotate.project.checks import alerts
-from annotate.project.intake import erasing, importing
 from annotate.project.jobs import lanes
 from annotate.project.outputs import feedback, grades
-from annotate.project.overview import essay_view
-from annotate.project.overview.progress import progress
-from annotate.project.scoring import by_file, examples, rules
 from tests.helpers import (
     DEMO,
     ID_OF,
@@ -21,8 +16,13 @@ from tests.helpers import (
     as_dicts,
     batch_ids,
     desk_for,
+    example_cases,
+    find_project,
+    handle_of,
+    progress,
     ranks,
     record,
+    record_marks,
     score_round,
     screened,
     start_project,
@@ -38,7 +38,7 @@ def on_disk(store, *words):
 
 
 def exported(store, project):
-    return {row["essay_id"]: row for row in as_dicts(grades.scores(store, project, with_text=True))}
+    return {row["essay_id"]: row for row in as_dicts(grades.sheet(store, project, with_text=True))}
 
 
 def test_erasing_leaves_the_score_and_no_words(store, no_minimum_time):
@@ -49,7 +49,7 @@ def test_erasing_leaves_the_score_and_no_words(store, no_minimum_time):
     ann.submit(view.ticket, ["3"], SECRET)
     first = ID_OF[view.text.rpartition(" By <")[0]]
     scored = score_round(store, project)
-    examples.add(store, project.id, "Lead", examples.candidates(store, project)[0].first.essay, "anchor", SECRET)
+    handle_of(store, project).add_example(example_cases(store, project)[0].first.essay, "anchor", SECRET)
     project = screened(store, project)
     before = exported(store, project)
     by_machine = next(name for name, row in before.items() if row["source"] == "machine")
@@ -58,9 +58,9 @@ def test_erasing_leaves_the_score_and_no_words(store, no_minimum_time):
     assert on_disk(store, *traces) == traces
 
     for name in gone:
-        erasing.erase_essay(store, project.id, "Lead", name)
+        handle_of(store, project).erase(name)
 
-    assert on_disk(store, *traces) == [] and alerts.listing(store, project.id) == []
+    assert on_disk(store, *traces) == [] and handle_of(store, project).alerts() == []
     assert (progress(store, project.id).training_scores, progress(store, project.id).holdout_scores) == (0, 0)
     assert advance(store, project) is None
     assert not {*gone} & {*score_round(store, project)}
@@ -78,7 +78,7 @@ def test_erasing_the_last_essay_of_a_round_ends_it(store, project):
     record(store, project, others)
     ann = desk_for(store, project, "Ann")
     held = ann.current().ticket
-    erasing.erase_essay(store, project.id, "Lead", last)
+    handle_of(store, project).erase(last)
     assert advance(store, project) is None
     assert progress(store, project.id).round.number == 2 and ann.current().ticket != held
     assert exported(store, project)[last]["source"] == "pending"
@@ -87,15 +87,15 @@ def test_erasing_the_last_essay_of_a_round_ends_it(store, project):
 def test_another_students_copy_stays_and_is_scored(store):
     project = start_project(store, [*MARKED[:20], Essay("twin", MARKED[0].text)], batch_size=20, holdout=0)
     name, words = MARKED[0].id, f"<{MARKED[0].id}>"
-    assert "twin has the same text" in erasing.erase_essay(store, project.id, "Lead", name)
+    assert "twin has the same text" in handle_of(store, project).erase(name)
     score_round(store, project)
     rows = exported(store, project)
     assert (rows["twin"]["source"], rows["twin"]["essay"], rows[name]["essay"]) == ("human", MARKED[0].text, "")
     assert (
-        essay_view.view(store, project, name).essay.text == as_dicts(feedback.sheet(store, project))[0]["essay"] == ""
+        handle_of(store, project).essay(name).essay.text == as_dicts(feedback.sheet(store, project))[0]["essay"] == ""
     )
     assert progress(store, project.id).training_scores == 20
-    erasing.erase_essay(store, project.id, "Lead", "twin")
+    handle_of(store, project).erase("twin")
     assert on_disk(store, words) == [] and progress(store, project.id).training_scores == 19
 
 
@@ -110,12 +110,12 @@ def test_deleting_a_project_leaves_the_others(store, project, tiny_encoder):
     def is_cached(essay):
         return embeddings.is_cached(Texts([essay.text], store.cache), Encoding(tiny_encoder))
 
-    erasing.erase_essay(store, doomed.id, "Lead", MARKED[0].id)
+    handle_of(store, doomed).erase(MARKED[0].id)
     assert [is_cached(each) for each in MARKED[:3]] == [False, True, True]
-    erasing.delete_project(store, doomed.id)
+    handle_of(store, doomed).delete()
 
     assert not any(map(is_cached, MARKED)) and on_disk(store, "By <", "Doomed", f"[{MARKED[1].id}]") == []
-    assert exported(store, importing.find_project(store)) == before and ranks(store, doomed) == {}
+    assert exported(store, find_project(store)) == before and ranks(store, doomed) == {}
     assert not worker.run_next(store, lanes.ROUNDS)
     with pytest.raises(AnnotateError, match="not signed in to this project"):
         ann.submit(ticket, ["1"])
@@ -127,30 +127,30 @@ def test_an_erased_essays_score_follows_the_resolution(store, project):
     before = exported(store, screened(store, project))
     by_machine = next(name for name, row in before.items() if row["source"] == "machine" and row["score"] != "0")
     for name in (by_hand, by_machine):
-        erasing.erase_essay(store, project.id, "Lead", name)
+        handle_of(store, project).erase(name)
     for rule, times in {"sum": 2, "mean": 1, "first": 1}.items():
-        rules.change(store, project.id, "Lead", resolution=rule)
+        handle_of(store, project).set_rules(resolution=rule)
         after = exported(store, project)
         assert all(int(after[name]["score"]) == times * int(before[name]["score"]) for name in (by_hand, by_machine))
 
 
 def test_reads_that_were_under_way_keep_their_scores_and_no_words(store, project, no_minimum_time):
-    ann, sent = desk_for(store, project, "Ann"), list(by_file.batch(store, project).rows)
+    ann, sent = desk_for(store, project, "Ann"), list(handle_of(store, project).batch().rows)
     view = ann.current()
-    erasing.erase_essay(store, project.id, "Lead", ID_OF[view.text])
+    handle_of(store, project).erase(ID_OF[view.text])
     ann.alert(view.ticket, SECRET)
     ann.submit(view.ticket, ["3"], SECRET, [(0, 4)])
     marks = [Mark("row", name, (1,), comment=SECRET * (text == view.text), text=text) for name, text in sent]
-    assert by_file.record(store, project, marks, "Bob").first == len(sent) - 1
+    assert record_marks(store, project, marks, "Bob")["first"] == len(sent) - 1
     assert exported(store, project)[ID_OF[view.text]]["score"] == "3" and on_disk(store, SECRET) == []
 
 
 def test_the_qualification_set_stays_whole(store, project):
     score_round(store, project)
-    names = [case.first.essay for case in examples.candidates(store, project)]
+    names = [case.first.essay for case in example_cases(store, project)]
     for name in names:
-        examples.add(store, project.id, "Lead", name, "qualification", "Because.")
-    rules.change(store, project.id, "Lead", qualification=True)
+        handle_of(store, project).add_example(name, "qualification", "Because.")
+    handle_of(store, project).set_rules(qualification=True)
     with pytest.raises(AnnotateError, match="First add another"):
-        erasing.erase_essay(store, project.id, "Lead", names[0])
+        handle_of(store, project).erase(names[0])
     assert exported(store, project)[names[0]]["essay"]

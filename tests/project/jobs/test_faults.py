@@ -8,16 +8,14 @@ import psutil
 import pytest
 
 from annotate.project import worker
-from annotate.project.intake.importing import find_project
 from annotate.project.jobs import lanes
 from annotate.project.outputs import grades
 from annotate.project.overview import status_json, status_text
-from annotate.project.overview.progress import progress
 from annotate.store import backups, jobs
 from benchmarks import crowd
 from benchmarks.kills import survive, wait_until, workers_of
 from tests.browser.harness import Server
-from tests.helpers import DEMO, score_round, screened, start_project
+from tests.helpers import DEMO, find_project, progress, score_round, screened, start_project
 from tests.invariants import check_workspace
 
 NONE = {"lost": 0, "doubled": 0, "refused": 0}
@@ -84,7 +82,7 @@ def test_the_cache_can_be_lost_and_no_score_changes(store, tiny_encoder, tmp_pat
             assert worker.work_alone(workspace, project.id) is None
             score_round(workspace, project)
         assert progress(workspace, project.id).main.curve[-1].model.startswith("gp-encoder")
-        return grades.scores(workspace, screened(workspace, project)).rows
+        return grades.sheet(workspace, screened(workspace, project)).rows
 
     project = start_project(store, model=f"gp-encoder:{tiny_encoder}")
     score_round(store, project)

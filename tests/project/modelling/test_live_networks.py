@@ -19,11 +19,9 @@ from annotate.models.base import Training
 from annotate.neural import detecting, scoring
 from annotate.neural.packed import Detector
 from annotate.project import worker
-from annotate.project.intake import settings
 from annotate.project.jobs import lanes
-from annotate.project.outputs import feedback, grades, outside_essays
+from annotate.project.outputs import feedback, grades
 from annotate.project.overview import status_text
-from annotate.project.overview.progress import progress
 from annotate.store import versions
 from tests.helpers import (
     DEMO,
@@ -34,6 +32,8 @@ from tests.helpers import (
     as_dicts,
     batch_ids,
     desk_for,
+    handle_of,
+    progress,
     record,
     score_round,
     start_project,
@@ -85,8 +85,8 @@ def test_no_round_waits_for_a_network(store, recipe, monkeypatch):
         score_round(store, project)
     assert models(store, project) == ["gp", name] and len(batch_ids(store, project)) == 5
     assert worker.run_next(store, LANE) and models(store, project) == ["gp", name, name]
-    exported = [row["machine_score"] for row in as_dicts(grades.scores(store, project))]
-    assert [row[1] for row in outside_essays.predict(store, project, DEMO[:80]).rows] == exported
+    exported = [row["machine_score"] for row in as_dicts(grades.sheet(store, project))]
+    assert [row[1] for row in handle_of(store, project).predict(DEMO[:80]).rows] == exported
 
 
 def test_a_network_that_arrives_after_a_later_round_is_the_model_that_is_measured(store, tiny_encoder, monkeypatch):
@@ -100,7 +100,7 @@ def test_a_network_that_arrives_after_a_later_round_is_the_model_that_is_measure
 def test_a_network_that_the_lead_gave_up_is_not_stored(store, tiny_encoder, monkeypatch):
     project, fit = start_project(store, model=f"bilstm:{tiny_encoder}"), scoring.fit
     score_round(store, project)
-    monkeypatch.setattr(scoring, "fit", lambda *given: settings.change(store, project.id, model="gp") and fit(*given))
+    monkeypatch.setattr(scoring, "fit", lambda *given: handle_of(store, project).configure(model="gp") and fit(*given))
     assert worker.run_next(store, LANE) and advance(store, project) is None
     assert models(store, project) == ["gp"] and not progress(store, project.id).error
 

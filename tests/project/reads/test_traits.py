@@ -13,10 +13,8 @@ from annotate.files.rubrics import read_rubric, rubric_toml
 from annotate.files.scores import read_marks
 from annotate.files.source import Source
 from annotate.learner import Learner, pick_for_traits
-from annotate.project.intake import settings
 from annotate.project.outputs import grades
 from annotate.project.overview import status_text
-from annotate.project.overview.progress import progress
 from annotate.project.reads.ledger import Ledger
 from annotate.rubric import Rubric, Scale, Trait
 from tests.helpers import (
@@ -26,6 +24,8 @@ from tests.helpers import (
     TEXTS,
     as_dicts,
     batch_ids,
+    handle_of,
+    progress,
     ranks,
     record,
     score_round,
@@ -111,15 +111,15 @@ def test_an_active_strategy_serves_every_trait():
 
 
 def test_traits_can_change_only_until_an_essay_is_scored(store, project):
-    settings.change(store, project.id, rubric=RUBRIC)
+    handle_of(store, project).configure(rubric=RUBRIC)
     score_round(store, project, both)
     ideas, brevity = RUBRIC.traits
-    settings.change(store, project.id, rubric=replace(RUBRIC, traits=(replace(ideas, name="Content"), brevity)))
+    handle_of(store, project).configure(rubric=replace(RUBRIC, traits=(replace(ideas, name="Content"), brevity)))
     assert [each.name for each in progress(store, project.id).qualities] == ["Content", "Brevity", "Total"]
     swapped = replace(RUBRIC, traits=(replace(ideas, name="Brevity"), replace(brevity, name="Content")))
     for rubric, cause in ((Rubric.holistic("0-4"), "cannot change"), (swapped, "keep their order")):
         with pytest.raises(AnnotateError, match=cause):
-            settings.change(store, project.id, rubric=rubric)
+            handle_of(store, project).configure(rubric=rubric)
 
 
 def test_a_coded_essay_trains_nothing_leaves_the_holdout_and_is_not_served_again(store):
@@ -134,7 +134,7 @@ def test_a_coded_essay_trains_nothing_leaves_the_holdout_and_is_not_served_again
     assert "condition code: 1" in status_text.warnings(state)[0]
     with store.reading() as db:
         assert rank[coded[1]] - project.barred not in Ledger.load(db, project).scores[0]
-    row = next(row for row in as_dicts(grades.scores(store, project)) if row["essay_id"] == coded[1])
+    row = next(row for row in as_dicts(grades.sheet(store, project)) if row["essay_id"] == coded[1])
     assert (row["score"], row["source"], row["condition_code"]) == (None, "human", "off topic")
     record(store, project, coded)
     assert progress(store, project.id).holdout_measured == 6

@@ -3,19 +3,27 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from annotate.errors import AnnotateError
-from annotate.project.cycle import rounds
-from annotate.project.intake import settings
 from annotate.project.outputs import grades
-from annotate.project.outputs.history import all_reads
 from annotate.project.overview import status_text
-from annotate.project.overview.progress import progress
-from annotate.project.scoring import access, desk
+from annotate.project.scoring import desk
 from annotate.project.scoring.access import AccessError
 from annotate.project.scoring.desk import Desk
+from annotate.project.workspace import Workspace
 from annotate.rubric import Rubric, Scale, Trait
 from annotate.store import reads, versions
 from annotate.store.database import Store
-from tests.helpers import ID_OF, advance, as_dicts, batch_ids, desk_for, record, start_project
+from tests.helpers import (
+    ID_OF,
+    advance,
+    as_dicts,
+    batch_ids,
+    desk_for,
+    handle_of,
+    invite,
+    progress,
+    record,
+    start_project,
+)
 
 pytestmark = pytest.mark.usefixtures("no_minimum_time")
 
@@ -31,7 +39,10 @@ def bob(store, project):
 
 
 def history(store, project):
-    return [(row["scorer"], row["score"], row["purpose"], row["status"]) for row in as_dicts(all_reads(store, project))]
+    return [
+        (row["scorer"], row["score"], row["purpose"], row["status"])
+        for row in as_dicts(handle_of(store, project).table("reads"))
+    ]
 
 
 def test_asking_again_gives_the_same_essay(ann):
@@ -69,7 +80,7 @@ def test_a_read_of_another_rubric_than_the_projects_is_refused(store, scales):
     project = start_project(store, rubric=shown)
     ann = desk_for(store, project, "Ann")
     view = ann.current()
-    settings.change(store, project.id, rubric=new)
+    handle_of(store, project).configure(rubric=new)
     with pytest.raises(desk.RubricChangedError, match="changed the rubric"):
         ann.submit(view.ticket, ["6", "1"], shown_rubric=desk.rubric_digest(shown))
     assert ann.current() == view
@@ -78,7 +89,7 @@ def test_a_read_of_another_rubric_than_the_projects_is_refused(store, scales):
 
 def test_new_wording_refuses_no_read(store, project, ann):
     ticket = ann.current().ticket
-    settings.change(store, project.id, rubric=rubric_of("Another task.", Overall="0-4"))
+    handle_of(store, project).configure(rubric=rubric_of("Another task.", Overall="0-4"))
     assert ann.submit(ticket, ["3"], shown_rubric=desk.rubric_digest(project.rubric)).scored_by_me == 1
 
 
@@ -92,9 +103,9 @@ def test_a_correction_reaches_the_screen_the_export_and_the_next_model(store):
     assert ann.submit(back.ticket, ["4"]) == second == ann.revisit(back.ticket, earlier=False)
     assert ann.revisit(None, earlier=True).scores == ["4"]
     assert history(store, project) == [("Ann", "3", "first", "corrected"), ("Ann", "4", "first", "current")]
-    rounds.close_early(store, project)
+    handle_of(store, project).close_round()
     advance(store, project)
-    row = next(row for row in as_dicts(grades.scores(store, project)) if row["essay_id"] == ID_OF[first.text])
+    row = next(row for row in as_dicts(grades.sheet(store, project)) if row["essay_id"] == ID_OF[first.text])
     assert (row["score"], row["source"], row["machine_score"]) == ("4", "human", "4")
     with store.reading() as db:
         assert versions.read_ids(db, versions.latest(db, project.id).id) == [reads.history(db, project.id)[-1].id]
@@ -117,7 +128,7 @@ def test_an_abandoned_essay_returns_and_a_late_score_is_kept(store, project, ann
 
 def test_closing_a_round_takes_no_essay_from_under_a_scorer(store, project, ann, bob):
     held = ann.current()
-    rounds.close_early(store, project)
+    handle_of(store, project).close_round()
     advance(store, project)
     assert ann.current() == held
     view = bob.current()
@@ -146,7 +157,7 @@ def test_an_essay_that_all_skipped_leaves_the_holdout_without_blocking_it(store,
     skipped = batch_ids(store, project)
     while view.state == "essay":
         view = ann.skip(view.ticket)
-    rounds.close_early(store, project)
+    handle_of(store, project).close_round()
     advance(store, project)
     ids = batch_ids(store, project)
     assert not set(skipped) & set(ids)
@@ -164,17 +175,17 @@ def test_nobody_acts_on_anothers_ticket(ann, bob):
 
 def test_a_removed_scorer_is_out_at_once_and_their_essay_is_free(store, project, ann, bob):
     held = ann.current()
-    access.remove(store, "ann")
+    Workspace(store, "Lead").remove("ann")
     with pytest.raises(AccessError):
         ann.submit(held.ticket, ["1"])
     assert bob.current().text == held.text
-    access.invite(store, "Ann", project_ids=[project.id])
+    invite(store, "Ann", project.id)
     with pytest.raises(AccessError):
         ann.current()
 
 
 def test_a_replaced_link_stops_working_and_no_token_is_stored(store, ann):
-    token = access.invite(store, "Ann", replace=True)
+    token = invite(store, "Ann", replace=True)
     with pytest.raises(AccessError):
         ann.current()
     assert Desk(store, token, ann.project_id).current().state == "essay"

@@ -12,12 +12,10 @@ from annotate.errors import AnnotateError
 from annotate.metrics import raters
 from annotate.metrics.intervals import share_interval
 from annotate.project import worker
-from annotate.project.intake.importing import find_project
 from annotate.project.jobs import lanes
-from annotate.project.outputs import grades, history
-from annotate.project.overview import status_text, team_tables
-from annotate.project.overview.progress import progress
-from annotate.project.scoring import examples, oversight, qualification, rules
+from annotate.project.outputs import grades
+from annotate.project.overview import status_text
+from annotate.project.scoring import examples, qualification
 from annotate.rubric import Rubric
 from annotate.store import essays, rereads
 from annotate.store.database import Store
@@ -31,6 +29,10 @@ from tests.helpers import (
     as_dicts,
     batch_ids,
     desk_for,
+    example_cases,
+    find_project,
+    handle_of,
+    progress,
     ranks,
     record,
     score_round,
@@ -49,9 +51,9 @@ def scored(store):
 
 
 def make(store, project, use, count):
-    names = [case.first.essay for case in examples.candidates(store, project)[:count]]
+    names = [case.first.essay for case in example_cases(store, project)[:count]]
     for name in names:
-        examples.add(store, project.id, "Lead", name, use, f"Because of {name}.")
+        handle_of(store, project).add_example(name, use, f"Because of {name}.")
     return names
 
 
@@ -62,30 +64,30 @@ def answer(desk, off=0):
 
 
 def scorer(store, project, name):
-    return next(each for each in team_tables.team_status(store, project.id).scorers if each.name == name)
+    return next(each for each in handle_of(store, project).team().scorers if each.name == name)
 
 
 def test_examples_come_only_from_scored_training_essays(store, scored):
     by_rank = sorted(rank := ranks(store, scored), key=rank.get)
     record(store, scored, [by_rank[scored.barred - 1]])
-    assert all(case.first.rank >= scored.barred for case in examples.candidates(store, scored))
+    assert all(case.first.rank >= scored.barred for case in example_cases(store, scored))
     unscored = batch_ids(store, scored)[-1]
     for name, cause in ((by_rank[0], "holdout"), (by_rank[scored.barred - 1], "reserve"), (unscored, "no hand score")):
         with pytest.raises(AnnotateError, match=cause):
-            examples.add(store, scored.id, "Lead", name, "validity")
+            handle_of(store, scored).add_example(name, "validity")
     [name] = make(store, scored, "anchor", 1)
     [anchor] = examples.anchors(store, scored)
     assert (anchor.scores, ID_OF[anchor.text]) == (str(LABELS[name]), name)
-    rules.change(store, scored.id, "Lead", second_share=1.0)
+    handle_of(store, scored).set_rules(second_share=1.0)
     assert name not in batch_ids(store, scored, second_reader="Bob")
 
 
 def test_a_new_scorer_who_fails_one_set_gets_the_second(store, scored):
     with pytest.raises(AnnotateError, match="at least 5"):
-        rules.change(store, scored.id, "Lead", qualification=True)
+        handle_of(store, scored).set_rules(qualification=True)
     first, second = (make(store, scored, use, 5) for use in ("qualification", "qualification-2"))
-    rules.change(store, scored.id, "Lead", qualification=True)
-    before = as_dicts(grades.scores(store, scored))
+    handle_of(store, scored).set_rules(qualification=True)
+    before = as_dicts(grades.sheet(store, scored))
     ann, bob = desk_for(store, scored, "Ann"), desk_for(store, scored, "Bob")
     view = ann.current()
     assert ID_OF[view.text] in first and view.message == "Qualification: essay 1 of 5."
@@ -101,10 +103,10 @@ def test_a_new_scorer_who_fails_one_set_gets_the_second(store, scored):
 
     assert [answer(bob, off=1) for _ in range(10)][-1].message.endswith(qualification.FAILED)
     assert bob.current().ticket is None and scorer(store, scored, "Bob").standing == "did not qualify"
-    oversight.waive(store, scored.id, "Lead", "Bob")
+    handle_of(store, scored).oversee(waive="Bob")
     assert ID_OF[bob.current().text] in batch_ids(store, scored)
     assert not desk_for(store, scored, "Vendor").current().practice
-    assert as_dicts(grades.scores(store, scored)) == before
+    assert as_dicts(grades.sheet(store, scored)) == before
 
 
 @pytest.mark.parametrize(
@@ -125,15 +127,15 @@ def test_the_bar_for_ten_essays(scale, offs, passed):
 
 
 def test_validity_papers_look_like_live_work_change_no_score_and_show_a_harsh_scorer(store, scored):
-    for case in examples.candidates(store, scored):
-        examples.add(store, scored.id, "Lead", case.first.essay, "validity")
-    rules.change(store, scored.id, "Lead", validity_share=0.5)
-    before, ann, seen = as_dicts(grades.scores(store, scored)), desk_for(store, scored, "Ann"), []
+    for case in example_cases(store, scored):
+        handle_of(store, scored).add_example(case.first.essay, "validity")
+    handle_of(store, scored).set_rules(validity_share=0.5)
+    before, ann, seen = as_dicts(grades.sheet(store, scored)), desk_for(store, scored, "Ann"), []
     while (view := ann.current()).text:
         assert replace(view, ticket=0, text="") == type(view)("essay", len(seen), ticket=0)
         seen.append(ID_OF[view.text])
         ann.submit(view.ticket, [str(max(LABEL_OF_TEXT[view.text] - 1, 0))])
-    after = {row["essay_id"]: row["score"] for row in as_dicts(grades.scores(store, scored))}
+    after = {row["essay_id"]: row["score"] for row in as_dicts(grades.sheet(store, scored))}
     assert len(seen) == len(set(seen)) and all(
         after[r["essay_id"]] == r["score"] for r in before if r["source"] == "human"
     )
@@ -145,12 +147,12 @@ def test_validity_papers_look_like_live_work_change_no_score_and_show_a_harsh_sc
 def test_a_paused_scorer_gets_nothing_and_their_late_score_is_kept(store, project):
     ann = desk_for(store, project, "Ann")
     held = ann.current()
-    oversight.pause(store, project.id, "Lead", "ann")
+    handle_of(store, project).oversee(pause="ann")
     assert desk_for(store, project, "Bob").current().text == held.text
     assert "paused" in ann.submit(held.ticket, ["1"]).message and scorer(store, project, "Ann").reads == 1
     with pytest.raises(AnnotateError, match="paused"):
         record(store, project, batch_ids(store, project), "Ann")
-    oversight.resume(store, project.id, "Lead", "Ann")
+    handle_of(store, project).oversee(resume="Ann")
     assert ann.current().state == "essay"
 
 
@@ -162,24 +164,24 @@ def test_withdrawing_requeues_and_retrains_and_can_be_undone(store, project):
         ann.submit(view.ticket, ["0"])
     record(store, project, hers[:1], "Bob")
     advance(store, project)
-    before = as_dicts(grades.scores(store, project))
+    before = as_dicts(grades.sheet(store, project))
 
-    assert "Withdrew 10" in oversight.withdraw(store, project.id, "Lead", "Ann")
+    assert "Withdrew 10" in handle_of(store, project).oversee(withdraw="Ann")
     assert [point.round for point in progress(store, project.id).main.curve] == [1]
     assert advance(store, project) is None and worker.catch_up(store, project.id, lanes.SCORE_ALL) is None
-    rows = {row["essay_id"]: row for row in as_dicts(grades.scores(store, project))}
+    rows = {row["essay_id"]: row for row in as_dicts(grades.sheet(store, project))}
     assert {name for name, row in rows.items() if row["source"] == "human"} == {*good, hers[0]}
     assert rows[hers[0]]["score"] == str(LABELS[hers[0]]) and "pending" not in {row["source"] for row in rows.values()}
     assert set(hers[1:]) <= set(batch_ids(store, project))
     with pytest.raises(AnnotateError, match="withdrew"):
         ann.submit(last.ticket, ["0"])
-    assert sum(row["status"] == "withdrawn" for row in as_dicts(history.all_reads(store, project))) == 10
+    assert sum(row["status"] == "withdrawn" for row in as_dicts(handle_of(store, project).table("reads"))) == 10
 
     record(store, project, hers[1:2], "Bob")
-    oversight.restore(store, project.id, "Lead", "Ann")
+    handle_of(store, project).oversee(restore="Ann")
     assert advance(store, project) is None and worker.catch_up(store, project.id, lanes.SCORE_ALL) is None
-    assert as_dicts(grades.scores(store, project)) == before and not set(hers) & set(batch_ids(store, project))
-    assert [row["action"][:8] for row in as_dicts(history.log(store, project))] == ["Withdrew", "Restored"]
+    assert as_dicts(grades.sheet(store, project)) == before and not set(hers) & set(batch_ids(store, project))
+    assert [row["action"][:8] for row in as_dicts(handle_of(store, project).table("log"))] == ["Withdrew", "Restored"]
 
 
 def test_withdrawing_the_only_scorer_leaves_no_machine_score(cli):
@@ -232,18 +234,18 @@ def test_a_late_score_from_a_withdrawn_scorer_is_withdrawn_too(store, project):
     ann = desk_for(store, project, "Ann")
     first = ann.current()
     held = ann.submit(first.ticket, ["1"])
-    oversight.pause(store, project.id, "Lead", "Ann")
+    handle_of(store, project).oversee(pause="Ann")
     with pytest.raises(AnnotateError, match="paused"):
         ann.submit(first.ticket, ["2"])
-    oversight.withdraw(store, project.id, "Lead", "Ann")
+    handle_of(store, project).oversee(withdraw="Ann")
     ann.submit(held.ticket, ["1"])
-    assert [row["status"] for row in as_dicts(history.all_reads(store, project))] == ["withdrawn"] * 2
+    assert [row["status"] for row in as_dicts(handle_of(store, project).table("reads"))] == ["withdrawn"] * 2
     assert ID_OF[held.text] in batch_ids(store, project)
 
 
 def test_a_withdrawal_names_the_examples_that_rest_on_it(store, scored):
     [name] = make(store, scored, "anchor", 1)
-    assert oversight.withdraw(store, scored.id, "Lead", "Vendor").endswith(f"which they had read: {name}.")
+    assert handle_of(store, scored).oversee(withdraw="Vendor").endswith(f"which they had read: {name}.")
 
 
 def test_a_review_stands_in_for_the_withdrawn_read_that_it_checked(store, project):
@@ -251,6 +253,6 @@ def test_a_review_stands_in_for_the_withdrawn_read_that_it_checked(store, projec
     record(store, project, [name], "Ann")
     with store.writing() as db:
         rereads.add(db, project.id, [essays.named(db, project.id, name).id], "review")
-    assert record(store, project, [name], "Bob").review == 1
-    oversight.withdraw(store, project.id, "Lead", "Ann")
-    assert record(store, project, [name], "Bob").first == 1 and name not in batch_ids(store, project)
+    assert record(store, project, [name], "Bob")["review"] == 1
+    handle_of(store, project).oversee(withdraw="Ann")
+    assert record(store, project, [name], "Bob")["first"] == 1 and name not in batch_ids(store, project)

@@ -1,0 +1,76 @@
+"""Whole studies, from a user's files to a saved report. The commands and the Python API both start here."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from annotate.files.asap import read_asap
+from annotate.files.essays import find_columns
+from annotate.files.fce import Corpus
+from annotate.files.reading import read_table
+from annotate.files.score_columns import find_score_column
+from annotate.files.scored import Dataset, read_datasets
+from annotate.files.source import Source
+from annotate.learner import DEFAULT_BATCH_SIZE
+from annotate.models import Recipe
+from annotate.parallel import Progress, Workers
+from annotate.rubric import Scale
+from annotate.simulation import comparison
+from annotate.simulation.miel.published import PROMPTS
+from annotate.simulation.miel.reproduce import reproduce
+from annotate.simulation.multitask.experiment import Study, run_study
+from annotate.simulation.multitask.reproduce import report
+from annotate.simulation.plan import Plan, parse_sizes
+from annotate.simulation.report import Report
+
+
+def datasets_of(
+    source: Source, text_column: str | None, score_column: str | None, scale: str | None, dataset_column: str | None
+) -> list[Dataset]:
+    table = read_table(source, [text_column, score_column])
+    columns = find_columns(table, None, text_column)
+    return read_datasets(
+        table,
+        columns.text,
+        find_score_column(table, score_column, [columns.id, columns.text]),
+        Scale.parse(scale) if scale else None,
+        table.column(dataset_column) if dataset_column else None,
+    )
+
+
+def checked_plan(
+    datasets: Sequence[Dataset],
+    models: Sequence[str],
+    strategies: Sequence[str],
+    sizes: str,
+    batch_size: int | None,
+    runs: int,
+    trials: int,
+    seed: int,
+) -> Plan:
+    recipes = [str(Recipe.parse(each).checked()) for each in models]
+    batch = DEFAULT_BATCH_SIZE if batch_size is None else batch_size
+    plan = Plan(recipes, list(strategies), parse_sizes(sizes, datasets), batch, runs, trials, seed)
+    plan.check(datasets)
+    return plan
+
+
+def compare(datasets: Sequence[Dataset], plan: Plan, out: Path, workers: Workers, progress: Progress) -> Report:
+    return _saved(comparison.simulate(datasets, plan, out, workers, progress), out)
+
+
+def miel(
+    data: Path, out: Path, workers: Workers, progress: Progress, proposals: bool, runs: int, trials: int, seed: int
+) -> Report:
+    datasets = read_asap(data, PROMPTS)
+    return _saved(
+        reproduce(datasets, out, workers, progress, proposals=proposals, seed=seed, runs=runs, trials=trials), out
+    )
+
+
+def multitask(corpus: Corpus, study: Study, out: Path, workers: Workers, progress: Progress) -> Report:
+    return _saved(report(corpus, study, run_study(corpus, study, out, workers, progress)), out)
+
+
+def _saved(made: Report, out: Path) -> Report:
+    made.save(out)
+    return made
