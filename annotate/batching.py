@@ -1,11 +1,16 @@
 """Work on essays a batch at a time. Memory follows their length, so a count alone does not bound it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeVar
+from itertools import islice
+from typing import Any, TypeVar
 
-MOST_ESSAYS, MOST_CHARACTERS = 1000, 1_500_000
+from annotate.parallel import HERE, Result, Workers
+
+MOST_ESSAYS, MOST_CHARACTERS = 1000, 1_000_000
 # Even of the longest essays, so many take little memory.
 FETCHED_AT_ONCE = 100
+# So few essays are not worth the memory that each further process takes.
+FEW_ESSAYS = 3000
 
 Item = TypeVar("Item")
 Fetch = Callable[[Sequence[int]], Sequence[str]]
@@ -38,3 +43,16 @@ def with_texts(keys: Sequence[int], fetch: Fetch) -> Iterator[tuple[list[int], l
     pairs = zip(keys, fetched(keys, fetch), strict=True)
     for batch in by_size(pairs, lambda pair: len(pair[1]), MOST_ESSAYS, MOST_CHARACTERS):
         yield [key for key, _ in batch], [text for _, text in batch]
+
+
+def share_out(
+    workers: Workers,
+    function: Callable[..., Result],
+    calls: Callable[[Iterator[Item]], Iterable[tuple[Any, ...]]],
+    essays: Iterable[Item],
+) -> Iterator[Result]:
+    """`workers.map` over the calls made of these essays. Unless the user chose the workers, the first few stay here."""
+    rest = iter(essays)
+    if workers == Workers():
+        yield from HERE.map(function, calls(islice(rest, FEW_ESSAYS)))
+    yield from workers.map(function, calls(rest))

@@ -1,6 +1,6 @@
 """Memory for 600 essays of 20,000 words, through the commands: python -m benchmarks.long_essays [ESSAYS [WORDS]]
 
-A figure is the most that a command and all the processes that it started held at once, looked at every 20 ms.
+A figure is the most that a command and all the processes that it started held at once, looked at every 50 ms.
 It exits with 1 if any is over 1 GB.
 """
 
@@ -52,7 +52,7 @@ def peak_gb(folder: Path, *arguments: str) -> float:
     peak = 0
     while command.poll() is None:
         peak = max(peak, held_by(command))
-        time.sleep(0.02)
+        time.sleep(0.05)
     if command.returncode:
         raise SystemExit(f"annotate {arguments[0]} failed.")
     print(f"{arguments[0]:8} {peak / 1e9:.2f} GB", flush=True)

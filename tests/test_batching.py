@@ -1,7 +1,10 @@
+import os
+
 from hypothesis import given
 from hypothesis import strategies as st
 
 from annotate import batching
+from annotate.parallel import Workers
 
 
 @given(st.lists(st.text("a", max_size=30)))
@@ -22,3 +25,16 @@ def test_long_essays_come_in_small_batches_and_are_fetched_only_when_nearly_due(
     keys, texts = next(batching.with_texts(range(5000), fetch))
     assert keys == list(map(int, texts)) == list(range(10))
     assert len(asked) == batching.FETCHED_AT_ONCE
+
+
+def test_the_first_essays_stay_in_this_process_unless_the_user_chose_the_workers(monkeypatch):
+    monkeypatch.setattr(batching, "FEW_ESSAYS", 5)
+    monkeypatch.setattr("joblib.cpu_count", lambda: 2)
+
+    def done_here(workers):
+        results = list(batching.share_out(workers, lambda essay: (essay, os.getpid()), zip, range(12)))
+        assert [essay for essay, _ in results] == list(range(12))
+        return [essay for essay, process in results if process == os.getpid()]
+
+    assert done_here(Workers()) == [0, 1, 2, 3, 4]
+    assert done_here(Workers(jobs=2)) == []

@@ -1,9 +1,11 @@
 """Is an essay written in the pool's language, with its words in some order?"""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
+from annotate import batching
 from annotate.arrays import Floats, Ints
 from annotate.features import ngrams, tokens
 from annotate.screening.words import Tally, Words, look_up
@@ -13,7 +15,8 @@ EVERYDAY_SHARE, FOREIGN_BELOW = 0.2, 0.35
 # A shuffled text has under this part of the usual order, and is so many usual deviations from it.
 SHUFFLED_BELOW, SHUFFLED_DEVIATIONS = 0.4, 3.0
 # The pool's spelling is the letter pairs that make up so much of its text. Other languages share most of them.
-SPELLING_MASS, NOISE_BELOW, SPELLING_ESSAYS = 0.99, 0.67, 200
+SPELLING_MASS, NOISE_BELOW = 0.99, 0.67
+SPELLING_ESSAYS, SPELLING_CHARACTERS = 200, 1_500_000
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,7 @@ class Language:
     def of(cls, pool: Words, counted: np.ndarray) -> "Language":
         usage = Usage(int(counted.sum()), Tally.of(pool.singles, counted), Tally.of(pool.pairs, counted))
         order, share = usage.order(pool, counted)[counted], usage.everyday_share(pool)[counted]
-        some = [pool.texts[row] for row in np.flatnonzero(counted)[:SPELLING_ESSAYS]]
+        some = next(batching.by_size(compress(pool.texts, counted), len, SPELLING_ESSAYS, SPELLING_CHARACTERS), [])
         keys, times = np.unique(_letter_pairs(" ".join(some)), return_counts=True)
         commonest = np.argsort(-times, kind="stable")
         spelling = keys[commonest[times[commonest].cumsum() <= SPELLING_MASS * times.sum()]]

@@ -19,7 +19,6 @@ def test_flags_and_predictions_do_not_depend_on_the_size_of_a_batch(cli, monkeyp
     write_csv("essays.csv", ["essay_id", "essay"], [*((essay.id, essay.text) for essay in DEMO[:100]), *odd])
     sizes, check = [], Screen.check
     monkeypatch.setattr(Screen, "check", lambda self, texts: sizes.append(len(texts)) or check(self, texts))
-    monkeypatch.setattr("joblib.cpu_count", lambda: 1)
 
     def run(workspace):
         sizes.clear()

@@ -1,6 +1,6 @@
 """Screen a project's essays, and keep the flags."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 
 from annotate import batching
@@ -47,10 +47,12 @@ def screen_all(store: Store, project_id: int, progress: Progress = lambda _: Non
         now = projects.get(db, project_id).rubric
         return (now.task, now.source) != (project.rubric.task, project.rubric.source)
 
-    batches = batching.with_texts(missing, partial(_texts, store, project_id))
-    calls = ((screen_of(store, project), ranks, texts) for ranks, texts in batches)
+    def calls(some: Iterator[int]) -> Iterator[tuple[Screen, list[int], list[str]]]:
+        for ranks, texts in batching.with_texts(list(some), partial(_texts, store, project_id)):
+            yield screen_of(store, project), ranks, texts
+
     done = 0
-    for findings in workers.map(_check, calls):
+    for findings in batching.share_out(workers, _check, calls, missing):
         with store.writing() as db:
             if is_outdated(db):
                 return

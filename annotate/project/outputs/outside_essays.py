@@ -43,8 +43,11 @@ def predict(
     tools = predictions.stored(store, version), project.reported, flagging.screen_of(store, project)
     phrases, seen = alerts.phrases(store, project.id), _Seen(store, project)
 
+    def calls(some: Iterable[Essay]) -> Iterator[tuple[object, ...]]:
+        return ((*tools, phrases, chunk) for chunk in _chunks(some))
+
     def rows() -> Iterator[Sequence[Cell]]:
-        for scored in workers.map(_score, ((*tools, phrases, chunk) for chunk in _chunks(new))):
+        for scored in batching.share_out(workers, _score, calls, new):
             for (name, cells, finding, hits), is_copy in zip(scored, seen.add(scored), strict=True):
                 if hits:
                     warn(f"Alert: the essay {name!r} has words from the watch list: {', '.join(hits)}.")
