@@ -1,0 +1,113 @@
+"""The chance of each human score, given what the machine says. It is fitted to the reads, and suits any model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from annotate.arrays import Floats, Ints
+from annotate.planning.evidence import Evidence, Trait
+
+TEXTS_IN_A_BAND, MIN_BANDS, MAX_BANDS = 15, 4, 64
+# Prior standard deviations: of the bell's three terms, and of each point's own popularity and slope.
+BELL_SD, POPULARITY_SD, SLOPE_SD = 10.0, 1.0, 0.3
+# So many reads' worth of scores are taken to have nothing to do with the machine's. A large error that is rare
+# is seldom in the sample, and this keeps it possible.
+SURPRISES = 1.0
+NEWTON_STEPS = 30
+
+
+@dataclass(frozen=True)
+class Chances:
+    """Texts with one machine score and about the same raw prediction share a cell.
+
+    `table` has a row for each cell and a column for each human score. `machine` is each cell's machine score.
+    """
+
+    cells: Ints
+    machine: Ints
+    table: Floats
+
+    @classmethod
+    def of(cls, evidence: Evidence, trait: Trait) -> "Chances":
+        source = _stand_ins(evidence)
+        raw, machine = trait.raw[source], trait.machine[source]
+        bands = np.clip(len(raw) // TEXTS_IN_A_BAND, MIN_BANDS, MAX_BANDS)
+        band = np.searchsorted(np.quantile(raw, np.arange(1, bands) / bands), raw)
+        keys, cells = np.unique(band * trait.scale_size + machine, return_inverse=True)
+        centres = np.bincount(cells, raw) / np.bincount(cells)
+        read = evidence.is_read & evidence.is_predicted
+        counts = np.zeros((len(keys), trait.scale_size))
+        np.add.at(counts, (cells[read], trait.human[read]), 1)
+        return cls(cells, keys % trait.scale_size, _fit(centres, counts))
+
+    @property
+    def scores(self) -> Floats:
+        """The human score at each place of the table."""
+        return np.broadcast_to(np.arange(self.table.shape[1], dtype=float), self.table.shape)
+
+    @property
+    def squared_errors(self) -> Floats:
+        return (self.scores - self.machine[:, None]) ** 2
+
+    def mean(self, values: Floats) -> Floats:
+        """For each cell. `values` has the table's shape."""
+        return (self.table * values).sum(axis=1)
+
+    def variance(self, values: Floats) -> Floats:
+        return self.mean((values - self.mean(values)[:, None]) ** 2)
+
+    def by_cell(self, amounts: Floats) -> Floats:
+        """Adds up an amount that each text has."""
+        return np.bincount(self.cells, amounts, len(self.table))
+
+
+def _stand_ins(evidence: Evidence) -> Ints:
+    """For each text, itself. One with no prediction borrows from the head of the ranks, which is a random sample."""
+    source, missing = np.arange(len(evidence.students)), np.flatnonzero(~evidence.is_predicted)
+    if len(missing):
+        gaps = missing[evidence.is_left[missing]]
+        head = np.arange(min(gaps[0], len(evidence.tickets)) if len(gaps) else len(evidence.tickets))
+        head = head[evidence.is_predicted[head] & ~evidence.held[head] & (evidence.weights[head] > 0)]
+        if not len(head):
+            head = np.flatnonzero(evidence.is_predicted)
+        else:
+            # Texts that many wrote crowd the head, and are unlike the rest.
+            head = head[evidence.tickets[head] == evidence.tickets[head].min()]
+        source[missing] = np.resize(head, len(missing))
+    return source
+
+
+def _fit(raw: Floats, counts: Floats) -> Floats:
+    """A multinomial logit: a bell around the raw prediction, from which each point may depart."""
+    reads, in_cell, size = counts.sum(), counts.sum(axis=1), counts.shape[1]
+    overall = (counts.sum(axis=0) + 1 / size) / (reads + 1)
+    points = np.arange(size)
+    mean = overall @ points
+    spread = np.sqrt(overall @ (points - mean) ** 2)
+    y, x = (points - mean) / spread, (raw - mean) / spread
+    bell = np.stack(np.broadcast_arrays(y, -(y**2) / 2, np.outer(x, y)), axis=2)
+    own = np.broadcast_to(np.eye(size), (len(x), size, size))
+    design = np.concatenate([bell, own, own * x[:, None, None]], axis=2)
+    flat = design.reshape(-1, design.shape[2])
+    penalty = np.repeat([BELL_SD, POPULARITY_SD, SLOPE_SD], [3, size, size]) ** -2.0
+
+    def loss(weights: Floats) -> float:
+        return float(penalty @ weights**2 / 2 - (counts * special.log_softmax(design @ weights, axis=1)).sum())
+
+    weights = np.zeros(len(penalty))
+    weights[1:3] = 1
+    for _ in range(NEWTON_STEPS):
+        table = special.softmax(design @ weights, axis=1)
+        expected, means = (table * in_cell[:, None]).ravel(), np.einsum("ck,ckp->cp", table, design)
+        gradient = (expected - counts.ravel()) @ flat + penalty * weights
+        hessian = (flat.T * expected) @ flat - (means.T * in_cell) @ means + np.diag(penalty)
+        step = np.linalg.solve(hessian, gradient)
+        if gradient @ step < 1e-4:
+            break
+        before = loss(weights)
+        while loss(weights - step) > before:
+            step /= 2
+        weights -= step
+    surprise = SURPRISES / (reads + SURPRISES)
+    return (1 - surprise) * table + surprise * overall

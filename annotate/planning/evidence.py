@@ -1,0 +1,85 @@
+"""All that the plan knows. Every array has one place for each distinct text, in the order of ranks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from annotate.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Goal:
+    """A QWK that every trait must be shown to reach: of the scores delivered, or of the machine's own."""
+
+    qwk: float
+    of: Literal["delivered", "machine"] = "delivered"
+
+
+class State(IntEnum):
+    """Whether a text has a person's score, and why. Which reads are random follows from their ranks."""
+
+    UNREAD = 0
+    # At random, or picked for what the machine says of it: by a strategy, as unsure, or as near a pass mark.
+    PLANNED = 1
+    # Somebody asked for this text, perhaps knowing something of its score.
+    CHOSEN = 2
+    # It had its score before any text was drawn.
+    EARLIER = 3
+    # It gets no score from anyone: it has a condition code, or was set aside or erased.
+    DROPPED = 4
+
+
+@dataclass(frozen=True)
+class Trait:
+    """`raw` and `machine` are a model's expected score and machine score, as points of the scale.
+
+    For a text that was read, they come from a model that has not seen its score. `raw` is NaN where nothing is
+    predicted yet. `human` is looked at only where the text was read.
+    """
+
+    scale_size: int
+    raw: Floats
+    machine: Ints
+    human: Ints
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """`held` marks the texts that a flag keeps from the machine, whether or not they have been read.
+
+    `tickets` covers the ranks that were drawn together, and says how many chances each had of an early one: its
+    students at that time, or 1 if texts were drawn evenly. Any further ranks are late essays.
+    """
+
+    students: Ints
+    tickets: Ints
+    states: Ints
+    held: Bools
+    traits: Sequence[Trait]
+    seed: int
+
+    @cached_property
+    def is_read(self) -> Bools:
+        return np.isin(self.states, [State.PLANNED, State.CHOSEN, State.EARLIER])
+
+    @cached_property
+    def is_unread(self) -> Bools:
+        return np.equal(self.states, State.UNREAD)
+
+    @cached_property
+    def is_left(self) -> Bools:
+        """The texts that the machine would score, if reading stopped now."""
+        return self.is_unread & ~self.held
+
+    @cached_property
+    def weights(self) -> Floats:
+        """The students whose scores count."""
+        return np.where(self.states == State.DROPPED, 0.0, self.students)
+
+    @cached_property
+    def is_predicted(self) -> Bools:
+        return np.logical_and.reduce([np.isfinite(trait.raw) for trait in self.traits])

@@ -1,0 +1,172 @@
+"""Where a project stands, and its cheapest next round."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from annotate.arrays import Ints
+from annotate.learner import DEFAULT_BATCH_SIZE, one_thread
+from annotate.metrics.intervals import Estimate
+from annotate.planning import forecast, rough
+from annotate.planning.draw import Draw
+from annotate.planning.evidence import Evidence, Goal
+from annotate.planning.forecast import Course, Point, Range, Route
+from annotate.planning.quality import Quality
+
+# The first round is random, and this large at least. With fewer random reads than MIN_SAMPLE, nothing is estimated.
+FIRST_ROUND, MIN_SAMPLE = 50, 30
+RANDOM_SHARES = (0.0, 0.25, 0.5)
+# The strategy chooses among so many times as many of the riskiest texts as it picks.
+SHORTLIST = 4
+# Reading everything is the better deal where even a lucky project would read this share of all that is unread.
+NEARLY_ALL = 0.8
+# How much the risks of a trait count once it is shown to be good enough.
+MET_WEIGHT = 0.1
+
+Step = Literal["measure", "teach", "check", "read-all", "flagged", "done"]
+
+
+@dataclass(frozen=True)
+class Figures:
+    """Of one trait. `bound` is the lower bound of delivered QWK, and `machine_bound` that of the machine's."""
+
+    machine: Estimate
+    machine_bound: float
+    delivered: float
+    bound: float
+    passes_guard: bool
+
+    def meets(self, goal: Goal) -> bool:
+        return self.passes_guard and (self.bound if goal.of == "delivered" else self.machine_bound) >= goal.qwk
+
+
+@dataclass(frozen=True)
+class Round:
+    """Ranks to read. The named strategy adds `picks` more, from `shortlist` if there is one.
+
+    `unsure` has spares, in order: `size` says how many texts the whole round has.
+    """
+
+    size: int = 0
+    random: Sequence[int] = ()
+    flagged: Sequence[int] = ()
+    picks: int = 0
+    shortlist: Sequence[int] | None = None
+    unsure: Sequence[int] = ()
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`traits` and `curve` are empty until there are enough random reads. All reads are further reads of texts.
+
+    `is_ready` says that the machine may score what is left to it. Flagged texts may still be owed a read then.
+    """
+
+    is_ready: bool
+    step: Step
+    traits: Sequence[Figures]
+    random_reads: int
+    needs: Range
+    curve: Sequence[Point]
+    round: Round
+
+    @property
+    def weakest(self) -> Figures | None:
+        """Each figure at its lowest over the traits."""
+        if not self.traits:
+            return None
+        return Figures(
+            min((each.machine for each in self.traits), key=lambda estimate: estimate.value),
+            min(each.machine_bound for each in self.traits),
+            min(each.delivered for each in self.traits),
+            min(each.bound for each in self.traits),
+            all(each.passes_guard for each in self.traits),
+        )
+
+    def buys(self, reads: int) -> Point | None:
+        """What so many further reads would deliver. None with no curve, or too few for the flagged texts."""
+        if not self.curve or reads < self.curve[0].reads:
+            return None
+        steps, *columns = np.array(self.curve).T
+        return Point(min(reads, self.curve[-1].reads), *(float(np.interp(reads, steps, each)) for each in columns))
+
+
+@one_thread
+def plan(evidence: Evidence, goal: Goal, batch_size: int = DEFAULT_BATCH_SIZE, budget: int | None = None) -> Plan:
+    """`budget` is how many more texts may be read. It cuts the round short, and changes nothing else."""
+    draw = Draw.of(evidence)
+    flagged = draw.waiting[evidence.held[draw.waiting]]
+    left, owed = len(draw.waiting) - len(flagged), len(flagged)
+    sampled = int(evidence.is_predicted[draw.sample].sum())
+    room = len(draw.waiting) if budget is None else min(budget, len(draw.waiting))
+    # A round of one could not be half the strategy's and hold a random read too.
+    size = min(max(batch_size, 2), room)
+    is_measured = sampled >= MIN_SAMPLE or (sampled > 1 and not left)
+    qualities = [Quality(evidence, draw, trait) for trait in evidence.traits] if is_measured else []
+    traits = [_figures(each, has_left=left > 0) for each in qualities]
+    if not left or (traits and all(each.meets(goal) for each in traits)):
+        last = flagged[: min(batch_size, room)].tolist()
+        curve = _route(qualities, _riskiest(qualities, traits, goal), batch_size, 0.25).curve(owed) if left else []
+        step: Step = "flagged" if owed else "done"
+        return Plan(True, step, traits, sampled, Range(owed, owed, owed), curve, Round(len(last), flagged=last))
+    if not qualities:
+        made = int(evidence.is_read.sum())
+        first = draw.waiting[: min(max(batch_size, FIRST_ROUND - sampled), room)].tolist()
+        in_all = rough.before_reading(made + left + owed, goal)
+        needs = Range(*(int(np.clip(each - made, max(len(first), 1), left + owed)) for each in in_all))
+        step = "read-all" if rough.is_small(left + owed + made, goal) else "measure"
+        return Plan(False, step, (), sampled, needs, (), Round(len(first), random=first))
+
+    order, aims = _riskiest(qualities, traits, goal), goal.of == "delivered"
+    routes = [_route(qualities, order, batch_size, share, aims) for share in RANDOM_SHARES]
+    route = min(routes, key=lambda each: each.cost(goal))
+    needs = route.needs(goal, owed)
+    if needs.likely == left + owed:
+        # No route is seen to work, and only random reads can show otherwise.
+        route = routes[-1]
+    batch = _round(draw, flagged, order[evidence.is_predicted[order]], size, route.random_share, aims)
+    if needs.low >= NEARLY_ALL * (left + owed):
+        step = "read-all"
+    else:
+        step = "measure" if route is routes[-1] else "check" if aims else "teach"
+    return Plan(False, step, traits, sampled, needs, route.curve(owed), batch)
+
+
+def _figures(quality: Quality, has_left: bool) -> Figures:
+    machine, delivered = quality.machine, quality.delivered
+    return Figures(
+        machine.interval, machine.bound, delivered.value, delivered.bound, quality.passes_guard or not has_left
+    )
+
+
+def _riskiest(qualities: Sequence[Quality], traits: Sequence[Figures], goal: Goal) -> Ints:
+    """The texts left to the machine, by how much reading each is expected to raise delivered QWK."""
+    evidence = qualities[0].evidence
+    risks = np.zeros(len(evidence.students))
+    for quality, figures in zip(qualities, traits, strict=True):
+        risks += quality.risks / quality.delivered.by_chance * (MET_WEIGHT if figures.meets(goal) else 1)
+    # Ties in the order of ranks would put the picks among the coming random reads.
+    left = np.random.default_rng(evidence.seed).permutation(len(risks))
+    left = left[evidence.is_left[left]]
+    return left[np.argsort(-risks[left], kind="stable")]
+
+
+def _route(qualities: Sequence[Quality], order: Ints, batch_size: int, share: float, aims: bool = True) -> Route:
+    reads = forecast.steps(len(order), batch_size)
+    return Route(share, [Course(quality, order, reads, share, aims) for quality in qualities])
+
+
+def _round(draw: Draw, flagged: Ints, riskiest: Ints, size: int, random_share: float, aims: bool) -> Round:
+    """Flagged texts are owed a read in any case, so they take the places that the least sure would have."""
+    others = size // 2
+    random = draw.waiting[: int(size * random_share)]
+    flagged = flagged[~np.isin(flagged, random)][: others - len(random)]
+    riskiest = riskiest[~np.isin(riskiest, random)]
+    batch = Round(size, random.tolist(), flagged.tolist(), size - len(random) - len(flagged))
+    if not aims:
+        return batch
+    picks = size - others
+    shortlist = riskiest[: SHORTLIST * picks].tolist()
+    return replace(batch, picks=picks, shortlist=shortlist, unsure=riskiest[:size].tolist())

@@ -1,0 +1,33 @@
+"""How many reads a project may take, before anything is known of its essays."""
+
+import numpy as np
+
+from annotate.planning.evidence import Goal
+from annotate.planning.forecast import LEARNING, Range
+from annotate.planning.quality import BOUND_REACH
+
+# The machine's QWK after 100 reads: on a task that suits it, on a usual one, and on a hard one.
+SKILLS = (0.82, 0.68, 0.5)
+# The error falls as this power of the share unread, and the relative error of n random reads is NOISE / sqrt(n).
+AIMED, NOISE = 1.3, 1.4
+FEWEST, RANDOM_SHARE = 50, 0.3
+# Reading everything is the better deal where a usual task would leave the machine fewer texts than this.
+WORTH_SAVING = 50
+
+
+def before_reading(texts: int, goal: Goal) -> Range:
+    """Reads in all, for so many distinct texts."""
+    if texts <= FEWEST:
+        return Range(texts, texts, texts)
+    reads = np.arange(FEWEST, texts)
+    unread = 1 - reads / texts if goal.of == "delivered" else np.ones(len(reads))
+    learned = (1 + LEARNING / np.sqrt(reads)) / (1 + LEARNING / 10)
+    sample = (FEWEST + RANDOM_SHARE * (reads - FEWEST)) * unread
+    factor = learned * unread**AIMED * np.exp(BOUND_REACH * NOISE / np.sqrt(np.maximum(sample, 1)))
+    enough = [reads[1 - (1 - skill) * factor >= goal.qwk] for skill in SKILLS]
+    return Range(*(int(each[0]) if len(each) else texts for each in enough))
+
+
+def is_small(texts: int, goal: Goal) -> bool:
+    """Whether the pool is so small that reading it all is the better deal."""
+    return texts - before_reading(texts, Goal(goal.qwk)).likely < WORTH_SAVING
