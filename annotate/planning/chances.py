@@ -10,7 +10,7 @@ from annotate.planning.evidence import Evidence, Trait
 
 TEXTS_IN_A_BAND, MIN_BANDS, MAX_BANDS = 15, 4, 64
 # Prior standard deviations: of the bell's three terms, and of each point's own popularity and slope.
-BELL_SD, POPULARITY_SD, SLOPE_SD = 10.0, 1.0, 0.3
+BELL_SD, BEND_SD, POPULARITY_SD, SLOPE_SD = 10.0, 1.0, 1.0, 0.3
 # So many reads' worth of scores are taken to have nothing to do with the machine's. A large error that is rare
 # is seldom in the sample, and this keeps it possible.
 SURPRISES = 1.0
@@ -36,10 +36,11 @@ class Chances:
         band = np.searchsorted(np.quantile(raw, np.arange(1, bands) / bands), raw)
         keys, cells = np.unique(band * trait.scale_size + machine, return_inverse=True)
         centres = np.bincount(cells, raw) / np.bincount(cells)
+        places = (keys // trait.scale_size + 0.5) / bands
         read = evidence.is_read & evidence.is_predicted
         counts = np.zeros((len(keys), trait.scale_size))
         np.add.at(counts, (cells[read], trait.human[read]), 1)
-        return cls(cells, keys % trait.scale_size, _fit(centres, counts))
+        return cls(cells, keys % trait.scale_size, _fit(centres, places, counts))
 
     @property
     def scores(self) -> Floats:
@@ -78,7 +79,7 @@ def _stand_ins(evidence: Evidence) -> Ints:
     return source
 
 
-def _fit(raw: Floats, counts: Floats) -> Floats:
+def _fit(raw: Floats, places: Floats, counts: Floats) -> Floats:
     """A multinomial logit: a bell around the raw prediction, from which each point may depart."""
     reads, in_cell, size = counts.sum(), counts.sum(axis=1), counts.shape[1]
     overall = (counts.sum(axis=0) + 1 / size) / (reads + 1)
@@ -86,11 +87,11 @@ def _fit(raw: Floats, counts: Floats) -> Floats:
     mean = overall @ points
     spread = np.sqrt(overall @ (points - mean) ** 2)
     y, x = (points - mean) / spread, (raw - mean) / spread
-    bell = np.stack(np.broadcast_arrays(y, -(y**2) / 2, np.outer(x, y)), axis=2)
+    bell = np.stack(np.broadcast_arrays(y, -(y**2) / 2, np.outer(x, y), np.outer(special.ndtri(places), y)), axis=2)
     own = np.broadcast_to(np.eye(size), (len(x), size, size))
     design = np.concatenate([bell, own, own * x[:, None, None]], axis=2)
     flat = design.reshape(-1, design.shape[2])
-    penalty = np.repeat([BELL_SD, POPULARITY_SD, SLOPE_SD], [3, size, size]) ** -2.0
+    penalty = np.repeat([BELL_SD, BEND_SD, POPULARITY_SD, SLOPE_SD], [3, 1, size, size]) ** -2.0
 
     def loss(weights: Floats) -> float:
         return float(penalty @ weights**2 / 2 - (counts * special.log_softmax(design @ weights, axis=1)).sum())

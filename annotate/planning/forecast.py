@@ -72,7 +72,9 @@ class Course:
         """`luck` is in standard deviations, of which more is worse. With a `reach`, this is the bound."""
         kappa, remains = self.quality.delivered, self._errors / self._errors[0]
         errors = kappa.error * self._spread(kappa.influence) / np.maximum(remains, 1e-9)
-        return self._qwk(kappa, remains, errors, luck, reach)
+        widening = self._remaining(self.quality.widening)
+        by_chance = np.maximum(1 + (widening[0] - widening) / kappa.by_chance, 0.5)
+        return self._qwk(kappa, remains / by_chance, errors, luck, reach)
 
     def machine(self, luck: float, reach: float = 0) -> Floats:
         kappa = self.quality.machine

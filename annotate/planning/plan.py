@@ -19,7 +19,7 @@ from annotate.planning.quality import Quality
 FIRST_ROUND, MIN_SAMPLE = 50, 30
 RANDOM_SHARES = (0.0, 0.25, 0.5)
 # The strategy chooses among so many times as many of the riskiest texts as it picks.
-SHORTLIST = 4
+SHORTLIST = 3
 # Reading everything is the better deal where even a lucky project would read this share of all that is unread.
 NEARLY_ALL = 0.8
 # How much the risks of a trait count once it is shown to be good enough.
@@ -146,7 +146,7 @@ def _riskiest(qualities: Sequence[Quality], traits: Sequence[Figures], goal: Goa
     evidence = qualities[0].evidence
     risks = np.zeros(len(evidence.students))
     for quality, figures in zip(qualities, traits, strict=True):
-        risks += quality.risks / quality.delivered.by_chance * (MET_WEIGHT if figures.meets(goal) else 1)
+        risks += quality.worth(goal.qwk) * (MET_WEIGHT if figures.meets(goal) else 1)
     # Ties in the order of ranks would put the picks among the coming random reads.
     left = np.random.default_rng(evidence.seed).permutation(len(risks))
     left = left[evidence.is_left[left]]

@@ -13,7 +13,9 @@ from annotate.planning.draw import Draw
 from annotate.planning.evidence import Evidence, Trait
 
 # In standard errors: the reach of a 95% interval, of the bound that a verdict rests on, and of the guard.
-INTERVAL_REACH, BOUND_REACH, GUARD_REACH = 2.0, 1.8, 2.0
+INTERVAL_REACH, BOUND_REACH, GUARD_REACH = 2.1, 1.8, 1.7
+# Leaving a score out of a few makes the machine look worse than it is, so its interval reaches further upward.
+UPWARD_REACH = 2.5
 # The correction may lower the error that the chances expect, but to no less than this share of it.
 LEAST_ERROR = 0.25
 
@@ -41,7 +43,7 @@ class Kappa:
 
     @property
     def interval(self) -> Estimate:
-        return Estimate(self.value, self.at(-INTERVAL_REACH), self.at(INTERVAL_REACH))
+        return Estimate(self.value, self.at(-INTERVAL_REACH), self.at(UPWARD_REACH))
 
     def at(self, errors: float) -> float:
         shortfall = self.disagreement / self.by_chance * np.exp(min(-errors * self.error, 50))
@@ -88,9 +90,17 @@ class Quality:
         return bool(self.gain.value > GUARD_REACH * np.sqrt(self.gain.variance))
 
     @cached_property
-    def risks(self) -> Floats:
-        """For each text, the disagreement that reading it is expected to remove."""
-        return self.evidence.weights * self.chances.mean(self.chances.squared_errors)[self.chances.cells]
+    def widening(self) -> Floats:
+        """For each cell, what a read is expected to add to the disagreement by chance."""
+        return self.chances.mean((self.chances.scores - self.mean) ** 2) - (self.chances.machine - self.mean) ** 2
+
+    def worth(self, goal: float) -> Floats:
+        """For each text, how far reading it is expected to bring delivered QWK toward the goal.
+
+        A read takes an error away. Where the machine gave about the mean, it also spreads the scores, which QWK rewards.
+        """
+        by_cell = self.chances.mean(self.chances.squared_errors) + (1 - goal) * self.widening
+        return self.evidence.weights * by_cell[self.chances.cells] / self.delivered.by_chance
 
     @property
     def _machine_scores(self) -> Floats:

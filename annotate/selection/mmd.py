@@ -5,16 +5,18 @@ import numpy as np
 from annotate.arrays import Floats, Ints
 from annotate.selection import distances
 from annotate.selection.base import Situation
-from annotate.selection.distances import Distance
+from annotate.selection.distances import Distance, View
 
 
-def pick_jaccard(situation: Situation, n: int, rng: np.random.Generator) -> Ints:
-    distance = distances.jaccard(situation.training.pool.lightside.presence)
+def pick_jaccard(situation: Situation, n: int, rng: np.random.Generator, view: View = distances.whole) -> Ints:
+    pool = situation.training.pool
+    distance = view(distances.jaccard(pool.lightside.presence), len(pool))
     return spread_out(distance, situation.candidates, situation.training.rows, n, rng)
 
 
-def pick_euclidean(situation: Situation, n: int, rng: np.random.Generator) -> Ints:
-    distance = distances.euclidean(situation.training.pool.lightside.tfidf)
+def pick_euclidean(situation: Situation, n: int, rng: np.random.Generator, view: View = distances.whole) -> Ints:
+    pool = situation.training.pool
+    distance = view(distances.euclidean(pool.lightside.tfidf), len(pool))
     return spread_out(distance, situation.candidates, situation.training.rows, n, rng)
 
 
