@@ -12,11 +12,13 @@ from annotate.planning.evidence import Goal
 from annotate.planning.quality import Kappa, Quality
 
 # The machine's squared error is taken to fall as 1 + LEARNING / sqrt(reads), or less where its QWK is under SKILLED.
-LEARNING, SKILLED = 4.0, 0.3
+LEARNING, SKILLED = 5.0, 0.3
 # This share of the picks does as well as taking the very riskiest, and the others as well as random reads.
 AIM = 0.8
 # How far the course of a project strays: by so many of today's standard errors, and so much as reads multiply.
 STRAY, DRIFT = 1.0, 0.1
+# Today's correction is partly the luck of the sample, and this much of it fades as reads multiply.
+FADING = 0.8
 HOPEFUL, LIKELY, WARY = -1.28, 0.0, 1.28
 MAX_STEPS = 120
 
@@ -65,6 +67,7 @@ class Course:
         learning = LEARNING * np.clip(quality.machine.value / SKILLED, 0, 1)
         self._learned = (1 + learning / np.sqrt(made + reads)) / (1 + learning / np.sqrt(made))
         self._news = np.sqrt(reads / (made + reads))
+        self._lasting = 1 - FADING * self._news
         self._drift = DRIFT * np.sqrt(np.log1p(reads / made))
         self._errors = self._remaining(quality.chances.mean(quality.chances.squared_errors))
 
@@ -74,7 +77,8 @@ class Course:
         errors = kappa.error * self._spread(kappa.influence) / np.maximum(remains, 1e-9)
         widening = self._remaining(self.quality.widening)
         by_chance = np.maximum(1 + (widening[0] - widening) / kappa.by_chance, 0.5)
-        return self._qwk(kappa, remains / by_chance, errors, luck, reach)
+        faded = (self._errors[0] / max(kappa.disagreement, 1e-9)) ** (1 - self._lasting)
+        return self._qwk(kappa, faded * remains / by_chance, errors, luck, reach)
 
     def machine(self, luck: float, reach: float = 0) -> Floats:
         kappa = self.quality.machine
@@ -85,7 +89,7 @@ class Course:
         expected = self._remaining(quality.chances.mean(quality.gains))
         students = self._remaining(np.ones(len(quality.gains)))
         error = np.sqrt(gain.variance)
-        correction = gain.value - expected[0] - luck * STRAY * error * self._news
+        correction = (gain.value - expected[0]) * self._lasting - luck * STRAY * error * self._news
         future = expected + correction * students / students[0] + self._errors * (1 - self._learned)
         return future > rules.GUARD_REACH * error * self._spread(quality.gains)
 

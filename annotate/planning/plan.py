@@ -20,6 +20,7 @@ FIRST_ROUND, MIN_SAMPLE = 50, 30
 RANDOM_SHARES = (0.0, 0.25, 0.5)
 # The strategy chooses among so many times as many of the riskiest texts as it picks.
 SHORTLIST = 3
+FRONT = False
 # Reading everything is the better deal where even a lucky project would read this share of all that is unread.
 NEARLY_ALL = 0.8
 # How much the risks of a trait count once it is shown to be good enough.
@@ -126,7 +127,7 @@ def plan(evidence: Evidence, goal: Goal, batch_size: int = DEFAULT_BATCH_SIZE, b
     if needs.likely == left + owed:
         # No route is seen to work, and only random reads can show otherwise.
         route = routes[-1]
-    batch = _round(draw, flagged, order[evidence.is_predicted[order]], size, route.random_share, aims)
+    batch = _round(draw, flagged, order[evidence.is_predicted[order]], size, FRONT and route.random_share and 0.5 or route.random_share, aims)
     if needs.low >= NEARLY_ALL * (left + owed):
         step = "read-all"
     else:

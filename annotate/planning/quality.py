@@ -13,11 +13,13 @@ from annotate.planning.draw import Draw
 from annotate.planning.evidence import Evidence, Trait
 
 # In standard errors: the reach of a 95% interval, of the bound that a verdict rests on, and of the guard.
-INTERVAL_REACH, BOUND_REACH, GUARD_REACH = 2.1, 1.8, 1.7
+INTERVAL_REACH, BOUND_REACH, GUARD_REACH = 2.1, 1.7, 1.7
 # Leaving a score out of a few makes the machine look worse than it is, so its interval reaches further upward.
 UPWARD_REACH = 2.5
 # The correction may lower the error that the chances expect, but to no less than this share of it.
 LEAST_ERROR = 0.25
+# Until the guard is passed by so many standard errors, texts where the mean would do as well are worth more to read.
+GUARD_COMFORT, GUARD_WEIGHT = 3.0, 0.5
 
 
 @dataclass(frozen=True)
@@ -100,6 +102,8 @@ class Quality:
         A read takes an error away. Where the machine gave about the mean, it also spreads the scores, which QWK rewards.
         """
         by_cell = self.chances.mean(self.chances.squared_errors) + (1 - goal) * self.widening
+        if self.gain.value < GUARD_COMFORT * np.sqrt(self.gain.variance):
+            by_cell -= GUARD_WEIGHT * self.chances.mean(self.gains)
         return self.evidence.weights * by_cell[self.chances.cells] / self.delivered.by_chance
 
     @property

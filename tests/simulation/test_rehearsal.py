@@ -1,0 +1,47 @@
+"""The whole plan, with a real learner."""
+
+import numpy as np
+import pytest
+
+from annotate import learner
+from annotate.errors import AnnotateError
+from annotate.files.scored import Dataset
+from annotate.planning.evidence import Goal
+from annotate.rubric import Scale
+from annotate.simulation.rehearsal import Cohort, rehearse
+from tests.helpers import POINTS, TEXTS
+
+DATASET = Dataset.of("demo", [*TEXTS[:160], TEXTS[0], "asdf " * 80], [*POINTS[:160], POINTS[0], 0], Scale.parse("0-4"))
+
+
+@pytest.fixture(scope="module")
+def cohort():
+    return Cohort.of(DATASET)
+
+
+@pytest.mark.parametrize(
+    ("model", "strategy"), [("gp", "variance"), ("gp", "mmd-euclidean"), ("gp", "committee"), ("logistic", "confidence")]
+)
+def test_a_project_is_read_until_it_is_done(cohort, model, strategy):
+    *_, last = rehearse(cohort.redrawn(1), Goal(0.97), model, strategy)
+    assert last.plan.step == "done" and last.delivered >= 0.97 > last.machine
+    assert last.reads.total() == last.evidence.is_read.sum()
+    assert last.reads["strategy"] >= 13
+    assert last.evidence.held.any() and last.evidence.is_read[last.evidence.held].all()
+
+
+def test_a_budget_ends_it(cohort):
+    *_, last = rehearse(cohort, Goal(0.99), budget=60)
+    assert last.reads.total() == 60 and not last.plan.is_ready
+
+
+def test_a_pool_larger_than_the_working_set_is_judged_whole_at_the_end(monkeypatch):
+    monkeypatch.setattr(learner, "SAMPLE", 90)
+    _, second, *_, last = rehearse(Cohort.of(DATASET, holds_flagged=False), Goal(0.99), budget=70)
+    assert second.delivered is None and np.isnan(last.evidence.traits[0].raw).any()
+    assert last.plan.weakest.bound < last.delivered < 1
+
+
+def test_a_slow_model_is_refused(cohort):
+    with pytest.raises(AnnotateError, match="too slow"):
+        next(rehearse(cohort, Goal(0.7), "bilstm"))
