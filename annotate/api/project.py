@@ -133,9 +133,17 @@ class Project:
         return self._handle.document("rubric.toml").decode()
 
     @public
-    def goal(self, *, qwk: float | None = None, budget: int | None = None, enlarge_holdout: int = 0) -> dict[str, Any]:
+    def goal(
+        self,
+        *,
+        qwk: float | None = None,
+        of: str | None = None,
+        all_by_hand: bool | None = None,
+        budget: int | None = None,
+        enlarge_holdout: int = 0,
+    ) -> dict[str, Any]:
         """Returns the status as it then is."""
-        self._handle.set_goal(qwk, budget, enlarge_holdout)
+        self._handle.set_goal(qwk, budget, enlarge_holdout, of, all_by_hand)
         return self.status()
 
     # The team
@@ -291,6 +299,18 @@ class Project:
     @public
     def audit(self, n: int | None = None, *, read_twice: float = 0, drop_second_reads: bool = False) -> str:
         return self._handle.audit(n, read_twice, drop_second_reads)
+
+    @public
+    def results(
+        self,
+        *,
+        pass_mark: Value | None = None,
+        group: str | None = None,
+        trait: str | None = None,
+        distribution: bool = False,
+    ) -> pd.DataFrame:
+        found = self._handle.results(None if pass_mark is None else str(pass_mark), group, trait)
+        return frame(found.distribution if distribution else found.sheet)
 
     @public
     def report(self, out: File | None = None, *, groups: Values = (), rsmeval: File | None = None) -> str:

@@ -17,6 +17,8 @@ app = typer.Typer()
 def goal(
     workspace: common.Workspace,
     qwk: Annotated[float | None, typer.Option(help="The QWK to show; at first 0.70.")] = None,
+    of: Annotated[str | None, typer.Option(help="delivered or machine. With --qwk alone, machine.")] = None,
+    all_by_hand: Annotated[bool | None, typer.Option(help="Whether people score all the rest.")] = None,
     budget: Annotated[int | None, typer.Option(help="Reads in all; 0 for no limit.")] = None,
     enlarge_holdout: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="By N essays, in the open round.")
@@ -24,13 +26,13 @@ def goal(
     project: common.ProjectName = None,
 ) -> None:
     """Say what to do next, or set the goal and the budget."""
-    from annotate.project.overview import advice
+    from annotate.project.overview import advice, status_text
 
     handle = open_project(workspace, project)
-    handle.set_goal(qwk, budget, enlarge_holdout or 0)
+    handle.set_goal(qwk, budget, enlarge_holdout or 0, of and of.strip().lower(), all_by_hand)
     state = handle.progress()
-    print(f"goal: {state.project.goal:g}", f"budget: {state.project.budget or 'none'}", sep="\n")
-    print(*filter(None, [advice.in_figures(state), advice.effort(state)]), sep="\n")
+    print(f"goal: {state.project.goal:g}", f"budget: {state.project.budget or 'none'}", f"of: {state.project.goal_of}", sep="\n")
+    print(*filter(None, [advice.in_figures(state), status_text.quality(state), advice.effort(state)]), sep="\n")
 
 
 @app.command()
@@ -86,6 +88,26 @@ def blanks(
 ) -> None:
     """Give every blank essay the lowest score, or a condition code."""
     note(open_project(workspace, project).score_blanks(give))
+
+
+@app.command()
+def results(
+    workspace: common.Workspace,
+    pass_mark: Annotated[str | None, typer.Option(help="The lowest score that passes.")] = None,
+    group: Annotated[str | None, typer.Option(help="A column of the essays, such as the class.")] = None,
+    trait: Annotated[str | None, typer.Option(help="With several traits; by default their total.")] = None,
+    distribution: Annotated[bool, typer.Option("--distribution", help="The share at each score instead.")] = False,
+    out: common.Out = None,
+    project: common.ProjectName = None,
+) -> None:
+    """Estimate the mean and the pass share, overall and by group, each with a margin."""
+    from annotate.project.outputs.results import METHOD
+
+    found = open_project(workspace, project).results(pass_mark, group, trait)
+    common.emit(found.distribution if distribution else found.sheet, out)
+    note(METHOD)
+    if found.left_out:
+        note(f"Students left out, as they have a condition code or no score: {found.left_out:,}.")
 
 
 @app.command()

@@ -12,7 +12,7 @@ from annotate.cli.common import note, open_project
 
 app = typer.Typer()
 
-Holdout = Annotated[int | None, typer.Option(help="Essays that measure the model; at first 100, and 0 for none.")]
+Holdout = Annotated[int | None, typer.Option(help="Seal so many essays, which then only measure the model.")]
 RubricFile = Annotated[
     Path | None, typer.Option("--rubric", help="A TOML file with scale, descriptors, task and source.")
 ]
@@ -47,6 +47,7 @@ def init(
     from annotate.files.essays import EssayFile
     from annotate.files.rubrics import new_rubric
     from annotate.project.intake import importing
+    from annotate.project.overview.plan_text import before_reading
 
     wording, table = new_rubric(scale, rubric, task, source), common.source(essays, encoding, sheet)
     with common.progress_bar("Reading the essays"):
@@ -62,7 +63,9 @@ def init(
         return note(common.ONLY_A_PREVIEW)
     handle = common.open_workspace(workspace, create=True).create(draft, allow_same_essays=project is not None)
     note(f"Created {draft.name!r}: {len(file.essays):,} essays.")
-    if earlier:
+    if draft.is_planned:
+        note(before_reading(len(set(draft.ranks) - {None}), handle.project.aim))
+    elif earlier:
         trained = handle.progress().training_scores
         note(
             f"Earlier scores that train the model: {trained:,}. The rest have a code, or are in the holdout or its reserve."
@@ -105,7 +108,8 @@ def configure(
         strategy=strategy, model=model, batch_size=batch_size, holdout=holdout, marking=marking, rubric=wording
     )
     now = handle.project
-    for name, value in (asdict(now.settings) | {"marking": "on" if now.marking else "off"}).items():
+    holdout_now = "not sealed" if now.is_planned else now.settings.holdout
+    for name, value in (asdict(now.settings) | {"holdout": holdout_now, "marking": "on" if now.marking else "off"}).items():
         print(f"{name.replace('_', ' ')}: {value}")
 
 

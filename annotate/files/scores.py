@@ -74,6 +74,8 @@ def read_scores(
     table = read_table(source, [id_column, *score_columns, *rubric.columns, *habits.score_columns])
     if len(table.named(["read1", "read2"])) == 2 and not (adjudicating or any(score_columns)):
         raise source.error("this is a list of disputes; record it with --adjudicate")
+    if next(table.rows(), None) is None:
+        return ScoreFile(Path(source.name).name, [])
     ids = find_id_column(table, id_column, habits.id_column)
     scores = find_trait_columns(table, rubric, score_columns, [ids, *table.named(["conditioncode"])], habits)
     layout, marks, left_out = _Layout(table, ids, scores), [], 0
@@ -84,7 +86,7 @@ def read_scores(
         else:
             left_out += 1
     if not marks:
-        raise source.error("none of its scores is a person's" if left_out else "there are no scores under the header")
+        raise source.error("none of its scores is a person's")
     return ScoreFile(
         Path(source.name).name,
         [mark for _, mark in sorted(marks, key=lambda each: each[0])],

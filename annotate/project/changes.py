@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 
 from annotate.errors import AnnotateError
@@ -33,12 +33,16 @@ class State(Enum):
 
 @dataclass(frozen=True)
 class Change:
-    """`sets_off` has the jobs that must follow it, and `cancels` those that it makes pointless."""
+    """`sets_off` has the jobs that must follow it, and `cancels` those that it makes pointless.
+
+    One that `replans` changes what is left to the machine, so a planned project must be judged again.
+    """
 
     sets_off: tuple[str, ...] = ()
     cancels: tuple[str, ...] = ()
     only_in: State | None = None
     refusal: str = ""
+    replans: bool = False
 
 
 def _until_frozen(what: str, sets_off: tuple[str, ...] = (), cancels: tuple[str, ...] = ()) -> Change:
@@ -54,8 +58,9 @@ _RETRAIN = (ADVANCE, SCORE_ALL)
 
 # Essays
 CREATE = Change((ADVANCE, WATCH, SCREEN))
-ADD_ESSAYS = Change((WATCH, SCREEN, SCORE_ALL, DETECT))
-REMOVE_ESSAYS = Change((SCREEN,))
+ADD_ESSAYS = Change((WATCH, SCREEN, SCORE_ALL, DETECT), replans=True)
+REMOVE_ESSAYS = Change((SCREEN,), replans=True)
+SCORED_LATE = Change(replans=True)
 ERASE = Change(_RETRAIN)
 DELETE = Change(cancels=tuple(lanes.OF_PROJECTS))
 
@@ -91,9 +96,9 @@ WITHDRAW = _until_frozen("withdraw or restore reads", _RETRAIN)
 
 # Delivery
 ALERTS = Change()
-FLAGS = Change()
-QUEUE = Change()
-QUEUE_DOUBTFUL = _until_frozen("have people replace its machine scores")
+FLAGS = Change(replans=True)
+QUEUE = Change(replans=True)
+QUEUE_DOUBTFUL = replace(_until_frozen("have people replace its machine scores"), replans=True)
 RULING = Change()
 FREEZE = Change(only_in=State.LEARNING, refusal="The project is frozen already.")
 REOPEN = _once_frozen("The project is not frozen.", _RETRAIN)
@@ -120,7 +125,8 @@ def check(project: Project, change: Change) -> None:
 def set_off(db: Database, project: Project, change: Change) -> None:
     for kind in change.cancels:
         jobs.forget(db, project.id, kind)
-    for kind in change.sets_off:
+    judging = (ADVANCE,) if change.replans and project.is_planned else ()
+    for kind in (*change.sets_off, *judging):
         if kind != ADVANCE or may(project, LEARN):
             lanes.request(db, project.id, kind)
 

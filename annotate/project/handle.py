@@ -1,5 +1,7 @@
 """One handle on a project, with a method for each thing that a lead does. Pages, commands and the API all call it."""
 
+from annotate.project.outputs import results
+from annotate.project.outputs.results import Summary
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -103,6 +105,10 @@ class Handle:
         self._bring_up_to_date(SCORES)
         return reporting.report(self.store, self.project, groups)
 
+    def results(self, pass_mark: str | None = None, group: str | None = None, trait: str | None = None) -> Summary:
+        self._bring_up_to_date(SCORES)
+        return self._look(results.summary, pass_mark, group, trait)
+
     def group_columns(self) -> list[str]:
         return evaluation.group_columns(self.store, self.project)
 
@@ -144,6 +150,8 @@ class Handle:
         self, file: ScoreFile, scorer: str, *, preview: bool = False, confirmed: bool = False
     ) -> by_file.Recorded:
         """A preview does all the same and takes it back, so what it says is what will happen."""
+        if not file.marks:
+            return by_file.nothing(file)
         rows = self._query(lambda db, _: matching.match(db, self.id, file.marks))
         with suppress(_RollBack), editing(self.store, self.id, self.actor) as edit:
             receipt = by_file.record(edit, file, rows, scorer)
@@ -189,8 +197,15 @@ class Handle:
 
         return self._change(both)
 
-    def set_goal(self, qwk: float | None = None, budget: int | None = None, enlarge_holdout_by: int = 0) -> str:
-        return self._change(goal.change, qwk, budget, enlarge_holdout_by)
+    def set_goal(
+        self,
+        qwk: float | None = None,
+        budget: int | None = None,
+        enlarge_holdout_by: int = 0,
+        of: str | None = None,
+        all_by_hand: bool | None = None,
+    ) -> str:
+        return self._change(goal.change, qwk, budget, enlarge_holdout_by, of, all_by_hand)
 
     def set_rules(self, **wanted: Any) -> str:
         return self._change(rules.change, **wanted)

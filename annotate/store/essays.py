@@ -107,6 +107,12 @@ def of_upload(db: Database, project_id: int, upload_id: int) -> list[Entry]:
     return _select(db, "project_id = ? AND upload_id = ?", project_id, upload_id)
 
 
+def count_with_ranks(db: Database, project_id: int, ranks: Iterable[int]) -> int:
+    sql = """SELECT count(*) FROM json_each(?) AS wanted
+             CROSS JOIN essays ON project_id = ? AND rank = wanted.value WHERE NOT removed"""
+    return db.execute(sql, [json.dumps(list(ranks)), project_id]).fetchone()[0]
+
+
 def count_from(db: Database, project_id: int, rank: int) -> int:
     """How many students wrote the texts from this rank on."""
     sql = "SELECT count(*) FROM essays WHERE project_id = ? AND rank >= ? AND NOT erased"
@@ -159,6 +165,13 @@ def other_columns_of(db: Database, essay_ids: Sequence[int]) -> list[dict[str, s
     sql = """SELECT other_columns FROM json_each(?) AS wanted
              CROSS JOIN essay_contents ON essay_id = wanted.value ORDER BY wanted.key"""
     return [json.loads(row[0]) for row in db.execute(sql, [json.dumps(list(essay_ids))])]
+
+
+def by_value(db: Database, project_id: int, column: str) -> dict[str, list[int]]:
+    """The essays' ids, by what they have in one of their other columns."""
+    sql = """SELECT coalesce((SELECT value FROM json_each(other_columns) WHERE key = ?2), '') AS own, json_group_array(id)
+             FROM essays CROSS JOIN essay_contents ON essay_id = id WHERE +project_id = ?1 GROUP BY own"""
+    return {value: json.loads(ids) for value, ids in db.execute(sql, [project_id, column])}
 
 
 def other_headings(db: Database, project_id: int) -> list[str]:

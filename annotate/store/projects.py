@@ -1,5 +1,7 @@
 """Projects, with their rubrics and settings."""
 
+from typing import Literal
+from annotate.planning.evidence import Goal
 import json
 import time
 from dataclasses import asdict, astuple, dataclass
@@ -51,6 +53,7 @@ class Headings:
 class Project:
     """Essays whose rank is below `barred` are the holdout and its reserve. The pool follows, to `pool_end`.
 
+    A planned project bars none: its random reads both measure and train. Any other is *sealed*.
     Later ranks are of essays that came late. Those below `screened` have been checked for flags.
     """
 
@@ -72,10 +75,17 @@ class Project:
     frozen_model: int | None
     freezes: int
     headings: Headings | None
+    is_planned: bool
+    goal_of: Literal["delivered", "machine"]
+    all_by_hand: bool
 
     @property
     def pool(self) -> range:
         return range(self.barred, self.pool_end)
+
+    @property
+    def aim(self) -> Goal:
+        return Goal(self.goal, self.goal_of)
 
     @property
     def is_frozen(self) -> bool:
@@ -109,6 +119,9 @@ def _select(db: Database, where: str, *values: object) -> list[Project]:
                 barred=row["barred"],
                 marking=bool(row["marking"]),
                 holds_flagged=bool(row["holds_flagged"]),
+                is_planned=bool(row["planned"]),
+                goal_of=row["goal_of"],
+                all_by_hand=bool(row["all_by_hand"]),
                 headings=_headings(row["headings"]),
                 **{name: row[name] for name in ("pool_end", "screened", "goal", "budget", "frozen_model", "freezes")},
             )

@@ -101,3 +101,10 @@ def elsewhere_with_all(db: Database, project_id: int, names: Collection[str]) ->
              CROSS JOIN assignments ON essay_id = essays.id
              WHERE ready AND projects.id != ?2 GROUP BY round_id HAVING count(*) = ?3"""
     return [row[0] for row in db.execute(sql, [json.dumps(list(names)), project_id, len(names)])]
+
+
+def ever_assigned(db: Database, project_id: int) -> set[int]:
+    """The ranks."""
+    sql = """SELECT rank FROM rounds CROSS JOIN assignments ON round_id = rounds.id CROSS JOIN essays ON essays.id = essay_id
+             WHERE rounds.project_id = ?"""
+    return {row[0] for row in db.execute(sql, [project_id])}

@@ -30,11 +30,23 @@ class Version:
 
 
 class Predicted(NamedTuple):
+    """A planned project's model also says what it would predict for a training essay without that essay's score."""
+
     rank: int
     raw: float
     point: int
     confidence: float
     length_point: int | None
+    left_out_raw: float | None = None
+    left_out_point: int | None = None
+
+    @property
+    def unseen_raw(self) -> float:
+        return self.raw if self.left_out_raw is None else self.left_out_raw
+
+    @property
+    def unseen_point(self) -> int:
+        return self.point if self.left_out_point is None else self.left_out_point
 
 
 def of_project(db: Database, project_id: int) -> list[Version]:
@@ -93,8 +105,8 @@ def arrays(db: Database, version_id: int) -> tuple[bytes, ...]:
 def add_predictions(db: Database, project: Project, version_id: int, essays: Iterable[Sequence[Predicted]]) -> None:
     """Each essay has a prediction for each trait."""
     db.conn.executemany(
-        """INSERT OR IGNORE INTO predictions (model_id, trait_id, rank, raw, point, confidence, length_point)
-           VALUES (?, ?, ?, ?, ?, ?, ?)""",
+        f"""INSERT OR IGNORE INTO predictions (model_id, trait_id, {", ".join(Predicted._fields)})
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
         ((version_id, trait, *row) for essay in essays for trait, row in zip(project.trait_ids, essay, strict=True)),
     )
 
@@ -102,7 +114,7 @@ def add_predictions(db: Database, project: Project, version_id: int, essays: Ite
 def predictions(db: Database, version_id: int, ranks: Iterable[int] | None = None) -> dict[int, list[Predicted]]:
     """By rank, and then by trait."""
     some = "" if ranks is None else "AND rank IN (SELECT value FROM json_each(?))"
-    sql = f"""SELECT rank, raw, point, confidence, length_point FROM predictions
+    sql = f"""SELECT {", ".join(Predicted._fields)} FROM predictions
               WHERE model_id = ? {some} ORDER BY rank, trait_id"""
     rows = map(
         Predicted._make, db.execute(sql, [version_id] if ranks is None else [version_id, json.dumps(list(ranks))])
@@ -115,6 +127,18 @@ def as_arrays(db: Database, version_id: int, traits: int) -> tuple[Floats, Ints,
     sql = "SELECT raw, point, confidence FROM predictions WHERE model_id = ? ORDER BY rank, trait_id"
     table = np.fromiter(db.execute(sql, [version_id]), (float, 3)).reshape(-1, traits, 3)
     return table[..., 0], table[..., 1].astype(int), table[..., 2]
+
+
+def unseen_arrays(db: Database, version_id: int, traits: int) -> tuple[Ints, Floats, Ints]:
+    """The ranks that it has predicted, and by rank and trait, raw scores and points made without their own scores."""
+    sql = """SELECT rank, coalesce(left_out_raw, raw), coalesce(left_out_point, point) FROM predictions
+             WHERE model_id = ? ORDER BY rank, trait_id"""
+    table = np.fromiter(db.execute(sql, [version_id]), (float, 3)).reshape(-1, traits, 3)
+    return table[:, 0, 0].astype(int), table[..., 1], table[..., 2].astype(int)
+
+
+def delete_all(db: Database, project_id: int) -> None:
+    db.execute("DELETE FROM models WHERE project_id = ?", [project_id])
 
 
 def point_counts(db: Database, version_id: int, trait_id: int, below: int) -> dict[int, int]:

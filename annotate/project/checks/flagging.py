@@ -1,5 +1,6 @@
 """Screen a project's essays, and keep the flags."""
 
+from annotate.project import changes
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 
@@ -62,6 +63,7 @@ def screen_all(store: Store, project_id: int, progress: Progress = lambda _: Non
         if not is_outdated(db) and count == essays.rank_count(db, project_id):
             flags.replace_all(db, project_id, found)
             projects.update(db, project_id, screened=count)
+            changes.set_off(db, projects.get(db, project_id), changes.FLAGS)
 
 
 def _check(screen: Screen, ranks: list[int], texts: list[str]) -> list[tuple[int, Finding]]:

@@ -1,7 +1,7 @@
 """Open and close rounds. Nothing here fits a model, so the web process may call it."""
 
 import time
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain, islice
 
 import numpy as np
@@ -37,7 +37,7 @@ def open_round(db: Database, ledger: Ledger, picks: Sequence[int], strategy: str
     holdout = ledger.unread_holdout[: max(settings.batch_size, -(-settings.holdout // 2))]
     holdout = sorted({*holdout, *(rank for rank in ledger.requeued if rank < project.barred)})
     if not (picks or holdout):
-        picks = _next_unread(ledger, chain(ledger.reserve, range(project.pool_end, ledger.rank_count)))
+        picks = next_unread(ledger, chain(ledger.reserve, range(project.pool_end, ledger.rank_count)))
     room = affordable(db, ledger)
     holdout = holdout[: max(room - len(picks), room // 2)]
     picks = picks[: room - len(holdout)]
@@ -46,6 +46,16 @@ def open_round(db: Database, ledger: Ledger, picks: Sequence[int], strategy: str
     latest = rounds.latest(db, project.id)
     number = latest.number + 1 if latest else 1
     rounds.add(db, project.id, number, strategy, _mixed(db, project, number, [*picks, *holdout]))
+
+
+def open_planned(db: Database, ledger: Ledger, reasons: Mapping[int, str], strategy: str) -> None:
+    """With these ranks, by why each is read. The round is named for the strategy only if that picked some."""
+    project, latest = ledger.project, rounds.latest(db, ledger.project.id)
+    ranks = [rank for rank in reasons if rank not in ledger.closed][: affordable(db, ledger)]
+    if ranks and changes.may(project, changes.LEARN):
+        number, random = latest.number + 1 if latest else 1, [rank for rank in ranks if reasons[rank] == "random"]
+        name = strategy if "strategy" in reasons.values() else reasons[ranks[0]]
+        rounds.add(db, project.id, number, name, _mixed(db, project, number, ranks, random))
 
 
 def after_taking_back(db: Database, project: Project, again: Collection[int] = ()) -> None:
@@ -97,19 +107,24 @@ def unread_ranks(db: Database, project_id: int) -> set[int]:
     return {each.rank for each in rounds.unread(db, latest.id)} if latest and latest.is_open else set()
 
 
-def _mixed(db: Database, project: Project, number: int, ranks: Sequence[int]) -> list[int]:
-    """Shuffled, but the holdout keeps its order, so that what has been read of it is always a random sample."""
+def _mixed(db: Database, project: Project, number: int, ranks: Sequence[int], random: Sequence[int] | None = None) -> list[int]:
+    """Shuffled, but the `random` ones keep their order, so that what has been read of them is always a random sample.
+
+    By default those are the holdout's.
+    """
     order = np.random.default_rng([project.seed, number]).permutation(np.array(ranks, int))
-    order[order < project.barred] = np.sort(order[order < project.barred])
+    if random is None:
+        random = sorted(rank for rank in ranks if rank < project.barred or project.is_planned)
+    order[np.isin(order, random)] = random
     return essays.ids_by_rank(db, project.id, order.tolist())
 
 
 def random_picks(ledger: Ledger) -> list[int]:
     """The pool is in random order already, so its first unread essays are a random batch."""
-    return _next_unread(ledger, ledger.project.pool)
+    return next_unread(ledger, ledger.project.pool)
 
 
-def _next_unread(ledger: Ledger, ranks: Iterable[int]) -> list[int]:
+def next_unread(ledger: Ledger, ranks: Iterable[int]) -> list[int]:
     return list(islice((rank for rank in ranks if rank not in ledger.closed), ledger.project.settings.batch_size))
 
 
@@ -117,6 +132,12 @@ def open_stopgap(db: Database, project: Project, closed: Round) -> None:
     """Keep scorers busy while training is slow, or the worker is down."""
     if closed.closed_at is not None and time.time() - closed.closed_at > PATIENCE_SECONDS:
         ledger = Ledger.load(db, project)
+        open_random(db, ledger)
+
+
+def open_random(db: Database, ledger: Ledger) -> None:
+    """For when no model can pick. A project that was last found ready needs none."""
+    if not (ledger.verdict and ledger.verdict.plan.is_ready and ledger.verdict.goal == ledger.project.aim) or ledger.project.all_by_hand:
         open_round(db, ledger, random_picks(ledger), "random")
 
 

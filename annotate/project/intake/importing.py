@@ -38,6 +38,7 @@ class Draft:
     settings: Settings
     seed: int
     barred: int
+    is_planned: bool
     scores: ScoreFile | None = None
     scorer: str = EARLIER_SCORER
 
@@ -82,12 +83,13 @@ def draft(
     scorer: str = EARLIER_SCORER,
     ranks: Sequence[int | None] | None = None,
 ) -> Draft:
-    """`ranks` are those of this file and seed, where the caller has them already."""
-    ranks = ranks or sampling.ranks([essay.text for essay in file.essays], seed)
+    """`ranks` are those of this file, seed and kind of holdout, where the caller has them already."""
+    is_planned = settings.can_be_planned(model, holdout)
+    ranks = ranks or sampling.ranks([essay.text for essay in file.essays], seed, by_student=is_planned)
     distinct = len(set(ranks) - {None})
-    chosen = settings.initial(distinct, strategy, model, batch_size, holdout)
+    chosen = settings.initial(distinct, strategy, model, batch_size, 0 if is_planned else holdout)
     barred = settings.barred(distinct, chosen.holdout)
-    return Draft(clean_name(name, "project"), file, ranks, rubric, chosen, seed, barred, scores, scorer)
+    return Draft(clean_name(name, "project"), file, ranks, rubric, chosen, seed, barred, is_planned, scores, scorer)
 
 
 def earlier_scores(
@@ -123,6 +125,8 @@ def _publish(store: Store, project_id: int, actor: str, new: Draft) -> None:
         rows = matching.match(db, project_id, new.scores.marks) if new.scores else []
     with store.writing() as db:
         projects.publish(db, project_id)
+        if new.is_planned:
+            projects.update(db, project_id, planned=True, goal_of="delivered")
         if new.file.text_column:
             projects.set_headings(db, project_id, Headings(new.file.id_column, new.file.text_column))
         edit = Edit(db, projects.get(db, project_id), actor)

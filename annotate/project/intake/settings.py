@@ -1,5 +1,6 @@
 """A project's settings: defaults, limits and changes."""
 
+from annotate.store import versions
 from dataclasses import asdict
 
 from annotate import learner
@@ -37,6 +38,11 @@ def initial(
     return settings
 
 
+def can_be_planned(model: str | None, holdout: int | None) -> bool:
+    """A holdout of a given size is sealed. So is a network's, which cannot be refitted to leave each score out."""
+    return holdout is None and not Recipe.parse(model or learner.DEFAULT_MODEL).checked().is_slow
+
+
 def default_holdout(distinct: int) -> int:
     return min(DEFAULT_HOLDOUT, distinct // 5)
 
@@ -56,7 +62,10 @@ def change(
     marking: bool | None = None,
 ) -> None:
     """None is no change. The open round stays as it is, but a new model is trained at once."""
-    project, old = edit.project, edit.project.settings
+    if edit.project.is_planned and not can_be_planned(model, holdout):
+        _seal(edit, holdout)
+    project = edit.current
+    old = project.settings
     new = Settings(
         strategy or old.strategy,
         str(Recipe.parse(model).checked()) if model else old.model,
@@ -80,6 +89,15 @@ def change(
     if marking not in (None, project.marking):
         projects.update(edit.db, project.id, marking=marking)
         edit.make(changes.MARKING, f"Turned the marking of errors {'on' if marking else 'off'}.")
+
+
+def _seal(edit: Edit, holdout: int | None) -> None:
+    """For good. The first essays of the random order become the holdout, so the models that learned from them go."""
+    db, project = edit.db, edit.project
+    size = initial(project.pool_end, holdout=holdout).holdout
+    projects.update(db, project.id, planned=False, goal_of="machine", holdout=size, barred=barred(project.pool_end, size))
+    versions.delete_all(db, project.id)
+    edit.make(changes.MODEL, f"Sealed a holdout of {size:,} essays, which no longer train. The goal is now on machine QWK.")
 
 
 def _check(settings: Settings) -> None:

@@ -1,5 +1,6 @@
 """Machine scores for the project's essays."""
 
+from annotate.project import changes
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import repeat
@@ -44,15 +45,15 @@ def learners(store: Store, project: Project, attached: Sequence[Signal] = ()) ->
 @lru_cache(maxsize=2)
 def _prepared(store: Store, project_id: int, barred: int, seed: int, _erased: int) -> tuple[Learner, Texts]:
     def pool(rows: Ints) -> Pool:
-        return Pool(_texts(store, project_id, (rows + barred).tolist()), store.cache)
+        return Pool(texts_of(store, project_id, (rows + barred).tolist()), store.cache)
 
     with store.reading() as db:
         students = np.array(essays.students_by_rank(db, project_id, with_late=False)[barred:])
-    kept_out = Texts(_texts(store, project_id, range(barred)), store.cache)
+    kept_out = Texts(texts_of(store, project_id, range(barred)), store.cache)
     return Learner(len(students), pool, 2, seed, students), kept_out
 
 
-def _texts(store: Store, project_id: int, ranks: Sequence[int]) -> list[str]:
+def texts_of(store: Store, project_id: int, ranks: Sequence[int]) -> list[str]:
     with store.reading() as db:
         return essays.texts_by_rank(db, project_id, ranks)
 
@@ -93,7 +94,7 @@ def score_all(store: Store, project_id: int, progress: Progress = lambda _: None
         return
     arrays = stored(store, version)
     parts = (missing[start : start + CHUNK] for start in range(0, len(missing), CHUNK))
-    calls = ((arrays, _texts(store, project_id, ranks), ranks, store.cache) for ranks in parts)
+    calls = ((arrays, texts_of(store, project_id, ranks), ranks, store.cache) for ranks in parts)
     for count, rows in enumerate(workers.map(_score_ranks, calls), 1):
         with store.writing() as db:
             versions.add_predictions(db, project, version.id, rows)
@@ -101,6 +102,8 @@ def score_all(store: Store, project_id: int, progress: Progress = lambda _: None
     with store.writing() as db:
         if not any(later.scored_all for later in versions.of_project(db, project_id) if later.id > version.id):
             versions.mark_scored_all(db, project, version.id)
+        if version.scored_all:  # So these were late essays, of which the plan knew nothing.
+            changes.set_off(db, projects.get(db, project_id), changes.SCORED_LATE)
 
 
 def stored(store: Store, version: Version) -> Stored:

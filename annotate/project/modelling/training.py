@@ -1,5 +1,6 @@
 """The step between rounds: retrain, measure, pick the next batch. Workers and commands run it; the web never does."""
 
+from annotate.project.modelling import fitting, steering
 from annotate import learner
 from annotate.errors import AnnotateError
 from annotate.models import Recipe, storage
@@ -38,7 +39,7 @@ def advance(store: Store, project_id: int) -> None:
     except Exception as error:
         with store.writing() as db:
             if stored_rounds.latest(db, project_id) == last_round and not (last_round and last_round.is_open):
-                rounds.open_round(db, ledger, rounds.random_picks(ledger), "random")
+                rounds.open_random(db, ledger)
         raise AnnotateError(
             f"Training failed ({type(error).__name__}: {error}). No score is lost: the last good model stays, "
             "and batches are drawn at random."
@@ -88,6 +89,11 @@ def _learn_and_pick(store: Store, ledger: Ledger, last_round: Round | None) -> N
     if last_round and last_round.is_open:
         if ledger.training and (closed or newest) and not stays and not is_trained:
             _train(store, ledger, closed, usable)
+        if project.is_planned and (closed or newest):
+            steering.judge(store, ledger)
+        return
+    if project.is_planned:
+        _plan_round(store, ledger, last_round, usable)
         return
     pupils, recipe, models = predictions.learners(store, project, usable.attached(store)), usable.recipe, []
     if newest and stays:
@@ -105,26 +111,26 @@ def _learn_and_pick(store: Store, ledger: Ledger, last_round: Round | None) -> N
             rounds.open_round(db, now, [row + project.barred for row in picks], settings.strategy)
 
 
+def _plan_round(store: Store, ledger: Ledger, last_round: Round | None, how: Method) -> None:
+    models = _train(store, ledger, _last_closed(last_round), how) if ledger.training else []
+    reasons = steering.next_reads(store, ledger, steering.judge(store, ledger), how, models)
+    with store.writing() as db:
+        project = projects.get(db, ledger.project.id)
+        if stored_rounds.latest(db, project.id) == last_round and project.is_planned:
+            rounds.open_planned(db, Ledger.load(db, project), reasons, project.settings.strategy)
+
+
 def _train(store: Store, ledger: Ledger, closed: int, how: Method, progress: Progress | None = None) -> list[Model]:
     """Fit each trait's model, and store them with predictions for holdout, reserve and the pool's part at hand."""
-    project, (_, kept_out) = ledger.project, predictions.prepared(store, ledger.project)
+    project = ledger.project
     with store.reading() as db:
         began_after, marked = versions.latest(db, project.id), markup.for_training(db, ledger)
     attached = how.attached(store)
     traits = list(zip(predictions.learners(store, project, attached), ledger.scores, strict=True))
-    models: list[Model] = []
-    for pupil, scores in traits:
-
-        def step(share: float) -> None:
-            if progress:
-                progress((len(models) + share) / len(traits))
-
-        models.append(pupil.fit(how.recipe, scores, marked=marked, progress=step))
-    rows, at_hand = pupil.working_set(scores)
-    predicted = predictions.predicted(models, at_hand, (rows + project.barred).tolist())
-    if project.barred:
-        by_length = [pupil.fit(learner.BASELINE, scores) for pupil, scores in traits]
-        predicted += predictions.predicted(models, kept_out, range(project.barred), by_length)
+    if project.is_planned and len(ledger.training) > 1:
+        models, predicted = fitting.leaving_out(store, ledger, traits, how.recipe)
+    else:
+        models, predicted = fitting.beside_holdout(store, ledger, traits, how.recipe, marked, progress)
     arrays = [storage.dump(model, attached) for model in models]
     version = Version(0, closed, how.recipe, len(ledger.training), False, how.detector_id)
     with store.writing() as db:
@@ -159,6 +165,8 @@ def _overtaken(db: Database, ledger: Ledger, how: Method, began_after: Version |
     """Whether the lead changed what it rests on meanwhile, or another process stored a model that may know more."""
     project = projects.get(db, ledger.project.id)
     wanted, newest = Method.wanted(db, project), versions.latest(db, project.id)
+    if project.barred != ledger.project.barred or project.is_planned != ledger.project.is_planned:
+        return True
     if how not in (wanted, Method()) or project.policy.resolution != ledger.project.policy.resolution:
         return True
     if not changes.may(project, changes.LEARN) or not reads.withdrawn_ids(db, project.id).isdisjoint(

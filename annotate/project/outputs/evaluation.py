@@ -74,8 +74,8 @@ class Evaluation:
         for row, own in zip(reads, scored, strict=True):
             row[: len(own)] = measure.values(rubric, [[resolution.resolve(rule, [p]) for p in each] for each in own])
         human = measure.values(rubric, [case.by_rule.points for case in self.cases])
-        machine = measure.values(rubric, self.predicted("point").tolist())
-        estimates = measure.unrounded(rubric, self.predicted("raw"))
+        machine = measure.values(rubric, self.predicted("unseen_point").tolist())
+        estimates = measure.unrounded(rubric, self.predicted("unseen_raw"))
         return Sample(human, machine, machine, reads, None if measure.trait is None else 1.0, estimates)
 
 

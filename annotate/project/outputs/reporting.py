@@ -70,6 +70,7 @@ def _facts(found: Evaluation, book: Scorebook, entries: Sequence[Entry]) -> dict
         "Scale": project.reported.scales,
         "Essays": f"{len(entries):,}: "
         + ", ".join(f"{sources[each]:,} {each}" for each in ("human", "machine", "pending")),
+        **_against_the_goal(book, sources["human"] / len(entries)),
         "Human reads": f"{book.ledger.reads_made:,} of all kinds",
         "Regrades": f"{regrades:,}. A regrade changes one student's score, and enters no figure here.",
         "Sample": f"{len(found.cases):,} {'audit' if found.is_audit else 'holdout'} essays, {held:,} held by a flag",
@@ -78,16 +79,50 @@ def _facts(found: Evaluation, book: Scorebook, entries: Sequence[Entry]) -> dict
     return facts | ({"Caution": demo_label.CAUTION} if project.name == demo_label.NAME else {})
 
 
-def _sampling(found: Evaluation) -> list[str]:
-    project, ledger = found.project, found.book.ledger
-    late = " Essays that came late are in neither, and train no model." * ledger.has_late_essays
-    lines = [
+def _against_the_goal(book: Scorebook, share_read: float) -> dict[str, str]:
+    project, verdict = book.ledger.project, book.ledger.verdict
+    goal = "Every essay scored by hand" if project.all_by_hand else f"{project.goal_of.capitalize()} QWK {project.goal:.2f}"
+    facts = {"Goal": goal, "Scored by people": f"{share_read:.1%} of the essays"}
+    found = verdict.plan.weakest if verdict else None
+    if verdict is None or found is None:
+        return facts
+    is_met = verdict.plan.is_ready and verdict.goal == project.aim
+    where = ", on the weakest trait" if len(project.trait_ids) > 1 else ""
+    return facts | {
+        "Goal": goal if project.all_by_hand else f"{goal}: {'met' if is_met else 'not met'}",
+        "Delivered QWK": (
+            f"{found.delivered:.3f}, and at least {found.bound:.3f} with 95% confidence{where}. It compares the "
+            "delivered scores with reading every essay, so an essay that was read agrees."
+        ),
+        "Machine QWK": (
+            f"{found.machine.text('{:.3f}')}{where}, estimated for all students from the random reads. The tables "
+            "below are of the machine alone, and count each essay of the sample once."
+        ),
+    }
+
+
+def _design(project: Project, has_late_essays: bool) -> str:
+    if project.is_planned:
+        return (
+            f"At import, the students were shuffled (seed {project.seed}). The holdout is the unbroken run of texts at "
+            "the head of that order that people have read. Every read trains the model, so each holdout essay is set "
+            "against a model that was fitted without its score. The other reads were picked, as instructive, unsure or "
+            "flagged, and are no part of the sample."
+        )
+    late = " Essays that came late are in neither, and train no model." if has_late_essays else ""
+    return (
         f"At import, the {project.pool_end:,} different texts were shuffled (seed {project.seed}). The first "
         f"{project.settings.holdout:,} are the holdout, and the next {project.barred - project.settings.holdout:,} a "
         f"reserve. Neither trains a model.{late} Training essays were picked from the rest, lately by the strategy "
         f"{project.settings.strategy}, so they are no random sample and enter no figure."
-    ]
-    drawn = ledger.audit if found.is_audit else range(project.settings.holdout)
+    )
+
+
+def _sampling(found: Evaluation) -> list[str]:
+    project, ledger = found.project, found.book.ledger
+    lines = [_design(project, ledger.has_late_essays)]
+    holdout = ledger.holdout_ranks if project.is_planned else range(project.settings.holdout)
+    drawn = ledger.audit if found.is_audit else holdout
     if found.is_audit:
         lines.append(
             f"After the model was frozen, {len(drawn):,} essays were drawn at random from all that had then neither "

@@ -1,5 +1,6 @@
 """What to do next, in plain words."""
 
+from annotate.project.overview import plan_text
 from annotate.project.overview.goal import USUAL_SECONDS
 from annotate.project.overview.progress import Progress
 
@@ -19,6 +20,10 @@ def in_figures(state: Progress) -> str:
         return "Frozen. The scores no longer change, unless you regrade one."
     if state.is_all_by_hand:
         return "People have read every essay, so no score depends on the model."
+    if state.forecast:
+        return plan_text.outlook(state, state.forecast)
+    if project.all_by_hand and advice:
+        return f"You chose to score the rest by hand. Essays left to read: {advice.reads:,}."
     if project.barred == 0:
         return "With no holdout, nothing can tell when to stop. Freeze the model when you choose, and draw an audit."
     if step(state) == "unreachable":
@@ -55,7 +60,7 @@ def effort(state: Progress) -> str:
     outlook, budget = state.outlook, state.project.budget
     if not state.main.curve:
         return ""
-    reads = f"Reads so far, the holdout's too: {outlook.made:,}{f' of a budget of {budget:,}' if budget else ''}."
+    reads = f"Reads so far, of every kind: {outlook.made:,}{f' of a budget of {budget:,}' if budget else ''}."
     if not saves_reads(state):
         return reads
     pace = f"your scorers' {outlook.seconds:.0f} s" if outlook.seconds else f"an assumed {USUAL_SECONDS:.0f} s"

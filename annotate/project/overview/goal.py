@@ -1,5 +1,9 @@
 """The lead's goal and budget, and what to do next to meet them."""
 
+from annotate.planning.evidence import Goal
+from annotate.project.overview.forecast import Forecast
+from annotate.store import essays
+from annotate.store.projects import Project
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
@@ -41,19 +45,58 @@ class Outlook:
         return max(self.by_hand - self.made - self.owed, 0) * (self.seconds or USUAL_SECONDS) / 3600
 
 
-def change(edit: Edit, qwk: float | None = None, budget: int | None = None, enlarge_holdout_by: int = 0) -> None:
-    """None is no change, and a budget of 0 is no limit."""
+def change(
+    edit: Edit,
+    qwk: float | None = None,
+    budget: int | None = None,
+    enlarge_holdout_by: int = 0,
+    of: str | None = None,
+    all_by_hand: bool | None = None,
+) -> None:
+    """None is no change, and a budget of 0 is no limit. Choosing to score all by hand lifts the budget.
+
+    A QWK with no `of` is the machine's.
+    """
+    old = edit.project
+    _check(old, qwk, budget, of)
+    if all_by_hand not in (None, old.all_by_hand):
+        projects.update(edit.db, old.id, all_by_hand=all_by_hand)
+        edit.make(changes.GOAL, "Chose to score the rest by hand." if all_by_hand else "Went back to the goal.")
+    if all_by_hand and budget is None:
+        budget = 0
+    of = of or (old.goal_of if qwk is None else "machine")
+    aim = Goal(old.goal if qwk is None else qwk, "delivered" if of == "delivered" else "machine")
+    budget = old.budget if budget is None else budget or None
+    if (aim, budget) != (old.aim, old.budget):
+        projects.update(edit.db, old.id, goal=aim.qwk, goal_of=aim.of, budget=budget)
+        edit.make(changes.GOAL, f"Set the goal to {aim.of} QWK {aim.qwk:g}, and the budget to {budget or 'none'}.")
+    if enlarge_holdout_by:
+        (_add_random_reads if old.is_planned else _enlarge_holdout)(edit, enlarge_holdout_by)
+
+
+def _check(project: Project, qwk: float | None, budget: int | None, of: str | None) -> None:
     if qwk is not None and not 0 < qwk < 1:
         raise AnnotateError("The goal is a QWK between 0 and 1, such as 0.70.")
     if budget is not None and not 0 <= budget <= MAX_BUDGET:
         raise AnnotateError(f"The budget must be from 1 to {MAX_BUDGET:,} reads, or 0 for no limit.")
-    old = edit.project
-    goal, budget = old.goal if qwk is None else qwk, old.budget if budget is None else budget or None
-    if (goal, budget) != (old.goal, old.budget):
-        projects.update(edit.db, old.id, goal=goal, budget=budget)
-        edit.make(changes.GOAL, f"Set the goal to QWK {goal:g}, and the budget to {budget or 'none'}.")
-    if enlarge_holdout_by:
-        _enlarge_holdout(edit, enlarge_holdout_by)
+    if of not in (None, "delivered", "machine"):
+        raise AnnotateError(f"The goal is on the QWK of the delivered scores or of the machine, and not of {of!r}.")
+    if of == "delivered" and not project.is_planned:
+        raise AnnotateError(
+            "This project's holdout is sealed, so its goal is on the machine's QWK. For a goal on the delivered scores, "
+            "create a project with no holdout size, and give it this one's reads."
+        )
+
+
+def _add_random_reads(edit: Edit, more: int) -> None:
+    db, ledger = edit.db, Ledger.load(edit.db, edit.current)
+    due = rounds.unread_ranks(db, ledger.project.id)
+    free = [rank for rank in ledger.project.pool if rank not in ledger.closed and rank not in due]
+    room = min(len(free), max(rounds.affordable(db, ledger) - len(due), 0))
+    if not 0 < more <= room:
+        raise AnnotateError(f"The holdout can grow by {room:,} essays at most, for the essays and the budget that are left.")
+    edit.make(changes.SETTINGS, f"Asked for {more:,} more random reads.")
+    rounds.open_or_extend(db, ledger.project.id, "random", essays.ids_by_rank(db, ledger.project.id, free[:more]))
 
 
 def _enlarge_holdout(edit: Edit, more: int) -> None:
@@ -67,8 +110,31 @@ def _enlarge_holdout(edit: Edit, more: int) -> None:
     rounds.extend(edit.db, ledger, ledger.unread_holdout)
 
 
-def outlook(db: Database, ledger: Ledger, qualities: Sequence[Quality], distinct: int, unread: int) -> Outlook:
+def outlook(
+    db: Database, ledger: Ledger, qualities: Sequence[Quality], planned: Forecast | None, distinct: int, unread: int
+) -> Outlook:
     """`unread` essays are still owed a person's read, by a flag or the queue."""
+    project, latest = ledger.project, stored_rounds.latest(db, ledger.project.id)
+    reads_each = 1 + project.policy.reads_twice
+    is_spent = ledger.reads_left == 0 or not ((latest and latest.is_open) or rounds.affordable(db, ledger))
+    advice = _planned_advice(project, planned, is_spent) if planned else _sealed_advice(db, ledger, qualities)
+    to_train = advice.reads or 0 if advice and not project.is_frozen else 0
+    owed = to_train if planned and not project.is_frozen else to_train + unread * reads_each
+    timed = [read.seconds for read in ledger.history if read.seconds is not None]
+    seconds = median(timed) if len(timed) >= MIN_TIMED else None
+    return Outlook(advice, ledger.reads_made, owed, distinct * reads_each, seconds, is_spent)
+
+
+def _planned_advice(project: Project, planned: Forecast, is_spent: bool) -> Advice:
+    found = planned.figures
+    bound = found and (found.bound if project.goal_of == "delivered" else found.machine_bound)
+    return Advice("ready" if planned.is_ready else "unreachable" if is_spent else "train", bound, planned.needs.likely)
+
+
+def _sealed_advice(db: Database, ledger: Ledger, qualities: Sequence[Quality]) -> Advice | None:
+    if ledger.project.all_by_hand:
+        unread = ledger.rank_count - len(ledger.closed)
+        return Advice("train" if unread else "ready", None, unread)
     project, latest = ledger.project, stored_rounds.latest(db, ledger.project.id)
     # The verdict is taken once for each round, so holdout reads of the open one wait for its end.
     closed = latest.number - latest.is_open if latest else 0
@@ -91,7 +157,6 @@ def outlook(db: Database, ledger: Ledger, qualities: Sequence[Quality], distinct
         1 + project.policy.second_share,
     )
     is_known = len(traits) == len(project.trait_ids)
-    timed = [read.seconds for read in ledger.history if read.seconds is not None]
     advice = stopping.advise(traits, project.goal, max(closed, 1), room) if is_known else None
     if advice and advice.enlarge_by and len(cases) < len(ledger.holdout_ranks):
         advice = replace(advice, step="train", enlarge_by=0)  # The holdout's own essays are still to come.
@@ -99,12 +164,4 @@ def outlook(db: Database, ledger: Ledger, qualities: Sequence[Quality], distinct
         advice = Advice("unreachable", advice.bound)
     if advice and advice.reads:
         advice = replace(advice, reads=max(advice.reads - since, 1))
-    to_train = advice.reads or 0 if advice and not project.is_frozen else 0
-    return Outlook(
-        advice,
-        ledger.reads_made,
-        to_train + unread * (1 + project.policy.reads_twice),
-        distinct * (1 + project.policy.reads_twice),
-        median(timed) if len(timed) >= MIN_TIMED else None,
-        ledger.reads_left == 0 or not ((latest and latest.is_open) or rounds.affordable(db, ledger)),
-    )
+    return advice

@@ -1,5 +1,7 @@
 """The one thing that a lead should do next, in words that need no statistics."""
 
+from annotate.project.overview import plan_text
+from annotate.project.overview.forecast import Forecast
 from enum import Enum
 from typing import NamedTuple
 
@@ -39,8 +41,12 @@ def next_step(now: Progress) -> Step:
         done = Step("Finished", "Every essay has a person's score.", "Download the scores", Do.DOWNLOAD)
         return _loose_end(now, "People have read every essay that can be read") or done
     if advice.step(now) == "ready":
-        sentence = "The model now scores like your scorers, and every essay has a score."
-        return _loose_end(now, "The model is good enough") or Step("Ready", sentence, "Finish the project", Do.FINISH)
+        good = "The scores meet your goal" if now.forecast else "The model is good enough"
+        if now.forecast and now.round.is_open:
+            sentence = f"{good}, but a person should still read {counted(now.round.unread)}."
+            return Step("Nearly done", sentence, "Score essays", Do.SCORE)
+        sentence = f"{good}, and every essay has a score."
+        return _loose_end(now, good) or Step("Ready", sentence, "Finish the project", Do.FINISH)
     return _while_learning(now)
 
 
@@ -51,7 +57,7 @@ def counted(count: int, noun: str = "essay") -> str:
 def _while_learning(now: Progress) -> Step:
     round_, advised = now.round, now.outlook.advice
     if now.outlook.is_spent:
-        sentence = "The budget of reads is spent, and the model has not yet shown that it is good enough."
+        sentence = "The budget of reads is spent, and the scores have not yet been shown to be good enough."
         return Step("Needs you", sentence, "Raise the budget", Do.RAISE_BUDGET)
     if advised and advised.enlarge_by:
         more = counted(advised.enlarge_by, "more random essay")
@@ -62,13 +68,26 @@ def _while_learning(now: Progress) -> Step:
         return _loose_end(now, "No round is open") or Step("Needs you", sentence, "See the results", Do.FINISH)
     if not round_.is_open:
         return Step("Learning", "The model is picking the next essays, which takes a moment.", "Score essays", Do.SCORE)
-    if advice.step(now) == "unreachable":
+    if now.project.all_by_hand:
+        sentence = f"You are scoring the rest by hand, and this round has {counted(round_.unread)} to go."
+    elif now.forecast:
+        sentence = _on_the_way(now.forecast)
+    elif advice.step(now) == "unreachable":
         sentence = "The model is not on course to be good enough here, so the safe way is to score the rest by hand."
     elif not now.main.curve:
         sentence = f"Score {counted(round_.unread)}, and the model will start to learn from them."
     else:
         sentence = f"The model is still learning, and needs scores for the next {counted(round_.unread)}."
     return Step("Scoring", sentence, "Score essays", Do.SCORE)
+
+
+def _on_the_way(forecast: Forecast) -> str:
+    reads = plan_text.as_range(forecast.needs)
+    if forecast.should_read_all:
+        return f"A model saves little here, so expect to read nearly all that is left: {reads} more essays."
+    if forecast.is_rough:
+        return f"Start scoring, and expect to read roughly {reads} essays before the model can take the rest."
+    return f"Keep scoring: about {reads} more reads, and the model can take the rest."
 
 
 def _once_frozen(now: Progress) -> Step:

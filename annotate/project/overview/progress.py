@@ -1,5 +1,7 @@
 """How good the model is, how sure that is, and where the round stands."""
 
+from annotate.project.overview import forecast
+from annotate.project.overview.forecast import Forecast
 import time
 from dataclasses import dataclass, replace
 
@@ -49,7 +51,8 @@ class Comment:
 class Progress:
     """`qualities` has each trait, and then any total, all measured on the same `holdout_measured` essays.
 
-    `unreadable` has the ranks that nobody is served. `version` is the model that exports use.
+    `unreadable` has the ranks that nobody is served. `version` is the model that exports use. Only a planned project
+    has a `forecast`.
     """
 
     project: Project
@@ -71,6 +74,8 @@ class Progress:
     error: str | None
     comments: list[Comment]
     outlook: Outlook
+    forecast: Forecast | None
+    share_read: float
     pending: Pending
     unreadable: set[int]
     is_all_by_hand: bool
@@ -111,6 +116,8 @@ def progress(db: Database, ledger: Ledger) -> Progress:
     newest, waiting = versions.latest(db, project_id), pending.load(db, ledger)
     counts, qualities = essays.counts(db, project_id), measures.qualities(db, ledger, ledger.measured)
     queued = len(list(queue.waiting(db, project)))
+    planned = forecast.of(ledger) if project.is_planned else None
+    is_all_by_hand = len(ledger.begun | ledger.erased) == ledger.rank_count
     return Progress(
         project=project,
         counts=counts,
@@ -118,7 +125,7 @@ def progress(db: Database, ledger: Ledger) -> Progress:
         training_scores=len(ledger.training),
         holdout_scores=len(ledger.holdout_ranks) - len(ledger.unread_holdout),
         holdout_measured=len(ledger.measured),
-        holdout_set_aside=project.settings.holdout - len(ledger.holdout_ranks) - len(ledger.coded_holdout),
+        holdout_set_aside=max(project.settings.holdout - len(ledger.holdout_ranks) - len(ledger.coded_holdout), 0),
         holdout_coded=len(ledger.coded_holdout),
         qualities=qualities,
         rereads=len(list(rereads.waiting(db, project_id))),
@@ -130,10 +137,12 @@ def progress(db: Database, ledger: Ledger) -> Progress:
         scoring_all=scoring.progress if scoring and newest and not newest.scored_all else None,
         error=jobs.first_error(db, project_id, (lanes.ADVANCE, lanes.SCORE_ALL, slow, lanes.SCREEN, lanes.WATCH)),
         comments=_comments(db, ledger),
-        outlook=goal.outlook(db, ledger, qualities, counts.distinct, len(waiting.ranks(Reason.HELD)) + queued),
+        outlook=goal.outlook(db, ledger, qualities, planned, counts.distinct, len(waiting.ranks(Reason.HELD)) + queued),
+        forecast=planned,
+        share_read=essays.count_with_ranks(db, project_id, ledger.begun) / max(counts.essays - counts.blank, 1),
         pending=waiting,
         unreadable=ledger.set_aside | ledger.examples,
-        is_all_by_hand=len(ledger.begun | ledger.erased) == ledger.rank_count,
+        is_all_by_hand=is_all_by_hand,
         implausible=plausibility.warnings(db, ledger),
         queued=queued,
         screening=jobs.share_done(db, project_id, lanes.SCREEN),

@@ -16,6 +16,8 @@ def as_json(state: Progress) -> dict[str, Any]:
         "project": project.name,
         "scale": list(project.rubric.traits[0].scale.labels) if len(project.trait_ids) == 1 else None,
         **asdict(project.settings),
+        "holdout": state.holdout_scores if project.is_planned else project.settings.holdout,
+        "sealed": not project.is_planned,
         **asdict(project.policy),
         "essays": state.counts.essays,
         "blank": state.counts.blank,
@@ -36,6 +38,7 @@ def as_json(state: Progress) -> dict[str, Any]:
         "error": state.error,
         "worker_restarts": len(state.worker_deaths),
         **_outlook(state),
+        **_plan(state),
         "pending": state.pending.total,
         "pending_blank": state.pending.students(Reason.BLANK),
         "pending_erased": state.pending.students(Reason.ERASED),
@@ -85,4 +88,18 @@ def _outlook(state: Progress) -> dict[str, Any]:
         "reads": state.outlook.made,
         "reads_needed": next_step.reads,
         "hours_saved": state.outlook.hours_saved if advice.saves_reads(state) else 0.0,
+    }
+
+
+def _plan(state: Progress) -> dict[str, Any]:
+    planned = state.forecast
+    found = planned.figures if planned else None
+    return {
+        "goal_of": state.project.goal_of,
+        "all_by_hand": state.project.all_by_hand,
+        "share_read": state.share_read,
+        "delivered_qwk": 1.0 if state.is_all_by_hand else found and found.delivered,
+        "delivered_qwk_low": 1.0 if state.is_all_by_hand else found and found.bound,
+        "reads_needed_low": planned and planned.needs.low,
+        "reads_needed_high": planned and planned.needs.high,
     }

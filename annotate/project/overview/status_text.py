@@ -1,5 +1,7 @@
 """Progress in plain words."""
 
+from annotate.project.overview import plan_text
+from annotate.planning.plan import MIN_SAMPLE
 from datetime import datetime
 
 import pandas as pd
@@ -22,7 +24,7 @@ WAY_OUT = "set it aside for the model (in a file of scores, write skip)."
 def as_text(state: Progress) -> str:
     lines = [
         f"{state.project.name}: {state.counts.essays:,} essays, {state.training_scores:,} training scores, "
-        f"{state.holdout_scores} of {state.project.settings.holdout} holdout scores.",
+        f"{holdout_count(state)}.",
         round_summary(state),
         *alert_notes(state),
         *filter(None, [advice.in_figures(state), quality(state), advice.effort(state)]),
@@ -33,6 +35,12 @@ def as_text(state: Progress) -> str:
         tables = _tables(each)
         lines += ["", f"{each.name}:", *tables[1:]] if tables and len(state.qualities) > 1 else tables
     return "\n".join(lines)
+
+
+def holdout_count(state: Progress) -> str:
+    if state.project.is_planned:
+        return f"{state.holdout_scores:,} of them random"
+    return f"{state.holdout_scores} of {state.project.settings.holdout} holdout scores"
 
 
 def alert_notes(state: Progress) -> list[str]:
@@ -79,10 +87,12 @@ def quality(state: Progress) -> str:
         return "A model is being trained."
     if not weakest.curve:
         return "There is no model yet. One is trained when a round has been scored."
-    if state.project.settings.holdout == 0:
+    if state.forecast and (both := plan_text.figures(state, state.forecast)):
+        return both
+    if state.project.settings.holdout == 0 and not state.forecast:
         return "Agreement is not estimable: this project has no holdout to measure the model on."
     if weakest.qwk is None:
-        if state.holdout_measured < MIN_ESSAYS:
+        if state.holdout_measured < (MIN_SAMPLE if state.forecast else MIN_ESSAYS):
             return (
                 "Agreement is not estimable yet: too few holdout essays have been scored"
                 + " twice" * state.project.policy.reads_twice
@@ -110,6 +120,8 @@ def round_summary(state: Progress) -> str:
         return "The budget is spent, so no round is open."
     if state.is_training:
         return f"Training the model and picking round {round_.number + 1}."
+    if state.forecast and state.forecast.is_ready and not state.is_all_by_hand:
+        return "The goal is met, so no round is open."
     return "No essay is left to read, so no round is open."
 
 
@@ -183,5 +195,7 @@ def unsettled(state: Progress) -> list[str]:
 
 def export_warnings(state: Progress) -> list[str]:
     checking = state.screening is not None and state.project.holds_flagged
-    first = [state.error, "Essays are pending until they have been checked for flags." if checking else None]
+    is_short = state.forecast and not state.forecast.is_ready and state.version and not state.project.is_frozen
+    short = "The goal is not met yet, so do not rely on the machine's scores." if is_short else None
+    first = [state.error, short, "Essays are pending until they have been checked for flags." if checking else None]
     return [*filter(None, first), *state.implausible, *(text for _, text in background_work(state)), *unsettled(state)]

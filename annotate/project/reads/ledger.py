@@ -1,5 +1,7 @@
 """What a project's reads amount to: which of them train the model, and which measure it."""
 
+from annotate.store import verdicts
+from annotate.store.verdicts import Verdict
 import sys
 from collections import defaultdict
 from collections.abc import Iterable
@@ -28,6 +30,7 @@ class Ledger:
     examples: set[int]
     rulings: dict[int, Ruling]
     rank_count: int
+    verdict: Verdict | None
 
     @classmethod
     def load(cls, db: Database, project: Project) -> "Ledger":
@@ -40,6 +43,7 @@ class Ledger:
             examples.ranks(db, project.id),
             rulings.standing(db, project.id),
             essays.rank_count(db, project.id),
+            verdicts.latest(db, project.id) if project.is_planned else None,
         )
 
     @property
@@ -107,8 +111,9 @@ class Ledger:
         """Of copies that were each read, the earliest counts.
 
         A read from the queue was blind, so it serves a random sample that draws its essay, which nobody reads again.
+        In a planned project it always counts.
         """
-        audit, holdout = set(self.audit), self.project.settings.holdout
+        audit, holdout = set(self.audit), self.rank_count if self.project.is_planned else self.project.settings.holdout
         drawn = {rank: case for rank, case in self.from_queue.items() if rank < holdout or rank in audit}
         own = {case.first.rank: case for case in reversed(self.cases.values()) if case.first.purpose != QUEUE}
         return drawn | own
@@ -160,6 +165,9 @@ class Ledger:
 
     @cached_property
     def holdout_ranks(self) -> list[int]:
+        """A planned project's are its random reads, as far as its latest model was judged on them."""
+        if self.project.is_planned:
+            return self._usable(rank for rank in (self.verdict.sample if self.verdict else ()) if rank in self.by_rank)
         return self._usable(range(self.project.settings.holdout))
 
     @cached_property
@@ -172,6 +180,8 @@ class Ledger:
 
         Their reference is `by_rule`: a lead who has seen the machine's score cannot move it by adjudicating.
         """
+        if self.project.is_planned:
+            return [self.by_rank[rank] for rank in self.holdout_ranks]
         return self._read_so_far(self.holdout_ranks)
 
     @cached_property
@@ -206,9 +216,8 @@ class Ledger:
 
         def is_usable(rank: int) -> bool:
             case = self.by_rank.get(rank)
-            return not (case and case.by_rule.code) and (
-                rank not in self.set_aside or bool(case and case.has_all_reads)
-            )
+            is_served = rank not in self.set_aside and rank not in self.examples
+            return not (case and case.by_rule.code) and (is_served or bool(case and case.has_all_reads))
 
         return list(filter(is_usable, ranks))
 

@@ -1,5 +1,8 @@
 """Agreement on each trait and on the total: of the model with people, and of people with each other."""
 
+from annotate.store import verdicts
+from annotate.store.verdicts import Measured
+from annotate.store.versions import Predicted
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -94,28 +97,40 @@ def between_humans(ledger: Ledger, measure: Measure, pairs: Sequence[tuple[Read,
 
 
 def qualities(db: Database, ledger: Ledger, cases: Sequence[Case]) -> list[Quality]:
-    """Every point of every curve is measured on these essays of the holdout."""
+    """In a sealed project, every point of every curve is measured on these essays of the holdout.
+
+    A planned project's points are as the plan found them, each on the random reads of its time.
+    """
     project, rubric = ledger.project, ledger.project.reported
-    guesses = {}
-    for version in _one_for_each_round(versions.of_project(db, project.id)):
-        stored = versions.predictions(db, version.id, range(project.settings.holdout))
-        guesses[version] = [stored[case.first.rank] for case in cases]
-    in_holdout = [pair for pair in ledger.pairs if pair[0].rank < project.settings.holdout]
+    every, judged = versions.of_project(db, project.id), verdicts.figures(db, project.id)
+    shown = _one_for_each_round([each for each in every if each.id in judged] if project.is_planned else every)
+    ranks, guesses = [case.first.rank for case in cases], {}
+    for version in shown[-1:] if project.is_planned else shown:
+        stored = versions.predictions(db, version.id, ranks)
+        guesses[version] = [stored[rank] for rank in ranks if rank in stored]
+    holdout = set(ledger.holdout_ranks) if project.is_planned else range(project.settings.holdout)
+    in_holdout = [pair for pair in ledger.pairs if pair[0].rank in holdout]
     found = []
-    for measure in of(project):
+    for place, measure in enumerate(of(project)):
         human = measure.values(rubric, [case.by_rule.points for case in cases])
         labels = () if measure.trait is None else rubric.traits[measure.trait].scale.labels
         curve, matrix = [], None
-        for version, essays in guesses.items():
-            machine = measure.values(rubric, [[each.point for each in essay] for essay in essays])
-            by_length = measure.values(rubric, [[each.length_point or 0 for each in essay] for essay in essays])
-            estimate = qwk_interval(human, machine)
-            length_qwk = qwk(human, by_length) if estimate else None
-            curve.append(CurvePoint(version.round, version.recipe, version.training_size, estimate, length_qwk))
-            matrix = confusion(human.astype(int), machine.astype(int), len(labels)) if essays and labels else None
+        for version in shown:
+            own = judged[version.id][place] if project.is_planned else _measured(rubric, measure, human, guesses[version])
+            curve.append(CurvePoint(version.round, version.recipe, version.training_size, own.qwk, own.length_qwk))
+        if shown and cases and measure.trait is not None and len(last := guesses[shown[-1]]) == len(cases):
+            machine = np.array([essay[measure.trait].unseen_point for essay in last])
+            matrix = confusion(human.astype(int), machine, len(labels))
         people = (qwk(*_sides(ledger, measure, pairs)) for pairs in (ledger.pairs, in_holdout))
         found.append(Quality(measure.name, labels, curve, matrix, *people))
     return found
+
+
+def _measured(rubric: Rubric, measure: Measure, human: Floats, essays: Sequence[Sequence[Predicted]]) -> Measured:
+    machine = measure.values(rubric, [[each.point for each in essay] for essay in essays])
+    by_length = measure.values(rubric, [[each.length_point or 0 for each in essay] for essay in essays])
+    estimate = qwk_interval(human, machine)
+    return Measured(estimate, qwk(human, by_length) if estimate else None)
 
 
 def _sides(ledger: Ledger, measure: Measure, pairs: Sequence[tuple[Read, Read]]) -> list[Floats]:

@@ -93,6 +93,11 @@ def record(edit: Edit, file: ScoreFile, rows: Sequence[Row], scorer: str, *, is_
     return Recorded(file.columns, counts, shown, doubts, upload_id if is_news else None, tally=tally)
 
 
+def nothing(file: ScoreFile) -> Recorded:
+    """For the empty batch of a finished project, so that a script's last turn is no error."""
+    return Recorded("", f"New scores: 0. There are no rows in {file.name}.", Sheet([], []), tally=Counter())
+
+
 def _asked_for(db: Database, project: Project) -> set[int]:
     waiting = {task.essay_id for task in (*queue.waiting(db, project), *rereads.waiting(db, project.id))}
     latest = stored_rounds.latest(db, project.id)

@@ -61,3 +61,19 @@ SELECT alerts.project_id, twin.id, person_id, reason, created_at
 FROM alerts JOIN essays ON essays.id = essay_id
 JOIN essays AS twin ON twin.project_id = essays.project_id AND twin.rank = essays.rank AND twin.id != essays.id
 WHERE person_id IS NOT NULL AND closed_by IS NULL AND NOT twin.erased;
+
+-- A planned project keeps no essay from training: its random reads also measure. Earlier projects stay sealed.
+ALTER TABLE projects ADD COLUMN planned INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE projects ADD COLUMN goal_of TEXT NOT NULL DEFAULT 'machine';  -- or 'delivered'
+ALTER TABLE projects ADD COLUMN all_by_hand INTEGER NOT NULL DEFAULT 0;
+
+-- For an essay that trained the model: what it predicts without that essay's score.
+ALTER TABLE predictions ADD COLUMN left_out_raw REAL;
+ALTER TABLE predictions ADD COLUMN left_out_point INTEGER;
+
+-- What the plan last made of each model of a planned project.
+CREATE TABLE verdicts (
+    model_id INTEGER PRIMARY KEY REFERENCES models ON DELETE CASCADE,
+    figures TEXT NOT NULL,  -- JSON: the model's point of the learning curve
+    plan TEXT NOT NULL  -- JSON
+);

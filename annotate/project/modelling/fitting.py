@@ -1,0 +1,59 @@
+"""Fit a model for each trait, and predict the essays that are at hand."""
+
+from collections.abc import Sequence
+
+from annotate.features.texts import Texts
+from annotate.learner import BASELINE, SAMPLE, Learner, Scores
+from annotate.marks import Marked
+from annotate.models.base import Model
+from annotate.parallel import Progress
+from annotate.project.modelling import predictions
+from annotate.project.reads.ledger import Ledger
+from annotate.store.database import Store
+from annotate.store.versions import Predicted
+
+Traits = Sequence[tuple[Learner, Scores]]
+Fitted = tuple[list[Model], list[Sequence[Predicted]]]
+
+
+def beside_holdout(
+    store: Store, ledger: Ledger, traits: Traits, recipe: str, marked: Sequence[Marked], progress: Progress | None
+) -> Fitted:
+    """The predictions are for the pool's part at hand, and for holdout and reserve."""
+    project = ledger.project
+    models: list[Model] = []
+
+    def step(share: float) -> None:
+        if progress:
+            progress((len(models) + share) / len(traits))
+
+    for pupil, scores in traits:
+        models.append(pupil.fit(recipe, scores, marked=marked, progress=step))
+    rows, at_hand = pupil.working_set(scores)
+    predicted = predictions.predicted(models, at_hand, (rows + project.barred).tolist())
+    if project.barred:
+        by_length = [pupil.fit(BASELINE, scores) for pupil, scores in traits]
+        predicted += predictions.predicted(models, predictions.prepared(store, project)[1], range(project.barred), by_length)
+    return models, predicted
+
+
+def leaving_out(store: Store, ledger: Ledger, traits: Traits, recipe: str) -> Fitted:
+    """For a planned project. Each training essay also gets a prediction that was made without its score."""
+    project = ledger.project
+    models, unseen = zip(*(pupil.fit_with_left_out(recipe, scores) for pupil, scores in traits), strict=True)
+    by_length, unseen_length = zip(*(pupil.fit_with_left_out(BASELINE, scores) for pupil, scores in traits), strict=True)
+    pupil, scores = traits[0]
+    rows, at_hand = pupil.working_set(scores)
+    predicted = dict(zip(rows.tolist(), predictions.predicted(models, at_hand, rows.tolist(), by_length), strict=True))
+    for at, rank in enumerate(sorted(scores)):
+        predicted[rank] = [
+            each._replace(
+                left_out_raw=float(own.raw[at]), left_out_point=int(own.points[at]), length_point=int(length.points[at])
+            )
+            for each, own, length in zip(predicted[rank], unseen, unseen_length, strict=True)
+        ]
+    all_late = range(project.pool_end, ledger.rank_count)
+    if late := sorted({*all_late[:SAMPLE], *(rank for rank in ledger.begun if rank in all_late)}):
+        texts = Texts(predictions.texts_of(store, project.id, late), store.cache)
+        predicted.update(zip(late, predictions.predicted(models, texts, late, by_length), strict=True))
+    return list(models), list(predicted.values())

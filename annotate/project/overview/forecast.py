@@ -1,0 +1,52 @@
+"""Where a planned project stands against its goal, and the reads that it still needs."""
+
+from dataclasses import dataclass
+
+from annotate.planning import rough
+from annotate.planning.forecast import Point, Range
+from annotate.planning.plan import Figures
+from annotate.project.reads.ledger import Ledger
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """`figures` are the weakest trait's, at the end of the last round. `needs` counts further reads, second ones too.
+
+    `curve` and `budget_buys` count reads in all. `is_rough` while nothing is known of these essays yet.
+    """
+
+    is_ready: bool
+    figures: Figures | None
+    needs: Range
+    curve: list[Point]
+    budget_buys: Point | None
+    should_read_all: bool
+    is_rough: bool
+
+
+def of(ledger: Ledger) -> Forecast:
+    project, verdict = ledger.project, ledger.verdict
+    per_text, unread = 1 + project.policy.second_share, ledger.rank_count - len(ledger.closed)
+    made = verdict.plan if verdict and verdict.goal == project.aim else None
+    since = len(ledger.begun) - verdict.read if verdict else 0
+    if made:
+        needs = [each - since for each in made.needs]
+    else:
+        needs = [each - len(ledger.begun) for each in rough.before_reading(ledger.rank_count, project.aim)]
+    is_ready = not unread or (made is not None and made.is_ready and not project.all_by_hand)
+    least = 0 if is_ready else 1
+    needs = [unread if project.all_by_hand else min(max(each, least), unread) for each in needs]
+
+    def in_all(point: Point) -> Point:
+        return point._replace(reads=ledger.reads_made + round((point.reads - since) * per_text))
+
+    bought = made.buys(int(ledger.reads_left / per_text) + since) if made and project.budget else None
+    return Forecast(
+        is_ready,
+        verdict.plan.weakest if verdict else None,
+        Range(*(round(each * per_text) for each in needs)),
+        [in_all(point) for point in made.curve] if made else [],
+        bought and in_all(bought),
+        made.step == "read-all" if made else rough.is_small(ledger.rank_count, project.aim),
+        made is None or not made.traits,
+    )

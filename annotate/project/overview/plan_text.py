@@ -1,0 +1,73 @@
+"""A planned project's figures and forecast, in words. Delivered QWK never stands without the machine's."""
+
+from annotate.planning import rough
+from annotate.planning.evidence import Goal
+from annotate.planning.forecast import Range
+from annotate.project.overview.forecast import Forecast
+from annotate.project.overview.progress import Progress
+
+DELIVERED = (
+    "Delivered QWK compares the scores that you would hand out with reading every essay, so it rises with every read. "
+    "Machine QWK is the model's own agreement with your scorers."
+)
+
+
+def goal_of(aim: Goal) -> str:
+    return f"{aim.of} QWK {aim.qwk:.2f}"
+
+
+def as_range(reads: Range) -> str:
+    return f"{reads.low:,}" if reads.low == reads.high else f"{reads.low:,} to {reads.high:,}"
+
+
+def before_reading(texts: int, aim: Goal) -> str:
+    if rough.is_small(texts, aim):
+        return f"With only {texts:,} different essays, a model saves few reads, so reading them all is the better deal."
+    reads = as_range(rough.before_reading(texts, aim))
+    return f"A rough estimate: {reads} reads should show {goal_of(aim)}. The first round will tell more."
+
+
+def figures(now: Progress, forecast: Forecast) -> str:
+    """Empty until there are enough random reads."""
+    found, humans = forecast.figures, now.weakest.human_qwk
+    if found is None or now.weakest.qwk is None or now.is_all_by_hand:
+        return ""
+    where = ", on the weakest trait," if len(now.project.trait_ids) > 1 else ""
+    text = (
+        f"People have read {now.share_read:.0%} of the essays. Delivered QWK{where} is {found.delivered:.2f}, and at "
+        f"least {found.bound:.2f} with 95% confidence. Machine QWK is {found.machine.text('{:.2f}')}."
+    )
+    if humans is not None:
+        # An essay that was read agrees with itself, but with another scorer only as scorers do.
+        fresh = found.delivered - now.share_read * (1 - humans)
+        text += f" A fresh scorer would agree with the delivered scores at about {fresh:.2f}."
+    return text
+
+
+def outlook(now: Progress, forecast: Forecast) -> str:
+    project, needs = now.project, as_range(forecast.needs)
+    goal = goal_of(project.aim) + (" on every trait" if len(project.trait_ids) > 1 else "")
+    if forecast.is_ready:
+        owed = f" Essays that still need a person, as they are flagged or queued: {needs}." if forecast.needs.likely else ""
+        return f"Ready. The goal, {goal}, is shown with 95% confidence.{owed}"
+    if project.all_by_hand:
+        lines = [f"You chose to score the rest by hand, which takes {needs} more reads."]
+    elif forecast.is_rough:
+        lines = [before_reading(now.counts.distinct, project.aim)]
+    else:
+        lines = [f"The goal is {goal}. Four projects in five like this one need {needs} more reads."]
+        if forecast.figures and not forecast.figures.passes_guard:
+            lines.append("The machine has not yet been shown to beat giving everyone the average score.")
+        if forecast.should_read_all:
+            lines.append("That is nearly all that are left, so scoring the rest by hand is the better deal.")
+    return " ".join([*lines, *_budget(now, forecast)])
+
+
+def _budget(now: Progress, forecast: Forecast) -> list[str]:
+    budget, bought = now.project.budget, forecast.budget_buys
+    if now.outlook.is_spent:
+        return ["The budget is spent, and the goal is not shown, so the machine's scores are not acceptable yet."]
+    if not budget or now.outlook.made + forecast.needs.likely <= budget:
+        return []
+    buys = f" It buys a delivered QWK of {bought.low:.2f} to {bought.high:.2f}." if bought else ""
+    return [f"The budget of {budget:,} reads is likely too small.{buys}"]

@@ -1,0 +1,62 @@
+"""A project as the arrays that the plan works on."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from annotate.planning.evidence import Evidence, State, Trait
+from annotate.project.reads.cases import Outcome
+from annotate.project.reads.ledger import Ledger
+from annotate.store import essays, flags, queue, rounds, versions
+from annotate.store.database import Database
+from annotate.store.reads import QUEUE
+from annotate.store.versions import Version
+
+
+def load(db: Database, ledger: Ledger, version: Version | None, *, as_settled: bool = False) -> Evidence:
+    """The human scores are as they were read, so that a lead who has seen the machine's cannot move its figures.
+
+    With `as_settled`, they are as students get them.
+    """
+    project, size = ledger.project, ledger.rank_count
+    cases = ledger.from_queue | ledger.by_rank
+    outcomes = {rank: case.outcome if as_settled else case.by_rule for rank, case in cases.items()}
+    students = np.array(essays.students_by_rank(db, project.id))
+    at_first = np.array(essays.students_by_rank(db, project.id, with_late=False)) if ledger.has_late_essays else students
+    held = np.zeros(size, bool)
+    held[list(queue.ranks(db, project.id) | (flags.unreleased(db, project.id) if project.holds_flagged else set()))] = True
+    return Evidence(
+        students,
+        at_first if project.is_planned else np.ones(project.pool_end, int),
+        _states(db, ledger, outcomes),
+        held,
+        _traits(db, ledger, version, outcomes),
+        project.seed,
+    )
+
+
+def _states(db: Database, ledger: Ledger, outcomes: Mapping[int, Outcome]) -> np.ndarray:
+    states, assigned = np.full(ledger.rank_count, State.UNREAD), rounds.ever_assigned(db, ledger.project.id)
+    states[list(ledger.closed | ledger.settled.keys())] = State.DROPPED
+    for rank, case in (ledger.from_queue | ledger.by_rank).items():
+        if outcomes[rank].code or rank in ledger.erased:
+            continue
+        if case.first.round is None:
+            states[rank] = State.EARLIER
+        else:
+            states[rank] = State.PLANNED if rank in assigned or case.first.purpose == QUEUE else State.CHOSEN
+    return states
+
+
+def _traits(db: Database, ledger: Ledger, version: Version | None, outcomes: Mapping[int, Outcome]) -> list[Trait]:
+    rubric = ledger.project.reported
+    shape = (ledger.rank_count, len(rubric.traits))
+    raw, machine, human = np.full(shape, np.nan), np.zeros(shape, int), np.zeros(shape, int)
+    if version:
+        ranks, *unseen = versions.unseen_arrays(db, version.id, len(rubric.traits))
+        raw[ranks], machine[ranks] = unseen
+    if not ledger.project.is_planned:  # Its models have seen their training essays' scores.
+        raw[[case.first.rank for case in ledger.training]] = np.nan
+    if scored := {rank: outcome.points for rank, outcome in outcomes.items() if outcome.points}:
+        human[list(scored)] = list(scored.values())
+    return [Trait(len(trait.scale), raw[:, at], machine[:, at], human[:, at]) for at, trait in enumerate(rubric.traits)]
