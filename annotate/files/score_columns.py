@@ -80,6 +80,9 @@ def find_score_column(
     headings = {index: table.columns[index] for index in rest if table.columns[index] not in about_students}
     likely = [index for index, heading in headings.items() if _SCORE_WORDS.search(heading.replace("_", " "))]
     found = table.named(SCORE_NAMES[:1]) or table.named(SCORE_NAMES) or likely
+    others = sorted({*table.named(SCORE_NAMES), *likely} - {*found})
+    if others and not any(row.cells[index].strip() for row in table.rows() for index in found):
+        found = others  # Our workbook has a score column, and its scorer may have added their own beside it.
     if len(found) == 1:
         return found[0]
     if found:

@@ -7,11 +7,11 @@ import pytest
 import typer
 from distributed import LocalCluster
 
+from annotate import batching
 from annotate.cli import app
 from annotate.cli.common import open_project
 from annotate.files.reading import read_table
 from annotate.files.source import Source
-from annotate.project.modelling import predictions
 from annotate.store import essays
 from tests.helpers import DEMO, LABELS, ROOT, write_csv
 
@@ -165,7 +165,7 @@ def test_predict_streams_the_same_scores_through_many_processes(cli, monkeypatch
     cli.init()
     cli.score_round()
     alone = cli("predict", "ws", "essays.csv").out
-    monkeypatch.setattr(predictions, "CHUNK", 9)
+    monkeypatch.setattr(batching, "MOST_ESSAYS", 9)
     with (
         LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None) if on_cluster else nullcontext() as cluster
     ):

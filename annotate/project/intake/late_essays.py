@@ -3,7 +3,9 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
+from annotate import batching
 from annotate.errors import AnnotateError
 from annotate.files.essays import NO_ID, Columns, Essay, EssayFile, find_columns, is_blank
 from annotate.files.table import ID_NAMES, MAX_ROWS, Table
@@ -17,8 +19,6 @@ from annotate.store import alerts, essays, flags, uploads
 from annotate.store.database import Database
 from annotate.store.essays import Entry
 from annotate.store.projects import Project
-
-CHUNK = 2000
 
 
 @dataclass(frozen=True)
@@ -121,8 +121,5 @@ def add(edit: Edit, new: Arrival) -> Receipt:
 
 
 def _identities(db: Database, entries: Sequence[Entry]) -> dict[int, bytes]:
-    found: dict[int, bytes] = {}
-    for start in range(0, len(entries), CHUNK):
-        ids = [entry.id for entry in entries[start : start + CHUNK]]
-        found.update(zip(ids, map(identity, essays.texts(db, ids)), strict=True))
-    return found
+    ids = [entry.id for entry in entries]
+    return dict(zip(ids, map(identity, batching.fetched(ids, partial(essays.texts, db))), strict=True))

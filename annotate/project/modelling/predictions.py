@@ -1,12 +1,13 @@
 """Machine scores for the project's essays."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import repeat
 from pathlib import Path
 
 import numpy as np
 
+from annotate import batching
 from annotate.arrays import Ints
 from annotate.features.pool import Pool
 from annotate.features.texts import Texts
@@ -21,8 +22,6 @@ from annotate.store import detectors, essays, projects, versions
 from annotate.store.database import Store
 from annotate.store.projects import Project
 from annotate.store.versions import Predicted, Version
-
-CHUNK = 1000
 
 # The traits' models and their detector, as they are sent to another process.
 Stored = tuple[tuple[bytes, ...], bytes | None]
@@ -92,12 +91,14 @@ def score_all(store: Store, project_id: int, progress: Progress = lambda _: None
     if version.scored_all and not missing:
         return
     arrays = stored(store, version)
-    parts = (missing[start : start + CHUNK] for start in range(0, len(missing), CHUNK))
-    calls = ((arrays, _texts(store, project_id, ranks), ranks, store.cache) for ranks in parts)
-    for count, rows in enumerate(workers.map(_score_ranks, calls), 1):
+    batches = batching.with_texts(missing, partial(_texts, store, project_id))
+    calls = ((arrays, texts, ranks, store.cache) for ranks, texts in batches)
+    done = 0
+    for rows in workers.map(_score_ranks, calls):
         with store.writing() as db:
             versions.add_predictions(db, project, version.id, rows)
-        progress(min(count * CHUNK / len(missing), 1))
+        done += len(rows)
+        progress(done / len(missing))
     with store.writing() as db:
         if not any(later.scored_all for later in versions.of_project(db, project_id) if later.id > version.id):
             versions.mark_scored_all(db, project, version.id)

@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from annotate import batching
 from annotate.errors import AnnotateError
 from annotate.files.essays import Essay
 from annotate.learner import Learner
@@ -10,7 +11,7 @@ from annotate.metrics.agreement import qwk
 from annotate.project import worker
 from annotate.project.cycle import rounds
 from annotate.project.jobs import lanes
-from annotate.project.modelling import predictions, training
+from annotate.project.modelling import training
 from annotate.project.outputs import grades
 from annotate.project.overview import status_json, status_text
 from annotate.project.reads.ledger import Ledger
@@ -189,7 +190,7 @@ def test_copies_are_read_once_and_blanks_never(store):
 
 def test_a_large_pool_is_scored_in_the_background_by_one_model(store, monkeypatch):
     monkeypatch.setattr("annotate.learner.SAMPLE", 30)
-    monkeypatch.setattr(predictions, "CHUNK", 7)
+    monkeypatch.setattr(batching, "MOST_ESSAYS", 7)
     project = start_project(store)
     score_round(store, project)
     assert progress(store, project.id).scoring_all == 0

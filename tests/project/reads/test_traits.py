@@ -10,7 +10,6 @@ import pytest
 import annotate
 from annotate.errors import AnnotateError
 from annotate.files.rubrics import read_rubric, rubric_toml
-from annotate.files.scores import read_scores
 from annotate.files.source import Source
 from annotate.learner import Learner, pick_for_traits
 from annotate.project.outputs import grades
