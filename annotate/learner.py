@@ -15,7 +15,7 @@ from annotate.arrays import Ints
 from annotate.errors import AnnotateError
 from annotate.features.pool import Pool
 from annotate.marks import Marked
-from annotate.models import MODELS, Recipe, left_out
+from annotate.models import MIELS_PAIR, MODELS, Recipe, left_out
 from annotate.models.base import Model, Training
 from annotate.models.length import LengthOnly
 from annotate.models.signals.base import Signal
@@ -51,7 +51,7 @@ def check_batch_size(size: int) -> None:
 
 
 def select(texts: Sequence[str], n: int, strategy: str, scale_size: int, seed: int) -> list[int]:
-    """One pick from any texts, with no scores. Blanks and second copies are never picked."""
+    """One pick from any texts, with no scores. MMD is Miel's own. Blanks and second copies are never picked."""
     check_strategy(strategy)
     if STRATEGIES[strategy].active:
         usable = ", ".join(name for name, kind in STRATEGIES.items() if not kind.active)
@@ -62,7 +62,7 @@ def select(texts: Sequence[str], n: int, strategy: str, scale_size: int, seed: i
             f"Cannot pick {n:,} of {len(order):,} different essays; one pick takes {MAX_BATCH_SIZE:,} at most."
         )
     learner = Learner.over([texts[index] for index in order], scale_size, seed, students)
-    return [order[row] for row in learner.pick(strategy, n, {}, DEFAULT_MODEL)]
+    return [order[row] for row in learner.pick(strategy, n, {}, MIELS_PAIR[0])]
 
 
 class _Loader:
@@ -119,10 +119,10 @@ class Learner:
         twin._attached = attached
         return twin
 
-    def working_set(self, scores: Scores, wanted: int = 0) -> tuple[Ints, Pool]:
-        """The pool's first rows, which grow in steps as they are used up, and any others that have a score."""
+    def working_set(self, scores: Scores, wanted: int = 0, also: Collection[int] = ()) -> tuple[Ints, Pool]:
+        """The pool's first rows, which grow in steps as they are used up, and those with a score, and `also`."""
         head = min(self.size, SAMPLE + (len(scores) + wanted) // SAMPLE_STEP * SAMPLE_STEP)
-        rows = np.union1d(np.arange(head), np.fromiter(scores, int))
+        rows = np.union1d(np.arange(head), np.fromiter(chain(scores, also), int))
         return rows, self._load(rows)
 
     @one_thread
@@ -155,8 +155,12 @@ class Learner:
         model: str,
         fitted: Model | None = None,
         barred: Collection[int] = (),
+        among: Collection[int] | None = None,
     ) -> list[int]:
-        """Up to n unscored rows. `fitted` is the model for these scores, where the caller has it already."""
+        """Up to n unscored rows. `fitted` is the model for these scores, where the caller has it already.
+
+        `among` limits the choice to these rows, which need not be in the working set.
+        """
         own = cache(lambda: fitted or self.fit(model, scores, calibrate=False))
 
         def committee() -> list[Model]:
@@ -165,11 +169,14 @@ class Learner:
                 own() if each == name else self.fit(each, scores, calibrate=False) for each in MODELS[name].committee
             ]
 
-        rows, pool = self.working_set(scores, n + len(barred))
-        candidates: Ints = np.flatnonzero(~np.isin(rows, [*scores, *barred]))
+        rows, pool = self.working_set(scores, n + len(barred), among or ())
+        is_allowed = np.isin(rows, rows if among is None else list(among))
+        candidates: Ints = np.flatnonzero(is_allowed & ~np.isin(rows, [*scores, *barred]))
         if n < len(candidates):
             situation = Situation(self._training(rows, pool, scores, model), candidates, own, committee)
-            candidates = STRATEGIES[strategy].pick(situation, n, np.random.default_rng([self.seed, len(scores)]))
+            kind, is_process = STRATEGIES[strategy], _class_of(model) is MODELS[DEFAULT_MODEL].model
+            choose = kind.for_process if kind.for_process and is_process else kind.pick
+            candidates = choose(situation, n, np.random.default_rng([self.seed, len(scores)]))
         return rows[candidates].tolist()
 
     def _training(self, rows: Ints, pool: Pool, scores: Scores, model: str) -> Training:
@@ -193,8 +200,12 @@ def pick_for_traits(
     model: str,
     fitted: Sequence[Model] = (),
     barred: Collection[int] = (),
+    among: Collection[int] | None = None,
 ) -> list[int]:
     """The traits take turns, each with its own best picks. A strategy that uses no scores picks once for all."""
     traits = range(len(learners) if STRATEGIES[strategy].active else 1)
-    picks = [learners[at].pick(strategy, n, scores[at], model, fitted[at] if fitted else None, barred) for at in traits]
+    picks = [
+        learners[at].pick(strategy, n, scores[at], model, fitted[at] if fitted else None, barred, among)
+        for at in traits
+    ]
     return list(islice(dict.fromkeys(chain.from_iterable(zip(*picks, strict=True))), n))

@@ -37,7 +37,9 @@ def cohort(name, size=None):
         table = read_table(Source(str(corpora.folder() / "short-answers" / f"item{number}.csv")))
         data = read_datasets(table, table.column("EssayText"), table.column("Score1"))[0]
     rows = np.random.default_rng(FIRST_SEED).permutation(len(data.texts))[:size]
-    return Cohort.of(Dataset.of(name, [data.texts[row] for row in rows], [data.points[row] for row in rows], data.scale))
+    return Cohort.of(
+        Dataset.of(name, [data.texts[row] for row in rows], [data.points[row] for row in rows], data.scale)
+    )
 
 
 def covers(estimate, truth):
@@ -63,8 +65,10 @@ def intervals(pool, stage, seed):
     return row
 
 
-def project(name, seed, goal, size=None, noise=False):
+def project(name, seed, goal, size=None, noise=False, flags=True):
     pool = cohort(name, size).redrawn(seed)
+    if not flags:
+        pool = replace(pool, held=np.zeros_like(pool.held))
     if noise:
         pool = replace(pool, human=np.random.default_rng([seed, 2]).permutation(pool.human))
     stages = list(rehearse(pool, Goal(goal)))
@@ -109,11 +113,13 @@ def strategies_in_plan(name, seed):
 
 # Each study: its corpora, how many runs it gets for every ten seeds, and one run.
 STUDIES = {
-    "goal .70": (ESSAYS + SHORT, 10, lambda name, seed: project(name, seed, 0.7)),
-    "goal .90": (SHORT, 2, lambda name, seed: project(name, seed, 0.9)),
-    "pool of 300": (ESSAYS + SHORT, 5, lambda name, seed: project(name, seed, 0.7, 300)),
+    "goal .70": (ESSAYS + SHORT, 10, lambda name, seed: project(name, seed, 0.7, flags=False)),
+    "goal .90": (SHORT, 2, lambda name, seed: project(name, seed, 0.9, flags=False)),
+    "goal .70, with flags": (ESSAYS + SHORT, 3, lambda name, seed: project(name, seed, 0.7)),
+    "goal .90, with flags": (SHORT, 1, lambda name, seed: project(name, seed, 0.9)),
+    "pool of 300": (ESSAYS + SHORT, 15, lambda name, seed: project(name, seed, 0.7, 300)),
     "pool of 30": (ESSAYS + SHORT, 2, lambda name, seed: project(name, seed, 0.7, 30)),
-    "noise": (ESSAYS + SHORT, 5, lambda name, seed: project(name, seed, 0.7, 300, noise=True)),
+    "noise": (ESSAYS + SHORT, 10, lambda name, seed: project(name, seed, 0.7, 300, noise=True)),
     "early": (ESSAYS + SHORT, 20, early),
     "strategies": (ESSAYS + SHORT, 3, strategies),
     "strategies in the plan": (ESSAYS + SHORT, 1, strategies_in_plan),
@@ -134,7 +140,7 @@ def kept():
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=30, help="Projects with the goal .70, for each corpus.")
+    parser.add_argument("--seeds", type=int, default=10, help="Projects with the goal .70, for each corpus.")
     parser.add_argument("--studies", nargs="+", choices=STUDIES, default=STUDIES)
     parser.add_argument("--report", action="store_true", help="Run nothing.")
     asked = parser.parse_args()

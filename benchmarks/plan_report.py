@@ -5,7 +5,8 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-GOALS = {"goal .70": 0.7, "goal .90": 0.9, "pool of 300": 0.7, "pool of 30": 0.7, "noise": 0.7}
+WHOLE = {"goal .70": 0.7, "goal .90": 0.9, "goal .70, with flags": 0.7, "goal .90, with flags": 0.9}
+GOALS = WHOLE | {"pool of 300": 0.7, "pool of 30": 0.7, "noise": 0.7}
 
 
 def show(rows):
@@ -14,8 +15,8 @@ def show(rows):
 
     if len(projects := of(*GOALS)):
         _projects(projects)
-        _forecasts(projects[projects["study"].isin(["goal .70", "goal .90", "pool of 300"])])
-    for title, studies in (("at 50, 100 and 150 reads", ["early"]), ("when ready", ["goal .70", "goal .90"])):
+        _forecasts(projects[projects["study"].isin([*WHOLE, "pool of 300"])])
+    for title, studies in (("at 50, 100 and 150 reads", ["early"]), ("when ready", WHOLE)):
         if len(some := of(*studies)):
             _intervals(title, some)
     for study in ("strategies", "strategies in the plan"):
@@ -34,7 +35,7 @@ def _projects(table):
     counts = {"projects": ("seed", "size"), "finished": ("finished", "sum"), "machine used": ("used", "sum")}
     counts |= {"wrongly ready": ("wrong", "sum"), "told to read all": ("told", "sum")}
     _print("Projects", table.groupby("study").agg(**counts))
-    real = table[table["study"].isin(["goal .70", "goal .90", "pool of 300"])]
+    real = table[table["study"].isin([*WHOLE, "pool of 300"])]
     each = real.groupby(["study", "corpus"]).agg(
         reads=("reads", "median"), flagged=("flagged", "median"), delivered=("delivered", "mean")
     )

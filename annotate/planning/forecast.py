@@ -12,11 +12,11 @@ from annotate.planning.evidence import Goal
 from annotate.planning.quality import Kappa, Quality
 
 # The machine's squared error is taken to fall as 1 + LEARNING / sqrt(reads), or less where its QWK is under SKILLED.
-LEARNING, SKILLED = 5.0, 0.3
+LEARNING, SKILLED = 6.0, 0.3
 # This share of the picks does as well as taking the very riskiest, and the others as well as random reads.
 AIM = 0.8
 # How far the course of a project strays: by so many of today's standard errors, and so much as reads multiply.
-STRAY, DRIFT = 1.0, 0.1
+STRAY, DRIFT = 0.9, 0.1
 # Today's correction is partly the luck of the sample, and this much of it fades as reads multiply.
 FADING = 0.8
 HOPEFUL, LIKELY, WARY = -1.28, 0.0, 1.28

@@ -20,9 +20,10 @@ FIRST_ROUND, MIN_SAMPLE = 50, 30
 RANDOM_SHARES = (0.0, 0.25, 0.5)
 # The strategy chooses among so many times as many of the riskiest texts as it picks.
 SHORTLIST = 3
-FRONT = False
 # Reading everything is the better deal where even a lucky project would read this share of all that is unread.
 NEARLY_ALL = 0.8
+# It is also the plan where the guard fails, and the machine's QWK is shown to be under this.
+USELESS = 0.3
 # How much the risks of a trait count once it is shown to be good enough.
 MET_WEIGHT = 0.1
 
@@ -124,11 +125,14 @@ def plan(evidence: Evidence, goal: Goal, batch_size: int = DEFAULT_BATCH_SIZE, b
     routes = [_route(qualities, order, batch_size, share, aims) for share in RANDOM_SHARES]
     route = min(routes, key=lambda each: each.cost(goal))
     needs = route.needs(goal, owed)
+    is_useless = any(not each.passes_guard and each.machine.high < USELESS for each in traits)
+    if is_useless:
+        needs = Range(needs.low, left + owed, left + owed)
     if needs.likely == left + owed:
         # No route is seen to work, and only random reads can show otherwise.
         route = routes[-1]
-    batch = _round(draw, flagged, order[evidence.is_predicted[order]], size, FRONT and route.random_share and 0.5 or route.random_share, aims)
-    if needs.low >= NEARLY_ALL * (left + owed):
+    batch = _round(draw, flagged, order[evidence.is_predicted[order]], size, route.random_share, aims)
+    if is_useless or needs.low >= NEARLY_ALL * (left + owed):
         step = "read-all"
     else:
         step = "measure" if route is routes[-1] else "check" if aims else "teach"

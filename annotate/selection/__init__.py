@@ -5,7 +5,18 @@ from functools import partial
 from typing import NamedTuple
 
 from annotate.arrays import Ints
-from annotate.selection import committee, confidence, confidence_mmd, kmeans, leading, length, mmd, mmd_trimmed, random, variance
+from annotate.selection import (
+    committee,
+    confidence,
+    confidence_mmd,
+    kmeans,
+    leading,
+    length,
+    mmd,
+    mmd_trimmed,
+    random,
+    variance,
+)
 from annotate.selection.base import Strategy
 
 
@@ -36,6 +47,8 @@ STRATEGIES = {
     ),
     "mmd-trimmed": _by_distance(mmd_trimmed.pick, False, "As mmd-euclidean, but never the oddest tenth of the essays."),
     "confidence": Kind(confidence.pick, True, "Picks the essays that the model is least sure of."),
-    "confidence-mmd": _by_distance(confidence_mmd.pick, True, "Picks essays that the model is unsure of, and that differ."),
+    "confidence-mmd": _by_distance(
+        confidence_mmd.pick, True, "Picks essays that the model is unsure of, and that differ."
+    ),
     "committee": Kind(committee.pick, True, "Picks the essays on which two different models disagree most."),
 }

@@ -114,7 +114,9 @@ def _pick(
     return np.argsort(cohort.rows)[picks].tolist()
 
 
-def _truth(cohort: Cohort, evidence: Evidence, fitted: Model | None, is_last: bool) -> tuple[float | None, float | None]:
+def _truth(
+    cohort: Cohort, evidence: Evidence, fitted: Model | None, is_last: bool
+) -> tuple[float | None, float | None]:
     missing = np.flatnonzero(~evidence.is_predicted)
     if fitted is None or (len(missing) and not is_last):
         return None, None

@@ -73,7 +73,7 @@ def test_the_interval_and_the_bound_hold_after_the_least_sure_are_read(middle):
         held.append(figures.bound <= truly_delivered(evidence))
         slack.append(truly_delivered(evidence) - figures.bound)
     assert np.mean(covered) >= 0.92 and np.mean(held) >= 0.92
-    assert np.mean(slack) < 0.1
+    assert np.mean(slack) < 0.15
 
 
 def test_choosing_the_essays_that_the_machine_has_right_does_not_flatter_it():

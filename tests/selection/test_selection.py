@@ -93,8 +93,23 @@ def test_kmeans_takes_half_from_centres_and_half_from_the_border():
 def test_trimming_drops_the_outliers_that_mmd_picks_first():
     odd = [" ".join(text.split()[:2]) for text in TEXTS[100:104]]
     learner = Learner.over([*odd, *sorted(TEXTS, key=len)[-80:]], 5, 0)
-    plain, trimmed = (set(learner.pick(name, 8, {}, "gp")) for name in ("mmd-euclidean", "mmd-trimmed"))
+    plain, trimmed = (set(learner.pick(name, 8, {}, "naive-bayes")) for name in ("mmd-euclidean", "mmd-trimmed"))
     assert plain & set(range(4)) and not trimmed & set(range(4))
+
+
+@pytest.mark.parametrize("strategy", ["mmd-euclidean", "mmd-jaccard"])
+def test_mmd_favours_short_essays_for_miels_engine_but_less_for_the_gaussian_process(strategy):
+    def words(model):
+        return np.mean([len(TEXTS[row].split()) for row in LEARNER.pick(strategy, 20, {}, model)])
+
+    assert words("naive-bayes") < words("gp")
+
+
+@each_strategy
+def test_a_shortlist_limits_the_choice_even_beyond_the_working_set(strategy, monkeypatch):
+    monkeypatch.setattr(learner_module, "SAMPLE", 40)
+    picks = Learner.over(TEXTS[:70], 5, seed=0).pick(strategy, 5, SCORES, "gp", barred=[35], among=range(25, 70, 2))
+    assert len(set(picks)) == 5 and set(picks) <= set(range(31, 70, 2)) - {35}
 
 
 def test_confidence_mmd_spreads_out_within_the_least_confident():

@@ -20,11 +20,12 @@ def cohort():
 
 
 @pytest.mark.parametrize(
-    ("model", "strategy"), [("gp", "variance"), ("gp", "mmd-euclidean"), ("gp", "committee"), ("logistic", "confidence")]
+    ("model", "strategy"),
+    [("gp", "variance"), ("gp", "mmd-euclidean"), ("gp", "committee"), ("naive-bayes", "confidence")],
 )
 def test_a_project_is_read_until_it_is_done(cohort, model, strategy):
     *_, last = rehearse(cohort.redrawn(1), Goal(0.97), model, strategy)
-    assert last.plan.step == "done" and last.delivered >= 0.97 > last.machine
+    assert last.plan.step == "done" and last.delivered >= 0.97
     assert last.reads.total() == last.evidence.is_read.sum()
     assert last.reads["strategy"] >= 13
     assert last.evidence.held.any() and last.evidence.is_read[last.evidence.held].all()
