@@ -31,7 +31,12 @@ def goal(
     handle = open_project(workspace, project)
     handle.set_goal(qwk, budget, enlarge_holdout or 0, of and of.strip().lower(), all_by_hand)
     state = handle.progress()
-    print(f"goal: {state.project.goal:g}", f"budget: {state.project.budget or 'none'}", f"of: {state.project.goal_of}", sep="\n")
+    print(
+        f"goal: {state.project.goal:g}",
+        f"budget: {state.project.budget or 'none'}",
+        f"of: {state.project.goal_of}",
+        sep="\n",
+    )
     print(*filter(None, [advice.in_figures(state), status_text.quality(state), advice.effort(state)]), sep="\n")
 
 

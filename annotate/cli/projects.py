@@ -109,7 +109,9 @@ def configure(
     )
     now = handle.project
     holdout_now = "not sealed" if now.is_planned else now.settings.holdout
-    for name, value in (asdict(now.settings) | {"holdout": holdout_now, "marking": "on" if now.marking else "off"}).items():
+    for name, value in (
+        asdict(now.settings) | {"holdout": holdout_now, "marking": "on" if now.marking else "off"}
+    ).items():
         print(f"{name.replace('_', ' ')}: {value}")
 
 

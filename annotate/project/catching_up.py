@@ -1,6 +1,5 @@
 """Who does the work that a change sets off: the server's workers, or the command or script itself."""
 
-from annotate.store import essays, projects, rounds
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
@@ -10,8 +9,8 @@ from annotate.project import worker
 from annotate.project.checks import detecting
 from annotate.project.jobs import lanes
 from annotate.project.outputs.formats import ALERTS, ERRORS, NOTHING, ROUNDS, SCORES
+from annotate.store import essays, projects, rounds
 from annotate.store.database import StorageError, Store
-
 
 TITLES = {lanes.SCORE_ALL: "Scoring every essay", lanes.SCREEN: "Checking every essay"}
 # Checking so many essays for flags takes a few seconds.
@@ -70,7 +69,11 @@ class Here:
 def _is_plan_due_flags(store: Store, project_id: int, between_rounds: bool = False) -> bool:
     """The plan counts flagged essays among its reads. A large pool is checked only when nothing else is left to do."""
     with store.reading() as db:
-        project, count, latest = projects.get(db, project_id), essays.rank_count(db, project_id), rounds.latest(db, project_id)
+        project, count, latest = (
+            projects.get(db, project_id),
+            essays.rank_count(db, project_id),
+            rounds.latest(db, project_id),
+        )
     if not project.is_planned or project.screened == count or latest is None or latest.is_open:
         return False
     return between_rounds or count <= QUICK_TO_CHECK

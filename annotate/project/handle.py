@@ -1,7 +1,5 @@
 """One handle on a project, with a method for each thing that a lead does. Pages, commands and the API all call it."""
 
-from annotate.project.outputs import results
-from annotate.project.outputs.results import Summary
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -27,8 +25,9 @@ from annotate.project.delivering.doubtful import Offer
 from annotate.project.intake import erasing, late_essays, rubric_changes, settings, undoing
 from annotate.project.jobs import lanes
 from annotate.project.modelling import explanations, slips
-from annotate.project.outputs import evaluation, formats, outside_essays, reporting
+from annotate.project.outputs import evaluation, formats, outside_essays, reporting, results
 from annotate.project.outputs.formats import ROUNDS, SCORES
+from annotate.project.outputs.results import Summary
 from annotate.project.overview import essay_table, essay_view, goal, progress, team_tables
 from annotate.project.overview.progress import Progress
 from annotate.project.reads import scorebook

@@ -1,15 +1,15 @@
 """Projects, with their rubrics and settings."""
 
-from typing import Literal
-from annotate.planning.evidence import Goal
 import json
 import time
 from dataclasses import asdict, astuple, dataclass
 from decimal import Decimal
 from functools import cached_property
+from typing import Literal
 
 from annotate import resolution
 from annotate.errors import AnnotateError
+from annotate.planning.evidence import Goal
 from annotate.rubric import USUAL_CODES, Rubric, Scale, Trait
 from annotate.store.database import Database, insert
 

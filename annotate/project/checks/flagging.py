@@ -1,11 +1,11 @@
 """Screen a project's essays, and keep the flags."""
 
-from annotate.project import changes
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 
 from annotate import batching
 from annotate.parallel import HERE, Progress, Workers
+from annotate.project import changes
 from annotate.screening.screen import Finding, Screen, with_copies
 from annotate.store import essays, flags, projects
 from annotate.store.database import Database, Store

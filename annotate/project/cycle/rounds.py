@@ -107,7 +107,9 @@ def unread_ranks(db: Database, project_id: int) -> set[int]:
     return {each.rank for each in rounds.unread(db, latest.id)} if latest and latest.is_open else set()
 
 
-def _mixed(db: Database, project: Project, number: int, ranks: Sequence[int], random: Sequence[int] | None = None) -> list[int]:
+def _mixed(
+    db: Database, project: Project, number: int, ranks: Sequence[int], random: Sequence[int] | None = None
+) -> list[int]:
     """Shuffled, but the `random` ones keep their order, so that what has been read of them is always a random sample.
 
     By default those are the holdout's.
@@ -137,7 +139,10 @@ def open_stopgap(db: Database, project: Project, closed: Round) -> None:
 
 def open_random(db: Database, ledger: Ledger) -> None:
     """For when no model can pick. A project that was last found ready needs none."""
-    if not (ledger.verdict and ledger.verdict.plan.is_ready and ledger.verdict.goal == ledger.project.aim) or ledger.project.all_by_hand:
+    if (
+        not (ledger.verdict and ledger.verdict.plan.is_ready and ledger.verdict.goal == ledger.project.aim)
+        or ledger.project.all_by_hand
+    ):
         open_round(db, ledger, random_picks(ledger), "random")
 
 

@@ -1,6 +1,5 @@
 """A project's settings: defaults, limits and changes."""
 
-from annotate.store import versions
 from dataclasses import asdict
 
 from annotate import learner
@@ -9,7 +8,7 @@ from annotate.models import Recipe
 from annotate.project import changes
 from annotate.project.changes import Edit
 from annotate.project.cycle import rounds
-from annotate.store import projects
+from annotate.store import projects, versions
 from annotate.store.projects import Settings
 
 DEFAULT_HOLDOUT = 100
@@ -95,9 +94,13 @@ def _seal(edit: Edit, holdout: int | None) -> None:
     """For good. The first essays of the random order become the holdout, so the models that learned from them go."""
     db, project = edit.db, edit.project
     size = initial(project.pool_end, holdout=holdout).holdout
-    projects.update(db, project.id, planned=False, goal_of="machine", holdout=size, barred=barred(project.pool_end, size))
+    projects.update(
+        db, project.id, planned=False, goal_of="machine", holdout=size, barred=barred(project.pool_end, size)
+    )
     versions.delete_all(db, project.id)
-    edit.make(changes.MODEL, f"Sealed a holdout of {size:,} essays, which no longer train. The goal is now on machine QWK.")
+    edit.make(
+        changes.MODEL, f"Sealed a holdout of {size:,} essays, which no longer train. The goal is now on machine QWK."
+    )
 
 
 def _check(settings: Settings) -> None:

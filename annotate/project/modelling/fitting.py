@@ -33,7 +33,9 @@ def beside_holdout(
     predicted = predictions.predicted(models, at_hand, (rows + project.barred).tolist())
     if project.barred:
         by_length = [pupil.fit(BASELINE, scores) for pupil, scores in traits]
-        predicted += predictions.predicted(models, predictions.prepared(store, project)[1], range(project.barred), by_length)
+        predicted += predictions.predicted(
+            models, predictions.prepared(store, project)[1], range(project.barred), by_length
+        )
     return models, predicted
 
 
@@ -41,7 +43,9 @@ def leaving_out(store: Store, ledger: Ledger, traits: Traits, recipe: str) -> Fi
     """For a planned project. Each training essay also gets a prediction that was made without its score."""
     project = ledger.project
     models, unseen = zip(*(pupil.fit_with_left_out(recipe, scores) for pupil, scores in traits), strict=True)
-    by_length, unseen_length = zip(*(pupil.fit_with_left_out(BASELINE, scores) for pupil, scores in traits), strict=True)
+    by_length, unseen_length = zip(
+        *(pupil.fit_with_left_out(BASELINE, scores) for pupil, scores in traits), strict=True
+    )
     pupil, scores = traits[0]
     rows, at_hand = pupil.working_set(scores)
     predicted = dict(zip(rows.tolist(), predictions.predicted(models, at_hand, rows.tolist(), by_length), strict=True))

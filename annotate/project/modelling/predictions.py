@@ -1,6 +1,5 @@
 """Machine scores for the project's essays."""
 
-from annotate.project import changes
 from collections.abc import Sequence
 from functools import lru_cache, partial
 from itertools import repeat
@@ -19,6 +18,7 @@ from annotate.models.networks import NetworkScorer
 from annotate.models.signals import signals_from
 from annotate.models.signals.base import Signal, Sources
 from annotate.parallel import HERE, Progress, Workers
+from annotate.project import changes
 from annotate.store import detectors, essays, projects, versions
 from annotate.store.database import Store
 from annotate.store.projects import Project

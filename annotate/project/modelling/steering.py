@@ -69,7 +69,9 @@ def _figures(
     if not planned.traits:
         return [Measured(None, None)] * len(every)
     stored = versions.predictions(db, version.id, sample)
-    human, machine = (np.array([getattr(t, side)[sample] for t in known.traits]).T.tolist() for side in ("human", "machine"))
+    human, machine = (
+        np.array([getattr(t, side)[sample] for t in known.traits]).T.tolist() for side in ("human", "machine")
+    )
     by_length = [[each.length_point or 0 for each in stored[rank]] for rank in sample]
     found = []
     for measure in every:

@@ -1,6 +1,5 @@
 """The step between rounds: retrain, measure, pick the next batch. Workers and commands run it; the web never does."""
 
-from annotate.project.modelling import fitting, steering
 from annotate import learner
 from annotate.errors import AnnotateError
 from annotate.models import Recipe, storage
@@ -9,7 +8,7 @@ from annotate.parallel import Progress
 from annotate.project import changes
 from annotate.project.cycle import rounds
 from annotate.project.jobs import lanes
-from annotate.project.modelling import predictions, stand_in
+from annotate.project.modelling import fitting, predictions, stand_in, steering
 from annotate.project.modelling.stand_in import Method
 from annotate.project.reads import markup
 from annotate.project.reads.ledger import Ledger

@@ -81,7 +81,11 @@ def _facts(found: Evaluation, book: Scorebook, entries: Sequence[Entry]) -> dict
 
 def _against_the_goal(book: Scorebook, share_read: float) -> dict[str, str]:
     project, verdict = book.ledger.project, book.ledger.verdict
-    goal = "Every essay scored by hand" if project.all_by_hand else f"{project.goal_of.capitalize()} QWK {project.goal:.2f}"
+    goal = (
+        "Every essay scored by hand"
+        if project.all_by_hand
+        else f"{project.goal_of.capitalize()} QWK {project.goal:.2f}"
+    )
     facts = {"Goal": goal, "Scored by people": f"{share_read:.1%} of the essays"}
     found = verdict.plan.weakest if verdict else None
     if verdict is None or found is None:

@@ -42,7 +42,9 @@ class Summary:
 
     @property
     def sheet(self) -> Sheet:
-        return Sheet(COLUMNS, [[name, each.students, *_cells(each.mean), *_cells(each.passing)] for name, each in self.groups])
+        return Sheet(
+            COLUMNS, [[name, each.students, *_cells(each.mean), *_cells(each.passing)] for name, each in self.groups]
+        )
 
     @property
     def distribution(self) -> Sheet:
@@ -131,11 +133,15 @@ def _one_scale(
     scale = _Scale(rubric, measure, np.array(own.numbers or range(1, len(own) + 1), float), own.labels)
     if measure.trait is not None:
         return scale, replace(known, traits=[known.traits[measure.trait]])
-    raw, machine, human = (np.column_stack([getattr(t, side) for t in known.traits]) for side in ("raw", "machine", "human"))
+    raw, machine, human = (
+        np.column_stack([getattr(t, side) for t in known.traits]) for side in ("raw", "machine", "human")
+    )
     kinds, kind_of = np.unique(np.vstack([machine, human]), axis=0, return_inverse=True)
     expected = measure.unrounded(rubric, raw)
     if not scale.is_in_points:
-        totals = np.unique(measure.values(rubric, [*kinds.tolist(), *others, [len(t.scale) - 1 for t in rubric.traits]]))
+        totals = np.unique(
+            measure.values(rubric, [*kinds.tolist(), *others, [len(t.scale) - 1 for t in rubric.traits]])
+        )
         scale = _Scale(rubric, measure, totals, [f"{total:g}" for total in totals])
         expected = np.interp(expected, totals, np.arange(len(totals)))
     by_machine, by_people = scale.places(kinds.tolist())[kind_of].reshape(2, -1)
@@ -149,7 +155,9 @@ def _groups(db: Database, ledger: Ledger, ids: np.ndarray, column: str | None) -
     headings = essays.other_headings(db, ledger.project.id)
     same = [column] if column in headings else [each for each in headings if plain(each) == plain(column)]
     if not same:
-        raise AnnotateError(f"The essays have no column {column!r}; they have {', '.join(map(repr, headings)) or 'none'}.")
+        raise AnnotateError(
+            f"The essays have no column {column!r}; they have {', '.join(map(repr, headings)) or 'none'}."
+        )
     members: dict[str, list[int]] = defaultdict(list)
     spellings: dict[str, str] = {}
     for value, essay_ids in essays.by_value(db, ledger.project.id, same[0]).items():

@@ -1,9 +1,5 @@
 """The lead's goal and budget, and what to do next to meet them."""
 
-from annotate.planning.evidence import Goal
-from annotate.project.overview.forecast import Forecast
-from annotate.store import essays
-from annotate.store.projects import Project
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
@@ -13,16 +9,19 @@ from statistics import median
 from annotate.acceptance import stopping
 from annotate.acceptance.stopping import Advice, Evidence, Room
 from annotate.errors import AnnotateError
+from annotate.planning.evidence import Goal
 from annotate.project import changes
 from annotate.project.changes import Edit
 from annotate.project.cycle import rounds
 from annotate.project.intake import settings
+from annotate.project.overview.forecast import Forecast
 from annotate.project.reads import measures
 from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.measures import Quality
-from annotate.store import projects
+from annotate.store import essays, projects
 from annotate.store import rounds as stored_rounds
 from annotate.store.database import Database
+from annotate.store.projects import Project
 
 # Until so many reads have been timed, one is taken to last so long.
 MIN_TIMED, USUAL_SECONDS = 20, 120.0
@@ -94,7 +93,9 @@ def _add_random_reads(edit: Edit, more: int) -> None:
     free = [rank for rank in ledger.project.pool if rank not in ledger.closed and rank not in due]
     room = min(len(free), max(rounds.affordable(db, ledger) - len(due), 0))
     if not 0 < more <= room:
-        raise AnnotateError(f"The holdout can grow by {room:,} essays at most, for the essays and the budget that are left.")
+        raise AnnotateError(
+            f"The holdout can grow by {room:,} essays at most, for the essays and the budget that are left."
+        )
     edit.make(changes.SETTINGS, f"Asked for {more:,} more random reads.")
     rounds.open_or_extend(db, ledger.project.id, "random", essays.ids_by_rank(db, ledger.project.id, free[:more]))
 

@@ -1,11 +1,10 @@
 """The one thing that a lead should do next, in words that need no statistics."""
 
-from annotate.project.overview import plan_text
-from annotate.project.overview.forecast import Forecast
 from enum import Enum
 from typing import NamedTuple
 
-from annotate.project.overview import advice
+from annotate.project.overview import advice, plan_text
+from annotate.project.overview.forecast import Forecast
 from annotate.project.overview.progress import Progress
 from annotate.project.reads.pending import Reason
 

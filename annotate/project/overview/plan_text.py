@@ -48,7 +48,11 @@ def outlook(now: Progress, forecast: Forecast) -> str:
     project, needs = now.project, as_range(forecast.needs)
     goal = goal_of(project.aim) + (" on every trait" if len(project.trait_ids) > 1 else "")
     if forecast.is_ready:
-        owed = f" Essays that still need a person, as they are flagged or queued: {needs}." if forecast.needs.likely else ""
+        owed = (
+            f" Essays that still need a person, as they are flagged or queued: {needs}."
+            if forecast.needs.likely
+            else ""
+        )
         return f"Ready. The goal, {goal}, is shown with 95% confidence.{owed}"
     if project.all_by_hand:
         lines = [f"You chose to score the rest by hand, which takes {needs} more reads."]

@@ -1,7 +1,5 @@
 """How good the model is, how sure that is, and where the round stands."""
 
-from annotate.project.overview import forecast
-from annotate.project.overview.forecast import Forecast
 import time
 from dataclasses import dataclass, replace
 
@@ -9,7 +7,8 @@ from annotate.models import Recipe
 from annotate.project.cycle import stuck
 from annotate.project.delivering import auditing, freezing
 from annotate.project.jobs import lanes, supervisor
-from annotate.project.overview import goal, plausibility
+from annotate.project.overview import forecast, goal, plausibility
+from annotate.project.overview.forecast import Forecast
 from annotate.project.overview.goal import Outlook
 from annotate.project.reads import measures, pending
 from annotate.project.reads.ledger import Ledger

@@ -1,16 +1,15 @@
 """Progress in plain words."""
 
-from annotate.project.overview import plan_text
-from annotate.planning.plan import MIN_SAMPLE
 from datetime import datetime
 
 import pandas as pd
 
 from annotate.metrics.intervals import MIN_ESSAYS
 from annotate.models import Recipe
+from annotate.planning.plan import MIN_SAMPLE
 from annotate.project.delivering.auditing import AUDIT
 from annotate.project.outputs import demo_label
-from annotate.project.overview import advice
+from annotate.project.overview import advice, plan_text
 from annotate.project.overview.progress import Progress
 from annotate.project.reads.measures import Quality
 from annotate.project.reads.pending import Reason

@@ -22,9 +22,13 @@ def load(db: Database, ledger: Ledger, version: Version | None, *, as_settled: b
     cases = ledger.from_queue | ledger.by_rank
     outcomes = {rank: case.outcome if as_settled else case.by_rule for rank, case in cases.items()}
     students = np.array(essays.students_by_rank(db, project.id))
-    at_first = np.array(essays.students_by_rank(db, project.id, with_late=False)) if ledger.has_late_essays else students
+    at_first = (
+        np.array(essays.students_by_rank(db, project.id, with_late=False)) if ledger.has_late_essays else students
+    )
     held = np.zeros(size, bool)
-    held[list(queue.ranks(db, project.id) | (flags.unreleased(db, project.id) if project.holds_flagged else set()))] = True
+    held[list(queue.ranks(db, project.id) | (flags.unreleased(db, project.id) if project.holds_flagged else set()))] = (
+        True
+    )
     return Evidence(
         students,
         at_first if project.is_planned else np.ones(project.pool_end, int),

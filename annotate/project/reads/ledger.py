@@ -1,7 +1,5 @@
 """What a project's reads amount to: which of them train the model, and which measure it."""
 
-from annotate.store import verdicts
-from annotate.store.verdicts import Verdict
 import sys
 from collections import defaultdict
 from collections.abc import Iterable
@@ -10,12 +8,13 @@ from functools import cached_property
 from itertools import takewhile
 
 from annotate.project.reads.cases import Case
-from annotate.store import deliveries, essays, examples, reads, rulings
+from annotate.store import deliveries, essays, examples, reads, rulings, verdicts
 from annotate.store.database import Database
 from annotate.store.essays import Entry
 from annotate.store.projects import Project
 from annotate.store.reads import ADJUDICATION, FIRST, QUEUE, SECOND, UNSETTLED, Read
 from annotate.store.rulings import Ruling
+from annotate.store.verdicts import Verdict
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,5 @@
 """Agreement on each trait and on the total: of the model with people, and of people with each other."""
 
-from annotate.store import verdicts
-from annotate.store.verdicts import Measured
-from annotate.store.versions import Predicted
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,11 +11,12 @@ from annotate.metrics.intervals import Estimate, qwk_interval, share_interval
 from annotate.project.reads.cases import Case
 from annotate.project.reads.ledger import Ledger
 from annotate.rubric import TOTAL, Rubric
-from annotate.store import versions
+from annotate.store import verdicts, versions
 from annotate.store.database import Database
 from annotate.store.projects import Project
 from annotate.store.reads import Read
-from annotate.store.versions import Version
+from annotate.store.verdicts import Measured
+from annotate.store.versions import Predicted, Version
 
 
 @dataclass(frozen=True)
@@ -116,7 +114,9 @@ def qualities(db: Database, ledger: Ledger, cases: Sequence[Case]) -> list[Quali
         labels = () if measure.trait is None else rubric.traits[measure.trait].scale.labels
         curve, matrix = [], None
         for version in shown:
-            own = judged[version.id][place] if project.is_planned else _measured(rubric, measure, human, guesses[version])
+            own = (
+                judged[version.id][place] if project.is_planned else _measured(rubric, measure, human, guesses[version])
+            )
             curve.append(CurvePoint(version.round, version.recipe, version.training_size, own.qwk, own.length_qwk))
         if shown and cases and measure.trait is not None and len(last := guesses[shown[-1]]) == len(cases):
             machine = np.array([essay[measure.trait].unseen_point for essay in last])
