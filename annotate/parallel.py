@@ -48,7 +48,7 @@ HERE = Workers(jobs=1)
 def _on_cluster(address: str, function: Callable[..., Result], calls: Iterator[tuple[Any, ...]]) -> Iterator[Result]:
     try:
         from distributed import Client, KilledWorker
-        from distributed.comm import CommClosedError
+        from distributed.comm.core import CommClosedError
     except ImportError:
         raise AnnotateError("--scheduler needs Dask. Install Annotate with its extra: pip install '.[dask]'.") from None
     try:
@@ -78,18 +78,20 @@ def _in_order(
     ahead = deque(islice(futures, 4 * max(sum(client.nthreads().values()), 1)))
     while ahead:
         ahead.extend(islice(futures, 1))
-        future = ahead.popleft()
-        while not _ends_soon(future):
-            _check(client, address, function)
-        yield future.result()
+        yield _result(ahead.popleft(), lambda: _check(client, address, function))
 
 
-def _ends_soon(future: Any) -> bool:
-    try:
-        future.exception(timeout=PATIENCE_SECONDS)
-    except TimeoutError:
-        return False
-    return True
+def _result(future: Any, check_cluster: Callable[[], None]) -> Any:
+    """Even a finished call can keep us waiting, if its worker has left with the result."""
+    patience = PATIENCE_SECONDS
+    while True:
+        try:
+            return future.result(timeout=patience)
+        except TimeoutError:
+            if future.status == "error":
+                raise
+        check_cluster()
+        patience += PATIENCE_SECONDS  # The wait includes fetching the result, which a slow network must finish too.
 
 
 def _check(client: Any, address: str, function: Callable[..., object]) -> None:

@@ -3,10 +3,9 @@
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-import filelock
 from sqlite_utils import Database
 
 from annotate.errors import AnnotateError
@@ -17,7 +16,6 @@ __all__ = ["Database", "StorageError", "Store", "get_value", "insert", "set_valu
 
 FILE_NAME = "annotate.db"
 LOCK_NAME = "write.lock"
-LOCK_POLL_SECONDS = 0.002
 
 
 class Store:
@@ -31,8 +29,7 @@ class Store:
         self.is_read_only = False
         self._local = threading.local()
         # The wait for another process's lock is a sleep loop, which is slow and unfair among many threads.
-        self._thread_lock = threading.RLock()
-        self._process_lock = filelock.FileLock(self.folder / LOCK_NAME, thread_local=False)
+        self._thread_lock = threading.Lock()
         if not self._exists():
             if not create:
                 raise AnnotateError(f"{folder} is not a workspace. Create one with `annotate init`.")
@@ -118,15 +115,15 @@ class Store:
         """
         if self.is_read_only:
             raise StorageError(faults.READ_ONLY)
-        with self._thread_lock:
+        assert not (hasattr(self._local, "db") and self._local.db.conn.in_transaction), "Transactions do not nest."
+        with self._thread_lock, ExitStack() as held:
             try:
-                held = self._process_lock.acquire(files.BUSY_SECONDS, poll_interval=LOCK_POLL_SECONDS)
-            except filelock.Timeout:
+                held.enter_context(files.locked(self.folder / LOCK_NAME))
+            except TimeoutError:
                 raise StorageError(faults.BUSY) from None
             except OSError as error:
                 raise self._unwritable(error) from error
-            with held:
-                yield
+            yield
 
     def _unwritable(self, error: OSError) -> StorageError:
         cause = f"{error.filename or self.folder} cannot be written ({error.strerror}). Check its permissions."

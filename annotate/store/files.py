@@ -1,18 +1,21 @@
-"""A database as files: opening one, and putting a whole one in place."""
+"""A database as files: opening one, locking it, and putting a whole one in place."""
 
 import os
 import shutil
 import sqlite3
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from filelock import lock_descriptor, unlock_descriptor
 from sqlite_utils import Database
 
 from annotate.errors import AnnotateError
 
 BUSY_SECONDS = 30
+POLL_SECONDS = 0.002
 OLDEST_SQLITE = (3, 35)  # For DROP COLUMN.
 # On macOS, only `fullfsync` makes the drive itself store what it was sent. Other systems ignore it.
 PRAGMAS = ("foreign_keys = ON", "synchronous = FULL", "fullfsync = ON", "secure_delete = ON")
@@ -36,6 +39,21 @@ def connect(path: Path | None, options: str = "mode=rw") -> Database:
         db.close()  # Windows cannot delete a file that is open.
         raise
     return db
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """The system's own lock, which a kill frees. `FileLock` takes the same, but doubles the cost of a small write."""
+    deadline = time.monotonic() + BUSY_SECONDS
+    with path.open("ab", buffering=0) as file:
+        while not lock_descriptor(file.fileno(), blocking=False):
+            if time.monotonic() > deadline:
+                raise TimeoutError
+            time.sleep(POLL_SECONDS)
+        try:
+            yield
+        finally:
+            unlock_descriptor(file.fileno())
 
 
 def has_log(path: Path) -> bool:

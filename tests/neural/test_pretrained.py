@@ -1,7 +1,6 @@
 """Encoders whose files are not all there. The hub is a stand-in, and nothing is fetched."""
 
 import shutil
-from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
@@ -41,7 +40,7 @@ def test_the_hub_is_not_asked_to_convert_a_model(tiny_encoder, monkeypatch):
 
     monkeypatch.delenv("DISABLE_SAFETENSORS_CONVERSION", raising=False)
     monkeypatch.setattr(transformers.AutoTokenizer, "from_pretrained", Mock(return_value=tokenizer))
-    monkeypatch.setattr(transformers, "AutoModel", Mock(from_pretrained=from_the_cache))
+    monkeypatch.setattr(transformers.AutoModel, "from_pretrained", from_the_cache)
     monkeypatch.setattr("transformers.modeling_utils.cached_file", Mock(return_value=None))
     monkeypatch.setattr("transformers.modeling_utils.auto_conversion", convert)
     with pytest.raises(AnnotateError, match=r"model\.safetensors"):

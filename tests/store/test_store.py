@@ -113,7 +113,7 @@ def test_a_full_disk_changes_nothing(store, project):
     ids = batch_ids(store, project)
     with store.reading() as db:
         db.execute(f"PRAGMA max_page_count = {db.execute('PRAGMA page_count').fetchone()[0]}")
-    with pytest.raises(StorageError, match="disk is full. Make room"):
+    with pytest.raises(StorageError, match=r"disk is full\. Make room"):
         start_project(store, DEMO, "Another")
     assert [name for name, _ in by_file.batch(store, project).rows] == ids
     db.execute("PRAGMA max_page_count = 1000000")
