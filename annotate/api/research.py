@@ -1,4 +1,4 @@
-"""Replay known scores. Each function saves a report in the folder `out`, resumes there, and returns its tables by name."""
+"""Replay known scores. Each function saves a report in the folder `out`, resumes there, and returns its tables."""
 
 from pathlib import Path
 from typing import Annotated

@@ -64,9 +64,7 @@ def init(
     note(f"Created {draft.name!r}: {len(file.essays):,} essays.")
     if earlier:
         trained = handle.progress().training_scores
-        note(
-            f"Earlier scores that train the model: {trained:,}. The rest have a code, or are in the holdout or its reserve."
-        )
+        note(f"Earlier scores that train the model: {trained:,}. The rest have a code, or are kept to measure it.")
     return common.report_round(handle)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from annotate.parallel import HERE, Progress, Workers
 from annotate.project import worker
 from annotate.project.checks import detecting
-from annotate.project.jobs import lanes
+from annotate.project.jobs import failures, lanes
 from annotate.project.outputs.formats import ALERTS, ERRORS, NOTHING, ROUNDS, SCORES
 from annotate.store.database import StorageError, Store
 
@@ -34,6 +34,10 @@ class Here:
     def before_output(self, store: Store, project_id: int, needs: str) -> None:
         if needs == NOTHING or store.is_read_only:
             return
+        with failures.unless_deleted(store, project_id):
+            self._catch_up(store, project_id, needs)
+
+    def _catch_up(self, store: Store, project_id: int, needs: str) -> None:
         self._advance(store, project_id)
         if needs == ALERTS and (failure := worker.catch_up(store, project_id, lanes.WATCH)):
             self.warn(failure)

@@ -29,7 +29,7 @@ from annotate.project.outputs import evaluation, formats, outside_essays, report
 from annotate.project.outputs.formats import ROUNDS, SCORES
 from annotate.project.overview import essay_table, essay_view, goal, progress, team_tables
 from annotate.project.overview.progress import Progress
-from annotate.project.reads import scorebook
+from annotate.project.reads import remembering, scorebook
 from annotate.project.reads.ledger import Ledger
 from annotate.project.receipts import Receipt
 from annotate.project.scoring import access, adjudication, batches, by_file, examples, matching, oversight, rules
@@ -371,7 +371,7 @@ class Handle:
         self, ask: Callable[Concatenate[Database, Ledger, Given], Result], *given: Given.args, **named: Given.kwargs
     ) -> Result:
         """The ledger is loaded once, and all that is asked sees the state that it saw."""
-        return self._query(lambda db, project: ask(db, Ledger.load(db, project), *given, **named))
+        return self._query(lambda db, project: ask(db, remembering.ledger(self.store, db, project), *given, **named))
 
     def _headings(self) -> list[str | None]:
         known = self.project.headings

@@ -17,8 +17,8 @@ from annotate.parallel import Workers
 from annotate.project.jobs import lanes
 from annotate.rubric import Scale
 from annotate.simulation.plan import Plan
-from annotate.store import jobs, simulations
-from annotate.store.database import StorageError, Store
+from annotate.store import faults, jobs, simulations
+from annotate.store.database import Store
 from annotate.store.jobs import Job
 from annotate.store.simulations import Simulation
 
@@ -60,10 +60,9 @@ def run(store: Store, simulation_id: int, progress: Callable[[float], None]) -> 
     try:
         with suppress(lanes.Cancelled):
             files = comparison.simulate([dataset], Plan(**request["plan"]), folder, leave_one_core, step).files()
-    except StorageError:
-        raise  # The job is tried again, so it still needs its essays.
-    except Exception:
-        _finish(store, simulation_id, {})
+    except Exception as error:
+        if not faults.behind(error, store.folder):  # Else the job is tried again, so it still needs its essays.
+            _finish(store, simulation_id, {})
         raise
     _finish(store, simulation_id, files)
 

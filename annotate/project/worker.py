@@ -168,7 +168,8 @@ def _warm_up(store: Store, warm: tuple[int, float] | None) -> tuple[int, float] 
     try:
         training.warm_up(store, project_id)
     except Exception:
-        log.debug("Warming up failed; the round will show why", exc_info=True)
+        if not failures.is_deleted(store, project_id):
+            log.debug("Warming up failed; the round will show why", exc_info=True)
     return project_id, time.monotonic()
 
 

@@ -30,7 +30,8 @@ def remove(db: Database, essay_id: int) -> None:
 def set_texts_of_erased(db: Database, essay_id: int, text: str) -> None:
     """Of this essay, and of the erased ones that share its rank."""
     sql = """UPDATE essay_contents SET text = ?2 WHERE essay_id = ?1 OR essay_id IN (
-             SELECT id FROM essays WHERE erased AND (project_id, rank) = (SELECT project_id, rank FROM essays WHERE id = ?1))"""
+             SELECT id FROM essays WHERE erased
+             AND (project_id, rank) = (SELECT project_id, rank FROM essays WHERE id = ?1))"""
     db.execute(sql, [essay_id, text])
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from annotate.arrays import Ints
 from annotate.errors import AnnotateError
 from annotate.files.essays import Essay
+from annotate.store import bulk
 from annotate.store.database import Database, insert
 
 
@@ -90,11 +91,9 @@ def without_text(db: Database, project_id: int) -> list[Entry]:
 
 def ids_and_ranks(db: Database, project_id: int) -> Ints:
     """A row for each essay, in input order. A blank has the rank -1."""
-    sql = "SELECT id, coalesce(rank, -1) FROM essays WHERE project_id = ?"
-    table = np.fromiter(db.execute(sql, [project_id]), (int, 2))
+    table = bulk.integers(db, ["id", "coalesce(rank, -1)"], "essays WHERE project_id = ?", project_id)
     removed = db.execute("SELECT id FROM essays WHERE project_id = ? AND erased AND removed", [project_id])
-    table = table[~np.isin(table[:, 0], [row[0] for row in removed])]
-    return table[table[:, 0].argsort()]
+    return table[~np.isin(table[:, 0], [row[0] for row in removed])]
 
 
 def ids_by_name(db: Database, project_id: int) -> list[int]:

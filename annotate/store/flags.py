@@ -8,6 +8,7 @@ import numpy as np
 
 from annotate.arrays import Ints
 from annotate.screening import NEAR_COPY
+from annotate.store import bulk
 from annotate.store.database import Database
 
 
@@ -72,3 +73,14 @@ def add_near_copy(db: Database, project_id: int, rank: int) -> None:
              WHERE project_id = ?1 AND rank = ?2 AND length(hashes)
              ON CONFLICT DO UPDATE SET flags = excluded.flags, released = 0"""
     db.execute(sql, [project_id, rank, NEAR_COPY])
+
+
+def holding(db: Database, project_id: int) -> Ints:
+    """The id and rank of each essay with a flag that is not released, unless its score is sealed or a ruling's."""
+    source = """flags CROSS JOIN essays USING (project_id, rank)
+                WHERE project_id = ?1 AND NOT released
+                AND NOT EXISTS (SELECT 1 FROM deliveries WHERE essay_id = essays.id)
+                AND essays.id NOT IN (
+                    SELECT essay_id FROM rulings WHERE project_id = ?1
+                    UNION ALL SELECT id FROM essays WHERE project_id = ?1 AND erased)"""
+    return bulk.integers(db, ["essays.id", "flags.rank"], source, project_id)

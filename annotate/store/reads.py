@@ -58,6 +58,10 @@ class Judgement:
 
 
 def _select(db: Database, where: str, *values: object) -> list[Read]:
+    return list(_added({}, db, where, *values).values())
+
+
+def _added(found: dict[int, Read], db: Database, where: str, *values: object) -> dict[int, Read]:
     sql = f"""
         SELECT r.id, essay_id, essays.name, rank, person_id, people.name, purpose, status, code, comment,
                rounds.number, seconds, r.created_at, r.upload_id,
@@ -68,7 +72,6 @@ def _select(db: Database, where: str, *values: object) -> list[Read]:
         JOIN people ON people.id = person_id
         LEFT JOIN rounds ON rounds.id = round_id
         WHERE {where} ORDER BY r.id"""
-    found: dict[int, Read] = {}
     for *row, points, errors, replaces in db.execute(sql, values).fetchall():
         row += [
             _points(points),
@@ -76,7 +79,9 @@ def _select(db: Database, where: str, *values: object) -> list[Read]:
             found[replaces].origin if replaces else row[0],
         ]
         found[row[0]] = Read._make(row)
-    return list(found.values())
+        if replaces and found[replaces].status == "current":
+            found[replaces] = found[replaces]._replace(status="corrected")
+    return found
 
 
 @lru_cache(maxsize=4096)
@@ -86,6 +91,25 @@ def _points(joined: str | None) -> tuple[int, ...]:
 
 def history(db: Database, project_id: int) -> list[Read]:
     return _select(db, "r.project_id = ?", project_id)
+
+
+def history_after(db: Database, project_id: int, known: dict[int, Read]) -> dict[int, Read]:
+    """By id: these, which must be all the earlier ones under the same `circumstances`, and those made since."""
+    return _added(dict(known), db, "r.project_id = ? AND r.id > ?", project_id, next(reversed(known), 0))
+
+
+def circumstances(db: Database, project_id: int) -> tuple[object, ...]:
+    """All that can change a read that is stored, but for a later read that corrects it."""
+    queries = (
+        "SELECT person_id, last_read_id FROM withdrawals WHERE project_id = ?",
+        "SELECT id FROM uploads WHERE project_id = ? AND undone",
+        "SELECT count(*), sum(removed) FROM essays WHERE project_id = ? AND erased",
+    )
+    return tuple(db.execute(sql, [project_id]).fetchall() for sql in queries)
+
+
+def newest_id(db: Database, project_id: int) -> int:
+    return db.execute("SELECT max(id) FROM reads WHERE project_id = ?", [project_id]).fetchone()[0] or 0
 
 
 def history_of_essay(db: Database, essay_id: int) -> list[Read]:

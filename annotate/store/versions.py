@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annotate.arrays import Floats, Ints
+from annotate.store import bulk
 from annotate.store.database import Database, insert
 from annotate.store.projects import Project
 
@@ -115,6 +116,14 @@ def as_arrays(db: Database, version_id: int, traits: int) -> tuple[Floats, Ints,
     sql = "SELECT raw, point, confidence FROM predictions WHERE model_id = ? ORDER BY rank, trait_id"
     table = np.fromiter(db.execute(sql, [version_id]), (float, 3)).reshape(-1, traits, 3)
     return table[..., 0], table[..., 1].astype(int), table[..., 2]
+
+
+def points_and_percents(db: Database, version_id: int, traits: int) -> tuple[Ints, Floats]:
+    """As `as_arrays`, but quicker, for its confidences are percentages to two decimals."""
+    columns = ["rank", "trait_id", "point", "CAST(confidence * 10000 AS INTEGER)"]
+    table = bulk.integers(db, columns, "predictions WHERE model_id = ?", version_id)
+    table = table[np.lexsort((table[:, 1], table[:, 0]))].reshape(-1, traits, 4)
+    return table[..., 2], table[..., 3] / 100
 
 
 def point_counts(db: Database, version_id: int, trait_id: int, below: int) -> dict[int, int]:

@@ -12,9 +12,9 @@ from annotate.project.modelling import predictions, stand_in
 from annotate.project.modelling.stand_in import Method
 from annotate.project.reads import markup
 from annotate.project.reads.ledger import Ledger
-from annotate.store import essays, jobs, projects, reads, versions
+from annotate.store import essays, faults, jobs, projects, reads, versions
 from annotate.store import rounds as stored_rounds
-from annotate.store.database import Database, StorageError, Store
+from annotate.store.database import Database, Store
 from annotate.store.projects import Project
 from annotate.store.rounds import Round
 from annotate.store.versions import Version
@@ -33,9 +33,9 @@ def advance(store: Store, project_id: int) -> None:
         return
     try:
         _learn_and_pick(store, ledger, last_round)
-    except StorageError:
-        raise
     except Exception as error:
+        if faults.behind(error, store.folder):
+            raise
         with store.writing() as db:
             if stored_rounds.latest(db, project_id) == last_round and not (last_round and last_round.is_open):
                 rounds.open_round(db, ledger, rounds.random_picks(ledger), "random")
@@ -72,9 +72,9 @@ def fit_slowly(store: Store, project_id: int, progress: Progress) -> None:
         _train(store, ledger, _last_closed(last_round), wanted, step)
     except lanes.Cancelled:
         return
-    except StorageError:
-        raise
     except Exception as error:
+        if faults.behind(error, store.folder):
+            raise
         _train(store, ledger, _last_closed(last_round), Method())
         raise AnnotateError(f"{str(error).rstrip('.')}. Rounds go on with gp, and the next one tries again.") from error
 

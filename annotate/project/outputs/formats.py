@@ -1,4 +1,4 @@
-"""Everything that can be taken out of a project, by name. Downloads, commands and the Python API all go by this table."""
+"""Everything that can be taken out of a project, by name. Downloads, commands and the API all go by this table."""
 
 from collections.abc import Callable, Sequence
 from functools import partial

@@ -42,7 +42,8 @@ def _why_not(state: Progress, goal: str) -> str:
     limits = ["the budget"] * bool(state.project.budget) + ["the essays that are left"]
     return (
         f"On the trend so far, the model cannot show {goal} within {' and '.join(limits)}, so it is not acceptable. "
-        "Check how well scorers agree with each other, try another model, or go on scoring: the rounds continue to the last essay."
+        "Check how well scorers agree with each other, try another model, or go on scoring: "
+        "the rounds continue to the last essay."
     )
 
 

@@ -7,15 +7,16 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from annotate.arrays import Floats
+from annotate.arrays import Floats, Ints
 from annotate.errors import AnnotateError
 from annotate.files.writing import Sheet
 from annotate.project.cycle import rounds
 from annotate.project.reads import pending
 from annotate.project.reads.ledger import Ledger
+from annotate.project.reads.measures import Measure
 from annotate.project.reads.scorebook import HUMAN, MACHINE, PENDING, Scorebook
 from annotate.project.receipts import start_of
-from annotate.rubric import Rubric
+from annotate.rubric import TOTAL, Rubric
 from annotate.screening import BLANK, FLAGS
 from annotate.store import alerts, essays, flags, rulings, search, versions
 from annotate.store.database import Database
@@ -100,33 +101,30 @@ def find(db: Database, ledger: Ledger, query: Query, start: int = 0, stop: int |
 def _with_scores(db: Database, ledger: Ledger, table: pd.DataFrame, awaited: set[int]) -> pd.DataFrame:
     """Most essays simply have the machine's score, which comes as arrays. The scorebook decides all the others."""
     rubric, version = ledger.project.reported, versions.delivered(db, ledger.project.id)
-    table = table.assign(source=PENDING.source, score=np.nan, confidence=np.nan)
+    ranks = table["rank"].to_numpy()
+    source, score, confidence = np.full(len(table), PENDING.source, object), *np.full((2, len(table)), np.nan)
     if version:
-        _, points, confidence = versions.as_arrays(db, version.id, len(rubric.traits))
-        scored = table["rank"].between(0, pending.machine_frontier(db, ledger) - 1)
-        ranks = table["rank"][scored].to_numpy()
-        table.loc[scored, "source"] = MACHINE
-        table.loc[scored, "score"] = _heights(rubric, points[ranks].tolist())
-        table.loc[scored, "confidence"] = confidence[ranks].min(axis=1)
-    others = [entry for entry in pending.exceptions(db, ledger, ledger.begun) if entry.id in table.index]
-    book = Scorebook.load(db, ledger, others)
-    given, ids = list(map(book.score, others)), [entry.id for entry in others]
-    table.loc[ids, "source"] = [score.source for score in given]
-    table.loc[ids, "score"] = _heights(rubric, [score.points for score in given])
-    hidden = (table["source"] == MACHINE) & table["rank"].isin(awaited)
-    table.loc[hidden, "score"] = np.nan
-    table.loc[hidden | (table["source"] != MACHINE), "confidence"] = np.nan
-    return table
+        points, sure = versions.points_and_percents(db, version.id, len(rubric.traits))
+        scored = (ranks >= 0) & (ranks < pending.machine_frontier(db, ledger))
+        scored &= ~table.index.isin(list(pending.held_by_flags(db, ledger)))
+        source[scored], confidence[scored] = MACHINE, sure[ranks[scored]].min(axis=1)
+        score[scored] = _heights(rubric, points[ranks[scored]])
+    others = pending.exceptions(db, ledger, ledger.begun)
+    book, places = Scorebook.of_scores(db, ledger, others), table.index.get_indexer([entry.id for entry in others])
+    given = [book.score(entry) for entry, place in zip(others, places.tolist(), strict=True) if place >= 0]
+    places = places[places >= 0]
+    source[places], score[places] = [each.source for each in given], np.nan
+    if numbers := [each.points for each in given if each.points]:
+        has_points = [bool(each.points) for each in given]
+        score[places[has_points]] = _heights(rubric, np.array(numbers))
+    hidden = (source == MACHINE) & np.isin(ranks, list(awaited))
+    score[hidden], confidence[hidden | (source != MACHINE)] = np.nan, np.nan
+    return table.assign(source=source, score=score, confidence=confidence)
 
 
-def _heights(rubric: Rubric, scores: Sequence[Sequence[int]]) -> Floats:
-    """Numbers that sort as the scores do. A code, or no score, has none."""
-    heights = {
-        each: float(rubric.total_of(each) if rubric.has_total else sum(each))
-        for each in set(map(tuple, scores))
-        if each
-    }
-    return np.array([heights.get(tuple(each), np.nan) for each in scores])
+def _heights(rubric: Rubric, points: Ints) -> Floats:
+    """Numbers that sort as the scores do."""
+    return Measure(TOTAL, None).unrounded(rubric, points) if rubric.has_total else points.sum(axis=1).astype(float)
 
 
 def _marked(db: Database, ledger: Ledger, mark: str) -> set[int]:

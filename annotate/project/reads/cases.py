@@ -1,5 +1,6 @@
 """What the reads of one essay amount to."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -49,7 +50,7 @@ class Case:
         )
         return cls(policy, list(by_person.values()), reviews, adjudication) if by_person else None
 
-    @property
+    @cached_property
     def first(self) -> Read:
         return self.independent[0]
 
@@ -90,7 +91,7 @@ class Case:
             )
         )
 
-    @property
+    @cached_property
     def is_final(self) -> bool:
         """Whether a student may be given the outcome. No rule can resolve a code with a score."""
         if self.adjudication and UNSETTLED not in self.adjudication.points:
@@ -111,7 +112,7 @@ class Case:
             trait for trait, points in enumerate(by_trait) if max(points) - min(points) > self.policy.adjudicate_over
         ]
 
-    @property
+    @cached_property
     def is_disputed(self) -> bool:
         if len(self.independent) + len(self.reviews) == 1:
             return False
@@ -120,3 +121,11 @@ class Case:
             return codes_differ or bool(self.far_apart)
         unsettled = {trait for trait, point in enumerate(self.adjudication.points) if point == UNSETTLED}
         return bool(unsettled) and (codes_differ or not unsettled.isdisjoint(self.far_apart))
+
+
+def cases_from(policy: Policy, standing: Iterable[Read]) -> dict[int, Case]:
+    """By essay, in input order."""
+    grouped: dict[int, list[Read]] = defaultdict(list)
+    for read in standing:
+        grouped[read.essay_id].append(read)
+    return {each: case for each in sorted(grouped) if (case := Case.of(policy, grouped[each]))}

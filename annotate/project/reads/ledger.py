@@ -1,13 +1,12 @@
 """What a project's reads amount to: which of them train the model, and which measure it."""
 
 import sys
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 
-from annotate.project.reads.cases import Case
+from annotate.project.reads.cases import Case, cases_from
 from annotate.store import deliveries, essays, examples, reads, rulings
 from annotate.store.database import Database
 from annotate.store.essays import Entry
@@ -18,10 +17,11 @@ from annotate.store.rulings import Ruling
 
 @dataclass(frozen=True)
 class Ledger:
-    """The sets and `audit` hold ranks. `rulings` are by essay, and decide a score without being reads."""
+    """The sets and `audit` hold ranks. `cases` and `rulings` are by essay. A ruling decides a score, and is no read."""
 
     project: Project
     history: list[Read]
+    cases: dict[int, Case]
     set_aside: set[int]
     erased: set[int]
     audit: list[int]
@@ -31,9 +31,15 @@ class Ledger:
 
     @classmethod
     def load(cls, db: Database, project: Project) -> "Ledger":
+        history = reads.history(db, project.id)
+        return cls.of(db, project, history, cases_from(project.policy, reads.standing(history)))
+
+    @classmethod
+    def of(cls, db: Database, project: Project, history: list[Read], cases: dict[int, Case]) -> "Ledger":
         return cls(
             project,
-            reads.history(db, project.id),
+            history,
+            cases,
             essays.set_aside_ranks(db, project.id),
             essays.erased_ranks(db, project.id),
             deliveries.audit(db, project.id),
@@ -60,18 +66,13 @@ class Ledger:
         return reads.standing(self.history)
 
     @cached_property
-    def cases(self) -> dict[int, Case]:
-        """By essay, in input order."""
-        return self._cases_from(self.reads)
-
-    @cached_property
     def by_rank(self) -> dict[int, Case]:
         """The cases that may train or measure the model."""
         return {rank: case for rank, case in self._sampled.items() if rank not in self.erased}
 
     @cached_property
     def from_queue(self) -> dict[int, Case]:
-        cases = self._cases_from(read for read in self.reads if read.purpose in (QUEUE, ADJUDICATION))
+        cases = cases_from(self.project.policy, (read for read in self.reads if read.purpose in (QUEUE, ADJUDICATION)))
         continued = (case for case in self.cases.values() if case.first.purpose == QUEUE)
         return {case.first.rank: case for case in (*cases.values(), *continued)}
 
@@ -99,8 +100,11 @@ class Ledger:
         """An essay's own reads, or where those do not settle it, those of its copy or from the review queue."""
         if entry.rank is None:
             return None
-        own, shared = self.cases.get(entry.id), (self._sampled.get(entry.rank), self.from_queue.get(entry.rank))
-        return next((case for case in (own, *shared) if case and case.is_final), shared[0] or shared[1])
+        sampled, queued = self._sampled.get(entry.rank), self.from_queue.get(entry.rank)
+        for case in (self.cases.get(entry.id), sampled, queued):
+            if case and case.is_final:
+                return case
+        return sampled or queued
 
     @cached_property
     def _sampled(self) -> dict[int, Case]:
@@ -112,12 +116,6 @@ class Ledger:
         drawn = {rank: case for rank, case in self.from_queue.items() if rank < holdout or rank in audit}
         own = {case.first.rank: case for case in reversed(self.cases.values()) if case.first.purpose != QUEUE}
         return drawn | own
-
-    def _cases_from(self, some: Iterable[Read]) -> dict[int, Case]:
-        grouped: dict[int, list[Read]] = defaultdict(list)
-        for read in some:
-            grouped[read.essay_id].append(read)
-        return {each: case for each in sorted(grouped) if (case := Case.of(self.project.policy, grouped[each]))}
 
     @cached_property
     def training(self) -> list[Case]:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import Enum
 
+import numpy as np
+
 from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.scorebook import PENDING, Scorebook
 from annotate.store import essays, flags, queue, versions
@@ -21,15 +23,23 @@ class Reason(Enum):
 
 @dataclass(frozen=True)
 class Pending:
-    """Those that wait only for the machine may be a whole pool, so they are counted and not listed."""
+    """Those that a flag holds, or that wait only for the machine, may be a whole pool. So they have no `entries`.
+
+    `held` has the rank of each held essay, by its id.
+    """
 
     entries: dict[Reason, list[Entry]]
+    held: dict[int, int]
     for_machine: int
 
     def students(self, reason: Reason) -> int:
-        return self.for_machine if reason is Reason.MACHINE else len(self.entries[reason])
+        if reason is Reason.MACHINE:
+            return self.for_machine
+        return len(self.held if reason is Reason.HELD else self.entries[reason])
 
     def ranks(self, reason: Reason) -> set[int]:
+        if reason is Reason.HELD:
+            return set(self.held.values())
         return {entry.rank for entry in self.entries[reason] if entry.rank is not None}
 
     @property
@@ -53,32 +63,40 @@ def reason_for(book: Scorebook, entry: Entry) -> Reason | None:
 
 
 def load(db: Database, ledger: Ledger) -> Pending:
-    project_id, frontier = ledger.project.id, machine_frontier(db, ledger)
+    frontier, held = machine_frontier(db, ledger), held_by_flags(db, ledger)
     read_beyond = {rank for rank in ledger.begun if rank >= frontier}
     entries = exceptions(db, ledger, ledger.unfinished | read_beyond)
-    book = Scorebook.load(db, ledger, entries)
+    book = Scorebook.of_scores(db, ledger, entries)
     found: dict[Reason, list[Entry]] = {reason: [] for reason in Reason}
     for entry in entries:
         if reason := reason_for(book, entry):
             found[reason].append(entry)
-    listed_beyond = sum(entry.rank is not None and entry.rank >= frontier and not entry.erased for entry in entries)
-    ordinary = essays.count_from(db, project_id, frontier) - listed_beyond
-    return Pending(found, ordinary + len(found.pop(Reason.MACHINE)))
+    accounted = [*held.values(), *(entry.rank for entry in entries if entry.rank is not None and not entry.erased)]
+    ordinary = essays.count_from(db, ledger.project.id, frontier) - sum(rank >= frontier for rank in accounted)
+    return Pending(found, held, ordinary + len(found[Reason.MACHINE]))
+
+
+def held_by_flags(db: Database, ledger: Ledger) -> dict[int, int]:
+    """By essay, the ranks of those for which `reason_for` gives HELD."""
+    if not ledger.project.holds_flagged:
+        return {}
+    with_people = ledger.begun | queue.ranks(db, ledger.project.id)
+    flagged = flags.holding(db, ledger.project.id)
+    return dict(zip(*flagged[~np.isin(flagged[:, 1], list(with_people))].T.tolist(), strict=True))
 
 
 def machine_frontier(db: Database, ledger: Ledger) -> int:
-    """Below this rank, an essay that is no exception has the machine's score. From it on, such an essay is pending."""
+    """Below this rank, an essay that is no exception, and is not held, has the machine's score."""
     project, version = ledger.project, versions.delivered(db, ledger.project.id)
     scored = versions.scored_up_to(db, version.id) if version else 0
     return min(scored, project.screened) if project.holds_flagged else scored
 
 
 def exceptions(db: Database, ledger: Ledger, ranks: set[int]) -> list[Entry]:
-    """The essays of these ranks, and all whose score rests on something else than reads and the machine."""
+    """The essays of these ranks, and all whose score rests on something else than reads, flags and the machine."""
     project = ledger.project
-    held = flags.unreleased(db, project.id) if project.holds_flagged else set()
     found = [
-        *essays.with_ranks(db, project.id, ranks | held | queue.ranks(db, project.id)),
+        *essays.with_ranks(db, project.id, ranks | queue.ranks(db, project.id)),
         *essays.without_text(db, project.id),
         *essays.by_id(db, list(ledger.rulings)),
     ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from annotate import resolution
 from annotate.project.jobs.pacing import one_part
@@ -47,6 +47,12 @@ class Scorebook:
             queue.ranks(db, project_id),
             deliveries.sealed(db, project_id, None if only is None else [entry.id for entry in only]),
         )
+
+    @classmethod
+    def of_scores(cls, db: Database, ledger: Ledger, some: Sequence[Entry]) -> "Scorebook":
+        """Good for their scores alone, which need no prediction and no flag where people have read the essay."""
+        unread = cls.load(db, ledger, [entry for entry in some if entry.rank not in ledger.begun])
+        return replace(unread, sealed=deliveries.sealed(db, ledger.project.id, [entry.id for entry in some]))
 
     def flags(self, entry: Entry) -> tuple[str, ...]:
         if entry.rank is None or entry.erased:

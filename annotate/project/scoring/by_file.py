@@ -148,7 +148,7 @@ def _store(edit: Edit, row: Row, person: Person, upload_id: int) -> str:
         judgement = replace(judgement, comment=comment or own.comment, errors=own.errors)
     elif was_withdrawn(db, entry.id, person.id):
         raise AnnotateError(
-            f"The read of this essay by {person.name} was withdrawn. Have someone else score it, or undo the withdrawal."
+            f"The read of this essay by {person.name} was withdrawn. Have someone else score it, or restore it."
         )
     return store_read(db, project, judgement)
 

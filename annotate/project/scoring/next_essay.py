@@ -71,7 +71,8 @@ def _why_nothing(db: Database, project: Project, person: Person, now: float) -> 
     if not count:
         return Nothing(
             "waiting",
-            "You skipped what is left of this round, or have read it before. Another scorer can take it, or a lead can score it under Essays.",
+            "You skipped what is left of this round, or have read it before. "
+            "Another scorer can take it, or a lead can score it under Essays.",
         )
     return Nothing(
         "waiting",
