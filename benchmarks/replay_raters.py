@@ -9,17 +9,18 @@ from dataclasses import replace
 
 import pandas as pd
 
-from annotate.files.essays import Essay
+from annotate.files.essays import Essay, EssayFile
 from annotate.files.scores import parse_mark
 from annotate.metrics.agreement import qwk
 from annotate.project import worker
 from annotate.project.intake import importing
 from annotate.project.modelling import predictions
 from annotate.project.outputs import grades
+from annotate.project.workspace import Workspace
 from annotate.rubric import Rubric, Scale, Trait
 from annotate.store.database import Store
 from benchmarks import corpora
-from tests.helpers import find_project, handle_of, record_marks
+from tests.helpers import handle_of, record_marks
 
 ONE_RATERS_SCALE = {1: "1-6", 3: "0-3", 5: "0-4", 6: "0-4", 7: "0-15"}
 ASAP_TRAITS = ("Ideas", "Organization", "Style", "Conventions")
@@ -28,9 +29,10 @@ ELLIPSE_TRAITS = ("Cohesion", "Syntax", "Vocabulary", "Phraseology", "Grammar", 
 
 def start(store, name, table, rubric, resolution, seed=0):
     essays = list(map(Essay, table["essay_id"], table["essay"]))
-    project = importing.create_project(store, importing.draft(name, essays, rubric, seed=seed), allow_same_essays=True)
-    handle_of(store, project).set_rules(resolution=resolution)
-    return find_project(store, name)
+    draft = importing.draft(name, EssayFile(name, essays), rubric, seed=seed)
+    handle = Workspace(store, "Lead").create(draft, allow_same_essays=True)
+    handle.set_rules(resolution=resolution)
+    return handle.project
 
 
 def replay(store, project, scores, scorer):
@@ -83,7 +85,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         workspace = Store(folder, create=True)
         for number in ONE_RATERS_SCALE:
-            team = lead(workspace, double_scored(workspace, number, corpora.asap(number))).team()
+            team = handle_of(workspace, double_scored(workspace, number, corpora.asap(number))).team()
             print(
                 f"Prompt {number}: QWK between the raters {team.between['Overall'].qwk.text('{:.3f}')}", *team.warnings
             )

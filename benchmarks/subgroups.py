@@ -6,10 +6,9 @@ import pandas as pd
 
 import annotate
 from annotate.acceptance import tables
-from annotate.project.outputs import reporting
 from annotate.store.database import Store
 from benchmarks import corpora
-from tests.helpers import find_project, handle_of
+from tests.helpers import handle_of
 
 ID, SCALE, GROUPS = "text_id_kaggle", "1,1.5,2,2.5,3,3.5,4,4.5,5", ["gender", "race_ethnicity", "SES"]
 
@@ -21,10 +20,9 @@ if __name__ == "__main__":
         )
         for _ in range(3):
             project.record(known[project.batch()["essay_id"]], scorer="Replay")
-        project.export()
-        handle_of(store := Store(folder), 1).freeze()
-        handle_of(store, 1).audit(500)
+        project.freeze()
+        project.audit(500)
         project.record(known[project.batch()["essay_id"]], scorer="Replay")
-        [section] = reporting.report(store, find_project(store), GROUPS).sections
+        [section] = handle_of(Store(folder), 1).report(GROUPS).sections
     for name, figures in {"Figure": section.main, **section.subgroups()}.items():
         print(tables.readable(figures, name).to_string(index=False), end="\n\n")

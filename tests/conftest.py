@@ -81,7 +81,7 @@ class Result:
 
 
 class CommandLine:
-    """Runs `annotate` in this process, in a folder that holds essays.csv."""
+    """Runs `annotate` in this process, in a folder that holds essays.csv. `fails=None` allows either end."""
 
     def __call__(self, *arguments, fails=False):
         out, err = io.StringIO(), io.StringIO()
@@ -92,7 +92,7 @@ class CommandLine:
             pytest.raises(SystemExit) as stop,
         ):
             main()
-        assert bool(stop.value.code) == fails, err.getvalue()
+        assert fails in (None, bool(stop.value.code)), err.getvalue()
         return Result(stop.value.code, out.getvalue(), err.getvalue())
 
     def init(self, *arguments):

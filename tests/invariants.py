@@ -34,8 +34,8 @@ def _check_rounds(db, ledger):
     assert all(closed for *_, closed in every[:-1]) and all(rounds.size(db, each) for each, *_ in every)
     if (latest := rounds.latest(db, project_id)).is_open:
         assert rounds.unread(db, latest.id)
-    else:
-        unread = set(ledger.project.pool) - ledger.by_rank.keys() - ledger.set_aside
+    elif not ledger.project.is_frozen:
+        unread = set(ledger.project.pool) - ledger.closed
         assert jobs.latest(db, project_id, lanes.ADVANCE).state != "done" or not unread
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from annotate.api.boundary import HERE, File, Table, Value, Values, by_id, frame, public, source_of
-from annotate.api.scores import as_file, by_trait, is_indexed_by_id
+from annotate.api.scores import as_file, by_trait, is_like_a_file
 from annotate.errors import AnnotateError
 from annotate.files.essays import Essay
 from annotate.files.frames import as_cell
@@ -60,9 +60,10 @@ class Project:
 
         With several traits, each essay has a dict or list of scores, or a row of a table.
         """
-        rubric, is_table = self._handle.project.rubric, isinstance(scores, str | PathLike | pd.DataFrame)
-        if isinstance(scores, pd.DataFrame) and not (id_column or score_columns):
-            is_table = not is_indexed_by_id(scores, rubric)
+        project = self._handle.project
+        rubric, own_ids = project.rubric, project.headings.id if project.headings else None
+        names_columns = isinstance(scores, pd.DataFrame) and bool(id_column or score_columns)
+        is_table = names_columns or is_like_a_file(scores, rubric, own_ids)
         if is_table:
             file = self._handle.read_scores(source_of(scores, encoding, sheet), id_column, score_columns, adjudicate)
         else:

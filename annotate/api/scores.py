@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -10,16 +11,20 @@ import pandas as pd
 from annotate.api.boundary import by_id
 from annotate.files.frames import as_cell
 from annotate.files.scores import SETTLED, ScoreFile, parse_mark
+from annotate.files.table import TEXT_NAMES
 from annotate.rubric import Rubric, plain
 
 
-def is_indexed_by_id(table: pd.DataFrame, rubric: Rubric) -> bool:
-    """Otherwise it is like a file, with its ids in a column."""
-    has_own_index = not table.index.equals(pd.RangeIndex(len(table)))
-    headings = [plain(str(name)) for name in table.columns]
-    has_ids = any(name.endswith("id") for name in headings) and table.index.name is None
-    has_only_scores = set(table.columns) <= set(rubric.columns)
-    return has_only_scores or (has_own_index and not has_ids and set(rubric.columns) <= set(table.columns))
+def is_like_a_file(scores: object, rubric: Rubric, id_column: str | None) -> bool:
+    """A path, or a DataFrame with its ids in a column. `id_column` is the heading of the project's own ids."""
+    if not isinstance(scores, pd.DataFrame):
+        return isinstance(scores, str | PathLike)
+    others = [str(name) for name in scores.columns if name not in rubric.columns]
+    headings = set(map(plain, others))
+    if len(others) == len(scores.columns) or headings & {"essayid", plain(id_column or "essay_id")}:
+        return True
+    is_only_row_numbers = scores.index.name is None and pd.api.types.is_integer_dtype(scores.index)
+    return is_only_row_numbers and not headings <= {*TEXT_NAMES, "comment", "comments"}
 
 
 def as_file(scores: object, rubric: Rubric, adjudicate: bool) -> ScoreFile:

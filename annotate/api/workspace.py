@@ -8,7 +8,7 @@ import pandas as pd
 
 from annotate.api.boundary import ACTOR, HERE, File, Table, Values, public, source_of
 from annotate.api.project import Project
-from annotate.api.scores import as_file
+from annotate.api.scores import as_file, is_like_a_file
 from annotate.files.essays import EssayFile
 from annotate.files.rubrics import new_rubric
 from annotate.project import demo, workspace
@@ -58,7 +58,7 @@ class Workspace:
         is_own = scores is essays or (isinstance(scores, str | PathLike) and Path(scores) == Path(table.name))
         if is_own or (score_columns and scores is None):
             earlier = importing.earlier_scores(file, table, wording, score_columns, is_same_file=True)
-        elif isinstance(scores, str | PathLike | pd.DataFrame):
+        elif is_like_a_file(scores, wording, file.id_column):
             earlier = importing.earlier_scores(file, source_of(scores), wording, score_columns, is_same_file=False)
         elif scores is not None:
             earlier = as_file(scores, wording, adjudicate=False)

@@ -102,7 +102,12 @@ class _Layout:
         self.ids, self.scores = ids, scores
         self.places = {plain(name): index for index, name in reversed(list(enumerate(table.columns)))}
         self.machine_columns = [plain(f"machine {table.columns[index]}") for index in scores]
-        self.is_export = "source" in self.places and not self.places.keys().isdisjoint(("machinescore", "markedby"))
+        # A column that someone has put beside the export's own scores has nothing of the machine's.
+        self.is_beside_ours = self.places.get("score", scores[0]) not in scores and self.places.keys().isdisjoint(
+            self.machine_columns
+        )
+        has_our_columns = "source" in self.places and not self.places.keys().isdisjoint(("machinescore", "markedby"))
+        self.is_export = has_our_columns and not self.is_beside_ours
         self.is_list_of_reads = self.places.keys() >= {"scorer", "purpose", "status"}
 
     def cell(self, cells: Sequence[str], name: str) -> str:
@@ -112,7 +117,7 @@ class _Layout:
         """In an export, a machine's score that someone has typed over is."""
         if self.is_list_of_reads:
             return self.cell(cells, "status") == "current" and self.cell(cells, "purpose") in _PURPOSES
-        if self.cell(cells, "source").casefold() != "machine":
+        if self.is_beside_ours or self.cell(cells, "source").casefold() != "machine":
             return True
         machine = [self.cell(cells, name) for name in self.machine_columns]
         return all(machine) and list(map(meaning, machine)) != [meaning(cells[index]) for index in self.scores]

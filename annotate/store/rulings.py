@@ -53,10 +53,18 @@ def add(
 
 def history(db: Database, project_id: int) -> list[Ruling]:
     """Oldest first."""
-    sql = """SELECT essay_id, name, kind, scorer, resolution, code, reason, created_at, points
-             FROM rulings CROSS JOIN essays ON essays.id = essay_id
-             WHERE rulings.project_id = ? AND NOT removed ORDER BY rulings.id"""
-    return [Ruling._make([*row, tuple(json.loads(points))]) for *row, points in db.execute(sql, [project_id])]
+    return _with(db, "rulings.project_id", project_id)
+
+
+def latest(db: Database, essay_id: int) -> Ruling | None:
+    return next(reversed(_with(db, "essay_id", essay_id)), None)
+
+
+def _with(db: Database, column: str, value: int) -> list[Ruling]:
+    sql = f"""SELECT essay_id, name, kind, scorer, resolution, code, reason, created_at, points
+              FROM rulings CROSS JOIN essays ON essays.id = essay_id
+              WHERE {column} = ? AND NOT removed ORDER BY rulings.id"""
+    return [Ruling._make([*row, tuple(json.loads(points))]) for *row, points in db.execute(sql, [value])]
 
 
 def standing(db: Database, project_id: int) -> dict[int, Ruling]:

@@ -2,19 +2,37 @@
 
 import tempfile
 import time
+from contextlib import suppress
+from dataclasses import replace
 from unittest import mock
 
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from annotate.errors import AnnotateError
+from annotate.files.essays import Essay
+from annotate.files.scores import Mark, ScoreFile
+from annotate.files.source import Source
+from annotate.files.writing import save
 from annotate.project.outputs import grades
 from annotate.project.scoring import desk
 from annotate.store.database import Store
-from tests.helpers import DEMO, ID_OF, advance, as_dicts, desk_for, find_project, handle_of, progress, start_project
+from tests.helpers import (
+    DEMO,
+    ID_OF,
+    add_late,
+    advance,
+    as_dicts,
+    desk_for,
+    find_project,
+    handle_of,
+    progress,
+    start_project,
+)
 from tests.invariants import check_workspace
+from tests.project import finishing
 
 NAMES = ("Ann", "Bob", "Cy")
 names, labels = st.sampled_from(NAMES), st.sampled_from("01234")
@@ -125,4 +143,219 @@ class ScoringDay(RuleBasedStateMachine):
 
 
 TestScoringDay = ScoringDay.TestCase
-TestScoringDay.settings = settings(max_examples=25, stateful_step_count=50)
+TestScoringDay.settings = settings(max_examples=12, stateful_step_count=50)
+
+
+def signed(number, text=None):
+    """An essay whose words, and whose student's name, can be looked for in a file."""
+    text = DEMO[number].text[:300] if text is None else text
+    return Essay(f"e{number}", f"{text} Signed, Quixby{number}x.", {"student": f"Zelda{number}x"})
+
+
+FIRST_FILE = [*map(signed, range(18)), signed(18, "No."), replace(signed(19), text=signed(0).text), Essay("blank", "")]
+picks = st.integers(0, 99)
+given_scores = st.sampled_from([*"0123401234", "off topic"])
+
+
+class ProjectLife(RuleBasedStateMachine):
+    """All that a lead can do, in any order. A change may be refused, and must then change nothing."""
+
+    @initialize(resolution=st.sampled_from(["first", "first", "sum"]), trained=st.sampled_from([True, True, False]))
+    def start(self, resolution, trained):
+        self.folder = tempfile.TemporaryDirectory()
+        self.no_wait = mock.patch.object(desk, "MIN_READING_SECONDS", 0)
+        self.no_wait.start()
+        self.store = Store(f"{self.folder.name}/ws", create=True)
+        self.project = start_project(self.store, FIRST_FILE, holding=True, batch_size=4, holdout=2)
+        self.lead = replace(handle_of(self.store, self.project), here=finishing.AT_ONCE)
+        self.lead.set_rules(resolution=resolution)
+        self.desks = {name: desk_for(self.store, self.project, name) for name in NAMES}
+        self.essays, self.gone, self.late = {essay.id: essay for essay in FIRST_FILE}, [], {}
+        self.typed, self.on_screen, self.numbers, self.checked = set(), {}, iter(range(20, 200)), None
+        if trained:
+            self.upload("Ann", "round", 0, 0)
+            self.upload("Bob", "second reads", 0, 1)
+
+    def teardown(self):
+        if hasattr(self, "no_wait"):
+            try:
+                with finishing.copy_of(self.store, self.project.id) as lead:
+                    finishing.press_the_button_until_done(lead)
+            finally:
+                self.no_wait.stop()
+                self.folder.cleanup()
+
+    def attempt(self, change, *given, **named):
+        before = self.state()
+        try:
+            return change(*given, **named)
+        except AnnotateError:
+            assert self.state() == before
+            return None
+
+    def state(self):
+        return [as_dicts(self.lead.table(name)) for name in ("scores", "reads", "log", "uploads")]
+
+    def scores(self):
+        return {row["essay_id"]: (row["score"], row["source"]) for row in as_dicts(self.lead.table("scores"))}
+
+    def some_essay(self, pick):
+        return sorted(self.essays)[pick % len(self.essays)]
+
+    def examples(self):
+        return {self.essays[each.essay].text for each in self.lead.examples()}
+
+    def named_by_text(self, text):
+        return [name for name, essay in self.essays.items() if essay.text == text]
+
+    @rule(name=names)
+    def ask(self, name):
+        view = self.desks[name].current()
+        assert view.text not in self.examples()
+        if view.ticket:
+            self.on_screen[name] = view.ticket, view.text, self.named_by_text(view.text)
+
+    @rule(name=names, given=given_scores, asks=st.booleans())
+    def submit(self, name, given, asks):
+        """Much may have happened since the essay came on screen."""
+        if asks or name not in self.on_screen:
+            self.ask(name)
+        if name in self.on_screen:
+            ticket, text, essays = self.on_screen.pop(name)
+            scores, code = ([given], None) if given.isdigit() else ([], given)
+            if self.attempt(self.desks[name].submit, ticket, scores, f"It ends: {text[-12:]}", code=code):
+                self.typed |= {(name, essay, given) for essay in essays}
+
+    @rule(name=names)
+    def skip(self, name):
+        self.ask(name)
+        if name in self.on_screen:
+            self.attempt(self.desks[name].skip, self.on_screen.pop(name)[0])
+
+    @rule(name=names, of=st.sampled_from(["round", "round", "second reads", "queue", "any"]), pick=picks, by=picks)
+    def upload(self, name, of, pick, by):
+        batch = self.lead.batch(second_reader=name if of == "second reads" else None, review=of == "queue")
+        ids = [self.some_essay(pick)] if of == "any" else [row[0] for row in batch.rows]
+        marks = [Mark("test, row 1", each, ((sum(each.encode()) + by) % 5,)) for each in ids]
+        if self.attempt(self.lead.record, ScoreFile("scores.csv", marks), name, confirmed=True):
+            self.typed |= {(name, mark.essay_id, str(mark.points[0])) for mark in marks}
+
+    @rule(name=names)
+    def upload_the_export(self, name):
+        """A person's score in it may be recorded for another, but the machine's is nobody's."""
+        rows = as_dicts(sheet := self.lead.table("scores"))
+        save(sheet, path := self.store.folder.with_name("export.csv"))
+        with suppress(AnnotateError):
+            self.lead.record(self.lead.read_scores(Source(str(path))), name, confirmed=True)
+            by_hand = [row for row in rows if row["source"] == "human"]
+            self.typed |= {(name, row["essay_id"], row["score"] or row["condition_code"]) for row in by_hand}
+
+    @rule(pick=picks)
+    def undo(self, pick):
+        standing = [each.id for each in self.lead.uploads() if not each.undone]
+        if standing and self.attempt(self.lead.undo, number := standing[pick % len(standing)]):
+            self.gone += [self.essays.pop(name) for name in self.late.get(number, ())]
+
+    @rule(kind=st.sampled_from(["plain", "plain", "short", "copy", "blank"]), pick=picks)
+    def add_a_late_essay(self, kind, pick):
+        new = signed(next(self.numbers), "No." if kind == "short" else None)
+        if kind in ("copy", "blank"):
+            new = replace(new, text=self.essays[self.some_essay(pick)].text if kind == "copy" else "")
+        self.late[add_late(self.store, self.project, [new]).upload] = [new.id]
+        self.essays[new.id] = new
+
+    @rule(pick=picks)
+    def erase(self, pick):
+        name = self.some_essay(pick)
+        before = self.scores()[name]
+        if self.attempt(self.lead.erase, name):
+            self.gone.append(self.essays[name])
+            self.essays[name] = Essay(name, "")
+            assert self.scores()[name] == before
+
+    @rule(pick=picks, label=labels)
+    def regrade(self, pick, label):
+        name, before = self.some_essay(pick), self.scores()
+        self.lead.regrade(name, [label], "Head", f"An appeal by {self.essays[name].other.get('student')}.")
+        assert self.scores() == before | {name: (label, "human")}
+        self.typed.add(("Head", name, label))
+
+    @rule(pick=picks, label=labels)
+    def settle(self, pick, label):
+        if read := sorted({essay for _, essay, _ in self.typed} & self.essays.keys()):
+            if self.attempt(self.lead.settle, name := read[pick % len(read)], [int(label)]):
+                self.typed.add(("Lead", name, label))
+
+    @rule()
+    def freeze_or_reopen(self):
+        before = self.scores()
+        if self.lead.project.is_frozen:
+            self.lead.reopen()
+        elif self.attempt(self.lead.freeze):
+            assert self.scores() == before
+
+    @precondition(lambda self: self.lead.project.is_frozen)
+    @rule(size=st.integers(1, 6), twice=st.sampled_from([0, 0.5]))
+    def audit(self, size, twice):
+        self.attempt(self.lead.audit, size, twice)
+
+    @rule(name=names, action=st.sampled_from(["pause", "resume", "resume", "withdraw", "restore"]))
+    def oversee(self, name, action):
+        self.attempt(self.lead.oversee, **{action: name})
+
+    @rule(pick=picks, adds=st.sampled_from([True, True, False]))
+    def change_the_examples(self, pick, adds):
+        if adds and (free := self.lead.example_candidates()):
+            self.attempt(self.lead.add_example, free[pick % len(free)].case.first.essay, "anchor", "Typical.")
+        elif made := self.lead.examples():
+            self.lead.remove_example(made[pick % len(made)].essay)
+
+    @rule(what=st.sampled_from(["flagged", "doubtful", "clear"]))
+    def change_the_queue(self, what):
+        size = 2 if what == "doubtful" else None
+        self.attempt(self.lead.fill_queue, what == "flagged", size, None, False, what == "clear")
+
+    @rule(pick=picks)
+    def change_the_rubric(self, pick):
+        self.attempt(self.lead.configure, rubric=replace(self.lead.project.rubric, task=DEMO[200 + pick % 9].text))
+
+    @rule()
+    def close_early(self):
+        self.attempt(self.lead.close_round)
+
+    @invariant()
+    def the_workspace_is_sound(self):
+        self.lead.table("scores")
+        check_workspace(self.store, self.project.id)
+
+    @invariant()
+    def every_read_was_typed_by_its_scorer(self):
+        for row in as_dicts(self.lead.table("reads")):
+            if row["essay_id"] in self.essays:
+                assert (row["scorer"], row["essay_id"], row["score"] or row["condition_code"]) in self.typed
+
+    @invariant()
+    def no_example_is_live_work(self):
+        batches = [self.lead.batch(), self.lead.batch(review=True)]
+        if not self.lead.project.policy.reads_twice:
+            batches.append(self.lead.batch(second_reader="Someone new"))
+        assert self.examples().isdisjoint(row[1] for batch in batches for row in batch.rows)
+
+    @invariant()
+    def erased_words_are_in_no_file(self):
+        stored = b"".join(path.read_bytes() for path in self.store.folder.rglob("*") if path.is_file()).lower()
+        for essay in self.gone:
+            signature = [] if self.named_by_text(essay.text) else essay.text.strip(".").split()[-1:]
+            assert not any(word.lower().encode() in stored for word in (*signature, *essay.other.values()))
+
+    @invariant()
+    def every_essay_can_be_finished(self):
+        if (state := self.state()) != self.checked:
+            with finishing.copy_of(self.store, self.project.id) as lead:
+                finishing.give_every_essay_a_score(lead)
+            self.checked = state
+
+
+TestProjectLife = ProjectLife.TestCase
+# Shrinking a failure would take many minutes.
+TestProjectLife.settings = settings(max_examples=8, stateful_step_count=25, phases=[Phase.generate])

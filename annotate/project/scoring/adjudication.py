@@ -39,18 +39,26 @@ def settle(edit: Edit, name: str, points: Sequence[int | None], code: str | None
     given = () if code else tuple(UNSETTLED if point is None else point for point in points)
     if store(edit, Judgement(entry.id, person.id, None, given, code, checked_comment(comment))) == UNCHANGED:
         return
-    case = Case.of(project.policy, reads.of_essay(db, entry.id))
-    assert case
+    case = _case_to_settle(edit, entry.id)
     edit.make(changes.ADJUDICATE, f"Settled {entry.name}: {code or project.reported.describe(case.outcome.points)}.")
     if project.is_frozen and deliveries.sealed(db, project.id, [entry.id]):
         edit.tell("The project is frozen, so the score that was delivered stays. A regrade does change it.")
 
 
+def _case_to_settle(edit: Edit, essay_id: int) -> Case:
+    """An essay's own reads, or else those of the copy whose score it shares."""
+    [entry] = essays.by_id(edit.db, [essay_id])
+    copies = [] if entry.rank is None else essays.with_ranks(edit.db, edit.project.id, [entry.rank])
+    for each in (entry, *copies):
+        if case := Case.of(edit.project.policy, reads.of_essay(edit.db, each.id)):
+            return case
+    raise AnnotateError("That essay has no hand score to adjudicate.")
+
+
 def store(edit: Edit, judgement: Judgement) -> str:
     db, project = edit.db, edit.project
-    case = Case.of(project.policy, reads.of_essay(db, judgement.essay_id))
-    if case is None:
-        raise AnnotateError("That essay has no hand score to adjudicate.")
+    case = _case_to_settle(edit, judgement.essay_id)
+    judgement = replace(judgement, essay_id=case.first.essay_id)
     if judgement.points and case.adjudication and case.adjudication.points:
         both = zip(judgement.points, case.adjudication.points, strict=True)
         judgement = replace(judgement, points=tuple(old if new == UNSETTLED else new for new, old in both))

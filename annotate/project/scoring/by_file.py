@@ -142,6 +142,9 @@ def _store(edit: Edit, row: Row, person: Person, upload_id: int) -> str:
     if mark.purpose == BY_RULING or entry.rank is None:
         reported = resolution.rescaled(points, resolution.FIRST, project.policy.resolution) or ()
         kind = rulings.BLANK if entry.rank is None else rulings.REGRADE
+        old = rulings.latest(db, entry.id)
+        if old and (old.points, old.code, old.scorer) == (reported, mark.code, person.name):
+            return UNCHANGED
         rulings.add(db, project, entry.id, kind, person.name, reported, mark.code, comment, upload_id)
         return BY_RULING
     if own := own_read(db, entry.id, person.id):

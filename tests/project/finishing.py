@@ -1,0 +1,107 @@
+"""A lead who does only what the product tells them to, on a copy of a workspace."""
+
+import sqlite3
+import tempfile
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from annotate.files.scores import Mark, ScoreFile
+from annotate.project.catching_up import Here
+from annotate.project.handle import Handle
+from annotate.project.overview.next_step import Do, next_step
+from annotate.project.reads.pending import Reason
+from annotate.store.database import Store
+from tests.helpers import as_dicts
+
+MAX_STEPS = 40
+
+
+def _fail(warning):
+    raise AssertionError(warning)
+
+
+AT_ONCE = Here(warn=_fail)
+
+
+@contextmanager
+def copy_of(store, project_id):
+    with tempfile.TemporaryDirectory() as folder:
+        with store.reading() as db, closing(sqlite3.connect(Path(folder, "annotate.db"))) as copy:
+            db.conn.backup(copy)
+        yield Handle(Store(folder), project_id, "Lead", AT_ONCE)
+
+
+def give_every_essay_a_score(lead):
+    """By what each pending essay's reason says."""
+    for step in range(MAX_STEPS):
+        unscored = [row["essay_id"] for row in as_dicts(lead.table("scores")) if row["source"] == "pending"]
+        now = lead.progress()
+        assert now.pending.total == len(unscored), f"{unscored} are pending, but the lead is told of {now.pending}"
+        if not unscored:
+            return
+        _finish_pending(lead, now, f"Newcomer {step}")
+    raise AssertionError(f"No way out for {unscored}: {now.pending}, {next_step(now)}")
+
+
+def press_the_button_until_done(lead):
+    for step in range(MAX_STEPS):
+        lead.table("scores")
+        now, reader = lead.progress(), f"Stranger {step}"
+        match next_step(now).do:
+            case Do.DOWNLOAD:
+                assert all(row["source"] != "pending" for row in as_dicts(lead.table("scores")))
+                return
+            case Do.SCORE:
+                _read_what_waits(lead, reader)
+            case Do.OPEN_STUCK:
+                _read(lead, now.round.stuck[:1], reader)
+            case Do.OPEN_PENDING:
+                _finish_pending(lead, now, reader)
+            case Do.SETTLE:
+                _settle(lead, [row["essay_id"] for row in as_dicts(lead.table("disputes"))])
+            case Do.QUEUE_FLAGGED:
+                lead.queue_flagged()
+            case Do.ENLARGE_HOLDOUT:
+                lead.set_goal(enlarge_holdout_by=now.outlook.advice.enlarge_by)
+            case Do.RAISE_BUDGET:
+                lead.set_goal(budget=0)
+            case Do.FINISH if now.project.is_frozen:
+                _read_what_waits(lead, reader)
+            case Do.FINISH:
+                lead.freeze()
+    raise AssertionError(f"The button leads nowhere: {next_step(now)}, {now.pending}")
+
+
+def _finish_pending(lead, now, reader):
+    named = {reason: [entry.name for entry in entries] for reason, entries in now.pending.entries.items()}
+    if named[Reason.BLANK]:
+        lead.score_blanks("lowest")
+    for name in named[Reason.ERASED]:
+        lead.regrade(name, [lead.project.reported.traits[0].scale.labels[0]], "Lead", "Erased.")
+    if named[Reason.UNFINISHED]:
+        _settle(lead, named[Reason.UNFINISHED])
+    if named[Reason.QUEUED]:
+        _read(lead, _names(lead.batch(review=True)), reader)
+    if named[Reason.HELD] and "Added" not in lead.queue_flagged():
+        lead.release([each.entry.name for each in lead.flagged().flagged if each.state == "held"])
+    if now.pending.for_machine:  # It has had its chance, so it lacks a model.
+        _read(lead, _names(lead.batch()), reader)
+
+
+def _read_what_waits(lead, reader):
+    waiting = [lead.batch(), lead.batch(second_reader=reader), lead.batch(second_reader=reader, review=True)]
+    _read(lead, sorted({name for batch in waiting for name in _names(batch)}), reader)
+
+
+def _names(batch):
+    return [row[0] for row in batch.rows]
+
+
+def _read(lead, names, reader):
+    marks = [Mark("test, row 1", name, (sum(name.encode()) % 5,)) for name in names]
+    return marks and lead.record(ScoreFile("scores.csv", marks), reader, confirmed=True)
+
+
+def _settle(lead, names):
+    for name in names:
+        lead.settle(name, [2])
