@@ -14,12 +14,16 @@ from playwright.sync_api import expect, sync_playwright
 
 GUARD_SECONDS = 0.75
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-# Each page's title, with its menu.
-LEAD_PAGES = {
-    **dict.fromkeys(["Progress", "Score", "Essays", "Export", "Score by file", "Errors", "Settings"]),
-    **dict.fromkeys(["People", "Scorers", "Review", "Examples", "Rules"], "Team"),
-    **dict.fromkeys(["Queue", "Alerts", "Deliver"], "Delivery"),
-    **dict.fromkeys(["New project", "Simulation"]),
+LAPTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 844}
+# Each place in the menu, with its tabs.
+PLACES = {
+    "Home": [],
+    "Progress": [],
+    "Score": ["On screen", "By file"],
+    "Essays": ["All essays", "Flags", "Alerts", "Add essays"],
+    "Team": ["People", "Scorers", "Disputes", "Examples", "Rules"],
+    "Results": ["Scores", "Finish", "History"],
+    "Settings": ["Goal", "Rounds", "Rubric", "Errors", "Backup and delete"],
 }
 
 expect.set_options(timeout=30_000)
@@ -39,7 +43,7 @@ def chromium():
 
 
 def open_page(browser, link, **options):
-    page = browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options).new_page()
+    page = browser.new_context(**{"viewport": LAPTOP} | options).new_page()
     page.goto(link)
     return page
 
@@ -109,10 +113,49 @@ def choose(page, label, option):
     page.get_by_role("option", name=option, exact=True).click()
 
 
-def go_to(page, title, menu=None):
-    if menu:
-        page.get_by_role("button", name=menu, exact=True).click()
-    page.get_by_role("menuitem" if menu else "link", name=title, exact=True).click()
+def place_link(page, place):
+    return page.get_by_role("link", name=place, exact=True)
+
+
+def tab_of(page, name):
+    return page.get_by_role("tab", name=name, exact=True).or_(page.get_by_role("radio", name=name, exact=True))
+
+
+def go_to(page, place, tab=None):
+    place_link(page, place).click()
+    page.wait_for_url(f"**/{place.lower()}*")
+    settle(page)
+    if tab:
+        open_tab(page, tab)
+
+
+def open_tab(page, name):
+    tab_of(page, name).click()
+    settle(page)
+
+
+def press(page, name):
+    settle(page)
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def expect_said(page, words):
+    """What came of the last press is on the screen, with no scrolling."""
+    outcome = page.locator(".annotate-outcome p")
+    expect(outcome).to_contain_text(words)
+    expect(outcome).to_be_in_viewport(ratio=1)
+    settle(page)
+
+
+def upload(page, path):
+    settle(page)
+    page.locator("input[type=file]").last.set_input_files(path)
+
+
+def download(page, name):
+    with page.expect_download() as started:
+        page.get_by_role("link", name=name).click()
+    return started.value.path().read_text("utf-8")
 
 
 def fill(page, label, text):

@@ -6,7 +6,7 @@ from annotate.files.essays import Essay
 from annotate.project import worker
 from annotate.project.jobs import lanes
 from annotate.project.modelling import slips
-from tests.browser.harness import LEAD_PAGES, go_to, settle
+from tests.browser.harness import PLACES, go_to, open_tab, press, settle
 from tests.helpers import (
     DEMO,
     LABELS,
@@ -43,12 +43,28 @@ def fill_every_page(store):
 
 
 def every_page(page):
-    """Yields each page's title once it is drawn."""
-    expect(page.get_by_role("link", name="Progress")).to_be_visible()
-    for title, menu in LEAD_PAGES.items():
-        go_to(page, title, menu)
+    """Yields the name of each place and tab once it is drawn."""
+    for name in _visits(page):
         page.mouse.move(0, 400)
         settle(page)
         expect(page.locator("[data-stale=true]")).to_have_count(0)
         expect(page.get_by_test_id("stException")).to_have_count(0)
+        yield name
+
+
+def _visits(page):
+    for place, tabs in PLACES.items():
+        go_to(page, place)
+        yield place
+        for tab in tabs[1:]:
+            open_tab(page, tab)
+            yield f"{place}, {tab}"
+    go_to(page, "Essays", "All essays")
+    page.get_by_role("table", name="Essays").locator("tbody tr").first.click()
+    expect(page.get_by_role("button", name="Back to the table")).to_be_visible()
+    yield "One essay"
+    for title in ("New project", "Simulation"):
+        go_to(page, "Home")
+        press(page, title)
+        expect(page.get_by_role("heading", name=title)).to_be_visible()
         yield title
