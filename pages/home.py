@@ -15,9 +15,9 @@ def card(project: Handle) -> None:
         widgets.aside(f"{counted(now.counts.essays)} · {counted(now.outlook.made, 'read')} so far")
         st.text(step.sentence)
         with st.container(horizontal=True):
-            if st.button("Open", f"open-{project.id}", type="primary"):
+            steps.button(project, now, step)
+            if st.button("Open the project", f"open-{project.id}"):
                 places.go(places.PROGRESS, project=project.id)
-            steps.button(project, now, step, primary=False)
 
 
 workspace = session.workspace()

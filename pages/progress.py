@@ -23,7 +23,8 @@ def what_next(now: Progress) -> None:
             widgets.aside(f"Reading now: {', '.join(round_.readers)}")
         for share, text in status_text.background_work(now):
             st.progress(share, text, width=520)
-        widgets.warnings(status_text.warnings(now))
+        loose_ends = status_text.unsettled(now)
+        widgets.warnings([text for text in status_text.warnings(now) if text not in loose_ends])
 
 
 def curve(now: Progress) -> None:
@@ -76,6 +77,10 @@ def dashboard() -> None:
     what_next(now)
     with st.container():
         curve(now)
+    with st.container():
+        if loose_ends := status_text.unsettled(now):
+            with st.expander("What is left before every score is final"):
+                st.text("\n".join(loose_ends))
     this_round(now)
     if now.comments:
         with st.expander(f"Scorers' comments and skips: {len(now.comments):,}", key=f"comments-{project.id}"):

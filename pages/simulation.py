@@ -15,7 +15,7 @@ from annotate.project import simulating
 from annotate.rubric import Scale
 from annotate.selection import STRATEGIES
 from annotate.simulation import comparison, figures, plan, summary
-from annotate.web import charts, session, uploading, widgets
+from annotate.web import charts, outcomes, session, uploading, widgets
 
 session.lead()
 store = session.store()
@@ -38,7 +38,8 @@ def ask_and_start(table: Table) -> None:
         sizes = st.text_input("Training sizes", placeholder=", ".join(map(str, plan.DEFAULT_SIZES)))
         batch_size = st.number_input("Batch size", 1, learner.MAX_BATCH_SIZE, learner.DEFAULT_BATCH_SIZE)
         runs = st.number_input("Runs", 2, plan.MAX_REPEATS, plan.DEFAULT_RUNS, help="Each has its own random holdout.")
-    if st.button("Start simulation", type="primary"):
+
+    def start() -> str:
         if text is None or score is None:
             raise AnnotateError(f"Choose the {'essay' if text is None else 'score'} column above, and start again.")
         [dataset] = read_datasets(table, text, score, Scale.parse(scale) if scale.strip() else None)
@@ -47,7 +48,10 @@ def ask_and_start(table: Table) -> None:
             dataset,
             plan.Plan(models, ["random", *strategies], plan.parse_sizes(sizes, [dataset]), batch_size, runs),
         )
-        widgets.notice(f"Started. {dataset}", "success")
+        return f"Started. {dataset}"
+
+    if st.button("Start simulation", type="primary"):
+        outcomes.act(start)
 
 
 def results(simulation_id: int) -> None:

@@ -26,8 +26,10 @@ def _downloads(project: Handle) -> None:
     now = session.progress(project)
     widgets.notice(status_text.round_summary(now))
     if now.round.unread:
-        blind = st.checkbox("Hide your essay ids behind opaque ones", value=True)
-        st.write("Ask the scorer to fill in the scores. In the CSV they add a column named `score`, if it has none.")
+        blind = st.checkbox("Hide your essay ids from the scorer", value=True)
+        st.write(
+            "Ask the scorer to fill in the scores. If the file has no column for them, they add one named “score”."
+        )
         widgets.downloads(project, "batch-blind" if blind else "batch", "Batch")
     if now.rereads:
         st.write("These wait for a second read. Send them to someone who has not read them.")

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import streamlit as st
 
 from annotate.project.handle import Handle
+from annotate.web import addresses
 
 HOME, NEW_PROJECT, SIMULATION = "home", "new_project", "simulation"
 PROGRESS, SCORE, ESSAYS, TEAM, RESULTS, SETTINGS = "progress", "score", "essays", "team", "results", "settings"
@@ -48,36 +49,22 @@ def for_a_lead(projects: int) -> list[st.Page]:
 
 
 def go(place: str, tab: str | None = None, **address: object) -> NoReturn:
-    if tab:
-        st.session_state[f"going-{place}"] = tab
-    st.switch_page(page(place), query_params={name: str(value) for name, value in address.items()})
+    named = {name: str(value) for name, value in (address | {"tab": tab}).items() if value}
+    st.switch_page(page(place), query_params=named)
 
 
-def chosen_tab(place: str, names: list[str]) -> str:
-    """Prepare the state of a place's tabs, and return its key. An address can name the first to open."""
-    key = f"tab-{place}"
-    asked = st.session_state.pop(f"going-{place}", None)
-    if asked is None and key not in st.session_state:
-        asked = st.query_params.get("tab")
-    if asked in names or key not in st.session_state:
-        st.session_state[key] = asked if asked in names else names[0]
-    return key
-
-
-def keep_in_address(name: str, value: str | None) -> None:
-    """So that a refresh comes back here. Setting it adds to the browser's history, so only a change does."""
-    if value is None:
-        st.query_params.pop(name, None)
-    elif st.query_params.get(name) != value:
-        st.query_params[name] = value
+def tab_options(place: str, names: list[str]) -> dict[str, Any]:
+    """For the control that chooses a tab. The address has the choice, so a refresh keeps it and Back undoes it."""
+    key, asked = f"tab-{place}", st.query_params.get("tab")
+    st.session_state[key] = asked if asked in names else names[0]
+    return {"key": key, "on_change": lambda: addresses.change(tab=st.session_state[key], essay=None)}
 
 
 def tabs(place: str, project: Handle, parts: Mapping[str, Callable[[Handle], None]]) -> None:
     """Only the open tab is drawn."""
     names = list(parts)
-    for name, tab in zip(names, st.tabs(names, key=chosen_tab(place, names), on_change="rerun"), strict=True):
+    for name, tab in zip(names, st.tabs(names, **tab_options(place, names)), strict=True):
         if tab.open:
-            keep_in_address("tab", None if name == names[0] else name)
             with tab:
                 parts[name](project)
 

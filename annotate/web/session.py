@@ -12,7 +12,7 @@ from annotate.project.scoring import access
 from annotate.project.workspace import Workspace
 from annotate.store.people import Person
 from annotate.store.projects import Project
-from annotate.web import places, sign_in, widgets
+from annotate.web import addresses, sign_in, widgets
 from annotate.web.server import store
 
 __all__ = ["store"]  # Pages take it from here, with all that is defined below.
@@ -65,14 +65,14 @@ def project(beside: Callable[[], None] | None = None) -> Project:
     chosen = asked or st.session_state.get("project")
     show_project(chosen := chosen if chosen in choices else max(choices))
     if len(choices) > 1:
-        places.keep_in_address("project", str(chosen))
+        addresses.name_project(chosen)
     top_line(partial(_project_box, choices, chosen) if len(choices) > 1 else choices[chosen].name, beside)
     return choices[chosen]
 
 
 def _project_box(choices: dict[int, Project], chosen: int) -> None:
     def switch() -> None:
-        st.query_params.from_dict({"project": str(st.session_state["project_box"])})
+        addresses.change(project=st.session_state["project_box"], essay=None)
 
     st.session_state["project_box"] = chosen
     names = {each: own.name for each, own in choices.items()}

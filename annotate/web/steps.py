@@ -3,9 +3,9 @@
 import streamlit as st
 
 from annotate.project.handle import Handle
-from annotate.project.overview.next_step import Do, Step
+from annotate.project.overview.next_step import Do, Step, next_step
 from annotate.project.overview.progress import Progress
-from annotate.web import outcomes, places
+from annotate.web import outcomes, places, session, widgets
 
 _LEADS_TO = {
     Do.SCORE: (places.SCORE, "On screen"),
@@ -16,8 +16,8 @@ _LEADS_TO = {
 }
 
 
-def button(project: Handle, now: Progress, step: Step, primary: bool = True) -> None:
-    if not st.button(step.button, f"step-{project.id}-{step.do.name}", type="primary" if primary else "secondary"):
+def button(project: Handle, now: Progress, step: Step) -> None:
+    if not st.button(step.button, f"step-{project.id}-{step.do.name}", type="primary"):
         return
     if step.do is Do.QUEUE_FLAGGED:
         outcomes.act(project.queue_flagged)
@@ -30,3 +30,13 @@ def button(project: Handle, now: Progress, step: Step, primary: bool = True) -> 
         places.go(places.ESSAYS, "All essays", project=project.id, show="pending")
     else:
         places.go(*_LEADS_TO[step.do], project=project.id)
+
+
+def beyond_scoring(project: Handle) -> None:
+    """Above the scoring screen, which would go on serving essays to a lead whose next step is another."""
+    now = session.progress(project)
+    step = next_step(now)
+    if step.do is not Do.SCORE:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            widgets.notice(step.sentence)
+            button(project, now, step)

@@ -114,7 +114,7 @@ def earlier(project: Handle, kind: str) -> None:
             each.id,
             each.name,
             each.scorer or each.actor,
-            as_time(each.created_at)[:16].replace("T", " "),
+            widgets.to_the_minute(as_time(each.created_at)),
             "Undone" if each.undone else each.summary,
         ]
         for each in every

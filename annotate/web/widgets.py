@@ -19,6 +19,7 @@ from annotate.files.writing import Sheet
 from annotate.project.handle import Handle
 
 ASSETS = Path(__file__).parent / "assets"
+MAX_UNWRAPPED = 24
 QWK = "QWK measures agreement with your scorers: 1 is perfect, and 0 is no better than chance."
 
 # Messages name the command line's options. On a page, these controls do the same.
@@ -95,8 +96,12 @@ def essay(pieces: Iterable[tuple[str, bool]]) -> None:
 def table(rows: Sequence[Sequence[object]]) -> None:
     """A few rows, of which the first is the header."""
 
+    def cell(tag: str, text: str) -> str:
+        kind = "long" if len(text) > MAX_UNWRAPPED else "short"
+        return f'<{tag} class="{kind}">{escape(text)}</{tag}>'
+
     def line(tag: str, cells: Sequence[object]) -> str:
-        return "<tr>" + "".join(f"<{tag}>{escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
+        return "<tr>" + "".join(cell(tag, str(each)) for each in cells) + "</tr>"
 
     body = "".join(line("td", row) for row in rows[1:])
     st.html(f'<div class="annotate-table" tabindex="0"><table>{line("th", rows[0])}{body}</table></div>')
@@ -106,9 +111,23 @@ def frame(data: pd.DataFrame) -> None:
     table([list(data.columns), *data.to_numpy().tolist()])
 
 
-def sheet(data: Sheet, hidden: Collection[str] = ()) -> None:
-    rows = (["" if cell is None else cell for cell in row] for row in data.rows)
-    frame(pd.DataFrame(rows, columns=list(data.columns), dtype=object).drop(columns=list(hidden)))
+def sheet(data: Sheet) -> None:
+    table([data.columns, *(["" if cell is None else cell for cell in row] for row in data.rows)])
+
+
+def records(data: Sheet, hidden: Collection[str] = ()) -> None:
+    """One of our own downloads, as a person would write it: plain headings and times, and no empty columns."""
+    cells = pd.DataFrame(data.rows, columns=list(data.columns), dtype=object)
+    cells = cells.where(cells.notna(), "").drop(columns=list(hidden))
+    if "time" in cells:
+        cells["time"] = cells["time"].map(to_the_minute)
+    headings = {"essay_id": "Essay", "time": "Time (UTC)"}
+    filled = cells.loc[:, (cells != "").any()]
+    frame(filled.rename(columns=lambda name: headings.get(name, name[:1].upper() + name[1:].replace("_", " "))))
+
+
+def to_the_minute(time: str) -> str:
+    return time[:16].replace("T", " ")
 
 
 def pick(label: str, names: Sequence[str], start: str | None = None) -> str:
@@ -118,7 +137,8 @@ def pick(label: str, names: Sequence[str], start: str | None = None) -> str:
 
 def as_label(text: str) -> str:
     """Users' text for a widget's label, where Markdown leaves only code alone."""
-    return "`" + " ".join(text.replace("`", "'").split()) + "`"
+    line = " ".join(text.replace("`", "'").split())
+    return line if line.replace(" ", "").isalnum() else f"`{line}`"
 
 
 def in_page_terms(message: str) -> str:
@@ -133,12 +153,12 @@ def showing_errors(kind: Literal["info", "error"] = "error") -> Iterator[None]:
         notice(in_page_terms(str(error)), kind)
 
 
-def links(labels: dict[str, str]) -> None:
+def links(labels: dict[str, str], primary: bool = False) -> None:
     """Downloads from guarded routes, by address. The address behind `st.download_button` would answer anyone."""
     anchors = (f'<a class="annotate-download" href="{escape(url)}">{label}</a>' for url, label in labels.items())
-    st.html(f"<p>{''.join(anchors)}</p>")
+    st.html(f'<p class="annotate-downloads{" primary" if primary else ""}">{"".join(anchors)}</p>')
 
 
-def downloads(project: Handle, name: str, label: str) -> None:
+def downloads(project: Handle, name: str, label: str, primary: bool = False) -> None:
     url = f"/download/{project.id}/{name}"
-    links({f"{url}.csv": f"{label} (CSV)", f"{url}.xlsx": f"{label} (Excel)"})
+    links({f"{url}.csv": f"{label} (CSV)", f"{url}.xlsx": f"{label} (Excel)"}, primary)

@@ -1,6 +1,8 @@
 import pytest
 
-from tests.browser.harness import Server, chromium, find_chromium
+from annotate.project.workspace import Workspace
+from annotate.store.database import Store
+from tests.browser.harness import Server, Site, chromium, find_chromium
 
 
 @pytest.fixture(scope="session")
@@ -22,3 +24,24 @@ def browser(_browser):
 def server(store):
     with Server(store.folder) as running:
         yield running
+
+
+@pytest.fixture(scope="package")
+def _shared(tmp_path_factory):
+    store = Store(tmp_path_factory.mktemp("shared") / "ws", create=True)
+    with Server(store.folder) as running:
+        yield store, running
+
+
+@pytest.fixture
+def site(_shared, browser):
+    """Each test finds it with no project. People stay, so a test that invites someone new needs a name of its own."""
+    store, server = _shared
+    logged = len(server.log.read_text())
+    yield Site(store, server, browser)
+    for context in browser.contexts:
+        context.close()
+    log = server.log.read_text()[logged:]
+    for project in Workspace(store, "Lead").projects():
+        project.delete()
+    assert "Traceback" not in log, log

@@ -26,7 +26,7 @@ PLACES = {
     "Settings": ["Goal", "Rounds", "Rubric", "Errors", "Backup and delete"],
 }
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=int(os.environ.get("T", 30_000)))
 
 
 def find_chromium():
@@ -89,6 +89,31 @@ class Server:
         self.kill()
 
 
+class Site:
+    """A server that many tests share, as starting one takes seconds."""
+
+    def __init__(self, store, server, browser):
+        self.store, self.server, self.browser = store, server, browser
+
+    def lead(self, address="", **options):
+        """A lead's page, in a browser of its own."""
+        context = self.browser.new_context(base_url=self.server.url, **{"viewport": LAPTOP} | options)
+        context.request.get(self.server.lead_link)
+        return another_tab(context, address)
+
+    def visit(self, token):
+        return open_page(self.browser, self.server.link(token))
+
+
+def another_tab(context, address):
+    page = context.new_page()
+    page.set_default_timeout(int(os.environ.get("T", 30_000)))
+    page.goto(f"/{address}")
+    expect(page.locator(".annotate-who")).to_be_visible()
+    settle(page)
+    return page
+
+
 def essay_on(page):
     """The essay on the scoring screen, once it can be scored."""
     expect(page.locator("#essay")).not_to_be_empty()
@@ -107,7 +132,7 @@ def settle(page):
 
 
 def choose(page, label, option):
-    (box := page.get_by_role("combobox", name=label)).scroll_into_view_if_needed()
+    (box := page.get_by_role("combobox", name=label).locator("visible=true")).scroll_into_view_if_needed()
     settle(page)
     box.click()
     page.get_by_role("option", name=option, exact=True).click()
@@ -165,7 +190,7 @@ def fill(page, label, text):
 
 
 def invite(page, name):
-    page.get_by_label("Name", exact=True).fill(name)
-    page.get_by_role("button", name="Create link").click()
+    fill(page, "Name", name)
+    press(page, "Create link")
     expect(page.get_by_text(f"Send this link to {name}")).to_be_visible()
     return page.locator("pre code").inner_text()

@@ -6,9 +6,15 @@ from itertools import product
 import pytest
 from playwright.sync_api import expect
 
+from annotate.project.outputs import formats
 from annotate.project.workspace import Workspace
-from annotate.web import desk_calls, routes
-from tests.browser.harness import LEAD_PAGES, Server, open_page, settle
+from annotate.web import desk_calls, places, routes
+from tests.browser.harness import (
+    PLACES,
+    Server,
+    open_page,
+    settle,
+)
 from tests.browser.tour import fill_every_page
 from tests.helpers import DEMO, ROOT, desk_for, handle_of, invite, start_project
 
@@ -29,7 +35,8 @@ def test_a_deep_link_to_a_cold_server_reaches_no_leads_page(store, project, brow
 
 
 def check_pages(page, server, visitor):
-    for name in ["", "score", *PAGE_FILES]:
+    """Those who are turned away alike try fewer pages, and the lead's tour is a test of its own."""
+    for name in ["", "score", "people", *PAGE_FILES] if visitor in ("nobody", "scorer") else ["team"]:
         page.goto(f"{server.url}/{name}")
         if visitor in ("nobody", "removed"):
             expect(page.get_by_text("Open your personal link")).to_be_visible()
@@ -45,7 +52,7 @@ def check_pages(page, server, visitor):
 
 
 def check_downloads(client, project, visitor):
-    names = [*routes.DOCUMENTS, *routes.BY_GROUP, *map(".".join, product(routes.DOWNLOADS, routes.FORMATS))]
+    names = [*formats.DOCUMENTS, *map(".".join, product(formats.TABLES, routes.FORMATS))]
     for url in ["/backup", *(f"/download/{project.id}/{name}" for name in names)]:
         assert client.get(url).status == (200 if visitor == "lead" else 403), (visitor, url)
     assert client.get("/simulations/1/report.html").status == (404 if visitor == "lead" else 403)
@@ -67,7 +74,7 @@ def check_desk(client, project, visitor, anothers_ticket):
 
 def test_every_page_route_and_action_as_every_kind_of_visitor(store, browser):
     assert {route.path.split("/")[1] for route in routes.ROUTES} == WALKED_ROUTES
-    assert len(PAGE_FILES) + 1 == len(LEAD_PAGES)
+    assert {*PAGE_FILES, "score"} == {*map(str.lower, PLACES), places.NEW_PROJECT, places.SIMULATION}
     project, other = fill_every_page(store), start_project(store, DEMO[100:140], "Other")
     anothers_ticket = desk_for(store, project, "Another").current().ticket
     tokens = {
@@ -92,16 +99,16 @@ def test_every_page_route_and_action_as_every_kind_of_visitor(store, browser):
                 assert context.request.get("/backup").status == 403
 
 
-def test_a_page_that_is_still_open_does_nothing_once_the_link_is_revoked(store, browser):
+def test_a_page_that_is_still_open_does_nothing_once_the_link_is_revoked(site):
+    store, server = site.store, site.server
     project = fill_every_page(store)
     buttons = {"deliver": "Freeze the model", "scorers": "Pause", "review_queue": "Have scorers read the flagged"}
-    with Server(store.folder) as server:
-        for name, button in buttons.items():
-            page = open_page(browser, server.link(invite(store, "Eve", lead=True)))
-            page.goto(f"{server.url}/{name}")
-            expect(page.get_by_role("button", name=button)).to_be_enabled()
-            before = handle_of(store, project).table("log").rows
-            invite(store, "Eve", lead=True, replace=True)
-            page.get_by_role("button", name=button).click()
-            expect(page.get_by_text("Open your personal link").first).to_be_visible()
-            assert handle_of(store, project).table("log").rows == before
+    for name, button in buttons.items():
+        page = site.visit(invite(store, "Eve", lead=True))
+        page.goto(f"{server.url}/{name}")
+        expect(page.get_by_role("button", name=button)).to_be_enabled()
+        before = handle_of(store, project).table("log").rows
+        invite(store, "Eve", lead=True, replace=True)
+        page.get_by_role("button", name=button).click()
+        expect(page.get_by_text("Open your personal link").first).to_be_visible()
+        assert handle_of(store, project).table("log").rows == before

@@ -3,12 +3,18 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from annotate.project.outputs import feedback
-from tests.browser.harness import Server, essay_on, expect_scored, open_page
+from tests.browser.harness import (
+    LAPTOP,
+    PHONE,
+    essay_on,
+    expect_scored,
+)
 from tests.browser.tour import every_page, fill_every_page
-from tests.helpers import handle_of, invite
+from tests.helpers import handle_of, invite, start_project
 
 # Streamlit draws the rest.
 OURS = {"include": ["[data-testid=stHtml]", ".stBidiComponent"]}
+FITS = "document.querySelector('[data-testid=stMain]').scrollWidth <= innerWidth"
 
 
 def serious(page, context=None):
@@ -16,19 +22,21 @@ def serious(page, context=None):
     return [(each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")]
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_axe_finds_nothing_serious_on_any_page(store, browser, scheme):
-    fill_every_page(store)
-    with Server(store.folder) as server:
-        page = open_page(browser, server.lead_link, color_scheme=scheme)
-        for title in every_page(page):
-            if title == "Score":
-                essay_on(page)
-                expect(page.locator("#count")).to_be_in_viewport()
-                page.locator("#essay").evaluate("essay => essay.after(document.createElement('img'))")
-                assert serious(page, OURS) == [("image-alt", "<img>")], "Axe does not reach the scoring screen."
-                page.locator("#paper img").evaluate("image => image.remove()")
-            assert serious(page, OURS) == [], title
+@pytest.mark.parametrize(("scheme", "fill"), [("light", fill_every_page), ("dark", start_project)])
+def test_axe_finds_nothing_serious_on_any_page_and_none_is_wider_than_a_phone(site, scheme, fill):
+    fill(site.store)
+    page = site.lead(color_scheme=scheme)
+    for title in every_page(page):
+        if title == "Score":
+            essay_on(page)
+            expect(page.locator("#count")).to_be_in_viewport()
+            page.locator("#essay").evaluate("essay => essay.after(document.createElement('img'))")
+            assert serious(page, OURS) == [("image-alt", "<img>")], "Axe does not reach the scoring screen."
+            page.locator("#paper img").evaluate("image => image.remove()")
+        assert serious(page, OURS) == [], title
+        page.set_viewport_size(PHONE)
+        page.wait_for_function(FITS)
+        page.set_viewport_size(LAPTOP)
 
 
 def test_axe_finds_nothing_serious_in_the_documents(store, browser):
@@ -38,8 +46,8 @@ def test_axe_finds_nothing_serious_in_the_documents(store, browser):
         assert serious(page) == []
 
 
-def test_every_control_of_the_scoring_screen_is_reached_by_tab(store, project, server, browser):
-    page = open_page(browser, server.link(invite(store, "Ann", project.id)))
+def test_every_control_of_the_scoring_screen_is_reached_by_tab(site):
+    page = site.visit(invite(site.store, "Ann", start_project(site.store).id))
     essay_on(page)
     page.keyboard.press("2")
     expect_scored(page, 1)

@@ -4,10 +4,23 @@ import pytest
 from playwright.sync_api import expect
 
 from annotate.files.essays import Essay
-from tests.browser.harness import choose, essay_on, expect_scored, fill, go_to, open_page, settle
+from tests.browser.harness import (
+    choose,
+    essay_on,
+    expect_said,
+    expect_scored,
+    fill,
+    go_to,
+    press,
+)
 from tests.helpers import DEMO, batch_ids, invite, record, score_round, screened, start_project
 
 WARNING = "Essays that may disclose harm are waiting"
+
+
+@pytest.fixture
+def store(site):
+    return site.store
 
 
 @pytest.fixture
@@ -19,14 +32,9 @@ def trained(store):
     return screened(store, project)
 
 
-def press(page, name):
-    settle(page)
-    page.get_by_role("button", name=name).click()
-
-
-def test_an_alert_stays_on_the_leads_screen_until_it_is_closed(store, trained, server, browser):
-    lead = open_page(browser, server.lead_link)
-    scorer = open_page(browser, server.link(invite(store, "Ann", trained.id)))
+def test_an_alert_stays_on_the_leads_screen_until_it_is_closed(store, trained, site):
+    lead = site.lead()
+    scorer = site.visit(invite(store, "Ann", trained.id))
     essay = essay_on(scorer)
     scorer.keyboard.type("/*Her uncle*\n?")
     expect(scorer.locator("#message")).to_contain_text("alerted")
@@ -40,25 +48,28 @@ def test_an_alert_stays_on_the_leads_screen_until_it_is_closed(store, trained, s
     press(lead, "Close the alert")
     expect(lead.get_by_text("None is open")).to_be_visible()
     expect(lead.get_by_text(WARNING)).to_have_count(0)
+    expect(lead.get_by_role("row", name="Her uncle")).to_contain_text("Told the counsellor")
     lead.get_by_label("One phrase on each line").fill("dragon")
-    press(lead, "Save, and search")
+    press(lead, "Save, and search every essay")
     expect(lead.get_by_text(WARNING)).to_be_visible()
+    expect(lead.locator(".annotate-essay mark").first).to_have_text("dragon", ignore_case=True)
 
 
-def test_from_ready_to_an_audited_report(store, trained, server, browser):
-    page = open_page(browser, server.lead_link)
-    expect(page.get_by_text("Ready. With 95% confidence")).to_be_visible()
-    go_to(page, "Queue", "Delivery")
+def test_from_ready_to_an_audited_report(store, trained, site):
+    page = site.lead()
+    expect(page.locator(".annotate-headline")).to_contain_text("The model is good enough, but a person should read")
+    go_to(page, "Essays", "Flags")
     press(page, "Have scorers read the flagged essays")
-    expect(page.get_by_text("Added flagged essays")).to_be_visible()
+    expect_said(page, "Added flagged essays")
     fill(page, "Reads that you can afford", "5")
     press(page, "Have scorers read these 5")
-    expect(page.get_by_text("Added doubtful essays to the review queue: 5")).to_be_visible()
+    expect_said(page, "Added doubtful essays to the review queue: 5")
     record(store, trained, batch_ids(store, trained, review=True))
     screened(store, trained)
 
-    go_to(page, "Deliver", "Delivery")
+    go_to(page, "Results", "Finish")
     press(page, "Freeze the model")
+    expect(page.get_by_text("Frozen: ")).to_be_visible()
     press(page, "Draw the audit")
     expect(page.get_by_text("0 of 40 audit essays")).to_be_visible()
     record(store, trained, audited := batch_ids(store, trained))
@@ -68,12 +79,11 @@ def test_from_ready_to_an_audited_report(store, trained, server, browser):
     expect(link := page.get_by_role("link", name="Acceptance report")).to_have_attribute(
         "href", f"/download/{trained.id}/report.html?group=Class"
     )
-    with page.expect_download() as download:
+    with page.expect_download() as started:
         link.click()
-    report = download.value.path().read_text("utf-8")
+    report = started.value.path().read_text("utf-8")
     assert "Difference by Class" in report and "40 audit essays" in report and "Provisional" not in report
 
-    go_to(page, "Essays")
-    fill(page, "Essay id", audited[0])
+    page.goto(f"/essays?essay={audited[0]}")
     page.get_by_text("Why this machine score?").click()
     expect(page.get_by_role("columnheader", name="Wording")).to_be_visible()

@@ -10,7 +10,17 @@ import pytest
 from playwright.sync_api import expect
 
 from annotate.store import backups
-from tests.browser.harness import Server, essay_on, expect_scored, fill, free_port, go_to, invite, open_page
+from tests.browser.harness import (
+    Server,
+    essay_on,
+    expect_scored,
+    fill,
+    free_port,
+    go_to,
+    invite,
+    open_page,
+    press,
+)
 from tests.helpers import DEMO, ROOT, find_project, progress, write_csv
 
 NAME = "scoring.localhost"  # Chromium takes every such name to be this computer.
@@ -45,10 +55,10 @@ def test_a_team_works_behind_https(proxied, store, browser, tmp_path):
     rows = [(each.id, each.text, "over nginx's usual limit " * 400) for each in DEMO]
     lead.locator("input[type=file]").set_input_files(write_csv(tmp_path / "e.csv", ["id", "essay", "note"], rows))
     fill(lead, "Scale", "0-4")
-    lead.get_by_role("button", name="Create project").click()
+    press(lead, "Create project")
     expect(lead.get_by_text("Round 1: 0 of")).to_be_visible()
 
-    go_to(lead, "People", "Team")
+    go_to(lead, "Team")
     link = invite(lead, "Ann")
     assert link.startswith(f"https://{NAME}:")
     ann = open_page(browser, link, ignore_https_errors=True)
@@ -56,7 +66,7 @@ def test_a_team_works_behind_https(proxied, store, browser, tmp_path):
     ann.keyboard.press("3")
     expect_scored(ann, 1)
 
-    go_to(lead, "Export")
+    go_to(lead, "Settings", "Backup and delete")
     with lead.expect_download() as started:
         lead.get_by_role("link", name="Backup of the workspace").click()
     restored = backups.restore(Path(started.value.path()), tmp_path / "restored")

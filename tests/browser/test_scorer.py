@@ -8,7 +8,13 @@ from annotate.files.essays import Essay
 from annotate.rubric import Rubric, Scale, Trait
 from annotate.store import leases
 from annotate.store.database import Store
-from tests.browser.harness import Server, essay_on, expect_scored, go_to, open_page
+from tests.browser.harness import (
+    Server,
+    essay_on,
+    expect_scored,
+    go_to,
+    open_page,
+)
 from tests.browser.test_errors import drag_over
 from tests.helpers import DEMO, as_dicts, batch_ids, handle_of, invite, record, start_project
 
@@ -188,7 +194,7 @@ def test_a_comment_and_a_mark_added_later_are_saved_on_leaving(start, store, ser
     expect(page.locator("#message")).to_contain_text("not saved yet")
     expect(page.locator("#save")).to_be_visible()
     if way_out == "menu":
-        go_to(page, "Export")
+        go_to(page, "Results")
     else:
         page.goto(f"{server.url}/_stcore/health")
     for _ in range(100):
@@ -215,7 +221,7 @@ def test_a_change_that_cannot_be_saved_on_leaving_is_told_and_kept(start):
     page.keyboard.type("/on second thoughts")
     page.route("**/submit-and-leave", lambda route: route.abort())
     with page.expect_event("dialog") as shown:
-        go_to(page, "Export")
+        go_to(page, "Results")
     assert "was not saved" in shown.value.message
     shown.value.accept()
     go_to(page, "Score")

@@ -2,9 +2,11 @@ import pytest
 from playwright.sync_api import expect
 
 from annotate.files.essays import Essay
-from annotate.project.scoring import access
-from tests.browser.harness import go_to, open_page
-from tests.helpers import DEMO, invite, start_project
+from tests.browser.harness import (
+    go_to,
+    open_page,
+)
+from tests.helpers import DEMO, handle_of, invite, start_project
 
 
 def people_page(context, server):
@@ -17,7 +19,7 @@ def people_page(context, server):
 def expect_to_invite_nobody(page, store, project):
     page.get_by_role("button", name="Create link").click()
     expect(page.get_by_text("Open your personal link").first).to_be_visible()
-    assert "Eve" not in [person.name for person, _ in access.roster(store, project.id)]
+    assert "Eve" not in [member.person.name for member in handle_of(store, project).roster()]
 
 
 def expect_signed_in_as(page, name):
@@ -48,7 +50,7 @@ def test_signing_out_ends_every_tab_of_that_browser_and_no_other(store, project,
 
 def test_a_page_left_open_since_an_earlier_release_is_signed_out_too(store, project, server, browser):
     page = open_page(browser, server.lead_link)
-    go_to(page, "People", "Team")
+    go_to(page, "Team")
     page.get_by_label("Name", exact=True).fill("Eve")
     page.context.clear_cookies(name=f"visit_{store.id}")
     server.kill()
@@ -76,11 +78,13 @@ def test_another_persons_link_asks_before_it_switches(store, project, server, br
         assert "set-cookie" not in stranger.request.post(link, max_redirects=0).headers
 
 
-def test_a_refused_link_or_download_says_why_and_leads_back(store, server, browser):
+def test_a_refused_link_or_download_says_why_and_leads_back(site):
+    store, server = site.store, site.server
     project = start_project(store, [*DEMO[:20], Essay("<i>long</i>", "word " * 8000)], holdout=0)
-    page = open_page(browser, server.lead_link)
-    page.goto(came_from := f"{server.url}/export?project={project.id}")
-    page.goto(f"{server.url}/download/{project.id}/scores-with-essays.xlsx", referer=came_from)
+    page = site.lead(f"results?project={project.id}")
+    came_from = page.url
+    page.get_by_text("Include the essays' text").click()
+    page.locator("a[href$='scores-with-essays.xlsx']").click()
     expect(page.locator("p")).to_contain_text("Use CSV")
     page.get_by_role("link", name="Back to Annotate").click()
     expect(page).to_have_url(came_from)

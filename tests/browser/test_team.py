@@ -1,7 +1,16 @@
 from playwright.sync_api import expect
 
 from annotate.project.outputs import grades
-from tests.browser.harness import choose, essay_on, expect_scored, fill, go_to, open_page
+from tests.browser.harness import (
+    choose,
+    essay_on,
+    expect_said,
+    expect_scored,
+    fill,
+    go_to,
+    open_tab,
+    press,
+)
 from tests.helpers import (
     DEMO,
     ID_OF,
@@ -23,24 +32,25 @@ def type_scores(page, points):
     page.keyboard.type(ideas + brevity + "\n" * (brevity in ("1", "2")), delay=40)
 
 
-def test_a_new_scorer_qualifies_scores_traits_and_disagrees_and_the_lead_adjudicates(store, server, browser):
+def test_a_new_scorer_qualifies_scores_traits_and_disagrees_and_the_lead_adjudicates(site):
+    store = site.store
     project = start_project(store, rubric=RUBRIC, batch_size=10)
     score_round(store, project, both)
     for case in example_cases(store, project)[:5]:
         handle_of(store, project).add_example(case.first.essay, "qualification", "It <b>argues</b> so far.")
-    lead = open_page(browser, server.lead_link)
-    go_to(lead, "Examples", "Team")
+    lead = site.lead()
+    go_to(lead, "Team", "Examples")
     fill(lead, "Rationale", "A typical essay.")
     lead.get_by_role("button", name="Add example").click()
     expect(lead.get_by_role("cell", name="A typical essay.")).to_be_visible()
-    go_to(lead, "Rules", "Team")
+    open_tab(lead, "Rules")
     fill(lead, "Second reads, %", "50")
     lead.get_by_text("New scorers must qualify").click()
     lead.get_by_text("Serve waiting second reads").click()
-    lead.get_by_role("button", name="Save rules").click()
-    expect(lead.get_by_text("Saved.")).to_be_visible()
+    press(lead, "Save rules")
+    expect_said(lead, "second")
 
-    page = open_page(browser, server.link(invite(store, "Ann", project.id)))
+    page = site.visit(invite(store, "Ann", project.id))
     for number in range(1, 6):
         expect(page.locator("#practice")).to_have_text(f"Qualification: essay {number} of 5.")
         type_scores(page, both(ID_OF[essay_on(page)]))
@@ -66,16 +76,21 @@ def test_a_new_scorer_qualifies_scores_traits_and_disagrees_and_the_lead_adjudic
     type_scores(page, both(coded))
     expect(page.locator("#message")).to_contain_text("Saved: ")
 
-    go_to(lead, "Review", "Team")
-    expect(lead.get_by_text("Essays to adjudicate: 1")).to_be_visible()
+    go_to(lead, "Team", "Disputes")
+    expect(lead.get_by_text("Essays to settle: 1")).to_be_visible()
     expect(lead.get_by_role("row", name="Ideas")).to_have_text(f"Ideas (far apart){ideas}{other}")
     choose(lead, "Ideas", str(other))
-    lead.get_by_role("button", name="Settle").click()
-    expect(lead.get_by_text("Nothing waits for adjudication")).to_be_visible()
+    choose(lead, "Or a condition code", "off topic")
+    press(lead, "Settle")
+    expect_said(lead, "?")
+    lead.get_by_role("button", name="Clear value").last.click()
+    press(lead, "Settle")
+    expect_said(lead, disputed)
+    expect(lead.get_by_text("Nothing waits to be settled")).to_be_visible()
     rows = {row["essay_id"]: row for row in as_dicts(grades.sheet(store, project))}
     assert [rows[disputed][name] for name in RUBRIC.columns] == RUBRIC.labels((other, brevity))
 
-    go_to(lead, "Scorers", "Team")
+    open_tab(lead, "Scorers")
     choose(lead, "Scorer", "Ann")
     lead.get_by_role("button", name="Withdraw reads").click()
     lead.get_by_role("button", name="Withdraw all 2").click()
@@ -89,12 +104,13 @@ def test_a_new_scorer_qualifies_scores_traits_and_disagrees_and_the_lead_adjudic
     expect(lead.locator(".mark-rule line[aria-label*='Scorer with scorer']")).to_have_count(1)
 
 
-def test_a_rubric_is_loaded_edited_and_saved_and_earlier_scores_come_along(store, server, browser, tmp_path):
+def test_a_rubric_is_loaded_edited_and_saved_and_earlier_scores_come_along(site, tmp_path):
+    store = site.store
     rows = [
         (each.id, each.text, *RUBRIC.labels(both(each.id) if place < 50 else ()))
         for place, each in enumerate(DEMO[:99])
     ]
-    lead = open_page(browser, server.lead_link)
+    lead = site.lead()
     lead.locator("input[type=file]").set_input_files(
         write_csv(tmp_path / "Class.csv", ["id", "essay", *RUBRIC.columns], rows)
     )
@@ -105,16 +121,16 @@ def test_a_rubric_is_loaded_edited_and_saved_and_earlier_scores_come_along(store
     fill(lead, "Weight 2", "3")
     lead.get_by_text("have scores already").click()
     expect(lead.get_by_label("Who gave them?")).to_be_visible()
-    lead.get_by_role("button", name="Create project").click()
-    expect(lead.get_by_text("Earlier scores: 50")).to_be_visible()
+    press(lead, "Create project")
+    expect_said(lead, "Earlier scores: 50")
     assert [trait.weight for trait in find_project(store).rubric.traits] == [2, 3]
 
-    go_to(lead, "Review", "Team")
+    go_to(lead, "Team", "Disputes")
     expect(lead.get_by_text("None stands out").or_(lead.get_by_text("Have another scorer"))).to_be_visible(
         timeout=90_000
     )
-    go_to(lead, "Settings")
+    go_to(lead, "Settings", "Rubric")
     fill(lead, "Trait 1", "Content")
     lead.get_by_role("button", name="Save rubric").click()
-    expect(lead.get_by_text("Saved.")).to_be_visible()
-    assert 'name = "Content"' in lead.request.get(f"{server.url}/download/1/rubric.toml").text()
+    expect_said(lead, "rubric")
+    assert 'name = "Content"' in lead.request.get(f"/download/{find_project(store).id}/rubric.toml").text()

@@ -72,8 +72,8 @@ def _table(key: str, query: Query, found: Found) -> None:
     rows = [
         [
             row.essay_id,
-            row.score or ("being read" if row.source == "machine" else "–"),
-            SOURCES[row.source],
+            row.score or "–",
+            "due to be read" if row.source == "machine" and not row.score else SOURCES[row.source],
             "" if row.confidence is None else f"{row.confidence:.0%}",
             ", ".join(filter(None, ["⚠ alert" if row.alert else "", *row.flags.split(";")])),
             row.starts,

@@ -9,11 +9,11 @@ from annotate.project.modelling.explanations import METHOD
 from annotate.project.overview.essay_view import EssayView
 from annotate.project.reads.scorebook import MACHINE, PENDING
 from annotate.screening import FLAGS
-from annotate.web import judging, outcomes, places, widgets
+from annotate.web import addresses, judging, outcomes, widgets
 
 
 def open_essay(name: str | None) -> None:
-    places.keep_in_address("essay", name)
+    addresses.change(essay=name)
     st.rerun()
 
 
@@ -37,7 +37,7 @@ def show(project: Handle, name: str, listed: Sequence[str]) -> None:
         _actions(project, view)
     if view.history.rows:
         st.subheader("Reads", anchor=False)
-        widgets.sheet(view.history, hidden=["essay_id"])
+        widgets.records(view.history, hidden=["essay_id"])
 
 
 def _text(view: EssayView) -> None:

@@ -16,7 +16,7 @@ def show(project: Handle) -> None:
     st.subheader("Changes", anchor=False)
     log = project.table("log")
     if newest_first := list(log.rows)[::-1]:
-        widgets.sheet(Sheet(log.columns, newest_first[:MAX_SHOWN]))
+        widgets.records(Sheet(log.columns, newest_first[:MAX_SHOWN]))
         widgets.downloads(project, "log", "All changes")
     else:
         widgets.notice("Nothing has been changed yet. Settings, uploads, regrades and changes to the team appear here.")

@@ -11,11 +11,11 @@ def show(project: Handle) -> None:
     session.refreshed(3)(lambda: _state(project))()
     st.subheader("Download", anchor=False)
     st.write(
-        "Every essay in its original order, with your other columns. `source` says whether the score is `human` "
-        "or `machine`, or still `pending`."
+        "Every essay in its original order, with your other columns. The column “source” says whether a person or "
+        "the machine gave the score."
     )
     with_text = st.checkbox("Include the essays' text")
-    widgets.downloads(project, "scores-with-essays" if with_text else "scores", "Scores")
+    widgets.downloads(project, "scores-with-essays" if with_text else "scores", "Scores", primary=True)
     detector = project.detector()
     if project.project.marking or detector.attached or project.has_marks():
         st.subheader("Feedback", anchor=False)

@@ -28,8 +28,8 @@ def show(project: Handle) -> None:
             )
     st.subheader("Detector", anchor=False)
     st.write(
-        "A detector highlights likely errors under **Essays** and in the feedback export, and the models `gp` and "
-        "`gp-encoder` use its error rate. Scorers never see it."
+        "A detector highlights likely errors under Essays and in the feedback download, and the usual model uses "
+        "how many it finds. Scorers never see it."
     )
     session.refreshed(2)(lambda: _current(project))()
     train, attach = st.tabs(["Train one", "Attach a file"])

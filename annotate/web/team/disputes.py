@@ -26,7 +26,7 @@ def show(project: Handle) -> None:
             f"None stands out. The search needs {slips.MIN_SCORES} training scores, and leaves out the holdout."
         )
     else:
-        widgets.sheet(slips.sheet(suspects))
+        widgets.records(slips.sheet(suspects))
         if st.button("Have another scorer read them"):
             outcomes.act(lambda: project.reread(suspects))
         if undisputed := [each.case for each in suspects if not each.case.is_disputed]:

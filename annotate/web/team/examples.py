@@ -41,7 +41,7 @@ def show(project: Handle) -> None:
 
 def _made(project: Handle, made: list[Example]) -> None:
     st.subheader("Examples", anchor=False)
-    widgets.sheet(project.table("examples"))
+    widgets.records(project.table("examples"))
     widgets.warnings(short_sets(made))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         names = [example.essay for example in made]

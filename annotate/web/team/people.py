@@ -55,7 +55,7 @@ def _show_link(name: str, link: str) -> None:
     widgets.notice(f"Send this link to {name} alone. It signs them in, and is shown only now.", "success")
     copyable(link)
     if urlsplit(link).hostname == "localhost":
-        st.caption("It works on this computer only. For a team, start the server with `--host` and `--url`.")
+        st.caption("It works on this computer only. The manual's page on hosting says how to let a team in.")
 
 
 def _manage(project: Handle, member: Member) -> None:

@@ -28,7 +28,7 @@ def show(project: Handle) -> None:
 
 def _second_reads(form: Form, stored: Policy) -> None:
     st.subheader("Second reads", anchor=False)
-    resolution = form.choice("resolution", "An essay's score", list(RULES), stored.resolution, width=220)
+    resolution = form.choice("resolution", "How two reads make one score", list(RULES), stored.resolution, width=220)
     st.caption(RULES[resolution])
     with st.container():
         if resolution == FIRST:
@@ -40,7 +40,8 @@ def _second_reads(form: Form, stored: Policy) -> None:
             )
         if resolution != stored.resolution:
             widgets.notice("Another rule changes the scores so far, and the learning curve starts again.", "warning")
-    form.number("adjudicate_over", "Settle reads more steps apart than", stored.adjudicate_over)
+    form.number("adjudicate_over", "Steps that two reads may differ by", stored.adjudicate_over)
+    st.caption("Reads that are further apart come to you, under Disputes.")
     form.switch("seconds_first", "Serve waiting second reads before anything else", stored.seconds_first)
 
 
