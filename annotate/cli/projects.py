@@ -67,9 +67,7 @@ def init(
         note(before_reading(len(set(draft.ranks) - {None}), handle.project.aim))
     elif earlier:
         trained = handle.progress().training_scores
-        note(
-            f"Earlier scores that train the model: {trained:,}. The rest have a code, or are in the holdout or its reserve."
-        )
+        note(f"Earlier scores that train the model: {trained:,}. The rest have a code, or are kept to measure it.")
     return common.report_round(handle)
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from annotate.arrays import Ints
 from annotate.errors import AnnotateError
 from annotate.files.essays import Essay
+from annotate.store import bulk
 from annotate.store.database import Database, insert
 
 
@@ -63,9 +64,12 @@ def counts(db: Database, project_id: int) -> Counts:
 
 
 def students_by_rank(db: Database, project_id: int, with_late: bool = True) -> list[int]:
-    sql = """SELECT sum(NOT removed) FROM essays WHERE project_id = ? AND rank IS NOT NULL AND (? OR stratum = 0)
-             GROUP BY rank ORDER BY rank"""
-    return [row[0] for row in db.execute(sql, [project_id, with_late])]
+    """All are counted from an index alone, and the few that do not count are then taken off."""
+    where = "essays WHERE project_id = ? AND rank IS NOT NULL"
+    students = np.bincount(bulk.integers(db, ["rank"], where, project_id)[:, 0])
+    uncounted = "erased AND removed" if with_late else "stratum"
+    np.subtract.at(students, bulk.integers(db, ["rank"], f"{where} AND {uncounted}", project_id)[:, 0], 1)
+    return students.tolist() if with_late else np.trim_zeros(students, "b").tolist()
 
 
 def rank_count(db: Database, project_id: int) -> int:
@@ -90,11 +94,9 @@ def without_text(db: Database, project_id: int) -> list[Entry]:
 
 def ids_and_ranks(db: Database, project_id: int) -> Ints:
     """A row for each essay, in input order. A blank has the rank -1."""
-    sql = "SELECT id, coalesce(rank, -1) FROM essays WHERE project_id = ?"
-    table = np.fromiter(db.execute(sql, [project_id]), (int, 2))
+    table = bulk.integers(db, ["id", "coalesce(rank, -1)"], "essays WHERE project_id = ?", project_id)
     removed = db.execute("SELECT id FROM essays WHERE project_id = ? AND erased AND removed", [project_id])
-    table = table[~np.isin(table[:, 0], [row[0] for row in removed])]
-    return table[table[:, 0].argsort()]
+    return table[~np.isin(table[:, 0], [row[0] for row in removed])]
 
 
 def ids_by_name(db: Database, project_id: int) -> list[int]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annotate.arrays import Floats, Ints
+from annotate.store import bulk
 from annotate.store.database import Database, insert
 from annotate.store.projects import Project
 
@@ -131,14 +132,24 @@ def as_arrays(db: Database, version_id: int, traits: int) -> tuple[Floats, Ints,
 
 def unseen_arrays(db: Database, version_id: int, traits: int) -> tuple[Ints, Floats, Ints]:
     """The ranks that it has predicted, and by rank and trait, raw scores and points made without their own scores."""
-    sql = """SELECT rank, coalesce(left_out_raw, raw), coalesce(left_out_point, point) FROM predictions
-             WHERE model_id = ? ORDER BY rank, trait_id"""
-    table = np.fromiter(db.execute(sql, [version_id]), (float, 3)).reshape(-1, traits, 3)
-    return table[:, 0, 0].astype(int), table[..., 1], table[..., 2].astype(int)
+    raw, point = "CAST(coalesce(left_out_raw, raw) * 1e9 AS INTEGER)", "coalesce(left_out_point, point)"
+    table = _by_rank_and_trait(db, version_id, traits, raw, point)
+    return table[:, 0, 0], table[..., 2] / 1e9, table[..., 3]
 
 
 def delete_all(db: Database, project_id: int) -> None:
     db.execute("DELETE FROM models WHERE project_id = ?", [project_id])
+
+
+def points_and_percents(db: Database, version_id: int, traits: int) -> tuple[Ints, Floats]:
+    """As `as_arrays`, but quicker, for its confidences are percentages to two decimals."""
+    table = _by_rank_and_trait(db, version_id, traits, "point", "CAST(confidence * 10000 AS INTEGER)")
+    return table[..., 2], table[..., 3] / 100
+
+
+def _by_rank_and_trait(db: Database, version_id: int, traits: int, *columns: str) -> Ints:
+    table = bulk.integers(db, ["rank", "trait_id", *columns], "predictions WHERE model_id = ?", version_id)
+    return table[np.lexsort((table[:, 1], table[:, 0]))].reshape(-1, traits, 2 + len(columns))
 
 
 def point_counts(db: Database, version_id: int, trait_id: int, below: int) -> dict[int, int]:

@@ -147,13 +147,16 @@ def _store(edit: Edit, row: Row, person: Person, upload_id: int) -> str:
     if mark.purpose == BY_RULING or entry.rank is None:
         reported = resolution.rescaled(points, resolution.FIRST, project.policy.resolution) or ()
         kind = rulings.BLANK if entry.rank is None else rulings.REGRADE
+        old = rulings.latest(db, entry.id)
+        if old and (old.points, old.code, old.scorer) == (reported, mark.code, person.name):
+            return UNCHANGED
         rulings.add(db, project, entry.id, kind, person.name, reported, mark.code, comment, upload_id)
         return BY_RULING
     if own := own_read(db, entry.id, person.id):
         judgement = replace(judgement, comment=comment or own.comment, errors=own.errors)
     elif was_withdrawn(db, entry.id, person.id):
         raise AnnotateError(
-            f"The read of this essay by {person.name} was withdrawn. Have someone else score it, or undo the withdrawal."
+            f"The read of this essay by {person.name} was withdrawn. Have someone else score it, or restore it."
         )
     return store_read(db, project, judgement)
 
