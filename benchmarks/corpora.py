@@ -28,3 +28,17 @@ def dataset(name: str) -> Dataset:
         table = read_table(Source(str(folder() / "ellipse" / "essays.csv")))
         return read_datasets(table, table.column("full_text"), table.column("Overall"))[0]
     return read_asap(folder() / "asap", [int(name)])[0]
+
+
+def scored_tables() -> dict[str, tuple[pd.DataFrame, str]]:
+    """The ASAP prompts and the short-answer items, each as `essay_id`, `essay` and `score`, with its scale."""
+    tables = {f"ASAP {each}": (asap(each), "essay", "domain1_score") for each in (1, 3, 5, 6, 7)}
+    for item in (1, 3, 5, 7, 9):
+        table = pd.read_csv(folder() / "short-answers" / f"item{item}.csv", dtype=str, keep_default_na=False)
+        tables[f"Item {item}"] = (table, "EssayText", "Score1")
+    found = {}
+    for name, (table, text, score) in tables.items():
+        scores = table[score].astype(int)
+        own = pd.DataFrame({"essay_id": table.index.astype(str), "essay": table[text], "score": scores})
+        found[name] = own, f"{scores.min()}-{scores.max()}"
+    return found

@@ -13,6 +13,7 @@ from annotate.files.reading import read_table
 from annotate.files.scores import ScoreFile
 from annotate.files.table import Table
 from annotate.project.intake import importing, settings
+from annotate.project.overview import plan_text
 from annotate.project.receipts import start_of
 from annotate.rubric import Rubric
 from annotate.web import outcomes, places, rounds_editor, rubric_editor, session, uploading, widgets
@@ -67,9 +68,13 @@ def check_and_create(
 ) -> None:
     has_scores = form.switch("scored", "Some of these essays have scores already, in this file")
     scores, scorer = earlier_scores(table, file, rubric) if has_scores else (None, "")
-    ranks = uploading.once(KEY, "ranks", file.text_column, lambda: importing.draft(name, file, rubric).ranks)
-    draft = importing.draft(name, file, rubric, scores=scores, scorer=scorer, ranks=ranks, **changes())
+    chosen = changes()
+    basis = (file.text_column, settings.can_be_planned(chosen.get("model"), chosen.get("holdout")))
+    ranks = uploading.once(KEY, "ranks", basis, lambda: importing.draft(name, file, rubric, **chosen).ranks)
+    draft = importing.draft(name, file, rubric, scores=scores, scorer=scorer, ranks=ranks, **chosen)
     uploading.show(draft.receipt)
+    if draft.is_planned:
+        widgets.aside(plan_text.before_reading(draft.distinct, settings.USUAL_GOAL))
     if st.button("Create project", type="primary"):
         outcomes.act(lambda: create(draft, name != Path(file.name).stem), then=move_on)
 
@@ -80,7 +85,7 @@ def describe(table: Table, columns: Columns) -> None:
     name = form.text("name", "Project name", Path(file.name).stem, width=420)
     rubric = rubric_editor.edit(None, rubric_form)
     with st.expander("How essays are picked and scored. The defaults suit most projects"):
-        changes = rounds_editor.edit(settings.initial(len(file.essays)), rounds_form)
+        changes = rounds_editor.edit(settings.initial(len(file.essays)), True, rounds_form)
     st.subheader("3. Check and create", anchor=False)
     with widgets.showing_errors("info"):
         check_and_create(table, file, name, rubric(), changes)

@@ -4,10 +4,10 @@ from dataclasses import astuple
 
 import streamlit as st
 
-from annotate.project.overview import advice, status_text
+from annotate.project.overview import advice, plan_text, status_text
 from annotate.project.overview.next_step import next_step
 from annotate.project.overview.progress import Progress
-from annotate.web import charts, outcomes, session, steps, widgets
+from annotate.web import charts, outcomes, plan_charts, session, steps, widgets
 
 MAX_COMMENTS = 200
 
@@ -28,8 +28,10 @@ def what_next(now: Progress) -> None:
 
 
 def curve(now: Progress) -> None:
-    st.subheader("How well the model scores", anchor=False)
-    widgets.aside(f"{status_text.quality(now)} {widgets.QWK}")
+    st.subheader("How good the scores are", anchor=False)
+    widgets.aside(
+        f"{status_text.quality(now)} {widgets.QWK} {plan_text.DELIVERED if now.forecast and now.main.qwk else ''}"
+    )
     if not any(each.qwk for each in now.qualities):
         return
     by_name = {each.name: each for each in now.qualities}
@@ -39,9 +41,11 @@ def curve(now: Progress) -> None:
     if (table := charts.curve_table(quality.curve)).empty:
         st.caption("Not estimable: every holdout score of this trait is the same.")
         return
-    charts.show(charts.learning_curve, table, quality.human_qwk, now.project.goal)
+    goal = now.project.goal if now.project.goal_of == "machine" else None
+    charts.show(charts.learning_curve, table, quality.human_qwk, goal)
+    unseen = "each set against a model that has not seen its score" if now.forecast else "which never train the model"
     st.caption(
-        f"The holdout is {now.holdout_measured} random essays that people scored, and that never train the model. "
+        f"This is the machine alone. The holdout is {now.holdout_measured} random essays that people scored, {unseen}. "
         "“Length alone” is a model that only counts words and letters."
     )
     if now.project.policy.reads_twice:
@@ -58,10 +62,29 @@ def curve(now: Progress) -> None:
             widgets.frame(table.round(3))
 
 
+def trade(now: Progress) -> None:
+    forecast, stored = now.forecast, now.project
+    if stored.is_frozen or now.is_all_by_hand:
+        return
+    if forecast:
+        st.subheader("What more reads buy", anchor=False)
+        widgets.aside(advice.in_figures(now))
+    if forecast and len(forecast.curve) > 1:
+        charts.show(
+            plan_charts.trade, forecast.curve, stored.goal if stored.goal_of == "delivered" else None, stored.budget
+        )
+        st.caption("The goal is met when “what can be shown”, with 95% confidence, reaches it.")
+    if stored.all_by_hand and st.button("Go back to the goal"):
+        outcomes.act(lambda: project.set_goal(all_by_hand=False))
+    if not stored.all_by_hand and st.button("Score the rest by hand"):
+        outcomes.act(lambda: project.set_goal(all_by_hand=True))
+
+
 def this_round(now: Progress) -> None:
     with st.expander("The forecast, and this round"):
-        holdout = f"{now.holdout_scores:,} of {now.project.settings.holdout:,}"
-        counts = f"Essays: {now.counts.essays:,}. Training scores: {now.training_scores:,}. Holdout scores: {holdout}."
+        counts = (
+            f"{now.counts.essays:,} essays, {now.training_scores:,} training scores, {status_text.holdout_count(now)}."
+        )
         st.text("\n".join(filter(None, [advice.in_figures(now), advice.effort(now), counts])))
         if (unscorable := now.round.stuck or now.round.blocking) and st.button("Set aside what nobody can score"):
             outcomes.act(lambda: project.set_aside(unscorable))
@@ -77,6 +100,8 @@ def dashboard() -> None:
     what_next(now)
     with st.container():
         curve(now)
+    with st.container():
+        trade(now)
     with st.container():
         if loose_ends := status_text.unsettled(now):
             with st.expander("What is left before every score is final"):

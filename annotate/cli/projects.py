@@ -64,7 +64,7 @@ def init(
     handle = common.open_workspace(workspace, create=True).create(draft, allow_same_essays=project is not None)
     note(f"Created {draft.name!r}: {len(file.essays):,} essays.")
     if draft.is_planned:
-        note(before_reading(len(set(draft.ranks) - {None}), handle.project.aim))
+        note(before_reading(draft.distinct, handle.project.aim))
     elif earlier:
         trained = handle.progress().training_scores
         note(f"Earlier scores that train the model: {trained:,}. The rest have a code, or are kept to measure it.")

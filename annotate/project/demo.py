@@ -14,6 +14,8 @@ from annotate.project.workspace import Workspace
 
 FOLDER = "annotate-demo"
 REPLAYED_ROUNDS = 3
+# Its essays are easy to score, so the usual goal would leave a visitor nothing to do.
+GOAL = 0.95
 
 _INSTALLED = Path(__file__).parents[1] / "_app"
 _CHECKOUT = Path(__file__).parents[2]
@@ -28,8 +30,9 @@ def build(workspace: Workspace) -> Handle:
     if demo is None:
         rubric = read_rubric(Source(str(APP_FOLDER / "data" / "rubric.toml")))
         unlabelled = [replace(essay, other={"origin": essay.other["origin"]}) for essay in file.essays]
-        new = draft(NAME, replace(file, essays=unlabelled), rubric, batch_size=10, holdout=50)
+        new = draft(NAME, replace(file, essays=unlabelled), rubric, batch_size=10)
         demo = workspace.create(new, allow_same_essays=True)
+        demo.set_goal(GOAL, of="delivered")
     while (names := [str(row[0]) for row in demo.batch().rows]) and demo.progress().round.number <= REPLAYED_ROUNDS:
         marks = [Mark(NAME, name, (labels[name],)) for name in names]
         demo.record(ScoreFile("the demo's labels", marks), "Replayed model labels")

@@ -46,8 +46,8 @@ def _specification(name: str, _build: Callable[..., Any], data: tuple[object, ..
     return _build(*data).to_dict(validate=False) | {"config": {}}
 
 
-def learning_curve(table: pd.DataFrame, human_qwk: float | None, goal: float) -> Layers:
-    levels = {f"The goal, {goal:.2f}": goal}
+def learning_curve(table: pd.DataFrame, human_qwk: float | None, goal: float | None) -> Layers:
+    levels = {f"The goal, {goal:.2f}": goal} if goal else {}
     if human_qwk is not None:
         levels[f"Scorer with scorer, {human_qwk:.2f}"] = human_qwk
     names = ["Model, with 95% interval", "Length alone", *levels]

@@ -11,8 +11,14 @@ from annotate.selection import STRATEGIES
 from annotate.store.projects import Settings
 from annotate.web.forms import Form
 
+SEALED = "Random essays that are hand-scored only to measure the model: 100 give QWK to about ±0.10, 200 to ±0.07."
+PLANNED = (
+    "Leave this empty, and every read both trains and measures. A number seals so many essays for good, to measure "
+    "only, which takes more reads. The models bilstm and transformer always need that."
+)
 
-def edit(stored: Settings, form: Form) -> Callable[[], dict[str, Any]]:
+
+def edit(stored: Settings, is_planned: bool, form: Form) -> Callable[[], dict[str, Any]]:
     """Call the result for the settings that the person changed, or for an error."""
     left, right = st.columns(2, gap="large")
     with left:
@@ -27,10 +33,8 @@ def edit(stored: Settings, form: Form) -> Callable[[], dict[str, Any]]:
         if MODELS[model].takes_encoder:
             label = "Encoder: a model's name on huggingface.co, or a folder"
             encoder = form.text("encoder", label, recipe.encoder or "", placeholder=DEFAULT_ENCODER)
-        form.number("holdout", "Holdout size", stored.holdout)
-        st.caption(
-            "Random essays that are hand-scored to measure the model: 100 give QWK to about ±0.10, 200 to ±0.07."
-        )
+        form.number("holdout", "Holdout size", None if is_planned else stored.holdout, placeholder="Not sealed")
+        st.caption(PLANNED if is_planned else SEALED)
 
     def changes() -> dict[str, Any]:
         changed = form.changes()

@@ -46,6 +46,9 @@ def download(request: Request) -> Response:
     if name in formats.TABLES and suffix in FORMATS:
         encode, media_type = FORMATS[suffix]
         content = encode(project.table(name))
+    elif name == "results" and suffix in FORMATS:
+        encode, media_type = FORMATS[suffix]
+        content = encode(project.results(*map(request.query_params.get, ("pass_mark", "group", "trait"))).sheet)
     elif f"{name}.{suffix}" in formats.DOCUMENTS:
         content = project.document(f"{name}.{suffix}", request.query_params.getlist("group"))
     else:

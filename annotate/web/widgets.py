@@ -5,11 +5,12 @@ anything that a user wrote goes through these functions, `st.text` or a table.
 """
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from html import escape
 from pathlib import Path
 from typing import Literal
+from urllib.parse import urlencode
 
 import pandas as pd
 import streamlit as st
@@ -27,6 +28,7 @@ CONTROLS = {
     "--id-column": "“Id column”",
     "--text-column": "“Essay column”",
     "--score-column": "“Score column”",
+    "--trait": "“Score”",
     "--scale": "“Scale”",
     "--encoding": "“Encoding”, under File options",
     "--sheet": "“Sheet”, under File options",
@@ -159,6 +161,9 @@ def links(labels: dict[str, str], primary: bool = False) -> None:
     st.html(f'<p class="annotate-downloads{" primary" if primary else ""}">{"".join(anchors)}</p>')
 
 
-def downloads(project: Handle, name: str, label: str, primary: bool = False) -> None:
-    url = f"/download/{project.id}/{name}"
-    links({f"{url}.csv": f"{label} (CSV)", f"{url}.xlsx": f"{label} (Excel)"}, primary)
+def downloads(
+    project: Handle, name: str, label: str, choices: Mapping[str, str | None] | None = None, primary: bool = False
+) -> None:
+    chosen = {key: value for key, value in (choices or {}).items() if value}
+    url, query = f"/download/{project.id}/{name}", f"?{urlencode(chosen)}" if chosen else ""
+    links({f"{url}.csv{query}": f"{label} (CSV)", f"{url}.xlsx{query}": f"{label} (Excel)"}, primary)

@@ -43,6 +43,10 @@ class Draft:
     scorer: str = EARLIER_SCORER
 
     @property
+    def distinct(self) -> int:
+        return len(set(self.ranks) - {None})
+
+    @property
     def receipt(self) -> Receipt:
         columns, counts = [self.file.columns], [f"Essays: {len(self.ranks):,}. The scale is {self.rubric.scales}."]
         if self.scores:
@@ -126,7 +130,7 @@ def _publish(store: Store, project_id: int, actor: str, new: Draft) -> None:
     with store.writing() as db:
         projects.publish(db, project_id)
         if new.is_planned:
-            projects.update(db, project_id, planned=True, goal_of="delivered")
+            projects.update(db, project_id, planned=True, goal=settings.USUAL_GOAL.qwk, goal_of=settings.USUAL_GOAL.of)
         if new.file.text_column:
             projects.set_headings(db, project_id, Headings(new.file.id_column, new.file.text_column))
         edit = Edit(db, projects.get(db, project_id), actor)

@@ -5,12 +5,14 @@ from dataclasses import asdict
 from annotate import learner
 from annotate.errors import AnnotateError
 from annotate.models import Recipe
+from annotate.planning.evidence import Goal
 from annotate.project import changes
 from annotate.project.changes import Edit
 from annotate.project.cycle import rounds
 from annotate.store import projects, versions
 from annotate.store.projects import Settings
 
+USUAL_GOAL = Goal(0.7, "delivered")
 DEFAULT_HOLDOUT = 100
 MAX_RESERVE = 1000
 

@@ -3,8 +3,11 @@
 import streamlit as st
 
 from annotate.project.handle import Handle
+from annotate.project.overview.plan_text import DELIVERED
 from annotate.web import rounds_editor, widgets
 from annotate.web.forms import Form
+
+GOALS = {"delivered": "The scores that are delivered", "machine": "The machine alone"}
 
 
 def goal(project: Handle) -> None:
@@ -12,13 +15,19 @@ def goal(project: Handle) -> None:
     st.write(f"{widgets.QWK} The usual goal is 0.70.")
     with st.container(horizontal=True):
         form.number("qwk", "QWK to show", stored.goal, whole=False)
+        of = stored.goal_of
+        if stored.is_planned:
+            of = form.choice("of", "Of", list(GOALS), of, format_func=GOALS.__getitem__, width=260)
         form.number("budget", "Budget of reads", stored.budget, empty=0, placeholder="No limit")
+    if stored.is_planned:
+        st.caption(DELIVERED)
     st.caption("No round opens past the budget, which counts every read. Leave it empty for no limit.")
-    form.save("Save goal", lambda: project.set_goal(**form.changes()))
+    form.switch("all_by_hand", "Score every essay by hand", stored.all_by_hand)
+    form.save("Save goal", lambda: project.set_goal(**form.changes() | {"of": of}))
 
 
 def rounds(project: Handle) -> None:
     form = Form(f"settings-{project.id}")
     st.write("The open round stays as it is, and the next one uses these.")
-    changes = rounds_editor.edit(project.project.settings, form)
+    changes = rounds_editor.edit(project.project.settings, project.project.is_planned, form)
     form.save("Save settings", lambda: project.configure(**changes()))
