@@ -96,7 +96,9 @@ class CommandLine:
         return Result(stop.value.code, out.getvalue(), err.getvalue())
 
     def init(self, *arguments):
-        return self("init", "ws", "--essays", "essays.csv", "--scale", "0-4", "--batch-size", 10, *arguments)
+        """A project with a sealed holdout, whose rounds go on to the last essay."""
+        sealed = () if "--holdout" in arguments else ("--holdout", 20)
+        return self("init", "ws", "--essays", "essays.csv", "--scale", "0-4", "--batch-size", 10, *sealed, *arguments)
 
     def status(self):
         return json.loads(self("status", "ws", "--json").out)

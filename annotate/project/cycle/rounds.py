@@ -139,10 +139,7 @@ def open_stopgap(db: Database, project: Project, closed: Round) -> None:
 
 def open_random(db: Database, ledger: Ledger) -> None:
     """For when no model can pick. A project that was last found ready needs none."""
-    if (
-        not (ledger.verdict and ledger.verdict.plan.is_ready and ledger.verdict.goal == ledger.project.aim)
-        or ledger.project.all_by_hand
-    ):
+    if ledger.project.all_by_hand or not ledger.is_ready:
         open_round(db, ledger, random_picks(ledger), "random")
 
 

@@ -1,5 +1,6 @@
 """In a planned project, the step after training: judge the model, and choose the next round's essays."""
 
+from itertools import takewhile
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -32,8 +33,13 @@ def judge(store: Store, ledger: Ledger) -> Plan:
         version, room = versions.latest(db, project.id), rounds.affordable(db, ledger)
         known = evidence.load(db, ledger, version)
     planned = plan(known, project.aim, project.settings.batch_size, room if project.budget else None)
+    draw = Draw.of(known)
+    late = list(takewhile(lambda rank: rank >= project.pool_end, draw.waiting.tolist()))
+    if late and not planned.is_ready and ledger.is_ready:
+        # They have taken places among the random reads, and reading just them may well restore the verdict.
+        planned = replace(planned, round=Round(len(late), random=late))
     if version:
-        sample = [rank for rank in Draw.of(known).sample.tolist() if known.is_predicted[rank]]
+        sample = [rank for rank in draw.sample.tolist() if known.is_predicted[rank]]
         with store.reading() as db:
             figures = _figures(db, ledger, version, known, planned, sample)
         with store.writing() as db:

@@ -90,10 +90,9 @@ def _against_the_goal(book: Scorebook, share_read: float) -> dict[str, str]:
     found = verdict.plan.weakest if verdict else None
     if verdict is None or found is None:
         return facts
-    is_met = verdict.plan.is_ready and verdict.goal == project.aim
     where = ", on the weakest trait" if len(project.trait_ids) > 1 else ""
     return facts | {
-        "Goal": goal if project.all_by_hand else f"{goal}: {'met' if is_met else 'not met'}",
+        "Goal": goal if project.all_by_hand else f"{goal}: {'met' if book.ledger.is_ready else 'not met'}",
         "Delivered QWK": (
             f"{found.delivered:.3f}, and at least {found.bound:.3f} with 95% confidence{where}. It compares the "
             "delivered scores with reading every essay, so an essay that was read agrees."

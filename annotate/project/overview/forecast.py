@@ -33,7 +33,7 @@ def of(ledger: Ledger) -> Forecast:
         needs = [each - since for each in made.needs]
     else:
         needs = [each - len(ledger.begun) for each in rough.before_reading(ledger.rank_count, project.aim)]
-    is_ready = not unread or (made is not None and made.is_ready and not project.all_by_hand)
+    is_ready = not unread or (ledger.is_ready and not project.all_by_hand)
     least = 0 if is_ready else 1
     needs = [unread if project.all_by_hand else min(max(each, least), unread) for each in needs]
 

@@ -52,6 +52,11 @@ class Ledger:
         )
 
     @property
+    def is_ready(self) -> bool:
+        """Whether the plan last found a planned project's goal met."""
+        return self.verdict is not None and self.verdict.goal == self.project.aim and self.verdict.plan.is_ready
+
+    @property
     def has_late_essays(self) -> bool:
         return self.rank_count > self.project.pool_end
 
