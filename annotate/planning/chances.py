@@ -60,7 +60,7 @@ class Chances:
 
     def by_cell(self, amounts: Floats) -> Floats:
         """Adds up an amount that each text has."""
-        return np.bincount(self.cells, amounts, len(self.table))
+        return np.bincount(self.cells, amounts, len(self.table)).astype(float)
 
 
 def _stand_ins(evidence: Evidence) -> Ints:

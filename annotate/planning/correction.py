@@ -96,9 +96,9 @@ class Survey:
         is_predicted = self.evidence.is_predicted
         return Unread(
             self.chances,
-            students=np.bincount(cells, unread, shape[0]),
-            frame=np.bincount(cells, frame, shape[0]),
-            squares=np.bincount(cells, frame**2, shape[0]),
+            students=np.bincount(cells, unread, shape[0]).astype(float),
+            frame=np.bincount(cells, frame, shape[0]).astype(float),
+            squares=np.bincount(cells, frame**2, shape[0]).astype(float),
             chosen=chosen,
             sample=(cells[sample], human[sample]),
             # The chances count as one more read, so that a group with no random read still has an estimate.

@@ -56,11 +56,12 @@ class Course:
 
     def __init__(self, quality: Quality, order: Ints, reads: Ints, random_share: float, aims: bool) -> None:
         self.quality, self.reads, evidence = quality, reads, quality.evidence
-        self._cells, self._students = quality.chances.cells[order], evidence.weights[order]
         left, made = len(order), evidence.is_read.sum()
         unaimed = reads * (1 - (1 - random_share) * AIM * aims)
         self._kept = np.maximum(1 - unaimed / left, 1e-9)
         self._first = np.clip(left - (left - reads) / self._kept, 0, left).round().astype(int)
+        cells, students = quality.chances.cells[order], evidence.weights[order]
+        self._students, self._squares = (self._left_by_cell(cells, each) for each in (students, students**2))
         sampled = max(len(quality.draw.sample), 1)
         self._sample_growth = 1 + reads * random_share / sampled * (left + made) / (left - reads / 2)
         self._sample = sampled * self._sample_growth * (left - reads) / (left + made)
@@ -87,7 +88,7 @@ class Course:
     def passes_guard(self, luck: float) -> Bools:
         quality, gain = self.quality, self.quality.gain
         expected = self._remaining(quality.chances.mean(quality.gains))
-        students = self._remaining(np.ones(len(quality.gains)))
+        students = self._students.sum(axis=1)
         error = np.sqrt(gain.variance)
         correction = (gain.value - expected[0]) * self._lasting - luck * STRAY * error * self._news
         future = expected + correction * students / students[0] + self._errors * (1 - self._learned)
@@ -98,16 +99,23 @@ class Course:
         factor = np.exp(np.minimum(strayed + reach * errors, 50))
         return np.maximum(1 - (1 - kappa.value) * remains * self._learned * factor, -1)
 
-    def _remaining(self, by_cell: Floats, power: int = 1) -> Floats:
+    def _left_by_cell(self, cells: Ints, amounts: Floats) -> Floats:
+        """A row for each step: by cell, the sum of these amounts over the texts that are still left."""
+        starts, step_start = np.unique(self._first, return_inverse=True)
+        stretch = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(cells)))
+        width, kept = len(self.quality.chances.table), slice(starts[0], None)
+        sums = np.bincount(stretch * width + cells[kept], amounts[kept], len(starts) * width).reshape(-1, width)
+        return np.cumsum(sums[::-1], axis=0)[::-1][step_start] * self._kept[:, None]
+
+    def _remaining(self, by_cell: Floats) -> Floats:
         """At each step, the sum of this over the students still left to the machine."""
-        tails = np.append(np.cumsum((self._students**power * by_cell[self._cells])[::-1])[::-1], 0)
-        return tails[self._first] * self._kept
+        return self._students @ by_cell
 
     def _spread(self, values: Floats) -> Floats:
         """The standard error of their total at each step, as a multiple of today's."""
         variances = self.quality.chances.variance(values)
-        students = self._remaining(np.ones(len(variances)))
-        total = students * self._remaining(variances) / (self._sample + 1) + self._remaining(variances, 2)
+        students = self._students.sum(axis=1)
+        total = students * self._remaining(variances) / (self._sample + 1) + self._squares @ variances
         return np.sqrt(total / max(total[0], 1e-12))
 
 

@@ -102,7 +102,7 @@ def plan(evidence: Evidence, goal: Goal, batch_size: int = DEFAULT_BATCH_SIZE, b
     flagged = draw.waiting[evidence.held[draw.waiting]]
     left, owed = len(draw.waiting) - len(flagged), len(flagged)
     sampled = int(evidence.is_predicted[draw.sample].sum())
-    room = len(draw.waiting) if budget is None else min(budget, len(draw.waiting))
+    room = len(draw.waiting) if budget is None else min(max(budget, 0), len(draw.waiting))
     # A round of one could not be half the strategy's and hold a random read too.
     size = min(max(batch_size, 2), room)
     is_measured = sampled >= MIN_SAMPLE or (sampled > 1 and not left)
@@ -170,7 +170,7 @@ def _round(draw: Draw, flagged: Ints, riskiest: Ints, size: int, random_share: f
     flagged = flagged[~np.isin(flagged, random)][: others - len(random)]
     riskiest = riskiest[~np.isin(riskiest, random)]
     batch = Round(size, random.tolist(), flagged.tolist(), size - len(random) - len(flagged))
-    if not aims:
+    if not aims or not len(riskiest):
         return batch
     picks = size - others
     shortlist = riskiest[: SHORTLIST * picks].tolist()

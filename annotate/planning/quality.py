@@ -99,7 +99,7 @@ class Quality:
     def worth(self, goal: float) -> Floats:
         """For each text, how far reading it is expected to bring delivered QWK toward the goal.
 
-        A read takes an error away. Where the machine gave about the mean, it also spreads the scores, which QWK rewards.
+        A read takes an error away. Where the machine gave about the mean, it also spreads the scores, raising QWK.
         """
         by_cell = self.chances.mean(self.chances.squared_errors) + (1 - goal) * self.widening
         if self.gain.value < GUARD_COMFORT * np.sqrt(self.gain.variance):
@@ -120,7 +120,7 @@ class Quality:
         centre = (self._sum(known, given) + unread.students @ self.chances.machine) / self.size
         spreads = (human - centre) ** 2 + (machine - centre) ** 2
         by_chance = self._sum(known, (human - centre) ** 2 + (given - centre) ** 2) + unread.total(spreads).value
-        least = LEAST_ERROR * unread.students @ self.chances.mean(errors)
+        least = LEAST_ERROR * float(unread.students @ self.chances.mean(errors))
         disagreement = self._sum(known, (human - given) ** 2) + max(unread.total(errors).value, least)
         if by_chance < 1e-9:
             return Kappa(0.0 if is_of_pool else 1.0, 1.0, 0.0, errors)
@@ -128,6 +128,6 @@ class Quality:
         variance = unread.total(influence).variance
         if not is_of_pool:
             everyone = self.chances.by_cell(self.evidence.weights)
-            variance += everyone @ self.chances.mean(influence**2)
-            disagreement = max(disagreement, LEAST_ERROR * everyone @ self.chances.mean(errors))
+            variance += float(everyone @ self.chances.mean(influence**2))
+            disagreement = max(disagreement, LEAST_ERROR * float(everyone @ self.chances.mean(errors)))
         return Kappa(disagreement, by_chance, float(np.sqrt(variance) / max(disagreement, 1e-9)), influence)

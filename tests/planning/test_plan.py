@@ -171,10 +171,18 @@ def test_predictions_for_the_head_of_a_large_pool_are_enough():
     assert max(*head.round.shortlist, *head.round.unsure) < 2000
 
 
+def test_a_round_is_never_empty_for_lack_of_predictions():
+    evidence = pool(read=300, noise=0.8)
+    _, _, reasons = next(
+        rounds(with_trait(evidence, raw=np.where(evidence.is_read, evidence.traits[0].raw, np.nan)), GOAL)
+    )
+    assert len(reasons) == 25
+
+
 def test_a_budget_cuts_the_round_and_says_what_it_buys():
     evidence = pool(read=100, noise=0.8)
     planned = plan(evidence, GOAL, budget=10)
-    assert planned.round.size == 10 and plan(evidence, GOAL, budget=0).round.size == 0
+    assert planned.round.size == 10 and plan(evidence, GOAL, budget=-3).round.size == 0
     assert planned.buys(0).qwk == pytest.approx(planned.weakest.delivered)
     assert planned.buys(0).qwk < planned.buys(110).qwk < planned.buys(400).qwk < planned.buys(5000).qwk == 1
     assert all(point.low <= point.qwk <= point.high and point.bound <= point.qwk for point in planned.curve)
