@@ -91,7 +91,7 @@ def test_a_useless_machine_scores_nothing(seed):
     evidence = pool(300, seed)
     stages = list(rounds(with_trait(evidence, human=np.roll(evidence.traits[0].human, 1)), Goal(0.7)))
     assert stages[-1][0].is_read.all()
-    assert "read-all" in [planned.step for _, planned, _ in stages[:4]]
+    assert "read-all" in [planned.step for each, planned, _ in stages if each.is_read.sum() <= 150]
     assert any(planned.weakest.bound > 0.7 and not planned.is_ready for _, planned, _ in stages[1:])
 
 
