@@ -77,6 +77,8 @@ def public(function: Callable[Given, Result]) -> Callable[Given, Result]:
             name = where if isinstance(where, str) else function.__code__.co_varnames[where : where + 1]
             cause = fault["msg"].removeprefix("Value error, ")
             raise AnnotateError(f"{function.__name__}(), {''.join(name)}: {cause[0].lower()}{cause[1:]}.") from None
+        except UnicodeEncodeError as error:  # A lone surrogate, which no file name or database can hold.
+            raise AnnotateError(f"{function.__name__}(): {error.object[:40]!a} is not valid text.") from None
         except AnnotateError as error:
             error.args = (_OPTION.sub(lambda option: _keyword(option[0]), str(error)),)
             raise
@@ -87,7 +89,10 @@ def public(function: Callable[Given, Result]) -> Callable[Given, Result]:
 def source_of(table: Table, encoding: str | None = None, sheet: str | None = None) -> Source:
     if isinstance(table, pd.DataFrame):
         return FrameSource("DataFrame", frame=table)
-    return Source(fspath(table), None, encoding, sheet)
+    try:
+        return Source(_path(table), None, encoding, sheet)
+    except ValueError:
+        raise AnnotateError(f"{table!r} is not the path of a file.") from None
 
 
 def by_id(given: object, what: str) -> list[tuple[str, Any]]:

@@ -13,6 +13,7 @@ RENAMED_COMMANDS = {"init": Workspace.create_project, "delete-project": Project.
 # By command and option: the parameter, or the method, that stands for it.
 RENAMED_OPTIONS = {
     ("init", "project"): "name",
+    ("init", "preview"): Workspace.create_project,  # It returns a project, and a program has its table at hand.
     ("restore", "file"): "backup",
     ("restore", "workspace"): "folder",
     ("record", "file"): "scores",

@@ -93,8 +93,8 @@ def test_an_export_and_another_projects_batch_are_not_taken_for_scores(cli):
 
 def test_a_holdout_essay_that_nobody_scores_is_named_and_can_be_skipped(cli):
     cli.init("--holdout", 20)
-    store, project = open_project(Path("ws"), None)
-    with store.reading() as db:
+    project = open_project(Path("ws"), None)
+    with project.store.reading() as db:
         hard = next(entry.name for entry in essays.entries(db, project.id) if entry.rank == 2)
     cli.score_round(lambda each: "" if each == hard else LABELS[each])
     cli("close-round", "ws")

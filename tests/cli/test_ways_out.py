@@ -162,7 +162,7 @@ def test_one_scorer_can_finish_an_audit_that_asked_for_second_reads(cli):
     cli("report", "ws", "--out", "before.html")
     assert "waited for: 6" in cli("audit", "ws", "--drop-second-reads").err
     cli("report", "ws", "--out", "after.html")
-    assert ["provisional" in Path(f"{when}.html").read_text().lower() for when in ("before", "after")] == [True, False]
+    assert ["Provisional." in Path(f"{when}.html").read_text() for when in ("before", "after")] == [True, False]
 
 
 @pytest.mark.parametrize("frozen", [False, True])
@@ -243,7 +243,7 @@ def test_the_log_holds_every_change(cli):
         "Set the model to logistic": ("configure", "--model", "logistic"),
         "Closed round 2 early": ("close-round",),
         "Added late.csv, as upload 2": ("add", late),
-        "Gave blank essays": ("blanks",),
+        "Gave blank essays": ("blanks", "--give", "lowest"),
         "Undid upload 2": ("undo", 2),
         "skipped: 1": ("record", write_csv("skip.csv", ["id", "score"], [(ids[0], "skip")]), "--scorer", "Ann"),
         "Froze": ("freeze",),

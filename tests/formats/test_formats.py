@@ -2,6 +2,7 @@
 
 import json
 import lzma
+import re
 
 import pytest
 
@@ -9,6 +10,7 @@ from annotate.project.scoring.desk import Desk
 from annotate.store import migrations
 from annotate.store.database import Store
 from tests.formats.make import FOLDER, answers
+from tests.formats.replay import replay
 from tests.helpers import find_project, progress, score_round
 
 
@@ -25,3 +27,20 @@ def test_a_workspace_of_each_format_opens_and_goes_on(tmp_path, version):
     assert Desk(store, expected["token"], expected["project"]).current().text == expected["held"]
     score_round(store, project := find_project(store, "gp"))
     assert len(progress(store, project.id).main.curve) == 2
+
+
+@pytest.mark.parametrize("version", range(1, 5))
+def test_picks_and_exports_are_those_of_the_release(tmp_path, version):
+    released = json.loads(lzma.decompress((FOLDER / "released.json.xz").read_bytes()))[str(version)]
+    found = replay(version, tmp_path)
+    for name, expected in released.items():
+        for picks in ("picks", "next picks"):
+            assert found[name][picks] == expected[picks], name
+        for export in ("export", "next export"):
+            wanted = [pytest.approx(_with_numbers(row), abs=0.002) for row in expected[export]]
+            assert list(map(_with_numbers, found[name][export])) == wanted, name
+
+
+def _with_numbers(row):
+    """A confidence may differ in its last digit from one machine to another."""
+    return [float(cell) if re.fullmatch(r"[01]\.\d+", cell) else cell for cell in row]

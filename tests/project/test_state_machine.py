@@ -172,6 +172,8 @@ class ProjectLife(RuleBasedStateMachine):
         self.desks = {name: desk_for(self.store, self.project, name) for name in NAMES}
         self.essays, self.gone, self.late = {essay.id: essay for essay in FIRST_FILE}, [], {}
         self.typed, self.on_screen, self.numbers, self.checked = set(), {}, iter(range(20, 200)), None
+        self.copies = {}
+        self.note_copies()
         if trained:
             self.upload("Ann", "round", 0, 0)
             self.upload("Bob", "second reads", 0, 1)
@@ -204,6 +206,11 @@ class ProjectLife(RuleBasedStateMachine):
 
     def examples(self):
         return {self.essays[each.essay].text for each in self.lead.examples()}
+
+    def note_copies(self):
+        """Copies share their reads, even once they are erased."""
+        for name, essay in self.essays.items():
+            self.copies.setdefault(name, set()).update(self.named_by_text(essay.text) if essay.text else ())
 
     def named_by_text(self, text):
         return [name for name, essay in self.essays.items() if essay.text == text]
@@ -263,6 +270,7 @@ class ProjectLife(RuleBasedStateMachine):
             new = replace(new, text=self.essays[self.some_essay(pick)].text if kind == "copy" else "")
         self.late[add_late(self.store, self.project, [new]).upload] = [new.id]
         self.essays[new.id] = new
+        self.note_copies()
 
     @rule(pick=picks)
     def erase(self, pick):
@@ -282,9 +290,10 @@ class ProjectLife(RuleBasedStateMachine):
 
     @rule(pick=picks, label=labels)
     def settle(self, pick, label):
-        if read := sorted({essay for _, essay, _ in self.typed} & self.essays.keys()):
-            if self.attempt(self.lead.settle, name := read[pick % len(read)], [int(label)]):
-                self.typed.add(("Lead", name, label))
+        read = sorted({essay for _, essay, _ in self.typed} & self.essays.keys())
+        if read and self.attempt(self.lead.settle, name := read[pick % len(read)], [int(label)]):
+            copies = {name, *self.copies.get(name, ())}
+            self.typed |= {("Lead", each, label) for each in copies}
 
     @rule()
     def freeze_or_reopen(self):

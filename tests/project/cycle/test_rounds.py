@@ -182,7 +182,7 @@ def test_copies_are_read_once_and_blanks_never(store):
     served = []
     while batch_ids(store, project):
         served += score_round(store, project)
-    assert len(set(served)) == len(served) == 16
+    assert len(set(served)) == len(served) == 20
     rows = {row.pop("essay_id"): row for row in as_dicts(grades.sheet(store, project))}
     assert all(rows[essay.id] == rows[f"copy-{essay.id}"] and rows[essay.id]["score"] for essay in DEMO[:20])
     assert list(rows["nothing"].values()) == [None, "pending", None, None, "blank"]

@@ -9,9 +9,7 @@ from annotate.files.essays import Essay
 from annotate.metrics.agreement import qwk
 from annotate.project.modelling import slips
 from annotate.project.outputs import grades
-from annotate.project.scoring import adjudication
 from annotate.rubric import Rubric
-from annotate.store import people
 from benchmarks import replay_raters
 from tests.helpers import (
     DEMO,
@@ -46,11 +44,8 @@ def exported(store, project, name, *columns):
 
 
 def settle(store, project, points, **more):
-    with store.writing() as db:
-        lead = people.named(db, "Lead") or people.add(db, "Lead", "lead")
-    adjudication.settle(
-        store, project.id, lead.id, handle_of(store, project).second_looks().disputed[0].first.essay_id, points, **more
-    )
+    lead = handle_of(store, project)
+    lead.settle(lead.second_looks().disputed[0].first.essay, points, **more)
 
 
 def test_the_share_is_kept_favours_the_holdout_and_ignores_the_scores(store):

@@ -15,7 +15,7 @@ from annotate.files.essays import Essay
 from annotate.metrics.agreement import qwk
 from annotate.project.modelling import explanations
 from annotate.project.outputs import grades, reporting, rsmeval
-from annotate.project.overview import advice, goal
+from annotate.project.overview import advice
 from annotate.store import versions
 from tests.helpers import (
     DEMO,
@@ -76,7 +76,7 @@ def test_ready_follows_the_goal_and_the_verdict_waits_for_the_rounds_end(store, 
     assert state.outlook.hours_saved == pytest.approx((240 - 80 - state.held) / 30)
     handle_of(store, trained).set_goal((bound := state.outlook.advice.bound) + 0.001)
     assert advice.step(progress(store, trained.id)) in ("train", "holdout")
-    goal.enlarge_holdout(store, trained.id, "Lead", 70)
+    handle_of(store, trained).set_goal(enlarge_holdout_by=30)
     rank = ranks(store, trained)
     record(store, trained, more := [name for name in batch_ids(store, trained) if rank[name] < 70])
     state = progress(store, trained.id)
@@ -109,7 +109,7 @@ def test_delivered_scores_never_change_until_the_project_is_reopened(store, froz
     for change in (
         lambda: handle_of(store, frozen).oversee(withdraw="Vendor"),
         lambda: handle_of(store, frozen).set_rules(resolution="sum"),
-        lambda: goal.enlarge_holdout(store, frozen.id, "Lead", 50),
+        lambda: handle_of(store, frozen).set_goal(enlarge_holdout_by=10),
     ):
         with pytest.raises(AnnotateError, match="frozen"):
             change()
@@ -121,7 +121,7 @@ def test_delivered_scores_never_change_until_the_project_is_reopened(store, froz
 
 
 def test_late_essays_are_added_once_and_never_train(store, trained):
-    assert add_late(store, trained, DEMO[235:]) == "Added late essays: 20. Already there: 5."
+    assert add_late(store, trained, DEMO[235:]).counts == "New essays: 20. Already there: 5."
     with pytest.raises(AnnotateError, match="another essay with the id"):
         add_late(store, trained, [Essay("new", "Text"), Essay(DEMO[0].id, "Another text")])
     record(store, trained, [essay.id for essay in DEMO[240:250]])
@@ -135,13 +135,14 @@ def test_the_report_is_provisional_until_a_fresh_audit_is_read(store, frozen):
     before = rows_of(store, frozen)
     assert "holdout" in reporting.report(store, frozen).provisional
     handle_of(store, frozen).queue_flagged()
-    record(store, frozen, queued := batch_ids(store, frozen, review=True), "Cy", lambda _: 4)
-    handle_of(store, frozen).audit(160, 0.25)
-    names = batch_ids(store, frozen)
-    assert set(names) == {name for name, row in before.items() if row["source"] != "human"} >= set(queued) != set()
-    record(store, frozen, names[:50])
-    assert "Only 50 of the audit's 160" in reporting.report(store, frozen).provisional
-    record(store, frozen, names[50:])
+    record(store, frozen, queued := batch_ids(store, frozen, review=True), "Cy")
+    assert f"not served again: {len(queued)}." in handle_of(store, frozen).audit(160, 0.25)
+    served = batch_ids(store, frozen)
+    names = [*served, *queued]
+    assert queued and sorted(names) == sorted(name for name, row in before.items() if row["source"] != "human")
+    record(store, frozen, served[:50])
+    assert "of the audit's 160" in reporting.report(store, frozen).provisional
+    record(store, frozen, served[50:])
     assert "second read: 40" in reporting.report(store, frozen).provisional
     assert record(store, frozen, batch_ids(store, frozen, second_reader="Bob"), "Bob")["second"] == 40
 
@@ -230,7 +231,7 @@ def read_twice(store, project, **options):
     return names
 
 
-def test_two_scorers_can_audit_what_they_read_from_the_queue(store):
+def test_blind_reads_from_the_queue_serve_the_audit_and_nobody_reads_again(store):
     project = start_project(store, ESSAYS[:60], batch_size=20, holdout=10)
     handle_of(store, project).set_rules(resolution="sum")
     read_twice(store, project := find_project(store))
@@ -239,9 +240,10 @@ def test_two_scorers_can_audit_what_they_read_from_the_queue(store):
     queued = read_twice(store, project, review=True)
     handle_of(store, project).freeze()
     handle_of(store, project).audit(30)
-    assert record(store, project, names := batch_ids(store, project), "Ann")["first"] == 30 and set(queued) < set(names)
+    assert record(store, project, names := batch_ids(store, project), "Ann")["first"] == 25
+    assert set(queued).isdisjoint(names)
     assert (progress(store, project.id).unfinished, progress(store, project.id).differing) == (25, [])
-    assert record(store, project, batch_ids(store, project, second_reader="Bob"), "Bob")["second"] == 30
+    assert record(store, project, batch_ids(store, project, second_reader="Bob"), "Bob")["second"] == 25
     assert reporting.report(store, find_project(store)).provisional is None
 
 
@@ -250,8 +252,9 @@ def test_the_queues_file_given_again_is_no_audit(store, trained):
     record(store, trained, queued := batch_ids(store, trained, review=True))
     handle_of(store, trained).freeze()
     handle_of(store, trained).audit(60)
-    assert set(queued) & set(batch_ids(store, trained))
-    assert record(store, trained, queued)["unchanged"] == 20 and len(batch_ids(store, trained)) == 60
+    served = batch_ids(store, trained)
+    assert 40 <= len(served) < 60 and set(queued).isdisjoint(served)
+    assert record(store, trained, queued)["unchanged"] == 20 and batch_ids(store, trained) == served
 
 
 def test_the_report_keeps_every_essay_that_the_machine_delivered(store, trained):

@@ -149,7 +149,11 @@ def test_a_paused_scorer_gets_nothing_and_their_late_score_is_kept(store, projec
     held = ann.current()
     handle_of(store, project).oversee(pause="ann")
     assert desk_for(store, project, "Bob").current().text == held.text
-    assert "paused" in ann.submit(held.ticket, ["1"]).message and scorer(store, project, "Ann").reads == 1
+    assert "paused" in ann.submit(held.ticket, ["1"]).message
+    assert [(row["purpose"], row["score"]) for row in as_dicts(handle_of(store, project).table("reads"))] == [
+        ("paused", "1")
+    ]
+    assert ID_OF[held.text] in batch_ids(store, project)
     with pytest.raises(AnnotateError, match="paused"):
         record(store, project, batch_ids(store, project), "Ann")
     handle_of(store, project).oversee(resume="Ann")
@@ -230,7 +234,7 @@ def test_wilsons_interval_matches_scipy():
     assert (found.low, found.high) == pytest.approx(tuple(binomtest(21, 30).proportion_ci(method="wilson")))
 
 
-def test_a_late_score_from_a_withdrawn_scorer_is_withdrawn_too(store, project):
+def test_a_late_score_from_a_withdrawn_scorer_decides_nothing(store, project):
     ann = desk_for(store, project, "Ann")
     first = ann.current()
     held = ann.submit(first.ticket, ["1"])
@@ -239,13 +243,14 @@ def test_a_late_score_from_a_withdrawn_scorer_is_withdrawn_too(store, project):
         ann.submit(first.ticket, ["2"])
     handle_of(store, project).oversee(withdraw="Ann")
     ann.submit(held.ticket, ["1"])
-    assert [row["status"] for row in as_dicts(handle_of(store, project).table("reads"))] == ["withdrawn"] * 2
+    first_read, late = as_dicts(handle_of(store, project).table("reads"))
+    assert (first_read["status"], late["purpose"]) == ("withdrawn", "paused")
     assert ID_OF[held.text] in batch_ids(store, project)
 
 
 def test_a_withdrawal_names_the_examples_that_rest_on_it(store, scored):
     [name] = make(store, scored, "anchor", 1)
-    assert handle_of(store, scored).oversee(withdraw="Vendor").endswith(f"which they had read: {name}.")
+    assert f"which they had read: {name}." in handle_of(store, scored).oversee(withdraw="Vendor")
 
 
 def test_a_review_stands_in_for_the_withdrawn_read_that_it_checked(store, project):
