@@ -10,6 +10,7 @@ import pytest
 import annotate
 from annotate.errors import AnnotateError
 from annotate.files.rubrics import read_rubric, rubric_toml
+from annotate.files.scores import read_scores
 from annotate.files.source import Source
 from annotate.learner import Learner, pick_for_traits
 from annotate.project.outputs import grades
@@ -141,7 +142,8 @@ def test_a_coded_essay_trains_nothing_leaves_the_holdout_and_is_not_served_again
 
 def test_codes_in_a_file():
     def marks(text):
-        return [(each.points, each.code) for each in read_marks(Source("a.csv", text.encode()), Rubric.holistic("0-4"))]
+        file = read_scores(Source("a.csv", text.encode()), Rubric.holistic("0-4"))
+        return [(each.points, each.code) for each in file.marks]
 
     table = "id,score,Condition code\na,0,\nb,Off-Topic,\nc,,BLANK\n"
     assert marks(table) == [((0,), None), ((), "off topic"), ((), "blank")]

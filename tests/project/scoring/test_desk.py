@@ -148,7 +148,7 @@ def test_a_skipped_essay_goes_to_someone_else_and_the_lead_hears_if_all_skip_it(
     assert bob.current().text == skipped.text
     bob.skip(bob.current().ticket)
     state = progress(store, project.id)
-    assert f"Every scorer skipped {ids[-1]}" in status_text.warnings(state)[0]
+    assert f"Nobody on the team can score {ids[-1]}" in status_text.warnings(state)[0]
     assert state.comments[-1].comment == "I know this student"
 
 
