@@ -1,7 +1,7 @@
 """How many tampered essays are flagged, how many real ones, and what pasting gains: python -m benchmarks.screening
 
 Each ASAP prompt is a pool. Twenty tampered essays of a kind join it at a time, with twenty of every other kind, so
-what is normal is learned from a pool that is 8% to 10% tampered.
+what is normal is learned from a pool that is 8% to 10% tampered. With --short-answers, each ASAP-SAS item is a pool.
 """
 
 import argparse
@@ -12,13 +12,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from annotate import screening
+from annotate import sampling, screening
 from annotate.features.texts import Texts
 from annotate.learner import Learner
 from annotate.screening.screen import Screen, with_copies
 from benchmarks import corpora
 
-PROMPTS = (1, 3, 5, 6, 7)
+PROMPTS, ITEMS = (1, 3, 5, 6, 7), (1, 3, 5, 7, 9)
 MIN_WORDS, AT_ONCE = 50, 20
 FOREIGN = tomllib.loads(Path(__file__).with_name("other_languages.toml").read_text("utf-8"))
 KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm", "abcdefghijklmnopqrstuvwxyz")
@@ -34,10 +34,10 @@ EXPECTED = {
 }
 
 
-def screen_all(texts, task="", source=""):
+def screen_all(texts, task="", source="", students=None):
     """The flags of a pool that is in random order."""
     findings = Screen.fit(texts, task, source).check(texts)
-    return [flags for flags, _ in with_copies(findings, [1] * len(texts))]
+    return [flags for flags, _ in with_copies(findings, students or [1] * len(texts))]
 
 
 def wording(prompt):
@@ -54,9 +54,8 @@ def long_enough(texts):
 class Tamperer:
     """A method for each kind, which takes a real essay's words."""
 
-    def __init__(self, prompt, rng):
-        self.rng, self.given = rng, max(wording(prompt), key=len).split()
-        self.others = [long_enough(corpora.dataset(str(other)).texts) for other in PROMPTS if other != prompt]
+    def __init__(self, given, others, rng):
+        self.rng, self.given, self.others = rng, given.split(), others
 
     def short(self, words):
         return words[: self.rng.integers(1, 13)]
@@ -93,9 +92,69 @@ class Tamperer:
         return [self.rng.choice(spare) if place in places else word for place, word in enumerate(words)]
 
 
+class AnswerTamperer(Tamperer):
+    """What it makes is about as long as the answer that it replaces."""
+
+    def repeated(self, words):
+        """All of it two or three times, or its first three words over and over."""
+        return words * self.rng.integers(2, 4) if self.rng.random() < 0.5 else words[:3] * (len(words) // 3 + 1)
+
+    def language(self, words):
+        return " ".join(super().language(words)).split()[: len(words)]
+
+
+def answers(item):
+    path = corpora.folder() / "short-answers" / f"item{item}.csv"
+    return pd.read_csv(path, dtype=str, keep_default_na=False)["EssayText"].tolist()
+
+
+def question(item):
+    """The corpus has it for two items only."""
+    path = corpora.folder() / "short-answers" / f"item{item}.txt"
+    return path.read_text("utf-8").split("[Key Elements]")[0] if path.exists() else ""
+
+
+def real_answers_held(item, with_source=True):
+    """The percentage of all students, in a pool with no tampering."""
+    texts = answers(item)
+    order, students = sampling.units(texts, 0, by_student=True)
+    found = screen_all([texts[index] for index in order], question(item) if with_source else "", "", students.tolist())
+    rows = [{f"real, {flag}": flag in flags for flag in list(screening.FLAGS)[1:]} for flags in found]
+    table = pd.DataFrame(rows).assign(**{"real, any": list(map(bool, found))})
+    return 100 * table.mul(students, axis=0).sum() / students.sum()
+
+
+def tampered_answers_held(item, runs, with_source=True):
+    """By kind, and by the length of the answer that was tampered with."""
+    rng, texts, task = np.random.default_rng(item), list(dict.fromkeys(answers(item))), question(item)
+    tamperer = AnswerTamperer(task, [answers(other) for other in ITEMS if other != item], rng)
+    kinds = [kind for kind in EXPECTED if kind != "short" and (task or kind != "copied")]
+    rows = []
+    for _ in range(runs):
+        real = rng.permutation(np.array(texts, object)).tolist()
+        pool = [(None, text) for text in real]
+        for place, kind in enumerate(kinds * AT_ONCE):
+            made = getattr(tamperer, kind)(real[place].split())
+            length = len(made if kind == "off_topic" else real[place].split())
+            band = "20 words or more" if length >= 20 else "6 to 19 words" if length >= 6 else "under 6 words"
+            pool.append((f"{kind}, {band}", " ".join(made)))
+            if kind != "near_copy":
+                pool[place] = None
+        pool = [pool[place] for place in rng.permutation(len(pool)) if pool[place]]
+        found = screen_all([text for _, text in pool], task if with_source else "")
+        rows += [(name, bool(flags)) for (name, _), flags in zip(pool, found, strict=True) if name]
+    return 100 * pd.DataFrame(rows, columns=["kind", "held"]).groupby("kind")["held"].mean()
+
+
+def measure_answers(item, runs, with_source):
+    return pd.concat([real_answers_held(item, with_source), tampered_answers_held(item, runs, with_source)])
+
+
 def measure(prompt, runs, pool_size, with_source):
     rng = np.random.default_rng(prompt)
-    texts, tamperer, rows = list(corpora.dataset(str(prompt)).texts), Tamperer(prompt, rng), []
+    others = [long_enough(corpora.dataset(str(other)).texts) for other in PROMPTS if other != prompt]
+    tamperer = Tamperer(max(wording(prompt), key=len), others, rng)
+    texts, rows = list(corpora.dataset(str(prompt)).texts), []
     task, source = wording(prompt) if with_source else ("", "")
     for _ in range(runs):
         real = rng.permutation(np.array(texts, object))[:pool_size].tolist()
@@ -134,6 +193,11 @@ if __name__ == "__main__":
     parser.add_argument("--runs", type=int, default=10)
     parser.add_argument("--pool", type=int, help="Use only so many real essays.")
     parser.add_argument("--no-source", action="store_true", help="Give neither task nor source.")
+    parser.add_argument("--short-answers", action="store_true", help="Measure on short answers, in whole pools.")
     asked = parser.parse_args()
+    if asked.short_answers:
+        table = pd.DataFrame({each: measure_answers(each, asked.runs, not asked.no_source) for each in ITEMS})
+        print(table.round(1).to_string())
+        raise SystemExit
     table = pd.DataFrame({each: measure(each, asked.runs, asked.pool, not asked.no_source) for each in PROMPTS})
     print(table.round(1).to_string(), "\nGain from pasting:", *(f"{gain_from_pasting(each):.4f}" for each in PROMPTS))

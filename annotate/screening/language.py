@@ -12,6 +12,8 @@ from annotate.screening.words import Tally, Words, look_up
 
 # Everyday words are in so many of the pool's essays. A foreign text has under this part of their usual share.
 EVERYDAY_SHARE, FOREIGN_BELOW = 0.2, 0.35
+# A few words may well have no everyday one. They are foreign if other essays use under this share of them.
+KNOWN_BELOW = 0.4
 # A shuffled text has under this part of the usual order, and is so many usual deviations from it.
 SHUFFLED_BELOW, SHUFFLED_DEVIATIONS = 0.4, 3.0
 # The pool's spelling is the letter pairs that make up so much of its text. Other languages share most of them.
@@ -29,6 +31,11 @@ class Usage:
         uses = words.singles
         everyday = look_up(self.singles.keys, self.singles.essays, uses.keys) >= EVERYDAY_SHARE * self.essays
         return words.total(uses.owners, uses.times * everyday) / np.maximum(words.counts, 1)
+
+    def known_share(self, words: Words, members: np.ndarray) -> Floats:
+        uses = words.singles
+        is_known = self.singles.other_essays(uses, members) > 0
+        return words.total(uses.owners, np.where(is_known, uses.times, 0)) / np.maximum(words.counts, 1)
 
     def order(self, words: Words, members: np.ndarray) -> Floats:
         """The mean log ratio of how many others use each pair of words, to how many would by chance."""
@@ -65,6 +72,9 @@ class Language:
     def is_strange(self, words: Words) -> np.ndarray:
         """Either another language, or noise."""
         return self.usage.everyday_share(words) < FOREIGN_BELOW * self.usual_share
+
+    def is_unknown(self, words: Words, members: np.ndarray) -> np.ndarray:
+        return self.usage.known_share(words, members) < KNOWN_BELOW
 
     def is_noise(self, text: str) -> bool:
         """For a strange text: it has the pool's letters, but not its spelling."""

@@ -13,15 +13,14 @@ from annotate.sampling import identity
 from annotate.screening import BLANK, COPIED_SOURCE, LANGUAGE, NEAR_COPY, OFF_TOPIC, REPEATED, SHORT, SHUFFLED, copies
 from annotate.screening.copies import Given
 from annotate.screening.language import Language
+from annotate.screening.limits import Limits, for_pool
 from annotate.screening.topic import Topic
 from annotate.screening.words import Words
 
 # What is normal is learned from so many random essays at most, and from fewer if they average over about 1,000 words.
 SAMPLE, SAMPLE_CHARACTERS = 2000, 12_000_000
-# Language, order and topic cannot be told from fewer words, or learned from fewer essays.
+# Order and topic cannot be told from fewer words. Nothing is learned from shorter texts, or from fewer essays.
 MIN_WORDS, MIN_ESSAYS = 20, 40
-# A short essay has under this part of the median length, and under so many words. In a pool of short answers, none is.
-SHORT_SHARE, SHORT_WORDS = 0.2, (4, 50)
 
 
 class Finding(NamedTuple):
@@ -33,6 +32,7 @@ class Finding(NamedTuple):
 
 @dataclass(frozen=True)
 class Screen:
+    limits: Limits
     short_below: float
     given: Given
     members: frozenset[bytes] = frozenset()
@@ -47,9 +47,10 @@ class Screen:
         """
         texts = next(batching.by_size(shuffled_texts, len, SAMPLE, SAMPLE_CHARACTERS), [])
         pool = Words(texts)
-        short_below = min(SHORT_SHARE * float(np.median(pool.counts)), SHORT_WORDS[1]) if texts else 0
+        limits = for_pool(pool.counts)
+        short_below = limits.short_below(pool.counts)
         counted = (pool.counts >= max(MIN_WORDS, short_below)) & ~copies.repeats_itself(pool)
-        screen = cls(short_below * (short_below >= SHORT_WORDS[0]), Given.of(pool, counted, task, source))
+        screen = cls(limits, short_below, Given.of(pool, counted, task, source))
         if counted.sum() < MIN_ESSAYS:
             return screen
         strange, shuffled, off = replace(screen, **_norms(pool, counted))._oddities(pool, counted)
@@ -67,7 +68,7 @@ class Screen:
                 for odd, text in zip(strange, words.texts, strict=True)
             ]
         )
-        long_enough, short = words.counts >= MIN_WORDS, words.counts < self.short_below
+        long_enough, short = words.counts >= self.limits.fewest_words, words.counts < self.short_below
         checks = {
             SHORT: short,
             REPEATED: repeated & long_enough,
@@ -86,11 +87,13 @@ class Screen:
         """Which are strange, which shuffled, and which off topic."""
         if self.language is None or self.topic is None:
             return [np.zeros(len(words), bool)] * 3
-        off, has_other_words = self.topic.is_off(words, members)
+        off, has_other_words = self.topic.is_off(words, members, self.limits.off_topic_from)
         # The pairs of words in another topic are unfamiliar too.
         shuffled = self.language.is_shuffled(words, members) & ~(off & has_other_words)
-        found = self.language.is_strange(words), shuffled, off
-        return [each & (words.counts >= MIN_WORDS) for each in found]
+        long_enough = words.counts >= MIN_WORDS
+        is_plainly_foreign = (words.counts >= self.limits.fewest_words) & self.language.is_unknown(words, members)
+        strange = self.language.is_strange(words) & (long_enough | is_plainly_foreign)
+        return [strange, shuffled & long_enough, off & long_enough]
 
 
 def _norms(pool: Words, counted: np.ndarray) -> dict[str, Any]:

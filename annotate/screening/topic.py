@@ -22,7 +22,6 @@ NEVER_CERTAIN = 0.98
 # From a logistic regression on ASAP prompts 3, 6 and 7 and two of ELLIPSE's. The first two work as a pair: missing
 # the keywords that everyone uses tells, while missing the optional ones is only a plain style.
 WEIGHTS = np.array([4.58, -3.79, 0.81, -0.52, -1.2])
-OFF_TOPIC_FROM = 9.0
 CLIP = 10.0
 
 
@@ -86,12 +85,12 @@ class Topic:
         spread = 1.48 * np.median(np.abs(distances - design @ by_length), axis=0) + 1e-3
         return cls(vocabulary, (counts.min(), counts.max()), by_length, spread)
 
-    def is_off(self, words: Words, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def is_off(self, words: Words, members: np.ndarray, limit: float) -> tuple[np.ndarray, np.ndarray]:
         """By all five measures, and by the four that shuffling does not move."""
         usual = _design(words.counts.clip(*self.lengths)) @ self.by_length
         unusual = (self.vocabulary.distances(words, members) - usual) / self.spread
         weighed = unusual.clip(-CLIP, CLIP) * WEIGHTS
-        return weighed.sum(axis=1) > OFF_TOPIC_FROM, weighed[:, :-1].sum(axis=1) > OFF_TOPIC_FROM
+        return weighed.sum(axis=1) > limit, weighed[:, :-1].sum(axis=1) > limit
 
 
 def _keyness(letters: Floats) -> Floats:
