@@ -228,7 +228,7 @@ class Handle:
         asked = [(oversight.ACTIONS[action], name) for action, name in named.items() if name]
         if len(asked) > 1:
             raise AnnotateError("Give one action at a time.")
-        return self._change(*asked[0]) if asked else ""
+        return "".join(self._change(act, name) for act, name in asked)
 
     def second_looks(self) -> slips.SecondLooks:
         """Disputes and likely slips. In the server, the slips are None until a worker has searched."""

@@ -38,7 +38,7 @@ def trade(curve: Sequence[Point], goal: float | None, budget: int | None) -> Lay
     rules = [
         alt.Chart(pd.DataFrame({"at": [at], "series": [name]}))
         .mark_rule(strokeDash=[2, 3], size=2)
-        .encode(**{axis: "at:Q"}, color=colour)  # type: ignore[arg-type]
+        .encode(**{axis: "at:Q"}, color=colour)
         for name, (axis, at) in marks.items()
     ]
     layers = [

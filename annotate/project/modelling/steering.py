@@ -1,8 +1,8 @@
 """In a planned project, the step after training: judge the model, and choose the next round's essays."""
 
-from itertools import takewhile
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 

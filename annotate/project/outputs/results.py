@@ -179,9 +179,9 @@ def _joined(estimated: Result | None, places: np.ndarray, values: Floats, mark: 
         ends = (part.value, part.low, part.high) if part else (0.0, 0.0, 0.0)
         return Estimate(*(float(others * each + known.sum()) / size for each in ends))
 
-    passing = None if mark is None else average(estimated and estimated.passing, values[places] >= mark)
-    shares = [average(estimated and estimated.shares[at], places == at) for at in range(len(values))]
-    return Result(size, average(estimated and estimated.mean, values[places]), passing, shares)
+    passing = None if mark is None else average(estimated.passing if estimated else None, values[places] >= mark)
+    shares = [average(estimated.shares[at] if estimated else None, places == at) for at in range(len(values))]
+    return Result(size, average(estimated.mean if estimated else None, values[places]), passing, shares)
 
 
 def _cells(estimate: Estimate | None) -> list[Cell]:

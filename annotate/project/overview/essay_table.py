@@ -110,7 +110,10 @@ def _with_scores(db: Database, ledger: Ledger, table: pd.DataFrame, awaited: set
         source[scored], confidence[scored] = MACHINE, sure[ranks[scored]].min(axis=1)
         score[scored] = _heights(rubric, points[ranks[scored]])
     others = pending.exceptions(db, ledger, ledger.begun)
-    book, places = Scorebook.of_scores(db, ledger, others), table.index.get_indexer([entry.id for entry in others])
+    book, places = (
+        Scorebook.of_scores(db, ledger, others),
+        table.index.get_indexer(pd.Index([entry.id for entry in others])),
+    )
     given = [book.score(entry) for entry, place in zip(others, places.tolist(), strict=True) if place >= 0]
     places = places[places >= 0]
     source[places], score[places] = [each.source for each in given], np.nan

@@ -128,7 +128,7 @@ def outlook(
 
 def _planned_advice(project: Project, planned: Forecast, is_spent: bool) -> Advice:
     found = planned.figures
-    bound = found and (found.bound if project.goal_of == "delivered" else found.machine_bound)
+    bound = None if found is None else found.bound if project.goal_of == "delivered" else found.machine_bound
     return Advice("ready" if planned.is_ready else "unreachable" if is_spent else "train", bound, planned.needs.likely)
 
 

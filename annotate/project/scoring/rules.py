@@ -18,7 +18,7 @@ from annotate.store.projects import Policy, Project
 MAX_VALIDITY_SHARE = 0.5
 
 
-def change(edit: Edit, **wanted: Any) -> None:
+def change(edit: Edit, /, **wanted: Any) -> None:
     """A value of None is no change. A rule that needs two reads sets their share, unless that is given too."""
     db, project, old = edit.db, edit.project, edit.project.policy
     new = replace(old, **{name: value for name, value in wanted.items() if value is not None})

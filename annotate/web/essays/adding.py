@@ -12,7 +12,7 @@ from annotate.web.forms import Form
 
 
 def show(project: Handle) -> None:
-    st.write("Late essays are checked and scored like the others, and change no other essay's machine score.")
+    st.write("Late essays are checked and scored like the others, and never train the model.")
     key = f"late-{project.id}"
     with st.container(), widgets.showing_errors():
         if source := uploading.table("A file like the first", key):

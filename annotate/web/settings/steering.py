@@ -1,5 +1,7 @@
 """The goal, the budget, and how the next rounds are picked."""
 
+from typing import Any
+
 import streamlit as st
 
 from annotate.project.handle import Handle
@@ -23,7 +25,8 @@ def goal(project: Handle) -> None:
         st.caption(DELIVERED)
     st.caption("No round opens past the budget, which counts every read. Leave it empty for no limit.")
     form.switch("all_by_hand", "Score every essay by hand", stored.all_by_hand)
-    form.save("Save goal", lambda: project.set_goal(**form.changes() | {"of": of}))
+    always: dict[str, Any] = {"of": of}  # A QWK alone would be taken for the machine's.
+    form.save("Save goal", lambda: project.set_goal(**form.changes() | always))
 
 
 def rounds(project: Handle) -> None:
