@@ -1,6 +1,6 @@
 """Retake the pictures in docs/, from the demo: python -m benchmarks.screenshots
 
-With a folder after it, take every screen instead: empty and full, at laptop and tablet size, light and dark.
+With a folder after it, take every screen instead: empty and full, at laptop and phone size, light and dark.
 """
 
 import sys
@@ -8,12 +8,12 @@ import tempfile
 from pathlib import Path
 
 from annotate.store.database import Store
-from tests.browser.harness import Server, chromium, essay_on, go_to, open_page
+from tests.browser.harness import LAPTOP, PHONE, Server, chromium, essay_on, go_to, open_page
 from tests.browser.tour import every_page, fill_every_page
 from tests.helpers import ROOT, start_project
 
 IMAGES = ROOT / "docs" / "images"
-SIZES = {"laptop": {"width": 1366, "height": 768}, "tablet": {"width": 820, "height": 1180}}
+SIZES = {"laptop": LAPTOP, "phone": PHONE}
 
 
 def for_the_docs(browser, scratch):
@@ -29,6 +29,7 @@ def for_the_docs(browser, scratch):
 
 
 def every_screen(browser, scratch, out):
+    out.mkdir(parents=True, exist_ok=True)
     for state, fill in {"empty": start_project, "full": fill_every_page}.items():
         fill(store := Store(scratch / state, create=True))
         with Server(store.folder) as server:
@@ -38,7 +39,9 @@ def every_screen(browser, scratch, out):
                     for size in reversed(SIZES):
                         page.set_viewport_size(SIZES[size])
                         page.wait_for_timeout(500)
-                        page.screenshot(path=out / f"{state}-{size}-{scheme}-{title.replace(' ', '-')}.png")
+                        page.screenshot(
+                            path=out / f"{state}-{size}-{scheme}-{title.replace(',', '').replace(' ', '-')}.png"
+                        )
                 page.context.close()
 
 

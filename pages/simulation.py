@@ -16,28 +16,32 @@ from annotate.rubric import Scale
 from annotate.selection import STRATEGIES
 from annotate.simulation import comparison, figures, plan, summary
 from annotate.web import charts, outcomes, session, uploading, widgets
+from annotate.web.forms import Form
 
 session.lead()
+KEY = "scored-file"
 store = session.store()
 
 
 def ask_and_start(table: Table) -> None:
+    form = Form(f"simulation-{uploading.identity(KEY)}")
+
     def column(label: str, guesses: list[int]) -> int | None:
         only = guesses[0] if len(guesses) == 1 else None
-        return st.selectbox(label, range(len(table.columns)), only, table.columns.__getitem__)
+        return form.choice(label, label, range(len(table.columns)), only, format_func=table.columns.__getitem__)
 
     with st.container(horizontal=True):
         text = column("Essay column", text_candidates(table))
         score = column("Score column", table.named(SCORE_NAMES))
-        scale = st.text_input("Scale", placeholder="Found by itself, if scores are numbers")
+        scale = form.text("scale", "Scale", placeholder="Found by itself, if scores are numbers")
     with st.container(horizontal=True):
         models = st.multiselect("Models", list(MODELS), [learner.DEFAULT_MODEL])
         others = [name for name in STRATEGIES if name != "random"]
         strategies = st.multiselect("Strategies to set against random", others, [learner.DEFAULT_STRATEGY])
     with st.container(horizontal=True):
-        sizes = st.text_input("Training sizes", placeholder=", ".join(map(str, plan.DEFAULT_SIZES)))
-        batch_size = st.number_input("Batch size", 1, learner.MAX_BATCH_SIZE, learner.DEFAULT_BATCH_SIZE)
-        runs = st.number_input("Runs", 2, plan.MAX_REPEATS, plan.DEFAULT_RUNS, help="Each has its own random holdout.")
+        sizes = form.text("sizes", "Training sizes", placeholder=", ".join(map(str, plan.DEFAULT_SIZES)))
+        batch_size = form.number("batch", "Batch size", learner.DEFAULT_BATCH_SIZE)
+        runs = form.number("runs", "Runs", plan.DEFAULT_RUNS, help="Each has its own random holdout.")
 
     def start() -> str:
         if text is None or score is None:
@@ -46,7 +50,7 @@ def ask_and_start(table: Table) -> None:
         simulating.start(
             store,
             dataset,
-            plan.Plan(models, ["random", *strategies], plan.parse_sizes(sizes, [dataset]), batch_size, runs),
+            plan.Plan(models, ["random", *strategies], plan.parse_sizes(sizes, [dataset]), batch_size(), runs()),
         )
         return f"Started. {dataset}"
 
@@ -94,7 +98,7 @@ def simulations() -> None:
 
 session.top_line("Simulation")
 st.write("Have essays that are already scored? Replay them, to see how many hand scores a task like theirs needs.")
-if source := uploading.table("A table with an essay and its score in each row", "scored-file"):
+if source := uploading.table("A table with an essay and its score in each row", KEY):
     with widgets.showing_errors():
         ask_and_start(read_table(source))
 simulations()

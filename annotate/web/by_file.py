@@ -28,7 +28,7 @@ def _downloads(project: Handle) -> None:
     if now.round.unread:
         blind = st.checkbox("Hide your essay ids from the scorer", value=True)
         st.write(
-            "Ask the scorer to fill in the scores. If the file has no column for them, they add one named “score”."
+            "Ask the scorer to fill in the scores. If there is no column for them, they add one named “score”."
         )
         widgets.downloads(project, "batch-blind" if blind else "batch", "Batch")
     if now.rereads:

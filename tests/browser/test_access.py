@@ -9,12 +9,7 @@ from playwright.sync_api import expect
 from annotate.project.outputs import formats
 from annotate.project.workspace import Workspace
 from annotate.web import desk_calls, places, routes
-from tests.browser.harness import (
-    PLACES,
-    Server,
-    open_page,
-    settle,
-)
+from tests.browser.harness import PLACES, Server, open_page, settle
 from tests.browser.tour import fill_every_page
 from tests.helpers import DEMO, ROOT, desk_for, handle_of, invite, start_project
 

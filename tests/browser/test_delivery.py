@@ -4,15 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from annotate.files.essays import Essay
-from tests.browser.harness import (
-    choose,
-    essay_on,
-    expect_said,
-    expect_scored,
-    fill,
-    go_to,
-    press,
-)
+from tests.browser.harness import choose, essay_on, expect_said, expect_scored, fill, go_to, press
 from tests.helpers import DEMO, batch_ids, invite, record, score_round, screened, start_project
 
 WARNING = "Essays that may disclose harm are waiting"

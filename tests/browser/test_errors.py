@@ -7,17 +7,7 @@ from annotate.models import storage
 from annotate.project import worker
 from annotate.project.jobs import lanes
 from annotate.project.outputs import feedback
-from tests.browser.harness import (
-    choose,
-    download,
-    essay_on,
-    expect_said,
-    expect_scored,
-    go_to,
-    open_tab,
-    press,
-    upload,
-)
+from tests.browser.harness import choose, download, essay_on, expect_said, expect_scored, go_to, open_tab, press, upload
 from tests.helpers import as_dicts, handle_of, invite, parse_csv, start_project
 from tests.project.checks.test_detector import detector  # noqa: F401 - a fixture
 

@@ -4,24 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from annotate.files.essays import Essay
-from tests.browser.harness import (
-    choose,
-    essay_on,
-    expect_said,
-    fill,
-    go_to,
-    press,
-    settle,
-)
-from tests.helpers import (
-    DEMO,
-    LABELS,
-    as_dicts,
-    handle_of,
-    score_round,
-    screened,
-    start_project,
-)
+from tests.browser.harness import choose, essay_on, expect_said, fill, go_to, press, settle
+from tests.helpers import DEMO, LABELS, as_dicts, handle_of, score_round, screened, start_project
 
 
 def column(page, number):
@@ -42,6 +26,10 @@ def trained(site):
 def test_search_sort_filter_open_and_back(site, trained):
     page = site.lead("essays")
     expect(column(page, 1)).to_have_text([each.id for each in DEMO[:25]])
+    column(page, 1).last.click()
+    expect(page.get_by_role("heading", name=DEMO[24].id)).to_be_in_viewport()
+    page.go_back()
+    expect(column(page, 1)).to_have_count(25)
     press(page, "Next")
     expect(column(page, 1).first).to_have_text(DEMO[25].id)
 

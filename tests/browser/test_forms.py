@@ -2,22 +2,8 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.harness import (
-    another_tab,
-    expect_said,
-    fill,
-    go_to,
-    open_tab,
-    press,
-    upload,
-)
-from tests.helpers import (
-    DEMO,
-    find_project,
-    handle_of,
-    start_project,
-    write_csv,
-)
+from tests.browser.harness import another_tab, expect_said, fill, go_to, open_tab, press, upload
+from tests.helpers import DEMO, find_project, handle_of, screened, start_project, write_csv
 
 
 def test_typed_text_stays_through_a_mistyped_scale_an_added_trait_and_another_page(site, tmp_path):

@@ -2,16 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.harness import (
-    download,
-    essay_on,
-    expect_said,
-    expect_scored,
-    fill,
-    go_to,
-    press,
-    upload,
-)
+from tests.browser.harness import download, essay_on, expect_said, expect_scored, fill, go_to, press, upload
 from tests.helpers import DEMO, LABEL_OF_TEXT, LABELS, batch_ids, find_project, parse_csv, record, screened, write_csv
 
 
@@ -24,6 +15,7 @@ def create(site, folder, essays, **settings):
         fill(page, label, value)
     press(page, "Create project")
     expect_said(page, "Created")
+    expect(page.locator(".annotate-headline")).to_be_in_viewport()
     return page, find_project(site.store)
 
 

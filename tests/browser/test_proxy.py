@@ -10,17 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from annotate.store import backups
-from tests.browser.harness import (
-    Server,
-    essay_on,
-    expect_scored,
-    fill,
-    free_port,
-    go_to,
-    invite,
-    open_page,
-    press,
-)
+from tests.browser.harness import Server, essay_on, expect_scored, fill, free_port, go_to, invite, open_page, press
 from tests.helpers import DEMO, ROOT, find_project, progress, write_csv
 
 NAME = "scoring.localhost"  # Chromium takes every such name to be this computer.

@@ -8,13 +8,7 @@ from annotate.files.essays import Essay
 from annotate.rubric import Rubric, Scale, Trait
 from annotate.store import leases
 from annotate.store.database import Store
-from tests.browser.harness import (
-    Server,
-    essay_on,
-    expect_scored,
-    go_to,
-    open_page,
-)
+from tests.browser.harness import Server, essay_on, expect_scored, go_to, open_page
 from tests.browser.test_errors import drag_over
 from tests.helpers import DEMO, as_dicts, batch_ids, handle_of, invite, record, start_project
 

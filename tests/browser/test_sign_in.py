@@ -2,10 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from annotate.files.essays import Essay
-from tests.browser.harness import (
-    go_to,
-    open_page,
-)
+from tests.browser.harness import go_to, open_page
 from tests.helpers import DEMO, handle_of, invite, start_project
 
 

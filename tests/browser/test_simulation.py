@@ -1,12 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.harness import (
-    choose,
-    download,
-    expect_said,
-    fill,
-    press,
-)
+from tests.browser.harness import choose, download, expect_said, fill, press
 from tests.helpers import LABEL_OF_TEXT, parse_csv, write_csv
 
 
@@ -23,6 +17,9 @@ def test_start_says_what_is_missing_and_an_unclear_gain_saves_no_reads(site, tmp
     press(lead, "Start simulation")
     expect_said(lead, "more than the 42 essays")
     fill(lead, "Training sizes", "10, 20")
+    fill(lead, "Runs", "0")
+    press(lead, "Start simulation")
+    expect_said(lead, "must be from 1 to")
     fill(lead, "Runs", "2")
     start.click()
     expect(lead.get_by_text("With gp, no strategy won")).to_be_visible(timeout=90_000)

@@ -1,16 +1,7 @@
 from playwright.sync_api import expect
 
 from annotate.project.outputs import grades
-from tests.browser.harness import (
-    choose,
-    essay_on,
-    expect_said,
-    expect_scored,
-    fill,
-    go_to,
-    open_tab,
-    press,
-)
+from tests.browser.harness import choose, essay_on, expect_said, expect_scored, fill, go_to, open_tab, press
 from tests.helpers import (
     DEMO,
     ID_OF,

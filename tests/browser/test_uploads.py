@@ -2,15 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.harness import (
-    choose,
-    download,
-    expect_said,
-    fill,
-    go_to,
-    press,
-    upload,
-)
+from tests.browser.harness import choose, download, expect_said, fill, go_to, press, upload
 from tests.helpers import (
     DEMO,
     LABEL_OF_TEXT,

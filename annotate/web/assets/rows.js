@@ -13,7 +13,12 @@ export default function ({ parentElement, data, setTriggerValue }) {
     if (order) cell.setAttribute("aria-sort", order);
     return cell;
   };
+  // Streamlit would keep the page scrolled to the row, and the top of the essay out of view.
+  const open = (id) => {
+    document.querySelector("[data-testid=stMain]")?.scrollTo(0, 0);
+    setTriggerValue("open", id);
+  };
   const row = ([id, ...cells]) =>
-    make("tr", { onclick: () => setTriggerValue("open", id) }, make("td", {}, make("button", {}, id)), ...cells.map((cell) => make("td", { dir: "auto" }, cell)));
+    make("tr", { onclick: () => open(id) }, make("td", {}, make("button", {}, id)), ...cells.map((cell) => make("td", { dir: "auto" }, cell)));
   parentElement.querySelector("table").replaceChildren(make("thead", {}, make("tr", {}, ...data.columns.map(heading))), make("tbody", {}, ...data.rows.map(row)));
 }
