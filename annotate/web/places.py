@@ -35,11 +35,12 @@ def page(place: str, hidden: bool = False) -> st.Page:
 
 
 def for_a_lead(projects: int) -> list[st.Page]:
+    """With no project, the menu has the pages that need none. Streamlit would hide a menu of Home alone."""
     pages = [
         st.Page(partial(_enter, projects), title="Annotate", url_path="enter", default=True, visibility="hidden"),
         page(HOME),
-        page(NEW_PROJECT, hidden=True),
-        page(SIMULATION, hidden=True),
+        page(NEW_PROJECT, hidden=bool(projects)),
+        page(SIMULATION, hidden=bool(projects)),
     ]
     moved = [
         st.Page(partial(_forward, *target), title=target[1], url_path=address, visibility="hidden")

@@ -193,4 +193,5 @@ def invite(page, name):
     fill(page, "Name", name)
     press(page, "Create link")
     expect(page.get_by_text(f"Send this link to {name}")).to_be_visible()
+    expect(page.locator("pre code")).to_contain_text("/join/")
     return page.locator("pre code").inner_text()
