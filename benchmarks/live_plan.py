@@ -1,6 +1,7 @@
 """Whole projects through the public API, as a script would finish them: python -m benchmarks.live_plan [finish] [wait]
 
-`finish` takes pools of 30, 300 and all of each corpus to the end. `wait` times the step between rounds at 100,000 essays.
+`finish` takes pools of 30, 300 and all of each corpus to the end.
+`wait` times the step between rounds at 100,000 essays.
 """
 
 import sys

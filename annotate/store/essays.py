@@ -171,7 +171,8 @@ def other_columns_of(db: Database, essay_ids: Sequence[int]) -> list[dict[str, s
 
 def by_value(db: Database, project_id: int, column: str) -> dict[str, list[int]]:
     """The essays' ids, by what they have in one of their other columns."""
-    sql = """SELECT coalesce((SELECT value FROM json_each(other_columns) WHERE key = ?2), '') AS own, json_group_array(id)
+    sql = """SELECT coalesce((SELECT value FROM json_each(other_columns) WHERE key = ?2), '') AS own,
+                    json_group_array(id)
              FROM essays CROSS JOIN essay_contents ON essay_id = id WHERE +project_id = ?1 GROUP BY own"""
     return {value: json.loads(ids) for value, ids in db.execute(sql, [project_id, column])}
 

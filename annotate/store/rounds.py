@@ -104,7 +104,7 @@ def elsewhere_with_all(db: Database, project_id: int, names: Collection[str]) ->
 
 
 def ever_assigned(db: Database, project_id: int) -> set[int]:
-    """The ranks."""
-    sql = """SELECT rank FROM rounds CROSS JOIN assignments ON round_id = rounds.id CROSS JOIN essays ON essays.id = essay_id
-             WHERE rounds.project_id = ?"""
+    """The ranks of the essays that any round has held."""
+    sql = """SELECT rank FROM rounds CROSS JOIN assignments ON round_id = rounds.id
+             CROSS JOIN essays ON essays.id = essay_id WHERE rounds.project_id = ?"""
     return {row[0] for row in db.execute(sql, [project_id])}

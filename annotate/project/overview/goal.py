@@ -82,8 +82,8 @@ def _check(project: Project, qwk: float | None, budget: int | None, of: str | No
         raise AnnotateError(f"The goal is on the QWK of the delivered scores or of the machine, and not of {of!r}.")
     if of == "delivered" and not project.is_planned:
         raise AnnotateError(
-            "This project's holdout is sealed, so its goal is on the machine's QWK. For a goal on the delivered scores, "
-            "create a project with no holdout size, and give it this one's reads."
+            "This project's holdout is sealed, so its goal is on the machine's QWK. For a goal on the delivered "
+            "scores, create a project with no holdout size, and give it this one's reads."
         )
 
 
