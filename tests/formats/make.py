@@ -24,6 +24,7 @@ from tests.helpers import (
     LABEL_OF_TEXT,
     LABELS,
     TEXTS,
+    add_late,
     batch_ids,
     desk_for,
     example_cases,
@@ -115,7 +116,24 @@ def fill_with_a_delivery(store):
     handle_of(store, project).erase(scored[1])
 
 
+def fill_with_a_plan(store):
+    """No sealed holdout, two rounds, an undone upload of each kind, a regrade and a score for the blanks."""
+    project = start_project(store, [*DEMO[:120], Essay("blank", "")], "planned", batch_size=16, holdout=None)
+    handle = handle_of(store, project)
+    handle.set_goal(0.97, of="delivered")
+    first = score_round(store, project)[0]
+    score_round(store, project)
+    record(store, project, batch_ids(store, project)[:3], "Mistaken", lambda _: 0)
+    handle.undo(max(upload.id for upload in handle.uploads()))
+    add_late(store, project, DEMO[150:153])
+    handle.undo(max(upload.id for upload in handle.uploads()))
+    handle.regrade(first, [str((LABELS[first] + 1) % 5)], "Lead", "An appeal.")
+    handle.score_blanks("0")
+    assert worker.work_alone(store, project.id) is None
+
+
 def fill(store):
+    fill_with_a_plan(store)
     fill_with_a_delivery(store)
     fill_with_networks(store)
     fill_with_a_team(store)
