@@ -2,7 +2,7 @@
 
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from unittest import mock
 
@@ -16,6 +16,7 @@ from annotate.files.essays import Essay
 from annotate.files.scores import Mark, ScoreFile
 from annotate.files.source import Source
 from annotate.files.writing import save
+from annotate.planning import plan
 from annotate.project.outputs import grades
 from annotate.project.scoring import desk
 from annotate.store.database import Store
@@ -160,13 +161,16 @@ given_scores = st.sampled_from([*"0123401234", "off topic"])
 class ProjectLife(RuleBasedStateMachine):
     """All that a lead can do, in any order. A change may be refused, and must then change nothing."""
 
+    HOLDOUT = 2
+
     @initialize(resolution=st.sampled_from(["first", "first", "sum"]), trained=st.sampled_from([True, True, False]))
     def start(self, resolution, trained):
         self.folder = tempfile.TemporaryDirectory()
-        self.no_wait = mock.patch.object(desk, "MIN_READING_SECONDS", 0)
-        self.no_wait.start()
+        self.patches = ExitStack()
+        self.patches.enter_context(mock.patch.object(desk, "MIN_READING_SECONDS", 0))
+        self.patches.enter_context(mock.patch.multiple(plan, FIRST_ROUND=8, MIN_SAMPLE=6))
         self.store = Store(f"{self.folder.name}/ws", create=True)
-        self.project = start_project(self.store, FIRST_FILE, holding=True, batch_size=4, holdout=2)
+        self.project = start_project(self.store, FIRST_FILE, holding=True, batch_size=4, holdout=self.HOLDOUT)
         self.lead = replace(handle_of(self.store, self.project), here=finishing.AT_ONCE)
         self.lead.set_rules(resolution=resolution)
         self.desks = {name: desk_for(self.store, self.project, name) for name in NAMES}
@@ -179,12 +183,12 @@ class ProjectLife(RuleBasedStateMachine):
             self.upload("Bob", "second reads", 0, 1)
 
     def teardown(self):
-        if hasattr(self, "no_wait"):
+        if hasattr(self, "patches"):
             try:
                 with finishing.copy_of(self.store, self.project.id) as lead:
                     finishing.press_the_button_until_done(lead)
             finally:
-                self.no_wait.stop()
+                self.patches.close()
                 self.folder.cleanup()
 
     def attempt(self, change, *given, **named):
@@ -365,6 +369,21 @@ class ProjectLife(RuleBasedStateMachine):
             self.checked = state
 
 
-TestProjectLife = ProjectLife.TestCase
+class PlannedLife(ProjectLife):
+    """The same with no sealed holdout. Its rounds and samples are small, so that so few essays can reach a goal."""
+
+    HOLDOUT = None
+
+    @rule(qwk=st.sampled_from([0.1, 0.7, 0.99]), of=st.sampled_from(["delivered", "machine"]), budget=st.integers(0, 9))
+    def change_the_goal(self, qwk, of, budget):
+        self.attempt(self.lead.set_goal, qwk, budget, of=of)
+
+    @rule(by_hand=st.booleans())
+    def score_the_rest_by_hand_or_not(self, by_hand):
+        self.attempt(self.lead.set_goal, all_by_hand=by_hand)
+
+
+TestProjectLife, TestPlannedLife = ProjectLife.TestCase, PlannedLife.TestCase
 # Shrinking a failure would take many minutes.
 TestProjectLife.settings = settings(max_examples=8, stateful_step_count=25, phases=[Phase.generate])
+TestPlannedLife.settings = TestProjectLife.settings

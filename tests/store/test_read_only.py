@@ -60,6 +60,7 @@ def test_an_old_format_is_read_and_stays_as_it_is(cli):
     protect("kept")
     before, reads = contents("kept"), cli("export", "ws", "--reads", "--project", "gp").rows
     assert parse_csv(bound("export", "kept", "--reads", "--project", "gp").stdout) == reads != []
+    assert parse_csv(bound("export", "kept", "--project", "gp").stdout)[0]["essay_id"]
     assert bound("backup", "kept", "backup.db").returncode == 0
     cli("restore", "backup.db", "new")
     assert cli("export", "new", "--reads", "--project", "gp").rows == reads
