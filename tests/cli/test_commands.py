@@ -86,7 +86,8 @@ def test_an_export_and_another_projects_batch_are_not_taken_for_scores(cli):
     cli.init()
     cli.score_round()
     cli("export", "ws", "--out", "export.csv")
-    assert "this is an export" in cli("record", "ws", "export.csv", "--scorer", "Ann", fails=True).err
+    assert "New scores: 0; already recorded: 20" in cli("record", "ws", "export.csv", "--scorer", "Ann").err
+    assert "This is an export" in cli("record", "ws", "export.csv", "--scorer", "Bob", fails=True).err
     write_csv("other.csv", ["essay_id", "essay", "score"], [(DEMO[0].id, DEMO[1].text, 2)])
     assert "row 2: this project's essay" in cli("record", "ws", "other.csv", "--scorer", "Ann", fails=True).err
 

@@ -242,7 +242,7 @@ def test_blind_reads_from_the_queue_serve_the_audit_and_nobody_reads_again(store
     handle_of(store, project).audit(30)
     assert record(store, project, names := batch_ids(store, project), "Ann")["first"] == 25
     assert set(queued).isdisjoint(names)
-    assert (progress(store, project.id).unfinished, progress(store, project.id).differing) == (25, [])
+    assert (progress(store, project.id).unfinished, progress(store, project.id).differing) == (0, [])
     assert record(store, project, batch_ids(store, project, second_reader="Bob"), "Bob")["second"] == 25
     assert reporting.report(store, find_project(store)).provisional is None
 
