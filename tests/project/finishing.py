@@ -82,7 +82,7 @@ def _finish_pending(lead, now, reader):
         _settle(lead, named[Reason.UNFINISHED])
     if named[Reason.QUEUED]:
         _read(lead, _names(lead.batch(review=True)), reader)
-    if named[Reason.HELD] and "Added" not in lead.queue_flagged():
+    if now.pending.students(Reason.HELD) and "Added" not in lead.queue_flagged():
         lead.release([each.entry.name for each in lead.flagged().flagged if each.state == "held"])
     if now.pending.for_machine:  # It has had its chance, so it lacks a model.
         _read(lead, _names(lead.batch()), reader)
