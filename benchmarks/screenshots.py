@@ -7,8 +7,10 @@ import sys
 import tempfile
 from pathlib import Path
 
+from playwright.sync_api import expect
+
 from annotate.store.database import Store
-from tests.browser.harness import LAPTOP, PHONE, Server, chromium, essay_on, go_to, open_page
+from tests.browser.harness import LAPTOP, PHONE, Server, chromium, essay_on, open_page
 from tests.browser.tour import every_page, fill_every_page
 from tests.helpers import ROOT, start_project
 
@@ -20,10 +22,11 @@ def for_the_docs(browser, scratch):
     command = [sys.executable, "-m", "annotate", "demo", "--workspace", scratch / "demo", "--port"]
     with Server(scratch / "demo", command) as server:
         page = open_page(browser, server.lead_link)
+        expect(page.locator(".annotate-headline")).not_to_contain_text("the machine is scoring", timeout=300_000)
         page.locator(".mark-line").first.wait_for(state="attached")
         page.wait_for_timeout(1000)
         page.screenshot(path=IMAGES / "progress.png")
-        go_to(page, "Score")
+        page = open_page(browser, server.log.read_text().split("private window): ")[1].split()[0])
         essay_on(page)
         page.screenshot(path=IMAGES / "scoring.png")
 

@@ -63,7 +63,7 @@ def test_from_ready_to_an_audited_report(store, trained, site):
     press(page, "Freeze the model")
     expect(page.get_by_text("Frozen: ")).to_be_visible()
     press(page, "Draw the audit")
-    expect(page.get_by_text("0 of 40 audit essays")).to_be_visible()
+    expect_said(page, "Drew 40 essays for the audit")
     record(store, trained, audited := batch_ids(store, trained))
     page.reload()
     choose(page, "Subgroups", "Class")

@@ -63,7 +63,6 @@ def test_a_new_scorer_qualifies_scores_traits_and_disagrees_and_the_lead_adjudic
     expect(page.locator("#message")).to_have_text("Saved: off topic.")
     page.keyboard.press("ArrowLeft")
     expect(page.locator("#message")).to_contain_text("You gave this essay off topic")
-    page.keyboard.press("!")
     type_scores(page, both(coded))
     expect(page.locator("#message")).to_contain_text("Saved: ")
 
