@@ -4,15 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from annotate.files.essays import Essay
-from tests.browser.harness import (
-    choose,
-    essay_on,
-    expect_said,
-    expect_scored,
-    fill,
-    go_to,
-    press,
-)
+from tests.browser.harness import choose, essay_on, expect_said, expect_scored, fill, go_to, press
 from tests.helpers import DEMO, batch_ids, invite, record, score_round, screened, start_project
 
 WARNING = "Essays that may disclose harm are waiting"
@@ -71,7 +63,7 @@ def test_from_ready_to_an_audited_report(store, trained, site):
     press(page, "Freeze the model")
     expect(page.get_by_text("Frozen: ")).to_be_visible()
     press(page, "Draw the audit")
-    expect(page.get_by_text("0 of 40 audit essays")).to_be_visible()
+    expect_said(page, "Drew 40 essays for the audit")
     record(store, trained, audited := batch_ids(store, trained))
     page.reload()
     choose(page, "Subgroups", "Class")
