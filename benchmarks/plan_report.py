@@ -36,13 +36,13 @@ def _projects(table):
     counts |= {"wrongly ready": ("wrong", "sum"), "told to read all": ("told", "sum")}
     _print("Projects", table.groupby("study").agg(**counts))
     real = table[table["study"].isin([*WHOLE, "pool of 300"])]
-    each = real.groupby(["study", "corpus"]).agg(
-        reads=("reads", "median"), flagged=("flagged", "median"), delivered=("delivered", "mean")
-    )
-    _print("Median reads, the flagged among them, and true delivered QWK", each)
+    real = real.assign(others=real["reads"] - real["flagged"])
+    medians = {column: (column, "median") for column in ("reads", "flagged", "others")}
+    each = real.groupby(["study", "corpus"]).agg(**medians, delivered=("delivered", "mean"), projects=("seed", "size"))
+    _print("Median reads, those of flagged texts and the others, and true delivered QWK", each)
     each = each.reset_index().query("corpus != 'asap-3'")
     kinds = each["corpus"].str.split("-").str[0]
-    _print("Their means, without ASAP 3", each.groupby(["study", kinds])[["reads", "flagged"]].mean())
+    _print("Their means, without ASAP 3", each.groupby(["study", kinds])[list(medians)].mean())
 
 
 def _forecasts(table):

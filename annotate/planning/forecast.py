@@ -150,5 +150,7 @@ class Route:
 
     def curve(self, owed: int) -> list[Point]:
         lines = [(0.0, 0.0), (WARY, 0.0), (HOPEFUL, 0.0), (0.0, rules.BOUND_REACH)]
-        columns = [np.min([each.delivered(*line) for each in self.courses], axis=0).tolist() for line in lines]
-        return list(map(Point, (self.courses[0].reads + owed).tolist(), *columns))
+        likely, low, high, bound = (np.min([each.delivered(*line) for each in self.courses], axis=0) for line in lines)
+        # With a handful of texts left the bound gets loose, but reading more cannot undo what was shown before.
+        columns = (self.courses[0].reads + owed, likely, low, high, np.maximum.accumulate(bound))
+        return list(map(Point, *(column.tolist() for column in columns)))
