@@ -28,7 +28,9 @@ STOPWATCH = """essay => {
 def quality(folder: Path, essays: Path, known: dict[str, str]) -> None:
     figures = []
     for seed in range(5):
-        project = annotate.Workspace(folder / f"seed-{seed}").create_project(essays, scale="0-4", seed=seed)
+        project = annotate.Workspace(folder / f"seed-{seed}").create_project(
+            essays, scale="0-4", seed=seed, holdout=100
+        )
         while project.status()["training_scores"] < 100:
             project.record({each: known[each] for each in project.batch()["essay_id"]}, scorer="Replay")
         rows = project.export().query("source != 'human'")
@@ -38,6 +40,7 @@ def quality(folder: Path, essays: Path, known: dict[str, str]) -> None:
 
 def waits(folder: Path, essays: Path, by_text: dict[str, str]) -> None:
     project = annotate.Workspace(folder).create_project(essays, scale="0-4")
+    project.goal(qwk=0.99, of="delivered")  # Out of reach, so that rounds go on.
     token = invite(Store(folder), "Ann", 1)
     last_of_round, count = [], 0
     with Server(folder) as server, chromium() as browser:

@@ -50,11 +50,10 @@ def prepared() -> Path:
 def with_reads(folder, essays, reads):
     """Many scorers record two large rounds by file, and some second reads. A tenth of those are far from the first."""
     seconds = int(reads * SECOND_SHARE)
-    holdout = (reads - seconds) // 20
-    batch_size = (reads - seconds - holdout) // 2
-    scale.start(folder, essays, "--strategy", "random", "--batch-size", batch_size, "--holdout", holdout)
+    scale.start(folder, essays, "--strategy", "random", "--batch-size", (reads - seconds) // 2)
     store, rng, first_reader = Store(folder), np.random.default_rng(0), {}
     project = handle_of(store, PROJECT)
+    project.set_goal(0.99, of="delivered")  # Out of reach, so that rounds go on.
 
     def second_opinion(name):
         return int(np.clip(int(name[-1]) + rng.choice([-2, -1, 0, 1, 2], p=[0.05, 0.1, 0.7, 0.1, 0.05]), 0, 4))
@@ -127,7 +126,7 @@ def importing():
         fill(page, "Project name", "Another")
         fill(page, "Scale", "0-4")
         press(page, "Create project")
-        expect(page.get_by_text("There is no model yet")).to_be_visible(timeout=300_000)
+        expect(page.get_by_text("Start scoring")).to_be_visible(timeout=300_000)
 
     for way in (by_command, by_browser):
         with serving(1000) as (store, server, page):

@@ -29,7 +29,7 @@ ELLIPSE_TRAITS = ("Cohesion", "Syntax", "Vocabulary", "Phraseology", "Grammar", 
 
 def start(store, name, table, rubric, resolution, seed=0):
     essays = list(map(Essay, table["essay_id"], table["essay"]))
-    draft = importing.draft(name, EssayFile(name, essays), rubric, seed=seed)
+    draft = importing.draft(name, EssayFile(name, essays), rubric, holdout=100, seed=seed)
     handle = Workspace(store, "Lead").create(draft, allow_same_essays=True)
     handle.set_rules(resolution=resolution)
     return handle.project

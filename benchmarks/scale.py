@@ -26,6 +26,8 @@ from tests.helpers import find_project, handle_of, record_marks
 
 WORDS = 200
 ANNOTATE = [sys.executable, "-m", "annotate"]
+# Rounds then go on however good the model is, and the strategy picks all of each.
+SEALED = ("--holdout", 100)
 
 
 def pool_file(size: int) -> Path:
@@ -89,7 +91,7 @@ def last_read(workspace: str) -> None:
 
 def with_scores(workspace: Path, size: int, scores: int) -> None:
     """A project whose open round of 25 brings it to so many training scores."""
-    start(workspace, size, "--strategy", "random", "--batch-size", min(scores - 25, 5000))
+    start(workspace, size, *SEALED, "--strategy", "random", "--batch-size", min(scores - 25, 5000))
     store = Store(workspace)
     project = find_project(store)
     for done in range(0, scores - 25, 5000):
@@ -119,7 +121,7 @@ def loop(scratch: Path) -> None:
 def strategies(scratch: Path) -> None:
     """The whole of `record`, from a cold start: store a round, retrain, and pick with the strategy."""
     for size in (10_000, 100_000):
-        start(scratch / f"strategies-{size}", size)
+        start(scratch / f"strategies-{size}", size, *SEALED)
     for strategy in STRATEGIES:
         results = []
         for workspace in (scratch / "strategies-10000", scratch / "strategies-100000"):

@@ -16,7 +16,7 @@ if __name__ == "__main__":
     known = pd.read_csv(file := corpora.folder() / "ellipse" / "essays.csv", dtype=str).set_index(ID)["Overall"]
     with tempfile.TemporaryDirectory() as folder:
         project = annotate.Workspace(folder).create_project(
-            file, scale=SCALE, id_column=ID, text_column="full_text", batch_size=50
+            file, scale=SCALE, id_column=ID, text_column="full_text", batch_size=50, holdout=100
         )
         for _ in range(3):
             project.record(known[project.batch()["essay_id"]], scorer="Replay")
