@@ -34,7 +34,7 @@ def test_picks_and_exports_are_those_of_the_release(tmp_path, version):
     released = json.loads(lzma.decompress((FOLDER / "released.json.xz").read_bytes()))[str(version)]
     found = replay(version, tmp_path)
     for name, expected in released.items():
-        for picks in ("picks", "next picks"):
+        for picks in ("stored picks", "picks", "next picks"):
             assert found[name][picks] == expected[picks], name
         for export in ("export", "next export"):
             wanted = [pytest.approx(_with_numbers(row), abs=0.002) for row in expected[export]]
