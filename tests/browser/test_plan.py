@@ -1,0 +1,50 @@
+"""A planned project in the browser: the trade, the goal, and how the students did."""
+
+import pytest
+from playwright.sync_api import expect
+
+from annotate.files.essays import Essay
+from tests.browser.harness import choose, download, expect_said, fill, go_to, press
+from tests.helpers import DEMO, batch_ids, handle_of, parse_csv, score_round, screened, start_project
+
+
+@pytest.fixture
+def planned(site):
+    essays = [Essay(essay.id, essay.text, {"Class": "ab"[place % 2]}) for place, essay in enumerate(DEMO[:200])]
+    project = start_project(site.store, essays, batch_size=20, holdout=None)
+    handle_of(site.store, project).set_goal(0.97, of="delivered")
+    score_round(site.store, project)
+    return screened(site.store, project)
+
+
+def test_the_lead_sees_the_trade_and_can_score_the_rest_by_hand(site, planned):
+    page = site.lead()
+    expect(page.get_by_text("People have read 25% of the essays")).to_contain_text("Machine QWK is")
+    expect(page.get_by_text("The goal is met when")).to_be_visible()
+    go_to(page, "Settings", "Goal")
+    fill(page, "Budget of reads", "55")
+    press(page, "Save goal")
+    expect_said(page, "55")
+    go_to(page, "Progress")
+    expect(page.get_by_text("The budget of 55 reads is likely too small. It buys").first).to_be_visible()
+    press(page, "Score the rest by hand")
+    expect(page.locator(".annotate-headline")).to_contain_text("You are scoring the rest by hand")
+    press(page, "Go back to the goal")
+    expect(page.get_by_role("button", name="Score the rest by hand")).to_be_visible()
+
+
+def test_results_by_group_and_reads_near_the_pass_mark(site, planned):
+    page = site.lead()
+    go_to(page, "Results", "Students")
+    fill(page, "Pass mark", "7")
+    expect(page.get_by_text("The pass mark 7 is outside the scale 0-4")).to_be_visible()
+    fill(page, "Pass mark", "3")
+    choose(page, "Group by", "Class")
+    expect(page.get_by_role("row").filter(has_text="%")).to_have_count(3)
+    rows = parse_csv(download(page, "This table (CSV)"))
+    assert [(row["group"], row["students"]) for row in rows] == [("all", "200"), ("a", "100"), ("b", "100")]
+    expect(page.get_by_role("row", name="all")).to_contain_text(f"{float(rows[0]['mean']):.2f}")
+    fill(page, "Reads to spend", "4")
+    press(page, "Add them to the scoring")
+    expect_said(page, "review queue: 4")
+    assert len(batch_ids(site.store, planned, review=True)) == 4
