@@ -27,9 +27,7 @@ def _downloads(project: Handle) -> None:
     widgets.notice(status_text.round_summary(now))
     if now.round.unread:
         blind = st.checkbox("Hide your essay ids from the scorer", value=True)
-        st.write(
-            "Ask the scorer to fill in the scores. If there is no column for them, they add one named “score”."
-        )
+        st.write("Ask the scorer to fill in the scores. If there is no column for them, they add one named “score”.")
         widgets.downloads(project, "batch-blind" if blind else "batch", "Batch")
     if now.rereads:
         st.write("These wait for a second read. Send them to someone who has not read them.")

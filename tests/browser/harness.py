@@ -26,7 +26,7 @@ PLACES = {
     "Settings": ["Goal", "Rounds", "Rubric", "Errors", "Backup and delete"],
 }
 
-expect.set_options(timeout=int(os.environ.get("T", 30_000)))
+expect.set_options(timeout=30_000)
 
 
 def find_chromium():
@@ -107,7 +107,6 @@ class Site:
 
 def another_tab(context, address):
     page = context.new_page()
-    page.set_default_timeout(int(os.environ.get("T", 30_000)))
     page.goto(f"/{address}")
     expect(page.locator(".annotate-who")).to_be_visible()
     settle(page)
