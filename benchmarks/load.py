@@ -66,7 +66,7 @@ def with_reads(folder, essays, reads):
         for scorer in range(min(SCORERS, len(ids))):
             record(store, project, own := ids[scorer::SCORERS], f"Scorer {scorer}", lambda name: int(name[-1]))
             first_reader |= dict.fromkeys(own, scorer)
-        worker.insist(store, PROJECT, lanes.ADVANCE)
+        assert worker.work_alone(store, PROJECT) is None
     twice = rng.permutation(list(first_reader))[: reads - len(first_reader)].tolist()
     for scorer in range(SCORERS):
         if own := [name for name in twice if first_reader[name] == scorer]:

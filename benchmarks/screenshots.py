@@ -22,8 +22,8 @@ def for_the_docs(browser, scratch):
     command = [sys.executable, "-m", "annotate", "demo", "--workspace", scratch / "demo", "--port"]
     with Server(scratch / "demo", command) as server:
         page = open_page(browser, server.lead_link)
-        expect(page.locator(".annotate-headline")).not_to_contain_text("the machine is scoring", timeout=300_000)
         page.locator(".mark-line").first.wait_for(state="attached")
+        expect(page.locator(".annotate-headline")).not_to_contain_text("the machine is scoring", timeout=300_000)
         page.wait_for_timeout(1000)
         page.screenshot(path=IMAGES / "progress.png")
         page = open_page(browser, server.log.read_text().split("private window): ")[1].split()[0])

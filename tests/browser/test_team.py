@@ -83,7 +83,7 @@ def test_a_new_scorer_qualifies_scores_traits_and_disagrees_and_the_lead_adjudic
     open_tab(lead, "Scorers")
     choose(lead, "Scorer", "Ann")
     lead.get_by_role("button", name="Withdraw reads").click()
-    lead.get_by_role("button", name="Withdraw all 2").click()
+    press(lead, "Withdraw all 7")  # Two reads, and five of qualification.
     expect(lead.get_by_role("row", name="Ann paused")).to_contain_text("withdrawn")
     lead.get_by_role("button", name="Undo the withdrawal").click()
     expect(lead.get_by_role("row", name="Ann scoring")).to_be_visible()
