@@ -72,6 +72,9 @@ class Server:
                 break
             except OSError:
                 time.sleep(0.05)
+        else:
+            self.kill()
+            raise TimeoutError(f"The server did not start in a minute. {self.log.read_text()}")
         self.lead_link = self.log.read_text().split("Lead's link: ")[1].split()[0]
         return self
 
