@@ -78,4 +78,4 @@ def test_from_ready_to_an_audited_report(store, trained, site):
 
     page.goto(f"/essays?essay={audited[0]}")
     page.get_by_text("Why this machine score?").click()
-    expect(page.get_by_role("columnheader", name="Wording")).to_be_visible()
+    expect(page.get_by_role("cell", name="Wording")).to_be_visible()
