@@ -1,5 +1,6 @@
 """Try models and strategies on essays whose scores are already known."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime
 
 import streamlit as st
@@ -8,18 +9,20 @@ from annotate import learner
 from annotate.errors import AnnotateError
 from annotate.files.essays import text_candidates
 from annotate.files.reading import read_table
-from annotate.files.scored import read_datasets
+from annotate.files.scored import Dataset, read_datasets
 from annotate.files.table import SCORE_NAMES, Table
-from annotate.models import MODELS
+from annotate.models import MODELS, Recipe
 from annotate.project import simulating
 from annotate.rubric import Scale
 from annotate.selection import STRATEGIES
-from annotate.simulation import comparison, figures, plan, summary
+from annotate.simulation import comparison, figures, plan, summary, whole_plan_report
+from annotate.simulation.whole_plan import Rehearsals
 from annotate.web import charts, outcomes, session, uploading, widgets
 from annotate.web.forms import Form
 
 session.lead()
 KEY = "scored-file"
+WHOSE = {"delivered": "The scores delivered", "machine": "The machine alone"}
 store = session.store()
 
 
@@ -34,6 +37,21 @@ def ask_and_start(table: Table) -> None:
         text = column("Essay column", text_candidates(table))
         score = column("Score column", table.named(SCORE_NAMES))
         scale = form.text("scale", "Scale", placeholder="Found by itself, if scores are numbers")
+    question = st.radio("What to find out", list(QUESTIONS), horizontal=True)
+    start_with = QUESTIONS[question](form)
+
+    def start() -> str:
+        if text is None or score is None:
+            raise AnnotateError(f"Choose the {'essay' if text is None else 'score'} column above, and start again.")
+        [dataset] = read_datasets(table, text, score, Scale.parse(scale) if scale.strip() else None)
+        start_with(dataset)
+        return f"Started. {dataset}"
+
+    if st.button("Start simulation", type="primary"):
+        outcomes.act(start)
+
+
+def ask_for_comparison(form: Form) -> Callable[[Dataset], int]:
     with st.container(horizontal=True):
         models = st.multiselect("Models", list(MODELS), [learner.DEFAULT_MODEL])
         others = [name for name in STRATEGIES if name != "random"]
@@ -43,19 +61,50 @@ def ask_and_start(table: Table) -> None:
         batch_size = form.number("batch", "Batch size", learner.DEFAULT_BATCH_SIZE)
         runs = form.number("runs", "Runs", plan.DEFAULT_RUNS, help="Each has its own random holdout.")
 
-    def start() -> str:
-        if text is None or score is None:
-            raise AnnotateError(f"Choose the {'essay' if text is None else 'score'} column above, and start again.")
-        [dataset] = read_datasets(table, text, score, Scale.parse(scale) if scale.strip() else None)
-        simulating.start(
-            store,
-            dataset,
-            plan.Plan(models, ["random", *strategies], plan.parse_sizes(sizes, [dataset]), batch_size(), runs()),
-        )
-        return f"Started. {dataset}"
+    def start(dataset: Dataset) -> int:
+        asked = plan.Plan(models, ["random", *strategies], plan.parse_sizes(sizes, [dataset]), batch_size(), runs())
+        return simulating.start(store, dataset, asked)
 
-    if st.button("Start simulation", type="primary"):
-        outcomes.act(start)
+    return start
+
+
+def ask_for_whole_plan(form: Form) -> Callable[[Dataset], int]:
+    usual = Rehearsals()
+    with st.container(horizontal=True):
+        models = st.multiselect("Models", [name for name in MODELS if not Recipe.parse(name).is_slow], usual.models)
+        strategies = st.multiselect("Strategies", list(STRATEGIES), usual.strategies)
+    with st.container(horizontal=True):
+        qwk = form.number("qwk", "QWK to show", usual.qwk, whole=False)
+        of = form.choice("of", "Whose QWK", list(WHOSE), usual.of, format_func=WHOSE.__getitem__, width=220)
+        budget = form.number("budget", "Budget, in reads", None, empty=0, placeholder="No limit")
+    with st.container(horizontal=True):
+        batch_size = form.number("batch", "Batch size", usual.batch_size)
+        runs = form.number("runs", "Runs", usual.runs, help="Each is a project in a new random order.")
+
+    def start(dataset: Dataset) -> int:
+        asked = Rehearsals(models, strategies, qwk(), of, budget() or None, batch_size(), runs())
+        return simulating.start_rehearsals(store, dataset, asked)
+
+    return start
+
+
+QUESTIONS = {"Which strategy is best": ask_for_comparison, "How many reads a whole project takes": ask_for_whole_plan}
+
+
+def whole_plan_results(simulation_id: int) -> None:
+    runs, rounds = (simulating.table(store, simulation_id, name) for name in ("runs", "rounds"))
+    widgets.notice("\n".join(whole_plan_report.conclusions(runs)))
+    st.dataframe(whole_plan_report.readable(runs), hide_index=True)
+    st.subheader("Delivered QWK against reads", anchor=False)
+    for name, own in whole_plan_report.by_setting(rounds):
+        st.text(name)
+        charts.show(whole_plan_report.quality_by_reads, own, float(runs["goal"][0]), runs["of"][0])
+    st.caption(f"{whole_plan_report.LINES} {whole_plan_report.TERMS}")
+    downloads(simulation_id, simulating.PLAN_DOWNLOADS)
+
+
+def downloads(simulation_id: int, labels: dict[str, str]) -> None:
+    widgets.links({f"/simulations/{simulation_id}/{name}": label for name, label in labels.items()})
 
 
 def results(simulation_id: int) -> None:
@@ -68,7 +117,7 @@ def results(simulation_id: int) -> None:
         st.dataframe(savings.iloc[:, 1:], hide_index=True)
         st.caption(comparison.SAVED)
     st.dataframe(comparison.readable_curves(curves), hide_index=True)
-    widgets.links({f"/simulations/{simulation_id}/{name}": label for name, label in simulating.DOWNLOADS.items()})
+    downloads(simulation_id, simulating.DOWNLOADS)
 
 
 @session.refreshed(2)
@@ -89,11 +138,14 @@ def simulations() -> None:
             st.rerun()
     if job.pending:
         st.progress(job.progress, "Waiting to start" if job.state == "waiting" else f"Running: {job.progress:.0%}")
+        if job.state == "waiting" and job.error:
+            widgets.notice(f"{job.error}\nThe simulation will try again by itself.", "warning")
     elif job.error:
         widgets.notice(job.error, "error")
     else:
         with widgets.showing_errors():
-            results(chosen)
+            show = whole_plan_results if simulating.is_of_whole_plan(store, chosen) else results
+            show(chosen)
 
 
 session.top_line("Simulation")

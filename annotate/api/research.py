@@ -1,4 +1,4 @@
-"""Replay known scores. Each function saves a report in the folder `out`, resumes there, and returns its tables by name."""
+"""Replay known scores. Each function saves a report in the folder `out`, resumes there, and returns its tables."""
 
 from pathlib import Path
 from typing import Annotated
@@ -23,7 +23,11 @@ def simulate(
     out: File,
     *,
     model: Values = ("gp",),
-    strategies: Values = ("random", "variance"),
+    strategies: Values | None = None,
+    plan: bool = False,
+    qwk: float | None = None,
+    of: str | None = None,
+    budget: int | None = None,
     sizes: Values = (),
     batch_size: int | None = None,
     runs: Repeats = 10,
@@ -38,10 +42,15 @@ def simulate(
     jobs: PositiveInt | None = 1,
     scheduler: str | None = None,
 ) -> dict[str, pd.DataFrame]:
-    """Compare models and strategies on essays that are already scored."""
+    """Compare models and strategies on essays that are already scored, or with `plan` replay whole projects."""
+    studies.check_options(plan, ",".join(sizes), trials, qwk, of, budget)
     datasets = studies.datasets_of(source_of(essays, encoding, sheet), text_column, score_column, scale, dataset_column)
-    plan = studies.checked_plan(datasets, model, strategies, ",".join(sizes), batch_size, runs, trials, seed)
-    return studies.compare(datasets, plan, Path(out), Workers(jobs, scheduler), lambda _: None).tables
+    workers = Workers(jobs, scheduler)
+    if plan:
+        asked = studies.checked_rehearsals(model, strategies, qwk, of, budget, batch_size, runs, seed)
+        return studies.rehearse(datasets, asked, Path(out), workers, lambda _: None).tables
+    compared = studies.checked_plan(datasets, model, strategies, ",".join(sizes), batch_size, runs, trials, seed)
+    return studies.compare(datasets, compared, Path(out), workers, lambda _: None).tables
 
 
 @public

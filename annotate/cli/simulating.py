@@ -23,10 +23,16 @@ def simulate(
     file: Annotated[Path, typer.Argument(help="A table of essays with their scores.", metavar="FILE")],
     out: Folder,
     model: Annotated[str, typer.Option(help="One or more, with commas.")] = "gp",
-    strategies: Annotated[str, typer.Option(help="One or more, with commas.")] = "random,variance",
+    strategies: Annotated[
+        str | None, typer.Option(help="One or more, with commas; by default random,variance, or with --plan variance.")
+    ] = None,
+    plan: Annotated[bool, typer.Option("--plan", help="Replay whole projects, to their last score.")] = False,
+    qwk: Annotated[float | None, typer.Option(help="With --plan, the goal; by default 0.70.")] = None,
+    of: Annotated[str | None, typer.Option(help="With --plan, whose QWK: delivered (the default) or machine.")] = None,
+    budget: Annotated[int | None, typer.Option(help="With --plan, reads in all; 0 for no limit.")] = None,
     sizes: Annotated[str, typer.Option(help="Training scores to measure at; by default 25,50,100,200.")] = "",
     batch_size: common.BatchSize = None,
-    runs: Runs = 10,
+    runs: Annotated[int, typer.Option(min=1, max=1000, help="How many random holdouts, or projects.")] = 10,
     trials: Trials = 1,
     seed: common.Seed = 0,
     scale: Annotated[str | None, typer.Option(help="Needed where the scores are not numbers.")] = None,
@@ -38,18 +44,28 @@ def simulate(
     jobs: common.Jobs = None,
     scheduler: common.Scheduler = None,
 ) -> None:
-    """Replay scored essays, to compare models and strategies."""
+    """Replay scored essays, to compare models and strategies, or to see what a whole project would take."""
     from annotate.parallel import Workers
-    from annotate.simulation import comparison, studies
+    from annotate.simulation import comparison, studies, whole_plan_report
 
+    studies.check_options(plan, sizes, trials, qwk, of, budget)
     datasets = studies.datasets_of(
         common.source(file, encoding, sheet), text_column, score_column, scale, dataset_column
     )
-    plan = studies.checked_plan(datasets, model.split(","), _listed(strategies), sizes, batch_size, runs, trials, seed)
-    note(*datasets)
-    with common.progress_bar("Simulating") as progress:
-        curves = studies.compare(datasets, plan, out, Workers(jobs, scheduler), progress).tables["curves"]
-    note(comparison.readable_curves(curves).to_string(index=False), *comparison.conclusions(curves))
+    models, workers = model.split(","), Workers(jobs, scheduler)
+    named = None if strategies is None else _listed(strategies)
+    if plan:
+        asked = studies.checked_rehearsals(models, named, qwk, of, budget, batch_size, runs, seed)
+        note(*datasets)
+        with common.progress_bar("Simulating") as progress:
+            ends = studies.rehearse(datasets, asked, out, workers, progress).tables["runs"]
+        note(*whole_plan_report.conclusions(ends))
+    else:
+        compared = studies.checked_plan(datasets, models, named, sizes, batch_size, runs, trials, seed)
+        note(*datasets)
+        with common.progress_bar("Simulating") as progress:
+            curves = studies.compare(datasets, compared, out, workers, progress).tables["curves"]
+        note(comparison.readable_curves(curves).to_string(index=False), *comparison.conclusions(curves))
     note(f"Wrote {out / 'report.html'}.")
 
 

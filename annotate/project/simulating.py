@@ -17,18 +17,29 @@ from annotate.parallel import Workers
 from annotate.project.jobs import lanes
 from annotate.rubric import Scale
 from annotate.simulation.plan import Plan
+from annotate.simulation.whole_plan import Rehearsals
 from annotate.store import jobs, simulations
 from annotate.store.database import StorageError, Store
 from annotate.store.jobs import Job
 from annotate.store.simulations import Simulation
 
 DOWNLOADS = {"report.html": "Report", "trials.csv": "Trials (CSV)", "curves-1.png": "Chart (PNG)"}
+PLAN_DOWNLOADS = {"report.html": "Report", "runs.csv": "Runs (CSV)", "rounds.csv": "Rounds (CSV)"}
 
 
 def start(store: Store, dataset: Dataset, plan: Plan) -> int:
     plan.check([dataset])
+    return _start(store, dataset, {"plan": asdict(plan)})
+
+
+def start_rehearsals(store: Store, dataset: Dataset, asked: Rehearsals) -> int:
+    asked.check()
+    return _start(store, dataset, {"rehearsals": asdict(asked)})
+
+
+def _start(store: Store, dataset: Dataset, settings: dict[str, object]) -> int:
     essays = [dataset.name, dataset.texts, dataset.points, dataset.scale.labels, dataset.dropped]
-    request = json.dumps({"plan": asdict(plan), "essays": essays})
+    request = json.dumps(settings | {"essays": essays})
     with store.writing() as db:
         for each in simulations.newest_first(db)[:1]:
             if simulations.request(db, each.id) == request:  # A double click.
@@ -39,7 +50,8 @@ def start(store: Store, dataset: Dataset, plan: Plan) -> int:
 
 
 def run(store: Store, simulation_id: int, progress: Callable[[float], None]) -> None:
-    from annotate.simulation import comparison  # Its charts take half a second to import, which rounds can do without.
+    # Their charts take half a second to import, which rounds can do without.
+    from annotate.simulation import comparison, whole_plan_report
 
     with store.reading() as db:
         stored = simulations.request(db, simulation_id)
@@ -59,7 +71,11 @@ def run(store: Store, simulation_id: int, progress: Callable[[float], None]) -> 
     files: dict[str, bytes] = {}
     try:
         with suppress(lanes.Cancelled):
-            files = comparison.simulate([dataset], Plan(**request["plan"]), folder, leave_one_core, step).files()
+            if "rehearsals" in request:
+                asked = Rehearsals(**request["rehearsals"])
+                files = whole_plan_report.simulate([dataset], asked, folder, leave_one_core, step).files()
+            else:
+                files = comparison.simulate([dataset], Plan(**request["plan"]), folder, leave_one_core, step).files()
     except StorageError:
         raise  # The job is tried again, so it still needs its essays.
     except Exception:
@@ -81,9 +97,19 @@ def listing(store: Store) -> list[tuple[Simulation, Job]]:
         return [(each, job) for each in every if (job := jobs.latest(db, each.id, lanes.SIMULATE))]
 
 
-def curves(store: Store, simulation_id: int) -> pd.DataFrame:
+def is_of_whole_plan(store: Store, simulation_id: int) -> bool:
+    """For a simulation that has ended."""
     with store.reading() as db:
-        content = simulations.file(db, simulation_id, "curves.csv")
+        return simulations.file(db, simulation_id, "runs.csv") is not None
+
+
+def curves(store: Store, simulation_id: int) -> pd.DataFrame:
+    return table(store, simulation_id, "curves")
+
+
+def table(store: Store, simulation_id: int, name: str) -> pd.DataFrame:
+    with store.reading() as db:
+        content = simulations.file(db, simulation_id, f"{name}.csv")
     if content is None:
         raise AnnotateError("That simulation no longer exists.")
     return pd.read_csv(io.BytesIO(content), converters={"dataset": str})

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from annotate.acceptance.figures import USUAL_QWK
+from annotate.errors import AnnotateError
 from annotate.files.asap import read_asap
 from annotate.files.essays import find_columns
 from annotate.files.fce import Corpus
@@ -10,17 +12,20 @@ from annotate.files.reading import read_table
 from annotate.files.score_columns import find_score_column
 from annotate.files.scored import Dataset, read_datasets
 from annotate.files.source import Source
-from annotate.learner import DEFAULT_BATCH_SIZE
+from annotate.learner import DEFAULT_BATCH_SIZE, DEFAULT_STRATEGY
 from annotate.models import Recipe
 from annotate.parallel import Progress, Workers
 from annotate.rubric import Scale
-from annotate.simulation import comparison
+from annotate.simulation import comparison, whole_plan_report
 from annotate.simulation.miel.published import PROMPTS
 from annotate.simulation.miel.reproduce import reproduce
 from annotate.simulation.multitask.experiment import Study, run_study
 from annotate.simulation.multitask.reproduce import report
 from annotate.simulation.plan import Plan, parse_sizes
 from annotate.simulation.report import Report
+from annotate.simulation.whole_plan import Rehearsals
+
+COMPARED = ("random", "variance")
 
 
 def datasets_of(
@@ -40,7 +45,7 @@ def datasets_of(
 def checked_plan(
     datasets: Sequence[Dataset],
     models: Sequence[str],
-    strategies: Sequence[str],
+    strategies: Sequence[str] | None,
     sizes: str,
     batch_size: int | None,
     runs: int,
@@ -49,9 +54,56 @@ def checked_plan(
 ) -> Plan:
     recipes = [str(Recipe.parse(each).checked()) for each in models]
     batch = DEFAULT_BATCH_SIZE if batch_size is None else batch_size
-    plan = Plan(recipes, list(strategies), parse_sizes(sizes, datasets), batch, runs, trials, seed)
+    plan = Plan(
+        recipes,
+        list(COMPARED if strategies is None else strategies),
+        parse_sizes(sizes, datasets),
+        batch,
+        runs,
+        trials,
+        seed,
+    )
     plan.check(datasets)
     return plan
+
+
+def check_options(whole_plan: bool, sizes: str, trials: int, *goal_options: object) -> None:
+    """Refuse an option that this kind of simulation would ignore."""
+    if whole_plan and (sizes.strip() or trials != 1):
+        raise AnnotateError(
+            "The plan decides how much is read, so leave out --sizes and --trials. For more, use --runs."
+        )
+    if not whole_plan and any(each is not None for each in goal_options):
+        raise AnnotateError("--qwk, --of and --budget are for a replay of the whole plan. Ask for that with --plan.")
+
+
+def checked_rehearsals(
+    models: Sequence[str],
+    strategies: Sequence[str] | None,
+    qwk: float | None,
+    of: str | None,
+    budget: int | None,
+    batch_size: int | None,
+    runs: int,
+    seed: int,
+) -> Rehearsals:
+    """None stands for what a new project has."""
+    asked = Rehearsals(
+        [str(Recipe.parse(each).checked()) for each in models],
+        [DEFAULT_STRATEGY] if strategies is None else list(strategies),
+        USUAL_QWK if qwk is None else qwk,
+        "delivered" if of is None else of.strip().lower(),
+        budget or None,
+        DEFAULT_BATCH_SIZE if batch_size is None else batch_size,
+        runs,
+        seed,
+    )
+    asked.check()
+    return asked
+
+
+def rehearse(datasets: Sequence[Dataset], asked: Rehearsals, out: Path, workers: Workers, progress: Progress) -> Report:
+    return _saved(whole_plan_report.simulate(datasets, asked, out, workers, progress), out)
 
 
 def compare(datasets: Sequence[Dataset], plan: Plan, out: Path, workers: Workers, progress: Progress) -> Report:

@@ -1,6 +1,7 @@
 """Flags, the review queue and alerts."""
 
 import tomllib
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,9 +9,10 @@ import pytest
 from annotate.errors import AnnotateError
 from annotate.files.essays import Essay
 from annotate.project import worker
-from annotate.project.checks import alerts
+from annotate.project.catching_up import Here
 from annotate.project.jobs import lanes
 from annotate.project.outputs import grades
+from annotate.project.workspace import Workspace
 from annotate.rubric import Rubric
 from annotate.screening import watch
 from benchmarks.screening import FOREIGN, screen_all
@@ -165,7 +167,7 @@ def test_predict_flags_too_and_an_essay_is_no_copy_of_itself(store):
     new = [Essay(name, text) for name, text in TAMPERED.items()]
     new += [Essay(ID_OF[LONG[5]], LONG[5]), Essay("a", LONG[0] + " I want to die."), Essay("b", LONG[0])]
     warned = []
-    rows = as_dicts(handle_of(store, project).predict(new, warn=warned.append))
+    rows = as_dicts(replace(handle_of(store, project), here=Here(warned.append)).predict(new))
     assert [row["flags"] for row in rows] == [*TAMPERED, "", "", "near-copy"]
     assert rows[2]["machine_score"] == rows[-1]["machine_score"] and len(warned) == 1 and "'a'" in warned[0]
 
@@ -199,4 +201,4 @@ def test_alerts_stay_open_until_they_are_dealt_with(store):
     handle_of(store, project).set_watch_list("want to die\n\nquiero morir")
     worker.catch_up(store, project.id, lanes.WATCH)
     assert [each.essay for each in handle_of(store, project).alerts() if not each.closed_by][1:] == ["es"]
-    assert alerts.waiting(store) == {project.id: 2}
+    assert Workspace(store, "Lead").open_alerts() == {project.id: 2}

@@ -1,0 +1,148 @@
+"""`annotate simulate --plan`: rehearse many projects on a user's own scored essays."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from annotate import learner
+from annotate.acceptance.figures import USUAL_QWK
+from annotate.errors import AnnotateError
+from annotate.files.scored import Dataset
+from annotate.models import Recipe
+from annotate.parallel import Progress, Workers
+from annotate.planning.evidence import Goal
+from annotate.simulation import journal
+from annotate.simulation.plan import DEFAULT_RUNS, MAX_REPEATS
+from annotate.simulation.rehearsal import Cohort, Stage, rehearse
+from annotate.simulation.replay import derive_seed
+
+GOALS = ("delivered", "machine")
+READY, BY_HAND, OUT_OF_BUDGET = "ready", "all by hand", "out of budget"
+# What a run's result depends on.
+CODE = (
+    *("features/*.py", "neural/*.py", "models/**/*.py", "selection/*.py", "planning/*.py", "screening/*.py"),
+    *("metrics/*.py", "learner.py", "sampling.py", "simulation/rehearsal.py", "simulation/whole_plan.py"),
+)
+
+
+@dataclass(frozen=True)
+class Run:
+    """One project, from its first read to its last score."""
+
+    dataset: str
+    run: int
+    model: str
+    strategy: str
+    goal: Goal
+    batch_size: int
+    budget: int | None
+    seed: int
+
+
+@dataclass(frozen=True)
+class Rehearsals:
+    """What a user asks for. Each run is a new project, with its own random order."""
+
+    models: Sequence[str] = (learner.DEFAULT_MODEL,)
+    strategies: Sequence[str] = (learner.DEFAULT_STRATEGY,)
+    qwk: float = USUAL_QWK
+    of: str = "delivered"
+    budget: int | None = None
+    batch_size: int = learner.DEFAULT_BATCH_SIZE
+    runs: int = DEFAULT_RUNS
+    seed: int = 0
+
+    def check(self) -> None:
+        if not (self.models and self.strategies):
+            raise AnnotateError("Choose at least one model and one strategy.")
+        for model in self.models:
+            if Recipe.parse(model).checked().is_slow:
+                raise AnnotateError(f"The plan refits after every round, and {model} is too slow for that. Choose gp.")
+        for strategy in self.strategies:
+            learner.check_strategy(strategy)
+        learner.check_batch_size(self.batch_size)
+        if not 0 < self.qwk < 1:
+            raise AnnotateError("The goal is a QWK between 0 and 1, such as 0.70.")
+        if self.of not in GOALS:
+            raise AnnotateError(f"The goal is on the QWK of 'delivered' or 'machine', and not of {self.of!r}.")
+        if self.budget is not None and self.budget < 1:
+            raise AnnotateError("The budget must be 1 read or more, or 0 for no limit.")
+        if not 1 <= self.runs <= MAX_REPEATS:
+            raise AnnotateError(f"Runs must be from 1 to {MAX_REPEATS:,}.")
+
+    def each(self, datasets: Sequence[Dataset]) -> list[Run]:
+        """All models and strategies share a run's seed, and so its random reads."""
+        goal = Goal(self.qwk, "delivered" if self.of == "delivered" else "machine")
+        return [
+            Run(dataset.name, run, model, strategy, goal, self.batch_size, self.budget, derive_seed(self.seed, run))
+            for dataset in datasets
+            for model in dict.fromkeys(self.models)
+            for strategy in dict.fromkeys(self.strategies)
+            for run in range(1, self.runs + 1)
+        ]
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Between two rounds. `bound` is the plan's own, on the QWK that the goal names. The QWKs are the true ones."""
+
+    reads: int
+    flagged_reads: int
+    bound: float | None
+    delivered_qwk: float | None
+    machine_qwk: float | None
+
+    @classmethod
+    def of(cls, stage: Stage, goal: Goal) -> "Standing":
+        read, seen, bound = stage.evidence.is_read, stage.plan.weakest, None
+        if seen:
+            bound = float(seen.bound if goal.of == "delivered" else seen.machine_bound)
+        return cls(int(read.sum()), int(stage.evidence.held[read].sum()), bound, stage.delivered, stage.machine)
+
+
+def play(dataset: Dataset, run: Run) -> dict[str, Any]:
+    rounds = []
+    for stage in rehearse(Cohort.of(dataset, run.seed), run.goal, run.model, run.strategy, run.batch_size, run.budget):
+        rounds.append(asdict(Standing.of(stage, run.goal)))
+    return {"rounds": rounds, "outcome": outcome(stage), "wrongly_ready": is_wrongly_ready(stage, run.goal)}
+
+
+def outcome(last: Stage) -> str:
+    if last.evidence.is_read.all():
+        return BY_HAND
+    return READY if last.plan.step == "done" else OUT_OF_BUDGET
+
+
+def is_wrongly_ready(last: Stage, goal: Goal) -> bool:
+    """The plan let the machine score essays, and the truth is under the goal."""
+    truth = last.delivered if goal.of == "delivered" else last.machine
+    return bool(last.plan.is_ready and last.evidence.is_left.any() and truth is not None and truth < goal.qwk)
+
+
+def tables(
+    datasets: Sequence[Dataset], asked: Rehearsals, folder: Path, workers: Workers, progress: Progress
+) -> dict[str, pd.DataFrame]:
+    """`runs` has a row for the end of each project, and `rounds` one for each of its stages."""
+    asked.check()
+    by_name, runs = {dataset.name: dataset for dataset in datasets}, asked.each(datasets)
+
+    def key(run: Run) -> str:
+        content = repr((by_name[run.dataset].digest, run, journal.code_digest(*CODE)))
+        return hashlib.sha256(content.encode()).hexdigest()[:24]
+
+    def play_all(waiting: list[Run]) -> Iterator[dict[str, Any]]:
+        return workers.map(play, ((by_name[run.dataset], run) for run in waiting))
+
+    ends, rounds = [], []
+    for run, result in zip(runs, journal.resume(folder, runs, key, play_all, progress), strict=True):
+        which = {"dataset": run.dataset, "run": run.run, "model": run.model, "strategy": run.strategy}
+        setting = {"goal": run.goal.qwk, "of": run.goal.of, "essays": len(by_name[run.dataset].texts)}
+        verdict = {"outcome": result["outcome"], "wrongly_ready": result["wrongly_ready"]}
+        ends.append(which | setting | verdict | result["rounds"][-1])
+        rounds += [which | {"round": number} | each for number, each in enumerate(result["rounds"])]
+    figures = dict.fromkeys(["bound", "delivered_qwk", "machine_qwk"], float)
+    return {"runs": pd.DataFrame(ends).astype(figures), "rounds": pd.DataFrame(rounds).astype(figures)}
