@@ -65,10 +65,8 @@ def intervals(pool, stage, seed):
     return row
 
 
-def project(name, seed, goal, size=None, noise=False, flags=True):
+def project(name, seed, goal, size=None, noise=False):
     pool = cohort(name, size).redrawn(seed)
-    if not flags:
-        pool = replace(pool, held=np.zeros_like(pool.held))
     if noise:
         pool = replace(pool, human=np.random.default_rng([seed, 2]).permutation(pool.human))
     stages = list(rehearse(pool, Goal(goal)))
@@ -113,15 +111,13 @@ def strategies_in_plan(name, seed):
 
 # Each study: its corpora, how many runs it gets for every ten seeds, and one run.
 STUDIES = {
-    "goal .70": (ESSAYS + SHORT, 10, lambda name, seed: project(name, seed, 0.7, flags=False)),
-    "goal .90": (SHORT, 2, lambda name, seed: project(name, seed, 0.9, flags=False)),
-    "goal .70, with flags": (ESSAYS + SHORT, 3, lambda name, seed: project(name, seed, 0.7)),
-    "goal .90, with flags": (SHORT, 1, lambda name, seed: project(name, seed, 0.9)),
-    "pool of 300": (ESSAYS + SHORT, 15, lambda name, seed: project(name, seed, 0.7, 300)),
-    "pool of 30": (ESSAYS + SHORT, 2, lambda name, seed: project(name, seed, 0.7, 30)),
-    "noise": (ESSAYS + SHORT, 10, lambda name, seed: project(name, seed, 0.7, 300, noise=True)),
-    "early": (ESSAYS + SHORT, 20, early),
-    "strategies": (ESSAYS + SHORT, 3, strategies),
+    "goal .70": (ESSAYS + SHORT, 10, lambda name, seed: project(name, seed, 0.7)),
+    "goal .90": (SHORT, 2, lambda name, seed: project(name, seed, 0.9)),
+    "pool of 300": (ESSAYS + SHORT, 5, lambda name, seed: project(name, seed, 0.7, 300)),
+    "pool of 30": (ESSAYS + SHORT, 1, lambda name, seed: project(name, seed, 0.7, 30)),
+    "noise": (ESSAYS + SHORT, 4, lambda name, seed: project(name, seed, 0.7, 300, noise=True)),
+    "early": (ESSAYS + SHORT, 10, early),
+    "strategies": (ESSAYS + SHORT, 1, strategies),
     "strategies in the plan": (ESSAYS + SHORT, 1, strategies_in_plan),
 }
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-WHOLE = {"goal .70": 0.7, "goal .90": 0.9, "goal .70, with flags": 0.7, "goal .90, with flags": 0.9}
+WHOLE = {"goal .70": 0.7, "goal .90": 0.9}
 GOALS = WHOLE | {"pool of 300": 0.7, "pool of 30": 0.7, "noise": 0.7}
 
 

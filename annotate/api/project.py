@@ -21,7 +21,7 @@ from annotate.parallel import Workers
 from annotate.project.delivering.regrading import LOWEST
 from annotate.project.handle import Handle
 from annotate.project.modelling import slips
-from annotate.project.overview import status_json, team_tables
+from annotate.project.overview import status_json, status_text, team_tables
 from annotate.project.overview.essay_table import Query
 from annotate.project.receipts import Receipt
 
@@ -210,6 +210,9 @@ class Project:
         remove: Value | None = None,
     ) -> pd.DataFrame:
         if add:
+            for each in () if score else self._handle.example_candidates():
+                if each.caution and each.case.first.essay == str(add):
+                    HERE.warn(each.caution)
             self._handle.add_example(str(add), use, rationale, score)
         if remove:
             self._handle.remove_example(str(remove))
@@ -331,7 +334,10 @@ class Project:
         others = [name for name, wanted in {"reads": reads, "log": log, "feedback": feedback}.items() if wanted]
         if len(others) > 1:
             raise AnnotateError("Ask for only one of reads, log and feedback.")
-        return frame(self._handle.table(others[0] if others else "scores-with-essays" if with_text else "scores"))
+        table = self._handle.table(others[0] if others else "scores-with-essays" if with_text else "scores")
+        for warning in () if others else status_text.about_machine_scores(self._handle.progress()):
+            HERE.warn(warning)
+        return frame(table)
 
     @public
     def marks(self) -> str:

@@ -63,7 +63,7 @@ class Survey:
 
     def __init__(self, evidence: Evidence, draw: Draw, trait: Trait, chances: Chances, with_held: bool) -> None:
         self.evidence, self.trait, self.chances = evidence, trait, chances
-        counts: Bools = np.isin(evidence.states, [State.UNREAD, State.PLANNED, State.CHOSEN])
+        counts: Bools = ~np.isin(evidence.states, [State.EARLIER, State.DROPPED])
         if not with_held:
             counts &= ~evidence.held
         beyond = counts.copy()

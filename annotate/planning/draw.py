@@ -32,7 +32,7 @@ class Draw:
         late_times = np.random.default_rng([evidence.seed, LATE_STREAM]).exponential(size=late)
         times = np.append(np.cumsum(1 / still_in), late_times)
         order = np.argsort(times, kind="stable")
-        waiting = order[evidence.is_unread[order]]
+        waiting = order[evidence.can_be_read[order]]
         now = times[waiting[0]] if len(waiting) else np.inf
         sample = np.flatnonzero((times < now) & np.isin(evidence.states, [State.PLANNED, State.CHOSEN]))
         tickets = np.append(evidence.tickets, np.ones(late))[sample]

@@ -29,8 +29,10 @@ class State(IntEnum):
     CHOSEN = 2
     # It had its score before any text was drawn.
     EARLIER = 3
-    # It gets no score from anyone: it has a condition code, or was set aside or erased.
+    # It gets no score from anyone: it has a condition code, or was erased.
     DROPPED = 4
+    # It gets the machine's score, and no round will offer it, as when it was set aside.
+    SKIPPED = 5
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,10 @@ class Evidence:
 
     @cached_property
     def is_unread(self) -> Bools:
+        return np.isin(self.states, [State.UNREAD, State.SKIPPED])
+
+    @cached_property
+    def can_be_read(self) -> Bools:
         return np.equal(self.states, State.UNREAD)
 
     @cached_property

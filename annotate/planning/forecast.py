@@ -96,7 +96,7 @@ class Course:
 
     def _qwk(self, kappa: Kappa, remains: Floats, errors: Floats, luck: float, reach: float) -> Floats:
         strayed = luck * np.hypot(STRAY * kappa.error * self._news, self._drift)
-        factor = np.exp(np.minimum(strayed + reach * errors, 50))
+        factor = rules.stretch(strayed + reach * errors)
         return np.maximum(1 - (1 - kappa.value) * remains * self._learned * factor, -1)
 
     def _left_by_cell(self, cells: Ints, amounts: Floats) -> Floats:

@@ -26,8 +26,10 @@ NEARLY_ALL = 0.8
 USELESS = 0.3
 # How much the risks of a trait count once it is shown to be good enough.
 MET_WEIGHT = 0.1
+# Once nothing else is left, so small a share of skipped students keeps no project from finishing.
+FEW_SKIPPED = 0.05
 
-Step = Literal["measure", "teach", "check", "read-all", "flagged", "done"]
+Step = Literal["measure", "teach", "check", "read-all", "flagged", "done", "skipped"]
 
 
 @dataclass(frozen=True)
@@ -107,12 +109,17 @@ def plan(evidence: Evidence, goal: Goal, batch_size: int = DEFAULT_BATCH_SIZE, b
     size = min(max(batch_size, 2), room)
     is_measured = sampled >= MIN_SAMPLE or (sampled > 1 and not left)
     qualities = [Quality(evidence, draw, trait) for trait in evidence.traits] if is_measured else []
-    traits = [_figures(each, has_left=left > 0) for each in qualities]
-    if not left or (traits and all(each.meets(goal) for each in traits)):
+    skipped = evidence.weights[evidence.is_left & ~evidence.can_be_read].sum() / max(evidence.weights.sum(), 1)
+    has_left = left > 0 or skipped > FEW_SKIPPED
+    traits = [_figures(each, has_left) for each in qualities]
+    if not has_left or (traits and all(each.meets(goal) for each in traits)):
         last = flagged[: min(batch_size, room)].tolist()
         curve = _route(qualities, _riskiest(qualities, traits, goal), batch_size, 0.25).curve(owed) if left else []
         step: Step = "flagged" if owed else "done"
         return Plan(True, step, traits, sampled, Range(owed, owed, owed), curve, Round(len(last), flagged=last))
+    if not left:
+        last = flagged[: min(batch_size, room)].tolist()
+        return Plan(False, "skipped", traits, sampled, Range(owed, owed, owed), (), Round(len(last), flagged=last))
     if not qualities:
         made = int(evidence.is_read.sum())
         first = draw.waiting[: min(max(batch_size, FIRST_ROUND - sampled), room)].tolist()
@@ -154,7 +161,7 @@ def _riskiest(qualities: Sequence[Quality], traits: Sequence[Figures], goal: Goa
         risks += quality.worth(goal.qwk) * (MET_WEIGHT if figures.meets(goal) else 1)
     # Ties in the order of ranks would put the picks among the coming random reads.
     left = np.random.default_rng(evidence.seed).permutation(len(risks))
-    left = left[evidence.is_left[left]]
+    left = left[(evidence.is_left & evidence.can_be_read)[left]]
     return left[np.argsort(-risks[left], kind="stable")]
 
 

@@ -22,6 +22,15 @@ LEAST_ERROR = 0.25
 GUARD_COMFORT, GUARD_WEIGHT = 3.0, 0.5
 
 
+def stretch(reach: float | Floats) -> Floats:
+    """How many times larger a disagreement may be, `reach` relative errors further on.
+
+    For a small reach this is exp(reach). For a large one, as with a machine that hardly errs, it grows only as the
+    bound on a count does, whose variance is in proportion to its mean.
+    """
+    return np.exp(2 * np.arcsinh(reach / 2))
+
+
 @dataclass(frozen=True)
 class Kappa:
     """QWK is 1 - `disagreement` / `by_chance`, both summed over students.
@@ -48,8 +57,8 @@ class Kappa:
         return Estimate(self.value, self.at(-INTERVAL_REACH), self.at(UPWARD_REACH))
 
     def at(self, errors: float) -> float:
-        shortfall = self.disagreement / self.by_chance * np.exp(min(-errors * self.error, 50))
-        return float(max(1 - shortfall, -1))
+        shortfall = self.disagreement / self.by_chance * stretch(-errors * self.error)
+        return max(1 - float(shortfall), -1.0)
 
 
 class Quality:

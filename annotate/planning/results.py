@@ -40,10 +40,13 @@ class Results:
         sampled = evidence.is_predicted[draw.sample].sum()
         if sampled < MIN_SAMPLE:
             raise AnnotateError(
-                f"Results need {MIN_SAMPLE} random reads, and there are {sampled}. Score the next batch first."
+                f"Results need {MIN_SAMPLE} random reads, and there are {sampled}. Score the next batch first, "
+                "after reopening the project if it is frozen."
             )
         if not evidence.is_predicted[evidence.is_unread].all():
             raise AnnotateError("Results need a machine score for every unread essay. Wait until all are scored.")
+        # The rule of three: a kind of student that no random read has met may still be this common.
+        self.unseen_share = 3 / (sampled + 3)
         with_held = bool((evidence.is_unread & evidence.held).any())
         self.survey = Survey(evidence, draw, self.trait, Chances.of(evidence, self.trait), with_held)
 
@@ -64,7 +67,10 @@ class Results:
                 values = np.broadcast_to(by_point, unread.chances.table.shape)
                 value, variance = unread.total(values)
                 reach = INTERVAL_REACH * np.sqrt(variance)
-                total += np.clip([value, value - reach, value + reach], *unread.limits(values))
+                least, most = unread.limits(values)
+                unseen = self.unseen_share * (most - least)
+                low, high = min(value - reach, most - unseen), max(value + reach, least + unseen)
+                total += np.clip([value, low, high], least, most)
             return Estimate(*(total / size).tolist())
 
         passing = None if pass_mark is None else average((self.values >= pass_mark).astype(float))
@@ -74,7 +80,7 @@ class Results:
         """The unread texts whose reads would do most to settle who passes."""
         if self.survey is None:
             return []
-        chances, unread = self.survey.chances, np.flatnonzero(self.evidence.is_unread)
+        chances, unread = self.survey.chances, np.flatnonzero(self.evidence.can_be_read)
         passes = np.broadcast_to((self.values >= pass_mark).astype(float), chances.table.shape)
         unread = np.random.default_rng(self.evidence.seed).permutation(unread)
         doubt = chances.variance(passes)[chances.cells[unread]] * self.evidence.weights[unread]

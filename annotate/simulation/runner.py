@@ -1,10 +1,7 @@
 """Run chains in parallel, keeping each result as it comes so that an interrupted run resumes."""
 
 import hashlib
-import json
-from collections.abc import Sequence
-from contextlib import suppress
-from functools import cache
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -15,10 +12,13 @@ from annotate.features.texts import Texts
 from annotate.files.scored import Dataset
 from annotate.models import Recipe
 from annotate.parallel import Progress, Workers
-from annotate.simulation import replay
+from annotate.simulation import journal, replay
 from annotate.simulation.replay import Chain
 
-JOURNAL = "finished.jsonl"
+CODE = (
+    "features/*.py", "neural/*.py", "models/**/*.py", "selection/*.py",
+    "learner.py", "sampling.py", "simulation/replay.py",
+)  # fmt: skip
 COLUMNS = ["dataset", "run", "trial", "model", "strategy", "size", "qwk"]
 MIN_HOLDOUT = 5
 
@@ -47,31 +47,20 @@ def run_chains(
     """A row for each trial, in the order of the chains."""
     by_name = {dataset.name: dataset for dataset in datasets}
     keys = {chain: _key(by_name[chain.dataset], chain) for chain in chains}
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        journal = (folder / JOURNAL).open("a+", encoding="utf-8", errors="replace")
-    except OSError as error:
-        raise AnnotateError(f"{folder}: cannot be written ({error.strerror}).") from None
-    with journal:
-        journal.seek(0)
-        finished: dict[str, list[float | None]] = {}
-        for line in journal:
-            with suppress(ValueError):  # A line that a crash cut short.
-                finished |= json.loads(line)
-        waiting = [chain for chain in chains if keys[chain] not in finished]
-        # A cluster's machines may not see this folder, so they keep no cache.
-        cache_folder = None if workers.scheduler else folder.resolve() / "cache"
-        progress = _embed_first(datasets, waiting, cache_folder, progress)
-        results = workers.map(replay.run, ((by_name[chain.dataset], chain, cache_folder) for chain in waiting))
-        for count, (figures, chain) in enumerate(zip(results, waiting, strict=True), len(chains) - len(waiting) + 1):
-            finished[keys[chain]] = figures
-            journal.write("\n" + json.dumps({keys[chain]: figures}))
-            journal.flush()
-            progress(count / len(chains))
+    # A cluster's machines may not see this folder, so they keep no cache.
+    cache_folder = None if workers.scheduler else folder.resolve() / "cache"
+    after_embedding = progress
+
+    def run(waiting: list[Chain]) -> Iterable[list[float | None]]:
+        nonlocal after_embedding
+        after_embedding = _embed_first(datasets, waiting, cache_folder, progress)
+        return workers.map(replay.run, ((by_name[chain.dataset], chain, cache_folder) for chain in waiting))
+
+    results = journal.resume(folder, chains, keys.__getitem__, run, lambda share: after_embedding(share))
     rows = [
         (chain.dataset, chain.run, chain.trial, chain.model, chain.strategy, size, figure)
-        for chain in chains
-        for size, figure in zip(chain.sizes, finished[keys[chain]], strict=True)
+        for chain, figures in zip(chains, results, strict=True)
+        for size, figure in zip(chain.sizes, figures, strict=True)
     ]
     return pd.DataFrame(rows, columns=COLUMNS).astype({"qwk": float})
 
@@ -93,20 +82,4 @@ def _embed_first(
 
 def _key(dataset: Dataset, chain: Chain) -> str:
     """A result is reused only for the same essays, settings and code."""
-    return hashlib.sha256(repr((dataset.digest, chain, _code())).encode()).hexdigest()[:24]
-
-
-@cache
-def _code() -> str:
-    package = Path(__file__).parents[1]
-    patterns = (
-        "features/*.py",
-        "neural/*.py",
-        "models/**/*.py",
-        "selection/*.py",
-        "learner.py",
-        "sampling.py",
-        "simulation/replay.py",
-    )
-    files = sorted(file for pattern in patterns for file in package.glob(pattern))
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+    return hashlib.sha256(repr((dataset.digest, chain, journal.code_digest(*CODE))).encode()).hexdigest()[:24]

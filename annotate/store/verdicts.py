@@ -21,10 +21,11 @@ class Measured:
 
 @dataclass(frozen=True)
 class Verdict:
-    """For this `goal`, once `read` different texts had been. `sample` has the ranks of the random ones."""
+    """For this `goal`, once `read` of so many different `texts` had been. `sample` has the ranks of the random ones."""
 
     goal: Goal
     read: int
+    texts: int
     sample: list[int]
     plan: Plan
 

@@ -137,6 +137,11 @@ def unseen_arrays(db: Database, version_id: int, traits: int) -> tuple[Ints, Flo
     return table[:, 0, 0], table[..., 2] / 1e9, table[..., 3]
 
 
+def has_left_out(db: Database, version_id: int) -> bool:
+    sql = "SELECT 1 FROM predictions WHERE model_id = ? AND left_out_raw IS NOT NULL"
+    return db.execute(sql, [version_id]).fetchone() is not None
+
+
 def delete_all(db: Database, project_id: int) -> None:
     db.execute("DELETE FROM models WHERE project_id = ?", [project_id])
 

@@ -24,6 +24,8 @@ def button(project: Handle, now: Progress, step: Step) -> None:
     elif step.do is Do.ENLARGE_HOLDOUT and now.outlook.advice:
         more = now.outlook.advice.enlarge_by
         outcomes.act(lambda: project.set_goal(enlarge_holdout_by=more))
+    elif step.do is Do.BRING_BACK:
+        outcomes.act(lambda: project.set_goal(all_by_hand=True))
     elif step.do is Do.OPEN_STUCK:
         places.go(places.ESSAYS, "All essays", project=project.id, essay=now.round.stuck[0])
     elif step.do is Do.OPEN_PENDING:

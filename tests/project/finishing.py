@@ -63,6 +63,8 @@ def press_the_button_until_done(lead):
                 lead.queue_flagged()
             case Do.ENLARGE_HOLDOUT:
                 lead.set_goal(enlarge_holdout_by=now.outlook.advice.enlarge_by)
+            case Do.BRING_BACK:
+                lead.set_goal(all_by_hand=True)
             case Do.RAISE_BUDGET:
                 lead.set_goal(budget=0)
             case Do.FINISH if now.project.is_frozen:

@@ -20,6 +20,7 @@ from annotate.project.jobs import lanes
 from annotate.rubric import Scale
 from annotate.selection import STRATEGIES
 from annotate.simulation import replay, runner, summary
+from annotate.simulation.journal import FILE
 from annotate.simulation.plan import Plan
 from tests.helpers import DEMO, POINTS, TEXTS, batch_ids, record, score_round, start_project, write_csv
 
@@ -96,7 +97,7 @@ def test_an_interrupted_run_resumes(trials, tmp_path):
 
     with pytest.raises(KeyboardInterrupt):
         run(tmp_path, Workers(1), progress=interrupt)
-    with (tmp_path / runner.JOURNAL).open("a") as journal:
+    with (tmp_path / FILE).open("a") as journal:
         journal.write('\n{"cut sho')
     steps = []
     pd.testing.assert_frame_equal(run(tmp_path, Workers(1), progress=steps.append), trials, check_exact=True)

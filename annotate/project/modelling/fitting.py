@@ -39,6 +39,10 @@ def beside_holdout(
     return models, predicted
 
 
+def leaves_out(ledger: Ledger) -> bool:
+    return ledger.project.is_planned and len(ledger.training) > 1
+
+
 def leaving_out(store: Store, ledger: Ledger, traits: Traits, recipe: str) -> Fitted:
     """For a planned project. Each training essay also gets a prediction that was made without its score."""
     project = ledger.project

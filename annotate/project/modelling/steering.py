@@ -43,7 +43,9 @@ def judge(store: Store, ledger: Ledger) -> Plan:
         with store.reading() as db:
             figures = _figures(db, ledger, version, known, planned, sample)
         with store.writing() as db:
-            verdict = Verdict(project.aim, len(ledger.begun), sample, replace(planned, round=Round()))
+            verdict = Verdict(
+                project.aim, len(ledger.begun), ledger.rank_count, sample, replace(planned, round=Round())
+            )
             verdicts.put(db, version.id, figures, verdict)
     return planned
 

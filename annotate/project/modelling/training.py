@@ -126,7 +126,7 @@ def _train(store: Store, ledger: Ledger, closed: int, how: Method, progress: Pro
         began_after, marked = versions.latest(db, project.id), markup.for_training(db, ledger)
     attached = how.attached(store)
     traits = list(zip(predictions.learners(store, project, attached), ledger.scores, strict=True))
-    if project.is_planned and len(ledger.training) > 1:
+    if fitting.leaves_out(ledger):
         models, predicted = fitting.leaving_out(store, ledger, traits, how.recipe)
     else:
         models, predicted = fitting.beside_holdout(store, ledger, traits, how.recipe, marked, progress)
@@ -156,8 +156,11 @@ def _last_closed(latest: Round | None) -> int:
 
 
 def _has_version(db: Database, ledger: Ledger, how: Method) -> bool:
+    """An older model that is the newest again has lost its left-out predictions, without which no plan can be made."""
     newest = versions.latest(db, ledger.project.id)
-    return newest is not None and Method.of(newest) == how and versions.read_ids(db, newest.id) == ledger.training_ids
+    if newest is None or Method.of(newest) != how or versions.read_ids(db, newest.id) != ledger.training_ids:
+        return False
+    return not fitting.leaves_out(ledger) or versions.has_left_out(db, newest.id)
 
 
 def _overtaken(db: Database, ledger: Ledger, how: Method, began_after: Version | None) -> bool:

@@ -10,7 +10,7 @@ from annotate.errors import AnnotateError
 from annotate.project.delivering import auditing
 from annotate.project.outputs import demo_label
 from annotate.project.outputs.evaluation import Evaluation
-from annotate.project.reads import measures, scorebook
+from annotate.project.reads import forecast, measures, scorebook
 from annotate.project.reads.scorebook import Scorebook
 from annotate.screening import FLAGS
 from annotate.store.database import Store
@@ -80,19 +80,24 @@ def _facts(found: Evaluation, book: Scorebook, entries: Sequence[Entry]) -> dict
 
 
 def _against_the_goal(book: Scorebook, share_read: float) -> dict[str, str]:
-    project, verdict = book.ledger.project, book.ledger.verdict
+    project = book.ledger.project
     goal = (
         "Every essay scored by hand"
         if project.all_by_hand
         else f"{project.goal_of.capitalize()} QWK {project.goal:.2f}"
     )
     facts = {"Goal": goal, "Scored by people": f"{share_read:.1%} of the essays"}
-    found = verdict.plan.weakest if verdict else None
-    if verdict is None or found is None:
+    if not project.is_planned:
+        return facts
+    planned = forecast.of(book.ledger)
+    if not project.all_by_hand:
+        facts["Goal"] += ": met" if planned.is_met else ": not shown to be met"
+    if project.is_frozen and book.ledger.unjudged > 0:
+        facts["Late essays"] = f"{book.ledger.unjudged:,} came after the freeze, and the plan has not judged them."
+    if (found := planned.figures) is None:
         return facts
     where = ", on the weakest trait" if len(project.trait_ids) > 1 else ""
     return facts | {
-        "Goal": goal if project.all_by_hand else f"{goal}: {'met' if book.ledger.is_ready else 'not met'}",
         "Delivered QWK": (
             f"{found.delivered:.3f}, and at least {found.bound:.3f} with 95% confidence{where}. It compares the "
             "delivered scores with reading every essay, so an essay that was read agrees."

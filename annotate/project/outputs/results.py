@@ -73,6 +73,10 @@ class _Scale:
     def is_in_points(self) -> bool:
         return self.measure.trait is not None or self.rubric.total == "lowest"
 
+    @property
+    def lowest_total(self) -> float:
+        return float(self.measure.values(self.rubric, [[0] * len(self.rubric.traits)])[0])
+
     def mark(self, pass_mark: str | None) -> float | None:
         if pass_mark is None:
             return None
@@ -83,6 +87,10 @@ class _Scale:
             raise AnnotateError("The pass mark must be a number: the lowest score that passes.")
         if self.is_in_points and not self.values[0] <= number <= self.values[-1]:
             raise AnnotateError(f"The pass mark {pass_mark} is outside the scale {scale}.")
+        if not self.is_in_points and not self.lowest_total <= number <= self.values[-1]:
+            raise AnnotateError(
+                f"The pass mark {pass_mark} is outside the totals, {self.lowest_total:g} to {self.values[-1]:g}."
+            )
         return float(number)
 
 
@@ -108,7 +116,7 @@ def summary(
 
 def _given_outside_reads(db: Database, ledger: Ledger) -> dict[int, tuple[int, ...]]:
     """By essay, the scores that the estimate cannot know of: regrades, and those of essays that nobody can read."""
-    unreadable = (ledger.closed - ledger.begun) | ledger.erased | ledger.settled.keys()
+    unreadable = (ledger.closed - ledger.begun - ledger.skipped) | ledger.erased | ledger.settled.keys()
     entries = sorted({*essays.by_id(db, list(ledger.rulings)), *essays.with_ranks(db, ledger.project.id, unreadable)})
     book = Scorebook.load(db, ledger, entries)
     return {entry.id: book.score(entry).points for entry in entries}
@@ -162,6 +170,7 @@ def _groups(db: Database, ledger: Ledger, ids: np.ndarray, column: str | None) -
     spellings: dict[str, str] = {}
     for value, essay_ids in essays.by_value(db, ledger.project.id, same[0]).items():
         name = " ".join(normalize("NFC", value).split()) or EMPTY
+        name = f"{name} (group)" if name == ALL else name
         members[spellings.setdefault(name.casefold(), name)] += essay_ids
     if len(members) > MAX_GROUPS:
         raise AnnotateError(f"The column {same[0]!r} has more than {MAX_GROUPS} groups.")

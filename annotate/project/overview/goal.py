@@ -14,11 +14,11 @@ from annotate.project import changes
 from annotate.project.changes import Edit
 from annotate.project.cycle import rounds
 from annotate.project.intake import settings
-from annotate.project.overview.forecast import Forecast
 from annotate.project.reads import measures
+from annotate.project.reads.forecast import Forecast
 from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.measures import Quality
-from annotate.store import essays, projects
+from annotate.store import essays, projects, verdicts
 from annotate.store import rounds as stored_rounds
 from annotate.store.database import Database
 from annotate.store.projects import Project
@@ -52,15 +52,18 @@ def change(
     of: str | None = None,
     all_by_hand: bool | None = None,
 ) -> None:
-    """None is no change, and a budget of 0 is no limit. Choosing to score all by hand lifts the budget.
+    """None is no change, and a budget of 0 is no limit. A QWK with no `of` is the machine's.
 
-    A QWK with no `of` is the machine's.
+    Choosing to score all by hand lifts the budget, and brings back the essays that were set aside.
     """
     old = edit.project
     _check(old, qwk, budget, of)
     if all_by_hand not in (None, old.all_by_hand):
         projects.update(edit.db, old.id, all_by_hand=all_by_hand)
         edit.make(changes.GOAL, "Chose to score the rest by hand." if all_by_hand else "Went back to the goal.")
+    if all_by_hand and (skipped := Ledger.load(edit.db, old).skipped):
+        essays.bring_back(edit.db, old.id, skipped)
+        edit.make(changes.GOAL, f"Brought back the essays that were set aside: {len(skipped):,}.")
     if all_by_hand and budget is None:
         budget = 0
     of = of or (old.goal_of if qwk is None else "machine")
@@ -69,6 +72,8 @@ def change(
     if (aim, budget) != (old.aim, old.budget):
         projects.update(edit.db, old.id, goal=aim.qwk, goal_of=aim.of, budget=budget)
         edit.make(changes.GOAL, f"Set the goal to {aim.of} QWK {aim.qwk:g}, and the budget to {budget or 'none'}.")
+    if aim != old.aim or (old.all_by_hand and all_by_hand is False):
+        _close_needless_round(edit)
     if enlarge_holdout_by:
         (_add_random_reads if old.is_planned else _enlarge_holdout)(edit, enlarge_holdout_by)
 
@@ -85,6 +90,14 @@ def _check(project: Project, qwk: float | None, budget: int | None, of: str | No
             "This project's holdout is sealed, so its goal is on the machine's QWK. For a goal on the delivered "
             "scores, create a project with no holdout size, and give it this one's reads."
         )
+
+
+def _close_needless_round(edit: Edit) -> None:
+    """It was opened for a harder goal than the one that the project has now."""
+    project, verdict = edit.current, verdicts.latest(edit.db, edit.project.id)
+    found = verdict.plan.weakest if verdict and project.is_planned else None
+    if found and found.meets(project.aim) and not project.all_by_hand and changes.may(project, changes.LEARN):
+        rounds.close_open(edit.db, project)
 
 
 def _add_random_reads(edit: Edit, more: int) -> None:
@@ -129,7 +142,9 @@ def outlook(
 def _planned_advice(project: Project, planned: Forecast, is_spent: bool) -> Advice:
     found = planned.figures
     bound = None if found is None else found.bound if project.goal_of == "delivered" else found.machine_bound
-    return Advice("ready" if planned.is_ready else "unreachable" if is_spent else "train", bound, planned.needs.likely)
+    if planned.is_ready:
+        return Advice("ready", bound, planned.needs.likely)
+    return Advice("unreachable" if is_spent or not planned.needs.high else "train", bound, planned.needs.likely)
 
 
 def _sealed_advice(db: Database, ledger: Ledger, qualities: Sequence[Quality]) -> Advice | None:

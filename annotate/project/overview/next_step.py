@@ -4,8 +4,8 @@ from enum import Enum
 from typing import NamedTuple
 
 from annotate.project.overview import advice, plan_text
-from annotate.project.overview.forecast import Forecast
 from annotate.project.overview.progress import Progress
+from annotate.project.reads.forecast import Forecast
 from annotate.project.reads.pending import Reason
 
 
@@ -17,6 +17,7 @@ class Do(Enum):
     QUEUE_FLAGGED = "have flagged essays read"
     ENLARGE_HOLDOUT = "enlarge the holdout"
     RAISE_BUDGET = "raise the budget"
+    BRING_BACK = "have the essays read that were set aside"
     FINISH = "freeze and audit"
     DOWNLOAD = "download"
 
@@ -40,7 +41,7 @@ def next_step(now: Progress) -> Step:
         done = Step("Finished", "Every essay has a person's score.", "Download the scores", Do.DOWNLOAD)
         return _loose_end(now, "People have read every essay that can be read") or done
     if advice.step(now) == "ready":
-        good = "The scores meet your goal" if now.forecast else "The model is good enough"
+        good = _why_ready(now.forecast)
         if now.forecast and now.round.is_open:
             sentence = f"{good}, but a person should still read {counted(now.round.unread)}."
             return Step("Nearly done", sentence, "Score essays", Do.SCORE)
@@ -53,6 +54,12 @@ def counted(count: int, noun: str = "essay") -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def _why_ready(forecast: Forecast | None) -> str:
+    if forecast is None:
+        return "The model is good enough"
+    return "The scores meet your goal" if forecast.is_met else "People have read all that the rounds can offer"
+
+
 def _while_learning(now: Progress) -> Step:
     round_, advised = now.round, now.outlook.advice
     if now.outlook.is_spent:
@@ -62,6 +69,9 @@ def _while_learning(now: Progress) -> Step:
         more = counted(advised.enlarge_by, "more random essay")
         sentence = f"The model may be good enough already, and {more} should tell."
         return Step("Checking", sentence, f"Add {more}", Do.ENLARGE_HOLDOUT)
+    if not round_.is_open and not now.is_training and now.forecast and now.skipped:
+        sentence = f"With {counted(now.skipped)} set aside unread, the scores are not shown to meet your goal."
+        return Step("Needs you", sentence, "Have them read after all", Do.BRING_BACK)
     if not round_.is_open and not now.is_training:
         sentence = "No essay is left for people to read, and the model has not shown that it is good enough."
         return _loose_end(now, "No round is open") or Step("Needs you", sentence, "See the results", Do.FINISH)

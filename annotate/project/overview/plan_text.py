@@ -3,8 +3,8 @@
 from annotate.planning import rough
 from annotate.planning.evidence import Goal
 from annotate.planning.forecast import Range
-from annotate.project.overview.forecast import Forecast
 from annotate.project.overview.progress import Progress
+from annotate.project.reads.forecast import Forecast
 
 DELIVERED = (
     "Delivered QWK compares the scores that you would hand out with reading every essay, so it rises with every read. "
@@ -53,13 +53,24 @@ def outlook(now: Progress, forecast: Forecast) -> str:
             if forecast.needs.likely
             else ""
         )
+        if not forecast.is_met:
+            return f"People have read all that the rounds can offer. The goal, {goal}, is not shown.{owed}"
         return f"Ready. The goal, {goal}, is shown with 95% confidence.{owed}"
+    if not forecast.needs.high:
+        return (
+            f"The goal, {goal}, is not shown, and the {now.skipped:,} essays that are left were set aside. "
+            "Choose to score the rest by hand, and they come back."
+        )
     if project.all_by_hand:
         lines = [f"You chose to score the rest by hand, which takes {needs} more reads."]
-    elif forecast.is_rough:
+    elif forecast.is_rough and not now.outlook.made:
         lines = [before_reading(now.counts.distinct, project.aim)]
+    elif forecast.is_rough:
+        lines = [f"The goal is {goal}. Until more random essays are read, a rough estimate is {needs} more reads."]
     else:
-        lines = [f"The goal is {goal}. Four projects in five like this one need {needs} more reads."]
+        is_range = forecast.needs.low < forecast.needs.high
+        who = "Four projects in five like this one need" if is_range else "Expect about"
+        lines = [f"The goal is {goal}. {who} {needs} more reads."]
         if forecast.figures and not forecast.figures.passes_guard:
             lines.append("The machine has not yet been shown to beat giving everyone the average score.")
         if forecast.should_read_all:
@@ -73,5 +84,10 @@ def _budget(now: Progress, forecast: Forecast) -> list[str]:
         return ["The budget is spent, and the goal is not shown, so the machine's scores are not acceptable yet."]
     if not budget or now.outlook.made + forecast.needs.likely <= budget:
         return []
-    buys = f" It buys a delivered QWK of {bought.low:.2f} to {bought.high:.2f}." if bought else ""
-    return [f"The budget of {budget:,} reads is likely too small.{buys}"]
+    lines = [f"The budget of {budget:,} reads is likely too small."]
+    if bought:
+        lines.append(
+            f"It buys a delivered QWK of {min(bought.bound, bought.low):.2f} to {bought.high:.2f}, and only the lower "
+            "figure could be shown."
+        )
+    return lines

@@ -7,10 +7,10 @@ from annotate.models import Recipe
 from annotate.project.cycle import stuck
 from annotate.project.delivering import auditing, freezing
 from annotate.project.jobs import lanes, supervisor
-from annotate.project.overview import forecast, goal, plausibility
-from annotate.project.overview.forecast import Forecast
+from annotate.project.overview import goal, plausibility
 from annotate.project.overview.goal import Outlook
-from annotate.project.reads import measures, pending
+from annotate.project.reads import forecast, measures, pending
+from annotate.project.reads.forecast import Forecast
 from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.measures import Quality
 from annotate.project.reads.pending import Pending, Reason
@@ -77,6 +77,7 @@ class Progress:
     share_read: float
     pending: Pending
     unreadable: set[int]
+    skipped: int
     is_all_by_hand: bool
     implausible: list[str]
     queued: int
@@ -117,6 +118,7 @@ def progress(db: Database, ledger: Ledger) -> Progress:
     queued = len(list(queue.waiting(db, project)))
     planned = forecast.of(ledger) if project.is_planned else None
     is_all_by_hand = len(ledger.begun | ledger.erased) == ledger.rank_count
+    by_hand = ledger.begun - (set(ledger.audit) if project.is_frozen else set())  # An audit replaces no score.
     return Progress(
         project=project,
         counts=counts,
@@ -138,9 +140,10 @@ def progress(db: Database, ledger: Ledger) -> Progress:
         comments=_comments(db, ledger),
         outlook=goal.outlook(db, ledger, qualities, planned, counts.distinct, len(waiting.ranks(Reason.HELD)) + queued),
         forecast=planned,
-        share_read=essays.count_with_ranks(db, project_id, ledger.begun) / max(counts.essays - counts.blank, 1),
+        share_read=essays.count_with_ranks(db, project_id, by_hand) / max(counts.essays - counts.blank, 1),
         pending=waiting,
         unreadable=ledger.set_aside | ledger.examples,
+        skipped=len(ledger.skipped),
         is_all_by_hand=is_all_by_hand,
         implausible=plausibility.warnings(db, ledger),
         queued=queued,

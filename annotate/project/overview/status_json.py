@@ -93,7 +93,7 @@ def _outlook(state: Progress) -> dict[str, Any]:
 
 def _plan(state: Progress) -> dict[str, Any]:
     planned = state.forecast
-    found = planned.figures if planned else None
+    found = planned.figures if planned and state.weakest.qwk else None
     return {
         "goal_of": state.project.goal_of,
         "all_by_hand": state.project.all_by_hand,

@@ -38,7 +38,7 @@ def as_text(state: Progress) -> str:
 
 def holdout_count(state: Progress) -> str:
     if state.project.is_planned:
-        return f"{state.holdout_scores:,} of them random"
+        return f"{state.holdout_scores:,} random reads"
     return f"{state.holdout_scores} of {state.project.settings.holdout} holdout scores"
 
 
@@ -192,9 +192,18 @@ def unsettled(state: Progress) -> list[str]:
     return found
 
 
+def about_machine_scores(state: Progress) -> list[str]:
+    if state.forecast and not state.forecast.is_ready and state.version:
+        return ["The goal is not shown to be met, so do not rely on the machine's scores.", *state.implausible]
+    return state.implausible
+
+
 def export_warnings(state: Progress) -> list[str]:
     checking = state.screening is not None and state.project.holds_flagged
-    is_short = state.forecast and not state.forecast.is_ready and state.version and not state.project.is_frozen
-    short = "The goal is not met yet, so do not rely on the machine's scores." if is_short else None
-    first = [state.error, short, "Essays are pending until they have been checked for flags." if checking else None]
-    return [*filter(None, first), *state.implausible, *(text for _, text in background_work(state)), *unsettled(state)]
+    first = [state.error, "Essays are pending until they have been checked for flags." if checking else None]
+    return [
+        *filter(None, first),
+        *about_machine_scores(state),
+        *(text for _, text in background_work(state)),
+        *unsettled(state),
+    ]

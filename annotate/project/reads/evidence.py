@@ -41,7 +41,10 @@ def load(db: Database, ledger: Ledger, version: Version | None, *, as_settled: b
 
 def _states(db: Database, ledger: Ledger, outcomes: Mapping[int, Outcome]) -> np.ndarray:
     states, assigned = np.full(ledger.rank_count, State.UNREAD), rounds.ever_assigned(db, ledger.project.id)
+    if ledger.project.is_frozen or not ledger.project.is_planned:  # No random read will reach their late essays.
+        states[ledger.project.pool_end :] = State.SKIPPED
     states[list(ledger.closed | ledger.settled.keys())] = State.DROPPED
+    states[list(ledger.skipped)] = State.SKIPPED
     for rank, case in (ledger.from_queue | ledger.by_rank).items():
         if outcomes[rank].code or rank in ledger.erased:
             continue

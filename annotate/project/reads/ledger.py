@@ -57,6 +57,11 @@ class Ledger:
         return self.verdict is not None and self.verdict.goal == self.project.aim and self.verdict.plan.is_ready
 
     @property
+    def unjudged(self) -> int:
+        """The texts that came after the plan's last verdict. In a frozen project, no other verdict follows."""
+        return self.rank_count - self.verdict.texts if self.verdict else 0
+
+    @property
     def has_late_essays(self) -> bool:
         return self.rank_count > self.project.pool_end
 
@@ -99,6 +104,11 @@ class Ledger:
     def closed(self) -> set[int]:
         """The ranks that no round serves for a first read."""
         return {*self._sampled, *self.from_queue, *self.set_aside, *self.examples}
+
+    @cached_property
+    def skipped(self) -> set[int]:
+        """The ranks that were set aside unread, and so are left to the machine."""
+        return self.set_aside - self.begun - self.erased
 
     @cached_property
     def taken_back(self) -> list[Read]:

@@ -139,6 +139,8 @@ def set_member(edit: Edit, name: str, member: bool) -> None:
     edit.make(
         changes.ACCESS, f"Put {person.name} on the project." if member else f"Took {person.name} off the project."
     )
+    if not member and any(each.person == person and not each.has_link for each in roster(edit.db, edit.project.id)):
+        edit.tell(f"{person.name} has no link, so still shows as scoring: files can be recorded under that name.")
 
 
 def signed_in(db: Database, token: str | None) -> Person | None:

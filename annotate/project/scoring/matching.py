@@ -61,10 +61,12 @@ def digest(rows: Sequence[Row]) -> str:
 
 def doubts(db: Database, project_id: int, rows: Sequence[Row], unasked: Sequence[Row], scorer: str) -> Iterator[Doubt]:
     """`unasked` are the rows that became new reads of essays which were in no batch."""
+    other = _project_of_batch(db, project_id, rows) if unasked or len(rows) >= MIN_ROWS_TO_BE_A_COPY else None
+    if other and not unasked:
+        yield Doubt(f"These ids are also a batch of the project {other!r}, so check which essays these scores are for.")
     if unasked:
         names = some([repr(row.entry.name) for row in unasked])
         text = f"Rows for essays that are not in the open batch: {len(unasked):,} of {len(rows):,} ({names})."
-        other = _project_of_batch(db, project_id, rows)
         yield Doubt(f"{text} These ids are a batch of the project {other!r}.", grave=True) if other else Doubt(text)
     own = digest(rows)
     for earlier in uploads.of_project(db, project_id) if len(rows) >= MIN_ROWS_TO_BE_A_COPY else ():

@@ -181,3 +181,72 @@ def test_every_trait_must_meet_the_goal_and_the_total_has_its_own_curve(start, t
     state = project.status()
     ideas, luck = (each["holdout_qwk"] for each in state["traits"])
     assert ideas > state["holdout_qwk"] > luck and state["advice"] == "train" and state["delivered_qwk"] < ideas
+
+
+def test_skipped_essays_count_as_the_machines_and_can_be_brought_back(start):
+    project = start()
+    project.goal(qwk=0.99, of="delivered")
+    score(project)
+    before = project.status()["delivered_qwk"]
+    state, export = finish(project, lambda _: "skip")
+    assert (state["advice"], step(project).do) == ("unreachable", Do.BRING_BACK)
+    assert state["delivered_qwk"] == pytest.approx(before, abs=0.03) and (export["source"] == "machine").sum() > 100
+    [everyone] = project.results(pass_mark=3).to_dict("records")
+    assert everyone["students"] == 220 and everyone["pass_high"] - everyone["pass_low"] > 0.05
+    project.goal(all_by_hand=True)
+    assert set(finish(project)[1]["source"]) == {"human"}
+
+
+def test_one_skipped_essay_keeps_no_class_from_finishing(start):
+    project = start(ESSAYS[:30])
+    state, _ = finish(project, lambda name: "skip" if name == DEMO[3].id else LABELS[name])
+    assert state["advice"] == "ready"
+
+
+def test_essays_that_come_after_the_freeze_withdraw_the_delivered_figure(start):
+    project = start(ESSAYS[:150])
+    finish(project)
+    project.freeze()
+    project.add(ESSAYS[150:])
+    with pytest.warns(UserWarning, match="came after the freeze"):
+        project.export()
+    assert project.status()["delivered_qwk"] is None and project.status()["advice"] != "ready"
+    assert project._handle.report().facts["Goal"].endswith("not shown to be met")
+    assert project.results()["students"].tolist() == [len(ESSAYS)]
+
+
+def test_reading_everything_does_not_meet_a_goal_on_the_machine(start):
+    project = start(ESSAYS[:70])
+    project.goal(qwk=0.7)
+    assert finish(project, lambda name: sum(name.encode()) % 5)[0]["advice"] == "ready"
+    assert project._handle.report().facts["Goal"] == "Machine QWK 0.70: not shown to be met"
+
+
+def test_undoing_a_round_brings_back_the_figures_before_it(start):
+    project = start()
+    project.goal(qwk=0.99, of="delivered")
+    score(project)
+    before, export = project.status(), project.export()
+    score(project)
+    project.export()
+    project.undo(2)
+    after = project.status()
+    assert all(after[key] == before[key] for key in ("holdout_qwk", "delivered_qwk", "holdout_measured"))
+    assert project.export()["score"].tolist() == export["score"].tolist()
+
+
+@pytest.mark.parametrize("harder", [{"all_by_hand": True}, {"qwk": 0.999, "of": "delivered"}])
+def test_going_back_to_a_goal_that_was_met_leaves_no_round(start, harder):
+    project = start()
+    finish(project)
+    project.goal(**harder)
+    assert len(project.batch())
+    project.goal(qwk=0.7, of="delivered", all_by_hand=False)
+    assert project.batch().empty and project.status()["advice"] == "ready"
+
+
+def test_a_machine_that_hardly_errs_stays_ready(start):
+    project, bounds = start(ESSAYS), []
+    while score(project):
+        bounds.append(project.status()["delivered_qwk_low"])
+    assert len(bounds) > 1 and min(bounds) >= 0.7

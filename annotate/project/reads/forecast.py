@@ -12,10 +12,12 @@ from annotate.project.reads.ledger import Ledger
 class Forecast:
     """`figures` are the weakest trait's, at the end of the last round. `needs` counts further reads, second ones too.
 
+    A project that `is_ready` needs no further round. That can be because all was read, though the goal is not met.
     `curve` and `budget_buys` count reads in all. `is_rough` while nothing is known of these essays yet.
     """
 
     is_ready: bool
+    is_met: bool
     figures: Figures | None
     needs: Range
     curve: list[Point]
@@ -33,7 +35,11 @@ def of(ledger: Ledger) -> Forecast:
         needs = [each - since for each in made.needs]
     else:
         needs = [each - len(ledger.begun) for each in rough.before_reading(ledger.rank_count, project.aim)]
-    is_ready = not unread or (ledger.is_ready and not project.all_by_hand)
+    is_outdated = project.is_frozen and ledger.unjudged > 0 and project.goal_of == "delivered"
+    figures = verdict.plan.weakest if verdict and not is_outdated else None
+    is_all_read = not unread and not ledger.skipped
+    is_ready = is_all_read or (ledger.is_ready and not is_outdated and not (project.all_by_hand and unread))
+    is_met = (is_all_read and project.goal_of == "delivered") or bool(figures and figures.meets(project.aim))
     least = 0 if is_ready else 1
     needs = [unread if project.all_by_hand else min(max(each, least), unread) for each in needs]
 
@@ -43,7 +49,8 @@ def of(ledger: Ledger) -> Forecast:
     bought = made.buys(int(ledger.reads_left / per_text) + since) if made and project.budget else None
     return Forecast(
         is_ready,
-        verdict.plan.weakest if verdict else None,
+        is_ready and is_met,
+        figures,
         Range(*(round(each * per_text) for each in needs)),
         [in_all(point) for point in made.curve] if made else [],
         bought and in_all(bought),
