@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 
+from annotate.project.cycle.rounds import affordable
 from annotate.project.jobs import lanes
 from annotate.project.reads import remembering
 from annotate.project.reads.ledger import Ledger
@@ -39,7 +40,8 @@ def _check_rounds(db, ledger):
         assert rounds.unread(db, latest.id)
     elif not ledger.project.is_frozen:
         unread = set(ledger.project.pool) - ledger.closed
-        assert jobs.latest(db, project_id, lanes.ADVANCE).state != "done" or not unread
+        has_ended = not unread or ledger.is_ready or not affordable(db, ledger)
+        assert jobs.latest(db, project_id, lanes.ADVANCE).state != "done" or has_ended
 
 
 def _check_model(db, ledger):

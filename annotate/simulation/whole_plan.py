@@ -1,4 +1,4 @@
-"""`annotate simulate --plan`: rehearse many projects on a user's own scored essays."""
+"""Rehearse many projects on a user's own scored essays."""
 
 import hashlib
 from collections.abc import Iterator, Sequence

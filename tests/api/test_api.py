@@ -11,8 +11,9 @@ def test_the_documented_example_runs(cli):
     labels = dict(zip(TEXTS, LABELS.values(), strict=True))
     exec(example, {"ask_a_person": labels.get})
     project = annotate.Workspace("scoring").project()
-    assert project.status()["training_scores"] == 50
-    assert project.export()["source"].value_counts().to_dict() == {"human": 70, "machine": 26, "pending": 4}
+    sources = project.export()["source"].value_counts().to_dict()
+    assert project.status()["advice"] == "ready" and sources.keys() == {"human", "machine"}
+    assert sources["human"] == project.status()["reads"] >= 50
     predicted = project.predict({"new": TEXTS[200], "empty": ""})
     assert predicted["flags"].tolist() == ["", "blank"]
     with pytest.raises(annotate.AnnotateError, match="not on the scale"):

@@ -102,8 +102,8 @@ def test_a_page_that_is_still_open_does_nothing_once_the_link_is_revoked(site):
         page = site.visit(invite(store, "Eve", lead=True))
         page.goto(f"{server.url}/{name}")
         expect(page.get_by_role("button", name=button)).to_be_enabled()
-        before = handle_of(store, project).table("log").rows
         invite(store, "Eve", lead=True, replace=True)
+        before = handle_of(store, project).table("log").rows
         page.get_by_role("button", name=button).click()
         expect(page.get_by_text("Open your personal link").first).to_be_visible()
         assert handle_of(store, project).table("log").rows == before

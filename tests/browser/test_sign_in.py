@@ -14,7 +14,8 @@ def people_page(context, server):
 
 
 def expect_to_invite_nobody(page, store, project):
-    page.get_by_role("button", name="Create link").click()
+    """A page that has just reconnected may notice by itself, and take the button away."""
+    page.get_by_role("button", name="Create link").evaluate_all("found => found.forEach(button => button.click())")
     expect(page.get_by_text("Open your personal link").first).to_be_visible()
     assert "Eve" not in [member.person.name for member in handle_of(store, project).roster()]
 

@@ -68,7 +68,7 @@ def test_a_new_scorer_qualifies_scores_traits_and_disagrees_and_the_lead_adjudic
 
     go_to(lead, "Team", "Disputes")
     expect(lead.get_by_text("Essays to settle: 1")).to_be_visible()
-    expect(lead.get_by_role("row", name="Ideas")).to_have_text(f"Ideas (far apart){ideas}{other}")
+    expect(lead.get_by_role("row", name="Ideas (far")).to_have_text(f"Ideas (far apart){ideas}{other}")
     choose(lead, "Ideas", str(other))
     choose(lead, "Or a condition code", "off topic")
     press(lead, "Settle")

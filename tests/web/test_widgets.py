@@ -12,6 +12,7 @@ ONLY_IN_COMMANDS = {
     "project/checks/detecting.py": {"--out"},
     "project/workspace.py": {"--project"},
     "parallel.py": {"--scheduler"},
+    "simulation/studies.py": {"--budget", "--of", "--plan", "--qwk", "--runs", "--sizes", "--trials"},
     "acceptance/evaluating.py": {"--human", "--machine"},
     "pages/signed_out.py": {"--lead"},  # The whole command by which a lead who is locked out gets a link.
 }

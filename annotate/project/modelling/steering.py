@@ -42,10 +42,8 @@ def judge(store: Store, ledger: Ledger) -> Plan:
         sample = [rank for rank in draw.sample.tolist() if known.is_predicted[rank]]
         with store.reading() as db:
             figures = _figures(db, ledger, version, known, planned, sample)
+        verdict = Verdict(project.aim, len(ledger.begun), ledger.rank_count, sample, replace(planned, round=Round()))
         with store.writing() as db:
-            verdict = Verdict(
-                project.aim, len(ledger.begun), ledger.rank_count, sample, replace(planned, round=Round())
-            )
             verdicts.put(db, version.id, figures, verdict)
     return planned
 

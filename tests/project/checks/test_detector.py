@@ -87,7 +87,7 @@ def test_the_commands(cli, tiny_encoder):
     write_csv("marked.csv", ["essay"], [[bracketed(essay.text)] for essay in MARKED])
     cli("train-detector", "marked.csv", "--out", "mine.detector", "--model", f"bilstm:{tiny_encoder}")
     write_csv("essays.csv", ["id", "essay"], [("<i>", "the <script> & co"), ("b", ""), ("c", "Trains")])
-    cli.init()
+    cli("init", "ws", "--essays", "essays.csv", "--scale", "0-4")
     assert "not a detector" in cli("detector", "ws", "--attach", "marked.csv", fails=True).err
     assert "Trained on 59" in cli("detector", "ws", "--attach", "mine.detector").out
     assert [row["marked_by"] for row in cli("export", "ws", "--feedback").rows] == ["", "detector", ""]

@@ -112,7 +112,7 @@ def test_a_command_whose_project_is_deleted_in_training_ends_with_one_error(cli,
     scores = [(row["essay_id"], LABELS[row["essay_id"]]) for row in cli("batch", "ws").rows]
     delete_before(cli, monkeypatch, Learner, "fit")
     told = cli.record(scores, fails=True).err
-    assert told.endswith("Error: That project no longer exists.\n") and "Warning" not in told
+    assert told.endswith("Error: That project was deleted meanwhile.\n") and "Warning" not in told
 
 
 def test_only_a_deleted_project_excuses_an_error(cli, due):

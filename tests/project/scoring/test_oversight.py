@@ -186,7 +186,7 @@ def test_withdrawing_requeues_and_retrains_and_can_be_undone(store, project):
     assert advance(store, project) is None and worker.catch_up(store, project.id, lanes.SCORE_ALL) is None
     assert as_dicts(grades.sheet(store, project)) == before and not set(hers) & set(batch_ids(store, project))
     logged = [row["action"][:8] for row in as_dicts(handle_of(store, project).table("log"))]
-    assert logged[0] == "Recorded" and logged[-2:] == ["Withdrew", "Restored"]
+    assert logged[0] == "Recorded" and logged[-3:] == ["Withdrew", "Recorded", "Restored"]
 
 
 def test_withdrawing_the_only_scorer_leaves_no_machine_score(cli):
