@@ -30,7 +30,9 @@ expect.set_options(timeout=30_000)
 
 
 def find_chromium():
-    names = (os.environ.get("ANNOTATE_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    """The headless shell comes first, because it takes the least work to start and to draw a page."""
+    first = os.environ.get("ANNOTATE_CHROMIUM", "chromium-headless-shell")
+    names = (first, "chromium", "chromium-browser", "google-chrome")
     return next(filter(None, map(shutil.which, names)), None)
 
 
