@@ -119,14 +119,21 @@ class Project:
         task: File | None = None,
         source: File | None = None,
         marking: bool | None = None,
+        masking: bool | None = None,
     ) -> dict[str, Any]:
         """Returns the settings as they then are."""
         wording = worded(self._handle.project.rubric, rubric, task, source)
         self._handle.configure(
-            strategy=strategy, model=model, batch_size=batch_size, holdout=holdout, marking=marking, rubric=wording
+            strategy=strategy,
+            model=model,
+            batch_size=batch_size,
+            holdout=holdout,
+            marking=marking,
+            masking=masking,
+            rubric=wording,
         )
         project = self._handle.project
-        return asdict(project.settings) | {"marking": project.marking}
+        return asdict(project.settings) | {"marking": project.marking, "masking": project.masking}
 
     @public
     def rubric(self) -> str:

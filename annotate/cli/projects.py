@@ -95,6 +95,7 @@ def configure(
     task: TaskFile = None,
     source: SourceFile = None,
     marking: Annotated[bool | None, typer.Option(help="Whether scorers mark errors by selecting text.")] = None,
+    masking: Annotated[bool | None, typer.Option(help="Whether students' names in essays are hidden.")] = None,
     project: common.ProjectName = None,
 ) -> None:
     """Show or change the settings for the next rounds."""
@@ -103,13 +104,18 @@ def configure(
     handle = open_project(workspace, project)
     wording = worded(handle.project.rubric, rubric, task, source)
     handle.configure(
-        strategy=strategy, model=model, batch_size=batch_size, holdout=holdout, marking=marking, rubric=wording
+        strategy=strategy,
+        model=model,
+        batch_size=batch_size,
+        holdout=holdout,
+        marking=marking,
+        masking=masking,
+        rubric=wording,
     )
     now = handle.project
     holdout_now = "not sealed" if now.is_planned else now.settings.holdout
-    for name, value in (
-        asdict(now.settings) | {"holdout": holdout_now, "marking": "on" if now.marking else "off"}
-    ).items():
+    switches = {"marking": "on" if now.marking else "off", "masking": "on" if now.masking else "off"}
+    for name, value in (asdict(now.settings) | {"holdout": holdout_now} | switches).items():
         print(f"{name.replace('_', ' ')}: {value}")
 
 

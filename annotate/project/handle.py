@@ -188,7 +188,7 @@ class Handle:
     # Settings and rounds
 
     def configure(self, *, rubric: Rubric | None = None, **wanted: Any) -> str:
-        """Any of `strategy`, `model`, `batch_size`, `holdout` and `marking`. None is no change."""
+        """Any of `strategy`, `model`, `batch_size`, `holdout`, `marking` and `masking`. None is no change."""
 
         def both(edit: Edit) -> None:
             settings.change(edit, **wanted)

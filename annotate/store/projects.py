@@ -67,6 +67,7 @@ class Project:
     seed: int
     barred: int
     marking: bool
+    masking: bool
     pool_end: int
     screened: int
     holds_flagged: bool
@@ -118,6 +119,7 @@ def _select(db: Database, where: str, *values: object) -> list[Project]:
                 seed=row["seed"],
                 barred=row["barred"],
                 marking=bool(row["marking"]),
+                masking=bool(row["masking"]),
                 holds_flagged=bool(row["holds_flagged"]),
                 is_planned=bool(row["planned"]),
                 goal_of=row["goal_of"],

@@ -61,6 +61,7 @@ def change(
     batch_size: int | None = None,
     holdout: int | None = None,
     marking: bool | None = None,
+    masking: bool | None = None,
 ) -> None:
     """None is no change. The open round stays as it is, but a new model is trained at once."""
     if edit.project.is_planned and not can_be_planned(model, holdout):
@@ -90,6 +91,9 @@ def change(
     if marking not in (None, project.marking):
         projects.update(edit.db, project.id, marking=marking)
         edit.make(changes.MARKING, f"Turned the marking of errors {'on' if marking else 'off'}.")
+    if masking not in (None, project.masking):
+        projects.update(edit.db, project.id, masking=masking)
+        edit.make(changes.MASKING, f"Turned the masking of students' names {'on' if masking else 'off'}.")
 
 
 def _seal(edit: Edit, holdout: int | None) -> None:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from annotate.files.writing import Sheet
+from annotate.project.reads.masking import masked_texts
 from annotate.store import essays, people, queue, rereads, rounds
 from annotate.store.database import Database
 from annotate.store.projects import Project
@@ -25,7 +26,7 @@ def sheet(
         ids = [task.essay_id for task in rereads.waiting(db, project.id, person.id if person else None)]
         ids = np.random.default_rng(project.seed).permutation(ids).tolist()  # Else the holdout would come first.
     names = [each.blind_name if blind else each.name for each in essays.by_id(db, ids)]
-    texts = essays.texts(db, ids)
+    texts = masked_texts(db, project, ids) if blind else essays.texts(db, ids)
     traits = project.rubric.columns if len(project.trait_ids) > 1 else []
     rows = [(name, text, *[None] * len(traits)) for name, text in zip(names, texts, strict=True)]
     return Sheet(["essay_id", "essay", *traits], rows, to_fill=project.rubric.columns)

@@ -13,6 +13,7 @@ from typing import Literal
 from annotate.errors import AnnotateError
 from annotate.marks import Span, merged
 from annotate.project.cycle import rounds, second_reads
+from annotate.project.reads.masking import masked_texts
 from annotate.project.reads.recording import checked_comment, own_read, store_read
 from annotate.project.scoring import next_essay, qualification
 from annotate.project.scoring.access import AccessError, require_scorer
@@ -177,7 +178,7 @@ def _as_read(db: Database, project: Project, lease: Lease, read: Read) -> View:
         "scored",
         leases.scored_count(db, lease.person_id, project.id),
         ticket=lease.id,
-        text=essays.texts(db, [lease.essay_id])[0],
+        text=masked_texts(db, project, [lease.essay_id])[0],
         scores=project.rubric.labels(read.points),
         code=read.code,
         comment=read.comment,
@@ -208,4 +209,5 @@ def _serve(db: Database, person: Person, project: Project) -> View:
         leases.extend(db, lease.id, now + LEASE_SECONDS)
     practice = lease.purpose == QUALIFICATION
     heading = qualification.stage(db, project, person).heading if practice else ""
-    return View("essay", scored, heading, lease.id, essays.texts(db, [lease.essay_id])[0], practice=practice)
+    text = masked_texts(db, project, [lease.essay_id])[0]
+    return View("essay", scored, heading, lease.id, text, practice=practice)

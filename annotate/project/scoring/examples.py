@@ -11,6 +11,7 @@ from annotate.project.changes import Edit
 from annotate.project.cycle import rounds, second_reads
 from annotate.project.reads.cases import Case
 from annotate.project.reads.ledger import Ledger
+from annotate.project.reads.masking import masked_texts
 from annotate.project.reads.recording import checked_comment
 from annotate.project.scoring import scorers
 from annotate.project.scoring.qualification import MIN_SET
@@ -81,10 +82,13 @@ def sheet(db: Database, project: Project) -> Sheet:
 
 
 def anchors(store: Store, project: Project) -> list[Anchor]:
-    """As scorers see them: from the highest, with no ids."""
+    """As scorers see them: from the highest, with no ids.
+
+    The scoring page asks for these first, so it is the page, and no key press, that waits for a large roster.
+    """
     with store.reading() as db:
         found = sorted(examples.of_project(db, project.id, ANCHOR), key=lambda each: -sum(each.points))
-        texts = essays.texts(db, [each.essay_id for each in found])
+        texts = masked_texts(db, project, [each.essay_id for each in found])
     return [
         Anchor(project.rubric.describe(each.points), each.rationale, text)
         for each, text in zip(found, texts, strict=True)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from annotate.errors import AnnotateError
 from annotate.files.scores import Mark
+from annotate.project.reads.masking import BLOCK
 from annotate.project.receipts import Doubt, some
 from annotate.rubric import plain
 from annotate.store import essays, projects, rounds, uploads
@@ -48,7 +49,8 @@ def match(db: Database, project_id: int, marks: Sequence[Mark]) -> list[Row]:
         raise AnnotateError(f"{where or 'The table'} has no scores in it.")
     texts = essays.texts(db, [row.entry.id for row in rows.values()])
     for (_, mark), text in zip(rows.values(), texts, strict=True):
-        if text and not _letters(text).startswith(_letters(mark.text)):
+        unmasked = mark.text.partition(BLOCK)[0]
+        if text and not _letters(text).startswith(_letters(unmasked)):
             raise AnnotateError(f"{mark.where}: this project's essay {mark.essay_id!r} has another text.")
     return list(rows.values())
 

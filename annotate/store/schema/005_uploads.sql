@@ -77,3 +77,5 @@ CREATE TABLE verdicts (
     figures TEXT NOT NULL,  -- JSON: the model's point of the learning curve
     plan TEXT NOT NULL  -- JSON
 );
+
+ALTER TABLE projects ADD COLUMN masking INTEGER NOT NULL DEFAULT 1;  -- scorers do not see students' names in essays

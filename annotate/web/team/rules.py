@@ -5,7 +5,7 @@ import streamlit as st
 from annotate.project.handle import Handle
 from annotate.resolution import FIRST, RULES
 from annotate.store.projects import Policy
-from annotate.web import widgets
+from annotate.web import outcomes, widgets
 from annotate.web.forms import Form
 
 
@@ -24,6 +24,16 @@ def show(project: Handle) -> None:
         return project.set_rules(**changes | shares)
 
     form.save("Save rules", write)
+    _masking(project)
+
+
+def _masking(project: Handle) -> None:
+    masking = project.project.masking
+    st.subheader("Anonymous scoring", anchor=False)
+    label = "Hide students' names, ids and e-mail addresses in essays"
+    if st.toggle(label, masking, key=f"masking-{project.id}-{masking}") != masking:
+        outcomes.act(lambda: project.configure(masking=not masking))
+    st.caption("On the scoring screen, in batches without your ids, and in what is sent to a language model.")
 
 
 def _second_reads(form: Form, stored: Policy) -> None:

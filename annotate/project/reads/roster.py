@@ -1,0 +1,99 @@
+"""The names, ids and e-mail addresses of a project's students, in the form in which essays are searched for them."""
+
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import regex
+
+from annotate.rubric import plain
+from annotate.store.roster import Student
+
+ADDRESS = regex.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
+WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
+SHORTEST_PIECE = 3
+
+_WHOLE_NAMES = {"name", "fullname", "studentname", "student", "yourname", "author", "candidatename", "sortablename"}
+_GIVEN_NAMES = {"firstname", "first", "givenname", "forename", "preferredname", "vorname", "prénom", "nombre"}
+_FAMILY_NAMES = {"lastname", "last", "surname", "familyname", "nachname", "nom", "apellido", "apellidos"}
+_IDS = {
+    *("id", "studentid", "studentnumber", "idnumber", "userid", "candidateid", "candidatenumber", "identifier"),
+    *("sisid", "sisuserid", "sisloginid", "loginid", "login", "username", "matrikelnummer"),
+}
+_heading = lru_cache(maxsize=1024)(plain)
+
+
+def folded(word: str) -> str:
+    """Zoë, ZOE and zoe are one word."""
+    if word.isascii():
+        return word.lower()
+    return "".join(each for each in unicodedata.normalize("NFKD", word.casefold()) if not unicodedata.combining(each))
+
+
+def name_in(columns: dict[str, str]) -> str:
+    """A student's name, from one column or two. It is empty if the file had none."""
+    names = _names(columns)
+    return names[0] if names else ""
+
+
+def _names(columns: dict[str, str]) -> list[str]:
+    def under(headings: set[str]) -> list[str]:
+        return [cell.strip() for heading, cell in columns.items() if _heading(heading) in headings and cell.strip()]
+
+    whole, given, family = under(_WHOLE_NAMES), under(_GIVEN_NAMES), under(_FAMILY_NAMES)
+    if given or family:
+        whole += [" ".join([each, *family]).strip() for each in given or [""]]
+    return whole
+
+
+@dataclass
+class Roster:
+    """All is folded. `wholes` are names without their spaces, and `parts` their single words.
+
+    `squashed` are those that came with no spaces, as Canvas's `doejane` does.
+    """
+
+    wholes: set[str] = field(default_factory=set)
+    parts: set[str] = field(default_factory=set)
+    squashed: set[str] = field(default_factory=set)
+    ids: set[str] = field(default_factory=set)
+    addresses: set[str] = field(default_factory=set)
+
+    @classmethod
+    def of(cls, students: Iterable[Student], are_numbered: bool) -> "Roster":
+        """Essays that we numbered ourselves have ids that no student knows."""
+        roster = cls()
+        for student in students:
+            ids = [cell for heading, cell in student.columns.items() if _heading(heading) in _IDS]
+            addresses = [cell for cell in student.columns.values() if "@" in cell and ADDRESS.fullmatch(cell.strip())]
+            for each in [*_names(student.columns), *ids, *addresses, *([] if are_numbered else [student.id])]:
+                roster._add(each.strip())
+        return roster
+
+    def begins_or_ends_a_name(self, word: str) -> bool:
+        """Where a squashed name divides is not known. This goes through them all, so it suits a small roster."""
+        if len(word) < SHORTEST_PIECE:
+            return False
+        return any(name.startswith(word) or name.endswith(word) for name in self.squashed)
+
+    def _add(self, value: str) -> None:
+        if "@" in value:
+            self.addresses.add(value.casefold())
+            value = value.partition("@")[0]
+        family, _, given = value.partition(",")
+        words = WORD.findall(folded(f"{given} {family}"))
+        joined = "".join(words)
+        if not joined:
+            return
+        if any(map(str.isdigit, joined)):
+            self.ids.add(joined)
+            if len(words) == 2 and words[0].isalpha() and " " in value:  # Moodle's "Participant 7300".
+                self.ids.add(words[1])
+            return
+        self.parts.update(word for word in words if len(word) > 1)
+        if len(words) > 1:
+            self.wholes.update((joined, words[0] + words[-1]))
+        elif not value[0].isupper():
+            self.wholes.add(joined)
+            self.squashed.add(joined)
