@@ -1,10 +1,16 @@
 """The scores, and the steps that make them final."""
 
 from annotate.web import places, session
-from annotate.web.results import finishing, history, scores, students
+from annotate.web.results import finishing, gradebook, history, scores, students
 
 places.tabs(
     places.RESULTS,
     session.lead_project(),
-    {"Scores": scores.show, "Students": students.show, "Finish": finishing.show, "History": history.show},
+    {
+        "Scores": scores.show,
+        "Students": students.show,
+        "Finish": finishing.show,
+        "Gradebook": gradebook.show,
+        "History": history.show,
+    },
 )

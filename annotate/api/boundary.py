@@ -20,7 +20,7 @@ ACTOR = "Python"
 HERE = Here(warn=lambda text: warnings.warn(text, stacklevel=2))
 
 # Messages name the command line's options. These have another name here than the option's own.
-_KEYWORDS = {"--yes": "confirm=True", "--score-column": "score_columns=", "--project": "a name"}
+_KEYWORDS = {"--yes": "confirm=True", "--score-column": "score_columns=", "--project": "a name", "--grade": "grades="}
 _OPTION = re.compile(r"(?<![\w'-])--[a-z]+(-[a-z]+)*")
 
 Given = ParamSpec("Given")

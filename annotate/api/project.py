@@ -13,6 +13,7 @@ from annotate.api.scores import as_file, by_trait, is_like_a_file
 from annotate.errors import AnnotateError
 from annotate.files.essays import Essay
 from annotate.files.frames import as_cell
+from annotate.files.gradebook import check_csv_name, read_gradebook
 from annotate.files.rubrics import worded
 from annotate.files.source import Source
 from annotate.files.writing import replace_file
@@ -21,6 +22,7 @@ from annotate.parallel import Workers
 from annotate.project.delivering.regrading import LOWEST
 from annotate.project.handle import Handle
 from annotate.project.modelling import slips
+from annotate.project.outputs.gradebook import Choices
 from annotate.project.overview import status_json, status_text, team_tables
 from annotate.project.overview.essay_table import Query
 from annotate.project.receipts import Receipt
@@ -335,16 +337,61 @@ class Project:
 
     @public
     def export(
-        self, *, with_text: bool = False, reads: bool = False, log: bool = False, feedback: bool = False
+        self,
+        *,
+        with_text: bool = False,
+        reads: bool = False,
+        log: bool = False,
+        feedback: bool = False,
+        gradebook: Table | None = None,
     ) -> pd.DataFrame:
         """Every essay's score, or in their place one of the other tables."""
         others = [name for name, wanted in {"reads": reads, "log": log, "feedback": feedback}.items() if wanted]
-        if len(others) > 1:
-            raise AnnotateError("Ask for only one of reads, log and feedback.")
+        if len(others) + (gradebook is not None) > 1:
+            raise AnnotateError("Ask for only one of reads, log, feedback and gradebook.")
+        if gradebook is not None:
+            return self.gradebook(gradebook)
         table = self._handle.table(others[0] if others else "scores-with-essays" if with_text else "scores")
         for warning in () if others else status_text.about_machine_scores(self._handle.progress()):
             HERE.warn(warning)
         return frame(table)
+
+    @public
+    def gradebook(
+        self,
+        file: Table,
+        out: File | None = None,
+        *,
+        assignment: Value | None = None,
+        trait: str | None = None,
+        out_of: Value | None = None,
+        grades: dict[Value, Value] | None = None,
+        with_comments: bool = False,
+        encoding: str | None = None,
+    ) -> pd.DataFrame:
+        """Canvas's gradebook or Moodle's worksheet, filled in. `out` gets the CSV to upload.
+
+        Its `attrs["summary"]` says what was done, and `attrs["students"]` lists those who are named in warnings.
+        """
+        if out:
+            check_csv_name(Path(out))
+        by_score = {str(score): str(grade) for score, grade in (grades or {}).items()}
+        choices = Choices(as_cell(assignment), trait, as_cell(out_of), by_score, with_comments)
+        filled = self._handle.gradebook(read_gradebook(source_of(file, encoding)), choices)
+        if out:
+            replace_file(Path(out), [filled.content])
+        for warning in (*filled.warnings, *status_text.about_machine_scores(self._handle.progress())):
+            HERE.warn(warning)
+        table = frame(filled.sheet)
+        table.attrs.update(summary=filled.summary, students=filled.named)
+        return table
+
+    @public
+    def feedback_pages(self, out: File) -> None:
+        """Write a zip with a page for each student."""
+        replace_file(Path(out), [self._handle.document("feedback.zip")])
+        for warning in (*self._handle.feedback_warnings(), *status_text.export_warnings(self._handle.progress())):
+            HERE.warn(warning)
 
     @public
     def marks(self) -> str:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from annotate.api.boundary import by_id
 from annotate.files.frames import as_cell
-from annotate.files.scores import SETTLED, ScoreFile, parse_mark
+from annotate.files.scores import SETTLED, STUDENT_COMMENT_NAMES, Mark, ScoreFile, parse_mark
 from annotate.files.table import TEXT_NAMES
 from annotate.rubric import Rubric, plain
 
@@ -24,7 +24,7 @@ def is_like_a_file(scores: object, rubric: Rubric, id_column: str | None) -> boo
     if len(others) == len(scores.columns) or headings & {"essayid", plain(id_column or "essay_id")}:
         return True
     is_only_row_numbers = scores.index.name is None and pd.api.types.is_integer_dtype(scores.index)
-    return is_only_row_numbers and not headings <= {*TEXT_NAMES, "comment", "comments"}
+    return is_only_row_numbers and not headings <= {*TEXT_NAMES, *STUDENT_COMMENT_NAMES, "comment", "comments"}
 
 
 def as_file(scores: object, rubric: Rubric, adjudicate: bool) -> ScoreFile:
@@ -34,10 +34,18 @@ def as_file(scores: object, rubric: Rubric, adjudicate: bool) -> ScoreFile:
         else by_id(scores, "scores")
     )
     marks = [
-        parse_mark(f"scores, item {number}", essay_id, list(map(as_cell, by_trait(given, rubric))), rubric)
-        for number, (essay_id, given) in enumerate(rows, 1)
+        _mark(f"scores, item {number}", essay_id, given, rubric) for number, (essay_id, given) in enumerate(rows, 1)
     ]
     return ScoreFile("scores from Python", [replace(mark, purpose=SETTLED) for mark in marks] if adjudicate else marks)
+
+
+def _mark(where: str, essay_id: str, given: Any, rubric: Rubric) -> Mark:
+    mark = parse_mark(where, essay_id, list(map(as_cell, by_trait(given, rubric))), rubric)
+    if not isinstance(given, Mapping | pd.Series):
+        return mark
+    others = {plain(str(name)): as_cell(value) for name, value in given.items() if name not in rubric.columns}
+    for_student = next((others[name] for name in STUDENT_COMMENT_NAMES if name in others), "")
+    return replace(mark, comment=others.get("comment", ""), student_comment=for_student)
 
 
 def by_trait(given: Any, rubric: Rubric) -> Sequence[Any]:

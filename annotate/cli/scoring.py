@@ -1,5 +1,6 @@
 """Commands that move essays and scores through files."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -33,26 +34,59 @@ def export(
     with_text: Annotated[bool, typer.Option("--with-text", help="Add a column with the essays.")] = False,
     reads: Annotated[bool, typer.Option("--reads", help="List every read instead, corrections too.")] = False,
     log: Annotated[bool, typer.Option("--log", help="List every other change instead.")] = False,
-    with_feedback: Annotated[bool, typer.Option("--feedback", help="The essays with their errors shown.")] = False,
+    with_feedback: Annotated[
+        bool, typer.Option("--feedback", help="The essays with their errors; in a .zip, by student.")
+    ] = False,
     marks: Annotated[bool, typer.Option("--marks", help="Scorers' marks as JSON, to train a detector on.")] = False,
+    gradebook: Annotated[Path | None, typer.Option(metavar="FILE", help="Fill in Canvas's or Moodle's file.")] = None,
+    assignment: Annotated[str | None, typer.Option(help="The gradebook's column, where it has several.")] = None,
+    trait: Annotated[str | None, typer.Option(help="Put this trait in the gradebook, and not the total.")] = None,
+    out_of: Annotated[str | None, typer.Option(help="The maximum, where the gradebook gives none.")] = None,
+    grade: Annotated[list[str] | None, typer.Option(metavar="SCORE=GRADE", help="Once for each score.")] = None,
+    with_comments: Annotated[bool, typer.Option("--with-comments", help="Fill in Moodle's comments too.")] = False,
+    encoding: common.Encoding = None,
     project: common.ProjectName = None,
 ) -> None:
     """List every essay with its score and that score's source."""
+    from annotate.files.gradebook import check_csv_name, read_gradebook
+    from annotate.project.outputs.gradebook import Choices
     from annotate.project.overview import status_text
 
     handle = open_project(workspace, project)
-    if sum([reads, log, with_feedback, marks]) > 1:
-        raise AnnotateError("Give only one of --reads, --log, --feedback and --marks.")
+    if sum([reads, log, with_feedback, marks, bool(gradebook)]) > 1:
+        raise AnnotateError("Give only one of --reads, --log, --feedback, --marks and --gradebook.")
+    if not gradebook and any([assignment, trait, out_of, grade, with_comments, encoding]):
+        raise AnnotateError("That option is for filling in a gradebook. Name the file with --gradebook.")
     if reads or log:
         return emit(handle.table("reads" if reads else "log"), out)
     if marks:
         return common.emit_document(handle.document("marks.json"), out)
-    if with_feedback and out and out.suffix.lower() in (".html", ".htm"):
+    if gradebook:
+        if out:
+            check_csv_name(out)
+        choices = Choices(assignment, trait, out_of, _by_score(grade or []), with_comments)
+        filled = handle.gradebook(read_gradebook(common.source(gradebook, encoding)), choices)
+        common.emit_document(filled.content, out)
+        note(filled.summary, *filled.warnings)
+    elif with_feedback and out and out.suffix.lower() == ".zip":
+        common.emit_document(handle.document("feedback.zip"), out)
+        note(*handle.feedback_warnings())
+    elif with_feedback and out and out.suffix.lower() in (".html", ".htm"):
         common.emit_document(handle.document("feedback.html"), out)
     else:
         emit(handle.table("feedback" if with_feedback else "scores-with-essays" if with_text else "scores"), out)
     state = handle.progress()
     return note(*status_text.alert_notes(state), *status_text.export_warnings(state))
+
+
+def _by_score(pairs: list[str]) -> dict[str, str]:
+    grades = {}
+    for pair in pairs:
+        score, sign, grade = pair.partition("=")
+        if not sign:
+            raise AnnotateError(f"{pair!r} is not a score with its grade. Write it as in --grade 3=85.")
+        grades[score] = grade
+    return grades
 
 
 @app.command()

@@ -12,6 +12,8 @@ from annotate.files.table import Table
 from annotate.rubric import Rubric, Scale, meaning, plain
 
 SKIP = "skip"
+STUDENT_COMMENT = "student_comment"
+STUDENT_COMMENT_NAMES = ("studentcomment", "studentcomments", "commentforstudent", "commentforthestudent", "feedback")
 # A mark's purpose, where it is more than a read by the file's scorer.
 SETTLED, BY_RULING, MOVED = "adjudication", "ruling", "moved"
 
@@ -37,6 +39,7 @@ class Mark:
     text: str = ""  # The essay, where the file has it too.
     scorer: str = ""  # Where the file names one for each row.
     purpose: str = ""
+    student_comment: str = ""
 
     @property
     def is_empty(self) -> bool:
@@ -53,13 +56,17 @@ class ScoreFile:
     score_columns: Sequence[str] = ()
     is_ours: bool = False
     left_out: int = 0
+    student_comment_column: str | None = None
 
     @property
     def columns(self) -> str:
         if not self.score_columns:
             return ""
         ids = f"ids from {self.id_column!r}" if self.id_column else "the rows are numbered from 1"
-        return f"Scores are from {', '.join(map(repr, self.score_columns))}, and {ids}."
+        said = f"Scores are from {', '.join(map(repr, self.score_columns))}, and {ids}."
+        if self.student_comment_column:
+            said += f" Students will see the comments in {self.student_comment_column!r}."
+        return said
 
 
 def read_scores(
@@ -78,7 +85,7 @@ def read_scores(
         return ScoreFile(Path(source.name).name, [])
     ids = find_id_column(table, id_column, habits.id_column)
     scores = find_trait_columns(table, rubric, score_columns, [ids, *table.named(["conditioncode"])], habits)
-    layout, marks, left_out = _Layout(table, ids, scores), [], 0
+    layout, marks, left_out = _Layout(table, ids, scores, habits), [], 0
     for count, (number, cells) in enumerate(table.rows(), 1):
         if layout.is_a_persons_score(cells):
             mark = layout.mark(f"{source.name}, row {number}", count, cells, rubric)
@@ -94,13 +101,14 @@ def read_scores(
         [table.columns[index] for index in scores],
         layout.is_export or layout.is_list_of_reads,
         left_out,
+        None if layout.for_student is None else table.columns[layout.for_student],
     )
 
 
 class _Layout:
     """Where a table has what. Our own export and our own list of reads say more about each score."""
 
-    def __init__(self, table: Table, ids: int | None, scores: Sequence[int]) -> None:
+    def __init__(self, table: Table, ids: int | None, scores: Sequence[int], habits: Habits) -> None:
         self.ids, self.scores = ids, scores
         self.places = {plain(name): index for index, name in reversed(list(enumerate(table.columns)))}
         self.machine_columns = [plain(f"machine {table.columns[index]}") for index in scores]
@@ -111,6 +119,10 @@ class _Layout:
         has_our_columns = "source" in self.places and not self.places.keys().isdisjoint(("machinescore", "markedby"))
         self.is_export = has_our_columns and not self.is_beside_ours
         self.is_list_of_reads = self.places.keys() >= {"scorer", "purpose", "status"}
+        # A column that came with the essays is no scorer's, and may be the student's own words.
+        headings = self.places.keys() - set(map(plain, habits.about_students))
+        for_student = (self.places[name] for name in STUDENT_COMMENT_NAMES if name in headings)
+        self.for_student = next((index for index in for_student if index not in (ids, *scores)), None)
 
     def cell(self, cells: Sequence[str], name: str) -> str:
         return cells[self.places[name]].strip() if name in self.places else ""
@@ -134,6 +146,7 @@ class _Layout:
         mark = replace(
             mark,
             comment=self.cell(cells, "comment") or self.cell(cells, "comments"),
+            student_comment="" if self.for_student is None else cells[self.for_student].strip(),
             text=self.cell(cells, "essay") if has_essays else "",
         )
         if self.is_list_of_reads:

@@ -8,6 +8,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from annotate.acceptance.report import Report
 from annotate.errors import AnnotateError
 from annotate.files.essays import Essay, EssayFile, checked_stream
+from annotate.files.gradebook import Gradebook
 from annotate.files.reading import read_table, stream_table
 from annotate.files.scores import ScoreFile
 from annotate.files.source import Source
@@ -25,8 +26,9 @@ from annotate.project.delivering.doubtful import Offer
 from annotate.project.intake import erasing, late_essays, rubric_changes, settings, undoing
 from annotate.project.jobs import lanes
 from annotate.project.modelling import explanations, slips
-from annotate.project.outputs import evaluation, formats, outside_essays, reporting, results
+from annotate.project.outputs import evaluation, feedback_pages, formats, gradebook, outside_essays, reporting, results
 from annotate.project.outputs.formats import ROUNDS, SCORES
+from annotate.project.outputs.gradebook import Choices, Filled
 from annotate.project.outputs.results import Summary
 from annotate.project.overview import essay_table, essay_view, goal, progress, team_tables
 from annotate.project.overview.progress import Progress
@@ -107,6 +109,16 @@ class Handle:
     def results(self, pass_mark: str | None = None, group: str | None = None, trait: str | None = None) -> Summary:
         self._bring_up_to_date(SCORES)
         return self._look(results.summary, pass_mark, group, trait)
+
+    def gradebook(self, book: Gradebook, choices: Choices) -> Filled:
+        self._bring_up_to_date(SCORES)
+        return gradebook.fill(self.store, self.project, book, choices)
+
+    def scores_to_convert(self, trait: str | None) -> list[str]:
+        return gradebook.scores_to_convert(self.store, self.project, trait)
+
+    def feedback_warnings(self) -> list[str]:
+        return self._query(feedback_pages.warnings)
 
     def group_columns(self) -> list[str]:
         return evaluation.group_columns(self.store, self.project)

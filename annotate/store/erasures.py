@@ -10,7 +10,7 @@ def erase(db: Database, essay_id: int) -> None:
     for sql in (
         "UPDATE essays SET erased = 1 WHERE id = ?",
         "UPDATE essay_contents SET other_columns = '{}' WHERE essay_id = ?",
-        "UPDATE reads SET comment = '', errors = NULL WHERE essay_id = ?",
+        "UPDATE reads SET comment = '', student_comment = '', errors = NULL WHERE essay_id = ?",
         "UPDATE leases SET note = '', expires_at = 0 WHERE essay_id = ?",
         "UPDATE rulings SET reason = '' WHERE essay_id = ?",
         "DELETE FROM alerts WHERE essay_id = ?",

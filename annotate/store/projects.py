@@ -89,6 +89,11 @@ class Project:
         return Goal(self.goal, self.goal_of)
 
     @property
+    def is_numbered(self) -> bool:
+        """Its essays came with no ids."""
+        return self.headings is not None and self.headings.id is None
+
+    @property
     def is_frozen(self) -> bool:
         return self.frozen_model is not None
 

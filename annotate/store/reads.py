@@ -37,6 +37,7 @@ class Read(NamedTuple):
     seconds: float | None
     created_at: float
     upload_id: int | None
+    student_comment: str
     points: tuple[int, ...]
     errors: tuple[Span, ...] | None
     origin: int
@@ -55,6 +56,7 @@ class Judgement:
     seconds: float | None = None
     errors: tuple[Span, ...] | None = None
     upload_id: int | None = None
+    student_comment: str = ""
 
 
 def _select(db: Database, where: str, *values: object) -> list[Read]:
@@ -64,7 +66,7 @@ def _select(db: Database, where: str, *values: object) -> list[Read]:
 def _added(found: dict[int, Read], db: Database, where: str, *values: object) -> dict[int, Read]:
     sql = f"""
         SELECT r.id, essay_id, essays.name, rank, person_id, people.name, purpose, status, code, comment,
-               rounds.number, seconds, r.created_at, r.upload_id,
+               rounds.number, seconds, r.created_at, r.upload_id, student_comment,
                (SELECT group_concat(point) FROM (SELECT point FROM read_scores WHERE read_id = r.id ORDER BY trait_id)),
                errors, replaces
         FROM reads_with_status AS r
@@ -157,6 +159,12 @@ def any_marked(db: Database, project_id: int) -> bool:
     return db.execute(sql, [project_id]).fetchone() is not None
 
 
+def student_comments_by(db: Database, project_id: int, person_id: int) -> list[str]:
+    sql = """SELECT student_comment FROM reads_with_status
+             WHERE project_id = ? AND person_id = ? AND student_comment != '' AND status = 'current' ORDER BY id"""
+    return [row[0] for row in db.execute(sql, [project_id, person_id])]
+
+
 def withdraw(db: Database, project_id: int, person_id: int) -> int:
     """Returns how many reads stood until now."""
     sql = (
@@ -186,6 +194,7 @@ def add(db: Database, project: Project, judgement: Judgement, purpose: str, repl
         replaces=replaces,
         code=judgement.code,
         comment=judgement.comment,
+        student_comment=judgement.student_comment,
         seconds=judgement.seconds,
         errors=None if judgement.errors is None else json.dumps(judgement.errors),
         upload_id=judgement.upload_id,

@@ -1,10 +1,12 @@
 """Who wrote a project's essays."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from annotate.store import essays
 from annotate.store.database import Database
+from annotate.store.essays import Entry
 
 
 class Student(NamedTuple):
@@ -18,6 +20,11 @@ def students(db: Database, project_id: int) -> Iterator[Student]:
              WHERE project_id = ? AND NOT erased"""
     for name, rank, columns in db.execute(sql, [project_id]).fetchall():
         yield Student(name, rank, json.loads(columns))
+
+
+def of_entries(db: Database, entries: Sequence[Entry]) -> list[Student]:
+    columns = essays.other_columns_of(db, [entry.id for entry in entries])
+    return [Student(entry.name, entry.rank, own) for entry, own in zip(entries, columns, strict=True)]
 
 
 def edition(db: Database, project_id: int) -> tuple[object, ...]:

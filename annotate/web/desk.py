@@ -24,6 +24,7 @@ FILES = (
     "scorecard.js",
     "guide.js",
     "marker.js",
+    "comments.js",
     "drafts.js",
     "page.js",
     "desk.js",

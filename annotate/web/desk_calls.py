@@ -12,6 +12,7 @@ from starlette.responses import JSONResponse, Response
 
 from annotate.errors import AnnotateError
 from annotate.marks import Span
+from annotate.project.scoring.comment_bank import Bank
 from annotate.project.scoring.desk import LEAVING_SECONDS, Desk, View
 from annotate.web import answers, sign_in
 from annotate.web.server import store
@@ -30,10 +31,13 @@ class DeskCall(BaseModel):
     comment: str = ""
     errors: list[Span] | None = None
     rubric: str | None = None
+    student_comment: str | None = None
 
 
 def _submit(desk: Desk, call: DeskCall) -> View:
-    return desk.submit(call.ticket or 0, call.scores, call.comment, call.errors, call.code, call.rubric)
+    return desk.submit(
+        call.ticket or 0, call.scores, call.comment, call.errors, call.code, call.rubric, call.student_comment
+    )
 
 
 def _submit_and_leave(desk: Desk, call: DeskCall) -> None:
@@ -43,7 +47,8 @@ def _submit_and_leave(desk: Desk, call: DeskCall) -> None:
         desk.keep(served.ticket, LEAVING_SECONDS)
 
 
-ACTIONS: dict[str, Callable[[Desk, DeskCall], View | None]] = {
+ACTIONS: dict[str, Callable[[Desk, DeskCall], View | Bank | None]] = {
+    "comments": lambda desk, _: desk.earlier_comments(),
     "current": lambda desk, _: desk.current(),
     "submit": _submit,
     "submit-and-leave": _submit_and_leave,

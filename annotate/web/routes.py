@@ -12,11 +12,12 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
 from annotate.errors import AnnotateError
+from annotate.files.gradebook import read_gradebook
 from annotate.files.writing import csv_bytes, xlsx_bytes
 from annotate.project.handle import Handle
 from annotate.project.outputs import formats
 from annotate.store import backups, simulations
-from annotate.web import answers, desk_calls, guards, sign_in
+from annotate.web import answers, desk_calls, guards, sign_in, waiting_files
 from annotate.web.answers import PRIVATE
 from annotate.web.desk_calls import MAX_ID
 from annotate.web.server import store
@@ -53,8 +54,22 @@ def download(request: Request) -> Response:
         content = project.document(f"{name}.{suffix}", request.query_params.getlist("group"))
     else:
         raise answers.NotFoundError("There is no such download.")
-    file_name = quote(f"{project.project.name} {name}.{suffix}", safe="")
-    disposition = f"attachment; filename=\"{name}.{suffix}\"; filename*=UTF-8''{file_name}"
+    return _attachment(project, f"{name}.{suffix}", content, media_type)
+
+
+@for_leads
+def gradebook(request: Request) -> Response:
+    file = waiting_files.find(request.path_params["ticket"])
+    if file is None:
+        raise answers.NotFoundError("That gradebook is no longer here. Upload it again, under Results, Gradebook.")
+    project = Handle(store(), file.project_id, "Download")
+    filled = project.gradebook(read_gradebook(file.source), file.choices)
+    return _attachment(project, "gradebook.csv", filled.content, FORMATS["csv"][1])
+
+
+def _attachment(project: Handle, name: str, content: bytes, media_type: str) -> Response:
+    file_name = quote(f"{project.project.name} {name}", safe="")
+    disposition = f"attachment; filename=\"{name}\"; filename*=UTF-8''{file_name}"
     return Response(content, headers={**PRIVATE, "Content-Disposition": disposition}, media_type=media_type)
 
 
@@ -84,6 +99,7 @@ ROUTES = [
     Route("/sign-out", sign_in.sign_out),
     Route("/desk/{project:int}/{action}", desk_calls.answer, methods=["POST"]),
     Route("/download/{project:int}/{name}.{suffix}", download),
+    Route("/gradebook/{ticket}", gradebook),
     Route("/backup", backup),
     Route("/simulations/{simulation:int}/{name}", simulation_file),
 ]

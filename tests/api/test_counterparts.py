@@ -20,6 +20,10 @@ RENAMED_OPTIONS = {
     ("record", "yes"): "confirm",
     ("evaluate", "file"): "scores",
     ("export", "marks"): Project.marks,
+    **{
+        ("export", option): Project.gradebook
+        for option in ("assignment", "trait", "out_of", "grade", "with_comments", "encoding")
+    },
     ("alerts", "phrases"): Project.phrases,
     ("demo", "serve"): Workspace.serve,
     ("demo", "host"): Workspace.serve,

@@ -22,7 +22,7 @@ PLACES = {
     "Score": ["On screen", "By file"],
     "Essays": ["All essays", "Flags", "Alerts", "Add essays"],
     "Team": ["People", "Scorers", "Disputes", "Examples", "Rules"],
-    "Results": ["Scores", "Students", "Finish", "History"],
+    "Results": ["Scores", "Students", "Finish", "Gradebook", "History"],
     "Settings": ["Goal", "Rounds", "Rubric", "Errors", "Backup and delete"],
 }
 

@@ -23,7 +23,7 @@ CAUTIONS = {
     "": "This essay has not been checked for errors.",
 }
 
-_TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("annotate.project.outputs"), autoescape=True)
+TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("annotate.project.outputs"), autoescape=True)
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def sheet(store: Store, project: Project) -> Sheet:
 
 def page(store: Store, project: Project) -> bytes:
     """HTML that prints an essay to a page."""
-    return _TEMPLATES.get_template("feedback.html").render(name=project.name, essays=_every(store, project)).encode()
+    return TEMPLATES.get_template("feedback.html").render(name=project.name, essays=_every(store, project)).encode()
 
 
 def _every(store: Store, project: Project) -> Iterator[tuple[Sequence[str | None], Highlighted]]:

@@ -9,7 +9,7 @@ from annotate.files.writing import Sheet
 from annotate.project.checks import alerts
 from annotate.project.delivering import review_queue
 from annotate.project.intake import undoing
-from annotate.project.outputs import feedback, grades, history, reporting, rsmeval
+from annotate.project.outputs import feedback, feedback_pages, grades, history, reporting, rsmeval
 from annotate.project.reads.ledger import Ledger
 from annotate.project.scoring import adjudication, batches, examples
 from annotate.store import uploads
@@ -64,6 +64,7 @@ DOCUMENTS = {
     "report.html": Document(lambda *given: reporting.report(*given).html(), SCORES),
     "rsmeval.zip": Document(rsmeval.archive, SCORES),
     "feedback.html": Document(lambda store, project, _: feedback.page(store, project), ERRORS),
+    "feedback.zip": Document(lambda store, project, _: feedback_pages.archive(store, project), ERRORS),
     "marks.json": Document(lambda store, project, _: feedback.marks_file(store, project)),
     "rubric.toml": Document(lambda _, project, __: rubric_toml(project.rubric).encode()),
 }

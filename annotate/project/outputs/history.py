@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from annotate.files.scores import STUDENT_COMMENT
 from annotate.files.writing import Cell, Sheet
 from annotate.project.outputs.grades import CODE
 from annotate.project.timestamps import as_time
@@ -25,22 +26,22 @@ def of_reads(project: Project, every: Sequence[Read], ruled: Sequence[Ruling]) -
     """In the order made, corrected and withdrawn ones too. Regrades and scores for blanks come last."""
     rubric, purposes = project.rubric, _purposes_now(every)
     traits = rubric.columns if len(rubric.traits) > 1 else []
-    codes = [CODE] if any(read.code for read in every) or any(ruling.code for ruling in ruled) else []
     rows: list[list[Cell]] = []
     for read in every:
         score, *by_trait = _spelled(rubric, read.points)
         seconds = None if read.seconds is None else round(read.seconds, 1)
         how = [purposes.get(read.id, read.purpose), read.status, read.round, as_time(read.created_at), seconds]
-        rows.append([read.essay, score, read.person, *how, read.comment, *by_trait, read.code])
+        rows.append([read.essay, score, read.person, *how, read.comment, *by_trait, read.code, read.student_comment])
     standing = {ruling.essay_id: ruling for ruling in ruled}
     for ruling in ruled:
         score, *by_trait = _spelled(reported(rubric, ruling.resolution), ruling.points)
         status = "current" if standing[ruling.essay_id] is ruling else "corrected"
         how = [ruling.kind, status, None, as_time(ruling.created_at), None]
-        rows.append([ruling.essay, score, ruling.scorer, *how, ruling.reason, *by_trait, ruling.code])
+        rows.append([ruling.essay, score, ruling.scorer, *how, ruling.reason, *by_trait, ruling.code, ""])
     traits = [f"{name} score" if plain(name) in COLUMNS else name for name in traits]  # Such as Purpose.
-    columns = [*COLUMNS, *traits, *codes]
-    return Sheet(columns, [row[: len(columns)] for row in rows], ["score", *traits])
+    columns, always = [*COLUMNS, *traits, CODE, STUDENT_COMMENT], len(COLUMNS) + len(traits)
+    kept = [place for place in range(len(columns)) if place < always or any(row[place] for row in rows)]
+    return Sheet([columns[at] for at in kept], [[row[at] for at in kept] for row in rows], ["score", *traits])
 
 
 def log(db: Database, project: Project) -> Sheet:

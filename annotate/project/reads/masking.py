@@ -111,7 +111,7 @@ def _load(db: Database, project: Project, wording: str) -> _Known:
     authors: dict[int | None, list[Student]] = defaultdict(list)
     for student in students:
         authors[student.rank].append(student)
-    are_numbered = project.headings is not None and project.headings.id is None
+    are_numbered = project.is_numbered
     vocabulary = Vocabulary.of(wording, essays.texts_by_rank(db, project.id, range(SAMPLE_ESSAYS)))
     return _Known(Roster.of(students, are_numbered), authors, vocabulary, are_numbered, len(students) <= CLASS_SIZE)
 

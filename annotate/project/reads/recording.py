@@ -14,6 +14,7 @@ CORRECTED, UNCHANGED = "corrected", "unchanged"
 
 # A person has one standing read of an essay among these purposes, and one of each other purpose.
 _LIVE_WORK = (*INDEPENDENT, REVIEW)
+_WHAT_A_READ_SAYS = ("points", "code", "comment", "student_comment", "errors")
 
 
 def checked_comment(comment: str) -> str:
@@ -34,7 +35,7 @@ def was_withdrawn(db: Database, essay_id: int, person_id: int) -> bool:
 def store_read(db: Database, project: Project, judgement: Judgement, purpose: str = FIRST) -> str:
     """Returns the purpose that it got, or CORRECTED, or UNCHANGED if it was there already."""
     if essays.is_erased(db, judgement.essay_id):
-        judgement = replace(judgement, comment="", errors=None)
+        judgement = replace(judgement, comment="", student_comment="", errors=None)
     standing = reads.of_essay(db, judgement.essay_id)
     own = _own(standing, judgement.person_id, purpose)
     independent = [read for read in standing if read.purpose in INDEPENDENT]
@@ -43,9 +44,7 @@ def store_read(db: Database, project: Project, judgement: Judgement, purpose: st
         return FIRST
     if own:
         is_overruled = any(read.purpose == purpose == ADJUDICATION and read.id > own.id for read in standing)
-        is_same = all(
-            getattr(own, field) == getattr(judgement, field) for field in ("points", "code", "comment", "errors")
-        )
+        is_same = all(getattr(own, field) == getattr(judgement, field) for field in _WHAT_A_READ_SAYS)
         if is_same and not is_overruled:
             return UNCHANGED
         reads.add(db, project, judgement, own.purpose, replaces=own.id)

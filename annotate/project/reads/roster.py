@@ -31,6 +31,11 @@ def folded(word: str) -> str:
     return "".join(each for each in unicodedata.normalize("NFKD", word.casefold()) if not unicodedata.combining(each))
 
 
+def identifies(heading: str, cell: str) -> bool:
+    """Whether the cell is a student's id or e-mail address."""
+    return _heading(heading) in _IDS or ("@" in cell and bool(ADDRESS.fullmatch(cell.strip())))
+
+
 def name_in(columns: dict[str, str]) -> str:
     """A student's name, from one column or two. It is empty if the file had none."""
     names = _names(columns)
@@ -65,9 +70,8 @@ class Roster:
         """Essays that we numbered ourselves have ids that no student knows."""
         roster = cls()
         for student in students:
-            ids = [cell for heading, cell in student.columns.items() if _heading(heading) in _IDS]
-            addresses = [cell for cell in student.columns.values() if "@" in cell and ADDRESS.fullmatch(cell.strip())]
-            for each in [*_names(student.columns), *ids, *addresses, *([] if are_numbered else [student.id])]:
+            ids = [cell for heading, cell in student.columns.items() if identifies(heading, cell)]
+            for each in [*_names(student.columns), *ids, *([] if are_numbered else [student.id])]:
                 roster._add(each.strip())
         return roster
 

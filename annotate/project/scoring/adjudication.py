@@ -58,6 +58,11 @@ def _case_to_settle(edit: Edit, essay_id: int) -> Case:
 def store(edit: Edit, judgement: Judgement) -> str:
     db, project = edit.db, edit.project
     case = _case_to_settle(edit, judgement.essay_id)
+    if judgement.student_comment and judgement.essay_id != case.first.essay_id:
+        raise AnnotateError(
+            f"This essay shares the reads of {case.first.essay}, who would get its comment for the student. "
+            "Leave that comment out."
+        )
     judgement = replace(judgement, essay_id=case.first.essay_id)
     if judgement.points and case.adjudication and case.adjudication.points:
         both = zip(judgement.points, case.adjudication.points, strict=True)

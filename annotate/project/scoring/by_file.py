@@ -140,6 +140,7 @@ def _store(edit: Edit, row: Row, person: Person, upload_id: int) -> str:
     judgement = Judgement(
         entry.id, person.id, latest.id if latest else None, points, mark.code, comment, upload_id=upload_id
     )
+    judgement = replace(judgement, student_comment=checked_comment(mark.student_comment))
     if mark.purpose == SETTLED and entry.rank is not None:
         return adjudication.store(edit, judgement)
     if UNSETTLED in points:
@@ -153,7 +154,8 @@ def _store(edit: Edit, row: Row, person: Person, upload_id: int) -> str:
         rulings.add(db, project, entry.id, kind, person.name, reported, mark.code, comment, upload_id)
         return BY_RULING
     if own := own_read(db, entry.id, person.id):
-        judgement = replace(judgement, comment=comment or own.comment, errors=own.errors)
+        for_student = judgement.student_comment or own.student_comment
+        judgement = replace(judgement, comment=comment or own.comment, student_comment=for_student, errors=own.errors)
     elif was_withdrawn(db, entry.id, person.id):
         raise AnnotateError(
             f"The read of this essay by {person.name} was withdrawn. Have someone else score it, or restore it."

@@ -15,7 +15,7 @@ from annotate.marks import Span, merged
 from annotate.project.cycle import rounds, second_reads
 from annotate.project.reads.masking import masked_texts
 from annotate.project.reads.recording import checked_comment, own_read, store_read
-from annotate.project.scoring import next_essay, qualification
+from annotate.project.scoring import comment_bank, next_essay, qualification
 from annotate.project.scoring.access import AccessError, require_scorer
 from annotate.rubric import Rubric
 from annotate.store import alerts, essays, leases, standings
@@ -57,6 +57,7 @@ class View:
     comment: str = ""
     errors: Sequence[Span] | None = None
     practice: bool = False
+    student_comment: str = ""
 
 
 @dataclass(frozen=True)
@@ -78,14 +79,20 @@ class Desk:
         errors: Sequence[Span] | None = None,
         code: str | None = None,
         shown_rubric: str | None = None,
+        student_comment: str | None = None,
     ) -> View:
-        """Safe to repeat. A late score is kept, and a changed one is a correction. `shown_rubric` is a digest."""
+        """Safe to repeat. A late score is kept, and a changed one is a correction. `shown_rubric` is a digest.
+
+        With no `student_comment`, a correction keeps the one that is there.
+        """
         with self.store.writing() as db:
             person, project, lease = self._lease(db, ticket)
             own, elapsed = own_read(db, lease.essay_id, person.id, lease.purpose), time.time() - lease.served_at
             _check_in_time(lease, elapsed, own)
             _check_rubric(project.rubric, shown_rubric, code)
             marked = "" if errors is None else essays.texts(db, [lease.essay_id])[0]
+            if student_comment is None:
+                student_comment = own.student_comment if own else ""
             judgement = Judgement(
                 lease.essay_id,
                 person.id,
@@ -95,6 +102,7 @@ class Desk:
                 checked_comment(comment),
                 None if lease.outcome else elapsed,
                 merged(errors or (), len(marked)) if marked else None,
+                student_comment=checked_comment(student_comment),
             )
             leases.end(db, ticket, "read")
             if lease.purpose == QUALIFICATION:
@@ -144,6 +152,11 @@ class Desk:
             raise AnnotateError("You have scored nothing earlier.")
         return self.current()
 
+    def earlier_comments(self) -> comment_bank.Bank:
+        with self.store.reading() as db:
+            person, project = require_scorer(db, self.token, self.project_id)
+            return comment_bank.of_scorer(db, project.id, person.id)
+
     def _lease(self, db: Database, ticket: int) -> tuple[Person, Project, Lease]:
         person, project = require_scorer(db, self.token, self.project_id)
         lease = leases.get(db, ticket)
@@ -183,6 +196,7 @@ def _as_read(db: Database, project: Project, lease: Lease, read: Read) -> View:
         code=read.code,
         comment=read.comment,
         errors=read.errors,
+        student_comment=read.student_comment,
     )
 
 

@@ -79,3 +79,4 @@ CREATE TABLE verdicts (
 );
 
 ALTER TABLE projects ADD COLUMN masking INTEGER NOT NULL DEFAULT 1;  -- scorers do not see students' names in essays
+ALTER TABLE reads ADD COLUMN student_comment TEXT NOT NULL DEFAULT '';  -- `comment` is for the lead alone

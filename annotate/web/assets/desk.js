@@ -30,6 +30,13 @@ class Desk {
     this.listen();
     if (earlier?.view.ticket && !earlier.busy) this.takeOver(earlier);
     else this.act("current");
+    this.fetchComments();
+  }
+
+  // Scoring goes on without them if this fails.
+  async fetchComments() {
+    const bank = await this.post("comments", {}).then((response) => response.json()).catch(() => null);
+    if (bank && !this.stopper.signal.aborted) this.forStudent.remember(bank.comments);
   }
 
   takeOver({ view, held, refusal }) {
@@ -47,6 +54,7 @@ class Desk {
     const el = (id) => this.el(id);
     const guide = new Guide(el, data);
     this.marker = new Marker(this.root, data.marking, () => this.saveDraft(), this.stopper.signal);
+    this.forStudent = new StudentComment(el, data.maxComment, () => this.saveDraft());
     this.card = new Scorecard(el, data, {
       ready: () => this.ready(),
       say: (text, trouble) => this.say(text, trouble),
@@ -57,7 +65,8 @@ class Desk {
     el("keys").textContent = [
       ...(data.marking ? ["First select each error to mark it (by touch, then press Mark); click a mark to remove it."] : []),
       ...this.card.help,
-      `← goes back, Shift+→ skips, / starts a comment, ${data.codes.length ? "! gives no score, " : ""}↓ scrolls.`,
+      `← goes back, Shift+→ skips, / starts a comment for your lead, ${data.codes.length ? "! gives no score, " : ""}↓ scrolls.`,
+      "; starts a comment for the student, and = with a number adds one of your earlier ones.",
       "? alerts your lead, with your comment, that the essay suggests harm to someone. Then score it as usual.",
     ].join("\n");
     this.say(this.card.help[0]);
@@ -84,7 +93,7 @@ class Desk {
   }
 
   read() {
-    return { ...this.card.read, comment: this.el("comment").value, errors: this.marker.errors };
+    return { ...this.card.read, comment: this.el("comment").value, student_comment: this.forStudent.text, errors: this.marker.errors };
   }
 
   // The read that is stored, with the comment and marks that are on screen.
@@ -98,7 +107,7 @@ class Desk {
   }
 
   corrects(read) {
-    const spelled = ({ scores, code, comment, errors }) => JSON.stringify([scores, code, comment.trim(), errors]);
+    const spelled = ({ scores, code, comment, student_comment, errors }) => JSON.stringify([scores, code, comment.trim(), student_comment.trim(), errors]);
     return this.view.state === "scored" && spelled(read) !== spelled(this.view);
   }
 
@@ -154,7 +163,8 @@ class Desk {
       if (!event.isComposing && ["Enter", "Escape"].includes(event.key)) this.el("paper").focus();
       return;
     }
-    if (isPagesField(target) || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (isPagesField(target) || this.forStudent.takes(event, target)) return;
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.repeat) {
       if (event.key === "Enter") event.preventDefault();
       return;
@@ -171,6 +181,8 @@ class Desk {
     if (key === "ArrowRight") return () => (shiftKey ? this.skip() : this.step("forward"));
     if (key === "?") return () => this.alert();
     if (key === "/") return () => this.el("comment").focus();
+    if (key === ";") return () => this.forStudent.write();
+    if (key === "=") return () => this.forStudent.choose();
     const pressesItself = ["BUTTON", "SUMMARY", "A"].includes(target.tagName);
     return this.card.actionFor(key) ?? (key === "Enter" && !pressesItself ? () => this.confirm() : null);
   }
@@ -252,6 +264,7 @@ class Desk {
       if (this.unsaved && answer.refusal) window.alert(answer.refusal);
       return;
     }
+    if (answer.view && action === "submit" && (call.student_comment || this.view.student_comment)) this.fetchComments();
     this.busy = this.unsaved = false;
     this.refusal = answer.refusal;
     if (answer.view) {
@@ -313,6 +326,7 @@ class Desk {
     this.marker.show(view.text, read.errors);
     this.card.show(read.scores, read.code, view.ticket === null || feedback);
     this.el("comment").value = read.comment;
+    this.forStudent.show(read.student_comment ?? "", view.ticket === null || view.practice);
     if (read.lostScores) this.say("Your lead changed the rubric, so give this essay's scores again.", true);
     this.el(feedback ? "guide" : "paper").scrollTop = 0;
     // Choosing a project leaves the focus in its box. But someone who is typing there must not lose it to a new essay.

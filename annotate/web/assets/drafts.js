@@ -22,7 +22,7 @@ class Drafts {
   restore(view) {
     const draft = JSON.parse(sessionStorage.getItem(this.key(view.ticket)));
     if (!draft) return view;
-    const notes = { ...view, comment: draft.comment, errors: draft.errors };
+    const notes = { ...view, comment: draft.comment, student_comment: draft.student_comment, errors: draft.errors };
     if (view.state !== "essay") return notes;
     if (draft.digest === this.digest) return draft;
     return { ...notes, lostScores: draft.scores.some((score) => score !== null) };

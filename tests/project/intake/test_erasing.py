@@ -46,7 +46,7 @@ def test_erasing_leaves_the_score_and_no_words(store, no_minimum_time):
     ann = desk_for(store, project, "Ann")
     view = ann.current()
     ann.alert(view.ticket, SECRET)
-    ann.submit(view.ticket, ["3"], SECRET)
+    ann.submit(view.ticket, ["3"], SECRET, student_comment=SECRET)
     first = ID_OF[view.text.rpartition(" By <")[0]]
     scored = score_round(store, project)
     handle_of(store, project).add_example(example_cases(store, project)[0].first.essay, "anchor", SECRET)

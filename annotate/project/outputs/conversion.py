@@ -1,0 +1,123 @@
+"""A score of the rubric as a grade of the assignment."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from decimal import ROUND_HALF_UP, Decimal
+
+from annotate.errors import AnnotateError
+from annotate.files.gradebook import number_in, scale_in
+from annotate.rubric import Rubric, meaning, plain, spelled
+
+HUNDREDTH = Decimal("0.01")
+MAX_SPELLED_OUT = 8
+
+
+@dataclass(frozen=True)
+class Graded:
+    """What a grade is made from: an essay's one score, or the trait at the place `trait`."""
+
+    rubric: Rubric
+    trait: int | None = None
+
+    @classmethod
+    def of(cls, rubric: Rubric, trait: str | None) -> "Graded":
+        names = [each.name for each in rubric.traits]
+        if not trait:
+            if len(names) > 1 and not rubric.has_total:
+                raise AnnotateError(f"The rubric has no total. Choose one of {', '.join(names)} with --trait.")
+            return cls(rubric)
+        for place, each in enumerate(rubric.traits):
+            if plain(each.name) == plain(trait):
+                return cls(replace(rubric, traits=(each,)), place)
+        raise AnnotateError(f"There is no trait {trait!r}; choose from {', '.join(names)}.")
+
+    def score(self, points: Sequence[int]) -> str | None:
+        return self.rubric.overall(points if self.trait is None else points[self.trait : self.trait + 1])
+
+    def scores(self, given: Sequence[Sequence[int]]) -> list[str]:
+        """From the lowest to the highest. Of the many totals that there could be, those that were given."""
+        if self.is_on_a_scale:
+            return list(self.rubric.traits[0].scale.labels)
+        ends = [[0] * len(self.rubric.traits), [len(trait.scale) - 1 for trait in self.rubric.traits]]
+        return sorted({self.rubric.overall(points) or "" for points in (*ends, *given) if points}, key=Decimal)
+
+    @property
+    def is_on_a_scale(self) -> bool:
+        return len(self.rubric.traits) == 1 or self.rubric.total == "lowest"
+
+
+@dataclass(frozen=True)
+class Conversion:
+    """`grades` has the cell for each score."""
+
+    grades: dict[str, str]
+    target: str
+
+    def __str__(self) -> str:
+        pairs = [f"{score} → {grade}" for score, grade in self.grades.items()]
+        shown = pairs if len(pairs) <= MAX_SPELLED_OUT else [pairs[0], "…", pairs[-1]]
+        return f"Scores become grades {self.target}: {'; '.join(shown)}."
+
+
+def conversion(
+    graded: Graded, scores: Sequence[str], limit: str, decimal_mark: str, chosen: Mapping[str, str]
+) -> Conversion:
+    """`limit` is the assignment's maximum or its scale. `chosen` has the lead's grade for each score, or nothing."""
+    own = _by_score(scores, chosen, graded.is_on_a_scale) if chosen else {}
+    labels = scale_in(limit)
+    if labels:
+        return Conversion(_as_labels(scores, labels, own, graded.is_on_a_scale), "on the assignment's scale")
+    maximum = number_in(limit)
+    if not maximum:
+        raise AnnotateError("The file gives this assignment no maximum above 0. Say what it is with --out-of.")
+    numbers = {score: _points(grade, maximum) for score, grade in own.items()} or _in_proportion(scores, maximum)
+    rounded = {score: number.quantize(HUNDREDTH, ROUND_HALF_UP) for score, number in numbers.items()}
+    cells = {score: str(number).replace(".", decimal_mark) for score, number in rounded.items()}
+    return Conversion(cells, f"out of {spelled(maximum)}")
+
+
+def _by_score(scores: Sequence[str], chosen: Mapping[str, str], are_all: bool) -> dict[str, str]:
+    given = {meaning(score): grade.strip() for score, grade in chosen.items()}
+    unknown = [score for score in chosen if meaning(score) not in map(meaning, scores)]
+    if unknown and are_all:
+        raise AnnotateError(f"There is no score {unknown[0]!r}; the scores are {', '.join(scores)}.")
+    missing = [score for score in scores if not given.get(meaning(score))]
+    if missing:
+        raise AnnotateError(f"Give a grade for every score. These have none: {', '.join(missing)}.")
+    return {score: given[meaning(score)] for score in scores}
+
+
+def _points(grade: str, maximum: Decimal) -> Decimal:
+    number = number_in(grade)
+    if number is None or number > maximum:
+        raise AnnotateError(f"The grade {grade[:40]!r} is not a number from 0 to {spelled(maximum)}.")
+    return number
+
+
+def _in_proportion(scores: Sequence[str], maximum: Decimal) -> dict[str, Decimal]:
+    """3 of 4 is 7.5 of 10, and 1 of 6 is no zero. A scale that goes below zero starts at zero."""
+    numbers = [number for number in map(meaning, scores) if isinstance(number, Decimal)]
+    if len(numbers) < len(scores):
+        raise AnnotateError(
+            f"The scores {', '.join(scores)} are not numbers, and the assignment takes points. "
+            "Give each its grade with --grade."
+        )
+    zero = min(Decimal(0), numbers[0])
+    return {score: (each - zero) * maximum / (numbers[-1] - zero) for score, each in zip(scores, numbers, strict=True)}
+
+
+def _as_labels(scores: Sequence[str], labels: Sequence[str], own: Mapping[str, str], are_all: bool) -> dict[str, str]:
+    """By name where the scale has every score, or else step for step where it has as many steps."""
+    known = {meaning(label): label for label in labels}
+    wanted = own or {score: score for score in scores}
+    strange = [grade for grade in wanted.values() if meaning(grade) not in known]
+    if not strange:
+        return {score: known[meaning(grade)] for score, grade in wanted.items()}
+    if own:
+        raise AnnotateError(f"{strange[0][:40]!r} is not on the assignment's scale: {', '.join(labels)}.")
+    if are_all and len(labels) == len(scores):
+        return dict(zip(scores, labels, strict=True))
+    raise AnnotateError(
+        f"The assignment's scale ({', '.join(labels)}) does not match the scores ({', '.join(scores)}). "
+        "Give each score its grade with --grade."
+    )

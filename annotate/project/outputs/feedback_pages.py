@@ -1,0 +1,92 @@
+"""A zip with a page for each student, which holds nothing of any other."""
+
+import io
+import zipfile
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from annotate import resolution
+from annotate.project.cycle import rounds
+from annotate.project.outputs import feedback, student_comments, upload_names
+from annotate.project.reads.roster import name_in
+from annotate.project.reads.scorebook import Scorebook, delivered
+from annotate.project.receipts import some
+from annotate.rubric import Rubric
+from annotate.store import essays, roster
+from annotate.store.database import Database, Store
+from annotate.store.essays import Entry
+from annotate.store.projects import Project
+
+# The same scores always give the same bytes.
+_DATE = (2000, 1, 1, 0, 0, 0)
+
+
+class TraitScore(NamedTuple):
+    name: str
+    score: str
+    descriptors: list[tuple[str, str]]
+
+
+def archive(store: Store, project: Project) -> bytes:
+    template, buffer = feedback.TEMPLATES.get_template("student.html"), io.BytesIO()
+    with delivered(store, project.id) as (db, book, entries), zipfile.ZipFile(buffer, "w") as pages:
+        project, students = book.ledger.project, roster.of_entries(db, entries)
+        comments = student_comments.by_student(db, book.ledger, entries)
+        names, awaited = upload_names.file_names(students), rounds.awaited(db, book.ledger)
+        for entry, student, own_comments, name in zip(entries, students, comments, names, strict=True):
+            score = book.score(entry)
+            page = template.render(
+                project=project.name,
+                student=name_in(student.columns) or student.id,
+                score=score,
+                total=_total(project.reported, score.points),
+                traits=list(_trait_scores(project, score.points)),
+                comments=own_comments,
+                essay=_highlighted(db, book, entry, entry.rank not in awaited),
+            )
+            pages.writestr(zipfile.ZipInfo(name, _DATE), page, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def warnings(db: Database, project: Project) -> list[str]:
+    typed = [student.id for student in roster.students(db, project.id) if upload_names.is_ignored_by_canvas(student)]
+    if not typed:
+        return []
+    return [
+        "Canvas takes a feedback file only for a student who uploaded a file. Attach the others' pages to a comment "
+        f"in SpeedGrader: {len(typed):,} ({some(typed, 20)})."
+    ]
+
+
+def _out_of(score: str | None, highest: str | None, is_number: bool) -> str:
+    return f"{score} out of {highest}" if is_number else score or ""
+
+
+def _total(rubric: Rubric, points: Sequence[int]) -> str:
+    if not (points and rubric.has_total):
+        return ""
+    highest = rubric.overall([len(trait.scale) - 1 for trait in rubric.traits])
+    return _out_of(rubric.overall(points), highest, rubric.traits[0].scale.numbers is not None)
+
+
+def _trait_scores(project: Project, points: Sequence[int]) -> Iterator[TraitScore]:
+    """A sum or a mean of two reads can lie between two descriptors, and then has both."""
+    is_added = project.policy.resolution in resolution.ADDING
+    for read, reported, point in zip(project.rubric.traits, project.reported.traits, points, strict=False):
+        levels = sorted({point // 2, (point + 1) // 2}) if is_added else [point]
+        labels = [read.scale.labels[level] for level in levels]
+        scale = reported.scale
+        yield TraitScore(
+            read.name if len(points) > 1 else "Score",
+            _out_of(scale.labels[point], scale.labels[-1], scale.numbers is not None),
+            [(label, read.descriptors[label]) for label in labels if read.descriptors.get(label)],
+        )
+
+
+def _highlighted(db: Database, book: Scorebook, entry: Entry, with_detector: bool) -> feedback.Highlighted:
+    """Marks on another student's copy hold only where the two agree in every character."""
+    own, case = feedback.highlighted(db, entry, with_detector), book.ledger.case_of(entry)
+    if own.marked_by == "scorer" or not own.text or case is None or case.first.essay_id == entry.id:
+        return own
+    shared = feedback.highlighted(db, essays.by_id(db, [case.first.essay_id])[0], with_detector=False)
+    return shared if shared.marked_by and shared.text == own.text else own

@@ -1,0 +1,112 @@
+// The comment for the student, and the scorer's earlier ones. Each line of a comment can be reused by itself.
+
+const OFFERED = 9;
+
+class StudentComment {
+  constructor(el, maxLength, changed) {
+    Object.assign(this, { el, changed, box: el("student-comment"), earlier: [], offered: [], mode: "closed" });
+    this.box.maxLength = maxLength;
+    this.box.oninput = () => {
+      this.draw();
+      changed();
+    };
+    this.box.onfocus = () => this.turn("writing");
+    el("feedback").onclick = () => (this.mode === "closed" ? this.write() : this.close());
+  }
+
+  get text() {
+    return this.box.value;
+  }
+
+  show(text, disabled) {
+    this.box.value = text;
+    this.box.disabled = this.el("feedback").disabled = disabled;
+    this.turn("closed");
+  }
+
+  // They come with the most used first. Their numbers must not change between the look and the key press.
+  remember(earlier) {
+    this.earlier = earlier;
+    if (this.mode === "closed" || !this.offered.length) this.draw();
+  }
+
+  write() {
+    if (this.box.disabled) return;
+    this.turn("writing");
+    this.box.focus();
+  }
+
+  choose() {
+    if (!this.box.disabled) this.turn("choosing");
+  }
+
+  close() {
+    this.turn("closed");
+    this.el("paper").focus();
+  }
+
+  turn(mode) {
+    this.mode = mode;
+    this.draw();
+  }
+
+  // What is being typed narrows the list, and gives way to the comment that is picked.
+  get lines() {
+    const lines = this.text.split("\n");
+    const isTyping = this.mode === "writing" && !this.earlier.some((each) => each.text === lines.at(-1));
+    const typed = isTyping ? lines.pop().trim().toLowerCase() : "";
+    return { kept: lines.filter((line) => line.trim()), typed };
+  }
+
+  draw() {
+    const { typed } = this.lines;
+    const matching = this.earlier.filter((each) => each.text.toLowerCase().includes(typed));
+    this.offered = matching.slice(0, OFFERED).sort((a, b) => a.since - b.since).map((each) => each.text);
+    const buttons = this.offered.map((text, place) => {
+      const number = this.mode === "choosing" ? [make("b", `${place + 1} `)] : [];
+      return Object.assign(make("button", "", ...number, text), { title: text, onclick: () => this.add(text) });
+    });
+    const none = this.earlier.length ? [] : [make("span", "Comments that you save will be listed here, to use again.")];
+    this.el("earlier").replaceChildren(...buttons, ...none);
+    this.el("earlier").hidden = this.mode === "closed";
+    this.el("for-student").hidden = this.mode === "closed" && !this.text;
+    this.el("feedback").setAttribute("aria-expanded", this.mode !== "closed");
+  }
+
+  add(text) {
+    const { kept } = this.lines;
+    this.box.value = (kept.includes(text) ? kept : [...kept, text]).join("\n");
+    this.close();
+    this.changed();
+  }
+
+  // Says whether the key was meant for the comment, so that it gives no score.
+  takes(event, target) {
+    const { key } = event;
+    const isInList = this.el("earlier").contains(target);
+    if (target !== this.box && !isInList && this.mode !== "choosing") return false;
+    if (event.isComposing || event.ctrlKey || event.metaKey || ["Shift", "Tab"].includes(key)) return true;
+    const action = this.actionFor(event, target, isInList);
+    if (action) {
+      event.preventDefault();
+      action();
+    }
+    return true;
+  }
+
+  actionFor({ key, shiftKey, repeat }, target, isInList) {
+    if (key === "Escape") return () => this.close();
+    if (isInList && key === "Enter") return null;
+    if (isInList && key === "ArrowUp") return () => (target.previousElementSibling ?? this.box).focus();
+    if (isInList && key === "ArrowDown") return () => target.nextElementSibling?.focus();
+    if (target === this.box) {
+      if (key === "Enter" && !shiftKey) return () => this.close();
+      const isAtEnd = this.box.selectionStart === this.text.length;
+      return key === "ArrowDown" && isAtEnd ? () => this.el("earlier").querySelector("button")?.focus() : null;
+    }
+    if (repeat) return null;
+    if (key === ";") return () => this.write();
+    const picked = /^[1-9]$/.test(key) && this.offered[Number(key) - 1];
+    return picked ? () => this.add(picked) : () => this.close();
+  }
+}
