@@ -146,7 +146,8 @@ def _canvas(source: Source, grid: Grid, header_at: int) -> Gradebook | None:
     if not (name_columns and "id" in names and "section" in names):
         return None
     identity = [at for at, name in enumerate(names) if name in _CANVAS_IDENTITY]
-    lines, maximums = [], [""] * len(header)
+    lines: list[Line] = []
+    maximums = [""] * len(header)
     for at, cells in _body(grid, header_at).items():
         name = ", ".join(cells[column].strip() for column in name_columns if cells[column].strip())
         student_id = cells[names.index("id")].strip()

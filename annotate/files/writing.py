@@ -117,7 +117,7 @@ def save(sheet: Sheet, path: Path) -> None:
 
 def replace_file(path: Path, pieces: Iterable[bytes]) -> None:
     """Write the whole file, or leave what was there."""
-    partial = path.with_name(path.name + ".partial")
+    partial = path.parent / f"{path.name}.partial"
     try:
         with partial.open("wb") as file:
             file.writelines(pieces)

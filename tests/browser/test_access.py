@@ -13,7 +13,7 @@ from tests.browser.harness import PLACES, Server, open_page, settle
 from tests.browser.tour import fill_every_page
 from tests.helpers import DEMO, ROOT, desk_for, handle_of, invite, start_project
 
-WALKED_ROUTES = {"join", "sign-out", "desk", "download", "backup", "simulations"}
+WALKED_ROUTES = {"join", "sign-out", "desk", "download", "gradebook", "backup", "simulations"}
 PAGE_FILES = sorted({page.stem for page in (ROOT / "pages").glob("*.py")} - {"score", "signed_out"})
 
 
@@ -50,7 +50,8 @@ def check_downloads(client, project, visitor):
     names = [*formats.DOCUMENTS, *map(".".join, product(formats.TABLES, routes.FORMATS))]
     for url in ["/backup", *(f"/download/{project.id}/{name}" for name in names)]:
         assert client.get(url).status == (200 if visitor == "lead" else 403), (visitor, url)
-    assert client.get("/simulations/1/report.html").status == (404 if visitor == "lead" else 403)
+    for url in ("/simulations/1/report.html", "/gradebook/unknown"):
+        assert client.get(url).status == (404 if visitor == "lead" else 403), (visitor, url)
     for method, url in product(["PUT", "POST"], ["/_stcore/upload_file/session/file", "/wherever/uploads/move"]):
         assert ("Only a lead" in client.fetch(url, method=method).text()) == (visitor != "lead")
 
@@ -59,11 +60,12 @@ def check_desk(client, project, visitor, anothers_ticket):
     may_score = visitor in ("scorer", "lead")
     for action in desk_calls.ACTIONS:
         answer = client.post(f"/desk/{project.id}/{action}", data={"ticket": anothers_ticket, "scores": ["1"]})
-        needs_no_ticket = action in ("current", "back", "forward")
+        needs_no_ticket = action in ("current", "back", "forward", "comments")
         assert (answer.status == 403) != (may_score and needs_no_ticket), (visitor, action)
     if may_score:
         view = client.post(f"/desk/{project.id}/current", data={}).json()
-        assert " ".join(view) == "state scored_by_me message ticket text scores code comment errors practice"
+        fields = "state scored_by_me message ticket text scores code comment errors practice student_comment"
+        assert " ".join(view) == fields
         assert client.post(f"/desk/{project.id}/skip", form={"ticket": view["ticket"]}).status == 400
 
 

@@ -24,7 +24,7 @@ def by_student(db: Database, ledger: Ledger, entries: Sequence[Entry]) -> list[l
     for entry in entries:
         twins[entry.rank].append(entry)
     from_files = {read.origin for read in ledger.history if read.upload_id is not None}
-    shared = set()
+    shared: set[int] = set()
     for rank, own in by_rank.items():
         authors = Roster.of(roster.of_entries(db, twins[rank]), are_numbered=False)
         shared.update(read.id for read in own if read.origin not in from_files and not _names_one(read, authors))

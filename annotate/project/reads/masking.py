@@ -122,7 +122,7 @@ class _Search:
     def __init__(self, known: _Known, own: Roster, text: str) -> None:
         self.roster, self.vocabulary, self.is_class = known.roster, known.vocabulary, known.is_class
         self.own, self.text = own, text
-        self.words = [_Word(*found.span(), found[0], folded(found[0])) for found in WORD.finditer(text)]
+        self.words = [_Word(each.start(), each.end(), each[0], folded(each[0])) for each in WORD.finditer(text)]
 
     def spans(self) -> Iterator[Span]:
         for found in ADDRESS.finditer(self.text) if "@" in self.text else ():

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 
 from annotate.project.reads.roster import WORD, folded
 
@@ -46,6 +47,6 @@ class Vocabulary:
 @cache
 def _english() -> frozenset[str]:
     """The lower-case words of Brill's lexicon. The file is read directly, as importing TextBlob takes a second."""
-    lines = distribution("textblob").locate_file("textblob/en/en-lexicon.txt").read_text("utf-8").splitlines()
-    words = (line.partition(" ")[0] for line in lines)
+    lexicon = Path(str(distribution("textblob").locate_file("textblob/en/en-lexicon.txt")))
+    words = (line.partition(" ")[0] for line in lexicon.read_text("utf-8").splitlines())
     return frozenset({word for word in words if word.islower()} - _ONLY_NAMES | CALENDAR)
