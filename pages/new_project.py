@@ -8,8 +8,9 @@ from typing import Any
 
 import streamlit as st
 
-from annotate.files.essays import Columns, EssayFile, guess_id_column, text_candidates
-from annotate.files.reading import read_table
+from annotate.files.columns import Columns, guess_id_column, has_only_parts_of_names, text_candidates
+from annotate.files.essays import EssayFile
+from annotate.files.reading import read_export
 from annotate.files.scores import ScoreFile
 from annotate.files.table import Table
 from annotate.project.intake import importing, settings
@@ -24,17 +25,25 @@ form, rounds_form, rubric_form = Form(KEY), Form(f"{KEY}-rounds"), Form(f"{KEY}-
 
 
 def confirm_columns(table: Table) -> Columns | None:
-    widgets.table([table.columns, *(list(map(start_of, row.cells)) for row in islice(table.rows(), PREVIEW_ROWS))])
-    names, own = dict(enumerate(table.columns)) | {NUMBERED: "None: number the essays"}, Form(uploading.identity(KEY))
+    if table.originals:
+        return Columns(0, 1)
+    headings = list(map(start_of, table.columns))
+    widgets.table([headings, *(list(map(start_of, row.cells)) for row in islice(table.rows(), PREVIEW_ROWS))])
+    names, own = dict(enumerate(headings)) | {NUMBERED: "None: number the essays"}, Form(uploading.identity(KEY))
     guess, candidates = guess_id_column(table), text_candidates(table)
+    if guess is None and not has_only_parts_of_names(table):
+        guess = NUMBERED
     with st.container(horizontal=True):
-        ids = own.choice("id", "Id column", list(names), NUMBERED if guess is None else guess, format_func=names.get)
+        ids = own.choice("id", "Id column", list(names), guess, format_func=names.get)
         only = candidates[0] if len(candidates) == 1 else None
         text = own.choice("text", "Essay column", range(len(table.columns)), only, format_func=names.get)
     st.caption("Other columns are kept for the export. Scorers see only the essay.")
     if text is None:
         unsure = f"The columns {table.listing(candidates)} could each be the essay. " if candidates else ""
         widgets.notice(f"{unsure}Choose the essay column to go on.", "warning")
+        return None
+    if ids is None:
+        widgets.notice("No column is surely the id, as students can share a name. Choose one to go on.", "warning")
         return None
     return Columns(None if ids == NUMBERED else ids, text)
 
@@ -43,7 +52,7 @@ def earlier_scores(table: Table, file: EssayFile, rubric: Rubric) -> tuple[Score
     with st.container(horizontal=True):
         columns = uploading.score_columns(Form(uploading.identity(KEY)), rubric, table.columns)
         scorer = form.text("scorer", "Who gave them?", importing.EARLIER_SCORER, width=260)
-    choices = (file.id_column, columns, rubric.traits, rubric.codes)
+    choices = (file.id_column, file.text_column, table.source.question, columns, rubric.traits, rubric.codes)
     return uploading.once(
         KEY, "scores", choices, lambda: importing.earlier_scores(file, table.source, rubric, columns, True)
     ), scorer
@@ -66,10 +75,17 @@ def move_on() -> None:
 def check_and_create(
     table: Table, file: EssayFile, name: str, rubric: Rubric, changes: Callable[[], dict[str, Any]]
 ) -> None:
-    has_scores = form.switch("scored", "Some of these essays have scores already, in this file")
+    has_scores = not file.is_of_files and form.switch(
+        "scored", "Some of these essays have scores already, in this file"
+    )
     scores, scorer = earlier_scores(table, file, rubric) if has_scores else (None, "")
     chosen = changes()
-    basis = (file.text_column, settings.can_be_planned(chosen.get("model"), chosen.get("holdout")))
+    basis = (
+        file.id_column,
+        file.text_column,
+        table.source.question,
+        settings.can_be_planned(chosen.get("model"), chosen.get("holdout")),
+    )
     ranks = uploading.once(KEY, "ranks", basis, lambda: importing.draft(name, file, rubric, **chosen).ranks)
     draft = importing.draft(name, file, rubric, scores=scores, scorer=scorer, ranks=ranks, **chosen)
     uploading.show(draft.receipt)
@@ -80,7 +96,9 @@ def check_and_create(
 
 
 def describe(table: Table, columns: Columns) -> None:
-    file = uploading.once(KEY, "essays", columns, lambda: EssayFile.of(table, columns))
+    file = uploading.once(KEY, "essays", (columns, table.source.question), lambda: EssayFile.of(table, columns))
+    if file.is_of_files:
+        widgets.notice(widgets.in_page_terms(f"{file.columns} Students: {len(file.essays):,}."))
     st.subheader("2. Task and rubric", anchor=False)
     name = form.text("name", "Project name", Path(file.name).stem, width=420)
     rubric = rubric_editor.edit(None, rubric_form)
@@ -94,10 +112,11 @@ def describe(table: Table, columns: Columns) -> None:
 session.lead()
 session.top_line("New project")
 st.subheader("1. Essays", anchor=False)
-label = "A table with an essay in each row (CSV, TSV, Excel, JSON Lines), or a zip of .txt or .docx files"
+label = "A zip of submissions from Canvas, Moodle or the like, or a table with an essay in each row (CSV, Excel, JSON)"
 with st.container():
-    source = uploading.table(label, KEY)
+    source = uploading.table(label, KEY, of_essays=True)
 if source:
-    essay_table = uploading.once(KEY, "table", None, partial(read_table, source))
+    with st.spinner("Reading the essays"):
+        essay_table = uploading.once(KEY, "table", None, partial(read_export, source))
     if confirmed := confirm_columns(essay_table):
-        describe(essay_table, confirmed)
+        describe(uploading.one_question(KEY, essay_table, confirmed), confirmed)

@@ -7,8 +7,8 @@ import streamlit as st
 
 from annotate import learner
 from annotate.errors import AnnotateError
-from annotate.files.essays import text_candidates
-from annotate.files.reading import read_table
+from annotate.files.columns import text_candidates
+from annotate.files.reading import read_export
 from annotate.files.scored import Dataset, read_datasets
 from annotate.files.table import SCORE_NAMES, Table
 from annotate.models import MODELS, Recipe
@@ -152,5 +152,5 @@ session.top_line("Simulation")
 st.write("Have essays that are already scored? Replay them, to see how many hand scores a task like theirs needs.")
 if source := uploading.table("A table with an essay and its score in each row", KEY):
     with widgets.showing_errors():
-        ask_and_start(read_table(source))
+        ask_and_start(read_export(source))
 simulations()

@@ -1,5 +1,6 @@
 """A sample from any table of human and machine scores."""
 
+from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 
@@ -12,7 +13,8 @@ from annotate.errors import AnnotateError
 from annotate.files.reading import read_table
 from annotate.files.scores import parse_point
 from annotate.files.source import Source
-from annotate.files.table import Table
+from annotate.files.table import Row, Table
+from annotate.files.wording import some, start_of
 from annotate.rubric import Scale, meaning
 
 MISSING = ("", "na", "n/a", "nan", "null", "none", "-", ".")
@@ -38,12 +40,13 @@ def read_sample(
         raise table.source.error("--machine and each --human must name different columns")
     rows = list(table.rows())
     words = scale if scale and scale.numbers is None else None
-    values = np.array(
-        [
-            [_number(row.cells[at], words, f"row {row.number}, {table.columns[at]}", table) for at in columns]
-            for row in rows
-        ]
-    ).reshape(-1, len(columns))
+    codes = _codes([row.cells[at] for row in rows for at in columns], scale)
+
+    def value(row: Row, at: int) -> float:
+        cell = row.cells[at]
+        return np.nan if cell in codes else _number(cell, words, f"row {row.number}, {table.columns[at]}", table, scale)
+
+    values = np.array([[value(row, at) for at in columns] for row in rows]).reshape(-1, len(columns))
     kept = ~np.isnan(values[:, :2]).any(axis=1)
     if not kept.any():
         raise table.source.error(f"no row has scores in both {table.listing(columns[:2])}")
@@ -54,6 +57,9 @@ def read_sample(
     step = float(np.diff(points).min(initial=np.inf))
     rounded = points[np.searchsorted((points[1:] + points[:-1]) / 2, raw, side="right")]
     notes = [f"Rows left out for lack of a machine or reference score: {(~kept).sum():,}."] * (not kept.all())
+    if codes:
+        listed = some([repr(start_of(code)) for code in codes])
+        notes.append(f"Cells with a condition code, which count as no score: {codes.total():,} ({listed}).")
     if not np.allclose(rounded, raw):
         shown = ", ".join(f"{point:g}" for point in points[:2])
         notes.append(
@@ -78,13 +84,21 @@ def _in_steps(values: Floats, points: Floats) -> Floats:
     return make_interp_spline(points, np.arange(len(points)), k=1)(values)
 
 
-def _number(cell: str, words: Scale | None, where: str, table: Table) -> float:
+def _codes(cells: Sequence[str], scale: Scale | None) -> Counter[str]:
+    """Words among the scores, such as `off topic`. Where most cells are words, they are a scale's labels."""
+    given = [cell for cell in cells if cell.strip().casefold() not in MISSING]
+    codes = Counter(cell for cell in given if not any(map(str.isdecimal, cell)) and not (scale and cell in scale))
+    return codes if codes.total() < len(given) / 2 else Counter()
+
+
+def _number(cell: str, words: Scale | None, where: str, table: Table, scale: Scale | None) -> float:
     if cell.strip().casefold() in MISSING and not (words and cell in words):
         return np.nan
     if words:
         return float(parse_point(cell, words, f"{table.source.name}, {where}") or 0)
     if not isinstance(number := meaning(cell), Decimal) or abs(number) > 10**9:
-        raise table.source.error(f"{cell.strip()[:40]!r} is not a number; for labels, give --scale", where)
+        advice = "" if scale else "; for labels, give --scale"
+        raise table.source.error(f"{cell.strip()[:40]!r} is not a number{advice}", where)
     return float(number)
 
 

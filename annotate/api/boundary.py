@@ -86,11 +86,19 @@ def public(function: Callable[Given, Result]) -> Callable[Given, Result]:
     return call
 
 
-def source_of(table: Table, encoding: str | None = None, sheet: str | None = None) -> Source:
+def source_of(
+    table: Table,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    one_per: str | None = None,
+    attempts: str | None = None,
+    question: str | float | None = None,
+) -> Source:
+    asked = None if question is None else as_cell(question)
     if isinstance(table, pd.DataFrame):
-        return FrameSource("DataFrame", frame=table)
+        return FrameSource("DataFrame", attempts=attempts, question=asked, frame=table)
     try:
-        return Source(_path(table), None, encoding, sheet)
+        return Source(_path(table), None, encoding, sheet, one_per=one_per, attempts=attempts, question=asked)
     except ValueError:
         raise AnnotateError(f"{table!r} is not the path of a file.") from None
 

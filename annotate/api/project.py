@@ -82,13 +82,27 @@ class Project:
         *,
         id_column: str | None = None,
         text_column: str | None = None,
+        resubmitted: str | None = None,
         preview: bool = False,
         encoding: str | None = None,
         sheet: str | None = None,
+        one_per: str | None = None,
+        attempts: str | None = None,
+        question: Value | None = None,
     ) -> Receipt:
-        """Add essays that came late."""
-        file = self._handle.read_essays(source_of(essays, encoding, sheet), id_column, text_column)
-        return self._handle.add_essays(file, preview=preview)
+        """Add essays that came late. For one that is `resubmitted`, "replace" or "keep" the earlier."""
+        source = source_of(essays, encoding, sheet, one_per, attempts, question)
+        file = self._handle.read_essays(source, id_column, text_column)
+        return self._handle.add_essays(file, preview=preview, resubmitted=resubmitted)
+
+    @public
+    def unreadable(self) -> pd.DataFrame:
+        return frame(self._handle.table("unreadable"))
+
+    @public
+    def original(self, essay_id: Value) -> dict[str, bytes]:
+        """A student's files as they were handed in, by name."""
+        return self._handle.originals(str(essay_id))
 
     @public
     def uploads(self) -> pd.DataFrame:
@@ -407,13 +421,17 @@ class Project:
         text_column: str | None = None,
         encoding: str | None = None,
         sheet: str | None = None,
+        one_per: str | None = None,
+        attempts: str | None = None,
+        question: Value | None = None,
         jobs: int | None = 1,
         scheduler: str | None = None,
     ) -> pd.DataFrame:
         """Score new essays: a table, texts by id, or a list of texts, which are numbered from 1."""
         new: Iterable[Essay]
         if isinstance(essays, str | PathLike | pd.DataFrame):
-            _, new = self._handle.essays_to_predict(source_of(essays, encoding, sheet), id_column, text_column)
+            source = source_of(essays, encoding, sheet, one_per, attempts, question)
+            _, new = self._handle.essays_to_predict(source, id_column, text_column)
         else:
             texts = by_id(dict(enumerate(essays, 1)) if isinstance(essays, list | tuple) else essays, "essays")
             if not all(pd.api.types.is_scalar(text) for _, text in texts):

@@ -8,7 +8,7 @@ from pydantic import PositiveInt
 
 from annotate import learner
 from annotate.acceptance import evaluating, tables
-from annotate.api.boundary import HERE, File, Table, Values, frame, public, source_of
+from annotate.api.boundary import HERE, File, Table, Value, Values, frame, public, source_of
 from annotate.files.essays import read_essays
 from annotate.files.marked import read_marked
 from annotate.models import MODELS
@@ -36,9 +36,12 @@ def select(
     text_column: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    one_per: str | None = None,
+    attempts: str | None = None,
+    question: Value | None = None,
 ) -> pd.DataFrame:
     """Pick essays to hand-score, once, with no project."""
-    found = read_essays(source_of(essays, encoding, sheet), id_column, text_column)
+    found = read_essays(source_of(essays, encoding, sheet, one_per, attempts, question), id_column, text_column)
     return frame(learner.select_essays(found, n, strategy, scale, seed))
 
 

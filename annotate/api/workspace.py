@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from annotate.api.boundary import ACTOR, HERE, File, Table, Values, public, source_of
+from annotate.api.boundary import ACTOR, HERE, File, Table, Value, Values, public, source_of
 from annotate.api.project import Project
 from annotate.api.scores import as_file, is_like_a_file
 from annotate.files.essays import EssayFile
@@ -51,9 +51,13 @@ class Workspace:
         scorer: str = importing.EARLIER_SCORER,
         encoding: str | None = None,
         sheet: str | None = None,
+        one_per: str | None = None,
+        attempts: str | None = None,
+        question: Value | None = None,
     ) -> Project:
         """As `annotate init`. `scores` are those that you have already, in any form that `record` takes."""
-        wording, table = new_rubric(scale, rubric, task, source), source_of(essays, encoding, sheet)
+        wording = new_rubric(scale, rubric, task, source)
+        table = source_of(essays, encoding, sheet, one_per, attempts, question)
         file, earlier = EssayFile.read(table, id_column, text_column), None
         is_own = scores is essays or (isinstance(scores, str | PathLike) and Path(scores) == Path(table.name))
         if is_own or (score_columns and scores is None):
@@ -62,7 +66,7 @@ class Workspace:
             earlier = importing.earlier_scores(file, source_of(scores), wording, score_columns, is_same_file=False)
         elif scores is not None:
             earlier = as_file(scores, wording, adjudicate=False)
-        usual_name = "Essays" if isinstance(essays, pd.DataFrame) else Path(essays).stem
+        usual_name = "Essays" if isinstance(essays, pd.DataFrame) else Path(file.name).stem
         draft = importing.draft(
             name or usual_name, file, wording, strategy, model, batch_size, holdout, seed, earlier, scorer
         )

@@ -30,8 +30,11 @@ ScoreColumn = Annotated[str | None, typer.Option(help="The column of scores, whe
 ScoreColumns = Annotated[
     list[str] | None, typer.Option("--score-column", help="Where it is not found by itself; once for each trait.")
 ]
-Encoding = Annotated[str | None, typer.Option(help="For a file that is not UTF-8, UTF-16 or Windows-1252.")]
-SheetName = Annotated[str | None, typer.Option("--sheet", help="For a workbook with several tables.")]
+Encoding = Annotated[str | None, typer.Option(help="Where letters come out wrong; such as cp1250 or gbk.")]
+SheetName = Annotated[str | None, typer.Option("--sheet", help="For a workbook or a zip with several tables.")]
+OnePer = Annotated[str | None, typer.Option(help="file or folder: what is one student's, in a zip or a folder.")]
+Attempts = Annotated[str | None, typer.Option(help="latest or first: which of a student's attempts to keep.")]
+Question = Annotated[str | None, typer.Option(help="Take only the answers to this one: its number, or some words.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same draws.")]
 Strategy = Annotated[str | None, typer.Option(help="How batches are picked. `annotate methods` lists them.")]
 Model = Annotated[str | None, typer.Option(help="What scores the essays. `annotate methods` lists them.")]
@@ -39,7 +42,7 @@ Jobs = Annotated[int | None, typer.Option(min=1, help="How many processes; by de
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 Groups = Annotated[list[str] | None, typer.Option("--group", help="A column of subgroups. It may be repeated.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
-EssayFile = Annotated[Path, typer.Argument(help="A table of essays, or a zip of them.", metavar="FILE")]
+EssayFile = Annotated[Path, typer.Argument(help="A table of essays, or a zip or folder of them.", metavar="FILE")]
 Preview = Annotated[bool, typer.Option("--preview", help="Say what was understood, and store nothing.")]
 EssayId = Annotated[str, typer.Argument(metavar="ID")]
 BatchSize = Annotated[int | None, typer.Option(help="Training essays in each round; at first 25.")]
@@ -72,10 +75,17 @@ def open_project(folder: Path, name: str | None) -> Handle:
     return open_workspace(folder).project(name)
 
 
-def source(file: Path, encoding: str | None = None, sheet: str | None = None) -> Source:
+def source(
+    file: Path,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    one_per: str | None = None,
+    attempts: str | None = None,
+    question: str | None = None,
+) -> Source:
     from annotate.files.source import Source
 
-    return Source(str(file), None, encoding, sheet)
+    return Source(str(file), None, encoding, sheet, one_per=one_per, attempts=attempts, question=question)
 
 
 def note(*lines: object) -> None:

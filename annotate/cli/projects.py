@@ -16,14 +16,14 @@ Holdout = Annotated[int | None, typer.Option(help="Seal so many essays, which th
 RubricFile = Annotated[
     Path | None, typer.Option("--rubric", help="A TOML file with scale, descriptors, task and source.")
 ]
-TaskFile = Annotated[Path | None, typer.Option("--task", help="A .txt or .docx file with the students' task.")]
-SourceFile = Annotated[Path | None, typer.Option("--source", help="A .txt or .docx file with the source passage.")]
+TaskFile = Annotated[Path | None, typer.Option("--task", help="A document with the students' task.")]
+SourceFile = Annotated[Path | None, typer.Option("--source", help="A document with the source passage.")]
 
 
 @app.command()
 def init(
     workspace: common.Workspace,
-    essays: Annotated[Path, typer.Option(help="CSV, TSV, .xlsx, JSON Lines, or a zip of .txt or .docx files.")],
+    essays: Annotated[Path, typer.Option(help="A table (CSV, .xlsx, JSON, Parquet), or a zip or folder of files.")],
     scale: Annotated[str | None, typer.Option(help="A range (0-4) or a list (1,1.5,2 or A1,A2,B1).")] = None,
     rubric: RubricFile = None,
     task: TaskFile = None,
@@ -42,6 +42,9 @@ def init(
     preview: common.Preview = False,
     encoding: common.Encoding = None,
     sheet: common.SheetName = None,
+    one_per: common.OnePer = None,
+    attempts: common.Attempts = None,
+    question: common.Question = None,
 ) -> None:
     """Create a project, and open round 1."""
     from annotate.files.essays import EssayFile
@@ -49,14 +52,15 @@ def init(
     from annotate.project.intake import importing
     from annotate.project.overview.plan_text import before_reading
 
-    wording, table = new_rubric(scale, rubric, task, source), common.source(essays, encoding, sheet)
+    wording = new_rubric(scale, rubric, task, source)
+    table = common.source(essays, encoding, sheet, one_per, attempts, question)
     with common.progress_bar("Reading the essays"):
         file, earlier = EssayFile.read(table, id_column, text_column), None
         if scores or score_columns:
             is_same_file = scores in (None, essays)
             scored = table if scores is None or is_same_file else common.source(scores)
             earlier = importing.earlier_scores(file, scored, wording, score_columns or (), is_same_file)
-        name = project or essays.stem
+        name = project or Path(file.name).stem
         draft = importing.draft(name, file, wording, strategy, model, batch_size, holdout, seed, earlier, scorer)
     note(draft.receipt)
     if preview:

@@ -73,7 +73,7 @@ def alerts(
     project: common.ProjectName = None,
 ) -> None:
     """List the essays that may disclose harm."""
-    from annotate.files.archive import read_document
+    from annotate.files.documents import read_document
     from annotate.screening.watch import CAUTION
 
     handle = open_project(workspace, project)

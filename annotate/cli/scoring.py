@@ -98,6 +98,9 @@ def predict(
     text_column: common.TextColumn = None,
     encoding: common.Encoding = None,
     sheet: common.SheetName = None,
+    one_per: common.OnePer = None,
+    attempts: common.Attempts = None,
+    question: common.Question = None,
     jobs: common.Jobs = None,
     scheduler: common.Scheduler = None,
     project: common.ProjectName = None,
@@ -106,7 +109,8 @@ def predict(
     from annotate.parallel import Workers
 
     handle = open_project(workspace, project)
-    total, essays = handle.essays_to_predict(common.source(file, encoding, sheet), id_column, text_column)
+    source = common.source(file, encoding, sheet, one_per, attempts, question)
+    total, essays = handle.essays_to_predict(source, id_column, text_column)
     with common.progress_bar("Scoring") as report:
         emit(handle.predict(essays, lambda done: report(done / total), Workers(jobs, scheduler)), out)
 
@@ -123,12 +127,16 @@ def select(
     text_column: common.TextColumn = None,
     encoding: common.Encoding = None,
     sheet: common.SheetName = None,
+    one_per: common.OnePer = None,
+    attempts: common.Attempts = None,
+    question: common.Question = None,
 ) -> None:
     """Pick essays to hand-score, once, with no project."""
     from annotate import learner
     from annotate.files.essays import read_essays
 
     with common.progress_bar("Picking"):
-        essays = read_essays(common.source(file, encoding, sheet), id_column, text_column)
+        source = common.source(file, encoding, sheet, one_per, attempts, question)
+        essays = read_essays(source, id_column, text_column)
         picked = learner.select_essays(essays, n, strategy, scale, seed)
     emit(picked, out)

@@ -46,15 +46,42 @@ def add(
     file: common.EssayFile,
     id_column: common.IdColumn = None,
     text_column: common.TextColumn = None,
+    resubmitted: Annotated[
+        str | None, typer.Option(help="replace or keep the earlier essay, where a student has handed in another.")
+    ] = None,
     preview: common.Preview = False,
     encoding: common.Encoding = None,
     sheet: common.SheetName = None,
+    one_per: common.OnePer = None,
+    attempts: common.Attempts = None,
+    question: common.Question = None,
     project: common.ProjectName = None,
 ) -> None:
     """Add essays that came late."""
     handle = open_project(workspace, project)
-    essays = handle.read_essays(common.source(file, encoding, sheet), id_column, text_column)
-    _report(handle, handle.add_essays(essays, preview=preview), preview)
+    source = common.source(file, encoding, sheet, one_per, attempts, question)
+    essays = handle.read_essays(source, id_column, text_column)
+    _report(handle, handle.add_essays(essays, preview=preview, resubmitted=resubmitted), preview)
+
+
+@app.command()
+def unreadable(workspace: common.Workspace, out: common.Out = None, project: common.ProjectName = None) -> None:
+    """List the students' files that could not be read."""
+    common.emit(open_project(workspace, project).table("unreadable"), out)
+
+
+@app.command()
+def original(
+    workspace: common.Workspace,
+    essay_id: common.EssayId,
+    out: Annotated[Path, typer.Option(help="The folder to save in; by default the current one.")] = Path(),
+    project: common.ProjectName = None,
+) -> None:
+    """Save a student's files as they were handed in."""
+    from annotate.project.intake import submitted
+
+    for path in submitted.save(open_project(workspace, project).originals(essay_id), out):
+        note(f"Wrote {path}.")
 
 
 @app.command()

@@ -26,7 +26,7 @@ csv.field_size_limit(MAX_LINE_CHARACTERS)
 
 
 def read_delimited(source: Source, expected: Collection[str]) -> Table:
-    sample = _start(source, SAMPLE_CHARACTERS)
+    sample = source.start(SAMPLE_CHARACTERS + 1)
     if _is_binary(sample[:200]):
         raise source.error(
             "it has NUL characters in place of text, so it is damaged or is no CSV; "
@@ -36,7 +36,7 @@ def read_delimited(source: Source, expected: Collection[str]) -> Table:
     if dialect["delimiter"] == "\t":
         # Whether a TSV uses quoting may show only in one essay, far down.
         tabs = [each for each in DIALECTS if each["delimiter"] == "\t"]
-        sample = _start(source, TSV_SAMPLE_CHARACTERS)
+        sample = source.start(TSV_SAMPLE_CHARACTERS + 1)
         dialect = max(tabs, key=lambda each: _fit(sample, TSV_SAMPLE_CHARACTERS, each, expected))
 
     def rows() -> Iterator[Row]:
@@ -58,14 +58,6 @@ def _is_binary(head: str) -> bool:
     """A stray NUL in an essay is kept, like any other character."""
     first_line = head.partition("\n")[0]
     return "\0" in first_line or head.count("\0") > len(head) / 10
-
-
-def _start(source: Source, size: int) -> str:
-    try:
-        with source.open_text() as file:
-            return file.read(size + 1).removeprefix("\ufeff")
-    except UnicodeError:
-        raise source.undecodable() from None
 
 
 def _parse(lines: Iterable[str], dialect: dict[str, Any]) -> Iterator[Row]:

@@ -2,23 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
-from statistics import fmean
 
 import numpy as np
 
-from annotate.files.reading import read_table
+from annotate.files import contents, markup, narrowing
+from annotate.files.columns import NO_ID, Columns, find_columns
+from annotate.files.documents.base import Reading, Unreadable
+from annotate.files.reading import read_export
 from annotate.files.source import Source
-from annotate.files.table import ID_NAMES, TEXT_NAMES, Table
-from annotate.rubric import plain
+from annotate.files.table import MAX_ESSAY_CHARACTERS, NAME, Original, Row, Table
+from annotate.files.wording import some, start_of
+from annotate.files.workbook import ERRORS, cell_name
 
-MAX_ESSAY_CHARACTERS = 200_000
-SAMPLE_ROWS = 200
-NO_ID = "none"
+MAX_LISTED = 10
 
 _INVISIBLE = "\u200b\u200c\u200d\u2060\ufeff\0"
-_ABOUT_THE_TASK = ("prompt", "task", "question", "source", "passage", "comment", "feedback", "note")
 
 
 @dataclass(frozen=True)
@@ -26,33 +25,41 @@ class Essay:
     id: str
     text: str
     other: dict[str, str] = field(default_factory=dict)
+    originals: Sequence[Original] = ()
 
+    @property
+    def faults(self) -> list[str]:
+        return [f"{start_of(Path(each.path).name)}: {each.fault}" for each in self.originals if each.fault]
 
-@dataclass(frozen=True)
-class Columns:
-    """Where the essays are. With no id column, they are numbered from 1."""
-
-    id: int | None
-    text: int
+    @property
+    def is_unreadable(self) -> bool:
+        """The student handed something in, so it is no blank."""
+        return bool(self.faults) and is_blank(self.text)
 
 
 @dataclass(frozen=True)
 class EssayFile:
-    """The essays of a file, and the headings of the columns that they came from."""
+    """The essays of a file, and the headings of the columns that they came from. `table` has just their rows."""
 
     name: str
     essays: Sequence[Essay]
     id_column: str | None = None
     text_column: str | None = None
+    table: Table | None = field(default=None, compare=False)
+    markup: str = ""
 
     @classmethod
-    def of(cls, table: Table, columns: Columns) -> "EssayFile":
+    def of(cls, table: Table, columns: Columns, *, needs_text: bool = True) -> "EssayFile":
+        """Without `needs_text`, it is enough that something was handed in."""
+        table = narrowed(table, columns)
         ids = None if columns.id is None else table.columns[columns.id]
-        return cls(Path(table.source.name).name, all_essays(table, columns), ids, table.columns[columns.text])
+        essays = all_essays(table, columns, needs_text)
+        name = Path(table.source.name).resolve().name if table.source.is_folder else Path(table.source.name).name
+        return cls(name, essays, ids, table.columns[columns.text], table, _markup(table, columns).about)
 
     @classmethod
     def read(cls, source: Source, id_column: str | None = None, text_column: str | None = None) -> "EssayFile":
-        table = read_table(source, [id_column, text_column])
+        table = read_export(source, [id_column, text_column])
         return cls.of(table, find_columns(table, id_column, text_column))
 
     @property
@@ -60,9 +67,51 @@ class EssayFile:
         return self.id_column is None and self.text_column is not None
 
     @property
+    def is_of_files(self) -> bool:
+        """It came as students' files, and not as a table."""
+        return self.table is not None and bool(self.table.originals)
+
+    @property
     def columns(self) -> str:
+        if self.table is None or self.text_column is None:
+            return ""
+        if self.is_of_files and self.id_column == self.table.columns[0]:
+            return self.table.known.about
         ids = "numbered, as there is no id column" if self.is_numbered else f"with ids from {self.id_column!r}"
-        return f"The essays are from {self.text_column!r}, {ids}." if self.text_column else ""
+        encoding = self.table.source.guessed_encoding
+        said = [
+            self.table.known.about,
+            f"The essays are from {start_of(self.text_column, 80)!r}, {ids}.",
+            self.markup,
+            encoding and f"The file is read as {encoding}; if letters look wrong, name another with --encoding.",
+        ]
+        return " ".join(filter(None, said))
+
+    def warnings(self, among: Sequence[Essay] | None = None) -> list[str]:
+        """Of the file, and of these of its essays, or all."""
+        faulty = [essay for essay in (self.essays if among is None else among) if essay.faults]
+        kinds = {
+            "Submissions that cannot be read, and wait for you to score them by hand": True,
+            "Submissions that were read only in part": False,
+        }
+        found = list(self.table.warnings) if self.table else []
+        for kind, is_unreadable in kinds.items():
+            listed = [_with_faults(essay) for essay in faulty if essay.is_unreadable == is_unreadable]
+            if listed:
+                more = ["… `annotate unreadable` lists them all."] if len(listed) > MAX_LISTED else []
+                found.append("\n  ".join([f"{kind}: {len(listed):,}.", *listed[:MAX_LISTED], *more]))
+        return found
+
+
+def _with_faults(essay: Essay) -> str:
+    name = f" ({start_of(essay.other[NAME])})" if essay.other.get(NAME, essay.id) not in ("", essay.id) else ""
+    return f"{start_of(essay.id)}{name}, {some(essay.faults, 3)}"
+
+
+def narrowed(table: Table, columns: Columns) -> Table:
+    if table.originals:
+        return table
+    return narrowing.to_one_attempt(narrowing.to_one_question(table, columns), columns)
 
 
 def is_blank(text: str) -> bool:
@@ -75,6 +124,7 @@ def read_essays(source: Source, id_column: str | None = None, text_column: str |
 
 def checked_stream(table: Table, columns: Columns) -> tuple[int, Iterator[Essay]]:
     """The number of essays, and a stream of them. A first pass finds bad rows before any output is written."""
+    table = narrowed(table, columns) if table.source.question or table.source.attempts else table
     # Hashes of the ids take 8 bytes a row, where the ids themselves would take about a hundred.
     hashes = np.sort(np.fromiter((hash(essay.id) for _, essay in stream_essays(table, columns)), np.int64))
     if suspects := set(hashes[1:][hashes[1:] == hashes[:-1]].tolist()):
@@ -85,68 +135,20 @@ def checked_stream(table: Table, columns: Columns) -> tuple[int, Iterator[Essay]
     return len(hashes), (essay for _, essay in stream_essays(table, columns))
 
 
-def find_columns(table: Table, id_column: str | None = None, text_column: str | None = None) -> Columns:
-    text = table.column(text_column) if text_column else _only_text_column(table)
-    if id_column == NO_ID and NO_ID not in table.columns:
-        return Columns(None, text)
-    found = table.column(id_column) if id_column else guess_id_column(table)
-    return Columns(found, text)
-
-
-def guess_id_column(table: Table) -> int | None:
-    """The surest usual name; else the first column named like an id; else the first, if it could be one."""
-    for name in ID_NAMES:
-        if found := table.named([name]):
-            return found[0]
-    sample = [row.cells for row in islice(table.rows(), SAMPLE_ROWS)]
-    named = [index for index, name in enumerate(table.columns) if "id" in name.lower().replace("_", " ").split()]
-    for index in [*named, 0] if len(table.columns) > 1 else []:
-        values = [cells[index].strip() for cells in sample]
-        mostly_distinct = len(set(values)) >= 0.8 * len(values)
-        if mostly_distinct and index not in text_candidates(table) and all(len(value) <= 100 for value in values):
-            return index
-    return None
-
-
-def text_candidates(table: Table) -> list[int]:
-    """Columns that could be the essay: those with a usual name, and any other that reads like essays."""
-    sample = [row.cells for row in islice(table.rows(), SAMPLE_ROWS)] or [[""] * len(table.columns)]
-    values = list(zip(*sample, strict=True))
-    length = [fmean(map(len, column)) for column in values]
-    named = table.named(TEXT_NAMES)
-    others = [
-        index
-        for index, name in enumerate(table.columns)
-        if index not in named
-        and plain(name) not in ID_NAMES
-        and not (named and any(word in name.lower() for word in _ABOUT_THE_TASK))
-        and (len(sample) == 1 or len(set(values[index])) > 1)
-    ]
-    longest = max((length[index] for index in named + others), default=0)
-    return sorted(named + [index for index in others if length[index] >= max(longest / 2, 40 if named else 10)])
-
-
-def _only_text_column(table: Table) -> int:
-    candidates = text_candidates(table)
-    if len(candidates) == 1:
-        return candidates[0]
-    cause = (
-        f"the columns {table.listing(candidates)} could each be the essay"
-        if candidates
-        else f"none of the columns {table.listing()} looks like the essay"
-    )
-    raise table.source.error(f"{cause}; choose one with --text-column")
-
-
 def stream_essays(table: Table, columns: Columns) -> Iterator[tuple[int, Essay]]:
     """Each essay with its row number, one at a time."""
     if columns.id == columns.text:
         raise table.source.error("the id and the essay cannot be the same column")
-    for count, (number, cells) in enumerate(table.rows(), 1):
+    stored_as = _markup(table, columns)
+    for count, row in enumerate(table.rows(), 1):
+        number, cells = row
         essay_id = str(count) if columns.id is None else cells[columns.id].strip()
         if not essay_id:
             raise table.source.error(f"the id in {table.listing([columns.id or 0])} is empty", f"row {number}")
-        if len(cells[columns.text]) > MAX_ESSAY_CHARACTERS:
+        if essay_id in ERRORS:
+            raise table.source.error(f"the id is the error {essay_id}", cell_name(columns.id or 0, number))
+        text, originals = _text(table, row, columns.text, stored_as)
+        if len(text) > MAX_ESSAY_CHARACTERS:
             cause = f"the essay is over the limit of {MAX_ESSAY_CHARACTERS:,} characters"
             raise table.source.error(cause, f"row {number}")
         other = {
@@ -154,24 +156,50 @@ def stream_essays(table: Table, columns: Columns) -> Iterator[tuple[int, Essay]]
             for index, (name, cell) in enumerate(zip(table.columns, cells, strict=True))
             if index not in (columns.id, columns.text) and (cell or name != f"column {index + 1}")
         }
-        yield number, Essay(essay_id, cells[columns.text], other)
+        yield number, Essay(essay_id, text, other, originals)
 
 
-def all_essays(table: Table, columns: Columns) -> list[Essay]:
+def _markup(table: Table, columns: Columns) -> markup.Markup:
+    return markup.NONE if table.originals else markup.of_column(contents.of_columns(table)[columns.text])
+
+
+def _text(table: Table, row: Row, at: int, stored_as: markup.Markup) -> tuple[str, Sequence[Original]]:
+    cell = row.cells[at]
+    if table.originals:
+        return cell, table.originals[row.number]
+    if cell in ERRORS:
+        fault = f"it shows the error {cell}, as a spreadsheet does for text that begins with = or -"
+        return "", [Original(cell_name(at, row.number), None, fault)]
+    try:
+        reading = stored_as.read(cell)
+    except Unreadable as fault:
+        reading = Reading("", missed=str(fault))
+    if reading.missed:
+        return reading.text, [Original(f"row {row.number}.html", cell.encode(), reading.missed)]
+    return reading.text, ()
+
+
+def all_essays(table: Table, columns: Columns, needs_text: bool = True) -> list[Essay]:
     """Every essay of the table, with no id twice."""
     essays: list[Essay] = []
     rows: dict[str, int] = {}
     for number, essay in stream_essays(table, columns):
         _check_new_id(table, rows, essay.id, number)
         essays.append(essay)
-    if all(is_blank(essay.text) for essay in essays):
-        raise table.source.error(f"there is no essay in the column {table.listing([columns.text])}")
+    if not all(is_blank(essay.text) for essay in essays):
+        return essays
+    faults = [fault for essay in essays for fault in essay.faults]
+    if faults and needs_text:
+        raise table.source.error(f"no essay in it can be read ({some(faults, 3)})")
+    if not faults:
+        where = "it" if table.originals else f"the column {table.listing([columns.text])}"
+        raise table.source.error(f"there is no essay in {where}")
     return essays
 
 
 def _check_new_id(table: Table, rows: dict[str, int], essay_id: str, number: int) -> None:
-    if (first := rows.setdefault(essay_id, number)) != number:
-        raise table.source.error(
-            f"the id {essay_id!r} is used twice (--id-column picks another column, or {NO_ID})",
-            f"rows {first} and {number}",
-        )
+    first = rows.setdefault(essay_id, number)
+    if first != number:
+        ways = f"--id-column picks another column, or {NO_ID}; if these are attempts, --attempts keeps the latest"
+        cause = " ".join([f"the id {essay_id!r} is used twice ({ways}).", *table.warnings])
+        raise table.source.error(cause.removesuffix("."), f"rows {first} and {number}")

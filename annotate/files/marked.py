@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 
 from annotate.files import fce
-from annotate.files.essays import Columns, find_columns, is_blank, stream_essays
-from annotate.files.reading import JSON_LINES, read_table
+from annotate.files.columns import Columns, find_columns
+from annotate.files.essays import is_blank, stream_essays
+from annotate.files.reading import JSON, read_table
 from annotate.files.source import Source
 from annotate.marks import Marked, Span
 
@@ -19,7 +20,7 @@ def read_marked(source: Source, text_column: str | None = None) -> tuple[list[Ma
     """
     if source.data is None and Path(source.name).is_dir() and not text_column:
         essays = [Marked(each.text, each.errors) for each in fce.read_fce(Path(source.name)).train]
-    elif source.suffix in JSON_LINES and re.search(r'"edits"\s*:', source.text()):
+    elif source.suffix in JSON and re.search(r'"edits"\s*:', source.text()):
         essays = [Marked(each.text, each.errors) for each in fce.read_json(source)]
     else:
         table = read_table(source, [text_column])

@@ -10,7 +10,7 @@ from typing import Any
 import tomli_w
 
 from annotate.errors import AnnotateError
-from annotate.files.archive import read_document
+from annotate.files.documents import read_document
 from annotate.files.source import MAX_TEXT_BYTES, Source
 from annotate.rubric import USUAL_CODES, Rubric, Scale, Trait, meaning, usual_total
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from annotate.files.essays import NO_ID, guess_id_column
+from annotate.files.columns import NO_ID, guess_id_column
 from annotate.files.table import SCORE_NAMES, TEXT_NAMES, Table
 from annotate.rubric import Rubric, plain
 
@@ -79,9 +79,13 @@ def find_score_column(
     ]
     headings = {index: table.columns[index] for index in rest if table.columns[index] not in about_students}
     likely = [index for index, heading in headings.items() if _SCORE_WORDS.search(heading.replace("_", " "))]
-    found = table.named(SCORE_NAMES[:1]) or table.named(SCORE_NAMES) or likely
+    found = table.named(SCORE_NAMES[:1]) or list(table.known.scores) or table.named(SCORE_NAMES) or likely
     others = sorted({*table.named(SCORE_NAMES), *likely} - {*found})
-    if others and not any(row.cells[index].strip() for row in table.rows() for index in found):
+    if (
+        others
+        and not table.known.scores
+        and not any(row.cells[index].strip() for row in table.rows() for index in found)
+    ):
         found = others  # Our workbook has a score column, and its scorer may have added their own beside it.
     if len(found) == 1:
         return found[0]

@@ -9,7 +9,8 @@ from decimal import Decimal
 from pathlib import Path
 
 from annotate.errors import AnnotateError
-from annotate.files.essays import Columns, is_blank, stream_essays
+from annotate.files.columns import Columns
+from annotate.files.essays import is_blank, stream_essays
 from annotate.files.scores import parse_point
 from annotate.files.table import Table
 from annotate.rubric import MAX_POINTS, Scale, meaning, spelled

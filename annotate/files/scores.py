@@ -1,15 +1,16 @@
 """Hand scores out of a table."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from annotate.errors import AnnotateError
-from annotate.files.reading import read_table
+from annotate.files.reading import read_export
 from annotate.files.score_columns import Habits, find_id_column, find_trait_columns
 from annotate.files.source import Source
 from annotate.files.table import Table
-from annotate.rubric import Rubric, Scale, meaning, plain
+from annotate.rubric import Rubric, Scale, meaning, plain, spelled
 
 SKIP = "skip"
 STUDENT_COMMENT = "student_comment"
@@ -19,8 +20,9 @@ SETTLED, BY_RULING, MOVED = "adjudication", "ruling", "moved"
 
 # What becomes of each purpose in our own list of reads, in the order in which they are stored.
 _PURPOSES = {"first": MOVED, "queue": MOVED, "second": MOVED, "review": MOVED, "adjudication": SETTLED} | dict.fromkeys(
-    ("blank", "regrade"), BY_RULING
+    ("blank", "original", "regrade"), BY_RULING
 )
+_OUT_OF = re.compile(r"\s*([\d.,]+)\s*(?:/|out of)\s*([\d.,]+)\s*")
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,10 @@ class Mark:
 
 @dataclass(frozen=True)
 class ScoreFile:
-    """`is_ours` for an export or a list of reads, of whose rows `left_out` were no person's standing score."""
+    """`is_ours` for an export or a list of reads, of whose rows `left_out` were no person's standing score.
+
+    `is_of_the_class` for a gradebook, which also lists students who handed nothing in.
+    """
 
     name: str
     marks: Sequence[Mark]
@@ -57,6 +62,8 @@ class ScoreFile:
     is_ours: bool = False
     left_out: int = 0
     student_comment_column: str | None = None
+    is_of_the_class: bool = False
+    warnings: Sequence[str] = ()
 
     @property
     def columns(self) -> str:
@@ -78,7 +85,19 @@ def read_scores(
     habits: Habits = Habits(),  # noqa: B008  It is immutable.
 ) -> ScoreFile:
     """A vendor may send back a batch that is partly done. `score_columns` go with the traits, in order."""
-    table = read_table(source, [id_column, *score_columns, *rubric.columns, *habits.score_columns])
+    table = read_export(source, [id_column, *score_columns, *rubric.columns, *habits.score_columns])
+    return scores_of(table, rubric, id_column, score_columns, adjudicating, habits)
+
+
+def scores_of(
+    table: Table,
+    rubric: Rubric,
+    id_column: str | None,
+    score_columns: Sequence[str | None],
+    adjudicating: bool,
+    habits: Habits,
+) -> ScoreFile:
+    source = table.source
     if len(table.named(["read1", "read2"])) == 2 and not (adjudicating or any(score_columns)):
         raise source.error("this is a list of disputes; record it with --adjudicate")
     if next(table.rows(), None) is None:
@@ -102,7 +121,21 @@ def read_scores(
         layout.is_export or layout.is_list_of_reads,
         left_out,
         None if layout.for_student is None else table.columns[layout.for_student],
+        table.known.id is not None,
+        _other_maxima(table, scores, rubric),
     )
+
+
+def _other_maxima(table: Table, scores: Sequence[int], rubric: Rubric) -> list[str]:
+    found = []
+    for at, trait in zip(scores, rubric.traits, strict=True):
+        most = meaning(table.known.maxima.get(at, ""))
+        if trait.scale.numbers and not isinstance(most, str) and most != trait.scale.numbers[-1]:
+            found.append(
+                f"{table.listing([at])} is out of {spelled(most)}, and the scale is {trait.scale}. "
+                "Its scores are taken as they stand, and not converted."
+            )
+    return found
 
 
 class _Layout:
@@ -174,6 +207,12 @@ def parse_mark(where: str, essay_id: str, cells: Sequence[str], rubric: Rubric, 
 
 
 def parse_point(cell: str, scale: Scale, where: str) -> int | None:
+    """`3 / 4` is 3, on a scale that ends at 4."""
+    out_of = _OUT_OF.fullmatch(cell)
+    if out_of and cell not in scale:
+        if meaning(out_of[2]) != meaning(scale.labels[-1]):
+            raise AnnotateError(f"{where}: {cell.strip()[:40]!r} is out of {out_of[2][:20]}, and the scale is {scale}.")
+        cell = out_of[1]
     try:
         return scale.point(cell) if cell.strip() else None
     except AnnotateError as error:

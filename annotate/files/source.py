@@ -1,14 +1,15 @@
 """A file on disk or an upload, and the limits on its size."""
 
 import io
+import lzma
+import os
 import zipfile
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
-
-import charset_normalizer
 
 from annotate.errors import AnnotateError
 
@@ -17,18 +18,47 @@ MAX_UNPACKED_BYTES = 2_000_000_000
 MAX_LINE_CHARACTERS = 10_000_000
 # Of a task, a rubric or one essay, without any pictures.
 MAX_TEXT_BYTES = 20_000_000
+MAX_DOCUMENT_BYTES = 200_000_000
 HEAD_BYTES = 16_000_000
+
+ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, RuntimeError, EOFError, OSError, ValueError)
+# Those that today's programs save in. Given all that it knows, chardet takes an English file with one ï for Baltic.
+ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874", "koi8-r", "mac-roman"),
+    *("cp932", "euc-jp", "cp949", "gb18030", "big5"),
+)
 
 
 @dataclass(frozen=True)
 class Source:
-    """`data` holds an upload's bytes. Without it, `name` is a path."""
+    """`data` holds an upload's bytes. Without it, `name` is a path. The rest is what the user said of the file."""
 
     name: str
     data: bytes | None = None
     encoding: str | None = None
     sheet: str | None = None
     stray_bytes: bool = False  # Read on past bytes that are in no encoding, as Windows-1252.
+    one_per: str | None = None
+    attempts: str | None = None
+    question: str | None = None
+
+    def __post_init__(self) -> None:
+        for option, given, known in (
+            ("--one-per", self.one_per, ("file", "folder")),
+            ("--attempts", self.attempts, ("latest", "first")),
+        ):
+            if given not in (None, *known):
+                raise AnnotateError(f"{option} is {' or '.join(known)}, and not {given!r}.")
+
+    @property
+    def is_folder(self) -> bool:
+        return self.data is None and os.path.isdir(self.name)  # noqa: PTH112  Path's raises for a name too long.
+
+    @property
+    def size(self) -> int:
+        with self.open() as file:
+            return file.seek(0, io.SEEK_END)
 
     @property
     def suffix(self) -> str:
@@ -46,16 +76,14 @@ class Source:
             raise self.error(f"cannot be opened ({error.strerror})") from None
 
     def check_size(self, limit: int = MAX_FILE_BYTES) -> None:
-        with self.open() as file:
-            if file.seek(0, io.SEEK_END) > limit:
-                raise self.error(f"the file is over the limit of {limit // 10**6:,} MB")
+        if self.size > limit:
+            raise self.error(f"the file is over the limit of {limit // 10**6:,} MB")
 
     def open_text(self) -> io.TextIOWrapper:
         """Every line ends in `\\n`. Reading raises UnicodeError on bytes outside the encoding."""
         try:
-            return io.TextIOWrapper(
-                self.open(), self.encoding or self._encoding, "replace" if self.stray_bytes else "strict"
-            )
+            encoding = self.encoding or self._encoding
+            return io.TextIOWrapper(self.open(), encoding, "replace" if self.stray_bytes else "strict")
         except LookupError:
             raise self.error(f"{self.encoding!r} is not the name of an encoding") from None
 
@@ -71,31 +99,50 @@ class Source:
 
     def text(self, limit: int = MAX_FILE_BYTES) -> str:
         self.check_size(limit)
+        return self.start(-1)
+
+    def start(self, characters: int) -> str:
         try:
             with self.open_text() as file:
-                return file.read().removeprefix("\ufeff")
+                return file.read(characters).removeprefix("\ufeff")
         except UnicodeError:
             raise self.undecodable() from None
 
     def undecodable(self) -> AnnotateError:
-        tried = self.encoding or "UTF-8, UTF-16 or Windows-1252"
-        return self.error(f"this is not text in {tried}; save it as UTF-8, or name its encoding (--encoding)")
+        encoding = self.encoding or self._encoding
+        with io.TextIOWrapper(self.open(), encoding, "replace") as file:
+            lines = enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS), ""), 1)
+            where = next((f"line {number}" for number, line in lines if "\ufffd" in line), None)
+        advice = "mend that line, save the file as UTF-8, or name its encoding (--encoding)"
+        return self.error(f"this is not text in {encoding}; {advice}", where)
+
+    @property
+    def guessed_encoding(self) -> str | None:
+        """The old code page, if any, that its text was taken to be in."""
+        found = vars(self).get("_encoding", "utf")
+        return None if found.startswith("utf") else found
 
     @cached_property
     def _encoding(self) -> str:
+        import chardet
+
         with self.open() as file:
             head = file.read(HEAD_BYTES)
-        whole_lines = head if len(head) < HEAD_BYTES else head.rpartition(b"\n")[0]
-        # Essays can be keyboard noise, so no text is too messy to be the right reading.
-        matches = charset_normalizer.from_bytes(
-            whole_lines, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1e9, preemptive_behaviour=False
-        )
-        # It can rank a short file of mixed scripts as Windows-1252, but bytes are hardly valid UTF-8 by chance.
-        match = max(matches, key=lambda each: each.encoding == "utf_8" and each.multi_byte_usage > 0, default=None)
-        if match is None and not self.stray_bytes:
-            raise self.undecodable()
-        return match.encoding if match else "cp1252"
+        among = ("utf-8", "utf-8-sig", "utf-16", "cp1252") if self.stray_bytes else ENCODINGS
+        found = chardet.detect(head, max_bytes=HEAD_BYTES, include_encodings=among, compat_names=False)["encoding"]
+        if found in (None, "ascii") or (not found.startswith("utf") and _is_mostly_utf_8(head)):
+            return "utf-8"
+        return found
 
-    def check_unpacked_size(self, archive: zipfile.ZipFile, limit: int = MAX_UNPACKED_BYTES, ending: str = "") -> None:
+    def check_unpacked_size(
+        self, archive: zipfile.ZipFile, limit: int = MAX_UNPACKED_BYTES, ending: str | tuple[str, ...] = ""
+    ) -> None:
         if sum(entry.file_size for entry in archive.infolist() if entry.filename.endswith(ending)) > limit:
             raise self.error(f"it unpacks to more than the limit of {limit // 10**6:,} MB")
+
+
+def _is_mostly_utf_8(content: bytes) -> bool:
+    """One stray byte makes a code page the only one that fits, which would garble every other line."""
+    text = content.decode(errors="replace")
+    stray = text.count("\ufffd")
+    return len(text) - len(text.encode("ascii", "ignore")) >= 2 * stray

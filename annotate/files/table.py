@@ -2,15 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from annotate.files.source import Source
+from annotate.files.wording import start_of
 from annotate.rubric import plain
 
 MAX_ROWS = 1_000_000
+MAX_ESSAY_CHARACTERS = 200_000
 HEADER_SEARCH_ROWS = 30
 MAX_HEADER_LENGTH = 300
 
@@ -29,6 +31,8 @@ TEXT_NAMES = (
     "body",
 )
 SCORE_NAMES = ("score", "finalscore", "domain1score", "overall", "rating", "mark")
+# The columns that a download of submissions gets: the student's name, and their files' paths, one on each line.
+NAME, FILES = "name", "files"
 
 
 class Row(NamedTuple):
@@ -41,19 +45,50 @@ class Row(NamedTuple):
 Rows = Callable[[], Iterator[Row]]
 
 
+class Original(NamedTuple):
+    """A file as it was handed in, with why it could not be read, or not all of it. A table's cell has no content."""
+
+    path: str
+    content: bytes | None
+    fault: str = ""
+
+
+class Known(NamedTuple):
+    """The columns that are known from the system that wrote a table, and a sentence that names the system.
+
+    `maxima` are those of the score columns. `one_per` and `question` are what was chosen, in words that last.
+    """
+
+    id: int | None = None
+    text: int | None = None
+    scores: Sequence[int] = ()
+    about: str = ""
+    maxima: Mapping[int, str] = {}
+    one_per: str | None = None
+    question: str | None = None
+
+
 @dataclass(frozen=True)
 class Table:
-    """`rows()` reads the file afresh, so a table of any length takes little memory."""
+    """`rows()` reads the file afresh, so a table of any length takes little memory. `originals` are by row."""
 
     source: Source
     columns: list[str]
     rows: Rows
+    known: Known = field(default_factory=Known)
+    originals: Mapping[int, Sequence[Original]] = field(default_factory=dict)
+    warnings: Sequence[str] = ()
 
     def column(self, name: str) -> int:
         if name in self.columns:
             return self.columns.index(name)
         if len(found := self.named([plain(name)])) == 1:
             return found[0]
+        # A question is a long heading to type.
+        long = [at for at, column in enumerate(self.columns) if len(column) > 40]
+        begun = [at for at in long if plain(name) and plain(self.columns[at]).startswith(plain(name))]
+        if len(begun) == 1:
+            return begun[0]
         raise self.source.error(f"there is no column {name!r}; the columns are {self.listing()}")
 
     def named(self, names: Collection[str]) -> list[int]:
@@ -62,7 +97,7 @@ class Table:
         return [index for index, name in enumerate(bare) if name in names]
 
     def listing(self, indexes: Sequence[int] | None = None) -> str:
-        return ", ".join(repr(self.columns[index]) for index in indexes or range(len(self.columns)))
+        return ", ".join(repr(start_of(self.columns[index], 80)) for index in indexes or range(len(self.columns)))
 
 
 def known_names(row: Row, expected: Collection[str]) -> int:
@@ -97,6 +132,8 @@ def with_header(source: Source, rows: Rows, expected: Collection[str]) -> Table:
         raise source.error("the file is empty")
     wordy = max(len(cell.split()) for cell in header.cells) > 12
     numbered = any(character.isdigit() for character in header.cells[0]) and len(header.cells[0].split()) == 1
+    if wordy and _differs_from_the_rows_below(header, rows):
+        wordy = False  # A form's headings are its questions.
     if (wordy or (numbered and " " in header.cells[-1].strip())) and not known_names(header, expected):
         raise source.error(
             "this looks like an essay; the first row must name the columns, such as essay_id and essay",
@@ -123,6 +160,17 @@ def with_header(source: Source, rows: Rows, expected: Collection[str]) -> Table:
             yield Row(row.number, (row.cells + [""] * len(columns))[: len(columns)])
 
     return Table(source, columns, body)
+
+
+def _differs_from_the_rows_below(header: Row, rows: Rows) -> bool:
+    """Some column has digits or an @ in every row, and neither in its heading. Or it is headed as names are."""
+    below = [row.cells for row in islice(rows(), header.number + HEADER_SEARCH_ROWS) if row.number > header.number]
+    for at, heading in enumerate(header.cells):
+        cells = [each[at] for each in below if at < len(each) and each[at].strip()]
+        is_coded = all(len(cell) < 80 and re.search(r"[\d@]", cell) for cell in cells)
+        if cells and is_coded and heading.strip() and not re.search(r"[\d@]", heading):
+            return True
+    return bool(below) and any(plain(cell) in ("name", "student", "email") for cell in header.cells)
 
 
 def _is_footer(row: Row) -> bool:

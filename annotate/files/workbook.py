@@ -1,37 +1,57 @@
 """Spreadsheets."""
 
 import re
+import warnings
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import partial
+from itertools import chain
+from typing import BinaryIO
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+from xlsxwriter.utility import xl_col_to_name
 
 from annotate.files.source import Source
 from annotate.files.table import Row, Table, find_header, known_names, with_header
 
 MAX_CELLS = 30_000_000
+ERRORS = frozenset(("#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#NULL!", "#N/A", "#SPILL!", "#ERROR!"))
 
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,9})"[^<>]{0,100}(?<!/)><(?!/)')
+_ZEROS = re.compile(r"0(?:\\?[- ]?0)+")
+
+Shown = dict[int, dict[int, str]]
+
+
+def cell_name(column: int, row: int) -> str:
+    return f"cell {xl_col_to_name(column)}{row}"
 
 
 def read_workbook(source: Source, expected: Collection[str]) -> Table:
     source.check_size()
     try:
         with source.open() as file:
+            shows_more = False
             if zipfile.is_zipfile(file):
                 source.check_unpacked_size(archive := zipfile.ZipFile(file))
-                _check_extent(source, archive)
+                has_errors = _check_extent(source, archive)
+                shows_more = has_errors or _pads_numbers(archive)
             file.seek(0)
             sheet = _choose_sheet(source, CalamineWorkbook.from_filelike(file), expected)
+            shown = _shown(file, sheet.name) if shows_more else {}
     except (CalamineError, zipfile.BadZipFile, zlib.error):
         raise source.error("this is not a workbook, or it is damaged or has a password") from None
-    return with_header(source, partial(_rows, sheet), expected)
+    return with_header(source, partial(_rows, sheet, shown), expected)
 
 
-def _check_extent(source: Source, archive: zipfile.ZipFile) -> None:
-    """Calamine makes room for every cell up to the farthest that is filled, and ends the process if it cannot."""
+def _check_extent(source: Source, archive: zipfile.ZipFile) -> bool:
+    """Calamine makes room for every cell up to the farthest that is filled, and ends the process if it cannot.
+
+    Returns whether any cell is an error.
+    """
+    has_errors = False
     for name in filter(re.compile(r"xl/worksheets/[^/]+$").match, archive.namelist()):
         widest, last = b"A", 0
         with archive.open(name) as sheet:
@@ -40,11 +60,42 @@ def _check_extent(source: Source, archive: zipfile.ZipFile) -> None:
                 if found := _FILLED_CELL.findall(piece := piece[-200:] + more):
                     widest = max(widest, *{column for column, _ in found}, key=_column_number)
                     last = max(last, int(found[-1][1]))
+                has_errors = has_errors or b' t="e"' in piece
                 if last * _column_number(widest) > MAX_CELLS:
                     raise source.error(
                         f"a sheet reaches column {widest.decode()} and row {last:,}, which is over the limit of "
                         f"{MAX_CELLS:,} cells; delete any stray cell far from the table"
                     )
+    return has_errors
+
+
+def _pads_numbers(archive: zipfile.ZipFile) -> bool:
+    if "xl/styles.xml" not in archive.namelist():
+        return False
+    with archive.open("xl/styles.xml") as styles:
+        codes = re.findall(r'formatCode="([^"]*)"', styles.read(2**20).decode(errors="replace"))
+    return any(map(_ZEROS.fullmatch, codes))
+
+
+def _shown(file: BinaryIO, sheet: str) -> Shown:
+    """By row and column, the errors and the numbers with leading zeros. Calamine gives neither, and is far quicker."""
+    import openpyxl
+
+    shown: Shown = defaultdict(dict)
+    with warnings.catch_warnings(action="ignore"):  # It warns of all that it would not save again.
+        cells = openpyxl.load_workbook(file, read_only=True, data_only=True)[sheet]
+        cells.reset_dimensions()
+        for cell in chain.from_iterable(cells.iter_rows()):
+            if cell.data_type == "e":
+                shown[cell.row][cell.column - 1] = str(cell.value)
+            elif type(cell.value) is int and cell.value >= 0 and _ZEROS.fullmatch(cell.number_format):
+                shown[cell.row][cell.column - 1] = _padded(cell.value, cell.number_format.replace("\\", ""))
+    return shown
+
+
+def _padded(number: int, zeros: str) -> str:
+    digits = str(number).zfill(zeros.count("0"))
+    return digits if len(digits) > zeros.count("0") else zeros.replace("0", "{}").format(*digits)
 
 
 def _column_number(letters: bytes) -> int:
@@ -61,7 +112,7 @@ def _choose_sheet(source: Source, book: CalamineWorkbook, expected: Collection[s
     ranked = [
         (known_names(header, expected), sheet)
         for sheet in map(book.get_sheet_by_name, visible)
-        if (header := find_header(_rows(sheet), expected))
+        if (header := find_header(_rows(sheet, {}), expected))
     ]
     if not ranked:
         raise source.error("the file is empty")
@@ -73,10 +124,14 @@ def _choose_sheet(source: Source, book: CalamineWorkbook, expected: Collection[s
     return best[0]
 
 
-def _rows(sheet: CalamineSheet) -> Iterator[Row]:
+def _rows(sheet: CalamineSheet, shown: Shown) -> Iterator[Row]:
+    """Calamine begins at row 1, but at the first column that is filled."""
+    margin = [""] * sheet.start[1] if sheet.start else []
     if sheet.height:
         for number, values in enumerate(sheet.iter_rows(), 1):
-            yield Row(number, [_as_typed(value) for value in values])
+            cells = margin + [_as_typed(value) for value in values]
+            own = shown.get(number)
+            yield Row(number, [own.get(at, cell) for at, cell in enumerate(cells)] if own else cells)
 
 
 def _as_typed(value: object) -> str:

@@ -9,9 +9,10 @@ from annotate.acceptance.report import Report
 from annotate.errors import AnnotateError
 from annotate.files.essays import Essay, EssayFile, checked_stream
 from annotate.files.gradebook import Gradebook
-from annotate.files.reading import read_table, stream_table
+from annotate.files.reading import read_export, stream_export
 from annotate.files.scores import ScoreFile
 from annotate.files.source import Source
+from annotate.files.table import Original, Table
 from annotate.files.writing import Sheet
 from annotate.marks import Marked
 from annotate.neural.packed import Detector
@@ -23,7 +24,7 @@ from annotate.project.checks import alerts, detecting
 from annotate.project.cycle import rounds
 from annotate.project.delivering import auditing, doubtful, freezing, regrading, review_queue
 from annotate.project.delivering.doubtful import Offer
-from annotate.project.intake import erasing, late_essays, rubric_changes, settings, undoing
+from annotate.project.intake import erasing, late_essays, rubric_changes, settings, submitted, undoing
 from annotate.project.jobs import lanes
 from annotate.project.modelling import explanations, slips
 from annotate.project.outputs import evaluation, feedback_pages, formats, gradebook, outside_essays, reporting, results
@@ -34,11 +35,10 @@ from annotate.project.overview import essay_table, essay_view, goal, progress, t
 from annotate.project.overview.progress import Progress
 from annotate.project.reads import remembering, scorebook
 from annotate.project.reads.ledger import Ledger
-from annotate.project.receipts import Receipt
 from annotate.project.scoring import access, adjudication, batches, by_file, examples, matching, oversight, rules
 from annotate.project.scoring.examples import Candidate
 from annotate.rubric import Rubric
-from annotate.store import essays, jobs, projects, reads, uploads
+from annotate.store import essays, jobs, originals, projects, reads, uploads
 from annotate.store.alerts import Alert
 from annotate.store.database import Database, Store
 from annotate.store.examples import Example
@@ -88,6 +88,12 @@ class Handle:
     def text_of(self, essay_id: int) -> str:
         return self._query(lambda db, _: essays.texts(db, [essay_id])[0])
 
+    def originals(self, name: str) -> dict[str, bytes]:
+        return self._query(submitted.files_of, name)
+
+    def original(self, number: int) -> Original | None:
+        return self._query(lambda db, _: originals.get(db, self.id, number))
+
     def explain(self, name: str) -> explanations.Explanation:
         self._bring_up_to_date(SCORES)
         return explanations.why(self.store, self.project, name)
@@ -130,7 +136,7 @@ class Handle:
         self, source: Source, id_column: str | None = None, text_column: str | None = None
     ) -> tuple[int, Iterator[Essay]]:
         """Their number, and a stream of them."""
-        table = stream_table(source, [id_column, text_column, *self._headings()])
+        table = self._table_of_essays(stream_export, source, id_column, text_column)
         return checked_stream(table, self._query(late_essays.columns_like_the_first, table, id_column, text_column))
 
     def predict(
@@ -163,7 +169,7 @@ class Handle:
         """A preview does all the same and takes it back, so what it says is what will happen."""
         if not file.marks:
             return by_file.nothing(file)
-        rows = self._query(lambda db, _: matching.match(db, self.id, file.marks))
+        rows = self._query(lambda db, _: matching.match(db, self.id, file))
         with suppress(_RollBack), editing(self.store, self.id, self.actor) as edit:
             receipt = by_file.record(edit, file, rows, scorer)
             if preview:
@@ -174,18 +180,25 @@ class Handle:
         return receipt
 
     def read_essays(self, source: Source, id_column: str | None = None, text_column: str | None = None) -> EssayFile:
-        table = read_table(source, [id_column, text_column, *self._headings()])
-        file = EssayFile.of(table, self._query(late_essays.columns_like_the_first, table, id_column, text_column))
+        return self.essays_of(self.read_table(source, id_column, text_column), id_column, text_column)
+
+    def read_table(self, source: Source, id_column: str | None = None, text_column: str | None = None) -> Table:
+        return self._table_of_essays(read_export, source, id_column, text_column)
+
+    def essays_of(self, table: Table, id_column: str | None = None, text_column: str | None = None) -> EssayFile:
+        columns = self._query(late_essays.columns_like_the_first, table, id_column, text_column)
+        file = EssayFile.of(table, columns, needs_text=False)
         if not id_column:
             self._query(late_essays.check_ids, file)
         return file
 
-    def add_essays(self, file: EssayFile, *, preview: bool = False) -> Receipt:
-        arrival = self._query(lambda db, _: late_essays.arrival(db, self.id, file))
+    def add_essays(
+        self, file: EssayFile, *, preview: bool = False, resubmitted: str | None = None
+    ) -> late_essays.Added:
+        arrival = self._query(lambda db, _: late_essays.arrival(db, self.id, file, resubmitted))
         if preview:
             return arrival.receipt
-        with editing(self.store, self.id, self.actor) as edit:
-            receipt = late_essays.add(edit, arrival)
+        receipt = late_essays.store(self.store, self.id, self.actor, arrival)
         self._follow_up(SCORES)
         return receipt
 
@@ -399,9 +412,13 @@ class Handle:
         """The ledger is loaded once, and all that is asked sees the state that it saw."""
         return self._query(lambda db, project: ask(db, remembering.ledger(self.store, db, project), *given, **named))
 
-    def _headings(self) -> list[str | None]:
-        known = self.project.headings
-        return [known.id, known.text] if known else []
+    def _table_of_essays(
+        self, read: Callable[[Source, list[str | None]], Table], source: Source, *named: str | None
+    ) -> Table:
+        project = self.project
+        headings = [project.headings.id, project.headings.text] if project.headings else []
+        table = read(late_essays.like_the_first(project, source), [*named, *headings])
+        return late_essays.with_the_first_question(project, table)
 
     def _bring_up_to_date(self, needs: str) -> None:
         if self.here:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from annotate.errors import AnnotateError
+from annotate.files.wording import some as some
+from annotate.files.wording import start_of as start_of
 from annotate.files.writing import Cell, Sheet
 
 FIRST_ROWS = 3
-MAX_CELL_CHARACTERS = 60
 
 
 class Doubt(NamedTuple):
@@ -41,13 +42,3 @@ class Receipt:
 
 def first_rows(columns: Sequence[str], rows: Sequence[Sequence[Cell]]) -> Sheet:
     return Sheet(columns, [[start_of(str(cell)) for cell in row] for row in rows[:FIRST_ROWS]])
-
-
-def start_of(text: str, length: int = MAX_CELL_CHARACTERS) -> str:
-    """On one line, without the control characters that a terminal would obey."""
-    line = "".join(filter(str.isprintable, " ".join(text[: 10 * length].split())))
-    return line if len(line) <= length else line[: length - 1] + "…"
-
-
-def some(names: Sequence[str], most: int = 5) -> str:
-    return ", ".join(names[:most]) + (", …" if len(names) > most else "")

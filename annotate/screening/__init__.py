@@ -2,6 +2,7 @@
 
 BLANK, SHORT, REPEATED, SHUFFLED = "blank", "short", "repeated", "shuffled"
 OFF_TOPIC, LANGUAGE, COPIED_SOURCE, NEAR_COPY = "off-topic", "language", "copied-source", "near-copy"
+UNREADABLE = "unreadable"  # In place of BLANK, where a file was handed in. No screen gives it.
 
 FLAGS = {
     BLANK: "There is no text.",

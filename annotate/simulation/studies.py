@@ -6,9 +6,9 @@ from pathlib import Path
 from annotate.acceptance.figures import USUAL_QWK
 from annotate.errors import AnnotateError
 from annotate.files.asap import read_asap
-from annotate.files.essays import find_columns
+from annotate.files.columns import find_columns
 from annotate.files.fce import Corpus
-from annotate.files.reading import read_table
+from annotate.files.reading import read_export
 from annotate.files.score_columns import find_score_column
 from annotate.files.scored import Dataset, read_datasets
 from annotate.files.source import Source
@@ -31,7 +31,7 @@ COMPARED = ("random", "variance")
 def datasets_of(
     source: Source, text_column: str | None, score_column: str | None, scale: str | None, dataset_column: str | None
 ) -> list[Dataset]:
-    table = read_table(source, [text_column, score_column])
+    table = read_export(source, [text_column, score_column])
     columns = find_columns(table, None, text_column)
     return read_datasets(
         table,

@@ -1,5 +1,6 @@
 """Every table that holds an essay's words, or something made from them."""
 
+import json
 from collections.abc import Sequence
 
 from annotate.store.database import Database
@@ -13,6 +14,7 @@ def erase(db: Database, essay_id: int) -> None:
         "UPDATE reads SET comment = '', student_comment = '', errors = NULL WHERE essay_id = ?",
         "UPDATE leases SET note = '', expires_at = 0 WHERE essay_id = ?",
         "UPDATE rulings SET reason = '' WHERE essay_id = ?",
+        "DELETE FROM originals WHERE essay_id = ?",
         "DELETE FROM alerts WHERE essay_id = ?",
         "DELETE FROM detections WHERE essay_id = ?",
         "DELETE FROM examples WHERE essay_id = ?",
@@ -25,6 +27,12 @@ def remove(db: Database, essay_id: int) -> None:
     db.execute("UPDATE essays SET removed = 1, name = blind_name WHERE id = ?", [essay_id])
     for table in ("deliveries", "rulings"):
         db.execute(f"DELETE FROM {table} WHERE essay_id = ?", [essay_id])
+
+
+def restore_blank(db: Database, essay_id: int, name: str, other_columns: dict[str, str]) -> None:
+    """Undo `remove`, where there were no words to lose."""
+    db.execute("UPDATE essays SET removed = 0, erased = 0, name = ? WHERE id = ?", [name, essay_id])
+    db.execute("UPDATE essay_contents SET other_columns = ? WHERE essay_id = ?", [json.dumps(other_columns), essay_id])
 
 
 def set_texts_of_erased(db: Database, essay_id: int, text: str) -> None:

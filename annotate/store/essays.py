@@ -11,18 +11,25 @@ import numpy as np
 from annotate.arrays import Ints
 from annotate.errors import AnnotateError
 from annotate.files.essays import Essay
-from annotate.store import bulk
+from annotate.store import bulk, originals
 from annotate.store.database import Database, insert
+
+_STANDS_IN = "removed AND rank IS NOT NULL AND NOT is_copy AND NOT set_aside"
 
 
 class Entry(NamedTuple):
-    """An essay without its text. Identical texts share a rank, and a blank has none."""
+    """An essay without its text. Identical texts share a rank, and a blank or an unreadable one has none."""
 
     id: int
     name: str
     blind_name: str
     rank: int | None
     erased: bool
+    unreadable: bool
+
+    @property
+    def is_blank(self) -> bool:
+        return self.rank is None and not self.unreadable
 
 
 @dataclass(frozen=True)
@@ -50,7 +57,9 @@ def add(
         is_copy=is_copy,
         stratum=upload_id is not None,
         upload_id=upload_id,
+        unreadable=essay.is_unreadable,
     )
+    originals.add(db, essay_id, essay.originals)
     insert(db, "essay_contents", essay_id=essay_id, other_columns=json.dumps(essay.other), text=essay.text)
     return essay_id
 
@@ -76,8 +85,8 @@ def rank_count(db: Database, project_id: int) -> int:
     return db.execute("SELECT max(rank) + 1 FROM essays WHERE project_id = ?", [project_id]).fetchone()[0]
 
 
-def _select(db: Database, where: str, *values: object) -> list[Entry]:
-    sql = f"SELECT id, name, blind_name, rank, erased FROM essays WHERE NOT removed AND {where} ORDER BY id"
+def _select(db: Database, where: str, *values: object, among: str = "NOT removed") -> list[Entry]:
+    sql = f"SELECT id, name, blind_name, rank, erased, unreadable FROM essays WHERE {among} AND {where} ORDER BY id"
     return list(map(Entry._make, db.execute(sql, values)))
 
 
@@ -86,8 +95,13 @@ def entries(db: Database, project_id: int) -> list[Entry]:
     return _select(db, "project_id = ?", project_id)
 
 
+def stand_ins(db: Database, project_id: int) -> list[Entry]:
+    """Removed essays that are still served, because they stand for another student's copy of their text."""
+    return _select(db, "project_id = ? AND erased", project_id, among=_STANDS_IN)
+
+
 def without_text(db: Database, project_id: int) -> list[Entry]:
-    """The blank and the erased."""
+    """The blank, the unreadable and the erased."""
     own = "SELECT id FROM essays WHERE project_id = ?1"
     return _select(db, f"id IN ({own} AND rank IS NULL UNION {own} AND erased)", project_id)
 
@@ -109,6 +123,17 @@ def of_upload(db: Database, project_id: int, upload_id: int) -> list[Entry]:
     return _select(db, "project_id = ? AND upload_id = ?", project_id, upload_id)
 
 
+def set_replaces(db: Database, essay_id: int, earlier_id: int) -> None:
+    db.execute("UPDATE essays SET earlier_id = ? WHERE id = ?", [earlier_id, essay_id])
+
+
+def replaced_by(db: Database, project_id: int, upload_id: int) -> dict[int, Entry]:
+    """By each essay of the upload that took another's place, that other."""
+    sql = "SELECT id, earlier_id FROM essays WHERE project_id = ? AND upload_id = ? AND earlier_id IS NOT NULL"
+    pairs = dict(db.execute(sql, [project_id, upload_id]).fetchall())
+    return dict(zip(pairs, by_id(db, list(pairs.values())), strict=True))
+
+
 def count_with_ranks(db: Database, project_id: int, ranks: Iterable[int]) -> int:
     sql = """SELECT count(*) FROM json_each(?) AS wanted
              CROSS JOIN essays ON project_id = ? AND rank = wanted.value WHERE NOT removed"""
@@ -122,20 +147,22 @@ def count_from(db: Database, project_id: int, rank: int) -> int:
 
 
 def named(db: Database, project_id: int, name: str) -> Entry:
-    for entry in _select(db, "project_id = ? AND name = ?", project_id, name.strip()):
+    for entry in _select(
+        db, "project_id = ? AND name = ?", project_id, name.strip(), among=f"(NOT removed OR {_STANDS_IN})"
+    ):
         return entry
     raise AnnotateError(f"No essay has the id {name.strip()!r}.")
 
 
 def with_ranks(db: Database, project_id: int, ranks: Iterable[int]) -> list[Entry]:
     """In input order."""
-    sql = """SELECT essays.id, name, blind_name, rank, erased FROM json_each(?) AS wanted
+    sql = """SELECT essays.id, name, blind_name, rank, erased, unreadable FROM json_each(?) AS wanted
              CROSS JOIN essays ON project_id = ? AND rank = wanted.value WHERE NOT removed ORDER BY essays.id"""
     return [Entry(*row) for row in db.execute(sql, [json.dumps(list(ranks)), project_id])]
 
 
 def by_id(db: Database, essay_ids: Sequence[int]) -> list[Entry]:
-    sql = """SELECT essays.id, name, blind_name, rank, erased FROM json_each(?) AS wanted
+    sql = """SELECT essays.id, name, blind_name, rank, erased, unreadable FROM json_each(?) AS wanted
              CROSS JOIN essays ON essays.id = wanted.value ORDER BY wanted.key"""
     return [Entry(*row) for row in db.execute(sql, [json.dumps(list(essay_ids))])]
 

@@ -42,11 +42,17 @@ class Policy:
 
 @dataclass(frozen=True)
 class Headings:
-    """The columns that a project's files have. `id` is None where its essays are numbered."""
+    """The columns that a project's files have. `id` is None where its essays are numbered.
+
+    The last three are how its first file was read, as `Source` has them.
+    """
 
     id: str | None
     text: str
     scores: tuple[str, ...] = ()
+    one_per: str | None = None
+    attempts: str | None = None
+    question: str | None = None
 
 
 @dataclass(frozen=True)
@@ -139,8 +145,8 @@ def _select(db: Database, where: str, *values: object) -> list[Project]:
 def _headings(stored: str | None) -> Headings | None:
     if stored is None:
         return None
-    id_column, text_column, scores = json.loads(stored)
-    return Headings(id_column, text_column, tuple(scores))
+    id_column, text_column, scores, *choices = json.loads(stored)
+    return Headings(id_column, text_column, tuple(scores), *choices)
 
 
 def set_headings(db: Database, project_id: int, headings: Headings) -> None:

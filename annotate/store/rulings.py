@@ -1,4 +1,4 @@
-"""The lead's word on single students' scores: regrades, and scores for blanks."""
+"""The lead's word on single students' scores: regrades, and scores for blanks and for what could not be read."""
 
 import json
 import time
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from annotate.store.database import Database, insert
 from annotate.store.projects import Project
 
-REGRADE, BLANK = "regrade", "blank"
+REGRADE, BLANK, ORIGINAL = "regrade", "blank", "original"
 
 
 class Ruling(NamedTuple):

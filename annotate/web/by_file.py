@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from annotate.files.reading import read_table
+from annotate.files.reading import read_export
 from annotate.files.source import Source
 from annotate.project.handle import Handle
 from annotate.project.overview import status_text
@@ -39,7 +39,7 @@ def _downloads(project: Handle) -> None:
 
 def _record(project: Handle, source: Source, key: str) -> None:
     rubric, form = project.project.rubric, Form(f"{key}-{uploading.identity(key)}")
-    columns = uploading.once(key, "columns", None, lambda: read_table(source, rubric.columns).columns)
+    columns = uploading.once(key, "columns", None, lambda: read_export(source, rubric.columns).columns)
     known = [member.person.name for member in project.roster() if not member.person.removed]
     with st.container(horizontal=True):
         hint = "Choose, or type a new name"

@@ -15,6 +15,7 @@ from annotate.errors import AnnotateError
 from annotate.files.gradebook import read_gradebook
 from annotate.files.writing import csv_bytes, xlsx_bytes
 from annotate.project.handle import Handle
+from annotate.project.intake import submitted
 from annotate.project.outputs import formats
 from annotate.store import backups, simulations
 from annotate.web import answers, desk_calls, guards, sign_in, waiting_files
@@ -74,6 +75,16 @@ def _attachment(project: Handle, name: str, content: bytes, media_type: str) -> 
 
 
 @for_leads
+def original(request: Request) -> Response:
+    """Always as a download: a student's HTML must not run as one of our pages."""
+    file = Handle(store(), _project_id(request), "Download").original(min(request.path_params["number"], MAX_ID))
+    if file is None or file.content is None:
+        raise answers.NotFoundError("There is no such file. Its essay may have been erased or replaced.")
+    disposition = f"attachment; filename*=UTF-8''{quote(submitted.file_name(file), safe='')}"
+    return Response(file.content, 200, {**PRIVATE, "Content-Disposition": disposition}, "application/octet-stream")
+
+
+@for_leads
 def simulation_file(request: Request) -> Response:
     name = request.path_params["name"]
     with store().reading() as db:
@@ -100,6 +111,7 @@ ROUTES = [
     Route("/desk/{project:int}/{action}", desk_calls.answer, methods=["POST"]),
     Route("/download/{project:int}/{name}.{suffix}", download),
     Route("/gradebook/{ticket}", gradebook),
+    Route("/original/{project:int}/{number:int}", original),
     Route("/backup", backup),
     Route("/simulations/{simulation:int}/{name}", simulation_file),
 ]

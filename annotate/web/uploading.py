@@ -1,12 +1,20 @@
 """Every upload goes the same way: choose a file, see what was understood, and only then store it."""
 
+import io
+import zipfile
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from annotate.files import narrowing
+from annotate.files.columns import Columns
 from annotate.files.reading import SUFFIXES
 from annotate.files.source import Source
+from annotate.files.table import Table
+from annotate.files.wording import start_of
 from annotate.project.handle import Handle
 from annotate.project.receipts import Receipt
 from annotate.project.timestamps import as_time
@@ -17,34 +25,76 @@ from annotate.web.forms import Form
 Result = TypeVar("Result")
 
 
-def file(label: str, key: str, suffixes: Sequence[str] | None = None) -> Source | None:
+def file(label: str, key: str, suffixes: Sequence[str] | None = None, is_folder: bool = False) -> Source | None:
     """The file is kept while the person looks at another page, which Streamlit's own box would not do."""
     state = st.session_state
-    box = f"{key}-box-{state.get(f'{key}-turn', 0)}"
+    box = f"{key}-{'folder' if is_folder else 'box'}-{state.get(f'{key}-turn', 0)}"
 
     def take() -> None:
-        state[f"{key}-file"] = state[box] and (state[box].file_id, state[box].name, state[box].getvalue())
+        pack = _zipped if is_folder else lambda one: (one.file_id, one.name, one.getvalue())
+        state[f"{key}-file"] = state[box] and pack(state[box])
 
-    in_box = st.file_uploader(label, suffixes and [each.lstrip(".") for each in suffixes], key=box, on_change=take)
+    if is_folder:
+        in_box = bool(st.file_uploader(label, accept_multiple_files="directory", key=box, on_change=take))
+    else:
+        types = suffixes and [each.lstrip(".") for each in suffixes]
+        in_box = st.file_uploader(label, types, key=box, on_change=take) is not None
     if not state.get(f"{key}-file"):
         return None
     _, name, content = state[f"{key}-file"]
-    if in_box is None:
+    if not in_box:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.text(f"Using {name}.")
             st.button("Put it away", f"{key}-away", on_click=forget, args=(key,))
     return Source(name, content)
 
 
-def table(label: str, key: str) -> Source | None:
-    source = file(label, key, SUFFIXES)
+def _zipped(files: Sequence[UploadedFile]) -> tuple[str, str, bytes]:
+    """A browser sends a folder as its files, each named by its path."""
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for path, each in {each.name: each for each in files}.items():
+            archive.writestr(path, each.getvalue())
+    folder, slash, _ = files[0].name.partition("/")
+    return f"{files[-1].file_id}-{len(files)}", f"{folder if slash else 'Essays'}.zip", buffer.getvalue()
+
+
+def table(label: str, key: str, of_essays: bool = False) -> Source | None:
+    is_folder = of_essays and Form(f"{key}-kind").switch("folder", "The students' files are in a folder")
+    source = file("The folder" if is_folder else label, key, None if of_essays else SUFFIXES, is_folder)
     if source is None:
         return None
-    options = Form(f"{key}-options")
+    options, one_per, attempts = Form(f"{key}-options"), None, None
     with st.expander("File options"), st.container(horizontal=True):
         encoding = options.text("encoding", "Encoding", placeholder="Found by itself; or cp1250, cp932, …")
         sheet = options.text("sheet", "Sheet", placeholder="For a workbook with several")
-    return Source(source.name, source.data, encoding.strip() or None, sheet.strip() or None)
+        if of_essays:
+            attempts = options.choice("attempts", "Attempt to keep", ["latest", "first"], placeholder="Found by itself")
+        if of_essays and source.suffix == ".zip":
+            one_per = options.choice(
+                "one_per",
+                "One student has",
+                ["file", "folder"],
+                format_func="a {}".format,
+                placeholder="Found by itself",
+            )
+    return replace(
+        source, encoding=encoding.strip() or None, sheet=sheet.strip() or None, one_per=one_per, attempts=attempts
+    )
+
+
+def one_question(key: str, table: Table, columns: Columns) -> Table:
+    """Offers a choice, where the rows answer several."""
+    asked = {} if table.originals else once(key, "questions", columns, lambda: narrowing.questions(table, columns))
+    if len(asked) < 2:
+        return table
+    chosen = Form(identity(key)).choice(
+        "question",
+        "Question",
+        list(asked),
+        format_func=lambda text: f"{start_of(text, 90)} ({asked[text]:,} answers)",
+        placeholder="All, scored by one model",
+    )
+    return replace(table, source=replace(table.source, question=chosen))
 
 
 def identity(key: str) -> str:
@@ -62,7 +112,7 @@ def forget(key: str) -> None:
 
 def once(key: str, step: str, choices: object, make: Callable[[], Result]) -> Result:
     """A large file takes seconds, and the page runs again at every edit. This runs only when the choices change."""
-    options = [st.session_state.get(f"{key}-options: {name}") for name in ("encoding", "sheet")]
+    options = [st.session_state.get(f"{key}-options: {name}") for name in ("encoding", "sheet", "one_per", "attempts")]
     made, basis = f"{key}-made-{step}", (identity(key), options, choices)
     if st.session_state.get(made, [None])[0] != basis:
         st.session_state[made] = basis, make()
@@ -80,9 +130,9 @@ def score_columns(form: Form, rubric: Rubric, columns: Sequence[str]) -> list[st
 
 def show(receipt: Receipt) -> None:
     with st.container(border=True):
-        st.text(f"{receipt.columns}\n{receipt.counts}".strip())
+        st.text(widgets.in_page_terms(f"{receipt.columns}\n{receipt.counts}".strip()))
         widgets.sheet(receipt.first_rows)
-        widgets.warnings([doubt.text for doubt in receipt.doubts])
+        widgets.warnings([widgets.in_page_terms(doubt.text) for doubt in receipt.doubts])
 
 
 def confirm(key: str, receipt: Receipt, label: str, store: Callable[[], Receipt]) -> None:

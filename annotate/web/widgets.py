@@ -36,6 +36,12 @@ CONTROLS = {
     "--scale": "“Scale”",
     "--encoding": "“Encoding”, under File options",
     "--sheet": "“Sheet”, under File options",
+    "--one-per file": "“One student has”, under File options,",
+    "--one-per folder": "“One student has”, under File options,",
+    "--attempts": "“Attempt to keep”, under File options,",
+    "--question": "“Question”",
+    "--resubmitted": "the choice below",
+    "`annotate unreadable`": "The Essays page",
     "--adjudicate": "“These scores settle disputes”",
     "--returning": "the box under the name",
     "--lead": "a tick at “As a lead”",
@@ -161,7 +167,9 @@ def showing_errors(kind: Literal["info", "error"] = "error") -> Iterator[None]:
 
 def links(labels: dict[str, str], primary: bool = False) -> None:
     """Downloads from guarded routes, by address. The address behind `st.download_button` would answer anyone."""
-    anchors = (f'<a class="annotate-download" href="{escape(url)}">{label}</a>' for url, label in labels.items())
+    anchors = (
+        f'<a class="annotate-download" href="{escape(url)}">{escape(label)}</a>' for url, label in labels.items()
+    )
     st.html(f'<p class="annotate-downloads{" primary" if primary else ""}">{"".join(anchors)}</p>')
 
 

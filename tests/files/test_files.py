@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 
 from annotate.errors import AnnotateError
 from annotate.files import reading
-from annotate.files.essays import Columns, checked_stream, read_essays
+from annotate.files.columns import Columns
+from annotate.files.essays import checked_stream, read_essays
 from annotate.files.reading import read_table
 from annotate.files.scores import read_scores
 from annotate.files.source import Source
@@ -153,7 +154,6 @@ REFUSED = {
     "fake.xlsx": ("id,essay", "not a workbook"),
     "two-sheets.xlsx": (workbook(A=TABLE, B=TABLE), "'A', 'B' could each be"),
     "fake.zip": ("id,essay", "not a zip"),
-    "with-pdf.zip": (archive({"a.txt": "x", "b.pdf": "x"}), "b.pdf: only .txt and .docx"),
     "bad-docx.zip": (archive({"a.docx": "x"}), "a.docx: this is not a Word document"),
     "long.csv": ("id,essay\n1," + "x" * 200_001, "row 2: the essay is over the limit"),
 }

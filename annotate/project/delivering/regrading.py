@@ -47,7 +47,7 @@ def score_blanks(edit: Edit, given: str) -> None:
         old = standing.get(essay_id)
         return old is None or (old.kind == rulings.BLANK and (old.points, old.code) != (points, code))
 
-    blanks = [entry for entry in essays.without_text(db, project.id) if entry.rank is None and is_due(entry.id)]
+    blanks = [entry for entry in essays.without_text(db, project.id) if entry.is_blank and is_due(entry.id)]
     for entry in blanks:
         rulings.add(db, project, entry.id, rulings.BLANK, edit.actor, points, code)
     if blanks:

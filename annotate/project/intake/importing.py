@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 from annotate import sampling
 from annotate.errors import AnnotateError
-from annotate.files.essays import NO_ID, Essay, EssayFile
+from annotate.files.columns import NO_ID
+from annotate.files.essays import Essay, EssayFile
 from annotate.files.score_columns import Habits
-from annotate.files.scores import ScoreFile, read_scores
+from annotate.files.scores import ScoreFile, read_scores, scores_of
 from annotate.files.source import Source
 from annotate.project import changes, receipts
 from annotate.project.changes import Edit
@@ -63,6 +64,8 @@ class Draft:
         first: dict[int, str] = {}
         blank, copies = [], []
         for essay, rank in zip(self.file.essays, self.ranks, strict=True):
+            if essay.is_unreadable:
+                continue
             if rank is None:
                 blank.append(repr(essay.id))
             elif first.setdefault(rank, essay.id) != essay.id:
@@ -71,7 +74,8 @@ class Draft:
             "Blank essays, which are not served or scored": blank,
             "Duplicates, with the same text as an earlier essay; each pair is read once and shares the score": copies,
         }
-        return [Doubt(f"{kind}: {len(names):,} ({receipts.some(names)}).") for kind, names in found.items() if names]
+        counted = [f"{kind}: {len(names):,} ({receipts.some(names)})." for kind, names in found.items() if names]
+        return list(map(Doubt, [*self.file.warnings(), *counted, *(self.scores.warnings if self.scores else ())]))
 
 
 def draft(
@@ -101,9 +105,9 @@ def earlier_scores(
 ) -> ScoreFile:
     """From the essays' own table, or from another."""
     habits = Habits(file.id_column, (), list(file.essays[0].other))
-    return read_scores(
-        source, rubric, (file.id_column or NO_ID) if is_same_file else None, score_columns, habits=habits
-    )
+    if is_same_file and file.table:
+        return scores_of(file.table, rubric, file.id_column or NO_ID, score_columns, False, habits)
+    return read_scores(source, rubric, None, score_columns, habits=habits)
 
 
 def create(store: Store, actor: str, new: Draft, *, allow_same_essays: bool = False) -> int:
@@ -126,13 +130,15 @@ def create(store: Store, actor: str, new: Draft, *, allow_same_essays: bool = Fa
 
 def _publish(store: Store, project_id: int, actor: str, new: Draft) -> None:
     with store.reading() as db:
-        rows = matching.match(db, project_id, new.scores.marks) if new.scores else []
+        rows = matching.match(db, project_id, new.scores) if new.scores else []
     with store.writing() as db:
         projects.publish(db, project_id)
         if new.is_planned:
             projects.update(db, project_id, planned=True, goal=settings.USUAL_GOAL.qwk, goal_of=settings.USUAL_GOAL.of)
-        if new.file.text_column:
-            projects.set_headings(db, project_id, Headings(new.file.id_column, new.file.text_column))
+        if new.file.text_column and new.file.table:
+            known, attempts = new.file.table.known, new.file.table.source.attempts
+            headings = Headings(new.file.id_column, new.file.text_column, (), known.one_per, attempts, known.question)
+            projects.set_headings(db, project_id, headings)
         edit = Edit(db, projects.get(db, project_id), actor)
         edit.make(changes.CREATE)
         if new.scores:

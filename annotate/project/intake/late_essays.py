@@ -7,37 +7,79 @@ from functools import partial
 
 from annotate import batching
 from annotate.errors import AnnotateError
-from annotate.files.essays import NO_ID, Columns, Essay, EssayFile, find_columns, is_blank
+from annotate.files.columns import NO_ID, Columns, find_columns, question_column
+from annotate.files.essays import Essay, EssayFile, is_blank
+from annotate.files.source import Source
 from annotate.files.table import ID_NAMES, MAX_ROWS, Table
 from annotate.project import changes, receipts
-from annotate.project.changes import Edit
+from annotate.project.changes import Edit, editing
 from annotate.project.cycle import rounds
-from annotate.project.receipts import Receipt
+from annotate.project.intake import erasing, resubmissions
+from annotate.project.intake.resubmissions import REPLACE
+from annotate.project.receipts import Doubt, Receipt
+from annotate.project.scoring import examples
 from annotate.rubric import plain
 from annotate.sampling import identity
-from annotate.store import alerts, essays, flags, uploads
-from annotate.store.database import Database
+from annotate.store import alerts, erasures, essays, flags, uploads
+from annotate.store.database import Database, Store
 from annotate.store.essays import Entry
 from annotate.store.projects import Project
 
 
 @dataclass(frozen=True)
 class Arrival:
-    """What a file would add to a project whose essays are `entries`. `ranks` are by the identity of a text."""
+    """What a file would add to a project whose essays are `entries`. `ranks` are by the identity of a text.
+
+    `replaces` has the earlier essay of each fresh one that has one, by id. `changed` are the ids of resubmissions,
+    and `resubmitted` is what the lead said of them.
+    """
 
     file: EssayFile
     digest: str
     fresh: list[Essay]
     entries: list[Entry]
     ranks: dict[bytes, int]
+    replaces: dict[str, Entry]
+    changed: list[str]
+    resubmitted: str | None
 
     @property
-    def receipt(self) -> Receipt:
-        known, blank = len(self.file.essays) - len(self.fresh), sum(is_blank(essay.text) for essay in self.fresh)
-        others = {"Already there": known, "Blank": blank}
-        counts = [f"New essays: {len(self.fresh):,}.", *(f"{kind}: {n:,}." for kind, n in others.items() if n)]
+    def receipt(self) -> "Added":
+        taken = len(self.changed) if self.resubmitted == REPLACE else 0
+        others = {
+            "Already there": len(self.file.essays) - len(self.fresh) - len(self.changed) + taken,
+            "Blank": sum(is_blank(essay.text) and not essay.is_unreadable for essay in self.fresh),
+            resubmissions.COUNTED[self.resubmitted]: len(self.changed),
+        }
+        counts = [f"New essays: {len(self.fresh) - taken:,}.", *(f"{kind}: {n:,}." for kind, n in others.items() if n)]
         shown = [(essay.id, essay.text) for essay in (self.fresh or self.file.essays)[: receipts.FIRST_ROWS]]
-        return Receipt(self.file.columns, " ".join(counts), receipts.first_rows(["Id", "Essay"], shown))
+        doubts = [*self.file.warnings(self.fresh), *resubmissions.warnings(self.changed, self.resubmitted)]
+        first_rows = receipts.first_rows(["Id", "Essay"], shown)
+        return Added(
+            self.file.columns, " ".join(counts), first_rows, list(map(Doubt, doubts)), resubmitted=self.changed
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Added(Receipt):
+    """`resubmitted` has the ids under which the project has other work than the file."""
+
+    resubmitted: Sequence[str]
+
+
+def like_the_first(project: Project, source: Source) -> Source:
+    """Where the user says nothing, it is read as the project's first file was."""
+    first = project.headings
+    if first is None:
+        return source
+    return replace(source, one_per=source.one_per or first.one_per, attempts=source.attempts or first.attempts)
+
+
+def with_the_first_question(project: Project, table: Table) -> Table:
+    question = project.headings.question if project.headings else None
+    if question is None or table.source.question or question_column(table) is None:
+        return table
+    return replace(table, source=replace(table.source, question=question))
 
 
 def columns_like_the_first(
@@ -71,33 +113,49 @@ def check_ids(db: Database, project: Project, file: EssayFile) -> None:
     raise AnnotateError(f"{file.name}: {cause}. Choose the ids with --id-column.")
 
 
-def arrival(db: Database, project_id: int, file: EssayFile) -> Arrival:
+def arrival(db: Database, project_id: int, file: EssayFile, resubmitted: str | None = None) -> Arrival:
     """Essays that are there already are passed over, so the same file can be given again."""
+    resubmissions.check(resubmitted)
     entries = essays.entries(db, project_id)
     known = _identities(db, entries)
-    by_name = {entry.name: entry for entry in entries}
     digest = hashlib.sha256(b"".join(identity(essay.text) for essay in file.essays)).hexdigest()
-    clashes = [
+    earlier = resubmissions.earlier(entries, file.essays)
+    differing = [
         essay.id
         for essay in file.essays
-        if (old := by_name.get(essay.id)) and not old.erased and known[old.id] != identity(essay.text)
+        if essay.id in earlier and resubmissions.differs(db, essay, earlier[essay.id], known[earlier[essay.id].id])
     ]
-    if not clashes:
-        fresh = [essay for essay in file.essays if essay.id not in by_name]
-    elif not file.is_numbered:
-        raise AnnotateError(f"The project has another essay with the id {clashes[0]!r}, so nothing was added.")
+    changed, replaces = [], {}
+    if not (differing and file.is_numbered):
+        changed = [name for name in differing if not resubmissions.is_empty_place(db, earlier[name])]
+        kept = set() if resubmitted == REPLACE else set(changed)
+        replaces = {name: earlier[name] for name in differing if name not in kept}
+        fresh = [essay for essay in file.essays if essay.id not in earlier or essay.id in replaces]
     elif any(each.digest == digest and not each.undone for each in uploads.of_project(db, project_id)):
         fresh = []
     else:
-        last = max(int(name) for name in by_name if name.isdecimal())
+        last = max((int(entry.name) for entry in entries if entry.name.isdecimal()), default=0)
         fresh = [replace(essay, id=str(number)) for number, essay in enumerate(file.essays, last + 1)]
     if len(entries) + len(fresh) > MAX_ROWS:
         raise AnnotateError(f"A project can have {MAX_ROWS:,} essays at most, so nothing was added.")
-    ranks = {known[entry.id]: entry.rank for entry in entries if entry.rank is not None and not entry.erased}
-    return Arrival(file, digest, fresh, entries, ranks)
+    going = {entry.id for entry in replaces.values()}
+    staying = (entry for entry in entries if not entry.erased and entry.id not in going)
+    ranks = {known[entry.id]: entry.rank for entry in staying if entry.rank is not None}
+    return Arrival(file, digest, fresh, entries, ranks, replaces, changed, resubmitted)
 
 
-def add(edit: Edit, new: Arrival) -> Receipt:
+def store(store: Store, project_id: int, actor: str, new: Arrival) -> Added:
+    if new.changed and new.resubmitted is None:
+        raise AnnotateError(f"{resubmissions.question(new.changed)} Nothing was added.")
+    if not new.replaces:
+        with editing(store, project_id, actor) as edit:
+            return add(edit, new)
+    with erasing.removing(store, project_id, actor, "The essays are added") as (edit, texts):
+        texts += essays.texts(edit.db, [entry.id for entry in new.replaces.values()])
+        return add(edit, new)
+
+
+def add(edit: Edit, new: Arrival) -> Added:
     """In one transaction, so that a kill or a full disk leaves none of them."""
     db, project, receipt = edit.db, edit.project, new.receipt
     if not new.fresh:
@@ -106,9 +164,14 @@ def add(edit: Edit, new: Arrival) -> Receipt:
         raise AnnotateError("The project's essays changed meanwhile, so nothing was added. Try again.")
     upload_id = uploads.add(db, project, uploads.ESSAYS, new.file.name, new.digest, edit.actor)
     ranks, count = dict(new.ranks), essays.rank_count(db, project.id)
+    for entry in new.replaces.values():
+        erasing.take_words(db, project.id, entry)
+        erasures.remove(db, entry.id)
     for essay in new.fresh:
         rank = None if is_blank(essay.text) else ranks.setdefault(identity(essay.text), count)
         essay_id = essays.add(db, project.id, essay, rank, rank not in (None, count), upload_id)
+        if essay.id in new.replaces:
+            essays.set_replaces(db, essay_id, new.replaces[essay.id].id)
         if rank == count:
             count += 1
         elif rank is not None:
@@ -116,6 +179,10 @@ def add(edit: Edit, new: Arrival) -> Receipt:
             alerts.pass_on(db, essays.ids_by_rank(db, project.id, [rank])[0], essay_id)
     uploads.finish(db, upload_id, receipt.counts)
     edit.make(changes.ADD_ESSAYS, f"Added {new.file.name}, as upload {upload_id}. {receipt.counts}")
+    if any(entry.rank is not None for entry in new.replaces.values()):
+        examples.check_qualification_set(db, project)
+        edit.make(changes.ERASE)
+        rounds.after_reads(db, project)
     rounds.open_if_none(db, project)
     return replace(receipt, upload=upload_id)
 

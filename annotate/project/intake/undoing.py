@@ -101,7 +101,8 @@ def _unseal(edit: Edit, undone: Sequence[Read]) -> None:
 def _undo_essays(edit: Edit, upload: Upload) -> list[str]:
     """Returns their texts."""
     db, project_id = edit.db, edit.project.id
-    entries = essays.of_upload(db, project_id, upload.id)
+    every, earlier = essays.of_upload(db, project_id, upload.id), essays.replaced_by(db, project_id, upload.id)
+    entries = [entry for entry in every if entry.id not in earlier or earlier[entry.id].is_blank]
     scored = [entry.name for entry in entries if reads.of_essay(db, entry.id)]
     if scored:
         raise AnnotateError(
@@ -109,10 +110,14 @@ def _undo_essays(edit: Edit, upload: Upload) -> list[str]:
             "If those scores came in a file, undo that first. Otherwise erase the essays that should not be here."
         )
     texts = essays.texts(db, [entry.id for entry in entries])
-    for entry in entries:
+    for entry, other in zip(entries, essays.other_columns_of(db, [each.id for each in entries]), strict=True):
         erasing.take_words(db, project_id, entry)
         erasures.remove(db, entry.id)
+        if entry.id in earlier:
+            erasures.restore_blank(db, earlier[entry.id].id, entry.name, other)
     uploads.mark_undone(db, upload.id)
     edit.make(changes.REMOVE_ESSAYS, f"Undid upload {upload.id}, {upload.name}. Essays taken out: {len(entries):,}.")
+    if len(entries) < len(every):
+        edit.tell("Its resubmissions stay. To go back to the earlier essays, add their download again, and replace.")
     rounds.after_reads(db, edit.project)
     return texts

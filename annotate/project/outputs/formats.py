@@ -8,8 +8,8 @@ from annotate.files.rubrics import rubric_toml
 from annotate.files.writing import Sheet
 from annotate.project.checks import alerts
 from annotate.project.delivering import review_queue
-from annotate.project.intake import undoing
 from annotate.project.outputs import feedback, feedback_pages, grades, history, reporting, rsmeval
+from annotate.project.intake import submitted, undoing
 from annotate.project.reads.ledger import Ledger
 from annotate.project.scoring import adjudication, batches, examples
 from annotate.store import uploads
@@ -51,6 +51,7 @@ TABLES = {
     "reads": Table(_query(history.all_reads)),
     "log": Table(_query(history.log)),
     "uploads": Table(_query(lambda db, project: undoing.sheet(uploads.of_project(db, project.id)))),
+    "unreadable": Table(_query(submitted.unreadable)),
     "flags": Table(_query(lambda db, project: review_queue.sheet(db, Ledger.load(db, project))), SCORES),
     "alerts": Table(_query(alerts.sheet), ALERTS),
     "disputes": Table(_query(lambda db, project: adjudication.sheet(db, Ledger.load(db, project)))),

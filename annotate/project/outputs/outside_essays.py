@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from annotate import batching
 from annotate.errors import AnnotateError
 from annotate.features.texts import Texts
-from annotate.files.essays import Essay
+from annotate.files.essays import Essay, is_blank
 from annotate.files.writing import Cell, Sheet
 from annotate.parallel import HERE, Workers
 from annotate.project.checks import alerts, flagging
@@ -13,7 +13,7 @@ from annotate.project.modelling import predictions
 from annotate.project.modelling.predictions import Stored
 from annotate.project.outputs import grades
 from annotate.rubric import Rubric
-from annotate.screening import BLANK, NEAR_COPY, copies, watch
+from annotate.screening import NEAR_COPY, UNREADABLE, copies, watch
 from annotate.screening.screen import Finding, Screen
 from annotate.store import essays, flags, versions
 from annotate.store.database import Store
@@ -79,7 +79,9 @@ class _Seen:
 
 
 def _chunks(stream: Iterable[Essay]) -> Iterator[list[Essay]]:
-    bare = (Essay(essay.id, essay.text) for essay in stream)
+    bare = (
+        Essay(each.id, each.text, originals=[file._replace(content=None) for file in each.originals]) for each in stream
+    )
     return batching.by_size(bare, lambda essay: len(essay.text), batching.MOST_ESSAYS, batching.MOST_CHARACTERS)
 
 
@@ -88,8 +90,12 @@ def _score(
 ) -> list[Scored]:
     texts = [essay.text for essay in chunk]
     guesses = predictions.predicted(predictions.load(arrays), Texts(texts), range(len(chunk)))
-    found = zip(chunk, guesses, screen.check(texts), watch.search(texts, phrases), strict=True)
+    findings = [
+        finding._replace(flags=(UNREADABLE,)) if essay.is_unreadable else finding
+        for essay, finding in zip(chunk, screen.check(texts), strict=True)
+    ]
+    found = zip(chunk, guesses, findings, watch.search(texts, phrases), strict=True)
     return [
-        (essay.id, grades.machine_cells(rubric, None if BLANK in finding.flags else guess), finding, hits)
+        (essay.id, grades.machine_cells(rubric, None if is_blank(essay.text) else guess), finding, hits)
         for essay, guess, finding, hits in found
     ]

@@ -17,8 +17,8 @@ from annotate.project.reads.measures import Measure
 from annotate.project.reads.scorebook import HUMAN, MACHINE, PENDING, Scorebook
 from annotate.project.receipts import start_of
 from annotate.rubric import TOTAL, Rubric
-from annotate.screening import BLANK, FLAGS
-from annotate.store import alerts, essays, flags, rulings, search, versions
+from annotate.screening import BLANK, FLAGS, UNREADABLE
+from annotate.store import alerts, essays, flags, originals, rulings, search, versions
 from annotate.store.database import Database
 from annotate.store.essays import Entry
 
@@ -29,6 +29,7 @@ SHOWN = {
     PENDING.source: "No score yet",
     "regraded": "Regraded",
     "alerts": "With an open alert",
+    UNREADABLE: "With a file that was not read",
     "flagged": "With any flag",
     **{flag: f"Flagged: {flag}" for flag in FLAGS},
 }
@@ -65,11 +66,15 @@ class Row(NamedTuple):
 
 
 class Found(NamedTuple):
-    """`rows` are a stretch of the essays that match. Of all essays, `blanks` are blank and have no score."""
+    """`rows` are a stretch of the essays that match. Of all essays, `blanks` are blank and have no score.
+
+    So many that are `unreadable` have none either.
+    """
 
     matches: int
     rows: list[Row]
     blanks: int
+    unreadable: int
 
     @property
     def sheet(self) -> Sheet:
@@ -94,8 +99,9 @@ def find(db: Database, ledger: Ledger, query: Query, start: int = 0, stop: int |
     elif query.descending:
         table = table[::-1]
     rows = _rows(db, ledger, essays.by_id(db, table.index[start:stop].tolist()), awaited)
-    blanks = [entry for entry in essays.without_text(db, project_id) if entry.rank is None]
-    return Found(len(table), rows, sum(entry.id not in ledger.rulings for entry in blanks))
+    unscored = [entry for entry in essays.without_text(db, project_id) if entry.id not in ledger.rulings]
+    unreadable = sum(entry.unreadable and not entry.erased for entry in unscored)
+    return Found(len(table), rows, sum(entry.is_blank for entry in unscored), unreadable)
 
 
 def _with_scores(db: Database, ledger: Ledger, table: pd.DataFrame, awaited: set[int]) -> pd.DataFrame:
@@ -137,8 +143,11 @@ def _marked(db: Database, ledger: Ledger, mark: str) -> set[int]:
         return {essay_id for essay_id, ruling in ledger.rulings.items() if ruling.kind == rulings.REGRADE}
     if mark == "alerts":
         return _alerted(db, project_id)
+    if mark == UNREADABLE:
+        return {file.essay_id for file in originals.with_faults(db, project_id)}
     ranks = [rank for rank, own in flags.of_project(db, project_id).items() if mark in ("flagged", *own.flags)]
     blanks = essays.without_text(db, project_id) if mark in ("flagged", BLANK) else []
+    blanks = [entry for entry in blanks if mark != BLANK or entry.is_blank]
     return {entry.id for entry in (*essays.with_ranks(db, project_id, ranks), *blanks) if not entry.erased}
 
 

@@ -11,7 +11,7 @@ from annotate.project.reads.cases import Case
 from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.pending import Reason
 from annotate.project.reads.scorebook import MACHINE, Scorebook
-from annotate.store import alerts, essays, rulings
+from annotate.store import alerts, essays, originals, rulings
 from annotate.store.alerts import Alert
 from annotate.store.database import Database
 from annotate.store.deliveries import Score
@@ -40,6 +40,7 @@ class EssayView:
     can_be_released: bool
     alerts: list[Alert]
     other_columns: dict[str, str]
+    originals: list[originals.Listed]
 
 
 def view(db: Database, ledger: Ledger, name: str) -> EssayView:
@@ -68,4 +69,5 @@ def view(db: Database, ledger: Ledger, name: str) -> EssayView:
         can_be_released=why_pending in (Reason.HELD, Reason.QUEUED) and flagged is not None,
         alerts=[alert for alert in alerts.of_project(db, project.id) if alert.essay_id == entry.id],
         other_columns=essays.other_columns_of(db, [entry.id])[0],
+        originals=originals.listed(db, entry.id),
     )

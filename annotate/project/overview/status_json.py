@@ -41,6 +41,7 @@ def as_json(state: Progress) -> dict[str, Any]:
         **_plan(state),
         "pending": state.pending.total,
         "pending_blank": state.pending.students(Reason.BLANK),
+        "pending_unreadable": state.pending.students(Reason.UNREADABLE),
         "pending_erased": state.pending.students(Reason.ERASED),
         "held": state.held,
         "queued": state.queued,

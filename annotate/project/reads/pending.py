@@ -14,6 +14,7 @@ from annotate.store.essays import Entry
 
 class Reason(Enum):
     BLANK = "It is blank. Give all blanks the lowest score or a code."
+    UNREADABLE = "What was handed in cannot be read. Open it, and score it yourself."
     ERASED = "It was erased before it had a score. Regrade it to give it one."
     UNFINISHED = "It waits for a second read, or for you to settle it."
     QUEUED = "It waits in the review queue."
@@ -54,7 +55,7 @@ def reason_for(book: Scorebook, entry: Entry) -> Reason | None:
     if entry.erased:
         return Reason.ERASED
     if entry.rank is None:
-        return Reason.BLANK
+        return Reason.UNREADABLE if entry.unreadable else Reason.BLANK
     if book.ledger.case_of(entry):
         return Reason.UNFINISHED
     if entry.rank in book.queued:

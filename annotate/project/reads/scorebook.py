@@ -8,7 +8,7 @@ from annotate import resolution
 from annotate.project.jobs.pacing import one_part
 from annotate.project.reads.cases import Case, outcome_of
 from annotate.project.reads.ledger import Ledger
-from annotate.screening import BLANK
+from annotate.screening import BLANK, UNREADABLE
 from annotate.store import deliveries, essays, flags, projects, queue, versions
 from annotate.store.database import Database, Store
 from annotate.store.deliveries import Score
@@ -56,7 +56,7 @@ class Scorebook:
 
     def flags(self, entry: Entry) -> tuple[str, ...]:
         if entry.rank is None or entry.erased:
-            return (ERASED if entry.erased else BLANK,)
+            return (ERASED if entry.erased else UNREADABLE if entry.unreadable else BLANK,)
         return self.flagged[entry.rank].flags if entry.rank in self.flagged else ()
 
     def guess(self, entry: Entry) -> list[Predicted] | None:

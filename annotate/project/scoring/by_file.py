@@ -26,8 +26,9 @@ from annotate.store.people import Person
 from annotate.store.projects import Project
 from annotate.store.reads import ADJUDICATION, FIRST, INDEPENDENT, QUEUE, REVIEW, SECOND, UNSETTLED, Judgement
 
-SKIPPED, EMPTY, LEFT_OUT = "skipped", "empty", "left out"
+SKIPPED, EMPTY, LEFT_OUT, NO_ESSAY = "skipped", "empty", "left out", "no essay"
 _KINDS = {
+    rulings.ORIGINAL: "scores of unreadable submissions",
     SECOND: "second reads",
     REVIEW: "reads of likely slips",
     QUEUE: "reads from the review queue",
@@ -37,6 +38,7 @@ _KINDS = {
     UNCHANGED: "already recorded",
     SKIPPED: "skipped",
     EMPTY: "rows with no score",
+    NO_ESSAY: "left out, as the student has no essay here",
     LEFT_OUT: "left out, as no person's standing score",
 }
 
@@ -69,11 +71,14 @@ def record(edit: Edit, file: ScoreFile, rows: Sequence[Row], scorer: str, *, is_
     asked, were_set_aside = _asked_for(db, project), essays.set_aside_ranks(db, project.id)
     upload_id = uploads.add(db, project, uploads.SCORES, file.name, matching.digest(rows), edit.actor, scorer)
     outcomes = [_store_row(edit, row, scorer, upload_id) for row in rows]
-    tally = Counter(outcomes) + Counter({EMPTY: len(file.marks) - len(rows), LEFT_OUT: file.left_out})
+    empty = sum(mark.is_empty for mark in file.marks)
+    unused = {EMPTY: empty, NO_ESSAY: len(file.marks) - len(rows) - empty, LEFT_OUT: file.left_out}
+    tally = Counter(outcomes) + Counter(unused)
     counts = "; ".join([f"New scores: {tally[FIRST]}", *(f"{_KINDS[k]}: {tally[k]}" for k in _KINDS if tally[k])]) + "."
     new = [row for row, outcome in zip(rows, outcomes, strict=True) if outcome in INDEPENDENT]
     unasked = [row for row in new if row.entry.id not in asked]
     doubts = list(matching.doubts(db, project.id, rows, unasked, scorer)) if new and not is_first_file else []
+    doubts += map(Doubt, file.warnings)
     if file.is_ours and any(outcome == SECOND for outcome in outcomes) and unasked and not is_first_file:
         doubts.append(Doubt("This is an export, so its scores may be those that the project has already.", grave=True))
 
@@ -147,12 +152,12 @@ def _store(edit: Edit, row: Row, person: Person, upload_id: int) -> str:
         raise AnnotateError(f"There is no score for {project.rubric.traits[points.index(UNSETTLED)].name}.")
     if mark.purpose == BY_RULING or entry.rank is None:
         reported = resolution.rescaled(points, resolution.FIRST, project.policy.resolution) or ()
-        kind = rulings.BLANK if entry.rank is None else rulings.REGRADE
+        kind = rulings.BLANK if entry.is_blank else rulings.ORIGINAL if entry.unreadable else rulings.REGRADE
         old = rulings.latest(db, entry.id)
         if old and (old.points, old.code, old.scorer) == (reported, mark.code, person.name):
             return UNCHANGED
         rulings.add(db, project, entry.id, kind, person.name, reported, mark.code, comment, upload_id)
-        return BY_RULING
+        return kind if entry.unreadable else BY_RULING
     if own := own_read(db, entry.id, person.id):
         for_student = judgement.student_comment or own.student_comment
         judgement = replace(judgement, comment=comment or own.comment, student_comment=for_student, errors=own.errors)

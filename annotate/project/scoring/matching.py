@@ -7,7 +7,8 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from annotate.errors import AnnotateError
-from annotate.files.scores import Mark
+from annotate.files.scores import Mark, ScoreFile
+from annotate.files.submissions.layouts import participant_number
 from annotate.project.reads.masking import BLOCK
 from annotate.project.receipts import Doubt, some
 from annotate.rubric import plain
@@ -25,18 +26,21 @@ class Row(NamedTuple):
     mark: Mark
 
 
-def match(db: Database, project_id: int, marks: Sequence[Mark]) -> list[Row]:
+def match(db: Database, project_id: int, file: ScoreFile) -> list[Row]:
     """The marks that say something. A row names its essay by the lead's id or the blind one."""
-    entries = essays.entries(db, project_id)
+    entries, marks = [*essays.entries(db, project_id), *essays.stand_ins(db, project_id)], file.marks
     by_name = {entry.blind_name: entry for entry in entries} | {entry.name: entry for entry in entries}
+    by_name = {participant_number(entry.name): entry for entry in entries} | by_name
     rows: dict[tuple[object, ...], Row] = {}
     for mark in marks:
         if mark.is_empty:
             continue
-        entry = by_name.get(mark.essay_id)
+        entry = by_name.get(mark.essay_id) or by_name.get(participant_number(mark.essay_id))
+        if file.is_of_the_class and (entry is None or entry.is_blank):
+            continue
         if entry is None:
             raise AnnotateError(f"{mark.where}: {_unknown(mark.essay_id, entries)}.")
-        if entry.rank is None and not mark.purpose:
+        if entry.is_blank and not mark.purpose:
             raise AnnotateError(
                 f"{mark.where}: the essay {mark.essay_id!r} is blank, so nobody reads it. Leave its score out, and "
                 "give all blanks a score or a code at once: under Essays, or with `annotate blanks`."
@@ -46,7 +50,8 @@ def match(db: Database, project_id: int, marks: Sequence[Mark]) -> list[Row]:
             raise AnnotateError(f"{mark.where}: the id {mark.essay_id!r} is also in {first.where.rpartition(', ')[2]}.")
     if not rows:
         where = marks[0].where.rpartition(", ")[0] if marks else ""
-        raise AnnotateError(f"{where or 'The table'} has no scores in it.")
+        lack = "in it" if all(mark.is_empty for mark in marks) else "for this project's essays; check the ids"
+        raise AnnotateError(f"{where or 'The table'} has no scores {lack}.")
     texts = essays.texts(db, [row.entry.id for row in rows.values()])
     for (_, mark), text in zip(rows.values(), texts, strict=True):
         unmasked = mark.text.partition(BLOCK)[0]

@@ -43,7 +43,7 @@ CREATE TABLE rulings (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
     essay_id INTEGER NOT NULL REFERENCES essays ON DELETE CASCADE,
-    kind TEXT NOT NULL,  -- 'regrade', or 'blank' for a score that all blanks got at once
+    kind TEXT NOT NULL,  -- 'regrade'; 'blank' for a score that all blanks got at once; 'original' for an unreadable one's
     scorer TEXT NOT NULL,
     points TEXT NOT NULL,  -- JSON list, on the reported scales of `resolution`
     resolution TEXT NOT NULL,
@@ -80,3 +80,17 @@ CREATE TABLE verdicts (
 
 ALTER TABLE projects ADD COLUMN masking INTEGER NOT NULL DEFAULT 1;  -- scorers do not see students' names in essays
 ALTER TABLE reads ADD COLUMN student_comment TEXT NOT NULL DEFAULT '';  -- `comment` is for the lead alone
+
+-- Something was handed in, and no text could be read from it. Like a blank it has no rank, and unlike one it is work.
+ALTER TABLE essays ADD COLUMN unreadable INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE essays ADD COLUMN earlier_id INTEGER;  -- for a resubmission: the essay that it removed
+
+-- Students' files as they were handed in.
+CREATE TABLE originals (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    essay_id INTEGER NOT NULL REFERENCES essays ON DELETE CASCADE,
+    path TEXT NOT NULL,
+    fault TEXT NOT NULL,  -- why it was not read, or not all of it; or ''
+    content BLOB  -- NULL where it could not be unpacked
+);
+CREATE INDEX originals_by_essay ON originals (essay_id);

@@ -2,31 +2,49 @@
 
 import streamlit as st
 
-from annotate.files.essays import NO_ID
-from annotate.files.reading import read_table
+from annotate.files.columns import NO_ID
 from annotate.files.source import Source
 from annotate.project.handle import Handle
+from annotate.project.intake.resubmissions import KEEP, REPLACE
+from annotate.project.receipts import some
 from annotate.store import uploads
 from annotate.web import uploading, widgets
 from annotate.web.forms import Form
+
+CHOICES = {REPLACE: "Take the new work, and score it afresh", KEEP: "Keep the earlier work and its score"}
 
 
 def show(project: Handle) -> None:
     st.write("Late essays are checked and scored like the others, and never train the model.")
     key = f"late-{project.id}"
     with st.container(), widgets.showing_errors():
-        if source := uploading.table("A file like the first", key):
+        if source := uploading.table("A file like the first, or a later download", key, of_essays=True):
             _add(project, source, key)
     uploading.earlier(project, uploads.ESSAYS)
 
 
 def _add(project: Handle, source: Source, key: str) -> None:
     form = Form(f"{key}-{uploading.identity(key)}")
-    columns = uploading.once(key, "columns", None, lambda: read_table(source).columns)
-    with st.container(horizontal=True):
-        id_column = uploading.column(form, "id", "Id column", [*columns, NO_ID])
-        text_column = uploading.column(form, "text", "Essay column", columns)
+    with st.spinner("Reading the essays"):
+        table = uploading.once(key, "table", None, lambda: project.read_table(source))
+    id_column = text_column = None
+    if not table.originals:
+        with st.container(horizontal=True):
+            id_column = uploading.column(form, "id", "Id column", [*table.columns, NO_ID])
+            text_column = uploading.column(form, "text", "Essay column", table.columns)
     choices = (id_column, text_column)
-    file = uploading.once(key, "reading", choices, lambda: project.read_essays(source, id_column, text_column))
+    file = uploading.once(key, "reading", choices, lambda: project.essays_of(table, id_column, text_column))
     preview = uploading.once(key, "preview", choices, lambda: project.add_essays(file, preview=True))
-    uploading.confirm(key, preview, "Add the essays", lambda: project.add_essays(file))
+    answer = None
+    if preview.resubmitted:
+        names = some(preview.resubmitted, 10)
+        widgets.notice(
+            f"Students whose work differs from what the project has: {len(preview.resubmitted):,} ({names})."
+        )
+        answer = st.radio("Which counts?", list(CHOICES), None, CHOICES.__getitem__, key=f"{form.key}-resubmitted")
+        if answer is None:
+            return
+        preview = uploading.once(
+            key, "answered", (choices, answer), lambda: project.add_essays(file, preview=True, resubmitted=answer)
+        )
+    uploading.confirm(key, preview, "Add the essays", lambda: project.add_essays(file, resubmitted=answer))

@@ -9,7 +9,8 @@ from annotate.project.delivering.regrading import LOWEST
 from annotate.project.handle import Handle
 from annotate.project.overview.essay_table import SHOWN, Found, Query
 from annotate.project.overview.next_step import counted
-from annotate.web import outcomes, widgets
+from annotate.screening import UNREADABLE
+from annotate.web import addresses, outcomes, widgets
 from annotate.web.essays import single
 from annotate.web.forms import Form
 
@@ -43,12 +44,24 @@ def show(project: Handle) -> None:
     start = state[f"{key}-start"]
     found = project.essays(query, start, start + PAGE_ROWS)
     state[f"{key}-ids"] = [row.essay_id for row in found.rows]
+    _unreadable(project, found.unreadable, shown == UNREADABLE)
     _blanks(project, found.blanks)
     if found.rows:
         _table(key, query, found)
     else:
         widgets.notice("No essay matches. Try fewer words, or show all essays.")
     _pager(key, start, found.matches)
+
+
+def _unreadable(project: Handle, count: int, is_shown: bool) -> None:
+    if is_shown:
+        widgets.downloads(project, "unreadable", "The files and their causes")
+    elif count:
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            st.text(f"{counted(count, 'submission')} could not be read. Open each, and score it yourself.")
+            if st.button("Show them"):
+                addresses.change(show=UNREADABLE)
+                st.rerun()
 
 
 def _blanks(project: Handle, count: int) -> None:

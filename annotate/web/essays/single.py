@@ -1,12 +1,15 @@
 """One essay: its text, its score and why, its flags, its reads, and what the lead can do about it."""
 
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 
 import streamlit as st
 
+from annotate.files.table import FILES
 from annotate.project.handle import Handle
 from annotate.project.modelling.explanations import METHOD
 from annotate.project.overview.essay_view import EssayView
+from annotate.project.reads.pending import Reason
 from annotate.project.reads.scorebook import MACHINE, PENDING
 from annotate.screening import FLAGS
 from annotate.web import addresses, judging, outcomes, widgets
@@ -30,7 +33,7 @@ def show(project: Handle, name: str, listed: Sequence[str]) -> None:
     view = project.essay(name)
     left, right = st.columns([3, 2], gap="large")
     with left:
-        _text(view)
+        _text(project, view)
     with right:
         _score(project, view)
         _flags(project, view)
@@ -40,11 +43,13 @@ def show(project: Handle, name: str, listed: Sequence[str]) -> None:
         widgets.records(view.history, hidden=["essay_id"])
 
 
-def _text(view: EssayView) -> None:
+def _text(project: Handle, view: EssayView) -> None:
     widgets.subheading(view.entry.name)
-    if about := " · ".join(f"{name}: {value}" for name, value in view.other_columns.items() if value):
+    others = {name: value for name, value in view.other_columns.items() if not (name == FILES and view.originals)}
+    if about := " · ".join(f"{name}: {value}" for name, value in others.items() if value):
         widgets.aside(about)
-    if view.entry.erased or view.entry.rank is None:
+    _originals(project, view)
+    if view.entry.erased or view.entry.is_blank:
         widgets.notice("This essay was erased." if view.entry.erased else "This essay is blank.")
     essay = view.essay
     if len(view.marks) > 1:
@@ -53,6 +58,16 @@ def _text(view: EssayView) -> None:
     widgets.essay(essay.pieces)
     if essay.marked_by:
         st.caption(essay.caution)
+
+
+def _originals(project: Handle, view: EssayView) -> None:
+    names = {file: PurePosixPath(file.path).name for file in view.originals}
+    widgets.warnings([f"{name}: {file.fault}." for file, name in names.items() if file.fault])
+    kept = {
+        f"/original/{project.id}/{file.id}": f"Open {name}" for file, name in names.items() if file.size is not None
+    }
+    if kept:
+        widgets.links(kept)
 
 
 def _score(project: Handle, view: EssayView) -> None:
@@ -96,6 +111,9 @@ def _flags(project: Handle, view: EssayView) -> None:
 
 def _actions(project: Handle, view: EssayView) -> None:
     name, case = view.entry.name, view.case
+    if view.why_pending is Reason.UNREADABLE:
+        with st.expander("Score it yourself", expanded=True, key=f"reading-{view.entry.id}"):
+            judging.read(project, name)
     if view.awaited and not (case and project.actor in [read.person for read in case.compared]):
         with st.expander("Score it yourself", expanded=True, key=f"reading-{view.entry.id}"):
             judging.read(project, name)
@@ -110,6 +128,6 @@ def _actions(project: Handle, view: EssayView) -> None:
     judging.descriptors(project.project.rubric)
     if not view.entry.erased:
         with st.expander("Erase this essay", key=f"erasing-{view.entry.id}"):
-            st.write("Its text, your other columns, and comments and alerts on it go for good. Its id and score stay.")
+            st.write("Its text and files, your other columns, comments and alerts go for good. Its id and score stay.")
             if st.button("Erase it for good", f"erase-{view.entry.id}"):
                 outcomes.act(lambda: project.erase(name))

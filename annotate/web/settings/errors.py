@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from annotate.files.essays import text_candidates
+from annotate.files.columns import text_candidates
 from annotate.files.marked import read_marked
 from annotate.files.reading import read_table
 from annotate.models import storage

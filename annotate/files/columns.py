@@ -1,0 +1,160 @@
+"""Which columns of a table have the ids, the essays and the question: by their headings, and by what they hold."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from annotate.files import contents
+from annotate.files.contents import Contents
+from annotate.files.table import ID_NAMES, SCORE_NAMES, TEXT_NAMES, Table
+from annotate.rubric import plain
+
+NO_ID = "none"
+
+_ABOUT_THE_TASK = (
+    "prompt",
+    "task",
+    "question",
+    "source",
+    "passage",
+    "comment",
+    "feedback",
+    "note",
+    "frage",
+    "pregunta",
+)
+_ANSWER = re.compile(r"answer|response|essay|antwort|aufsatz|respuesta|réponse|resposta|risposta|antwoord", re.I)
+_NOT_THE_STUDENTS = re.compile(r"right|correct|refer|desired|model|expected|sample|richtig|muster|\bid\b|type", re.I)
+_QUESTION = re.compile(
+    r"(question|prompt|task|item|problem|essayset|frage|aufgabe|pregunta|pergunta|domanda|vraag)"
+    r"(id|no|number|name|text|title)?\d*"
+)
+_PART_OF_A_NAME = re.compile(
+    r"(last|first|sur|family|given)name|nachname|vorname|apellidos?|nomdefamille|prénom|sobrenome|cognome|achternaam"
+)
+_IDENTIFYING = re.compile(r"\b(id|username|login|matrikelnummer)\b|(student|candidate) (number|no)\b")
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Where the essays are. With no id column, they are numbered from 1."""
+
+    id: int | None
+    text: int
+
+
+def find_columns(table: Table, id_column: str | None = None, text_column: str | None = None) -> Columns:
+    text = table.column(text_column) if text_column else _only_text_column(table)
+    if id_column == NO_ID and NO_ID not in table.columns:
+        return Columns(None, text)
+    if id_column:
+        return Columns(table.column(id_column), text)
+    found = guess_id_column(table)
+    if found is None and has_only_parts_of_names(table):
+        cause = f"no column is surely the id, as students can share a name; choose one with --id-column, or {NO_ID}"
+        raise table.source.error(f"{cause}. The columns are {table.listing()}")
+    return Columns(found, text)
+
+
+def has_only_parts_of_names(table: Table) -> bool:
+    """Asked of a table in which no id was found."""
+    return bool(_PART_OF_A_NAME.fullmatch(plain(table.columns[0])))
+
+
+def guess_id_column(table: Table) -> int | None:
+    """The surest usual name; else one named like an id, a first column of codes, e-mail addresses, or the first."""
+    if table.known.id is not None:
+        return table.known.id
+    columns = contents.of_columns(table)
+    for name in ID_NAMES:
+        for index in table.named([name])[:1]:
+            if not _numbers_the_questions(table, columns, index):
+                return index
+    if len(columns) == 1:
+        return None
+    texts = text_candidates(table)
+
+    def could_be(index: int, distinct: float = 0.8) -> bool:
+        column = columns[index]
+        is_short = all(len(cell.strip()) <= 100 for cell in column.cells)
+        enough = len({cell.strip() for cell in column.cells}) >= distinct * len(column.cells)
+        return enough and is_short and index not in texts and not column.are_times
+
+    headings = [heading.lower().replace("_", " ") for heading in table.columns]
+    named = [at for at, heading in enumerate(headings) if _IDENTIFYING.search(heading) and could_be(at)]
+    # With several attempts each, students repeat. Their teachers' addresses repeat more.
+    emails = [at for at, column in enumerate(columns) if column.are_emails and column.is_whole and could_be(at, 0.25)]
+    first = next((at for at, column in enumerate(columns) if not column.are_times), 0)
+    is_a_score = first > 0 and table.named(SCORE_NAMES)[:1] == [first]  # A quiz has it after the time.
+    is_possible = could_be(first) and not is_a_score and not _PART_OF_A_NAME.fullmatch(plain(table.columns[first]))
+    has_codes = is_possible and all(any(map(str.isdecimal, cell)) for cell in columns[first].cells)
+    return next(iter([*named, *([first] if has_codes else []), *emails, *([first] if is_possible else [])]), None)
+
+
+def _numbers_the_questions(table: Table, columns: Sequence[Contents], index: int) -> bool:
+    if not columns[index].repeats:
+        return False
+    question = question_column(table)
+    return question not in (None, index) and columns[index].goes_with(columns[question or 0])
+
+
+def text_candidates(table: Table) -> list[int]:
+    """Columns that could be the essay: those with a usual name, and any other that reads like essays."""
+    if table.known.text is not None:
+        return [table.known.text]
+    columns = contents.of_columns(table)
+    possible = [
+        index
+        for index, (heading, column) in enumerate(zip(table.columns, columns, strict=True))
+        if plain(heading) not in ID_NAMES and column.could_be_answers and not column.repeats
+    ]
+    named = table.named(TEXT_NAMES) or [
+        at for at in possible if columns[at].filled and _heads_answers(table.columns[at])
+    ]
+    others = [at for at in possible if at not in named and not (named and _is_about_the_task(table.columns[at]))]
+    # A column named `text` that repeats may be the passage, and then its length is no measure for the answers.
+    trusted = [at for at in named if not columns[at].repeats or columns[at].length < 100]
+    longest = max((columns[at].length for at in trusted + others), default=0)
+    found = [at for at in others if columns[at].length >= max(longest / 2, 40 if trusted else 10)]
+    return sorted(named + found)
+
+
+def _heads_answers(heading: str) -> bool:
+    words = re.sub(r"[_.]", " ", heading)
+    return len(words.split()) <= 3 and bool(_ANSWER.search(words)) and not _NOT_THE_STUDENTS.search(words)
+
+
+def _is_about_the_task(heading: str) -> bool:
+    is_model_answer = _ANSWER.search(heading) and _NOT_THE_STUDENTS.search(heading) and len(heading.split()) <= 3
+    return bool(is_model_answer) or any(word in heading.lower() for word in _ABOUT_THE_TASK)
+
+
+def _only_text_column(table: Table) -> int:
+    candidates = text_candidates(table)
+    if len(candidates) == 1:
+        return candidates[0]
+    cause = (
+        f"the columns {table.listing(candidates)} could each be the essay"
+        if candidates
+        else f"none of the columns {table.listing()} looks like the essay"
+    )
+    raise table.source.error(f"{cause}; choose one with --text-column")
+
+
+def question_column(table: Table, text: int | None = None) -> int | None:
+    """The one that says which question a row answers. Of several, the one with the question's own words.
+
+    Where a quiz has `Question 2` and `Response 2`, it is the one just before the essays' column.
+    """
+    columns = contents.of_columns(table)
+
+    def is_one(at: int) -> bool:
+        column = columns[at]
+        asks = column.repeats and all(cell.endswith(("?", "？")) for cell in column.filled)
+        is_named = _QUESTION.fullmatch(plain(table.columns[at])) and column.share_distinct <= 2 / 3
+        return at != text and bool(column.filled) and bool(asks or is_named)
+
+    found = [at for at in range(len(columns)) if is_one(at)]
+    if text is not None and text - 1 in found and table.columns[text][-1].isdecimal():
+        return text - 1
+    return max(found, key=lambda at: columns[at].length, default=None)

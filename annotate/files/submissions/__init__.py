@@ -1,0 +1,1 @@
+"""A zip or a folder of students' files, as a table with a row for each student."""

@@ -1,0 +1,147 @@
+"""Each student's files become one essay. What cannot be read is noted, and refuses nothing."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from annotate.errors import AnnotateError
+from annotate.files import documents
+from annotate.files.documents.base import Reading, Unreadable
+from annotate.files.source import MAX_DOCUMENT_BYTES, MAX_TEXT_BYTES, Source
+from annotate.files.submissions import bundles, layouts
+from annotate.files.submissions.bundles import Member
+from annotate.files.submissions.layouts import Layout, Owner
+from annotate.files.table import FILES, MAX_ESSAY_CHARACTERS, NAME, Known, Original, Row, Table
+from annotate.files.wording import some
+
+_RECEIPT_NAME = re.compile(r"[^:\n]+: *(.*) \((\S+)\)")
+_RECEIPT_HEADING = re.compile(r"\n\n[^\n:<>]{1,60}: *(?:\n|$)")
+_NOTHING_TYPED = "There is no student submission text data"
+
+
+class _Part(NamedTuple):
+    """What one file gave. `name` and `id` are the student's, where the file says them."""
+
+    text: str = ""
+    fault: str = ""
+    name: str = ""
+    id: str = ""
+
+
+def read_submissions(source: Source, members: Sequence[Member], layout: Layout, warnings: Sequence[str] = ()) -> Table:
+    students: dict[str, list[tuple[Member, Owner]]] = defaultdict(list)
+    for member in members:
+        if member.path in layout.owners:
+            students[layout.owners[member.path].id].append((member, layout.owners[member.path]))
+    rows, originals, repeaters = [], {}, []
+    for number, (student, every) in enumerate(students.items(), 1):
+        attempts = sorted({owner.attempt for _, owner in every})
+        kept = attempts[0] if source.attempts == "first" else attempts[-1]
+        own = [(member, owner) for member, owner in every if owner.attempt == kept]
+        parts, originals[number] = _read_all(source, own)
+        essay_id = next((part.id for part in parts if part.id), student)
+        name = next((part.name for part in parts if part.name), own[0][1].name)
+        about = [name, "\n".join(member.path for member, _ in own)] if layout.has_names else []
+        rows.append(Row(number, [essay_id, _joined(parts), *about]))
+        if len(attempts) > 1:
+            repeaters.append(essay_id)
+    if repeaters:
+        which = f"The {source.attempts or 'latest'} of each is kept; --attempts chooses."
+        warnings = [*warnings, f"Students with several attempts: {len(repeaters):,} ({some(repeaters)}). {which}"]
+    columns = ["essay_id", "essay", *([NAME, FILES] if layout.has_names else [])]
+    known = Known(0, 1, about=layout.about, one_per=layout.one_per)
+    return Table(source, columns, lambda: iter(rows), known, originals, warnings)
+
+
+def _read_all(source: Source, own: Sequence[tuple[Member, Owner]]) -> tuple[list[_Part], list[Original]]:
+    parts, originals, room = [], [], MAX_ESSAY_CHARACTERS
+    for member, owner in own:
+        content = None
+        try:
+            content = _content(member)
+            part = _read(Source(member.path, content, source.encoding), owner.kind, len(own) == 1)
+        except Unreadable as fault:
+            part = _Part(fault=str(fault))
+        if len(part.text) > room:
+            part = part._replace(text="", fault=f"the essay is over the limit of {MAX_ESSAY_CHARACTERS:,} characters")
+        room -= len(part.text) + 2
+        parts.append(part)
+        is_just_its_text = member.suffix in documents.PLAIN and not part.fault
+        if not is_just_its_text:
+            originals.append(Original(member.path, content, part.fault))
+    return parts, originals
+
+
+def _content(member: Member) -> bytes:
+    if member.size > MAX_DOCUMENT_BYTES:
+        raise Unreadable(f"it is over the limit of {MAX_DOCUMENT_BYTES // 10**6} MB")
+    return member.read()
+
+
+def _read(file: Source, kind: str, is_alone: bool) -> _Part:
+    try:
+        if kind == layouts.LINK:
+            raise Unreadable("it is a link")
+        if kind == layouts.TYPED:
+            return _typed_in_canvas(file)
+        if kind == layouts.RECEIPT:
+            return _receipt(file, is_alone)
+        reading = _own_zip(file) if file.suffix == ".zip" else documents.read_submitted(file)
+    except AnnotateError as error:
+        raise Unreadable(str(error).removeprefix(file.name).strip(":,. ")) from None
+    return _Part(reading.text, reading.missed)
+
+
+def _typed_in_canvas(file: Source) -> _Part:
+    from annotate.files.documents import html
+
+    heading, reading = html.headed_text_of(file.text(MAX_TEXT_BYTES))
+    reading = documents.as_an_answer(reading)
+    return _Part(reading.text, reading.missed, heading.rpartition(": ")[2] if ": " in heading else "")
+
+
+def _receipt(file: Source, is_alone: bool) -> _Part:
+    """Blackboard's has the student, then what they typed, their comments and their files, each under a heading."""
+    from annotate.files.documents import html
+
+    receipt = file.text(MAX_TEXT_BYTES)
+    student = _RECEIPT_NAME.match(receipt)
+    who = _Part(name=student[1], id=student[2]) if student else _Part()
+    headings = list(_RECEIPT_HEADING.finditer(receipt))
+    if not headings:
+        return who
+    typed = receipt[headings[0].end() : headings[max(len(headings) - 2, 1)].start() if len(headings) > 1 else None]
+    if re.search(r"</\w+>|<br|<img", typed):
+        reading = documents.as_an_answer(html.text_of(typed))
+        return who._replace(text=reading.text, fault=reading.missed)
+    # Beside a file, plain words are Blackboard's own, which say that nothing was typed.
+    return who._replace(text=typed.strip()) if is_alone and not typed.startswith(_NOTHING_TYPED) else who
+
+
+def _own_zip(file: Source) -> Reading:
+    """A zip that the student handed in. One inside it is not opened."""
+    parts = []
+    with bundles.members(file, MAX_DOCUMENT_BYTES) as members:
+        for member in members:
+            try:
+                if member.suffix == ".zip":
+                    raise Unreadable("it is nested deeper than the limit of two zips")
+                reading = documents.read_submitted(Source(member.path, member.read(), file.encoding))
+                parts.append(_Part(reading.text, reading.missed and f"{member.path}: {reading.missed}"))
+            except Unreadable as fault:
+                parts.append(_Part(fault=f"{member.path}: {fault}"))
+            if sum(len(part.text) for part in parts) > MAX_ESSAY_CHARACTERS:
+                break
+    return Reading(_joined(parts), missed=some([part.fault for part in parts if part.fault], 3))
+
+
+def _joined(parts: Sequence[_Part]) -> str:
+    """An essay that was handed in twice, say as .docx and as PDF, counts once."""
+    if len(parts) == 1:
+        return parts[0].text
+    by_letters: dict[str, str] = {}
+    for part in parts:
+        if part.text.strip():
+            by_letters.setdefault(re.sub(r"\W+", "", part.text), part.text.strip("\n"))
+    return "\n\n".join(by_letters.values())
