@@ -6,6 +6,7 @@ from copy import copy
 from dataclasses import replace
 from functools import cache
 from itertools import chain, islice
+from pathlib import Path
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -106,8 +107,10 @@ class Learner:
         self._attached: Sequence[Signal] = ()
 
     @classmethod
-    def over(cls, texts: Sequence[str], scale_size: int, seed: int, students: Ints | None = None) -> "Learner":
-        return cls(len(texts), lambda rows: Pool([texts[row] for row in rows]), scale_size, seed, students)
+    def over(
+        cls, texts: Sequence[str], scale_size: int, seed: int, students: Ints | None = None, cache: Path | None = None
+    ) -> "Learner":
+        return cls(len(texts), lambda rows: Pool([texts[row] for row in rows], cache), scale_size, seed, students)
 
     def with_seed(self, seed: int) -> "Learner":
         """A learner that shares this one's features."""

@@ -121,3 +121,8 @@ def _check_loads(who: str, run: Callable[..., object], function: Callable[..., o
 
 def _receive(_function: object) -> None:
     """To get here, the function was unpickled, and so all that it needs was imported."""
+
+
+def part_of(progress: Progress, done: int, count: int) -> Progress:
+    """For the next of so many equal steps."""
+    return lambda share: progress((done + share) / count)

@@ -23,7 +23,10 @@ def asap(prompt: int) -> pd.DataFrame:
 
 
 def dataset(name: str) -> Dataset:
-    """An ASAP prompt by its number, or `ellipse` with its overall score."""
+    """An ASAP prompt by its number, a short-answer item as `item1`, or `ellipse` with its overall score."""
+    if name.startswith("item"):
+        table = read_table(Source(str(folder() / "short-answers" / f"{name}.csv")))
+        return read_datasets(table, table.column("EssayText"), table.column("Score1"))[0]
     if name == "ellipse":
         table = read_table(Source(str(folder() / "ellipse" / "essays.csv")))
         return read_datasets(table, table.column("full_text"), table.column("Overall"))[0]

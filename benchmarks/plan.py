@@ -11,9 +11,7 @@ from functools import cache
 
 import numpy as np
 
-from annotate.files.reading import read_table
-from annotate.files.scored import Dataset, read_datasets
-from annotate.files.source import Source
+from annotate.files.scored import Dataset
 from annotate.metrics.agreement import qwk
 from annotate.planning.evidence import Goal
 from annotate.planning.results import Results
@@ -31,15 +29,10 @@ KEPT = corpora.CACHE / "plan.jsonl"
 def cohort(name, size=None):
     """A smaller pool is one random draw from the corpus, which all its projects share."""
     kind, number = name.split("-")
-    if kind == "asap":
-        data = corpora.dataset(number)
-    else:
-        table = read_table(Source(str(corpora.folder() / "short-answers" / f"item{number}.csv")))
-        data = read_datasets(table, table.column("EssayText"), table.column("Score1"))[0]
+    data = corpora.dataset(number if kind == "asap" else f"item{number}")
     rows = np.random.default_rng(FIRST_SEED).permutation(len(data.texts))[:size]
-    return Cohort.of(
-        Dataset.of(name, [data.texts[row] for row in rows], [data.points[row] for row in rows], data.scale)
-    )
+    drawn = Dataset.of(name, [data.texts[row] for row in rows], [data.points[row] for row in rows], data.scale)
+    return Cohort.of(drawn, cache=corpora.CACHE)
 
 
 def covers(estimate, truth):

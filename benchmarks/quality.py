@@ -100,7 +100,8 @@ if __name__ == "__main__":
     options = parser.parse_args()
     datasets = [corpora.dataset(name) for name in options.corpora.split(",")]
     for signal in Recipe.parse(options.model).signals:
-        signal.prepare(Texts([text for each in datasets for text in each.texts], corpora.CACHE))
+        for each in datasets:
+            signal.prepare(Texts(each.texts, corpora.CACHE))
     compared = ["random", *options.strategies.split(",")]
     calls = [
         (each, options.model, compared, seed, corpora.CACHE) for each in datasets for seed in range(options.splits)

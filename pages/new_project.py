@@ -58,6 +58,15 @@ def earlier_scores(table: Table, file: EssayFile, rubric: Rubric) -> tuple[Score
     ), scorer
 
 
+def signal_columns(file: EssayFile) -> list[str]:
+    others = list(file.essays[0].other)
+    if file.is_of_files or not others:
+        return []
+    if not form.switch("outside", "This file has a machine's scores, such as a vendor's, that may help the model"):
+        return []
+    return Form(uploading.identity(KEY)).several("signals", "Signal columns", others, width=420)
+
+
 def create(draft: importing.Draft, is_named: bool) -> str:
     with st.spinner("Storing the essays"):
         session.show_project(session.workspace().create(draft, allow_same_essays=is_named).id)
@@ -79,7 +88,7 @@ def check_and_create(
         "scored", "Some of these essays have scores already, in this file"
     )
     scores, scorer = earlier_scores(table, file, rubric) if has_scores else (None, "")
-    chosen = changes()
+    signals, chosen = signal_columns(file), changes()
     basis = (
         file.id_column,
         file.text_column,
@@ -87,7 +96,9 @@ def check_and_create(
         settings.can_be_planned(chosen.get("model"), chosen.get("holdout")),
     )
     ranks = uploading.once(KEY, "ranks", basis, lambda: importing.draft(name, file, rubric, **chosen).ranks)
-    draft = importing.draft(name, file, rubric, scores=scores, scorer=scorer, ranks=ranks, **chosen)
+    draft = importing.draft(name, file, rubric, scores=scores, scorer=scorer, ranks=ranks, **chosen).with_signals(
+        signals
+    )
     uploading.show(draft.receipt)
     if draft.is_planned:
         widgets.aside(plan_text.before_reading(draft.distinct, settings.USUAL_GOAL))

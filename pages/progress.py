@@ -4,6 +4,7 @@ from dataclasses import astuple
 
 import streamlit as st
 
+from annotate.models import READER
 from annotate.project.overview import advice, plan_text, status_text
 from annotate.project.overview.next_step import next_step
 from annotate.project.overview.progress import Progress
@@ -62,6 +63,13 @@ def curve(now: Progress) -> None:
             widgets.frame(table.round(3))
 
 
+def better_model(now: Progress) -> None:
+    if now.reader_offer:
+        widgets.aside(now.reader_offer)
+        if st.button("Use gp-reader"):
+            outcomes.act(lambda: project.configure(model=READER))
+
+
 def trade(now: Progress) -> None:
     forecast, stored = now.forecast, now.project
     if stored.is_frozen or now.is_all_by_hand:
@@ -100,6 +108,8 @@ def dashboard() -> None:
     what_next(now)
     with st.container():
         curve(now)
+    with st.container():
+        better_model(now)
     with st.container():
         trade(now)
     with st.container():

@@ -1,7 +1,7 @@
 """All that a lead can change about a project."""
 
 from annotate.web import places, session
-from annotate.web.settings import errors, keeping, rubric, steering
+from annotate.web.settings import errors, keeping, language_model, rubric, signals, steering
 
 places.tabs(
     places.SETTINGS,
@@ -10,6 +10,8 @@ places.tabs(
         "Goal": steering.goal,
         "Rounds": steering.rounds,
         "Rubric": rubric.show,
+        "Signals": signals.show,
+        "Language model": language_model.show,
         "Errors": errors.show,
         "Backup and delete": keeping.show,
     },

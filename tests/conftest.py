@@ -15,6 +15,7 @@ from annotate.models import MODELS
 from annotate.project.scoring import desk
 from annotate.store.database import Store
 from tests.helpers import DEMO, LABELS, parse_csv, start_project, write_csv
+from tests.llm.mock import mock_server
 from tests.networks import make_tiny_encoder, small_networks
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -67,6 +68,14 @@ def project(store):
 @pytest.fixture
 def no_minimum_time(monkeypatch):
     monkeypatch.setattr(desk, "MIN_READING_SECONDS", 0)
+
+
+@pytest.fixture
+def llm(monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.setattr("annotate.llm.client.FIRST_PAUSE", 0)
+    with mock_server() as server:
+        yield server
 
 
 @dataclass

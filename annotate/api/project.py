@@ -17,6 +17,7 @@ from annotate.files.gradebook import check_csv_name, read_gradebook
 from annotate.files.rubrics import worded
 from annotate.files.source import Source
 from annotate.files.writing import replace_file
+from annotate.llm.endpoint import Endpoint
 from annotate.models import storage
 from annotate.parallel import Workers
 from annotate.project.delivering.regrading import LOWEST
@@ -301,6 +302,64 @@ class Project:
             self._handle.attach_detector(Path(attach).name, storage.read_detector(Source(fspath(attach))))
         attached = self._handle.detector().attached
         return f"{attached.name}: {attached.summary}" if attached else None
+
+    # Signals
+
+    @public
+    def signals(
+        self,
+        *,
+        add: Values = (),
+        file: Table | None = None,
+        id_column: str | None = None,
+        remove: str | None = None,
+        preview: bool = False,
+        encoding: str | None = None,
+        sheet: str | None = None,
+    ) -> pd.DataFrame | Receipt:
+        """What each outside signal is worth. `add` names columns of `file`, or of the essays' own table.
+
+        A preview returns what was understood of them.
+        """
+        if remove and (add or file is not None or preview):
+            raise AnnotateError("Give --remove by itself.")
+        if remove:
+            self._handle.remove_signal(remove)
+        if add or file is not None:
+            numbers = self._handle.read_signals(
+                add, None if file is None else source_of(file, encoding, sheet), id_column
+            )
+            receipt = self._handle.add_signals(numbers, preview=preview)
+            if preview:
+                return receipt
+            for doubt in receipt.doubts:
+                HERE.warn(doubt.text)
+        return frame(self._handle.signals().sheet)
+
+    @public
+    def llm(
+        self,
+        url: str,
+        model: str,
+        *,
+        concurrency: int | None = None,
+        timeout: float | None = None,
+        preview: bool = False,
+        confirm: bool = False,
+    ) -> str:
+        """Have a language model score by the rubric, as a signal. Essays leave this machine only with `confirm`.
+
+        A preview returns what would be sent, where, and about how many tokens.
+        """
+        shown = self._handle.llm_preview(Endpoint.of(url, model, concurrency, timeout))
+        if preview:
+            return str(shown)
+        shown.check(confirm)
+        return self._handle.ask_llm(shown)
+
+    @public
+    def replies(self) -> pd.DataFrame:
+        return frame(self._handle.table("replies"))
 
     # Final scores
 

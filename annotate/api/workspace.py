@@ -49,6 +49,7 @@ class Workspace:
         scores: Any = None,
         score_columns: Values = (),
         scorer: str = importing.EARLIER_SCORER,
+        signals: Values = (),
         encoding: str | None = None,
         sheet: str | None = None,
         one_per: str | None = None,
@@ -69,7 +70,9 @@ class Workspace:
         usual_name = "Essays" if isinstance(essays, pd.DataFrame) else Path(file.name).stem
         draft = importing.draft(
             name or usual_name, file, wording, strategy, model, batch_size, holdout, seed, earlier, scorer
-        )
+        ).with_signals(signals)
+        for warning in (*file.warnings(), *(doubt.text for doubt in draft.numbers.doubts)):
+            HERE.warn(warning)
         return Project(self._handle.create(draft, allow_same_essays=name is not None))
 
     @public

@@ -16,6 +16,7 @@ from annotate.cli import (
     reviewing,
     scoring,
     serving,
+    signals,
     simulating,
     teamwork,
     uploading,
@@ -40,6 +41,7 @@ for module in (
     reviewing,
     accepting,
     keeping,
+    signals,
     detecting,
     simulating,
 ):

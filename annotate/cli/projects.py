@@ -39,6 +39,10 @@ def init(
     scores: Annotated[Path | None, typer.Option(help="Scores that you have already; it may be the same file.")] = None,
     score_columns: common.ScoreColumns = None,
     scorer: Annotated[str, typer.Option(help="Who gave those.")] = "Earlier scores",
+    signals: Annotated[
+        list[str] | None,
+        typer.Option("--signal", metavar="COLUMN", help="Outside scores that help the model. It may be repeated."),
+    ] = None,
     preview: common.Preview = False,
     encoding: common.Encoding = None,
     sheet: common.SheetName = None,
@@ -62,6 +66,7 @@ def init(
             earlier = importing.earlier_scores(file, scored, wording, score_columns or (), is_same_file)
         name = project or Path(file.name).stem
         draft = importing.draft(name, file, wording, strategy, model, batch_size, holdout, seed, earlier, scorer)
+        draft = draft.with_signals(signals or ())
     note(draft.receipt)
     if preview:
         return note(common.ONLY_A_PREVIEW)
@@ -104,10 +109,11 @@ def configure(
 ) -> None:
     """Show or change the settings for the next rounds."""
     from annotate.files.rubrics import worded
+    from annotate.project.changes import UNCHANGED
 
     handle = open_project(workspace, project)
     wording = worded(handle.project.rubric, rubric, task, source)
-    handle.configure(
+    said = handle.configure(
         strategy=strategy,
         model=model,
         batch_size=batch_size,
@@ -116,6 +122,8 @@ def configure(
         masking=masking,
         rubric=wording,
     )
+    if said != UNCHANGED:
+        note(said)
     now = handle.project
     holdout_now = "not sealed" if now.is_planned else now.settings.holdout
     switches = {"marking": "on" if now.marking else "off", "masking": "on" if now.masking else "off"}

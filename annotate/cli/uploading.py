@@ -86,7 +86,7 @@ def original(
 
 @app.command()
 def uploads(workspace: common.Workspace, out: common.Out = None, project: common.ProjectName = None) -> None:
-    """List the files that brought scores or late essays."""
+    """List the files that brought scores, late essays or signals."""
     common.emit(open_project(workspace, project).table("uploads"), out)
 
 

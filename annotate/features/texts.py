@@ -1,11 +1,11 @@
 """Texts with the features that depend on nothing but each text itself."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,9 @@ from annotate.features.ngrams import Bag
 # Texts are worked through in pieces of this size, which bounds memory and fits the processor's cache.
 CHUNK_CHARACTERS = 300_000
 
+Numbers = Mapping[str, Floats]
+Made = TypeVar("Made")
+
 
 @dataclass(frozen=True)
 class Parts:
@@ -27,18 +30,23 @@ class Parts:
 
 
 class Texts:
-    """Each feature is worked out when it is first asked for, and kept. Costly ones go in the folder `cache` too."""
+    """Each feature is worked out when it is first asked for, and kept. Costly ones go in the folder `cache` too.
 
-    def __init__(self, texts: Sequence[str], cache: Path | None = None) -> None:
+    `outside` has numbers that came with the texts, by the name of their signal. A gap is NaN.
+    """
+
+    def __init__(self, texts: Sequence[str], cache: Path | None = None, outside: Numbers | None = None) -> None:
         self.texts = [tokens.normalise(text) for text in texts]
         self.cache = cache
+        self.outside = outside or {}
         self.from_networks: dict[str, Floats] = {}
+        self._kept: dict[object, Any] = {}
         self._origin: tuple[Texts, Ints] | None = None
 
     @classmethod
     def part_of(cls, whole: "Texts", rows: Ints) -> Self:
         """The same as new texts made of these rows, but cut from the features of the whole."""
-        part = cls([], whole.cache)
+        part = cls([], whole.cache, {name: numbers[rows] for name, numbers in whole.outside.items()})
         part.texts, part._origin = [whole.texts[row] for row in rows], (whole, rows)
         return part
 
@@ -46,7 +54,18 @@ class Texts:
     def joined(cls, several: Sequence["Texts"]) -> Self:
         whole = cls([], several[0].cache)
         whole.texts = [text for texts in several for text in texts.texts]
+        names = {name for texts in several for name in texts.outside}
+        whole.outside = {name: np.concatenate([texts.numbers(name) for texts in several]) for name in names}
         return whole
+
+    def numbers(self, signal: str) -> Floats:
+        return self.outside.get(signal, np.full(len(self), np.nan))
+
+    def kept(self, key: object, make: Callable[[], Made]) -> Made:
+        """For what a signal works out from these texts, and needs again in every round."""
+        if key not in self._kept:
+            self._kept[key] = make()
+        return self._kept[key]
 
     def __len__(self) -> int:
         return len(self.texts)

@@ -29,10 +29,17 @@ class Kind(NamedTuple):
         return self.model is SignalProcess
 
 
+READER = "gp-reader"
 MIELS_PAIR = ("naive-bayes", "logistic")
 
 MODELS = {
     "gp": Kind(SignalProcess, ("gp", "logistic"), "Learns from length, style and wording, and needs few scores."),
+    READER: Kind(
+        SignalProcess,
+        (READER, "logistic"),
+        "As gp, and it reads for meaning and control of the language: better, for a download and some minutes.",
+        takes_encoder=True,
+    ),
     "gp-encoder": Kind(
         SignalProcess,
         ("gp-encoder", "logistic"),
@@ -89,7 +96,8 @@ class Recipe(NamedTuple):
     @property
     def signals(self) -> tuple[Signal, ...]:
         """Those that come with the name. A project may attach more."""
-        return signals_from(Sources(encoder=self.embeds_with))
+        reader = (self.encoder or "") if self.name == READER else None
+        return signals_from(Sources(encoder=self.embeds_with, reader=reader))
 
     @property
     def is_slow(self) -> bool:

@@ -2,62 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from annotate.arrays import Floats
-from annotate.features.ngrams import presence
-from annotate.features.pool import Pool, Vocabulary
-from annotate.features.surface import Measures, Scaler, Surface
+from annotate.features.pool import Pool
+from annotate.features.surface import Scaler
 from annotate.features.texts import Texts
 from annotate.models.base import Prediction, Training
 from annotate.models.kernel import PRIOR, Kernel, Posterior, parts_of
 from annotate.models.ordinal import Ordinal
 from annotate.models.parts import Bumps, Linear, Radial, Slope
+from annotate.models.regression import Regression
 from annotate.models.signals.base import Signal
-
-
-@dataclass(frozen=True)
-class Regression:
-    """The posterior mean, less the signals' terms. Linear parts are folded into one weight for each feature."""
-
-    surface: Surface
-    vocabulary: Vocabulary
-    offset: float
-    measures: Floats
-    tfidf: Floats
-    presence: Floats
-    curved: Bumps
-
-    @classmethod
-    def of(cls, training: Training, posterior: Posterior) -> "Regression":
-        pool, rows = training.pool, training.rows
-        dual = {name: posterior.dual_of(name) for name in PRIOR}
-        linear = [dual[name] @ getattr(pool.measures, name)[rows] for name in ("overall", "length", "style")]
-        return cls(
-            pool.surface,
-            pool.vectors.vocabulary,
-            posterior.offset,
-            np.concatenate(linear),
-            dual["tfidf"].astype(np.float32) @ pool.vectors.tfidf.matrix[rows],
-            dual["presence"].astype(np.float32) @ pool.vectors.presence.matrix[rows],
-            Radial(pool.measures.style).effect(rows, dual["curved"]),
-        )
-
-    def __call__(self, texts: Texts) -> Floats:
-        if isinstance(texts, Pool) and texts.has_surface(self.surface):
-            return self.on_pool(texts)
-        counts = texts.ngrams.over(self.vocabulary.keys)
-        return self._mean(self.surface.measure(texts), self.vocabulary.tfidf(counts), presence(counts))
-
-    def on_pool(self, pool: Pool) -> Floats:
-        """For the pool that it was fitted on, whose features are at hand."""
-        return self._mean(pool.measures, pool.vectors.tfidf.matrix, pool.vectors.presence.matrix)
-
-    def _mean(self, measures: Measures, tfidf: sparse.csr_array, present: sparse.csr_array) -> Floats:
-        linear = np.hstack([measures.overall, measures.length, measures.style]) @ self.measures
-        return self.offset + linear + self.curved(measures.style) + tfidf @ self.tfidf + present @ self.presence
+from annotate.models.signals.outside import Ceiling, Outside
 
 
 @dataclass(frozen=True)
@@ -73,10 +32,22 @@ class Term:
 
 
 @dataclass(frozen=True)
+class SecondOpinion:
+    """The same process without its outside numbers, which an essay may have talked into full marks."""
+
+    regression: Regression
+    terms: tuple[Term, ...]
+    ceilings: tuple[Ceiling, ...]
+
+
+@dataclass(frozen=True)
 class SignalProcess:
+    """It has one second opinion if it takes outside numbers, and otherwise none."""
+
     regression: Regression
     terms: tuple[Term, ...]
     ordinal: Ordinal
+    second_opinions: tuple[SecondOpinion, ...] = ()
 
     @classmethod
     def fit(cls, training: Training) -> "SignalProcess":
@@ -85,25 +56,33 @@ class SignalProcess:
     @classmethod
     def fit_with_left_out(cls, training: Training) -> tuple["SignalProcess", Prediction]:
         """Leave-one-out, in closed form. The kernel's weights and the `Ordinal` are still fitted to all the scores."""
-        pool, rows = training.pool, training.rows
-        inputs = _inputs(pool, training.signals)
-        posterior = Posterior.of(_prior(pool, inputs), rows, training.points)
-        regression = Regression.of(training, posterior)
-        terms, on_pool = [], regression.on_pool(pool)
-        for name, each in inputs.items():
-            effect = each.part.effect(rows, posterior.dual_of(name))
-            terms.append(Term(each.signal, each.scaler, effect))
-            on_pool = on_pool + effect(each.part.values)
-        ordinal = Ordinal.fit(training, on_pool, posterior.left_out)
-        return cls(regression, tuple(terms), ordinal), ordinal.predict(posterior.left_out)
+        inputs = _inputs(training.pool, training.signals)
+        fit = _fit(training, inputs)
+        ordinal = Ordinal.fit(training, fit.on_pool, fit.left_out)
+        model = cls(fit.regression, fit.terms, ordinal, _second_opinions(training, inputs))
+        return model, ordinal.predict(fit.left_out)
 
     def predict(self, texts: Texts) -> Prediction:
-        return self.ordinal.predict(sum((term(texts) for term in self.terms), self.regression(texts)))
+        return self.ordinal.predict(_mean(self.regression, self.terms, texts))
+
+    def is_inflated(self, texts: Texts) -> np.ndarray:
+        """Which of these have an outside number far above what the text alone would get."""
+        found = np.zeros(len(texts), bool)
+        for other in self.second_opinions:
+            alone = _mean(other.regression, other.terms, texts)
+            for ceiling in other.ceilings:
+                found |= ceiling.is_passed(texts, alone)
+        return found
 
 
 def prior(pool: Pool, signals: Sequence[Signal] = ()) -> Kernel:
     """The kernel that a model with these signals starts from, for whatever else needs to know what is alike."""
-    return _prior(pool, _inputs(pool, signals))
+    inputs = _inputs(pool, signals)
+    return _prior(pool, inputs, {name: each.signal.share for name, each in inputs.items()})
+
+
+def _mean(regression: Regression, terms: Sequence[Term], texts: Texts) -> Floats:
+    return sum((term(texts) for term in terms), regression(texts))
 
 
 @dataclass(frozen=True)
@@ -126,6 +105,38 @@ def _inputs(pool: Pool, signals: Sequence[Signal]) -> dict[str, _Input]:
     return inputs
 
 
-def _prior(pool: Pool, inputs: dict[str, _Input]) -> Kernel:
+def _prior(pool: Pool, inputs: dict[str, _Input], shares: dict[str, float]) -> Kernel:
     parts = parts_of(pool) | {name: each.part for name, each in inputs.items()}
-    return Kernel.prior(parts, PRIOR | {name: each.signal.share for name, each in inputs.items()})
+    return Kernel.prior(parts, PRIOR | shares)
+
+
+class _Fit(NamedTuple):
+    regression: Regression
+    terms: tuple[Term, ...]
+    on_pool: Floats
+    left_out: Floats
+
+
+def _fit(training: Training, inputs: dict[str, _Input]) -> _Fit:
+    pool, rows = training.pool, training.rows
+    shares = {
+        name: each.signal.share * each.signal.relevance(pool, rows, training.points) for name, each in inputs.items()
+    }
+    posterior = Posterior.of(_prior(pool, inputs, shares), rows, training.points)
+    regression = Regression.of(pool, rows, posterior)
+    terms, on_pool = [], regression.on_pool(pool)
+    for name, each in inputs.items():
+        effect = each.part.effect(rows, posterior.dual_of(name))
+        terms.append(Term(each.signal, each.scaler, effect))
+        on_pool = on_pool + effect(each.part.values)
+    return _Fit(regression, tuple(terms), on_pool, posterior.left_out)
+
+
+def _second_opinions(training: Training, inputs: dict[str, _Input]) -> tuple[SecondOpinion, ...]:
+    outside = {name: each.signal for name, each in inputs.items() if isinstance(each.signal, Outside)}
+    if not outside:
+        return ()
+    alone = _fit(training, {name: each for name, each in inputs.items() if name not in outside})
+    known = (training.pool, training.rows, training.points, alone.on_pool)
+    ceilings = tuple(each for signal in outside.values() for each in signal.ceilings(*known))
+    return (SecondOpinion(alone.regression, alone.terms, ceilings),)

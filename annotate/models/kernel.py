@@ -56,9 +56,9 @@ class Kernel:
         weights = {name: shares[name] / variance if variance > 1e-5 else 0.0 for name, variance in variances.items()}
         return cls(parts, weights, PRIOR_NOISE)
 
-    def fitted(self, rows: Ints, standardised: Floats) -> "Kernel":
+    def fitted(self, rows: Ints, standardised: Floats, quickly: bool = False) -> "Kernel":
         """The most probable weights: the marginal likelihood, under a log-normal prior around this kernel's."""
-        most = FEW_SCORES if len(rows) < 2 * FEW_SCORES else MANY_SCORES
+        most = FEW_SCORES if quickly or len(rows) < 2 * FEW_SCORES else MANY_SCORES
         some = np.linspace(0, len(rows) - 1, min(len(rows), most)).astype(int)
         rows, y = rows[some], standardised[some]
         terms = [self.weights[name] * part.block(rows, rows) for name, part in self.parts.items()]
@@ -112,9 +112,9 @@ class Posterior:
         return self.kernel.weights[part] * self.dual
 
     @classmethod
-    def of(cls, prior: Kernel, rows: Ints, points: Ints) -> "Posterior":
+    def of(cls, prior: Kernel, rows: Ints, points: Ints | Floats, quickly: bool = False) -> "Posterior":
         mean, spread = points.mean(), points.std() or 1.0
-        kernel = prior.fitted(rows, (points - mean) / spread)
+        kernel = prior.fitted(rows, (points - mean) / spread, quickly)
         factor = linalg.cholesky(kernel.observed(rows).T, lower=True, overwrite_a=True, check_finite=False)
         dual = linalg.cho_solve((factor, True), points - mean, check_finite=False)
         inverse_factor, _ = linalg.lapack.dtrtri(factor, lower=True, overwrite_c=True)

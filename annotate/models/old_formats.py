@@ -27,7 +27,7 @@ def upgraded(arrays: Arrays) -> Arrays:
             }
         case _:
             return arrays
-    return arrays | terms | {"kind": "SignalProcess"}
+    return arrays | terms | {"kind": "SignalProcess", ".second_opinions": 0}
 
 
 def _one_term(arrays: Arrays, effect: str) -> Arrays:

@@ -64,12 +64,15 @@ class Pretrained:
             list(texts), add_special_tokens=False, split_special_tokens=True, verbose=False, **options
         )
 
-    def windows(self, pieces: int, most: int) -> list[slice]:
-        """Stretches of even length that cover a whole text, and that the encoder can take with their frame."""
-        room = (
+    def room(self, most: int) -> int:
+        """The pieces that fit in a window, beside its frame."""
+        return (
             min(most, self.tokenizer.model_max_length, getattr(self.model.config, "max_position_embeddings", most)) - 4
         )
-        edges = np.linspace(0, pieces, max(-(-pieces // room), 1) + 1).astype(int).tolist()
+
+    def windows(self, pieces: int, most: int) -> list[slice]:
+        """Stretches of even length that cover a whole text, and that the encoder can take with their frame."""
+        edges = np.linspace(0, pieces, max(-(-pieces // self.room(most)), 1) + 1).astype(int).tolist()
         return [slice(start, end) for start, end in pairwise(edges)]
 
 
@@ -82,10 +85,12 @@ def _tokenizer(name: str, options: dict[str, Any]) -> Any:
     return tokenizer
 
 
-def padded(rows: Sequence[Sequence[int] | Ints], padding: int, on: torch.device) -> tuple[torch.Tensor, torch.Tensor]:
+def padded(
+    rows: Sequence[Sequence[int] | Ints], padding: int, on: torch.device, width: int = 0
+) -> tuple[torch.Tensor, torch.Tensor]:
     """The rows as one tensor, and a mask of what is not padding."""
     lengths = np.array([len(row) for row in rows])
-    mask = np.arange(lengths.max()) < lengths[:, None]
+    mask = np.arange(max(lengths.max(), width)) < lengths[:, None]
     values = np.full(mask.shape, padding, np.int64)
     values[mask] = np.concatenate(rows)
     return torch.from_numpy(values).to(on, non_blocking=True), torch.from_numpy(mask).to(on, non_blocking=True)

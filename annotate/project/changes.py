@@ -9,6 +9,7 @@ from annotate.errors import AnnotateError
 from annotate.project.jobs import lanes
 from annotate.project.jobs.lanes import (
     ADVANCE,
+    ASK_LLM,
     DETECT,
     EMBED,
     FIT,
@@ -20,6 +21,8 @@ from annotate.project.jobs.lanes import (
 from annotate.store import events, jobs, projects
 from annotate.store.database import Database, Store
 from annotate.store.projects import Project
+
+UNCHANGED = "Nothing was changed."
 
 
 class State(Enum):
@@ -77,6 +80,9 @@ RESOLUTION = _until_frozen("change the resolution", _RETRAIN)
 WATCH_LIST = Change((WATCH,))
 ATTACH_DETECTOR = Change((ADVANCE, DETECT), cancels=(DETECT, EMBED))
 DETACH_DETECTOR = Change((ADVANCE,), cancels=(DETECT, EMBED))
+SIGNALS = _until_frozen("change its signals", (ADVANCE,))
+START_LLM = _until_frozen("have a language model score it", (ASK_LLM,), cancels=(ASK_LLM,))
+STOP_LLM = Change(cancels=(ASK_LLM,))
 START_DETECTOR = Change((TRAIN_DETECTOR,))
 STOP_DETECTOR = Change(cancels=(TRAIN_DETECTOR,))
 
@@ -159,7 +165,7 @@ class Edit:
 
     @property
     def outcome(self) -> str:
-        return " ".join(self.said) or "Nothing was changed."
+        return " ".join(self.said) or UNCHANGED
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from annotate.files.scores import ScoreFile
 from annotate.files.source import Source
 from annotate.files.table import Original, Table
 from annotate.files.writing import Sheet
+from annotate.llm.endpoint import Endpoint
 from annotate.marks import Marked
 from annotate.neural.packed import Detector
 from annotate.parallel import HERE, Workers
@@ -26,7 +27,7 @@ from annotate.project.delivering import auditing, doubtful, freezing, regrading,
 from annotate.project.delivering.doubtful import Offer
 from annotate.project.intake import erasing, late_essays, rubric_changes, settings, submitted, undoing
 from annotate.project.jobs import lanes
-from annotate.project.modelling import explanations, slips
+from annotate.project.modelling import explanations, slips, worth
 from annotate.project.outputs import evaluation, feedback_pages, formats, gradebook, outside_essays, reporting, results
 from annotate.project.outputs.formats import ROUNDS, SCORES
 from annotate.project.outputs.gradebook import Choices, Filled
@@ -35,8 +36,11 @@ from annotate.project.overview import essay_table, essay_view, goal, progress, t
 from annotate.project.overview.progress import Progress
 from annotate.project.reads import remembering, scorebook
 from annotate.project.reads.ledger import Ledger
+from annotate.project.receipts import Receipt
 from annotate.project.scoring import access, adjudication, batches, by_file, examples, matching, oversight, rules
 from annotate.project.scoring.examples import Candidate
+from annotate.project.signals import asking, columns, consent, opinions
+from annotate.project.signals.columns import Numbers
 from annotate.rubric import Rubric
 from annotate.store import essays, jobs, originals, projects, reads, uploads
 from annotate.store.alerts import Alert
@@ -128,6 +132,9 @@ class Handle:
 
     def group_columns(self) -> list[str]:
         return evaluation.group_columns(self.store, self.project)
+
+    def other_columns(self) -> list[str]:
+        return self._query(lambda db, _: essays.other_headings(db, self.id))
 
     def has_marks(self) -> bool:
         return self._query(lambda db, _: reads.any_marked(db, self.id))
@@ -357,6 +364,50 @@ class Handle:
 
     def retry_detector(self) -> str:
         return self._change(detecting.try_again)
+
+    # Signals
+
+    def signals(self) -> worth.Overview:
+        """In the server, what they add is missing until a worker has weighed them."""
+        while not (found := self._look(worth.overview)).is_weighed and self.here:
+            with self.here.bar("Weighing the signals"):
+                worth.weigh(self.store, self.id)
+        if not found.is_weighed:
+            worth.request(self.store, self.id)
+        return found
+
+    def read_signals(self, names: Sequence[str], source: Source | None = None, id_column: str | None = None) -> Numbers:
+        return self._query(columns.read, names, source, id_column)
+
+    def add_signals(self, new: Numbers, *, preview: bool = False) -> Receipt:
+        if preview:
+            return new.receipt
+        with editing(self.store, self.id, self.actor) as edit:
+            receipt = columns.add(edit, new)
+        self._follow_up()
+        return receipt
+
+    def remove_signal(self, name: str) -> str:
+        return self._change(columns.remove, name)
+
+    def llm_preview(self, endpoint: Endpoint) -> consent.Sending:
+        return self._query(consent.sending, endpoint)
+
+    def ask_llm(self, shown: consent.Sending) -> str:
+        """Only the server's own worker, or this very call, sends essays: no other command takes the work up."""
+        outcome = self._change(consent.agree, shown, self.here is None)
+        if self.here is None:
+            return outcome
+        with self.here.bar("The language model is scoring") as report:
+            asking.run(self.store, self.id, report, is_job=False)
+        self._follow_up()
+        return str(self.llm_tally())
+
+    def stop_llm(self) -> str:
+        return self._change(consent.stop)
+
+    def llm_tally(self) -> opinions.Tally | None:
+        return self._query(opinions.tally)
 
     # Final scores
 

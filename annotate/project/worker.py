@@ -13,7 +13,8 @@ from annotate.parallel import HERE, Progress, Workers
 from annotate.project import simulating
 from annotate.project.checks import alerts, detecting, flagging
 from annotate.project.jobs import failures, lanes
-from annotate.project.modelling import predictions, slips, stand_in, training
+from annotate.project.modelling import predictions, slips, stand_in, training, worth
+from annotate.project.signals import asking
 from annotate.store import faults, jobs, leases, versions
 from annotate.store.database import StorageError, Store
 from annotate.store.jobs import Job
@@ -34,6 +35,8 @@ TASKS: dict[str, Callable[[Store, int, Progress], None]] = {
     lanes.TRAIN_DETECTOR: detecting.train,
     lanes.DETECT: detecting.check_all,
     lanes.FIND_SLIPS: slips.search,
+    lanes.WEIGH_SIGNALS: worth.weigh,
+    lanes.ASK_LLM: asking.run,
     lanes.SCREEN: flagging.screen_all,
     lanes.WATCH: alerts.search,
     lanes.SIMULATE: simulating.run,
@@ -125,7 +128,7 @@ def _attempt(store: Store, job: Job, report: Progress) -> str | None:
         if fault := faults.behind(error, store.folder):
             raise StorageError(str(fault)) from error
         if job.kind == lanes.SIMULATE or not failures.is_deleted(store, job.subject_id):
-            log.debug("The job %r failed", job.kind, exc_info=True)
+            log.debug("The job %r failed", job.kind, exc_info=not isinstance(error, AnnotateError))
             failure = str(error) or type(error).__name__
     finally:
         done.set()

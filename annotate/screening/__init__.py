@@ -3,6 +3,8 @@
 BLANK, SHORT, REPEATED, SHUFFLED = "blank", "short", "repeated", "shuffled"
 OFF_TOPIC, LANGUAGE, COPIED_SOURCE, NEAR_COPY = "off-topic", "language", "copied-source", "near-copy"
 UNREADABLE = "unreadable"  # In place of BLANK, where a file was handed in. No screen gives it.
+# This one comes from the model, and not from screening.
+INFLATED = "inflated"
 
 FLAGS = {
     BLANK: "There is no text.",
@@ -13,4 +15,5 @@ FLAGS = {
     LANGUAGE: "It seems to be in another language.",
     COPIED_SOURCE: "Nearly all of it is in the task or the source.",
     NEAR_COPY: "Much of it is also in another essay.",
+    INFLATED: "An outside score puts it far above what its text would get. It may ask for marks, or be unusually good.",
 }

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
@@ -37,13 +38,14 @@ class Cohort:
     rows: Ints
 
     @classmethod
-    def of(cls, dataset: Dataset, seed: int = 0, holds_flagged: bool = True) -> "Cohort":
+    def of(cls, dataset: Dataset, seed: int = 0, holds_flagged: bool = True, cache: Path | None = None) -> "Cohort":
+        """What a pretrained encoder reads is kept in `cache`."""
         order, students = sampling.units(dataset.texts, seed, by_student=True)
         texts, held = [dataset.texts[index] for index in order], np.zeros(len(order), bool)
         if holds_flagged:
             findings = screen.Screen.fit(texts[: screen.SAMPLE]).check(texts)
             held = np.array([bool(flags) for flags, _ in screen.with_copies(findings, students.tolist())])
-        pupil = Learner.over(texts, len(dataset.scale), seed, students)
+        pupil = Learner.over(texts, len(dataset.scale), seed, students, cache)
         return cls(pupil, texts, students, np.array(dataset.points)[order], held, np.arange(len(order)))
 
     def redrawn(self, seed: int) -> "Cohort":

@@ -8,12 +8,11 @@ import pandas as pd
 
 from annotate import sampling
 from annotate.errors import AnnotateError
-from annotate.features.texts import Texts
 from annotate.files.scored import Dataset
-from annotate.models import Recipe
 from annotate.parallel import Progress, Workers
 from annotate.simulation import journal, replay
 from annotate.simulation.replay import Chain
+from annotate.simulation.shared_reading import SharedReading
 
 CODE = (
     "features/*.py", "neural/*.py", "models/**/*.py", "selection/*.py",
@@ -47,37 +46,19 @@ def run_chains(
     """A row for each trial, in the order of the chains."""
     by_name = {dataset.name: dataset for dataset in datasets}
     keys = {chain: _key(by_name[chain.dataset], chain) for chain in chains}
-    # A cluster's machines may not see this folder, so they keep no cache.
-    cache_folder = None if workers.scheduler else folder.resolve() / "cache"
-    after_embedding = progress
+    shared = SharedReading(folder, workers, progress)
 
     def run(waiting: list[Chain]) -> Iterable[list[float | None]]:
-        nonlocal after_embedding
-        after_embedding = _embed_first(datasets, waiting, cache_folder, progress)
-        return workers.map(replay.run, ((by_name[chain.dataset], chain, cache_folder) for chain in waiting))
+        shared.fill(datasets, {chain.model for chain in waiting})
+        return workers.map(replay.run, ((by_name[chain.dataset], chain, shared.cache) for chain in waiting))
 
-    results = journal.resume(folder, chains, keys.__getitem__, run, lambda share: after_embedding(share))
+    results = journal.resume(folder, chains, keys.__getitem__, run, shared.progress)
     rows = [
         (chain.dataset, chain.run, chain.trial, chain.model, chain.strategy, size, figure)
         for chain, figures in zip(chains, results, strict=True)
         for size, figure in zip(chain.sizes, figures, strict=True)
     ]
     return pd.DataFrame(rows, columns=COLUMNS).astype({"qwk": float})
-
-
-def _embed_first(
-    datasets: Sequence[Dataset], chains: Sequence[Chain], folder: Path | None, progress: Progress
-) -> Progress:
-    """Fill the cache once, or every worker would. That is the first half of the progress; returns the second."""
-    signals = {
-        signal.key: signal for model in {chain.model for chain in chains} for signal in Recipe.parse(model).signals
-    }
-    if folder is None or not signals:
-        return progress
-    texts = Texts([text for dataset in datasets for text in dataset.texts], folder)
-    for signal in signals.values():
-        signal.prepare(texts, lambda share: progress(share / 2))
-    return lambda share: progress((1 + share) / 2)
 
 
 def _key(dataset: Dataset, chain: Chain) -> str:

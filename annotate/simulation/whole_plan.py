@@ -19,6 +19,7 @@ from annotate.simulation import journal
 from annotate.simulation.plan import DEFAULT_RUNS, MAX_REPEATS
 from annotate.simulation.rehearsal import Cohort, Stage, rehearse
 from annotate.simulation.replay import derive_seed
+from annotate.simulation.shared_reading import SharedReading
 
 GOALS = ("delivered", "machine")
 READY, BY_HAND, OUT_OF_BUDGET = "ready", "all by hand", "out of budget"
@@ -104,9 +105,9 @@ class Standing:
         return cls(int(read.sum()), int(stage.evidence.held[read].sum()), bound, stage.delivered, stage.machine)
 
 
-def play(dataset: Dataset, run: Run) -> dict[str, Any]:
-    rounds = []
-    for stage in rehearse(Cohort.of(dataset, run.seed), run.goal, run.model, run.strategy, run.batch_size, run.budget):
+def play(dataset: Dataset, run: Run, cache: Path | None = None) -> dict[str, Any]:
+    cohort, rounds = Cohort.of(dataset, run.seed, cache=cache), []
+    for stage in rehearse(cohort, run.goal, run.model, run.strategy, run.batch_size, run.budget):
         rounds.append(asdict(Standing.of(stage, run.goal)))
     return {"rounds": rounds, "outcome": outcome(stage), "wrongly_ready": is_wrongly_ready(stage, run.goal)}
 
@@ -129,16 +130,18 @@ def tables(
     """`runs` has a row for the end of each project, and `rounds` one for each of its stages."""
     asked.check()
     by_name, runs = {dataset.name: dataset for dataset in datasets}, asked.each(datasets)
+    shared = SharedReading(folder, workers, progress)
 
     def key(run: Run) -> str:
         content = repr((by_name[run.dataset].digest, run, journal.code_digest(*CODE)))
         return hashlib.sha256(content.encode()).hexdigest()[:24]
 
     def play_all(waiting: list[Run]) -> Iterator[dict[str, Any]]:
-        return workers.map(play, ((by_name[run.dataset], run) for run in waiting))
+        shared.fill(datasets, {run.model for run in waiting})
+        return workers.map(play, ((by_name[run.dataset], run, shared.cache) for run in waiting))
 
     ends, rounds = [], []
-    for run, result in zip(runs, journal.resume(folder, runs, key, play_all, progress), strict=True):
+    for run, result in zip(runs, journal.resume(folder, runs, key, play_all, shared.progress), strict=True):
         which = {"dataset": run.dataset, "run": run.run, "model": run.model, "strategy": run.strategy}
         setting = {"goal": run.goal.qwk, "of": run.goal.of, "essays": len(by_name[run.dataset].texts)}
         verdict = {"outcome": result["outcome"], "wrongly_ready": result["wrongly_ready"]}

@@ -13,11 +13,12 @@ def erase(db: Database, essay_id: int) -> None:
         "UPDATE essay_contents SET other_columns = '{}' WHERE essay_id = ?",
         "UPDATE reads SET comment = '', student_comment = '', errors = NULL WHERE essay_id = ?",
         "UPDATE leases SET note = '', expires_at = 0 WHERE essay_id = ?",
-        "UPDATE rulings SET reason = '' WHERE essay_id = ?",
+        "UPDATE rulings SET reason = '', student_comment = '' WHERE essay_id = ?",
         "DELETE FROM originals WHERE essay_id = ?",
         "DELETE FROM alerts WHERE essay_id = ?",
         "DELETE FROM detections WHERE essay_id = ?",
         "DELETE FROM examples WHERE essay_id = ?",
+        "DELETE FROM signal_values WHERE essay_id = ?",
     ):
         db.execute(sql, [essay_id])
 
@@ -50,6 +51,7 @@ def forget_rank(db: Database, project_id: int, rank: int) -> None:
         "UPDATE essays SET set_aside = 1 WHERE project_id = ?1 AND rank = ?2",
         "UPDATE sketches SET flags = '', hashes = x'' WHERE project_id = ?1 AND rank = ?2",
         "DELETE FROM flags WHERE project_id = ?1 AND rank = ?2",
+        "DELETE FROM replies WHERE project_id = ?1 AND rank = ?2",
         f"DELETE FROM rereads WHERE essay_id IN ({own})",
     ):
         db.execute(sql, [project_id, rank])

@@ -180,6 +180,18 @@ def texts(db: Database, essay_ids: Sequence[int]) -> list[str]:
     return [row[0] for row in db.execute(sql, [json.dumps(list(essay_ids))])]
 
 
+def lengths(db: Database, essay_ids: Sequence[int]) -> list[int]:
+    sql = """SELECT length(text) FROM json_each(?) AS wanted
+             CROSS JOIN essay_contents ON essay_id = wanted.value ORDER BY wanted.key"""
+    return [row[0] for row in db.execute(sql, [json.dumps(list(essay_ids))])]
+
+
+def beginnings(db: Database, essay_ids: Sequence[int], characters: int) -> list[str]:
+    sql = """SELECT substr(text, 1, ?) FROM json_each(?) AS wanted
+             CROSS JOIN essay_contents ON essay_id = wanted.value ORDER BY wanted.key"""
+    return [row[0] for row in db.execute(sql, [characters, json.dumps(list(essay_ids))])]
+
+
 def own_texts(db: Database, entries: Sequence[Entry]) -> list[str]:
     """An erased essay has none, even where it stands for another student's copy."""
     found = texts(db, [entry.id for entry in entries])
@@ -232,6 +244,11 @@ def erased_ranks(db: Database, project_id: int) -> set[int]:
     sql = """SELECT rank FROM essays INDEXED BY essays_erased WHERE project_id = ?1 AND erased AND NOT EXISTS (
              SELECT 1 FROM essays AS twin WHERE project_id = ?1 AND rank = essays.rank AND NOT erased)"""
     return {row[0] for row in db.execute(sql, [project_id])} - {None}
+
+
+def erased_count(db: Database, project_id: int) -> int:
+    sql = "SELECT count(*) FROM essays INDEXED BY essays_erased WHERE project_id = ? AND erased"
+    return db.execute(sql, [project_id]).fetchone()[0]
 
 
 def is_erased(db: Database, essay_id: int) -> bool:

@@ -28,6 +28,11 @@ def of_project(db: Database, project_id: int, ranks: Iterable[int] | None = None
     return {rank: Flagged(tuple(flags.split(";")), like, bool(released)) for rank, flags, like, released in rows}
 
 
+def any_with(db: Database, project_id: int, flag: str) -> bool:
+    sql = "SELECT 1 FROM flags WHERE project_id = ? AND instr(flags, ?)"
+    return db.execute(sql, [project_id, flag]).fetchone() is not None
+
+
 def replace_all(db: Database, project_id: int, found: Mapping[int, Flagged]) -> None:
     """A release stands unless the essay has gained a flag."""
     old = of_project(db, project_id)

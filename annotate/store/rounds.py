@@ -57,7 +57,10 @@ def close(db: Database, round_id: int) -> None:
 
 
 def size(db: Database, round_id: int) -> int:
-    return db.execute("SELECT count(*) FROM assignments WHERE round_id = ?", [round_id]).fetchone()[0]
+    sql = (
+        "SELECT count(*) FROM assignments CROSS JOIN essays ON essays.id = essay_id WHERE round_id = ? AND NOT removed"
+    )
+    return db.execute(sql, [round_id]).fetchone()[0]
 
 
 def unread(db: Database, round_id: int) -> list[Assignment]:

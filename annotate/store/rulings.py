@@ -20,6 +20,7 @@ class Ruling(NamedTuple):
     resolution: str
     code: str | None
     reason: str
+    student_comment: str
     created_at: float
     points: tuple[int, ...]
 
@@ -34,6 +35,7 @@ def add(
     code: str | None,
     reason: str = "",
     upload_id: int | None = None,
+    student_comment: str = "",
 ) -> None:
     insert(
         db,
@@ -46,6 +48,7 @@ def add(
         resolution=project.policy.resolution,
         code=code,
         reason=reason,
+        student_comment=student_comment,
         upload_id=upload_id,
         created_at=time.time(),
     )
@@ -61,7 +64,7 @@ def latest(db: Database, essay_id: int) -> Ruling | None:
 
 
 def _with(db: Database, column: str, value: int) -> list[Ruling]:
-    sql = f"""SELECT essay_id, name, kind, scorer, resolution, code, reason, created_at, points
+    sql = f"""SELECT essay_id, name, kind, scorer, resolution, code, reason, student_comment, created_at, points
               FROM rulings CROSS JOIN essays ON essays.id = essay_id
               WHERE {column} = ? AND NOT removed ORDER BY rulings.id"""
     return [Ruling._make([*row, tuple(json.loads(points))]) for *row, points in db.execute(sql, [value])]

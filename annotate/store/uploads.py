@@ -8,7 +8,7 @@ from typing import NamedTuple
 from annotate.store.database import Database, insert
 from annotate.store.projects import Project
 
-SCORES, ESSAYS = "scores", "essays"
+SCORES, ESSAYS, SIGNALS = "scores", "essays", "signals"
 
 
 class Upload(NamedTuple):

@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from annotate.arrays import Floats, Ints
 from annotate.store import bulk
 from annotate.store.database import Database, insert
 from annotate.store.projects import Project
+from annotate.store.signals import Attached
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Version:
     training_size: int
     scored_all: bool
     detector_id: int | None
+    outside: tuple[Attached, ...] = ()
 
     @property
     def name(self) -> str:
@@ -31,7 +33,10 @@ class Version:
 
 
 class Predicted(NamedTuple):
-    """A planned project's model also says what it would predict for a training essay without that essay's score."""
+    """A planned project's model also says what it would predict for a training essay without that essay's score.
+
+    An essay is `inflated` where an outside number is far above what its text alone would get.
+    """
 
     rank: int
     raw: float
@@ -40,6 +45,7 @@ class Predicted(NamedTuple):
     length_point: int | None
     left_out_raw: float | None = None
     left_out_point: int | None = None
+    inflated: bool = False
 
     @property
     def unseen_raw(self) -> float:
@@ -52,10 +58,11 @@ class Predicted(NamedTuple):
 
 def of_project(db: Database, project_id: int) -> list[Version]:
     """Oldest first, without those that learned from withdrawn reads or under another rule of resolution."""
-    sql = """SELECT id, round, recipe, training_size, scored_all, detector_id FROM models
+    sql = """SELECT id, round, recipe, training_size, scored_all, detector_id, signals FROM models
              WHERE project_id = ?1 AND NOT retired AND resolution = (SELECT resolution FROM projects WHERE id = ?1)
              ORDER BY id"""
-    return [Version(*row) for row in db.execute(sql, [project_id])]
+    rows = db.execute(sql, [project_id])
+    return [replace(Version(*row[:-1]), outside=tuple(map(Attached._make, json.loads(row[-1])))) for row in rows]
 
 
 def delivered(db: Database, project_id: int) -> Version | None:
@@ -83,6 +90,7 @@ def add(db: Database, project: Project, version: Version, read_ids: Sequence[int
         round=version.round,
         recipe=version.recipe,
         detector_id=version.detector_id,
+        signals=json.dumps(version.outside),
         resolution=project.policy.resolution,
         seed=project.seed,
         training_size=version.training_size,
@@ -107,7 +115,7 @@ def add_predictions(db: Database, project: Project, version_id: int, essays: Ite
     """Each essay has a prediction for each trait."""
     db.conn.executemany(
         f"""INSERT OR IGNORE INTO predictions (model_id, trait_id, {", ".join(Predicted._fields)})
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
         ((version_id, trait, *row) for essay in essays for trait, row in zip(project.trait_ids, essay, strict=True)),
     )
 
@@ -135,6 +143,13 @@ def unseen_arrays(db: Database, version_id: int, traits: int) -> tuple[Ints, Flo
     raw, point = "CAST(coalesce(left_out_raw, raw) * 1e9 AS INTEGER)", "coalesce(left_out_point, point)"
     table = _by_rank_and_trait(db, version_id, traits, raw, point)
     return table[:, 0, 0], table[..., 2] / 1e9, table[..., 3]
+
+
+def inflated(db: Database, project_id: int) -> set[int]:
+    """The ranks that are, in the version that exports use."""
+    version = delivered(db, project_id)
+    sql = "SELECT rank FROM predictions INDEXED BY predictions_inflated WHERE model_id = ? AND inflated"
+    return {row[0] for row in db.execute(sql, [version.id])} if version else set()
 
 
 def has_left_out(db: Database, version_id: int) -> bool:

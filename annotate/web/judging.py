@@ -1,6 +1,7 @@
 """An essay's reads side by side, and the forms in which a lead gives it a score."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import streamlit as st
 
@@ -65,11 +66,16 @@ def read(project: Handle, name: str) -> None:
     """A read like any scorer's, of an essay that is due to be read."""
     rubric, form = project.project.rubric, Form(f"read-{project.id}-{name}")
     labels, code = score_boxes(form, rubric), _code_box(form, rubric)
+    for_student = form.text("for student", "Comment for the student")
 
     def store() -> str:
         cells = _one_or_other(labels, code)
         mark = parse_mark(name, name, cells + [""] * (len(labels) - len(cells)), rubric)
-        project.record(ScoreFile(f"a score for {name}", [mark]), project.actor, confirmed=True)
+        project.record(
+            ScoreFile(f"a score for {name}", [replace(mark, student_comment=for_student)]),
+            project.actor,
+            confirmed=True,
+        )
         return f"Saved your score for {name}."
 
     form.save("Save my score", store)

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from annotate.models import MODELS, Recipe
+from annotate.models import MODELS, READER, Recipe
 from annotate.neural.settings import DEFAULT_ENCODER
 from annotate.selection import STRATEGIES
 from annotate.store.projects import Settings
@@ -32,7 +32,8 @@ def edit(stored: Settings, is_planned: bool, form: Form) -> Callable[[], dict[st
         st.caption(MODELS[model].summary)
         if MODELS[model].takes_encoder:
             label = "Encoder: a model's name on huggingface.co, or a folder"
-            encoder = form.text("encoder", label, recipe.encoder or "", placeholder=DEFAULT_ENCODER)
+            usual = "Chosen by the essays' language" if model == READER else DEFAULT_ENCODER
+            encoder = form.text("encoder", label, recipe.encoder or "", placeholder=usual)
         form.number("holdout", "Holdout size", None if is_planned else stored.holdout, placeholder="Not sealed")
         st.caption(PLANNED if is_planned else SEALED)
 

@@ -28,6 +28,7 @@ CONTROLS = {
     "--id-column": "“Id column”",
     "--text-column": "“Essay column”",
     "--score-column": "“Score column”",
+    "--add": "“Signal column”",
     "--trait": "“Score”",
     "--assignment": "“Assignment”",
     "--out-of": "“Out of”",

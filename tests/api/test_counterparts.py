@@ -18,6 +18,7 @@ RENAMED_OPTIONS = {
     ("restore", "workspace"): "folder",
     ("record", "file"): "scores",
     ("record", "yes"): "confirm",
+    ("llm", "yes"): "confirm",
     ("evaluate", "file"): "scores",
     ("export", "marks"): Project.marks,
     **{
@@ -29,7 +30,7 @@ RENAMED_OPTIONS = {
     ("demo", "host"): Workspace.serve,
     ("demo", "port"): Workspace.serve,
 }
-USUAL_NAMES = {"file": "essays", "score_column": "score_columns", "group": "groups"}
+USUAL_NAMES = {"file": "essays", "score_column": "score_columns", "group": "groups", "signal": "signals"}
 # The object is the workspace or the project, results are returned, and a call needs no second thoughts.
 NO_SENSE_IN_PYTHON = {"workspace", "project", "out", "json", "yes"}
 

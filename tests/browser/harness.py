@@ -23,7 +23,7 @@ PLACES = {
     "Essays": ["All essays", "Flags", "Alerts", "Add essays"],
     "Team": ["People", "Scorers", "Disputes", "Examples", "Rules"],
     "Results": ["Scores", "Students", "Finish", "Gradebook", "History"],
-    "Settings": ["Goal", "Rounds", "Rubric", "Errors", "Backup and delete"],
+    "Settings": ["Goal", "Rounds", "Rubric", "Signals", "Language model", "Errors", "Backup and delete"],
 }
 
 expect.set_options(timeout=30_000)

@@ -23,9 +23,13 @@ from tests.helpers import (
 
 
 def fill_every_page(store):
-    essays = [Essay(each.id, each.text, {"class": "AB"[at % 2]}) for at, each in enumerate(DEMO[:200])]
+    essays = [
+        Essay(each.id, each.text, {"class": "AB"[at % 2], "vendor": str(len(each.text))})
+        for at, each in enumerate(DEMO[:200])
+    ]
     project = start_project(store, essays, holding=True, batch_size=15, holdout=40)
     handle_of(store, project).set_rules(second_share=0.3)
+    handle_of(store, project).add_signals(handle_of(store, project).read_signals(["vendor"]))
     for _ in range(3):
         score_round(store, project := find_project(store))
     first, *others = batch_ids(store, project, second_reader="Bob")

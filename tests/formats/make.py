@@ -9,6 +9,10 @@ import tempfile
 from pathlib import Path
 from unittest import mock
 
+import pandas as pd
+import pytest
+
+from annotate import Workspace
 from annotate.files.essays import Essay
 from annotate.marks import Marked
 from annotate.neural.pretrained import Pretrained
@@ -19,10 +23,12 @@ from annotate.project.overview import status_json
 from annotate.project.scoring import desk
 from annotate.store import migrations, projects
 from annotate.store.database import Store
+from tests.files.documents import SCAN, pdf, zipped
 from tests.helpers import (
     DEMO,
     LABEL_OF_TEXT,
     LABELS,
+    POINTS,
     TEXTS,
     add_late,
     batch_ids,
@@ -36,6 +42,7 @@ from tests.helpers import (
     screened,
     start_project,
 )
+from tests.llm.mock import mock_server
 from tests.networks import make_tiny_encoder, marks_of, small_networks
 from tests.project.reads.test_traits import RUBRIC, both
 
@@ -132,8 +139,27 @@ def fill_with_a_plan(store):
     assert worker.work_alone(store, project.id) is None
 
 
+def fill_with_a_class(store):
+    """A download with a scan, a roster, an outside signal, and a language model's replies."""
+    files = {f"pupil{at}_{4100 + at}_{9000 + at}_essay.txt": text for at, text in enumerate(TEXTS[:60])}
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        mock_server() as llm,
+        pytest.warns(UserWarning, match="cannot be read"),
+    ):
+        (download := Path(folder, "class.zip")).write_bytes(zipped(files | {"scan_4200_9200_a.pdf": pdf(SCAN)}))
+        project = Workspace(store.folder).create_project(download, scale="0-4", batch_size=16)
+        vendor = pd.DataFrame({"id": range(4100, 4150), "vendor": [10 * points for points in POINTS[:50]]})
+        project.signals(add="vendor", file=vendor)
+        project.llm(llm.url, "small")
+    batch = project.batch()[["essay_id"]]
+    scores = [POINTS[int(each) - 4100] for each in batch["essay_id"]]
+    project.record(batch.assign(score=scores, student_comment="Give a reason."), scorer="Ann")
+
+
 def fill(store):
     fill_with_a_plan(store)
+    fill_with_a_class(store)
     fill_with_a_delivery(store)
     fill_with_networks(store)
     fill_with_a_team(store)

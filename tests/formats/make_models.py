@@ -11,9 +11,12 @@ import tempfile
 from dataclasses import asdict
 from pathlib import Path
 
+import numpy as np
+
+from annotate.features.pool import Pool
 from annotate.features.texts import Texts
 from annotate.learner import Learner
-from annotate.models import MODELS, Recipe, storage
+from annotate.models import MODELS, READER, Recipe, storage
 from annotate.models.signals import signals_from
 from annotate.models.signals.base import Sources
 from tests.helpers import POINTS, TEXTS
@@ -33,15 +36,25 @@ def unpack_sources(folder):
 
 
 def scores(model):
-    return {name: values.tolist() for name, values in asdict(model.predict(Texts(NEW))).items()}
+    texts = Texts(NEW)
+    texts.outside = {"vendor": np.array([*POINTS[200:210], 4, 4, np.nan])}
+    return {name: values.tolist() for name, values in asdict(model.predict(texts)).items()}
 
 
-def keep(name, attached):
-    learner = Learner.over([text[:300] for text in TEXTS[:30]], 5, 0).with_signals(attached)
+def pool_of(rows):
+    pool = Pool([TEXTS[row][:300] for row in rows])
+    pool.outside = {"vendor": np.array(POINTS, float)[rows]}
+    return pool
+
+
+def keep(stem, name, attached):
+    path = FOLDER / stem
+    if path.with_suffix(".npz.xz").exists():
+        return
+    learner = Learner(30, pool_of, 5, 0).with_signals(attached)
     model = learner.fit(
         str(Recipe(name, ENCODER if MODELS[name].takes_encoder else None)), dict(enumerate(POINTS[:20]))
     )
-    path = FOLDER / type(model).__name__
     path.with_suffix(".npz.xz").write_bytes(lzma.compress(storage.dump(model, attached)))
     path.with_suffix(".json.xz").write_bytes(lzma.compress(json.dumps(scores(model)).encode()))
 
@@ -49,7 +62,7 @@ def keep(name, attached):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch), small_networks():
         detector = unpack_sources(scratch)
-        # The last name of each class is the one with the most signals.
-        for kind, last in {each.model: name for name, each in MODELS.items()}.items():
-            if not (FOLDER / f"{kind.__name__}.npz.xz").exists():
-                keep(last, detector)
+        keep("SignalProcess", "gp-encoder", detector)
+        for name, kind in MODELS.items():
+            keep(kind.model.__name__, name, detector)
+        keep("SignalProcess-reader", READER, signals_from(Sources(outside=(("vendor", None),))))

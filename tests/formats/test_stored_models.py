@@ -25,9 +25,9 @@ def stored(name):
     return lzma.decompress((FOLDER / f"{name}.npz.xz").read_bytes())
 
 
-@pytest.mark.parametrize("name", CLASSES)
+@pytest.mark.parametrize("name", [*CLASSES, "SignalProcess-reader"])
 def test_it_gives_the_scores_that_it_gave_when_it_was_stored(name, attached):
-    assert np.load(io.BytesIO(stored(name)))["kind"] == name
+    assert np.load(io.BytesIO(stored(name)))["kind"] == name.partition("-")[0]
     expected = json.loads(lzma.decompress((FOLDER / f"{name}.json.xz").read_bytes()))
     model = storage.load(stored(name), attached)
     found = scores(model)

@@ -1,6 +1,6 @@
 """Predictions for a model's own training essays, each made without that essay's score."""
 
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 import numpy as np
 import pytest
@@ -48,8 +48,9 @@ def test_with_folds_an_essays_own_score_changes_nothing_of_its_prediction(model)
 def test_a_process_with_signals_is_fitted_once(sources, monkeypatch):
     kernels, real = [], Posterior.of
     monkeypatch.setattr(Posterior, "of", lambda prior, *scores: kernels.append(prior) or real(prior, *scores))
-    model, _ = LEARNER.with_signals(signals_from(sources)).fit_with_left_out("gp", SCORES)
-    assert len(kernels) == 1 and len(model.terms) == len(signals_from(sources))
+    signals = signals_from(replace(sources, outside=()))  # Those get a second opinion, which is another fit.
+    model, _ = LEARNER.with_signals(signals).fit_with_left_out("gp", SCORES)
+    assert len(kernels) == 1 and len(model.terms) == len(signals)
 
 
 @pytest.mark.parametrize("model", ["gp", "logistic"])

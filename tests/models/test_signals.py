@@ -14,13 +14,15 @@ from annotate.models import embeddings, gp, storage
 from annotate.models.base import Training
 from annotate.models.kernel import Posterior
 from annotate.models.signals import SIGNALS, signals_from
-from annotate.models.signals.base import Sources
+from annotate.models.signals.base import SlowSignal, Sources
 from annotate.models.signals.encoder import Encoding
 from annotate.models.signals.error_rate import ErrorRate
 from tests.helpers import POINTS, TEXTS
 
 SHORT = list(dict.fromkeys(text[:200] for text in TEXTS))
-POOL, NEW = Pool(SHORT[:120]), Texts(SHORT[120:200])
+NUMBERS = np.random.default_rng(0).normal(size=200)
+POOL, NEW = Pool(SHORT[:120], outside={"vendor": NUMBERS[:120]}), Texts(SHORT[120:200], None, {"vendor": NUMBERS[120:]})
+SLOW = [name for name, kind in SIGNALS.items() if issubclass(kind, SlowSignal)]
 ROWS, SCORES = np.arange(60), np.array(POINTS[:60])
 
 
@@ -38,8 +40,8 @@ def test_nothing_is_made_from_nothing():
 
 
 def test_no_two_share_a_cache(sources):
-    keys = [each.key for each in signals_from(sources)]
-    assert len(set(keys)) == len(keys) >= len(SIGNALS)
+    keys = [each.key for each in signals_from(sources) if isinstance(each, SlowSignal)]
+    assert len(set(keys)) == len(keys) >= len(SLOW)
 
 
 def test_any_text_gets_a_row_of_numbers(signal):
@@ -49,9 +51,11 @@ def test_any_text_gets_a_row_of_numbers(signal):
 
 def test_a_row_does_not_depend_on_the_other_texts(signal):
     fitted = signal.fitted(POOL)
-    assert fitted.values(Texts([SHORT[3]]))[0] == pytest.approx(fitted.values(POOL)[3], abs=2e-3)
+    alone = Texts([SHORT[3]], None, {"vendor": NUMBERS[3:4]})
+    assert fitted.values(alone)[0] == pytest.approx(fitted.values(POOL)[3], abs=2e-3)
 
 
+@pytest.mark.parametrize("signal", SLOW, indirect=True)
 def test_once_prepared_it_reads_nothing_and_gives_the_same_scores(signal, tmp_path, monkeypatch):
     expected = fit([signal]).predict(POOL).raw
     pool, shares = Pool(SHORT[:120], tmp_path), []
@@ -62,6 +66,7 @@ def test_once_prepared_it_reads_nothing_and_gives_the_same_scores(signal, tmp_pa
     assert fit([signal], pool=Pool(SHORT[:120], tmp_path)).predict(pool).raw == pytest.approx(expected, abs=1e-3)
 
 
+@pytest.mark.parametrize("signal", SLOW, indirect=True)
 def test_an_erased_essay_leaves_its_cache(signal, tmp_path):
     erased, kept = Texts(SHORT[:1], tmp_path), Texts(SHORT[1:3], tmp_path)
     signal.prepare(Texts.joined([erased, kept]))
@@ -88,14 +93,15 @@ def test_a_model_scores_the_same_after_storage_with_it_inside_or_apart(signal):
         assert np.array_equal(again.predict(NEW).log_probabilities, model.predict(NEW).log_probabilities)
 
 
-def test_with_every_signal_twice_the_model_matches_the_textbook_formulas(sources):
+def test_with_every_signal_twice_the_model_matches_the_textbook_formulas(sources, monkeypatch):
+    monkeypatch.setattr(SIGNALS["outside"], "relevance", lambda *_: 1.0)
     signals = signals_from(sources) * 2
     posterior = Posterior.of(gp.prior(POOL, signals), ROWS, SCORES)
     assert len(posterior.kernel.parts) == len(gp.prior(POOL).parts) + len(signals)
     observed, y = posterior.kernel.observed(ROWS), SCORES - SCORES.mean()
     expected = SCORES.mean() + posterior.kernel.block(np.arange(120), ROWS) @ np.linalg.solve(observed, y)
     model, left_out = gp.SignalProcess.fit_with_left_out(Training(POOL, ROWS, SCORES, 5, signals=signals))
-    assert model.predict(Texts(SHORT[:120])).raw == pytest.approx(expected, abs=1e-3)
+    assert model.predict(Texts(SHORT[:120], None, POOL.outside)).raw == pytest.approx(expected, abs=1e-3)
     without_first = SCORES.mean() + observed[0, 1:] @ np.linalg.solve(observed[1:, 1:], y[1:])
     assert left_out.raw[0] == pytest.approx(without_first)
 

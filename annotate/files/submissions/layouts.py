@@ -13,10 +13,15 @@ FILE, FOLDER = "file", "folder"
 # What a file is: the student's own, a page that the system made of what they typed, their link, or its receipt.
 OWN, TYPED, LINK, RECEIPT = "own", "typed", "link", "receipt"
 
-_CANVAS = re.compile(
-    r"(?:(?:LATE_)?anon_(?P<anonymous>[a-zA-Z0-9]{5})|(?P<name>[^\sA-Z]*?)(?:_LATE|_late)?_?(?<!\d)(?P<id>\d+))"
-    r"_(?:(?P<kind>text|link)\.html|(?:question_\d+_)?(?P<attachment>\d{3,})_.+)"
-)
+# A name may end in a digit, and a quiz's download has nothing between name and id. So a download is read one way.
+_CANVAS = [
+    re.compile(
+        r"(?:(?:LATE_)?anon_(?P<anonymous>[a-zA-Z0-9]{5})|(?P<name>[^\sA-Z]*?)(?:_LATE|_late)?"
+        + before_id
+        + r"(?P<id>\d+))_(?:(?P<kind>text|link)\.html|(?:question_\d+_)?(?P<attachment>\d{3,})_.+)"
+    )
+    for before_id in ("(?<!_question)(?:^|_)", r"_?(?<!\d)")
+]
 _MOODLE = re.compile(r"(?:^|/)(?P<name>[^/]*?)_(?P<id>\d+)_assignsubmission_")
 _BLACKBOARD = re.compile(r".+_(?P<id>[^_]+)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?P<rest>\.txt|_.+)")
 _BRIGHTSPACE = re.compile(r"(?:^|/)(?P<id>\d+)-\d+ - (?P<name>[^/]+?) ?- (?P<time>[^/]*?\d{4}[^/]*?)(?:/| - )")
@@ -70,8 +75,10 @@ def of_no_system(paths: Sequence[str], one_per: str | None) -> Layout:
 
 def _canvas(paths: Sequence[str]) -> dict[str, Owner]:
     """Other names look like its, such as essay_2026_0302_ann.txt. In its own, ids go with names, and uploads differ."""
-    matches = {path: _CANVAS.fullmatch(PurePosixPath(path).name) for path in paths}
-    found = {path: match for path, match in matches.items() if match}
+    readings = (
+        {path: match for path in paths if (match := form.fullmatch(PurePosixPath(path).name))} for form in _CANVAS
+    )
+    found = max(readings, key=len)
     owners = {
         path: Owner(match["anonymous"] or match["id"], match["name"] or "", _CANVAS_KINDS[match["kind"]])
         for path, match in found.items()

@@ -1,10 +1,12 @@
 """What every signal takes and gives."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
-from annotate.arrays import Floats
+from annotate.arrays import Floats, Ints
+from annotate.features.pool import Pool
 from annotate.features.texts import Texts
 from annotate.models import embeddings
 from annotate.models.parts import Linear, Radial
@@ -14,10 +16,16 @@ from annotate.parallel import Progress
 
 @dataclass(frozen=True)
 class Sources:
-    """What a model's name or a project supplies, for signals to be made from."""
+    """What a model's name or a project supplies, for signals to be made from.
+
+    `reader` is the encoder that the user chose for gp-reader, or is empty for the usual ones. `outside` has the name
+    of each set of outside numbers, and the trait that it is for, if it is not for all.
+    """
 
     encoder: str | None = None
     detector: Detector | None = None
+    reader: str | None = None
+    outside: Sequence[tuple[str, int | None]] = ()
 
 
 class Signal(ABC):
@@ -35,6 +43,32 @@ class Signal(ABC):
     def of(cls, sources: Sources) -> list[Self]:
         """As many as these sources give, which may be none."""
 
+    @abstractmethod
+    def values(self, texts: Texts) -> Floats:
+        """A row for each text, whatever the other texts are."""
+
+    def fitted(self, pool: Pool) -> Self:
+        """The signal as a model keeps it, with whatever it takes from the pool. It sees no score."""
+        return self
+
+    def relevance(self, pool: Pool, rows: Ints, points: Ints) -> float:
+        """The chance that it has anything to do with these scores. Its `share` is multiplied by that."""
+        return 1.0
+
+    def serves(self, trait: int) -> bool:
+        return True
+
+    def prepare(self, texts: Texts, progress: Progress = lambda _: None) -> None:
+        """Do any slow work, so that a model can fit on these texts and score them at once."""
+        progress(1)
+
+    def is_prepared(self, texts: Texts) -> bool:
+        return True
+
+
+class SlowSignal(Signal):
+    """One that a network has to read the texts for. What it read is kept in the cache."""
+
     @property
     @abstractmethod
     def key(self) -> str:
@@ -42,18 +76,12 @@ class Signal(ABC):
 
     @abstractmethod
     def read(self, texts: list[str]) -> Floats:
-        """The slow step: a row for each text, whatever the other texts are."""
+        """A row for each text, whatever the other texts are."""
 
     def values(self, texts: Texts) -> Floats:
-        """A row for each text. Only those that are not in the cache are read."""
         return embeddings.embed(texts, self)
 
-    def fitted(self, pool: Texts) -> Self:
-        """The signal as a model keeps it, with whatever it takes from the pool. It sees no score."""
-        return self
-
     def prepare(self, texts: Texts, progress: Progress = lambda _: None) -> None:
-        """Fill the cache, so that a model can fit on these texts and score them at once."""
         embeddings.embed(self._to_read(texts), self, progress)
 
     def is_prepared(self, texts: Texts) -> bool:

@@ -2,24 +2,25 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
 from annotate.arrays import Floats
 from annotate.errors import AnnotateError
+from annotate.features.pool import Pool
 from annotate.features.texts import Texts
 from annotate.models.embeddings import all_cores
-from annotate.models.parts import Radial
-from annotate.models.signals.base import Signal, Sources
+from annotate.models.parts import Linear, Radial
+from annotate.models.signals.base import SlowSignal, Sources
 
 # A model keeps this text's vector, to notice when other weights are put under the encoder's name.
 PROBE = "Every essay deserves a fair reading."
 
 
 @dataclass(frozen=True, eq=False)
-class Encoding(Signal):
-    part = Radial
+class Encoding(SlowSignal):
+    part: ClassVar[type[Linear] | type[Radial]] = Radial
     share = 0.3
 
     encoder: str
@@ -50,7 +51,7 @@ class Encoding(Signal):
             )
         return super().values(texts)
 
-    def fitted(self, pool: Texts) -> Self:
+    def fitted(self, pool: Pool) -> Self:
         return replace(self, probe=self._probe_now(pool.cache))
 
     def _to_read(self, texts: Texts) -> Texts:

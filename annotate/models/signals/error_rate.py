@@ -9,12 +9,12 @@ from annotate.arrays import Floats
 from annotate.features.texts import Texts
 from annotate.models.embeddings import all_cores
 from annotate.models.parts import Linear
-from annotate.models.signals.base import Signal, Sources
+from annotate.models.signals.base import SlowSignal, Sources
 from annotate.neural.packed import Detector
 
 
 @dataclass(frozen=True, eq=False)
-class ErrorRate(Signal):
+class ErrorRate(SlowSignal):
     part = Linear
     share = 0.1
 

@@ -6,8 +6,9 @@ from functools import lru_cache, partial
 from annotate import batching
 from annotate.parallel import HERE, Progress, Workers
 from annotate.project import changes
+from annotate.screening import INFLATED
 from annotate.screening.screen import Finding, Screen, with_copies
-from annotate.store import essays, flags, projects
+from annotate.store import essays, flags, projects, versions
 from annotate.store.database import Database, Store
 from annotate.store.flags import Flagged
 from annotate.store.projects import Project
@@ -61,9 +62,32 @@ def screen_all(store: Store, project_id: int, progress: Progress = lambda _: Non
     found = _with_copies(store, project_id, count)
     with store.writing() as db:
         if not is_outdated(db) and count == essays.rank_count(db, project_id):
-            flags.replace_all(db, project_id, found)
+            flags.replace_all(db, project_id, _with_inflated(db, project_id, found))
             projects.update(db, project_id, screened=count)
             changes.set_off(db, projects.get(db, project_id), changes.FLAGS)
+
+
+def follow_model(db: Database, project_id: int) -> bool:
+    """Flag what the model in use finds inflated. Returns whether that changed any flag."""
+    if not versions.inflated(db, project_id) and not flags.any_with(db, project_id, INFLATED):
+        return False
+    old = flags.of_project(db, project_id)
+    others = {
+        rank: each._replace(flags=tuple(flag for flag in each.flags if flag != INFLATED)) for rank, each in old.items()
+    }
+    flags.replace_all(db, project_id, _with_inflated(db, project_id, others))
+    return flags.of_project(db, project_id) != old
+
+
+def _with_inflated(db: Database, project_id: int, others: dict[int, Flagged]) -> dict[int, Flagged]:
+    """A released flag stays, or the next model could hold the same essay again."""
+    old = flags.of_project(db, project_id)
+    released = {rank for rank, each in old.items() if each.released and INFLATED in each.flags}
+    found = {rank: each for rank, each in others.items() if each.flags}
+    for rank in (versions.inflated(db, project_id) | released) - essays.erased_ranks(db, project_id):
+        own = found.get(rank, Flagged(()))
+        found[rank] = own._replace(flags=(*own.flags, INFLATED))
+    return found
 
 
 def _check(screen: Screen, ranks: list[int], texts: list[str]) -> list[tuple[int, Finding]]:

@@ -28,7 +28,8 @@ def regrade(edit: Edit, name: str, scores: Sequence[str], scorer: str, reason: s
     kept_reason = "" if entry.erased else checked_comment(reason)  # It could quote the essay.
     if earlier and (old.points, old.code, earlier.scorer, earlier.reason) == (points, code, scorer, kept_reason):
         return
-    rulings.add(db, project, entry.id, rulings.REGRADE, scorer, points, code, kept_reason)
+    for_student = earlier.student_comment if earlier else ""
+    rulings.add(db, project, entry.id, rulings.REGRADE, scorer, points, code, kept_reason, student_comment=for_student)
     was = "no score" if old == PENDING else old.code or rubric.describe(old.points)
     edit.make(changes.RULING, f"Regraded {entry.name} from {was} to {code or rubric.describe(points)}, by {scorer}.")
     edit.tell("No other score changes.")

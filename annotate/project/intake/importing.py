@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from annotate import sampling
 from annotate.errors import AnnotateError
@@ -19,6 +19,8 @@ from annotate.project.jobs.pacing import ESSAYS_PER_PART, one_part
 from annotate.project.receipts import Doubt, Receipt
 from annotate.project.scoring import by_file, matching
 from annotate.project.scoring.access import clean_name
+from annotate.project.signals import columns as signal_columns
+from annotate.project.signals.columns import Numbers
 from annotate.rubric import Rubric
 from annotate.store import essays as stored_essays
 from annotate.store import projects
@@ -42,6 +44,16 @@ class Draft:
     is_planned: bool
     scores: ScoreFile | None = None
     scorer: str = EARLIER_SCORER
+    numbers: Numbers = field(default_factory=Numbers)
+
+    def with_signals(self, names: Sequence[str]) -> "Draft":
+        """From these columns of the essays' own table."""
+        if not names:
+            return self
+        signal_columns.check_model(self.settings.model)
+        if self.scores:
+            by_file.check_not_signals(self.scores, names)
+        return replace(self, numbers=signal_columns.of_essays(self.file.essays, self.ranks, names, self.rubric))
 
     @property
     def distinct(self) -> int:
@@ -55,10 +67,11 @@ class Draft:
             counts.append(f"Earlier scores: {sum(not mark.is_empty for mark in self.scores.marks):,}.")
         if self.scores and self.scores.left_out:
             counts.append(f"Left out, as no person's standing score: {self.scores.left_out:,}.")
+        if self.numbers.columns:
+            counts.append(self.numbers.counts)
+        doubts = [*self._oddities(), *self.numbers.doubts]
         shown = [(essay.id, essay.text) for essay in self.file.essays[: receipts.FIRST_ROWS]]
-        return Receipt(
-            " ".join(columns), " ".join(counts), receipts.first_rows(["Id", "Essay"], shown), self._oddities()
-        )
+        return Receipt(" ".join(columns), " ".join(counts), receipts.first_rows(["Id", "Essay"], shown), doubts)
 
     def _oddities(self) -> list[Doubt]:
         first: dict[int, str] = {}
@@ -139,6 +152,7 @@ def _publish(store: Store, project_id: int, actor: str, new: Draft) -> None:
             known, attempts = new.file.table.known, new.file.table.source.attempts
             headings = Headings(new.file.id_column, new.file.text_column, (), known.one_per, attempts, known.question)
             projects.set_headings(db, project_id, headings)
+        signal_columns.store(db, project_id, new.numbers)
         edit = Edit(db, projects.get(db, project_id), actor)
         edit.make(changes.CREATE)
         if new.scores:

@@ -18,9 +18,10 @@ from annotate.project.intake import erasing, resubmissions
 from annotate.project.intake.resubmissions import REPLACE
 from annotate.project.receipts import Doubt, Receipt
 from annotate.project.scoring import examples
+from annotate.project.signals import columns as signal_columns
 from annotate.rubric import plain
 from annotate.sampling import identity
-from annotate.store import alerts, erasures, essays, flags, uploads
+from annotate.store import alerts, erasures, essays, flags, projects, uploads
 from annotate.store.database import Database, Store
 from annotate.store.essays import Entry
 from annotate.store.projects import Project
@@ -31,7 +32,7 @@ class Arrival:
     """What a file would add to a project whose essays are `entries`. `ranks` are by the identity of a text.
 
     `replaces` has the earlier essay of each fresh one that has one, by id. `changed` are the ids of resubmissions,
-    and `resubmitted` is what the lead said of them.
+    and `resubmitted` is what the lead said of them. `doubts` are about erased essays, and the fresh ones' signals.
     """
 
     file: EssayFile
@@ -42,6 +43,7 @@ class Arrival:
     replaces: dict[str, Entry]
     changed: list[str]
     resubmitted: str | None
+    doubts: list[str]
 
     @property
     def receipt(self) -> "Added":
@@ -53,7 +55,11 @@ class Arrival:
         }
         counts = [f"New essays: {len(self.fresh) - taken:,}.", *(f"{kind}: {n:,}." for kind, n in others.items() if n)]
         shown = [(essay.id, essay.text) for essay in (self.fresh or self.file.essays)[: receipts.FIRST_ROWS]]
-        doubts = [*self.file.warnings(self.fresh), *resubmissions.warnings(self.changed, self.resubmitted)]
+        doubts = [
+            *self.file.warnings(self.fresh),
+            *resubmissions.warnings(self.changed, self.resubmitted),
+            *self.doubts,
+        ]
         first_rows = receipts.first_rows(["Id", "Essay"], shown)
         return Added(
             self.file.columns, " ".join(counts), first_rows, list(map(Doubt, doubts)), resubmitted=self.changed
@@ -141,7 +147,9 @@ def arrival(db: Database, project_id: int, file: EssayFile, resubmitted: str | N
     going = {entry.id for entry in replaces.values()}
     staying = (entry for entry in entries if not entry.erased and entry.id not in going)
     ranks = {known[entry.id]: entry.rank for entry in staying if entry.rank is not None}
-    return Arrival(file, digest, fresh, entries, ranks, replaces, changed, resubmitted)
+    erased = [name for name, old in earlier.items() if old.erased and all(name != essay.id for essay in fresh)]
+    doubts = [*resubmissions.of_erased(erased), *signal_columns.doubts_of_late(db, projects.get(db, project_id), fresh)]
+    return Arrival(file, digest, fresh, entries, ranks, replaces, changed, resubmitted, doubts)
 
 
 def store(store: Store, project_id: int, actor: str, new: Arrival) -> Added:
@@ -177,6 +185,7 @@ def add(edit: Edit, new: Arrival) -> Added:
         elif rank is not None:
             flags.add_near_copy(db, project.id, rank)  # At once, or it could be delivered before it is screened.
             alerts.pass_on(db, essays.ids_by_rank(db, project.id, [rank])[0], essay_id)
+    signal_columns.store_late(db, project, new.fresh)
     uploads.finish(db, upload_id, receipt.counts)
     edit.make(changes.ADD_ESSAYS, f"Added {new.file.name}, as upload {upload_id}. {receipt.counts}")
     if any(entry.rank is not None for entry in new.replaces.values()):

@@ -65,3 +65,12 @@ def warnings(ids: Sequence[str], choice: str | None) -> list[str]:
         return [question(ids)]
     listed = some(list(map(repr, ids)), 10)
     return [f"The earlier essay of {listed} is erased, and its score counts no more. Undo does not bring it back."]
+
+
+def of_erased(ids: Sequence[str]) -> list[str]:
+    if not ids:
+        return []
+    return [
+        f"The essay of {some(list(map(repr, ids)), 10)} was erased, so what this file has under that id is left out, "
+        "and any earlier score stands. If it is new work, read it yourself and regrade the student."
+    ]

@@ -4,12 +4,12 @@ from dataclasses import asdict
 
 from annotate import learner
 from annotate.errors import AnnotateError
-from annotate.models import Recipe
+from annotate.models import MODELS, Recipe
 from annotate.planning.evidence import Goal
 from annotate.project import changes
 from annotate.project.changes import Edit
 from annotate.project.cycle import rounds
-from annotate.store import projects, versions
+from annotate.store import projects, signals, versions
 from annotate.store.projects import Settings
 
 USUAL_GOAL = Goal(0.7, "delivered")
@@ -80,6 +80,9 @@ def change(
             edit.make(
                 changes.MODEL if name == "model" else changes.SETTINGS, f"Set the {name.replace('_', ' ')} to {value}."
             )
+    if new.model != old.model and not MODELS[Recipe.parse(new.model).name].takes_signals:
+        for signal in signals.attached(edit.db, project.id):
+            edit.tell(f"That model takes no signals, so {signal.name!r} is kept but not used.")
     if new.holdout > project.barred:
         raise AnnotateError(
             f"The holdout can grow to {project.barred} at most: only so many essays were kept from selection "

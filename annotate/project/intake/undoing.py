@@ -1,4 +1,4 @@
-"""Undo one upload by itself, of scores or of late essays."""
+"""Undo one upload by itself, of scores, of late essays or of signals."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from annotate.project.cycle import rounds
 from annotate.project.intake import erasing
 from annotate.project.reads.ledger import Ledger
 from annotate.project.timestamps import as_time
-from annotate.store import deliveries, erasures, essays, reads, uploads
+from annotate.store import deliveries, erasures, essays, reads, signals, uploads
 from annotate.store import rounds as stored_rounds
 from annotate.store.database import Database, Store
 from annotate.store.reads import Judgement, Read
@@ -39,6 +39,9 @@ def undo(store: Store, project_id: int, actor: str, number: int) -> str:
     if kind == uploads.SCORES:
         with editing(store, project_id, actor) as edit:
             _undo_scores(edit, _find(edit.db, project_id, number))
+    elif kind == uploads.SIGNALS:
+        with editing(store, project_id, actor) as edit:
+            _undo_signals(edit, _find(edit.db, project_id, number))
     else:
         with erasing.removing(store, project_id, actor, "The upload is undone") as (edit, texts):
             texts += _undo_essays(edit, _find(edit.db, project_id, number))
@@ -96,6 +99,12 @@ def _unseal(edit: Edit, undone: Sequence[Read]) -> None:
     entries = essays.with_ranks(edit.db, edit.project.id, {read.rank for read in undone})
     baseless = [entry.id for entry in entries if not ((case := ledger.case_of(entry)) and case.is_final)]
     deliveries.unseal_hand_scores(edit.db, baseless)
+
+
+def _undo_signals(edit: Edit, upload: Upload) -> None:
+    signals.undo_upload(edit.db, edit.project.id, upload.id)
+    uploads.mark_undone(edit.db, upload.id)
+    edit.make(changes.SIGNALS, f"Undid upload {upload.id}, {upload.name}. Its numbers are no longer used.")
 
 
 def _undo_essays(edit: Edit, upload: Upload) -> list[str]:

@@ -10,6 +10,8 @@ FIT = "fit"
 TRAIN_DETECTOR = "train-detector"
 DETECT = "detect"
 FIND_SLIPS = "find-slips"
+WEIGH_SIGNALS = "weigh-signals"
+ASK_LLM = "ask-llm"
 SCREEN = "screen"
 WATCH = "watch"
 SIMULATE = "simulate"
@@ -20,6 +22,8 @@ LANES = {
     ADVANCE: ROUNDS,
     SCORE_ALL: "background",
     FIND_SLIPS: "background",
+    WEIGH_SIGNALS: "background",
+    ASK_LLM: "llm",
     SCREEN: "screening",
     WATCH: "screening",
     EMBED: "encoder",

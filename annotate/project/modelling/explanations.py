@@ -1,6 +1,6 @@
 """Why an essay got its machine score."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,15 +10,16 @@ from annotate.errors import AnnotateError
 from annotate.project.cycle import rounds
 from annotate.project.modelling.stand_in import Method
 from annotate.project.reads.ledger import Ledger
-from annotate.store import essays, versions
+from annotate.store import essays, signals, versions
 from annotate.store.database import Store
 from annotate.store.projects import Project
 
 RANDOM_ESSAYS, MAX_SCORED, NEIGHBOURS = 300, 1000, 3
 METHOD = (
     "Start from the average essay's score, and add each part to reach the machine score. Length is credited first, "
-    "then what wording adds (vocabulary, sentences and punctuation), and content is the rest: the particular words "
-    "used. The last part turns that estimate into a score on your scale. Estimates bunch in the middle more than "
+    "then what wording adds (vocabulary, sentences and punctuation), then any outside signals, and content is the "
+    "rest: the particular words used, and what a pretrained reader sees in them. "
+    "The last part turns that estimate into a score on your scale. Estimates bunch in the middle more than "
     "people's scores do, so most models stretch them away from the average before rounding."
 )
 
@@ -38,7 +39,8 @@ class Explanation:
 
     @property
     def table(self) -> list[list[str]]:
-        rows = [["Trait", "Average essay", "Length", "Wording", "Content", "Stretch and rounding", "Machine score"]]
+        parts_named = ["Length", "Wording", *["Outside signals"] * (self.parts[0].outside is not None), "Content"]
+        rows = [["Trait", "Average essay", *parts_named, "Stretch and rounding", "Machine score"]]
         for trait, point, parts in zip(self.project.reported.traits, self.points, self.parts, strict=True):
             rows.append([trait.name, *parts.as_sum(trait.scale, point)])
         return rows
@@ -56,9 +58,13 @@ def why(store: Store, project: Project, name: str) -> Explanation:
             raise AnnotateError(f"{entry.name!r} has no machine score.")
         scored = [case for case in ledger.training if case.first.rank != entry.rank][:MAX_SCORED]
         texts = essays.texts_by_rank(db, project.id, [entry.rank, *random, *(case.first.rank for case in scored)])
+        numbers = signals.by_rank(db, project.id, [entry.rank, *random])
     raw = np.array([[each.raw for each in known[rank]] for rank in (entry.rank, *random)])
-    signals = Method.of(version).signals(store) if version else ()
-    parts, distances = explain(texts, raw, len(random), signals, store.cache)
+    method = Method.of(version) if version else Method()
+    outside = [numbers[each.name] for each in method.outside if each.name in numbers]
+    parts, distances = explain(
+        texts, raw, len(random), replace(method, outside=()).signals(store), store.cache, outside
+    )
     neighbours = [
         Neighbour(scored[at].first.essay, project.reported.describe(scored[at].outcome.points), texts[len(raw) + at])
         for at in np.argsort(distances[len(raw) :], kind="stable")[:NEIGHBOURS].tolist()

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from annotate.features.texts import Texts
 from annotate.learner import BASELINE, SAMPLE, Learner, Scores
 from annotate.marks import Marked
 from annotate.models.base import Model
@@ -62,6 +61,6 @@ def leaving_out(store: Store, ledger: Ledger, traits: Traits, recipe: str) -> Fi
         ]
     all_late = range(project.pool_end, ledger.rank_count)
     if late := sorted({*all_late[:SAMPLE], *(rank for rank in ledger.begun if rank in all_late)}):
-        texts = Texts(predictions.texts_of(store, project.id, late), store.cache)
+        texts = predictions.with_numbers(store, project.id, late)
         predicted.update(zip(late, predictions.predicted(models, texts, late, by_length), strict=True))
     return list(models), list(predicted.values())

@@ -10,16 +10,18 @@ import numpy as np
 from annotate import batching
 from annotate.arrays import Ints
 from annotate.features.pool import Pool
-from annotate.features.texts import Texts
+from annotate.features.texts import Numbers, Texts
 from annotate.learner import Learner
 from annotate.models import storage
 from annotate.models.base import Model
+from annotate.models.gp import SignalProcess
 from annotate.models.networks import NetworkScorer
 from annotate.models.signals import signals_from
 from annotate.models.signals.base import Signal, Sources
 from annotate.parallel import HERE, Progress, Workers
 from annotate.project import changes
-from annotate.store import detectors, essays, projects, versions
+from annotate.project.checks import flagging
+from annotate.store import detectors, essays, projects, signals, versions
 from annotate.store.database import Store
 from annotate.store.projects import Project
 from annotate.store.versions import Predicted, Version
@@ -31,30 +33,43 @@ Stored = tuple[tuple[bytes, ...], bytes | None]
 def prepared(store: Store, project: Project) -> tuple[Learner, Texts]:
     """A learner over the pool, and the texts kept from it. A worker keeps their features between rounds."""
     with store.reading() as db:
-        erased = len(essays.erased_ranks(db, project.id))
-    return _prepared(store, project.id, project.barred, project.seed, erased)
+        basis = essays.erased_count(db, project.id), signals.attached(db, project.id)
+    return _prepared(store, project.id, project.barred, project.seed, basis)
 
 
 def learners(store: Store, project: Project, attached: Sequence[Signal] = ()) -> list[Learner]:
     """One for each trait."""
-    pupil = prepared(store, project)[0].with_signals(attached)
-    return [pupil.with_scale(len(trait.scale)) for trait in project.reported.traits]
+    pupil = prepared(store, project)[0]
+    return [
+        pupil.with_scale(len(trait.scale)).with_signals([signal for signal in attached if signal.serves(place)])
+        for place, trait in enumerate(project.reported.traits)
+    ]
 
 
 @lru_cache(maxsize=2)
-def _prepared(store: Store, project_id: int, barred: int, seed: int, _erased: int) -> tuple[Learner, Texts]:
+def _prepared(store: Store, project_id: int, barred: int, seed: int, _basis: object) -> tuple[Learner, Texts]:
     def pool(rows: Ints) -> Pool:
-        return Pool(texts_of(store, project_id, (rows + barred).tolist()), store.cache)
+        ranks = (rows + barred).tolist()
+        return Pool(texts_of(store, project_id, ranks), store.cache, numbers_of(store, project_id, ranks))
 
     with store.reading() as db:
         students = np.array(essays.students_by_rank(db, project_id, with_late=False)[barred:])
-    kept_out = Texts(texts_of(store, project_id, range(barred)), store.cache)
+    kept_out = with_numbers(store, project_id, range(barred))
     return Learner(len(students), pool, 2, seed, students), kept_out
 
 
 def texts_of(store: Store, project_id: int, ranks: Sequence[int]) -> list[str]:
     with store.reading() as db:
         return essays.texts_by_rank(db, project_id, ranks)
+
+
+def numbers_of(store: Store, project_id: int, ranks: Sequence[int]) -> Numbers:
+    with store.reading() as db:
+        return signals.by_rank(db, project_id, ranks)
+
+
+def with_numbers(store: Store, project_id: int, ranks: Sequence[int]) -> Texts:
+    return Texts(texts_of(store, project_id, ranks), store.cache, numbers_of(store, project_id, ranks))
 
 
 def predicted(
@@ -66,7 +81,8 @@ def predicted(
         prediction = model.predict(texts)
         columns = (prediction.raw.tolist(), prediction.points.tolist(), prediction.confidence.tolist())
         lengths = by_length[trait].predict(texts).points.tolist() if by_length else repeat(None)
-        by_trait.append(map(Predicted, ranks, *columns, lengths))
+        inflated = model.is_inflated(texts).tolist() if isinstance(model, SignalProcess) else repeat(False)
+        by_trait.append(map(Predicted, ranks, *columns, lengths, repeat(None), repeat(None), inflated))
     return list(zip(*by_trait, strict=True))
 
 
@@ -93,16 +109,19 @@ def score_all(store: Store, project_id: int, progress: Progress = lambda _: None
         return
     arrays = stored(store, version)
     batches = batching.with_texts(missing, partial(texts_of, store, project_id))
-    calls = ((arrays, texts, ranks, store.cache) for ranks, texts in batches)
+    calls = ((arrays, texts, ranks, store.cache, numbers_of(store, project_id, ranks)) for ranks, texts in batches)
     done = 0
     for rows in workers.map(_score_ranks, calls):
         with store.writing() as db:
             versions.add_predictions(db, project, version.id, rows)
+            flagging.follow_model(db, project_id)
         done += len(rows)
         progress(done / len(missing))
     with store.writing() as db:
         if not any(later.scored_all for later in versions.of_project(db, project_id) if later.id > version.id):
             versions.mark_scored_all(db, project, version.id)
+        if flagging.follow_model(db, project_id):
+            changes.set_off(db, projects.get(db, project_id), changes.FLAGS)
         if version.scored_all:  # So these were late essays, of which the plan knew nothing.
             changes.set_off(db, projects.get(db, project_id), changes.SCORED_LATE)
 
@@ -120,5 +139,7 @@ def load(arrays: Stored) -> list[Model]:
     return [storage.load(each, attached) for each in arrays[0]]
 
 
-def _score_ranks(arrays: Stored, texts: list[str], ranks: list[int], cache: Path) -> list[Sequence[Predicted]]:
-    return predicted(load(arrays), Texts(texts, cache), ranks)
+def _score_ranks(
+    arrays: Stored, texts: list[str], ranks: list[int], cache: Path, numbers: Numbers
+) -> list[Sequence[Predicted]]:
+    return predicted(load(arrays), Texts(texts, cache, numbers), ranks)

@@ -1,7 +1,7 @@
 """Which model a round can fit at once. Whatever takes minutes is left to the background, and `gp` stands in."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from annotate import learner
 from annotate.errors import AnnotateError
@@ -9,15 +9,17 @@ from annotate.features.texts import Texts
 from annotate.models import MODELS, Recipe
 from annotate.models.signals import signals_from
 from annotate.models.signals.base import Signal, Sources
-from annotate.parallel import Progress
+from annotate.parallel import Progress, part_of
 from annotate.project.checks import detecting
 from annotate.project.jobs import lanes
 from annotate.project.modelling import predictions
 from annotate.project.reads.ledger import Ledger
 from annotate.selection import variance
 from annotate.store import detectors, projects
+from annotate.store import signals as stored_signals
 from annotate.store.database import Database, Store
 from annotate.store.projects import Project
+from annotate.store.signals import Attached
 from annotate.store.versions import Version
 
 
@@ -25,19 +27,28 @@ from annotate.store.versions import Version
 class Method:
     recipe: str = learner.DEFAULT_MODEL
     detector_id: int | None = None
+    outside: tuple[Attached, ...] = ()
 
     @classmethod
     def wanted(cls, db: Database, project: Project) -> "Method":
         attached, recipe = detectors.attached(db, project.id), project.settings.model
-        return cls(recipe, attached.id if attached and MODELS[Recipe.parse(recipe).name].takes_signals else None)
+        if not MODELS[Recipe.parse(recipe).name].takes_signals:
+            return cls(recipe)
+        return cls(recipe, attached.id if attached else None, stored_signals.attached(db, project.id))
 
     @classmethod
     def of(cls, version: Version) -> "Method":
-        return cls(version.recipe, version.detector_id)
+        return cls(version.recipe, version.detector_id, version.outside)
+
+    @property
+    def stand_in(self) -> "Method":
+        """Outside numbers take no time to read, so it keeps them."""
+        return Method(outside=self.outside)
 
     def attached(self, store: Store) -> tuple[Signal, ...]:
-        """The signals that the project supplies, and keeps apart from its models."""
-        return signals_from(Sources(detector=detecting.load(store, self.detector_id) if self.detector_id else None))
+        """The signals that the project supplies."""
+        detector = detecting.load(store, self.detector_id) if self.detector_id else None
+        return signals_from(Sources(detector=detector, outside=[(each.name, each.trait) for each in self.outside]))
 
     def signals(self, store: Store) -> tuple[Signal, ...]:
         return (*Recipe.parse(self.recipe).signals, *self.attached(store))
@@ -53,7 +64,7 @@ def usable(store: Store, ledger: Ledger) -> Method:
     if ledger.training or not slow:
         with store.writing() as db:
             lanes.request(db, ledger.project.id, lanes.FIT if slow else lanes.EMBED)
-    return Method()
+    return method.stand_in
 
 
 def embed_project(store: Store, project_id: int, progress: Progress) -> None:
@@ -61,23 +72,19 @@ def embed_project(store: Store, project_id: int, progress: Progress) -> None:
     with store.reading() as db:
         ledger = Ledger.load(db, projects.get(db, project_id))
         method = Method.wanted(db, ledger.project)
-    signals = method.signals(store)
+    signals = replace(method, outside=()).signals(store)
     if not signals:
         return
     needed = _needed(store, ledger, signals)
     try:
         for done, signal in enumerate(signals):
-            signal.prepare(needed, _part_of(progress, done, len(signals)))
+            signal.prepare(needed, part_of(progress, done, len(signals)))
     except AnnotateError as error:
         raise AnnotateError(f"{error} Rounds go on with gp, and the next one tries again.") from error
     if not _are_prepared(store, ledger, signals):
         raise AnnotateError(f"The embeddings could not be kept in {store.cache}. Rounds go on with gp.")
     with store.writing() as db:
         lanes.request(db, project_id, lanes.ADVANCE)
-
-
-def _part_of(progress: Progress, done: int, count: int) -> Progress:
-    return lambda share: progress((done + share) / count)
 
 
 def _are_prepared(store: Store, ledger: Ledger, signals: Sequence[Signal]) -> bool:

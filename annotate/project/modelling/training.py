@@ -4,8 +4,10 @@ from annotate import learner
 from annotate.errors import AnnotateError
 from annotate.models import Recipe, storage
 from annotate.models.base import Model
+from annotate.models.signals.error_rate import ErrorRate
 from annotate.parallel import Progress
 from annotate.project import changes
+from annotate.project.checks import flagging
 from annotate.project.cycle import rounds
 from annotate.project.jobs import lanes
 from annotate.project.modelling import fitting, predictions, stand_in, steering
@@ -130,8 +132,9 @@ def _train(store: Store, ledger: Ledger, closed: int, how: Method, progress: Pro
         models, predicted = fitting.leaving_out(store, ledger, traits, how.recipe)
     else:
         models, predicted = fitting.beside_holdout(store, ledger, traits, how.recipe, marked, progress)
-    arrays = [storage.dump(model, attached) for model in models]
-    version = Version(0, closed, how.recipe, len(ledger.training), False, how.detector_id)
+    apart = [each for each in attached if isinstance(each, ErrorRate)]  # The project keeps its detector once.
+    arrays = [storage.dump(model, apart) for model in models]
+    version = Version(0, closed, how.recipe, len(ledger.training), False, how.detector_id, how.outside)
     with store.writing() as db:
         if _has_version(db, ledger, how) or _overtaken(db, ledger, how, began_after):
             return models
@@ -139,6 +142,7 @@ def _train(store: Store, ledger: Ledger, closed: int, how: Method, progress: Pro
         versions.add_predictions(db, project, version_id, predicted)
         if len(predicted) == essays.rank_count(db, project.id):
             versions.mark_scored_all(db, project, version_id)
+            flagging.follow_model(db, project.id)
         else:
             lanes.request(db, project.id, lanes.SCORE_ALL)
     return models
@@ -169,7 +173,7 @@ def _overtaken(db: Database, ledger: Ledger, how: Method, began_after: Version |
     wanted, newest = Method.wanted(db, project), versions.latest(db, project.id)
     if project.barred != ledger.project.barred or project.is_planned != ledger.project.is_planned:
         return True
-    if how not in (wanted, Method()) or project.policy.resolution != ledger.project.policy.resolution:
+    if how not in (wanted, wanted.stand_in) or project.policy.resolution != ledger.project.policy.resolution:
         return True
     if not changes.may(project, changes.LEARN) or not reads.withdrawn_ids(db, project.id).isdisjoint(
         ledger.training_ids

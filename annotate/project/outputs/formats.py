@@ -8,10 +8,11 @@ from annotate.files.rubrics import rubric_toml
 from annotate.files.writing import Sheet
 from annotate.project.checks import alerts
 from annotate.project.delivering import review_queue
-from annotate.project.outputs import feedback, feedback_pages, grades, history, reporting, rsmeval
 from annotate.project.intake import submitted, undoing
+from annotate.project.outputs import feedback, feedback_pages, grades, history, reporting, rsmeval
 from annotate.project.reads.ledger import Ledger
 from annotate.project.scoring import adjudication, batches, examples
+from annotate.project.signals import opinions
 from annotate.store import uploads
 from annotate.store.database import Database, Store
 from annotate.store.projects import Project
@@ -54,6 +55,7 @@ TABLES = {
     "unreadable": Table(_query(submitted.unreadable)),
     "flags": Table(_query(lambda db, project: review_queue.sheet(db, Ledger.load(db, project))), SCORES),
     "alerts": Table(_query(alerts.sheet), ALERTS),
+    "replies": Table(_query(lambda db, project: opinions.sheet(db, Ledger.load(db, project)))),
     "disputes": Table(_query(lambda db, project: adjudication.sheet(db, Ledger.load(db, project)))),
     "examples": Table(_query(examples.sheet)),
     "batch": _batch(),

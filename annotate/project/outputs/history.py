@@ -37,7 +37,9 @@ def of_reads(project: Project, every: Sequence[Read], ruled: Sequence[Ruling]) -
         score, *by_trait = _spelled(reported(rubric, ruling.resolution), ruling.points)
         status = "current" if standing[ruling.essay_id] is ruling else "corrected"
         how = [ruling.kind, status, None, as_time(ruling.created_at), None]
-        rows.append([ruling.essay, score, ruling.scorer, *how, ruling.reason, *by_trait, ruling.code, ""])
+        rows.append(
+            [ruling.essay, score, ruling.scorer, *how, ruling.reason, *by_trait, ruling.code, ruling.student_comment]
+        )
     traits = [f"{name} score" if plain(name) in COLUMNS else name for name in traits]  # Such as Purpose.
     columns, always = [*COLUMNS, *traits, CODE, STUDENT_COMMENT], len(COLUMNS) + len(traits)
     kept = [place for place in range(len(columns)) if place < always or any(row[place] for row in rows)]

@@ -12,11 +12,12 @@ from annotate.project.outputs import demo_label
 from annotate.project.outputs.evaluation import Evaluation
 from annotate.project.reads import forecast, measures, scorebook
 from annotate.project.reads.scorebook import Scorebook
-from annotate.screening import FLAGS
+from annotate.screening import FLAGS, INFLATED
 from annotate.store.database import Store
 from annotate.store.essays import Entry
 from annotate.store.projects import Project
 from annotate.store.rulings import REGRADE
+from annotate.store.versions import Version
 
 
 def report(store: Store, project: Project, groups: Sequence[str] = ()) -> Report:
@@ -40,7 +41,11 @@ def report(store: Store, project: Project, groups: Sequence[str] = ()) -> Report
     in_all, in_sample = (
         Counter(flag for each in some for flag in book.flags(each)) for some in (entries, found.entries)
     )
-    flags = [(flag, meaning, in_all[flag], in_sample[flag]) for flag, meaning in FLAGS.items()]
+    flags = [
+        (flag, meaning, in_all[flag], in_sample[flag])
+        for flag, meaning in FLAGS.items()
+        if flag != INFLATED or (book.version and book.version.outside)
+    ]
     return Report(
         project.name, _provisional(found, len(awaited)), sections, _facts(found, book, entries), flags, _sampling(found)
     )
@@ -67,6 +72,7 @@ def _facts(found: Evaluation, book: Scorebook, entries: Sequence[Entry]) -> dict
     facts = {
         "Date": f"{datetime.now(UTC):%Y-%m-%d}",
         "Model": f"{version.name}, trained on {version.training_size:,} essays; {frozen}",
+        **({"Outside signals": _outside(version)} if version.outside else {}),
         "Scale": project.reported.scales,
         "Essays": f"{len(entries):,}: "
         + ", ".join(f"{sources[each]:,} {each}" for each in ("human", "machine", "pending")),
@@ -77,6 +83,11 @@ def _facts(found: Evaluation, book: Scorebook, entries: Sequence[Entry]) -> dict
         "Reference": resolution.RULES[project.policy.resolution],
     }
     return facts | ({"Caution": demo_label.CAUTION} if project.name == demo_label.NAME else {})
+
+
+def _outside(version: Version) -> str:
+    names = ", ".join(each.name for each in version.outside)
+    return f"{names}. The model learns from these numbers, and none of them counts as a human score."
 
 
 def _against_the_goal(book: Scorebook, share_read: float) -> dict[str, str]:

@@ -31,7 +31,9 @@ def by_student(db: Database, ledger: Ledger, entries: Sequence[Entry]) -> list[l
 
     def comments(entry: Entry) -> list[str]:
         theirs = [read for read in by_rank.get(entry.rank, []) if read.essay_id == entry.id or read.id in shared]
-        return [] if entry.erased else list(dict.fromkeys(read.student_comment for read in theirs))
+        ruled = [ledger.rulings[entry.id].student_comment] if entry.id in ledger.rulings else []
+        said = filter(None, [*(read.student_comment for read in theirs), *ruled])
+        return [] if entry.erased else list(dict.fromkeys(said))
 
     return list(map(comments, entries))
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from annotate.files.writing import Sheet
 from annotate.project.cycle import rounds
 from annotate.project.outputs import feedback, history
@@ -11,7 +13,9 @@ from annotate.project.reads.cases import Case
 from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.pending import Reason
 from annotate.project.reads.scorebook import MACHINE, Scorebook
-from annotate.store import alerts, essays, originals, rulings
+from annotate.project.signals import opinions
+from annotate.rubric import plain
+from annotate.store import alerts, essays, originals, rulings, signals
 from annotate.store.alerts import Alert
 from annotate.store.database import Database
 from annotate.store.deliveries import Score
@@ -41,6 +45,7 @@ class EssayView:
     alerts: list[Alert]
     other_columns: dict[str, str]
     originals: list[originals.Listed]
+    llm: str
 
 
 def view(db: Database, ledger: Ledger, name: str) -> EssayView:
@@ -54,6 +59,8 @@ def view(db: Database, ledger: Ledger, name: str) -> EssayView:
     marked_up = markup.marked_up([read for read in reads if read.status == "current" and read.essay_id == entry.id])
     why_pending, flagged = pending.reason_for(book, entry), None if entry.rank is None else book.flagged.get(entry.rank)
     alike = essays.with_ranks(db, project.id, [flagged.like_rank]) if flagged and flagged.like_rank is not None else []
+    others = essays.other_columns_of(db, [entry.id])[0]
+    outside = signals.by_rank(db, project.id, [] if entry.rank is None or entry.erased else [entry.rank])
     return EssayView(
         entry=entry,
         essay=essay,
@@ -68,6 +75,8 @@ def view(db: Database, ledger: Ledger, name: str) -> EssayView:
         like=next((each.name for each in alike if each.id != entry.id), ""),
         can_be_released=why_pending in (Reason.HELD, Reason.QUEUED) and flagged is not None,
         alerts=[alert for alert in alerts.of_project(db, project.id) if alert.essay_id == entry.id],
-        other_columns=essays.other_columns_of(db, [entry.id])[0],
+        other_columns={name: cell for name, cell in others.items() if plain(name) not in map(plain, outside)}
+        | ({} if awaited else {name: f"{own[0]:g}" for name, own in outside.items() if np.isfinite(own).any()}),
+        llm="" if awaited else opinions.of_essay(db, project, entry),
         originals=originals.listed(db, entry.id),
     )

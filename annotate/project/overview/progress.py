@@ -7,7 +7,7 @@ from annotate.models import Recipe
 from annotate.project.cycle import stuck
 from annotate.project.delivering import auditing, freezing
 from annotate.project.jobs import lanes, supervisor
-from annotate.project.overview import goal, plausibility
+from annotate.project.overview import goal, plausibility, reader_offer
 from annotate.project.overview.goal import Outlook
 from annotate.project.reads import forecast, measures, pending
 from annotate.project.reads.forecast import Forecast
@@ -87,6 +87,7 @@ class Progress:
     version: Version | None
     audit: auditing.State
     differing: list[str]
+    reader_offer: str | None
 
     @property
     def held(self) -> int:
@@ -153,6 +154,7 @@ def progress(db: Database, ledger: Ledger) -> Progress:
         version=versions.delivered(db, project_id),
         audit=auditing.state(db, ledger),
         differing=freezing.differing(db, ledger),
+        reader_offer=reader_offer.offer(db, ledger, qualities),
     )
 
 

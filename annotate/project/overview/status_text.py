@@ -17,6 +17,7 @@ from annotate.project.receipts import some
 
 # A longer scale would not fit across a terminal.
 MAX_MATRIX_POINTS = 31
+TO_USE_READER = "To use it, run `annotate configure` with --model gp-reader."
 WAY_OUT = "set it aside for the model (in a file of scores, write skip)."
 
 
@@ -27,6 +28,7 @@ def as_text(state: Progress) -> str:
         round_summary(state),
         *alert_notes(state),
         *filter(None, [advice.in_figures(state), quality(state), advice.effort(state)]),
+        *([f"{state.reader_offer} {TO_USE_READER}"] if state.reader_offer else []),
         *(text for _, text in background_work(state)),
         *warnings(state),
     ]
@@ -126,7 +128,7 @@ def round_summary(state: Progress) -> str:
 
 def background_work(state: Progress) -> list[tuple[float, str]]:
     """The share done of each slow job, and what it means."""
-    reader = "encoder" if Recipe.parse(state.project.settings.model).embeds_with else "detector"
+    reader = "encoder" if Recipe.parse(state.project.settings.model).signals else "detector"
     curve = state.main.curve
     in_use = f"{Recipe.parse(curve[-1].model).name} on {curve[-1].training_scores:,} scores" if curve else "gp"
     jobs = (

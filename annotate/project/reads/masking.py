@@ -13,7 +13,7 @@ from typing import NamedTuple
 import regex
 
 from annotate.marks import Span
-from annotate.project.reads.roster import ADDRESS, WORD, Roster, folded
+from annotate.project.reads.roster import ADDRESS, SHORTEST_PIECE, WORD, Roster, folded
 from annotate.project.reads.vocabulary import CALENDAR, Vocabulary
 from annotate.store import essays
 from annotate.store import roster as stored
@@ -155,7 +155,8 @@ class _Search:
                     yield run
 
     def _stands_out(self, word: _Word) -> bool:
-        return word.is_capital or self._is_own(word.key) or not self.vocabulary.has(word.key)
+        may_begin_own_id = any(each.startswith(word.key) for each in self.own.ids)
+        return word.is_capital or may_begin_own_id or self._is_own(word.key) or not self.vocabulary.has(word.key)
 
     def _is_own(self, key: str) -> bool:
         return key in self.own.parts or self.own.begins_or_ends_a_name(key)
@@ -206,13 +207,19 @@ class _Search:
             return word.is_capital or len(word.key) > 3
         is_own = is_own or (word.is_capital and self._is_own(word.key))
         if not (is_own or word.key in self.roster.parts):
-            is_piece = self.is_class and word.is_capital and self.roster.begins_or_ends_a_name(word.key)
-            return is_piece and not is_ordinary and self._is_signature(word)
+            return word.is_capital and not is_ordinary and self._is_piece_of_a_squashed_name(word)
         if self._is_signature(word):
             return is_own or self.is_class or not is_ordinary
         if not is_ordinary:
             return word.is_capital and (is_own or self.is_class)
         return is_own and self._is_capital_for_no_other_reason(place)
+
+    def _is_piece_of_a_squashed_name(self, word: _Word) -> bool:
+        """Three letters fit into many names by chance."""
+        is_long = len(word.key) > SHORTEST_PIECE
+        if is_long and any(word.key in name for name in self.own.squashed):
+            return True
+        return self.is_class and self.roster.begins_or_ends_a_name(word.key) and (is_long or self._is_signature(word))
 
     def _is_capital_for_no_other_reason(self, place: int) -> bool:
         """As in "my friends call me Will". A month, a sentence's first word and a title's words have a reason."""

@@ -18,8 +18,8 @@ from annotate.project.receipts import Doubt, Receipt
 from annotate.project.scoring import adjudication, matching
 from annotate.project.scoring.access import clean_name
 from annotate.project.scoring.matching import Row
-from annotate.rubric import Rubric
-from annotate.store import essays, people, projects, queue, rereads, rulings, standings, uploads
+from annotate.rubric import Rubric, plain
+from annotate.store import essays, people, projects, queue, rereads, rulings, signals, standings, uploads
 from annotate.store import rounds as stored_rounds
 from annotate.store.database import Database
 from annotate.store.people import Person
@@ -60,8 +60,21 @@ def read(
 ) -> ScoreFile:
     """With the columns that the project's earlier files had."""
     known = project.headings
-    habits = Habits(known.id if known else None, known.scores if known else (), essays.other_headings(db, project.id))
-    return read_scores(source, project.rubric, id_column, score_columns, adjudicating, habits)
+    outside = [each.name for each in signals.attached(db, project.id)]
+    others = [*essays.other_headings(db, project.id), *outside]
+    habits = Habits(known.id if known else None, known.scores if known else (), others)
+    file = read_scores(source, project.rubric, id_column, score_columns, adjudicating, habits)
+    check_not_signals(file, outside)
+    return file
+
+
+def check_not_signals(file: ScoreFile, outside: Sequence[str]) -> None:
+    for column in file.score_columns:
+        if plain(column) in map(plain, outside):
+            raise AnnotateError(
+                f"{file.name}: the column {column!r} is a signal, which never counts as a person's score. "
+                "Name the people's scores with --score-column. If they are in this column, give it another heading."
+            )
 
 
 def record(edit: Edit, file: ScoreFile, rows: Sequence[Row], scorer: str, *, is_first_file: bool = False) -> Recorded:
@@ -154,9 +167,15 @@ def _store(edit: Edit, row: Row, person: Person, upload_id: int) -> str:
         reported = resolution.rescaled(points, resolution.FIRST, project.policy.resolution) or ()
         kind = rulings.BLANK if entry.is_blank else rulings.ORIGINAL if entry.unreadable else rulings.REGRADE
         old = rulings.latest(db, entry.id)
-        if old and (old.points, old.code, old.scorer) == (reported, mark.code, person.name):
+        for_student = "" if entry.erased else judgement.student_comment or (old.student_comment if old else "")
+        if old and (old.points, old.code, old.scorer, old.student_comment) == (
+            reported,
+            mark.code,
+            person.name,
+            for_student,
+        ):
             return UNCHANGED
-        rulings.add(db, project, entry.id, kind, person.name, reported, mark.code, comment, upload_id)
+        rulings.add(db, project, entry.id, kind, person.name, reported, mark.code, comment, upload_id, for_student)
         return kind if entry.unreadable else BY_RULING
     if own := own_read(db, entry.id, person.id):
         for_student = judgement.student_comment or own.student_comment

@@ -49,6 +49,7 @@ CREATE TABLE rulings (
     resolution TEXT NOT NULL,
     code TEXT,
     reason TEXT NOT NULL,
+    student_comment TEXT NOT NULL,
     upload_id INTEGER,
     created_at REAL NOT NULL
 );
@@ -94,3 +95,38 @@ CREATE TABLE originals (
     content BLOB  -- NULL where it could not be unpacked
 );
 CREATE INDEX originals_by_essay ON originals (essay_id);
+
+-- Numbers from elsewhere that the model learns from. They are never a read. uploads.kind is also 'signals'.
+CREATE TABLE signals (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    trait INTEGER,  -- its position; NULL for all traits
+    revision INTEGER NOT NULL DEFAULT 0,  -- rises when its numbers change, so that the model is trained again
+    llm TEXT,  -- the language model that gave its numbers; NULL for a column
+    caution TEXT NOT NULL DEFAULT ''
+);
+CREATE TABLE signal_values (
+    essay_id INTEGER NOT NULL REFERENCES essays ON DELETE CASCADE,
+    signal_id INTEGER NOT NULL REFERENCES signals ON DELETE CASCADE,
+    upload_id INTEGER NOT NULL,  -- the highest stands; 0 where it came with the essay, or from a language model
+    value REAL NOT NULL,
+    PRIMARY KEY (essay_id, signal_id, upload_id)
+) WITHOUT ROWID;
+CREATE INDEX signal_values_by_signal ON signal_values (signal_id);
+
+ALTER TABLE projects ADD COLUMN signals_worth TEXT;  -- JSON: what each signal adds, and a digest of what that rests on
+ALTER TABLE models ADD COLUMN signals TEXT NOT NULL DEFAULT '[]';  -- JSON: id, name, trait and revision of each
+ALTER TABLE predictions ADD COLUMN inflated INTEGER NOT NULL DEFAULT 0;  -- outside numbers lift it far above its text
+CREATE INDEX predictions_inflated ON predictions (model_id) WHERE inflated;
+
+ALTER TABLE projects ADD COLUMN llm TEXT;  -- JSON: the address and the model that the lead last agreed to. Never a key
+CREATE TABLE replies (
+    project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
+    request TEXT NOT NULL,  -- a digest of the address, the model and the instructions
+    rank INTEGER NOT NULL,
+    points TEXT,  -- JSON list, on the rubric's scales; NULL if it gave no score
+    reason TEXT NOT NULL,
+    mishaps TEXT NOT NULL,  -- JSON list: what went wrong at each try that failed
+    PRIMARY KEY (project_id, request, rank)
+);

@@ -86,6 +86,8 @@ def _score(project: Handle, view: EssayView) -> None:
         if st.toggle("Why this machine score?", key="why"):
             with widgets.showing_errors():
                 _reasons(project, view.entry.name)
+    if view.llm:
+        widgets.aside(view.llm)
 
 
 def _reasons(project: Handle, name: str) -> None:

@@ -191,7 +191,9 @@ def test_an_explanation_adds_up_and_credits_length(store, frozen):
         why = explanations.why(store, frozen, essay.id)
         with store.reading() as db:
             [stored] = versions.predictions(db, frozen.frozen_model)[rank[essay.id]]
-        assert sum(astuple(why.parts[0])) == pytest.approx(stored.raw) and sign * why.parts[0].length > 0.5
+        assert (
+            sum(filter(None, astuple(why.parts[0]))) == pytest.approx(stored.raw) and sign * why.parts[0].length > 0.5
+        )
         assert [each.score for each in why.neighbours] == [str(LABELS[each.essay]) for each in why.neighbours] != []
         assert sign * (np.mean([int(each.score) for each in why.neighbours]) - 2) > 0
 

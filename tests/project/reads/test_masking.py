@@ -16,6 +16,7 @@ STUDENTS = {
     "s1000": {"name": "Hope O'Brien", "School name": "Riverside"},
     "Participant 7300": {"Full name": "Juliet Okafor"},
     "4106": {"name": "王小明"},
+    "4107": {"name": "garcialopezmariajose"},
 }
 
 
@@ -48,12 +49,13 @@ ANY_ROSTER = [
     ("1945", "In May 1945 it ended. May I add that it may not?\nSincerely,\n[May]"),
     ("s1000", "Hope is all. We hope, at Riverside. [Hope O’Brien], [S1000]"),
     ("Participant 7300", "[Juliet Okafor], [7300]\nRomeo loves Juliet."),
+    ("4107", "So say I, [Maria] [Garcia]."),
     ("4106", "我是[王小明]。"),
     (None, "I worked with [Jane Doe] and [Zoë Müller], [zm42@example.edu]."),
 ]
 
 
-@pytest.mark.parametrize(("author", "marked"), [*ANY_ROSTER, ("7", "I asked [Okafor] and [4102].")])
+@pytest.mark.parametrize(("author", "marked"), [*ANY_ROSTER, ("7", "I asked [Okafor], [Garcia] and [4102].")])
 def test_a_class_is_hidden_and_ordinary_words_stay(school, author, marked):
     check(school, author, marked)
 

@@ -1,0 +1,68 @@
+"""Where a language model is asked."""
+
+import ipaddress
+import os
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from annotate.errors import AnnotateError
+
+KEY, USUAL_URL = "OPENAI_API_KEY", "OPENAI_BASE_URL"
+OPENAI = "https://api.openai.com/v1"
+CONCURRENCY, MAX_CONCURRENCY = 4, 64
+TIMEOUT, MAX_TIMEOUT = 120.0, 3600
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """`concurrency` requests are under way at once, and each may take `timeout` seconds."""
+
+    url: str
+    model: str
+    concurrency: int = CONCURRENCY
+    timeout: float = TIMEOUT
+
+    @classmethod
+    def of(cls, url: str, model: str, concurrency: int | None = None, timeout: float | None = None) -> "Endpoint":
+        url = url.strip().rstrip("/").removesuffix("/chat/completions")
+        try:
+            parts = urlsplit(url)
+            is_valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+        except ValueError:
+            is_valid = False
+        if not is_valid or not url.isprintable() or " " in url:
+            raise AnnotateError("The address must be a web address, such as http://127.0.0.1:11434/v1.")
+        if parts.username or parts.password or parts.query or parts.fragment:
+            raise AnnotateError(f"The address is stored, so it may hold no password and no query. A key goes in {KEY}.")
+        if not model.strip():
+            raise AnnotateError("Name the model, as its server knows it.")
+        found = cls(
+            url,
+            model.strip(),
+            CONCURRENCY if concurrency is None else concurrency,
+            TIMEOUT if timeout is None else timeout,
+        )
+        if not 1 <= found.concurrency <= MAX_CONCURRENCY:
+            raise AnnotateError(f"The number of requests at once must be from 1 to {MAX_CONCURRENCY}.")
+        if not 0 < found.timeout <= MAX_TIMEOUT:
+            raise AnnotateError(f"The time for a reply must be above 0 and at most {MAX_TIMEOUT:,} seconds.")
+        return found
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.url).hostname or ""
+
+    @property
+    def is_local(self) -> bool:
+        try:
+            return self.host == "localhost" or ipaddress.ip_address(self.host).is_loopback
+        except ValueError:
+            return False
+
+    def key(self, *, is_owners_choice: bool) -> str | None:
+        """The key belongs to whoever runs the process. An address that a lead typed into a page does not get it."""
+        is_usual = urlsplit(self.url)[:2] == urlsplit(os.environ.get(USUAL_URL) or OPENAI)[:2]
+        key = os.environ.get(KEY, "").strip() if is_owners_choice or is_usual or self.is_local else ""
+        if not (key.isascii() and key.isprintable()):
+            raise AnnotateError(f"{KEY} has a character that no key has. Copy the key again.")
+        return key or None

@@ -1,0 +1,66 @@
+"""A language model that scores by the rubric, as a signal."""
+
+import streamlit as st
+
+from annotate.llm import endpoint
+from annotate.llm.endpoint import Endpoint
+from annotate.project.handle import Handle
+from annotate.web import outcomes, session, widgets
+from annotate.web.forms import Form
+
+
+def show(project: Handle) -> None:
+    st.write(
+        "A language model can score every essay by your task and rubric. Its scores become a signal: Annotate "
+        "calibrates them on your reads, and the Signals tab shows how good they are. Scorers never see them."
+    )
+    tally, form = project.llm_tally(), Form(f"llm-{project.id}")
+    is_running = tally is not None and tally.share_done is not None
+    session.refreshed(2)(lambda: _current(project, is_running))()
+    if is_running:
+        return
+    last = tally.endpoint if tally else Endpoint("", "")
+    with st.container(horizontal=True):
+        url = form.text("url", "Address", last.url, placeholder="http://127.0.0.1:11434/v1", width=360)
+        model = form.text("model", "Model name", last.model, width=260)
+    st.caption(
+        f"Any server that speaks OpenAI's protocol will do. If it needs a key, start Annotate with the key in "
+        f"`{endpoint.KEY}` and the address in `{endpoint.USUAL_URL}`. The key is never stored."
+    )
+    with st.expander("Speed"), st.container(horizontal=True):
+        concurrency = form.number("concurrency", "Requests at once", last.concurrency)
+        timeout = form.number("timeout", "Seconds to wait for a reply", last.timeout, whole=False)
+    if url.strip() and model.strip():
+        with widgets.showing_errors():
+            _offer(project, Endpoint.of(url, model, concurrency(), timeout()))
+
+
+def _current(project: Handle, was_running: bool) -> None:
+    if (tally := project.llm_tally()) is None:
+        return
+    if was_running != (tally.share_done is not None):
+        st.rerun()
+    if tally.error:
+        widgets.notice(widgets.in_page_terms(tally.error), "error")
+    widgets.notice(str(tally))
+    if tally.share_done is not None:
+        st.progress(tally.share_done, "The language model is scoring. You can leave this page.")
+        if st.button("Stop sending"):
+            outcomes.act(project.stop_llm)
+    elif tally.scored or tally.unscored:
+        widgets.downloads(project, "replies", "Its scores and reasons")
+
+
+def _offer(project: Handle, where: Endpoint) -> None:
+    shown = project.llm_preview(where)
+    with st.container(border=True):
+        st.text(shown.summary)
+        if shown.texts:
+            with st.expander("Exactly what is sent, for the first essay"):
+                widgets.essay([(f"{shown.instructions}\n\n{shown.example}", False)])
+    is_sure = not shown.needs_consent or st.checkbox("These essays may be sent there", key=f"sure-{shown.request}")
+    if st.button("Send the essays" if shown.texts else "Use its scores", type="primary"):
+        if is_sure:
+            outcomes.act(lambda: project.ask_llm(shown))
+        outcomes.say("Nothing was sent. Tick the box if the essays may leave this machine.", "error")
+        st.rerun()

@@ -1,0 +1,49 @@
+"""The whole way: a download in, a round scored, the gradebook and the feedback out."""
+
+import zipfile
+
+from playwright.sync_api import expect
+
+from tests.browser.harness import download, essay_on, expect_said, expect_scored, fill, go_to, press, upload
+from tests.files.documents import SCAN, line, odt, pdf, zipped
+from tests.helpers import ROOT
+
+GRADEBOOK = ROOT / "tests" / "cases" / "canvas-gradebook-scores" / "gradebook.csv"
+SUBMISSIONS = {
+    "okoromira_4100_90001_essay.pdf": pdf(line("Mira Okoro") + line("The town should build the trail.", 690)),
+    "valetobin_LATE_4101_90002_my essay.odt": odt("<t:p>A train serves old people in winter.</t:p>"),
+    "harlansuki_4102_90003_scan.pdf": pdf(SCAN),
+}
+COMMENT = "Add a <b>second</b> reason."
+
+
+def test_a_class_goes_from_canvas_and_back(site, tmp_path):
+    (tmp_path / "submissions.zip").write_bytes(zipped(SUBMISSIONS))
+    page = site.lead()
+    upload(page, tmp_path / "submissions.zip")
+    fill(page, "Scale", "0-4")
+    expect(page.get_by_text("it has only pictures, as a scan has")).to_be_visible()
+    press(page, "Create project")
+    expect_said(page, "Created")
+
+    go_to(page, "Score")
+    for count, keys in enumerate([f";{COMMENT}\n", "=1"], 1):
+        essay = essay_on(page)
+        assert "Okoro" not in essay
+        page.keyboard.type(keys, delay=20)
+        page.keyboard.press("4" if "trail" in essay else "3")
+        expect_scored(page, count)
+
+    go_to(page, "Results", "Gradebook")
+    upload(page, GRADEBOOK)
+    expect(page.get_by_text("left as they were (1): Harlan, Suki")).to_be_visible()
+    filled = download(page, "Gradebook with the grades").splitlines()
+    assert filled == GRADEBOOK.read_text().replace("9,1.00", "9,4.00").replace("9,2.00", "9,3.00").splitlines()
+
+    with page.expect_download() as started:
+        page.get_by_role("link", name="Feedback pages").click()
+    with zipfile.ZipFile(started.value.path()) as archive:
+        pages = {name.split("_")[0]: archive.read(name).decode() for name in archive.namelist()}
+    for student, own, other in (("okoromira", "the trail", "A train"), ("valetobin", "A train", "the trail")):
+        page.set_content(pages[student])
+        assert all(words in page.inner_text("body") for words in (own, COMMENT)) and other not in pages[student]

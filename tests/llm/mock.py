@@ -1,0 +1,56 @@
+"""A server on loopback that speaks OpenAI's chat protocol, and fails as it is told to."""
+
+import json
+import threading
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.helpers import LABEL_OF_TEXT
+
+
+def says(content, **fields):
+    message = {"role": "assistant", "content": content, **fields}
+    return 200, {"choices": [{"index": 0, "finish_reason": "stop", "message": message}]}
+
+
+def fails(status, message="No.", code=None):
+    return status, {"error": {"message": message, "code": code}}
+
+
+def gives(score, reason="Because of its evidence."):
+    return says(json.dumps({"reason": reason, "score": str(score)}))
+
+
+def essay_in(request):
+    return request["messages"][-1]["content"].removeprefix("<answer>\n").removesuffix("\n</answer>")
+
+
+def honest(request):
+    return gives(LABEL_OF_TEXT.get(essay_in(request), 2))
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append(request | {"key": self.headers["Authorization"].removeprefix("Bearer ")})
+        status, reply = self.server.answer(request)
+        with suppress(ConnectionError):
+            self.send_response(status)
+            self.send_header("Content-Type", "application/json")
+            self.send_header("Retry-After", "0")
+            self.send_header("Location", "/elsewhere")
+            self.end_headers()
+            self.wfile.write(json.dumps(reply).encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def mock_server():
+    """Its `answer` turns a request into a status and a body, and `requests` has all that came."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+        server.requests, server.answer, server.url = [], honest, f"http://127.0.0.1:{server.server_port}/v1"
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
