@@ -13,7 +13,7 @@ from tests.browser.harness import PLACES, Server, open_page, settle
 from tests.browser.tour import fill_every_page
 from tests.helpers import DEMO, ROOT, desk_for, handle_of, invite, start_project
 
-WALKED_ROUTES = {"join", "sign-out", "desk", "download", "gradebook", "backup", "simulations"}
+WALKED_ROUTES = {"join", "sign-out", "desk", "download", "gradebook", "original", "backup", "simulations"}
 PAGE_FILES = sorted({page.stem for page in (ROOT / "pages").glob("*.py")} - {"score", "signed_out"})
 
 
@@ -50,7 +50,7 @@ def check_downloads(client, project, visitor):
     names = [*formats.DOCUMENTS, *map(".".join, product(formats.TABLES, routes.FORMATS))]
     for url in ["/backup", *(f"/download/{project.id}/{name}" for name in names)]:
         assert client.get(url).status == (200 if visitor == "lead" else 403), (visitor, url)
-    for url in ("/simulations/1/report.html", "/gradebook/unknown"):
+    for url in ("/simulations/1/report.html", "/gradebook/unknown", f"/original/{project.id}/1"):
         assert client.get(url).status == (404 if visitor == "lead" else 403), (visitor, url)
     for method, url in product(["PUT", "POST"], ["/_stcore/upload_file/session/file", "/wherever/uploads/move"]):
         assert ("Only a lead" in client.fetch(url, method=method).text()) == (visitor != "lead")

@@ -4,7 +4,7 @@ import zipfile
 
 from playwright.sync_api import expect
 
-from tests.browser.harness import download, essay_on, expect_said, expect_scored, fill, go_to, press, upload
+from tests.browser.harness import choose, download, essay_on, expect_said, expect_scored, fill, go_to, press, upload
 from tests.files.documents import SCAN, line, odt, pdf, zipped
 from tests.helpers import ROOT
 
@@ -47,3 +47,13 @@ def test_a_class_goes_from_canvas_and_back(site, tmp_path):
     for student, own, other in (("okoromira", "the trail", "A train"), ("valetobin", "A train", "the trail")):
         page.set_content(pages[student])
         assert all(words in page.inner_text("body") for words in (own, COMMENT)) and other not in pages[student]
+
+    page.goto(f"{site.server.url}/essays?essay=4102")
+    with page.expect_download() as started:
+        page.get_by_role("link", name="Open harlansuki").click()
+    assert started.value.path().read_bytes() == SUBMISSIONS["harlansuki_4102_90003_scan.pdf"]
+    choose(page, "Score", "2")
+    fill(page, "Comment for the student", "Neat hand")
+    press(page, "Save my score")
+    expect_said(page, "Saved your score for 4102")
+    expect(page.get_by_role("cell", name="Neat hand")).to_be_visible()

@@ -30,7 +30,7 @@ def test_a_language_model_is_previewed_fails_and_is_asked_again(site, llm):
     page = site.lead("settings?tab=Language+model")
     fill(page, "Address", llm.url)
     fill(page, "Model name", "small")
-    expect(page.get_by_text(f"small at {llm.url}: 80")).to_be_visible()
+    expect(page.get_by_text(f"send: 80. They go to small at {llm.url}.")).to_be_visible()
     assert not llm.requests
     press(page, "Send the essays")
     expect(page.get_by_text("has no model 'small'")).to_be_visible()

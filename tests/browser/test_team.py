@@ -87,9 +87,9 @@ def test_a_new_scorer_qualifies_scores_traits_and_disagrees_and_the_lead_adjudic
     expect(lead.get_by_role("row", name="Ann paused")).to_contain_text("withdrawn")
     lead.get_by_role("button", name="Undo the withdrawal").click()
     expect(lead.get_by_role("row", name="Ann scoring")).to_be_visible()
-    record(store, project, [name for name, row in rows.items() if row["source"] == "human"], "Bob", both)
+    record(store, project, [name for name, row in rows.items() if row["source"] == "human"], "Basil", both)
     lead.reload()
-    expect(lead.get_by_role("row", name="Bob scoring")).to_be_visible()
+    expect(lead.get_by_role("row", name="Basil scoring")).to_be_visible()
     go_to(lead, "Progress")
     expect(lead.locator(".mark-rule line[aria-label*='Scorer with scorer']")).to_have_count(1)
 
