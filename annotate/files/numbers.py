@@ -67,4 +67,6 @@ def numbers_of(scale: Scale) -> list[float]:
 
 
 def cell_under(name: str, row: dict[str, str]) -> str | None:
-    return row.get(name, next((cell for heading, cell in row.items() if plain(heading) == plain(name)), None))
+    if name in row:
+        return row[name]
+    return next((cell for heading, cell in row.items() if plain(heading) == plain(name)), None)

@@ -89,6 +89,10 @@ class Recipe(NamedTuple):
         return Recipe(self.name, str(folder.resolve())) if folder.is_dir() else self
 
     @property
+    def takes_signals(self) -> bool:
+        return MODELS[self.name].takes_signals
+
+    @property
     def embeds_with(self) -> str | None:
         """The encoder whose vectors the model needs before it can be fitted."""
         return (self.encoder or DEFAULT_ENCODER) if self.name == "gp-encoder" else None

@@ -4,7 +4,7 @@ import json
 import secrets
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -174,22 +174,22 @@ def ids_by_rank(db: Database, project_id: int, ranks: Sequence[int]) -> list[int
     return [row[0] for row in db.execute(sql, [json.dumps(list(ranks)), project_id])]
 
 
-def texts(db: Database, essay_ids: Sequence[int]) -> list[str]:
-    sql = """SELECT text FROM json_each(?) AS wanted
-             CROSS JOIN essay_contents ON essay_id = wanted.value ORDER BY wanted.key"""
+def _contents(db: Database, essay_ids: Sequence[int], expression: str) -> list[Any]:
+    sql = f"""SELECT {expression} FROM json_each(?) AS wanted
+              CROSS JOIN essay_contents ON essay_id = wanted.value ORDER BY wanted.key"""
     return [row[0] for row in db.execute(sql, [json.dumps(list(essay_ids))])]
+
+
+def texts(db: Database, essay_ids: Sequence[int]) -> list[str]:
+    return _contents(db, essay_ids, "text")
 
 
 def lengths(db: Database, essay_ids: Sequence[int]) -> list[int]:
-    sql = """SELECT length(text) FROM json_each(?) AS wanted
-             CROSS JOIN essay_contents ON essay_id = wanted.value ORDER BY wanted.key"""
-    return [row[0] for row in db.execute(sql, [json.dumps(list(essay_ids))])]
+    return _contents(db, essay_ids, "length(text)")
 
 
 def beginnings(db: Database, essay_ids: Sequence[int], characters: int) -> list[str]:
-    sql = """SELECT substr(text, 1, ?) FROM json_each(?) AS wanted
-             CROSS JOIN essay_contents ON essay_id = wanted.value ORDER BY wanted.key"""
-    return [row[0] for row in db.execute(sql, [characters, json.dumps(list(essay_ids))])]
+    return _contents(db, essay_ids, f"substr(text, 1, {characters:d})")
 
 
 def own_texts(db: Database, entries: Sequence[Entry]) -> list[str]:
@@ -203,9 +203,7 @@ def texts_by_rank(db: Database, project_id: int, ranks: Sequence[int]) -> list[s
 
 
 def other_columns_of(db: Database, essay_ids: Sequence[int]) -> list[dict[str, str]]:
-    sql = """SELECT other_columns FROM json_each(?) AS wanted
-             CROSS JOIN essay_contents ON essay_id = wanted.value ORDER BY wanted.key"""
-    return [json.loads(row[0]) for row in db.execute(sql, [json.dumps(list(essay_ids))])]
+    return list(map(json.loads, _contents(db, essay_ids, "other_columns")))
 
 
 def by_value(db: Database, project_id: int, column: str) -> dict[str, list[int]]:

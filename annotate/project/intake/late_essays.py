@@ -147,7 +147,8 @@ def arrival(db: Database, project_id: int, file: EssayFile, resubmitted: str | N
     going = {entry.id for entry in replaces.values()}
     staying = (entry for entry in entries if not entry.erased and entry.id not in going)
     ranks = {known[entry.id]: entry.rank for entry in staying if entry.rank is not None}
-    erased = [name for name, old in earlier.items() if old.erased and all(name != essay.id for essay in fresh)]
+    taken = {essay.id for essay in fresh}
+    erased = [name for name, old in earlier.items() if old.erased and name not in taken]
     doubts = [*resubmissions.of_erased(erased), *signal_columns.doubts_of_late(db, projects.get(db, project_id), fresh)]
     return Arrival(file, digest, fresh, entries, ranks, replaces, changed, resubmitted, doubts)
 

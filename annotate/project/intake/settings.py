@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from annotate import learner
 from annotate.errors import AnnotateError
-from annotate.models import MODELS, Recipe
+from annotate.models import Recipe
 from annotate.planning.evidence import Goal
 from annotate.project import changes
 from annotate.project.changes import Edit
@@ -80,7 +80,7 @@ def change(
             edit.make(
                 changes.MODEL if name == "model" else changes.SETTINGS, f"Set the {name.replace('_', ' ')} to {value}."
             )
-    if new.model != old.model and not MODELS[Recipe.parse(new.model).name].takes_signals:
+    if new.model != old.model and not Recipe.parse(new.model).takes_signals:
         for signal in signals.attached(edit.db, project.id):
             edit.tell(f"That model takes no signals, so {signal.name!r} is kept but not used.")
     if new.holdout > project.barred:

@@ -1,7 +1,8 @@
 """The kinds of job, and the lane that each runs in. Each lane has a worker of its own."""
 
+from annotate.errors import AnnotateError
 from annotate.store import jobs
-from annotate.store.database import Database
+from annotate.store.database import Database, Store
 
 ADVANCE = "advance"
 SCORE_ALL = "score-all"
@@ -41,3 +42,12 @@ class Cancelled(Exception):
 
 def request(db: Database, subject_id: int, kind: str) -> None:
     jobs.request(db, subject_id, kind, LANES[kind])
+
+
+def request_for_a_page(store: Store, project_id: int, kind: str, failure: str) -> None:
+    """A page asks each time that it is drawn, so a job that failed is not started again. `failure` takes its error."""
+    with store.writing() as db:
+        if not jobs.unfinished(db, project_id, kind):
+            if error := jobs.last_error(db, project_id, kind):
+                raise AnnotateError(failure.format(error))
+            request(db, project_id, kind)

@@ -1,6 +1,6 @@
 """Why an essay got its machine score."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -62,9 +62,7 @@ def why(store: Store, project: Project, name: str) -> Explanation:
     raw = np.array([[each.raw for each in known[rank]] for rank in (entry.rank, *random)])
     method = Method.of(version) if version else Method()
     outside = [numbers[each.name] for each in method.outside if each.name in numbers]
-    parts, distances = explain(
-        texts, raw, len(random), replace(method, outside=()).signals(store), store.cache, outside
-    )
+    parts, distances = explain(texts, raw, len(random), method.signals_of_the_text(store), store.cache, outside)
     neighbours = [
         Neighbour(scored[at].first.essay, project.reported.describe(scored[at].outcome.points), texts[len(raw) + at])
         for at in np.argsort(distances[len(raw) :], kind="stable")[:NEIGHBOURS].tolist()

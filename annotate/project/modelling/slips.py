@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from annotate import learner, resolution
-from annotate.errors import AnnotateError
 from annotate.files.writing import Sheet
 from annotate.parallel import Progress
 from annotate.project import changes
@@ -70,11 +69,8 @@ def sheet(suspects: Collection[Suspect]) -> Sheet:
 
 
 def request_search(store: Store, project_id: int) -> None:
-    with store.writing() as db:
-        if not jobs.unfinished(db, project_id, lanes.FIND_SLIPS):
-            if error := jobs.last_error(db, project_id, lanes.FIND_SLIPS):
-                raise AnnotateError(f"The search failed ({error}). `annotate slips` tries again.")
-            lanes.request(db, project_id, lanes.FIND_SLIPS)
+    failure = "The search failed ({}). `annotate slips` tries again."
+    lanes.request_for_a_page(store, project_id, lanes.FIND_SLIPS, failure)
 
 
 def search(store: Store, project_id: int, _: Progress = lambda _: None) -> None:

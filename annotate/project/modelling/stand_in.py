@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from annotate import learner
 from annotate.errors import AnnotateError
 from annotate.features.texts import Texts
-from annotate.models import MODELS, Recipe
+from annotate.models import Recipe
 from annotate.models.signals import signals_from
 from annotate.models.signals.base import Signal, Sources
 from annotate.parallel import Progress, part_of
@@ -32,7 +32,7 @@ class Method:
     @classmethod
     def wanted(cls, db: Database, project: Project) -> "Method":
         attached, recipe = detectors.attached(db, project.id), project.settings.model
-        if not MODELS[Recipe.parse(recipe).name].takes_signals:
+        if not Recipe.parse(recipe).takes_signals:
             return cls(recipe)
         return cls(recipe, attached.id if attached else None, stored_signals.attached(db, project.id))
 
@@ -53,6 +53,9 @@ class Method:
     def signals(self, store: Store) -> tuple[Signal, ...]:
         return (*Recipe.parse(self.recipe).signals, *self.attached(store))
 
+    def signals_of_the_text(self, store: Store) -> tuple[Signal, ...]:
+        return replace(self, outside=()).signals(store)
+
 
 def usable(store: Store, ledger: Ledger) -> Method:
     """The project's method if it can be fitted at once. Otherwise the default, and the slow work is asked for."""
@@ -72,7 +75,7 @@ def embed_project(store: Store, project_id: int, progress: Progress) -> None:
     with store.reading() as db:
         ledger = Ledger.load(db, projects.get(db, project_id))
         method = Method.wanted(db, ledger.project)
-    signals = replace(method, outside=()).signals(store)
+    signals = method.signals_of_the_text(store)
     if not signals:
         return
     needed = _needed(store, ledger, signals)

@@ -8,7 +8,6 @@ import numpy as np
 
 from annotate import learner
 from annotate.arrays import Floats, Ints
-from annotate.errors import AnnotateError
 from annotate.files.numbers import numbers_of
 from annotate.files.writing import Cell, Sheet
 from annotate.metrics.agreement import qwk
@@ -104,11 +103,8 @@ def _agreement(values: Floats, points: Ints, scale: Scale) -> Agreement:
 
 
 def request(store: Store, project_id: int) -> None:
-    with store.writing() as db:
-        if not jobs.unfinished(db, project_id, lanes.WEIGH_SIGNALS):
-            if error := jobs.last_error(db, project_id, lanes.WEIGH_SIGNALS):
-                raise AnnotateError(f"The signals could not be weighed ({error}). `annotate signals` tries again.")
-            lanes.request(db, project_id, lanes.WEIGH_SIGNALS)
+    failure = "The signals could not be weighed ({}). `annotate signals` tries again."
+    lanes.request_for_a_page(store, project_id, lanes.WEIGH_SIGNALS, failure)
 
 
 def weigh(store: Store, project_id: int, _: Progress = lambda _: None) -> None:

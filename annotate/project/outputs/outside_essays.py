@@ -1,6 +1,7 @@
 """Scores and flags for essays that are not in the project."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -49,10 +50,8 @@ def predict(
     numbers_for = _Numbers(store, project, [each.name for each in version.outside])
 
     def calls(some: Iterable[Essay]) -> Iterator[tuple[object, ...]]:
-        for chunk in batching.by_size(
-            some, lambda essay: len(essay.text), batching.MOST_ESSAYS, batching.MOST_CHARACTERS
-        ):
-            yield *tools, phrases, list(map(_bare, chunk)), numbers_for(chunk)
+        for chunk in _chunks(some):  # A worker needs none of the students' other columns.
+            yield *tools, phrases, [replace(essay, other={}) for essay in chunk], numbers_for(chunk)
 
     def rows() -> Iterator[Sequence[Cell]]:
         for scored in batching.share_out(workers, _score, calls, new):
@@ -91,9 +90,10 @@ class _Seen:
         return [row in found for row in range(len(scored))]
 
 
-def _bare(essay: Essay) -> Essay:
-    """What a worker needs of it."""
-    return Essay(essay.id, essay.text, originals=[file._replace(content=None) for file in essay.originals])
+def _chunks(stream: Iterable[Essay]) -> Iterator[list[Essay]]:
+    """The files' bytes go first, since only the texts' length bounds a chunk."""
+    bare = (replace(each, originals=[file._replace(content=None) for file in each.originals]) for each in stream)
+    return batching.by_size(bare, lambda essay: len(essay.text), batching.MOST_ESSAYS, batching.MOST_CHARACTERS)
 
 
 class _Numbers:
