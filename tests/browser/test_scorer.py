@@ -8,7 +8,7 @@ from annotate.files.essays import Essay
 from annotate.rubric import Rubric, Scale, Trait
 from annotate.store import leases
 from annotate.store.database import Store
-from tests.browser.harness import Server, essay_on, expect_scored, go_to, open_page
+from tests.browser.harness import Server, essay_on, expect_scored, go_to, open_page, settle
 from tests.browser.test_errors import drag_over
 from tests.helpers import DEMO, as_dicts, batch_ids, handle_of, invite, record, start_project
 
@@ -235,6 +235,7 @@ def test_keys_typed_in_the_project_box_give_no_score(start, store):
     page.keyboard.type("3")
     expect(box).to_have_value("3")
     page.get_by_role("option", name="Year 3", exact=True).click()
+    settle(page)  # Until the page is redrawn, the other project's screen is there too.
     expect(page.locator("#paper")).to_be_focused()
     essay_on(page)
     page.keyboard.press("2")
