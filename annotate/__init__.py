@@ -11,9 +11,11 @@ from annotate.errors import AnnotateError
 if TYPE_CHECKING:
     from annotate.api import (
         Project,
+        Test,
         Workspace,
         evaluate,
         methods,
+        predict,
         reproduce_multitask,
         reproduce_sampling,
         select,
@@ -24,9 +26,11 @@ if TYPE_CHECKING:
 __all__ = [
     "AnnotateError",
     "Project",
+    "Test",
     "Workspace",
     "evaluate",
     "methods",
+    "predict",
     "reproduce_multitask",
     "reproduce_sampling",
     "select",

@@ -164,6 +164,11 @@ class Rubric:
         return len(self.traits) > 1 and self.total != "none"
 
     @property
+    def is_a_number(self) -> bool:
+        """Whether an essay has one score that a test can add up."""
+        return (len(self.traits) == 1 or self.has_total) and all(trait.scale.numbers for trait in self.traits)
+
+    @property
     def columns(self) -> list[str]:
         """Where a table has each trait's score."""
         return [trait.name for trait in self.traits] if len(self.traits) > 1 else ["score"]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from annotate.arrays import Ints
+from annotate.arrays import Floats, Ints
 from annotate.errors import AnnotateError
 from annotate.files.essays import is_blank
 
@@ -45,3 +45,13 @@ def units(texts: Sequence[str], seed: int, by_student: bool = False) -> tuple[In
 def identity(text: str) -> bytes:
     spaced = " ".join(unicodedata.normalize("NFC", text).split())
     return hashlib.blake2b(spaced.encode(errors="replace"), digest_size=16).digest()
+
+
+def places(count: int, seed: int) -> Floats:
+    """From 0 to 1, each row's place in the order that `ranks` draws by student."""
+    return (np.argsort(np.random.default_rng(seed).permutation(count)) + 0.5) / count
+
+
+def late_place(name: str, seed: int) -> float:
+    """A fair place among the others, for a student who came late."""
+    return int.from_bytes(identity(f"{seed} {name}")[:6]) / 2**48

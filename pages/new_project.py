@@ -1,26 +1,27 @@
 """From a file of essays to round 1."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
-from annotate.files.columns import Columns, guess_id_column, has_only_parts_of_names, text_candidates
+from annotate.files.columns import Columns, guess_id_column, has_only_parts_of_names, question_column, text_candidates
 from annotate.files.essays import EssayFile
 from annotate.files.reading import read_export
 from annotate.files.scores import ScoreFile
 from annotate.files.table import Table
 from annotate.project.intake import importing, settings
+from annotate.project.intake.earlier import Start
 from annotate.project.overview import plan_text
 from annotate.project.receipts import start_of
 from annotate.rubric import Rubric
-from annotate.web import outcomes, places, rounds_editor, rubric_editor, session, uploading, widgets
+from annotate.web import last_term, outcomes, places, rounds_editor, rubric_editor, session, uploading, widgets
 from annotate.web.forms import Form
 
-KEY, NUMBERED, PREVIEW_ROWS = "new", -1, 4
+KEY, EARLIER, NUMBERED = "new", "new-earlier", -1
 form, rounds_form, rubric_form = Form(KEY), Form(f"{KEY}-rounds"), Form(f"{KEY}-rubric")
 
 
@@ -28,7 +29,7 @@ def confirm_columns(table: Table) -> Columns | None:
     if table.originals:
         return Columns(0, 1)
     headings = list(map(start_of, table.columns))
-    widgets.table([headings, *(list(map(start_of, row.cells)) for row in islice(table.rows(), PREVIEW_ROWS))])
+    uploading.first_rows(table)
     names, own = dict(enumerate(headings)) | {NUMBERED: "None: number the essays"}, Form(uploading.identity(KEY))
     guess, candidates = guess_id_column(table), text_candidates(table)
     if guess is None and not has_only_parts_of_names(table):
@@ -41,11 +42,26 @@ def confirm_columns(table: Table) -> Columns | None:
     if text is None:
         unsure = f"The columns {table.listing(candidates)} could each be the essay. " if candidates else ""
         widgets.notice(f"{unsure}Choose the essay column to go on.", "warning")
+        if len(candidates) > 1 and st.button("They are the items of a test"):
+            uploading.hand_over(KEY, "new-test")
+            places.go(places.NEW_TEST)
         return None
     if ids is None:
         widgets.notice("No column is surely the id, as students can share a name. Choose one to go on.", "warning")
         return None
     return Columns(None if ids == NUMBERED else ids, text)
+
+
+def with_prompts(table: Table, columns: Columns) -> Table:
+    others = [name for at, name in enumerate(table.columns) if at not in (columns.id, columns.text)]
+    own = Form(uploading.identity(KEY))
+    if table.originals or not others or not own.switch("chose", "The students chose among several prompts"):
+        return table
+    at = question_column(table, columns.text)
+    column = own.choice(
+        "prompts", "Prompt column", others, None if at is None or at == columns.id else table.columns[at], width=260
+    )
+    return replace(table, source=replace(table.source, task_column=column))
 
 
 def earlier_scores(table: Table, file: EssayFile, rubric: Rubric) -> tuple[ScoreFile, str]:
@@ -75,6 +91,7 @@ def create(draft: importing.Draft, is_named: bool) -> str:
 
 def move_on() -> None:
     uploading.forget(KEY)
+    uploading.forget(EARLIER)
     rubric_editor.finish(rubric_form)
     form.reset()
     rounds_form.reset()
@@ -82,13 +99,14 @@ def move_on() -> None:
 
 
 def check_and_create(
-    table: Table, file: EssayFile, name: str, rubric: Rubric, changes: Callable[[], dict[str, Any]]
+    table: Table, file: EssayFile, name: str, rubric: Rubric, start: Start | None, changes: Callable[[], dict[str, Any]]
 ) -> None:
     has_scores = not file.is_of_files and form.switch(
         "scored", "Some of these essays have scores already, in this file"
     )
     scores, scorer = earlier_scores(table, file, rubric) if has_scores else (None, "")
-    signals, chosen = signal_columns(file), changes()
+    usual: dict[str, Any] = {"model": start.recipe} if start else {}
+    signals, chosen = signal_columns(file), usual | changes()
     basis = (
         file.id_column,
         file.text_column,
@@ -96,28 +114,33 @@ def check_and_create(
         settings.can_be_planned(chosen.get("model"), chosen.get("holdout")),
     )
     ranks = uploading.once(KEY, "ranks", basis, lambda: importing.draft(name, file, rubric, **chosen).ranks)
-    draft = importing.draft(name, file, rubric, scores=scores, scorer=scorer, ranks=ranks, **chosen).with_signals(
-        signals
+    draft = (
+        importing.draft(name, file, rubric, scores=scores, scorer=scorer, ranks=ranks, **chosen)
+        .with_signals(signals)
+        .starting_from(start)
     )
     uploading.show(draft.receipt)
-    if draft.is_planned:
+    if draft.is_planned and not start:
         widgets.aside(plan_text.before_reading(draft.distinct, settings.USUAL_GOAL))
     if st.button("Create project", type="primary"):
         outcomes.act(lambda: create(draft, name != Path(file.name).stem), then=move_on)
 
 
 def describe(table: Table, columns: Columns) -> None:
-    file = uploading.once(KEY, "essays", (columns, table.source.question), lambda: EssayFile.of(table, columns))
+    file = uploading.once(
+        KEY, "essays", (columns, table.source.question, table.source.task_column), lambda: EssayFile.of(table, columns)
+    )
     if file.is_of_files:
         widgets.notice(widgets.in_page_terms(f"{file.columns} Students: {len(file.essays):,}."))
     st.subheader("2. Task and rubric", anchor=False)
     name = form.text("name", "Project name", Path(file.name).stem, width=420)
-    rubric = rubric_editor.edit(None, rubric_form)
+    earlier = last_term.ask(EARLIER)
+    rubric = rubric_editor.edit(earlier.rubric, rubric_form)
     with st.expander("How essays are picked and scored. The defaults suit most projects"):
         changes = rounds_editor.edit(settings.initial(len(file.essays)), True, rounds_form)
     st.subheader("3. Check and create", anchor=False)
     with widgets.showing_errors("info"):
-        check_and_create(table, file, name, rubric(), changes)
+        check_and_create(table, file, name, rubric(), earlier.start(rubric()), changes)
 
 
 session.lead()
@@ -130,4 +153,8 @@ if source:
     with st.spinner("Reading the essays"):
         essay_table = uploading.once(KEY, "table", None, partial(read_export, source))
     if confirmed := confirm_columns(essay_table):
-        describe(uploading.one_question(KEY, essay_table, confirmed), confirmed)
+        essay_table = with_prompts(essay_table, confirmed)
+        describe(
+            essay_table if essay_table.source.task_column else uploading.one_question(KEY, essay_table, confirmed),
+            confirmed,
+        )

@@ -33,6 +33,8 @@ def curve(now: Progress) -> None:
     widgets.aside(
         f"{status_text.quality(now)} {widgets.QWK} {plan_text.DELIVERED if now.forecast and now.main.qwk else ''}"
     )
+    if now.start.agreement:
+        widgets.aside(now.start.agreement)
     if not any(each.qwk for each in now.qualities):
         return
     by_name = {each.name: each for each in now.qualities}
@@ -77,7 +79,7 @@ def trade(now: Progress) -> None:
     if forecast:
         st.subheader("What more reads buy", anchor=False)
         widgets.aside(advice.in_figures(now))
-    if forecast and len(forecast.curve) > 1:
+    if forecast and len(forecast.curve) > 1 and not stored.follows_total:
         charts.show(
             plan_charts.trade, forecast.curve, stored.goal if stored.goal_of == "delivered" else None, stored.budget
         )

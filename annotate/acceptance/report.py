@@ -20,14 +20,19 @@ _TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("annotate.acceptance
 
 @dataclass(frozen=True)
 class Section:
-    """Of one trait, or of the total, which has no `labels`. `by_machine` marks the essays that it would score."""
+    """Of one trait, or of the total, which has no `labels`. `by_machine` marks the essays that it would score.
+
+    A test's total `is_of_students`, and has no `length_only`. The conclusion has a sentence for each `subject`.
+    """
 
     name: str
     labels: Sequence[str]
     sample: Sample
     by_machine: np.ndarray
-    length_only: Floats
+    length_only: Floats | None
     groups: Mapping[str, Sequence[str]]
+    subject: str = "The machine's scores"
+    is_of_students: bool = False
 
     @cached_property
     def scored(self) -> Sample:
@@ -35,6 +40,8 @@ class Section:
 
     @cached_property
     def main(self) -> list[Figure]:
+        if self.length_only is None:
+            return figures.overall(self.scored)
         baseline = qwk_interval(self.scored.human, self.length_only[self.by_machine])
         return [*figures.overall(self.scored), Figure("length", "QWK from length alone", baseline, len(self.scored))]
 
@@ -77,17 +84,20 @@ class Report:
 
     @property
     def conclusion(self) -> str:
-        verdicts = sum((section.verdicts for section in self.sections), Counter[str]())
-        total = verdicts.total()
-        if verdicts["fails"]:
-            return f"The machine's scores fail {verdicts['fails']} of {total} criteria."
-        if verdicts["meets"] == total:
-            return f"The machine's scores meet all {total} criteria."
-        return (
-            f"The machine's scores meet {verdicts['meets']} of {total} criteria, and fail none. "
-            "This sample cannot decide the rest."
-        )
+        by_subject: dict[str, Counter[str]] = {}
+        for section in self.sections:
+            by_subject.setdefault(section.subject, Counter()).update(section.verdicts)
+        return " ".join(_conclusion(subject, verdicts) for subject, verdicts in by_subject.items())
 
     def html(self) -> bytes:
         template = _TEMPLATES.get_template("report.html")
         return template.render(report=self, readable=tables.readable, small=MAX_MATRIX_POINTS).encode()
+
+
+def _conclusion(subject: str, verdicts: Counter[str]) -> str:
+    total = verdicts.total()
+    if verdicts["fails"]:
+        return f"{subject} fail {verdicts['fails']} of {total} criteria."
+    if verdicts["meets"] == total:
+        return f"{subject} meet all {total} criteria."
+    return f"{subject} meet {verdicts['meets']} of {total} criteria, and fail none. This sample cannot decide the rest."

@@ -8,26 +8,28 @@ import pandas as pd
 from annotate.acceptance.figures import Figure
 
 
-def verdict_text(figure: Figure) -> str:
+def verdict_text(figure: Figure, counted: str = "essays") -> str:
     if figure.verdict != "undecided":
         return figure.verdict or ""
     return (
-        f"undecided: about {figure.needed:,} essays would tell" if figure.needed else "undecided: too close to the bar"
+        f"undecided: about {figure.needed:,} {counted} would tell"
+        if figure.needed
+        else "undecided: too close to the bar"
     )
 
 
-def readable(figures: Sequence[Figure], title: str = "Figure") -> pd.DataFrame:
+def readable(figures: Sequence[Figure], title: str = "Figure", counted: str = "Essays") -> pd.DataFrame:
     rows = [
         (
             each.name,
             f"{each.essays:,}",
             each.estimate.text(each.form) if each.estimate else "not estimable",
             each.criterion,
-            verdict_text(each) if each.estimate else "",
+            verdict_text(each, counted.lower()) if each.estimate else "",
         )
         for each in figures
     ]
-    return pd.DataFrame(rows, columns=[title, "Essays", "Value (95% interval)", "Criterion", "Verdict"])
+    return pd.DataFrame(rows, columns=[title, counted, "Value (95% interval)", "Criterion", "Verdict"])
 
 
 def as_json(figures: Sequence[Figure], groups: Mapping[str, Sequence[Figure]]) -> dict[str, Any]:

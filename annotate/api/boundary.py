@@ -20,7 +20,15 @@ ACTOR = "Python"
 HERE = Here(warn=lambda text: warnings.warn(text, stacklevel=2))
 
 # Messages name the command line's options. These have another name here than the option's own.
-_KEYWORDS = {"--yes": "confirm=True", "--score-column": "score_columns=", "--project": "a name", "--grade": "grades="}
+_KEYWORDS = {
+    "--earlier-score-column": "earlier_score_columns=",
+    "--scored-item": "scored_items=",
+    "--test": "create_test() or test()",
+    "--yes": "confirm=True",
+    "--score-column": "score_columns=",
+    "--project": "a name",
+    "--grade": "grades=",
+}
 _OPTION = re.compile(r"(?<![\w'-])--[a-z]+(-[a-z]+)*")
 
 Given = ParamSpec("Given")
@@ -50,17 +58,28 @@ def _listed(given: Any) -> list[Any]:
     return [given] if pd.api.types.is_scalar(given) else list(given) if pd.api.types.is_list_like(given) else given
 
 
+def _by_item(given: Any) -> dict[str, str] | list[str]:
+    def text(value: object) -> str:
+        return _path(value) if isinstance(value, PathLike) else _text(value)
+
+    if isinstance(given, Mapping | pd.Series):
+        return {_text(item): text(value) for item, value in given.items()}
+    return list(map(text, given if pd.api.types.is_list_like(given) else [given]))
+
+
 if TYPE_CHECKING:
     File: TypeAlias = str | PathLike[str]
     Table: TypeAlias = File | pd.DataFrame
     Value: TypeAlias = str | float
     Values: TypeAlias = Any
+    ByItem: TypeAlias = Any
 else:
     File = Annotated[Any, AfterValidator(_path)]
     Table = Annotated[Any, AfterValidator(_table)]
     # An id or a score, which a program may well have as a number; and one or several of them.
     Value = Annotated[Any, AfterValidator(_text)]
     Values = Annotated[list[Value], BeforeValidator(_listed)]
+    ByItem = Annotated[Any, AfterValidator(_by_item)]
 
 
 def public(function: Callable[Given, Result]) -> Callable[Given, Result]:

@@ -1,17 +1,16 @@
 """A project, with a method for each command that works on one."""
 
-from collections.abc import Iterable
 from dataclasses import asdict
-from os import PathLike, fspath
+from os import fspath
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from annotate.api.boundary import HERE, File, Table, Value, Values, by_id, frame, public, source_of
+from annotate.api.boundary import HERE, File, Table, Value, Values, frame, public, source_of
+from annotate.api.predicting import predicted
 from annotate.api.scores import as_file, by_trait, is_like_a_file
 from annotate.errors import AnnotateError
-from annotate.files.essays import Essay
 from annotate.files.frames import as_cell
 from annotate.files.gradebook import check_csv_name, read_gradebook
 from annotate.files.rubrics import worded
@@ -22,7 +21,7 @@ from annotate.models import storage
 from annotate.parallel import Workers
 from annotate.project.delivering.regrading import LOWEST
 from annotate.project.handle import Handle
-from annotate.project.modelling import slips
+from annotate.project.modelling import saved, slips
 from annotate.project.outputs.gradebook import Choices
 from annotate.project.overview import status_json, status_text, team_tables
 from annotate.project.overview.essay_table import Query
@@ -487,16 +486,14 @@ class Project:
         scheduler: str | None = None,
     ) -> pd.DataFrame:
         """Score new essays: a table, texts by id, or a list of texts, which are numbered from 1."""
-        new: Iterable[Essay]
-        if isinstance(essays, str | PathLike | pd.DataFrame):
-            source = source_of(essays, encoding, sheet, one_per, attempts, question)
-            _, new = self._handle.essays_to_predict(source, id_column, text_column)
-        else:
-            texts = by_id(dict(enumerate(essays, 1)) if isinstance(essays, list | tuple) else essays, "essays")
-            if not all(pd.api.types.is_scalar(text) for _, text in texts):
-                raise AnnotateError("Each essay must be a text.")
-            new = [Essay(essay_id, as_cell(text)) for essay_id, text in texts]
-        return frame(self._handle.predict(new, workers=Workers(jobs, scheduler)))
+        how = encoding, sheet, one_per, attempts, question
+        return predicted(self._handle, essays, id_column, text_column, how, Workers(jobs, scheduler))
+
+    @public
+    def save_model(self, file: File) -> None:
+        """Write the latest model as one file, with no student's id or essay in it."""
+        saved.check_destination(Path(file))
+        replace_file(Path(file), [self._handle.saved_model()])
 
     @public
     def erase(self, essay_id: Value) -> str:

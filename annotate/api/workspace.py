@@ -1,18 +1,24 @@
 """A workspace, with a method for each command that works on one as a whole."""
 
+from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
 import pandas as pd
 
-from annotate.api.boundary import ACTOR, HERE, File, Table, Value, Values, public, source_of
+from annotate.api.boundary import ACTOR, HERE, ByItem, File, Table, Value, Values, public, source_of
 from annotate.api.project import Project
 from annotate.api.scores import as_file, is_like_a_file
+from annotate.api.whole_test import Test
+from annotate.files.answers import Layout
 from annotate.files.essays import EssayFile
 from annotate.files.rubrics import new_rubric
 from annotate.project import demo, workspace
+from annotate.project.exams import creating
 from annotate.project.intake import importing
+from annotate.project.intake.earlier import with_rubric
 from annotate.store import backups
 
 
@@ -50,6 +56,10 @@ class Workspace:
         score_columns: Values = (),
         scorer: str = importing.EARLIER_SCORER,
         signals: Values = (),
+        task_column: str | None = None,
+        start_from: Table | None = None,
+        earlier_text_column: str | None = None,
+        earlier_score_columns: Values = (),
         encoding: str | None = None,
         sheet: str | None = None,
         one_per: str | None = None,
@@ -57,8 +67,13 @@ class Workspace:
         question: Value | None = None,
     ) -> Project:
         """As `annotate init`. `scores` are those that you have already, in any form that `record` takes."""
-        wording = new_rubric(scale, rubric, task, source)
-        table = source_of(essays, encoding, sheet, one_per, attempts, question)
+        before, rubric_of = (
+            None if start_from is None else source_of(start_from),
+            partial(new_rubric, scale, rubric, task, source),
+        )
+        start, wording = with_rubric(before, rubric_of, name, earlier_text_column, earlier_score_columns)
+        table = replace(source_of(essays, encoding, sheet, one_per, attempts, question), task_column=task_column)
+        model = model or (start.recipe if start else None)
         file, earlier = EssayFile.read(table, id_column, text_column), None
         is_own = scores is essays or (isinstance(scores, str | PathLike) and Path(scores) == Path(table.name))
         if is_own or (score_columns and scores is None):
@@ -68,12 +83,70 @@ class Workspace:
         elif scores is not None:
             earlier = as_file(scores, wording, adjudicate=False)
         usual_name = "Essays" if isinstance(essays, pd.DataFrame) else Path(file.name).stem
-        draft = importing.draft(
-            name or usual_name, file, wording, strategy, model, batch_size, holdout, seed, earlier, scorer
-        ).with_signals(signals)
-        for warning in (*file.warnings(), *(doubt.text for doubt in draft.numbers.doubts)):
+        draft = (
+            importing.draft(
+                name or usual_name, file, wording, strategy, model, batch_size, holdout, seed, earlier, scorer
+            )
+            .with_signals(signals)
+            .starting_from(start)
+        )
+        for warning in (*file.warnings(), *draft.cautions):
             HERE.warn(warning)
-        return Project(self._handle.create(draft, allow_same_essays=name is not None))
+        created = self._handle.create(draft, allow_same_essays=name is not None)
+        for shift in created.progress().start.shifts if start else ():
+            HERE.warn(shift)
+        return Project(created)
+
+    @public
+    def create_test(
+        self,
+        essays: Table,
+        *,
+        name: str,
+        scale: ByItem = (),
+        rubric: ByItem = (),
+        task: ByItem = (),
+        source: ByItem = (),
+        weights: ByItem = (),
+        id_column: str | None = None,
+        text_columns: Values = (),
+        item_column: str | None = None,
+        scored_items: Values = (),
+        start_from: File | None = None,
+        strategy: str | None = None,
+        model: str | None = None,
+        batch_size: int | None = None,
+        seed: int = 0,
+        encoding: str | None = None,
+        sheet: str | None = None,
+        attempts: str | None = None,
+    ) -> Test:
+        """As `annotate init --test`. An item's setting is one value for all, a list in order, or a dict by item."""
+        draft = creating.read(
+            name,
+            source_of(essays, encoding, sheet, attempts=attempts),
+            Layout(id_column, tuple(text_columns), item_column, tuple(scored_items)),
+            creating.Wording(scale, rubric, task, source),
+            weights,
+            None if start_from is None else source_of(start_from),
+            strategy=strategy,
+            model=model,
+            batch_size=batch_size,
+            seed=seed,
+        )
+        for doubt in draft.receipt.doubts:
+            HERE.warn(doubt.text)
+        return Test(self._handle.create_exam(draft))
+
+    @public
+    def test(self, name: str | None = None) -> Test:
+        """The test of this name, or the only one."""
+        return Test(self._handle.exam(name))
+
+    @public
+    def tests(self) -> list[str]:
+        """Their names."""
+        return [each.name for each in self._handle.exams()]
 
     @public
     def project(self, name: str | None = None) -> Project:
@@ -96,14 +169,15 @@ class Workspace:
         name: str,
         *,
         project: str | None = None,
+        test: str | None = None,
         lead: bool = False,
         replace: bool = False,
         returning: bool = False,
         url: str | None = None,
     ) -> str:
         """Returns their personal link."""
-        project_id = None if lead else self._handle.project(project).id
-        return self._handle.invite(name, project_id, lead=lead, replace=replace, returning=returning, url=url)
+        project_ids = [] if lead else self._handle.project_or_exam(project, test).project_ids
+        return self._handle.invite(name, *project_ids, lead=lead, replace=replace, returning=returning, url=url)
 
     @public
     def remove(self, name: str) -> str:

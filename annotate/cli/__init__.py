@@ -8,6 +8,7 @@ import typer
 
 from annotate.cli import (
     accepting,
+    creating,
     detecting,
     keeping,
     people,
@@ -33,6 +34,7 @@ app = typer.Typer(
 )
 for module in (
     serving,
+    creating,
     projects,
     people,
     scoring,

@@ -17,18 +17,28 @@ app = typer.Typer()
 def goal(
     workspace: common.Workspace,
     qwk: Annotated[float | None, typer.Option(help="The QWK to show; at first 0.70.")] = None,
-    of: Annotated[str | None, typer.Option(help="delivered or machine. With --qwk alone, machine.")] = None,
+    of: Annotated[
+        str | None, typer.Option(help="delivered or machine; with --qwk alone, machine. In a test, total or items.")
+    ] = None,
     all_by_hand: Annotated[bool | None, typer.Option(help="Whether people score all the rest.")] = None,
     budget: Annotated[int | None, typer.Option(help="Reads in all; 0 for no limit.")] = None,
     enlarge_holdout: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="By N essays, in the open round.")
     ] = None,
     project: common.ProjectName = None,
+    test: common.TestName = None,
 ) -> None:
     """Say what to do next, or set the goal and the budget."""
+    from annotate.project.exam_handle import ExamHandle
+    from annotate.project.exams import wording
     from annotate.project.overview import advice, status_text
 
-    handle = open_project(workspace, project)
+    handle = common.open_either(workspace, project, test)
+    if isinstance(handle, ExamHandle):
+        common.only_for_a_project(enlarge_holdout=enlarge_holdout)
+        handle.set_goal(qwk, budget, of and of.strip().lower(), all_by_hand)
+        print(wording.as_text(handle.progress()))
+        return
     handle.set_goal(qwk, budget, enlarge_holdout or 0, of and of.strip().lower(), all_by_hand)
     state = handle.progress()
     print(
@@ -41,19 +51,25 @@ def goal(
 
 
 @app.command()
-def freeze(workspace: common.Workspace, project: common.ProjectName = None) -> None:
+def freeze(
+    workspace: common.Workspace,
+    project: common.ProjectName = None,
+    test: common.TestName = None,
+) -> None:
     """Stop training. Scores then never change, unless the project is reopened."""
-    from annotate.project.overview import status_text
-
-    handle = open_project(workspace, project)
-    note(handle.freeze(), *status_text.export_warnings(handle.progress()))
+    handle = common.open_either(workspace, project, test)
+    note(handle.freeze(), *handle.export_warnings())
     note("Draw an audit sample with `annotate audit`. Without one, the report is provisional.")
 
 
 @app.command()
-def reopen(workspace: common.Workspace, project: common.ProjectName = None) -> None:
+def reopen(
+    workspace: common.Workspace,
+    project: common.ProjectName = None,
+    test: common.TestName = None,
+) -> None:
     """Undo a freeze. Scores may change again, and the audit no longer counts."""
-    handle = open_project(workspace, project)
+    handle = common.open_either(workspace, project, test)
     note(handle.reopen())
     common.report_round(handle)
 
@@ -61,13 +77,14 @@ def reopen(workspace: common.Workspace, project: common.ProjectName = None) -> N
 @app.command()
 def audit(
     workspace: common.Workspace,
-    n: Annotated[int | None, typer.Option("-n", min=1, help="How many essays in all.")] = None,
+    n: Annotated[int | None, typer.Option("-n", min=1, help="How many essays in all, or a test's students.")] = None,
     read_twice: Annotated[str, typer.Option(metavar="SHARE", help="Such as 25%. PRMSE needs some.")] = "0%",
     drop_second_reads: Annotated[bool, typer.Option("--drop-second-reads", help="Wait for them no longer.")] = False,
     project: common.ProjectName = None,
+    test: common.TestName = None,
 ) -> None:
     """Draw a fresh random sample, to be scored as any round is."""
-    handle = open_project(workspace, project)
+    handle = common.open_either(workspace, project, test)
     note(handle.audit(n, common.share(read_twice) or 0, drop_second_reads))
     common.report_round(handle)
 
@@ -90,9 +107,10 @@ def blanks(
     workspace: common.Workspace,
     give: Annotated[str, typer.Option(help="lowest, or a condition code such as blank.")],
     project: common.ProjectName = None,
+    test: common.TestName = None,
 ) -> None:
     """Give every blank essay the lowest score, or a condition code."""
-    note(open_project(workspace, project).score_blanks(give))
+    note(common.open_either(workspace, project, test).score_blanks(give))
 
 
 @app.command()
@@ -104,11 +122,18 @@ def results(
     distribution: Annotated[bool, typer.Option("--distribution", help="The share at each score instead.")] = False,
     out: common.Out = None,
     project: common.ProjectName = None,
+    test: common.TestName = None,
 ) -> None:
     """Estimate the mean and the pass share, overall and by group, each with a margin."""
+    from annotate.project.exam_handle import ExamHandle
     from annotate.project.outputs.results import METHOD
 
-    found = open_project(workspace, project).results(pass_mark, group, trait)
+    handle = common.open_either(workspace, project, test)
+    if isinstance(handle, ExamHandle):
+        common.only_for_a_project(trait=trait)
+        found = handle.results(pass_mark, group)
+    else:
+        found = handle.results(pass_mark, group, trait)
     common.emit(found.distribution if distribution else found.sheet, out)
     note(METHOD)
     if found.left_out:
@@ -122,14 +147,19 @@ def report(
     groups: common.Groups = None,
     rsmeval: Annotated[Path | None, typer.Option(help="Also write the sample as a .zip for RSMTool.")] = None,
     project: common.ProjectName = None,
+    test: common.TestName = None,
 ) -> None:
     """Write the acceptance report."""
+    from annotate.project.handle import Handle
+
     if out and out.suffix.lower() in (".pdf", ".docx", ".xlsx", ".csv"):
         raise AnnotateError(f"{out}: the report is an .html file. A browser can print it as a PDF.")
-    handle = open_project(workspace, project)
+    handle = common.open_either(workspace, project, test)
+    if not isinstance(handle, Handle):
+        common.only_for_a_project(rsmeval=rsmeval)
     made = handle.report(groups or ())
     common.emit_document(made.html(), out)
-    if rsmeval:
+    if rsmeval and isinstance(handle, Handle):
         common.emit_document(handle.document("rsmeval.zip", groups or ()), rsmeval)
     note(f"Provisional. {made.conclusion}" if made.provisional else made.conclusion)
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from annotate.files.source import Source
     from annotate.files.writing import Sheet
     from annotate.project import workspace
+    from annotate.project.exam_handle import ExamHandle
     from annotate.project.handle import Handle
 
 ACTOR = "Command line"
@@ -23,6 +24,7 @@ ONLY_A_PREVIEW = "This is a preview, so nothing was stored."
 
 Workspace = Annotated[Path, typer.Argument(help="The workspace's folder.", metavar="WORKSPACE")]
 ProjectName = Annotated[str | None, typer.Option("--project", help="Needed where the workspace has several.")]
+TestName = Annotated[str | None, typer.Option("--test", help="A whole test; with --project, one of its items.")]
 Out = Annotated[Path | None, typer.Option(help="Write a .csv or .xlsx file, not CSV to standard output.")]
 IdColumn = Annotated[str | None, typer.Option(help="The column of essay ids, where it is not found by itself.")]
 TextColumn = Annotated[str | None, typer.Option(help="The column of essays, where it is not found by itself.")]
@@ -45,6 +47,11 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs."
 EssayFile = Annotated[Path, typer.Argument(help="A table of essays, or a zip or folder of them.", metavar="FILE")]
 Preview = Annotated[bool, typer.Option("--preview", help="Say what was understood, and store nothing.")]
 EssayId = Annotated[str, typer.Argument(metavar="ID")]
+Holdout = Annotated[int | None, typer.Option(help="Seal so many essays, which then only measure the model.")]
+Weights = Annotated[
+    list[str] | None,
+    typer.Option("--weight", metavar="ITEM=WEIGHT", help="In a test's total; at first 1. It may be repeated."),
+]
 BatchSize = Annotated[int | None, typer.Option(help="Training essays in each round; at first 25.")]
 
 
@@ -75,6 +82,20 @@ def open_project(folder: Path, name: str | None) -> Handle:
     return open_workspace(folder).project(name)
 
 
+def open_either(folder: Path, project: str | None, test: str | None) -> Handle | ExamHandle:
+    return open_workspace(folder).project_or_exam(project, test)
+
+
+def refuse(why: str, **options: object) -> None:
+    """Any of these that was given."""
+    if given := [name.replace("_", "-") for name, value in options.items() if value]:
+        raise AnnotateError(f"--{given[0]} {why}")
+
+
+def only_for_a_project(**options: object) -> None:
+    refuse("is for one project, and not a whole test. Name the item with --project.", **options)
+
+
 def source(
     file: Path,
     encoding: str | None = None,
@@ -82,10 +103,13 @@ def source(
     one_per: str | None = None,
     attempts: str | None = None,
     question: str | None = None,
+    task_column: str | None = None,
 ) -> Source:
     from annotate.files.source import Source
 
-    return Source(str(file), None, encoding, sheet, one_per=one_per, attempts=attempts, question=question)
+    return Source(
+        str(file), None, encoding, sheet, one_per=one_per, attempts=attempts, question=question, task_column=task_column
+    )
 
 
 def note(*lines: object) -> None:
@@ -135,8 +159,14 @@ def progress_bar(description: str) -> Iterator[Callable[[float], None]]:
         yield lambda share: bar.update(task, total=1, completed=share)
 
 
-def report_round(handle: Handle) -> None:
+def report_round(handle: Handle | ExamHandle) -> None:
+    from annotate.project.exams import wording
+    from annotate.project.handle import Handle
     from annotate.project.overview import status_text
 
-    state = handle.progress()
-    note(*status_text.alert_notes(state), status_text.round_summary(state))
+    if isinstance(handle, Handle):
+        state = handle.progress()
+        note(*status_text.alert_notes(state), *state.start.shifts, status_text.round_summary(state))
+    else:
+        now = handle.progress()
+        note(*wording.warnings(now), wording.next_step(now).sentence)

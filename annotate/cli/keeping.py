@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from annotate.cli.common import ProjectName, Workspace, note, open_project, open_workspace
+from annotate.cli.common import ProjectName, TestName, Workspace, note, open_either, open_workspace
 from annotate.errors import AnnotateError
 
 app = typer.Typer()
@@ -36,21 +36,27 @@ def erase(
     essay_id: Annotated[str, typer.Argument(metavar="ID")],
     yes: Yes = False,
     project: ProjectName = None,
+    test: TestName = None,
 ) -> None:
     """Erase an essay's text, other columns and comments. Its id and score stay."""
-    handle = open_project(workspace, project)
-    _confirm(yes, f"erases the essay {essay_id!r} of {handle.project.name!r}")
+    handle = open_either(workspace, project, test)
+    _confirm(yes, f"erases the essay {essay_id!r} of {handle.name!r}")
     note(handle.erase(essay_id))
 
 
 @app.command()
-def delete_project(workspace: Workspace, yes: Yes = False, project: ProjectName = None) -> None:
-    """Delete a project, with its essays, reads and models."""
+def delete_project(
+    workspace: Workspace,
+    yes: Yes = False,
+    project: ProjectName = None,
+    test: TestName = None,
+) -> None:
+    """Delete a project or a test, with its essays, reads and models."""
     opened = open_workspace(workspace)
-    if finished := opened.just_deleted(project):
+    if finished := opened.just_deleted(project, test):
         return note(f"Finished deleting the project {finished!r}.")
-    handle = opened.project(project)
-    _confirm(yes, f"deletes {handle.project.name!r}, with all its essays and scores,")
+    handle = opened.project(project) if test is None else opened.project_or_exam(project, test)
+    _confirm(yes, f"deletes {handle.name!r}, with all its essays and scores,")
     return note(handle.delete())
 
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from annotate.cli.common import ProjectName, Workspace, note, open_workspace
+from annotate.cli.common import ProjectName, TestName, Workspace, note, open_workspace
 
 app = typer.Typer()
 
@@ -20,11 +20,12 @@ def invite(
     returning: Annotated[bool, typer.Option("--returning", help="They were removed, and keep their reads.")] = False,
     url: Annotated[str | None, typer.Option(help="The server's address; by default where it last ran.")] = None,
     project: ProjectName = None,
+    test: TestName = None,
 ) -> None:
     """Print a personal link, for a new person or a known one."""
     opened = open_workspace(workspace)
-    project_id = None if lead else opened.project(project).id
-    print(opened.invite(name, project_id, lead=lead, replace=replace, returning=returning, url=url))
+    project_ids = [] if lead else opened.project_or_exam(project, test).project_ids
+    print(opened.invite(name, *project_ids, lead=lead, replace=replace, returning=returning, url=url))
 
 
 @app.command()

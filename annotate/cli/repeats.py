@@ -1,6 +1,7 @@
 """An option that takes one value, and is given several, keeps only the last. That never happens in silence."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 from typer.core import TyperGroup
@@ -9,7 +10,7 @@ from annotate.cli.common import note
 from annotate.errors import AnnotateError
 
 # Dropping one of these would drop students' work, so they are refused. Scripts do override the others.
-_NAME_DATA = ("--essays", "--scores", "--text-column", "--id-column")
+_NAME_DATA = ("--essays", "--scores", "--id-column", "--start-from")
 
 
 class Group(TyperGroup):
@@ -24,7 +25,17 @@ class Group(TyperGroup):
         return name, command, rest
 
 
+def one(option: str, values: Sequence[str] | None) -> str | None:
+    """For an option that repeats only where a test is made."""
+    if values and len(values) > 1:
+        _report(option, len(values))
+    return values[-1] if values else None
+
+
 def _report(option: str, times: int) -> None:
+    if option == "--text-column":
+        advice = "For a test with a column for each item, give `annotate init` the test's name with --test."
+        raise AnnotateError(f"{option} is given {times} times, and takes one value. {advice}")
     if option in _NAME_DATA:
         raise AnnotateError(f"{option} is given {times} times, and takes one value. Run the command once for each.")
     note(f"Warning: {option} is given {times} times, and only the last counts.")

@@ -20,9 +20,10 @@ def batch(
     review: Annotated[bool, typer.Option("--review", help="List the review queue instead.")] = False,
     out: common.Out = None,
     project: common.ProjectName = None,
+    test: common.TestName = None,
 ) -> None:
     """List the open round's essays that still need a score."""
-    handle = open_project(workspace, project)
+    handle = common.open_either(workspace, project, test)
     common.emit_for_scoring(handle.batch(blind, second_reader, review), out)
     common.report_round(handle)
 
@@ -46,13 +47,21 @@ def export(
     with_comments: Annotated[bool, typer.Option("--with-comments", help="Fill in Moodle's comments too.")] = False,
     encoding: common.Encoding = None,
     project: common.ProjectName = None,
+    test: common.TestName = None,
 ) -> None:
-    """List every essay with its score and that score's source."""
+    """List every essay with its score and that score's source, or a test's students with their totals."""
     from annotate.files.gradebook import check_csv_name, read_gradebook
+    from annotate.project.exam_handle import ExamHandle
     from annotate.project.outputs.gradebook import Choices
     from annotate.project.overview import status_text
 
-    handle = open_project(workspace, project)
+    handle = common.open_either(workspace, project, test)
+    if isinstance(handle, ExamHandle):
+        common.only_for_a_project(
+            with_text=with_text, reads=reads, log=log, feedback=with_feedback, marks=marks, gradebook=gradebook
+        )
+        emit(handle.export(), out)
+        return note(*handle.export_warnings())
     if sum([reads, log, with_feedback, marks, bool(gradebook)]) > 1:
         raise AnnotateError("Give only one of --reads, --log, --feedback, --marks and --gradebook.")
     if not gradebook and any([assignment, trait, out_of, grade, with_comments, encoding]):
@@ -90,8 +99,23 @@ def _by_score(pairs: list[str]) -> dict[str, str]:
 
 
 @app.command()
-def predict(
+def save_model(
     workspace: common.Workspace,
+    file: Annotated[Path, typer.Argument(help="The file to write, such as essays.model.", metavar="FILE")],
+    project: common.ProjectName = None,
+    test: common.TestName = None,
+) -> None:
+    """Write the latest model as one file, for `predict` and `init --start-from`."""
+    from annotate.project.modelling import saved
+
+    saved.check_destination(file)
+    common.emit_document(common.open_either(workspace, project, test).saved_model(), file)
+    note("It holds the rubric and the model, and no student's id or essay.")
+
+
+@app.command()
+def predict(
+    workspace: Annotated[Path, typer.Argument(help="The workspace's folder, or a saved model.", metavar="WORKSPACE")],
     file: EssayFile,
     out: common.Out = None,
     id_column: common.IdColumn = None,
@@ -105,14 +129,23 @@ def predict(
     scheduler: common.Scheduler = None,
     project: common.ProjectName = None,
 ) -> None:
-    """Score new essays with the project's latest model."""
+    """Score new essays with a project's latest model, or with a saved one."""
     from annotate.parallel import Workers
+    from annotate.project.handle import Handle
+    from annotate.project.modelling import saved
+    from annotate.project.outputs.travelling import Travelling
 
-    handle = open_project(workspace, project)
+    handle: Handle | Travelling
+    if workspace.is_file() or (workspace.suffix == saved.SUFFIX and not workspace.is_dir()):
+        handle = Travelling.open(common.source(workspace), project, lambda text: note(f"Warning: {text}"))
+    else:
+        handle = open_project(workspace, project)
     source = common.source(file, encoding, sheet, one_per, attempts, question)
     total, essays = handle.essays_to_predict(source, id_column, text_column)
     with common.progress_bar("Scoring") as report:
         emit(handle.predict(essays, lambda done: report(done / total), Workers(jobs, scheduler)), out)
+    if isinstance(handle, Travelling):
+        note(handle.about)
 
 
 @app.command()

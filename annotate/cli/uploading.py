@@ -11,6 +11,7 @@ from annotate.cli import common
 from annotate.cli.common import note, open_project
 
 if TYPE_CHECKING:
+    from annotate.project.exam_handle import ExamHandle
     from annotate.project.handle import Handle
     from annotate.project.receipts import Receipt
 
@@ -30,14 +31,23 @@ def record(
     encoding: common.Encoding = None,
     sheet: common.SheetName = None,
     project: common.ProjectName = None,
+    test: common.TestName = None,
 ) -> None:
     """Store scores from a file.
 
     If that completes the round, retrain and open the next.
     """
-    handle = open_project(workspace, project)
-    scores = handle.read_scores(common.source(file, encoding, sheet), id_column, score_columns or (), adjudicate)
-    _report(handle, handle.record(scores, scorer, preview=preview, confirmed=confirm), preview)
+    from annotate.project.exam_handle import ExamHandle
+
+    handle, source = common.open_either(workspace, project, test), common.source(file, encoding, sheet)
+    if isinstance(handle, ExamHandle):
+        receipt = handle.record(
+            source, scorer, id_column, score_columns or (), adjudicate=adjudicate, preview=preview, confirmed=confirm
+        )
+    else:
+        scores = handle.read_scores(source, id_column, score_columns or (), adjudicate)
+        receipt = handle.record(scores, scorer, preview=preview, confirmed=confirm)
+    _report(handle, receipt, preview)
 
 
 @app.command()
@@ -56,12 +66,20 @@ def add(
     attempts: common.Attempts = None,
     question: common.Question = None,
     project: common.ProjectName = None,
+    test: common.TestName = None,
 ) -> None:
-    """Add essays that came late."""
-    handle = open_project(workspace, project)
+    """Add essays that came late, or a test's late students."""
+    from annotate.project.exam_handle import ExamHandle
+
+    handle = common.open_either(workspace, project, test)
     source = common.source(file, encoding, sheet, one_per, attempts, question)
-    essays = handle.read_essays(source, id_column, text_column)
-    _report(handle, handle.add_essays(essays, preview=preview, resubmitted=resubmitted), preview)
+    if isinstance(handle, ExamHandle):
+        common.only_for_a_project(id_column=id_column, text_column=text_column, question=question)
+        receipt = handle.add(source, preview=preview, resubmitted=resubmitted)
+    else:
+        essays = handle.read_essays(source, id_column, text_column)
+        receipt = handle.add_essays(essays, preview=preview, resubmitted=resubmitted)
+    _report(handle, receipt, preview)
 
 
 @app.command()
@@ -102,7 +120,7 @@ def undo(
     common.report_round(handle)
 
 
-def _report(handle: Handle, receipt: Receipt, preview: bool) -> None:
+def _report(handle: Handle | ExamHandle, receipt: Receipt, preview: bool) -> None:
     note(receipt)
     if preview:
         return note(common.ONLY_A_PREVIEW)

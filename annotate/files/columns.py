@@ -37,10 +37,11 @@ _IDENTIFYING = re.compile(r"\b(id|username|login|matrikelnummer)\b|(student|cand
 
 @dataclass(frozen=True)
 class Columns:
-    """Where the essays are. With no id column, they are numbered from 1."""
+    """Where the essays are. With no id column, they are numbered from 1. All others are kept, but `left_out`."""
 
     id: int | None
     text: int
+    left_out: tuple[int, ...] = ()
 
 
 def find_columns(table: Table, id_column: str | None = None, text_column: str | None = None) -> Columns:

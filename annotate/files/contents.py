@@ -75,6 +75,11 @@ class Contents:
         return fitting > 0 and fitting >= 0.9 * len(self.filled)
 
 
+def is_number(cell: str) -> bool:
+    """With or without what it is out of."""
+    return bool(_NUMBER.fullmatch(cell))
+
+
 def of_columns(table: Table) -> list[Contents]:
     sample = [row.cells for row in islice(table.rows(), SAMPLE_ROWS)]
     return [Contents([cells[at] for cells in sample]) for at in range(len(table.columns))]

@@ -47,6 +47,7 @@ class EssayFile:
     text_column: str | None = None
     table: Table | None = field(default=None, compare=False)
     markup: str = ""
+    task_column: str | None = None
 
     @classmethod
     def of(cls, table: Table, columns: Columns, *, needs_text: bool = True) -> "EssayFile":
@@ -55,11 +56,12 @@ class EssayFile:
         ids = None if columns.id is None else table.columns[columns.id]
         essays = all_essays(table, columns, needs_text)
         name = Path(table.source.name).resolve().name if table.source.is_folder else Path(table.source.name).name
-        return cls(name, essays, ids, table.columns[columns.text], table, _markup(table, columns).about)
+        text, about = table.columns[columns.text], markup_of(table, columns).about
+        return cls(name, essays, ids, text, table, about, _task_column(table, columns))
 
     @classmethod
     def read(cls, source: Source, id_column: str | None = None, text_column: str | None = None) -> "EssayFile":
-        table = read_export(source, [id_column, text_column])
+        table = read_export(source, [id_column, text_column, source.task_column])
         return cls.of(table, find_columns(table, id_column, text_column))
 
     @property
@@ -103,6 +105,15 @@ class EssayFile:
         return found
 
 
+def _task_column(table: Table, columns: Columns) -> str | None:
+    if not table.source.task_column:
+        return None
+    at = table.column(table.source.task_column)
+    if at in (columns.id, columns.text):
+        raise table.source.error("the prompts need a column of their own, apart from the ids and the essays")
+    return table.columns[at]
+
+
 def _with_faults(essay: Essay) -> str:
     name = f" ({start_of(essay.other[NAME])})" if essay.other.get(NAME, essay.id) not in ("", essay.id) else ""
     return f"{start_of(essay.id)}{name}, {some(essay.faults, 3)}"
@@ -139,7 +150,8 @@ def stream_essays(table: Table, columns: Columns) -> Iterator[tuple[int, Essay]]
     """Each essay with its row number, one at a time."""
     if columns.id == columns.text:
         raise table.source.error("the id and the essay cannot be the same column")
-    stored_as = _markup(table, columns)
+    stored_as = markup_of(table, columns)
+    kept = [at for at in range(len(table.columns)) if at not in (columns.id, columns.text, *columns.left_out)]
     for count, row in enumerate(table.rows(), 1):
         number, cells = row
         essay_id = str(count) if columns.id is None else cells[columns.id].strip()
@@ -151,15 +163,11 @@ def stream_essays(table: Table, columns: Columns) -> Iterator[tuple[int, Essay]]
         if len(text) > MAX_ESSAY_CHARACTERS:
             cause = f"the essay is over the limit of {MAX_ESSAY_CHARACTERS:,} characters"
             raise table.source.error(cause, f"row {number}")
-        other = {
-            name: cell
-            for index, (name, cell) in enumerate(zip(table.columns, cells, strict=True))
-            if index not in (columns.id, columns.text) and (cell or name != f"column {index + 1}")
-        }
+        other = {table.columns[at]: cells[at] for at in kept if cells[at] or table.columns[at] != f"column {at + 1}"}
         yield number, Essay(essay_id, text, other, originals)
 
 
-def _markup(table: Table, columns: Columns) -> markup.Markup:
+def markup_of(table: Table, columns: Columns) -> markup.Markup:
     return markup.NONE if table.originals else markup.of_column(contents.of_columns(table)[columns.text])
 
 
@@ -179,14 +187,14 @@ def _text(table: Table, row: Row, at: int, stored_as: markup.Markup) -> tuple[st
     return reading.text, ()
 
 
-def all_essays(table: Table, columns: Columns, needs_text: bool = True) -> list[Essay]:
+def all_essays(table: Table, columns: Columns, needs_text: bool = True, may_be_empty: bool = False) -> list[Essay]:
     """Every essay of the table, with no id twice."""
     essays: list[Essay] = []
     rows: dict[str, int] = {}
     for number, essay in stream_essays(table, columns):
         _check_new_id(table, rows, essay.id, number)
         essays.append(essay)
-    if not all(is_blank(essay.text) for essay in essays):
+    if may_be_empty or not all(is_blank(essay.text) for essay in essays):
         return essays
     faults = [fault for essay in essays for fault in essay.faults]
     if faults and needs_text:

@@ -27,7 +27,7 @@ def questions(table: Table, columns: Columns) -> Counter[str]:
 
 def to_one_question(table: Table, columns: Columns) -> Table:
     asked, wanted = questions(table, columns), table.source.question
-    if wanted is None and len(asked) < 2:
+    if wanted is None and (len(asked) < 2 or table.source.task_column):
         return table
     at = question_column(table, columns.text)
     if at is None or not asked:
@@ -37,7 +37,10 @@ def to_one_question(table: Table, columns: Columns) -> Table:
         listing = some(list(asked), 10)
     holds = f"The column {table.listing([at])} has {len(asked):,} questions: {listing}."
     if wanted is None:
-        advice = "One model would score them all alike. To make a project of one, choose it with --question."
+        advice = (
+            "One model would score them all alike. To make a project of one, choose it with --question. If each "
+            "student chose one, name that column with --task-column. If each answered all, make a test with --test."
+        )
         return replace(table, warnings=[*table.warnings, f"{holds} {advice}"])
     found = _matching(table, at, list(asked), wanted.strip())
     if len(found) != 1:

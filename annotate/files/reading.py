@@ -116,7 +116,9 @@ def keep_if_worked_on(path: Path) -> Path | None:
     """Before a batch is overwritten: if someone has put more in it, say scores, copy it aside."""
     try:
         table = read_table(Source(str(path)))
-        ours = table.named(["essayid", "essay", *(f"read{number}" for number in range(10))])
+        ours = table.named(
+            ["essayid", "studentid", "item", "prompt", "essay", *(f"read{number}" for number in range(10))]
+        )
         if not any(cell.strip() for row in table.rows() for at, cell in enumerate(row.cells) if at not in ours):
             return None
         return Path(shutil.copy(path, path.with_stem(f"{path.stem}.previous")))

@@ -20,14 +20,19 @@ File = str | PathLike[str]
 def read_rubric(source: Source) -> Rubric:
     text = source.text(MAX_TEXT_BYTES)
     try:
-        return _rubric(tomllib.loads(text))
+        return rubric_from(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
         raise source.error(f"this is not TOML: {error}") from None
     except AnnotateError as error:
         raise source.error(str(error).rstrip(".")) from None
 
 
-def new_rubric(scale: str | None, rubric: File | None, task: File | None, source: File | None) -> Rubric:
+def new_rubric(
+    scale: str | None, rubric: File | None, task: File | None, source: File | None, earlier: Rubric | None = None
+) -> Rubric:
+    """An `earlier` model's rubric serves where none is given, or only its own scale."""
+    if earlier and rubric is None and (scale is None or [Scale.parse(scale)] == [t.scale for t in earlier.traits]):
+        return worded(earlier, None, task, source)
     if (scale is None) == (rubric is None):
         raise AnnotateError("Give either --scale or --rubric.")
     return worded(None if scale is None else Rubric.holistic(scale), rubric, task, source)
@@ -53,7 +58,7 @@ def rubric_toml(rubric: Rubric) -> str:
     return tomli_w.dumps(document | {"traits": traits}, multiline_strings=True)
 
 
-def _rubric(document: dict[str, Any]) -> Rubric:
+def rubric_from(document: dict[str, Any]) -> Rubric:
     fields = _fields(document, ("task", "source", "total", "codes", "traits"))
     tables, codes = fields.get("traits"), fields.get("codes", list(USUAL_CODES))
     if not isinstance(tables, list) or not tables or not all(isinstance(table, dict) for table in tables):

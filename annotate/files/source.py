@@ -42,6 +42,7 @@ class Source:
     one_per: str | None = None
     attempts: str | None = None
     question: str | None = None
+    task_column: str | None = None
 
     def __post_init__(self) -> None:
         for option, given, known in (

@@ -10,12 +10,14 @@ from annotate.arrays import Floats
 from annotate.features.pool import Pool
 from annotate.features.surface import Scaler
 from annotate.features.texts import Texts
+from annotate.models import carrying
 from annotate.models.base import Prediction, Training
 from annotate.models.kernel import PRIOR, Kernel, Posterior, parts_of
 from annotate.models.ordinal import Ordinal
 from annotate.models.parts import Bumps, Linear, Radial, Slope
 from annotate.models.regression import Regression
 from annotate.models.signals.base import Signal
+from annotate.models.signals.earlier import Earlier
 from annotate.models.signals.outside import Ceiling, Outside
 
 
@@ -122,14 +124,29 @@ def _fit(training: Training, inputs: dict[str, _Input]) -> _Fit:
     shares = {
         name: each.signal.share * each.signal.relevance(pool, rows, training.points) for name, each in inputs.items()
     }
-    posterior = Posterior.of(_prior(pool, inputs, shares), rows, training.points)
+    kernel = _prior(pool, inputs, shares)
+    carried = next((name for name, each in inputs.items() if isinstance(each.signal, Earlier)), None)
+    if carried is None:
+        posterior = Posterior.of(kernel, rows, training.points)
+    else:
+        posterior = _from_earlier(training, kernel, carried, inputs[carried])
     regression = Regression.of(pool, rows, posterior)
     terms, on_pool = [], regression.on_pool(pool)
     for name, each in inputs.items():
-        effect = each.part.effect(rows, posterior.dual_of(name))
+        effect = each.part.effect(rows, posterior.duals[name])
         terms.append(Term(each.signal, each.scaler, effect))
         on_pool = on_pool + effect(each.part.values)
     return _Fit(regression, tuple(terms), on_pool, posterior.left_out)
+
+
+def _from_earlier(training: Training, kernel: Kernel, name: str, earlier: _Input) -> Posterior:
+    """The earlier model's own score is the starting point. It is written as a slope on its standardised value."""
+    own = earlier.part.values[training.rows, 0]
+    mean, spread = earlier.scaler.mean.item(), np.nan_to_num(earlier.scaler.spread.item(), posinf=0)
+    expected = mean + spread * own
+    found = carrying.posterior(kernel, name, training.rows, training.points, expected)
+    with_slope = found.duals[name] + spread * own / max(own @ own, 1e-12)
+    return Posterior({**found.duals, name: with_slope}, found.offset + mean, found.left_out + expected)
 
 
 def _second_opinions(training: Training, inputs: dict[str, _Input]) -> tuple[SecondOpinion, ...]:

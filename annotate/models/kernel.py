@@ -101,15 +101,11 @@ def invert(covariance: Floats) -> tuple[Floats, float]:
 
 @dataclass(frozen=True)
 class Posterior:
-    """The prediction for an essay is `offset` plus its kernel with each scored essay times `dual`."""
+    """The prediction for an essay is `offset`, plus each part's likeness to each scored essay times its `duals`."""
 
-    kernel: Kernel
-    dual: Floats
+    duals: Mapping[str, Floats]
     offset: float
     left_out: Floats
-
-    def dual_of(self, part: str) -> Floats:
-        return self.kernel.weights[part] * self.dual
 
     @classmethod
     def of(cls, prior: Kernel, rows: Ints, points: Ints | Floats, quickly: bool = False) -> "Posterior":
@@ -119,4 +115,5 @@ class Posterior:
         dual = linalg.cho_solve((factor, True), points - mean, check_finite=False)
         inverse_factor, _ = linalg.lapack.dtrtri(factor, lower=True, overwrite_c=True)
         precision = np.einsum("ij,ij->j", inverse_factor, inverse_factor)
-        return cls(kernel, dual, float(mean + OFFSET * dual.sum()), points - dual / precision)
+        duals = {name: weight * dual for name, weight in kernel.weights.items()}
+        return cls(duals, float(mean + OFFSET * dual.sum()), points - dual / precision)

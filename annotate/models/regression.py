@@ -10,7 +10,7 @@ from annotate.features.ngrams import presence
 from annotate.features.pool import Pool, Vocabulary
 from annotate.features.surface import Measures, Surface
 from annotate.features.texts import Texts
-from annotate.models.kernel import PRIOR, Posterior
+from annotate.models.kernel import Posterior
 from annotate.models.parts import Bumps, Radial
 
 
@@ -28,7 +28,7 @@ class Regression:
 
     @classmethod
     def of(cls, pool: Pool, rows: Ints, posterior: Posterior) -> "Regression":
-        dual = {name: posterior.dual_of(name) for name in PRIOR}
+        dual = posterior.duals
         linear = [dual[name] @ getattr(pool.measures, name)[rows] for name in ("overall", "length", "style")]
         return cls(
             pool.surface,

@@ -7,7 +7,8 @@ import io
 import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import fields, is_dataclass
-from typing import Any, get_args, get_origin, get_type_hints
+from types import NoneType
+from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
 
@@ -21,8 +22,10 @@ from annotate.models.signals import SIGNALS
 from annotate.models.signals.base import Signal
 from annotate.neural.packed import Detector
 
+Stored = TypeVar("Stored")
 
-def dump(model: Model | Detector, apart: Sequence[Signal] = ()) -> bytes:
+
+def dump(model: object, apart: Sequence[Signal] = ()) -> bytes:
     """Signals that are kept `apart`, being large and shared by many versions, are left out. `load` needs them back."""
     arrays = dict(_flatten(model, type(model), "", apart))
     np.savez(buffer := io.BytesIO(), allow_pickle=False, kind=type(model).__name__, **arrays)
@@ -34,8 +37,13 @@ def load(content: bytes, apart: Sequence[Signal] = ()) -> Model:
     return _build(_class_named(arrays["kind"]), arrays, "", apart)
 
 
+def load_as(kind: type[Stored], content: bytes) -> Stored:
+    """For any other dataclass of arrays that `dump` wrote."""
+    return _build(kind, _arrays(content), "", ())
+
+
 def load_detector(content: bytes) -> Detector:
-    return _build(Detector, _arrays(content), "", ())
+    return load_as(Detector, content)
 
 
 def read_detector(source: Source) -> Detector:
@@ -68,6 +76,10 @@ def _flatten(value: Any, declared: Any, path: str, apart: Sequence[Signal]) -> I
         yield path, len(value)
         for number, item in enumerate(value):
             yield from _flatten(item, get_args(declared)[0], f"{path}.{number}", apart)
+    elif value is None:
+        yield f"{path}:none", True
+    elif isinstance(value, frozenset):
+        yield path, np.array(sorted(value), str)
     elif not is_dataclass(value):
         yield path, value
     elif isinstance(value, Signal) and value in apart:
@@ -82,6 +94,10 @@ def _flatten(value: Any, declared: Any, path: str, apart: Sequence[Signal]) -> I
 def _build(kind: Any, arrays: Arrays, path: str, apart: Sequence[Signal]) -> Any:
     if f"{path}:apart" in arrays:
         return apart[arrays[f"{path}:apart"]]
+    if f"{path}:none" in arrays:
+        return None
+    if get_origin(kind) is frozenset:
+        return frozenset(arrays[path].tolist())
     if f"{path}:kind" in arrays:
         kind = _class_named(arrays[f"{path}:kind"])
     if get_origin(kind) is tuple:
@@ -93,4 +109,8 @@ def _build(kind: Any, arrays: Arrays, path: str, apart: Sequence[Signal]) -> Any
 
 def _fields(kind: Any) -> dict[str, Any]:
     hints = get_type_hints(kind)
-    return {field.name: hints[field.name] for field in fields(kind)}
+    return {field.name: _unless_none(hints[field.name]) for field in fields(kind)}
+
+
+def _unless_none(hint: Any) -> Any:
+    return get_args(hint)[0] if get_args(hint)[1:] == (NoneType,) else hint

@@ -19,6 +19,10 @@ class Goal:
     of: Literal["delivered", "machine"] = "delivered"
 
 
+# An item whose test has a goal on the total has none of its own. The guard still holds for it.
+GUARD_ALONE = Goal(0.0)
+
+
 class State(IntEnum):
     """Whether a text has a person's score, and why. Which reads are random follows from their ranks."""
 

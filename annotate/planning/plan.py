@@ -17,6 +17,8 @@ from annotate.planning.quality import Quality
 
 # The first round is random, and this large at least. With fewer random reads than MIN_SAMPLE, nothing is estimated.
 FIRST_ROUND, MIN_SAMPLE = 50, 30
+# An earlier model is worth correcting, and a shift worth knowing of, after half as many.
+FIRST_CHECK = 25
 RANDOM_SHARES = (0.0, 0.25, 0.5)
 # The strategy chooses among so many times as many of the riskiest texts as it picks.
 SHORTLIST = 3
@@ -98,7 +100,13 @@ class Plan:
 
 
 @one_thread
-def plan(evidence: Evidence, goal: Goal, batch_size: int = DEFAULT_BATCH_SIZE, budget: int | None = None) -> Plan:
+def plan(
+    evidence: Evidence,
+    goal: Goal,
+    batch_size: int = DEFAULT_BATCH_SIZE,
+    budget: int | None = None,
+    first_round: int = FIRST_ROUND,
+) -> Plan:
     """`budget` is how many more texts may be read. It cuts the round short, and changes nothing else."""
     draw = Draw.of(evidence)
     flagged = draw.waiting[evidence.held[draw.waiting]]
@@ -122,7 +130,8 @@ def plan(evidence: Evidence, goal: Goal, batch_size: int = DEFAULT_BATCH_SIZE, b
         return Plan(False, "skipped", traits, sampled, Range(owed, owed, owed), (), Round(len(last), flagged=last))
     if not qualities:
         made = int(evidence.is_read.sum())
-        first = draw.waiting[: min(max(batch_size, FIRST_ROUND - sampled), room)].tolist()
+        wanted = FIRST_ROUND - sampled if sampled else first_round
+        first = draw.waiting[: min(max(batch_size, wanted), room)].tolist()
         in_all = rough.before_reading(made + left + owed, goal)
         needs = Range(*(int(np.clip(each - made, max(len(first), 1), left + owed)) for each in in_all))
         step = "read-all" if rough.is_small(left + owed + made, goal) else "measure"

@@ -74,7 +74,7 @@ class Results:
             return Estimate(*(total / size).tolist())
 
         passing = None if pass_mark is None else average((self.values >= pass_mark).astype(float))
-        return Result(size, average(self.values), passing, _summing_to_one([*map(average, np.eye(len(known)))]))
+        return Result(size, average(self.values), passing, summing_to_one([*map(average, np.eye(len(known)))]))
 
     def near(self, pass_mark: float, n: int) -> list[int]:
         """The unread texts whose reads would do most to settle who passes."""
@@ -87,7 +87,7 @@ class Results:
         return unread[np.argsort(-doubt, kind="stable")[:n]].tolist()
 
 
-def _summing_to_one(shares: Sequence[Estimate]) -> list[Estimate]:
+def summing_to_one(shares: Sequence[Estimate]) -> list[Estimate]:
     """A share whose correction took it below zero was raised, so the others give way."""
     total = sum(share.value for share in shares)
     return [Estimate(share.value / total, min(share.low, share.value / total), share.high) for share in shares]

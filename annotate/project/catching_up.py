@@ -3,16 +3,22 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 
 from annotate.parallel import HERE, Progress, Workers
 from annotate.project import worker
 from annotate.project.checks import detecting
 from annotate.project.jobs import failures, lanes
 from annotate.project.outputs.formats import ALERTS, ERRORS, NOTHING, ROUNDS, SCORES
-from annotate.store import essays, projects, rounds
+from annotate.store import essays, exams, jobs, projects, rounds
 from annotate.store.database import StorageError, Store
 
-TITLES = {lanes.SCORE_ALL: "Scoring every essay", lanes.SCREEN: "Checking every essay"}
+TITLES = {
+    lanes.ADVANCE: "Training and picking the next batch",
+    lanes.SCORE_ALL: "Scoring every essay",
+    lanes.SCREEN: "Checking every essay",
+    lanes.BALANCE: "Sharing out the test's next reads",
+}
 # Checking so many essays for flags takes a few seconds.
 QUICK_TO_CHECK = 5000
 
@@ -29,18 +35,22 @@ class Here:
     bar: Callable[[str], AbstractContextManager[Progress]] = no_bar
     workers: Workers = HERE
 
-    def after_change(self, store: Store, project_id: int, needs: str = ROUNDS) -> None:
+    def after_change(self, store: Store, *project_ids: int, needs: str = ROUNDS) -> None:
         """The change is stored by now, so nothing that fails here is an error."""
         try:
-            self.before_output(store, project_id, needs)
+            self.before_output(store, *project_ids, needs=needs)
         except StorageError as error:
             self.warn(f"{error} Your change is stored, and the next command does the work that follows from it.")
 
-    def before_output(self, store: Store, project_id: int, needs: str) -> None:
+    def before_output(self, store: Store, *project_ids: int, needs: str) -> None:
+        """For one project, or for all the items of a test."""
         if needs == NOTHING or store.is_read_only:
             return
-        with failures.unless_deleted(store, project_id):
-            self._catch_up(store, project_id, needs)
+        for project_id in project_ids:
+            with failures.unless_deleted(store, project_id):
+                self._catch_up(store, project_id, needs)
+                if project_id == project_ids[-1]:
+                    self._balance(store, project_id)
 
     def _catch_up(self, store: Store, project_id: int, needs: str) -> None:
         if _is_plan_due_flags(store, project_id):
@@ -60,12 +70,21 @@ class Here:
             with self.bar("Finding errors") as report:
                 detecting.check_all(store, project_id, report)
 
+    def _balance(self, store: Store, project_id: int) -> None:
+        """Planning a test's total checks its items for flags, which can send them back to their own plans."""
+        while waiting := _waiting_in_the_test(store, project_id):
+            item_id, kind = waiting
+            with self.bar(TITLES[kind]) as report:
+                work = worker.work_alone if kind == lanes.ADVANCE else partial(worker.catch_up, kind=kind)
+                if failure := work(store, item_id, report=report):
+                    self.warn(failure)
+
     def _insist(self, store: Store, project_id: int, kind: str) -> None:
         with self.bar(TITLES[kind]) as report:
             worker.insist(store, project_id, kind, report, self.workers)
 
     def _advance(self, store: Store, project_id: int) -> None:
-        with self.bar("Training and picking the next batch") as report:
+        with self.bar(TITLES[lanes.ADVANCE]) as report:
             if failure := worker.work_alone(store, project_id, report):
                 self.warn(failure)
 
@@ -81,3 +100,14 @@ def _is_plan_due_flags(store: Store, project_id: int, between_rounds: bool = Fal
     if not project.is_planned or project.screened == count or latest is None or latest.is_open:
         return False
     return between_rounds or count <= QUICK_TO_CHECK
+
+
+def _waiting_in_the_test(store: Store, project_id: int) -> tuple[int, str] | None:
+    """An item of this project's test, and the kind of job that it waits for. Their own rounds come first."""
+    with store.reading() as db:
+        item = projects.get(db, project_id).item
+        ids = exams.item_ids(db, item.exam_id) if item else []
+        due = (
+            (each, kind) for kind in (lanes.ADVANCE, lanes.BALANCE) for each in ids if jobs.unfinished(db, each, kind)
+        )
+        return next(due, None)

@@ -10,6 +10,7 @@ from annotate.project.jobs import lanes
 from annotate.project.jobs.lanes import (
     ADVANCE,
     ASK_LLM,
+    BALANCE,
     DETECT,
     EMBED,
     FIT,
@@ -18,7 +19,7 @@ from annotate.project.jobs.lanes import (
     TRAIN_DETECTOR,
     WATCH,
 )
-from annotate.store import events, jobs, projects
+from annotate.store import events, exams, jobs, projects
 from annotate.store.database import Database, Store
 from annotate.store.projects import Project
 
@@ -86,6 +87,10 @@ STOP_LLM = Change(cancels=(ASK_LLM,))
 START_DETECTOR = Change((TRAIN_DETECTOR,))
 STOP_DETECTOR = Change(cancels=(TRAIN_DETECTOR,))
 
+# Of a test, made on one of its items: whatever changes how the total is added up, or aimed at.
+TOTAL = Change((BALANCE,))
+WEIGHTS = _until_frozen("change the items' weights", (BALANCE,))
+
 # Rounds and reads
 END_ROUND = Change((ADVANCE,))
 SET_ASIDE = Change()
@@ -136,6 +141,8 @@ def set_off(db: Database, project: Project, change: Change) -> None:
     for kind in (*change.sets_off, *judging):
         if kind != ADVANCE or may(project, LEARN):
             lanes.request(db, project.id, kind)
+        if kind in (ADVANCE, BALANCE) and project.item and may(project, LEARN):
+            exams.update(db, project.item.exam_id, is_settled=False)
 
 
 @dataclass

@@ -32,7 +32,7 @@ from annotate.project.outputs import evaluation, feedback_pages, formats, gradeb
 from annotate.project.outputs.formats import ROUNDS, SCORES
 from annotate.project.outputs.gradebook import Choices, Filled
 from annotate.project.outputs.results import Summary
-from annotate.project.overview import essay_table, essay_view, goal, progress, team_tables
+from annotate.project.overview import essay_table, essay_view, goal, progress, status_text, team_tables
 from annotate.project.overview.progress import Progress
 from annotate.project.reads import remembering, scorebook
 from annotate.project.reads.ledger import Ledger
@@ -53,8 +53,13 @@ Given = ParamSpec("Given")
 Result = TypeVar("Result")
 
 
-class _RollBack(Exception):
+class RollBack(Exception):
     """Ends a preview."""
+
+
+def check_audit(size: int | None, drop_second_reads: bool) -> None:
+    if (size is None) != drop_second_reads:
+        raise AnnotateError("Give either the audit's size (-n), or --drop-second-reads.")
 
 
 @dataclass(frozen=True)
@@ -75,6 +80,14 @@ class Handle:
     def project(self) -> Project:
         with self.store.reading() as db:
             return projects.get(db, self.id)
+
+    @property
+    def name(self) -> str:
+        return self.project.name
+
+    @property
+    def project_ids(self) -> list[int]:
+        return [self.id]
 
     def progress(self) -> Progress:
         return self._look(progress.progress)
@@ -130,6 +143,12 @@ class Handle:
     def feedback_warnings(self) -> list[str]:
         return self._query(feedback_pages.warnings)
 
+    def export_warnings(self) -> list[str]:
+        return status_text.export_warnings(self.progress())
+
+    def saved_model(self) -> bytes:
+        return self.document("saved.model")
+
     def group_columns(self) -> list[str]:
         return evaluation.group_columns(self.store, self.project)
 
@@ -177,10 +196,10 @@ class Handle:
         if not file.marks:
             return by_file.nothing(file)
         rows = self._query(lambda db, _: matching.match(db, self.id, file))
-        with suppress(_RollBack), editing(self.store, self.id, self.actor) as edit:
+        with suppress(RollBack), editing(self.store, self.id, self.actor) as edit:
             receipt = by_file.record(edit, file, rows, scorer)
             if preview:
-                raise _RollBack
+                raise RollBack
             receipt.check(confirmed)
         if not preview:
             self._follow_up()
@@ -429,8 +448,7 @@ class Handle:
 
     def audit(self, size: int | None, read_twice: float = 0, drop_second_reads: bool = False) -> str:
         """Bring the audit to this size, or else give up the second reads that it waits for."""
-        if (size is None) != drop_second_reads:
-            raise AnnotateError("Give either the audit's size (-n), or --drop-second-reads.")
+        check_audit(size, drop_second_reads)
         if size is None:
             return self._change(auditing.drop_second_reads)
         self._bring_up_to_date(SCORES)
@@ -473,7 +491,7 @@ class Handle:
 
     def _bring_up_to_date(self, needs: str) -> None:
         if self.here:
-            self.here.before_output(self.store, self.id, needs)
+            self.here.before_output(self.store, self.id, needs=needs)
 
     def _score_if_possible(self) -> None:
         """For what must work even while the model does not."""
@@ -482,4 +500,4 @@ class Handle:
 
     def _follow_up(self, needs: str = ROUNDS) -> None:
         if self.here:
-            self.here.after_change(self.store, self.id, needs)
+            self.here.after_change(self.store, self.id, needs=needs)

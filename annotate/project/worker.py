@@ -12,6 +12,7 @@ from annotate.errors import AnnotateError
 from annotate.parallel import HERE, Progress, Workers
 from annotate.project import simulating
 from annotate.project.checks import alerts, detecting, flagging
+from annotate.project.exams import balancing
 from annotate.project.jobs import failures, lanes
 from annotate.project.modelling import predictions, slips, stand_in, training, worth
 from annotate.project.signals import asking
@@ -25,7 +26,7 @@ WARM_SECONDS = 60.0
 # A job that takes its worker down this often, say for lack of memory, fails.
 MAX_ATTEMPTS = 5
 # No later round would ask for these, so they are then tried again after a pause.
-TRIED_AGAIN, RETRY_SECONDS = (lanes.SCORE_ALL, lanes.SCREEN, lanes.WATCH, lanes.DETECT), 60.0
+TRIED_AGAIN, RETRY_SECONDS = (lanes.SCORE_ALL, lanes.SCREEN, lanes.WATCH, lanes.DETECT, lanes.BALANCE), 60.0
 
 TASKS: dict[str, Callable[[Store, int, Progress], None]] = {
     lanes.ADVANCE: lambda store, project_id, _: training.advance(store, project_id),
@@ -39,6 +40,7 @@ TASKS: dict[str, Callable[[Store, int, Progress], None]] = {
     lanes.ASK_LLM: asking.run,
     lanes.SCREEN: flagging.screen_all,
     lanes.WATCH: alerts.search,
+    lanes.BALANCE: balancing.run,
     lanes.SIMULATE: simulating.run,
 }
 
@@ -134,6 +136,8 @@ def _attempt(store: Store, job: Job, report: Progress) -> str | None:
         done.set()
     with store.writing() as db:
         jobs.finish(db, job, failure)
+        if job.kind == lanes.ADVANCE:
+            balancing.after_advance(db, job.subject_id)
         if job.attempts >= MAX_ATTEMPTS and job.kind in TRIED_AGAIN:
             lanes.request(db, job.subject_id, job.kind)
             jobs.postpone(db, job.subject_id, job.kind, RETRY_SECONDS)

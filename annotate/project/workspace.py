@@ -4,12 +4,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from annotate.errors import AnnotateError
+from annotate.files.answers import find_item
 from annotate.project.catching_up import Here
+from annotate.project.exam_handle import ExamHandle
+from annotate.project.exams import creating
+from annotate.project.exams.creating import ExamDraft
 from annotate.project.handle import Handle
 from annotate.project.intake import importing, leftovers
 from annotate.project.intake.importing import Draft
 from annotate.project.scoring import access
-from annotate.store import alerts, backups, projects
+from annotate.store import alerts, backups, exams, projects
 from annotate.store.database import Store
 
 
@@ -41,11 +45,22 @@ class Workspace:
     def handle(self, project_id: int) -> Handle:
         return Handle(self.store, project_id, self.actor, self.here)
 
+    def exams(self) -> list[ExamHandle]:
+        with self.store.reading() as db:
+            return [self.exam_handle(exam.id) for exam in exams.every(db)]
+
+    def exam_handle(self, exam_id: int) -> ExamHandle:
+        return ExamHandle(self.store, exam_id, self.actor, self.here)
+
     def project(self, name: str | None = None) -> Handle:
-        """The project of this name, or the only one."""
+        """The project of this name, or the only one. An item also goes by its title, as in `Spring: Q1`."""
         with self.store.reading() as db:
             every = projects.ready(db)
-        found = [each for each in every if _is_named(each.name, name)]
+        found = [each for each in every if _is_named(each.name, name)] or [
+            each
+            for each in every
+            if each.item and (_is_named(each.title, name) or find_item([each.item.name], name or ""))
+        ]
         if len(found) == 1:
             return self.handle(found[0].id)
         if not every:
@@ -53,11 +68,41 @@ class Workspace:
         cause = "This workspace has several projects" if name is None else f"There is no project {name!r}"
         raise AnnotateError(f"{cause}; choose with --project from {', '.join(repr(each.name) for each in every)}.")
 
-    def just_deleted(self, name: str | None) -> str | None:
+    def exam(self, name: str | None = None) -> ExamHandle:
+        """The test of this name, or the only one."""
+        with self.store.reading() as db:
+            every = exams.every(db)
+        found = [each for each in every if _is_named(each.name, name)]
+        if len(found) == 1:
+            return self.exam_handle(found[0].id)
+        if not every:
+            raise AnnotateError("This workspace has no test. Create one with `annotate init` and --test.")
+        cause = "This workspace has several tests" if name is None else f"There is no test {name!r}"
+        raise AnnotateError(f"{cause}; choose with --test from {', '.join(repr(each.name) for each in every)}.")
+
+    def project_or_exam(self, project: str | None, test: str | None) -> Handle | ExamHandle:
+        """With neither name, a workspace that holds one test and nothing else means that test."""
+        if test is not None:
+            return self.exam(test) if project is None else self.exam(test).item(project)
+        with self.store.reading() as db:
+            owners = {each.item and each.item.exam_id for each in projects.ready(db)}
+            names = ", ".join(repr(each.name) for each in exams.every(db))
+        if project is None and len(owners) == 1 and None not in owners:
+            return self.exam()
+        try:
+            return self.project(project)
+        except AnnotateError as error:
+            raise AnnotateError(
+                f"{error} Or choose a whole test with --test from {names}." if names else str(error)
+            ) from None
+
+    def just_deleted(self, name: str | None, test: str | None = None) -> str | None:
         """The project, if any, that a repeated deletion means, and that the opening has finished with.
 
         With no name that is never another project, which would be the workspace's only one by now.
         """
+        if test is not None and any(_is_named(each.name, test) for each in self.exams()):
+            return None
         if name is not None and any(_is_named(each.project.name, name) for each in self.projects()):
             return None
         return next((each for each in self.swept if _is_named(each, name)), None)
@@ -68,25 +113,29 @@ class Workspace:
             self.here.after_change(self.store, project_id)
         return self.handle(project_id)
 
+    def create_exam(self, draft: ExamDraft) -> ExamHandle:
+        exam = self.exam_handle(creating.create(self.store, self.actor, draft))
+        exam.follow_up()
+        return exam
+
     def invite(
         self,
         name: str,
-        project_id: int | None,
-        *,
+        *project_ids: int | None,
         lead: bool = False,
         replace: bool = False,
         only_new: bool = False,
         returning: bool = False,
         url: str | None = None,
     ) -> str:
-        """Returns their personal link."""
+        """To one project, or to all the items of a test. Returns their personal link."""
         with self.store.writing() as db:
             token = access.invite(
                 db,
                 self.actor,
                 name,
                 lead=lead,
-                project_id=project_id,
+                project_ids=[each for each in project_ids if each is not None],
                 replace=replace,
                 only_new=only_new,
                 returning=returning,

@@ -35,7 +35,7 @@ class Screen:
     limits: Limits
     short_below: float
     given: Given
-    members: frozenset[bytes] = frozenset()
+    members: frozenset[str] = frozenset()
     language: Language | None = None
     topic: Topic | None = None
 
@@ -55,13 +55,14 @@ class Screen:
             return screen
         strange, shuffled, off = replace(screen, **_norms(pool, counted))._oddities(pool, counted)
         counted &= ~(strange | shuffled | off)
-        members = frozenset(identity(texts[row]) for row in np.flatnonzero(counted).tolist())
+        members = frozenset(identity(texts[row]).hex() for row in np.flatnonzero(counted).tolist())
         return replace(screen, members=members, **_norms(pool, counted))
 
     def check(self, texts: Sequence[str]) -> list[Finding]:
         words = Words(texts)
         repeated, copied = copies.repeats_itself(words), self.given.is_copied(words)
-        strange, shuffled, off = self._oddities(words, np.array([identity(text) in self.members for text in texts]))
+        are_members = np.array([identity(text).hex() in self.members for text in texts])
+        strange, shuffled, off = self._oddities(words, are_members)
         noise = np.array(
             [
                 bool(odd and self.language and self.language.is_noise(text))

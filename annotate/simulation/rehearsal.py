@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +18,7 @@ from annotate.models import Recipe
 from annotate.models.base import Model
 from annotate.planning import batch
 from annotate.planning.evidence import Evidence, Goal, State, Trait
-from annotate.planning.plan import Plan, plan
+from annotate.planning.plan import Plan, Round, plan
 from annotate.screening import screen
 
 
@@ -71,6 +70,43 @@ class Stage:
     machine: float | None
 
 
+class Rehearsal:
+    """A project whose reads are looked up. `evidence` is as the reads so far leave it."""
+
+    def __init__(self, cohort: Cohort, model: str, strategy: str) -> None:
+        learner.check_strategy(strategy)
+        if Recipe.parse(model).checked().is_slow:
+            raise AnnotateError(f"The plan refits after every round, and {model} is too slow for that. Choose gp.")
+        self.cohort, self.model, self.strategy = cohort, model, strategy
+        self.scores: dict[int, int] = {}
+        self.reads: Counter[str] = Counter()
+        self._learn()
+
+    def read(self, planned: Round) -> None:
+        if not planned.size:
+            return
+        reasons, rows = batch.fill(planned, self._pick), self.cohort.rows
+        self.scores |= {int(rows[rank]): int(self.cohort.human[rows[rank]]) for rank in reasons}
+        self.reads.update(reasons.values())
+        self._learn()
+
+    def _learn(self) -> None:
+        cohort, rows = self.cohort, self.cohort.rows
+        self.fitted, by_row = batch.predict(cohort.learner, self.model, self.scores)
+        trait = Trait(by_row.scale_size, by_row.raw[rows], by_row.machine[rows], by_row.human[rows])
+        states, students = (
+            np.where(np.isin(rows, list(self.scores)), State.PLANNED, State.UNREAD),
+            cohort.students[rows],
+        )
+        self.evidence = Evidence(students, students, states, cohort.held[rows], [trait], cohort.learner.seed)
+
+    def _pick(self, n: int, shortlist: Sequence[int] | None, taken: Sequence[int]) -> list[int]:
+        rows = self.cohort.rows
+        among, barred = None if shortlist is None else rows[list(shortlist)].tolist(), rows[list(taken)].tolist()
+        picks = self.cohort.learner.pick(self.strategy, n, self.scores, self.model, self.fitted, barred, among)
+        return np.argsort(rows)[picks].tolist()
+
+
 def rehearse(
     cohort: Cohort,
     goal: Goal,
@@ -80,40 +116,16 @@ def rehearse(
     budget: int | None = None,
 ) -> Iterator[Stage]:
     """Every stage, from before the first read until the plan is done or the budget is spent."""
-    learner.check_strategy(strategy)
     learner.check_batch_size(batch_size)
-    if Recipe.parse(model).checked().is_slow:
-        raise AnnotateError(f"The plan refits after every round, and {model} is too slow for that. Choose gp.")
-    rows, students = cohort.rows, cohort.students[cohort.rows]
-    scores: dict[int, int] = {}
-    reads: Counter[str] = Counter()
+    project = Rehearsal(cohort, model, strategy)
     while True:
-        fitted, by_row = batch.predict(cohort.learner, model, scores)
-        trait = Trait(by_row.scale_size, by_row.raw[rows], by_row.machine[rows], by_row.human[rows])
-        states = np.where(np.isin(rows, list(scores)), State.PLANNED, State.UNREAD)
-        evidence = Evidence(students, students, states, cohort.held[rows], [trait], cohort.learner.seed)
-        planned = plan(evidence, goal, batch_size, None if budget is None else budget - len(scores))
-        yield Stage(reads.copy(), evidence, planned, *_truth(cohort, evidence, fitted, not planned.round.size))
+        evidence = project.evidence
+        planned = plan(evidence, goal, batch_size, None if budget is None else budget - len(project.scores))
+        truth = _truth(cohort, evidence, project.fitted, not planned.round.size)
+        yield Stage(project.reads.copy(), evidence, planned, *truth)
         if not planned.round.size:
             return
-        reasons = batch.fill(planned.round, partial(_pick, cohort, strategy, model, scores, fitted))
-        scores |= {int(rows[rank]): int(cohort.human[rows[rank]]) for rank in reasons}
-        reads.update(reasons.values())
-
-
-def _pick(
-    cohort: Cohort,
-    strategy: str,
-    model: str,
-    scores: dict[int, int],
-    fitted: Model | None,
-    n: int,
-    shortlist: Sequence[int] | None,
-    taken: Sequence[int],
-) -> list[int]:
-    among = None if shortlist is None else cohort.rows[list(shortlist)].tolist()
-    picks = cohort.learner.pick(strategy, n, scores, model, fitted, cohort.rows[list(taken)].tolist(), among)
-    return np.argsort(cohort.rows)[picks].tolist()
+        project.read(planned.round)
 
 
 def _truth(

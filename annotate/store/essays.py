@@ -106,6 +106,15 @@ def without_text(db: Database, project_id: int) -> list[Entry]:
     return _select(db, f"id IN ({own} AND rank IS NULL UNION {own} AND erased)", project_id)
 
 
+def unscored_with_no_text(db: Database, project_id: int) -> tuple[int, int]:
+    """How many are blank, and how many unreadable."""
+    sql = """SELECT total(NOT unreadable), total(unreadable) FROM essays
+             WHERE project_id = ? AND rank IS NULL AND NOT removed
+             AND NOT EXISTS (SELECT 1 FROM rulings WHERE essay_id = essays.id)"""
+    blank, unreadable = db.execute(sql, [project_id]).fetchone()
+    return int(blank), int(unreadable)
+
+
 def ids_and_ranks(db: Database, project_id: int) -> Ints:
     """A row for each essay, in input order. A blank has the rank -1."""
     table = bulk.integers(db, ["id", "coalesce(rank, -1)"], "essays WHERE project_id = ?", project_id)
@@ -117,6 +126,12 @@ def ids_by_name(db: Database, project_id: int) -> list[int]:
     """Names that are numbers are in the order of numbers."""
     sql = "SELECT id FROM essays WHERE project_id = ? ORDER BY CAST(name AS REAL), name COLLATE NOCASE"
     return [row[0] for row in db.execute(sql, [project_id])]
+
+
+def late_names(db: Database, project_id: int) -> list[str]:
+    if not db.execute("SELECT 1 FROM uploads WHERE project_id = ? AND kind = 'essays'", [project_id]).fetchone():
+        return []
+    return [entry.name for entry in _select(db, "project_id = ? AND stratum", project_id)]
 
 
 def of_upload(db: Database, project_id: int, upload_id: int) -> list[Entry]:
@@ -152,6 +167,10 @@ def named(db: Database, project_id: int, name: str) -> Entry:
     ):
         return entry
     raise AnnotateError(f"No essay has the id {name.strip()!r}.")
+
+
+def has_name(db: Database, project_id: int, name: str) -> bool:
+    return bool(_select(db, "project_id = ? AND name = ?", project_id, name.strip()))
 
 
 def with_ranks(db: Database, project_id: int, ranks: Iterable[int]) -> list[Entry]:

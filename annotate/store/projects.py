@@ -5,7 +5,7 @@ import time
 from dataclasses import asdict, astuple, dataclass
 from decimal import Decimal
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 from annotate import resolution
 from annotate.errors import AnnotateError
@@ -56,6 +56,19 @@ class Headings:
 
 
 @dataclass(frozen=True)
+class Item:
+    """A project's place in a test. With a `goal` on the total, the test `is_ready` or not for all its items."""
+
+    exam_id: int
+    exam: str
+    name: str
+    weight: Decimal
+    goal: float | None
+    budget: int | None
+    is_ready: bool
+
+
+@dataclass(frozen=True)
 class Project:
     """Essays whose rank is below `barred` are the holdout and its reserve. The pool follows, to `pool_end`.
 
@@ -85,6 +98,17 @@ class Project:
     is_planned: bool
     goal_of: Literal["delivered", "machine"]
     all_by_hand: bool
+    item: Item | None = None
+    task_column: str | None = None
+    started_from: str | None = None
+
+    @property
+    def follows_total(self) -> bool:
+        return self.item is not None and self.item.goal is not None
+
+    @property
+    def title(self) -> str:
+        return f"{self.item.exam}: {self.item.name}" if self.item else self.name
 
     @property
     def pool(self) -> range:
@@ -136,10 +160,19 @@ def _select(db: Database, where: str, *values: object) -> list[Project]:
                 goal_of=row["goal_of"],
                 all_by_hand=bool(row["all_by_hand"]),
                 headings=_headings(row["headings"]),
+                item=_item(db, row) if row["exam_id"] else None,
+                task_column=row["task_column"],
+                started_from=row["started_from"],
                 **{name: row[name] for name in ("pool_end", "screened", "goal", "budget", "frozen_model", "freezes")},
             )
         )
     return projects
+
+
+def _item(db: Database, row: dict[str, Any]) -> Item:
+    sql = "SELECT name, goal, budget, is_settled AND json_extract(verdict, '$.is_ready') FROM exams WHERE id = ?"
+    exam, goal, budget, is_ready = db.execute(sql, [row["exam_id"]]).fetchone()
+    return Item(row["exam_id"], exam, row["item"], Decimal(row["weight"]), goal, budget, bool(is_ready))
 
 
 def _headings(stored: str | None) -> Headings | None:
@@ -155,6 +188,15 @@ def set_headings(db: Database, project_id: int, headings: Headings) -> None:
 
 def ready(db: Database) -> list[Project]:
     return _select(db, "ready")
+
+
+def of_exam(db: Database, exam_id: int) -> list[Project]:
+    return _select(db, "ready AND exam_id = ?", exam_id)
+
+
+def exam_of(db: Database, project_id: int) -> int | None:
+    row = db.execute("SELECT exam_id FROM projects WHERE id = ? AND ready", [project_id]).fetchone()
+    return row[0] if row else None
 
 
 def get(db: Database, project_id: int) -> Project:

@@ -25,6 +25,7 @@ class Version:
     scored_all: bool
     detector_id: int | None
     outside: tuple[Attached, ...] = ()
+    start_id: int | None = None
 
     @property
     def name(self) -> str:
@@ -58,11 +59,14 @@ class Predicted(NamedTuple):
 
 def of_project(db: Database, project_id: int) -> list[Version]:
     """Oldest first, without those that learned from withdrawn reads or under another rule of resolution."""
-    sql = """SELECT id, round, recipe, training_size, scored_all, detector_id, signals FROM models
+    sql = """SELECT id, round, recipe, training_size, scored_all, detector_id, start_id, signals FROM models
              WHERE project_id = ?1 AND NOT retired AND resolution = (SELECT resolution FROM projects WHERE id = ?1)
              ORDER BY id"""
     rows = db.execute(sql, [project_id])
-    return [replace(Version(*row[:-1]), outside=tuple(map(Attached._make, json.loads(row[-1])))) for row in rows]
+    return [
+        replace(Version(*row), outside=tuple(map(Attached._make, json.loads(outside))), start_id=start_id)
+        for *row, start_id, outside in rows
+    ]
 
 
 def delivered(db: Database, project_id: int) -> Version | None:
@@ -91,6 +95,7 @@ def add(db: Database, project: Project, version: Version, read_ids: Sequence[int
         recipe=version.recipe,
         detector_id=version.detector_id,
         signals=json.dumps(version.outside),
+        start_id=version.start_id,
         resolution=project.policy.resolution,
         seed=project.seed,
         training_size=version.training_size,

@@ -4,6 +4,7 @@ import streamlit as st
 
 from annotate.files.reading import read_export
 from annotate.files.source import Source
+from annotate.project.exam_handle import ExamHandle
 from annotate.project.handle import Handle
 from annotate.project.overview import status_text
 from annotate.store import uploads
@@ -37,13 +38,17 @@ def _downloads(project: Handle) -> None:
         widgets.downloads(project, "queue-blind", "Review queue")
 
 
+def choose_scorer(project: Handle | ExamHandle) -> str | None:
+    known = [member.person.name for member in project.roster() if not member.person.removed]
+    hint = "Choose, or type a new name"
+    return st.selectbox("Who scored these?", known, None, placeholder=hint, accept_new_options=True, width=280)
+
+
 def _record(project: Handle, source: Source, key: str) -> None:
     rubric, form = project.project.rubric, Form(f"{key}-{uploading.identity(key)}")
     columns = uploading.once(key, "columns", None, lambda: read_export(source, rubric.columns).columns)
-    known = [member.person.name for member in project.roster() if not member.person.removed]
     with st.container(horizontal=True):
-        hint = "Choose, or type a new name"
-        scorer = st.selectbox("Who scored these?", known, None, placeholder=hint, accept_new_options=True, width=280)
+        scorer = choose_scorer(project)
         id_column = uploading.column(form, "id", "Id column", columns)
         score_columns = uploading.score_columns(form, rubric, columns)
     settling = form.switch("settling", "These scores settle disputes")

@@ -13,6 +13,7 @@ from annotate.project.reads.recording import MAX_COMMENT_CHARACTERS
 from annotate.project.scoring import examples
 from annotate.project.scoring.desk import rubric_digest
 from annotate.store.projects import Project
+from annotate.web import addresses
 from annotate.web.server import store
 from annotate.web.widgets import ASSETS
 
@@ -52,7 +53,12 @@ def show(project: Project) -> None:
         "maxComment": MAX_COMMENT_CHARACTERS,
     }
     # A screen that finds its rubric out of date says so. That reruns the page, which is all that it needs.
-    _component()(data=data, key=f"desk-{project.id}", on_outdated_change=lambda: None)
+    told = _component()(
+        data=data, key=f"desk-{project.id}", on_outdated_change=lambda: None, on_move_change=lambda: None
+    )
+    if told.move:
+        addresses.change(project=told.move)
+        st.rerun()
 
 
 @cache

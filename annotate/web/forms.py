@@ -34,10 +34,12 @@ class Form:
         first = None if stored is None else 0
         return self._note(name, stored, st.selectbox(label, choices, first, key=key, **KEPT, **options))
 
-    def several(self, name: str, label: str, choices: Sequence[Any], **options: Any) -> list[Any]:
-        key = self._start(name, [])
+    def several(
+        self, name: str, label: str, choices: Sequence[Any], stored: Sequence[Any] = (), **options: Any
+    ) -> list[Any]:
+        key = self._start(name, list(stored))
         st.session_state[key] = [each for each in st.session_state[key] if each in choices]
-        return self._note(name, [], st.multiselect(label, choices, key=key, **KEPT, **options))
+        return self._note(name, list(stored), st.multiselect(label, choices, key=key, **KEPT, **options))
 
     def number(
         self,

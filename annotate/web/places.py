@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 import streamlit as st
 
-from annotate.project.handle import Handle
 from annotate.web import addresses
 
+Subject = TypeVar("Subject")
+
 HOME, NEW_PROJECT, SIMULATION = "home", "new_project", "simulation"
+NEW_TEST, TEST = "new_test", "test"
 PROGRESS, SCORE, ESSAYS, TEAM, RESULTS, SETTINGS = "progress", "score", "essays", "team", "results", "settings"
 IN_A_PROJECT = (PROGRESS, SCORE, ESSAYS, TEAM, RESULTS, SETTINGS)
 
@@ -40,13 +42,14 @@ def for_a_lead(projects: int) -> list[st.Page]:
         st.Page(partial(_enter, projects), title="Annotate", url_path="enter", default=True, visibility="hidden"),
         page(HOME),
         page(NEW_PROJECT, hidden=bool(projects)),
+        page(NEW_TEST, hidden=bool(projects)),
         page(SIMULATION, hidden=bool(projects)),
     ]
     moved = [
         st.Page(partial(_forward, *target), title=target[1], url_path=address, visibility="hidden")
         for address, target in MOVED.items()
     ]
-    return [*pages, *map(page, IN_A_PROJECT), *moved] if projects else pages
+    return [*pages, page(TEST, hidden=True), *map(page, IN_A_PROJECT), *moved] if projects else pages
 
 
 def go(place: str, tab: str | None = None, **address: object) -> NoReturn:
@@ -61,7 +64,7 @@ def tab_options(place: str, names: list[str]) -> dict[str, Any]:
     return {"key": key, "on_change": lambda: addresses.change(tab=st.session_state[key], essay=None)}
 
 
-def tabs(place: str, project: Handle, parts: Mapping[str, Callable[[Handle], None]]) -> None:
+def tabs(place: str, project: Subject, parts: Mapping[str, Callable[[Subject], None]]) -> None:
     """Only the open tab is drawn."""
     names = list(parts)
     for name, tab in zip(names, st.tabs(names, **tab_options(place, names)), strict=True):

@@ -13,7 +13,8 @@ from starlette.routing import Route
 
 from annotate.errors import AnnotateError
 from annotate.files.gradebook import read_gradebook
-from annotate.files.writing import csv_bytes, xlsx_bytes
+from annotate.files.writing import Sheet, csv_bytes, xlsx_bytes
+from annotate.project.exam_handle import ExamHandle
 from annotate.project.handle import Handle
 from annotate.project.intake import submitted
 from annotate.project.outputs import formats
@@ -59,6 +60,25 @@ def download(request: Request) -> Response:
 
 
 @for_leads
+def exam_download(request: Request) -> Response:
+    name, suffix, asked = request.path_params["name"], request.path_params["suffix"], request.query_params
+    exam = ExamHandle(store(), min(request.path_params["test"], MAX_ID), "Download")
+    tables: dict[str, Callable[[], Sheet]] = {
+        "scores": exam.export,
+        "results": lambda: exam.results(asked.get("pass_mark"), asked.get("group")).sheet,
+        "batch": exam.batch,
+        "batch-blind": lambda: exam.batch(blind=True),
+    }
+    documents = {"report.html": lambda: exam.report(asked.getlist("group")).html(), "saved.model": exam.saved_model}
+    if name in tables and suffix in FORMATS:
+        encode, media_type = FORMATS[suffix]
+        return _attachment(exam, f"{name}.{suffix}", encode(tables[name]()), media_type)
+    if f"{name}.{suffix}" not in documents:
+        raise answers.NotFoundError("There is no such download.")
+    return _attachment(exam, f"{name}.{suffix}", documents[f"{name}.{suffix}"](), "application/octet-stream")
+
+
+@for_leads
 def gradebook(request: Request) -> Response:
     file = waiting_files.find(request.path_params["ticket"])
     if file is None:
@@ -68,8 +88,8 @@ def gradebook(request: Request) -> Response:
     return _attachment(project, "gradebook.csv", filled.content, FORMATS["csv"][1])
 
 
-def _attachment(project: Handle, name: str, content: bytes, media_type: str) -> Response:
-    file_name = quote(f"{project.project.name} {name}", safe="")
+def _attachment(project: Handle | ExamHandle, name: str, content: bytes, media_type: str) -> Response:
+    file_name = quote(f"{project.name} {name}", safe="")
     disposition = f"attachment; filename=\"{name}\"; filename*=UTF-8''{file_name}"
     return Response(content, headers={**PRIVATE, "Content-Disposition": disposition}, media_type=media_type)
 
@@ -110,6 +130,7 @@ ROUTES = [
     Route("/sign-out", sign_in.sign_out),
     Route("/desk/{project:int}/{action}", desk_calls.answer, methods=["POST"]),
     Route("/download/{project:int}/{name}.{suffix}", download),
+    Route("/download/test/{test:int}/{name}.{suffix}", exam_download),
     Route("/gradebook/{ticket}", gradebook),
     Route("/original/{project:int}/{number:int}", original),
     Route("/backup", backup),

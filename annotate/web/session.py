@@ -6,9 +6,10 @@ from functools import partial, wraps
 
 import streamlit as st
 
+from annotate.project.exam_handle import ExamHandle
 from annotate.project.handle import Handle
 from annotate.project.overview.progress import Progress
-from annotate.project.scoring import access
+from annotate.project.scoring import access, next_essay
 from annotate.project.workspace import Workspace
 from annotate.store.people import Person
 from annotate.store.projects import Project
@@ -63,11 +64,19 @@ def project(beside: Callable[[], None] | None = None) -> Project:
         st.stop()
     asked = next((each for each in choices if str(each) == st.query_params.get("project")), None)
     chosen = asked or st.session_state.get("project")
-    show_project(chosen := chosen if chosen in choices else max(choices))
+    show_project(chosen := chosen if chosen in choices else _first_choice(choices[max(choices)]))
     if len(choices) > 1:
         addresses.name_project(chosen)
-    top_line(partial(_project_box, choices, chosen) if len(choices) > 1 else choices[chosen].name, beside)
+    top_line(partial(_project_box, choices, chosen) if len(choices) > 1 else choices[chosen].title, beside)
     return choices[chosen]
+
+
+def _first_choice(newest: Project) -> int:
+    """In a test, a person begins with an item that has work for them."""
+    viewer = person()
+    with store().reading() as db:
+        item = next_essay.item_with_work(db, newest, viewer, time.time()) if viewer else None
+    return (item or newest).id
 
 
 def _project_box(choices: dict[int, Project], chosen: int) -> None:
@@ -75,7 +84,7 @@ def _project_box(choices: dict[int, Project], chosen: int) -> None:
         addresses.change(project=st.session_state["project_box"], essay=None)
 
     st.session_state["project_box"] = chosen
-    names = {each: own.name for each, own in choices.items()}
+    names = {each: own.title for each, own in choices.items()}
     st.selectbox(
         "Project",
         list(names),
@@ -93,7 +102,26 @@ def workspace() -> Workspace:
 
 
 def lead_project() -> Handle:
-    return workspace().handle(project().id)
+    chosen = project()
+    if chosen.item:
+        widgets.way_back(f"/test?test={chosen.item.exam_id}", f"All items of {chosen.item.exam}")
+    return workspace().handle(chosen.id)
+
+
+def lead_exam() -> ExamHandle:
+    """Draw the page's top line, and return the test that the address names, or else the last one opened."""
+    every = {each.id: each for each in workspace().exams()}
+    asked = next((each for each in every if str(each) == st.query_params.get("test")), st.session_state.get("test"))
+    if asked not in every and (not every or "test" in st.query_params):
+        top_line("Test")
+        widgets.notice("There is no such test. Home lists those that there are.")
+        st.stop()
+    chosen = every[asked if asked in every else max(every)]
+    st.session_state["test"], items = chosen.id, chosen.project_ids
+    if st.session_state.get("project") not in items:
+        show_project(items[0])
+    top_line(chosen.name)
+    return chosen
 
 
 def progress(project: Handle) -> Progress:
@@ -131,5 +159,5 @@ def alert_banner() -> None:
     """On every page of a lead, for every project."""
     if waiting := workspace().open_alerts():
         widgets.alert_links(
-            {each.id: f"{each.name}: {waiting[each.id]:,}" for each in projects() if each.id in waiting}
+            {each.id: f"{each.title}: {waiting[each.id]:,}" for each in projects() if each.id in waiting}
         )

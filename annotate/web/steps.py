@@ -28,6 +28,8 @@ def button(project: Handle, now: Progress, step: Step) -> None:
         outcomes.act(lambda: project.set_goal(all_by_hand=True))
     elif step.do is Do.OPEN_STUCK:
         places.go(places.ESSAYS, "All essays", project=project.id, essay=now.round.stuck[0])
+    elif step.do is Do.OPEN_TEST and now.project.item:
+        places.go(places.TEST, test=now.project.item.exam_id)
     elif step.do is Do.OPEN_PENDING:
         places.go(places.ESSAYS, "All essays", project=project.id, show="pending")
     else:
@@ -38,7 +40,7 @@ def beyond_scoring(project: Handle) -> None:
     """Above the scoring screen, which would go on serving essays to a lead whose next step is another."""
     now = session.progress(project)
     step = next_step(now)
-    if step.do is not Do.SCORE:
+    if step.do not in (Do.SCORE, Do.OPEN_TEST):
         with st.container(horizontal=True, vertical_alignment="center"):
             widgets.notice(step.sentence)
             button(project, now, step)

@@ -4,6 +4,7 @@ import io
 import zipfile
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import TypeVar
 
 import streamlit as st
@@ -23,6 +24,7 @@ from annotate.web import outcomes, widgets
 from annotate.web.forms import Form
 
 Result = TypeVar("Result")
+PREVIEW_ROWS = 4
 
 
 def file(label: str, key: str, suffixes: Sequence[str] | None = None, is_folder: bool = False) -> Source | None:
@@ -58,7 +60,7 @@ def _zipped(files: Sequence[UploadedFile]) -> tuple[str, str, bytes]:
     return f"{files[-1].file_id}-{len(files)}", f"{folder if slash else 'Essays'}.zip", buffer.getvalue()
 
 
-def table(label: str, key: str, of_essays: bool = False) -> Source | None:
+def table(label: str, key: str, of_essays: bool = False, has_attempts: bool = False) -> Source | None:
     is_folder = of_essays and Form(f"{key}-kind").switch("folder", "The students' files are in a folder")
     source = file("The folder" if is_folder else label, key, None if of_essays else SUFFIXES, is_folder)
     if source is None:
@@ -67,7 +69,7 @@ def table(label: str, key: str, of_essays: bool = False) -> Source | None:
     with st.expander("File options"), st.container(horizontal=True):
         encoding = options.text("encoding", "Encoding", placeholder="Found by itself; or cp1250, cp932, …")
         sheet = options.text("sheet", "Sheet", placeholder="For a workbook with several")
-        if of_essays:
+        if of_essays or has_attempts:
             attempts = options.choice("attempts", "Attempt to keep", ["latest", "first"], placeholder="Found by itself")
         if of_essays and source.suffix == ".zip":
             one_per = options.choice(
@@ -80,6 +82,11 @@ def table(label: str, key: str, of_essays: bool = False) -> Source | None:
     return replace(
         source, encoding=encoding.strip() or None, sheet=sheet.strip() or None, one_per=one_per, attempts=attempts
     )
+
+
+def first_rows(table: Table) -> None:
+    rows = (row.cells for row in islice(table.rows(), PREVIEW_ROWS))
+    widgets.table([list(map(start_of, cells)) for cells in (table.columns, *rows)])
 
 
 def one_question(key: str, table: Table, columns: Columns) -> Table:
@@ -100,6 +107,13 @@ def one_question(key: str, table: Table, columns: Columns) -> Table:
 def identity(key: str) -> str:
     """Differs from one upload to the next."""
     return st.session_state[f"{key}-file"][0]
+
+
+def hand_over(key: str, other: str) -> None:
+    """To another page's box."""
+    forget(other)
+    st.session_state[f"{other}-file"] = st.session_state[f"{key}-file"]
+    forget(key)
 
 
 def forget(key: str) -> None:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from html import escape
+from itertools import zip_longest
 from pathlib import Path
 from typing import Literal
 from urllib.parse import urlencode
@@ -17,6 +18,7 @@ import streamlit as st
 
 from annotate.errors import AnnotateError
 from annotate.files.writing import Sheet
+from annotate.project.exam_handle import ExamHandle
 from annotate.project.handle import Handle
 
 ASSETS = Path(__file__).parent / "assets"
@@ -26,6 +28,12 @@ QWK = "QWK measures agreement with your scorers: 1 is perfect, and 0 is no bette
 # Messages name the command line's options. On a page, these controls do the same.
 CONTROLS = {
     "--id-column": "“Id column”",
+    "--item-column": "“Item column”",
+    "--task-column": "“Prompt column”",
+    "--earlier-text-column": "“Earlier essay column”",
+    "--earlier-score-column": "“Earlier score column”",
+    "--start-from": "“Start from last term”",
+    "--test": "“New test”, on Home",
     "--text-column": "“Essay column”",
     "--score-column": "“Score column”",
     "--add": "“Signal column”",
@@ -70,6 +78,10 @@ def aside(text: str) -> None:
     st.html(f'<p class="annotate-aside">{escape(text)}</p>')
 
 
+def way_back(url: str, label: str) -> None:
+    st.html(f'<p class="annotate-aside"><a href="{escape(url)}" target="_self">← {escape(label)}</a></p>')
+
+
 def figure(value: str, about: str) -> None:
     st.html(f'<p class="annotate-figure"><b>{escape(value)}</b>{escape(about)}</p>')
 
@@ -106,17 +118,18 @@ def essay(pieces: Iterable[tuple[str, bool]]) -> None:
     st.html(f'<div class="annotate-essay" dir="auto">{body}</div>')
 
 
-def table(rows: Sequence[Sequence[object]]) -> None:
-    """A few rows, of which the first is the header."""
+def table(rows: Sequence[Sequence[object]], urls: Sequence[str] = ()) -> None:
+    """A few rows, of which the first is the header. The first cells of the others link to any `urls`."""
 
-    def cell(tag: str, text: str) -> str:
+    def cell(tag: str, text: str, url: str | None) -> str:
         kind = "long" if len(text) > MAX_UNWRAPPED else "short"
-        return f'<{tag} class="{kind}">{escape(text)}</{tag}>'
+        content = f'<a href="{escape(url)}" target="_self">{escape(text)}</a>' if url else escape(text)
+        return f'<{tag} class="{kind}">{content}</{tag}>'
 
-    def line(tag: str, cells: Sequence[object]) -> str:
-        return "<tr>" + "".join(cell(tag, str(each)) for each in cells) + "</tr>"
+    def line(tag: str, cells: Sequence[object], url: str | None = None) -> str:
+        return "<tr>" + "".join(cell(tag, str(each), None if at else url) for at, each in enumerate(cells)) + "</tr>"
 
-    body = "".join(line("td", row) for row in rows[1:])
+    body = "".join(line("td", row, url) for row, url in zip_longest(rows[1:], urls))
     st.html(f'<div class="annotate-table" tabindex="0"><table>{line("th", rows[0])}{body}</table></div>')
 
 
@@ -124,8 +137,8 @@ def frame(data: pd.DataFrame) -> None:
     table([list(data.columns), *data.to_numpy().tolist()])
 
 
-def sheet(data: Sheet) -> None:
-    table([data.columns, *(["" if cell is None else cell for cell in row] for row in data.rows)])
+def sheet(data: Sheet, urls: Sequence[str] = ()) -> None:
+    table([data.columns, *(["" if cell is None else cell for cell in row] for row in data.rows)], urls)
 
 
 def records(data: Sheet, hidden: Collection[str] = ()) -> None:
@@ -174,9 +187,17 @@ def links(labels: dict[str, str], primary: bool = False) -> None:
     st.html(f'<p class="annotate-downloads{" primary" if primary else ""}">{"".join(anchors)}</p>')
 
 
+def download_address(project: Handle | ExamHandle, name: str) -> str:
+    return f"/download/{project.id}/{name}" if isinstance(project, Handle) else f"/download/test/{project.id}/{name}"
+
+
 def downloads(
-    project: Handle, name: str, label: str, choices: Mapping[str, str | None] | None = None, primary: bool = False
+    project: Handle | ExamHandle,
+    name: str,
+    label: str,
+    choices: Mapping[str, str | None] | None = None,
+    primary: bool = False,
 ) -> None:
     chosen = {key: value for key, value in (choices or {}).items() if value}
-    url, query = f"/download/{project.id}/{name}", f"?{urlencode(chosen)}" if chosen else ""
+    url, query = download_address(project, name), f"?{urlencode(chosen)}" if chosen else ""
     links({f"{url}.csv{query}": f"{label} (CSV)", f"{url}.xlsx{query}": f"{label} (Excel)"}, primary)

@@ -6,7 +6,7 @@ import pytest
 import typer
 
 import annotate
-from annotate import Project, Workspace
+from annotate import Project, Test, Workspace
 from annotate.cli import app
 
 RENAMED_COMMANDS = {"init": Workspace.create_project, "delete-project": Project.delete}
@@ -14,6 +14,9 @@ RENAMED_COMMANDS = {"init": Workspace.create_project, "delete-project": Project.
 RENAMED_OPTIONS = {
     ("init", "project"): "name",
     ("init", "preview"): Workspace.create_project,  # It returns a project, and a program has its table at hand.
+    **dict.fromkeys([("init", "item_column"), ("init", "scored_item"), ("init", "weight")], Workspace.create_test),
+    ("configure", "weight"): Test.configure,
+    ("init", "earlier_score_column"): "earlier_score_columns",
     ("restore", "file"): "backup",
     ("restore", "workspace"): "folder",
     ("record", "file"): "scores",
@@ -32,7 +35,7 @@ RENAMED_OPTIONS = {
 }
 USUAL_NAMES = {"file": "essays", "score_column": "score_columns", "group": "groups", "signal": "signals"}
 # The object is the workspace or the project, results are returned, and a call needs no second thoughts.
-NO_SENSE_IN_PYTHON = {"workspace", "project", "out", "json", "yes"}
+NO_SENSE_IN_PYTHON = {"workspace", "project", "test", "out", "json", "yes"}
 
 
 def commands(group, prefix=""):
@@ -62,3 +65,11 @@ def test_a_command_and_each_of_its_options_has_a_counterpart(command):
             assert callable(renamed) or renamed in parameters
         else:
             assert option in {*parameters, *NO_SENSE_IN_PYTHON} or USUAL_NAMES.get(option) in parameters, option
+
+
+@pytest.mark.parametrize(
+    "command", [name for name, each in COMMANDS.items() if "test" in [p.name for p in each.params]]
+)
+def test_a_command_that_takes_a_whole_test_has_a_counterpart_for_one(command):
+    others = {"init": Workspace.create_test, "invite": Workspace.invite, "delete-project": Test.delete}
+    assert callable(others.get(command) or getattr(Test, command.replace("-", "_")))

@@ -71,7 +71,7 @@ def check_desk(client, project, visitor, anothers_ticket):
 
 def test_every_page_route_and_action_as_every_kind_of_visitor(store, browser):
     assert {route.path.split("/")[1] for route in routes.ROUTES} == WALKED_ROUTES
-    assert {*PAGE_FILES, "score"} == {*map(str.lower, PLACES), places.NEW_PROJECT, places.SIMULATION}
+    assert {*PAGE_FILES, "score"} == {*map(str.lower, PLACES), places.NEW_PROJECT, places.SIMULATION, places.NEW_TEST, places.TEST}
     project, other = fill_every_page(store), start_project(store, DEMO[100:140], "Other")
     anothers_ticket = desk_for(store, project, "Another").current().ticket
     tokens = {

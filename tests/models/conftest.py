@@ -1,11 +1,14 @@
 import pytest
 
+from annotate.learner import Learner
 from annotate.models.signals.base import Sources
 from tests.formats.make_models import unpack_sources
+from tests.helpers import POINTS, TEXTS
 
 
 @pytest.fixture(scope="session")
 def sources(tiny_encoder, tmp_path_factory):
     """Something for every signal to be made from."""
     [error_rate] = unpack_sources(tmp_path_factory.mktemp("sources"))
-    return Sources(tiny_encoder, error_rate.detector, tiny_encoder, [("vendor", None)])
+    earlier = Learner.over(TEXTS[200:], 5, 0).fit("gp", dict(enumerate(POINTS[200:])))
+    return Sources(tiny_encoder, error_rate.detector, tiny_encoder, [("vendor", None)], [(earlier, 1.0)])

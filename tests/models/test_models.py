@@ -135,8 +135,9 @@ def test_logistic_in_the_span_of_the_essays_matches_scikit_learn(points):
 def test_the_folded_gp_matches_the_textbook_formulas():
     rows, points = TRAINING.rows, TRAINING.points
     posterior = Posterior.of(Kernel.prior(parts_of(POOL)), rows, points)
-    observed, y = posterior.kernel.observed(rows), points - points.mean()
-    expected = points.mean() + posterior.kernel.block(np.arange(200), rows) @ np.linalg.solve(observed, y)
+    kernel = Kernel.prior(parts_of(POOL)).fitted(rows, (points - points.mean()) / points.std())
+    observed, y = kernel.observed(rows), points - points.mean()
+    expected = points.mean() + kernel.block(np.arange(200), rows) @ np.linalg.solve(observed, y)
     assert MODELS["gp"].model.fit(TRAINING).predict(Texts(TEXTS[:200])).raw == pytest.approx(expected, abs=1e-3)
     without_first = points.mean() + observed[0, 1:] @ np.linalg.solve(observed[1:, 1:], y[1:])
     assert posterior.left_out[0] == pytest.approx(without_first)

@@ -1,6 +1,7 @@
 """The contract that every signal meets, then signals together."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,6 @@ from annotate.features.texts import Texts
 from annotate.learner import Learner
 from annotate.models import embeddings, gp, storage
 from annotate.models.base import Training
-from annotate.models.kernel import Posterior
 from annotate.models.signals import SIGNALS, signals_from
 from annotate.models.signals.base import SlowSignal, Sources
 from annotate.models.signals.encoder import Encoding
@@ -95,11 +95,11 @@ def test_a_model_scores_the_same_after_storage_with_it_inside_or_apart(signal):
 
 def test_with_every_signal_twice_the_model_matches_the_textbook_formulas(sources, monkeypatch):
     monkeypatch.setattr(SIGNALS["outside"], "relevance", lambda *_: 1.0)
-    signals = signals_from(sources) * 2
-    posterior = Posterior.of(gp.prior(POOL, signals), ROWS, SCORES)
-    assert len(posterior.kernel.parts) == len(gp.prior(POOL).parts) + len(signals)
-    observed, y = posterior.kernel.observed(ROWS), SCORES - SCORES.mean()
-    expected = SCORES.mean() + posterior.kernel.block(np.arange(120), ROWS) @ np.linalg.solve(observed, y)
+    signals = signals_from(replace(sources, earlier=())) * 2
+    kernel = gp.prior(POOL, signals).fitted(ROWS, (SCORES - SCORES.mean()) / SCORES.std())
+    assert len(kernel.parts) == len(gp.prior(POOL).parts) + len(signals)
+    observed, y = kernel.observed(ROWS), SCORES - SCORES.mean()
+    expected = SCORES.mean() + kernel.block(np.arange(120), ROWS) @ np.linalg.solve(observed, y)
     model, left_out = gp.SignalProcess.fit_with_left_out(Training(POOL, ROWS, SCORES, 5, signals=signals))
     assert model.predict(Texts(SHORT[:120], None, POOL.outside)).raw == pytest.approx(expected, abs=1e-3)
     without_first = SCORES.mean() + observed[0, 1:] @ np.linalg.solve(observed[1:, 1:], y[1:])

@@ -2,6 +2,7 @@
 
 from annotate.models.signals.base import Signal, Sources
 from annotate.models.signals.concepts import Concepts
+from annotate.models.signals.earlier import Earlier
 from annotate.models.signals.encoder import Encoding
 from annotate.models.signals.error_rate import ErrorRate
 from annotate.models.signals.outside import Outside
@@ -13,6 +14,7 @@ SIGNALS: dict[str, type[Signal]] = {
     "reading": Reading,
     "concepts": Concepts,
     "outside": Outside,
+    "earlier": Earlier,
 }
 
 

@@ -6,8 +6,10 @@ from functools import lru_cache, partial
 from annotate import batching
 from annotate.parallel import HERE, Progress, Workers
 from annotate.project import changes
+from annotate.project.reads import prompts
 from annotate.screening import INFLATED
-from annotate.screening.screen import Finding, Screen, with_copies
+from annotate.screening.prompts import Screens
+from annotate.screening.screen import Finding, with_copies
 from annotate.store import essays, flags, projects, versions
 from annotate.store.database import Database, Store
 from annotate.store.flags import Flagged
@@ -17,19 +19,28 @@ from annotate.store.projects import Project
 CHECKING_SHARE = 0.95
 
 
-def screen_of(store: Store, project: Project) -> Screen:
-    """It learns from the essays that the project began with, so late ones change nothing for the others."""
-    return _fitted(store, project.id, project.pool_end, project.rubric.task, project.rubric.source)
+def screens_of(store: Store, project: Project) -> Screens:
+    """They learn from the essays that the project began with, so late ones change nothing for the others."""
+    return _fitted(store, project.id, project.rubric.task, project.rubric.source)
 
 
 @lru_cache(maxsize=1)
-def _fitted(store: Store, project_id: int, size: int, task: str, source: str) -> Screen:
-    return Screen.fit(batching.fetched(range(size), partial(_texts, store, project_id)), task, source)
+def _fitted(store: Store, project_id: int, task: str, source: str) -> Screens:
+    with store.reading() as db:
+        project = projects.get(db, project_id)
+    named = _prompts(store, project, range(project.pool_end)) if project.task_column else None
+    fetch = partial(_texts, store, project_id)
+    return Screens.fit(project.pool_end, lambda ranks: batching.fetched(ranks, fetch), named, task, source)
 
 
 def _texts(store: Store, project_id: int, ranks: Sequence[int]) -> list[str]:
     with store.reading() as db:
         return essays.texts_by_rank(db, project_id, ranks)
+
+
+def _prompts(store: Store, project: Project, ranks: Sequence[int]) -> list[str]:
+    with store.reading() as db:
+        return prompts.of_stored(db, project, essays.ids_by_rank(db, project.id, ranks))
 
 
 def start_again(db: Database, project_id: int) -> None:
@@ -47,9 +58,9 @@ def screen_all(store: Store, project_id: int, progress: Progress = lambda _: Non
         now = projects.get(db, project_id).rubric
         return (now.task, now.source) != (project.rubric.task, project.rubric.source)
 
-    def calls(some: Iterator[int]) -> Iterator[tuple[Screen, list[int], list[str]]]:
+    def calls(some: Iterator[int]) -> Iterator[tuple[Screens, list[int], list[str], list[str]]]:
         for ranks, texts in batching.with_texts(list(some), partial(_texts, store, project_id)):
-            yield screen_of(store, project), ranks, texts
+            yield screens_of(store, project), ranks, texts, _prompts(store, project, ranks)
 
     done = 0
     for findings in batching.share_out(workers, _check, calls, missing):
@@ -90,8 +101,8 @@ def _with_inflated(db: Database, project_id: int, others: dict[int, Flagged]) ->
     return found
 
 
-def _check(screen: Screen, ranks: list[int], texts: list[str]) -> list[tuple[int, Finding]]:
-    return list(zip(ranks, screen.check(texts), strict=True))
+def _check(screens: Screens, ranks: list[int], texts: list[str], named: list[str]) -> list[tuple[int, Finding]]:
+    return list(zip(ranks, screens.check(texts, named), strict=True))
 
 
 def _with_copies(store: Store, project_id: int, count: int) -> dict[int, Flagged]:

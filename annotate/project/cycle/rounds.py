@@ -11,9 +11,9 @@ from annotate.project import changes
 from annotate.project.changes import Edit
 from annotate.project.cycle import second_reads, stuck
 from annotate.project.reads.ledger import Ledger
-from annotate.store import essays, queue, reads, rereads, rounds, versions
+from annotate.store import essays, exams, queue, reads, rereads, rounds, versions
 from annotate.store.database import Database
-from annotate.store.projects import Project
+from annotate.store.projects import Item, Project
 from annotate.store.rounds import Round
 
 # How long scorers wait for the worker before they get a random batch.
@@ -22,8 +22,18 @@ PATIENCE_SECONDS = 20.0
 
 def affordable(db: Database, ledger: Ledger) -> int:
     """How many more essays the budget pays for, with their second reads and those that are still to come."""
-    left = ledger.reads_left - len(list(rereads.waiting(db, ledger.project.id)))
-    return max(int(left / (1 + ledger.project.policy.second_share)), 0)
+    project = ledger.project
+    left = ledger.reads_left - len(list(rereads.waiting(db, project.id)))
+    if project.item and project.item.budget:
+        left = min(left, left_in_the_test(db, project.item) + len(unread_ranks(db, project.id)))
+    return max(int(left / (1 + project.policy.second_share)), 0)
+
+
+def left_in_the_test(db: Database, item: Item) -> int:
+    """Of a test's budget, once its items have had the reads that they wait for."""
+    ids = exams.item_ids(db, item.exam_id)
+    promised = sum(len(unread_ranks(db, each)) + len(list(rereads.waiting(db, each))) for each in ids)
+    return (item.budget or 0) - sum(exams.reads_by_item(db, item.exam_id).values()) - promised
 
 
 def open_round(db: Database, ledger: Ledger, picks: Sequence[int], strategy: str) -> None:

@@ -1,5 +1,6 @@
 """The audit: a fresh random sample that measures a frozen model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -71,6 +72,13 @@ def draw(db: Database, ledger: Ledger, size: int) -> Draw:
     return Draw(ledger, new, _by_length(db, ledger, new))
 
 
+def draw_of(db: Database, ledger: Ledger, ranks: Sequence[int]) -> Draw:
+    """For an item: of the answers of its test's random students, those that an audit can take."""
+    taken = _taken(ledger)
+    new = [rank for rank in dict.fromkeys(ranks) if rank not in taken]
+    return Draw(ledger, new, _by_length(db, ledger, new))
+
+
 def add(edit: Edit, drawn: Draw, read_twice: float) -> None:
     """Serve the audit's unread essays. The first of them get a second read."""
     db, project = edit.db, edit.project
@@ -114,6 +122,8 @@ def _taken(ledger: Ledger) -> set[int]:
 
 def _by_length(db: Database, ledger: Ledger, ranks: list[int]) -> list[tuple[int, ...]]:
     project = ledger.project
+    if not ranks:
+        return []
     rows = sorted({*range(min(BASELINE_SAMPLE, project.pool_end - project.barred)), *ledger.scores[0]})
     pupil = Learner.over(essays.texts_by_rank(db, project.id, [row + project.barred for row in rows]), 2, project.seed)
     place, texts = {row: at for at, row in enumerate(rows)}, Texts(essays.texts_by_rank(db, project.id, ranks))
@@ -121,4 +131,4 @@ def _by_length(db: Database, ledger: Ledger, ranks: list[int]) -> list[tuple[int
         pupil.with_scale(len(trait.scale)).fit(BASELINE, {place[row]: point for row, point in own.items()})
         for trait, own in zip(project.reported.traits, ledger.scores, strict=True)
     )
-    return list(zip(*(model.predict(texts).points.tolist() for model in models), strict=True)) if ranks else []
+    return list(zip(*(model.predict(texts).points.tolist() for model in models), strict=True))

@@ -6,7 +6,7 @@ from annotate.project.changes import Edit
 from annotate.project.cycle import rounds
 from annotate.project.jobs import lanes
 from annotate.project.reads.ledger import Ledger
-from annotate.store import deliveries, essays, jobs, projects, rereads, versions
+from annotate.store import deliveries, essays, exams, jobs, projects, rereads, versions
 from annotate.store.database import Database
 
 
@@ -32,6 +32,8 @@ def reopen(edit: Edit) -> None:
     deliveries.unseal(db, project.id)
     projects.update(db, project.id, frozen_model=None)
     rereads.drop_unread(db, project.id)
+    if project.item:
+        exams.set_audit(db, project.item.exam_id, ())
     edit.make(changes.REOPEN, "Reopened the project. Its scores may change again.")
 
 

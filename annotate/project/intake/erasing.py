@@ -34,25 +34,31 @@ def removing(store: Store, project_id: int, actor: str, done: str) -> Iterator[t
 def erase_essay(store: Store, project_id: int, actor: str, name: str) -> str:
     """Its id and its score stay. It no longer trains or measures a model."""
     with removing(store, project_id, actor, f"{name.strip()} is erased from every list and export") as (edit, texts):
-        db, entry = edit.db, essays.named(edit.db, project_id, name)
-        score = Scorebook.load(db, Ledger.load(db, edit.project), [entry]).score(entry)
-        if score.source == MACHINE:
-            deliveries.seal(db, project_id, [(entry.id, score)])
-        texts += essays.texts(db, [entry.id])
-        keeper = take_words(db, project_id, entry)
-        examples.check_qualification_set(db, edit.project)
-        if entry.rank is not None and keeper is None:
-            rounds.after_reads(db, edit.project)
-        edit.make(changes.ERASE, f"Erased the essay {entry.name}.")
-        if keeper:
-            edit.tell(f"{keeper.name} has the same text, and keeps it.")
-        if score == PENDING:
-            edit.tell("It has no score. Regrade it to give it one.")
+        erase(edit, name, texts)
     with store.reading() as db:
         others = erasures.projects_with_text(db, texts[0], project_id) if texts[0] else []
     for other in others:
         edit.tell(f"The project {other!r} has the same text, until you erase it there too.")
     return f"{edit.outcome} {ELSEWHERE}"
+
+
+def erase(edit: Edit, name: str, texts: list[str]) -> None:
+    """Inside `removing`, whose `texts` it adds to."""
+    project_id = edit.project.id
+    db, entry = edit.db, essays.named(edit.db, project_id, name)
+    score = Scorebook.load(db, Ledger.load(db, edit.project), [entry]).score(entry)
+    if score.source == MACHINE:
+        deliveries.seal(db, project_id, [(entry.id, score)])
+    texts += essays.texts(db, [entry.id])
+    keeper = take_words(db, project_id, entry)
+    examples.check_qualification_set(db, edit.project)
+    if entry.rank is not None and keeper is None:
+        rounds.after_reads(db, edit.project)
+    edit.make(changes.ERASE, f"Erased the essay {entry.name}.")
+    if keeper:
+        edit.tell(f"{keeper.name} has the same text, and keeps it.")
+    if score == PENDING:
+        edit.tell("It has no score. Regrade it to give it one.")
 
 
 def take_words(db: Database, project_id: int, entry: Entry) -> Entry | None:
@@ -72,6 +78,14 @@ def take_words(db: Database, project_id: int, entry: Entry) -> Entry | None:
 def delete_project(store: Store, project_id: int, actor: str) -> str:
     """It goes from view at once, and from the files in parts."""
     with removing(store, project_id, actor, "The project is deleted") as (edit, _):
-        edit.make(changes.DELETE)
-        projects.update(edit.db, project_id, ready=False)
-    return f"Deleted the project {edit.project.name!r}. {ELSEWHERE}"
+        unpublish(edit)
+        left = projects.of_exam(edit.db, edit.project.item.exam_id) if edit.project.item else []
+        for other in left[:1]:
+            Edit(edit.db, other, actor).make(changes.TOTAL, f"Deleted the item {edit.project.name!r}.")
+    total = " The test's total no longer has this item." if left else ""
+    return f"Deleted the project {edit.project.name!r}.{total} {ELSEWHERE}"
+
+
+def unpublish(edit: Edit) -> None:
+    edit.make(changes.DELETE)
+    projects.update(edit.db, edit.project.id, ready=False)

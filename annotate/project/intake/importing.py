@@ -1,9 +1,10 @@
 """Create a project from essays."""
 
 import hashlib
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from annotate import sampling
 from annotate.errors import AnnotateError
@@ -15,7 +16,9 @@ from annotate.files.source import Source
 from annotate.project import changes, receipts
 from annotate.project.changes import Edit
 from annotate.project.intake import leftovers, settings
+from annotate.project.intake.earlier import Start
 from annotate.project.jobs.pacing import ESSAYS_PER_PART, one_part
+from annotate.project.reads import prompts
 from annotate.project.receipts import Doubt, Receipt
 from annotate.project.scoring import by_file, matching
 from annotate.project.scoring.access import clean_name
@@ -45,6 +48,12 @@ class Draft:
     scores: ScoreFile | None = None
     scorer: str = EARLIER_SCORER
     numbers: Numbers = field(default_factory=Numbers)
+    start: Start | None = None
+
+    def starting_from(self, start: Start | None) -> "Draft":
+        if start:
+            start.check(self.rubric, self.settings.model)
+        return replace(self, start=start)
 
     def with_signals(self, names: Sequence[str]) -> "Draft":
         """From these columns of the essays' own table."""
@@ -54,6 +63,13 @@ class Draft:
         if self.scores:
             by_file.check_not_signals(self.scores, names)
         return replace(self, numbers=signal_columns.of_essays(self.file.essays, self.ranks, names, self.rubric))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256()
+        for essay in self.file.essays:
+            digest.update(f"{essay.id}\0{essay.text}\0".encode())
+        return digest.hexdigest()
 
     @property
     def distinct(self) -> int:
@@ -69,9 +85,21 @@ class Draft:
             counts.append(f"Left out, as no person's standing score: {self.scores.left_out:,}.")
         if self.numbers.columns:
             counts.append(self.numbers.counts)
-        doubts = [*self._oddities(), *self.numbers.doubts]
+        if self.file.task_column:
+            columns.append(f"Each essay's prompt is in {self.file.task_column!r}.")
+            counts.append(f"Prompts: {len(prompts.counts(self.file.task_column, self.file.essays).keys() - {''}):,}.")
+        if self.start:
+            counts.append(self.start.about)
+        doubts = [*self._oddities(), *map(Doubt, self.cautions)]
         shown = [(essay.id, essay.text) for essay in self.file.essays[: receipts.FIRST_ROWS]]
         return Receipt(" ".join(columns), " ".join(counts), receipts.first_rows(["Id", "Essay"], shown), doubts)
+
+    @property
+    def cautions(self) -> list[str]:
+        """About its prompts, its signals and the model that it starts from."""
+        of_prompts = prompts.doubts(self.file.task_column, self.file.essays) if self.file.task_column else ()
+        of_start = self.start.doubts(self.rubric) if self.start else ()
+        return [*of_prompts, *(doubt.text for doubt in self.numbers.doubts), *of_start]
 
     def _oddities(self) -> list[Doubt]:
         first: dict[int, str] = {}
@@ -125,38 +153,52 @@ def earlier_scores(
 
 def create(store: Store, actor: str, new: Draft, *, allow_same_essays: bool = False) -> int:
     """Store the essays and any scores that they have, and ask for round 1. The project appears whole, or not at all."""
-    fingerprint = _fingerprint(new.file.essays)
+    with staged(store, [new], lambda db: check_new(db, new, allow_same_essays)) as [project_id]:
+        with store.reading() as db:
+            rows = matching.match(db, project_id, new.scores) if new.scores else []
+        with store.writing() as db:
+            edit = publish(db, project_id, actor, new)
+            if new.scores:
+                by_file.record(edit, new.scores, rows, new.scorer, is_first_file=True)
+    return project_id
+
+
+@contextmanager
+def staged(store: Store, drafts: Sequence[Draft], check: Callable[[Database], None]) -> Iterator[list[int]]:
+    """The ids of projects that have their essays, and that nobody sees until they are published."""
     with leftovers.alone(store):
         leftovers.finish(store)
         with store.writing() as db:
-            _check_new(db, new.name, fingerprint, allow_same_essays)
-            project_id = projects.add(db, new.name, fingerprint, new.rubric, new.settings, new.seed, new.barred)
+            check(db)
+            ids = [
+                projects.add(db, new.name, new.fingerprint, new.rubric, new.settings, new.seed, new.barred)
+                for new in drafts
+            ]
         try:
-            _write_essays(store, project_id, new.file.essays, new.ranks)
-            _publish(store, project_id, actor, new)
+            for project_id, new in zip(ids, drafts, strict=True):
+                _write_essays(store, project_id, new.file.essays, new.ranks)
+            yield ids
         except BaseException:
             with suppress(StorageError):  # The next opening tries again.
                 leftovers.drop_unpublished(store)
             raise
-    return project_id
 
 
-def _publish(store: Store, project_id: int, actor: str, new: Draft) -> None:
-    with store.reading() as db:
-        rows = matching.match(db, project_id, new.scores) if new.scores else []
-    with store.writing() as db:
-        projects.publish(db, project_id)
-        if new.is_planned:
-            projects.update(db, project_id, planned=True, goal=settings.USUAL_GOAL.qwk, goal_of=settings.USUAL_GOAL.of)
-        if new.file.text_column and new.file.table:
-            known, attempts = new.file.table.known, new.file.table.source.attempts
-            headings = Headings(new.file.id_column, new.file.text_column, (), known.one_per, attempts, known.question)
-            projects.set_headings(db, project_id, headings)
-        signal_columns.store(db, project_id, new.numbers)
-        edit = Edit(db, projects.get(db, project_id), actor)
-        edit.make(changes.CREATE)
-        if new.scores:
-            by_file.record(edit, new.scores, rows, new.scorer, is_first_file=True)
+def publish(db: Database, project_id: int, actor: str, new: Draft) -> Edit:
+    projects.publish(db, project_id)
+    projects.update(db, project_id, task_column=new.file.task_column)
+    if new.is_planned:
+        projects.update(db, project_id, planned=True, goal=settings.USUAL_GOAL.qwk, goal_of=settings.USUAL_GOAL.of)
+    if new.file.text_column and new.file.table:
+        known, attempts = new.file.table.known, new.file.table.source.attempts
+        headings = Headings(new.file.id_column, new.file.text_column, (), known.one_per, attempts, known.question)
+        projects.set_headings(db, project_id, headings)
+    signal_columns.store(db, project_id, new.numbers)
+    if new.start:
+        new.start.store(db, project_id)
+    edit = Edit(db, projects.get(db, project_id), actor)
+    edit.make(changes.CREATE, new.start.about if new.start else "")
+    return edit
 
 
 def _write_essays(store: Store, project_id: int, essays: Sequence[Essay], ranks: Sequence[int | None]) -> None:
@@ -169,17 +211,10 @@ def _write_essays(store: Store, project_id: int, essays: Sequence[Essay], ranks:
                 seen.add(rank)
 
 
-def _check_new(db: Database, name: str, fingerprint: str, allow_same_essays: bool) -> None:
+def check_new(db: Database, new: Draft, allow_same_essays: bool) -> None:
     for project in projects.ready(db):
-        same_name = project.name.casefold() == name.casefold()
-        if project.fingerprint == fingerprint and (same_name or not allow_same_essays):
+        same_name = project.name.casefold() == new.name.casefold()
+        if project.fingerprint == new.fingerprint and (same_name or not allow_same_essays):
             raise AnnotateError(f"These essays are already in the project {project.name!r}, so nothing was added.")
         if same_name:
             raise AnnotateError(f"There is already a project {project.name!r}. Give this one another name.")
-
-
-def _fingerprint(essays: Sequence[Essay]) -> str:
-    digest = hashlib.sha256()
-    for essay in essays:
-        digest.update(f"{essay.id}\0{essay.text}\0".encode())
-    return digest.hexdigest()

@@ -16,6 +16,7 @@ from annotate.project.changes import Edit, editing
 from annotate.project.cycle import rounds
 from annotate.project.intake import erasing, resubmissions
 from annotate.project.intake.resubmissions import REPLACE
+from annotate.project.reads import prompts
 from annotate.project.receipts import Doubt, Receipt
 from annotate.project.scoring import examples
 from annotate.project.signals import columns as signal_columns
@@ -82,6 +83,8 @@ def like_the_first(project: Project, source: Source) -> Source:
 
 
 def with_the_first_question(project: Project, table: Table) -> Table:
+    if project.task_column and table.named([plain(project.task_column)]):
+        table = replace(table, source=replace(table.source, task_column=project.task_column))
     question = project.headings.question if project.headings else None
     if question is None or table.source.question or question_column(table) is None:
         return table
@@ -149,7 +152,12 @@ def arrival(db: Database, project_id: int, file: EssayFile, resubmitted: str | N
     ranks = {known[entry.id]: entry.rank for entry in staying if entry.rank is not None}
     taken = {essay.id for essay in fresh}
     erased = [name for name, old in earlier.items() if old.erased and name not in taken]
-    doubts = [*resubmissions.of_erased(erased), *signal_columns.doubts_of_late(db, projects.get(db, project_id), fresh)]
+    project = projects.get(db, project_id)
+    doubts = [
+        *resubmissions.of_erased(erased),
+        *signal_columns.doubts_of_late(db, project, fresh),
+        *prompts.doubts_of_late(project.task_column, fresh),
+    ]
     return Arrival(file, digest, fresh, entries, ranks, replaces, changed, resubmitted, doubts)
 
 

@@ -24,12 +24,22 @@ def change(edit: Edit, new: Rubric) -> None:
 def _check(edit: Edit, old: Rubric, new: Rubric) -> None:
     """Once there are scores, each trait keeps its place and its scale. It may be renamed."""
     resolution.reported(new, edit.project.policy.resolution)
+    if edit.project.item:
+        check_adds_up(new, edit.project.item.name)
+        edit.make(changes.TOTAL)
     if not reads.count(edit.db, edit.project.id) and not rulings.history(edit.db, edit.project.id):
         return
     if [trait.scale for trait in new.traits] != [trait.scale for trait in old.traits]:
         raise AnnotateError(f"Essays have been scored, so the traits and the scale cannot change: {old.scales}.")
     if any(name in old.columns and name != was for name, was in zip(new.columns, old.columns, strict=True)):
         raise AnnotateError(f"Essays have been scored, so the traits must keep their order: {', '.join(old.columns)}.")
+
+
+def check_adds_up(rubric: Rubric, item: str) -> None:
+    if not rubric.is_a_number:
+        raise AnnotateError(
+            f"A test adds up its items, so {item!r} needs a scale of numbers, and with several traits, a total."
+        )
 
 
 def _differences(old: Rubric, new: Rubric) -> list[str]:

@@ -15,6 +15,7 @@ from annotate.store.projects import Settings
 USUAL_GOAL = Goal(0.7, "delivered")
 DEFAULT_HOLDOUT = 100
 MAX_RESERVE = 1000
+NOT_IN_A_TEST = "A test's items share their random reads, so they cannot have a sealed holdout, which a network needs."
 
 
 def initial(
@@ -102,6 +103,8 @@ def change(
 def _seal(edit: Edit, holdout: int | None) -> None:
     """For good. The first essays of the random order become the holdout, so the models that learned from them go."""
     db, project = edit.db, edit.project
+    if project.item:
+        raise AnnotateError(NOT_IN_A_TEST)
     size = initial(project.pool_end, holdout=holdout).holdout
     projects.update(
         db, project.id, planned=False, goal_of="machine", holdout=size, barred=barred(project.pool_end, size)

@@ -10,7 +10,7 @@ from annotate.project.cycle import rounds
 from annotate.project.intake import erasing
 from annotate.project.reads.ledger import Ledger
 from annotate.project.timestamps import as_time
-from annotate.store import deliveries, erasures, essays, reads, signals, uploads
+from annotate.store import deliveries, erasures, essays, exams, reads, signals, uploads
 from annotate.store import rounds as stored_rounds
 from annotate.store.database import Database, Store
 from annotate.store.reads import Judgement, Read
@@ -125,6 +125,8 @@ def _undo_essays(edit: Edit, upload: Upload) -> list[str]:
         if entry.id in earlier:
             erasures.restore_blank(db, earlier[entry.id].id, entry.name, other)
     uploads.mark_undone(db, upload.id)
+    if edit.project.item:
+        exams.drop_students_with_no_essay(db, edit.project.item.exam_id)
     edit.make(changes.REMOVE_ESSAYS, f"Undid upload {upload.id}, {upload.name}. Essays taken out: {len(entries):,}.")
     if len(entries) < len(every):
         edit.tell("Its resubmissions stay. To go back to the earlier essays, add their download again, and replace.")

@@ -15,6 +15,7 @@ WEIGH_SIGNALS = "weigh-signals"
 ASK_LLM = "ask-llm"
 SCREEN = "screen"
 WATCH = "watch"
+BALANCE = "balance"
 SIMULATE = "simulate"
 
 # Rounds have a lane to themselves, so that scorers never wait behind long work.
@@ -31,6 +32,7 @@ LANES = {
     FIT: "encoder",
     TRAIN_DETECTOR: "detector",
     DETECT: "detector",
+    BALANCE: "tests",
     SIMULATE: "simulations",
 }
 OF_PROJECTS = [kind for kind in LANES if kind != SIMULATE]

@@ -1,6 +1,6 @@
 """Why an essay got its machine score."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -60,7 +60,7 @@ def why(store: Store, project: Project, name: str) -> Explanation:
         texts = essays.texts_by_rank(db, project.id, [entry.rank, *random, *(case.first.rank for case in scored)])
         numbers = signals.by_rank(db, project.id, [entry.rank, *random])
     raw = np.array([[each.raw for each in known[rank]] for rank in (entry.rank, *random)])
-    method = Method.of(version) if version else Method()
+    method = replace(Method.of(version), start_id=None) if version else Method()
     outside = [numbers[each.name] for each in method.outside if each.name in numbers]
     parts, distances = explain(texts, raw, len(random), method.signals_of_the_text(store), store.cache, outside)
     neighbours = [

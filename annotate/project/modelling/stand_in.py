@@ -12,7 +12,7 @@ from annotate.models.signals.base import Signal, Sources
 from annotate.parallel import Progress, part_of
 from annotate.project.checks import detecting
 from annotate.project.jobs import lanes
-from annotate.project.modelling import predictions
+from annotate.project.modelling import predictions, starting
 from annotate.project.reads.ledger import Ledger
 from annotate.selection import variance
 from annotate.store import detectors, projects
@@ -28,17 +28,19 @@ class Method:
     recipe: str = learner.DEFAULT_MODEL
     detector_id: int | None = None
     outside: tuple[Attached, ...] = ()
+    start_id: int | None = None
 
     @classmethod
     def wanted(cls, db: Database, project: Project) -> "Method":
         attached, recipe = detectors.attached(db, project.id), project.settings.model
         if not Recipe.parse(recipe).takes_signals:
             return cls(recipe)
-        return cls(recipe, attached.id if attached else None, stored_signals.attached(db, project.id))
+        start_id = project.id if project.started_from else None
+        return cls(recipe, attached.id if attached else None, stored_signals.attached(db, project.id), start_id)
 
     @classmethod
     def of(cls, version: Version) -> "Method":
-        return cls(version.recipe, version.detector_id, version.outside)
+        return cls(version.recipe, version.detector_id, version.outside, version.start_id)
 
     @property
     def stand_in(self) -> "Method":
@@ -48,7 +50,8 @@ class Method:
     def attached(self, store: Store) -> tuple[Signal, ...]:
         """The signals that the project supplies."""
         detector = detecting.load(store, self.detector_id) if self.detector_id else None
-        return signals_from(Sources(detector=detector, outside=[(each.name, each.trait) for each in self.outside]))
+        own = signals_from(Sources(detector=detector, outside=[(each.name, each.trait) for each in self.outside]))
+        return (*own, *starting.signals(store, self.start_id)) if self.start_id else own
 
     def signals(self, store: Store) -> tuple[Signal, ...]:
         return (*Recipe.parse(self.recipe).signals, *self.attached(store))

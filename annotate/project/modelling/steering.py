@@ -14,7 +14,7 @@ from annotate.planning import batch
 from annotate.planning.batch import Reason
 from annotate.planning.draw import Draw
 from annotate.planning.evidence import Evidence
-from annotate.planning.plan import Plan, Round, plan
+from annotate.planning.plan import FIRST_CHECK, FIRST_ROUND, Plan, Round, plan
 from annotate.project.cycle import rounds
 from annotate.project.modelling import predictions
 from annotate.project.modelling.stand_in import Method
@@ -32,7 +32,8 @@ def judge(store: Store, ledger: Ledger) -> Plan:
     with store.reading() as db:
         version, room = versions.latest(db, project.id), rounds.affordable(db, ledger)
         known = evidence.load(db, ledger, version)
-    planned = plan(known, project.aim, project.settings.batch_size, room if project.budget else None)
+    first_round = FIRST_CHECK if project.started_from else FIRST_ROUND
+    planned = plan(known, project.aim, project.settings.batch_size, room if project.budget else None, first_round)
     draw = Draw.of(known)
     late = list(takewhile(lambda rank: rank >= project.pool_end, draw.waiting.tolist()))
     if late and not planned.is_ready and ledger.is_ready:

@@ -10,7 +10,7 @@ from annotate.project import changes
 from annotate.project.checks import flagging
 from annotate.project.cycle import rounds
 from annotate.project.jobs import lanes
-from annotate.project.modelling import fitting, predictions, stand_in, steering
+from annotate.project.modelling import fitting, predictions, stand_in, starting, steering
 from annotate.project.modelling.stand_in import Method
 from annotate.project.reads import markup
 from annotate.project.reads.ledger import Ledger
@@ -34,7 +34,12 @@ def advance(store: Store, project_id: int) -> None:
     if not changes.may(ledger.project, changes.LEARN):
         return
     try:
-        _learn_and_pick(store, ledger, last_round)
+        if ledger.project.started_from:
+            starting.prepare(store, ledger.project)
+        usable = stand_in.usable(store, ledger)
+        _learn_and_pick(store, ledger, last_round, usable)
+        if usable.start_id:
+            starting.compare(store, project_id)
     except Exception as error:
         if faults.behind(error, store.folder):
             raise
@@ -81,9 +86,8 @@ def fit_slowly(store: Store, project_id: int, progress: Progress) -> None:
         raise AnnotateError(f"{str(error).rstrip('.')}. Rounds go on with gp, and the next one tries again.") from error
 
 
-def _learn_and_pick(store: Store, ledger: Ledger, last_round: Round | None) -> None:
+def _learn_and_pick(store: Store, ledger: Ledger, last_round: Round | None, usable: Method) -> None:
     project, settings, closed = ledger.project, ledger.project.settings, _last_closed(last_round)
-    usable = stand_in.usable(store, ledger)
     with store.reading() as db:
         newest, is_trained = versions.latest(db, project.id), _has_version(db, ledger, usable)
         stays = _network_stays(db, project)
@@ -134,7 +138,7 @@ def _train(store: Store, ledger: Ledger, closed: int, how: Method, progress: Pro
         models, predicted = fitting.beside_holdout(store, ledger, traits, how.recipe, marked, progress)
     apart = [each for each in attached if isinstance(each, ErrorRate)]  # The project keeps its detector once.
     arrays = [storage.dump(model, apart) for model in models]
-    version = Version(0, closed, how.recipe, len(ledger.training), False, how.detector_id, how.outside)
+    version = Version(0, closed, how.recipe, len(ledger.training), False, how.detector_id, how.outside, how.start_id)
     with store.writing() as db:
         if _has_version(db, ledger, how) or _overtaken(db, ledger, how, began_after):
             return models

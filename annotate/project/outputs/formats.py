@@ -9,7 +9,8 @@ from annotate.files.writing import Sheet
 from annotate.project.checks import alerts
 from annotate.project.delivering import review_queue
 from annotate.project.intake import submitted, undoing
-from annotate.project.outputs import feedback, feedback_pages, grades, history, reporting, rsmeval
+from annotate.project.modelling import saved
+from annotate.project.outputs import feedback, feedback_pages, grades, history, reporting, rsmeval, travelling
 from annotate.project.reads.ledger import Ledger
 from annotate.project.scoring import adjudication, batches, examples
 from annotate.project.signals import opinions
@@ -69,5 +70,6 @@ DOCUMENTS = {
     "feedback.html": Document(lambda store, project, _: feedback.page(store, project), ERRORS),
     "feedback.zip": Document(lambda store, project, _: feedback_pages.archive(store, project), ERRORS),
     "marks.json": Document(lambda store, project, _: feedback.marks_file(store, project)),
+    "saved.model": Document(lambda store, project, _: saved.dump([travelling.of_project(store, project)]), SCORES),
     "rubric.toml": Document(lambda _, project, __: rubric_toml(project.rubric).encode()),
 }

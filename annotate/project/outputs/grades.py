@@ -35,7 +35,7 @@ def sheet(store: Store, project: Project, with_text: bool = False) -> Sheet:
         row += [score.code] * coded + [score.scored_by] * frozen
         rows.append([*row, *(others[index].get(name, "") for name in other_names), *([texts[index]] if texts else [])])
     ours = [*COLUMNS, *traits, *trait_columns(rubric), *[CODE] * coded, *["scored_by"] * frozen]
-    columns = [*ours, *_apart(other_names, [*ours, "essay"]), *["essay"] * with_text]
+    columns = [*ours, *apart(other_names, [*ours, "essay"]), *["essay"] * with_text]
     return Sheet(columns, rows, ["score", "machine_score", *traits, *trait_columns(rubric)[: len(traits)]])
 
 
@@ -55,7 +55,7 @@ def machine_cells(rubric: Rubric, guess: Sequence[Predicted] | None) -> list[Cel
     return [rubric.overall(points), None, *rubric.labels(points), *sure]
 
 
-def _apart(names: list[str], ours: Collection[str]) -> list[str]:
+def apart(names: list[str], ours: Collection[str]) -> list[str]:
     """An input column named like one of ours, such as `score`, becomes `input_score`."""
     taken = {plain(name) for name in ours}
     renamed = []

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from annotate import resolution
+from annotate.acceptance.figures import MAX_GROUPS
 from annotate.acceptance.report import Report, Section
 from annotate.errors import AnnotateError
 from annotate.project.delivering import auditing
@@ -13,7 +14,8 @@ from annotate.project.outputs.evaluation import Evaluation
 from annotate.project.reads import forecast, measures, scorebook
 from annotate.project.reads.scorebook import Scorebook
 from annotate.screening import FLAGS, INFLATED
-from annotate.store.database import Store
+from annotate.store import essays, starts
+from annotate.store.database import Database, Store
 from annotate.store.essays import Entry
 from annotate.store.projects import Project
 from annotate.store.rulings import REGRADE
@@ -22,7 +24,8 @@ from annotate.store.versions import Version
 
 def report(store: Store, project: Project, groups: Sequence[str] = ()) -> Report:
     with scorebook.delivered(store, project.id) as (db, book, entries):
-        found = Evaluation.load(db, book.ledger, groups)
+        found = Evaluation.load(db, book.ledger, groups or _prompt_column(db, project))
+        earlier = _earlier_model(db, project)
         awaited = auditing.awaited_second_reads(db, book.ledger)
     project, rubric = found.project, found.project.reported
     if project.screened < project.pool_end:
@@ -46,9 +49,23 @@ def report(store: Store, project: Project, groups: Sequence[str] = ()) -> Report
         for flag, meaning in FLAGS.items()
         if flag != INFLATED or (book.version and book.version.outside)
     ]
-    return Report(
-        project.name, _provisional(found, len(awaited)), sections, _facts(found, book, entries), flags, _sampling(found)
-    )
+    facts = _facts(found, book, entries) | earlier
+    return Report(project.title, _provisional(found, len(awaited)), sections, facts, flags, _sampling(found))
+
+
+def _prompt_column(db: Database, project: Project) -> list[str]:
+    """Prompts are the groups that a report has unasked, if there are few enough."""
+    if project.task_column is None or len(essays.by_value(db, project.id, project.task_column)) > MAX_GROUPS:
+        return []
+    return [project.task_column]
+
+
+def _earlier_model(db: Database, project: Project) -> dict[str, str]:
+    if project.started_from is None:
+        return {}
+    found = starts.findings(db, project.id)
+    said = [f"{project.started_from}. No figure here rests on its earlier ones.", found.agreement, *found.shifts]
+    return {"Started from": " ".join(filter(None, said))}
 
 
 def _provisional(found: Evaluation, second_reads: int) -> str | None:
@@ -82,7 +99,7 @@ def _facts(found: Evaluation, book: Scorebook, entries: Sequence[Entry]) -> dict
         "Sample": f"{len(found.cases):,} {'audit' if found.is_audit else 'holdout'} essays, {held:,} held by a flag",
         "Reference": resolution.RULES[project.policy.resolution],
     }
-    return facts | ({"Caution": demo_label.CAUTION} if project.name == demo_label.NAME else {})
+    return facts | ({"Caution": demo_label.CAUTION} if demo_label.is_demo(project.title) else {})
 
 
 def _outside(version: Version) -> str:
@@ -92,11 +109,11 @@ def _outside(version: Version) -> str:
 
 def _against_the_goal(book: Scorebook, share_read: float) -> dict[str, str]:
     project = book.ledger.project
-    goal = (
-        "Every essay scored by hand"
-        if project.all_by_hand
-        else f"{project.goal_of.capitalize()} QWK {project.goal:.2f}"
-    )
+    goal = f"{project.goal_of.capitalize()} QWK {project.goal:.2f}"
+    if project.all_by_hand:
+        goal = "Every essay scored by hand"
+    elif project.item and project.item.goal:
+        goal = f"Delivered QWK {project.item.goal:.2f} on the test's total"
     facts = {"Goal": goal, "Scored by people": f"{share_read:.1%} of the essays"}
     if not project.is_planned:
         return facts

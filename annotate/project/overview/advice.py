@@ -6,7 +6,9 @@ from annotate.project.overview.progress import Progress
 
 
 def step(state: Progress) -> str:
-    """`train`, `holdout`, `ready` or `unreachable`."""
+    """`train`, `holdout`, `ready` or `unreachable`, or for an item of a test, `waiting`."""
+    if state.forecast and state.forecast.waits_for_total and not (state.round.is_open or state.outlook.is_spent):
+        return "waiting"
     if advice := state.outlook.advice:
         return advice.step
     has_ended = state.round.number and not state.round.is_open and not state.is_training
@@ -20,6 +22,8 @@ def in_figures(state: Progress) -> str:
         return "Frozen. The scores no longer change, unless you regrade one."
     if state.is_all_by_hand:
         return "People have read every essay, so no score depends on the model."
+    if project.item and project.item.goal and not project.all_by_hand:
+        return plan_text.of_an_item(project, project.item)
     if state.forecast:
         return plan_text.outlook(state, state.forecast)
     if project.all_by_hand and advice:
@@ -62,7 +66,7 @@ def effort(state: Progress) -> str:
     if not state.main.curve:
         return ""
     reads = f"Reads so far, of every kind: {outlook.made:,}{f' of a budget of {budget:,}' if budget else ''}."
-    if not saves_reads(state):
+    if not saves_reads(state) or (state.project.follows_total and step(state) != "ready"):
         return reads
     pace = f"your scorers' {outlook.seconds:.0f} s" if outlook.seconds else f"an assumed {USUAL_SECONDS:.0f} s"
     hours = round(outlook.hours_saved)

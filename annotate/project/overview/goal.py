@@ -78,11 +78,22 @@ def change(
         (_add_random_reads if old.is_planned else _enlarge_holdout)(edit, enlarge_holdout_by)
 
 
-def _check(project: Project, qwk: float | None, budget: int | None, of: str | None) -> None:
+def aim_at(edit: Edit, aim: Goal) -> None:
+    """For an item, whose test says what was changed."""
+    projects.update(edit.db, edit.project.id, goal=aim.qwk, goal_of=aim.of)
+    edit.make(changes.GOAL)
+    _close_needless_round(edit)
+
+
+def check_numbers(qwk: float | None, budget: int | None) -> None:
     if qwk is not None and not 0 < qwk < 1:
         raise AnnotateError("The goal is a QWK between 0 and 1, such as 0.70.")
     if budget is not None and not 0 <= budget <= MAX_BUDGET:
         raise AnnotateError(f"The budget must be from 1 to {MAX_BUDGET:,} reads, or 0 for no limit.")
+
+
+def _check(project: Project, qwk: float | None, budget: int | None, of: str | None) -> None:
+    check_numbers(qwk, budget)
     if of not in (None, "delivered", "machine"):
         raise AnnotateError(f"The goal is on the QWK of the delivered scores or of the machine, and not of {of!r}.")
     if of == "delivered" and not project.is_planned:
@@ -144,7 +155,8 @@ def _planned_advice(project: Project, planned: Forecast, is_spent: bool) -> Advi
     bound = None if found is None else found.bound if project.goal_of == "delivered" else found.machine_bound
     if planned.is_ready:
         return Advice("ready", bound, planned.needs.likely)
-    return Advice("unreachable" if is_spent or not planned.needs.high else "train", bound, planned.needs.likely)
+    is_stuck = is_spent or not (planned.needs.high or planned.waits_for_total)
+    return Advice("unreachable" if is_stuck else "train", bound, planned.needs.likely)
 
 
 def _sealed_advice(db: Database, ledger: Ledger, qualities: Sequence[Quality]) -> Advice | None:

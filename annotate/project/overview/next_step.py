@@ -20,6 +20,7 @@ class Do(Enum):
     BRING_BACK = "have the essays read that were set aside"
     FINISH = "freeze and audit"
     DOWNLOAD = "download"
+    OPEN_TEST = "open the item's test"
 
 
 class Step(NamedTuple):
@@ -46,7 +47,12 @@ def next_step(now: Progress) -> Step:
             sentence = f"{good}, but a person should still read {counted(now.round.unread)}."
             return Step("Nearly done", sentence, "Score essays", Do.SCORE)
         sentence = f"{good}, and every essay has a score."
+        if now.project.item:
+            return _loose_end(now, good) or Step("Ready", sentence, "Open the test", Do.OPEN_TEST)
         return _loose_end(now, good) or Step("Ready", sentence, "Finish the project", Do.FINISH)
+    if advice.step(now) == "waiting":
+        sentence = "This item needs no reads just now. More may follow, until the test's total meets its goal."
+        return Step("Waiting", sentence, "Open the test", Do.OPEN_TEST)
     return _while_learning(now)
 
 
@@ -64,7 +70,8 @@ def _while_learning(now: Progress) -> Step:
     round_, advised = now.round, now.outlook.advice
     if now.outlook.is_spent:
         sentence = "The budget of reads is spent, and the scores have not yet been shown to be good enough."
-        return Step("Needs you", sentence, "Raise the budget", Do.RAISE_BUDGET)
+        is_the_tests = now.project.item is not None and not now.project.budget
+        return Step("Needs you", sentence, "Raise the budget", Do.OPEN_TEST if is_the_tests else Do.RAISE_BUDGET)
     if advised and advised.enlarge_by:
         more = counted(advised.enlarge_by, "more random essay")
         sentence = f"The model may be good enough already, and {more} should tell."
@@ -79,6 +86,8 @@ def _while_learning(now: Progress) -> Step:
         return Step("Learning", "The model is picking the next essays, which takes a moment.", "Score essays", Do.SCORE)
     if now.project.all_by_hand:
         sentence = f"You are scoring the rest by hand, and this round has {counted(round_.unread)} to go."
+    elif now.project.follows_total:
+        sentence = f"Keep scoring: this round has {counted(round_.unread)} to go, toward the goal on the test's total."
     elif now.forecast:
         sentence = _on_the_way(now.forecast)
     elif advice.step(now) == "unreachable":

@@ -5,6 +5,7 @@ from annotate.planning.evidence import Goal
 from annotate.planning.forecast import Range
 from annotate.project.overview.progress import Progress
 from annotate.project.reads.forecast import Forecast
+from annotate.store.projects import Item, Project
 
 DELIVERED = (
     "Delivered QWK compares the scores that you would hand out with reading every essay, so it rises with every read. "
@@ -76,6 +77,14 @@ def outlook(now: Progress, forecast: Forecast) -> str:
         if forecast.should_read_all:
             lines.append("That is nearly all that are left, so scoring the rest by hand is the better deal.")
     return " ".join([*lines, *_budget(now, forecast)])
+
+
+def of_an_item(project: Project, item: Item) -> str:
+    own = f"show {goal_of(project.aim)}" if project.goal else "be shown to beat giving everyone the average score"
+    shown = "It is shown with 95% confidence" if item.is_ready else "Reads go to the items where they help it most"
+    return (
+        f"The goal is delivered QWK {item.goal:.2f} on the total of {item.exam!r}. {shown}. This item must also {own}."
+    )
 
 
 def _budget(now: Progress, forecast: Forecast) -> list[str]:

@@ -15,12 +15,13 @@ from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.measures import Quality
 from annotate.project.reads.pending import Pending, Reason
 from annotate.project.scoring import scorers
-from annotate.store import alerts, essays, jobs, leases, people, queue, rereads, versions
+from annotate.store import alerts, essays, jobs, leases, people, queue, rereads, starts, versions
 from annotate.store import rounds as stored_rounds
 from annotate.store.database import Database
 from annotate.store.essays import Counts
 from annotate.store.projects import Project
 from annotate.store.reads import ADJUDICATION
+from annotate.store.starts import Findings
 from annotate.store.versions import Version
 
 
@@ -88,6 +89,7 @@ class Progress:
     audit: auditing.State
     differing: list[str]
     reader_offer: str | None
+    start: Findings
 
     @property
     def held(self) -> int:
@@ -155,6 +157,7 @@ def progress(db: Database, ledger: Ledger) -> Progress:
         audit=auditing.state(db, ledger),
         differing=freezing.differing(db, ledger),
         reader_offer=reader_offer.offer(db, ledger, qualities),
+        start=starts.findings(db, project_id),
     )
 
 

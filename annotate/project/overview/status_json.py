@@ -46,7 +46,11 @@ def as_json(state: Progress) -> dict[str, Any]:
         "held": state.held,
         "queued": state.queued,
         "alerts": state.alerts,
-        "warnings": state.implausible,
+        "warnings": [*state.implausible, *state.start.shifts],
+        "shifts": state.start.shifts,
+        "started_from": project.started_from,
+        "task_column": project.task_column,
+        "test": project.item and project.item.exam,
         "frozen": project.is_frozen,
         **_figures(state.main),
         "traits": [

@@ -27,7 +27,7 @@ def as_text(state: Progress) -> str:
         f"{holdout_count(state)}.",
         round_summary(state),
         *alert_notes(state),
-        *filter(None, [advice.in_figures(state), quality(state), advice.effort(state)]),
+        *filter(None, [advice.in_figures(state), quality(state), state.start.agreement, advice.effort(state)]),
         *([f"{state.reader_offer} {TO_USE_READER}"] if state.reader_offer else []),
         *(text for _, text in background_work(state)),
         *warnings(state),
@@ -121,6 +121,8 @@ def round_summary(state: Progress) -> str:
         return "The budget is spent, so no round is open."
     if state.is_training:
         return f"Training the model and picking round {round_.number + 1}."
+    if state.forecast and state.forecast.waits_for_total:
+        return "This item waits for the test's other items, so no round is open."
     if state.forecast and state.forecast.is_ready and not state.is_all_by_hand:
         return "The goal is met, so no round is open."
     return "No essay is left to read, so no round is open."
@@ -148,7 +150,7 @@ def warnings(state: Progress) -> list[str]:
             f"A background worker stopped at {datetime.fromtimestamp(deaths[-1]):%H:%M}, and was restarted. No score "
             f"is lost. Stops in the last hour: {len(deaths):,}. If they go on, check the server's memory, disk and log."
         )
-    if state.project.name == demo_label.NAME:
+    if demo_label.is_demo(state.project.title):
         found.append(demo_label.CAUTION)
     if stuck := state.round.stuck:
         found.append(
@@ -164,7 +166,7 @@ def warnings(state: Progress) -> list[str]:
         found.append(f"Holdout essays left out because they were set aside or erased: {state.holdout_set_aside}.")
     if state.holdout_coded:
         found.append(f"Holdout essays left out because they got a condition code: {state.holdout_coded}.")
-    return [*found, *state.implausible, *state.scorer_warnings, *unsettled(state)]
+    return [*found, *state.start.shifts, *state.implausible, *state.scorer_warnings, *unsettled(state)]
 
 
 def unsettled(state: Progress) -> list[str]:
@@ -198,9 +200,10 @@ def unsettled(state: Progress) -> list[str]:
 
 
 def about_machine_scores(state: Progress) -> list[str]:
+    found = [*state.implausible, *state.start.shifts]
     if state.forecast and not state.forecast.is_ready and state.version:
-        return ["The goal is not shown to be met, so do not rely on the machine's scores.", *state.implausible]
-    return state.implausible
+        return ["The goal is not shown to be met, so do not rely on the machine's scores.", *found]
+    return found
 
 
 def export_warnings(state: Progress) -> list[str]:

@@ -14,6 +14,7 @@ class Forecast:
 
     A project that `is_ready` needs no further round. That can be because all was read, though the goal is not met.
     `curve` and `budget_buys` count reads in all. `is_rough` while nothing is known of these essays yet.
+    An item `waits_for_total` once it has met its own goal, until its test has met the goal on the total.
     """
 
     is_ready: bool
@@ -24,6 +25,7 @@ class Forecast:
     budget_buys: Point | None
     should_read_all: bool
     is_rough: bool
+    waits_for_total: bool
 
 
 def of(ledger: Ledger) -> Forecast:
@@ -39,8 +41,16 @@ def of(ledger: Ledger) -> Forecast:
     figures = verdict.plan.weakest if verdict and not is_outdated else None
     is_all_read = not unread and not ledger.skipped
     is_ready = is_all_read or (ledger.is_ready and not is_outdated and not (project.all_by_hand and unread))
+    waits = (
+        is_ready
+        and not is_all_read
+        and project.item is not None
+        and project.follows_total
+        and not project.item.is_ready
+    )
+    is_ready &= not waits
     is_met = (is_all_read and project.goal_of == "delivered") or bool(figures and figures.meets(project.aim))
-    least = 0 if is_ready else 1
+    least = 0 if is_ready or waits else 1
     needs = [unread if project.all_by_hand else min(max(each, least), unread) for each in needs]
 
     def in_all(point: Point) -> Point:
@@ -56,4 +66,5 @@ def of(ledger: Ledger) -> Forecast:
         bought and in_all(bought),
         made.step == "read-all" if made else rough.is_small(ledger.rank_count, project.aim),
         made is None or not made.traits,
+        waits,
     )

@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from annotate.errors import AnnotateError
@@ -56,7 +57,7 @@ def invite(
     name: str,
     *,
     lead: bool = False,
-    project_id: int | None = None,
+    project_ids: Sequence[int] = (),
     replace: bool = False,
     only_new: bool = False,
     returning: bool = False,
@@ -68,7 +69,7 @@ def invite(
         _check_known(db, known, lead, only_new, returning)
     person = known or people.add(db, name, "scorer")
     people.restore(db, person.id, "lead" if lead else "scorer")
-    if project_id is not None:
+    for project_id in project_ids:
         people.join(db, person.id, project_id)
     if replace:
         people.revoke_tokens(db, person.id)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from annotate.files.writing import Sheet
+from annotate.project.reads import prompts
 from annotate.project.reads.masking import masked_texts
 from annotate.store import essays, people, queue, rereads, rounds
 from annotate.store.database import Database
@@ -28,5 +29,8 @@ def sheet(
     names = [each.blind_name if blind else each.name for each in essays.by_id(db, ids)]
     texts = masked_texts(db, project, ids) if blind else essays.texts(db, ids)
     traits = project.rubric.columns if len(project.trait_ids) > 1 else []
-    rows = [(name, text, *[None] * len(traits)) for name, text in zip(names, texts, strict=True)]
-    return Sheet(["essay_id", "essay", *traits], rows, to_fill=project.rubric.columns)
+    filled = {"essay_id": names, "essay": texts} | (
+        {"prompt": prompts.of_stored(db, project, ids)} if project.task_column else {}
+    )
+    rows = [(*cells, *[None] * len(traits)) for cells in zip(*filled.values(), strict=True)]
+    return Sheet([*filled, *traits], rows, to_fill=project.rubric.columns)

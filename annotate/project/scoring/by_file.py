@@ -77,8 +77,19 @@ def check_not_signals(file: ScoreFile, outside: Sequence[str]) -> None:
             )
 
 
-def record(edit: Edit, file: ScoreFile, rows: Sequence[Row], scorer: str, *, is_first_file: bool = False) -> Recorded:
-    """Store all the scores, or none. The file that a project begins with was no batch, so it raises no doubts."""
+def record(
+    edit: Edit,
+    file: ScoreFile,
+    rows: Sequence[Row],
+    scorer: str,
+    *,
+    is_first_file: bool = False,
+    is_of_a_test: bool = False,
+) -> Recorded:
+    """Store all the scores, or none. The file that a project begins with was no batch, so it raises no doubts.
+
+    A file for a whole test names each score's item, so it cannot be another item's batch.
+    """
     db, project = edit.db, edit.project
     scorer = scorer if all(row.mark.scorer for row in rows) else clean_name(scorer, "scorer")
     asked, were_set_aside = _asked_for(db, project), essays.set_aside_ranks(db, project.id)
@@ -90,7 +101,8 @@ def record(edit: Edit, file: ScoreFile, rows: Sequence[Row], scorer: str, *, is_
     counts = "; ".join([f"New scores: {tally[FIRST]}", *(f"{_KINDS[k]}: {tally[k]}" for k in _KINDS if tally[k])]) + "."
     new = [row for row, outcome in zip(rows, outcomes, strict=True) if outcome in INDEPENDENT]
     unasked = [row for row in new if row.entry.id not in asked]
-    doubts = list(matching.doubts(db, project.id, rows, unasked, scorer)) if new and not is_first_file else []
+    is_doubted = bool(new) and not is_first_file
+    doubts = list(matching.doubts(db, project, rows, unasked, scorer, is_of_a_test)) if is_doubted else []
     doubts += map(Doubt, file.warnings)
     if file.is_ours and any(outcome == SECOND for outcome in outcomes) and unasked and not is_first_file:
         doubts.append(Doubt("This is an export, so its scores may be those that the project has already.", grave=True))

@@ -13,6 +13,7 @@ from typing import Literal
 from annotate.errors import AnnotateError
 from annotate.marks import Span, merged
 from annotate.project.cycle import rounds, second_reads
+from annotate.project.reads import prompts
 from annotate.project.reads.masking import masked_texts
 from annotate.project.reads.recording import checked_comment, own_read, store_read
 from annotate.project.scoring import comment_bank, next_essay, qualification
@@ -45,7 +46,10 @@ def rubric_digest(rubric: Rubric) -> str:
 
 @dataclass(frozen=True)
 class View:
-    """All that the scoring screen gets. It has no id, no other score, and no sign of holdout or validity papers."""
+    """All that the scoring screen gets. It has no id, no other score, and no sign of holdout or validity papers.
+
+    `prompt` is the one that the student chose. `elsewhere` is another item of the test, to go on with.
+    """
 
     state: Literal["essay", "scored", "feedback", "waiting", "done"]
     scored_by_me: int
@@ -58,6 +62,8 @@ class View:
     errors: Sequence[Span] | None = None
     practice: bool = False
     student_comment: str = ""
+    prompt: str = ""
+    elsewhere: int | None = None
 
 
 @dataclass(frozen=True)
@@ -197,6 +203,7 @@ def _as_read(db: Database, project: Project, lease: Lease, read: Read) -> View:
         comment=read.comment,
         errors=read.errors,
         student_comment=read.student_comment,
+        prompt=prompts.of_stored(db, project, [lease.essay_id])[0],
     )
 
 
@@ -216,7 +223,7 @@ def _serve(db: Database, person: Person, project: Project) -> View:
     if lease is None:
         task = next_essay.next_task(db, project, person, now, scored)
         if isinstance(task, next_essay.Nothing):
-            return View(task.state, scored, task.message)
+            return View(task.state, scored, task.message, elsewhere=task.elsewhere.id if task.elsewhere else None)
         latest = stored_rounds.latest(db, project.id)
         lease = leases.add(db, project.id, latest.id if latest else None, task, person.id, now, now + LEASE_SECONDS)
     elif lease.expires_at < now + LEAVING_SECONDS:
@@ -224,4 +231,12 @@ def _serve(db: Database, person: Person, project: Project) -> View:
     practice = lease.purpose == QUALIFICATION
     heading = qualification.stage(db, project, person).heading if practice else ""
     text = masked_texts(db, project, [lease.essay_id])[0]
-    return View("essay", scored, heading, lease.id, text, practice=practice)
+    return View(
+        "essay",
+        scored,
+        heading,
+        lease.id,
+        text,
+        practice=practice,
+        prompt=prompts.of_stored(db, project, [lease.essay_id])[0],
+    )

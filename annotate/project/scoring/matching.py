@@ -15,6 +15,7 @@ from annotate.rubric import plain
 from annotate.store import essays, projects, rounds, uploads
 from annotate.store.database import Database
 from annotate.store.essays import Entry
+from annotate.store.projects import Project
 
 # Two people may well agree on every one of fewer scores.
 MIN_ROWS_TO_BE_A_COPY = 5
@@ -66,9 +67,14 @@ def digest(rows: Sequence[Row]) -> str:
     return hashlib.sha256("".join(given).encode()).hexdigest()
 
 
-def doubts(db: Database, project_id: int, rows: Sequence[Row], unasked: Sequence[Row], scorer: str) -> Iterator[Doubt]:
+def doubts(
+    db: Database, project: Project, rows: Sequence[Row], unasked: Sequence[Row], scorer: str, is_of_a_test: bool
+) -> Iterator[Doubt]:
     """`unasked` are the rows that became new reads of essays which were in no batch."""
-    other = _project_of_batch(db, project_id, rows) if unasked or len(rows) >= MIN_ROWS_TO_BE_A_COPY else None
+    # A file that has the essays too was checked against them, and the items of a test all begin with the same ids.
+    is_sure = is_of_a_test or (project.item is not None and all(row.mark.text for row in rows))
+    project_id, may_be_another = project.id, not is_sure and (unasked or len(rows) >= MIN_ROWS_TO_BE_A_COPY)
+    other = _project_of_batch(db, project_id, rows) if may_be_another else None
     if other and not unasked:
         yield Doubt(f"These ids are also a batch of the project {other!r}, so check which essays these scores are for.")
     if unasked:

@@ -7,7 +7,7 @@ import numpy as np
 from annotate.project.cycle import rounds
 from annotate.project.jobs import lanes
 from annotate.project.scoring import qualification
-from annotate.store import examples, jobs, leases, queue, rereads, standings
+from annotate.store import examples, exams, jobs, leases, people, projects, queue, rereads, standings
 from annotate.store import rounds as stored_rounds
 from annotate.store.database import Database
 from annotate.store.leases import Task
@@ -21,8 +21,11 @@ MIN_REREAD_SHARE = 0.2
 
 
 class Nothing(NamedTuple):
+    """`elsewhere` is another item of the test that has work for the person."""
+
     state: Literal["waiting", "done"]
     message: str
+    elsewhere: Project | None = None
 
 
 def next_task(db: Database, project: Project, person: Person, now: float, scored: int) -> Task | Nothing:
@@ -45,7 +48,43 @@ def next_task(db: Database, project: Project, person: Person, now: float, scored
         papers = [each for each in examples.unseen_validity_papers(db, project.id, person.id) if each not in skipped]
         if papers:
             return Task(int(rng.choice(papers)), VALIDITY)
-    return task or _why_nothing(db, project, person, now)
+    return task or _in_the_test(db, project, person, now) or _why_nothing(db, project, person, now)
+
+
+def item_with_work(db: Database, project: Project, person: Person, now: float) -> Project | None:
+    """Of this item's test: one where the person holds an answer, or else the one with the fewest other readers."""
+    if project.item is None:
+        return None
+    joined = people.project_ids(db, person.id)
+    own = [each for each in exams.item_ids(db, project.item.exam_id) if person.is_lead or each in joined]
+    held = [each for each in own if leases.held_by(db, person.id, each, now)]
+    for item_id in held or sorted(own, key=lambda each: len(leases.running(db, each, now))):
+        item, latest = projects.get(db, item_id), stored_rounds.latest(db, item_id)
+        in_round = latest and latest.is_open and stored_rounds.next_for(db, latest.id, person.id, now)
+        task = in_round or queue.next_for(db, item, person.id, now) or rereads.next_for(db, item_id, person.id, now)
+        if (held or task) and not standings.get(db, item_id, person.id).paused:
+            return item
+    return None
+
+
+def _in_the_test(db: Database, project: Project, person: Person, now: float) -> Nothing | None:
+    """A scorer stays on an item for as long as it has work, and while its own next round is being picked."""
+    if project.item is None or _is_training(db, project):
+        return None
+    if (other := item_with_work(db, project, person, now)) and other.item and other.id != project.id:
+        return Nothing(
+            "waiting",
+            f"{project.item.name} has nothing more for you now. Next is {other.item.name}, which has its own rubric.",
+            other,
+        )
+    if rounds.unread_ranks(db, project.id):
+        return None
+    for item_id in exams.item_ids(db, project.item.exam_id):
+        if any(jobs.unfinished(db, item_id, kind) for kind in (lanes.ADVANCE, lanes.BALANCE)):
+            return Nothing("waiting", "The models are learning, and picking the next answers.")
+        if project.follows_total and rounds.unread_ranks(db, item_id):
+            return Nothing("waiting", "Others are reading the last answers of this round. More may follow here.")
+    return None
 
 
 def _first_read(db: Database, project: Project, person: Person, now: float) -> Task | None:

@@ -13,11 +13,11 @@ const RUBRIC_CHANGED = 409;
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 class Desk {
-  // `outdated` asks the page for new data. `earlier` is the desk that this one replaces when they come.
-  constructor(root, data, outdated, earlier) {
+  // `tell` asks the page for new data, or for another item. `earlier` is the desk that this one replaces.
+  constructor(root, data, tell, earlier) {
     this.root = root;
     this.data = data;
-    this.outdated = outdated;
+    this.tell = tell;
     this.drafts = new Drafts(data);
     this.view = { state: "waiting", ticket: null };
     this.busy = false;
@@ -87,6 +87,7 @@ class Desk {
     this.el("forward").onclick = () => this.step("forward");
     this.el("save").onclick = () => this.confirm();
     this.el("alert").onclick = () => this.alert();
+    this.el("onward").onclick = () => this.confirm();
     this.el("skip").onclick = () => this.skip();
     this.el("unfold").onclick = () => this.el("unfold").setAttribute("aria-expanded", this.el("unfold").ariaExpanded !== "true");
     this.el("comment").oninput = () => this.saveDraft();
@@ -195,9 +196,11 @@ class Desk {
     return this.act("submit", this.submission(read), `Saved: ${read.code ?? read.scores.join(", ")}.`);
   }
 
-  // Enter ends the feedback, or saves a correction.
+  // Enter goes on to another item, ends the feedback, or saves a correction.
   confirm() {
-    if (this.view.state === "feedback") {
+    if (this.view.elsewhere) {
+      if (performance.now() >= this.readyAt) this.tell("move", this.view.elsewhere);
+    } else if (this.view.state === "feedback") {
       if (!this.busy && performance.now() >= this.readyAt) this.act("current");
     } else if (this.ready() && this.card.isComplete) this.submit();
   }
@@ -272,7 +275,7 @@ class Desk {
     } else {
       this.card.turnTo(this.card.place);
       this.say(answer.refusal, true);
-      if (answer.status === RUBRIC_CHANGED) this.outdated();
+      if (answer.status === RUBRIC_CHANGED) this.tell("outdated", true);
     }
     if (this.view.ticket === null && answer.status !== 403) {
       const pause = this.view.state === "done" ? SLOWEST_POLL_MS : POLL_MS + POLL_BACKOFF * (performance.now() - began);
@@ -306,6 +309,8 @@ class Desk {
     if (!revisiting) this.held = view.ticket;
     this.el("desk").dataset.state = view.state;
     this.el("waiting").textContent = idle ? view.message : "";
+    this.el("onward").hidden = !view.elsewhere;
+    this.el("prompt").textContent = view.prompt ? `Prompt: ${view.prompt}` : "";
     this.el("practice").textContent = idle ? "" : view.message;
     this.el("count").textContent = `You have scored ${view.scored_by_me}`;
     this.say(message);
@@ -348,7 +353,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
   if (parentElement.signature !== signature || parentElement.desk.stopper.signal.aborted) {
     const earlier = parentElement.desk;
     earlier?.stop();
-    parentElement.desk = new Desk(parentElement, data, () => setTriggerValue("outdated", true), earlier);
+    parentElement.desk = new Desk(parentElement, data, setTriggerValue, earlier);
     parentElement.signature = signature;
   }
   const { desk } = parentElement;

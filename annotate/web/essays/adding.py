@@ -1,10 +1,14 @@
 """Essays that came late."""
 
+from collections.abc import Callable
+from functools import partial
+
 import streamlit as st
 
 from annotate.files.columns import NO_ID
 from annotate.files.source import Source
 from annotate.project.handle import Handle
+from annotate.project.intake.late_essays import Added
 from annotate.project.intake.resubmissions import KEEP, REPLACE
 from annotate.project.receipts import some
 from annotate.store import uploads
@@ -34,17 +38,20 @@ def _add(project: Handle, source: Source, key: str) -> None:
             text_column = uploading.column(form, "text", "Essay column", table.columns)
     choices = (id_column, text_column)
     file = uploading.once(key, "reading", choices, lambda: project.essays_of(table, id_column, text_column))
-    preview = uploading.once(key, "preview", choices, lambda: project.add_essays(file, preview=True))
-    answer = None
+    confirm(key, choices, "Add the essays", partial(project.add_essays, file))
+
+
+def confirm(key: str, choices: object, label: str, add: Callable[..., Added]) -> None:
+    """`add` takes `preview` and `resubmitted`, which is asked for only where some work has changed."""
+    preview, answer = uploading.once(key, "preview", choices, lambda: add(preview=True)), None
     if preview.resubmitted:
         names = some(preview.resubmitted, 10)
         widgets.notice(
             f"Students whose work differs from what the project has: {len(preview.resubmitted):,} ({names})."
         )
-        answer = st.radio("Which counts?", list(CHOICES), None, CHOICES.__getitem__, key=f"{form.key}-resubmitted")
+        radio = f"{key}-{uploading.identity(key)}-resubmitted"
+        answer = st.radio("Which counts?", list(CHOICES), None, CHOICES.__getitem__, key=radio)
         if answer is None:
             return
-        preview = uploading.once(
-            key, "answered", (choices, answer), lambda: project.add_essays(file, preview=True, resubmitted=answer)
-        )
-    uploading.confirm(key, preview, "Add the essays", lambda: project.add_essays(file, resubmitted=answer))
+        preview = uploading.once(key, "answered", (choices, answer), lambda: add(preview=True, resubmitted=answer))
+    uploading.confirm(key, preview, label, lambda: add(resubmitted=answer))

@@ -16,6 +16,10 @@ from annotate.web.forms import Form
 def show(project: Handle) -> None:
     now = session.progress(project)
     widgets.warnings(status_text.export_warnings(now))
+    if now.project.item:
+        widgets.notice(
+            "This is one item of a test. Freeze, audit and report all its items at once from the test's page."
+        )
     for title, step in {"1. Freeze": _freeze, "2. Audit": _audit, "3. Report": _report}.items():
         st.subheader(title, anchor=False)
         with st.container():

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from annotate.project.exam_handle import ExamHandle
 from annotate.project.handle import Handle
 from annotate.project.overview import status_text
 from annotate.web import session, widgets
@@ -16,6 +17,8 @@ def show(project: Handle) -> None:
     )
     with_text = st.checkbox("Include the essays' text")
     widgets.downloads(project, "scores-with-essays" if with_text else "scores", "Scores", primary=True)
+    if session.progress(project).version:
+        next_term(project)
     detector = project.detector()
     if project.project.marking or detector.attached or project.has_marks():
         st.subheader("Feedback", anchor=False)
@@ -24,6 +27,15 @@ def show(project: Handle) -> None:
             widgets.notice(f"The detector has been through {detector.checking:.0%} of the essays.", "warning")
         widgets.links({f"/download/{project.id}/feedback.html": "Feedback to print (HTML)"})
         widgets.downloads(project, "feedback", "Feedback")
+
+
+def next_term(project: Handle | ExamHandle) -> None:
+    st.subheader("Next term", anchor=False)
+    st.write(
+        "The model and its rubric as one file, with no student's id or essay in it. Give it as “Start from last term” "
+        "when you set the same work again."
+    )
+    widgets.links({widgets.download_address(project, "saved.model"): "Saved model"})
 
 
 def _state(project: Handle) -> None:

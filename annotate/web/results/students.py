@@ -17,21 +17,26 @@ USUAL_READS = 25
 def show(project: Handle) -> None:
     stored, form = project.project, Form(f"results-{project.id}")
     names, columns = [each.name for each in measures.of(stored)], project.group_columns()
+    columns = list(dict.fromkeys(filter(None, [stored.task_column, *columns])))
     with st.container(horizontal=True):
         mark = form.text("mark", "Pass mark", placeholder="The lowest score that passes", width=240).strip() or None
-        group = form.choice("group", "Group by", columns, placeholder="No groups", width=240) if columns else None
+        group = (
+            form.choice("group", "Group by", columns, stored.task_column, placeholder="No groups", width=240)
+            if columns
+            else None
+        )
         usual = names[-1] if stored.rubric.has_total else names[0]
         trait = form.choice("trait", "Score", names, usual, width=240) if len(names) > 1 else None
     with widgets.showing_errors("info"):
         found = project.results(mark, group, trait)
-        _figures(found, has_mark=mark is not None)
+        figures(found, has_mark=mark is not None)
         widgets.downloads(project, "results", "This table", {"pass_mark": mark, "group": group, "trait": trait})
         is_main_score = trait is None or (stored.rubric.has_total and trait == usual)
         if mark and is_main_score and changes.may(stored, changes.QUEUE_DOUBTFUL):
             _near_the_mark(project, mark)
 
 
-def _figures(found: Summary, has_mark: bool) -> None:
+def figures(found: Summary, has_mark: bool) -> None:
     rows = [
         [name, f"{each.students:,}", each.mean.text("{:.2f}"), *([each.passing.text("{:.1%}")] if each.passing else [])]
         for name, each in found.groups

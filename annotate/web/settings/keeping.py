@@ -3,6 +3,7 @@
 import streamlit as st
 
 from annotate.errors import AnnotateError
+from annotate.project.exam_handle import ExamHandle
 from annotate.project.handle import Handle
 from annotate.web import outcomes, places, widgets
 
@@ -11,14 +12,19 @@ def show(project: Handle) -> None:
     st.subheader("Backup", anchor=False)
     st.write("Every project, person and model in one file, which `annotate restore` opens. People can go on scoring.")
     widgets.links({"/backup": "Backup of the workspace"})
-    st.subheader("Delete this project", anchor=False)
+    deleting(project, "project")
+
+
+def deleting(subject: Handle | ExamHandle, noun: str) -> None:
+    st.subheader(f"Delete this {noun}", anchor=False)
     st.write("Its essays, scores and models go for good. Take a backup first.")
-    typed = st.text_input("Type the project's name to confirm", key=f"deleting-{project.id}", width=420)
+    typed = st.text_input(f"Type the {noun}'s name to confirm", key=f"deleting-{noun}-{subject.id}", width=420)
+    names = [subject.name, subject.project.title] if isinstance(subject, Handle) else [subject.name]
 
     def delete() -> str:
-        if typed.casefold().split() != project.project.name.casefold().split():
-            raise AnnotateError("That is not the project's name, so nothing was deleted.")
-        return project.delete()
+        if typed.casefold().split() not in [name.casefold().split() for name in names]:
+            raise AnnotateError(f"That is not the {noun}'s name, so nothing was deleted.")
+        return subject.delete()
 
-    if st.button("Delete the project for good"):
+    if st.button(f"Delete the {noun} for good"):
         outcomes.act(delete, then=lambda: places.go(places.HOME))

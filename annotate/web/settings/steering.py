@@ -15,8 +15,12 @@ GOALS = {"delivered": "The scores that are delivered", "machine": "The machine a
 def goal(project: Handle) -> None:
     stored, form = project.project, Form(f"goal-{project.id}")
     st.write(f"{widgets.QWK} The usual goal is 0.70.")
+    if stored.follows_total:
+        widgets.notice(
+            "The test's goal is on its total, so this item needs none. One that you give it must be met too."
+        )
     with st.container(horizontal=True):
-        form.number("qwk", "QWK to show", stored.goal, whole=False)
+        form.number("qwk", "QWK to show", stored.goal or None, whole=False)
         of = stored.goal_of
         if stored.is_planned:
             of = form.choice("of", "Of", list(GOALS), of, format_func=GOALS.__getitem__, width=260)

@@ -4,6 +4,7 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
+from annotate.project.exam_handle import ExamHandle
 from annotate.project.handle import Handle
 from annotate.project.scoring.access import Member
 from annotate.web import outcomes, session, widgets
@@ -11,7 +12,7 @@ from annotate.web.copying import copyable
 from annotate.web.forms import Form
 
 
-def show(project: Handle) -> None:
+def show(project: Handle | ExamHandle) -> None:
     roster = project.roster()
     st.subheader("Invite someone", anchor=False)
     _invite(project, roster)
@@ -19,7 +20,12 @@ def show(project: Handle) -> None:
         if "link" in st.session_state:
             _show_link(*st.session_state.pop("link"))
     st.subheader("People", anchor=False)
-    widgets.table([["Name", "Role"], *([member.person.name, member.role] for member in roster)])
+    widgets.table(
+        [
+            ["Name", "Role"],
+            *([member.person.name, member.role.replace("this project", f"this {_noun(project)}")] for member in roster),
+        ]
+    )
     others = {
         each.person.name: each for each in roster if each.person.name != project.actor and not each.person.removed
     }
@@ -29,7 +35,11 @@ def show(project: Handle) -> None:
                 _manage(project, others[name])
 
 
-def _invite(project: Handle, roster: list[Member]) -> None:
+def _noun(project: Handle | ExamHandle) -> str:
+    return "project" if isinstance(project, Handle) else "test"
+
+
+def _invite(project: Handle | ExamHandle, roster: list[Member]) -> None:
     form = Form("invite")
     name = form.text("name", "Name", width=420)
     as_lead = form.switch("lead", "As a lead, who sees and can change every project")
@@ -42,12 +52,12 @@ def _invite(project: Handle, roster: list[Member]) -> None:
     form.save("Create link", lambda: _give_link(project, name, lead=as_lead, only_new=True, returning=returning))
 
 
-def _give_link(project: Handle, name: str, **options: bool) -> str:
+def _give_link(project: Handle | ExamHandle, name: str, **options: bool) -> str:
     """The link uses the address in the lead's own browser, unless that is one that only this computer knows."""
     here = urlsplit(st.context.url or "")
     url = None if here.hostname in (None, "localhost", "127.0.0.1") else f"{here.scheme}://{here.netloc}"
-    project_id = None if options.get("replace") else project.id
-    st.session_state["link"] = name, session.workspace().invite(name, project_id, url=url, **options)
+    project_ids = [] if options.get("replace") else project.project_ids
+    st.session_state["link"] = name, session.workspace().invite(name, *project_ids, url=url, **options)
     return f"Made a link for {name}. It is at the top of People."
 
 
@@ -58,9 +68,9 @@ def _show_link(name: str, link: str) -> None:
         st.caption("It works on this computer only. The manual's page on hosting says how to let a team in.")
 
 
-def _manage(project: Handle, member: Member) -> None:
+def _manage(project: Handle | ExamHandle, member: Member) -> None:
     person, key = member.person, f"{project.id}-{member.person.id}"
-    label = "Take off this project" if member.is_on_project else "Add to this project"
+    label = f"{'Take off' if member.is_on_project else 'Add to'} this {_noun(project)}"
     if not person.is_lead and st.button(label, f"member-{key}-{member.is_on_project}"):
         outcomes.act(lambda: project.set_member(person.name, not member.is_on_project))
     if st.button("New link", f"renew-{key}", help="Their earlier links stop working."):

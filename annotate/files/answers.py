@@ -1,0 +1,258 @@
+"""A test's answers out of one table, which has a column for each item or a row for each answer."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from pathlib import Path
+
+from annotate.files import contents, narrowing
+from annotate.files.columns import NO_ID, Columns, find_columns, text_candidates
+from annotate.files.essays import Essay, EssayFile, all_essays, markup_of
+from annotate.files.numbers import GAPS, LARGEST
+from annotate.files.table import ID_NAMES, Row, Table
+from annotate.files.wording import some, start_of
+from annotate.rubric import meaning, plain
+
+MAX_ITEMS, MAX_ANSWERS = 200, 2_000_000
+MAX_NAME_LENGTH = 40
+_STUDENT_NAMES = ("studentid", "candidateid", "studentnumber", "userid", "student", "candidate", "email", "username")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """By their headings. With an `item_column`, there is one of `text_columns`, and a row for each answer.
+
+    `scored` are the items that were scored elsewhere. `about_students` are the other columns that a student has.
+    """
+
+    id_column: str | None = None
+    text_columns: tuple[str, ...] = ()
+    item_column: str | None = None
+    scored: tuple[str, ...] = ()
+    about_students: tuple[str, ...] = ()
+
+    @property
+    def headings(self) -> list[str | None]:
+        return [self.id_column, *self.text_columns, self.item_column, *self.scored]
+
+
+@dataclass(frozen=True)
+class AnswerFile:
+    """Each item has an essay for each of the `students`, in that order. `scores` are by item and then by student.
+
+    An item is known by its heading, or by its value in the item column.
+    """
+
+    name: str
+    layout: Layout
+    students: Sequence[str]
+    items: dict[str, EssayFile]
+    scores: dict[str, dict[str, Decimal]]
+    warnings: Sequence[str]
+
+    @classmethod
+    def of(cls, table: Table, asked: Layout, *, needs_all: bool = True) -> "AnswerFile":
+        """Without `needs_all`, an item may have no answer in the table, as with a few late students."""
+        if table.originals:
+            raise table.source.error("a test needs a table, with a column for each item or a row for each answer")
+        file = (_by_rows if asked.item_column else _by_columns)(table, asked, needs_all)
+        if len(file.items) * len(file.students) > MAX_ANSWERS:
+            raise table.source.error(f"a test can have {MAX_ANSWERS:,} answers at most")
+        return file
+
+    @property
+    def columns(self) -> str:
+        layout, table = self.layout, next(iter(self.items.values())).table
+        ids = f"Students' ids are from {layout.id_column!r}." if layout.id_column else "The students are numbered."
+        shape = (
+            f"Each row is an answer, from {layout.text_columns[0]!r}, to the item in {layout.item_column!r}."
+            if layout.item_column
+            else "Each item has a column."
+        )
+        encoding = table.source.guessed_encoding if table else None
+        said = [
+            table.known.about if table else "",
+            f"{shape} {ids}",
+            encoding and f"The file is read as {encoding}; if letters look wrong, name another with --encoding.",
+        ]
+        return " ".join(filter(None, said))
+
+
+def short_name(heading: str) -> str:
+    """A form's heading may be a whole question."""
+    return start_of(heading, MAX_NAME_LENGTH)
+
+
+def _by_columns(table: Table, asked: Layout, needs_all: bool) -> AnswerFile:
+    scored = [table.column(name) for name in asked.scored]
+    texts = [table.column(name) for name in asked.text_columns] or _likely_items(table, scored)
+    _check_count(table, len(texts))
+    ids = find_columns(table, asked.id_column, table.columns[texts[0]]).id
+    used = [*texts, *scored, *([] if ids is None else [ids])]
+    if twice := [at for at in used if used.count(at) > 1]:
+        raise table.source.error(f"the column {table.listing(twice[:1])} is named twice; each item needs its own")
+    table = _one_attempt_of_all(_in_memory(table, list(table.rows())), ids, texts)
+    items = {table.columns[at]: _essays(table, Columns(ids, at, (*texts, *scored)), needs_all) for at in texts}
+    students = [essay.id for essay in next(iter(items.values())).essays]
+    scores = {table.columns[at]: _numbers(table, at, list(zip(students, table.rows(), strict=True))) for at in scored}
+    layout = Layout(
+        None if ids is None else table.columns[ids],
+        tuple(items),
+        None,
+        tuple(scores),
+        tuple(name for at, name in enumerate(table.columns) if at not in used and _is_kept(table, at)),
+    )
+    return AnswerFile(Path(table.source.name).name, layout, students, items, scores, table.warnings)
+
+
+def _likely_items(table: Table, scored: Sequence[int]) -> list[int]:
+    found = [at for at in text_candidates(table) if at not in scored]
+    if len(found) < 2:
+        raise table.source.error(
+            "name each item's column with --text-column, or with a row for each answer, the column of items with "
+            f"--item-column. The columns are {table.listing()}"
+        )
+    return found
+
+
+def _one_attempt_of_all(table: Table, ids: int | None, texts: Sequence[int]) -> Table:
+    """An attempt is kept or dropped whole, and has an answer if any item has."""
+    joined = [Row(row.number, [*row.cells, "".join(row.cells[at] for at in texts)]) for row in table.rows()]
+    wide = replace(_in_memory(table, joined), columns=[*table.columns, ""])
+    kept = narrowing.to_one_attempt(wide, Columns(ids, len(table.columns)))
+    return replace(_in_memory(table, [Row(row.number, row.cells[:-1]) for row in kept.rows()]), warnings=kept.warnings)
+
+
+def _by_rows(table: Table, asked: Layout, needs_all: bool) -> AnswerFile:
+    if len(asked.text_columns) > 1:
+        raise table.source.error("with --item-column, the answers are in one column, so give --text-column once")
+    table, item_at = _in_memory(table, list(table.rows())), table.column(asked.item_column or "")
+    text = find_columns(table, NO_ID, next(iter(asked.text_columns), None)).text
+    ids = table.column(asked.id_column) if asked.id_column else _student_column(table, (item_at, text))
+    if len({ids, item_at, text}) < 3:
+        raise table.source.error("the student, the item and the answer each need a column of their own")
+    groups = {name: narrowing.to_one_attempt(own, Columns(ids, text)) for name, own in _by_item(table, item_at).items()}
+    first_rows = {row.cells[ids].strip(): row for row in reversed(list(table.rows()))}
+    students = list(dict.fromkeys(row.cells[ids].strip() for row in table.rows()))
+    warnings = list(dict.fromkeys(warning for own in groups.values() for warning in own.warnings))
+    if len(students) == sum(1 for _ in table.rows()) and len(groups) > 1 and needs_all:
+        raise table.source.error(
+            f"no id in {table.listing([ids])} has answers to two items. Choose the students' column with --id-column, "
+            "or if each student chose one prompt, make one project with --task-column"
+        )
+    scores, scored_columns = {}, []
+    for name in asked.scored:
+        item = next((each for each in groups if plain(each) == plain(name)), None)
+        if item is None and (needs_all or table.named([plain(name)])):
+            scored_columns.append(at := table.column(name))
+            scores[table.columns[at]] = _numbers(table, at, [(row.cells[ids].strip(), row) for row in table.rows()])
+        elif item is not None:
+            scores[item] = _numbers(table, text, [(row.cells[ids].strip(), row) for row in groups.pop(item).rows()])
+    _check_count(table, len(groups))
+    left_out = (item_at, *scored_columns)
+    about = [at for at in _same_for_a_student(table, ids) if at not in (ids, text, *left_out) and _is_kept(table, at)]
+
+    def filled(own: EssayFile) -> EssayFile:
+        given = {essay.id: essay for essay in own.essays}
+        blanks = (Essay(name, "", {table.columns[at]: first_rows[name].cells[at] for at in about}) for name in students)
+        return replace(own, essays=[given.get(blank.id, blank) for blank in blanks])
+
+    items = {name: filled(_essays(own, Columns(ids, text, left_out), needs_all)) for name, own in groups.items()}
+    headings = table.columns
+    layout = Layout(
+        headings[ids], (headings[text],), headings[item_at], tuple(scores), tuple(headings[at] for at in about)
+    )
+    return AnswerFile(Path(table.source.name).name, layout, students, items, scores, warnings)
+
+
+def _student_column(table: Table, taken: Sequence[int]) -> int:
+    """Unlike an answer's own id, a student's comes more than once."""
+    rows = list(table.rows())
+    named = [at for name in (*_STUDENT_NAMES, *ID_NAMES, "name") for at in table.named([name]) if at not in taken]
+    repeating = [at for at in named if len({row.cells[at].strip() for row in rows}) < len(rows)]
+    if not named:
+        raise table.source.error(
+            f"none of the columns {table.listing()} is surely the student; choose with --id-column"
+        )
+    return (repeating or named)[0]
+
+
+def _by_item(table: Table, at: int) -> dict[str, Table]:
+    """Names that differ only in case or spacing are one item."""
+    rows: dict[str, list[Row]] = defaultdict(list)
+    spellings: dict[str, str] = {}
+    for row in table.rows():
+        if not (name := " ".join(row.cells[at].split())):
+            raise table.source.error(f"the item in {table.listing([at])} is empty", f"row {row.number}")
+        rows[spellings.setdefault(name.casefold(), name)].append(row)
+    _check_count(table, len(rows))
+    return {name: _in_memory(table, own) for name, own in rows.items()}
+
+
+def _same_for_a_student(table: Table, ids: int) -> list[int]:
+    students = len({row.cells[ids].strip() for row in table.rows()})
+    pairs = ({(row.cells[ids].strip(), row.cells[at]) for row in table.rows()} for at in range(len(table.columns)))
+    return [at for at, own in enumerate(pairs) if len(own) == students]
+
+
+def _essays(table: Table, columns: Columns, needs_text: bool) -> EssayFile:
+    essays = all_essays(table, columns, needs_text, may_be_empty=not needs_text)
+    ids = None if columns.id is None else table.columns[columns.id]
+    own = replace(table, warnings=())
+    return EssayFile(
+        Path(table.source.name).name, essays, ids, table.columns[columns.text], own, markup_of(table, columns).about
+    )
+
+
+def _numbers(table: Table, at: int, rows: Sequence[tuple[str, Row]]) -> dict[str, Decimal]:
+    """By student, without the gaps. `7 / 10` is 7."""
+    found: dict[str, Decimal] = {}
+    for student, row in rows:
+        cell = row.cells[at].strip()
+        if cell.casefold() in GAPS:
+            continue
+        number = meaning(cell.partition("/")[0] if contents.is_number(cell) else cell)
+        if not isinstance(number, Decimal) or abs(number) >= LARGEST:
+            cause = f"{start_of(cell, 40)!r} in {table.listing([at])} is no number"
+            raise table.source.error(
+                f"{cause}, and an item that was scored elsewhere needs its points", f"row {row.number}"
+            )
+        if found.setdefault(student, number) != number:
+            raise table.source.error(f"{student!r} has two scores in {table.listing([at])}", f"row {row.number}")
+    return found
+
+
+def _check_count(table: Table, items: int) -> None:
+    if not 1 <= items <= MAX_ITEMS:
+        raise table.source.error(f"a test needs 1 to {MAX_ITEMS} items with written answers, and this has {items:,}")
+
+
+def _is_kept(table: Table, at: int) -> bool:
+    return table.columns[at] != f"column {at + 1}" or any(row.cells[at] for row in table.rows())
+
+
+def _in_memory(table: Table, rows: Sequence[Row]) -> Table:
+    """Each item goes through the rows again."""
+    return replace(table, rows=lambda: iter(rows))
+
+
+def find_item(names: Sequence[str], wanted: str) -> str | None:
+    """By its name, as loosely typed, or by the start of a long one."""
+    if wanted in names:
+        return wanted
+    bare = plain(wanted.removesuffix("…"))
+    found = [name for name in names if plain(name) == bare] or [
+        name
+        for name in names
+        if max(len(name), len(wanted)) >= MAX_NAME_LENGTH and bare and _overlap(plain(name), bare)
+    ]
+    return found[0] if len(found) == 1 else None
+
+
+def _overlap(one: str, other: str) -> bool:
+    return one.startswith(other) or other.startswith(one)
+
+
+def listing(names: Sequence[str]) -> str:
+    return some([repr(short_name(name)) for name in names], 12)

@@ -1,0 +1,99 @@
+"""Once none of a test's items has a round open: judge the total, and share out the next reads among the items."""
+
+from collections.abc import Sequence
+
+from annotate.parallel import Progress, part_of
+from annotate.planning import batch
+from annotate.planning.forecast import Range
+from annotate.planning.totals import plan as totals
+from annotate.project.checks import flagging
+from annotate.project.cycle import rounds
+from annotate.project.exams.roll import Roll, item_of
+from annotate.project.jobs import lanes
+from annotate.project.modelling import predictions
+from annotate.project.reads.ledger import Ledger
+from annotate.store import essays, exams, jobs, projects, reads, versions
+from annotate.store import rounds as stored_rounds
+from annotate.store.database import Database, Store
+from annotate.store.exams import Verdict
+from annotate.store.projects import Project
+
+
+def after_advance(db: Database, project_id: int) -> None:
+    """In the transaction that ends an item's own step. So of several that end together, the last sees that it is."""
+    exam_id = projects.exam_of(db, project_id)
+    if exam_id and _is_idle(db, exams.item_ids(db, exam_id)):
+        lanes.request(db, project_id, lanes.BALANCE)
+
+
+def run(store: Store, project_id: int, progress: Progress = lambda _: None) -> None:
+    """Any number of processes may run this at once: each writes only if nothing moved while it worked."""
+    with store.reading() as db:
+        exam_id = item_of(projects.get(db, project_id)).exam_id
+        items = projects.of_exam(db, exam_id)
+        if not _is_idle(db, [item.id for item in items]):
+            return
+    for done, item in enumerate(items):
+        _score_and_screen(store, item, part_of(progress, done, len(items)))
+    with store.reading() as db:
+        basis, roll = _basis(db, exam_id), Roll.load(db, exam_id, as_settled=False)
+        planned = _plan(db, roll)
+    with store.writing() as db:
+        if not _is_idle(db, exams.item_ids(db, exam_id)):
+            return
+        if _basis(db, exam_id) == basis:
+            _keep(db, roll, planned)
+        else:
+            lanes.request(db, project_id, lanes.BALANCE)
+
+
+def _is_idle(db: Database, item_ids: Sequence[int]) -> bool:
+    def is_busy(item_id: int) -> bool:
+        latest = stored_rounds.latest(db, item_id)
+        is_learning = latest is not None and latest.is_open and not projects.get(db, item_id).is_frozen
+        return is_learning or bool(jobs.unfinished(db, item_id, lanes.ADVANCE))
+
+    return not any(map(is_busy, item_ids))
+
+
+def _score_and_screen(store: Store, item: Project, progress: Progress) -> None:
+    predictions.score_all(store, item.id, progress)
+    with store.reading() as db:
+        is_screened = projects.get(db, item.id).screened == essays.rank_count(db, item.id)
+    if not is_screened:
+        flagging.screen_all(store, item.id)
+
+
+def _basis(db: Database, exam_id: int) -> object:
+    """All that a plan rests on, or stands for what does."""
+    items = projects.of_exam(db, exam_id)
+    return items, [(versions.delivered(db, item.id), reads.newest_id(db, item.id)) for item in items]
+
+
+def _plan(db: Database, roll: Roll) -> totals.Plan:
+    """With no goal on the total, its figures are still worth knowing."""
+    if any(not part.has_model and part.evidence.is_unread.any() for part in roll.parts):
+        return totals.Plan(False, None, 0, Range(0, 0, 0))
+    items = [part.ledger.project for part in roll.parts]
+    size = round(sum(item.settings.batch_size for item in items) / len(items))
+    per_text = 1 + max(item.policy.second_share for item in items)
+    budget = int(rounds.left_in_the_test(db, item_of(items[0])) / per_text) if roll.exam.budget else None
+    return totals.plan(roll.for_planning(), roll.exam.goal or 0.0, size, budget if roll.exam.goal else 0)
+
+
+def _keep(db: Database, roll: Roll, planned: totals.Plan) -> None:
+    exam, opened = roll.exam, False
+    for part, own in zip((part for part in roll.parts if part.has_model), planned.rounds, strict=False):
+        before = stored_rounds.latest(db, part.ledger.project.id)
+        rounds.open_planned(db, part.ledger, batch.fill(own, lambda *_: []), part.ledger.project.settings.strategy)
+        opened |= stored_rounds.latest(db, part.ledger.project.id) != before
+    ledgers = [part.ledger for part in roll.parts]
+    is_ready = all(map(_is_safe, ledgers)) and (planned.is_ready or exam.goal is None)
+    made, texts = sum(each.reads_made for each in ledgers), sum(each.rank_count for each in ledgers)
+    verdict = Verdict(exam.goal, is_ready, planned.figures, planned.random_students, planned.needs, made, texts)
+    exams.set_verdict(db, exam.id, verdict, is_settled=not opened)
+
+
+def _is_safe(ledger: Ledger) -> bool:
+    """The item has met its own goal, which is at least the guard, or has left nothing to the machine."""
+    return ledger.is_ready or (len(ledger.closed) == ledger.rank_count and not ledger.skipped)

@@ -1,0 +1,109 @@
+"""A batch of all a test's items in one table, and their scores back in one."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from annotate.errors import AnnotateError
+from annotate.files import answers
+from annotate.files.reading import read_export
+from annotate.files.score_columns import Habits
+from annotate.files.scores import ScoreFile, scores_of
+from annotate.files.source import Source
+from annotate.files.table import Row, Table
+from annotate.files.writing import Cell, Sheet
+from annotate.project.exams import by_item
+from annotate.project.exams.editing import ExamEdit
+from annotate.project.exams.roll import item_of
+from annotate.project.receipts import FIRST_ROWS, Doubt
+from annotate.project.scoring import batches, by_file, matching
+from annotate.project.scoring.by_file import Recorded
+from annotate.rubric import plain
+from annotate.store import exams, projects
+from annotate.store.database import Database
+from annotate.store.exams import Exam
+from annotate.store.projects import Project
+
+ID, ITEM = "essay_id", "item"
+
+
+def batch(db: Database, exam_id: int, blind: bool, second_reader: str | None, review: bool) -> Sheet:
+    """Item by item, so that a scorer stays with one rubric. An answer's id is its student's."""
+    items = projects.of_exam(db, exam_id)
+    to_fill = list(dict.fromkeys(name for item in items for name in item.rubric.columns))
+    traits = [] if to_fill == ["score"] else to_fill
+    rows: list[list[Cell]] = []
+    for item in items:
+        own = batches.sheet(db, item, blind, second_reader, review).rows
+        rows += [[row[0], item_of(item).name, row[1], *[None] * len(traits)] for row in own]
+    return Sheet([ID, ITEM, "essay", *traits], rows, to_fill=to_fill)
+
+
+def read(
+    db: Database,
+    exam_id: int,
+    source: Source,
+    id_column: str | None,
+    score_columns: Sequence[str | None],
+    adjudicating: bool,
+) -> dict[int, ScoreFile]:
+    """By project, from a table with a row for each answer, or with a column for each item."""
+    exam, items = exams.get(db, exam_id), {item_of(each).name: each for each in projects.of_exam(db, exam_id)}
+    table = read_export(source, [id_column, ITEM, exam.layout.id_column, *score_columns, *items])
+    if table.named(["machinescored"]):
+        raise source.error("this is a test's export, which has the machine's scores too. Record a batch, or regrade")
+    habits = Habits(exam.layout.id_column, (), exam.layout.about_students)
+    item_at = table.named([ITEM]) or table.named([plain(exam.layout.item_column or ITEM)])
+    if item_at:
+        own = _by_rows(table, item_at[0], items)
+        return {
+            items[name].id: scores_of(rows, items[name].rubric, id_column, score_columns, adjudicating, habits)
+            for name, rows in own.items()
+        }
+    return {
+        item.id: scores_of(table, item.rubric, id_column, [heading], adjudicating, habits)
+        for item, heading in _by_columns(table, exam, items)
+    }
+
+
+def _by_rows(table: Table, at: int, items: Mapping[str, Project]) -> dict[str, Table]:
+    rows: dict[str, list[Row]] = {}
+    for row in table.rows():
+        try:
+            rows.setdefault(by_item.named(row.cells[at], list(items)), []).append(row)
+        except AnnotateError as error:
+            raise AnnotateError(f"{table.source.name}, row {row.number}: t{str(error)[1:]}") from None
+    return {name: replace(table, rows=own.__iter__) for name, own in rows.items()}
+
+
+def _by_columns(table: Table, exam: Exam, items: Mapping[str, Project]) -> list[tuple[Project, str]]:
+    found = [(items[name], heading) for heading in table.columns if (name := answers.find_item(list(items), heading))]
+    if not found:
+        raise table.source.error(
+            f"scores for the test {exam.name!r} need a column {ITEM!r}, or a column for each of "
+            f"{answers.listing(list(items))}. For one item's scores, name it with --project"
+        )
+    return found
+
+
+def record(edit: ExamEdit, name: str, files: Mapping[int, ScoreFile], scorer: str) -> Recorded:
+    """Store all the scores, or none. Each item gets an upload of its own."""
+    made = {}
+    for item in edit.items:
+        file = files.get(item.project.id)
+        if file and not all(mark.is_empty for mark in file.marks):
+            rows = matching.match(edit.db, item.project.id, file)
+            made[item_of(item.project).name] = by_file.record(item, file, rows, scorer, is_of_a_test=True)
+    if not made:
+        if any(file.marks for file in files.values()):
+            raise AnnotateError(f"{name} has no scores in it.")
+        return by_file.nothing(ScoreFile(Path(name).name, []))
+    counts = [
+        f"{item}: {own.counts}" + (f" (Upload {own.upload}.)" if own.upload else "") for item, own in made.items()
+    ]
+    shown = [[row[0], item, row[1]] for item, own in made.items() for row in own.first_rows.rows][:FIRST_ROWS]
+    doubts = [Doubt(f"{item}: {doubt.text}", doubt.grave) for item, own in made.items() for doubt in own.doubts]
+    columns = " ".join(dict.fromkeys(own.columns for own in made.values()))
+    tally = sum((own.tally for own in made.values()), Counter[str]())
+    return Recorded(columns, "\n".join(counts), Sheet(["Essay", "Item", "Score"], shown), doubts, tally=tally)

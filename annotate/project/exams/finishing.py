@@ -1,0 +1,81 @@
+"""One freeze and one audit for all of a test's items."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from annotate.errors import AnnotateError
+from annotate.project.delivering import auditing, freezing
+from annotate.project.exams import roll
+from annotate.project.exams.editing import ExamEdit
+from annotate.project.reads.ledger import Ledger
+from annotate.store import essays, exams, projects
+from annotate.store.database import Database
+
+
+@dataclass(frozen=True)
+class Draw:
+    """The audit's students as they would be, and the answers that each item would add to its own audit."""
+
+    students: Sequence[str]
+    items: Sequence[auditing.Draw]
+
+
+def freeze(edit: ExamEdit) -> None:
+    learning = [item for item in edit.items if not item.project.is_frozen]
+    if not learning:
+        raise AnnotateError("The test is frozen already.")
+    for item in learning:
+        try:
+            freezing.freeze(item)
+        except AnnotateError as error:
+            raise AnnotateError(f"{roll.item_of(item.project).name}: {error} Nothing was frozen.") from None
+    edit.tell(f"Froze the test {edit.exam.name!r}.")
+
+
+def reopen(edit: ExamEdit) -> None:
+    frozen = [item for item in edit.items if item.project.is_frozen]
+    if not frozen:
+        raise AnnotateError("The test is not frozen.")
+    for item in frozen:
+        freezing.reopen(item)
+    edit.tell(f"Reopened the test {edit.exam.name!r}. Its scores may change again.")
+
+
+def draw(db: Database, exam_id: int, size: int) -> Draw:
+    """Any student may be drawn, also one whose answers were all read: the audit is of the totals as delivered."""
+    exam, items = exams.get(db, exam_id), projects.of_exam(db, exam_id)
+    if not all(item.is_frozen for item in items):
+        raise AnnotateError("Freeze the test first: an audit measures scores that can no longer change.")
+    drawn = set(exam.audit)
+    free = [student.name for student in roll.students(db, exam, items) if student.name not in drawn]
+    least, most = max(len(drawn), 1), len(drawn) + len(free)
+    if not least <= size <= most:
+        raise AnnotateError(f"The audit can have {least:,} to {most:,} students: it cannot shrink.")
+    rng = np.random.default_rng([exam.seed, sum(item.freezes for item in items), len(drawn)])
+    students, by_item = [*exam.audit, *(free[at] for at in rng.permutation(len(free))[: size - len(drawn)])], []
+    for item in items:
+        ranks = {entry.name: entry.rank for entry in essays.entries(db, item.id)}
+        own = [rank for name in students if (rank := ranks.get(name)) is not None]
+        by_item.append(auditing.draw_of(db, Ledger.load(db, item), own))
+    return Draw(students, by_item)
+
+
+def audit(edit: ExamEdit, drawn: Draw, read_twice: float) -> None:
+    if [item.project.id for item in edit.items] != [own.ledger.project.id for own in drawn.items]:
+        raise AnnotateError("The test changed meanwhile. Try again.")
+    for item, own in zip(edit.items, drawn.items, strict=True):
+        auditing.add(item, own, read_twice)
+    exams.set_audit(edit.db, edit.exam.id, drawn.students)
+    answers = sum(len(own.ranks) for own in drawn.items)
+    edit.tell(
+        f"The audit has {len(drawn.students):,} students. New answers to read, which the machine scored: {answers:,}."
+    )
+
+
+def drop_second_reads(edit: ExamEdit) -> None:
+    for item in edit.items:
+        auditing.drop_second_reads(item)
+    if any(item.said for item in edit.items):
+        edit.tell("Dropped the second reads that the audit waited for.")

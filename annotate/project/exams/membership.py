@@ -1,0 +1,151 @@
+"""Students who come to a test late, a student who is erased from it, and the end of a test."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from annotate import sampling
+from annotate.errors import AnnotateError
+from annotate.files import answers
+from annotate.files.answers import AnswerFile
+from annotate.files.essays import is_blank
+from annotate.files.reading import read_export
+from annotate.files.source import Source
+from annotate.files.writing import Sheet
+from annotate.project import changes
+from annotate.project.exams import by_item
+from annotate.project.exams.creating import scores_in
+from annotate.project.exams.editing import ExamEdit, editing
+from annotate.project.exams.roll import item_of
+from annotate.project.intake import erasing, late_essays, resubmissions
+from annotate.project.intake.late_essays import Added, Arrival
+from annotate.project.receipts import Doubt
+from annotate.rubric import plain
+from annotate.store import essays, exams, projects
+from annotate.store.database import Database, Store
+from annotate.store.exams import Student
+
+
+@dataclass(frozen=True)
+class Newcomers:
+    """`arrivals` are by project. `students` are those who are new, or whose scores from elsewhere are."""
+
+    file: AnswerFile
+    arrivals: Mapping[int, Arrival]
+    students: list[Student]
+    receipt: Added
+
+
+def arrival(db: Database, exam_id: int, source: Source, resubmitted: str | None) -> Newcomers:
+    """The table is read as the test's first was. It may lack items, and may have students who are there already."""
+    exam, items = exams.get(db, exam_id), {item_of(each).name: each for each in projects.of_exam(db, exam_id)}
+    layout = exam.layout
+    if layout.id_column is None:
+        raise AnnotateError("This test's students have no ids, so late ones cannot be told from them. Make a new test.")
+    table = read_export(source, layout.headings)
+    by_heading = {each.headings.text: name for name, each in items.items() if each.headings}
+    if not layout.item_column:
+        present = [name for name in by_heading if table.named([plain(name)])] or list(by_heading)
+        layout = replace(
+            layout,
+            text_columns=tuple(present),
+            scored=tuple(name for name in layout.scored if table.named([plain(name)])),
+        )
+    file = AnswerFile.of(table, layout, needs_all=False)
+    file = replace(
+        file, scores={by_item.named(name, list(exam.scored_items)): own for name, own in file.scores.items()}
+    )
+    known, arrivals = {each.name: each.scores for each in exams.students(db, exam_id)}, {}
+    for heading, own in file.items.items():
+        item = items[
+            by_item.named(heading, list(items))
+            if layout.item_column
+            else by_heading[by_item.named(heading, list(by_heading))]
+        ]
+        # An empty cell takes no answer away.
+        given = [each for each in own.essays if each.id not in known or not is_blank(each.text) or each.faults]
+        arrivals[item.id] = late_essays.arrival(db, item.id, replace(own, essays=given), resubmitted)
+    students = [Student(name, sampling.late_place(name, exam.seed), scores_in(file)(name)) for name in file.students]
+    students = [
+        each for each in students if each.name not in known or not each.scores.items() <= known[each.name].items()
+    ]
+    names = {each.id: name for name, each in items.items()}
+    return Newcomers(
+        file, arrivals, students, _receipt(file, {names[each]: own for each, own in arrivals.items()}, students, known)
+    )
+
+
+def _receipt(
+    file: AnswerFile, arrivals: Mapping[str, Arrival], students: list[Student], known: Mapping[str, object]
+) -> Added:
+    new = sum(student.name not in known for student in students)
+    counts = [f"New students: {new:,}."]
+    if len(students) > new:
+        counts.append(f"Students whose scores from elsewhere are added or changed: {len(students) - new:,}.")
+    own = {answers.short_name(name): each.receipt for name, each in arrivals.items()}
+    doubts = [
+        *map(Doubt, file.warnings),
+        *(Doubt(f"{name}: {doubt.text}") for name, each in own.items() for doubt in each.doubts),
+    ]
+    changed = list(dict.fromkeys(name for each in arrivals.values() for name in each.changed))
+    sheet = Sheet(["Item", "What it gets"], [[name, each.counts] for name, each in own.items()])
+    return Added(file.columns, " ".join(counts), sheet, doubts, resubmitted=changed)
+
+
+def add(store: Store, exam_id: int, actor: str, new: Newcomers) -> Added:
+    if changed := [name for each in new.arrivals.values() if each.resubmitted is None for name in each.changed]:
+        raise AnnotateError(f"{resubmissions.question(list(dict.fromkeys(changed)))} Nothing was added.")
+    replaced = [entry.id for each in new.arrivals.values() for entry in each.replaces.values()]
+    with _removing(store, exam_id, actor, "The answers are added", bool(replaced)) as (edit, texts):
+        if any(item.project.is_frozen for item in edit.items) and _changes_a_score(edit, new):
+            raise AnnotateError("The test is frozen. Reopen it to change a score from elsewhere.")
+        texts += essays.texts(edit.db, replaced)
+        for item in edit.items:
+            if item.project.id in new.arrivals:
+                late_essays.add(item, new.arrivals[item.project.id])
+        exams.put_students(edit.db, exam_id, new.students)
+        if new.students:
+            edit.make(changes.TOTAL, f"Added {new.file.name} to the test. {new.receipt.counts}")
+    return new.receipt
+
+
+def _changes_a_score(edit: ExamEdit, new: Newcomers) -> bool:
+    known = {each.name: each.scores for each in exams.students(edit.db, edit.exam.id)}
+    return any(
+        known.get(each.name, {}).get(item, score) != score
+        for each in new.students
+        for item, score in each.scores.items()
+    )
+
+
+def erase(store: Store, exam_id: int, actor: str, name: str) -> str:
+    """Their id and their scores stay."""
+    with _removing(store, exam_id, actor, f"{name.strip()} is erased from every list and export") as (edit, texts):
+        having = [item for item in edit.items if essays.has_name(edit.db, item.project.id, name)]
+        if not having:
+            raise AnnotateError(f"No student has the id {name.strip()!r}.")
+        for item in having:
+            erasing.erase(item, name, texts)
+    return f"Erased the answers of {name.strip()}, in {len(having):,} items. {erasing.ELSEWHERE}"
+
+
+def delete(store: Store, exam_id: int, actor: str) -> str:
+    with _removing(store, exam_id, actor, "The test is deleted") as (edit, _):
+        for item in edit.items:
+            erasing.unpublish(item)
+    return f"Deleted the test {edit.exam.name!r}. {erasing.ELSEWHERE}"
+
+
+@contextmanager
+def _removing(
+    store: Store, exam_id: int, actor: str, done: str, has_traces: bool = True
+) -> Iterator[tuple[ExamEdit, list[str]]]:
+    """As `erasing.removing`, for all the items."""
+    if not has_traces:
+        with editing(store, exam_id, actor) as edit:
+            yield edit, []
+        return
+    with store.reading() as db:
+        first = exams.item_ids(db, exams.get(db, exam_id).id)[0]
+    with erasing.removing(store, first, actor, done) as (own, texts):
+        yield ExamEdit.of(own.db, exam_id, actor), texts

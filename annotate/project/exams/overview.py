@@ -1,0 +1,128 @@
+"""Where a test and each of its items stand. It loads no reads, so that Home stays quick with many items."""
+
+from dataclasses import dataclass
+
+from annotate.planning.forecast import Range
+from annotate.planning.plan import Figures as ItemFigures
+from annotate.planning.totals.plan import Figures
+from annotate.project.cycle import rounds
+from annotate.project.exams.roll import item_of
+from annotate.project.jobs import lanes
+from annotate.store import essays, exams, jobs, projects, queue, rereads, starts, verdicts
+from annotate.store import rounds as stored_rounds
+from annotate.store.database import Database
+from annotate.store.exams import Exam
+from annotate.store.projects import Project
+
+
+@dataclass(frozen=True)
+class ItemState:
+    """`to_read` counts the open round's answers and the queue's, and `second_reads` those that wait for another.
+
+    It `has_own_goal_met` by its last verdict. `blank` and `unreadable` count only answers that have no score yet.
+    """
+
+    project: Project
+    reads: int
+    to_read: int
+    second_reads: int
+    is_training: bool
+    has_own_goal_met: bool
+    figures: ItemFigures | None
+    needs: Range | None
+    blank: int
+    unreadable: int
+    texts: int
+    error: str | None
+    shifts: list[str]
+
+    @property
+    def name(self) -> str:
+        return item_of(self.project).name
+
+
+@dataclass(frozen=True)
+class ExamProgress:
+    """`gaps` are the students who lack a score from elsewhere."""
+
+    exam: Exam
+    items: list[ItemState]
+    students: int
+    gaps: int
+    is_balancing: bool
+    is_spent: bool
+
+    @property
+    def reads(self) -> int:
+        return sum(item.reads for item in self.items)
+
+    @property
+    def to_read(self) -> int:
+        return sum(item.to_read for item in self.items)
+
+    @property
+    def is_frozen(self) -> bool:
+        return all(item.project.is_frozen for item in self.items)
+
+    @property
+    def is_working(self) -> bool:
+        return self.is_balancing or any(item.is_training for item in self.items)
+
+    @property
+    def figures(self) -> Figures | None:
+        """As the plan last found them. Late answers withdraw them until it has looked again."""
+        verdict = self.exam.verdict
+        return verdict.figures if verdict and verdict.texts == sum(item.texts for item in self.items) else None
+
+    @property
+    def is_ready(self) -> bool:
+        exam = self.exam
+        is_current = exam.is_settled and self.figures is not None
+        if exam.goal is None and not is_current:
+            return all(item.has_own_goal_met for item in self.items) and not self.is_working and not self.is_frozen
+        return bool(is_current and exam.verdict and exam.verdict.is_ready and exam.verdict.goal == exam.goal)
+
+    @property
+    def needs(self) -> Range | None:
+        """Further reads, where anything is known of them."""
+        exam, verdict = self.exam, self.exam.verdict
+        if self.is_ready:
+            return Range(self.to_read, self.to_read, self.to_read)
+        if exam.goal is None:
+            known = [item.needs for item in self.items if item.needs]
+            return Range(*map(sum, zip(*known, strict=True))) if len(known) == len(self.items) else None
+        if verdict is None or verdict.goal != exam.goal or not verdict.needs.high:
+            return None
+        return Range(*(max(each - self.reads + verdict.reads, self.to_read, 1) for each in verdict.needs))
+
+
+def progress(db: Database, exam_id: int) -> ExamProgress:
+    exam, items, reads = exams.get(db, exam_id), projects.of_exam(db, exam_id), exams.reads_by_item(db, exam_id)
+    states = [_item(db, item, reads.get(item.id, 0)) for item in items]
+    is_balancing = any(jobs.unfinished(db, item.id, lanes.BALANCE) for item in items)
+    per_text = 1 + max(item.policy.second_share for item in items)
+    is_spent = bool(exam.budget) and rounds.left_in_the_test(db, item_of(items[0])) < per_text
+    return ExamProgress(exam, states, exams.student_count(db, exam_id), exams.gaps(db, exam), is_balancing, is_spent)
+
+
+def _item(db: Database, project: Project, reads: int) -> ItemState:
+    verdict, latest = verdicts.latest(db, project.id), stored_rounds.latest(db, project.id)
+    plan = verdict.plan if verdict and verdict.goal == project.aim else None
+    in_round = {each.essay_id for each in stored_rounds.unread(db, latest.id)} if latest and latest.is_open else set()
+    to_read = len(in_round | {task.essay_id for task in queue.waiting(db, project)})
+    blank, unreadable = essays.unscored_with_no_text(db, project.id)
+    return ItemState(
+        project=project,
+        reads=reads,
+        to_read=to_read,
+        second_reads=len(list(rereads.waiting(db, project.id))),
+        is_training=bool(jobs.unfinished(db, project.id, lanes.ADVANCE)),
+        has_own_goal_met=bool(plan and plan.is_ready) and not (project.all_by_hand and to_read),
+        figures=verdict.plan.weakest if verdict else None,
+        needs=plan.needs if plan else None,
+        blank=blank,
+        unreadable=unreadable,
+        texts=essays.rank_count(db, project.id),
+        error=jobs.first_error(db, project.id, (lanes.ADVANCE, lanes.SCORE_ALL, lanes.BALANCE)),
+        shifts=starts.findings(db, project.id).shifts if project.started_from else [],
+    )

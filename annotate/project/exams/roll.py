@@ -1,0 +1,144 @@
+"""A test's students and items in one state of the database, and as the arrays that the plan works on."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import NamedTuple
+
+import numpy as np
+
+from annotate import sampling
+from annotate.arrays import Bools, Floats, Ints
+from annotate.errors import AnnotateError
+from annotate.planning.evidence import Evidence, State
+from annotate.planning.totals.sitting import NO_TEXT, Item, Sitting
+from annotate.project.reads import evidence, measures, overall
+from annotate.project.reads.ledger import Ledger
+from annotate.store import essays, exams, projects, versions
+from annotate.store.database import Database
+from annotate.store.exams import Exam, Student
+from annotate.store.projects import Project
+
+
+def item_of(project: Project) -> projects.Item:
+    assert project.item
+    return project.item
+
+
+def students(db: Database, exam: Exam, items: Sequence[Project]) -> list[Student]:
+    """In input order. An essay that was added to one item alone brings a student too."""
+    known = exams.students(db, exam.id)
+    names = {student.name for student in known}
+    late = dict.fromkeys(name for item in items for name in essays.late_names(db, item.id) if name not in names)
+    return [*known, *(Student(name, sampling.late_place(name, exam.seed), {}) for name in late)]
+
+
+def columns_of(db: Database, exam: Exam, items: Sequence[Project], names: Collection[str]) -> dict[str, dict[str, str]]:
+    """By student, the file's other columns. Every item has them, unless that answer was erased."""
+    found: dict[str, dict[str, str]] = {}
+    for item in items if exam.layout.about_students else ():
+        entries = [each for each in essays.entries(db, item.id) if each.name not in found and not each.erased]
+        rows = essays.other_columns_of(db, [each.id for each in entries])
+        found.update(zip((each.name for each in entries), rows, strict=True))
+        if found.keys() >= set(names):
+            break
+    return found
+
+
+class Part(NamedTuple):
+    """Of one item, by student. `given` is NaN where the answer `is_missing`, or has a text and so a rank.
+
+    One that `waits` was handed in, and cannot be read by anyone but the lead.
+    """
+
+    ledger: Ledger
+    evidence: Evidence
+    values: Floats
+    ranks: Ints
+    given: Floats
+    waits: Bools
+
+    @property
+    def is_missing(self) -> Bools:
+        return (self.ranks == NO_TEXT) & np.isnan(self.given)
+
+    @property
+    def has_model(self) -> bool:
+        return bool(self.evidence.is_predicted.any())
+
+
+@dataclass(frozen=True)
+class Roll:
+    """The students are in their random order."""
+
+    exam: Exam
+    students: Sequence[Student]
+    parts: Sequence[Part]
+
+    @classmethod
+    def load(cls, db: Database, exam_id: int, *, as_settled: bool) -> "Roll":
+        """`as_settled` is as for a project's evidence."""
+        exam, items = exams.get(db, exam_id), projects.of_exam(db, exam_id)
+        ordered = sorted(students(db, exam, items), key=lambda student: student.place)
+        places = {student.name: place for place, student in enumerate(ordered)}
+        return cls(exam, ordered, [_part(db, Ledger.load(db, item), places, as_settled) for item in items])
+
+    def for_planning(self) -> Sitting:
+        """A missing answer counts as an average one, so that it can neither raise the total's QWK nor lower it."""
+        has_text = np.any([part.ranks != NO_TEXT for part in self.parts], axis=0)
+        fillers = [float(np.mean(part.values[part.evidence.traits[0].machine])) for part in self.parts]
+        elsewhere = self._scored_elsewhere()
+        means = np.nansum(elsewhere, axis=0) / np.maximum(np.isfinite(elsewhere).sum(axis=0), 1)
+        return self._sitting(has_text, fillers, np.where(np.isnan(elsewhere), means, elsewhere).sum(axis=1))
+
+    def with_totals(self) -> tuple[Bools, Sitting]:
+        """The students who get a total, and their sitting."""
+        elsewhere, lenient = self._scored_elsewhere(), self.exam.missing_is_lowest
+        lacking = [part.waits if lenient else part.is_missing for part in self.parts]
+        inside = ~np.any(lacking, axis=0) & (lenient | ~np.isnan(elsewhere).any(axis=1))
+        return inside, self._sitting(inside, [part.values[0] for part in self.parts], np.nansum(elsewhere, axis=1))
+
+    def _scored_elsewhere(self) -> Floats:
+        """A row for each student, with the weights applied."""
+        weights = self.exam.scored_items
+        rows = [[each.scores.get(item, Decimal("NaN")) * weights[item] for item in weights] for each in self.students]
+        return np.array(rows, float).reshape(len(rows), len(weights))
+
+    def _sitting(self, inside: Bools, fillers: Sequence[float], elsewhere: Floats) -> Sitting:
+        given, items = elsewhere.copy(), []
+        for part, filler in zip(self.parts, fillers, strict=True):
+            given += np.where(part.is_missing, filler, np.nan_to_num(part.given))
+            item = Item(part.evidence, part.values, part.ranks[inside])
+            if part.has_model:
+                items.append(item)
+            elif part.evidence.is_unread.any():
+                name = item_of(part.ledger.project).name
+                raise AnnotateError(f"The item {name!r} has no model yet. Score its first batch.")
+            else:
+                given[inside] += item.by_student(item.human)
+        return Sitting(items, given[inside], self.exam.seed)
+
+
+def _part(db: Database, ledger: Ledger, places: Mapping[str, int], as_settled: bool) -> Part:
+    project, size = ledger.project, len(places)
+    known = evidence.load(db, ledger, versions.delivered(db, project.id), as_settled=as_settled)
+    outside = overall.given_outside_reads(db, ledger)
+    scale, known = overall.on_one_scale(
+        ledger, known, measures.of(project)[-1], [each for each in outside.values() if each]
+    )
+    if project.is_frozen:
+        known = replace(known, states=np.where(known.can_be_read, State.SKIPPED, known.states))
+    values = float(item_of(project).weight) * scale.values
+    ranks, given, waits = np.full(size, NO_TEXT), np.full(size, np.nan), np.zeros(size, bool)
+    is_dropped = (known.states == State.DROPPED).tolist()
+    for entry in essays.entries(db, project.id):
+        place = places[entry.name]
+        if points := outside.get(entry.id):
+            given[place] = values[scale.places([points])[0]]
+        elif entry.id in ledger.rulings:
+            continue
+        elif entry.id in outside or entry.unreadable:
+            waits[place] = True
+        elif entry.rank is not None and not is_dropped[entry.rank]:
+            ranks[place] = entry.rank
+    return Part(ledger, known, values, ranks, given, waits)

@@ -1,0 +1,89 @@
+"""A test's goal, budget and weights, and what a missing answer counts for."""
+
+from annotate.errors import AnnotateError
+from annotate.planning.evidence import GUARD_ALONE, Goal
+from annotate.project import changes
+from annotate.project.delivering import regrading
+from annotate.project.exams import by_item
+from annotate.project.exams.by_item import Given
+from annotate.project.exams.editing import ExamEdit
+from annotate.project.exams.roll import item_of
+from annotate.project.intake.settings import USUAL_GOAL
+from annotate.project.overview import goal
+from annotate.rubric import spelled
+from annotate.store import exams, projects
+
+TOTAL, ITEMS = "total", "items"
+
+
+def set_goal(edit: ExamEdit, qwk: float | None, budget: int | None, of: str | None, all_by_hand: bool | None) -> None:
+    """None is no change, and a budget of 0 is no limit. A QWK or a budget with no `of` puts the goal on the total."""
+    exam = edit.exam
+    goal.check_numbers(qwk, budget)
+    if of not in (None, TOTAL, "delivered", ITEMS):
+        raise AnnotateError(f"A test's goal is on its {TOTAL}, or on each of its {ITEMS}, and not on {of!r}.")
+    if all_by_hand is not None:
+        for item in edit.items:
+            goal.change(item, all_by_hand=all_by_hand)
+        if any(item.project.all_by_hand != all_by_hand for item in edit.items):
+            edit.tell("People will score the rest of every item." if all_by_hand else "Went back to the goal.")
+    if of == ITEMS:
+        _aim_at_items(edit, qwk)
+    elif of or qwk or (budget and exam.goal is None):
+        _aim_at_total(edit, qwk or exam.goal or USUAL_GOAL.qwk)
+    limit = (None if all_by_hand else exam.budget) if budget is None else budget or None
+    if limit != exam.budget:
+        exams.update(edit.db, exam.id, budget=limit)
+        edit.make(changes.TOTAL, f"Set the test's budget to {limit or 'none'}.")
+        for item in edit.items:
+            item.make(changes.GOAL)
+
+
+def _aim_at_total(edit: ExamEdit, qwk: float) -> None:
+    if qwk == edit.exam.goal:
+        return
+    exams.update(edit.db, edit.exam.id, goal=qwk)
+    edit.make(changes.TOTAL, f"Set the goal to delivered QWK {qwk:g} on the test's total.")
+    for item in edit.items:
+        goal.aim_at(item, GUARD_ALONE if edit.exam.goal is None else item.project.aim)
+
+
+def _aim_at_items(edit: ExamEdit, qwk: float | None) -> None:
+    if qwk is None and edit.exam.goal is None:
+        return
+    qwk = qwk or USUAL_GOAL.qwk
+    exams.update(edit.db, edit.exam.id, goal=None)
+    edit.make(changes.TOTAL, f"Set the goal to delivered QWK {qwk:g} on each item.")
+    for item in edit.items:
+        goal.aim_at(item, Goal(qwk))
+
+
+def set_weights(edit: ExamEdit, given: Given) -> None:
+    own = {item_of(item.project).name: item.project for item in edit.items}
+    old = {name: item_of(project).weight for name, project in own.items()} | edit.exam.scored_items
+    changed = {name: weight for name, weight in by_item.weights(given, list(old)).items() if weight != old[name]}
+    if not changed:
+        return
+    by_item.check_any_counts(old | changed)
+    for name in changed.keys() & own.keys():
+        projects.update(edit.db, own[name].id, weight=str(changed[name]))
+    exams.set_scored_items(edit.db, edit.exam.id, {name: (old | changed)[name] for name in edit.exam.scored_items})
+    listed = ", ".join(f"{name} {spelled(weight)}" for name, weight in changed.items())
+    edit.make(changes.WEIGHTS, f"Set the weights in the total: {listed}.")
+
+
+def score_missing(edit: ExamEdit, given: str) -> None:
+    """`given` is LOWEST, or a condition code for the blank answers, whose students then get no total."""
+    is_lowest = given.strip().casefold() == regrading.LOWEST
+    for item in edit.items:
+        regrading.score_blanks(item, given)
+    if is_lowest == edit.exam.missing_is_lowest and not any(item.said for item in edit.items):
+        return
+    exams.update(edit.db, edit.exam.id, missing_is_lowest=is_lowest)
+    edit.make(
+        changes.TOTAL,
+        "An answer that is blank or has a condition code now counts as its item's lowest score in the total, and a "
+        "missing score from elsewhere as 0. The export names each."
+        if is_lowest
+        else f"Blank answers now have the code {given.strip()}. A student with a missing answer gets no total.",
+    )

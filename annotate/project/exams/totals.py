@@ -1,0 +1,108 @@
+"""Every student with their score on each item, and their total."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import cache
+
+from annotate.files.answers import short_name
+from annotate.files.writing import Cell, Sheet
+from annotate.project.exams import roll
+from annotate.project.exams.creating import OUR_COLUMNS
+from annotate.project.outputs import grades
+from annotate.project.reads import scorebook
+from annotate.project.reads.scorebook import MACHINE, PENDING
+from annotate.rubric import spelled
+from annotate.store import exams, projects, rulings
+from annotate.store.database import Store
+from annotate.store.projects import Project
+
+BLANK, NO_SCORE, WAITING = "blank", "no score", "pending"
+
+
+@dataclass
+class Line:
+    """One student. `missing` says of each item that has no ordinary score why not. `total` is None if one counts."""
+
+    scores: list[str | None] = field(default_factory=list)
+    total: Decimal | None = Decimal(0)
+    missing: list[str] = field(default_factory=list)
+    by_machine: int = 0
+
+    def add(self, score: str | None, worth: Decimal | None, why: str = "") -> None:
+        self.scores.append(score)
+        self.total = None if self.total is None or worth is None else self.total + worth
+        self.missing += [why] if why else []
+
+
+def lines(store: Store, exam_id: int) -> dict[str, Line]:
+    """By student, in input order."""
+    with store.reading() as db:
+        exam, items = exams.get(db, exam_id), projects.of_exam(db, exam_id)
+        students = roll.students(db, exam, items)
+    found = {student.name: Line() for student in students}
+    for item in items:
+        _add_item(store, item, found, exam.missing_is_lowest)
+    for name, weight in exam.scored_items.items():
+        for student in students:
+            if name in student.scores:
+                found[student.name].add(spelled(student.scores[name]), weight * student.scores[name])
+            else:
+                found[student.name].add(
+                    None, Decimal(0) if exam.missing_is_lowest else None, f"{short_name(name)}: {NO_SCORE}"
+                )
+    return found
+
+
+def worth_of(project: Project) -> Callable[[tuple[int, ...]], Decimal]:
+    """What an answer with these points adds to the total."""
+    return cache(
+        lambda points: (
+            roll.item_of(project).weight * Decimal((project.reported.overall(points) or "").replace(",", "."))
+        )
+    )
+
+
+def _add_item(store: Store, project: Project, found: dict[str, Line], missing_is_lowest: bool) -> None:
+    with scorebook.delivered(store, project.id) as (_, book, entries):
+        by_name, project = {entry.name: entry for entry in entries}, book.ledger.project
+    name, overall, worth = roll.item_of(project).name, cache(project.reported.overall), worth_of(project)
+    lowest = worth((0,) * len(project.trait_ids)) if missing_is_lowest else None
+    for student, line in found.items():
+        entry = by_name.get(student)
+        score = book.score(entry) if entry else PENDING
+        ruling = book.ledger.rulings.get(entry.id) if entry else None
+        if score.points:
+            line.add(
+                overall(score.points),
+                worth(score.points),
+                f"{name}: {BLANK}" if ruling and ruling.kind == rulings.BLANK else "",
+            )
+            line.by_machine += score.source == MACHINE
+        elif score.code or entry is None or entry.is_blank:
+            line.add(None, lowest, f"{name}: {score.code or BLANK}")
+        else:
+            line.add(None, None, f"{name}: {WAITING}")
+
+
+def sheet(store: Store, exam_id: int) -> Sheet:
+    found = lines(store, exam_id)
+    with store.reading() as db:
+        exam, items = exams.get(db, exam_id), projects.of_exam(db, exam_id)
+        others = roll.columns_of(db, exam, items, found)
+    names, about = [*(roll.item_of(item).name for item in items), *exam.scored_items], exam.layout.about_students
+    rows: list[list[Cell]] = []
+    for student, line in found.items():
+        total, own = None if line.total is None else spelled(line.total), others.get(student, {})
+        rows.append(
+            [
+                student,
+                *line.scores,
+                total,
+                "; ".join(line.missing),
+                line.by_machine,
+                *(own.get(each, "") for each in about),
+            ]
+        )
+    ours = [OUR_COLUMNS[0], *names, *OUR_COLUMNS[1:]]
+    return Sheet([*ours, *grades.apart(list(about), ours)], rows, [*names, "total"])

@@ -1,0 +1,210 @@
+"""A test's progress in plain words, as a table, and as the JSON that programs rely on."""
+
+from collections.abc import Iterator
+from enum import Enum
+from typing import Any, NamedTuple
+
+from annotate.files.writing import Sheet
+from annotate.project.exams.overview import ExamProgress, ItemState
+from annotate.project.exams.roll import item_of
+from annotate.project.outputs import demo_label
+from annotate.project.overview.next_step import counted
+from annotate.project.overview.plan_text import as_range
+from annotate.rubric import spelled
+
+
+class Do(Enum):
+    SCORE = "score"
+    OPEN_ITEM = "open an item"
+    SETTINGS = "change the goal, the budget, or what a missing answer counts for"
+    FINISH = "freeze and audit"
+    DOWNLOAD = "download"
+
+
+class Step(NamedTuple):
+    """`item` is the id of the one to go to."""
+
+    state: str
+    sentence: str
+    button: str
+    do: Do
+    item: int | None = None
+
+
+def next_step(now: ExamProgress) -> Step:
+    busiest = max(now.items, key=lambda item: (item.to_read, item.second_reads))
+    if now.to_read:
+        return Step(
+            "Audit" if now.is_frozen else "Scoring", _on_the_way(now), "Score answers", Do.SCORE, busiest.project.id
+        )
+    if now.is_working and not now.is_frozen:
+        sentence = "The models are learning and picking the next answers, which takes a moment."
+        return Step("Learning", sentence, "Score answers", Do.SCORE, busiest.project.id)
+    if not now.is_ready and not now.is_frozen:
+        return _short_of_the_goal(now)
+    start = "The test is frozen" if now.is_frozen else "The scores meet your goal"
+    if missing := missing_answers(now):
+        sentence = f"{start}, but {missing}, so some students have no total."
+        return Step("Nearly done", sentence, "Say what they count for", Do.SETTINGS)
+    if item := next((item for item in now.items if item.unreadable or item.second_reads), None):
+        sentence = f"{start}, but {item.name} has answers that wait for a person."
+        return Step("Nearly done", sentence, "Open the item", Do.OPEN_ITEM, item.project.id)
+    if now.is_frozen:
+        return Step("Finished", "The test is frozen, and its scores are final.", "Download the scores", Do.DOWNLOAD)
+    return Step("Ready", f"{start}.", "Finish the test", Do.FINISH)
+
+
+def _on_the_way(now: ExamProgress) -> str:
+    waiting = f"{counted(now.to_read, 'answer')} in {counted(sum(bool(item.to_read) for item in now.items), 'item')}"
+    if now.is_frozen:
+        return f"The scores are frozen, and people still have to read {waiting}."
+    if now.needs is None or not now.reads or now.needs.high <= now.to_read:
+        return (
+            f"Keep scoring: this round has {waiting} to go."
+            if now.reads
+            else f"Start scoring: the first round has {waiting}."
+        )
+    return f"Keep scoring: about {as_range(now.needs)} more reads, and the models can take the rest."
+
+
+def _short_of_the_goal(now: ExamProgress) -> Step:
+    if now.is_spent:
+        sentence = "The budget of reads is spent, and the scores have not yet been shown to be good enough."
+        return Step("Needs you", sentence, "Raise the budget", Do.SETTINGS)
+    if item := next((item for item in now.items if item.error or not item.has_own_goal_met), None):
+        return Step(
+            "Needs you",
+            f"No round is open, and {item.name} is not ready.",
+            "Open the item",
+            Do.OPEN_ITEM,
+            item.project.id,
+        )
+    sentence = (
+        "The goal is not shown, and what is left was set aside, is in a frozen item, or is past an item's own budget."
+    )
+    return Step("Needs you", sentence, "See the settings", Do.SETTINGS)
+
+
+def missing_answers(now: ExamProgress) -> str:
+    """Empty once the lead has said what they count for."""
+    blank, gaps = sum(item.blank for item in now.items), 0 if now.exam.missing_is_lowest else now.gaps
+    said = [f"{counted(blank, 'answer')} {'is' if blank == 1 else 'are'} blank"] if blank else []
+    said += [f"{counted(gaps, 'student')} {'lacks' if gaps == 1 else 'lack'} a score from elsewhere"] if gaps else []
+    return " and ".join(said)
+
+
+def goal_of(now: ExamProgress) -> str:
+    if now.exam.goal:
+        return f"delivered QWK {now.exam.goal:.2f} on the total"
+    aims = {item.project.aim for item in now.items}
+    return "each item's own" if len(aims) > 1 else "".join(f"{aim.of} QWK {aim.qwk:.2f} on each item" for aim in aims)
+
+
+def figures(now: ExamProgress) -> str:
+    """Empty until the plan has judged the total."""
+    found, verdict = now.figures, now.exam.verdict
+    if found is None or verdict is None:
+        return ""
+    machine = found.machine.text("{:.2f}") if found.machine else "not estimable"
+    return (
+        f"The total's delivered QWK is {found.delivered:.2f}, and at least {found.bound:.2f} with 95% confidence. Its "
+        f"machine QWK is {machine}, on {verdict.random_students:,} random students whose answers were all read."
+    )
+
+
+def state_of(item: ItemState, now: ExamProgress) -> str:
+    if item.to_read:
+        return f"{item.to_read:,} to read"
+    if item.project.is_frozen:
+        return "Frozen"
+    if item.is_training:
+        return "Learning"
+    if not item.has_own_goal_met:
+        return "Needs you"
+    return "Waiting" if now.exam.goal and not now.is_ready else "Ready"
+
+
+def items_table(now: ExamProgress) -> Sheet:
+    rows = []
+    for item in now.items:
+        found = item.figures
+        qwks = [f"{found.machine.value:.2f}", f"{found.delivered:.2f}"] if found else ["–", "–"]
+        rows.append([item.name, state_of(item, now), spelled(item_of(item.project).weight), f"{item.reads:,}", *qwks])
+    rows += [
+        [name, "Scored elsewhere", spelled(weight), "–", "–", "–"] for name, weight in now.exam.scored_items.items()
+    ]
+    return Sheet(["Item", "State", "Weight", "Reads", "Machine QWK", "Delivered QWK"], rows)
+
+
+def warnings(now: ExamProgress) -> Iterator[str]:
+    for item in now.items:
+        yield from (f"{item.name}: {text}" for text in (item.error, *item.shifts) if text)
+    if demo_label.is_demo(now.exam.name):
+        yield demo_label.CAUTION
+
+
+def about_the_totals(now: ExamProgress) -> Iterator[str]:
+    """For whoever takes them away."""
+    if not now.is_ready:
+        yield "The goal is not shown to be met, so do not rely on the machine's scores."
+    if missing := missing_answers(now):
+        advice = "Say what those count for, in the test's Settings or with `annotate blanks`."
+        yield f"Some students have no total, as {missing}. {advice}"
+
+
+def as_text(now: ExamProgress) -> str:
+    table = items_table(now)
+    rows = [list(map(str, row)) for row in (table.columns, *table.rows)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    budget = f" of a budget of {now.exam.budget:,}" if now.exam.budget else ""
+    lines = [
+        f"{now.exam.name}: {counted(now.students, 'student')}, {counted(now.reads, 'read')}{budget}.",
+        f"The goal is {goal_of(now)}.",
+        *filter(None, [next_step(now).sentence, figures(now), *warnings(now)]),
+        "",
+        *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows),
+    ]
+    return "\n".join(lines)
+
+
+def as_json(now: ExamProgress) -> dict[str, Any]:
+    """Keys are only ever added."""
+    exam, found, needs = now.exam, now.figures, now.needs
+    machine = found.machine if found else None
+    is_going_on = bool(now.to_read) or now.is_working
+    return {
+        "test": exam.name,
+        "students": now.students,
+        "goal": exam.goal,
+        "goal_of": "total" if exam.goal else "items",
+        "budget": exam.budget,
+        "advice": "ready" if now.is_ready else "train" if is_going_on else "unreachable",
+        "reads": now.reads,
+        "round_unread": now.to_read,
+        "reads_needed": needs and needs.likely,
+        "reads_needed_low": needs and needs.low,
+        "reads_needed_high": needs and needs.high,
+        "delivered_qwk": found and found.delivered,
+        "delivered_qwk_low": found and found.bound,
+        "machine_qwk": machine and machine.value,
+        "machine_qwk_low": machine and machine.low,
+        "machine_qwk_high": machine and machine.high,
+        "pending_blank": sum(item.blank for item in now.items),
+        "missing_is_lowest": exam.missing_is_lowest,
+        "frozen": now.is_frozen,
+        "warnings": list(warnings(now)),
+        "items": [
+            {
+                "item": item.name,
+                "project": item.project.name,
+                "weight": float(item_of(item.project).weight),
+                "state": state_of(item, now),
+                "reads": item.reads,
+                "round_unread": item.to_read,
+                "machine_qwk": item.figures and item.figures.machine.value,
+                "delivered_qwk": item.figures and item.figures.delivered,
+            }
+            for item in now.items
+        ],
+        "scored_elsewhere": {name: float(weight) for name, weight in exam.scored_items.items()},
+    }

@@ -1,0 +1,181 @@
+"""A model as a file of its own: a zip of JSON and arrays, with no pickle, student id or essay in it.
+
+This is a stored format. It takes in the fields of `About`, and those of the classes in `screening/`.
+"""
+
+import hashlib
+import io
+import json
+import tomllib
+import zipfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from annotate import resolution
+from annotate.arrays import Ints
+from annotate.errors import AnnotateError
+from annotate.files.rubrics import rubric_from
+from annotate.files.source import ZIP_DAMAGE, Source
+from annotate.models import storage
+from annotate.models.base import Model
+from annotate.project.modelling import predictions
+from annotate.project.modelling.predictions import Stored
+from annotate.project.modelling.shifts import Profile
+from annotate.rubric import Rubric, plain
+from annotate.sampling import identity
+from annotate.screening.prompts import Screens
+
+FORMAT, SUFFIX, MANIFEST = 1, ".model", "annotate-model.json"
+_NOT_A_MODEL = "this is not a saved model, or it is damaged. Make one with `annotate save-model`, or copy it again"
+
+
+@dataclass(frozen=True)
+class About:
+    """`rubric` is TOML. `qwk` is the machine's in its own project, on the weakest trait, and `signals` are columns."""
+
+    name: str
+    rubric: str
+    resolution: str
+    recipe: str
+    training_size: int
+    qwk: float | None
+    profile: Profile
+    id_column: str | None = None
+    text_column: str | None = None
+    task_column: str | None = None
+    signals: tuple[str, ...] = ()
+    phrases: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Fingerprints:
+    """The sketches of the project's essays end to end, so that copies of them are still found.
+
+    `owners` has the `owner_key` of each essay that has a sketch, and `owned` the sketch's place.
+    """
+
+    hashes: Ints
+    sizes: Ints
+    owners: Ints
+    owned: Ints
+
+    @classmethod
+    def of(cls, sketches: Sequence[Ints] = (), owners: Mapping[int, int] = {}) -> "Fingerprints":
+        hashes, sizes = np.concatenate([np.zeros(0, np.uint32), *sketches]), np.array(list(map(len, sketches)), int)
+        return cls(hashes, sizes, np.array(list(owners), np.int64), np.array(list(owners.values()), int))
+
+    @property
+    def sketches(self) -> list[Ints]:
+        return np.split(self.hashes, self.sizes.cumsum())[:-1]
+
+
+def owner_key(essay_id: str, text: str) -> int:
+    """Only someone who has both the id and the whole essay can work this out."""
+    return int.from_bytes(hashlib.blake2b(identity(text) + essay_id.encode(), digest_size=8).digest(), signed=True)
+
+
+@dataclass(frozen=True)
+class Saved:
+    about: About
+    arrays: Stored
+    screens: Screens
+    fingerprints: Fingerprints
+
+    @cached_property
+    def rubric(self) -> Rubric:
+        return rubric_from(tomllib.loads(self.about.rubric))
+
+    @property
+    def reported(self) -> Rubric:
+        return resolution.reported(self.rubric, self.about.resolution)
+
+    @property
+    def models(self) -> list[Model]:
+        return predictions.load(self.arrays)
+
+    @property
+    def lean(self) -> "Saved":
+        """For a project that starts from it, which looks for copies among its own essays only."""
+        return replace(self, fingerprints=Fingerprints.of())
+
+    def __str__(self) -> str:
+        about = self.about
+        agreed = "" if about.qwk is None else f", and agreed with its own scorers at QWK {about.qwk:.2f}"
+        return f"The model of {about.name!r} learned from {about.training_size:,} scores{agreed}."
+
+
+_ABOUT = TypeAdapter(About)
+
+
+def dump(several: Sequence[Saved]) -> bytes:
+    """One for a project, or one for each item of a test. The same models always give the same bytes."""
+    abouts = [_ABOUT.dump_python(each.about, mode="json") for each in several]
+    members = {MANIFEST: json.dumps({"format": FORMAT, "models": abouts}, indent=2).encode()}
+    for place, each in enumerate(several):
+        traits, detector = each.arrays
+        members |= {f"{place}/trait-{trait}.npz": arrays for trait, arrays in enumerate(traits)}
+        members |= {f"{place}/detector.npz": detector} if detector else {}
+        members[f"{place}/screens.npz"] = storage.dump(each.screens)
+        members[f"{place}/fingerprints.npz"] = storage.dump(each.fingerprints)
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name, content in members.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def looks_like_one(source: Source) -> bool:
+    """By its name, or by its first member, which a file that was cut short still shows."""
+    if source.is_folder:
+        return False
+    with source.open() as file:
+        return source.suffix == SUFFIX or MANIFEST.encode() in file.read(100)
+
+
+def check_destination(path: Path) -> None:
+    """A slip in the order of arguments must not put a model in place of the essays."""
+    if path.is_file() and path.stat().st_size and not looks_like_one(Source(str(path))):
+        raise AnnotateError(f"{path} is there already, and is no saved model. Give another name, such as essays.model.")
+
+
+def read(source: Source) -> list[Saved]:
+    source.check_size()
+    try:
+        with source.open() as file, zipfile.ZipFile(file) as archive:
+            source.check_unpacked_size(archive)
+            manifest = json.loads(archive.read(MANIFEST))
+            if manifest["format"] > FORMAT:
+                raise source.error(
+                    f"it was saved by a newer release of Annotate (format {manifest['format']}; this release reads up "
+                    f"to {FORMAT}). Upgrade Annotate to use it"
+                )
+            found = [_one(archive, place, about) for place, about in enumerate(manifest["models"])]
+    except (*ZIP_DAMAGE, KeyError, TypeError):
+        raise source.error(_NOT_A_MODEL) from None
+    if not found:
+        raise source.error(_NOT_A_MODEL)
+    return found
+
+
+def choose(several: Sequence[Saved], name: str | None, file: str) -> Saved:
+    """A test's file has a model for each item."""
+    found = [each for each in several if name is None or plain(each.about.name) == plain(name)]
+    if len(found) != 1:
+        names = ", ".join(repr(each.about.name) for each in several)
+        cause = "has several models" if name is None else f"has no model for {name!r}"
+        raise AnnotateError(f"{file} {cause}; choose with --project from {names}.")
+    return found[0]
+
+
+def _one(archive: zipfile.ZipFile, place: int, fields: object) -> Saved:
+    about = _ABOUT.validate_python(fields)
+    count, detector = len(rubric_from(tomllib.loads(about.rubric)).traits), f"{place}/detector.npz"
+    traits = tuple(archive.read(f"{place}/trait-{trait}.npz") for trait in range(count))
+    arrays = traits, archive.read(detector) if detector in archive.namelist() else None
+    predictions.load(arrays)  # So that a fault shows now, and not halfway through an output.
+    screens = storage.load_as(Screens, archive.read(f"{place}/screens.npz"))
+    return Saved(about, arrays, screens, storage.load_as(Fingerprints, archive.read(f"{place}/fingerprints.npz")))

@@ -1,0 +1,150 @@
+"""A model that leaves its workspace, and scores essays elsewhere."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from annotate import batching
+from annotate.errors import AnnotateError
+from annotate.features.texts import Numbers
+from annotate.files.columns import find_columns
+from annotate.files.essays import Essay, checked_stream, is_blank
+from annotate.files.reading import stream_export
+from annotate.files.rubrics import rubric_toml
+from annotate.files.source import Source
+from annotate.files.writing import Sheet
+from annotate.parallel import HERE, Workers
+from annotate.project.modelling import saved, shifts
+from annotate.project.modelling.saved import About, Fingerprints, Saved, owner_key
+from annotate.project.modelling.shifts import Profile
+from annotate.project.outputs import outside_essays, scoring_kit
+from annotate.project.outputs.scoring_kit import Kit, Scored, Seen
+from annotate.project.reads import measures
+from annotate.project.reads.ledger import Ledger
+from annotate.project.signals import columns
+from annotate.rubric import plain
+from annotate.screening.screen import Finding
+from annotate.store import essays, flags, versions
+from annotate.store.database import Database, Store
+from annotate.store.projects import Project
+from annotate.store.versions import Version
+
+WATCHED = 20_000
+UNCHECKED = (
+    "Nobody has checked the model on these essays. Before their scores count, start a project from it with "
+    "--start-from, which has people read a random few."
+)
+
+
+def of_project(store: Store, project: Project) -> Saved:
+    """The model that `predict` uses, with all that its flags need."""
+    kit, version = outside_essays.kit_of(store, project)
+    if project.screened < project.pool_end:
+        raise AnnotateError("The essays are still being checked for flags. Try again in a moment.")
+    with store.reading() as db:
+        ledger, fingerprints = Ledger.load(db, project), _fingerprints(db, project.id)
+        profile = _profile(db, project, version)
+        traits = measures.qualities(db, ledger, ledger.measured)[: len(project.trait_ids)]
+    about = About(
+        name=project.item.name if project.item else project.name,
+        rubric=rubric_toml(project.rubric),
+        resolution=project.policy.resolution,
+        recipe=version.recipe,
+        training_size=version.training_size,
+        qwk=min((each.qwk.value for each in traits if each.qwk), default=None),
+        profile=profile,
+        id_column=project.headings.id if project.headings else None,
+        text_column=project.headings.text if project.headings else None,
+        task_column=project.task_column,
+        signals=tuple(each.name for each in version.outside),
+        phrases=tuple(kit.phrases),
+    )
+    return Saved(about, kit.arrays, kit.screens, fingerprints)
+
+
+def _profile(db: Database, project: Project, version: Version) -> Profile:
+    """Of the project's first texts, which are a random sample."""
+    known = versions.predictions(db, version.id, range(min(shifts.SAMPLE, project.pool_end)))
+    findings = list(map(Finding._make, flags.sketches(db, project.id)[: shifts.SAMPLE]))
+    lengths = essays.lengths(db, essays.ids_by_rank(db, project.id, list(known)))
+    raw = np.array([[each.raw for each in own] for own in known.values()]).T
+    return Profile.of(lengths, [findings[rank] for rank in known], list(raw))
+
+
+def _fingerprints(db: Database, project_id: int) -> Fingerprints:
+    sketches = [sketch for _, sketch in flags.sketches(db, project_id)]
+    has_one = {rank for rank, sketch in enumerate(sketches) if len(sketch)}
+    entries = [each for each in essays.entries(db, project_id) if each.rank in has_one and not each.erased]
+    texts = batching.fetched([each.id for each in entries], partial(essays.texts, db))
+    return Fingerprints.of(
+        sketches, {owner_key(each.name, text): each.rank or 0 for each, text in zip(entries, texts, strict=True)}
+    )
+
+
+@dataclass(frozen=True)
+class Travelling:
+    """A saved model that scores essays with no workspace. It predicts as a project's handle does."""
+
+    model: Saved
+    warn: Callable[[str], None]
+
+    @classmethod
+    def open(cls, source: Source, item: str | None, warn: Callable[[str], None]) -> "Travelling":
+        return cls(saved.choose(saved.read(source), item, source.name), warn)
+
+    @property
+    def about(self) -> str:
+        return f"{self.model} {UNCHECKED}"
+
+    def essays_to_predict(
+        self, source: Source, id_column: str | None = None, text_column: str | None = None
+    ) -> tuple[int, Iterator[Essay]]:
+        """Their number, and a stream of them. Where no column is named, those of the model's project are used."""
+        about = self.model.about
+        table = stream_export(source, [id_column, text_column, about.id_column, about.text_column])
+
+        def if_there(name: str | None) -> str | None:
+            return name if name and table.named([plain(name)]) else None
+
+        found = find_columns(table, id_column or if_there(about.id_column), text_column or if_there(about.text_column))
+        return checked_stream(table, found)
+
+    def predict(
+        self, new: Iterable[Essay], report: Callable[[int], None] = lambda _: None, workers: Workers = HERE
+    ) -> Sheet:
+        model, prints = self.model, self.model.fingerprints
+        kit = Kit(model.arrays, model.reported, model.screens, model.about.phrases, model.about.task_column)
+        owners, watch = dict(zip(prints.owners.tolist(), prints.owned.tolist(), strict=True)), _Watch(model)
+        chunks = map(watch.note, scoring_kit.score(kit, new, watch.numbers, workers))
+        seen = Seen(prints.sketches, lambda each: owners.get(each.key))
+        return scoring_kit.sheet(kit.rubric, chunks, seen, report, self.warn, watch.warnings)
+
+
+class _Watch:
+    """What is worth a warning about the new essays as a whole: numbers that they lack, and how they have shifted."""
+
+    def __init__(self, model: Saved) -> None:
+        self._model, self._gaps = model, Counter[str]()
+        self._first: list[Scored] = []
+
+    def numbers(self, chunk: Sequence[Essay]) -> Numbers:
+        found = {name: np.array(columns.of_late(name, chunk, self._model.rubric)) for name in self._model.about.signals}
+        written = [not is_blank(essay.text) for essay in chunk]
+        self._gaps.update({name: int(np.isnan(own[written]).sum()) for name, own in found.items()})
+        return found
+
+    def note(self, chunk: list[Scored]) -> list[Scored]:
+        self._first += [each for each in chunk if each.raw][: WATCHED - len(self._first)]
+        return chunk
+
+    def warnings(self) -> Iterator[str]:
+        first, rubric = self._first, self._model.rubric
+        for name, count in (+self._gaps).items():
+            yield f"Essays with no number in a column {name!r}, which are scored from their text alone: {count:,}."
+        if first:
+            raw = list(np.array([each.raw for each in first]).T)
+            profile = Profile.of([each.length for each in first], [each.finding for each in first], raw)
+            yield from shifts.of_essays(self._model.about.profile, profile, list(map(rubric.about, rubric.traits)))

@@ -1,0 +1,124 @@
+"""From one table of answers to round 1 of every item."""
+
+from functools import partial
+from pathlib import Path
+
+import streamlit as st
+
+from annotate.errors import AnnotateError
+from annotate.files import answers
+from annotate.files.answers import AnswerFile, Layout
+from annotate.files.columns import NO_ID, guess_id_column, question_column, text_candidates
+from annotate.files.reading import read_export
+from annotate.files.table import Table
+from annotate.project.exams import creating
+from annotate.project.exams.creating import ExamDraft, Wording
+from annotate.project.intake.earlier import Start
+from annotate.project.receipts import start_of
+from annotate.web import outcomes, places, session, uploading, widgets
+from annotate.web.forms import Form
+from annotate.web.rubric_editor import SCALE_HINT
+
+KEY, EARLIER = "new-test", "new-test-earlier"
+BY_COLUMNS, BY_ROWS = "A column for each item", "A row for each answer"
+
+
+def choose_layout(table: Table, form: Form) -> Layout | None:
+    uploading.first_rows(table)
+    likely, item_at = [table.columns[at] for at in text_candidates(table)], question_column(table)
+    usual = BY_ROWS if len(likely) < 2 and item_at is not None else BY_COLUMNS
+    choose = partial(form.choice, choices=table.columns, format_func=start_of, width=260)
+    if form.choice("shape", "The table has", [BY_COLUMNS, BY_ROWS], usual, width=260) == BY_ROWS:
+        with st.container(horizontal=True):
+            ids = choose("student", "Id column", placeholder="Found by itself")
+            item = choose("item", "Item column", stored=None if item_at is None else table.columns[item_at])
+            text = choose("text", "Essay column", stored=likely[0] if len(likely) == 1 else None)
+        if not (item and text):
+            return None
+        at = table.column(item)
+        named = uploading.once(
+            KEY, "items", item, lambda: list(dict.fromkeys(row.cells[at].strip() for row in table.rows()))
+        )
+        others = [*named[: answers.MAX_ITEMS], *(each for each in table.columns if each not in (ids, item, text))]
+        return Layout(ids, (text,), item, scored_elsewhere(form, others))
+    guess = guess_id_column(table)
+    ids = choose(
+        "id", "Id column", choices=[*table.columns, NO_ID], stored=NO_ID if guess is None else table.columns[guess]
+    )
+    free = [each for each in table.columns if each != ids]
+    texts = form.several("texts", "Columns with written answers", free, likely, format_func=start_of)
+    return (
+        Layout(ids, tuple(texts), None, scored_elsewhere(form, [each for each in free if each not in texts]))
+        if texts
+        else None
+    )
+
+
+def scored_elsewhere(form: Form, choices: list[str]) -> tuple[str, ...]:
+    label = "Items that were scored elsewhere, such as multiple choice, and count in the total"
+    return tuple(form.several("scored", label, choices, format_func=start_of, placeholder="None"))
+
+
+def earlier_models(file: AnswerFile) -> dict[str, Start]:
+    with st.expander("Start from last term"), widgets.showing_errors():
+        if source := uploading.file("The saved model of the same test", EARLIER):
+            return uploading.once(
+                EARLIER, "starts", list(file.items), lambda: creating.starts_of(source, list(file.items))
+            )
+    return {}
+
+
+def describe(file: AnswerFile, form: Form) -> None:
+    st.subheader("2. Items", anchor=False)
+    name, starts = form.text("name", "Test name", Path(file.name).stem, width=420), earlier_models(file)
+    usual = form.text("scale", "Scale", placeholder="As last term" if starts else SCALE_HINT, width=420).strip()
+    scales, weights = {}, {}
+    with st.expander("Items with another scale or weight"):
+        for item in (*file.items, *file.scores):
+            label = widgets.as_label(answers.short_name(item))
+            with st.container(horizontal=True):
+                weights[item] = form.text(f"weight {item}", f"Weight of {label}", "1", width=260)
+                if item in file.items:
+                    scales[item] = (
+                        form.text(f"scale {item}", f"Scale of {label}", placeholder=usual, width=260).strip() or usual
+                    )
+    st.caption("Once the test is made, open each item to give its task and what earns each score, under Settings.")
+    st.subheader("3. Check and create", anchor=False)
+    with widgets.showing_errors("info"):
+        if not all(scale or item in starts for item, scale in scales.items()):
+            raise AnnotateError(f"Give the scale, such as {SCALE_HINT.partition(',')[0]}.")
+        rubrics = Wording({item: scale for item, scale in scales.items() if scale}).of(list(file.items), starts)
+        ranks = uploading.once(KEY, "ranks", file.layout, lambda: creating.ranks_of(file, 0))
+        draft = creating.draft(name, file, rubrics, weights, starts, ranks=ranks)
+        uploading.show(draft.receipt)
+        if st.button("Create test", type="primary"):
+            outcomes.act(lambda: create(draft), then=move_on)
+
+
+def create(draft: ExamDraft) -> str:
+    with st.spinner("Storing the answers"):
+        st.session_state["test"] = session.workspace().create_exam(draft).id
+    return f"Created {draft.name!r}. {draft.receipt.counts}"
+
+
+def move_on() -> None:
+    for key in (KEY, EARLIER):
+        uploading.forget(key)
+    places.go(places.TEST, test=st.session_state["test"])
+
+
+session.lead()
+session.top_line("New test")
+st.subheader("1. Answers", anchor=False)
+with st.container():
+    upload = uploading.table("A table of all the students' answers (CSV, Excel, JSON)", KEY, has_attempts=True)
+if upload:
+    with st.spinner("Reading the answers"):
+        answer_table = uploading.once(KEY, "table", None, partial(read_export, upload))
+    choices = Form(uploading.identity(KEY))
+    if layout := choose_layout(answer_table, choices):
+        with st.spinner("Reading the answers"):
+            answer_file = uploading.once(KEY, "answers", layout, partial(AnswerFile.of, answer_table, layout))
+        describe(answer_file, choices)
+    else:
+        widgets.notice("Choose the columns with the answers to go on.", "warning")
