@@ -19,8 +19,8 @@ from benchmarks import corpora
 
 CORPORA = ("1", "3", "5", "6", "7", "item1", "item3", "item5", "item7", "item9")
 EARLIER_SCORES, DRAWS = 300, 4
-# The method was worked out on seeds under 1,000.
-SEEDS = range(1000, 1008)
+# The method was worked out on seeds under 2,000.
+SEEDS = range(2000, 2008)
 
 
 def harsher(points: np.ndarray, rng: np.random.Generator) -> np.ndarray:

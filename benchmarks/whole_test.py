@@ -22,7 +22,7 @@ from annotate.metrics.agreement import qwk
 from annotate.planning.evidence import Goal
 from annotate.planning.totals.results import Results
 from annotate.simulation import rehearsal, whole_test
-from benchmarks import made_up_test
+from benchmarks import load, made_up_test
 from tests.browser import harness
 
 GOAL, GROUP = 0.9, 200
@@ -93,7 +93,8 @@ def live(seed: int = 1000) -> None:
 
 
 def size() -> None:
-    """Each answer is a real one with a sentence of another, so that nearly all differ."""
+    """Each answer is a real one with the start of another, so that nearly all differ."""
+    warnings.simplefilter("ignore")
     rng, columns = np.random.default_rng(0), {"student_id": [f"s{number}" for number in range(BIG_STUDENTS)]}
     for item in range(BIG_ITEMS):
         texts = made_up_test.datasets()[item % len(made_up_test.ITEMS)].texts
@@ -115,7 +116,24 @@ def size() -> None:
 
 
 def time_home(workspace: Path) -> None:
-    raise NotImplementedError(harness)
+    """Once every item has had its first round, and the workers are at rest."""
+    began = time.perf_counter()
+    test = annotate.Workspace(workspace).test()
+    test.goal(qwk=0.99)
+    batch = test.batch()
+    test.record(batch.assign(score=(batch["essay"].str.len() // 150).clip(upper=3)), scorer="Replay")
+    test.export()
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    print(f"A first round, all scores and the export: {time.perf_counter() - began:.0f} s, {peak:.2f} GB", flush=True)
+    with harness.Server(workspace) as server, harness.chromium() as browser:
+        page, times = harness.open_page(browser, server.lead_link), []
+        page.get_by_role("button", name="Open the test").wait_for()
+        for _ in range(5):
+            harness.go_to(page, "Team")
+            page.evaluate(load.STOPWATCH, "pointerdown")
+            harness.place_link(page, "Home").click()
+            times.append(page.evaluate("window.opened"))
+    print(f"Home: median {np.median(times):.0f} ms, longest {max(times):.0f} ms")
 
 
 if __name__ == "__main__":

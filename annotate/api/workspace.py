@@ -159,9 +159,9 @@ class Workspace:
         return [each.project.name for each in self._handle.projects()]
 
     @public
-    def demo(self) -> Project:
-        """Add the demo project of model-written essays, unless it is there."""
-        return Project(demo.build(self._handle))
+    def demo(self, *, everything: bool = False) -> Project:
+        """Add the demo project of model-written essays, unless it is there. `everything` adds the rest of the demo."""
+        return Project(demo.build(self._handle, everything=everything))
 
     @public
     def invite(

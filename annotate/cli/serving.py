@@ -20,11 +20,11 @@ def demo(
     port: Port = 8501,
     serving: Annotated[bool, typer.Option("--serve/--no-serve", help="Serve it, or only create it.")] = True,
 ) -> None:
-    """Serve a demo project of synthetic essays."""
+    """Serve a demo of synthetic essays: a project under way, a finished one and a small test."""
     from annotate.project import demo
 
     folder = workspace or Path(demo.FOLDER)
-    demo.build(open_workspace(folder, create=True))
+    demo.build(open_workspace(folder, create=True), everything=True)
     if serving:
         serve(folder, host, port)
 

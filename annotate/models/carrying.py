@@ -10,13 +10,14 @@ import numpy as np
 from scipy import special
 
 from annotate.arrays import Floats, Ints
+from annotate.features.gram import centred
 from annotate.models.kernel import PRIOR, Kernel, Posterior, invert
 
 # From so many scores on, the usual search for the kernel's weights has enough to go on.
 ENOUGH_SCORES = 400
 # Three things may have changed, each little or much: its size, and the chance of that before any read. The sizes are
 # variances, as shares of what the earlier model leaves unexplained.
-SEVERITY = ((0.05**2, 0.7), (0.8**2, 0.3))
+SEVERITY = ((0.07**2, 0.2), (0.7**2, 0.8))
 SPREAD = ((0.05**2, 0.8), (0.4**2, 0.2))
 # Of what is valued in an essay: the factor on the usual prior of its measures, and on that of its words.
 TASTE = (((0.02, 0.5), 0.9), ((1.0, 1.5), 0.1))
@@ -31,15 +32,21 @@ def posterior(prior: Kernel, earlier: str, rows: Ints, points: Ints, expected: F
         return Posterior.of(prior, rows, misses)
     unexplained = _unexplained(points, expected)
     blocks = {name: part.block(rows, rows).astype(float) for name, part in prior.parts.items()}
+    # All essays share some wording. Unless that is taken out, it passes for a change in severity.
+    typical, around_it = (
+        {name: block.mean(axis=0) for name, block in blocks.items()},
+        {name: centred(block) for name, block in blocks.items()},
+    )
     accounts, evidence, precisions = [], [], []
     for (severity, first), (spread, second), ((measures, words), third) in product(SEVERITY, SPREAD, TASTE):
         shares = {name: weight * _taste(name, measures, words) for name, weight in prior.weights.items()}
         weights = {name: unexplained * share for name, share in (shares | {earlier: spread}).items()}
-        covariance = sum(weights[name] * block for name, block in blocks.items())
+        covariance = sum(weights[name] * block for name, block in around_it.items())
         inverse, log_determinant = invert(covariance + unexplained * (severity + NOISE * np.eye(len(rows))))
         dual, precision = inverse @ misses, np.diag(inverse)
-        duals = {name: weight * dual for name, weight in weights.items()}
-        accounts.append(Posterior(duals, float(unexplained * severity * dual.sum()), misses - dual / precision))
+        duals = {name: weight * (dual - dual.mean()) for name, weight in weights.items()}
+        offset = unexplained * severity * dual.sum() - sum(typical[name] @ own for name, own in duals.items())
+        accounts.append(Posterior(duals, float(offset), misses - dual / precision))
         evidence.append(np.log(first * second * third) - (misses @ dual + log_determinant) / 2)
         precisions.append(precision)
     return _blend(accounts, np.array(evidence), np.array(precisions), misses)

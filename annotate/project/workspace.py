@@ -12,6 +12,7 @@ from annotate.project.exams.creating import ExamDraft
 from annotate.project.handle import Handle
 from annotate.project.intake import importing, leftovers
 from annotate.project.intake.importing import Draft
+from annotate.project.outputs import demo_label
 from annotate.project.scoring import access
 from annotate.store import alerts, backups, exams, projects
 from annotate.store.database import Store
@@ -61,6 +62,8 @@ class Workspace:
             for each in every
             if each.item and (_is_named(each.title, name) or find_item([each.item.name], name or ""))
         ]
+        if name is None and all(demo_label.is_demo(each.title) for each in every):
+            found = [each for each in every if each.name == demo_label.NAME] or found  # Scripts know the demo as one.
         if len(found) == 1:
             return self.handle(found[0].id)
         if not every:

@@ -75,8 +75,8 @@ def _announce() -> None:
     access.remember_url(store(), os.environ.get(URL_VARIABLE) or _own_url())
     print(f"Lead's link: {access.link(store(), access.lead_token(store()))}", flush=True)
     workspace = Workspace(store(), access.SERVER)
-    for project in (each for each in workspace.projects() if each.project.name == demo_label.NAME):
-        link = workspace.invite("Demo scorer", project.id, returning=True)
+    if demos := [each.id for each in workspace.projects() if demo_label.is_demo(each.project.title)]:
+        link = workspace.invite("Demo scorer", *demos, returning=True)
         print(f"Scorer's link (open it in a private window): {link}", flush=True)
     print("Keep links private: whoever has one is signed in. Ctrl+C stops the server.", file=sys.stderr, flush=True)
 

@@ -50,7 +50,12 @@ def check_downloads(client, project, visitor):
     names = [*formats.DOCUMENTS, *map(".".join, product(formats.TABLES, routes.FORMATS))]
     for url in ["/backup", *(f"/download/{project.id}/{name}" for name in names)]:
         assert client.get(url).status == (200 if visitor == "lead" else 403), (visitor, url)
-    for url in ("/simulations/1/report.html", "/gradebook/unknown", f"/original/{project.id}/1"):
+    for url in (
+        "/simulations/1/report.html",
+        "/gradebook/unknown",
+        "/download/test/1/nothing.csv",
+        f"/original/{project.id}/1",
+    ):
         assert client.get(url).status == (404 if visitor == "lead" else 403), (visitor, url)
     for method, url in product(["PUT", "POST"], ["/_stcore/upload_file/session/file", "/wherever/uploads/move"]):
         assert ("Only a lead" in client.fetch(url, method=method).text()) == (visitor != "lead")
@@ -65,13 +70,19 @@ def check_desk(client, project, visitor, anothers_ticket):
     if may_score:
         view = client.post(f"/desk/{project.id}/current", data={}).json()
         fields = "state scored_by_me message ticket text scores code comment errors practice student_comment"
-        assert " ".join(view) == fields
+        assert " ".join(view) == f"{fields} prompt elsewhere"
         assert client.post(f"/desk/{project.id}/skip", form={"ticket": view["ticket"]}).status == 400
 
 
 def test_every_page_route_and_action_as_every_kind_of_visitor(store, browser):
     assert {route.path.split("/")[1] for route in routes.ROUTES} == WALKED_ROUTES
-    assert {*PAGE_FILES, "score"} == {*map(str.lower, PLACES), places.NEW_PROJECT, places.SIMULATION, places.NEW_TEST, places.TEST}
+    assert {*PAGE_FILES, "score"} == {
+        *map(str.lower, PLACES),
+        places.NEW_PROJECT,
+        places.SIMULATION,
+        places.NEW_TEST,
+        places.TEST,
+    }
     project, other = fill_every_page(store), start_project(store, DEMO[100:140], "Other")
     anothers_ticket = desk_for(store, project, "Another").current().ticket
     tokens = {

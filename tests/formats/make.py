@@ -12,11 +12,11 @@ from unittest import mock
 import pandas as pd
 import pytest
 
-from annotate import Workspace
+from annotate import Test, Workspace
 from annotate.files.essays import Essay
 from annotate.marks import Marked
 from annotate.neural.pretrained import Pretrained
-from annotate.project import worker
+from annotate.project import worker, workspace
 from annotate.project.jobs import lanes
 from annotate.project.outputs import feedback, grades
 from annotate.project.overview import status_json
@@ -44,6 +44,7 @@ from tests.helpers import (
 )
 from tests.llm.mock import mock_server
 from tests.networks import make_tiny_encoder, marks_of, small_networks
+from tests.project.exams import science
 from tests.project.reads.test_traits import RUBRIC, both
 
 FOLDER = Path(__file__).parent
@@ -59,7 +60,9 @@ def answers(store):
             "reads": [list(row) for row in handle_of(store, project).table("reads").rows],
             "feedback": [list(row) for row in feedback.sheet(store, project).rows],
             "predicted": [list(row[:3]) for row in handle_of(store, project).predict(NEW).rows],
-            "curve": [round(point["qwk"], 6) for point in status_json.as_json(progress(store, project.id))["curve"]],
+            "curve": [
+                round(point["qwk"] or 0, 6) for point in status_json.as_json(progress(store, project.id))["curve"]
+            ],
         }
         for project in every
     }
@@ -157,7 +160,29 @@ def fill_with_a_class(store):
     project.record(batch.assign(score=scores, student_comment="Give a reason."), scorer="Ann")
 
 
+def fill_with_a_test(store):
+    """A goal on the total, a weight, an item scored elsewhere, a start from last term, and a project with prompts."""
+    earlier = science.create(store.folder, science.ANSWERS.head(60), "Last term", text_columns="Ramp", scale="0-3")
+    science.score_batch(earlier)
+    earlier.save_model(file := store.folder / "earlier.model")
+    earlier.delete()
+    test = science.create(store.folder, science.ANSWERS.tail(80), weights={"Ramp": 2}, start_from=file)
+    test.goal(qwk=0.99, budget=400)
+    for _ in range(3):
+        science.score_batch(test, science.NOISY)
+    table = pd.DataFrame({"essay": TEXTS[:60], "prompt": ["A"] * 50 + ["B"] * 10})
+    with pytest.warns(UserWarning, match="off-topic check"):
+        project = Workspace(store.folder).create_project(table, name="prompts", scale="0-4", task_column="prompt")
+    project.record({name: POINTS[int(name) - 1] for name in project.batch()["essay_id"]}, scorer="Ann")
+
+
+def totals(store):
+    tests = [Test(each) for each in workspace.Workspace(store, "Lead").exams()]
+    return {each.status()["test"]: [each.status()["reads_needed"], science.export(each).to_csv()] for each in tests}
+
+
 def fill(store):
+    fill_with_a_test(store)
     fill_with_a_plan(store)
     fill_with_a_class(store)
     fill_with_a_delivery(store)
@@ -176,11 +201,12 @@ def fill(store):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        workspace = Store(scratch, create=True)
-        expected = fill(workspace)
-        answers(workspace)  # Predicting screens the essays, which changes the export.
-        expected["answers"] = answers(workspace)
-        with workspace.reading() as database:
+        made = Store(scratch, create=True)
+        expected = fill(made)
+        answers(made)  # Predicting screens the essays, which changes the export.
+        expected["answers"] = answers(made)
+        expected["totals"] = totals(made)
+        with made.reading() as database:
             pass
         database.execute("VACUUM INTO ?", [str(copy := Path(scratch, "copy.db"))])
         name = FOLDER / str(len(migrations.SCRIPTS))

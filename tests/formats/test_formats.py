@@ -9,7 +9,7 @@ import pytest
 from annotate.project.scoring.desk import Desk
 from annotate.store import migrations
 from annotate.store.database import Store
-from tests.formats.make import FOLDER, answers
+from tests.formats.make import FOLDER, answers, totals
 from tests.formats.replay import replay
 from tests.helpers import find_project, progress, score_round
 
@@ -24,6 +24,7 @@ def test_a_workspace_of_each_format_opens_and_goes_on(tmp_path, version):
         for table in tables.keys() - {"curve"}:
             assert found[name][table] == [pytest.approx(row, abs=0.002) for row in tables[table]], (name, table)
         assert found[name]["curve"] == tables["curve"]
+    assert totals(store) == expected.get("totals", {})
     assert Desk(store, expected["token"], expected["project"]).current().text == expected["held"]
     score_round(store, project := find_project(store, "gp"))
     assert len(progress(store, project.id).main.curve) == 2

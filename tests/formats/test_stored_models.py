@@ -5,10 +5,14 @@ import json
 import lzma
 
 import numpy as np
+import pandas as pd
 import pytest
 
+import annotate
 from annotate.errors import AnnotateError
 from annotate.models import MODELS, storage
+from annotate.project.modelling import saved
+from tests.formats import make_saved
 from tests.formats.make_models import FOLDER, scores, unpack_sources
 
 RETIRED = {"GaussianProcess", "EncoderProcess", "DetectorProcess"}
@@ -42,3 +46,11 @@ def test_a_model_or_signal_of_a_newer_release_is_refused(path, attached):
     np.savez(content := io.BytesIO(), **arrays)
     with pytest.raises(AnnotateError, match=r"\(Oracle\) comes from a newer release"):
         storage.load(content.getvalue(), attached)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("version", range(1, saved.FORMAT + 1))
+def test_a_saved_model_of_each_format_gives_the_scores_and_flags_that_it_gave(version):
+    expected = pd.read_csv(make_saved.FOLDER / f"{version}.csv")
+    found = annotate.predict(make_saved.FOLDER / f"{version}.model", make_saved.NEW)
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(found.to_csv(index=False))), expected, atol=0.002)

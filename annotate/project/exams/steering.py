@@ -17,7 +17,7 @@ TOTAL, ITEMS = "total", "items"
 
 
 def set_goal(edit: ExamEdit, qwk: float | None, budget: int | None, of: str | None, all_by_hand: bool | None) -> None:
-    """None is no change, and a budget of 0 is no limit. A QWK or a budget with no `of` puts the goal on the total."""
+    """None is no change, and a budget of 0 is no limit. A QWK with no `of` is the total's."""
     exam = edit.exam
     goal.check_numbers(qwk, budget)
     if of not in (None, TOTAL, "delivered", ITEMS):
@@ -29,8 +29,8 @@ def set_goal(edit: ExamEdit, qwk: float | None, budget: int | None, of: str | No
             edit.tell("People will score the rest of every item." if all_by_hand else "Went back to the goal.")
     if of == ITEMS:
         _aim_at_items(edit, qwk)
-    elif of or qwk or (budget and exam.goal is None):
-        _aim_at_total(edit, qwk or exam.goal or USUAL_GOAL.qwk)
+    elif of or qwk:
+        _aim_at_total(edit, qwk or exam.goal or max(item.project.goal for item in edit.items))
     limit = (None if all_by_hand else exam.budget) if budget is None else budget or None
     if limit != exam.budget:
         exams.update(edit.db, exam.id, budget=limit)

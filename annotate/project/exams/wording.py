@@ -9,7 +9,7 @@ from annotate.project.exams.overview import ExamProgress, ItemState
 from annotate.project.exams.roll import item_of
 from annotate.project.outputs import demo_label
 from annotate.project.overview.next_step import counted
-from annotate.project.overview.plan_text import as_range
+from annotate.project.overview.plan_text import as_goal, as_range
 from annotate.rubric import spelled
 
 
@@ -95,9 +95,11 @@ def missing_answers(now: ExamProgress) -> str:
 
 def goal_of(now: ExamProgress) -> str:
     if now.exam.goal:
-        return f"delivered QWK {now.exam.goal:.2f} on the total"
+        return f"delivered QWK {as_goal(now.exam.goal)} on the total"
     aims = {item.project.aim for item in now.items}
-    return "each item's own" if len(aims) > 1 else "".join(f"{aim.of} QWK {aim.qwk:.2f} on each item" for aim in aims)
+    return (
+        "each item's own" if len(aims) > 1 else "".join(f"{aim.of} QWK {as_goal(aim.qwk)} on each item" for aim in aims)
+    )
 
 
 def figures(now: ExamProgress) -> str:
@@ -105,9 +107,9 @@ def figures(now: ExamProgress) -> str:
     found, verdict = now.figures, now.exam.verdict
     if found is None or verdict is None:
         return ""
-    machine = found.machine.text("{:.2f}") if found.machine else "not estimable"
+    machine = found.machine.text("{:.3f}") if found.machine else "not estimable"
     return (
-        f"The total's delivered QWK is {found.delivered:.2f}, and at least {found.bound:.2f} with 95% confidence. Its "
+        f"The total's delivered QWK is {found.delivered:.3f}, and at least {found.bound:.3f} with 95% confidence. Its "
         f"machine QWK is {machine}, on {verdict.random_students:,} random students whose answers were all read."
     )
 

@@ -19,6 +19,7 @@ from pydantic import TypeAdapter
 from annotate import resolution
 from annotate.arrays import Ints
 from annotate.errors import AnnotateError
+from annotate.files.frames import FrameSource
 from annotate.files.rubrics import rubric_from
 from annotate.files.source import ZIP_DAMAGE, Source
 from annotate.models import storage
@@ -130,7 +131,7 @@ def dump(several: Sequence[Saved]) -> bytes:
 
 def looks_like_one(source: Source) -> bool:
     """By its name, or by its first member, which a file that was cut short still shows."""
-    if source.is_folder:
+    if isinstance(source, FrameSource) or source.is_folder:
         return False
     with source.open() as file:
         return source.suffix == SUFFIX or MANIFEST.encode() in file.read(100)

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotate.arrays import Floats
-from annotate.screening import LANGUAGE, OFF_TOPIC
+from annotate.screening import LANGUAGE, OFF_TOPIC, SHORT, SHUFFLED
 from annotate.screening.screen import Finding
 
+ODD = {LANGUAGE, OFF_TOPIC, SHORT, SHUFFLED}
 SAMPLE, FEWEST = 1000, 20
 # A shift is named only where it is both so many standard errors, and large enough to matter. It is looked for after
 # every round, so the usual two would often cry wolf.
@@ -28,7 +29,7 @@ class Spread:
 
 @dataclass(frozen=True)
 class Profile:
-    """Of a sample of essays: the log of their length, the share on another topic, and what the model expects."""
+    """Of a sample of essays: the log of their length, the share that are flagged as odd, and what the model expects."""
 
     essays: int
     length: Spread
@@ -37,7 +38,7 @@ class Profile:
 
     @classmethod
     def of(cls, lengths: Sequence[int], findings: Sequence[Finding], raw: Sequence[Floats]) -> "Profile":
-        odd = [OFF_TOPIC in each.flags or LANGUAGE in each.flags for each in findings]
+        odd = [not ODD.isdisjoint(each.flags) for each in findings]
         return cls(len(lengths), Spread.of(np.log1p(lengths)), float(np.mean(odd)), tuple(map(Spread.of, raw)))
 
 
@@ -50,8 +51,8 @@ def of_essays(old: Profile, new: Profile, about_traits: Sequence[str]) -> Iterat
         return
     if new.odd_share - old.odd_share > ODD_SHARE:
         yield (
-            f"The essays have shifted: {new.odd_share:.0%} of them are unlike the earlier ones in topic or language. "
-            "Check that the earlier model is for the same task."
+            f"The essays have shifted: {new.odd_share:.0%} of them are unlike the earlier ones in topic, "
+            "wording or length. Check that the earlier model is for the same task."
         )
     if differs(old.length, new.length, np.log(LENGTH_FACTOR)):
         change = np.expm1(new.length.mean - old.length.mean)

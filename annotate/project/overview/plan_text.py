@@ -14,7 +14,12 @@ DELIVERED = (
 
 
 def goal_of(aim: Goal) -> str:
-    return f"{aim.of} QWK {aim.qwk:.2f}"
+    return f"{aim.of} QWK {as_goal(aim.qwk)}"
+
+
+def as_goal(qwk: float) -> str:
+    """With a third decimal only where it has one."""
+    return f"{qwk:.3f}".removesuffix("0")
 
 
 def as_range(reads: Range) -> str:
@@ -82,9 +87,8 @@ def outlook(now: Progress, forecast: Forecast) -> str:
 def of_an_item(project: Project, item: Item) -> str:
     own = f"show {goal_of(project.aim)}" if project.goal else "be shown to beat giving everyone the average score"
     shown = "It is shown with 95% confidence" if item.is_ready else "Reads go to the items where they help it most"
-    return (
-        f"The goal is delivered QWK {item.goal:.2f} on the total of {item.exam!r}. {shown}. This item must also {own}."
-    )
+    goal = f"The goal is delivered QWK {as_goal(item.goal or 0)} on the total of {item.exam!r}."
+    return f"{goal} {shown}. This item must also {own}."
 
 
 def _budget(now: Progress, forecast: Forecast) -> list[str]:

@@ -4,18 +4,13 @@ import streamlit as st
 
 from annotate.files.source import Source
 from annotate.project.exam_handle import ExamHandle
-from annotate.web import by_file, uploading, widgets
+from annotate.web import by_file, session, uploading, widgets
 from annotate.web.essays import adding
 
 
 def show(exam: ExamHandle) -> None:
     st.subheader("Send a batch", anchor=False)
-    if exam.progress().to_read:
-        st.write("Every item's answers that need a score. Ask the scorer to fill in the column “score”, or to add it.")
-        blind = st.checkbox("Hide your students' ids from the scorer", value=True)
-        widgets.downloads(exam, "batch-blind" if blind else "batch", "Batch")
-    else:
-        st.write("No answer needs a score just now.")
+    session.refreshed(2)(lambda: _batch(exam))()
     st.subheader("Record its scores", anchor=False)
     with st.container(), widgets.showing_errors():
         key = f"test-scores-{exam.id}"
@@ -29,6 +24,16 @@ def show(exam: ExamHandle) -> None:
         if source := uploading.table("A table like the first", key):
             adding.confirm(key, None, "Add the students", lambda **how: exam.add(source, **how))
     st.caption("To undo an upload, open the item. Its scores are under Score, By file, and its answers under Essays.")
+
+
+def _batch(exam: ExamHandle) -> None:
+    now = exam.progress()
+    if now.to_read:
+        st.write("Every item's answers that need a score. Ask the scorer to fill in the column “score”, or to add it.")
+        blind = st.checkbox("Hide your students' ids from the scorer", value=True)
+        widgets.downloads(exam, "batch-blind" if blind else "batch", "Batch")
+    else:
+        st.write("The next answers are being picked." if now.is_working else "No answer needs a score just now.")
 
 
 def _record(exam: ExamHandle, source: Source, key: str) -> None:

@@ -1,0 +1,31 @@
+"""Keep a saved model of the current format, and what it answers: python -m tests.formats.make_saved
+
+Run this once, in the commit that adds a format. The files of released formats never change.
+"""
+
+import tempfile
+import warnings
+from pathlib import Path
+
+import pandas as pd
+
+import annotate
+from annotate.project.modelling import saved
+from tests.helpers import POINTS, TEXTS
+from tests.project.exams.science import ANSWERS
+
+FOLDER = Path(__file__).parent / "saved"
+ODD = ["", "No.", TEXTS[0] + " So there.", TEXTS[250] * 3, " ".join(ANSWERS["Puddle"][:6]), "Größe zählt nicht. " * 20]
+NEW = pd.DataFrame({"essay": [*TEXTS[240:250], TEXTS[1], *ODD], "prompt": "Trail", "vendor": 20})
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    FOLDER.mkdir(exist_ok=True)
+    table = pd.DataFrame({"essay": TEXTS[:60], "prompt": "Trail", "vendor": [10 * each for each in POINTS[:60]]})
+    with tempfile.TemporaryDirectory() as scratch:
+        earlier = pd.DataFrame({"essay": TEXTS[60:90], "score": POINTS[60:90]})
+        options = {"scale": "0-4", "task_column": "prompt", "signals": "vendor", "start_from": earlier}
+        project = annotate.Workspace(scratch).create_project(table, **options)
+        project.record({name: POINTS[int(name) - 1] for name in project.batch()["essay_id"]}, scorer="Ann")
+        project.save_model(FOLDER / f"{saved.FORMAT}.model")
+        project.predict(NEW).to_csv(FOLDER / f"{saved.FORMAT}.csv", index=False)

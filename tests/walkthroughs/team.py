@@ -1,0 +1,114 @@
+"""docs/walk-team.md: a team scores a test of several items."""
+
+import re
+
+import pandas as pd
+from playwright.sync_api import expect
+
+from tests.browser.harness import (
+    choose,
+    download,
+    essay_on,
+    expect_said,
+    expect_scored,
+    fill,
+    invite,
+    open_page,
+    open_tab,
+    press,
+    settle,
+    upload,
+)
+from tests.helpers import ROOT, parse_csv, write_csv
+
+DATA = ROOT / "data"
+LABELS = pd.read_csv(DATA / "answer_labels.csv", dtype=str).set_index("student_id")
+
+
+def create(page, picture):
+    press(page, "New test")
+    expect(page.get_by_role("heading", name="New test")).to_be_visible()
+    upload(page, DATA / "answers.csv")
+    choose(page, "Items that were scored elsewhere", "Multiple choice")
+    page.keyboard.press("Escape")
+    fill(page, "Test name", "Science")
+    fill(page, "Scale", "0-3")
+    page.get_by_text("Items with another scale or weight").click()
+    fill(page, "Scale of Plants", "0-2")
+    fill(page, "Weight of Ramp", "2")
+    expect(page.get_by_role("row", name="Ramp 0-3 2")).to_be_visible()
+    expect(page.get_by_text("Students with a missing answer or score: 2")).to_be_visible()
+    page.get_by_role("button", name="Create test").scroll_into_view_if_needed()
+    picture(page, "test-new")
+    press(page, "Create test")
+    expect_said(page, "Created 'Science'")
+    open_tab(page, "Settings")
+    fill(page, "QWK to show", "0.95")
+    choose(page, "Of", "The total")
+    press(page, "Save goal")
+    expect_said(page, "0.95 on the test's total")
+
+
+def score_by_file(page, folder, scorer, leave=0):
+    """The last of the batch are left for the screen."""
+    open_tab(page, "Files")
+    page.get_by_text("Hide your students' ids from the scorer").click()
+    expect(page.get_by_role("link", name="Batch (CSV)")).not_to_have_attribute("href", re.compile("blind"))
+    settle(page)
+    batch = parse_csv(download(page, "Batch (CSV)"))
+    rows = [(row["essay_id"], row["item"], LABELS.at[row["essay_id"], row["item"]]) for row in batch]
+    kept = [row for at, row in enumerate(rows) if sum(row[1] == later[1] for later in rows[at:]) > leave]
+    page.locator("input[type=file]").first.set_input_files(
+        write_csv(folder / "scores.csv", ["essay_id", "item", "score"], kept)
+    )
+    (box := page.get_by_role("combobox", name="Who scored these?")).fill(scorer)
+    box.press("Enter")
+    press(page, "Record scores")
+    expect_said(page, "Ramp: New scores")
+
+
+def score_on_screen(page, picture):
+    """One answer is left in each item."""
+    answers = pd.read_csv(DATA / "answers.csv", dtype=str).set_index("student_id")
+    for item in ("Puddle", "Plants", "Ramp"):
+        expect(page.get_by_role("combobox", name="Project")).to_have_value(f"Science: {item}")
+        text = essay_on(page)
+        page.keyboard.press(LABELS.at[answers.index[answers[item] == text][0], item])
+        expect_scored(page, 1)
+        if item != "Ramp":
+            expect(page.get_by_role("button", name="Go on")).to_be_visible()
+            picture(page, "test-next-item")
+            page.wait_for_timeout(800)
+            page.keyboard.press("Enter")
+
+
+def walk(page, browser, folder, picture=lambda *_: None):
+    """From Home, in an empty workspace. Returns the scores."""
+    create(page, picture)
+    open_tab(page, "People")
+    link = invite(page, "Walking scorer")
+    score_by_file(page, folder, "Ben", leave=1)
+    score_on_screen(open_page(browser, link), picture)
+    open_tab(page, "Progress")
+    expect(page.locator(".annotate-headline")).to_contain_text("2 answers are blank")
+    picture(page, "test-progress")
+    press(page, "Say what they count for")
+    press(page, "Count them as the lowest score")
+    expect_said(page, "counts as its item's lowest score")
+    open_tab(page, "Finish")
+    press(page, "Freeze the test")
+    expect_said(page, "Froze the test")
+    press(page, "Draw the audit")
+    expect_said(page, "The audit has 48 students")
+    score_by_file(page, folder, "Ben")
+    open_tab(page, "Finish")
+    report = download(page, "Acceptance report (HTML)")
+    assert "The delivered totals meet" in report and "Provisional" not in report
+    open_tab(page, "Students")
+    fill(page, "Pass mark", "12")
+    choose(page, "Group by", "class")
+    expect(page.get_by_role("row", name="7C 80")).to_contain_text("%")
+    picture(page, "test-results")
+    open_tab(page, "Scores")
+    expect(page.get_by_role("link", name="Saved model")).to_be_visible()
+    return parse_csv(download(page, "Scores (CSV)"))
