@@ -5,6 +5,7 @@ comes from the clusters' centres, evenly, and half from the borders between them
 """
 
 import warnings
+from collections.abc import Callable
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -13,9 +14,20 @@ from annotate.arrays import Floats, Ints
 from annotate.selection.base import Situation, highest
 
 
-def pick(situation: Situation, n: int, rng: np.random.Generator) -> Ints:
+# The paper does not say what puts an essay on a border. Each takes the distances to its two nearest centres.
+BORDERS: dict[str, Callable[[Floats, Floats], Floats]] = {
+    "gap": lambda nearest, second: nearest - second,
+    "ratio": lambda nearest, second: nearest / np.maximum(second, 1e-12),
+    "farthest": lambda nearest, _: nearest.copy(),
+}
+
+
+def pick(situation: Situation, n: int, rng: np.random.Generator, whiten: bool = False, border: str = "gap") -> Ints:
     training, candidates = situation.training, rng.permutation(situation.candidates)
-    to_centres = _cluster(training.pool.components, training.scale_size, rng)[candidates]
+    points = training.pool.components
+    if whiten:
+        points = points / np.maximum(points.std(axis=0), 1e-6)
+    to_centres = _cluster(points, training.scale_size, rng)[candidates]
     nearest, second = np.sort(to_centres, axis=1)[:, :2].T
 
     # An essay's turn is its place in its own cluster, by distance from the centre.
@@ -24,7 +36,7 @@ def pick(situation: Situation, n: int, rng: np.random.Generator) -> Ints:
         turn[members[np.argsort(nearest[members], kind="stable")]] = np.arange(len(members))
     central = np.lexsort((nearest, turn))[: n - n // 2]
 
-    on_border = nearest - second
+    on_border = BORDERS[border](nearest, second)
     on_border[central] = -np.inf
     return candidates[np.concatenate([central, highest(on_border, n // 2, rng)])]
 
