@@ -1,4 +1,6 @@
-"""What Miel's paper leaves open, read in each way: python -m benchmarks.miel_readings [kmeans] [engine] [confidence] [seeds]
+"""What Miel's paper leaves open, read in each way.
+
+python -m benchmarks.miel_readings [kmeans] [engine] [confidence] [seeds]
 
 Every reading was listed here before any was run, and all are reported. The first three parts use the seed 0, and
 `seeds` runs the defaults on fresh ones. Each result is kept in out/cache, so a run resumes.
@@ -24,7 +26,7 @@ from annotate.simulation.runner import COLUMNS
 from benchmarks import corpora
 
 Reading = Callable[[], AbstractContextManager]
-FRESH_SEEDS = (101, 102, 103, 104)
+FRESH_SEEDS = (101, 102, 103)
 
 
 def with_kmeans(whiten: bool, border: str) -> AbstractContextManager:
@@ -125,7 +127,8 @@ def summary(found: pd.DataFrame) -> str:
     cells = analysis.differences(found)
     by_method = cells.groupby("strategy")[["difference", "paper_difference"]].apply(error).round(3).to_dict()
     match = analysis.match(cells)
-    return f"error {match['mean_absolute_error']:.4f}, r {match['mmd_correlation']:.2f}, {confidence_on_6(found)}; {by_method}"
+    overall = f"error {match['mean_absolute_error']:.4f}, r {match['mmd_correlation']:.2f}"
+    return f"{overall}, {confidence_on_6(found)}; {by_method}"
 
 
 def read_kmeans() -> None:

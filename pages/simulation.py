@@ -16,6 +16,7 @@ from annotate.project import simulating
 from annotate.rubric import Scale
 from annotate.selection import STRATEGIES
 from annotate.simulation import comparison, figures, plan, summary, whole_plan_report
+from annotate.simulation.signals import with_and_without
 from annotate.simulation.whole_plan import Rehearsals
 from annotate.web import charts, outcomes, session, uploading, widgets
 from annotate.web.forms import Form
@@ -37,13 +38,21 @@ def ask_and_start(table: Table) -> None:
         text = column("Essay column", text_candidates(table))
         score = column("Score column", table.named(SCORE_NAMES))
         scale = form.text("scale", "Scale", placeholder="Found by itself, if scores are numbers")
+    outside = form.several(
+        "signals",
+        "Signal columns to try",
+        range(len(table.columns)),
+        format_func=table.columns.__getitem__,
+        placeholder="None",
+        width=420,
+    )
     question = st.radio("What to find out", list(QUESTIONS), horizontal=True)
     start_with = QUESTIONS[question](form)
 
     def start() -> str:
         if text is None or score is None:
             raise AnnotateError(f"Choose the {'essay' if text is None else 'score'} column above, and start again.")
-        [dataset] = read_datasets(table, text, score, Scale.parse(scale) if scale.strip() else None)
+        [dataset] = read_datasets(table, text, score, Scale.parse(scale) if scale.strip() else None, None, outside)
         start_with(dataset)
         return f"Started. {dataset}"
 
@@ -62,7 +71,13 @@ def ask_for_comparison(form: Form) -> Callable[[Dataset], int]:
         runs = form.number("runs", "Runs", plan.DEFAULT_RUNS, help="Each has its own random holdout.")
 
     def start(dataset: Dataset) -> int:
-        asked = plan.Plan(models, ["random", *strategies], plan.parse_sizes(sizes, [dataset]), batch_size(), runs())
+        asked = plan.Plan(
+            with_and_without(models, [dataset]),
+            ["random", *strategies],
+            plan.parse_sizes(sizes, [dataset]),
+            batch_size(),
+            runs(),
+        )
         return simulating.start(store, dataset, asked)
 
     return start
@@ -82,7 +97,9 @@ def ask_for_whole_plan(form: Form) -> Callable[[Dataset], int]:
         runs = form.number("runs", "Runs", usual.runs, help="Each is a project in a new random order.")
 
     def start(dataset: Dataset) -> int:
-        asked = Rehearsals(models, strategies, qwk(), of, budget() or None, batch_size(), runs())
+        asked = Rehearsals(
+            with_and_without(models, [dataset]), strategies, qwk(), of, budget() or None, batch_size(), runs()
+        )
         return simulating.start_rehearsals(store, dataset, asked)
 
     return start
@@ -109,7 +126,11 @@ def downloads(simulation_id: int, labels: dict[str, str]) -> None:
 
 def results(simulation_id: int) -> None:
     curves = simulating.curves(store, simulation_id)
-    widgets.notice("\n".join(comparison.conclusions(curves)))
+    widgets.notice(
+        "\n".join(
+            [*comparison.best_model(simulating.table(store, simulation_id, "trials")), *comparison.conclusions(curves)]
+        )
+    )
     charts.show(figures.learning_curves, curves)
     st.caption(comparison.INTERVALS)
     if not (savings := comparison.readable_savings(summary.reads_saved(curves))).empty:

@@ -10,6 +10,7 @@ from annotate.api.boundary import File, Table, Values, public, source_of
 from annotate.files.fce import read_fce
 from annotate.neural.settings import DEFAULT_ENCODER
 from annotate.parallel import Workers
+from annotate.project.simulating import with_files
 from annotate.simulation import studies
 from annotate.simulation.multitask.experiment import Study
 from annotate.simulation.plan import MAX_REPEATS
@@ -37,6 +38,10 @@ def simulate(
     text_column: str | None = None,
     score_column: str | None = None,
     dataset_column: str | None = None,
+    id_column: str | None = None,
+    signals: Values = (),
+    detector: File | None = None,
+    start_from: File | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
     jobs: PositiveInt | None = 1,
@@ -44,10 +49,13 @@ def simulate(
 ) -> dict[str, pd.DataFrame]:
     """Compare models and strategies on essays that are already scored, or with `plan` replay whole projects."""
     studies.check_options(plan, ",".join(sizes), trials, qwk, of, budget)
-    datasets = studies.datasets_of(source_of(essays, encoding, sheet), text_column, score_column, scale, dataset_column)
+    datasets = studies.datasets_of(
+        source_of(essays, encoding, sheet), text_column, score_column, scale, dataset_column, signals, id_column
+    )
+    datasets = with_files(datasets, *(source_of(each) if each else None for each in (detector, start_from)))
     workers = Workers(jobs, scheduler)
     if plan:
-        asked = studies.checked_rehearsals(model, strategies, qwk, of, budget, batch_size, runs, seed)
+        asked = studies.checked_rehearsals(datasets, model, strategies, qwk, of, budget, batch_size, runs, seed)
         return studies.rehearse(datasets, asked, Path(out), workers, lambda _: None).tables
     compared = studies.checked_plan(datasets, model, strategies, ",".join(sizes), batch_size, runs, trials, seed)
     return studies.compare(datasets, compared, Path(out), workers, lambda _: None).tables

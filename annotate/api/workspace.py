@@ -58,6 +58,7 @@ class Workspace:
         signals: Values = (),
         task_column: str | None = None,
         start_from: Table | None = None,
+        earlier_item: str | None = None,
         earlier_text_column: str | None = None,
         earlier_score_columns: Values = (),
         encoding: str | None = None,
@@ -71,7 +72,9 @@ class Workspace:
             None if start_from is None else source_of(start_from),
             partial(new_rubric, scale, rubric, task, source),
         )
-        start, wording = with_rubric(before, rubric_of, name, earlier_text_column, earlier_score_columns)
+        start, wording = with_rubric(
+            before, rubric_of, earlier_item or name, earlier_text_column, earlier_score_columns
+        )
         table = replace(source_of(essays, encoding, sheet, one_per, attempts, question), task_column=task_column)
         model = model or (start.recipe if start else None)
         file, earlier = EssayFile.read(table, id_column, text_column), None

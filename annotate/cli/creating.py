@@ -52,6 +52,7 @@ def init(
     ] = None,
     weights: common.Weights = None,
     start_from: Annotated[Path | None, typer.Option(help="A saved model, or a table of earlier scored essays.")] = None,
+    earlier_item: Annotated[str | None, typer.Option(help="Which item of a test's saved model.")] = None,
     earlier_text_column: Annotated[str | None, typer.Option(help="That table's essays, if they are not found.")] = None,
     earlier_score_columns: Annotated[
         list[str] | None, typer.Option("--earlier-score-column", help="That table's scores; once for each trait.")
@@ -125,7 +126,11 @@ def init(
     given = one("--scale", scales), one("--rubric", rubrics), one("--task", tasks), one("--source", sources)
     with common.progress_bar("Reading the essays"):
         start, rubric = earlier.with_rubric(
-            before, partial(new_rubric, *given), project, earlier_text_column, earlier_score_columns or ()
+            before,
+            partial(new_rubric, *given),
+            earlier_item or project,
+            earlier_text_column,
+            earlier_score_columns or (),
         )
         file, known = EssayFile.read(table, id_column, text_column), None
         if scores or score_columns:

@@ -132,11 +132,10 @@ def predict(
     """Score new essays with a project's latest model, or with a saved one."""
     from annotate.parallel import Workers
     from annotate.project.handle import Handle
-    from annotate.project.modelling import saved
     from annotate.project.outputs.travelling import Travelling
 
     handle: Handle | Travelling
-    if workspace.is_file() or (workspace.suffix == saved.SUFFIX and not workspace.is_dir()):
+    if workspace.is_file() or (workspace.suffix and not workspace.is_dir()):
         handle = Travelling.open(common.source(workspace), project, lambda text: note(f"Warning: {text}"))
     else:
         handle = open_project(workspace, project)

@@ -28,7 +28,9 @@ def simulate(
     ] = None,
     plan: Annotated[bool, typer.Option("--plan", help="Replay whole projects, to their last score.")] = False,
     qwk: Annotated[float | None, typer.Option(help="With --plan, the goal; by default 0.70.")] = None,
-    of: Annotated[str | None, typer.Option(help="With --plan, whose QWK: delivered (the default) or machine.")] = None,
+    of: Annotated[
+        str | None, typer.Option(help="With --plan, whose QWK: delivered (the default), machine, or a test's total.")
+    ] = None,
     budget: Annotated[int | None, typer.Option(help="With --plan, reads in all; 0 for no limit.")] = None,
     sizes: Annotated[str, typer.Option(help="Training scores to measure at; by default 25,50,100,200.")] = "",
     batch_size: common.BatchSize = None,
@@ -39,6 +41,12 @@ def simulate(
     text_column: common.TextColumn = None,
     score_column: common.ScoreColumn = None,
     dataset_column: Annotated[str | None, typer.Option(help="Simulate each of this column's values apart.")] = None,
+    id_column: Annotated[str | None, typer.Option(help="With --of total, the column of students.")] = None,
+    signals: Annotated[
+        list[str] | None, typer.Option("--signal", metavar="COLUMN", help="Outside scores to try. It may be repeated.")
+    ] = None,
+    detector: Annotated[Path | None, typer.Option(help="An error detector to try as a signal.")] = None,
+    start_from: Annotated[Path | None, typer.Option(help="A saved model to try as a signal.")] = None,
     encoding: common.Encoding = None,
     sheet: common.SheetName = None,
     jobs: common.Jobs = None,
@@ -46,16 +54,18 @@ def simulate(
 ) -> None:
     """Replay scored essays, to compare models and strategies, or to see what a whole project would take."""
     from annotate.parallel import Workers
+    from annotate.project.simulating import with_files
     from annotate.simulation import comparison, studies, whole_plan_report
 
     studies.check_options(plan, sizes, trials, qwk, of, budget)
     datasets = studies.datasets_of(
-        common.source(file, encoding, sheet), text_column, score_column, scale, dataset_column
+        common.source(file, encoding, sheet), text_column, score_column, scale, dataset_column, signals or (), id_column
     )
+    datasets = with_files(datasets, *(common.source(each) if each else None for each in (detector, start_from)))
     models, workers = model.split(","), Workers(jobs, scheduler)
     named = None if strategies is None else _listed(strategies)
     if plan:
-        asked = studies.checked_rehearsals(models, named, qwk, of, budget, batch_size, runs, seed)
+        asked = studies.checked_rehearsals(datasets, models, named, qwk, of, budget, batch_size, runs, seed)
         note(*datasets)
         with common.progress_bar("Simulating") as progress:
             ends = studies.rehearse(datasets, asked, out, workers, progress).tables["runs"]
@@ -64,8 +74,8 @@ def simulate(
         compared = studies.checked_plan(datasets, models, named, sizes, batch_size, runs, trials, seed)
         note(*datasets)
         with common.progress_bar("Simulating") as progress:
-            curves = studies.compare(datasets, compared, out, workers, progress).tables["curves"]
-        note(comparison.readable_curves(curves).to_string(index=False), *comparison.conclusions(curves))
+            made = studies.compare(datasets, compared, out, workers, progress)
+        note(comparison.readable_curves(made.tables["curves"]).to_string(index=False), made.sections[0].text)
     note(f"Wrote {out / 'report.html'}.")
 
 

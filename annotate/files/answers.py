@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from difflib import get_close_matches
+from itertools import product
 from pathlib import Path
 
 from annotate.files import contents, narrowing
@@ -74,6 +76,7 @@ class AnswerFile:
         said = [
             table.known.about if table else "",
             f"{shape} {ids}",
+            f"These columns are kept, and are no items: {listing(kept)}." if (kept := layout.about_students) else "",
             encoding and f"The file is read as {encoding}; if letters look wrong, name another with --encoding.",
         ]
         return " ".join(filter(None, said))
@@ -235,6 +238,24 @@ def _is_kept(table: Table, at: int) -> bool:
 def _in_memory(table: Table, rows: Sequence[Row]) -> Table:
     """Each item goes through the rows again."""
     return replace(table, rows=lambda: iter(rows))
+
+
+def refuse_misnamed(table: Table, layout: Layout, lacking: Sequence[str], used: Sequence[str | None] = ()) -> None:
+    """A later table may lack items. But if it has a heading that is like one of theirs, that may be the item."""
+    known = {plain(name) for name in (*layout.headings, *layout.about_students, *used) if name}
+    for heading, item in product((each for each in table.columns if plain(each) not in known), lacking):
+        initials = "".join(word[0] for word in item.split())
+        one, other = plain(heading), plain(item)
+        if (len(one) > 2 and one in other) or other in one or one == plain(initials) or get_close_matches(one, [other]):
+            raise table.source.error(
+                f"there is no column {short_name(item)!r}. If {short_name(heading)!r} is that item, give it the "
+                "item's name, and otherwise remove it"
+            )
+
+
+def with_empty_columns(table: Table, headings: Sequence[str]) -> Table:
+    rows = [Row(row.number, [*row.cells, *[""] * len(headings)]) for row in table.rows()]
+    return replace(_in_memory(table, rows), columns=[*table.columns, *headings])
 
 
 def find_item(names: Sequence[str], wanted: str) -> str | None:

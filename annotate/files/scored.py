@@ -3,22 +3,29 @@
 import hashlib
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from pathlib import Path
 
+import numpy as np
+
+from annotate.arrays import Floats, Ints
 from annotate.errors import AnnotateError
 from annotate.files.columns import Columns
-from annotate.files.essays import is_blank, stream_essays
+from annotate.files.essays import Essay, is_blank, stream_essays
+from annotate.files.numbers import read_column
 from annotate.files.scores import parse_point
 from annotate.files.table import Table
-from annotate.rubric import MAX_POINTS, Scale, meaning, spelled
+from annotate.rubric import MAX_POINTS, Rubric, Scale, Trait, meaning, spelled
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """`dropped` counts rows that had no essay or no score. `digest` stands for texts, points and scale together."""
+    """`dropped` counts rows that had no essay or no score. `digest` stands for all that a result rests on.
+
+    `numbers` has any outside signals by their columns, and `students` any ids that tie the items of a test together.
+    """
 
     name: str
     texts: Sequence[str]
@@ -26,11 +33,27 @@ class Dataset:
     scale: Scale
     dropped: int
     digest: str
+    numbers: Mapping[str, Floats] = field(default_factory=dict)
+    students: Sequence[str] = ()
 
     @classmethod
     def of(cls, name: str, texts: Sequence[str], points: Sequence[int], scale: Scale, dropped: int = 0) -> "Dataset":
         content = repr((list(texts), list(map(int, points)), len(scale)))
         return cls(name, texts, points, scale, dropped, hashlib.sha256(content.encode()).hexdigest())
+
+    def with_columns(self, numbers: Mapping[str, Sequence[float]], students: Sequence[str] = ()) -> "Dataset":
+        if not (numbers or students):
+            return self
+        digest = hashlib.sha256(repr((self.digest, dict(numbers), list(students))).encode()).hexdigest()
+        return replace(
+            self,
+            digest=digest,
+            numbers={name: np.array(own, float) for name, own in numbers.items()},
+            students=students,
+        )
+
+    def numbers_of(self, rows: Ints) -> dict[str, Floats]:
+        return {name: own[rows] for name, own in self.numbers.items()}
 
     def __str__(self) -> str:
         seen, copies = sorted(set(self.points)), len(self.texts) - len(set(self.texts))
@@ -45,19 +68,42 @@ class Dataset:
 
 
 def read_datasets(
-    table: Table, text: int, score: int, scale: Scale | None = None, split_by: int | None = None
+    table: Table,
+    text: int,
+    score: int,
+    scale: Scale | None = None,
+    split_by: int | None = None,
+    signals: Sequence[int] = (),
+    student: int | None = None,
 ) -> list[Dataset]:
     """One dataset, or one for each value of the column `split_by`."""
     if text == score or split_by in (text, score):
         raise table.source.error("the essay, the score and the dataset must be different columns")
-    groups: dict[str, list[tuple[str, str, str]]] = defaultdict(list)
+    if {text, score} & {*signals, student}:
+        raise table.source.error(
+            "a signal, or the students' ids, cannot be the column of the essays or of their scores"
+        )
+    groups: dict[str, list[tuple[str, Essay]]] = defaultdict(list)
+
+    def cell(essay: Essay, at: int) -> str:
+        return essay.other.get(table.columns[at], "").strip()
+
     for number, essay in stream_essays(table, Columns(None, text)):
-        name = Path(table.source.name).stem if split_by is None else essay.other.get(table.columns[split_by], "")
-        where = f"{table.source.name}, row {number}"
-        groups[name.strip()].append((where, essay.text, essay.other.get(table.columns[score], "")))
+        name = Path(table.source.name).stem.strip() if split_by is None else cell(essay, split_by)
+        groups[name].append((f"{table.source.name}, row {number}", essay))
     if not groups:
         raise table.source.error("there are no essays")
-    return [dataset(name, rows, scale) for name, rows in groups.items()]
+    found = []
+    for name, rows in groups.items():
+        own = dataset(name, [(where, essay.text, cell(essay, score)) for where, essay in rows], scale)
+        kept, rubric = (
+            [each for _, each in rows if cell(each, score) and not is_blank(each.text)],
+            Rubric((Trait(own.scale),)),
+        )
+        columns = [read_column(table.columns[at], [cell(essay, at) for essay in kept], rubric) for at in signals]
+        students = [] if student is None else [cell(essay, student) for essay in kept]
+        found.append(own.with_columns({each.name: each.values.tolist() for each in columns}, students))
+    return found
 
 
 def dataset(name: str, rows: Sequence[tuple[str, str, str]], scale: Scale | None) -> Dataset:

@@ -3,7 +3,7 @@
 import io
 import json
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -13,9 +13,13 @@ import pandas as pd
 
 from annotate.errors import AnnotateError
 from annotate.files.scored import Dataset
+from annotate.files.source import Source
+from annotate.models import storage
 from annotate.parallel import Workers
 from annotate.project.jobs import lanes
+from annotate.project.modelling import saved
 from annotate.rubric import Scale
+from annotate.simulation import signals
 from annotate.simulation.plan import Plan
 from annotate.simulation.whole_plan import Rehearsals
 from annotate.store import faults, jobs, simulations
@@ -25,6 +29,15 @@ from annotate.store.simulations import Simulation
 
 DOWNLOADS = {"report.html": "Report", "trials.csv": "Trials (CSV)", "curves-1.png": "Chart (PNG)"}
 PLAN_DOWNLOADS = {"report.html": "Report", "runs.csv": "Runs (CSV)", "rounds.csv": "Rounds (CSV)"}
+
+
+def with_files(datasets: Sequence[Dataset], detector: Source | None, start_from: Source | None) -> list[Dataset]:
+    """For a command or a program, with a detector's file or a saved model as a signal."""
+    earlier = saved.choose(saved.read(start_from), None, start_from.name) if start_from else None
+    if earlier and len(earlier.models) > 1:
+        raise AnnotateError("A simulation has one score for each essay, and that model scores several traits.")
+    model = (earlier.models[0], len(earlier.reported.traits[0].scale)) if earlier else None
+    return [signals.supplied(each, storage.read_detector(detector) if detector else None, model) for each in datasets]
 
 
 def start(store: Store, dataset: Dataset, plan: Plan) -> int:
@@ -39,7 +52,9 @@ def start_rehearsals(store: Store, dataset: Dataset, asked: Rehearsals) -> int:
 
 def _start(store: Store, dataset: Dataset, settings: dict[str, object]) -> int:
     essays = [dataset.name, dataset.texts, dataset.points, dataset.scale.labels, dataset.dropped]
-    request = json.dumps(settings | {"essays": essays})
+    request = json.dumps(
+        settings | {"essays": essays, "numbers": {name: own.tolist() for name, own in dataset.numbers.items()}}
+    )
     with store.writing() as db:
         for each in simulations.newest_first(db)[:1]:
             if simulations.request(db, each.id) == request:  # A double click.
@@ -59,7 +74,7 @@ def run(store: Store, simulation_id: int, progress: Callable[[float], None]) -> 
         return
     request = json.loads(stored)
     name, texts, points, labels, dropped = request["essays"]
-    dataset = Dataset.of(name, texts, points, Scale(tuple(labels)), dropped)
+    dataset = Dataset.of(name, texts, points, Scale(tuple(labels)), dropped).with_columns(request.get("numbers", {}))
 
     def step(share: float) -> None:
         with store.reading() as db:

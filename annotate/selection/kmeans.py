@@ -1,7 +1,8 @@
 """K-means centre/border selection (Miel, section II; after Lughofer 2012).
 
 Essays are clustered on 10 principal components of tf-idf, with one cluster for each score point. Half the batch
-comes from the clusters' centres, evenly, and half from the borders between them.
+comes from the clusters' centres, evenly, and half from the borders between them. Of the ways to read that, the default
+is the one that came nearest to the paper's tables.
 """
 
 import warnings
@@ -13,7 +14,6 @@ from threadpoolctl import threadpool_limits
 from annotate.arrays import Floats, Ints
 from annotate.selection.base import Situation, highest
 
-
 # The paper does not say what puts an essay on a border. Each takes the distances to its two nearest centres.
 BORDERS: dict[str, Callable[[Floats, Floats], Floats]] = {
     "gap": lambda nearest, second: nearest - second,
@@ -22,7 +22,7 @@ BORDERS: dict[str, Callable[[Floats, Floats], Floats]] = {
 }
 
 
-def pick(situation: Situation, n: int, rng: np.random.Generator, whiten: bool = False, border: str = "gap") -> Ints:
+def pick(situation: Situation, n: int, rng: np.random.Generator, whiten: bool = True, border: str = "ratio") -> Ints:
     training, candidates = situation.training, rng.permutation(situation.candidates)
     points = training.pool.components
     if whiten:

@@ -36,7 +36,7 @@ def simulate(
         f"Runs, each with its own holdout: {plan.runs}. Trials in each: {plan.trials}. "
         f"Essays in a round: {plan.batch_size}. Seed: {plan.seed}."
     )
-    report.sections.append(Section("Result", "\n".join(conclusions(curves))))
+    report.sections.append(Section("Result", "\n".join([*best_model(trials), *conclusions(curves)])))
     report.sections.append(Section("What was run", "\n".join([*map(str, datasets), method])))
     for number, (name, own) in enumerate(curves.groupby("dataset", sort=False), 1):
         figure = f"curves-{number}"
@@ -45,6 +45,24 @@ def simulate(
     if not (savings := readable_savings(saved)).empty:
         report.sections.append(Section("Reads saved against random selection", SAVED, savings))
     return report
+
+
+def best_model(trials: pd.DataFrame) -> list[str]:
+    """One sentence, if there are several models. Each counts with its mean over strategies and sets of essays."""
+    largest = trials[trials["model"] != BASELINE].loc[
+        lambda own: own["size"] == own.groupby("dataset")["size"].transform("max")
+    ]
+    if largest["model"].nunique() < 2:
+        return []
+    by_run = largest.groupby(["run", "model"])["qwk"].mean().unstack()
+    found, where = summary.lead(by_run), f"at {largest['size'].max():,} training scores"
+    if not found.low > 0:
+        return [f"No model won: {where}, {found.best} was not clearly ahead of {found.second}."]
+    interval = f"95% interval {found.low:.3f} to {found.high:.3f}"
+    return [
+        f"The model {found.best} won: {where} it beat the next best, {found.second}, by {found.gap:.3f} QWK "
+        f"({interval})."
+    ]
 
 
 def conclusions(curves: pd.DataFrame) -> list[str]:

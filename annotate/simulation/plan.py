@@ -10,6 +10,7 @@ from annotate.files.scored import Dataset
 from annotate.models import Recipe
 from annotate.simulation.replay import Chain, derive_seed
 from annotate.simulation.runner import check_sizes, pool_size
+from annotate.simulation.signals import recipe_of
 
 DEFAULT_SIZES = (25, 50, 100, 200)
 DEFAULT_RUNS = 10
@@ -33,7 +34,7 @@ class Plan:
         if not (self.models and self.strategies):
             raise AnnotateError("Choose at least one model and one strategy.")
         for model, strategy in self.pairs:
-            Recipe.parse(model).checked()
+            Recipe.parse(recipe_of(model)).checked()
             learner.check_strategy(strategy)
         learner.check_batch_size(self.batch_size)
         if not (self.runs >= 1 and 1 <= self.runs * self.trials <= MAX_REPEATS):

@@ -1,7 +1,7 @@
 """A whole project, from the first read to the last score, on essays whose scores are known."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,7 +10,7 @@ import numpy as np
 from annotate import learner, sampling
 from annotate.arrays import Bools, Ints
 from annotate.errors import AnnotateError
-from annotate.features.texts import Texts
+from annotate.features.pool import Pool
 from annotate.files.scored import Dataset
 from annotate.learner import Learner
 from annotate.metrics.agreement import qwk
@@ -35,6 +35,7 @@ class Cohort:
     human: Ints
     held: Bools
     rows: Ints
+    fetch: Callable[[Ints], Pool]
 
     @classmethod
     def of(cls, dataset: Dataset, seed: int = 0, holds_flagged: bool = True, cache: Path | None = None) -> "Cohort":
@@ -44,8 +45,12 @@ class Cohort:
         if holds_flagged:
             findings = screen.Screen.fit(texts[: screen.SAMPLE]).check(texts)
             held = np.array([bool(flags) for flags, _ in screen.with_copies(findings, students.tolist())])
-        pupil = Learner.over(texts, len(dataset.scale), seed, students, cache)
-        return cls(pupil, texts, students, np.array(dataset.points)[order], held, np.arange(len(order)))
+
+        def pool(rows: Ints) -> Pool:
+            return Pool([texts[row] for row in rows], cache, dataset.numbers_of(order[rows]))
+
+        pupil = Learner(len(texts), pool, len(dataset.scale), seed, students)
+        return cls(pupil, texts, students, np.array(dataset.points)[order], held, np.arange(len(order)), pool)
 
     def redrawn(self, seed: int) -> "Cohort":
         """In another random order, with the same features. The learner must be able to look at the whole pool."""
@@ -137,7 +142,7 @@ def _truth(
     human, machine = cohort.human[cohort.rows], evidence.traits[0].machine.copy()
     for start in range(0, len(missing), learner.SAMPLE):
         some = missing[start : start + learner.SAMPLE]
-        machine[some] = fitted.predict(Texts([cohort.texts[row] for row in cohort.rows[some]])).points
+        machine[some] = fitted.predict(cohort.fetch(cohort.rows[some])).points
     delivered, students = np.where(evidence.is_left, machine, human), evidence.students
     each_student = np.repeat(human, students)
     return qwk(each_student, np.repeat(delivered, students)), qwk(each_student, np.repeat(machine, students))

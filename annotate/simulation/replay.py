@@ -3,7 +3,7 @@
 import hashlib
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,7 @@ from annotate.files.scored import Dataset
 from annotate.learner import Learner, one_thread
 from annotate.metrics.agreement import qwk
 from annotate.models.base import Model
+from annotate.simulation import signals
 
 HOLDOUT_SHARE = 0.3
 MAX_HOLDOUT = 3000
@@ -60,7 +61,9 @@ def split(dataset: Dataset, seed: int, shared: Texts | None = None, cache: Path 
     holdout, pool = np.split(order, [holdout_size(len(order))])
 
     def load(rows: Ints) -> Pool:
-        return Pool([dataset.texts[row] for row in rows], cache) if shared is None else Pool.part_of(shared, rows)
+        if shared is not None:
+            return Pool.part_of(shared, rows)
+        return Pool([dataset.texts[row] for row in rows], cache, dataset.numbers_of(rows))
 
     learner = Learner(len(pool), lambda rows: load(pool[rows]), len(dataset.scale), seed, students[len(holdout) :])
     points = np.array(dataset.points)
@@ -108,6 +111,8 @@ def models_of(chain: Chain, essays: Split) -> Iterator[Model]:
 def run(dataset: Dataset, chain: Chain, cache: Path | None = None) -> list[float | None]:
     """Holdout QWK at each size."""
     essays = recent.split(dataset, chain.split_seed, cache)
+    essays = replace(essays, learner=signals.attached(essays.learner, dataset, chain.model))
+    chain = replace(chain, model=signals.recipe_of(chain.model))
     return [qwk(essays.holdout_points, model.predict(essays.holdout).points) for model in models_of(chain, essays)]
 
 
@@ -119,7 +124,7 @@ class _Recent(threading.local):
 
     def split(self, dataset: Dataset, seed: int, cache: Path | None) -> Split:
         if (dataset.digest, cache) != self.source:
-            self.shared = Texts(dataset.texts, cache) if len(dataset.texts) <= MAX_SHARED else None
+            self.shared = Texts(dataset.texts, cache, dataset.numbers) if len(dataset.texts) <= MAX_SHARED else None
             self.source, self.seed = (dataset.digest, cache), None
         if seed != self.seed:
             self.last, self.seed = split(dataset, seed, self.shared, cache), seed

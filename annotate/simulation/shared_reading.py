@@ -7,7 +7,9 @@ from pathlib import Path
 from annotate.features.texts import Texts
 from annotate.files.scored import Dataset
 from annotate.models import Recipe
+from annotate.models.signals.outside import Outside
 from annotate.parallel import Progress, Workers, part_of
+from annotate.simulation import signals
 
 
 class SharedReading:
@@ -19,10 +21,14 @@ class SharedReading:
         self._whole = self._rest = progress
 
     def fill(self, datasets: Sequence[Dataset], models: Collection[str]) -> None:
-        signals = [signal for model in models for signal in Recipe.parse(model).signals]
-        if self.cache is None or not signals:
+        named = [signal for model in set(map(signals.recipe_of, models)) for signal in Recipe.parse(model).signals]
+        slow = [
+            (dataset, [*named, *(each for each in signals.of(dataset) if not isinstance(each, Outside))])
+            for dataset in datasets
+        ]
+        steps = [step for dataset, own in slow if own for step in product([Texts(dataset.texts, self.cache)], own)]
+        if self.cache is None or not steps:
             return
-        steps = list(product([Texts(dataset.texts, self.cache) for dataset in datasets], signals))
         for done, (texts, signal) in enumerate(steps):
             signal.prepare(texts, part_of(self._whole, done, 2 * len(steps)))
         self._rest = part_of(self._whole, 1, 2)

@@ -6,7 +6,7 @@ from pathlib import Path
 from annotate.acceptance.figures import USUAL_QWK
 from annotate.errors import AnnotateError
 from annotate.files.asap import read_asap
-from annotate.files.columns import find_columns
+from annotate.files.columns import NO_ID, find_columns, guess_id_column
 from annotate.files.fce import Corpus
 from annotate.files.reading import read_export
 from annotate.files.score_columns import find_score_column
@@ -16,7 +16,7 @@ from annotate.learner import DEFAULT_BATCH_SIZE, DEFAULT_STRATEGY
 from annotate.models import Recipe
 from annotate.parallel import Progress, Workers
 from annotate.rubric import Scale
-from annotate.simulation import comparison, whole_plan_report
+from annotate.simulation import comparison, signals, whole_plan_report
 from annotate.simulation.miel.published import PROMPTS
 from annotate.simulation.miel.reproduce import reproduce
 from annotate.simulation.multitask.experiment import Study, run_study
@@ -29,16 +29,24 @@ COMPARED = ("random", "variance")
 
 
 def datasets_of(
-    source: Source, text_column: str | None, score_column: str | None, scale: str | None, dataset_column: str | None
+    source: Source,
+    text_column: str | None,
+    score_column: str | None,
+    scale: str | None,
+    dataset_column: str | None,
+    signal_columns: Sequence[str] = (),
+    id_column: str | None = None,
 ) -> list[Dataset]:
-    table = read_export(source, [text_column, score_column])
-    columns = find_columns(table, None, text_column)
+    table = read_export(source, [text_column, score_column, *signal_columns])
+    columns, outside = find_columns(table, NO_ID, text_column), list(map(table.column, signal_columns))
     return read_datasets(
         table,
         columns.text,
-        find_score_column(table, score_column, [columns.id, columns.text]),
+        find_score_column(table, score_column, [guess_id_column(table), columns.text, *outside]),
         Scale.parse(scale) if scale else None,
         table.column(dataset_column) if dataset_column else None,
+        outside,
+        table.column(id_column) if id_column else None,
     )
 
 
@@ -52,7 +60,7 @@ def checked_plan(
     trials: int,
     seed: int,
 ) -> Plan:
-    recipes = [str(Recipe.parse(each).checked()) for each in models]
+    recipes = _recipes(models, datasets)
     batch = DEFAULT_BATCH_SIZE if batch_size is None else batch_size
     plan = Plan(
         recipes,
@@ -78,6 +86,7 @@ def check_options(whole_plan: bool, sizes: str, trials: int, *goal_options: obje
 
 
 def checked_rehearsals(
+    datasets: Sequence[Dataset],
     models: Sequence[str],
     strategies: Sequence[str] | None,
     qwk: float | None,
@@ -89,7 +98,7 @@ def checked_rehearsals(
 ) -> Rehearsals:
     """None stands for what a new project has."""
     asked = Rehearsals(
-        [str(Recipe.parse(each).checked()) for each in models],
+        _recipes(models, datasets),
         [DEFAULT_STRATEGY] if strategies is None else list(strategies),
         USUAL_QWK if qwk is None else qwk,
         "delivered" if of is None else of.strip().lower(),
@@ -121,6 +130,10 @@ def miel(
 
 def multitask(corpus: Corpus, study: Study, out: Path, workers: Workers, progress: Progress) -> Report:
     return _saved(report(corpus, study, run_study(corpus, study, out, workers, progress)), out)
+
+
+def _recipes(models: Sequence[str], datasets: Sequence[Dataset]) -> list[str]:
+    return signals.with_and_without([str(Recipe.parse(each).checked()) for each in models], datasets)
 
 
 def _saved(made: Report, out: Path) -> Report:

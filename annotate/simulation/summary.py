@@ -1,5 +1,7 @@
 """From trials to curves, intervals and reads saved."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
@@ -61,3 +63,21 @@ def _first_reaching(curve: pd.DataFrame, goal: float) -> float:
     first = int(np.argmax(figures >= goal))
     stretch = slice(max(first - 1, 0), first + 1)
     return float(np.ceil(np.interp(goal, figures[stretch], sizes[stretch])))
+
+
+class Lead(NamedTuple):
+    """The best of several, the next best, and by how much they differ, with a 95% interval. That is NaN for one run."""
+
+    best: str
+    second: str
+    gap: float
+    low: float
+    high: float
+
+
+def lead(by_run: pd.DataFrame) -> Lead:
+    """Of a table with a row for each run and a column for each rival, where more is better. Runs are paired."""
+    best, second = by_run.mean().sort_values(ascending=False, kind="stable").index[:2]
+    gaps = (by_run[best] - by_run[second]).dropna()
+    reach = stdtrit(len(gaps) - 1, 0.975) * gaps.std() / np.sqrt(max(len(gaps), 1))
+    return Lead(best, second, gaps.mean(), gaps.mean() - reach, gaps.mean() + reach)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from annotate.files.scored import Dataset
 from annotate.parallel import Progress, Workers
-from annotate.simulation import figures, whole_plan
+from annotate.simulation import figures, summary, whole_plan
 from annotate.simulation.report import Report, Section
 from annotate.simulation.whole_plan import BY_HAND, OUT_OF_BUDGET, Rehearsals
 
@@ -33,7 +33,7 @@ def simulate(
     report.sections.append(Section("What was run", "\n".join([*map(str, datasets), method, TERMS])))
     for number, (name, rounds) in enumerate(by_setting(report.tables["rounds"]), 1):
         figure = f"delivered-{number}"
-        report.figures[figure] = figures.png(quality_by_reads(rounds, asked.qwk, asked.of).properties(width=720))
+        report.figures[figure] = figures.png(quality_by_reads(rounds, asked.qwk, runs["of"][0]).properties(width=720))
         report.sections.append(Section(f"Delivered QWK against reads: {name}", LINES, figure=figure))
     return report
 
@@ -44,8 +44,24 @@ def by_setting(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
 
 
 def conclusions(runs: pd.DataFrame) -> list[str]:
-    """For each set of essays, model and strategy."""
-    return [f"On {name}, {_cost(own)}. {_truth(own)}." for name, own in by_setting(runs)]
+    """What won, where there was a choice, and then a few words for each set of essays, model and strategy."""
+    return [*_winner(runs), *(f"On {name}, {_cost(own)}. {_truth(own)}." for name, own in by_setting(runs))]
+
+
+def _winner(runs: pd.DataFrame) -> list[str]:
+    named = runs.assign(setting=runs["model"] + " and " + runs["strategy"])
+    if named["setting"].nunique() < 2:
+        return []
+    if (runs["outcome"] == OUT_OF_BUDGET).any():
+        return ["Nothing won, since the budget cut some runs short."]
+    found = summary.lead(-named.groupby(["run", "setting"])["reads"].mean().unstack())
+    if not found.low > 0:
+        return [f"Nothing won: {found.best} did not clearly take fewer reads than {found.second}."]
+    interval = f"95% interval {found.low:,.0f} to {found.high:,.0f}"
+    return [
+        f"The winner is {found.best}, with {found.gap:,.0f} fewer reads than the next best, {found.second} "
+        f"({interval})."
+    ]
 
 
 def _cost(runs: pd.DataFrame) -> str:

@@ -7,6 +7,8 @@ import numpy as np
 
 from annotate import learner, sampling
 from annotate.arrays import Floats, Ints
+from annotate.errors import AnnotateError
+from annotate.files.scored import Dataset
 from annotate.metrics.agreement import qwk
 from annotate.planning import plan
 from annotate.planning.evidence import GUARD_ALONE
@@ -44,6 +46,33 @@ class Stage:
     def delivered_qwk(self) -> float | None:
         return qwk(self.true, self.delivered)
 
+    @property
+    def machine_qwk(self) -> float | None:
+        return qwk(self.true, np.sum([item.by_student(item.machine) for item in self.sitting.items], axis=0))
+
+
+def same_students(items: Sequence[Dataset]) -> list[Dataset]:
+    """The items, cut down to the students who have a scored answer to all."""
+    if len(items) < 2 or not all(item.students for item in items):
+        raise AnnotateError(
+            "A goal on the total needs the column of items (--dataset-column) and of students (--id-column)."
+        )
+    rows = [{student: row for row, student in enumerate(item.students)} for item in items]
+    students = [student for student in rows[0] if all(student in own for own in rows)]
+    if not plan.FIRST_ROUND <= len(students) <= learner.SAMPLE:
+        raise AnnotateError(
+            f"A simulated test needs {plan.FIRST_ROUND} to {learner.SAMPLE:,} students with a scored answer to every "
+            f"item, and this has {len(students):,}."
+        )
+    found = []
+    for item, own in zip(items, rows, strict=True):
+        kept = [own[student] for student in students]
+        texts, points = [item.texts[row] for row in kept], [item.points[row] for row in kept]
+        found.append(
+            replace(item, texts=texts, points=points, numbers=item.numbers_of(np.array(kept)), students=students)
+        )
+    return found
+
 
 def rehearse(
     answers: Sequence[Answers],
@@ -52,8 +81,9 @@ def rehearse(
     model: str = learner.DEFAULT_MODEL,
     strategy: str = learner.DEFAULT_STRATEGY,
     batch_size: int = learner.DEFAULT_BATCH_SIZE,
+    budget: int | None = None,
 ) -> Iterator[Stage]:
-    """As in a live test, each item first passes its guard and has its flagged answers read."""
+    """As in a live test, each item first passes its guard and has its flagged answers read, whatever the budget."""
     order = np.random.default_rng(seed).permutation(len(answers[0].rows))
     projects = [Rehearsal(_in_order(each, order, seed), model, strategy) for each in answers]
     ranks = [np.argsort(project.cohort.rows)[each.rows[order]] for project, each in zip(projects, answers, strict=True)]
@@ -66,14 +96,14 @@ def rehearse(
             Item(*each) for each in zip((p.evidence for p in projects), (a.values for a in answers), ranks, strict=True)
         ]
         sitting = Sitting(items, np.zeros(len(order)), seed)
-        planned = totals.plan(sitting, goal, batch_size)
+        reads = [len(project.scores) for project in projects]
+        planned = totals.plan(sitting, goal, batch_size, None if budget is None else budget - sum(reads))
         delivered = [
             np.where(item.by_student(item.evidence.is_left), item.by_student(item.machine), own)
             for item, own in zip(items, human, strict=True)
         ]
-        reads = [len(project.scores) for project in projects]
         yield Stage(reads, sitting, planned, order, np.sum(human, axis=0), np.sum(delivered, axis=0))
-        if not planned.rounds:
+        if not any(own.size for own in planned.rounds):
             return
         for project, own_round in zip(projects, planned.rounds, strict=True):
             project.read(own_round)

@@ -18,7 +18,10 @@ from annotate.store.database import Database, insert
 
 @dataclass(frozen=True)
 class Verdict:
-    """For this `goal`, after so many `reads` of so many different `texts`. `needs` counts further reads."""
+    """For this `goal`, after so many `reads` of so many different `texts`. `needs` counts further reads.
+
+    `no_total` counts the students who get none.
+    """
 
     goal: float | None
     is_ready: bool
@@ -27,6 +30,7 @@ class Verdict:
     needs: Range
     reads: int
     texts: int
+    no_total: int = 0
 
 
 @dataclass(frozen=True)

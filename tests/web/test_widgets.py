@@ -19,6 +19,7 @@ ONLY_IN_COMMANDS = {
     "project/signals/consent.py": {"--preview", "--yes"},
     "parallel.py": {"--scheduler"},
     "simulation/studies.py": {"--budget", "--of", "--plan", "--qwk", "--runs", "--sizes", "--trials"},
+    "simulation/whole_test.py": {"--dataset-column"},
     "acceptance/evaluating.py": {"--human", "--machine"},
     "pages/signed_out.py": {"--lead"},  # The whole command by which a lead who is locked out gets a link.
 }

@@ -28,8 +28,9 @@ class Results:
         unread = [item.by_student(item.evidence.is_unread) for item in sitting.items]
         if np.any(unread) and len(sitting.sample) < MIN_SAMPLE:
             raise AnnotateError(
-                f"Results need {MIN_SAMPLE} random students whose answers have all been read, and there are "
-                f"{len(sitting.sample)}. Score the next batch of each item first."
+                f"Results need {MIN_SAMPLE} random students who have a total and whose answers have all been read, and "
+                f"there are {len(sitting.sample)}. Score the next batch of each item. If there is none, say what "
+                "missing answers count for, in the test's Settings or with `annotate blanks`, or raise the budget."
             )
         self.survey = Survey.of(sitting, with_held=True)
         steps = [step for item in sitting.items for step in np.diff(item.values).tolist() if step > 0]

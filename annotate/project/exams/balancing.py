@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from annotate.parallel import Progress, part_of
 from annotate.planning import batch
 from annotate.planning.forecast import Range
+from annotate.planning.plan import MIN_SAMPLE
 from annotate.planning.totals import plan as totals
 from annotate.project.checks import flagging
 from annotate.project.cycle import rounds
@@ -71,14 +72,18 @@ def _basis(db: Database, exam_id: int) -> object:
 
 
 def _plan(db: Database, roll: Roll) -> totals.Plan:
-    """With no goal on the total, its figures are still worth knowing."""
+    """With no goal on the total, only as many students are read in full as its figures and the results need."""
     if any(not part.has_model and part.evidence.is_unread.any() for part in roll.parts):
         return totals.Plan(False, None, 0, Range(0, 0, 0))
     items = [part.ledger.project for part in roll.parts]
     size = round(sum(item.settings.batch_size for item in items) / len(items))
     per_text = 1 + max(item.policy.second_share for item in items)
     budget = int(rounds.left_in_the_test(db, item_of(items[0])) / per_text) if roll.exam.budget else None
-    return totals.plan(roll.for_planning(), roll.exam.goal or 0.0, size, budget if roll.exam.goal else 0)
+    sitting = roll.for_planning()
+    if roll.exam.goal is None:
+        lacking = max(MIN_SAMPLE - len(sitting.sample), 0) * len(items)
+        budget = lacking if budget is None else min(budget, lacking)
+    return totals.plan(sitting, roll.exam.goal or 0.0, size, budget)
 
 
 def _keep(db: Database, roll: Roll, planned: totals.Plan) -> None:
@@ -90,7 +95,10 @@ def _keep(db: Database, roll: Roll, planned: totals.Plan) -> None:
     ledgers = [part.ledger for part in roll.parts]
     is_ready = all(map(_is_safe, ledgers)) and (planned.is_ready or exam.goal is None)
     made, texts = sum(each.reads_made for each in ledgers), sum(each.rank_count for each in ledgers)
-    verdict = Verdict(exam.goal, is_ready, planned.figures, planned.random_students, planned.needs, made, texts)
+    no_total = int((~roll.has_total).sum())
+    verdict = Verdict(
+        exam.goal, is_ready, planned.figures, planned.random_students, planned.needs, made, texts, no_total
+    )
     exams.set_verdict(db, exam.id, verdict, is_settled=not opened)
 
 

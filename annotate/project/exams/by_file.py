@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 from annotate.errors import AnnotateError
@@ -53,7 +54,7 @@ def read(
     table = read_export(source, [id_column, ITEM, exam.layout.id_column, *score_columns, *items])
     if table.named(["machinescored"]):
         raise source.error("this is a test's export, which has the machine's scores too. Record a batch, or regrade")
-    habits = Habits(exam.layout.id_column, (), exam.layout.about_students)
+    habits = Habits(exam.layout.id_column, (), (*exam.layout.about_students, ITEM))
     item_at = table.named([ITEM]) or table.named([plain(exam.layout.item_column or ITEM)])
     if item_at:
         own = _by_rows(table, item_at[0], items)
@@ -63,28 +64,35 @@ def read(
         }
     return {
         item.id: scores_of(table, item.rubric, id_column, [heading], adjudicating, habits)
-        for item, heading in _by_columns(table, exam, items)
+        for item, heading in _by_columns(table, exam, items, id_column)
     }
 
 
 def _by_rows(table: Table, at: int, items: Mapping[str, Project]) -> dict[str, Table]:
     rows: dict[str, list[Row]] = {}
+    name_of = cache(partial(by_item.named, items=by_item.in_full(items)))
     for row in table.rows():
         try:
-            rows.setdefault(by_item.named(row.cells[at], list(items)), []).append(row)
+            rows.setdefault(name_of(row.cells[at]), []).append(row)
         except AnnotateError as error:
             raise AnnotateError(f"{table.source.name}, row {row.number}: t{str(error)[1:]}") from None
     return {name: replace(table, rows=own.__iter__) for name, own in rows.items()}
 
 
-def _by_columns(table: Table, exam: Exam, items: Mapping[str, Project]) -> list[tuple[Project, str]]:
-    found = [(items[name], heading) for heading in table.columns if (name := answers.find_item(list(items), heading))]
+def _by_columns(
+    table: Table, exam: Exam, items: Mapping[str, Project], id_column: str | None
+) -> list[tuple[Project, str]]:
+    found = {
+        name: heading for heading in table.columns if (name := by_item.by_heading(heading, by_item.in_full(items)))
+    }
     if not found:
         raise table.source.error(
             f"scores for the test {exam.name!r} need a column {ITEM!r}, or a column for each of "
             f"{answers.listing(list(items))}. For one item's scores, name it with --project"
         )
-    return found
+    lacking = [name for name in items if name not in found]
+    answers.refuse_misnamed(table, exam.layout, lacking, [*found.values(), id_column])
+    return [(items[name], heading) for name, heading in found.items()]
 
 
 def record(edit: ExamEdit, name: str, files: Mapping[int, ScoreFile], scorer: str) -> Recorded:

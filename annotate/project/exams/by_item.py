@@ -5,9 +5,12 @@ from decimal import Decimal
 
 from annotate.errors import AnnotateError
 from annotate.files.answers import find_item, listing
-from annotate.rubric import MAX_WEIGHT, meaning
+from annotate.rubric import MAX_WEIGHT, meaning, plain
+from annotate.store.projects import Project
 
 Given = Sequence[str] | Mapping[str, str]
+# By name, what each item was called in its own file. A long question is cut short in its name.
+Headings = Mapping[str, Sequence[str | None]]
 
 
 def by_item(what: str, given: Given, items: Sequence[str]) -> dict[str, str]:
@@ -23,10 +26,19 @@ def by_item(what: str, given: Given, items: Sequence[str]) -> dict[str, str]:
     return found | {named(name, items): value.strip() for name, value in pairs if name}
 
 
-def named(wanted: str, items: Sequence[str]) -> str:
-    if (found := find_item(items, wanted.strip())) is None:
-        raise AnnotateError(f"There is no item {wanted.strip()!r}; the items are {listing(items)}.")
+def named(wanted: str, items: Sequence[str] | Headings) -> str:
+    if (found := by_heading(wanted.strip(), items if isinstance(items, Mapping) else dict.fromkeys(items, ()))) is None:
+        raise AnnotateError(f"There is no item {wanted.strip()!r}; the items are {listing(list(items))}.")
     return found
+
+
+def by_heading(heading: str, items: Headings) -> str | None:
+    whole = [name for name, own in items.items() if plain(heading) in map(plain, filter(None, own))]
+    return whole[0] if len(whole) == 1 else find_item(list(items), heading)
+
+
+def in_full(items: Mapping[str, Project]) -> Headings:
+    return {name: (item.headings.text if item.headings else None, item.rubric.task) for name, item in items.items()}
 
 
 def weights(given: Given, items: Sequence[str]) -> dict[str, Decimal]:

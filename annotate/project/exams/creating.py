@@ -7,7 +7,7 @@ from typing import Any
 
 from annotate import sampling
 from annotate.errors import AnnotateError
-from annotate.files.answers import AnswerFile, Layout, find_item, listing, short_name
+from annotate.files.answers import AnswerFile, Layout, listing, short_name
 from annotate.files.essays import is_blank
 from annotate.files.reading import read_export
 from annotate.files.rubrics import new_rubric
@@ -111,7 +111,8 @@ def starts_of(source: Source | None, headings: Sequence[str]) -> dict[str, Start
     if not saved.looks_like_one(source):
         raise source.error("a test starts from the saved model of an earlier test, and not from a table")
     models = {each.about.name: each for each in saved.read(source)}
-    found = {item: name for item in headings if (name := find_item(list(models), item))}
+    in_full = {name: (each.about.text_column, each.rubric.task) for name, each in models.items()}
+    found = {item: name for item in headings if (name := by_item.by_heading(item, in_full))}
     if not found:
         raise source.error(f"its models are for {listing(list(models))}, and this test's items are {listing(headings)}")
     return {item: Start.of_model(source.name, models[name]) for item, name in found.items()}

@@ -45,12 +45,12 @@ def arrival(db: Database, exam_id: int, source: Source, resubmitted: str | None)
     table = read_export(source, layout.headings)
     by_heading = {each.headings.text: name for name, each in items.items() if each.headings}
     if not layout.item_column:
-        present = [name for name in by_heading if table.named([plain(name)])] or list(by_heading)
-        layout = replace(
-            layout,
-            text_columns=tuple(present),
-            scored=tuple(name for name in layout.scored if table.named([plain(name)])),
-        )
+        wanted = [*by_heading, *layout.scored]
+        lacking = [name for name in wanted if not table.named([plain(name)])]
+        answers.refuse_misnamed(table, layout, lacking)
+        if lacking == wanted:
+            raise source.error(f"it needs a column for one of {answers.listing(wanted)}, and has {table.listing()}")
+        table, layout = answers.with_empty_columns(table, lacking), replace(layout, text_columns=tuple(by_heading))
     file = AnswerFile.of(table, layout, needs_all=False)
     file = replace(
         file, scores={by_item.named(name, list(exam.scored_items)): own for name, own in file.scores.items()}
@@ -58,21 +58,28 @@ def arrival(db: Database, exam_id: int, source: Source, resubmitted: str | None)
     known, arrivals = {each.name: each.scores for each in exams.students(db, exam_id)}, {}
     for heading, own in file.items.items():
         item = items[
-            by_item.named(heading, list(items))
+            by_item.named(heading, by_item.in_full(items))
             if layout.item_column
             else by_heading[by_item.named(heading, list(by_heading))]
         ]
         # An empty cell takes no answer away.
         given = [each for each in own.essays if each.id not in known or not is_blank(each.text) or each.faults]
-        arrivals[item.id] = late_essays.arrival(db, item.id, replace(own, essays=given), resubmitted)
+        if given:
+            arrivals[item.id] = late_essays.arrival(db, item.id, replace(own, essays=given), resubmitted)
     students = [Student(name, sampling.late_place(name, exam.seed), scores_in(file)(name)) for name in file.students]
     students = [
         each for each in students if each.name not in known or not each.scores.items() <= known[each.name].items()
     ]
-    names = {each.id: name for name, each in items.items()}
-    return Newcomers(
-        file, arrivals, students, _receipt(file, {names[each]: own for each, own in arrivals.items()}, students, known)
-    )
+    by_name = {name: arrivals[item.id] for name, item in items.items() if item.id in arrivals}
+    receipt = _receipt(file, by_name, students, known)
+    new = [each for each in students if each.name not in known]
+    gaps = [name for name in items if new and name not in by_name]
+    gaps += [name for name in exam.scored_items if any(name not in each.scores for each in new)]
+    if gaps:
+        outcome = "That counts as the lowest score" if exam.missing_is_lowest else "They get no total"
+        doubt = Doubt(f"New students have nothing for {answers.listing(gaps)}. {outcome} until you add it.")
+        receipt = replace(receipt, doubts=[*receipt.doubts, doubt])
+    return Newcomers(file, arrivals, students, receipt)
 
 
 def _receipt(

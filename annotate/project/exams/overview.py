@@ -70,9 +70,9 @@ class ExamProgress:
 
     @property
     def figures(self) -> Figures | None:
-        """As the plan last found them. Late answers withdraw them until it has looked again."""
-        verdict = self.exam.verdict
-        return verdict.figures if verdict and verdict.texts == sum(item.texts for item in self.items) else None
+        """As the plan last found them. Late answers and undone uploads withdraw them until it has looked again."""
+        verdict, texts = self.exam.verdict, sum(item.texts for item in self.items)
+        return verdict.figures if verdict and verdict.texts == texts and verdict.reads <= self.reads else None
 
     @property
     def is_ready(self) -> bool:

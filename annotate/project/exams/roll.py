@@ -91,12 +91,16 @@ class Roll:
         means = np.nansum(elsewhere, axis=0) / np.maximum(np.isfinite(elsewhere).sum(axis=0), 1)
         return self._sitting(has_text, fillers, np.where(np.isnan(elsewhere), means, elsewhere).sum(axis=1))
 
+    @property
+    def has_total(self) -> Bools:
+        lenient = self.exam.missing_is_lowest
+        lacking = [part.waits if lenient else part.is_missing for part in self.parts]
+        return np.asarray(~np.any(lacking, axis=0) & (lenient | ~np.isnan(self._scored_elsewhere()).any(axis=1)))
+
     def with_totals(self) -> tuple[Bools, Sitting]:
         """The students who get a total, and their sitting."""
-        elsewhere, lenient = self._scored_elsewhere(), self.exam.missing_is_lowest
-        lacking = [part.waits if lenient else part.is_missing for part in self.parts]
-        inside = ~np.any(lacking, axis=0) & (lenient | ~np.isnan(elsewhere).any(axis=1))
-        return inside, self._sitting(inside, [part.values[0] for part in self.parts], np.nansum(elsewhere, axis=1))
+        inside, elsewhere = self.has_total, np.nansum(self._scored_elsewhere(), axis=1)
+        return inside, self._sitting(inside, [part.values[0] for part in self.parts], elsewhere)
 
     def _scored_elsewhere(self) -> Floats:
         """A row for each student, with the weights applied."""

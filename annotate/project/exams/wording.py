@@ -141,8 +141,19 @@ def items_table(now: ExamProgress) -> Sheet:
 def warnings(now: ExamProgress) -> Iterator[str]:
     for item in now.items:
         yield from (f"{item.name}: {text}" for text in (item.error, *item.shifts) if text)
+    if not missing_answers(now):
+        yield from _no_total(now)
     if demo_label.is_demo(now.exam.name):
         yield demo_label.CAUTION
+
+
+def _no_total(now: ExamProgress) -> Iterator[str]:
+    verdict = now.exam.verdict
+    if verdict and verdict.no_total and not now.exam.missing_is_lowest:
+        yield (
+            f"Students with no total, as an answer is missing or has a condition code: {verdict.no_total:,}. To count "
+            "those answers as the lowest score, say so in the test's Settings or with `annotate blanks --give lowest`."
+        )
 
 
 def about_the_totals(now: ExamProgress) -> Iterator[str]:
@@ -152,6 +163,8 @@ def about_the_totals(now: ExamProgress) -> Iterator[str]:
     if missing := missing_answers(now):
         advice = "Say what those count for, in the test's Settings or with `annotate blanks`."
         yield f"Some students have no total, as {missing}. {advice}"
+    else:
+        yield from _no_total(now)
 
 
 def as_text(now: ExamProgress) -> str:

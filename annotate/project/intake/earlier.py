@@ -110,7 +110,7 @@ def with_rubric(
         return None, rubric_of(None)
     if saved.looks_like_one(source):
         several = saved.read(source)
-        model = saved.choose(several, item if len(several) > 1 else None, source.name)
+        model = saved.choose(several, item if len(several) > 1 else None, source.name, "--earlier-item")
         return Start.of_model(source.name, model), rubric_of(model.rubric)
     rubric = rubric_of(None)
     return Start.of_table(source, rubric, text_column, score_columns), rubric

@@ -162,13 +162,13 @@ def read(source: Source) -> list[Saved]:
     return found
 
 
-def choose(several: Sequence[Saved], name: str | None, file: str) -> Saved:
+def choose(several: Sequence[Saved], name: str | None, file: str, option: str = "--project") -> Saved:
     """A test's file has a model for each item."""
     found = [each for each in several if name is None or plain(each.about.name) == plain(name)]
     if len(found) != 1:
         names = ", ".join(repr(each.about.name) for each in several)
         cause = "has several models" if name is None else f"has no model for {name!r}"
-        raise AnnotateError(f"{file} {cause}; choose with --project from {names}.")
+        raise AnnotateError(f"{file} {cause}; choose with {option} from {names}.")
     return found[0]
 
 

@@ -23,7 +23,7 @@ def show(project: Handle) -> None:
         session.refreshed(2)(lambda: _wait_for_search(project))()
     elif not suspects:
         widgets.notice(
-            f"None stands out. The search needs {slips.MIN_SCORES} training scores, and leaves out the holdout."
+            f"None stands out. The search needs {slips.MIN_SCORES} training scores, and leaves out a sealed holdout."
         )
     else:
         widgets.records(slips.sheet(suspects))
