@@ -59,13 +59,12 @@ def scored_elsewhere(form: Form, choices: list[str]) -> tuple[str, ...]:
     return tuple(form.several("scored", label, choices, format_func=start_of, placeholder="None"))
 
 
-def earlier_models(file: AnswerFile) -> dict[str, Start]:
+def earlier_models(file: AnswerFile) -> dict[str, Start] | None:
+    """None for a file that cannot be used."""
     with st.expander("Start from last term"), widgets.showing_errors():
-        if source := uploading.file("The saved model of the same test", EARLIER):
-            return uploading.once(
-                EARLIER, "starts", list(file.items), lambda: creating.starts_of(source, list(file.items))
-            )
-    return {}
+        source, items = uploading.file("The saved model of the same test", EARLIER), list(file.items)
+        return uploading.once(EARLIER, "starts", items, lambda: creating.starts_of(source, items)) if source else {}
+    return None
 
 
 def describe(file: AnswerFile, form: Form) -> None:
@@ -85,6 +84,8 @@ def describe(file: AnswerFile, form: Form) -> None:
     st.caption("Once the test is made, open each item to give its task and what earns each score, under Settings.")
     st.subheader("3. Check and create", anchor=False)
     with widgets.showing_errors("info"):
+        if starts is None:
+            raise AnnotateError("Mend the file under “Start from last term”, or take it away.")
         if not all(scale or item in starts for item, scale in scales.items()):
             raise AnnotateError(f"Give the scale, such as {SCALE_HINT.partition(',')[0]}.")
         rubrics = Wording({item: scale for item, scale in scales.items() if scale}).of(list(file.items), starts)

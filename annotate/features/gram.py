@@ -38,6 +38,12 @@ class Gram:
             return self._whole[rows].take(columns, axis=1)
         return products(self.matrix[rows], None if rows is columns else self.matrix[columns])
 
+    def times(self, rows: Ints, vectors: Floats) -> Floats:
+        """`block(rows, rows) @ vectors`, without making the block."""
+        on_all = np.zeros((self.matrix.shape[0], vectors.shape[1]), self.matrix.dtype)
+        on_all[rows] = vectors
+        return (self.matrix @ (self.matrix.T @ on_all))[rows]
+
     @cached_property
     def _whole(self) -> Floats:
         return products(self.matrix)

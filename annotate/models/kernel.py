@@ -9,6 +9,7 @@ from scipy import linalg, optimize
 from annotate.arrays import Floats, Ints
 from annotate.features.gram import Gram
 from annotate.features.pool import Pool
+from annotate.models import many_scores
 from annotate.models.parts import Linear, Part, Radial
 
 # The share of the scores' variance that each part is expected to explain, before any score is known.
@@ -28,6 +29,8 @@ OFFSET = 10.0
 # Each step of the search for weights is cubic in the number of scores, so it takes a sample of them: a small one
 # while rounds are quick, and a larger one once there are twice as many scores.
 FEW_SCORES, MANY_SCORES = 400, 1000
+# So is the exact solution, which is therefore used only up to here.
+MOST_EXACT = 2500
 
 
 def parts_of(pool: Pool) -> dict[str, Part]:
@@ -111,6 +114,11 @@ class Posterior:
     def of(cls, prior: Kernel, rows: Ints, points: Ints | Floats, quickly: bool = False) -> "Posterior":
         mean, spread = points.mean(), points.std() or 1.0
         kernel = prior.fitted(rows, (points - mean) / spread, quickly)
+        if len(rows) > MOST_EXACT and any(isinstance(part, Gram) for part in kernel.parts.values()):
+            duals, offset, unseen = many_scores.solve(
+                kernel.parts, kernel.weights, OFFSET, kernel.noise, rows, points - mean
+            )
+            return cls(duals, float(mean + offset), mean + unseen)
         factor = linalg.cholesky(kernel.observed(rows).T, lower=True, overwrite_a=True, check_finite=False)
         dual = linalg.cho_solve((factor, True), points - mean, check_finite=False)
         inverse_factor, _ = linalg.lapack.dtrtri(factor, lower=True, overwrite_c=True)

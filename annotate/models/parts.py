@@ -69,7 +69,8 @@ class Radial:
         return _radial(self.values[rows].astype(np.float32), self.values[columns].astype(np.float32), self.width)
 
     def effect(self, rows: Ints, dual: Floats) -> Bumps:
-        return Bumps(self.values[rows].astype(np.float32), dual, self.width)
+        used = dual != 0 if dual.any() else slice(None)
+        return Bumps(self.values[rows[used]].astype(np.float32), dual[used], self.width)
 
 
 def _radial(left: Floats, right: Floats, width: float) -> Floats:

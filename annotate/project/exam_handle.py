@@ -14,6 +14,7 @@ from annotate.project.exams import (
     by_file,
     by_item,
     finishing,
+    roll,
     membership,
     overview,
     reporting,
@@ -195,11 +196,13 @@ class ExamHandle:
     def saved_model(self) -> bytes:
         self._bring_up_to_date(SCORES)
         models = []
-        for name, item in self.items().items():
+        with self.store.reading() as db:
+            items = roll.scorable(db, self.id)
+        for item in items:
             try:
-                models.append(travelling.of_project(self.store, item.project))
+                models.append(travelling.of_project(self.store, item))
             except AnnotateError as error:
-                raise AnnotateError(f"{name}: {error}") from None
+                raise AnnotateError(f"{roll.item_of(item).name}: {error}") from None
         return saved.dump(models)
 
     def erase(self, name: str) -> str:

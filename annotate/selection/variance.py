@@ -10,6 +10,7 @@ from scipy import linalg
 
 from annotate.arrays import Floats, Ints
 from annotate.models import gp
+from annotate.models.kernel import MOST_EXACT
 from annotate.models.signals.base import Signal
 from annotate.models.signals.encoder import Encoding
 from annotate.models.signals.error_rate import ErrorRate
@@ -17,6 +18,8 @@ from annotate.selection.base import Situation
 
 # Oddness is the squared distance from the pool's centre. At its median the noise is as usual; at twice that, fourfold.
 ODD_SHARE, ODD_POWER = 0.2, 4
+# With thousands of scores one more matters little, so samples of this size stand for the scored and the unscored.
+AT_SCALE = 1000
 
 
 def steering(signals: Sequence[Signal]) -> Sequence[Signal]:
@@ -27,6 +30,8 @@ def steering(signals: Sequence[Signal]) -> Sequence[Signal]:
 def pick(situation: Situation, n: int, rng: np.random.Generator) -> Ints:
     training = situation.training
     rows, candidates = training.rows, rng.permutation(situation.candidates)
+    if len(rows) > MOST_EXACT:
+        rows, candidates = rng.choice(rows, AT_SCALE, replace=False), candidates[: max(AT_SCALE, 2 * n)]
     kernel, students = gp.prior(training.pool, steering(training.signals)), training.pool.students
     covariance = kernel.block(candidates, candidates)
     middle = covariance.mean(dtype=float)

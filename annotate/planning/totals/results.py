@@ -30,7 +30,8 @@ class Results:
             raise AnnotateError(
                 f"Results need {MIN_SAMPLE} random students who have a total and whose answers have all been read, and "
                 f"there are {len(sitting.sample)}. Score the next batch of each item. If there is none, say what "
-                "missing answers count for, in the test's Settings or with `annotate blanks`, or raise the budget."
+                "missing answers count for (in the test's Settings, or with `annotate blanks`), have any answers "
+                "that were skipped read, or raise the budget."
             )
         self.survey = Survey.of(sitting, with_held=True)
         steps = [step for item in sitting.items for step in np.diff(item.values).tolist() if step > 0]

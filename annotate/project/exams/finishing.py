@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotate.errors import AnnotateError
+from annotate.project.changes import Edit
 from annotate.project.delivering import auditing, freezing
 from annotate.project.exams import roll
 from annotate.project.exams.editing import ExamEdit
 from annotate.project.reads.ledger import Ledger
-from annotate.store import essays, exams, projects
+from annotate.store import essays, exams
 from annotate.store.database import Database
 
 
@@ -23,7 +24,7 @@ class Draw:
 
 
 def freeze(edit: ExamEdit) -> None:
-    learning = [item for item in edit.items if not item.project.is_frozen]
+    learning = [item for item in _scorable(edit) if not item.project.is_frozen]
     if not learning:
         raise AnnotateError("The test is frozen already.")
     for item in learning:
@@ -45,7 +46,7 @@ def reopen(edit: ExamEdit) -> None:
 
 def draw(db: Database, exam_id: int, size: int) -> Draw:
     """Any student may be drawn, also one whose answers were all read: the audit is of the totals as delivered."""
-    exam, items = exams.get(db, exam_id), projects.of_exam(db, exam_id)
+    exam, items = exams.get(db, exam_id), roll.scorable(db, exam_id)
     if not all(item.is_frozen for item in items):
         raise AnnotateError("Freeze the test first: an audit measures scores that can no longer change.")
     drawn = set(exam.audit)
@@ -63,9 +64,10 @@ def draw(db: Database, exam_id: int, size: int) -> Draw:
 
 
 def audit(edit: ExamEdit, drawn: Draw, read_twice: float) -> None:
-    if [item.project.id for item in edit.items] != [own.ledger.project.id for own in drawn.items]:
+    items = _scorable(edit)
+    if [item.project.id for item in items] != [own.ledger.project.id for own in drawn.items]:
         raise AnnotateError("The test changed meanwhile. Try again.")
-    for item, own in zip(edit.items, drawn.items, strict=True):
+    for item, own in zip(items, drawn.items, strict=True):
         auditing.add(item, own, read_twice)
     exams.set_audit(edit.db, edit.exam.id, drawn.students)
     answers = sum(len(own.ranks) for own in drawn.items)
@@ -79,3 +81,8 @@ def drop_second_reads(edit: ExamEdit) -> None:
         auditing.drop_second_reads(item)
     if any(item.said for item in edit.items):
         edit.tell("Dropped the second reads that the audit waited for.")
+
+
+def _scorable(edit: ExamEdit) -> list[Edit]:
+    ids = {item.id for item in roll.scorable(edit.db, edit.exam.id)}
+    return [item for item in edit.items if item.project.id in ids]

@@ -6,7 +6,7 @@ from annotate.planning.forecast import Range
 from annotate.planning.plan import Figures as ItemFigures
 from annotate.planning.totals.plan import Figures
 from annotate.project.cycle import rounds
-from annotate.project.exams.roll import item_of
+from annotate.project.exams.roll import is_unscorable, item_of
 from annotate.project.jobs import lanes
 from annotate.store import essays, exams, jobs, projects, queue, rereads, starts, verdicts
 from annotate.store import rounds as stored_rounds
@@ -35,6 +35,7 @@ class ItemState:
     texts: int
     error: str | None
     shifts: list[str]
+    is_unscorable: bool
 
     @property
     def name(self) -> str:
@@ -62,7 +63,8 @@ class ExamProgress:
 
     @property
     def is_frozen(self) -> bool:
-        return all(item.project.is_frozen for item in self.items)
+        states = [item.project.is_frozen for item in self.items if not item.is_unscorable]
+        return bool(states) and all(states)
 
     @property
     def is_working(self) -> bool:
@@ -125,4 +127,5 @@ def _item(db: Database, project: Project, reads: int) -> ItemState:
         texts=essays.rank_count(db, project.id),
         error=jobs.first_error(db, project.id, (lanes.ADVANCE, lanes.SCORE_ALL, lanes.BALANCE)),
         shifts=starts.findings(db, project.id).shifts if project.started_from else [],
+        is_unscorable=not to_read and is_unscorable(db, project),
     )

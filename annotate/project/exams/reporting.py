@@ -17,7 +17,7 @@ from annotate.project.outputs import demo_label, reporting, results
 from annotate.project.reads import scorebook
 from annotate.rubric import spelled
 from annotate.screening import FLAGS
-from annotate.store import exams, projects
+from annotate.store import exams
 from annotate.store.database import Store
 from annotate.store.exams import Exam
 from annotate.store.projects import Project
@@ -38,7 +38,7 @@ class _Gaps(NamedTuple):
 
 def report(store: Store, exam_id: int, groups: Sequence[str] = ()) -> Report:
     with store.reading() as db:
-        exam, items, now = exams.get(db, exam_id), projects.of_exam(db, exam_id), overview.progress(db, exam_id)
+        exam, items, now = exams.get(db, exam_id), roll.scorable(db, exam_id), overview.progress(db, exam_id)
         in_order = [each.name for each in sorted(roll.students(db, exam, items), key=lambda each: each.place)]
         headings = [results.heading_of(name, exam.layout.about_students) for name in groups]
         columns = roll.columns_of(db, exam, items, in_order) if groups else {}

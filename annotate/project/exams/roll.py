@@ -25,6 +25,19 @@ def item_of(project: Project) -> projects.Item:
     return project.item
 
 
+def is_unscorable(db: Database, item: Project) -> bool:
+    """Every answer to it is blank or got a condition code. So it has no model, and needs none."""
+    if versions.latest(db, item.id):
+        return False
+    ledger = Ledger.load(db, item)
+    return not ledger.training and not ledger.skipped and len(ledger.closed) == ledger.rank_count
+
+
+def scorable(db: Database, exam_id: int) -> list[Project]:
+    items = projects.of_exam(db, exam_id)
+    return [item for item in items if not is_unscorable(db, item)] or items
+
+
 def students(db: Database, exam: Exam, items: Sequence[Project]) -> list[Student]:
     """In input order. An essay that was added to one item alone brings a student too."""
     known = exams.students(db, exam.id)

@@ -43,8 +43,8 @@ def next_step(now: ExamProgress) -> Step:
     if not now.is_ready and not now.is_frozen:
         return _short_of_the_goal(now)
     start = "The test is frozen" if now.is_frozen else "The scores meet your goal"
-    if missing := missing_answers(now):
-        sentence = f"{start}, but {missing}, so some students have no total."
+    if any(item.blank for item in now.items):
+        sentence = f"{start}, but {missing_answers(now)}, so some students have no total."
         return Step("Nearly done", sentence, "Say what they count for", Do.SETTINGS)
     if item := next((item for item in now.items if item.unreadable or item.second_reads), None):
         sentence = f"{start}, but {item.name} has answers that wait for a person."
@@ -141,7 +141,7 @@ def items_table(now: ExamProgress) -> Sheet:
 def warnings(now: ExamProgress) -> Iterator[str]:
     for item in now.items:
         yield from (f"{item.name}: {text}" for text in (item.error, *item.shifts) if text)
-    if not missing_answers(now):
+    if not any(item.blank for item in now.items):
         yield from _no_total(now)
     if demo_label.is_demo(now.exam.name):
         yield demo_label.CAUTION

@@ -64,3 +64,15 @@ def test_students_who_lose_their_total_to_a_code_are_counted(tmp_path):
     finish(test, labels)
     lacking = pd.isna(export(test)["total"]).sum()
     assert lacking and any(f"condition code: {lacking}." in text for text in test.status()["warnings"])
+
+
+def test_an_item_that_nobody_answered_does_not_hold_up_the_rest(tmp_path):
+    answers = ANSWERS.head(80).assign(Ramp=["no idea", "pass"] + [""] * 78)
+    test = create(tmp_path, answers)
+    finish(test, LABELS.astype(object).assign(Ramp="insufficient"))
+    test.blanks("lowest")
+    test.freeze()
+    test.audit(40)
+    finish(test)
+    test.save_model(tmp_path / "fall.model")
+    assert test.status()["frozen"] and "Item Puddle" in test.report()
