@@ -23,7 +23,7 @@ def test_long_questions_that_begin_alike_are_known_by_their_headings(tmp_path):
     project = annotate.Workspace(tmp_path / "one").create_project(
         later, name="Spring", text_column=QUESTIONS["Ramp"], start_from=tmp_path / "fall.model", earlier_item=name
     )
-    assert project.name == "Spring"
+    assert project.status()["project"] == "Spring"
 
 
 @pytest.mark.parametrize("renamed", [{"Ramp": "Ramp question"}, {CHOICE: "MC"}, {"Plants": "Plant"}])

@@ -21,9 +21,11 @@ from tests.invariants import check_workspace
 NONE = {"lost": 0, "doubled": 0, "refused": 0}
 
 
-def test_two_servers_and_their_workers_are_killed(store):
+def test_servers_workers_backups_imports_and_deletions_are_killed(store):
     result = survive(store, kills=6, essays=1500)
-    assert result.items() >= (NONE | {"servers": 3, "error": None}).items() and result["acknowledged"] > 50
+    assert (
+        result.items() >= (NONE | {"servers": 2, "deletions": 1, "error": None}).items() and result["acknowledged"] > 50
+    )
 
 
 def test_a_dead_worker_is_restarted_and_the_lead_is_told(store, project):
