@@ -177,4 +177,7 @@ def test_the_command_writes_the_papers_tables_and_resumes(cli, tiny_encoder, mon
     monkeypatch.setattr("annotate.neural.trial.run_trial", None)
     cli(*command, "--seeds", 1, "--model", "transformer", "--objectives", "aes+ged")
     assert len(pd.read_csv("out/results.csv")) == 1
+    cli(*command, "--model", "gp-reader")
+    (reader,) = pd.read_csv("out/results.csv").itertuples()
+    assert (reader.model, reader.objective) == ("gp-reader", "aes") and -1 <= reader.qwk <= 1
     assert "only bilstm has lm" in cli(*command, "--model", "transformer", "--objectives", "ged+lm", fails=True).err

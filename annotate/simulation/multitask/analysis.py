@@ -9,7 +9,7 @@ from scipy.stats import rankdata
 from annotate.arrays import Floats, Ints
 from annotate.files.fce import SCALE_SIZE, Corpus
 from annotate.metrics.agreement import qwk
-from annotate.simulation.multitask.experiment import Outcome, Results, best_on_dev
+from annotate.simulation.multitask.experiment import READER, Outcome, Results, best_on_dev
 
 COLUMNS = ["model", "objective", "seed", "qwk", "spearman", "f05"]
 RESAMPLES = 2000
@@ -33,9 +33,9 @@ CLAIMS = [("bilstm", "aes+lm+ged", "aes+lm"), ("bilstm", "aes+lm+ged", "aes"), (
 
 
 def machine_scores(corpus: Corpus, outcome: Outcome) -> Floats:
-    """On test. The LSTMs' are as they come, as in the paper. The transformer's are stretched."""
-    is_transformer = outcome["settings"]["architecture"] == "transformer"
-    return stretched(corpus, outcome) if is_transformer else np.array(outcome["test_scores"])
+    """On test. The LSTMs' are as they come, as in the paper. The others' are stretched."""
+    is_stretched = outcome["settings"]["architecture"] in ("transformer", READER)
+    return stretched(corpus, outcome) if is_stretched else np.array(outcome["test_scores"])
 
 
 def stretched(corpus: Corpus, outcome: Outcome) -> Floats:

@@ -8,19 +8,24 @@ from pathlib import Path
 from typing import Any
 
 from annotate.errors import AnnotateError
-from annotate.files.fce import Corpus
+from annotate.features.texts import Texts
+from annotate.files.fce import SCALE_SIZE, Corpus
 from annotate.files.writing import replace_file
+from annotate.learner import Learner
 from annotate.models import storage
 from annotate.neural.settings import DEFAULT_ENCODER, OBJECTIVES, PRESETS, TRANSFORMER, Settings
 from annotate.parallel import Progress, Workers
 
 ALL_THREE = "aes+lm+ged"
+# A live project's model, for comparison. It is no network, and is run only when it is named.
+READER = "gp-reader"
 # What each model is trained for, unless the user names objectives. The two LSTMs stand in for NEA.
 MODELS = {
     "bilstm": ("aes", "aes+lm", ALL_THREE, "ged", "ged+lm"),
     "lstm-50": ("aes",),
     "lstm-300": ("aes",),
     "transformer": ("aes", "aes+ged"),
+    READER: ("aes",),
 }
 
 Outcome = dict[str, Any]
@@ -28,7 +33,7 @@ Outcome = dict[str, Any]
 
 @dataclass(frozen=True)
 class Study:
-    models: Sequence[str] = tuple(MODELS)
+    models: Sequence[str] = tuple(name for name in MODELS if name != READER)
     objectives: Sequence[str] = ()
     seeds: int = 3
     gammas: Sequence[float] = (0.1, 0.4, 0.7, 0.9)
@@ -62,6 +67,8 @@ class Study:
 
     def seeds_of(self, model: str, objective: str) -> int:
         """`other_seeds` is for all but the three rows of Table 3, on which the paper's claim rests."""
+        if model == READER:
+            return 1
         in_table_3 = model == "bilstm" and objective in ("aes", "aes+lm", ALL_THREE)
         return self.seeds if in_table_3 else self.other_seeds or self.seeds
 
@@ -91,9 +98,9 @@ def run_study(corpus: Corpus, study: Study, folder: Path, workers: Workers, prog
     """First the sweep of gamma on one seed, and then everything else with the gamma that did best on dev."""
     study.check()
     keys = [(*pair, seed) for pair in study.pairs for seed in range(1, study.seeds_of(*pair) + 1)]
-    keys.sort(key=lambda key: key[2])
+    keys = sorted((key for key in keys if key[0] != READER), key=lambda key: key[2])
     swept = study.gammas if ("bilstm", ALL_THREE) in study.pairs else []
-    share = len(swept) / (len(swept) + len(keys))
+    share = len(swept) / max(len(swept) + len(keys), 1)
     settings = [study.settings("bilstm", ALL_THREE, 1, gamma) for gamma in swept]
     sweep = dict(
         zip(swept, _run_all(corpus, settings, folder, workers, lambda done: progress(share * done)), strict=True)
@@ -105,7 +112,20 @@ def run_study(corpus: Corpus, study: Study, folder: Path, workers: Workers, prog
     )
     settings = [study.settings(*key, gamma) for key in keys]
     outcomes = _run_all(corpus, settings, folder, workers, lambda done: progress(share + (1 - share) * done))
-    return Results(dict(zip(keys, outcomes, strict=True)), sweep, gamma)
+    trials = dict(zip(keys, outcomes, strict=True))
+    if (READER, "aes") in study.pairs:
+        trials[READER, "aes", 1] = _by_reader(corpus, study.encoder, folder / "cache")
+    return Results(trials, sweep, gamma)
+
+
+def _by_reader(corpus: Corpus, encoder: str, cache: Path) -> Outcome:
+    """What it has read is kept in the cache, so this resumes too."""
+    learner = Learner.over([essay.text for essay in corpus.train], SCALE_SIZE, 0, cache=cache)
+    recipe = READER if encoder == DEFAULT_ENCODER else f"{READER}:{encoder}"
+    model = learner.fit(recipe, {row: essay.point for row, essay in enumerate(corpus.train) if essay.point is not None})
+    dev, test = (model.predict(Texts([essay.text for essay in own], cache)).raw for own in (corpus.dev, corpus.test))
+    scores = {"dev_scores": dev.tolist(), "test_scores": test.tolist()}
+    return {"settings": {"architecture": READER}, "device": "cpu", "history": [], **scores}
 
 
 def _run_all(

@@ -8,7 +8,7 @@ import pandas as pd
 from annotate.files.fce import Corpus
 from annotate.simulation.figures import COLOURS, png
 from annotate.simulation.multitask import analysis
-from annotate.simulation.multitask.experiment import ALL_THREE, Results, Study
+from annotate.simulation.multitask.experiment import ALL_THREE, READER, Results, Study
 from annotate.simulation.report import Report, Section
 
 NAMES = {"precision": "Precision", "recall": "Recall", "f05": "F0.5", "spearman": "Spearman", "qwk": "QWK"}
@@ -24,7 +24,7 @@ TABLES = {
     "transformer": (
         "Beyond the paper",
         DETECTION + SCORING,
-        [("transformer", each) for each in ("aes", "ged", "aes+ged")],
+        [*(("transformer", each) for each in ("aes", "ged", "aes+ged")), (READER, "aes")],
     ),
 }
 
