@@ -23,6 +23,8 @@ from annotate.store.jobs import Job
 POLL_SECONDS = 0.05
 HEARTBEAT_SECONDS = 1.0
 WARM_SECONDS = 60.0
+# The server goes first, but not by much: a worker that is starved while it writes makes every scorer wait.
+NICENESS = 3
 # A job that takes its worker down this often, say for lack of memory, fails.
 MAX_ATTEMPTS = 5
 # No later round would ask for these, so they are then tried again after a pause.
@@ -146,7 +148,7 @@ def _attempt(store: Store, job: Job, report: Progress) -> str | None:
 
 def main(folder: str, lane: str) -> None:
     if hasattr(os, "nice"):
-        os.nice(5 if lane == lanes.ROUNDS else 19)
+        os.nice(NICENESS)
     logging.basicConfig()
     log.setLevel(logging.DEBUG)
     _exit_with_parent()

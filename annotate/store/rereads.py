@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+from annotate.arrays import Ints
+from annotate.store import bulk
 from annotate.store.database import Database
 from annotate.store.eligibility import FREE, IS_LIVE, IS_READ, UNSEEN
 from annotate.store.leases import Task
@@ -16,18 +18,10 @@ _WAITING = f"""SELECT essay_id, purpose FROM rereads CROSS JOIN essays ON essays
                WHERE rereads.project_id = ?1 AND {IS_LIVE} AND {UNSEEN}"""
 
 
-def counts(db: Database, project_id: int) -> tuple[int, int]:
-    """How many essays have been read, and how many of those have a second read or wait for one."""
-    sql = f"SELECT count(*), coalesce(sum(readers > 1 OR {_WAITS}), 0) FROM ({_READERS})"
-    return db.execute(sql, [project_id]).fetchone()
-
-
-def read_once(db: Database, project_id: int, with_examples: bool) -> list[tuple[int, int]]:
-    """The id and rank of each essay that has one read, and waits for no other."""
-    sql = f"""SELECT essay_id, rank FROM ({_READERS})
-              WHERE readers = 1 AND NOT {_WAITS} AND (?2 OR essay_id NOT IN (SELECT essay_id FROM examples))
-              ORDER BY essay_id"""
-    return db.execute(sql, [project_id, with_examples]).fetchall()
+def standing(db: Database, project_id: int) -> Ints:
+    """For each essay that was read: its id, its rank, whether it has or awaits a second read, and is an example."""
+    columns = ["essay_id", "rank", f"readers > 1 OR {_WAITS}", "essay_id IN (SELECT essay_id FROM examples)"]
+    return bulk.integers(db, columns, f"({_READERS})", project_id)
 
 
 def add(db: Database, project_id: int, essay_ids: Iterable[int], purpose: str) -> None:

@@ -13,6 +13,11 @@ from annotate.store.reads import FIRST
 
 _UNREAD = f"""FROM assignments CROSS JOIN essays ON essays.id = essay_id
               WHERE round_id = ?1 AND {IS_LIVE} AND NOT {IS_READ}"""
+# So many places before the essay of the round that was last served, if that was lately.
+_JUST_BEHIND = """SELECT coalesce((
+    SELECT assignments.id - 50 FROM (SELECT id, essay_id, purpose FROM leases ORDER BY id DESC LIMIT 20) AS lately
+    CROSS JOIN assignments USING (essay_id)
+    WHERE round_id = ?1 AND lately.purpose = 'first' ORDER BY lately.id DESC), 0)"""
 
 
 @dataclass(frozen=True)
@@ -70,9 +75,14 @@ def unread(db: Database, round_id: int) -> list[Assignment]:
 
 
 def next_for(db: Database, round_id: int, person_id: int, now: float) -> Task | None:
-    sql = f"SELECT essays.id {_UNREAD} AND {FREE} AND {UNSEEN} ORDER BY assignments.id LIMIT 1"
-    row = db.execute(sql, [round_id, person_id, now]).fetchone()
-    return Task(row[0], FIRST) if row else None
+    """In the round's order. In a large round, what was left far behind waits until the end, or every call would have
+    to pass all that has been read."""
+    for side in (">=", "<"):
+        sql = f"""SELECT essays.id {_UNREAD} AND assignments.id {side} ({_JUST_BEHIND}) AND {FREE} AND {UNSEEN}
+                  ORDER BY assignments.id LIMIT 1"""
+        if row := db.execute(sql, [round_id, person_id, now]).fetchone():
+            return Task(row[0], FIRST)
+    return None
 
 
 def with_others(db: Database, round_id: int, person_id: int) -> tuple[int, float]:

@@ -19,6 +19,7 @@ from annotate.project import demo
 from annotate.project.intake import leftovers
 from annotate.project.jobs import supervisor
 from annotate.project.outputs import demo_label
+from annotate.project.reads import masking
 from annotate.project.scoring import access
 from annotate.project.workspace import Workspace
 from annotate.store.database import Store
@@ -64,6 +65,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
         subprocess.run([sys.executable, "-m", "annotate", "demo", "--no-serve"], check=True)
     # A scorer's call gives up the interpreter at every query, and must not wait 5 ms each time for a lead's page.
     sys.setswitchinterval(0.0002)
+    masking.warm_up(store())
     gc.freeze()  # Else every full collection goes through all the libraries, while scorers wait.
     leftovers.finish_if_possible(store())
     _announce()

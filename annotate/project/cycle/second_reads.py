@@ -25,11 +25,13 @@ def draw(db: Database, project: Project) -> None:
     policy = project.policy
     if not policy.second_share:
         return
-    read, twice = rereads.counts(db, project.id)
+    ids, ranks, has_second, is_example = rereads.standing(db, project.id).T
+    read, twice = len(ids), int(has_second.sum())
     wanted = math.ceil(round(policy.second_share * read, 6)) - twice
     # Scorers have seen the scores of examples, so those are read again only where the rule needs it.
-    if wanted > 0 and (once := rereads.read_once(db, project.id, with_examples=policy.reads_twice)):
-        ids, ranks = np.array(once).T
+    once = (has_second == 0) & ((is_example == 0) | policy.reads_twice)
+    if wanted > 0 and once.any():
+        ids, ranks = ids[once], ranks[once]
         weights = np.where(ranks < project.settings.holdout, HOLDOUT_WEIGHT, 1)
         rng = np.random.default_rng([project.seed, read, twice])
         chosen = rng.choice(ids, min(wanted, len(ids)), replace=False, p=weights / weights.sum())

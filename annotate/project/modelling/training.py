@@ -12,7 +12,7 @@ from annotate.project.cycle import rounds
 from annotate.project.jobs import lanes
 from annotate.project.modelling import fitting, predictions, stand_in, starting, steering
 from annotate.project.modelling.stand_in import Method
-from annotate.project.reads import markup
+from annotate.project.reads import markup, remembering
 from annotate.project.reads.ledger import Ledger
 from annotate.store import essays, faults, jobs, projects, reads, versions
 from annotate.store import rounds as stored_rounds
@@ -110,19 +110,17 @@ def _learn_and_pick(store: Store, ledger: Ledger, last_round: Round | None, usab
     picks = learner.pick_for_traits(
         pupils, settings.strategy, settings.batch_size, ledger.scores, recipe, models, ledger.unavailable
     )
-    with store.writing() as db:
+    with remembering.writing(store, project.id) as (db, now):
         if stored_rounds.latest(db, project.id) == last_round:
-            now = Ledger.load(db, projects.get(db, project.id))
             rounds.open_round(db, now, [row + project.barred for row in picks], settings.strategy)
 
 
 def _plan_round(store: Store, ledger: Ledger, last_round: Round | None, how: Method) -> None:
     models = _train(store, ledger, _last_closed(last_round), how) if ledger.training else []
     reasons = steering.next_reads(store, ledger, steering.judge(store, ledger), how, models)
-    with store.writing() as db:
-        project = projects.get(db, ledger.project.id)
-        if stored_rounds.latest(db, project.id) == last_round and project.is_planned:
-            rounds.open_planned(db, Ledger.load(db, project), reasons, project.settings.strategy)
+    with remembering.writing(store, ledger.project.id) as (db, now):
+        if stored_rounds.latest(db, now.project.id) == last_round and now.project.is_planned:
+            rounds.open_planned(db, now, reasons, now.project.settings.strategy)
 
 
 def _train(store: Store, ledger: Ledger, closed: int, how: Method, progress: Progress | None = None) -> list[Model]:

@@ -6,18 +6,20 @@ The less a word says by itself (Will, 7), and the larger the roster, the more it
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import regex
 
+from annotate.errors import AnnotateError
 from annotate.marks import Span
 from annotate.project.reads.roster import ADDRESS, SHORTEST_PIECE, WORD, Roster, folded
 from annotate.project.reads.vocabulary import CALENDAR, Vocabulary
-from annotate.store import essays
+from annotate.store import essays, leases, projects
 from annotate.store import roster as stored
-from annotate.store.database import Database
+from annotate.store.database import Database, Store
 from annotate.store.projects import Project
 from annotate.store.roster import Student
 
@@ -48,6 +50,10 @@ class _Word(NamedTuple):
     end: int
     written: str
     key: str
+
+    @classmethod
+    def of(cls, found: regex.Match[str]) -> "_Word":
+        return cls(found.start(), found.end(), found[0], folded(found[0]))
 
     @property
     def is_capital(self) -> bool:
@@ -101,6 +107,14 @@ def masked_texts(db: Database, project: Project, essay_ids: Sequence[int]) -> li
     return [mask(text, entry.rank) for entry, text in zip(entries, essays.texts(db, essay_ids), strict=True)]
 
 
+def warm_up(store: Store) -> None:
+    """A large roster takes seconds to read, for which the first scorer would keep all the others waiting."""
+    with suppress(AnnotateError), store.reading() as db:
+        if every := projects.ready(db):
+            last_served = leases.busiest_project(db)
+            Mask.of(db, next((each for each in every if each.id == last_served), every[-1]))
+
+
 @lru_cache(maxsize=PROJECTS_KEPT)
 def _shelf(_project_id: int) -> dict[object, _Known]:
     return {}
@@ -122,7 +136,11 @@ class _Search:
     def __init__(self, known: _Known, own: Roster, text: str) -> None:
         self.roster, self.vocabulary, self.is_class = known.roster, known.vocabulary, known.is_class
         self.own, self.text = own, text
-        self.words = [_Word(each.start(), each.end(), each[0], folded(each[0])) for each in WORD.finditer(text)]
+        self._found = list(WORD.finditer(text))
+
+    @cached_property
+    def words(self) -> list[_Word]:
+        return list(map(_Word.of, self._found))
 
     def spans(self) -> Iterator[Span]:
         for found in ADDRESS.finditer(self.text) if "@" in self.text else ():
@@ -130,22 +148,29 @@ class _Search:
                 yield found.span()
         yield from self._unspaced_names()
         named: set[str] = set()
-        for run in self._runs():
+        has_names = self.roster.wholes or self.roster.parts
+        for run in self._runs(self.words if has_names else self._near_digits()):
             if self._is_id(run) or self._is_whole_name(run):
                 named.update(word.key for word in run if len(word.key) > 1 and word.key.isalpha())
                 yield run[0].start, run[-1].end
-        for place, word in enumerate(self.words):
+        for place, word in enumerate(self.words if has_names or named else ()):
             if self._is_single_name(place, named):
                 yield word.start, word.end
 
-    def _runs(self) -> Iterator[list[_Word]]:
+    def _near_digits(self) -> list[_Word]:
+        """Every id has a digit, so where there are no names to find, the other words need no look."""
+        digits = (at for at, each in enumerate(self._found) if not each[0].isalpha())
+        near = {at + step for at in digits for step in range(1 - MAX_WORDS, MAX_WORDS)}
+        return [_Word.of(self._found[at]) for at in sorted(near) if 0 <= at < len(self._found)]
+
+    def _runs(self, words: Sequence[_Word]) -> Iterator[list[_Word]]:
         """Every few words in a row that could be one name or id."""
-        for first, word in enumerate(self.words):
+        for first, word in enumerate(words):
             if not self._stands_out(word):
                 continue
             run = [word]
             yield run
-            for following in self.words[first + 1 : first + MAX_WORDS]:
+            for following in words[first + 1 : first + MAX_WORDS]:
                 gap = self.text[run[-1].end : following.start]
                 follows_initial = len(run[-1].key) == 1 and gap == ". "
                 if not (follows_initial or _JOINS.fullmatch(gap)):

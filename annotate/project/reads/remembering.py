@@ -4,12 +4,14 @@ Reads are only ever added. What else can change one (a withdrawal, an undone upl
 and makes the next look start afresh.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 
 from annotate.project.reads.cases import Case, cases_from
 from annotate.project.reads.ledger import Ledger
-from annotate.store import reads
+from annotate.store import projects, reads
 from annotate.store.database import Database, Store
 from annotate.store.projects import Project
 from annotate.store.reads import Read
@@ -27,7 +29,7 @@ class _Look:
 
 
 def ledger(store: Store, db: Database, project: Project) -> Ledger:
-    """Only inside `store.reading()`: what a write sees may yet be rolled back."""
+    """Never after the transaction has written, since that may yet be rolled back."""
     shelf, basis = _shelf(store, project.id), (project.policy, reads.circumstances(db, project.id))
     last = shelf[0]
     newest = next(reversed(last.history), 0)
@@ -44,6 +46,15 @@ def ledger(store: Store, db: Database, project: Project) -> Ledger:
         cases = dict(sorted(({key: case for key, case in cases.items() if key not in touched} | fresh).items()))
     shelf[0] = _Look(basis, history, cases)
     return Ledger.of(db, project, list(history.values()), cases)
+
+
+@contextmanager
+def writing(store: Store, project_id: int) -> Iterator[tuple[Database, Ledger]]:
+    """A write that needs the ledger. Scorers wait only while the last moment's reads are fetched."""
+    with store.reading() as db:
+        ledger(store, db, projects.get(db, project_id))
+    with store.writing() as db:
+        yield db, ledger(store, db, projects.get(db, project_id))
 
 
 @lru_cache(maxsize=PROJECTS_KEPT)
