@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import expect
 
-from tests.browser.harness import Server, chromium, essay_on, expect_scored, open_page
+from tests.browser.harness import Server, chromium, essay_on, expect_scored, go_to, open_page
 from tests.helpers import LABEL_OF_TEXT, ROOT
 
 
@@ -25,6 +25,7 @@ def build_wheel(folder):
 def score_a_round_of_the_demo(browser, command, folder, **options):
     with Server(Path(folder, "demo"), [*command, "demo", "--port"], cwd=folder, **options) as server:
         lead = open_page(browser, server.lead_link)
+        go_to(lead, "Progress")
         expect(lead.get_by_text("Round 4: 0 of 10")).to_be_visible()
         scorer = open_page(browser, server.log.read_text().split("private window): ")[1].split()[0])
         for count in range(1, 11):

@@ -1,8 +1,9 @@
-"""Retake the pictures in docs/, from the demo: python -m benchmarks.screenshots
+"""Retake the pictures in docs/, from the demo and the walk-throughs: python -m benchmarks.screenshots
 
 With a folder after it, take every screen instead: empty and full, at laptop and phone size, light and dark.
 """
 
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -10,25 +11,33 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from annotate.store.database import Store
-from tests.browser.harness import LAPTOP, PHONE, Server, chromium, essay_on, open_page
+from tests.browser.harness import LAPTOP, PHONE, Server, chromium, go_to, open_page
 from tests.browser.tour import every_page, fill_every_page
 from tests.helpers import ROOT, start_project
+from tests.walkthroughs import a_class, study, team
 
 IMAGES = ROOT / "docs" / "images"
 SIZES = {"laptop": LAPTOP, "phone": PHONE}
+
+
+def picture(page, name):
+    page.wait_for_timeout(1000)
+    page.screenshot(path=IMAGES / f"{name}.png")
 
 
 def for_the_docs(browser, scratch):
     command = [sys.executable, "-m", "annotate", "demo", "--workspace", scratch / "demo", "--port"]
     with Server(scratch / "demo", command) as server:
         page = open_page(browser, server.lead_link)
-        page.locator(".mark-line").first.wait_for(state="attached")
+        go_to(page, "Progress")
         expect(page.locator(".annotate-headline")).not_to_contain_text("the machine is scoring", timeout=300_000)
-        page.wait_for_timeout(1000)
-        page.screenshot(path=IMAGES / "progress.png")
-        page = open_page(browser, server.log.read_text().split("private window): ")[1].split()[0])
-        essay_on(page)
-        page.screenshot(path=IMAGES / "scoring.png")
+        page.locator(".mark-line").first.wait_for(state="attached")
+        picture(page, "progress")
+    for walk_through in (a_class, team):
+        with Server(Store(scratch / walk_through.__name__, create=True).folder) as server:
+            walk_through.walk(open_page(browser, server.lead_link), browser, scratch, picture)
+    study.walk(scratch)
+    shutil.copy(scratch / "out" / "study" / "curves-1.png", IMAGES / "study-curves.png")
 
 
 def every_screen(browser, scratch, out):

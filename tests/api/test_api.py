@@ -4,6 +4,7 @@ import pytest
 
 import annotate
 from tests.helpers import LABELS, ROOT, TEXTS
+from tests.walkthroughs import study
 
 
 def test_the_documented_example_runs(cli):
@@ -18,3 +19,11 @@ def test_the_documented_example_runs(cli):
     assert predicted["flags"].tolist() == ["", "blank"]
     with pytest.raises(annotate.AnnotateError, match="not on the scale"):
         project.record({"synthetic-001": 9}, scorer="Ann")
+
+
+def test_the_walk_through_runs_and_its_claims_hold(tmp_path):
+    left = study.walk(tmp_path)
+    assert left["status"]["advice"] == "ready" and left["status"]["reads"] < len(left["essays"])
+    assert 0.9 <= left["status"]["delivered_qwk_low"] < left["delivered"]["qwk"]
+    assert left["machine_alone"]["qwk"] < left["delivered"]["qwk"]
+    assert " won" in (tmp_path / "out" / "study" / "report.html").read_text("utf-8")

@@ -12,6 +12,7 @@ from tests.browser.harness import (
     expect_said,
     expect_scored,
     fill,
+    go_to,
     invite,
     open_page,
     open_tab,
@@ -26,6 +27,7 @@ LABELS = pd.read_csv(DATA / "answer_labels.csv", dtype=str).set_index("student_i
 
 
 def create(page, picture):
+    go_to(page, "Home")
     press(page, "New test")
     expect(page.get_by_role("heading", name="New test")).to_be_visible()
     upload(page, DATA / "answers.csv")
@@ -83,7 +85,7 @@ def score_on_screen(page, picture):
 
 
 def walk(page, browser, folder, picture=lambda *_: None):
-    """From Home, in an empty workspace. Returns the scores."""
+    """In an empty workspace. Returns the scores."""
     create(page, picture)
     open_tab(page, "People")
     link = invite(page, "Walking scorer")
