@@ -53,8 +53,8 @@ def add(db: Database, project_id: int, number: int, strategy: str, essay_ids: It
 def assign(db: Database, round_id: int, essay_ids: Iterable[int]) -> None:
     """Those that the round has already stay where they are."""
     there = {row[0] for row in db.execute("SELECT essay_id FROM assignments WHERE round_id = ?", [round_id])}
-    for essay_id in (each for each in essay_ids if each not in there):
-        insert(db, "assignments", round_id=round_id, essay_id=essay_id, purpose=FIRST)
+    rows = ((round_id, each, FIRST) for each in essay_ids if each not in there)
+    db.conn.executemany("INSERT INTO assignments (round_id, essay_id, purpose) VALUES (?, ?, ?)", rows)
 
 
 def close(db: Database, round_id: int) -> None:

@@ -10,11 +10,12 @@ from annotate.errors import AnnotateError
 from annotate.project import changes
 from annotate.project.changes import Edit
 from annotate.project.cycle import second_reads, stuck
+from annotate.project.jobs import lanes
+from annotate.project.reads import remembering
 from annotate.project.reads.ledger import Ledger
-from annotate.store import essays, exams, queue, reads, rereads, rounds, versions
-from annotate.store.database import Database
+from annotate.store import essays, exams, jobs, queue, reads, rereads, rounds, versions
+from annotate.store.database import Database, Store
 from annotate.store.projects import Item, Project
-from annotate.store.rounds import Round
 
 # How long scorers wait for the worker before they get a random batch.
 PATIENCE_SECONDS = 20.0
@@ -140,11 +141,23 @@ def next_unread(ledger: Ledger, ranks: Iterable[int]) -> list[int]:
     return list(islice((rank for rank in ranks if rank not in ledger.closed), ledger.project.settings.batch_size))
 
 
-def open_stopgap(db: Database, project: Project, closed: Round) -> None:
+def is_overdue(db: Database, project_id: int) -> bool:
+    latest = rounds.latest(db, project_id)
+    if latest is None or latest.closed_at is None or time.time() - latest.closed_at <= PATIENCE_SECONDS:
+        return False
+    return is_training(db, project_id)
+
+
+def is_training(db: Database, project_id: int) -> bool:
+    job = jobs.latest(db, project_id, lanes.ADVANCE)
+    return job is not None and job.state != "done"
+
+
+def open_stopgap(store: Store, project_id: int) -> None:
     """Keep scorers busy while training is slow, or the worker is down."""
-    if closed.closed_at is not None and time.time() - closed.closed_at > PATIENCE_SECONDS:
-        ledger = Ledger.load(db, project)
-        open_random(db, ledger)
+    with remembering.writing(store, project_id) as (db, ledger):
+        if is_overdue(db, project_id):
+            open_random(db, ledger)
 
 
 def open_random(db: Database, ledger: Ledger) -> None:

@@ -75,6 +75,11 @@ class Desk:
     def current(self) -> View:
         """The essay that the person holds, or else a new one."""
         with self.store.writing() as db:
+            view = _serve(db, *require_scorer(db, self.token, self.project_id))
+            if view.state != "waiting" or not rounds.is_overdue(db, self.project_id):
+                return view
+        rounds.open_stopgap(self.store, self.project_id)
+        with self.store.writing() as db:
             return _serve(db, *require_scorer(db, self.token, self.project_id))
 
     def submit(

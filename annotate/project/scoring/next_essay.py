@@ -69,7 +69,7 @@ def item_with_work(db: Database, project: Project, person: Person, now: float) -
 
 def _in_the_test(db: Database, project: Project, person: Person, now: float) -> Nothing | None:
     """A scorer stays on an item for as long as it has work, and while its own next round is being picked."""
-    if project.item is None or _is_training(db, project):
+    if project.item is None or rounds.is_training(db, project.id):
         return None
     if (other := item_with_work(db, project, person, now)) and other.item and other.id != project.id:
         return Nothing(
@@ -89,21 +89,13 @@ def _in_the_test(db: Database, project: Project, person: Person, now: float) -> 
 
 def _first_read(db: Database, project: Project, person: Person, now: float) -> Task | None:
     latest = stored_rounds.latest(db, project.id)
-    if latest and not latest.is_open and _is_training(db, project):
-        rounds.open_stopgap(db, project, latest)
-        latest = stored_rounds.latest(db, project.id)
     return stored_rounds.next_for(db, latest.id, person.id, now) if latest and latest.is_open else None
-
-
-def _is_training(db: Database, project: Project) -> bool:
-    job = jobs.latest(db, project.id, lanes.ADVANCE)
-    return job is not None and job.state != "done"
 
 
 def _why_nothing(db: Database, project: Project, person: Person, now: float) -> Nothing:
     latest = stored_rounds.latest(db, project.id)
     if latest is None or not latest.is_open:
-        if _is_training(db, project):
+        if rounds.is_training(db, project.id):
             return Nothing("waiting", "The model is learning, and picking the next essays.")
         return Nothing("done", "Nothing is left to score. Thank you.")
     count, soonest = stored_rounds.with_others(db, latest.id, person.id)
