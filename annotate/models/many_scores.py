@@ -15,7 +15,7 @@ from annotate.arrays import Floats, Ints
 from annotate.features.gram import Gram
 from annotate.models.parts import Part
 
-LANDMARKS = 400
+LANDMARKS, ROWS_AT_ONCE = 400, 2000
 # Leaving out each score alone needs the whole inverse. By folds, the model looks slightly worse than it is.
 FOLDS = 4
 # The search ends when this share of the scores' spread is still unaccounted for.
@@ -53,7 +53,8 @@ def solve(
     places = np.linspace(0, len(rows) - 1, min(LANDMARKS, len(rows))).astype(int)
 
     def to_landmarks(name: str) -> Floats:
-        return weights[name] * parts[name].block(rows, rows[places]).astype(float)
+        pieces = np.array_split(rows, -(-len(rows) // ROWS_AT_ONCE))
+        return weights[name] * np.vstack([parts[name].block(piece, rows[places]) for piece in pieces], dtype=float)
 
     others = {name: _Landmarks.of(to_landmarks(name), places) for name in parts if name not in words}
     dense = np.hstack([np.full((len(rows), 1), np.sqrt(offset)), *(each.features for each in others.values())])
