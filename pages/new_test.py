@@ -25,7 +25,8 @@ BY_COLUMNS, BY_ROWS = "A column for each item", "A row for each answer"
 
 def choose_layout(table: Table, form: Form) -> Layout | None:
     uploading.first_rows(table)
-    likely, item_at = [table.columns[at] for at in text_candidates(table)], question_column(table)
+    item_at = question_column(table)
+    likely = [table.columns[at] for at in text_candidates(table, of_any_length=item_at is None)]
     usual = BY_ROWS if len(likely) < 2 and item_at is not None else BY_COLUMNS
     choose = partial(form.choice, choices=table.columns, format_func=start_of, width=260)
     if form.choice("shape", "The table has", [BY_COLUMNS, BY_ROWS], usual, width=260) == BY_ROWS:

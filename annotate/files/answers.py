@@ -110,7 +110,7 @@ def _by_columns(table: Table, asked: Layout, needs_all: bool) -> AnswerFile:
 
 
 def _likely_items(table: Table, scored: Sequence[int]) -> list[int]:
-    found = [at for at in text_candidates(table) if at not in scored]
+    found = [at for at in text_candidates(table, of_any_length=True) if at not in scored]
     if len(found) < 2:
         raise table.source.error(
             "name each item's column with --text-column, or with a row for each answer, the column of items with "

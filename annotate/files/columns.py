@@ -99,8 +99,11 @@ def _numbers_the_questions(table: Table, columns: Sequence[Contents], index: int
     return question not in (None, index) and columns[index].goes_with(columns[question or 0])
 
 
-def text_candidates(table: Table) -> list[int]:
-    """Columns that could be the essay: those with a usual name, and any other that reads like essays."""
+def text_candidates(table: Table, *, of_any_length: bool = False) -> list[int]:
+    """Columns that could be the essay: those with a usual name, and any other that reads like essays.
+
+    A test's items are `of_any_length`, since one may ask for a sentence and another for a page.
+    """
     if table.known.text is not None:
         return [table.known.text]
     columns = contents.of_columns(table)
@@ -116,7 +119,8 @@ def text_candidates(table: Table) -> list[int]:
     # A column named `text` that repeats may be the passage, and then its length is no measure for the answers.
     trusted = [at for at in named if not columns[at].repeats or columns[at].length < 100]
     longest = max((columns[at].length for at in trusted + others), default=0)
-    found = [at for at in others if columns[at].length >= max(longest / 2, 40 if trusted else 10)]
+    enough = min(longest / 2, 40) if of_any_length else longest / 2
+    found = [at for at in others if columns[at].length >= max(enough, 40 if trusted else 10)]
     return sorted(named + found)
 
 

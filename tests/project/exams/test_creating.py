@@ -6,7 +6,7 @@ import pytest
 import annotate
 from annotate import AnnotateError
 from annotate.project.intake import importing
-from tests.helpers import write_csv
+from tests.helpers import TEXTS, write_csv
 from tests.project.exams.science import ANSWERS, CHOICE, ITEMS, create, export
 
 FEW = ANSWERS.head(70)
@@ -122,3 +122,8 @@ def test_the_commands_tell_two_tests_with_the_same_items_apart(cli):
     cli("delete-project", "ws", "--project", "Ramp (Spring)", "--yes")
     assert [item["item"] for item in cli.status()["items"]] == ["Puddle"]
     assert FEW.at[1, "Ramp"].encode() not in Path("ws/annotate.db").read_bytes()
+
+
+def test_short_answers_are_items_beside_an_essay(tmp_path):
+    mixed = FEW.assign(Letter=TEXTS[: len(FEW)], name=[f"Student number {at}" for at in range(len(FEW))])
+    assert create(tmp_path, mixed, text_columns=(), scale="0-3").items() == [*ITEMS, "Letter"]
