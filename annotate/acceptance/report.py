@@ -33,6 +33,7 @@ class Section:
     groups: Mapping[str, Sequence[str]]
     subject: str = "The machine's scores"
     is_of_students: bool = False
+    goal: float | None = None
 
     @cached_property
     def scored(self) -> Sample:
@@ -40,6 +41,10 @@ class Section:
 
     @cached_property
     def main(self) -> list[Figure]:
+        if self.goal:
+            found = qwk_interval(self.scored.human, self.scored.machine)
+            against_goal = Figure("goal", "QWK against the test's goal", found, len(self.scored), self.goal)
+            return [against_goal, *figures.overall(self.scored)]
         if self.length_only is None:
             return figures.overall(self.scored)
         baseline = qwk_interval(self.scored.human, self.length_only[self.by_machine])

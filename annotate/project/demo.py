@@ -47,12 +47,20 @@ def build(workspace: Workspace, *, everything: bool = False) -> Handle:
         _test(workspace)
         _finished(workspace, replace(file, essays=unlabelled), labels)
     demo = _named(workspace, NAME)
+    is_new = demo is None
     if demo is None:
         demo = _create(workspace, NAME, replace(file, essays=unlabelled))
         demo.set_goal(GOAL, of="delivered")
     while demo.progress().round.number <= REPLAYED_ROUNDS and _replay(demo, demo.batch(), labels):
         pass
+    if everything and is_new:
+        _dispute(demo, labels)
     return demo
+
+
+def _dispute(project: Handle, labels: Mapping[str, int]) -> None:
+    name = next(each.case.first.essay for each in project.example_candidates() if labels[each.case.first.essay] < 2)
+    _replay(project, Sheet(["essay_id"], [(name,)]), {name: labels[name] + 2}, SECOND_REPLAY)
 
 
 def _finished(workspace: Workspace, file: EssayFile, labels: Mapping[str, int]) -> None:
@@ -74,6 +82,7 @@ def _finished(workspace: Workspace, file: EssayFile, labels: Mapping[str, int]) 
     project.freeze()
     project.audit(40)
     _replay(project, project.batch(), labels)
+    _replay(project, project.batch(second_reader=SECOND_REPLAY), changed, SECOND_REPLAY)
 
 
 def _test(workspace: Workspace) -> None:

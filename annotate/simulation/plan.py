@@ -68,9 +68,9 @@ class Plan:
 
 
 def parse_sizes(text: str, datasets: Sequence[Dataset]) -> list[int]:
-    """With no text, those of the usual sizes that the essays allow."""
+    """With no text, those of the usual sizes that leave a strategy a choice: on all the essays, every one is alike."""
     if not text.strip():
-        most = min(map(pool_size, datasets))
+        most = max(min(map(pool_size, datasets)) * 2 // 3, 1)
         return sorted({min(size, most) for size in DEFAULT_SIZES})
     parts = re.split(r"[,;\s]+", text.strip(",; "))
     if not all(re.fullmatch(r"[1-9]\d{0,8}", part) for part in parts):

@@ -66,7 +66,8 @@ def _winner(runs: pd.DataFrame) -> list[str]:
 
 def _cost(runs: pd.DataFrame) -> str:
     first, finished = runs.iloc[0], runs[runs["outcome"] != OUT_OF_BUDGET]
-    goal, essays = f"{first['of']} QWK {first['goal']:g}", f"{first['essays']:,} essays"
+    texts = "answers" if first["dataset"] == whole_plan.WHOLE_TEST else "essays"
+    goal, essays = f"{first['of']} QWK {first['goal']:g}", f"{first['essays']:,} {texts}"
     if finished.empty:
         return f"the budget of {first['reads']:,} reads, of {essays}, ran out in every run that aimed at {goal}"
     text = (

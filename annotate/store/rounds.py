@@ -13,11 +13,13 @@ from annotate.store.reads import FIRST
 
 _UNREAD = f"""FROM assignments CROSS JOIN essays ON essays.id = essay_id
               WHERE round_id = ?1 AND {IS_LIVE} AND NOT {IS_READ}"""
-# So many places before the essay of the round that was last served, if that was lately.
+# So many places before the essay of the round that was last served, if that was lately. For one ticket in 25 it is
+# the round's start, so that what was skipped or left lying is soon served again.
 _JUST_BEHIND = """SELECT coalesce((
     SELECT assignments.id - 50 FROM (SELECT id, essay_id, purpose FROM leases ORDER BY id DESC LIMIT 20) AS lately
     CROSS JOIN assignments USING (essay_id)
-    WHERE round_id = ?1 AND lately.purpose = 'first' ORDER BY lately.id DESC), 0)"""
+    WHERE round_id = ?1 AND lately.purpose = 'first' AND (SELECT max(id) FROM leases) % 25
+    ORDER BY lately.id DESC), 0)"""
 
 
 @dataclass(frozen=True)
@@ -75,8 +77,7 @@ def unread(db: Database, round_id: int) -> list[Assignment]:
 
 
 def next_for(db: Database, round_id: int, person_id: int, now: float) -> Task | None:
-    """In the round's order. In a large round, what was left far behind waits until the end, or every call would have
-    to pass all that has been read."""
+    """In the round's order. Most calls begin near the last one, or each would pass all that has been read."""
     for side in (">=", "<"):
         sql = f"""SELECT essays.id {_UNREAD} AND assignments.id {side} ({_JUST_BEHIND}) AND {FREE} AND {UNSEEN}
                   ORDER BY assignments.id LIMIT 1"""

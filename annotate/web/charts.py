@@ -1,5 +1,6 @@
 """The lead's charts."""
 
+import logging
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -14,6 +15,9 @@ from annotate.simulation.figures import COLOURS, GREY, Layers
 MACHINE, HUMAN, MUTED = COLOURS[0], COLOURS[1], GREY
 HEIGHT = 300
 MAX_LABELLED_POINTS = 13
+
+# This is imported before the server runs, of which the cache below would warn, just above the lead's link.
+logging.getLogger("streamlit.runtime.caching.cache_data_api").setLevel(logging.ERROR)
 
 
 def curve_table(curve: Sequence[CurvePoint]) -> pd.DataFrame:

@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 from contextlib import nullcontext
@@ -12,6 +13,7 @@ from annotate.cli import app
 from annotate.cli.common import open_project
 from annotate.files.reading import read_table
 from annotate.files.source import Source
+from annotate.project.outputs.demo_label import FINISHED
 from annotate.store import essays
 from tests.helpers import DEMO, LABELS, ROOT, write_csv
 
@@ -185,7 +187,9 @@ def test_select(cli):
 def test_the_demo_has_a_curve_and_a_waiting_round_and_is_built_once(cli):
     cli("demo", "--workspace", "ws", "--no-serve")
     status = cli.status()
-    assert (len(status["curve"]), status["round_unread"]) == (3, 10)
+    assert (len(status["curve"]), status["round_unread"], status["disputed"]) == (3, 10, 1)
+    finished = json.loads(cli("status", "ws", "--project", FINISHED, "--json").out)
+    assert finished["frozen"] and finished["round_unread"] == finished["rereads_waiting"] == finished["pending"] == 0
     cli("demo", "--workspace", "ws", "--no-serve")
     assert cli.status() == status
 

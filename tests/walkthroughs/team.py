@@ -44,11 +44,26 @@ def create(page, picture):
     picture(page, "test-new")
     press(page, "Create test")
     expect_said(page, "Created 'Science'")
+    give_a_rubric(page, "Puddle")
     open_tab(page, "Settings")
     fill(page, "QWK to show", "0.95")
     choose(page, "Of", "The total")
     press(page, "Save goal")
     expect_said(page, "0.95 on the test's total")
+
+
+def give_a_rubric(page, item):
+    page.get_by_role("link", name=item).click()
+    page.get_by_role("link", name="All items of Science").wait_for()
+    go_to(page, "Settings", "Rubric")
+    page.get_by_text("Load a rubric file").click()
+    page.locator("input[type=file][accept*=toml]").set_input_files(DATA / "items" / f"{item}.toml")
+    expect(page.get_by_label("Task that the students were given")).to_have_value(re.compile("puddle"))
+    press(page, "Save rubric")
+    expect_said(page, "rubric")
+    page.get_by_role("link", name="All items of Science").click()
+    page.wait_for_url("**/test*")
+    settle(page)
 
 
 def score_by_file(page, folder, scorer, leave=0):
@@ -88,7 +103,7 @@ def walk(page, browser, folder, picture=lambda *_: None):
     """In an empty workspace. Returns the scores."""
     create(page, picture)
     open_tab(page, "People")
-    link = invite(page, "Walking scorer")
+    link = invite(page, "Cam")
     score_by_file(page, folder, "Ben", leave=1)
     score_on_screen(open_page(browser, link), picture)
     open_tab(page, "Progress")

@@ -61,7 +61,7 @@ def report(store: Store, exam_id: int, groups: Sequence[str] = ()) -> Report:
         judged = Sample(given + by_people, scores, scores, (given + by_people)[:, None], None)
         return Section(name, (), judged, np.ones(len(given), bool), None, by_group, subject, is_of_students=True)
 
-    sections = [section("The total, as delivered", DELIVERED, given)] if is_audit else []
+    sections = [replace(section("The total, as delivered", DELIVERED, given), goal=exam.goal)] if is_audit else []
     sections.append(section("The total, by the machine alone", ALONE, given + by_machine))
     sections += [each for made in own for each in made.sections]
     waiting = f"Only {len(gaps):,} of the audit's {len(exam.audit):,} students count so far."

@@ -76,7 +76,7 @@ class Desk:
         """The essay that the person holds, or else a new one."""
         with self.store.writing() as db:
             view = _serve(db, *require_scorer(db, self.token, self.project_id))
-            if view.state != "waiting" or not rounds.is_overdue(db, self.project_id):
+            if view.message != next_essay.LEARNING or not rounds.is_overdue(db, self.project_id):
                 return view
         rounds.open_stopgap(self.store, self.project_id)
         with self.store.writing() as db:

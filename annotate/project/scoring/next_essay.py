@@ -16,6 +16,7 @@ from annotate.store.projects import Project
 from annotate.store.reads import QUALIFICATION, VALIDITY
 
 PAUSED = "Your lead has paused your scoring in this project. This page goes on when they resume it."
+LEARNING = "The model is learning, and picking the next essays."
 # Likely slips are mixed in at about this rate, where there are no second reads to set one.
 MIN_REREAD_SHARE = 0.2
 
@@ -96,7 +97,7 @@ def _why_nothing(db: Database, project: Project, person: Person, now: float) -> 
     latest = stored_rounds.latest(db, project.id)
     if latest is None or not latest.is_open:
         if rounds.is_training(db, project.id):
-            return Nothing("waiting", "The model is learning, and picking the next essays.")
+            return Nothing("waiting", LEARNING)
         return Nothing("done", "Nothing is left to score. Thank you.")
     count, soonest = stored_rounds.with_others(db, latest.id, person.id)
     if not count:

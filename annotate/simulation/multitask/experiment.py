@@ -19,6 +19,8 @@ from annotate.parallel import Progress, Workers
 ALL_THREE = "aes+lm+ged"
 # A live project's model, for comparison. It is no network, and is run only when it is named.
 READER = "gp-reader"
+# With no errors to learn, the transformer's usual rate leaves it giving every essay of dev one score.
+SCORE_ONLY_RATE = 5e-5
 # What each model is trained for, unless the user names objectives. The two LSTMs stand in for NEA.
 MODELS = {
     "bilstm": ("aes", "aes+lm", ALL_THREE, "ged", "ged+lm"),
@@ -76,6 +78,8 @@ class Study:
         base = TRANSFORMER if model == "transformer" else replace(PRESETS[self.preset], vectors=self.vectors)
         if model.startswith("lstm"):
             base = replace(base, bidirectional=False, characters=0, embedding=int(model.removeprefix("lstm-")))
+        if (model, objective) == ("transformer", "aes"):
+            base = replace(base, rate=SCORE_ONLY_RATE)
         if gamma is not None and model == "bilstm" and objective.startswith("aes+"):
             base = replace(base, gamma=gamma)
         return replace(base, objective=objective, seed=seed, encoder=self.encoder, epochs=self.epochs or base.epochs)

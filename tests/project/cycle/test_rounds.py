@@ -15,7 +15,7 @@ from annotate.project.modelling import training
 from annotate.project.outputs import grades
 from annotate.project.overview import status_json, status_text
 from annotate.project.reads.ledger import Ledger
-from annotate.store import jobs, versions
+from annotate.store import jobs, people, standings, versions
 from annotate.store.database import Store
 from tests.helpers import (
     DEMO,
@@ -149,10 +149,26 @@ def test_when_training_is_slow_scorers_get_a_random_batch_and_the_model_still_ar
     ann = desk_for(store, project, "Ann")
     assert "learning" in ann.current().message
     monkeypatch.setattr(rounds, "PATIENCE_SECONDS", 0)
+    paused = desk_for(store, project, "Pat")
+    with store.writing() as db:
+        standings.change(db, project.id, people.named(db, "Pat").id, paused=True)
+    assert "paused" in paused.current().message and not progress(store, project.id).round.is_open
     assert ann.current().state == "essay"
     advance(store, project)
     state = progress(store, project.id)
     assert (state.round.number, state.round.strategy, [point.round for point in state.main.curve]) == (2, "random", [1])
+
+
+@pytest.mark.usefixtures("no_minimum_time")
+def test_an_essay_left_far_behind_in_a_large_round_is_soon_served_again(store):
+    project = start_project(store, DEMO, batch_size=150)
+    ann, ben = desk_for(store, project, "Ann"), desk_for(store, project, "Ben")
+    left, view, seen = ann.current(), ben.current(), []
+    for count in range(90):
+        if count == 60:
+            ann.keep(left.ticket, 0)
+        seen.append((view := ben.submit(view.ticket, ["2"])).text)
+    assert left.text in seen[60:]
 
 
 def test_scores_that_are_all_the_same_are_not_estimable_and_all_else_works(store, project):

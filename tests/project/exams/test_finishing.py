@@ -119,6 +119,7 @@ def test_one_freeze_one_audit_and_one_report(test):
     assert batch["essay_id"].nunique() <= 60 and export(test).equals(frozen)
     report = test.report(groups="class")
     assert "Provisional" not in report and "The delivered totals meet" in report
+    assert f"at least {test.status()['goal']:.2f}" in report
     assert all(f"<h2>Item {item}</h2>" in report for item in ITEMS)
     test.reopen()
     test.freeze()
