@@ -48,7 +48,8 @@ def test_with_folds_an_essays_own_score_changes_nothing_of_its_prediction(model)
 def test_a_process_with_signals_is_fitted_once(sources, monkeypatch):
     kernels, real = [], Posterior.of
     monkeypatch.setattr(Posterior, "of", lambda prior, *scores: kernels.append(prior) or real(prior, *scores))
-    signals = signals_from(replace(sources, outside=()))  # Those get a second opinion, which is another fit.
+    # Outside numbers get a second opinion, which is another fit, and an earlier model has a fit of its own kind.
+    signals = signals_from(replace(sources, outside=(), earlier=()))
     model, _ = LEARNER.with_signals(signals).fit_with_left_out("gp", SCORES)
     assert len(kernels) == 1 and len(model.terms) == len(signals)
 

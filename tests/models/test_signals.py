@@ -15,6 +15,7 @@ from annotate.models import embeddings, gp, storage
 from annotate.models.base import Training
 from annotate.models.signals import SIGNALS, signals_from
 from annotate.models.signals.base import SlowSignal, Sources
+from annotate.models.signals.earlier import Earlier
 from annotate.models.signals.encoder import Encoding
 from annotate.models.signals.error_rate import ErrorRate
 from tests.helpers import POINTS, TEXTS
@@ -81,7 +82,8 @@ def test_it_helps_where_its_numbers_decide_the_score(signal):
     without, with_it = (
         np.mean((fit(each, points[ROWS]).predict(NEW).raw - points[120:]) ** 2) for each in ([], [signal])
     )
-    assert with_it < 0.7 * without
+    # An earlier model sees what the new one sees, so the new one learns much of it unaided.
+    assert with_it < (0.8 if isinstance(signal, Earlier) else 0.7) * without
 
 
 def test_a_model_scores_the_same_after_storage_with_it_inside_or_apart(signal):

@@ -152,7 +152,7 @@ def _no_total(now: ExamProgress) -> Iterator[str]:
     if verdict and verdict.no_total and not now.exam.missing_is_lowest:
         yield (
             f"Students with no total, as an answer is missing or has a condition code: {verdict.no_total:,}. To count "
-            "those answers as the lowest score, say so in the test's Settings or with `annotate blanks --give lowest`."
+            "those answers as the lowest score, say so in the test's Settings or with `annotate blanks`."
         )
 
 
