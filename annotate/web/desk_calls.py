@@ -1,6 +1,7 @@
 """The route that the scoring screen calls."""
 
-from asyncio import wrap_future
+import time
+from asyncio import sleep, wrap_future
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
@@ -22,6 +23,24 @@ MAX_ID = 2**63 - 1
 
 # Writes take turns anyway. With one thread they do so in order, and its connection keeps its cache.
 _DESK_THREAD = ThreadPoolExecutor(1, "desk")
+
+
+class Turnstile:
+    """Lets calls through no closer together than `seconds`."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds, self._free_at = seconds, 0.0
+
+    async def passed(self) -> None:
+        now = time.monotonic()
+        turn = max(self._free_at, now)
+        self._free_at = turn + self._seconds
+        await sleep(turn - now)
+
+
+# A screen that waits for an essay asks less often as its answers slow down. So a crowd that waits for a round leaves
+# the processor to the model, and does not all start, and then submit, in the same instant.
+_POLLS = Turnstile(0.025)
 
 
 class DeskCall(BaseModel):
@@ -70,6 +89,8 @@ async def answer(request: Request) -> Response:
     try:
         call = DeskCall.model_validate_json(await request.body())
         desk = Desk(store(), sign_in.token(request), min(request.path_params["project"], MAX_ID))
+        if action is ACTIONS["current"]:
+            await _POLLS.passed()
         view = await wrap_future(_DESK_THREAD.submit(action, desk, call))
     except ValidationError:
         return answers.refusal_text(AnnotateError("That could not be read, so it was not saved."))
