@@ -9,7 +9,8 @@ from scipy.stats import rankdata
 from annotate.arrays import Floats, Ints
 from annotate.files.fce import SCALE_SIZE, Corpus
 from annotate.metrics.agreement import qwk
-from annotate.simulation.multitask.experiment import READER, Outcome, Results, best_on_dev
+from annotate.models import READER
+from annotate.simulation.multitask.experiment import Outcome, Results, best_on_dev
 
 COLUMNS = ["model", "objective", "seed", "qwk", "spearman", "f05"]
 RESAMPLES = 2000

@@ -12,16 +12,15 @@ from annotate.features.texts import Texts
 from annotate.files.fce import SCALE_SIZE, Corpus
 from annotate.files.writing import replace_file
 from annotate.learner import Learner
-from annotate.models import storage
+from annotate.models import READER, storage
 from annotate.neural.settings import DEFAULT_ENCODER, OBJECTIVES, PRESETS, TRANSFORMER, Settings
 from annotate.parallel import Progress, Workers
 
 ALL_THREE = "aes+lm+ged"
-# A live project's model, for comparison. It is no network, and is run only when it is named.
-READER = "gp-reader"
 # With no errors to learn, the transformer's usual rate leaves it giving every essay of dev one score.
 SCORE_ONLY_RATE = 5e-5
 # What each model is trained for, unless the user names objectives. The two LSTMs stand in for NEA.
+# The reader is a live project's model, for comparison. It is no network, and is run only when it is named.
 MODELS = {
     "bilstm": ("aes", "aes+lm", ALL_THREE, "ged", "ged+lm"),
     "lstm-50": ("aes",),

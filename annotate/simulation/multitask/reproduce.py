@@ -6,9 +6,10 @@ import altair as alt
 import pandas as pd
 
 from annotate.files.fce import Corpus
+from annotate.models import READER
 from annotate.simulation.figures import COLOURS, png
 from annotate.simulation.multitask import analysis
-from annotate.simulation.multitask.experiment import ALL_THREE, READER, Results, Study
+from annotate.simulation.multitask.experiment import ALL_THREE, Results, Study
 from annotate.simulation.report import Report, Section
 
 NAMES = {"precision": "Precision", "recall": "Recall", "f05": "F0.5", "spearman": "Spearman", "qwk": "QWK"}
