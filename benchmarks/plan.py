@@ -49,7 +49,7 @@ def intervals(pool, stage, seed):
     groups = {"all": np.arange(len(human))}
     for name, some in (("random group", groups["all"]), ("weak group", weak), ("strong group", strong)):
         groups[name] = rng.choice(some, GROUP, replace=False)
-    row = {"machine QWK": covers(stage.plan.weakest.machine, stage.machine)}
+    row = {"machine QWK": covers(stage.plan.weakest.machine, stage.truth.machine)}
     for name, members in groups.items():
         result = results.of(ranks[members], mark)
         row[f"mean, {name}"] = covers(result.mean, human[members].mean())
@@ -69,7 +69,7 @@ def project(name, seed, goal, size=None, noise=False):
         "reads": last.reads.total(),
         "flagged": int(pool.held.sum()),
         "by machine": int(last.evidence.is_left.sum()),
-        "delivered": last.delivered,
+        "delivered": last.truth.delivered,
         "forecasts": [[stage.reads.total() + more for more in stage.plan.needs] for stage in stages[:-1]],
         "steps": [stage.plan.step for stage in stages],
         "intervals": [] if size or noise else [intervals(pool, last, seed)],
@@ -99,7 +99,9 @@ def strategies(name, seed):
 
 def strategies_in_plan(name, seed):
     pool = cohort(name).redrawn(seed)
-    return {each: list(rehearse(pool, Goal(0.95), strategy=each, budget=READS))[-1].machine for each in STRATEGIES}
+    return {
+        each: list(rehearse(pool, Goal(0.95), strategy=each, budget=READS))[-1].truth.machine for each in STRATEGIES
+    }
 
 
 # Each study: its corpora, how many runs it gets for every ten seeds, and one run.

@@ -13,6 +13,7 @@ from annotate.files.essays import EssayFile
 from annotate.files.reading import read_export
 from annotate.files.scores import ScoreFile
 from annotate.files.table import Table
+from annotate.planning.evidence import STANDARD
 from annotate.project.intake import importing, settings
 from annotate.project.intake.earlier import Start
 from annotate.project.overview import plan_text
@@ -121,7 +122,7 @@ def check_and_create(
     )
     uploading.show(draft.receipt)
     if draft.is_planned and not start:
-        widgets.aside(plan_text.before_reading(draft.distinct, settings.USUAL_GOAL))
+        widgets.aside(plan_text.before_reading(draft.distinct, STANDARD, draft.are_short_answers))
     if st.button("Create project", type="primary"):
         outcomes.act(lambda: create(draft, name != Path(file.name).stem), then=move_on)
 

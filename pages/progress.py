@@ -17,6 +17,7 @@ def what_next(now: Progress) -> None:
     step, round_ = next_step(now), now.round
     widgets.headline(step.sentence)
     steps.button(project, now, step)
+    steps.in_students(now)
     with st.container():
         if round_.is_open:
             st.progress(1 - round_.unread / round_.size, status_text.round_summary(now), width=520)
@@ -66,6 +67,8 @@ def curve(now: Progress) -> None:
 
 
 def better_model(now: Progress) -> None:
+    if said := status_text.little_saved(now):
+        widgets.aside(said)
     if now.reader_offer:
         widgets.aside(now.reader_offer)
         if st.button("Use gp-reader"):
@@ -80,10 +83,13 @@ def trade(now: Progress) -> None:
         st.subheader("What more reads buy", anchor=False)
         widgets.aside(advice.in_figures(now))
     if forecast and len(forecast.curve) > 1 and not stored.follows_total:
-        charts.show(
-            plan_charts.trade, forecast.curve, stored.goal if stored.goal_of == "delivered" else None, stored.budget
-        )
-        st.caption("The goal is met when “what can be shown”, with 95% confidence, reaches it.")
+        if forecast.curve[0].differing is not None:
+            goal_at = None if forecast.is_ready else now.outlook.made + forecast.needs.likely
+            charts.show(plan_charts.differing, forecast.curve, goal_at, stored.budget)
+        if not stored.aim.is_for_students:
+            goal = stored.goal if stored.goal_of == "delivered" else None
+            charts.show(plan_charts.trade, forecast.curve, goal, stored.budget)
+            st.caption("The goal is met when “what can be shown”, with 95% confidence, reaches it.")
     if stored.all_by_hand and st.button("Go back to the goal"):
         outcomes.act(lambda: project.set_goal(all_by_hand=False))
     if not stored.all_by_hand and st.button("Score the rest by hand"):
@@ -109,11 +115,11 @@ def dashboard() -> None:
     now = session.progress(project)
     what_next(now)
     with st.container():
-        curve(now)
-    with st.container():
         better_model(now)
     with st.container():
         trade(now)
+    with st.container():
+        curve(now)
     with st.container():
         if loose_ends := status_text.unsettled(now):
             with st.expander("What is left before every score is final"):

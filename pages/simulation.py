@@ -18,12 +18,11 @@ from annotate.selection import STRATEGIES
 from annotate.simulation import comparison, figures, plan, summary, whole_plan_report
 from annotate.simulation.signals import with_and_without
 from annotate.simulation.whole_plan import Rehearsals
-from annotate.web import charts, outcomes, session, uploading, widgets
+from annotate.web import charts, goal_editor, outcomes, session, uploading, widgets
 from annotate.web.forms import Form
 
 session.lead()
 KEY = "scored-file"
-WHOSE = {"delivered": "The scores delivered", "machine": "The machine alone"}
 store = session.store()
 
 
@@ -88,17 +87,20 @@ def ask_for_whole_plan(form: Form) -> Callable[[Dataset], int]:
     with st.container(horizontal=True):
         models = st.multiselect("Models", [name for name in MODELS if not Recipe.parse(name).is_slow], usual.models)
         strategies = st.multiselect("Strategies", list(STRATEGIES), usual.strategies)
+    goal = goal_editor.edit(form, goal_editor.OF_A_PROJECT, usual.goal)
     with st.container(horizontal=True):
-        qwk = form.number("qwk", "QWK to show", usual.qwk, whole=False)
-        of = form.choice("of", "Whose QWK", list(WHOSE), usual.of, format_func=WHOSE.__getitem__, width=220)
         budget = form.number("budget", "Budget, in reads", None, empty=0, placeholder="No limit")
-    with st.container(horizontal=True):
         batch_size = form.number("batch", "Batch size", usual.batch_size)
         runs = form.number("runs", "Runs", usual.runs, help="Each is a project in a new random order.")
 
     def start(dataset: Dataset) -> int:
         asked = Rehearsals(
-            with_and_without(models, [dataset]), strategies, qwk(), of, budget() or None, batch_size(), runs()
+            with_and_without(models, [dataset]),
+            strategies,
+            budget=budget() or None,
+            batch_size=batch_size(),
+            runs=runs(),
+            **goal(),
         )
         return simulating.start_rehearsals(store, dataset, asked)
 
@@ -112,10 +114,10 @@ def whole_plan_results(simulation_id: int) -> None:
     runs, rounds = (simulating.table(store, simulation_id, name) for name in ("runs", "rounds"))
     widgets.notice("\n".join(whole_plan_report.conclusions(runs)))
     st.dataframe(whole_plan_report.readable(runs), hide_index=True)
-    st.subheader("Delivered QWK against reads", anchor=False)
+    st.subheader("Quality against reads", anchor=False)
     for name, own in whole_plan_report.by_setting(rounds):
         st.text(name)
-        charts.show(whole_plan_report.quality_by_reads, own, float(runs["goal"][0]), runs["of"][0])
+        charts.show(whole_plan_report.quality_by_reads, own, runs)
     st.caption(f"{whole_plan_report.LINES} {whole_plan_report.TERMS}")
     downloads(simulation_id, simulating.PLAN_DOWNLOADS)
 

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from math import inf
 
 import jinja2
 import numpy as np
@@ -23,6 +24,7 @@ class Section:
     """Of one trait, or of the total, which has no `labels`. `by_machine` marks the essays that it would score.
 
     A test's total `is_of_students`, and has no `length_only`. The conclusion has a sentence for each `subject`.
+    Where the project has a verdict of its own, a section is only `for_comparison`, and judges nothing but its groups.
     """
 
     name: str
@@ -34,6 +36,7 @@ class Section:
     subject: str = "The machine's scores"
     is_of_students: bool = False
     goal: float | None = None
+    for_comparison: bool = False
 
     @cached_property
     def scored(self) -> Sample:
@@ -44,15 +47,19 @@ class Section:
         if self.goal:
             found = qwk_interval(self.scored.human, self.scored.machine)
             against_goal = Figure("goal", "QWK against the test's goal", found, len(self.scored), self.goal)
-            return [against_goal, *figures.overall(self.scored)]
+            return [against_goal, *self._overall(self.scored)]
         if self.length_only is None:
-            return figures.overall(self.scored)
+            return self._overall(self.scored)
         baseline = qwk_interval(self.scored.human, self.length_only[self.by_machine])
-        return [*figures.overall(self.scored), Figure("length", "QWK from length alone", baseline, len(self.scored))]
+        return [*self._overall(self.scored), Figure("length", "QWK from length alone", baseline, len(self.scored))]
 
     @cached_property
     def with_flagged(self) -> list[Figure]:
-        return figures.overall(self.sample)
+        return self._overall(self.sample)
+
+    def _overall(self, sample: Sample) -> list[Figure]:
+        found = figures.overall(sample)
+        return [replace(each, least=-inf, most=inf) for each in found] if self.for_comparison else found
 
     def subgroups(self, with_flagged: bool = False) -> dict[str, list[Figure]]:
         rows = np.flatnonzero(self.by_machine | with_flagged)
@@ -77,8 +84,19 @@ class Section:
 
 
 @dataclass(frozen=True)
+class Verdict:
+    """By the project's own goal, as Progress gives it. A criterion has a name, a figure and what is asked of it."""
+
+    sentence: str
+    criteria: Sequence[tuple[str, str, str]] = ()
+
+
+@dataclass(frozen=True)
 class Report:
-    """`provisional` says why, if it is. `flags` has a name, a meaning, and counts in the project and the sample."""
+    """`provisional` says why, if it is. `flags` has a name, a meaning, and counts in the project and the sample.
+
+    `students` says how many would get another score.
+    """
 
     project: str
     provisional: str | None
@@ -86,9 +104,17 @@ class Report:
     facts: Mapping[str, str]
     flags: Sequence[tuple[str, str, int, int]]
     sampling: Sequence[str]
+    students: str = ""
+    verdict: Verdict | None = None
 
     @property
     def conclusion(self) -> str:
+        if self.verdict:
+            uneven = sum(section.verdicts["fails"] for section in self.sections)
+            groups = (
+                f" In {uneven} of the comparisons by group, the machine alone is shown to be too harsh or too kind."
+            )
+            return self.verdict.sentence + groups * bool(uneven)
         by_subject: dict[str, Counter[str]] = {}
         for section in self.sections:
             by_subject.setdefault(section.subject, Counter()).update(section.verdicts)

@@ -29,7 +29,8 @@ def readable(figures: Sequence[Figure], title: str = "Figure", counted: str = "E
         )
         for each in figures
     ]
-    return pd.DataFrame(rows, columns=[title, counted, "Value (95% interval)", "Criterion", "Verdict"])
+    table = pd.DataFrame(rows, columns=[title, counted, "Value (95% interval)", "Criterion", "Verdict"])
+    return table if any(each.criterion for each in figures) else table.iloc[:, :3]
 
 
 def as_json(figures: Sequence[Figure], groups: Mapping[str, Sequence[Figure]]) -> dict[str, Any]:

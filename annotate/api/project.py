@@ -162,12 +162,17 @@ class Project:
         *,
         qwk: float | None = None,
         of: str | None = None,
+        differ: float | None = None,
         all_by_hand: bool | None = None,
         budget: int | None = None,
         enlarge_holdout: int = 0,
     ) -> dict[str, Any]:
-        """Returns the status as it then is."""
-        self._handle.set_goal(qwk, budget, enlarge_holdout, of, all_by_hand)
+        """Set the goal and the budget, and return the status as it then is.
+
+        `of` is "standard", "delivered" or "machine", and a `qwk` alone keeps the kind that the project has. In their
+        place, `differ` is the percentage of all students who may get another score than a person would give.
+        """
+        self._handle.set_goal(qwk, budget, enlarge_holdout, of, all_by_hand, differ)
         return self.status()
 
     # The team

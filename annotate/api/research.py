@@ -28,6 +28,7 @@ def simulate(
     plan: bool = False,
     qwk: float | None = None,
     of: str | None = None,
+    differ: float | None = None,
     budget: int | None = None,
     sizes: Values = (),
     batch_size: int | None = None,
@@ -48,14 +49,14 @@ def simulate(
     scheduler: str | None = None,
 ) -> dict[str, pd.DataFrame]:
     """Compare models and strategies on essays that are already scored, or with `plan` replay whole projects."""
-    studies.check_options(plan, ",".join(sizes), trials, qwk, of, budget)
+    studies.check_options(plan, ",".join(sizes), trials, qwk, of, differ, budget)
     datasets = studies.datasets_of(
         source_of(essays, encoding, sheet), text_column, score_column, scale, dataset_column, signals, id_column
     )
     datasets = with_files(datasets, *(source_of(each) if each else None for each in (detector, start_from)))
     workers = Workers(jobs, scheduler)
     if plan:
-        asked = studies.checked_rehearsals(datasets, model, strategies, qwk, of, budget, batch_size, runs, seed)
+        asked = studies.checked_rehearsals(datasets, model, strategies, qwk, of, differ, budget, batch_size, runs, seed)
         return studies.rehearse(datasets, asked, Path(out), workers, lambda _: None).tables
     compared = studies.checked_plan(datasets, model, strategies, ",".join(sizes), batch_size, runs, trials, seed)
     return studies.compare(datasets, compared, Path(out), workers, lambda _: None).tables

@@ -87,11 +87,12 @@ class Test:
         *,
         qwk: float | None = None,
         of: str | None = None,
+        differ: float | None = None,
         all_by_hand: bool | None = None,
         budget: int | None = None,
     ) -> dict[str, Any]:
-        """`of` is "total", unless it is "items". Returns the status as it then is."""
-        self._handle.set_goal(qwk, budget, of, all_by_hand)
+        """As a project's, for every item, or with `of="total"` for the total. Returns the status as it then is."""
+        self._handle.set_goal(qwk, budget, of, all_by_hand, differ)
         return self.status()
 
     @public

@@ -16,10 +16,11 @@ app = typer.Typer()
 @app.command()
 def goal(
     workspace: common.Workspace,
-    qwk: Annotated[float | None, typer.Option(help="The QWK to show; at first 0.70.")] = None,
+    qwk: Annotated[float | None, typer.Option(help="The QWK to show. Alone, it keeps the kind of goal.")] = None,
     of: Annotated[
-        str | None, typer.Option(help="delivered or machine; with --qwk alone, machine. In a test, total or items.")
+        str | None, typer.Option(help="standard (the default), delivered or machine. In a test, also total or items.")
     ] = None,
+    differ: common.Differ = None,
     all_by_hand: Annotated[bool | None, typer.Option(help="Whether people score all the rest.")] = None,
     budget: Annotated[int | None, typer.Option(help="Reads in all; 0 for no limit.")] = None,
     enlarge_holdout: Annotated[
@@ -31,23 +32,22 @@ def goal(
     """Say what to do next, or set the goal and the budget."""
     from annotate.project.exam_handle import ExamHandle
     from annotate.project.exams import wording
-    from annotate.project.overview import advice, status_text
+    from annotate.project.overview import advice, standard_text, status_text
 
     handle = common.open_either(workspace, project, test)
     if isinstance(handle, ExamHandle):
         common.only_for_a_project(enlarge_holdout=enlarge_holdout)
-        handle.set_goal(qwk, budget, of and of.strip().lower(), all_by_hand)
+        handle.set_goal(qwk, budget, of and of.strip().lower(), all_by_hand, common.percentage(differ))
         print(wording.as_text(handle.progress()))
         return
-    handle.set_goal(qwk, budget, enlarge_holdout or 0, of and of.strip().lower(), all_by_hand)
-    state = handle.progress()
-    print(
-        f"goal: {state.project.goal:g}",
-        f"budget: {state.project.budget or 'none'}",
-        f"of: {state.project.goal_of}",
-        sep="\n",
+    handle.set_goal(
+        qwk, budget, enlarge_holdout or 0, of and of.strip().lower(), all_by_hand, common.percentage(differ)
     )
-    print(*filter(None, [advice.in_figures(state), status_text.quality(state), advice.effort(state)]), sep="\n")
+    state = handle.progress()
+    aim = f"{100 * state.project.goal_differ:g}%" if state.bar is None else f"{state.bar:g}"
+    print(f"goal: {aim}", f"budget: {state.project.budget or 'none'}", f"of: {state.project.goal_of}", sep="\n")
+    said = [standard_text.students(state), advice.in_figures(state), status_text.quality(state), advice.effort(state)]
+    print(*filter(None, said), sep="\n")
 
 
 @app.command()
@@ -161,7 +161,7 @@ def report(
     common.emit_document(made.html(), out)
     if rsmeval and isinstance(handle, Handle):
         common.emit_document(handle.document("rsmeval.zip", groups or ()), rsmeval)
-    note(f"Provisional. {made.conclusion}" if made.provisional else made.conclusion)
+    note(*filter(None, [made.students]), f"Provisional. {made.conclusion}" if made.provisional else made.conclusion)
 
 
 @app.command()

@@ -23,6 +23,12 @@ ACTOR = "Command line"
 ONLY_A_PREVIEW = "This is a preview, so nothing was stored."
 
 Workspace = Annotated[Path, typer.Argument(help="The workspace's folder.", metavar="WORKSPACE")]
+Differ = Annotated[
+    str | None,
+    typer.Option(
+        metavar="PERCENT", help="The goal: at most so many of all students get another score than a person's."
+    ),
+]
 ProjectName = Annotated[str | None, typer.Option("--project", help="Needed where the workspace has several.")]
 TestName = Annotated[str | None, typer.Option("--test", help="A whole test; with --project, one of its items.")]
 Out = Annotated[Path | None, typer.Option(help="Write a .csv or .xlsx file, not CSV to standard output.")]
@@ -53,6 +59,14 @@ Weights = Annotated[
     typer.Option("--weight", metavar="ITEM=WEIGHT", help="In a test's total; at first 1. It may be repeated."),
 ]
 BatchSize = Annotated[int | None, typer.Option(help="Training essays in each round; at first 25.")]
+
+
+def percentage(text: str | None) -> float | None:
+    """With or without its sign."""
+    try:
+        return None if text is None else float(text.replace(",", ".").strip().removesuffix("%"))
+    except ValueError:
+        raise AnnotateError(f"{text!r} is not a percentage, such as 10.") from None
 
 
 def share(text: str | None) -> float | None:

@@ -146,7 +146,7 @@ def init(
     handle = common.open_workspace(workspace, create=True).create(draft, allow_same_essays=project is not None)
     note(f"Created {draft.name!r}: {len(file.essays):,} essays.")
     if draft.is_planned and not start:
-        note(before_reading(draft.distinct, handle.project.aim))
+        note(before_reading(draft.distinct, handle.project.aim, draft.are_short_answers))
     elif known and not draft.is_planned:
         trained = handle.progress().training_scores
         note(f"Earlier scores that train the model: {trained:,}. The rest have a code, or are kept to measure it.")

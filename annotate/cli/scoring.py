@@ -52,8 +52,9 @@ def export(
     """List every essay with its score and that score's source, or a test's students with their totals."""
     from annotate.files.gradebook import check_csv_name, read_gradebook
     from annotate.project.exam_handle import ExamHandle
+    from annotate.project.exams import wording
     from annotate.project.outputs.gradebook import Choices
-    from annotate.project.overview import status_text
+    from annotate.project.overview import standard_text, status_text
 
     handle = common.open_either(workspace, project, test)
     if isinstance(handle, ExamHandle):
@@ -61,7 +62,7 @@ def export(
             with_text=with_text, reads=reads, log=log, feedback=with_feedback, marks=marks, gradebook=gradebook
         )
         emit(handle.export(), out)
-        return note(*handle.export_warnings())
+        return note(*filter(None, [wording.students(handle.progress())]), *handle.export_warnings())
     if sum([reads, log, with_feedback, marks, bool(gradebook)]) > 1:
         raise AnnotateError("Give only one of --reads, --log, --feedback, --marks and --gradebook.")
     if not gradebook and any([assignment, trait, out_of, grade, with_comments, encoding]):
@@ -85,7 +86,11 @@ def export(
     else:
         emit(handle.table("feedback" if with_feedback else "scores-with-essays" if with_text else "scores"), out)
     state = handle.progress()
-    return note(*status_text.alert_notes(state), *status_text.export_warnings(state))
+    return note(
+        *filter(None, [standard_text.students(state)]),
+        *status_text.alert_notes(state),
+        *status_text.export_warnings(state),
+    )
 
 
 def _by_score(pairs: list[str]) -> dict[str, str]:

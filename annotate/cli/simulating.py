@@ -27,10 +27,11 @@ def simulate(
         str | None, typer.Option(help="One or more, with commas; by default random,variance, or with --plan variance.")
     ] = None,
     plan: Annotated[bool, typer.Option("--plan", help="Replay whole projects, to their last score.")] = False,
-    qwk: Annotated[float | None, typer.Option(help="With --plan, the goal; by default 0.70.")] = None,
+    qwk: Annotated[float | None, typer.Option(help="With --plan, the QWK to show.")] = None,
     of: Annotated[
-        str | None, typer.Option(help="With --plan, whose QWK: delivered (the default), machine, or a test's total.")
+        str | None, typer.Option(help="With --plan: standard (the default), delivered, machine, or a test's total.")
     ] = None,
+    differ: common.Differ = None,
     budget: Annotated[int | None, typer.Option(help="With --plan, reads in all; 0 for no limit.")] = None,
     sizes: Annotated[str, typer.Option(help="Training scores to measure at; by default 25,50,100,200.")] = "",
     batch_size: common.BatchSize = None,
@@ -57,7 +58,7 @@ def simulate(
     from annotate.project.simulating import with_files
     from annotate.simulation import comparison, studies, whole_plan_report
 
-    studies.check_options(plan, sizes, trials, qwk, of, budget)
+    studies.check_options(plan, sizes, trials, qwk, of, differ, budget)
     datasets = studies.datasets_of(
         common.source(file, encoding, sheet), text_column, score_column, scale, dataset_column, signals or (), id_column
     )
@@ -65,7 +66,9 @@ def simulate(
     models, workers = model.split(","), Workers(jobs, scheduler)
     named = None if strategies is None else _listed(strategies)
     if plan:
-        asked = studies.checked_rehearsals(datasets, models, named, qwk, of, budget, batch_size, runs, seed)
+        asked = studies.checked_rehearsals(
+            datasets, models, named, qwk, of, common.percentage(differ), budget, batch_size, runs, seed
+        )
         note(*datasets)
         with common.progress_bar("Simulating") as progress:
             ends = studies.rehearse(datasets, asked, out, workers, progress).tables["runs"]

@@ -1,9 +1,23 @@
 """Agreement figures, as RSMTool defines them. The human scores come first, and are the reference."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from annotate.arrays import Floats, Ints
+
+
+class Leeway(NamedTuple):
+    """Up to how many steps apart two scores count as the `same`, and as `near`. On a long scale, both are wider."""
+
+    same: int
+    near: int
+
+    @classmethod
+    def of(cls, scale_size: int) -> "Leeway":
+        steps = scale_size - 1
+        return cls(steps // 8, max(steps // 4, 1))
 
 
 def qwk(human: ArrayLike, machine: ArrayLike) -> float | None:

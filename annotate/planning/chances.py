@@ -14,7 +14,9 @@ BELL_SD, BEND_SD, POPULARITY_SD, SLOPE_SD = 10.0, 1.0, 1.0, 0.3
 # So many reads' worth of scores are taken to have nothing to do with the machine's. A large error that is rare
 # is seldom in the sample, and this keeps it possible.
 SURPRISES = 1.0
-NEWTON_STEPS = 30
+# Where they are counted, it is as if so many had been seen beforehand, in so many reads.
+PRIOR_SURPRISES, PRIOR_READS = 0.3, 20
+NEWTON_STEPS, REFITS = 30, 2
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,8 @@ class Chances:
     table: Floats
 
     @classmethod
-    def of(cls, evidence: Evidence, trait: Trait) -> "Chances":
+    def of(cls, evidence: Evidence, trait: Trait, counts_surprises: bool = False) -> "Chances":
+        """Gross errors turn on how common surprises are. Unless it `counts_surprises`, they are taken to be rare."""
         source = _stand_ins(evidence)
         raw, machine = trait.raw[source], trait.machine[source]
         bands = np.clip(len(raw) // TEXTS_IN_A_BAND, MIN_BANDS, MAX_BANDS)
@@ -40,7 +43,11 @@ class Chances:
         read = evidence.is_read & evidence.is_predicted
         counts = np.zeros((len(keys), trait.scale_size))
         np.add.at(counts, (cells[read], trait.human[read]), 1)
-        return cls(cells, keys % trait.scale_size, _fit(centres, places, counts))
+        table, surprises = _fit(centres, places, counts), SURPRISES / (counts.sum() + SURPRISES)
+        for _ in range(REFITS * counts_surprises):
+            surprises = _share_of_surprises(table, counts)
+            table = _fit(centres, places, counts * (1 - surprises) * table / _mixed(table, counts, surprises))
+        return cls(cells, keys % trait.scale_size, _mixed(table, counts, surprises))
 
     @property
     def scores(self) -> Floats:
@@ -81,8 +88,7 @@ def _stand_ins(evidence: Evidence) -> Ints:
 
 def _fit(raw: Floats, places: Floats, counts: Floats) -> Floats:
     """A multinomial logit: a bell around the raw prediction, from which each point may depart."""
-    reads, in_cell, size = counts.sum(), counts.sum(axis=1), counts.shape[1]
-    overall = (counts.sum(axis=0) + 1 / size) / (reads + 1)
+    in_cell, size, overall = counts.sum(axis=1), counts.shape[1], _overall(counts)
     points = np.arange(size)
     mean = overall @ points
     spread = np.sqrt(overall @ (points - mean) ** 2)
@@ -110,5 +116,19 @@ def _fit(raw: Floats, places: Floats, counts: Floats) -> Floats:
         while loss(weights - step) > before:
             step /= 2
         weights -= step
-    surprise = SURPRISES / (reads + SURPRISES)
-    return (1 - surprise) * table + surprise * overall
+    return table
+
+
+def _overall(counts: Floats) -> Floats:
+    return (counts.sum(axis=0) + 1 / counts.shape[1]) / (counts.sum() + 1)
+
+
+def _mixed(table: Floats, counts: Floats, surprises: float) -> Floats:
+    return (1 - surprises) * table + surprises * _overall(counts)
+
+
+def _share_of_surprises(table: Floats, counts: Floats) -> float:
+    """The most probable one."""
+    shares = np.geomspace(1e-4, 0.3, 40)
+    likelihood = [(counts * np.log(_mixed(table, counts, share))).sum() for share in shares]
+    return float(shares[np.argmax(likelihood + PRIOR_SURPRISES * np.log(shares) - PRIOR_READS * shares)])

@@ -53,6 +53,11 @@ class Unread:
         variance = size**2 * (max(by_chances, by_sample) + unsampled) + self.squares @ variances
         return Total(float(np.clip(value, *self.limits(values))), float(variance + self.borrowed * between))
 
+    @property
+    def worth_reads(self) -> float:
+        """How many evenly weighted reads would tell as much as the sample does."""
+        return float(self.shares.sum() ** 2 / max(self.shares @ self.shares, 1e-12))
+
     def limits(self, values: Floats) -> tuple[float, float]:
         """The least and the most that the total can be."""
         return float(self.students @ values.min(axis=1)), float(self.students @ values.max(axis=1))
@@ -72,8 +77,10 @@ class Survey:
         # Flags take no notice of what the machine expects, so a flagged text that was read is one that was chosen.
         self.is_chosen = beyond & evidence.is_read & ((evidence.states == State.CHOSEN) | evidence.held)
         in_frame = chances.by_cell((self.is_unread | self.is_chosen).astype(float))
-        overall = in_frame.sum() / max(beyond.sum(), 1)
-        remains = (in_frame + overall) / (chances.by_cell(beyond.astype(float)) + 1)
+        # Where the picks are in the sample, the texts that they took away must still count against their cells.
+        at_first = counts & ~draw.is_random
+        overall = in_frame.sum() / max(at_first.sum(), 1)
+        remains = (in_frame + overall) / (chances.by_cell(at_first.astype(float)) + 1)
         self.stands_for = np.zeros(len(counts))
         self.stands_for[draw.sample] = draw.stands_for * remains[chances.cells[draw.sample]]
         self.stands_for[~(counts & evidence.is_predicted)] = 0

@@ -10,15 +10,29 @@ import numpy as np
 
 from annotate.arrays import Bools, Floats, Ints
 
+Kind = Literal["standard", "differ", "delivered", "machine"]
+
 
 @dataclass(frozen=True)
 class Goal:
-    """A QWK that every trait must be shown to reach: of the scores delivered, or of the machine's own."""
+    """What every trait must be shown to reach.
+
+    Under the `standard`, that is a second scorer's agreement on the students whom the machine scores, or the lead's
+    own bar if `qwk` is not 0. Under `differ`, at most that share of all students get another score than a person would
+    give. The other two are a `qwk`: of the scores delivered, or of the machine's own for everyone.
+    """
 
     qwk: float
-    of: Literal["delivered", "machine"] = "delivered"
+    of: Kind = "delivered"
+    differ: float = 0.0
+
+    @property
+    def is_for_students(self) -> bool:
+        """Whether it protects each student's score, where the others suit figures about groups."""
+        return self.of in ("standard", "differ")
 
 
+STANDARD = Goal(0.0, "standard")
 # An item whose test has a goal on the total has none of its own. The guard still holds for it.
 GUARD_ALONE = Goal(0.0)
 
@@ -40,6 +54,18 @@ class State(IntEnum):
 
 
 @dataclass(frozen=True)
+class SecondReads:
+    """The ranks that two sound scorers read, and the `gaps` between their scores, in steps of the reported scale.
+
+    Where two reads `are_added` to make a score, a step of the scale that they read is two of those.
+    """
+
+    ranks: Sequence[int] = ()
+    gaps: Sequence[int] = ()
+    are_added: bool = False
+
+
+@dataclass(frozen=True)
 class Trait:
     """`raw` and `machine` are a model's expected score and machine score, as points of the scale.
 
@@ -51,6 +77,7 @@ class Trait:
     raw: Floats
     machine: Ints
     human: Ints
+    second_reads: SecondReads = SecondReads()
 
 
 @dataclass(frozen=True)
@@ -67,6 +94,7 @@ class Evidence:
     held: Bools
     traits: Sequence[Trait]
     seed: int
+    are_short_answers: bool = False
 
     @cached_property
     def is_read(self) -> Bools:

@@ -9,16 +9,25 @@ import numpy as np
 from annotate.arrays import Bools, Floats, Ints
 from annotate.planning import quality as rules
 from annotate.planning.evidence import Goal
-from annotate.planning.quality import Kappa, Quality
+from annotate.planning.own_share import OwnShare
+from annotate.planning.quality import Kappa
 
 # The machine's squared error is taken to fall as 1 + LEARNING / sqrt(reads), or less where its QWK is under SKILLED.
 LEARNING, SKILLED = 6.0, 0.3
+# Over the many reads that the standard takes of them, the model also learns which answers it can be sure of.
+LEARNING_OF_SHORT_ANSWERS = 12.0
 # This share of the picks does as well as taking the very riskiest, and the others as well as random reads.
 AIM = 0.8
 # How far the course of a project strays: by so many of today's standard errors, and so much as reads multiply.
 STRAY, DRIFT = 0.9, 0.1
 # Today's correction is partly the luck of the sample, and this much of it fades as reads multiply.
 FADING = 0.8
+# Gross errors fall as this power of the squared error, and their logarithm strays by so much.
+TAIL_LEARNING, TAIL_STRAY = 3.0, 0.6
+# Only random reads of the machine's own share can judge it. So on a long way there are no more than these, at its end.
+MOST_RANDOM = 100
+# Once about this share of the texts has been picked, the picks are unlike those that are left.
+PICKS_TELL = 0.25
 HOPEFUL, LIKELY, WARY = -1.28, 0.0, 1.28
 MAX_STEPS = 120
 
@@ -32,13 +41,18 @@ class Range(NamedTuple):
 
 
 class Point(NamedTuple):
-    """After so many further reads: the weakest trait's delivered QWK with its 80% range, and its likely bound."""
+    """After so many further reads: the weakest trait's delivered QWK with its 80% range, and its likely bound.
+
+    The machine then scores `by_machine` students, and a person would give another score to `differing` of them.
+    """
 
     reads: int
     qwk: float
     low: float
     high: float
     bound: float
+    by_machine: float | None = None
+    differing: float | None = None
 
 
 def steps(left: int, batch_size: int) -> Ints:
@@ -54,23 +68,41 @@ def steps(left: int, batch_size: int) -> Ints:
 class Course:
     """One trait's future, where `random_share` of the further `reads` are random. `order` has the riskiest first."""
 
-    def __init__(self, quality: Quality, order: Ints, reads: Ints, random_share: float, aims: bool) -> None:
-        self.quality, self.reads, evidence = quality, reads, quality.evidence
+    def __init__(self, share: OwnShare, order: Ints, reads: Ints, random_share: float, goal: Goal) -> None:
+        self.share, self.quality, self.reads = share, share.quality, reads
+        quality, evidence = share.quality, share.quality.evidence
         left, made = len(order), evidence.is_read.sum()
-        unaimed = reads * (1 - (1 - random_share) * AIM * aims)
+        random = reads * random_share
+        if goal.is_for_students:
+            random = np.minimum(random, MOST_RANDOM)
+        unaimed = reads - (reads - random) * AIM * (goal.of != "machine")
         self._kept = np.maximum(1 - unaimed / left, 1e-9)
         self._first = np.clip(left - (left - reads) / self._kept, 0, left).round().astype(int)
         cells, students = quality.chances.cells[order], evidence.weights[order]
         self._students, self._squares = (self._left_by_cell(cells, each) for each in (students, students**2))
         sampled = max(len(quality.draw.sample), 1)
-        self._sample_growth = 1 + reads * random_share / sampled * (left + made) / (left - reads / 2)
+        drawn_from = left - reads + random / random_share / 2 if random_share else np.full(len(reads), left)
+        self._sample_growth = 1 + random / sampled * (left + made) / drawn_from
         self._sample = sampled * self._sample_growth * (left - reads) / (left + made)
-        learning = LEARNING * np.clip(quality.machine.value / SKILLED, 0, 1)
+        if goal.is_for_students:
+            # Picks tell of the machine's own share too, for as long as texts like them are left in it.
+            like_the_rest = random * (left - reads) / drawn_from + (reads - random) * np.exp(-reads / left / PICKS_TELL)
+            self._sample = share.left.worth_reads * (1 - reads / left) + like_the_rest
+        usual = LEARNING_OF_SHORT_ANSWERS if goal.is_for_students and evidence.are_short_answers else LEARNING
+        learning = usual * np.clip(quality.machine.value / SKILLED, 0, 1)
         self._learned = (1 + learning / np.sqrt(made + reads)) / (1 + learning / np.sqrt(made))
         self._news = np.sqrt(reads / (made + reads))
         self._lasting = 1 - FADING * self._news
         self._drift = DRIFT * np.sqrt(np.log1p(reads / made))
         self._errors = self._remaining(quality.chances.mean(quality.chances.squared_errors))
+
+    def margin(self, goal: Goal, luck: float) -> Floats:
+        if goal.of == "differ":
+            return goal.differ - self.differing(luck, is_bound=True) / self.quality.size
+        if goal.of == "standard":
+            return self.agreement(luck, rules.BOUND_REACH) - self.share.people.bar(goal)
+        figure = self.delivered if goal.of == "delivered" else self.machine
+        return figure(luck, rules.BOUND_REACH) - goal.qwk
 
     def delivered(self, luck: float, reach: float = 0) -> Floats:
         """`luck` is in standard deviations, of which more is worse. With a `reach`, this is the bound."""
@@ -84,6 +116,36 @@ class Course:
     def machine(self, luck: float, reach: float = 0) -> Floats:
         kappa = self.quality.machine
         return self._qwk(kappa, np.ones(len(self.reads)), kappa.error / np.sqrt(self._sample_growth), luck, reach)
+
+    @property
+    def by_machine(self) -> Floats:
+        """The students who are still left to it at each step."""
+        return self._students.sum(axis=1)
+
+    def agreement(self, luck: float, reach: float = 0) -> Floats:
+        """On the machine's own share."""
+        kappa, remains = self.share.agreement, self._errors / self._errors[0]
+        errors = kappa.error * self._spread(kappa.influence) / np.maximum(remains, 1e-9)
+        faded = (self._errors[0] / self.by_machine[0] * self.share.students / kappa.disagreement) ** (1 - self._lasting)
+        return self._qwk(kappa, faded * remains / self._fewer, errors, luck, reach)
+
+    def differing(self, luck: float, is_bound: bool = False) -> Floats:
+        """The students who would get another score."""
+        now, expected = self.share.differing, self._remaining(self.quality.chances.mean(self.share.differs))
+        students, margin = now.value * self.share.students, (now.high - now.value) * self.share.students
+        correction = (students / max(expected[0], 1e-9)) ** self._lasting
+        strayed = luck * STRAY * margin / rules.INTERVAL_REACH * self._news * self._fewer
+        return expected * correction * self._learned + strayed + is_bound * margin * self._spread(self.share.differs)
+
+    def avoids_gross_errors(self, luck: float) -> Bools:
+        expected = self._remaining(self.quality.chances.mean(self.share.is_far_off))
+        factor = expected / max(expected[0], 1e-12) / self._fewer * self._learned**TAIL_LEARNING
+        far_off = self.share.far_off * factor * np.exp(luck * TAIL_STRAY * self._news)
+        return (far_off <= self.share.people.far_off) & (self.reads >= self.share.figures.unsure_lowest)
+
+    @property
+    def _fewer(self) -> Floats:
+        return (self.by_machine / float(self.by_machine[0])).clip(min=1e-9)
 
     def passes_guard(self, luck: float) -> Bools:
         quality, gain = self.quality, self.quality.gain
@@ -126,23 +188,25 @@ class Route:
     random_share: float
     courses: Sequence[Course]
 
-    def shown(self, goal: Goal, luck: float) -> Floats:
-        """The weakest trait's bound at each step."""
-        figure = Course.delivered if goal.of == "delivered" else Course.machine
-        return np.min([figure(course, luck, rules.BOUND_REACH) for course in self.courses], axis=0)
+    def margin(self, goal: Goal, luck: float) -> Floats:
+        """By how much the weakest trait's bound clears the goal at each step."""
+        return np.min([course.margin(goal, luck) for course in self.courses], axis=0)
 
     def steps_to(self, goal: Goal, luck: float) -> int:
         """At least one. The last step reads everything, which meets any goal."""
-        works = self.shown(goal, luck) >= goal.qwk
+        works = self.margin(goal, luck) >= 0
         for course in self.courses:
-            works &= course.passes_guard(luck)
+            if goal.of != "standard":
+                works &= course.passes_guard(luck)
+            if goal.is_for_students:
+                works &= course.avoids_gross_errors(luck)
         works[0], works[-1] = False, True
         return int(works.argmax())
 
     def cost(self, goal: Goal) -> tuple[int, float]:
         """Of routes that take as many steps, the one that clears the goal by more is the cheaper."""
         step = self.steps_to(goal, LIKELY)
-        return step, -float(self.shown(goal, LIKELY)[step])
+        return step, -float(self.margin(goal, LIKELY)[step])
 
     def needs(self, goal: Goal, owed: int) -> Range:
         reads = self.courses[0].reads
@@ -153,4 +217,5 @@ class Route:
         likely, low, high, bound = (np.min([each.delivered(*line) for each in self.courses], axis=0) for line in lines)
         # With a handful of texts left the bound gets loose, but reading more cannot undo what was shown before.
         columns = (self.courses[0].reads + owed, likely, low, high, np.maximum.accumulate(bound))
-        return list(map(Point, *(column.tolist() for column in columns)))
+        students = (self.courses[0].by_machine, np.max([each.differing(LIKELY) for each in self.courses], axis=0))
+        return list(map(Point, *(column.tolist() for column in (*columns, *students))))

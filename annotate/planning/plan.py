@@ -7,19 +7,23 @@ from typing import Literal
 import numpy as np
 
 from annotate.arrays import Ints
-from annotate.learner import DEFAULT_BATCH_SIZE, one_thread
+from annotate.learner import DEFAULT_BATCH_SIZE, SAMPLE, one_thread
 from annotate.metrics.intervals import Estimate
-from annotate.planning import forecast, rough
+from annotate.planning import forecast, rough, standard
 from annotate.planning.draw import Draw
 from annotate.planning.evidence import Evidence, Goal
 from annotate.planning.forecast import Course, Point, Range, Route
+from annotate.planning.own_share import OwnShare
 from annotate.planning.quality import Quality
+from annotate.planning.standard import Share
 
 # The first round is random, and this large at least. With fewer random reads than MIN_SAMPLE, nothing is estimated.
 FIRST_ROUND, MIN_SAMPLE = 50, 30
 # An earlier model is worth correcting, and a shift worth knowing of, after half as many.
 FIRST_CHECK = 25
 RANDOM_SHARES = (0.0, 0.25, 0.5)
+# While the standard is far off, so small a share of random reads keeps the figures up to date.
+FEW_RANDOM = 0.12
 # The strategy chooses among so many times as many of the riskiest texts as it picks.
 SHORTLIST = 3
 # Reading everything is the better deal where even a lucky project would read this share of all that is unread.
@@ -31,20 +35,32 @@ MET_WEIGHT = 0.1
 # Once nothing else is left, so small a share of skipped students keeps no project from finishing.
 FEW_SKIPPED = 0.05
 
-Step = Literal["measure", "teach", "check", "read-all", "flagged", "done", "skipped"]
+Step = Literal["measure", "teach", "check", "read-all", "lowest", "flagged", "done", "skipped"]
 
 
 @dataclass(frozen=True)
 class Figures:
-    """Of one trait. `bound` is the lower bound of delivered QWK, and `machine_bound` that of the machine's."""
+    """Of one trait. `bound` is the lower bound of delivered QWK, and `machine_bound` that of the machine's.
+
+    A verdict from before workspace format 7 has no `share`.
+    """
 
     machine: Estimate
     machine_bound: float
     delivered: float
     bound: float
     passes_guard: bool
+    share: Share | None = None
 
     def meets(self, goal: Goal) -> bool:
+        owes_reads = goal.is_for_students and self.share is not None and self.share.unsure_lowest > 0
+        return self.is_good_enough(goal) and not owes_reads
+
+    def is_good_enough(self, goal: Goal) -> bool:
+        """Whether it meets the goal, but for any doubtful lowest scores."""
+        if goal.is_for_students:
+            is_close = self.share is not None and self.share.is_close_enough(goal) and not self.share.has_gross_errors
+            return is_close and (self.passes_guard or goal.of == "standard")
         return self.passes_guard and (self.bound if goal.of == "delivered" else self.machine_bound) >= goal.qwk
 
 
@@ -68,6 +84,7 @@ class Plan:
     """`traits` and `curve` are empty until there are enough random reads. All reads are further reads of texts.
 
     `is_ready` says that the machine may score what is left to it. Flagged texts may still be owed a read then.
+    At the step `lowest`, only doubtful lowest scores are in its way, and every text needs a prediction to find them.
     """
 
     is_ready: bool
@@ -91,11 +108,28 @@ class Plan:
             all(each.passes_guard for each in self.traits),
         )
 
+    def meets(self, goal: Goal) -> bool:
+        return bool(self.traits) and all(each.meets(goal) for each in self.traits)
+
+    def share(self, goal: Goal) -> Share | None:
+        """Each figure at its worst over the traits."""
+        shares = [each.share for each in self.traits if each.share]
+        return Share.worst(shares, goal) if shares else None
+
+    def bound(self, goal: Goal) -> float | None:
+        """The lower bound of the QWK that this goal is on. For a goal in students, that is the standard's."""
+        if goal.is_for_students:
+            share = self.share(goal)
+            return share.bound if share else None
+        if (weakest := self.weakest) is None:
+            return None
+        return weakest.bound if goal.of == "delivered" else weakest.machine_bound
+
     def buys(self, reads: int) -> Point | None:
         """What so many further reads would deliver. None with no curve, or too few for the flagged texts."""
         if not self.curve or reads < self.curve[0].reads:
             return None
-        steps, *columns = np.array(self.curve).T
+        steps, *columns = np.array(self.curve, float).T
         return Point(min(reads, self.curve[-1].reads), *(float(np.interp(reads, steps, each)) for each in columns))
 
 
@@ -116,29 +150,41 @@ def plan(
     # A round of one could not be half the strategy's and hold a random read too.
     size = min(max(batch_size, 2), room)
     is_measured = sampled >= MIN_SAMPLE or (sampled > 1 and not left)
-    qualities = [Quality(evidence, draw, trait) for trait in evidence.traits] if is_measured else []
+    measured = evidence.traits if is_measured else ()
+    shares = [OwnShare(Quality(evidence, draw, trait, goal.is_for_students)) for trait in measured]
     skipped = evidence.weights[evidence.is_left & ~evidence.can_be_read].sum() / max(evidence.weights.sum(), 1)
     has_left = left > 0 or skipped > FEW_SKIPPED
-    traits = [_figures(each, has_left) for each in qualities]
-    if not has_left or (traits and all(each.meets(goal) for each in traits)):
-        last = flagged[: min(batch_size, room)].tolist()
-        curve = _route(qualities, _riskiest(qualities, traits, goal), batch_size, 0.25).curve(owed) if left else []
+    traits = [_figures(each, has_left) for each in shares]
+    # A doubtful lowest score may be among the texts that no model has come to yet.
+    is_unseen = goal.is_for_students and not evidence.is_predicted[draw.waiting].all()
+    # Texts that are owed a read wait for no model, so a large pool has them in larger rounds.
+    batches = max(len(evidence.students) // SAMPLE, 1) if goal.is_for_students else 1
+    owed_at_once = min(batches * batch_size, room)
+    if not has_left or (traits and all(each.meets(goal) for each in traits) and not is_unseen):
+        last = flagged[:owed_at_once].tolist()
+        curve = _route(shares, _riskiest(shares, traits, goal), batch_size, 0.25, goal).curve(owed) if left else []
         step: Step = "flagged" if owed else "done"
         return Plan(True, step, traits, sampled, Range(owed, owed, owed), curve, Round(len(last), flagged=last))
     if not left:
         last = flagged[: min(batch_size, room)].tolist()
         return Plan(False, "skipped", traits, sampled, Range(owed, owed, owed), (), Round(len(last), flagged=last))
-    if not qualities:
+    if not shares:
         made = int(evidence.is_read.sum())
         wanted = FIRST_ROUND - sampled if sampled else first_round
         first = draw.waiting[: min(max(batch_size, wanted), room)].tolist()
-        in_all = rough.before_reading(made + left + owed, goal)
+        in_all = rough.before_reading(made + left + owed, goal, evidence.are_short_answers)
         needs = Range(*(int(np.clip(each - made, max(len(first), 1), left + owed)) for each in in_all))
         step = "read-all" if rough.is_small(left + owed + made, goal) else "measure"
         return Plan(False, step, (), sampled, needs, (), Round(len(first), random=first))
 
-    order, aims = _riskiest(qualities, traits, goal), goal.of == "delivered"
-    routes = [_route(qualities, order, batch_size, share, aims) for share in RANDOM_SHARES]
+    order, aims = _riskiest(shares, traits, goal), goal.of != "machine"
+    routes = [_route(shares, order, batch_size, random_share, goal) for random_share in RANDOM_SHARES]
+    if all(each.is_good_enough(goal) for each in traits):
+        doubtful = np.logical_or.reduce([each.unsure_lowest(standard.SURER) for each in shares])
+        lowest = order[doubtful[order]]
+        batch, needed = _owed_round(lowest, flagged, owed_at_once), len(lowest) + owed
+        needs = Range(needed, needed, min(needed + batch_size, left + owed))
+        return Plan(False, "lowest", traits, sampled, needs, routes[0].curve(owed), batch)
     route = min(routes, key=lambda each: each.cost(goal))
     needs = route.needs(goal, owed)
     is_useless = any(not each.passes_guard and each.machine.high < USELESS for each in traits)
@@ -147,7 +193,9 @@ def plan(
     if needs.likely == left + owed:
         # No route is seen to work, and only random reads can show otherwise.
         route = routes[-1]
-    batch = _round(draw, flagged, order[evidence.is_predicted[order]], size, route.random_share, aims)
+    is_far = goal.is_for_students and (needs.likely - owed - batch_size) * RANDOM_SHARES[-1] > forecast.MOST_RANDOM
+    random_share = FEW_RANDOM if is_far else route.random_share
+    batch = _round(draw, flagged, order[evidence.is_predicted[order]], size, random_share, aims)
     if is_useless or needs.low >= NEARLY_ALL * (left + owed):
         step = "read-all"
     else:
@@ -155,28 +203,34 @@ def plan(
     return Plan(False, step, traits, sampled, needs, route.curve(owed), batch)
 
 
-def _figures(quality: Quality, has_left: bool) -> Figures:
-    machine, delivered = quality.machine, quality.delivered
-    return Figures(
-        machine.interval, machine.bound, delivered.value, delivered.bound, quality.passes_guard or not has_left
-    )
+def _figures(share: OwnShare, has_left: bool) -> Figures:
+    machine, delivered = share.quality.machine, share.quality.delivered
+    passes_guard = share.quality.passes_guard or not has_left
+    return Figures(machine.interval, machine.bound, delivered.value, delivered.bound, passes_guard, share.figures)
 
 
-def _riskiest(qualities: Sequence[Quality], traits: Sequence[Figures], goal: Goal) -> Ints:
-    """The texts left to the machine, by how much reading each is expected to raise delivered QWK."""
-    evidence = qualities[0].evidence
+def _riskiest(shares: Sequence[OwnShare], traits: Sequence[Figures], goal: Goal) -> Ints:
+    """The texts left to the machine, by how far reading each is expected to bring the project toward its goal."""
+    evidence = shares[0].quality.evidence
     risks = np.zeros(len(evidence.students))
-    for quality, figures in zip(qualities, traits, strict=True):
-        risks += quality.worth(goal.qwk) * (MET_WEIGHT if figures.meets(goal) else 1)
+    for share, figures in zip(shares, traits, strict=True):
+        worth = share.worth(goal) if goal.is_for_students else share.quality.worth(goal.qwk)
+        risks += worth * (MET_WEIGHT if figures.meets(goal) else 1)
     # Ties in the order of ranks would put the picks among the coming random reads.
     left = np.random.default_rng(evidence.seed).permutation(len(risks))
     left = left[(evidence.is_left & evidence.can_be_read)[left]]
     return left[np.argsort(-risks[left], kind="stable")]
 
 
-def _route(qualities: Sequence[Quality], order: Ints, batch_size: int, share: float, aims: bool = True) -> Route:
+def _route(shares: Sequence[OwnShare], order: Ints, batch_size: int, random_share: float, goal: Goal) -> Route:
     reads = forecast.steps(len(order), batch_size)
-    return Route(share, [Course(quality, order, reads, share, aims) for quality in qualities])
+    return Route(random_share, [Course(share, order, reads, random_share, goal) for share in shares])
+
+
+def _owed_round(lowest: Ints, flagged: Ints, size: int) -> Round:
+    """The flagged come first, since they teach the model about weak work."""
+    first, then = flagged[:size].tolist(), lowest[: max(size - len(flagged), 0)].tolist()
+    return Round(len(first) + len(then), flagged=first, unsure=then)
 
 
 def _round(draw: Draw, flagged: Ints, riskiest: Ints, size: int, random_share: float, aims: bool) -> Round:

@@ -62,9 +62,9 @@ class Kappa:
 
 
 class Quality:
-    def __init__(self, evidence: Evidence, draw: Draw, trait: Trait) -> None:
+    def __init__(self, evidence: Evidence, draw: Draw, trait: Trait, counts_surprises: bool = False) -> None:
         self.evidence, self.draw, self.trait = evidence, draw, trait
-        self.chances = chances = Chances.of(evidence, trait)
+        self.chances = chances = Chances.of(evidence, trait, counts_surprises)
         self.left = Survey(evidence, draw, trait, chances, with_held=False).everyone()
         self.size = float(evidence.weights.sum())
         self.read = np.zeros(chances.table.shape)

@@ -11,14 +11,20 @@ SKILLS = (0.82, 0.68, 0.5)
 # The error falls as this power of the share unread, and the relative error of n random reads is NOISE / sqrt(n).
 AIMED, NOISE = 1.3, 1.4
 FEWEST, RANDOM_SHARE = 50, 0.3
+# Under the standard, a lucky, a usual and a hard task take so many reads, and this share of the texts besides.
+ON_ESSAYS = ((50, 0.03), (90, 0.06), (150, 0.4))
+ON_SHORT_ANSWERS = ((100, 0.4), (100, 0.75), (100, 0.95))
 # Reading everything is the better deal where a usual task would leave the machine fewer texts than this.
 WORTH_SAVING = 50
 
 
-def before_reading(texts: int, goal: Goal) -> Range:
+def before_reading(texts: int, goal: Goal, are_short_answers: bool) -> Range:
     """Reads in all, for so many distinct texts."""
     if texts <= FEWEST:
         return Range(texts, texts, texts)
+    if goal.is_for_students:
+        usual = ON_SHORT_ANSWERS if are_short_answers else ON_ESSAYS
+        return Range(*(min(round(first + share * texts), texts) for first, share in usual))
     reads = np.arange(FEWEST, texts)
     unread = 1 - reads / texts if goal.of == "delivered" else np.ones(len(reads))
     learned = (1 + LEARNING / np.sqrt(reads)) / (1 + LEARNING / 10)
@@ -30,4 +36,5 @@ def before_reading(texts: int, goal: Goal) -> Range:
 
 def is_small(texts: int, goal: Goal) -> bool:
     """Whether the pool is so small that reading it all is the better deal."""
-    return texts - before_reading(texts, Goal(goal.qwk)).likely < WORTH_SAVING
+    usual = goal if goal.is_for_students else Goal(goal.qwk)
+    return texts - before_reading(texts, usual, are_short_answers=False).likely < WORTH_SAVING

@@ -93,7 +93,7 @@ def _test(workspace: Workspace) -> None:
         test = workspace.create_exam(
             creating.read(TEST, Source(str(DATA / "answers.csv")), layout, wording, (), None, batch_size=10)
         )
-        test.set_goal(TEST_GOAL)
+        test.set_goal(TEST_GOAL, of="total")
     table = read_table(Source(str(DATA / "answer_labels.csv")))
     for name, item in test.items().items():
         labels = {row.cells[0]: int(cell) for row in table.rows() if (cell := row.cells[table.column(name)])}

@@ -121,8 +121,9 @@ class ExamHandle:
         budget: int | None = None,
         of: str | None = None,
         all_by_hand: bool | None = None,
+        differ: float | None = None,
     ) -> str:
-        return self._change(steering.set_goal, qwk, budget, of, all_by_hand)
+        return self._change(steering.set_goal, qwk, budget, of, all_by_hand, differ)
 
     def configure(self, weights: Given = (), **wanted: Any) -> str:
         """The weights, and for every item, any of the settings that `Handle.configure` takes."""

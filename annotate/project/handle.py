@@ -254,8 +254,9 @@ class Handle:
         enlarge_holdout_by: int = 0,
         of: str | None = None,
         all_by_hand: bool | None = None,
+        differ: float | None = None,
     ) -> str:
-        return self._change(goal.change, qwk, budget, enlarge_holdout_by, of, all_by_hand)
+        return self._change(goal.change, qwk, budget, enlarge_holdout_by, of, all_by_hand, differ)
 
     def set_rules(self, **wanted: Any) -> str:
         return self._change(rules.change, **wanted)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from math import ceil
 from pathlib import Path
 
 import numpy as np
@@ -13,11 +14,11 @@ from annotate.errors import AnnotateError
 from annotate.features.pool import Pool
 from annotate.files.scored import Dataset
 from annotate.learner import Learner
-from annotate.metrics.agreement import qwk
+from annotate.metrics.agreement import Leeway, qwk
 from annotate.models import Recipe
 from annotate.models.base import Model
-from annotate.planning import batch
-from annotate.planning.evidence import Evidence, Goal, State, Trait
+from annotate.planning import batch, standard
+from annotate.planning.evidence import Evidence, Goal, SecondReads, State, Trait
 from annotate.planning.plan import Plan, Round, plan
 from annotate.screening import screen
 
@@ -26,7 +27,8 @@ from annotate.screening import screen
 class Cohort:
     """A dataset's distinct texts, by the learner's rows. `rows` has the row of each rank.
 
-    As in a project, identical texts are read once, and all get the score of the first.
+    As in a project, identical texts are read once, and all get the score of the first. `second` has another
+    person's scores, of which `second_share` of the reads get one.
     """
 
     learner: Learner
@@ -36,6 +38,9 @@ class Cohort:
     held: Bools
     rows: Ints
     fetch: Callable[[Ints], Pool]
+    are_short_answers: bool
+    second: Ints | None = None
+    second_share: float = 0.0
 
     @classmethod
     def of(cls, dataset: Dataset, seed: int = 0, holds_flagged: bool = True, cache: Path | None = None) -> "Cohort":
@@ -50,7 +55,8 @@ class Cohort:
             return Pool([texts[row] for row in rows], cache, dataset.numbers_of(order[rows]))
 
         pupil = Learner(len(texts), pool, len(dataset.scale), seed, students)
-        return cls(pupil, texts, students, np.array(dataset.points)[order], held, np.arange(len(order)), pool)
+        human, are_short = np.array(dataset.points)[order], standard.are_short_answers(texts)
+        return cls(pupil, texts, students, human, held, np.arange(len(order)), pool, are_short)
 
     def redrawn(self, seed: int) -> "Cohort":
         """In another random order, with the same features. The learner must be able to look at the whole pool."""
@@ -61,22 +67,49 @@ class Cohort:
 
 
 @dataclass(frozen=True)
+class Truth:
+    """What the plan cannot see. The QWKs are None where the scores do not vary.
+
+    `agreement` is the standard's figure, and is None where the machine scores nobody. The rest count students.
+    """
+
+    delivered: float | None
+    machine: float | None
+    agreement: float | None
+    by_machine: int
+    differing: int
+    far_off: int
+
+    @classmethod
+    def of(cls, evidence: Evidence, human: Ints) -> "Truth":
+        trait = evidence.traits[0]
+        human, machine = np.repeat(human, evidence.students), np.repeat(trait.machine, evidence.students)
+        is_left = np.repeat(evidence.is_left, evidence.students)
+        gaps = np.abs(human - machine)[is_left]
+        differing, far_off = (int((gaps > steps).sum()) for steps in Leeway.of(trait.scale_size))
+        agreement = float(1 - (gaps**2).mean() / (2 * human.var())) if len(gaps) and human.var() else None
+        delivered = qwk(human, np.where(is_left, machine, human))
+        return cls(delivered, qwk(human, machine), agreement, len(gaps), differing, far_off)
+
+
+@dataclass(frozen=True)
 class Stage:
     """A project between two rounds. `reads` counts those so far, by reason.
 
-    `delivered` and `machine` are the true QWKs, which the plan cannot see. They are None before the first model, where
-    the scores do not vary, and for a pool larger than the learner's working set until the last stage.
+    There is no `truth` before the first model, nor for a pool larger than the learner's working set until the end.
     """
 
     reads: Counter[str]
     evidence: Evidence
     plan: Plan
-    delivered: float | None
-    machine: float | None
+    truth: Truth | None
 
 
 class Rehearsal:
     """A project whose reads are looked up. `evidence` is as the reads so far leave it."""
+
+    evidence: Evidence
+    fitted: Model | None
 
     def __init__(self, cohort: Cohort, model: str, strategy: str) -> None:
         learner.check_strategy(strategy)
@@ -84,6 +117,7 @@ class Rehearsal:
             raise AnnotateError(f"The plan refits after every round, and {model} is too slow for that. Choose gp.")
         self.cohort, self.model, self.strategy = cohort, model, strategy
         self.scores: dict[int, int] = {}
+        self.read_twice: list[int] = []
         self.reads: Counter[str] = Counter()
         self._learn()
 
@@ -95,15 +129,47 @@ class Rehearsal:
         self.reads.update(reasons.values())
         self._learn()
 
+    def plan(self, goal: Goal, batch_size: int, budget: int | None = None) -> Plan:
+        planned = plan(self.evidence, goal, batch_size, budget)
+        if planned.step == "lowest" and not self.evidence.is_predicted.all():
+            self.score_all()
+            return plan(self.evidence, goal, batch_size, budget)
+        return planned
+
+    def score_all(self) -> None:
+        """Also the texts outside the learner's working set."""
+        missing, trait = np.flatnonzero(~self.evidence.is_predicted), self.evidence.traits[0]
+        if self.fitted is None or not len(missing):
+            return
+        raw, machine = trait.raw.copy(), trait.machine.copy()
+        for start in range(0, len(missing), learner.SAMPLE):
+            some = missing[start : start + learner.SAMPLE]
+            prediction = self.fitted.predict(self.cohort.fetch(self.cohort.rows[some]))
+            raw[some], machine[some] = prediction.raw, prediction.points
+        self.evidence = replace(self.evidence, traits=[replace(trait, raw=raw, machine=machine)])
+
     def _learn(self) -> None:
         cohort, rows = self.cohort, self.cohort.rows
         self.fitted, by_row = batch.predict(cohort.learner, self.model, self.scores)
-        trait = Trait(by_row.scale_size, by_row.raw[rows], by_row.machine[rows], by_row.human[rows])
+        trait = Trait(
+            by_row.scale_size, by_row.raw[rows], by_row.machine[rows], by_row.human[rows], self._second_reads()
+        )
         states, students = (
             np.where(np.isin(rows, list(self.scores)), State.PLANNED, State.UNREAD),
             cohort.students[rows],
         )
-        self.evidence = Evidence(students, students, states, cohort.held[rows], [trait], cohort.learner.seed)
+        held, seed = cohort.held[rows], cohort.learner.seed
+        self.evidence = Evidence(students, students, states, held, [trait], seed, cohort.are_short_answers)
+
+    def _second_reads(self) -> SecondReads:
+        cohort = self.cohort
+        if cohort.second is None:
+            return SecondReads()
+        once = np.setdiff1d(list(self.scores), self.read_twice).astype(int)
+        wanted = ceil(cohort.second_share * len(self.scores)) - len(self.read_twice)
+        self.read_twice += np.random.default_rng([cohort.learner.seed, len(once)]).permutation(once)[:wanted].tolist()
+        gaps = (cohort.second - cohort.human)[self.read_twice]
+        return SecondReads(np.argsort(cohort.rows)[self.read_twice].tolist(), gaps.tolist())
 
     def _pick(self, n: int, shortlist: Sequence[int] | None, taken: Sequence[int]) -> list[int]:
         rows = self.cohort.rows
@@ -124,25 +190,12 @@ def rehearse(
     learner.check_batch_size(batch_size)
     project = Rehearsal(cohort, model, strategy)
     while True:
+        planned = project.plan(goal, batch_size, None if budget is None else budget - len(project.scores))
+        if not planned.round.size:
+            project.score_all()
         evidence = project.evidence
-        planned = plan(evidence, goal, batch_size, None if budget is None else budget - len(project.scores))
-        truth = _truth(cohort, evidence, project.fitted, not planned.round.size)
-        yield Stage(project.reads.copy(), evidence, planned, *truth)
+        truth = Truth.of(evidence, cohort.human[cohort.rows]) if evidence.is_predicted.all() else None
+        yield Stage(project.reads.copy(), evidence, planned, truth)
         if not planned.round.size:
             return
         project.read(planned.round)
-
-
-def _truth(
-    cohort: Cohort, evidence: Evidence, fitted: Model | None, is_last: bool
-) -> tuple[float | None, float | None]:
-    missing = np.flatnonzero(~evidence.is_predicted)
-    if fitted is None or (len(missing) and not is_last):
-        return None, None
-    human, machine = cohort.human[cohort.rows], evidence.traits[0].machine.copy()
-    for start in range(0, len(missing), learner.SAMPLE):
-        some = missing[start : start + learner.SAMPLE]
-        machine[some] = fitted.predict(cohort.fetch(cohort.rows[some])).points
-    delivered, students = np.where(evidence.is_left, machine, human), evidence.students
-    each_student = np.repeat(human, students)
-    return qwk(each_student, np.repeat(delivered, students)), qwk(each_student, np.repeat(machine, students))

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from annotate.acceptance.figures import USUAL_QWK
 from annotate.errors import AnnotateError
 from annotate.files.asap import read_asap
 from annotate.files.columns import NO_ID, find_columns, guess_id_column
@@ -82,7 +81,9 @@ def check_options(whole_plan: bool, sizes: str, trials: int, *goal_options: obje
             "The plan decides how much is read, so leave out --sizes and --trials. For more, use --runs."
         )
     if not whole_plan and any(each is not None for each in goal_options):
-        raise AnnotateError("--qwk, --of and --budget are for a replay of the whole plan. Ask for that with --plan.")
+        raise AnnotateError(
+            "--qwk, --of, --differ and --budget are for a replay of the whole plan. Ask for that with --plan."
+        )
 
 
 def checked_rehearsals(
@@ -91,6 +92,7 @@ def checked_rehearsals(
     strategies: Sequence[str] | None,
     qwk: float | None,
     of: str | None,
+    differ: float | None,
     budget: int | None,
     batch_size: int | None,
     runs: int,
@@ -100,12 +102,13 @@ def checked_rehearsals(
     asked = Rehearsals(
         _recipes(models, datasets),
         [DEFAULT_STRATEGY] if strategies is None else list(strategies),
-        USUAL_QWK if qwk is None else qwk,
-        "delivered" if of is None else of.strip().lower(),
+        qwk,
+        of and of.strip().lower(),
         budget or None,
         DEFAULT_BATCH_SIZE if batch_size is None else batch_size,
         runs,
         seed,
+        differ,
     )
     asked.check()
     return asked

@@ -2,26 +2,27 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, astuple, dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import pandas as pd
 
 from annotate import learner
-from annotate.acceptance.figures import USUAL_QWK
 from annotate.errors import AnnotateError
 from annotate.files.scored import Dataset
 from annotate.models import Recipe
 from annotate.parallel import Progress, Workers
-from annotate.planning.evidence import Goal
+from annotate.planning import goals
+from annotate.planning.evidence import STANDARD, Goal, Kind
+from annotate.planning.standard import People
 from annotate.simulation import journal, signals, whole_test
 from annotate.simulation.plan import DEFAULT_RUNS, MAX_REPEATS
 from annotate.simulation.rehearsal import Cohort, Stage, rehearse
 from annotate.simulation.replay import derive_seed
 from annotate.simulation.shared_reading import SharedReading
 
-GOALS, TOTAL = ("delivered", "machine"), "total"
+TOTAL = "total"
 WHOLE_TEST = "the test's total"
 READY, BY_HAND, OUT_OF_BUDGET = "ready", "all by hand", "out of budget"
 # What a run's result depends on.
@@ -51,12 +52,21 @@ class Rehearsals:
 
     models: Sequence[str] = (learner.DEFAULT_MODEL,)
     strategies: Sequence[str] = (learner.DEFAULT_STRATEGY,)
-    qwk: float = USUAL_QWK
-    of: str = "delivered"
+    qwk: float | None = None
+    of: str | None = None
     budget: int | None = None
     batch_size: int = learner.DEFAULT_BATCH_SIZE
     runs: int = DEFAULT_RUNS
     seed: int = 0
+    differ: float | None = None
+
+    @property
+    def goal(self) -> Goal:
+        return goals.chosen(STANDARD, self.qwk, self._kind, self.differ)
+
+    @property
+    def _kind(self) -> str | None:
+        return "delivered" if self.of == TOTAL else self.of
 
     def check(self) -> None:
         if not (self.models and self.strategies):
@@ -67,12 +77,12 @@ class Rehearsals:
         for strategy in self.strategies:
             learner.check_strategy(strategy)
         learner.check_batch_size(self.batch_size)
-        if not 0 < self.qwk < 1:
-            raise AnnotateError("The goal is a QWK between 0 and 1, such as 0.70.")
-        if self.of not in (*GOALS, TOTAL):
+        if self.of not in (None, TOTAL, *get_args(Kind)):
             raise AnnotateError(
-                f"The goal is on the QWK of 'delivered' or 'machine', or a test's 'total', and not of {self.of!r}."
+                f"The goal is the 'standard', or on the QWK of 'delivered' or 'machine', or a test's 'total', "
+                f"and not of {self.of!r}."
             )
+        goals.chosen(STANDARD, self.qwk, self._kind, self.differ)
         if self.budget is not None and self.budget < 1:
             raise AnnotateError("The budget must be 1 read or more, or 0 for no limit.")
         if not 1 <= self.runs <= MAX_REPEATS:
@@ -80,9 +90,8 @@ class Rehearsals:
 
     def each(self, datasets: Sequence[Dataset]) -> list[Run]:
         """All models and strategies share a run's seed, and so its random reads."""
-        goal = Goal(self.qwk, "machine" if self.of == "machine" else "delivered")
         return [
-            Run(name, run, model, strategy, goal, self.batch_size, self.budget, derive_seed(self.seed, run))
+            Run(name, run, model, strategy, self.goal, self.batch_size, self.budget, derive_seed(self.seed, run))
             for name in ([WHOLE_TEST] if self.of == TOTAL else [dataset.name for dataset in datasets])
             for model in dict.fromkeys(self.models)
             for strategy in dict.fromkeys(self.strategies)
@@ -92,27 +101,42 @@ class Rehearsals:
 
 @dataclass(frozen=True)
 class Standing:
-    """Between two rounds. `bound` is the plan's own, on the QWK that the goal names. The QWKs are the true ones."""
+    """Between two rounds. `bound` is the plan's own, on the QWK that the goal names. The rest are the `Truth`."""
 
     reads: int
     flagged_reads: int
     bound: float | None
-    delivered_qwk: float | None
-    machine_qwk: float | None
+    delivered_qwk: float | None = None
+    machine_qwk: float | None = None
+    machine_agreement: float | None = None
+    students_by_machine: int | None = None
+    students_differing: int | None = None
+    students_far_off: int | None = None
 
     @classmethod
     def of(cls, stage: Stage, goal: Goal) -> "Standing":
-        read, seen, bound = stage.evidence.is_read, stage.plan.weakest, None
-        if seen:
-            bound = float(seen.bound if goal.of == "delivered" else seen.machine_bound)
-        return cls(int(read.sum()), int(stage.evidence.held[read].sum()), bound, stage.delivered, stage.machine)
+        read, truth = stage.evidence.is_read, astuple(stage.truth) if stage.truth else ()
+        return cls(int(read.sum()), int(stage.evidence.held[read].sum()), stage.plan.bound(goal), *truth)
 
 
 def play(dataset: Dataset, run: Run, cache: Path | None = None) -> dict[str, Any]:
     cohort, rounds = _cohort(dataset, run, cache), []
     for stage in rehearse(cohort, run.goal, signals.recipe_of(run.model), run.strategy, run.batch_size, run.budget):
         rounds.append(asdict(Standing.of(stage, run.goal)))
-    return {"rounds": rounds, "outcome": outcome(stage), "wrongly_ready": is_wrongly_ready(stage, run.goal)}
+    asked = _asked(run.goal, cohort.are_short_answers)
+    return {
+        "rounds": rounds,
+        "goal": asked,
+        "outcome": outcome(stage),
+        "wrongly_ready": is_wrongly_ready(stage, run.goal),
+    }
+
+
+def _asked(goal: Goal, are_short_answers: bool) -> float:
+    """A QWK, or a percentage of students. With one score for each essay, scorers' agreement stays assumed."""
+    if goal.of == "differ":
+        return round(100 * goal.differ, 6)
+    return People.assumed(are_short_answers).bar(goal) if goal.of == "standard" else goal.qwk
 
 
 def play_test(items: Sequence[Dataset], run: Run, cache: Path | None = None) -> dict[str, Any]:
@@ -135,7 +159,7 @@ def play_test(items: Sequence[Dataset], run: Run, cache: Path | None = None) -> 
         )
     ending = BY_HAND if all(each.is_read.all() for each in evidence) else READY if last.plan.is_ready else OUT_OF_BUDGET
     is_wrong = ending == READY and (last.delivered_qwk or 1) < run.goal.qwk
-    return {"rounds": rounds, "outcome": ending, "wrongly_ready": bool(is_wrong)}
+    return {"rounds": rounds, "goal": run.goal.qwk, "outcome": ending, "wrongly_ready": bool(is_wrong)}
 
 
 def _cohort(dataset: Dataset, run: Run, cache: Path | None) -> Cohort:
@@ -151,8 +175,13 @@ def outcome(last: Stage) -> str:
 
 def is_wrongly_ready(last: Stage, goal: Goal) -> bool:
     """The plan let the machine score essays, and the truth is under the goal."""
-    truth = last.delivered if goal.of == "delivered" else last.machine
-    return bool(last.plan.is_ready and last.evidence.is_left.any() and truth is not None and truth < goal.qwk)
+    truth, evidence = last.truth, last.evidence
+    if truth is None or not last.plan.is_ready or not truth.by_machine:
+        return False
+    if goal.of == "differ":
+        return bool(truth.differing > goal.differ * evidence.students.sum())
+    reached = {"standard": truth.agreement, "delivered": truth.delivered, "machine": truth.machine}[goal.of]
+    return reached is not None and reached < _asked(goal, evidence.are_short_answers)
 
 
 def tables(
@@ -178,12 +207,12 @@ def tables(
     for run, result in zip(runs, journal.resume(folder, runs, key, play_all, shared.progress), strict=True):
         which = {"dataset": run.dataset, "run": run.run, "model": run.model, "strategy": run.strategy}
         setting = {
-            "goal": run.goal.qwk,
+            "goal": result["goal"],
             "of": run.goal.of,
             "essays": sum(len(each.texts) for each in by_name[run.dataset]),
         }
         verdict = {"outcome": result["outcome"], "wrongly_ready": result["wrongly_ready"]}
         ends.append(which | setting | verdict | result["rounds"][-1])
         rounds += [which | {"round": number} | each for number, each in enumerate(result["rounds"])]
-    figures = dict.fromkeys(["bound", "delivered_qwk", "machine_qwk"], float)
+    figures = dict.fromkeys(["bound", "delivered_qwk", "machine_qwk", "machine_agreement"], float)
     return {"runs": pd.DataFrame(ends).astype(figures), "rounds": pd.DataFrame(rounds).astype(figures)}

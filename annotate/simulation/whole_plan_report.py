@@ -15,10 +15,11 @@ from annotate.simulation.whole_plan import BY_HAND, OUT_OF_BUDGET, Rehearsals
 
 SETTING = ["dataset", "model", "strategy"]
 TERMS = (
+    "Agreement is the standard's figure: the machine's QWK on the students whom it scores, with everyone's spread. "
     "Delivered QWK sets the scores that would be exported against scoring every essay by hand, so an essay that is "
     "read agrees, and so does a flagged one that is still owed a read. Machine QWK is the model's alone. The plan sees "
-    "neither, and stops by its own lower bound. It is wrongly ready if it stops while the truth is under the goal. "
-    "The runs share their essays, so their range shows how much the order matters, not how other essays would go."
+    "none of them, and stops by its own lower bound. It is wrongly ready if it stops while the truth is under the "
+    "goal. The runs share their essays, so their range shows how much the order matters, not how other essays would go."
 )
 LINES = "Each line is one run, and each dot is where one ended."
 
@@ -33,8 +34,8 @@ def simulate(
     report.sections.append(Section("What was run", "\n".join([*map(str, datasets), method, TERMS])))
     for number, (name, rounds) in enumerate(by_setting(report.tables["rounds"]), 1):
         figure = f"delivered-{number}"
-        report.figures[figure] = figures.png(quality_by_reads(rounds, asked.qwk, runs["of"][0]).properties(width=720))
-        report.sections.append(Section(f"Delivered QWK against reads: {name}", LINES, figure=figure))
+        report.figures[figure] = figures.png(quality_by_reads(rounds, runs).properties(width=720))
+        report.sections.append(Section(f"Quality against reads: {name}", LINES, figure=figure))
     return report
 
 
@@ -45,7 +46,10 @@ def by_setting(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
 
 def conclusions(runs: pd.DataFrame) -> list[str]:
     """What won, where there was a choice, and then a few words for each set of essays, model and strategy."""
-    return [*_winner(runs), *(f"On {name}, {_cost(own)}. {_truth(own)}." for name, own in by_setting(runs))]
+    return [
+        *_winner(runs),
+        *(f"On {name}, {_cost(own)}. {_students(own)}{_truth(own)}." for name, own in by_setting(runs)),
+    ]
 
 
 def _winner(runs: pd.DataFrame) -> list[str]:
@@ -67,11 +71,12 @@ def _winner(runs: pd.DataFrame) -> list[str]:
 def _cost(runs: pd.DataFrame) -> str:
     first, finished = runs.iloc[0], runs[runs["outcome"] != OUT_OF_BUDGET]
     texts = "answers" if first["dataset"] == whole_plan.WHOLE_TEST else "essays"
-    goal, essays = f"{first['of']} QWK {first['goal']:g}", f"{first['essays']:,} {texts}"
+    goal, essays = _goal(first), f"{first['essays']:,} {texts}"
     if finished.empty:
-        return f"the budget of {first['reads']:,} reads, of {essays}, ran out in every run that aimed at {goal}"
+        aim = goal.removeprefix("the goal of ").rstrip(",")
+        return f"the budget of {first['reads']:,} reads, of {essays}, ran out in every run that aimed at {aim}"
     text = (
-        f"the goal of {goal} took a median of {_spread(finished['reads'], ',.0f', ' reads')} of {essays}, "
+        f"{goal} took a median of {_spread(finished['reads'], ',.0f', ' reads')} of {essays}, "
         f"with {_spread(finished['flagged_reads'], ',.0f')} of those reads on flagged essays"
     )
     by_hand = (runs["outcome"] == BY_HAND).sum()
@@ -82,9 +87,27 @@ def _cost(runs: pd.DataFrame) -> str:
     return text
 
 
+def _goal(run: pd.Series) -> str:
+    if run["of"] == "standard":
+        return f"the standard, with a bar of {run['goal']:.2f},"
+    if run["of"] == "differ":
+        return f"the goal of another score for at most {run['goal']:g}% of the students"
+    return f"the goal of {run['of']} QWK {run['goal']:g}"
+
+
+def _students(runs: pd.DataFrame) -> str:
+    """A test's total has no such count, and nor has a simulation that an earlier release stored."""
+    if "students_differing" not in runs or runs["students_differing"].isna().all():
+        return ""
+    return (
+        f"At the end, the machine scored {_spread(runs['students_by_machine'], ',.0f', ' students')}, and the known "
+        f"score was another for {_spread(runs['students_differing'], ',.0f')} of them. "
+    )
+
+
 def _truth(runs: pd.DataFrame) -> str:
     return (
-        f"The plan was wrongly ready in {_of(runs['wrongly_ready'].sum(), runs)}. At the end, the true delivered QWK "
+        f"The plan was wrongly ready in {_of(runs['wrongly_ready'].sum(), runs)}. The true delivered QWK "
         f"was {_spread(runs['delivered_qwk'], '.3f')}, and the machine's own was {_spread(runs['machine_qwk'], '.3f')}"
     )
 
@@ -117,18 +140,18 @@ def readable(runs: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def quality_by_reads(rounds: pd.DataFrame, goal: float, of: str) -> figures.Layers:
-    """One setting's rounds."""
-    names = {
-        "delivered_qwk": "True delivered QWK",
-        "machine_qwk": "True machine QWK",
-        "bound": f"The plan's lower bound on {of} QWK",
-    }
-    goal_name = f"The goal, {goal:g}"
+def quality_by_reads(rounds: pd.DataFrame, runs: pd.DataFrame) -> figures.Layers:
+    """One setting's rounds, and the table of all runs."""
+    first = runs[runs["dataset"] == rounds["dataset"].iloc[0]].iloc[0]
+    is_for_students = first["of"] in ("standard", "differ")
+    main = {"machine_agreement": "True agreement"} if is_for_students else {"delivered_qwk": "True delivered QWK"}
+    bounded = "agreement" if is_for_students else f"{first['of']} QWK"
+    names = main | {"machine_qwk": "True machine QWK", "bound": f"The plan's lower bound on {bounded}"}
+    goal_lines = {} if first["of"] == "differ" else {f"The goal, {first['goal']:g}": first["goal"]}
     marked = rounds.assign(is_end=rounds["reads"] == rounds.groupby("run")["reads"].transform("max"))
     lines = marked.rename(columns=names).melt(["run", "reads", "is_end"], list(names.values()), "series", "QWK")
     blue, orange, green = figures.COLOURS[:3]
-    scale = alt.Scale(domain=[*names.values(), goal_name], range=[blue, orange, figures.GREY, green])
+    scale = alt.Scale(domain=[*names.values(), *goal_lines], range=[blue, orange, figures.GREY, green])
     legend = alt.Legend(title=None, orient="top", labelLimit=300, symbolOpacity=1, columns=2)
     colour, y = alt.Color("series:N", scale=scale, legend=legend), alt.Y("QWK:Q", scale=alt.Scale(zero=False))
     # Given as a DataFrame, over 5,000 rows would be refused.
@@ -139,9 +162,11 @@ def quality_by_reads(rounds: pd.DataFrame, goal: float, of: str) -> figures.Laye
         detail="run:N",
         tooltip=["series:N", "run:N", "reads:Q", alt.Tooltip("QWK:Q", format=".3f")],
     )
-    level = alt.Chart(pd.DataFrame({"series": [goal_name], "QWK": [goal]})).encode(y=y, color=colour)
+    level = alt.Chart(pd.DataFrame({"series": list(goal_lines), "QWK": list(goal_lines.values())})).encode(
+        y=y, color=colour
+    )
     return alt.layer(
         level.mark_rule(strokeDash=[2, 3], size=2),
         base.mark_line(opacity=0.6, size=1.5),
         base.mark_circle(size=60, opacity=0.9).transform_filter("datum.is_end"),
-    ).properties(height=360, description="Delivered QWK against reads")
+    ).properties(height=360, description="Quality against reads")

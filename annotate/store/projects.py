@@ -5,11 +5,11 @@ import time
 from dataclasses import asdict, astuple, dataclass
 from decimal import Decimal
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 from annotate import resolution
 from annotate.errors import AnnotateError
-from annotate.planning.evidence import Goal
+from annotate.planning.evidence import Goal, Kind
 from annotate.rubric import USUAL_CODES, Rubric, Scale, Trait
 from annotate.store.database import Database, insert
 
@@ -74,6 +74,7 @@ class Project:
 
     A planned project bars none: its random reads both measure and train. Any other is *sealed*.
     Later ranks are of essays that came late. Those below `screened` have been checked for flags.
+    Its `goal_moved` if an upgrade put it under the standard, and the lead has set no goal since.
     """
 
     id: int
@@ -96,7 +97,9 @@ class Project:
     freezes: int
     headings: Headings | None
     is_planned: bool
-    goal_of: Literal["delivered", "machine"]
+    goal_of: Kind
+    goal_differ: float
+    goal_moved: bool
     all_by_hand: bool
     item: Item | None = None
     task_column: str | None = None
@@ -116,7 +119,7 @@ class Project:
 
     @property
     def aim(self) -> Goal:
-        return Goal(self.goal, self.goal_of)
+        return Goal(self.goal, self.goal_of, self.goal_differ)
 
     @property
     def is_numbered(self) -> bool:
@@ -158,6 +161,8 @@ def _select(db: Database, where: str, *values: object) -> list[Project]:
                 holds_flagged=bool(row["holds_flagged"]),
                 is_planned=bool(row["planned"]),
                 goal_of=row["goal_of"],
+                goal_differ=row["goal_differ"],
+                goal_moved=bool(row["goal_moved"]),
                 all_by_hand=bool(row["all_by_hand"]),
                 headings=_headings(row["headings"]),
                 item=_item(db, row) if row["exam_id"] else None,
@@ -239,6 +244,10 @@ def delete(db: Database, project_id: int) -> None:
 
 def update(db: Database, project_id: int, **columns: object) -> None:
     db.table("projects").update(project_id, columns)
+
+
+def set_goal(db: Database, project_id: int, goal: Goal) -> None:
+    update(db, project_id, goal=goal.qwk, goal_of=goal.of, goal_differ=goal.differ, goal_moved=False)
 
 
 def watch_list(db: Database, project_id: int) -> tuple[str, ...] | None:

@@ -11,6 +11,27 @@ from annotate.simulation.figures import COLOURS, GREY, Layers
 
 HEIGHT = 280
 LIKELY, SHOWN = "Likely, with its range", "What can be shown"
+BY_MACHINE, DIFFERING = "Scored by the machine", "Would get another score"
+
+
+def differing(curve: Sequence[Point], goal_at: int | None, budget: int | None) -> Layers:
+    """`goal_at` is the reads in all at which the goal is likely to be met."""
+    names = {"by_machine": BY_MACHINE, "differing": DIFFERING}
+    table = pd.DataFrame(list(curve)).rename(columns={"reads": "Reads"} | names).round()
+    marks = {"The goal is likely met": goal_at, "The budget": budget}
+    shown = {name: at for name, at in marks.items() if at and table["Reads"].min() <= at <= table["Reads"].max()}
+    colour = alt.Color(
+        "series:N",
+        scale=alt.Scale(domain=[*names.values(), *shown], range=[COLOURS[0], COLOURS[1], COLOURS[2], GREY]),
+        legend=alt.Legend(title=None, orient="top", columns=2, labelLimit=300),
+    )
+    x = alt.X("Reads:Q", title="Reads in all", scale=alt.Scale(nice=False), axis=alt.Axis(tickCount=6))
+    lines = alt.Chart(table).transform_fold(list(names.values()), ["series", "Students"]).mark_line()
+    rules = alt.Chart(pd.DataFrame({"series": list(shown), "Reads": list(shown.values())}))
+    return alt.layer(
+        lines.encode(x=x, y="Students:Q", color=colour, tooltip=["Reads:Q", "series:N", "Students:Q"]),
+        rules.mark_rule(strokeDash=[2, 3], size=2).encode(x=x, color=colour),
+    ).properties(height=HEIGHT + 50, description="Students who would get another score, against reads")
 
 
 def trade(curve: Sequence[Point], goal: float | None, budget: int | None) -> Layers:

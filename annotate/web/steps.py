@@ -1,8 +1,9 @@
-"""The button for a project's next step."""
+"""What a project's pages say first, and the button for its next step."""
 
 import streamlit as st
 
 from annotate.project.handle import Handle
+from annotate.project.overview import standard_text
 from annotate.project.overview.next_step import Do, Step, next_step
 from annotate.project.overview.progress import Progress
 from annotate.web import outcomes, places, session, widgets
@@ -14,6 +15,12 @@ _LEADS_TO = {
     Do.FINISH: (places.RESULTS, "Finish"),
     Do.DOWNLOAD: (places.RESULTS, "Scores"),
 }
+
+
+def in_students(now: Progress) -> None:
+    with st.container():
+        if said := standard_text.students(now):
+            widgets.notice(said)
 
 
 def button(project: Handle, now: Progress, step: Step) -> None:

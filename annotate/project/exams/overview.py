@@ -1,4 +1,4 @@
-"""Where a test and each of its items stand. It loads no reads, so that Home stays quick with many items."""
+"""Where a test and each of its items stand. It seldom loads reads, so that Home stays quick with many items."""
 
 from dataclasses import dataclass
 
@@ -8,6 +8,9 @@ from annotate.planning.totals.plan import Figures
 from annotate.project.cycle import rounds
 from annotate.project.exams.roll import is_unscorable, item_of
 from annotate.project.jobs import lanes
+from annotate.project.reads import differences
+from annotate.project.reads.differences import Differences
+from annotate.project.reads.ledger import Ledger
 from annotate.store import essays, exams, jobs, projects, queue, rereads, starts, verdicts
 from annotate.store import rounds as stored_rounds
 from annotate.store.database import Database
@@ -29,6 +32,7 @@ class ItemState:
     is_training: bool
     has_own_goal_met: bool
     figures: ItemFigures | None
+    differences: Differences | None
     needs: Range | None
     blank: int
     unreadable: int
@@ -77,8 +81,15 @@ class ExamProgress:
         return verdict.figures if verdict and verdict.texts == texts and verdict.reads <= self.reads else None
 
     @property
+    def overturned(self) -> list[str]:
+        """The items whose audit shows that they miss their goal."""
+        return [item.name for item in self.items if item.differences and item.differences.is_overturned]
+
+    @property
     def is_ready(self) -> bool:
         exam = self.exam
+        if self.overturned:
+            return False
         is_current = exam.is_settled and self.figures is not None
         if exam.goal is None and not is_current:
             return all(item.has_own_goal_met for item in self.items) and not self.is_working and not self.is_frozen
@@ -113,6 +124,9 @@ def _item(db: Database, project: Project, reads: int) -> ItemState:
     in_round = {each.essay_id for each in stored_rounds.unread(db, latest.id)} if latest and latest.is_open else set()
     to_read = len(in_round | {task.essay_id for task in queue.waiting(db, project)})
     blank, unreadable = essays.unscored_with_no_text(db, project.id)
+    differing = Differences.as_planned(verdict.plan, project.aim) if verdict else None
+    if verdict and verdict.plan.traits and (differing is None or project.is_frozen):
+        differing = differences.of(db, Ledger.load(db, project))
     return ItemState(
         project=project,
         reads=reads,
@@ -121,6 +135,7 @@ def _item(db: Database, project: Project, reads: int) -> ItemState:
         is_training=bool(jobs.unfinished(db, project.id, lanes.ADVANCE)),
         has_own_goal_met=bool(plan and plan.is_ready) and not (project.all_by_hand and to_read),
         figures=verdict.plan.weakest if verdict else None,
+        differences=differing,
         needs=plan.needs if plan else None,
         blank=blank,
         unreadable=unreadable,

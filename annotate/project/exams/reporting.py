@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annotate.acceptance.figures import MAX_GROUPS, MIN_FOR_VERDICT, Sample
-from annotate.acceptance.report import Report, Section
+from annotate.acceptance.report import Report, Section, Verdict
 from annotate.errors import AnnotateError
 from annotate.project.exams import overview, roll, totals, wording
 from annotate.project.exams.overview import ExamProgress
@@ -57,9 +57,21 @@ def report(store: Store, exam_id: int, groups: Sequence[str] = ()) -> Report:
         raise AnnotateError(f"The column {crowded[0]!r} has more than {MAX_GROUPS} groups.")
     given, (by_people, by_machine) = np.array([delivered[name] for name in sample]), np.array(list(sample.values())).T
 
+    verdict = None if exam.goal else _verdict(items, own)
+
     def section(name: str, subject: str, scores: np.ndarray) -> Section:
         judged = Sample(given + by_people, scores, scores, (given + by_people)[:, None], None)
-        return Section(name, (), judged, np.ones(len(given), bool), None, by_group, subject, is_of_students=True)
+        return Section(
+            name,
+            (),
+            judged,
+            np.ones(len(given), bool),
+            None,
+            by_group,
+            subject,
+            is_of_students=True,
+            for_comparison=verdict is not None,
+        )
 
     sections = [replace(section("The total, as delivered", DELIVERED, given), goal=exam.goal)] if is_audit else []
     sections.append(section("The total, by the machine alone", ALONE, given + by_machine))
@@ -67,9 +79,20 @@ def report(store: Store, exam_id: int, groups: Sequence[str] = ()) -> Report:
     waiting = f"Only {len(gaps):,} of the audit's {len(exam.audit):,} students count so far."
     provisional = WATCHED if not is_audit else waiting if len(gaps) < len(exam.audit) else None
     facts = _facts(now, len(delivered), len(sample), is_audit) | _item_facts(exam, items, own)
-    return Report(
-        exam.name, provisional, sections, facts, _flags(own), _sampling(exam, is_audit, len(gaps) - len(sample))
-    )
+    sampling = _sampling(exam, is_audit, len(gaps) - len(sample))
+    return Report(exam.name, provisional, sections, facts, _flags(own), sampling, wording.students(now), verdict)
+
+
+def _verdict(items: Sequence[Project], reports: Sequence[Report]) -> Verdict | None:
+    """Where every item has one of its own. Items that fare alike share a sentence."""
+    names: dict[str, list[str]] = {}
+    criteria = []
+    for item, made in zip(map(roll.item_of, items), reports, strict=True):
+        if made.verdict is None:
+            return None
+        names.setdefault(made.verdict.sentence, []).append(item.name)
+        criteria += [(f"{item.name}: {name}", found, asked) for name, found, asked in made.verdict.criteria]
+    return Verdict(" ".join(f"{', '.join(own)}: {sentence}" for sentence, own in names.items()), criteria)
 
 
 def _of_item(store: Store, item: Project, groups: Sequence[str]) -> Report:

@@ -1,14 +1,14 @@
 """A test's goal, budget and weights, and what a missing answer counts for."""
 
 from annotate.errors import AnnotateError
-from annotate.planning.evidence import GUARD_ALONE, Goal
+from annotate.planning import goals
+from annotate.planning.evidence import GUARD_ALONE, STANDARD
 from annotate.project import changes
 from annotate.project.delivering import regrading
 from annotate.project.exams import by_item
 from annotate.project.exams.by_item import Given
 from annotate.project.exams.editing import ExamEdit
 from annotate.project.exams.roll import item_of
-from annotate.project.intake.settings import USUAL_GOAL
 from annotate.project.overview import goal
 from annotate.rubric import spelled
 from annotate.store import exams, projects
@@ -16,21 +16,33 @@ from annotate.store import exams, projects
 TOTAL, ITEMS = "total", "items"
 
 
-def set_goal(edit: ExamEdit, qwk: float | None, budget: int | None, of: str | None, all_by_hand: bool | None) -> None:
-    """None is no change, and a budget of 0 is no limit. A QWK with no `of` is the total's."""
+def set_goal(
+    edit: ExamEdit,
+    qwk: float | None,
+    budget: int | None,
+    of: str | None,
+    all_by_hand: bool | None,
+    differ: float | None,
+) -> None:
+    """None is no change, and a budget of 0 is no limit. A QWK with no `of` keeps the kind of goal."""
     exam = edit.exam
-    goal.check_numbers(qwk, budget)
-    if of not in (None, TOTAL, "delivered", ITEMS):
-        raise AnnotateError(f"A test's goal is on its {TOTAL}, or on each of its {ITEMS}, and not on {of!r}.")
+    goals.check_qwk(qwk)
+    goal.check_budget(budget)
+    if of not in (None, TOTAL, "delivered", ITEMS, STANDARD.of, "differ"):
+        raise AnnotateError(
+            f"A test's goal is the {STANDARD.of}, or a QWK of its {TOTAL} or of each of its {ITEMS}, and not {of!r}."
+        )
     if all_by_hand is not None:
         for item in edit.items:
             goal.change(item, all_by_hand=all_by_hand)
         if any(item.project.all_by_hand != all_by_hand for item in edit.items):
             edit.tell("People will score the rest of every item." if all_by_hand else "Went back to the goal.")
-    if of == ITEMS:
-        _aim_at_items(edit, qwk)
-    elif of or qwk:
-        _aim_at_total(edit, qwk or exam.goal or max(item.project.goal for item in edit.items))
+    if differ is None and (of in (TOTAL, "delivered") or (of is None and exam.goal)):
+        _aim_at_total(edit, qwk or exam.goal or max(item.project.goal for item in edit.items) or goals.USUAL_QWK)
+    elif of == ITEMS and qwk is None and differ is None:
+        _aim_at_items(edit, None, STANDARD.of if exam.goal else None, None)
+    else:
+        _aim_at_items(edit, qwk, (None if differ is not None else "delivered") if of == ITEMS else of, differ)
     limit = (None if all_by_hand else exam.budget) if budget is None else budget or None
     if limit != exam.budget:
         exams.update(edit.db, exam.id, budget=limit)
@@ -48,14 +60,14 @@ def _aim_at_total(edit: ExamEdit, qwk: float) -> None:
         goal.aim_at(item, GUARD_ALONE if edit.exam.goal is None else item.project.aim)
 
 
-def _aim_at_items(edit: ExamEdit, qwk: float | None) -> None:
-    if qwk is None and edit.exam.goal is None:
+def _aim_at_items(edit: ExamEdit, qwk: float | None, of: str | None, differ: float | None) -> None:
+    aims = [goals.chosen(item.project.aim, qwk, of, differ) for item in edit.items]
+    if edit.exam.goal is None and aims == [item.project.aim for item in edit.items]:
         return
-    qwk = qwk or USUAL_GOAL.qwk
     exams.update(edit.db, edit.exam.id, goal=None)
-    edit.make(changes.TOTAL, f"Set the goal to delivered QWK {qwk:g} on each item.")
-    for item in edit.items:
-        goal.aim_at(item, Goal(qwk))
+    edit.make(changes.TOTAL, f"Set the goal to {' or '.join(dict.fromkeys(map(goals.named, aims)))} on each item.")
+    for item, aim in zip(edit.items, aims, strict=True):
+        goal.aim_at(item, aim)
 
 
 def set_weights(edit: ExamEdit, given: Given) -> None:

@@ -1,15 +1,20 @@
 """A test's progress in plain words, as a table, and as the JSON that programs rely on."""
 
 from collections.abc import Iterator
+from dataclasses import astuple
 from enum import Enum
 from typing import Any, NamedTuple
 
 from annotate.files.writing import Sheet
+from annotate.planning import goals
+from annotate.planning.goals import as_goal
 from annotate.project.exams.overview import ExamProgress, ItemState
 from annotate.project.exams.roll import item_of
 from annotate.project.outputs import demo_label
+from annotate.project.overview import standard_text, status_json
 from annotate.project.overview.next_step import counted
-from annotate.project.overview.plan_text import as_goal, as_range
+from annotate.project.overview.plan_text import as_range
+from annotate.project.reads.forecast import MOST
 from annotate.rubric import spelled
 
 
@@ -42,6 +47,8 @@ def next_step(now: ExamProgress) -> Step:
         return Step("Learning", sentence, "Score answers", Do.SCORE, busiest.project.id)
     if not now.is_ready and not now.is_frozen:
         return _short_of_the_goal(now)
+    if now.overturned:
+        return Step("Needs you", _overturned(now), "See the audit", Do.FINISH)
     start = "The test is frozen" if now.is_frozen else "The scores meet your goal"
     if any(item.blank for item in now.items):
         sentence = f"{start}, but {missing_answers(now)}, so some students have no total."
@@ -52,6 +59,13 @@ def next_step(now: ExamProgress) -> Step:
     if now.is_frozen:
         return Step("Finished", "The test is frozen, and its scores are final.", "Download the scores", Do.DOWNLOAD)
     return Step("Ready", f"{start}.", "Finish the test", Do.FINISH)
+
+
+def _overturned(now: ExamProgress) -> str:
+    return (
+        f"The audit shows that the machine's scores miss the goal on {', '.join(now.overturned)}. Reopen, and people "
+        "will read the riskiest."
+    )
 
 
 def _on_the_way(now: ExamProgress) -> str:
@@ -97,9 +111,43 @@ def goal_of(now: ExamProgress) -> str:
     if now.exam.goal:
         return f"delivered QWK {as_goal(now.exam.goal)} on the total"
     aims = {item.project.aim for item in now.items}
+    return "each item's own" if len(aims) > 1 else f"{goals.named(aims.pop())} on each item"
+
+
+def students(now: ExamProgress) -> str:
+    """Empty until every item that is not all read has enough random reads. A student counts once for each item."""
+    if (found := _in_answers(now)) is None:
+        return ""
+    by_machine, differing, low, high = found
+    if not by_machine:
+        return "People scored every answer, so nobody has a machine score."
+    start = "The machine scores" if now.is_ready or now.is_frozen else "If you stopped now, the machine would score"
     return (
-        "each item's own" if len(aims) > 1 else "".join(f"{aim.of} QWK {as_goal(aim.qwk)} on each item" for aim in aims)
+        f"{start} {counted(by_machine, 'answer')}. You would give another score to about {differing:,} of them "
+        f"({low:,} to {high:,}). Each item's page says what more reads would buy."
     )
+
+
+def _in_answers(now: ExamProgress) -> tuple[int, int, int, int] | None:
+    """The answers that the machine scores, those that would differ, and a range that adds up the items' ends."""
+    counts = [
+        (item.differences.by_machine, *astuple(item.differences.students)) for item in now.items if item.differences
+    ]
+    is_known = all(item.differences or item.has_own_goal_met or item.is_unscorable for item in now.items)
+    by_machine, differing, low, high = map(sum, zip((0, 0, 0, 0), *counts, strict=True))
+    return (by_machine, differing, low, high) if is_known else None
+
+
+def little_saved(now: ExamProgress) -> str:
+    names = [
+        item.name
+        for item in now.items
+        if item.differences and item.needs and not item.has_own_goal_met and not item.project.all_by_hand
+        if item.reads + item.needs.likely >= MOST * item.texts
+    ]
+    if not names or now.exam.goal or now.is_frozen:
+        return ""
+    return f"The machine will save little on {', '.join(names)}. Each item's page names what could help."
 
 
 def figures(now: ExamProgress) -> str:
@@ -131,14 +179,17 @@ def items_table(now: ExamProgress) -> Sheet:
     for item in now.items:
         found = item.figures
         qwks = [f"{found.machine.value:.2f}", f"{found.delivered:.2f}"] if found else ["–", "–"]
-        rows.append([item.name, state_of(item, now), spelled(item_of(item.project).weight), f"{item.reads:,}", *qwks])
-    rows += [
-        [name, "Scored elsewhere", spelled(weight), "–", "–", "–"] for name, weight in now.exam.scored_items.items()
-    ]
-    return Sheet(["Item", "State", "Weight", "Reads", "Machine QWK", "Delivered QWK"], rows)
+        own = item.differences
+        differing = f"{own.students.value:,} of {own.by_machine:,}" if own else "–"
+        weight = spelled(item_of(item.project).weight)
+        rows.append([item.name, state_of(item, now), weight, f"{item.reads:,}", differing, *qwks])
+    rows += [[name, "Scored elsewhere", spelled(weight), *"––––"] for name, weight in now.exam.scored_items.items()]
+    return Sheet(["Item", "State", "Weight", "Reads", "Would differ", "Machine QWK", "Delivered QWK"], rows)
 
 
 def warnings(now: ExamProgress) -> Iterator[str]:
+    if any(standard_text.moved(item.project) for item in now.items):
+        yield standard_text.MOVED.replace("project", "test")
     for item in now.items:
         yield from (f"{item.name}: {text}" for text in (item.error, *item.shifts) if text)
     if not any(item.blank for item in now.items):
@@ -158,7 +209,9 @@ def _no_total(now: ExamProgress) -> Iterator[str]:
 
 def about_the_totals(now: ExamProgress) -> Iterator[str]:
     """For whoever takes them away."""
-    if not now.is_ready:
+    if now.overturned:
+        yield _overturned(now)
+    elif not now.is_ready:
         yield "The goal is not shown to be met, so do not rely on the machine's scores."
     if missing := missing_answers(now):
         advice = "Say what those count for, in the test's Settings or with `annotate blanks`."
@@ -175,7 +228,7 @@ def as_text(now: ExamProgress) -> str:
     lines = [
         f"{now.exam.name}: {counted(now.students, 'student')}, {counted(now.reads, 'read')}{budget}.",
         f"The goal is {goal_of(now)}.",
-        *filter(None, [next_step(now).sentence, figures(now), *warnings(now)]),
+        *filter(None, [next_step(now).sentence, students(now), little_saved(now), figures(now), *warnings(now)]),
         "",
         *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows),
     ]
@@ -199,6 +252,7 @@ def as_json(now: ExamProgress) -> dict[str, Any]:
         "reads_needed": needs and needs.likely,
         "reads_needed_low": needs and needs.low,
         "reads_needed_high": needs and needs.high,
+        **dict(zip(status_json.STUDENTS, _in_answers(now) or [None] * 4, strict=True)),
         "delivered_qwk": found and found.delivered,
         "delivered_qwk_low": found and found.bound,
         "machine_qwk": machine and machine.value,
@@ -216,6 +270,8 @@ def as_json(now: ExamProgress) -> dict[str, Any]:
                 "state": state_of(item, now),
                 "reads": item.reads,
                 "round_unread": item.to_read,
+                "goal_of": item.project.goal_of,
+                **status_json.in_students(item.differences, item.has_own_goal_met and not item.differences),
                 "machine_qwk": item.figures and item.figures.machine.value,
                 "delivered_qwk": item.figures and item.figures.delivered,
             }

@@ -13,6 +13,8 @@ from annotate.files.essays import Essay, EssayFile
 from annotate.files.score_columns import Habits
 from annotate.files.scores import ScoreFile, read_scores, scores_of
 from annotate.files.source import Source
+from annotate.planning import standard
+from annotate.planning.evidence import STANDARD
 from annotate.project import changes, receipts
 from annotate.project.changes import Edit
 from annotate.project.intake import leftovers, settings
@@ -70,6 +72,11 @@ class Draft:
         for essay in self.file.essays:
             digest.update(f"{essay.id}\0{essay.text}\0".encode())
         return digest.hexdigest()
+
+    @property
+    def are_short_answers(self) -> bool:
+        first = {rank: essay.text for essay, rank in zip(self.file.essays, self.ranks, strict=True)}
+        return standard.are_short_answers([first[rank] for rank in range(min(self.distinct, standard.FIRST_TEXTS))])
 
     @property
     def distinct(self) -> int:
@@ -188,7 +195,8 @@ def publish(db: Database, project_id: int, actor: str, new: Draft) -> Edit:
     projects.publish(db, project_id)
     projects.update(db, project_id, task_column=new.file.task_column)
     if new.is_planned:
-        projects.update(db, project_id, planned=True, goal=settings.USUAL_GOAL.qwk, goal_of=settings.USUAL_GOAL.of)
+        projects.update(db, project_id, planned=True)
+        projects.set_goal(db, project_id, STANDARD)
     if new.file.text_column and new.file.table:
         known, attempts = new.file.table.known, new.file.table.source.attempts
         headings = Headings(new.file.id_column, new.file.text_column, (), known.one_per, attempts, known.question)

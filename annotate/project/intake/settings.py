@@ -5,14 +5,13 @@ from dataclasses import asdict
 from annotate import learner
 from annotate.errors import AnnotateError
 from annotate.models import Recipe
-from annotate.planning.evidence import Goal
+from annotate.planning import goals
 from annotate.project import changes
 from annotate.project.changes import Edit
 from annotate.project.cycle import rounds
 from annotate.store import projects, signals, versions
 from annotate.store.projects import Settings
 
-USUAL_GOAL = Goal(0.7, "delivered")
 DEFAULT_HOLDOUT = 100
 MAX_RESERVE = 1000
 NOT_IN_A_TEST = "A test's items share their random reads, so they cannot have a sealed holdout, which a network needs."
@@ -106,9 +105,8 @@ def _seal(edit: Edit, holdout: int | None) -> None:
     if project.item:
         raise AnnotateError(NOT_IN_A_TEST)
     size = initial(project.pool_end, holdout=holdout).holdout
-    projects.update(
-        db, project.id, planned=False, goal_of="machine", holdout=size, barred=barred(project.pool_end, size)
-    )
+    projects.update(db, project.id, planned=False, holdout=size, barred=barred(project.pool_end, size))
+    projects.set_goal(db, project.id, goals.chosen(project.aim, of="machine"))
     versions.delete_all(db, project.id)
     edit.make(
         changes.MODEL, f"Sealed a holdout of {size:,} essays, which no longer train. The goal is now on machine QWK."

@@ -29,11 +29,10 @@ from annotate.store.versions import Version
 def judge(store: Store, ledger: Ledger) -> Plan:
     """Plan from the latest model, and keep the verdict."""
     project = ledger.project
-    with store.reading() as db:
-        version, room = versions.latest(db, project.id), rounds.affordable(db, ledger)
-        known = evidence.load(db, ledger, version)
-    first_round = FIRST_CHECK if project.started_from else FIRST_ROUND
-    planned = plan(known, project.aim, project.settings.batch_size, room if project.budget else None, first_round)
+    version, known, planned = _plan(store, ledger)
+    if planned.step == "lowest" and not known.is_predicted[known.can_be_read].all():
+        predictions.score_all(store, project.id)
+        version, known, planned = _plan(store, ledger)
     draw = Draw.of(known)
     late = list(takewhile(lambda rank: rank >= project.pool_end, draw.waiting.tolist()))
     if late and not planned.is_ready and ledger.is_ready:
@@ -47,6 +46,15 @@ def judge(store: Store, ledger: Ledger) -> Plan:
         with store.writing() as db:
             verdicts.put(db, version.id, figures, verdict)
     return planned
+
+
+def _plan(store: Store, ledger: Ledger) -> tuple[Version | None, Evidence, Plan]:
+    project = ledger.project
+    with store.reading() as db:
+        version, room = versions.latest(db, project.id), rounds.affordable(db, ledger)
+        known = evidence.load(db, ledger, version)
+    budget, first_round = room if project.budget else None, FIRST_CHECK if project.started_from else FIRST_ROUND
+    return version, known, plan(known, project.aim, project.settings.batch_size, budget, first_round)
 
 
 def next_reads(store: Store, ledger: Ledger, planned: Plan, how: Method, models: Sequence[Model]) -> dict[int, Reason]:

@@ -8,10 +8,12 @@ from annotate import resolution
 from annotate.acceptance.figures import MAX_GROUPS
 from annotate.acceptance.report import Report, Section
 from annotate.errors import AnnotateError
+from annotate.planning import goals
 from annotate.project.delivering import auditing
-from annotate.project.outputs import demo_label
+from annotate.project.outputs import demo_label, standard_report
 from annotate.project.outputs.evaluation import Evaluation
-from annotate.project.reads import forecast, measures, scorebook
+from annotate.project.reads import differences, forecast, in_words, measures, scorebook
+from annotate.project.reads.forecast import Forecast
 from annotate.project.reads.scorebook import Scorebook
 from annotate.screening import FLAGS, INFLATED
 from annotate.store import essays, starts
@@ -25,6 +27,8 @@ from annotate.store.versions import Version
 def report(store: Store, project: Project, groups: Sequence[str] = ()) -> Report:
     with scorebook.delivered(store, project.id) as (db, book, entries):
         found = Evaluation.load(db, book.ledger, groups or _prompt_column(db, project))
+        differing = differences.of(db, book.ledger)
+        planned = forecast.of(db, book.ledger, differing) if project.is_planned else None
         earlier = _earlier_model(db, project)
         awaited = auditing.awaited_second_reads(db, book.ledger)
     project, rubric = found.project, found.project.reported
@@ -38,6 +42,7 @@ def report(store: Store, project: Project, groups: Sequence[str] = ()) -> Report
             found.by_machine,
             measure.values(rubric, found.predicted("length_point").tolist()),
             found.groups,
+            for_comparison=project.aim.is_for_students,
         )
         for measure in measures.of(project)
     ]
@@ -49,8 +54,12 @@ def report(store: Store, project: Project, groups: Sequence[str] = ()) -> Report
         for flag, meaning in FLAGS.items()
         if flag != INFLATED or (book.version and book.version.outside)
     ]
-    facts = _facts(found, book, entries) | earlier
-    return Report(project.title, _provisional(found, len(awaited)), sections, facts, flags, _sampling(found))
+    facts = _facts(found, book, entries, planned) | earlier
+    is_final = project.is_frozen or planned is None or planned.is_ready
+    students = in_words.counted(differing, project, is_final) if differing else ""
+    verdict = standard_report.verdict(project, planned, differing) if planned and project.aim.is_for_students else None
+    provisional = _provisional(found, len(awaited))
+    return Report(project.title, provisional, sections, facts, flags, _sampling(found), students, verdict)
 
 
 def _prompt_column(db: Database, project: Project) -> list[str]:
@@ -80,7 +89,7 @@ def _provisional(found: Evaluation, second_reads: int) -> str | None:
     )
 
 
-def _facts(found: Evaluation, book: Scorebook, entries: Sequence[Entry]) -> dict[str, str]:
+def _facts(found: Evaluation, book: Scorebook, entries: Sequence[Entry], planned: Forecast | None) -> dict[str, str]:
     project, version = found.project, found.book.version
     assert version
     sources = Counter(book.score(entry).source for entry in entries)
@@ -93,7 +102,7 @@ def _facts(found: Evaluation, book: Scorebook, entries: Sequence[Entry]) -> dict
         "Scale": project.reported.scales,
         "Essays": f"{len(entries):,}: "
         + ", ".join(f"{sources[each]:,} {each}" for each in ("human", "machine", "pending")),
-        **_against_the_goal(book, sources["human"] / len(entries)),
+        **_against_the_goal(book, sources["human"] / len(entries), planned),
         "Human reads": f"{book.ledger.reads_made:,} of all kinds",
         "Regrades": f"{regrades:,}. A regrade changes one student's score, and enters no figure here.",
         "Sample": f"{len(found.cases):,} {'audit' if found.is_audit else 'holdout'} essays, {held:,} held by a flag",
@@ -107,17 +116,17 @@ def _outside(version: Version) -> str:
     return f"{names}. The model learns from these numbers, and none of them counts as a human score."
 
 
-def _against_the_goal(book: Scorebook, share_read: float) -> dict[str, str]:
+def _against_the_goal(book: Scorebook, share_read: float, planned: Forecast | None) -> dict[str, str]:
     project = book.ledger.project
-    goal = f"{project.goal_of.capitalize()} QWK {project.goal:.2f}"
+    goal = goals.named(project.aim)
+    goal = goal[0].upper() + goal[1:]
     if project.all_by_hand:
         goal = "Every essay scored by hand"
     elif project.item and project.item.goal:
         goal = f"Delivered QWK {project.item.goal:.2f} on the test's total"
     facts = {"Goal": goal, "Scored by people": f"{share_read:.1%} of the essays"}
-    if not project.is_planned:
+    if planned is None:
         return facts
-    planned = forecast.of(book.ledger)
     if not project.all_by_hand:
         facts["Goal"] += ": met" if planned.is_met else ": not shown to be met"
     if project.is_frozen and book.ledger.unjudged > 0:

@@ -9,6 +9,7 @@ from statistics import median
 from annotate.acceptance import stopping
 from annotate.acceptance.stopping import Advice, Evidence, Room
 from annotate.errors import AnnotateError
+from annotate.planning import goals
 from annotate.planning.evidence import Goal
 from annotate.project import changes
 from annotate.project.changes import Edit
@@ -51,13 +52,15 @@ def change(
     enlarge_holdout_by: int = 0,
     of: str | None = None,
     all_by_hand: bool | None = None,
+    differ: float | None = None,
 ) -> None:
-    """None is no change, and a budget of 0 is no limit. A QWK with no `of` is the machine's.
+    """None is no change, and a budget of 0 is no limit. `differ` is a percentage.
 
     Choosing to score all by hand lifts the budget, and brings back the essays that were set aside.
     """
     old = edit.project
-    _check(old, qwk, budget, of)
+    aim = goals.chosen(old.aim, qwk, of, differ)
+    _check(old, aim, budget)
     if all_by_hand not in (None, old.all_by_hand):
         projects.update(edit.db, old.id, all_by_hand=all_by_hand)
         edit.make(changes.GOAL, "Chose to score the rest by hand." if all_by_hand else "Went back to the goal.")
@@ -66,12 +69,13 @@ def change(
         edit.make(changes.GOAL, f"Brought back the essays that were set aside: {len(skipped):,}.")
     if all_by_hand and budget is None:
         budget = 0
-    of = of or (old.goal_of if qwk is None else "machine")
-    aim = Goal(old.goal if qwk is None else qwk, "delivered" if of == "delivered" else "machine")
     budget = old.budget if budget is None else budget or None
-    if (aim, budget) != (old.aim, old.budget):
-        projects.update(edit.db, old.id, goal=aim.qwk, goal_of=aim.of, budget=budget)
-        edit.make(changes.GOAL, f"Set the goal to {aim.of} QWK {aim.qwk:g}, and the budget to {budget or 'none'}.")
+    if aim != old.aim:
+        projects.set_goal(edit.db, old.id, aim)
+        edit.make(changes.GOAL, f"Set the goal to {goals.named(aim)}.")
+    if budget != old.budget:
+        projects.update(edit.db, old.id, budget=budget)
+        edit.make(changes.GOAL, f"Set the budget to {budget or 'none'}.")
     if aim != old.aim or (old.all_by_hand and all_by_hand is False):
         _close_needless_round(edit)
     if enlarge_holdout_by:
@@ -80,34 +84,30 @@ def change(
 
 def aim_at(edit: Edit, aim: Goal) -> None:
     """For an item, whose test says what was changed."""
-    projects.update(edit.db, edit.project.id, goal=aim.qwk, goal_of=aim.of)
+    projects.set_goal(edit.db, edit.project.id, aim)
     edit.make(changes.GOAL)
     _close_needless_round(edit)
 
 
-def check_numbers(qwk: float | None, budget: int | None) -> None:
-    if qwk is not None and not 0 < qwk < 1:
-        raise AnnotateError("The goal is a QWK between 0 and 1, such as 0.70.")
+def check_budget(budget: int | None) -> None:
     if budget is not None and not 0 <= budget <= MAX_BUDGET:
         raise AnnotateError(f"The budget must be from 1 to {MAX_BUDGET:,} reads, or 0 for no limit.")
 
 
-def _check(project: Project, qwk: float | None, budget: int | None, of: str | None) -> None:
-    check_numbers(qwk, budget)
-    if of not in (None, "delivered", "machine"):
-        raise AnnotateError(f"The goal is on the QWK of the delivered scores or of the machine, and not of {of!r}.")
-    if of == "delivered" and not project.is_planned:
+def _check(project: Project, aim: Goal, budget: int | None) -> None:
+    check_budget(budget)
+    if aim.of != "machine" and not project.is_planned:
         raise AnnotateError(
-            "This project's holdout is sealed, so its goal is on the machine's QWK. For a goal on the delivered "
-            "scores, create a project with no holdout size, and give it this one's reads."
+            "This project's holdout is sealed, so its goal is on the machine's QWK. For any other goal, create a "
+            "project with no holdout size, and give it this one's reads."
         )
 
 
 def _close_needless_round(edit: Edit) -> None:
     """It was opened for a harder goal than the one that the project has now."""
     project, verdict = edit.current, verdicts.latest(edit.db, edit.project.id)
-    found = verdict.plan.weakest if verdict and project.is_planned else None
-    if found and found.meets(project.aim) and not project.all_by_hand and changes.may(project, changes.LEARN):
+    is_met = verdict is not None and project.is_planned and verdict.plan.meets(project.aim)
+    if is_met and not project.all_by_hand and changes.may(project, changes.LEARN):
         rounds.close_open(edit.db, project)
 
 
@@ -142,7 +142,7 @@ def outlook(
     project, latest = ledger.project, stored_rounds.latest(db, ledger.project.id)
     reads_each = 1 + project.policy.reads_twice
     is_spent = ledger.reads_left == 0 or not ((latest and latest.is_open) or rounds.affordable(db, ledger))
-    advice = _planned_advice(project, planned, is_spent) if planned else _sealed_advice(db, ledger, qualities)
+    advice = _planned_advice(ledger, planned, is_spent) if planned else _sealed_advice(db, ledger, qualities)
     to_train = advice.reads or 0 if advice and not project.is_frozen else 0
     owed = to_train if planned and not project.is_frozen else to_train + unread * reads_each
     timed = [read.seconds for read in ledger.history if read.seconds is not None]
@@ -150,9 +150,8 @@ def outlook(
     return Outlook(advice, ledger.reads_made, owed, distinct * reads_each, seconds, is_spent)
 
 
-def _planned_advice(project: Project, planned: Forecast, is_spent: bool) -> Advice:
-    found = planned.figures
-    bound = None if found is None else found.bound if project.goal_of == "delivered" else found.machine_bound
+def _planned_advice(ledger: Ledger, planned: Forecast, is_spent: bool) -> Advice:
+    bound = ledger.verdict.plan.bound(ledger.project.aim) if ledger.verdict and planned.figures else None
     if planned.is_ready:
         return Advice("ready", bound, planned.needs.likely)
     is_stuck = is_spent or not (planned.needs.high or planned.waits_for_total)

@@ -3,7 +3,7 @@
 from enum import Enum
 from typing import NamedTuple
 
-from annotate.project.overview import advice, plan_text
+from annotate.project.overview import advice, plan_text, standard_text
 from annotate.project.overview.progress import Progress
 from annotate.project.reads.forecast import Forecast
 from annotate.project.reads.pending import Reason
@@ -103,6 +103,8 @@ def _on_the_way(forecast: Forecast) -> str:
     reads = plan_text.as_range(forecast.needs)
     if forecast.should_read_all:
         return f"A model saves little here, so expect to read nearly all that is left: {reads} more essays."
+    if forecast.saves_little:
+        return f"The machine will save little here, so expect about {reads} more reads before it can take the rest."
     if forecast.is_rough:
         return f"Start scoring, and expect to read roughly {reads} essays before the model can take the rest."
     return f"Keep scoring: about {reads} more reads, and the model can take the rest."
@@ -115,6 +117,8 @@ def _once_frozen(now: Progress) -> Step:
     if now.audit.second_reads:
         sentence = f"The audit waits for another person to read {counted(now.audit.second_reads)}."
         return Step("Audit", sentence, "See the audit", Do.FINISH)
+    for sentence in standard_text.overturned(now.differences):
+        return Step("Needs you", sentence, "See the audit", Do.FINISH)
     done = Step("Finished", "Every essay has its final score.", "Download the scores", Do.DOWNLOAD)
     return _loose_end(now, "The scores are frozen") or done
 

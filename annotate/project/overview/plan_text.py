@@ -1,8 +1,10 @@
 """A planned project's figures and forecast, in words. Delivered QWK never stands without the machine's."""
 
-from annotate.planning import rough
-from annotate.planning.evidence import Goal
+from annotate.planning import goals, rough
+from annotate.planning.evidence import GUARD_ALONE, Goal
 from annotate.planning.forecast import Range
+from annotate.planning.goals import as_goal
+from annotate.project.overview import standard_text
 from annotate.project.overview.progress import Progress
 from annotate.project.reads.forecast import Forecast
 from annotate.store.projects import Item, Project
@@ -13,24 +15,15 @@ DELIVERED = (
 )
 
 
-def goal_of(aim: Goal) -> str:
-    return f"{aim.of} QWK {as_goal(aim.qwk)}"
-
-
-def as_goal(qwk: float) -> str:
-    """With a third decimal only where it has one."""
-    return f"{qwk:.3f}".removesuffix("0")
-
-
 def as_range(reads: Range) -> str:
     return f"{reads.low:,}" if reads.low == reads.high else f"{reads.low:,} to {reads.high:,}"
 
 
-def before_reading(texts: int, aim: Goal) -> str:
+def before_reading(texts: int, aim: Goal, are_short_answers: bool) -> str:
     if rough.is_small(texts, aim):
         return f"With only {texts:,} different essays, a model saves few reads, so reading them all is the better deal."
-    reads = as_range(rough.before_reading(texts, aim))
-    return f"A rough estimate: {reads} reads should show {goal_of(aim)}. The first round will tell more."
+    reads = as_range(rough.before_reading(texts, aim, are_short_answers))
+    return f"A rough estimate: {reads} reads should reach {goals.named(aim)}. The first round will tell more."
 
 
 def figures(now: Progress, forecast: Forecast) -> str:
@@ -43,6 +36,8 @@ def figures(now: Progress, forecast: Forecast) -> str:
         f"People have read {now.share_read:.0%} of the essays. Delivered QWK{where} is {found.delivered:.2f}, and at "
         f"least {found.bound:.2f} with 95% confidence. Machine QWK is {found.machine.text('{:.2f}')}."
     )
+    if now.differences and now.project.aim.is_for_students:
+        return f"{standard_text.agreement(now.differences, now.project.aim)} {text}".strip()
     if humans is not None:
         # An essay that was read agrees with itself, but with another scorer only as scorers do.
         fresh = found.delivered - now.share_read * (1 - humans)
@@ -52,7 +47,7 @@ def figures(now: Progress, forecast: Forecast) -> str:
 
 def outlook(now: Progress, forecast: Forecast) -> str:
     project, needs = now.project, as_range(forecast.needs)
-    goal = goal_of(project.aim) + (" on every trait" if len(project.trait_ids) > 1 else "")
+    goal = goals.named(project.aim) + (" on every trait" if len(project.trait_ids) > 1 else "")
     if forecast.is_ready:
         owed = (
             f" Essays that still need a person, as they are flagged or queued: {needs}."
@@ -61,7 +56,8 @@ def outlook(now: Progress, forecast: Forecast) -> str:
         )
         if not forecast.is_met:
             return f"People have read all that the rounds can offer. The goal, {goal}, is not shown.{owed}"
-        return f"Ready. The goal, {goal}, is shown with 95% confidence.{owed}"
+        met = "met" if project.aim.is_for_students else "shown with 95% confidence"
+        return f"Ready. The goal, {goal}, is {met}.{owed}"
     if not forecast.needs.high:
         return (
             f"The goal, {goal}, is not shown, and the {now.skipped:,} essays that are left were set aside. "
@@ -70,14 +66,16 @@ def outlook(now: Progress, forecast: Forecast) -> str:
     if project.all_by_hand:
         lines = [f"You chose to score the rest by hand, which takes {needs} more reads."]
     elif forecast.is_rough and not now.outlook.made:
-        lines = [before_reading(now.counts.distinct, project.aim)]
+        lines = [before_reading(now.counts.distinct, project.aim, forecast.are_short_answers)]
     elif forecast.is_rough:
         lines = [f"The goal is {goal}. Until more random essays are read, a rough estimate is {needs} more reads."]
     else:
         is_range = forecast.needs.low < forecast.needs.high
         who = "Four projects in five like this one need" if is_range else "Expect about"
         lines = [f"The goal is {goal}. {who} {needs} more reads."]
-        if forecast.figures and not forecast.figures.passes_guard:
+        if now.differences and project.aim.is_for_students:
+            lines += filter(None, [standard_text.in_the_way(now.differences, project.aim)])
+        if forecast.figures and not forecast.figures.passes_guard and project.goal_of != "standard":
             lines.append("The machine has not yet been shown to beat giving everyone the average score.")
         if forecast.should_read_all:
             lines.append("That is nearly all that are left, so scoring the rest by hand is the better deal.")
@@ -85,7 +83,11 @@ def outlook(now: Progress, forecast: Forecast) -> str:
 
 
 def of_an_item(project: Project, item: Item) -> str:
-    own = f"show {goal_of(project.aim)}" if project.goal else "be shown to beat giving everyone the average score"
+    own = (
+        f"show {goals.named(project.aim)}"
+        if project.aim != GUARD_ALONE
+        else "be shown to beat giving everyone the average score"
+    )
     shown = "It is shown with 95% confidence" if item.is_ready else "Reads go to the items where they help it most"
     goal = f"The goal is delivered QWK {as_goal(item.goal or 0)} on the total of {item.exam!r}."
     return f"{goal} {shown}. This item must also {own}."
@@ -98,7 +100,9 @@ def _budget(now: Progress, forecast: Forecast) -> list[str]:
     if not budget or now.outlook.made + forecast.needs.likely <= budget:
         return []
     lines = [f"The budget of {budget:,} reads is likely too small."]
-    if bought:
+    if bought and now.project.aim.is_for_students:
+        lines.append(f"With it, you would still give another score to about {bought.differing or 0:,.0f} students.")
+    elif bought:
         lines.append(
             f"It buys a delivered QWK of {min(bought.bound, bought.low):.2f} to {bought.high:.2f}, and only the lower "
             "figure could be shown."

@@ -9,7 +9,8 @@ from annotate.project.delivering import auditing, freezing
 from annotate.project.jobs import lanes, supervisor
 from annotate.project.overview import goal, plausibility, reader_offer
 from annotate.project.overview.goal import Outlook
-from annotate.project.reads import forecast, measures, pending
+from annotate.project.reads import differences, forecast, measures, pending
+from annotate.project.reads.differences import Differences
 from annotate.project.reads.forecast import Forecast
 from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.measures import Quality
@@ -75,6 +76,7 @@ class Progress:
     comments: list[Comment]
     outlook: Outlook
     forecast: Forecast | None
+    differences: Differences | None
     share_read: float
     pending: Pending
     unreadable: set[int]
@@ -90,6 +92,14 @@ class Progress:
     differing: list[str]
     reader_offer: str | None
     start: Findings
+
+    @property
+    def bar(self) -> float | None:
+        """The QWK that the goal asks for, if it asks for one."""
+        aim = self.project.aim
+        if aim.of == "standard" and self.forecast:
+            return self.forecast.people.bar(aim)
+        return None if aim.of == "differ" else aim.qwk
 
     @property
     def held(self) -> int:
@@ -119,7 +129,8 @@ def progress(db: Database, ledger: Ledger) -> Progress:
     newest, waiting = versions.latest(db, project_id), pending.load(db, ledger)
     counts, qualities = essays.counts(db, project_id), measures.qualities(db, ledger, ledger.measured)
     queued = len(list(queue.waiting(db, project)))
-    planned = forecast.of(ledger) if project.is_planned else None
+    differing = differences.of(db, ledger)
+    planned = forecast.of(db, ledger, differing) if project.is_planned else None
     is_all_by_hand = len(ledger.begun | ledger.erased) == ledger.rank_count
     by_hand = ledger.begun - (set(ledger.audit) if project.is_frozen else set())  # An audit replaces no score.
     return Progress(
@@ -143,6 +154,7 @@ def progress(db: Database, ledger: Ledger) -> Progress:
         comments=_comments(db, ledger),
         outlook=goal.outlook(db, ledger, qualities, planned, counts.distinct, len(waiting.ranks(Reason.HELD)) + queued),
         forecast=planned,
+        differences=differing,
         share_read=essays.count_with_ranks(db, project_id, by_hand) / max(counts.essays - counts.blank, 1),
         pending=waiting,
         unreadable=ledger.set_aside | ledger.examples,

@@ -1,13 +1,16 @@
 """Progress as the JSON that programs rely on. Keys are only ever added."""
 
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from typing import Any
 
 from annotate.acceptance.stopping import Advice
-from annotate.project.overview import advice
+from annotate.project.overview import advice, standard_text
 from annotate.project.overview.progress import Progress
+from annotate.project.reads.differences import Differences
 from annotate.project.reads.measures import Quality
 from annotate.project.reads.pending import Reason
+
+STUDENTS = ("students_by_machine", "students_differing", "students_differing_low", "students_differing_high")
 
 
 def as_json(state: Progress) -> dict[str, Any]:
@@ -39,6 +42,7 @@ def as_json(state: Progress) -> dict[str, Any]:
         "worker_restarts": len(state.worker_deaths),
         **_outlook(state),
         **_plan(state),
+        **in_students(state.differences, state.is_all_by_hand and not project.is_frozen),
         "pending": state.pending.total,
         "pending_blank": state.pending.students(Reason.BLANK),
         "pending_unreadable": state.pending.students(Reason.UNREADABLE),
@@ -46,7 +50,7 @@ def as_json(state: Progress) -> dict[str, Any]:
         "held": state.held,
         "queued": state.queued,
         "alerts": state.alerts,
-        "warnings": [*state.implausible, *state.start.shifts],
+        "warnings": [*standard_text.moved(project), *state.implausible, *state.start.shifts],
         "shifts": state.start.shifts,
         "started_from": project.started_from,
         "task_column": project.task_column,
@@ -56,6 +60,18 @@ def as_json(state: Progress) -> dict[str, Any]:
         "traits": [
             {"name": each.name, "scale": list(each.labels), **_figures(each)} for each in state.qualities if each.labels
         ],
+    }
+
+
+def in_students(found: Differences | None, is_all_by_hand: bool) -> dict[str, Any]:
+    """All are null until there are enough random reads."""
+    if is_all_by_hand or (found and not found.by_machine):
+        return dict.fromkeys(STUDENTS, 0) | {"machine_agreement": None}
+    if found is None:
+        return dict.fromkeys([*STUDENTS, "machine_agreement"])
+    agreement = found.audit.agreement.value if found.audit else found.share.agreement
+    return dict(zip(STUDENTS, [found.by_machine, *astuple(found.students)], strict=True)) | {
+        "machine_agreement": agreement
     }
 
 
@@ -85,7 +101,7 @@ def _figures(quality: Quality) -> dict[str, Any]:
 def _outlook(state: Progress) -> dict[str, Any]:
     next_step = state.outlook.advice or Advice("train")
     return {
-        "goal": state.project.goal,
+        "goal": state.bar,
         "budget": state.project.budget,
         "advice": advice.step(state),
         "lower_bound": next_step.bound,
@@ -101,6 +117,8 @@ def _plan(state: Progress) -> dict[str, Any]:
     found = planned.figures if planned and state.weakest.qwk else None
     return {
         "goal_of": state.project.goal_of,
+        "goal_differ": round(100 * state.project.goal_differ, 6) or None,
+        "saves_little": bool(planned and planned.saves_little),
         "all_by_hand": state.project.all_by_hand,
         "share_read": state.share_read,
         "delivered_qwk": 1.0 if state.is_all_by_hand else found and found.delivered,

@@ -9,7 +9,7 @@ from annotate.models import Recipe
 from annotate.planning.plan import MIN_SAMPLE
 from annotate.project.delivering.auditing import AUDIT
 from annotate.project.outputs import demo_label
-from annotate.project.overview import advice, plan_text
+from annotate.project.overview import advice, plan_text, standard_text
 from annotate.project.overview.progress import Progress
 from annotate.project.reads.measures import Quality
 from annotate.project.reads.pending import Reason
@@ -27,7 +27,8 @@ def as_text(state: Progress) -> str:
         f"{holdout_count(state)}.",
         round_summary(state),
         *alert_notes(state),
-        *filter(None, [advice.in_figures(state), quality(state), state.start.agreement, advice.effort(state)]),
+        *filter(None, [standard_text.students(state), advice.in_figures(state), little_saved(state)]),
+        *filter(None, [quality(state), state.start.agreement, advice.effort(state)]),
         *([f"{state.reader_offer} {TO_USE_READER}"] if state.reader_offer else []),
         *(text for _, text in background_work(state)),
         *warnings(state),
@@ -36,6 +37,10 @@ def as_text(state: Progress) -> str:
         tables = _tables(each)
         lines += ["", f"{each.name}:", *tables[1:]] if tables and len(state.qualities) > 1 else tables
     return "\n".join(lines)
+
+
+def little_saved(state: Progress) -> str:
+    return standard_text.little_saved(state, state.forecast) if state.forecast else ""
 
 
 def holdout_count(state: Progress) -> str:
@@ -145,6 +150,7 @@ def background_work(state: Progress) -> list[tuple[float, str]]:
 
 def warnings(state: Progress) -> list[str]:
     found = [state.error] if state.error else []
+    found += [*standard_text.moved(state.project), *standard_text.overturned(state.differences)]
     if deaths := state.worker_deaths:
         found.append(
             f"A background worker stopped at {datetime.fromtimestamp(deaths[-1]):%H:%M}, and was restarted. No score "
@@ -201,6 +207,8 @@ def unsettled(state: Progress) -> list[str]:
 
 def about_machine_scores(state: Progress) -> list[str]:
     found = [*state.implausible, *state.start.shifts]
+    if overturned := standard_text.overturned(state.differences):
+        return [*overturned, *found]
     if state.forecast and not state.forecast.is_ready and state.version:
         return ["The goal is not shown to be met, so do not rely on the machine's scores.", *found]
     return found

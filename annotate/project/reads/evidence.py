@@ -4,11 +4,15 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from annotate.planning.evidence import Evidence, State, Trait
+from annotate import resolution
+from annotate.planning import standard
+from annotate.planning.evidence import Evidence, SecondReads, State, Trait
+from annotate.project.reads import comparisons
 from annotate.project.reads.cases import Outcome
 from annotate.project.reads.ledger import Ledger
 from annotate.store import essays, flags, queue, rounds, versions
 from annotate.store.database import Database
+from annotate.store.projects import Project
 from annotate.store.reads import QUEUE
 from annotate.store.versions import Version
 
@@ -36,7 +40,13 @@ def load(db: Database, ledger: Ledger, version: Version | None, *, as_settled: b
         held,
         _traits(db, ledger, version, outcomes),
         project.seed,
+        are_short_answers(db, project),
     )
+
+
+def are_short_answers(db: Database, project: Project) -> bool:
+    ids = essays.ids_by_rank(db, project.id, range(min(standard.FIRST_TEXTS, project.pool_end)))
+    return standard.are_short_answers(essays.beginnings(db, ids, standard.FIRST_CHARACTERS))
 
 
 def _states(db: Database, ledger: Ledger, outcomes: Mapping[int, Outcome]) -> np.ndarray:
@@ -66,4 +76,18 @@ def _traits(db: Database, ledger: Ledger, version: Version | None, outcomes: Map
         raw[[case.first.rank for case in ledger.training]] = np.nan
     if scored := {rank: outcome.points for rank, outcome in outcomes.items() if outcome.points}:
         human[list(scored)] = list(scored.values())
-    return [Trait(len(trait.scale), raw[:, at], machine[:, at], human[:, at]) for at, trait in enumerate(rubric.traits)]
+    seconds = _second_reads(db, ledger)
+    return [
+        Trait(len(trait.scale), raw[:, at], machine[:, at], human[:, at], seconds[at])
+        for at, trait in enumerate(rubric.traits)
+    ]
+
+
+def _second_reads(db: Database, ledger: Ledger) -> list[SecondReads]:
+    """For each trait."""
+    pairs, are_added = comparisons.sound_pairs(db, ledger), ledger.project.policy.resolution in resolution.ADDING
+    ranks, step = [first.rank for first, _ in pairs], 1 + are_added
+    return [
+        SecondReads(ranks, [step * (later.points[at] - first.points[at]) for first, later in pairs], are_added)
+        for at in range(len(ledger.project.trait_ids))
+    ]

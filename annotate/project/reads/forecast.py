@@ -5,7 +5,14 @@ from dataclasses import dataclass
 from annotate.planning import rough
 from annotate.planning.forecast import Point, Range
 from annotate.planning.plan import Figures
+from annotate.planning.standard import People
+from annotate.project.reads import evidence
+from annotate.project.reads.differences import Differences
 from annotate.project.reads.ledger import Ledger
+from annotate.store.database import Database
+
+# The machine saves little where people are likely to read this share of the texts.
+MOST = 0.5
 
 
 @dataclass(frozen=True)
@@ -15,6 +22,7 @@ class Forecast:
     A project that `is_ready` needs no further round. That can be because all was read, though the goal is not met.
     `curve` and `budget_buys` count reads in all. `is_rough` while nothing is known of these essays yet.
     An item `waits_for_total` once it has met its own goal, until its test has met the goal on the total.
+    `people` says how two scorers agree, which sets the standard's bar.
     """
 
     is_ready: bool
@@ -26,21 +34,26 @@ class Forecast:
     should_read_all: bool
     is_rough: bool
     waits_for_total: bool
+    saves_little: bool
+    are_short_answers: bool
+    people: People
 
 
-def of(ledger: Ledger) -> Forecast:
+def of(db: Database, ledger: Ledger, differences: Differences | None) -> Forecast:
     project, verdict = ledger.project, ledger.verdict
+    are_short = evidence.are_short_answers(db, project)
     per_text, unread = 1 + project.policy.second_share, ledger.rank_count - len(ledger.closed)
     made = verdict.plan if verdict and verdict.goal == project.aim else None
     since = len(ledger.begun) - verdict.read if verdict else 0
     if made:
         needs = [each - since for each in made.needs]
     else:
-        needs = [each - len(ledger.begun) for each in rough.before_reading(ledger.rank_count, project.aim)]
+        needs = [each - len(ledger.begun) for each in rough.before_reading(ledger.rank_count, project.aim, are_short)]
     is_outdated = project.is_frozen and ledger.unjudged > 0 and project.goal_of == "delivered"
     figures = verdict.plan.weakest if verdict and not is_outdated else None
-    is_all_read = not unread and not ledger.skipped
-    is_ready = is_all_read or (ledger.is_ready and not is_outdated and not (project.all_by_hand and unread))
+    is_withdrawn = is_outdated or (differences is not None and differences.is_overturned)
+    is_all_read = not unread and not ledger.skipped and not (differences and differences.is_overturned)
+    is_ready = is_all_read or (ledger.is_ready and not is_withdrawn and not (project.all_by_hand and unread))
     waits = (
         is_ready
         and not is_all_read
@@ -49,7 +62,7 @@ def of(ledger: Ledger) -> Forecast:
         and not project.item.is_ready
     )
     is_ready &= not waits
-    is_met = (is_all_read and project.goal_of == "delivered") or bool(figures and figures.meets(project.aim))
+    is_met = (is_all_read and project.goal_of != "machine") or bool(verdict and verdict.plan.meets(project.aim))
     least = 0 if is_ready or waits else 1
     needs = [unread if project.all_by_hand else min(max(each, least), unread) for each in needs]
 
@@ -67,4 +80,7 @@ def of(ledger: Ledger) -> Forecast:
         made.step == "read-all" if made else rough.is_small(ledger.rank_count, project.aim),
         made is None or not made.traits,
         waits,
+        bool(made and made.traits) and not is_ready and len(ledger.begun) + needs[1] >= MOST * ledger.rank_count,
+        are_short,
+        differences.share.people if differences else People.assumed(are_short),
     )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from annotate.metrics.agreement import Leeway
 from annotate.rubric import Rubric
 from annotate.store import events, examples, reads, standings
 from annotate.store.database import Database
@@ -52,10 +53,10 @@ def passes(rubric: Rubric, answers: Sequence[tuple[Read, Example]]) -> bool:
         if read.code:
             return False
         for trait, given, expected in zip(rubric.traits, read.points, paper.points, strict=True):
-            steps, off = len(trait.scale) - 1, abs(given - expected)
-            if off > max(steps // 4, 1):
+            leeway, off = Leeway.of(len(trait.scale)), abs(given - expected)
+            if off > leeway.near:
                 return False
-            right += off <= steps // 8
+            right += off <= leeway.same
             needed += PASS_SHORT if len(trait.scale) <= SHORT_SCALE else PASS_LONG
     return right >= round(needed, 6)
 

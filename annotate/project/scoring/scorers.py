@@ -9,14 +9,15 @@ import numpy as np
 
 from annotate.metrics import raters
 from annotate.metrics.intervals import Estimate, share_interval
-from annotate.metrics.raters import KEY, Checks, Finding
+from annotate.metrics.raters import Checks, Finding
+from annotate.project.reads import comparisons
 from annotate.project.reads.ledger import Ledger
 from annotate.project.scoring import access, qualification
 from annotate.project.scoring.access import Member
-from annotate.store import examples, people, standings
+from annotate.store import people, standings
 from annotate.store.database import Database
 from annotate.store.people import Person
-from annotate.store.reads import ADJUDICATION, PAUSED, QUALIFICATION, VALIDITY, Read
+from annotate.store.reads import ADJUDICATION, PAUSED, QUALIFICATION, Read
 
 FAULTS = {
     "harsh": "scores more harshly than {}",
@@ -55,7 +56,7 @@ class Scorer:
 
 def assess(db: Database, ledger: Ledger) -> list[Scorer]:
     """Everyone who is on the project or has read in it."""
-    checks = _checks(db, ledger)
+    checks = comparisons.of(db, ledger)
     doubted = _warnings(db, ledger, checks)
     by_person: dict[int, list[Read]] = defaultdict(list)
     for read in ledger.history:
@@ -70,7 +71,7 @@ def assess(db: Database, ledger: Ledger) -> list[Scorer]:
 
 def warnings(db: Database, ledger: Ledger) -> dict[int, list[str]]:
     """By person, for those who need attention."""
-    return _warnings(db, ledger, _checks(db, ledger))
+    return _warnings(db, ledger, comparisons.of(db, ledger))
 
 
 def _scorer(
@@ -102,20 +103,6 @@ def _warnings(db: Database, ledger: Ledger, checks: list[Checks]) -> dict[int, l
         for person_id, finding in raters.findings(own, len(checks)).items():
             found[person_id].append(_warning(everyone, person_id, finding, trait.name if len(checks) > 1 else ""))
     return dict(sorted(found.items()))
-
-
-def _checks(db: Database, ledger: Ledger) -> list[Checks]:
-    """For each trait. Reviews of likely slips are no random sample, so they are no checks."""
-    keys = {paper.essay_id: paper.points for paper in examples.of_project(db, ledger.project.id)}
-    rows = [(b.origin, b.person_id, a.person_id, *b.points, *a.points) for a, b in ledger.pairs]
-    rows += [
-        (read.origin, read.person_id, KEY, *read.points, *keys[read.essay_id])
-        for read in ledger.reads
-        if read.purpose == VALIDITY and read.points and read.essay_id in keys
-    ]
-    traits = len(ledger.project.trait_ids)
-    _, scorer, partner, *points = np.array(sorted(rows), int).reshape(-1, 3 + 2 * traits).T
-    return [Checks(scorer, partner, points[trait], points[traits + trait]) for trait in range(traits)]
 
 
 def _agreement(differences: np.ndarray) -> Agreement:

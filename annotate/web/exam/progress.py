@@ -32,19 +32,26 @@ def card(exam: ExamHandle) -> None:
         _items(now)
 
 
+def in_answers(now: ExamProgress) -> None:
+    with st.container():
+        if said := wording.students(now):
+            widgets.notice(said)
+
+
 def _state(exam: ExamHandle) -> None:
     now = exam.progress()
     step = wording.next_step(now)
     widgets.headline(step.sentence)
     _button(exam, step)
+    in_answers(now)
     with st.container():
         widgets.warnings(list(wording.warnings(now)))
     st.subheader("How good the totals are", anchor=False)
     figures = wording.figures(now) or "The total is first judged when no item has a round open."
     widgets.aside(f"The goal is {wording.goal_of(now)}. {figures} {widgets.QWK} {DELIVERED}")
     with st.container():
-        if now.exam.goal is None and not now.is_ready and not now.is_frozen:
-            widgets.notice("If it is the total that counts, put the goal on it under Settings. That takes fewer reads.")
+        if said := wording.little_saved(now):
+            widgets.aside(f"{said} If only the total counts, a goal on it, under Settings, takes fewer reads.")
     st.subheader("Items", anchor=False)
     widgets.aside(_counts(now))
     _items(now)

@@ -9,6 +9,7 @@ from annotate.project.exams import wording
 from annotate.project.exams.overview import ExamProgress
 from annotate.project.overview.next_step import counted
 from annotate.web import outcomes, widgets
+from annotate.web.exam import progress
 from annotate.web.forms import Form
 from annotate.web.results import scores as project_scores
 from annotate.web.results import students as project_students
@@ -17,6 +18,8 @@ USUAL_AUDIT = 100
 
 
 def scores(exam: ExamHandle) -> None:
+    now = exam.progress()
+    progress.in_answers(now)
     widgets.warnings(exam.export_warnings())
     st.subheader("Download", anchor=False)
     st.write(
@@ -24,7 +27,7 @@ def scores(exam: ExamHandle) -> None:
         "names each answer that is blank, has a condition code or has no score yet."
     )
     widgets.downloads(exam, "scores", "Scores", primary=True)
-    if all(item.figures for item in exam.progress().items):
+    if all(item.figures for item in now.items):
         project_scores.next_term(exam)
 
 
@@ -40,6 +43,7 @@ def students(exam: ExamHandle) -> None:
 
 def finish(exam: ExamHandle) -> None:
     now = exam.progress()
+    progress.in_answers(now)
     widgets.warnings(exam.export_warnings())
     for title, step in {"1. Freeze": _freeze, "2. Audit": _audit, "3. Report": _report}.items():
         st.subheader(title, anchor=False)

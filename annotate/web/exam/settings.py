@@ -2,18 +2,16 @@
 
 import streamlit as st
 
+from annotate.planning.evidence import Goal
 from annotate.project.delivering.regrading import LOWEST
 from annotate.project.exam_handle import ExamHandle
 from annotate.project.exams import wording
 from annotate.project.exams.overview import ExamProgress
 from annotate.project.exams.roll import item_of
 from annotate.project.exams.steering import ITEMS, TOTAL
-from annotate.project.intake.settings import USUAL_GOAL
-from annotate.web import outcomes, widgets
+from annotate.web import goal_editor, outcomes, widgets
 from annotate.web.forms import Form
 from annotate.web.settings import keeping
-
-GOALS = {TOTAL: "The total", ITEMS: "Each item"}
 
 
 def show(exam: ExamHandle) -> None:
@@ -28,20 +26,13 @@ def show(exam: ExamHandle) -> None:
 
 def _goal(exam: ExamHandle, now: ExamProgress) -> None:
     stored, form = now.exam, Form(f"test-goal-{exam.id}")
-    st.write(f"{widgets.QWK} Errors on separate items partly cancel, so a goal on the total takes fewer reads.")
-    with st.container(horizontal=True):
-        qwk = form.number("qwk", "QWK to show", stored.goal or now.items[0].project.goal or USUAL_GOAL.qwk, whole=False)
-        of = form.choice(
-            "of", "Of", list(GOALS), TOTAL if stored.goal else ITEMS, format_func=GOALS.__getitem__, width=220
-        )
-        form.number("budget", "Budget of reads", stored.budget, empty=0, placeholder="No limit")
+    widgets.aside(wording.students(now))
+    aim = now.items[0].project.aim
+    was = (Goal(stored.goal), TOTAL) if stored.goal else (aim, ITEMS if aim.of in ("delivered", "machine") else aim.of)
+    chosen = goal_editor.edit(form, ("standard", "differ", TOTAL, ITEMS), *was)
+    form.number("budget", "Budget of reads", stored.budget, empty=0, placeholder="No limit")
     form.switch("all_by_hand", "Score every answer by hand", all(item.project.all_by_hand for item in now.items))
-
-    def save() -> str:
-        changed = form.changes()
-        return exam.set_goal(**changed | {"of": of} | ({"qwk": qwk()} if "of" in changed else {}))
-
-    form.save("Save goal", save)
+    form.save("Save goal", lambda: exam.set_goal(**goal_editor.changes(form, chosen)))
 
 
 def _missing(exam: ExamHandle, now: ExamProgress) -> None:

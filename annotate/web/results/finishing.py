@@ -9,12 +9,13 @@ from annotate.project.handle import Handle
 from annotate.project.overview import advice, status_text
 from annotate.project.overview.next_step import counted
 from annotate.project.overview.progress import Progress
-from annotate.web import outcomes, session, widgets
+from annotate.web import outcomes, session, steps, widgets
 from annotate.web.forms import Form
 
 
 def show(project: Handle) -> None:
     now = session.progress(project)
+    steps.in_students(now)
     widgets.warnings(status_text.export_warnings(now))
     if now.project.item:
         widgets.notice(

@@ -7,12 +7,14 @@ from annotate.files.source import Source
 from annotate.project.handle import Handle
 from annotate.project.outputs.gradebook import Choices
 from annotate.project.overview import status_text
-from annotate.web import session, uploading, waiting_files, widgets
+from annotate.web import session, steps, uploading, waiting_files, widgets
 from annotate.web.forms import Form
 
 
 def show(project: Handle) -> None:
-    widgets.warnings(status_text.export_warnings(session.progress(project)))
+    now = session.progress(project)
+    steps.in_students(now)
+    widgets.warnings(status_text.export_warnings(now))
     st.subheader("Grades", anchor=False)
     st.write(
         "In Canvas, choose Grades, then Export. In Moodle, open the assignment's submissions and choose Download "

@@ -5,7 +5,7 @@ import streamlit as st
 from annotate.project.exam_handle import ExamHandle
 from annotate.project.handle import Handle
 from annotate.project.overview import status_text
-from annotate.web import session, widgets
+from annotate.web import session, steps, widgets
 
 
 def show(project: Handle) -> None:
@@ -42,7 +42,7 @@ def _state(project: Handle) -> None:
     now = session.progress(project)
     scored = now.counts.essays - now.pending.total
     widgets.headline(f"{scored:,} of {now.counts.essays:,} essays have a score.")
-    widgets.aside(status_text.quality(now))
+    steps.in_students(now)
     widgets.warnings(status_text.export_warnings(now))
     if now.scoring_all is not None:
         st.progress(now.scoring_all, "The newest model is scoring every essay. Until then, exports use the one before.")

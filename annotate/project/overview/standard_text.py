@@ -1,0 +1,91 @@
+"""How good the machine's scores are, told in students, and how they stand against the standard."""
+
+from annotate import learner
+from annotate.planning.evidence import Goal
+from annotate.project.overview.progress import Progress
+from annotate.project.reads import in_words
+from annotate.project.reads.differences import Differences
+from annotate.project.reads.forecast import Forecast
+from annotate.store.projects import Project
+
+MEANING = "The standard lets the machine score a student only where it is about as good as a second scorer."
+MOVED = (
+    "This project has moved to a stricter goal, the standard, since the earlier default let through too many wrong "
+    "scores. It will take more reads. For the earlier goal, choose delivered QWK 0.70."
+)
+# What more reads would buy is told for as many as take away this share of the differences.
+WORTH_BUYING = 0.25
+
+
+def moved(project: Project) -> list[str]:
+    return [MOVED] if project.goal_moved and not project.is_frozen else []
+
+
+def students(now: Progress) -> str:
+    """Empty until there are enough random reads."""
+    found, forecast = now.differences, now.forecast
+    if found is None:
+        return ""
+    is_final = now.project.is_frozen or forecast is None or forecast.is_ready
+    return " ".join(filter(None, [in_words.counted(found, now.project, is_final), _more_reads(now, found, is_final)]))
+
+
+def _more_reads(now: Progress, found: Differences, is_final: bool) -> str:
+    curve = [point for point in found.curve if point.differing is not None and point.by_machine is not None]
+    if len(curve) < 2 or not curve[0].differing or not found.students.value:
+        return ""
+    left = [(point.differing or 0) / curve[0].differing for point in curve]
+    if now.forecast and not is_final and not now.project.follows_total:
+        reads = now.outlook.made + now.forecast.needs.likely
+        step = next((at for at, point in enumerate(now.forecast.curve) if point.reads >= reads), len(curve) - 1)
+        if not now.forecast.curve or not (by_machine := round(curve[step].by_machine or 0)):
+            return ""
+        return (
+            f"Once the goal is met, it should score about {by_machine:,}, and differ from you on about "
+            f"{round(left[step] * found.students.value):,}."
+        )
+    step = next(at for at, share in enumerate(left) if share <= 1 - WORTH_BUYING)
+    more = f"{curve[step].reads - curve[0].reads:,} more reads"
+    how = f"Reopening it for {more}" if now.project.is_frozen else f"About {more}, the riskiest first,"
+    return f"{how} would bring the {found.students.value:,} down to about {round(left[step] * found.students.value):,}."
+
+
+def agreement(found: Differences, goal: Goal) -> str:
+    """The standard's own figure."""
+    if not found.by_machine:
+        return ""
+    text = f"On the students whom it scores, the machine's agreement with a person is {in_words.agreement(found)}."
+    return f"{text} {in_words.bar(goal, found.share.people)}" if goal.of == "standard" else text
+
+
+def in_the_way(found: Differences, goal: Goal) -> str:
+    """Why the goal is not met, where the agreement does not explain it."""
+    if not found.share.is_close_enough(goal):
+        return ""
+    if found.share.has_gross_errors:
+        return "The machine is close enough on the whole, but too many of its scores may still be far off."
+    return "The machine is close enough, and people now check its doubtful lowest scores."
+
+
+def little_saved(now: Progress, forecast: Forecast) -> str:
+    """What would help, where the machine saves little."""
+    project, people = now.project, forecast.people
+    if not forecast.saves_little or project.all_by_hand or project.is_frozen or project.follows_total:
+        return ""
+    helps = ["the model gp-reader"] * (project.settings.model == learner.DEFAULT_MODEL)
+    helps.append("a language model's scores, or any other outside score, as a signal")
+    if project.aim.of == "standard" and not project.aim.qwk and not people.is_measured:
+        helps.append("second reads, which lower the bar if your scorers agree less than is assumed")
+    for_groups = (
+        " If you need only figures about groups, and no student's grade, a goal on delivered QWK takes fewer reads."
+    )
+    return (
+        f"The machine will save little here: people are likely to read over half of the {now.counts.distinct:,} "
+        f"different texts. What could help: {'; '.join(helps)}.{for_groups * project.aim.is_for_students}"
+    )
+
+
+def overturned(found: Differences | None) -> list[str]:
+    if found is None or not found.is_overturned:
+        return []
+    return ["The audit shows that the machine's scores miss the goal. Reopen, and people will read the riskiest."]

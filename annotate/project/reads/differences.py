@@ -1,0 +1,103 @@
+"""How many students would get another score than a person would give: by the plan, and by an audit."""
+
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
+
+import numpy as np
+
+from annotate.metrics.intervals import Estimate
+from annotate.planning.audit import Audited
+from annotate.planning.evidence import STANDARD, Goal
+from annotate.planning.forecast import Point
+from annotate.planning.plan import Plan, plan
+from annotate.planning.standard import Share
+from annotate.project.reads import evidence
+from annotate.project.reads.ledger import Ledger
+from annotate.project.reads.scorebook import MACHINE
+from annotate.store import deliveries, essays, flags, queue, versions
+from annotate.store.database import Database
+
+
+@dataclass(frozen=True)
+class Differences:
+    """Among the students scored `by_machine`. The `share` is the worst trait's, and `audits` has one for each, or none.
+
+    The `curve` counts the texts that are read after the plan's last look.
+    """
+
+    by_machine: int
+    share: Share
+    curve: Sequence[Point] = ()
+    audits: Sequence[Audited] = ()
+
+    @classmethod
+    def as_planned(cls, planned: Plan, goal: Goal) -> "Differences | None":
+        share = planned.share(goal)
+        return cls(share.students, share, planned.curve) if share else None
+
+    @property
+    def is_overturned(self) -> bool:
+        return any(each.overturns for each in self.audits)
+
+    @property
+    def audit(self) -> Audited | None:
+        """The worst trait's, where it knows better than the plan did: it overturns the verdict, or is more precise."""
+        worst = max(self.audits, key=lambda each: (each.overturns, each.differing.value), default=None)
+        if worst is None:
+            return None
+        audited, planned = worst.differing, self.share.differing
+        is_better = audited.high - audited.low < planned.high - planned.low
+        is_belied = not audited.low <= planned.value <= audited.high
+        return worst if worst.overturns or is_better or is_belied else None
+
+    @property
+    def students(self) -> Estimate:
+        """Who would get another score."""
+        value, low, high = (each * self.by_machine for each in astuple((self.audit or self.share).differing))
+        return Estimate(round(value), int(np.floor(low)), int(np.ceil(high)))
+
+    @property
+    def far_off(self) -> float:
+        """A share of the machine's scores."""
+        return self.audit.far_off.value if self.audit else self.share.far_off
+
+
+def of(db: Database, ledger: Ledger) -> Differences | None:
+    """None until there are enough random reads."""
+    project, planned = ledger.project, _plan(db, ledger)
+    if planned is None or (share := planned.share(project.aim)) is None:
+        return None
+    traits = [each.share for each in planned.traits if each.share]
+    return Differences(_by_machine(db, ledger), share, planned.curve, _audits(db, ledger, traits))
+
+
+def _plan(db: Database, ledger: Ledger) -> Plan | None:
+    """A sealed project keeps no verdict, and one from before workspace format 7 has no figure in students."""
+    stored = ledger.verdict.plan if ledger.verdict else None
+    if ledger.project.is_planned and (stored is None or all(each.share for each in stored.traits)):
+        return stored
+    version = versions.delivered(db, ledger.project.id)
+    return plan(evidence.load(db, ledger, version), STANDARD) if version and ledger.measured else None
+
+
+def _by_machine(db: Database, ledger: Ledger) -> int:
+    project = ledger.project
+    held = flags.unreleased(db, project.id) if project.holds_flagged else set()
+    by_hand = ledger.begun - (set(ledger.audit) if project.is_frozen else set())  # An audit replaces no score.
+    with_people = by_hand | held | queue.ranks(db, project.id)
+    ruled = (each.rank for each in essays.by_id(db, list(ledger.rulings)))
+    regraded = [rank for rank in ruled if rank is not None and rank not in with_people]
+    counts = essays.counts(db, project.id)
+    return counts.essays - counts.blank - essays.count_with_ranks(db, project.id, with_people) - len(regraded)
+
+
+def _audits(db: Database, ledger: Ledger, traits: Sequence[Share]) -> list[Audited]:
+    given = deliveries.sealed(db, ledger.project.id, [case.first.essay_id for case in ledger.audited])
+    pairs = [
+        (case.by_rule.points, score.points)
+        for case in ledger.audited
+        if (score := given.get(case.first.essay_id)) and score.source == MACHINE
+    ]
+    gaps = np.diff(np.array(pairs, int).reshape(len(pairs), 2, len(traits)), axis=1)[:, 0]
+    found = (Audited.of(own, share, ledger.project.aim) for own, share in zip(gaps.T, traits, strict=True))
+    return [each for each in found if each]
