@@ -1,4 +1,4 @@
-"""What do signals add to `gp`? python -m benchmarks.signals [--studies reader outside inflated reads]
+"""What do signals add to `gp`? python -m benchmarks.signals [--studies reader outside strong made-up inflated reads]
 
 Gains are in QWK on a 30% holdout, on the same splits and with the same random training essays. The first texts of
 some corpora were used to choose the signals' constants, and are left out here. Each run is kept, so this resumes.
@@ -6,7 +6,7 @@ some corpora were used to choose the signals' constants, and are left out here. 
 
 import argparse
 import json
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,8 @@ from annotate.features.texts import Texts
 from annotate.files.scored import Dataset
 from annotate.metrics.agreement import qwk
 from annotate.models import READER, Recipe
+from annotate.models.base import Training
+from annotate.models.gp import SignalProcess
 from annotate.models.signals.outside import Outside
 from annotate.planning.evidence import Goal
 from annotate.simulation import replay
@@ -25,6 +27,7 @@ from benchmarks import corpora, plan
 ITEMS, PROMPTS = [f"item{each}" for each in (1, 3, 5, 7, 9)], ["1", "3", "5", "6", "7"]
 USED_FOR_TUNING = {"ellipse": 450, "3": 450, "item1": 800, "item3": 800, "item7": 800}
 MOST_ESSAYS, MOST_ANSWERS = 700, 1000
+POOL = 200
 KEPT = corpora.CACHE / "signals.jsonl"
 
 
@@ -88,6 +91,67 @@ def outside(name, seed):
     }
 
 
+@cache
+def strongly_scored(name):
+    """The item's first 500 answers, with a strong language model's scores, which are model-labelled."""
+    folder = corpora.folder() / "short-answers"
+    table = pd.read_csv(folder / f"{name}.csv", keep_default_na=False)
+    table = table.merge(pd.read_csv(folder / f"{name}_points.csv"), on="Id")
+    return table, Texts(table["EssayText"].tolist())
+
+
+def against_the_number(texts, points, seed, size, numbers, as_it_is):
+    """On the answers that are not in a pool of 200: `gp` with this signal, less the signal as it is.
+
+    Also how far the left-out predictions flatter the model, and how far its mean is off, in standard deviations.
+    """
+    order = np.random.default_rng(replay.derive_seed("strong signal", seed)).permutation(len(points))
+    pool, unseen = np.split(order, [max(POOL, size)])
+    texts, rows = with_numbers(texts, numbers), np.arange(size)
+    training = Training(
+        Pool.part_of(texts, pool), rows, points[pool[rows]], points.max() + 1, signals=[Outside("signal")]
+    )
+    model, left_out = SignalProcess.fit_with_left_out(training)
+    truth, machine = points[unseen], model.predict(Pool.part_of(texts, unseen)).points
+    return {
+        "gain": qwk(truth, machine) - qwk(truth, as_it_is[unseen]),
+        "left out": qwk(training.points, left_out.points) - qwk(truth, machine),
+        "mean off": abs(machine.mean() - truth.mean()) / truth.std(),
+    }
+
+
+def strong(name, seed):
+    """Gains over a strong signal as it is."""
+    table, texts = strongly_scored(name)
+    points, score = table["Score1"].to_numpy(), table["model_score"].to_numpy()
+    run = partial(against_the_number, texts, points, seed, as_it_is=score)
+    first = run(50, score.astype(float))
+    return first | {
+        "100": run(100, score.astype(float))["gain"],
+        "200": run(200, score.astype(float))["gain"],
+        "100 to 0, 50": run(50, 100 - score * 100 / 3)["gain"],
+    }
+
+
+@cache
+def second_rater(name):
+    table = pd.read_csv(corpora.folder() / "short-answers" / f"{name}.csv", keep_default_na=False)[500:1000]
+    return table, Texts(table["EssayText"].tolist())
+
+
+def made_up(name, seed):
+    """Gains over a made-up signal as it is: the second rater's score with noise, in whole points or from 0 to 100."""
+    table, texts = second_rater(name)
+    points, second = table["Score1"].to_numpy(), table["Score2"].to_numpy()
+    noisy = second + np.random.default_rng(seed).normal(0, 0.4 * second.std(), len(second))
+    whole = np.rint(noisy).clip(0, points.max())
+    run = partial(against_the_number, texts, points, seed, as_it_is=whole.astype(int))
+    return run(50, whole) | {
+        "200": run(200, whole)["gain"],
+        "0 to 100, 50": run(50, (100 * noisy / points.max()).clip(0, 100))["gain"],
+    }
+
+
 def inflated(name, seed):
     """Answers that people gave 0 get the signal's top score, as if they had talked the language model into it."""
     data, texts, given = recorded(name)
@@ -114,6 +178,8 @@ def reads(name, seed):
 STUDIES = {
     "reader": (reader, ["ellipse", *ITEMS, *PROMPTS], 20, "mean"),
     "outside": (outside, ["item1", "item5"], 20, "mean"),
+    "strong": (strong, ["item1", "item5"], 40, "mean"),
+    "made-up": (made_up, ["item3", "item7", "item9"], 10, "mean"),
     "inflated": (inflated, ["item1", "item5"], 10, "mean"),
     "reads": (reads, ITEMS, 9, "median"),
 }

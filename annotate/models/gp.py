@@ -10,7 +10,8 @@ from annotate.arrays import Floats
 from annotate.features.pool import Pool
 from annotate.features.surface import Scaler
 from annotate.features.texts import Texts
-from annotate.models import carrying
+from annotate.models import carrying, trusting
+from annotate.models.accounts import unexplained
 from annotate.models.base import Prediction, Training
 from annotate.models.kernel import PRIOR, Kernel, Posterior, parts_of
 from annotate.models.ordinal import Ordinal
@@ -19,6 +20,10 @@ from annotate.models.regression import Regression
 from annotate.models.signals.base import Signal
 from annotate.models.signals.earlier import Earlier
 from annotate.models.signals.outside import Ceiling, Outside
+
+# A trusted number puts essays in clumps. To match the scores' mean, a cut would have to split a clump nearly at random,
+# so the mean may be off by so many standard deviations: the usual limit for a machine's scores.
+LEEWAY = 0.15
 
 
 @dataclass(frozen=True)
@@ -60,7 +65,7 @@ class SignalProcess:
         """Leave-one-out, in closed form. The kernel's weights and the `Ordinal` are still fitted to all the scores."""
         inputs = _inputs(training.pool, training.signals)
         fit = _fit(training, inputs)
-        ordinal = Ordinal.fit(training, fit.on_pool, fit.left_out)
+        ordinal = Ordinal.fit(training, fit.on_pool, fit.left_out, LEEWAY * fit.trust)
         model = cls(fit.regression, fit.terms, ordinal, _second_opinions(training, inputs))
         return model, ordinal.predict(fit.left_out)
 
@@ -102,7 +107,7 @@ def _inputs(pool: Pool, signals: Sequence[Signal]) -> dict[str, _Input]:
     for number, given in enumerate(signals):
         signal = given.fitted(pool)
         values = signal.values(pool)
-        scaler = Scaler.of(values)
+        scaler = signal.scaler(values)
         inputs[f"signal {number}"] = _Input(signal, scaler, signal.part(scaler(values)))
     return inputs
 
@@ -113,10 +118,13 @@ def _prior(pool: Pool, inputs: dict[str, _Input], shares: dict[str, float]) -> K
 
 
 class _Fit(NamedTuple):
+    """`trust` is the chance that an outside number is right with little help from the text."""
+
     regression: Regression
     terms: tuple[Term, ...]
     on_pool: Floats
     left_out: Floats
+    trust: float
 
 
 def _fit(training: Training, inputs: dict[str, _Input]) -> _Fit:
@@ -126,17 +134,38 @@ def _fit(training: Training, inputs: dict[str, _Input]) -> _Fit:
     }
     kernel = _prior(pool, inputs, shares)
     carried = next((name for name, each in inputs.items() if isinstance(each.signal, Earlier)), None)
-    if carried is None:
-        posterior = Posterior.of(kernel, rows, training.points)
-    else:
+    trust = 0.0
+    if carried is not None:
         posterior = _from_earlier(training, kernel, carried, inputs[carried])
+    elif candidates := _candidates(training, inputs):
+        posterior, trust = trusting.posterior(kernel, candidates, rows, training.points)
+    else:
+        posterior = Posterior.of(kernel, rows, training.points)
     regression = Regression.of(pool, rows, posterior)
     terms, on_pool = [], regression.on_pool(pool)
     for name, each in inputs.items():
         effect = each.part.effect(rows, posterior.duals[name])
         terms.append(Term(each.signal, each.scaler, effect))
         on_pool = on_pool + effect(each.part.values)
-    return _Fit(regression, tuple(terms), on_pool, posterior.left_out)
+    return _Fit(regression, tuple(terms), on_pool, posterior.left_out, trust)
+
+
+def _candidates(training: Training, inputs: dict[str, _Input]) -> list[trusting.Candidate]:
+    """The outside numbers that follow the scores most closely, if any do."""
+    if len(training.rows) > trusting.MOST_SCORES:
+        return []
+    reads = (training.pool, training.rows, training.points)
+    ranked = []
+    for name, each in inputs.items():
+        if isinstance(each.signal, Outside) and (direction := each.signal.direction(*reads)):
+            mean, spread = each.scaler.mean[0], each.scaler.spread[0]
+            lines = each.signal.lines(*reads, direction, training.scale_size)
+            standardised = [(slope * spread, height + slope * mean) for slope, height in lines]
+            gaps = np.isnan(training.pool.numbers(each.signal.name))
+            error = unexplained(training.points, each.part.values[training.rows, 0])
+            ranked.append((error, trusting.Candidate(name, each.part, standardised, gaps)))
+    ranked.sort(key=lambda pair: pair[0])
+    return [candidate for _, candidate in ranked[: trusting.MOST_CANDIDATES]]
 
 
 def _from_earlier(training: Training, kernel: Kernel, name: str, earlier: _Input) -> Posterior:

@@ -113,7 +113,12 @@ class Posterior:
     @classmethod
     def of(cls, prior: Kernel, rows: Ints, points: Ints | Floats, quickly: bool = False) -> "Posterior":
         mean, spread = points.mean(), points.std() or 1.0
-        kernel = prior.fitted(rows, (points - mean) / spread, quickly)
+        return cls.given(prior.fitted(rows, (points - mean) / spread, quickly), rows, points)
+
+    @classmethod
+    def given(cls, kernel: Kernel, rows: Ints, points: Ints | Floats) -> "Posterior":
+        """With the kernel's weights as they are."""
+        mean = points.mean()
         if len(rows) > MOST_EXACT and any(isinstance(part, Gram) for part in kernel.parts.values()):
             duals, offset, unseen = many_scores.solve(
                 kernel.parts, kernel.weights, OFFSET, kernel.noise, rows, points - mean

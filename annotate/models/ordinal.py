@@ -27,18 +27,21 @@ class Ordinal:
     slips: float
 
     @classmethod
-    def fit(cls, training: Training, on_pool: Floats, left_out: Floats) -> "Ordinal":
+    def fit(cls, training: Training, on_pool: Floats, left_out: Floats, leeway: float = 0.0) -> "Ordinal":
         """`on_pool` has predictions for the whole pool, and `left_out` one for each score, made without that score.
 
         Regression pulls toward the mean, so predictions are stretched back to the spread of human scores. That
         spread is the pool's predicted variance plus the error: a chosen batch's own spread would mislead.
+        The mean of the machine's scores may be `leeway` times that spread from the mean of the predictions.
         """
         points, scale_size, pool = training.points, training.scale_size, np.repeat(on_pool, training.pool.students)
         error = np.mean((points - left_out) ** 2)
         stretch = min(np.sqrt(1 + error / max(pool.var(), 1e-12)), MAX_STRETCH)
         offset = pool.mean() * (1 - stretch)
+        allowed = leeway * np.sqrt(pool.var() + error)
         for _ in range(8):  # Rounding, and the ends of the scale, move the mean. This moves it back.
-            offset += 0.7 * (pool.mean() - np.rint(offset + pool * stretch).clip(0, scale_size - 1).mean())
+            moved = pool.mean() - np.rint(offset + pool * stretch).clip(0, scale_size - 1).mean()
+            offset += 0.7 * (moved - np.clip(moved, -allowed, allowed))
         return cls(
             float(offset), float(stretch), *_fit_noise(left_out, points, scale_size), max(SLIPS, 2 / (len(points) + 2))
         )

@@ -7,6 +7,7 @@ from typing import ClassVar, Protocol, Self
 
 from annotate.arrays import Floats, Ints
 from annotate.features.pool import Pool
+from annotate.features.surface import Scaler
 from annotate.features.texts import Texts
 from annotate.models import embeddings
 from annotate.models.parts import Linear, Radial
@@ -63,6 +64,10 @@ class Signal(ABC):
     def fitted(self, pool: Pool) -> Self:
         """The signal as a model keeps it, with whatever it takes from the pool. It sees no score."""
         return self
+
+    def scaler(self, values: Floats) -> Scaler:
+        """What standardises its values, given those of the pool."""
+        return Scaler.of(values)
 
     def relevance(self, pool: Pool, rows: Ints, points: Ints) -> float:
         """The chance that it has anything to do with these scores. Its `share` is multiplied by that."""

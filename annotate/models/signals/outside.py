@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from annotate.arrays import Floats, Ints
 from annotate.features.pool import Pool
+from annotate.features.surface import CLIP, Scaler
 from annotate.features.texts import Texts
 from annotate.models.kernel import Kernel, Posterior, parts_of
 from annotate.models.parts import Linear
@@ -20,12 +21,13 @@ EVERY_TRAIT = -1
 FEWEST_NUMBERS = 5
 # The imitation's cost is cubic in the numbers that it learns from.
 MOST_NUMBERS = 2000
-# So large a share at each end is drawn in, so that a few wild numbers do not flatten the rest.
-TAIL = 0.005
+# Wild numbers are drawn in, so that they do not flatten the rest. A number is wild if it is in so small a tail, and
+# beyond the others by more than this share of their range. A rare top score is not.
+TAIL, REACH = 0.005, 0.5
 # A number is far above its text if it is so many usual gaps above, and at least this share of the signal's range.
 USUAL_GAPS, LEAST_GAP = 2.5, 0.5
 MEDIAN_TO_SD = 1.48
-# With less of a link to the reads, a signal has no "above".
+# With less of a link to the reads, a signal has no "above", and is not trusted.
 LEAST_CORRELATION = 0.3
 
 
@@ -96,6 +98,33 @@ class Outside(Signal):
         filled = np.where(np.isnan(own), usual, _from_0_to_1(own, imitation.lowest, imitation.highest))
         return np.column_stack([filled, usual])
 
+    def scaler(self, values: Floats) -> Scaler:
+        """Wide enough to clip no number. Where full marks are rare, they are many standard deviations out."""
+        usual = Scaler.of(values)
+        farthest = max(usual.mean[0], 1 - usual.mean[0]) / usual.spread[0]
+        return Scaler(usual.mean, usual.spread * max(farthest / CLIP, 1))
+
+    def direction(self, pool: Pool, rows: Ints, points: Ints) -> int:
+        """1 if it rises with the scores, -1 if it falls, and 0 if it has too little to do with them."""
+        link, _ = self._link(pool, rows, points)
+        if not (self.imitations and abs(link) >= LEAST_CORRELATION):
+            return 0
+        return 1 if link > 0 else -1
+
+    def lines(self, pool: Pool, rows: Ints, points: Ints, direction: int, scale_size: int) -> list[tuple[float, float]]:
+        """Slopes and heights that would turn its first value into points, were the number right as it stands.
+
+        Either its range is the whole scale, or each of its units is a point, as when a source gives no full marks.
+        """
+        [imitation], top, numbers = self.imitations, scale_size - 1, pool.numbers(self.name)
+        worst, best = _ends(numbers)[::direction]
+        span = abs(best - worst)
+        on_numbers = [(top / (best - worst), -worst * top / (best - worst))]
+        if span != top and top / 2 <= span <= 2 * top:
+            on_numbers.append((direction, np.rint(np.nanmedian(points - direction * numbers[rows]))))
+        width = imitation.highest - imitation.lowest
+        return [(slope * width, height + slope * imitation.lowest) for slope, height in on_numbers]
+
     def relevance(self, pool: Pool, rows: Ints, points: Ints) -> float:
         """From a Bayes factor for its correlation with the scores, so that noise does next to no harm."""
         link, count = self._link(pool, rows, points)
@@ -111,11 +140,11 @@ class Outside(Signal):
 
     def ceilings(self, pool: Pool, rows: Ints, points: Ints, alone: Floats) -> tuple[Ceiling, ...]:
         """At most one. The usual gap is a median, so that many essays which try one trick do not hide each other."""
-        numbers, (link, _) = pool.numbers(self.name), self._link(pool, rows, points)
-        if not (self.imitations and abs(link) >= LEAST_CORRELATION):
+        numbers, direction = pool.numbers(self.name), self.direction(pool, rows, points)
+        if not direction:
             return ()
-        [imitation], known = self.imitations, np.isfinite(numbers)
-        worst, best = (imitation.lowest, imitation.highest) if link > 0 else (imitation.highest, imitation.lowest)
+        known = np.isfinite(numbers)
+        worst, best = _ends(numbers)[::direction]
         own, alone = _from_0_to_1(numbers[known], worst, best), alone[known]
         slope = float(np.linalg.lstsq(np.vander(alone, 2), own)[0][0])
         gaps = own - slope * alone
@@ -128,14 +157,25 @@ def _imitate(pool: Pool, numbers: Floats) -> tuple[Imitation, ...]:
     rows = np.flatnonzero(np.isfinite(numbers))[:MOST_NUMBERS]
     if len(rows) < FEWEST_NUMBERS:
         return ()
-    lowest, highest = np.quantile(numbers[rows], [TAIL, 1 - TAIL]).tolist()
+    lowest, highest = _ends(numbers)
     if lowest == highest:
         return ()
+    # A later essay may have a score that none in the pool has.
+    reach = REACH * (highest - lowest)
+    lowest, highest = lowest - reach, highest + reach
     posterior = Posterior.of(
         Kernel.prior(parts_of(pool)), rows, _from_0_to_1(numbers[rows], lowest, highest), quickly=True
     )
     digests = np.array([_digest(pool.texts[row]) for row in rows], np.int64)
     return (Imitation(Regression.of(pool, rows, posterior), lowest, highest, digests, posterior.left_out),)
+
+
+def _ends(numbers: Floats) -> tuple[float, float]:
+    """The lowest and the highest number that is not wild."""
+    low, high = np.nanquantile(numbers, [TAIL, 1 - TAIL])
+    reach = REACH * (high - low)
+    tame = numbers[(numbers >= low - reach) & (numbers <= high + reach)]
+    return float(tame.min()), float(tame.max())
 
 
 def _digest(text: str) -> int:
