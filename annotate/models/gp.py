@@ -163,7 +163,7 @@ def _candidates(training: Training, inputs: dict[str, _Input]) -> list[trusting.
             standardised = [(slope * spread, height + slope * mean) for slope, height in lines]
             gaps = np.isnan(training.pool.numbers(each.signal.name))
             error = unexplained(training.points, each.part.values[training.rows, 0])
-            ranked.append((error, trusting.Candidate(name, each.part, standardised, gaps)))
+            ranked.append((error, trusting.Candidate(name, Linear(each.part.values), standardised, gaps)))
     ranked.sort(key=lambda pair: pair[0])
     return [candidate for _, candidate in ranked[: trusting.MOST_CANDIDATES]]
 
