@@ -91,7 +91,7 @@ class Test:
         all_by_hand: bool | None = None,
         budget: int | None = None,
     ) -> dict[str, Any]:
-        """As a project's, for every item, or with `of="total"` for the total. Returns the status as it then is."""
+        """As a project's, for every item. A `qwk` alone is the total's, and `of="total"` makes it the only goal."""
         self._handle.set_goal(qwk, budget, of, all_by_hand, differ)
         return self.status()
 

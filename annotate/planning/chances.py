@@ -32,7 +32,10 @@ class Chances:
 
     @classmethod
     def of(cls, evidence: Evidence, trait: Trait, counts_surprises: bool = False) -> "Chances":
-        """Gross errors turn on how common surprises are. Unless it `counts_surprises`, they are taken to be rare."""
+        """Gross errors turn on how common surprises are. Unless it `counts_surprises`, they are taken to be rare.
+
+        Flagged texts are full of them and never get the machine's score, so they are then left out.
+        """
         source = _stand_ins(evidence)
         raw, machine = trait.raw[source], trait.machine[source]
         bands = np.clip(len(raw) // TEXTS_IN_A_BAND, MIN_BANDS, MAX_BANDS)
@@ -40,7 +43,7 @@ class Chances:
         keys, cells = np.unique(band * trait.scale_size + machine, return_inverse=True)
         centres = np.bincount(cells, raw) / np.bincount(cells)
         places = (keys // trait.scale_size + 0.5) / bands
-        read = evidence.is_read & evidence.is_predicted
+        read = evidence.is_read & evidence.is_predicted & ~(evidence.held & counts_surprises)
         counts = np.zeros((len(keys), trait.scale_size))
         np.add.at(counts, (cells[read], trait.human[read]), 1)
         table, surprises = _fit(centres, places, counts), SURPRISES / (counts.sum() + SURPRISES)

@@ -167,7 +167,7 @@ class Course:
         stretch = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(cells)))
         width, kept = len(self.quality.chances.table), slice(starts[0], None)
         sums = np.bincount(stretch * width + cells[kept], amounts[kept], len(starts) * width).reshape(-1, width)
-        return np.cumsum(sums[::-1], axis=0)[::-1][step_start] * self._kept[:, None]
+        return np.cumsum(sums[::-1], axis=0, dtype=float)[::-1][step_start] * self._kept[:, None]
 
     def _remaining(self, by_cell: Floats) -> Floats:
         """At each step, the sum of this over the students still left to the machine."""

@@ -60,9 +60,13 @@ class OwnShare:
         errors, by_chance = self.chances.squared_errors, 2 * self.variance * self.students
         if not self.students:
             return Kappa(0.0, 1.0, 0.0, errors)
-        disagreement = max(self.left.total(errors).value, LEAST_ERROR * self._expected(errors), 1e-9)
+        expected = self._expected(errors)
+        disagreement = max(self.left.total(errors).value, LEAST_ERROR * expected, 1e-9)
         influence = errors - disagreement / (self.variance * self.quality.size) * self.spreads
-        return Kappa(disagreement, by_chance, np.sqrt(self.left.total(influence).variance) / disagreement, influence)
+        # The variance goes with what the chances expect. Set against a lucky sample's few errors, it would loosen the
+        # bound as they got fewer.
+        error = np.sqrt(self.left.total(influence).variance / disagreement / max(expected, disagreement))
+        return Kappa(disagreement, by_chance, float(error), influence)
 
     @cached_property
     def differing(self) -> Estimate:
@@ -90,11 +94,16 @@ class OwnShare:
         factor *= 1 + LUCKY_LOOKS * self._share_read
         return float(factor * self._expected(self.is_far_off) / self.students)
 
+    @cached_property
+    def chance_of_lowest(self) -> Floats:
+        """For each text, that a person would give it the lowest score."""
+        return self.chances.table[self.chances.cells, 0]
+
     def unsure_lowest(self, chance: float = standard.SURE_OF_LOWEST) -> Bools:
         """For each text, whether it would get the lowest score with less than this chance that a person agrees."""
         evidence, chances = self.quality.evidence, self.chances
         is_lowest = (chances.machine == 0)[chances.cells] & evidence.is_predicted
-        is_sure = (chances.table[:, 0] >= chance)[chances.cells]
+        is_sure = self.chance_of_lowest >= chance
         if (is_lowest & evidence.is_read & (self.quality.trait.human == 0)).sum() < standard.READS_OF_LOWEST:
             is_sure[:] = False
         return is_lowest & ~is_sure & evidence.is_left & evidence.can_be_read

@@ -24,6 +24,8 @@ FIRST_CHECK = 25
 RANDOM_SHARES = (0.0, 0.25, 0.5)
 # While the standard is far off, so small a share of random reads keeps the figures up to date.
 FEW_RANDOM = 0.12
+# A round of doubtful lowest scores takes all that are less likely than this to be right, and no fewer than so many.
+NEARLY_SURE, FEWEST_LOWEST = 0.89, 5
 # The strategy chooses among so many times as many of the riskiest texts as it picks.
 SHORTLIST = 3
 # Reading everything is the better deal where even a lucky project would read this share of all that is unread.
@@ -180,8 +182,7 @@ def plan(
     order, aims = _riskiest(shares, traits, goal), goal.of != "machine"
     routes = [_route(shares, order, batch_size, random_share, goal) for random_share in RANDOM_SHARES]
     if all(each.is_good_enough(goal) for each in traits):
-        doubtful = np.logical_or.reduce([each.unsure_lowest(standard.SURER) for each in shares])
-        lowest = order[doubtful[order]]
+        lowest = _doubtful_lowest(shares, order)
         batch, needed = _owed_round(lowest, flagged, owed_at_once), len(lowest) + owed
         needs = Range(needed, needed, min(needed + batch_size, left + owed))
         return Plan(False, "lowest", traits, sampled, needs, routes[0].curve(owed), batch)
@@ -225,6 +226,19 @@ def _riskiest(shares: Sequence[OwnShare], traits: Sequence[Figures], goal: Goal)
 def _route(shares: Sequence[OwnShare], order: Ints, batch_size: int, random_share: float, goal: Goal) -> Route:
     reads = forecast.steps(len(order), batch_size)
     return Route(random_share, [Course(share, order, reads, random_share, goal) for share in shares])
+
+
+def _doubtful_lowest(shares: Sequence[OwnShare], order: Ints) -> Ints:
+    """With those that are nearly as doubtful, or each new model would ask for one or two more."""
+    owed, near = (
+        order[np.logical_or.reduce([each.unsure_lowest(chance) for each in shares])[order]]
+        for chance in (standard.SURE_OF_LOWEST, NEARLY_SURE)
+    )
+    if not len(owed) or len(near) >= FEWEST_LOWEST:
+        return near if len(owed) else owed
+    others = order[~np.isin(order, near)]
+    distance = np.min([abs(each.chance_of_lowest[others] - standard.SURE_OF_LOWEST) for each in shares], axis=0)
+    return np.append(near, others[np.argsort(distance, kind="stable")])[:FEWEST_LOWEST]
 
 
 def _owed_round(lowest: Ints, flagged: Ints, size: int) -> Round:

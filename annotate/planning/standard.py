@@ -20,8 +20,7 @@ ALLOWANCE, LOWEST_BAR = 0.05, 0.70
 # The share of the machine's scores that may be far off, unless people are more often.
 FAR_OFF = 0.01
 # The lowest score goes out only with this chance that a person would give it too.
-# Those that are nearly as doubtful are read with them, or each new model would ask for a few more.
-SURE_OF_LOWEST, SURER = 0.85, 0.89
+SURE_OF_LOWEST = 0.85
 # No chance is that sure until so many reads have borne it out.
 READS_OF_LOWEST = 10
 # A pool holds short answers if the median of its first texts has fewer words than this.

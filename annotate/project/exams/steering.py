@@ -24,7 +24,7 @@ def set_goal(
     all_by_hand: bool | None,
     differ: float | None,
 ) -> None:
-    """None is no change, and a budget of 0 is no limit. A QWK with no `of` keeps the kind of goal."""
+    """None is no change, and a budget of 0 is no limit. A QWK alone is the total's, and the items keep their goal."""
     exam = edit.exam
     goals.check_qwk(qwk)
     goal.check_budget(budget)
@@ -37,8 +37,11 @@ def set_goal(
             goal.change(item, all_by_hand=all_by_hand)
         if any(item.project.all_by_hand != all_by_hand for item in edit.items):
             edit.tell("People will score the rest of every item." if all_by_hand else "Went back to the goal.")
-    if differ is None and (of in (TOTAL, "delivered") or (of is None and exam.goal)):
+    if differ is None and of in (TOTAL, "delivered"):
         _aim_at_total(edit, qwk or exam.goal or max(item.project.goal for item in edit.items) or goals.USUAL_QWK)
+        _free_the_items(edit)
+    elif differ is None and of is None:
+        _aim_at_total(edit, qwk or exam.goal)
     elif of == ITEMS and qwk is None and differ is None:
         _aim_at_items(edit, None, STANDARD.of if exam.goal else None, None)
     else:
@@ -51,13 +54,22 @@ def set_goal(
             item.make(changes.GOAL)
 
 
-def _aim_at_total(edit: ExamEdit, qwk: float) -> None:
+def _aim_at_total(edit: ExamEdit, qwk: float | None) -> None:
     if qwk == edit.exam.goal:
         return
     exams.update(edit.db, edit.exam.id, goal=qwk)
     edit.make(changes.TOTAL, f"Set the goal to delivered QWK {qwk:g} on the test's total.")
     for item in edit.items:
-        goal.aim_at(item, GUARD_ALONE if edit.exam.goal is None else item.project.aim)
+        goal.aim_at(item, item.project.aim)
+
+
+def _free_the_items(edit: ExamEdit) -> None:
+    """The total's goal takes the place of theirs, but not of one that an item was given beside it."""
+    aims = {item.project.aim for item in edit.items}
+    if aims != {GUARD_ALONE} and (edit.exam.goal is None or len(aims) == 1):
+        edit.make(changes.TOTAL, "The items have no goal of their own now.")
+        for item in edit.items:
+            goal.aim_at(item, GUARD_ALONE)
 
 
 def _aim_at_items(edit: ExamEdit, qwk: float | None, of: str | None, differ: float | None) -> None:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from annotate.files.writing import Sheet
 from annotate.planning import goals
+from annotate.planning.evidence import GUARD_ALONE
 from annotate.planning.goals import as_goal
 from annotate.project.exams.overview import ExamProgress, ItemState
 from annotate.project.exams.roll import item_of
@@ -14,7 +15,7 @@ from annotate.project.outputs import demo_label
 from annotate.project.overview import standard_text, status_json
 from annotate.project.overview.next_step import counted
 from annotate.project.overview.plan_text import as_range
-from annotate.project.reads.forecast import MOST
+from annotate.project.reads.forecast import saves_little
 from annotate.rubric import spelled
 
 
@@ -108,10 +109,12 @@ def missing_answers(now: ExamProgress) -> str:
 
 
 def goal_of(now: ExamProgress) -> str:
-    if now.exam.goal:
-        return f"delivered QWK {as_goal(now.exam.goal)} on the total"
     aims = {item.project.aim for item in now.items}
-    return "each item's own" if len(aims) > 1 else f"{goals.named(aims.pop())} on each item"
+    of_items = "each item's own" if len(aims) > 1 else f"{goals.named(now.items[0].project.aim)} on each item"
+    if not now.exam.goal:
+        return of_items
+    of_total = f"delivered QWK {as_goal(now.exam.goal)} on the total"
+    return of_total if GUARD_ALONE in aims else f"{of_total}, and {of_items}"
 
 
 def students(now: ExamProgress) -> str:
@@ -143,7 +146,7 @@ def little_saved(now: ExamProgress) -> str:
         item.name
         for item in now.items
         if item.differences and item.needs and not item.has_own_goal_met and not item.project.all_by_hand
-        if item.reads + item.needs.likely >= MOST * item.texts
+        if saves_little(item.reads, item.needs.likely, item.texts)
     ]
     if not names or now.exam.goal or now.is_frozen:
         return ""

@@ -84,7 +84,7 @@ def outlook(now: Progress, forecast: Forecast) -> str:
 
 def of_an_item(project: Project, item: Item) -> str:
     own = (
-        f"show {goals.named(project.aim)}"
+        f"meet {goals.named(project.aim)}"
         if project.aim != GUARD_ALONE
         else "be shown to beat giving everyone the average score"
     )

@@ -11,9 +11,6 @@ from annotate.project.reads.differences import Differences
 from annotate.project.reads.ledger import Ledger
 from annotate.store.database import Database
 
-# The machine saves little where people are likely to read this share of the texts.
-MOST = 0.5
-
 
 @dataclass(frozen=True)
 class Forecast:
@@ -80,7 +77,12 @@ def of(db: Database, ledger: Ledger, differences: Differences | None) -> Forecas
         made.step == "read-all" if made else rough.is_small(ledger.rank_count, project.aim),
         made is None or not made.traits,
         waits,
-        bool(made and made.traits) and not is_ready and len(ledger.begun) + needs[1] >= MOST * ledger.rank_count,
+        bool(made and made.traits) and not is_ready and saves_little(len(ledger.begun), needs[1], ledger.rank_count),
         are_short,
         differences.share.people if differences else People.assumed(are_short),
     )
+
+
+def saves_little(read: int, likely: int, texts: int) -> bool:
+    """People are likely to read half of the texts, and enough of that is still to come for advice to matter."""
+    return read + likely >= texts / 2 and likely >= texts / 5
