@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from annotate.arrays import Floats
 from annotate.features.tokens import Tokens
 
-_SENTENCE_ENDS = frozenset(".!?。।؟።")
+SENTENCE_ENDS = frozenset(".!?。।؟።")
 _COMMAS = frozenset(",、،")
 LONG_WORD = 7
 
@@ -26,7 +26,7 @@ def count(texts: Sequence[str], tokens: Tokens) -> pd.DataFrame:
     is_word = letters > 0
     is_new = ~pd.Index(owners << 32 | tokens.codes).duplicated()
 
-    ends_so_far = np.cumsum(tokens.each(_SENTENCE_ENDS.__contains__))[is_word]
+    ends_so_far = np.cumsum(tokens.each(SENTENCE_ENDS.__contains__))[is_word]
     word_owners = owners[is_word]
     starts = np.flatnonzero(np.diff(ends_so_far, prepend=-1) | np.diff(word_owners, prepend=-1))
     longest = np.zeros(len(texts))

@@ -25,9 +25,17 @@ def upgraded(arrays: Arrays) -> Arrays:
                 ".terms.0.signal:apart": 0,
                 ".terms.0.effect.weights": arrays[".slope"],
             }
+        case "Screens":
+            return arrays | _without_padding(arrays)
         case _:
             return arrays
     return arrays | terms | {"kind": "SignalProcess", ".second_opinions": 0}
+
+
+def _without_padding(arrays: Arrays) -> Arrays:
+    """The screens of a saved model of format 1 do not look for it."""
+    screens = [path.removesuffix(".short_below") for path in arrays if path.endswith(".short_below")]
+    return {f"{screen}.padding:none": True for screen in screens if f"{screen}.padding.limits" not in arrays}
 
 
 def _one_term(arrays: Arrays, effect: str) -> Arrays:

@@ -39,7 +39,7 @@ def load(content: bytes, apart: Sequence[Signal] = ()) -> Model:
 
 def load_as(kind: type[Stored], content: bytes) -> Stored:
     """For any other dataclass of arrays that `dump` wrote."""
-    return _build(kind, _arrays(content), "", ())
+    return _build(kind, old_formats.upgraded(_arrays(content)), "", ())
 
 
 def load_detector(content: bytes) -> Detector:

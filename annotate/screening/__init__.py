@@ -2,6 +2,7 @@
 
 BLANK, SHORT, REPEATED, SHUFFLED = "blank", "short", "repeated", "shuffled"
 OFF_TOPIC, LANGUAGE, COPIED_SOURCE, NEAR_COPY = "off-topic", "language", "copied-source", "near-copy"
+PADDED = "padded"
 UNREADABLE = "unreadable"  # In place of BLANK, where a file was handed in. No screen gives it.
 # This one comes from the model, and not from screening.
 INFLATED = "inflated"
@@ -15,5 +16,6 @@ FLAGS = {
     LANGUAGE: "It seems to be in another language.",
     COPIED_SOURCE: "Nearly all of it is in the task or the source.",
     NEAR_COPY: "Much of it is also in another essay.",
+    PADDED: "Part of it seems to say nothing on the task, or to be lifted from classmates or the source.",
     INFLATED: "An outside score puts it far above what its text would get. It may ask for marks, or be unusually good.",
 }

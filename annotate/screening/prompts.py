@@ -3,9 +3,9 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from annotate.screening import OFF_TOPIC
+from annotate.screening import OFF_TOPIC, PADDED
 from annotate.screening.screen import MIN_ESSAYS, SAMPLE, Finding, Screen
 
 # The prompts share so large a sample, of which each gets at least the second number.
@@ -49,6 +49,12 @@ class Screens:
             own.append(OfPrompt(key, Screen.fit(fetch(sample), task, source)))
         return cls(overall, prompts is not None, tuple(each for each in own if each.screen.topic))
 
+    @property
+    def shareable(self) -> "Screens":
+        """As a saved model holds them."""
+        own = tuple(replace(each, screen=each.screen.shareable) for each in self.own)
+        return replace(self, overall=self.overall.shareable, own=own)
+
     def check(self, texts: Sequence[str], prompts: Sequence[str]) -> list[Finding]:
         if not self.has_prompts:
             return self.overall.check(texts)
@@ -67,4 +73,4 @@ def _rows_by_prompt(prompts: Sequence[str]) -> dict[str, list[int]]:
 
 
 def _on_any_topic(finding: Finding) -> Finding:
-    return finding._replace(flags=tuple(flag for flag in finding.flags if flag != OFF_TOPIC))
+    return finding._replace(flags=tuple(flag for flag in finding.flags if flag not in (OFF_TOPIC, PADDED)))

@@ -10,10 +10,22 @@ from annotate import batching
 from annotate.arrays import Ints
 from annotate.files.essays import is_blank
 from annotate.sampling import identity
-from annotate.screening import BLANK, COPIED_SOURCE, LANGUAGE, NEAR_COPY, OFF_TOPIC, REPEATED, SHORT, SHUFFLED, copies
+from annotate.screening import (
+    BLANK,
+    COPIED_SOURCE,
+    LANGUAGE,
+    NEAR_COPY,
+    OFF_TOPIC,
+    PADDED,
+    REPEATED,
+    SHORT,
+    SHUFFLED,
+    copies,
+)
 from annotate.screening.copies import Given
 from annotate.screening.language import Language
 from annotate.screening.limits import Limits, for_pool
+from annotate.screening.padding import Padding
 from annotate.screening.topic import Topic
 from annotate.screening.words import Words
 
@@ -38,6 +50,7 @@ class Screen:
     members: frozenset[str] = frozenset()
     language: Language | None = None
     topic: Topic | None = None
+    padding: Padding | None = None
 
     @classmethod
     def fit(cls, shuffled_texts: Iterable[str], task: str = "", source: str = "") -> "Screen":
@@ -49,14 +62,23 @@ class Screen:
         pool = Words(texts)
         limits = for_pool(pool.counts)
         short_below = limits.short_below(pool.counts)
-        counted = (pool.counts >= max(MIN_WORDS, short_below)) & ~copies.repeats_itself(pool)
+        usual = (pool.counts >= max(1, short_below)) & ~copies.repeats_itself(pool)
+        counted = usual & (pool.counts >= MIN_WORDS)
         screen = cls(limits, short_below, Given.of(pool, counted, task, source))
-        if counted.sum() < MIN_ESSAYS:
-            return screen
-        strange, shuffled, off = replace(screen, **_norms(pool, counted))._oddities(pool, counted)
-        counted &= ~(strange | shuffled | off)
-        members = frozenset(identity(texts[row]).hex() for row in np.flatnonzero(counted).tolist())
-        return replace(screen, members=members, **_norms(pool, counted))
+        if counted.sum() >= MIN_ESSAYS:
+            strange, shuffled, off = replace(screen, **_norms(pool, counted))._oddities(pool, counted)
+            usual &= ~(strange | shuffled | off)
+            counted &= usual
+            members = frozenset(identity(texts[row]).hex() for row in np.flatnonzero(counted).tolist())
+            screen = replace(screen, members=members, **_norms(pool, counted))
+        usual &= ~screen.given.is_copied(pool)
+        if usual.sum() >= MIN_ESSAYS:
+            screen = replace(screen, padding=Padding.of(pool, usual, task, source))
+        return screen
+
+    @property
+    def shareable(self) -> "Screen":
+        return replace(self, padding=self.padding.shareable) if self.padding else self
 
     def check(self, texts: Sequence[str]) -> list[Finding]:
         words = Words(texts)
@@ -78,6 +100,8 @@ class Screen:
             LANGUAGE: strange & ~noise & ~repeated,
             COPIED_SOURCE: copied & long_enough,
         }
+        if self.padding:  # Any other flag says better what is wrong.
+            checks[PADDED] = self.padding.is_padded(words) & ~np.any(list(checks.values()), axis=0)
         findings = []
         for row, (text, sketch) in enumerate(zip(texts, self.given.sketches(words), strict=True)):
             flags = (BLANK,) if is_blank(text) else tuple(flag for flag, found in checks.items() if found[row])

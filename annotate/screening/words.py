@@ -11,7 +11,9 @@ from numpy.typing import ArrayLike
 
 from annotate.arrays import Floats, Ints
 from annotate.features import ngrams, tokens
+from annotate.features.counts import SENTENCE_ENDS
 from annotate.features.tokens import Symbols
+from annotate.sampling import identity
 
 # A word's start stands for its inflections, and for most of its misspellings.
 STEM_LETTERS = 4
@@ -21,12 +23,14 @@ class Words:
     """Case and punctuation are left out. Unlike the models, this sees repeated passages."""
 
     def __init__(self, texts: Sequence[str]) -> None:
+        self._written, self._uses = texts, dict[int, Uses]()
         self.texts = [text if text.isascii() else unicodedata.normalize("NFKC", text) for text in texts]
         found = tokens.words(self.texts)
         is_word = found.each(lambda token: token[0].isalnum()).astype(bool)
         self.counts = np.bincount(found.owners[is_word], minlength=len(texts))
         self.symbols = Symbols(found.codes[is_word], self.counts)
         self.letters = found.each(len)[is_word]
+        self.follows_stop = np.diff(found.each(SENTENCE_ENDS.__contains__).cumsum()[is_word], prepend=0) > 0
         stems = found.each(lambda token: zlib.crc32(token.lower()[:STEM_LETTERS].encode(errors="replace")) >> 1)
         self.stems = Symbols(stems[is_word].astype(np.uint32), self.counts)
 
@@ -41,17 +45,45 @@ class Words:
         found = ngrams.occurrences(self.symbols, [size], salt=1)
         return (found & np.uint64(2**32 - 1)).astype(int), (found >> np.uint64(32)).astype(np.uint32)
 
-    @cached_property
+    def stem_runs(self, size: int) -> tuple[Ints, Ints]:
+        """Every run of so many stems, in order: the place of its last word, and its hash."""
+        owners = self.stems.owners
+        ends = np.flatnonzero(owners[: 1 - size] == owners[size - 1 :]) + size - 1
+        return ends, (ngrams.occurrences(self.stems, [size], salt=1) >> np.uint64(32)).astype(np.uint32)
+
+    def uses(self, size: int) -> "Uses":
+        """Of the runs of so many words."""
+        if size not in self._uses:
+            self._uses[size] = Uses.of(*self.runs(size))
+        return self._uses[size]
+
+    @property
     def pairs(self) -> "Uses":
-        return Uses.of(*self.runs(2))
+        return self.uses(2)
+
+    @property
+    def triples(self) -> "Uses":
+        return self.uses(3)
 
     @cached_property
-    def triples(self) -> "Uses":
-        return Uses.of(*self.runs(3))
+    def digests(self) -> Ints:
+        return np.frombuffer(b"".join(identity(text)[:8] for text in self._written), "<u8")
 
     @cached_property
     def singles(self) -> "Uses":
         return Uses.of(self.symbols.owners, self.symbols.codes)
+
+    @cached_property
+    def stem_pairs(self) -> "Uses":
+        """Of the pair that ends with each word. A text's first word has none, which is the key 0."""
+        ends, found = self.stem_runs(2)
+        keys = np.zeros(len(self.letters), np.uint32)
+        keys[ends] = found
+        return Uses.of(self.stems.owners, keys)
+
+    @cached_property
+    def is_first(self) -> np.ndarray:
+        return np.diff(self.stems.owners, prepend=-1) != 0
 
     @cached_property
     def stem_uses(self) -> "Uses":
@@ -60,19 +92,36 @@ class Words:
 
 @dataclass(frozen=True)
 class Uses:
-    """Each distinct item of each text: where it `first` occurs among all occurrences, and how many `times`."""
+    """Each distinct item of each text: where it `first` occurs among all occurrences, and how many `times`.
+
+    `order` has the places of all occurrences, item by item.
+    """
 
     owners: Ints
     keys: Ints
     first: Ints
     times: Ints
+    order: Ints
 
     @classmethod
     def of(cls, owners: Ints, keys: Ints) -> "Uses":
-        """In the order of keys, in which they are quickest to look up."""
-        both = keys.astype(np.uint64) << np.uint64(32) | owners.astype(np.uint64)
-        _, first, times = np.unique(both, return_index=True, return_counts=True)
-        return cls(owners[first].astype(int), keys[first], first, times)
+        """In the order of keys, in which they are quickest to look up. The occurrences come text by text."""
+        both = np.sort(keys.astype(np.uint64) << np.uint64(32) | np.arange(len(keys), dtype=np.uint64))
+        order = (both & np.uint64(2**32 - 1)).astype(int)
+        starts = np.flatnonzero(np.diff(keys[order], prepend=-1) | np.diff(owners[order], prepend=-1))
+        first = order[starts]
+        return cls(owners[first].astype(int), keys[first], first, np.diff(starts, append=len(keys)), order)
+
+    @property
+    def last(self) -> Ints:
+        return self.order[self.times.cumsum() - 1]
+
+    @cached_property
+    def items(self) -> Ints:
+        """For each occurrence, its item."""
+        items = np.zeros(len(self.order), int)
+        items[self.order] = np.repeat(np.arange(len(self.times)), self.times)
+        return items
 
 
 @dataclass(frozen=True)

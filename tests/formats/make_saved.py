@@ -17,6 +17,18 @@ from tests.project.exams.science import ANSWERS
 FOLDER = Path(__file__).parent / "saved"
 ODD = ["", "No.", TEXTS[0] + " So there.", TEXTS[250] * 3, " ".join(ANSWERS["Puddle"][:6]), "Größe zählt nicht. " * 20]
 NEW = pd.DataFrame({"essay": [*TEXTS[240:250], TEXTS[1], *ODD], "prompt": "Trail", "vendor": 20})
+PADDED = f"{TEXTS[251]} " + (
+    "There are many different perspectives to consider, and each of them has its own merits. Throughout history, "
+    "thoughtful individuals have wrestled with questions of exactly this kind. Consequently, we should reflect deeply "
+    "before arriving at any definite conclusion."
+)
+
+
+def new_essays(version):
+    if version == 1:
+        return NEW
+    return pd.concat([NEW, NEW[:1].assign(essay=PADDED)], ignore_index=True)
+
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
@@ -28,4 +40,4 @@ if __name__ == "__main__":
         project = annotate.Workspace(scratch).create_project(table, **options)
         project.record({name: POINTS[int(name) - 1] for name in project.batch()["essay_id"]}, scorer="Ann")
         project.save_model(FOLDER / f"{saved.FORMAT}.model")
-        project.predict(NEW).to_csv(FOLDER / f"{saved.FORMAT}.csv", index=False)
+        project.predict(new_essays(saved.FORMAT)).to_csv(FOLDER / f"{saved.FORMAT}.csv", index=False)

@@ -49,8 +49,14 @@ def test_a_model_or_signal_of_a_newer_release_is_refused(path, attached):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
+def test_only_a_saved_model_of_format_2_or_later_flags_padding():
+    first, second = (annotate.predict(make_saved.FOLDER / f"{each}.model", make_saved.new_essays(2)) for each in (1, 2))
+    assert "padded" not in set(first["flags"]) and second["flags"].iloc[-1] == "padded"
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("version", range(1, saved.FORMAT + 1))
 def test_a_saved_model_of_each_format_gives_the_scores_and_flags_that_it_gave(version):
     expected = pd.read_csv(make_saved.FOLDER / f"{version}.csv")
-    found = annotate.predict(make_saved.FOLDER / f"{version}.model", make_saved.NEW)
+    found = annotate.predict(make_saved.FOLDER / f"{version}.model", make_saved.new_essays(version))
     pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(found.to_csv(index=False))), expected, atol=0.002)

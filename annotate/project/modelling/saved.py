@@ -31,7 +31,7 @@ from annotate.rubric import Rubric, plain
 from annotate.sampling import identity
 from annotate.screening.prompts import Screens
 
-FORMAT, SUFFIX, MANIFEST = 1, ".model", "annotate-model.json"
+FORMAT, SUFFIX, MANIFEST = 2, ".model", "annotate-model.json"
 _NOT_A_MODEL = "this is not a saved model, or it is damaged. Make one with `annotate save-model`, or copy it again"
 
 
@@ -121,7 +121,7 @@ def dump(several: Sequence[Saved]) -> bytes:
         traits, detector = each.arrays
         members |= {f"{place}/trait-{trait}.npz": arrays for trait, arrays in enumerate(traits)}
         members |= {f"{place}/detector.npz": detector} if detector else {}
-        members[f"{place}/screens.npz"] = storage.dump(each.screens)
+        members[f"{place}/screens.npz"] = storage.dump(each.screens.shareable)
         members[f"{place}/fingerprints.npz"] = storage.dump(each.fingerprints)
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
         for name, content in members.items():

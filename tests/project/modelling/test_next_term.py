@@ -69,7 +69,7 @@ def with_manifest(content, change):
         (lambda _: b"", "damaged"),
         (lambda _: b"essay_id,essay", "not a saved model"),
         (lambda content: with_manifest(content, lambda _: {"format": 1, "models": [{}]}), "damaged"),
-        (lambda content: with_manifest(content, lambda _: {"format": 2}), "newer release"),
+        (lambda content: with_manifest(content, lambda _: {"format": 99}), "newer release"),
     ],
 )
 def test_a_damaged_or_newer_file_is_refused(cli, last_term, spoil, said):

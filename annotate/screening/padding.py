@@ -1,0 +1,92 @@
+"""Has an essay been made longer with words that say nothing, or that are not the student's own?
+
+Real essays ramble and quote too, and how much depends on the task. So the pool sets a unit for each kind of evidence,
+and a limit on all kinds together that only a few of its essays pass.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from annotate.arrays import Floats, Ints
+from annotate.screening import lifting
+from annotate.screening.lifting import Classmates, Quotations
+from annotate.screening.stretches import KINDS, Stretches
+from annotate.screening.words import Words
+
+# By kind: its unit is the first number, plus the second times its evidence at the pool's `BULK`.
+UNITS = {"empty": (12, 1), "foreign": (21, 2), "keywords": (6, 1), "classmates": (3.5, 3), "source": (18, 2)}
+BULK = 0.9
+FLAGGED_SHARE = 0.008
+# In units. The pool moves the limit only so far, or many padded essays would hide each other.
+LOWEST_LIMIT, HIGHEST_LIMIT = 1.0, 1.6
+# A small pool says little about its rarest essays, so the usual limit counts as much as so many of them.
+USUAL_LIMIT, PRIOR_ESSAYS = 1.25, 300
+
+
+@dataclass(frozen=True)
+class Padding:
+    """`members` are the digests of the essays that it learned from, and `limits` are in the order of `UNITS`."""
+
+    members: Ints
+    limits: Floats
+    stretches: Stretches
+    quotations: Quotations
+    classmates: Classmates | None
+
+    @classmethod
+    def of(cls, pool: Words, counted: np.ndarray, task: str, source: str) -> "Padding":
+        """`counted` says of each text whether it is part of the pool."""
+        members = counted & ~_is_suspect(pool, counted)
+        stretches, found = Stretches.fit(pool, members[pool.stems.owners])
+        quotations, classmates = Quotations.of(pool, members, task, source), Classmates.of(pool, members)
+        evidence = np.column_stack([found, classmates.evidence(pool, members), quotations.evidence(pool, members)])
+        units = _units(evidence[counted], UNITS)
+        limit = _limit(_together(evidence[counted], units))
+        return cls(np.sort(pool.digests[members]), limit * units, stretches, quotations, classmates)
+
+    @property
+    def shareable(self) -> "Padding":
+        """With no wording that only one student has. It then misses what is lifted from classmates."""
+        return replace(self, classmates=None)
+
+    def is_padded(self, words: Words) -> np.ndarray:
+        return _together(self.evidence(words), self.limits) > 1
+
+    def evidence(self, words: Words) -> Floats:
+        """A row for each text, and a column for each kind."""
+        members = np.isin(words.digests, self.members)
+        lifted = self.classmates.evidence(words, members) if self.classmates else np.zeros(len(words))
+        found = self.stretches.evidence(words, members[words.stems.owners])
+        return np.column_stack([found, lifted, self.quotations.evidence(words, members)])
+
+
+def _is_suspect(pool: Words, counted: np.ndarray) -> np.ndarray:
+    """A first look, at which shared passages are not counted: filler that goes round a class would vouch for itself."""
+    own = counted[pool.stems.owners] & ~lifting.in_shared_passage(pool)
+    if not own.any():
+        return np.zeros(len(pool), bool)
+    _, evidence = Stretches.fit(pool, own)
+    suspect = _together(evidence, _units(evidence[counted], KINDS)) > LOWEST_LIMIT
+    # If most essays seem padded, they share so much that too little was left to learn from.
+    return suspect & (suspect[counted].mean() < 0.5)
+
+
+def _units(evidence: Floats, kinds: Iterable[str]) -> Floats:
+    """They grow from below, so that padded essays do not come to be counted in the bulk."""
+    least, slopes = np.array([UNITS[kind] for kind in kinds], float).T
+    units = least
+    for _ in range(5):
+        plausible = evidence[_together(evidence, units) <= HIGHEST_LIMIT]
+        units = least + slopes * np.quantile(plausible if len(plausible) else evidence, BULK, axis=0)
+    return units
+
+
+def _limit(evidence: Floats) -> float:
+    own = np.quantile(evidence, 1 - FLAGGED_SHARE).clip(LOWEST_LIMIT, HIGHEST_LIMIT)
+    return float(np.average([own, USUAL_LIMIT], weights=[len(evidence), PRIOR_ESSAYS]))
+
+
+def _together(evidence: Floats, units: Floats) -> Floats:
+    return np.linalg.norm(evidence / units, axis=1)
