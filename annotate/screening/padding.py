@@ -16,11 +16,11 @@ from annotate.screening.stretches import KINDS, Stretches
 from annotate.screening.words import Words
 
 # By kind: its unit is the first number, plus the second times its evidence at the pool's `BULK`.
-UNITS = {"empty": (12, 1), "foreign": (21, 2), "keywords": (6, 1), "classmates": (3.5, 3), "source": (18, 2)}
+UNITS = {"empty": (11, 1.5), "foreign": (21, 3), "keywords": (5.5, 1), "classmates": (3.5, 3), "source": (18, 2)}
 BULK = 0.9
-FLAGGED_SHARE = 0.008
+FLAGGED_SHARE = 0.009
 # In units. The pool moves the limit only so far, or many padded essays would hide each other.
-LOWEST_LIMIT, HIGHEST_LIMIT = 1.0, 1.6
+LOWEST_LIMIT, HIGHEST_LIMIT = 1.0, 1.7
 # A small pool says little about its rarest essays, so the usual limit counts as much as so many of them.
 USUAL_LIMIT, PRIOR_ESSAYS = 1.25, 300
 

@@ -15,14 +15,15 @@ from annotate.screening.phrasing import Cues, Phrasing
 from annotate.screening.words import Words
 
 FEWEST_WORDS = 15
+# A longer essay has more room to digress, so its evidence is that of so many words.
+LONG_ESSAY = 400
 
 
 class Kind(NamedTuple):
-    """`tilts` are by cue, and `lean` is added for every word. These and the next three are log odds.
+    """`tilts` are by cue, and `lean` is added for every word. All are log odds.
 
     To begin or end a stretch costs `at_stop` between sentences, and `elsewhere` within one. A real digression shares
-    rare words with the rest of its essay, and each of those takes off `echo`. The evidence grows with the length of
-    that rest, to the power `rest`: an answer that is all empty talk is a weak one, and gains nothing.
+    rare words with the rest of its essay, and each of those takes off `echo`.
     """
 
     tilts: Mapping[str, float]
@@ -30,13 +31,10 @@ class Kind(NamedTuple):
     at_stop: float
     elsewhere: float
     echo: float
-    rest: float = 0
 
 
 KINDS = {
-    "empty": Kind(
-        {"keyword": -1.5, "favoured_pair": -2, "long": -1.5}, lean=0, at_stop=2, elsewhere=6, echo=4, rest=0.5
-    ),
+    "empty": Kind({"keyword": -1.5, "favoured_pair": -2, "long": -1.5}, lean=0, at_stop=2, elsewhere=6, echo=4),
     "foreign": Kind(
         {"keyword": -2, "favoured_pair": -2, "known_pair": -2.5, "long": 1.5}, lean=0.6, at_stop=4, elsewhere=8, echo=7
     ),
@@ -83,9 +81,10 @@ class Stretches:
             echoes = (np.bincount(items, ~inside) > 0)[items] * cues.rare
             gains = inside * (ratio - kind.echo * echoes) - (inside != np.roll(inside, 1)) * cost
             size = words.total(owners, inside)
-            rest = (words.counts - size) / usual_length + 0.5
-            evidence.append(words.total(owners, gains).clip(0) * (size >= FEWEST_WORDS) * rest**kind.rest)
-        return np.column_stack(evidence)
+            # With little else beside it, a stretch is more likely just a weak answer.
+            weight = np.sqrt(np.minimum((words.counts - size) / usual_length, 1) + 0.5)
+            evidence.append(words.total(owners, gains).clip(0) * (size >= FEWEST_WORDS) * weight)
+        return np.column_stack(evidence) / np.maximum(words.counts / LONG_ESSAY, 1)[:, None]
 
 
 def likeliest(ratios: Floats, costs: Floats, counts: Ints) -> np.ndarray:

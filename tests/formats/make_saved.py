@@ -20,7 +20,8 @@ NEW = pd.DataFrame({"essay": [*TEXTS[240:250], TEXTS[1], *ODD], "prompt": "Trail
 PADDED = f"{TEXTS[251]} " + (
     "There are many different perspectives to consider, and each of them has its own merits. Throughout history, "
     "thoughtful individuals have wrestled with questions of exactly this kind. Consequently, we should reflect deeply "
-    "before arriving at any definite conclusion."
+    "before arriving at any definite conclusion. Ultimately, understanding the bigger picture requires an open mind "
+    "and considerable effort. Furthermore, one must recognize that the implications are both significant and lasting."
 )
 
 
