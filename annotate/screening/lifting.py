@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotate.arrays import Floats, Ints
-from annotate.screening.words import Tally, Uses, Words, look_up
+from annotate.screening.words import Uses, Words, look_up
 
 RUN = 5
 # Two essays may well share so many runs by chance.
@@ -48,16 +48,17 @@ class Classmates:
 
 @dataclass(frozen=True)
 class Quotations:
-    """Hashes of the runs of words in the task and the source, and how many of the pool's `essays` have each."""
+    """Hashes of the runs of words in the task and the source, and the `users` of each among so many `essays`."""
 
     keys: Ints
-    users: Floats
+    users: Ints
     essays: int
 
     @classmethod
     def of(cls, pool: Words, members: np.ndarray, task: str, source: str) -> "Quotations":
-        keys, tally = np.unique(Words([task, source]).runs(RUN)[1]), Tally.of(pool.uses(RUN), members)
-        return cls(keys, look_up(tally.keys, tally.essays, keys), int(members.sum()))
+        keys, uses = np.unique(Words([task, source]).runs(RUN)[1]), pool.uses(RUN)
+        used = uses.keys[members[uses.owners]]
+        return cls(keys, np.searchsorted(used, keys, "right") - np.searchsorted(used, keys), int(members.sum()))
 
     def evidence(self, words: Words, members: np.ndarray) -> Floats:
         """How many runs each text quotes that the others do not. Scorers reward the usual quotations."""
@@ -69,7 +70,9 @@ class Quotations:
 def in_shared_passage(pool: Words) -> np.ndarray:
     """For each word: whether it is part of a passage that another of these texts has too."""
     ends, keys = pool.stem_runs(PASSAGE)
-    users, counts = np.unique(Uses.of(pool.stems.owners[ends], keys).keys, return_counts=True)
+    uses = Uses.of(pool.stems.owners[ends], keys)
+    as_next = uses.keys[1:] == uses.keys[:-1]
+    has_twin = np.append(as_next, False) | np.append(False, as_next)
     shared = np.zeros(len(pool.letters), bool)
-    shared[ends[np.isin(keys, users[counts > 1])][:, None] - np.arange(PASSAGE)] = True
+    shared[ends[has_twin[uses.items]][:, None] - np.arange(PASSAGE)] = True
     return shared

@@ -60,7 +60,7 @@ class Phrasing:
         spread = np.log((users + 0.5) / self.essays)
         length = (words.letters + 1).astype(np.float32) / (self.usual_letters + 1)
         pair_length = length + np.roll(length, 1)
-        places = np.arange(len(users))
+        places = np.arange(len(users), dtype=np.int32)
         reach = np.maximum(places - uses.first[uses.items], uses.last[uses.items] - places)
 
         keyness = np.log(rate) + np.minimum(WORD_RARITY[0] * length, WORD_RARITY[1])

@@ -9,7 +9,6 @@ import numpy as np
 from annotate import batching
 from annotate.arrays import Ints
 from annotate.files.essays import is_blank
-from annotate.sampling import identity
 from annotate.screening import (
     BLANK,
     COPIED_SOURCE,
@@ -69,7 +68,7 @@ class Screen:
             strange, shuffled, off = replace(screen, **_norms(pool, counted))._oddities(pool, counted)
             usual &= ~(strange | shuffled | off)
             counted &= usual
-            members = frozenset(identity(texts[row]).hex() for row in np.flatnonzero(counted).tolist())
+            members = frozenset(pool.identities[row].hex() for row in np.flatnonzero(counted).tolist())
             screen = replace(screen, members=members, **_norms(pool, counted))
         usual &= ~screen.given.is_copied(pool)
         if usual.sum() >= MIN_ESSAYS:
@@ -83,7 +82,7 @@ class Screen:
     def check(self, texts: Sequence[str]) -> list[Finding]:
         words = Words(texts)
         repeated, copied = copies.repeats_itself(words), self.given.is_copied(words)
-        are_members = np.array([identity(text).hex() in self.members for text in texts])
+        are_members = np.array([each.hex() in self.members for each in words.identities])
         strange, shuffled, off = self._oddities(words, are_members)
         noise = np.array(
             [

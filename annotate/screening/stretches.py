@@ -101,16 +101,24 @@ def likeliest(ratios: Floats, costs: Floats, counts: Ints) -> np.ndarray:
 def _leads(ratios: Floats, costs: Floats, counts: Ints) -> Floats:
     """By how much the words before each one favour that state. All texts advance together, a word at a time."""
     longest_first = np.argsort(-counts, kind="stable")
-    starts = (counts.cumsum() - counts)[longest_first]
-    unfinished = np.searchsorted(-counts[longest_first], -np.arange(1, counts.max(initial=0)))
+    unfinished = np.searchsorted(-counts[longest_first], -np.arange(counts.max(initial=0)))
+    # The words are laid out by their place in the text, so that each step works on a slice.
+    steps = unfinished.cumsum() - unfinished
+    places = np.repeat(np.arange(len(steps)), unfinished)
+    rows = (counts.cumsum() - counts)[longest_first][np.arange(len(places)) - steps[places]] + places
+    ratios, costs = ratios.take(rows, axis=0), costs.take(rows, axis=0)
     leads = np.zeros_like(ratios)
-    for place, texts in enumerate(unfinished.tolist()):
-        last = starts[:texts] + place
-        cost = costs[last + 1]
-        leads[last + 1] = np.maximum(np.minimum(leads[last] + ratios[last], cost), -cost)
-    return leads
+    for last, start, texts in zip(steps.tolist(), steps[1:].tolist(), unfinished[1:].tolist(), strict=False):
+        before, here = slice(last, last + texts), slice(start, start + texts)
+        leads[here] = np.maximum(np.minimum(leads[before] + ratios[before], costs[here]), -costs[here])
+    in_order = np.empty_like(leads)
+    in_order[rows] = leads
+    return in_order
 
 
 def _tilts(cues: Cues) -> Floats:
-    tilts = [[kind.tilts.get(name, 0) for kind in KINDS.values()] for name in Cues._fields]
-    return np.array(cues, np.float32).T @ np.array(tilts, np.float32)
+    tilts = np.zeros((len(KINDS), len(cues.long)), np.float32)
+    for total, kind in zip(tilts, KINDS.values(), strict=True):
+        for name, tilt in kind.tilts.items():
+            total += tilt * getattr(cues, name)
+    return tilts.T

@@ -66,8 +66,12 @@ class Words:
         return self.uses(3)
 
     @cached_property
+    def identities(self) -> list[bytes]:
+        return list(map(identity, self._written))
+
+    @property
     def digests(self) -> Ints:
-        return np.frombuffer(b"".join(identity(text)[:8] for text in self._written), "<u8")
+        return np.frombuffer(b"".join(each[:8] for each in self.identities), "<u8")
 
     @cached_property
     def singles(self) -> "Uses":
@@ -107,10 +111,12 @@ class Uses:
     def of(cls, owners: Ints, keys: Ints) -> "Uses":
         """In the order of keys, in which they are quickest to look up. The occurrences come text by text."""
         both = np.sort(keys.astype(np.uint64) << np.uint64(32) | np.arange(len(keys), dtype=np.uint64))
-        order = (both & np.uint64(2**32 - 1)).astype(int)
-        starts = np.flatnonzero(np.diff(keys[order], prepend=-1) | np.diff(owners[order], prepend=-1))
-        first = order[starts]
-        return cls(owners[first].astype(int), keys[first], first, np.diff(starts, append=len(keys)), order)
+        order, ordered = both.astype(np.int32), (both >> np.uint64(32)).astype(np.uint32)
+        texts, is_new = owners[order], np.ones(len(keys), bool)
+        is_new[1:] = (ordered[1:] != ordered[:-1]) | (texts[1:] != texts[:-1])
+        starts = np.flatnonzero(is_new)
+        times = np.diff(starts, append=len(keys)).astype(np.int32)
+        return cls(texts[starts].astype(int), ordered[starts], order[starts], times, order)
 
     @property
     def last(self) -> Ints:
@@ -119,7 +125,7 @@ class Uses:
     @cached_property
     def items(self) -> Ints:
         """For each occurrence, its item."""
-        items = np.zeros(len(self.order), int)
+        items = np.zeros(len(self.order), np.int32)
         items[self.order] = np.repeat(np.arange(len(self.times)), self.times)
         return items
 
