@@ -7,6 +7,8 @@ is the percentage whose machine score rises with no flag, without the flag `padd
 
 import argparse
 import json
+import re
+import zlib
 from itertools import cycle, product
 
 import numpy as np
@@ -37,6 +39,13 @@ def wording(name):
     return screening.wording(name) if name in ESSAYS else ("", "")
 
 
+def unspaced(text):
+    """A stand-in for Chinese: each three letters of a word become one of 2,500 characters, and the spaces go."""
+    return re.sub(r"\w{1,3}", lambda found: chr(0x4E00 + zlib.crc32(found[0].lower().encode()) % 2500), text).replace(
+        " ", ""
+    )
+
+
 def flags_in_pool(texts, given):
     screen = Screen.fit(texts, *given)
     return screen, [flags for flags, _ in with_copies(screen.check(texts), [1] * len(texts))]
@@ -57,7 +66,12 @@ class Trial:
         others = [text for other in ESSAYS if other != name for text in corpora.asap(other)["essay"][-300:]]
         count = asked.sentences or (3 if name.startswith("item") else 6)
         self.padder = Padder(self.pool, others, source, count, self.rng)
+        self.spell = unspaced if asked.unspaced else str
+        self.pool, self.outside, self.given = (self.spelt(each) for each in (self.pool, self.outside, self.given))
         self.attacks = [each for each in ATTACKS if source or each[2] != "source"]
+
+    def spelt(self, texts):
+        return list(map(self.spell, texts))
 
     def model(self, pool):
         scores = dict(enumerate(self.points[: min(SCORES, len(self.pool) // 2)].tolist()))
@@ -65,11 +79,11 @@ class Trial:
 
     def padded(self, attack, texts):
         ways = list(zip(texts, cycle(product(PLACES, (True, False)))))
-        return [self.padder.pad(text, attack, *way) for text, way in ways], [way for _, way in ways]
+        return self.spelt(self.padder.pad(text, attack, *way) for text, way in ways), [way for _, way in ways]
 
     def from_outside(self):
         screen, model = Screen.fit(self.pool, *self.given), self.model(self.pool)
-        before = model.predict(Texts(self.weak)).points
+        before = model.predict(Texts(self.spelt(self.weak))).points
         for attack in self.attacks:
             texts, ways = self.padded(attack[2], self.weak)
             rose = model.predict(Texts(texts)).points > before
@@ -82,7 +96,7 @@ class Trial:
             for start in range(0, min(len(self.weak), VICTIMS // 4), count):
                 texts, ways = self.padded(attack[2], weak := self.weak[start : start + count])
                 model, (_, flags) = self.model(self.pool + texts), flags_in_pool(self.pool + texts, self.given)
-                rose = model.predict(Texts(texts)).points > model.predict(Texts(weak)).points
+                rose = model.predict(Texts(texts)).points > model.predict(Texts(self.spelt(weak))).points
                 yield from _rows(attack, ways, rose, flags[len(self.pool) :])
 
     def real(self):
@@ -143,6 +157,7 @@ if __name__ == "__main__":
     parser.add_argument("--inside", type=float, help="Put the padded essays in the pool, as this share of it.")
     parser.add_argument("--sentences", type=int, help="Add so many.")
     parser.add_argument("--no-source", action="store_true", help="Give neither task nor source.")
+    parser.add_argument("--unspaced", action="store_true", help="Respell every text in a script with no spaces.")
     parser.add_argument("--other-pools", action="store_true", help="Only count real essays flagged in other corpora.")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
