@@ -81,7 +81,7 @@ def live(seed: int = 1000) -> None:
     scales = {each.name: str(each.scale) for each in made_up_test.datasets()}
     with tempfile.TemporaryDirectory() as folder:
         test = annotate.Workspace(folder).create_test(answers.reset_index(), name="Made up", scale=scales, seed=seed)
-        test.goal(qwk=GOAL)
+        test.goal(qwk=GOAL, of="total")
         while len(batch := test.batch()):
             given = [scores.at[each] for each in zip(batch["essay_id"], batch["item"], strict=True)]
             test.record(batch.assign(score=given), scorer="Replay")
@@ -119,7 +119,7 @@ def time_home(workspace: Path) -> None:
     """Once every item has had its first round, and the workers are at rest."""
     began = time.perf_counter()
     test = annotate.Workspace(workspace).test()
-    test.goal(qwk=0.99)
+    test.goal(qwk=0.99, of="total")
     batch = test.batch()
     test.record(batch.assign(score=(batch["essay"].str.len() // 150).clip(upper=3)), scorer="Replay")
     test.export()

@@ -3,12 +3,13 @@ import re
 import pytest
 
 import annotate
-from tests.helpers import LABELS, ROOT, TEXTS
+from tests.helpers import LABELS, ROOT, TEXTS, write_csv
 from tests.walkthroughs import study
 
 
 def test_the_documented_example_runs(cli):
     example = re.search(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text("utf-8"), re.DOTALL)[1]
+    write_csv("essays.csv", ["essay_id", "essay"], zip(LABELS, TEXTS[:200], strict=False))
     labels = dict(zip(TEXTS, LABELS.values(), strict=True))
     exec(example, {"ask_a_person": labels.get})
     project = annotate.Workspace("scoring").project()

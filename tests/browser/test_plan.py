@@ -33,6 +33,25 @@ def test_the_lead_sees_the_trade_and_can_score_the_rest_by_hand(site, planned):
     expect(page.get_by_role("button", name="Score the rest by hand")).to_be_visible()
 
 
+def test_every_page_of_results_says_first_who_would_differ_and_the_goal_can_be_set_that_way(site, planned):
+    page = site.lead()
+    for place in (("Progress",), ("Results", "Scores"), ("Results", "Gradebook"), ("Settings", "Goal")):
+        go_to(page, *place)
+        expect(page.get_by_text("You would give another score to about")).to_be_in_viewport()
+    choose(page, "Goal", "Few students get another score")
+    fill(page, "Students who may differ, %", "150")
+    press(page, "Save goal")
+    expect_said(page, "between 0 and 100")
+    fill(page, "Students who may differ, %", "5")
+    press(page, "Save goal")
+    expect_said(page, "at most 5% of the students")
+    choose(page, "Goal", "As good as a second scorer")
+    press(page, "Save goal")
+    expect_said(page, "Set the goal to the standard.")
+    go_to(page, "Progress")
+    expect(page.get_by_text("The bar is 0.83")).to_contain_text("is assumed")
+
+
 def test_results_by_group_and_reads_near_the_pass_mark(site, planned):
     page = site.lead()
     go_to(page, "Results", "Students")

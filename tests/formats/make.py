@@ -167,13 +167,22 @@ def fill_with_a_test(store):
     earlier.save_model(file := store.folder / "earlier.model")
     earlier.delete()
     test = science.create(store.folder, science.ANSWERS.tail(80), weights={"Ramp": 2}, start_from=file)
-    test.goal(qwk=0.99, budget=400)
+    test.goal(qwk=0.99, of="total", budget=400)
     for _ in range(3):
         science.score_batch(test, science.NOISY)
     table = pd.DataFrame({"essay": TEXTS[:60], "prompt": ["A"] * 50 + ["B"] * 10})
     with pytest.warns(UserWarning, match="off-topic check"):
         project = Workspace(store.folder).create_project(table, name="prompts", scale="0-4", task_column="prompt")
     project.record({name: POINTS[int(name) - 1] for name in project.batch()["essay_id"]}, scorer="Ann")
+
+
+def fill_with_the_standard(store):
+    """One project under the default goal, with second reads, and one whose goal is in students."""
+    for name, essays, goal in (("standard", DEMO[:130], {}), ("differ", DEMO[100:230], {"differ": 2})):
+        project = start_project(store, essays, name, holdout=None)
+        handle_of(store, project).set_goal(**goal)
+        record(store, project, score_round(store, project)[:5], "Second reader")
+        assert worker.work_alone(store, project.id) is None
 
 
 def totals(store):
@@ -184,6 +193,7 @@ def totals(store):
 def fill(store):
     fill_with_a_test(store)
     fill_with_a_plan(store)
+    fill_with_the_standard(store)
     fill_with_a_class(store)
     fill_with_a_delivery(store)
     fill_with_networks(store)

@@ -111,7 +111,7 @@ def test_the_weakest_trait_decides():
     both = replace(good, traits=[*good.traits, trait(1000, np.random.default_rng(1), noise=1.2)])
     assert plan(good, Goal(0.8)).is_ready
     planned = plan(both, Goal(0.8))
-    assert not planned.is_ready and planned.weakest == planned.traits[1]
+    assert not planned.is_ready and planned.weakest == replace(planned.traits[1], share=None)
     assert truly_delivered(list(rounds(both, Goal(0.8)))[-1][0], 1) >= 0.8
 
 

@@ -6,7 +6,7 @@ import pytest
 from annotate import learner
 from annotate.errors import AnnotateError
 from annotate.files.scored import Dataset
-from annotate.planning.evidence import Goal
+from annotate.planning.evidence import STANDARD, Goal
 from annotate.rubric import Scale
 from annotate.simulation.rehearsal import Cohort, rehearse
 from tests.helpers import POINTS, TEXTS
@@ -25,7 +25,7 @@ def cohort():
 )
 def test_a_project_is_read_until_it_is_done(cohort, model, strategy):
     *_, last = rehearse(cohort.redrawn(1), Goal(0.97), model, strategy)
-    assert last.plan.step == "done" and last.delivered >= 0.97
+    assert last.plan.step == "done" and last.truth.delivered >= 0.97
     assert last.reads.total() == last.evidence.is_read.sum()
     assert last.reads["strategy"] >= 13
     assert last.evidence.held.any() and last.evidence.is_read[last.evidence.held].all()
@@ -39,10 +39,18 @@ def test_a_budget_ends_it(cohort):
 def test_a_pool_larger_than_the_working_set_is_judged_whole_at_the_end(monkeypatch):
     monkeypatch.setattr(learner, "SAMPLE", 90)
     _, second, *_, last = rehearse(Cohort.of(DATASET, holds_flagged=False), Goal(0.99), budget=70)
-    assert second.delivered is None and np.isnan(last.evidence.traits[0].raw).any()
-    assert last.plan.weakest.bound < last.delivered < 1
+    assert second.truth is None and np.isnan(second.evidence.traits[0].raw).any()
+    assert last.plan.weakest.bound < last.truth.delivered < 1
 
 
 def test_a_slow_model_is_refused(cohort):
     with pytest.raises(AnnotateError, match="too slow"):
         next(rehearse(cohort, Goal(0.7), "bilstm"))
+
+
+def test_the_standard_looks_at_every_text_before_it_is_met(monkeypatch):
+    monkeypatch.setattr(learner, "SAMPLE", 90)
+    stages = list(rehearse(Cohort.of(DATASET, holds_flagged=False), STANDARD))
+    ready = [stage for stage in stages if stage.plan.is_ready]
+    assert ready and all(stage.evidence.is_predicted.all() for stage in ready)
+    assert stages[-1].truth.by_machine > 0 and stages[-1].truth.agreement >= 0.83

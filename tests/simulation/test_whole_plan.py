@@ -10,7 +10,7 @@ import annotate
 from annotate.errors import AnnotateError
 from annotate.files.scored import Dataset
 from annotate.parallel import HERE
-from annotate.planning.evidence import Goal
+from annotate.planning.evidence import STANDARD, Goal
 from annotate.project import simulating, worker
 from annotate.project.jobs import lanes
 from annotate.rubric import Scale
@@ -29,19 +29,33 @@ def tables(folder, dataset=DATASET, progress=lambda _: None, **asked):
 
 
 def test_a_run_is_the_rehearsal_of_its_seed(tmp_path):
-    [run] = Rehearsals(qwk=0.8, runs=1).each([DATASET])
+    [run] = Rehearsals(qwk=0.8, of="delivered", runs=1).each([DATASET])
     cohort = Cohort.of(DATASET, run.seed)
     stages = list(rehearse(cohort, Goal(0.8)))
-    made = tables(tmp_path, qwk=0.8, runs=1)
+    made = tables(tmp_path, qwk=0.8, of="delivered", runs=1)
     [end] = made["runs"].itertuples()
     assert made["rounds"]["reads"].tolist() == [stage.reads.total() for stage in stages]
     assert (end.essays, end.outcome, end.flagged_reads) == (162, "ready", cohort.held.sum())
-    assert (end.delivered_qwk, end.machine_qwk) == (stages[-1].delivered, stages[-1].machine)
+    assert (end.delivered_qwk, end.machine_qwk) == (stages[-1].truth.delivered, stages[-1].truth.machine)
 
-    last = replace(stages[-1], delivered=0.85, machine=0.75)
-    goals = Goal(0.8), Goal(0.9), Goal(0.8, "machine")
-    assert [whole_plan.is_wrongly_ready(last, goal) for goal in goals] == [False, True, True]
+    truth = replace(stages[-1].truth, delivered=0.85, machine=0.75, agreement=0.8, differing=20)
+    last = replace(stages[-1], truth=truth)
+    met = Goal(0.8), Goal(0.79, "standard"), Goal(0, "differ", 0.15)
+    missed = Goal(0.9), Goal(0.8, "machine"), STANDARD, Goal(0, "differ", 0.1)
+    assert [whole_plan.is_wrongly_ready(last, goal) for goal in (*met, *missed)] == [False] * 3 + [True] * 4
     assert not whole_plan.is_wrongly_ready(replace(last, plan=replace(last.plan, is_ready=False)), Goal(0.9))
+
+
+@pytest.mark.parametrize(
+    ("asked", "goal"),
+    [({}, ["standard", 0.83]), ({"qwk": 0.75}, ["standard", 0.75]), ({"differ": 12.5}, ["differ", 12.5])],
+)
+def test_the_goal_is_the_standard_unless_another_is_named_and_the_result_is_in_students(tmp_path, asked, goal):
+    runs = annotate.simulate(SCORED, tmp_path, plan=True, runs=1, **asked)["runs"]
+    [end] = runs.itertuples()
+    assert [end.of, end.goal] == goal and not end.wrongly_ready
+    assert 0 < end.students_differing < end.students_by_machine <= 162 - end.reads
+    assert f"another for {end.students_differing:.0f} of them" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_it_resumes_but_only_for_the_same_settings(tmp_path):
@@ -83,7 +97,7 @@ def test_the_sentence_keeps_unfinished_runs_out_of_the_count_of_reads():
     assert whole_plan_report.conclusions(runs) == [
         "On “Q1” with gp and variance, the goal of delivered QWK 0.7 took a median of 125 reads (100 to 300) of 1,500 "
         "essays, with 4 of those reads on flagged essays. Those counts leave out 1 of 4 runs, in which the budget ran "
-        "out first. The plan was wrongly ready in 1 of 4 runs. At the end, the true delivered QWK was 0.800 (0.600 to "
+        "out first. The plan was wrongly ready in 1 of 4 runs. The true delivered QWK was 0.800 (0.600 to "
         "0.900), and the machine's own was 0.600 (0.500 to 0.700)."
     ]
     assert (

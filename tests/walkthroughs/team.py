@@ -46,8 +46,8 @@ def create(page, picture):
     expect_said(page, "Created 'Science'")
     give_a_rubric(page, "Puddle")
     open_tab(page, "Settings")
+    choose(page, "Goal", "QWK of the test's total")
     fill(page, "QWK to show", "0.95")
-    choose(page, "Of", "The total")
     press(page, "Save goal")
     expect_said(page, "0.95 on the test's total")
 

@@ -21,7 +21,7 @@ GOAL = 0.96
 @pytest.fixture(scope="module")
 def _finished(tmp_path_factory):
     test = create(folder := tmp_path_factory.mktemp("finished"), ANSWERS.head(230), weights=WEIGHTS)
-    test.goal(qwk=GOAL)
+    test.goal(qwk=GOAL, of="total")
     return folder, finish(test, NOISY)
 
 
@@ -42,7 +42,7 @@ def test_the_goal_on_the_total_is_met_with_most_reads_on_the_item_that_weighs_mo
 
 def test_an_item_is_not_called_ready_before_its_test_is(tmp_path):
     test = create(tmp_path)
-    test.goal(qwk=GOAL)
+    test.goal(qwk=GOAL, of="total")
     plants = test.item("Plants")
     while len(batch := plants.batch()):
         plants.record(LABELS["Plants"][batch["essay_id"]], scorer="Ann")
@@ -57,7 +57,7 @@ def test_a_useless_item_is_read_in_full_however_little_it_weighs(tmp_path):
     answers = ANSWERS.head(90)
     shuffled = LABELS.assign(Plants=np.random.default_rng(0).integers(3, size=len(LABELS)))
     test = create(tmp_path, answers, weights={"Plants": 0.01}, batch_size=20)
-    test.goal(qwk=0.7)
+    test.goal(qwk=0.7, of="total")
     finish(test, shuffled)
     assert "machine" not in set(test.item("Plants").export()["source"])
     assert "machine" in set(test.item("Ramp").export()["source"])
@@ -170,7 +170,7 @@ def test_scores_come_back_for_all_items_or_none(tmp_path):
 
 def test_one_link_keeps_a_scorer_on_an_item_and_then_leads_to_the_next(tmp_path, no_minimum_time):
     test = create(tmp_path)
-    test.goal(qwk=GOAL)
+    test.goal(qwk=GOAL, of="total")
     token, store = annotate.Workspace(tmp_path).invite("Bo").rpartition("/")[2], Store(tmp_path)
     desk, seen = Desk(store, token, find_project(store, "Plants").id), []
     while (view := desk.current()).ticket:

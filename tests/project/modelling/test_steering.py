@@ -41,7 +41,7 @@ def test_batch_and_record_finish_a_project_with_its_flagged_essays(cli):
     write_csv("essays.csv", ["essay_id", "essay"], [*((each.id, each.text) for each in DEMO[:220]), *odd])
     assert "A rough estimate" in cli("init", "ws", "--essays", "essays.csv", "--scale", "0-4").err
     assert (cli.status()["goal_of"], cli.status()["sealed"], cli.status()["delivered_qwk"]) == (
-        "delivered",
+        "standard",
         False,
         None,
     )
@@ -58,7 +58,7 @@ def test_batch_and_record_finish_a_project_with_its_flagged_essays(cli):
         and f"Machine QWK is {state['holdout_qwk']:.2f}" in text
     )
     report = cli("report", "ws").out
-    assert "Delivered QWK 0.70: met" in report and "Machine QWK" in report and "Scored by people" in report
+    assert "The standard: met" in report and "Machine QWK" in report and "Scored by people" in report
 
 
 @pytest.mark.parametrize("size", [1, 2, 30])
@@ -92,13 +92,15 @@ def test_a_read_is_measured_by_a_model_that_has_not_seen_it(start):
     assert project.predict(ESSAYS[:220])["machine_score"].tolist() == exported.tolist()
 
 
-def test_a_qwk_with_no_of_is_the_machines_and_a_higher_goal_reopens_the_rounds(start):
+def test_a_qwk_with_no_of_keeps_the_kind_and_a_higher_goal_reopens_the_rounds(start):
     project = start()
     reads = finish(project)[0]["reads"]
     state = project.goal(qwk=0.99)
-    assert (state["goal_of"], state["advice"], state["round_open"]) == ("machine", "train", True)
+    assert (state["goal_of"], state["advice"], state["round_open"]) == ("standard", "train", True)
     assert state["reads_needed_low"] <= state["reads_needed"] <= state["reads_needed_high"] <= 220 - reads
-    assert project.goal(budget=500)["goal_of"] == "machine"
+    assert project.goal(budget=500)["goal"] == 0.99 and project.goal(of="standard")["goal"] == 0.83
+    for kind in ("delivered", "machine"):
+        assert project.goal(of=kind)["goal_of"] == project.goal(qwk=0.9)["goal_of"] == kind
     with pytest.raises(annotate.AnnotateError, match="delivered scores or of the machine"):
         project.goal(of="people")
 
@@ -205,6 +207,7 @@ def test_one_skipped_essay_keeps_no_class_from_finishing(start):
 
 def test_essays_that_come_after_the_freeze_withdraw_the_delivered_figure(start):
     project = start(ESSAYS[:150])
+    project.goal(of="delivered")
     finish(project)
     project.freeze()
     project.add(ESSAYS[150:])
@@ -217,7 +220,7 @@ def test_essays_that_come_after_the_freeze_withdraw_the_delivered_figure(start):
 
 def test_reading_everything_does_not_meet_a_goal_on_the_machine(start):
     project = start(ESSAYS[:70])
-    project.goal(qwk=0.7)
+    project.goal(qwk=0.7, of="machine")
     assert finish(project, lambda name: sum(name.encode()) % 5)[0]["advice"] == "ready"
     assert project._handle.report().facts["Goal"] == "Machine QWK 0.70: not shown to be met"
 

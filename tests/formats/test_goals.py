@@ -1,0 +1,43 @@
+"""What becomes of the goals of projects that were stored before the standard."""
+
+import json
+import lzma
+
+import pytest
+
+import annotate
+from tests.formats.make_goals import FOLDER, SCORES
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    (tmp_path / "annotate.db").write_bytes(lzma.decompress((FOLDER / "goals.db.xz").read_bytes()))
+    return annotate.Workspace(tmp_path)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("name", ["ready", "frozen"])
+def test_a_finished_project_keeps_its_scores_and_is_told_in_students(workspace, name):
+    project = workspace.project(name)
+    export, status = project.export(), project.status()
+    assert export.to_csv() == json.loads(lzma.decompress((FOLDER / "goals.json.xz").read_bytes()))[name]
+    assert (status["goal_of"], status["goal"], len(project.batch())) == ("delivered", 0.7, 0)
+    by_machine = export[export["source"] == "machine"].set_index("essay_id")["score"].astype(int)
+    assert status["students_by_machine"] == len(by_machine) > 0
+    truly = (by_machine != SCORES[by_machine.index]).sum()
+    assert status["students_differing_low"] <= truly <= status["students_differing_high"]
+
+
+@pytest.mark.parametrize("name", ["under way", "budget", "Puddle"])
+def test_one_that_is_under_way_moves_to_the_standard_and_says_so_until_a_goal_is_set(workspace, name):
+    project = workspace.project(name)
+    status = project.status()
+    assert status["goal_of"] == "standard" and "has moved to a stricter goal" in status["warnings"][0]
+    assert project.export(log=True)["action"].str.contains("to the standard").any() and len(project.batch())
+    assert not project.goal(of="delivered")["warnings"]
+
+
+@pytest.mark.parametrize(("name", "qwk"), [("own goal", 0.9), ("back again", 0.7)])
+def test_a_goal_that_the_lead_set_stays(workspace, name, qwk):
+    status = workspace.project(name).status()
+    assert (status["goal_of"], status["goal"], status["warnings"]) == ("delivered", qwk, [])
