@@ -18,6 +18,7 @@ from annotate.arrays import Ints
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _TOKEN = regex.compile(rf"[\w--[{_UNSPACED}]]+|\S", regex.V1)
 _ASCII_TOKEN = re.compile(r"\w+|\S")
+_UNSPACED_CHARACTER = regex.compile(f"[{_UNSPACED}]")
 _STRAIGHT_QUOTES = {"‘": "'", "’": "'", "“": '"', "”": '"'}
 
 REPEAT_CHARACTERS = 60
@@ -91,6 +92,10 @@ def characters(texts: Sequence[str]) -> Symbols:
 def split(text: str) -> list[str]:
     """Words and punctuation marks."""
     return (_ASCII_TOKEN if text.isascii() else _TOKEN).findall(text)
+
+
+def is_unspaced(token: str) -> bool:
+    return not token.isascii() and _UNSPACED_CHARACTER.match(token) is not None
 
 
 def words(texts: Sequence[str]) -> Tokens:

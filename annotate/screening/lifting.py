@@ -55,8 +55,8 @@ class Quotations:
     essays: int
 
     @classmethod
-    def of(cls, pool: Words, members: np.ndarray, task: str, source: str) -> "Quotations":
-        keys, uses = np.unique(Words([task, source]).runs(RUN)[1]), pool.uses(RUN)
+    def of(cls, pool: Words, members: np.ndarray, given: Words) -> "Quotations":
+        keys, uses = np.unique(given.runs(RUN)[1]), pool.uses(RUN)
         used = uses.keys[members[uses.owners]]
         return cls(keys, np.searchsorted(used, keys, "right") - np.searchsorted(used, keys), int(members.sum()))
 

@@ -12,17 +12,18 @@ import numpy as np
 from annotate.arrays import Floats, Ints
 from annotate.screening import lifting
 from annotate.screening.lifting import Classmates, Quotations
+from annotate.screening.spacing import Spacing
 from annotate.screening.stretches import KINDS, Stretches
 from annotate.screening.words import Words
 
 # By kind: its unit is the first number, plus the second times its evidence at the pool's `BULK`.
 UNITS = {"empty": (11, 1.5), "foreign": (21, 3), "keywords": (5.5, 1), "classmates": (3.5, 3), "source": (18, 2)}
 BULK = 0.9
-FLAGGED_SHARE = 0.009
+FLAGGED_SHARE = 0.0075
 # In units. The pool moves the limit only so far, or many padded essays would hide each other.
 LOWEST_LIMIT, HIGHEST_LIMIT = 1.0, 1.7
 # A small pool says little about its rarest essays, so the usual limit counts as much as so many of them.
-USUAL_LIMIT, PRIOR_ESSAYS = 1.25, 300
+USUAL_LIMIT, PRIOR_ESSAYS = 1.3, 200
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Padding:
 
     members: Ints
     limits: Floats
+    spacing: Spacing
     stretches: Stretches
     quotations: Quotations
     classmates: Classmates | None
@@ -38,13 +40,15 @@ class Padding:
     @classmethod
     def of(cls, pool: Words, counted: np.ndarray, task: str, source: str) -> "Padding":
         """`counted` says of each text whether it is part of the pool."""
+        spacing = Spacing.of(pool, counted)
+        pool, given = spacing(pool), spacing(Words([task, source]))
         members = counted & ~_is_suspect(pool, counted)
         stretches, found = Stretches.fit(pool, members[pool.stems.owners])
-        quotations, classmates = Quotations.of(pool, members, task, source), Classmates.of(pool, members)
+        quotations, classmates = Quotations.of(pool, members, given), Classmates.of(pool, members)
         evidence = np.column_stack([found, classmates.evidence(pool, members), quotations.evidence(pool, members)])
         units = _units(evidence[counted], UNITS)
         limit = _limit(_together(evidence[counted], units))
-        return cls(np.sort(pool.digests[members]), limit * units, stretches, quotations, classmates)
+        return cls(np.sort(pool.digests[members]), limit * units, spacing, stretches, quotations, classmates)
 
     @property
     def shareable(self) -> "Padding":
@@ -56,7 +60,7 @@ class Padding:
 
     def evidence(self, words: Words) -> Floats:
         """A row for each text, and a column for each kind."""
-        members = np.isin(words.digests, self.members)
+        members, words = np.isin(words.digests, self.members), self.spacing(words)
         lifted = self.classmates.evidence(words, members) if self.classmates else np.zeros(len(words))
         found = self.stretches.evidence(words, members[words.stems.owners])
         return np.column_stack([found, lifted, self.quotations.evidence(words, members)])

@@ -20,7 +20,10 @@ STEM_LETTERS = 4
 
 
 class Words:
-    """Case and punctuation are left out. Unlike the models, this sees repeated passages."""
+    """Case and punctuation are left out. Unlike the models, this sees repeated passages.
+
+    A character of a script with no spaces is a word, which `may_join` one such just before it.
+    """
 
     def __init__(self, texts: Sequence[str]) -> None:
         self._written, self._uses = texts, dict[int, Uses]()
@@ -31,11 +34,25 @@ class Words:
         self.symbols = Symbols(found.codes[is_word], self.counts)
         self.letters = found.each(len)[is_word]
         self.follows_stop = np.diff(found.each(SENTENCE_ENDS.__contains__).cumsum()[is_word], prepend=0) > 0
+        unspaced = found.each(tokens.is_unspaced).astype(bool)
+        self.may_join = (unspaced & np.roll(unspaced, 1))[is_word]
         stems = found.each(lambda token: zlib.crc32(token.lower()[:STEM_LETTERS].encode(errors="replace")) >> 1)
         self.stems = Symbols(stems[is_word].astype(np.uint32), self.counts)
+        self.may_join &= ~self.is_first
 
     def __len__(self) -> int:
         return len(self.texts)
+
+    def joined(self, joins: np.ndarray) -> "Words":
+        """The same texts, where each of these words is one with the word before it."""
+        starts, whole = np.flatnonzero(~joins), Words([])
+        whole.texts, whole._written = self.texts, self._written
+        whole.counts = np.bincount(self.stems.owners[starts], minlength=len(self))
+        whole.symbols = Symbols(np.add.reduceat(self.symbols.codes, starts, dtype=np.uint32), whole.counts)
+        whole.stems = Symbols(np.add.reduceat(self.stems.codes, starts, dtype=np.uint32), whole.counts)
+        whole.letters = np.add.reduceat(self.letters, starts)
+        whole.follows_stop, whole.may_join = self.follows_stop[starts], self.may_join[starts]
+        return whole
 
     def total(self, owners: Ints, values: ArrayLike) -> Floats:
         return np.bincount(owners, np.asarray(values, float), len(self)).astype(float)
@@ -85,7 +102,7 @@ class Words:
         keys[ends] = found
         return Uses.of(self.stems.owners, keys)
 
-    @cached_property
+    @property
     def is_first(self) -> np.ndarray:
         return np.diff(self.stems.owners, prepend=-1) != 0
 

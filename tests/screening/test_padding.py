@@ -135,3 +135,9 @@ def test_a_padded_essay_waits_for_a_person_in_a_project_and_is_flagged_by_its_sa
         padding = storage.load_as(Screens, archive.read("0/screens.npz")).overall.padding
     phrasing = padding.stretches.phrasing
     assert padding.classmates is None and min(phrasing.singles.essays.min(), phrasing.pairs.essays.min()) >= 2
+
+
+def test_characters_are_joined_only_where_the_pool_joins_them_and_never_across_a_mark():
+    spacing = Screen.fit(CHINESE.essays(200, 0)).padding.spacing
+    assert spacing(Words(["海洋", "海，洋", "洋海", "海", "洋 sea water"])).counts.tolist() == [1, 2, 2, 1, 3]
+    assert not len(Screen.fit(SPANISH.essays(50, 0)).padding.spacing.pairs)
