@@ -40,6 +40,11 @@ def screen_all(texts, task="", source="", students=None):
     return [flags for flags, _ in with_copies(findings, students or [1] * len(texts))]
 
 
+def other_flags(*pool):
+    """`padded` has a benchmark of its own."""
+    return [tuple(flag for flag in flags if flag != screening.PADDED) for flags in screen_all(*pool)]
+
+
 def wording(prompt):
     """The task, and the source passage."""
     text = (corpora.folder() / "asap" / f"prompt{prompt}.txt").read_text("utf-8")
@@ -118,7 +123,7 @@ def real_answers_held(item, with_source=True):
     """The percentage of all students, in a pool with no tampering."""
     texts = answers(item)
     order, students = sampling.units(texts, 0, by_student=True)
-    found = screen_all([texts[index] for index in order], question(item) if with_source else "", "", students.tolist())
+    found = other_flags([texts[index] for index in order], question(item) if with_source else "", "", students.tolist())
     rows = [{f"real, {flag}": flag in flags for flag in list(screening.FLAGS)[1:]} for flags in found]
     table = pd.DataFrame(rows).assign(**{"real, any": list(map(bool, found))})
     return 100 * table.mul(students, axis=0).sum() / students.sum()
@@ -141,7 +146,7 @@ def tampered_answers_held(item, runs, with_source=True):
             if kind != "near_copy":
                 pool[place] = None
         pool = [pool[place] for place in rng.permutation(len(pool)) if pool[place]]
-        found = screen_all([text for _, text in pool], task if with_source else "")
+        found = other_flags([text for _, text in pool], task if with_source else "")
         rows += [(name, bool(flags)) for (name, _), flags in zip(pool, found, strict=True) if name]
     return 100 * pd.DataFrame(rows, columns=["kind", "held"]).groupby("kind")["held"].mean()
 
@@ -170,7 +175,7 @@ def measure(prompt, runs, pool_size, with_source):
             (kind, text) for kind in made for text in made[kind]
         ]
         pool = [pool[place] for place in rng.permutation(len(pool))]
-        for (kind, text), flags in zip(pool, screen_all([text for _, text in pool], task, source), strict=True):
+        for (kind, text), flags in zip(pool, other_flags([text for _, text in pool], task, source), strict=True):
             if kind != "real":
                 rows.append({kind: bool(flags), "named right": EXPECTED[kind] in flags})
             elif len(text.split()) >= MIN_WORDS and text not in copied_from:
