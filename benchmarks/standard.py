@@ -90,9 +90,9 @@ CHEAP = [name for name in ESSAYS if name != "asap-3"]
 COSTLY = ["asap-3", *SHORT]
 # Each study: how many runs each corpus gets for every ten seeds, and one run.
 STUDIES = {
-    "default": (dict.fromkeys(CHEAP, 40) | dict.fromkeys(COSTLY, 10), lambda name, seed: project(cohort(name), seed)),
-    "second reads": (dict.fromkeys(CHEAP, 8) | dict.fromkeys(COSTLY, 3), with_second_reads),
-    "pool of 300": (dict.fromkeys(ESSAYS + SHORT, 5), lambda name, seed: project(cohort(name, 300), seed)),
+    "default": (dict.fromkeys(CHEAP, 80) | dict.fromkeys(COSTLY, 10), lambda name, seed: project(cohort(name), seed)),
+    "second reads": (dict.fromkeys(CHEAP, 5) | dict.fromkeys(COSTLY, 3), with_second_reads),
+    "pool of 300": (dict.fromkeys(ESSAYS + SHORT, 3), lambda name, seed: project(cohort(name, 300), seed)),
     "differ 10": (
         dict.fromkeys(ESSAYS + SHORT, 1),
         lambda name, seed: project(cohort(name), seed, Goal(0, "differ", 0.1)),

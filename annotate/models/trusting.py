@@ -82,7 +82,7 @@ def _trusting(
     for (line, (level, tilt), first), (text, left, second) in product(starts, TEXT):
         weights = {name: size * text * weight for name, weight in prior.weights.items()}
         weights |= others | {NUMBER: size * tilt / alone.variance}
-        misses = points - np.polyval(line, number)
+        misses = points - np.polyval(line, number).astype(float)
         account = blocks.account(weights, size * level, left * noise, misses, first * second / len(rivals))
         yield replace(account, posterior=_with_line(account.posterior, line, candidate, rows))
 

@@ -16,6 +16,8 @@ BELL_SD, BEND_SD, POPULARITY_SD, SLOPE_SD = 10.0, 1.0, 1.0, 0.3
 SURPRISES = 1.0
 # Where they are counted, it is as if so many had been seen beforehand, in so many reads.
 PRIOR_SURPRISES, PRIOR_READS = 0.3, 20
+# The share of one machine score is held to that of all as if by so many surprises.
+LIKE_THE_REST = 0.5
 NEWTON_STEPS, REFITS = 30, 2
 
 
@@ -46,9 +48,10 @@ class Chances:
         read = evidence.is_read & evidence.is_predicted & ~(evidence.held & counts_surprises)
         counts = np.zeros((len(keys), trait.scale_size))
         np.add.at(counts, (cells[read], trait.human[read]), 1)
-        table, surprises = _fit(centres, places, counts), SURPRISES / (counts.sum() + SURPRISES)
+        table = _fit(centres, places, counts)
+        surprises: float | Floats = SURPRISES / (counts.sum() + SURPRISES)
         for _ in range(REFITS * counts_surprises):
-            surprises = _share_of_surprises(table, counts)
+            surprises = _shares_of_surprises(table, counts, keys % trait.scale_size)[:, None]
             table = _fit(centres, places, counts * (1 - surprises) * table / _mixed(table, counts, surprises))
         return cls(cells, keys % trait.scale_size, _mixed(table, counts, surprises))
 
@@ -126,12 +129,15 @@ def _overall(counts: Floats) -> Floats:
     return (counts.sum(axis=0) + 1 / counts.shape[1]) / (counts.sum() + 1)
 
 
-def _mixed(table: Floats, counts: Floats, surprises: float) -> Floats:
+def _mixed(table: Floats, counts: Floats, surprises: float | Floats) -> Floats:
     return (1 - surprises) * table + surprises * _overall(counts)
 
 
-def _share_of_surprises(table: Floats, counts: Floats) -> float:
-    """The most probable one."""
+def _shares_of_surprises(table: Floats, counts: Floats, machine: Ints) -> Floats:
+    """For each cell. A machine score may be shown to have more than the rest, but fewer is too often luck."""
     shares = np.geomspace(1e-4, 0.3, 40)
-    likelihood = [(counts * np.log(_mixed(table, counts, share))).sum() for share in shares]
-    return float(shares[np.argmax(likelihood + PRIOR_SURPRISES * np.log(shares) - PRIOR_READS * shares)])
+    likelihood = np.array([(counts * np.log(_mixed(table, counts, share))).sum(axis=1) for share in shares]).T
+    overall = shares[np.argmax(likelihood.sum(axis=0) + PRIOR_SURPRISES * np.log(shares) - PRIOR_READS * shares)]
+    by_score = (machine == np.arange(table.shape[1])[:, None]) @ likelihood
+    own = shares[np.argmax(by_score + LIKE_THE_REST * (np.log(shares) - shares / overall), axis=1)]
+    return np.maximum(own, overall)[machine]

@@ -22,8 +22,10 @@ FIRST_ROUND, MIN_SAMPLE = 50, 30
 # An earlier model is worth correcting, and a shift worth knowing of, after half as many.
 FIRST_CHECK = 25
 RANDOM_SHARES = (0.0, 0.25, 0.5)
-# While the standard is far off, so small a share of random reads keeps the figures up to date.
+# While the standard is far off, so small a share of random reads keeps short answers' figures up to date.
 FEW_RANDOM = 0.12
+# Essays that are not ready after so many reads are a hard task.
+HARD_AFTER = 125
 # A round of doubtful lowest scores takes all that are less likely than this to be right, and no fewer than so many.
 NEARLY_SURE, FEWEST_LOWEST = 0.89, 5
 # The strategy chooses among so many times as many of the riskiest texts as it picks.
@@ -194,8 +196,7 @@ def plan(
     if needs.likely == left + owed:
         # No route is seen to work, and only random reads can show otherwise.
         route = routes[-1]
-    is_far = goal.is_for_students and (needs.likely - owed - batch_size) * RANDOM_SHARES[-1] > forecast.MOST_RANDOM
-    random_share = FEW_RANDOM if is_far else route.random_share
+    random_share = _random_share(evidence, goal, route, needs.likely - owed - batch_size)
     batch = _round(draw, flagged, order[evidence.is_predicted[order]], size, random_share, aims)
     if is_useless or needs.low >= NEARLY_ALL * (left + owed):
         step = "read-all"
@@ -226,6 +227,16 @@ def _riskiest(shares: Sequence[OwnShare], traits: Sequence[Figures], goal: Goal)
 def _route(shares: Sequence[OwnShare], order: Ints, batch_size: int, random_share: float, goal: Goal) -> Route:
     reads = forecast.steps(len(order), batch_size)
     return Route(random_share, [Course(share, order, reads, random_share, goal) for share in shares])
+
+
+def _random_share(evidence: Evidence, goal: Goal, route: Route, later_reads: int) -> float:
+    if not goal.is_for_students:
+        return route.random_share
+    most, is_far = RANDOM_SHARES[-1], later_reads * RANDOM_SHARES[-1] > forecast.MOST_RANDOM
+    if evidence.are_short_answers:
+        return FEW_RANDOM if is_far else route.random_share
+    # Essays' gross errors come where no model expects them. Only fresh random reads undo a first sample that had none.
+    return most if is_far or evidence.is_read.sum() >= HARD_AFTER else route.random_share
 
 
 def _doubtful_lowest(shares: Sequence[OwnShare], order: Ints) -> Ints:

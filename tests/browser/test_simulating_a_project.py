@@ -18,7 +18,7 @@ def test_a_whole_project_is_replayed(site, tmp_path):
     fill(lead, "Your own bar", "0.9")
     fill(lead, "Runs", "2")
     press(lead, "Start simulation")
-    expect(lead.get_by_text("the goal of delivered QWK 0.9 took a median of")).to_be_visible(timeout=90_000)
+    expect(lead.get_by_text("the standard, with a bar of 0.90, took a median of")).to_be_visible(timeout=90_000)
     expect(lead.locator(".mark-line.role-mark path")).to_have_count(2 * 3)
     assert [row["goal"] for row in parse_csv(download(lead, "Runs (CSV)"))] == ["0.9", "0.9"]
     press(lead, "Delete")

@@ -98,8 +98,11 @@ def test_an_earlier_model_gives_no_score_until_fresh_reads_have_checked_it(last_
     score_round(project)
     assert project.status()["advice"] == "train"
     score_round(project)
-    assert project.status()["advice"] == "ready" and project.status()["shifts"] == []
     assert "the earlier model agrees with 50 fresh random reads" in project.report()
+    while len(project.batch()):
+        score_round(project)
+    status = project.status()
+    assert (status["advice"], status["shifts"]) == ("ready", []) and status["reads"] < 75
 
 
 def test_it_starts_ahead_of_a_project_with_nothing(last_term, tmp_path):

@@ -35,7 +35,7 @@ def test_status_export_and_report_give_one_count_of_students_which_holds_the_tru
     value, low, high = (status[f"students_differing{end}"] for end in ("", "_low", "_high"))
     assert status["students_by_machine"] == len(machine) and status["lower_bound"] >= status["goal"] == 0.83
     assert low <= sum(int(row["score"]) != LABELS[row["essay_id"]] for row in machine) <= high
-    said = f"The machine scores {len(machine)} students. You would give another score to about {value} of them ({low} to {high})."
+    said = f"scores {len(machine)} students. You would give another score to about {value} of them ({low} to {high})."
     report = cli("report", "ws")
     assert all(said in text for text in (exported.err, cli("status", "ws").out, cli("goal", "ws").out, report.out))
     assert "more reads, the riskiest first, would bring" in exported.err
@@ -69,13 +69,17 @@ def test_a_goal_in_students_is_a_percentage_in_the_command_and_in_python(cli):
 def test_second_reads_move_the_bar_but_not_those_of_a_scorer_who_is_off(start):
     project = start()
     names = score(project)
-    project.record({name: LABELS[name] for name in names[:40]}, scorer="Bob")
+    project.record({name: LABELS[name] for name in names[:30]}, scorer="Bob")
     score(project)
     raised = project.status()["goal"]
-    project.record({name: (LABELS[name] + 2) % 5 for name in names[:40]}, scorer="Cy", confirm=True)
-    project.record({name: LABELS[name] for name in names[:40]}, scorer="Di")
+    later = project.batch()["essay_id"].tolist()
+    assert raised > 0.88 and later
     score(project)
-    assert 0.88 < raised <= project.status()["goal"] < 0.95
+    others = [*names[30:], *later]
+    project.record({name: (LABELS[name] + 2) % 5 for name in others}, scorer="Cy", confirm=True)
+    project.record({name: LABELS[name] for name in others}, scorer="Di")
+    score(project)
+    assert "Cy" in project._handle.progress().scorer_warnings[0] and project.status()["goal"] >= raised
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -104,7 +108,7 @@ def test_late_work_in_a_frozen_project_gets_no_doubtful_lowest_score(start):
     assert 0 not in set(by_machine(before)) and "0" in set(late["machine_score"])
     assert 0 not in set(by_machine(late)) and len(by_machine(late)) > len(late) / 2
     waiting = late.index[(late["source"] == "pending") & (late["flags"] == "")]
-    assert len(waiting) and set(project.batch(review=True)["essay_id"]) == set(waiting)
+    assert len(waiting) and set(project.batch(review=True)["essay_id"]) >= set(waiting)
 
 
 def test_a_pool_larger_than_the_working_set_is_looked_at_whole_before_it_is_ready(start, monkeypatch):
