@@ -109,16 +109,14 @@ class Report:
 
     @property
     def conclusion(self) -> str:
-        if self.verdict:
-            uneven = sum(section.verdicts["fails"] for section in self.sections)
-            groups = (
-                f" In {uneven} of the comparisons by group, the machine alone is shown to be too harsh or too kind."
-            )
-            return self.verdict.sentence + groups * bool(uneven)
         by_subject: dict[str, Counter[str]] = {}
-        for section in self.sections:
+        for section in (each for each in self.sections if not each.for_comparison):
             by_subject.setdefault(section.subject, Counter()).update(section.verdicts)
-        return " ".join(_conclusion(subject, verdicts) for subject, verdicts in by_subject.items())
+        said = [self.verdict.sentence] if self.verdict else []
+        said += [_conclusion(subject, verdicts) for subject, verdicts in by_subject.items()]
+        if uneven := sum(each.verdicts["fails"] for each in self.sections if each.for_comparison):
+            said.append(f"In {uneven} of the comparisons by group, the machine alone is too harsh or too kind.")
+        return " ".join(said)
 
     def html(self) -> bytes:
         template = _TEMPLATES.get_template("report.html")

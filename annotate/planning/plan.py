@@ -178,7 +178,7 @@ def plan(
         first = draw.waiting[: min(max(batch_size, wanted), room)].tolist()
         in_all = rough.before_reading(made + left + owed, goal, evidence.are_short_answers)
         needs = Range(*(int(np.clip(each - made, max(len(first), 1), left + owed)) for each in in_all))
-        step = "read-all" if rough.is_small(left + owed + made, goal) else "measure"
+        step = "read-all" if rough.is_small(left + owed + made, goal, evidence.are_short_answers) else "measure"
         return Plan(False, step, (), sampled, needs, (), Round(len(first), random=first))
 
     order, aims = _riskiest(shares, traits, goal), goal.of != "machine"

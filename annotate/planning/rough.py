@@ -34,7 +34,8 @@ def before_reading(texts: int, goal: Goal, are_short_answers: bool) -> Range:
     return Range(*(int(each[0]) if len(each) else texts for each in enough))
 
 
-def is_small(texts: int, goal: Goal) -> bool:
+def is_small(texts: int, goal: Goal, are_short_answers: bool) -> bool:
     """Whether the pool is so small that reading it all is the better deal."""
-    usual = goal if goal.is_for_students else Goal(goal.qwk)
-    return texts - before_reading(texts, usual, are_short_answers=False).likely < WORTH_SAVING
+    if goal.is_for_students:
+        return texts - before_reading(texts, goal, are_short_answers).low < WORTH_SAVING
+    return texts - before_reading(texts, Goal(goal.qwk), are_short_answers).likely < WORTH_SAVING

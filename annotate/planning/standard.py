@@ -38,11 +38,14 @@ def are_short_answers(texts: Sequence[str]) -> bool:
 
 @dataclass(frozen=True)
 class People:
-    """How two scorers agree, by so many `pairs` of reads and what is usual. The last two are shares of students."""
+    """How two scorers agree, by so many `pairs` of reads and what is usual. The last two are shares of students.
+
+    `differing` is None where nothing honest can be set beside the machine's.
+    """
 
     qwk: float
     pairs: int = 0
-    differing: float = 0.0
+    differing: float | None = None
     far_off: float = FAR_OFF
 
     @classmethod
@@ -63,12 +66,16 @@ class People:
         lost = 0.25 * seconds.are_added
         usual = 2 * shortfall * variance / (1 - 2 * shortfall * lost)
         squared = shrunk(gaps**2, usual)
-        step = 1 + seconds.are_added
-        usually_differ = 2 * ndtr(-(leeway.same // step + 0.5) * step / np.sqrt(max(usual - step**2 / 12, usual / 2)))
+        differing = None
+        if len(gaps) >= USUAL_PAIRS and not seconds.are_added:
+            differing = float(np.average(gaps > leeway.same, weights=weights))
+        elif not (seconds.are_added or evidence.are_short_answers):
+            # On essays the gaps are about normal. On short answers they are rarer and larger, by no known rule.
+            differing = float(2 * ndtr(-(leeway.same + 0.5) / np.sqrt(max(squared - 1 / 12, squared / 2))))
         return cls(
             1 - squared / (2 * (variance + lost * squared)),
             len(gaps),
-            shrunk(gaps > leeway.same, float(usually_differ)),
+            differing,
             # One gross error among a few second reads shows nothing.
             max(FAR_OFF, shrunk(gaps > leeway.near, 0.0, 1 / FAR_OFF)),
         )

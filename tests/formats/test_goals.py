@@ -6,6 +6,7 @@ import lzma
 import pytest
 
 import annotate
+from annotate.project.overview import status_text
 from tests.formats.make_goals import FOLDER, SCORES
 
 
@@ -41,3 +42,9 @@ def test_one_that_is_under_way_moves_to_the_standard_and_says_so_until_a_goal_is
 def test_a_goal_that_the_lead_set_stays(workspace, name, qwk):
     status = workspace.project(name).status()
     assert (status["goal_of"], status["goal"], status["warnings"]) == ("delivered", qwk, [])
+
+
+def test_progress_is_worded_for_every_project_whose_verdict_has_no_students(tmp_path):
+    (tmp_path / "annotate.db").write_bytes(lzma.decompress((FOLDER / "6.db.xz").read_bytes()))
+    said = status_text.as_text(annotate.Workspace(tmp_path).project("planned")._handle.progress())
+    assert "You would give another score to about" in said

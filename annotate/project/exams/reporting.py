@@ -57,7 +57,7 @@ def report(store: Store, exam_id: int, groups: Sequence[str] = ()) -> Report:
         raise AnnotateError(f"The column {crowded[0]!r} has more than {MAX_GROUPS} groups.")
     given, (by_people, by_machine) = np.array([delivered[name] for name in sample]), np.array(list(sample.values())).T
 
-    verdict = None if exam.goal else _verdict(items, own)
+    verdict = _verdict(items, own)
 
     def section(name: str, subject: str, scores: np.ndarray) -> Section:
         judged = Sample(given + by_people, scores, scores, (given + by_people)[:, None], None)
@@ -70,7 +70,7 @@ def report(store: Store, exam_id: int, groups: Sequence[str] = ()) -> Report:
             by_group,
             subject,
             is_of_students=True,
-            for_comparison=verdict is not None,
+            for_comparison=verdict is not None and not exam.goal,
         )
 
     sections = [replace(section("The total, as delivered", DELIVERED, given), goal=exam.goal)] if is_audit else []

@@ -13,7 +13,7 @@ from annotate.project.exams.overview import ExamProgress, ItemState
 from annotate.project.exams.roll import item_of
 from annotate.project.outputs import demo_label
 from annotate.project.overview import standard_text, status_json
-from annotate.project.overview.next_step import counted
+from annotate.project.overview.next_step import SHORT_OF_THE_GOAL, counted
 from annotate.project.overview.plan_text import as_range
 from annotate.project.reads.forecast import saves_little
 from annotate.rubric import spelled
@@ -57,6 +57,8 @@ def next_step(now: ExamProgress) -> Step:
     if item := next((item for item in now.items if item.unreadable or item.second_reads), None):
         sentence = f"{start}, but {item.name} has answers that wait for a person."
         return Step("Nearly done", sentence, "Open the item", Do.OPEN_ITEM, item.project.id)
+    if now.is_frozen and not now.is_ready:
+        return Step("Frozen", f"The test is frozen, {SHORT_OF_THE_GOAL}", "Download the scores", Do.DOWNLOAD)
     if now.is_frozen:
         return Step("Finished", "The test is frozen, and its scores are final.", "Download the scores", Do.DOWNLOAD)
     return Step("Ready", f"{start}.", "Finish the test", Do.FINISH)
@@ -123,11 +125,11 @@ def students(now: ExamProgress) -> str:
         return ""
     by_machine, differing, low, high = found
     if not by_machine:
-        return "People scored every answer, so nobody has a machine score."
+        return "No answer has a machine score."
     start = "The machine scores" if now.is_ready or now.is_frozen else "If you stopped now, the machine would score"
     return (
         f"{start} {counted(by_machine, 'answer')}. You would give another score to about {differing:,} of them "
-        f"({low:,} to {high:,}). Each item's page says what more reads would buy."
+        f"({low:,} to {high:,})."
     )
 
 
@@ -191,8 +193,8 @@ def items_table(now: ExamProgress) -> Sheet:
 
 
 def warnings(now: ExamProgress) -> Iterator[str]:
-    if any(standard_text.moved(item.project) for item in now.items):
-        yield standard_text.MOVED.replace("project", "test")
+    if any(item.project.goal_moved for item in now.items) and not (now.is_ready or now.is_frozen):
+        yield standard_text.MOVED.format("test", " on each item")
     for item in now.items:
         yield from (f"{item.name}: {text}" for text in (item.error, *item.shifts) if text)
     if not any(item.blank for item in now.items):

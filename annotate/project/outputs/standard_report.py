@@ -12,7 +12,7 @@ from annotate.store.projects import Project
 def verdict(project: Project, planned: Forecast, found: Differences | None) -> Verdict:
     goal = goals.named(project.aim) if project.goal_of == "standard" else f"the goal of {goals.named(project.aim)}"
     if planned.is_met and (found is None or not found.by_machine):
-        return Verdict("People scored every student, so no score depends on the machine.")
+        return Verdict("No score depends on the machine.")
     if found and found.is_overturned:
         sentence = f"The audit shows that the machine's scores miss {goal}."
     elif planned.is_met:
@@ -33,9 +33,13 @@ def _criteria(project: Project, found: Differences) -> list[tuple[str, str, str]
     else:
         close = ("Agreement with a person", in_words.agreement(found), in_words.bar(aim, share.people))
     far = in_words.steps(Leeway.of(share.scale_size).near + 1)
+    far_off = f"{share.far_off:.1%}"
+    if found.audits:
+        worst = max((each.far_off for each in found.audits), key=lambda estimate: estimate.value)
+        far_off += f"; the audit finds {worst.text('{:.1%}')}"
     return [
         close,
-        (f"Scores that are {far} or more off", f"{found.far_off:.1%}", f"At most {share.people.far_off:.1%}."),
+        (f"Scores that are {far} or more off", far_off, f"At most {share.people.far_off:.1%}."),
         (
             f"Lowest scores that are under {standard.SURE_OF_LOWEST:.0%} likely to be right",
             f"{share.unsure_lowest:,}",

@@ -19,7 +19,8 @@ def in_figures(state: Progress) -> str:
     project, advice = state.project, state.outlook.advice
     goal = f"QWK {project.goal:.2f}" + " on every trait" * (len(project.trait_ids) > 1)
     if project.is_frozen:
-        return "Frozen. The scores no longer change, unless you regrade one."
+        missed = " They are not shown to meet your goal." if state.forecast and not state.forecast.is_ready else ""
+        return f"Frozen. The scores no longer change, unless you regrade one.{missed}"
     if state.is_all_by_hand:
         return "People have read every essay, so no score depends on the model."
     if project.item and project.item.goal and not project.all_by_hand:

@@ -70,7 +70,7 @@ def change(
     if all_by_hand and budget is None:
         budget = 0
     budget = old.budget if budget is None else budget or None
-    if aim != old.aim:
+    if aim != old.aim or (of and old.goal_moved):
         projects.set_goal(edit.db, old.id, aim)
         edit.make(changes.GOAL, f"Set the goal to {goals.named(aim)}.")
     if budget != old.budget:

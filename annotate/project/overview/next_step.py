@@ -8,6 +8,8 @@ from annotate.project.overview.progress import Progress
 from annotate.project.reads.forecast import Forecast
 from annotate.project.reads.pending import Reason
 
+SHORT_OF_THE_GOAL = "but the machine's scores are not shown to meet your goal. To read on, reopen it."
+
 
 class Do(Enum):
     SCORE = "score"
@@ -120,6 +122,8 @@ def _once_frozen(now: Progress) -> Step:
     for sentence in standard_text.overturned(now.differences):
         return Step("Needs you", sentence, "See the audit", Do.FINISH)
     done = Step("Finished", "Every essay has its final score.", "Download the scores", Do.DOWNLOAD)
+    if now.forecast and not now.forecast.is_ready:
+        done = done._replace(state="Frozen", sentence=f"The project is frozen, {SHORT_OF_THE_GOAL}")
     return _loose_end(now, "The scores are frozen") or done
 
 

@@ -10,15 +10,16 @@ from annotate.store.projects import Project
 
 MEANING = "The standard lets the machine score a student only where it is about as good as a second scorer."
 MOVED = (
-    "This project has moved to a stricter goal, the standard, since the earlier default let through too many wrong "
-    "scores. It will take more reads. For the earlier goal, choose delivered QWK 0.70."
+    "This {} has moved to a stricter goal, the standard, since the earlier default let through too many wrong scores. "
+    "It will take more reads. The earlier goal was a delivered QWK of 0.70{}."
 )
 # What more reads would buy is told for as many as take away this share of the differences.
 WORTH_BUYING = 0.25
 
 
-def moved(project: Project) -> list[str]:
-    return [MOVED] if project.goal_moved and not project.is_frozen else []
+def moved(now: Progress) -> list[str]:
+    is_under_way = not now.project.is_frozen and now.forecast is not None and not now.forecast.is_ready
+    return [MOVED.format("project", "")] if now.project.goal_moved and is_under_way else []
 
 
 def students(now: Progress) -> str:
@@ -27,27 +28,38 @@ def students(now: Progress) -> str:
     if found is None:
         return ""
     is_final = now.project.is_frozen or forecast is None or forecast.is_ready
-    return " ".join(filter(None, [in_words.counted(found, now.project, is_final), _more_reads(now, found, is_final)]))
+    is_on_the_way = forecast is not None and not is_final and not now.project.follows_total
+    more = _at_the_goal(now, forecast) if forecast and is_on_the_way else _more_reads(now.project, found)
+    return " ".join(filter(None, [in_words.counted(found, now.project, is_final), more]))
 
 
-def _more_reads(now: Progress, found: Differences, is_final: bool) -> str:
-    curve = [point for point in found.curve if point.differing is not None and point.by_machine is not None]
-    if len(curve) < 2 or not curve[0].differing or not found.students.value:
+def _at_the_goal(now: Progress, forecast: Forecast) -> str:
+    reads = now.outlook.made + forecast.needs.likely
+    point = next((each for each in forecast.curve if each.reads >= reads), None)
+    if point is None or point.differing is None or not round(point.by_machine or 0):
         return ""
-    left = [(point.differing or 0) / curve[0].differing for point in curve]
-    if now.forecast and not is_final and not now.project.follows_total:
-        reads = now.outlook.made + now.forecast.needs.likely
-        step = next((at for at, point in enumerate(now.forecast.curve) if point.reads >= reads), len(curve) - 1)
-        if not now.forecast.curve or not (by_machine := round(curve[step].by_machine or 0)):
-            return ""
-        return (
-            f"Once the goal is met, it should score about {by_machine:,}, and differ from you on about "
-            f"{round(left[step] * found.students.value):,}."
-        )
-    step = next(at for at, share in enumerate(left) if share <= 1 - WORTH_BUYING)
-    more = f"{curve[step].reads - curve[0].reads:,} more reads"
-    how = f"Reopening it for {more}" if now.project.is_frozen else f"About {more}, the riskiest first,"
-    return f"{how} would bring the {found.students.value:,} down to about {round(left[step] * found.students.value):,}."
+    return (
+        f"Once the goal is met, it should score about {point.by_machine:,.0f}, and differ from you on about "
+        f"{point.differing:,.0f}."
+    )
+
+
+def _more_reads(project: Project, found: Differences) -> str:
+    curve, differing = found.curve, found.students
+    if len(curve) < 2 or not curve[0].differing or not differing.value:
+        return ""
+    shares = [(point.differing or 0) / curve[0].differing for point in curve]
+    left, point = next(each for each in zip(shares, curve, strict=True) if each[0] <= 1 - WORTH_BUYING)
+    percent = max(round(100 * left * differing.high / found.share.everyone), 1)
+    how = (
+        f"set the goal that at most {percent}% of students differ"
+        if project.is_planned
+        else "have doubtful essays read"
+    )
+    return (
+        f"About {point.reads - curve[0].reads:,} more reads would bring the {differing.value:,} down to about "
+        f"{round(left * differing.value):,}. For that, {'reopen, and ' * project.is_frozen}{how}."
+    )
 
 
 def agreement(found: Differences, goal: Goal) -> str:

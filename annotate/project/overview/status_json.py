@@ -50,7 +50,7 @@ def as_json(state: Progress) -> dict[str, Any]:
         "held": state.held,
         "queued": state.queued,
         "alerts": state.alerts,
-        "warnings": [*standard_text.moved(project), *state.implausible, *state.start.shifts],
+        "warnings": [*standard_text.moved(state), *state.implausible, *state.start.shifts],
         "shifts": state.start.shifts,
         "started_from": project.started_from,
         "task_column": project.task_column,

@@ -150,7 +150,7 @@ def background_work(state: Progress) -> list[tuple[float, str]]:
 
 def warnings(state: Progress) -> list[str]:
     found = [state.error] if state.error else []
-    found += [*standard_text.moved(state.project), *standard_text.overturned(state.differences)]
+    found += [*standard_text.moved(state), *standard_text.overturned(state.differences)]
     if deaths := state.worker_deaths:
         found.append(
             f"A background worker stopped at {datetime.fromtimestamp(deaths[-1]):%H:%M}, and was restarted. No score "

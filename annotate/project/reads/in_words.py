@@ -11,20 +11,22 @@ from annotate.store.projects import Project
 
 def counted(found: Differences, project: Project, is_final: bool) -> str:
     if not found.by_machine:
-        return "People scored every student, so nobody has a machine score."
+        return "No student has a machine score."
     leeway, differing, people = Leeway.of(found.share.scale_size), found.students, found.share.people
     start = "The machine scores" if is_final else "If you stopped now, the machine would score"
     other = f"a score more than {steps(leeway.same)} away" if leeway.same else "another score"
     where = " on the trait where most differ" if len(project.trait_ids) > 1 else ""
     where += ", by the audit" * bool(found.audit)
-    second = "A second scorer would" if people.is_measured else "A typical second scorer would"
+    second = ""
+    if people.differing is not None:
+        who = "By your second reads, another scorer" if people.is_measured else "A typical second scorer"
+        second = f"{who} would differ from you on about {round(people.differing * found.by_machine):,}. "
     far_off = round(found.far_off * found.by_machine)
     how_many = f"About {far_off:,} would be" if far_off > 1 else "Hardly any is"
     return (
         f"{start} {found.by_machine:,} student{'s' * (found.by_machine != 1)}. You would give {other} to about "
         f"{differing.value:,} of them ({differing.low:,} to {differing.high:,}){where}. "
-        f"{second} differ from you on about {round(people.differing * found.by_machine):,}. "
-        f"{how_many} {steps(leeway.near + 1)} or more off."
+        f"{second}{how_many} {steps(leeway.near + 1)} or more off."
     )
 
 

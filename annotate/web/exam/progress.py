@@ -35,7 +35,7 @@ def card(exam: ExamHandle) -> None:
 def in_answers(now: ExamProgress) -> None:
     with st.container():
         if said := wording.students(now):
-            widgets.notice(said)
+            widgets.notice(f"{said} Each item's page says what more reads would buy.")
 
 
 def _state(exam: ExamHandle) -> None:

@@ -1,12 +1,14 @@
 """The default goal, in a live project and a test."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import annotate
 from annotate import learner
-from annotate.project.overview import status_text
+from annotate.project.overview import standard_text, status_text
 from annotate.project.overview.next_step import Do
 from tests.helpers import DEMO, LABELS, write_csv
 from tests.project.exams import science
@@ -38,8 +40,19 @@ def test_status_export_and_report_give_one_count_of_students_which_holds_the_tru
     said = f"scores {len(machine)} students. You would give another score to about {value} of them ({low} to {high})."
     report = cli("report", "ws")
     assert all(said in text for text in (exported.err, cli("status", "ws").out, cli("goal", "ws").out, report.out))
-    assert "more reads, the riskiest first, would bring" in exported.err
+    assert "more reads would bring" in exported.err
     assert "meet the standard" in report.err and ">fails<" not in report.out and "is assumed" in report.out
+
+
+def test_the_goal_that_is_offered_for_fewer_differences_gives_them(start):
+    project = start()
+    before = finish(project)[0]["students_differing"]
+    percent = re.search(r"at most (\d+)% of students differ", standard_text.students(project._handle.progress()))[1]
+    project.freeze()
+    project.goal(differ=int(percent))
+    assert "not shown to meet your goal" in step(project).sentence
+    project.reopen()
+    assert len(project.batch()) and finish(project)[0]["students_differing"] < before
 
 
 def test_a_weak_machine_is_said_to_save_little_after_one_round_and_scores_nobody(start):
