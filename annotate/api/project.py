@@ -350,14 +350,18 @@ class Project:
         timeout: float | None = None,
         preview: bool = False,
         confirm: bool = False,
+        use_replies: bool = False,
     ) -> str:
         """Have a language model score by the rubric, as a signal. Essays leave this machine only with `confirm`.
 
-        A preview returns what would be sent, where, and about how many tokens.
+        A preview returns what would be sent, where, and about how many tokens. With `use_replies` nothing is
+        sent, and the scores that it has given so far become the signal, even in place of a fuller one.
         """
         shown = self._handle.llm_preview(Endpoint.of(url, model, concurrency, timeout))
         if preview:
             return str(shown)
+        if use_replies:
+            return self._handle.use_llm_replies(shown)
         shown.check(confirm)
         return self._handle.ask_llm(shown)
 

@@ -58,6 +58,9 @@ def llm(
     timeout: Annotated[float | None, typer.Option(help="Seconds to wait for a reply; by default 120.")] = None,
     preview: Annotated[bool, typer.Option("--preview", help="Show what would be sent, and send nothing.")] = False,
     confirm: Annotated[bool, typer.Option("--yes", help="Send essays off this machine without asking.")] = False,
+    use_replies: Annotated[
+        bool, typer.Option("--use-replies", help="Send nothing, and make its scores so far the signal.")
+    ] = False,
     project: common.ProjectName = None,
 ) -> None:
     """Have a language model score by the rubric, as a signal.
@@ -68,11 +71,15 @@ def llm(
     from annotate.project.overview import signal_text
 
     handle = open_project(workspace, project)
-    note(shown := handle.llm_preview(Endpoint.of(url, model, concurrency, timeout)))
+    shown = handle.llm_preview(Endpoint.of(url, model, concurrency, timeout))
     if preview:
-        return note("This is a preview, so nothing was sent.")
-    shown.check(confirm or (shown.needs_consent and sys.stdin.isatty() and typer.confirm("Send them?", err=True)))
-    note(handle.ask_llm(shown))
+        return note(shown, "This is a preview, so nothing was sent.")
+    if use_replies:
+        note(handle.use_llm_replies(shown))
+    else:
+        note(shown)
+        shown.check(confirm or (shown.needs_consent and sys.stdin.isatty() and typer.confirm("Send them?", err=True)))
+        note(handle.ask_llm(shown))
     return note(*signal_text.lines(handle.signals()))
 
 

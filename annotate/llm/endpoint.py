@@ -59,10 +59,13 @@ class Endpoint:
         except ValueError:
             return False
 
+    @property
+    def is_trusted(self) -> bool:
+        """The key, and any secret header, belong to whoever runs the process. A page sends them only here."""
+        return self.is_local or urlsplit(self.url)[:2] == urlsplit(os.environ.get(USUAL_URL) or OPENAI)[:2]
+
     def key(self, *, is_owners_choice: bool) -> str | None:
-        """The key belongs to whoever runs the process. An address that a lead typed into a page does not get it."""
-        is_usual = urlsplit(self.url)[:2] == urlsplit(os.environ.get(USUAL_URL) or OPENAI)[:2]
-        key = os.environ.get(KEY, "").strip() if is_owners_choice or is_usual or self.is_local else ""
+        key = os.environ.get(KEY, "").strip() if is_owners_choice or self.is_trusted else ""
         if not (key.isascii() and key.isprintable()):
             raise AnnotateError(f"{KEY} has a character that no key has. Copy the key again.")
         return key or None

@@ -8,9 +8,11 @@ from typing import Any
 
 from annotate.rubric import Rubric, Scale, Trait, meaning, plain
 
-MAX_REASON = 2000
+MAX_REASON, MAX_ANSWER, MAX_SCORE = 2000, 50_000, 200
 
-_THOUGHTS = re.compile(r"<think>.*?</think>", re.DOTALL)
+# Some chat templates open the thoughts themselves, so that a reply has only their end.
+_THOUGHTS_END = re.compile(r"</think(?:ing)?>|\[/THINK]|<\|channel\|>final<\|message\|>")
+_THOUGHTS_START = re.compile(r"<think(?:ing)?>|\[THINK]|<\|channel\|>analysis")
 _OUT_OF = re.compile(r"(.+?)\s*(?:/|out of)\s*(.+)")
 _OUR_TAG = re.compile(r"<(?=\s*/?\s*answer)", re.IGNORECASE)
 
@@ -45,12 +47,25 @@ def schema(rubric: Rubric) -> dict[str, Any]:
 
 def parse(reply: str, rubric: Rubric) -> tuple[tuple[int, ...] | None, str]:
     """The points and the reason. A reply that gives no score of the scale, or two different ones, has no points."""
-    reply = _THOUGHTS.sub("", reply).strip()
+    reply = _answer_in(reply)[-MAX_ANSWER:]
     readings = {points: fields for fields in _readings(reply, rubric) if (points := _points(fields, rubric))}
     if len(readings) != 1:
         return None, reply[:MAX_REASON]
     [(points, fields)] = readings.items()
-    return points, str(fields.get("reason", reply))[:MAX_REASON]
+    return points, _as_text(fields.get("reason", reply))[:MAX_REASON]
+
+
+def _answer_in(reply: str) -> str:
+    """What follows the model's thoughts, which have drafts of scores. A reason may quote those tags from an essay."""
+    with suppress(ValueError, RecursionError):
+        json.loads(reply, strict=False)
+        return reply.strip()
+    answer = _THOUGHTS_END.split(reply)[-1]
+    return _THOUGHTS_START.split(answer)[0].strip()
+
+
+def _as_text(value: object) -> str:
+    return str(value) if isinstance(value, str | int | float) else ""
 
 
 def _keys(rubric: Rubric) -> list[str]:
@@ -80,7 +95,7 @@ def _readings(reply: str, rubric: Rubric) -> Iterator[dict[str, Any]]:
 
 def _points(fields: dict[str, Any], rubric: Rubric) -> tuple[int, ...] | None:
     given = zip(_keys(rubric), rubric.traits, strict=True)
-    points = [_point(str(fields.get(plain(key), "")), trait.scale) for key, trait in given]
+    points = [_point(_as_text(fields.get(plain(key)))[:MAX_SCORE], trait.scale) for key, trait in given]
     return None if None in points else tuple(point for point in points if point is not None)
 
 

@@ -39,7 +39,7 @@ from annotate.project.reads.ledger import Ledger
 from annotate.project.receipts import Receipt
 from annotate.project.scoring import access, adjudication, batches, by_file, examples, matching, oversight, rules
 from annotate.project.scoring.examples import Candidate
-from annotate.project.signals import asking, columns, consent, opinions
+from annotate.project.signals import asking, columns, consent, opinions, publishing
 from annotate.project.signals.columns import Numbers
 from annotate.rubric import Rubric
 from annotate.store import essays, jobs, originals, projects, reads, uploads
@@ -422,6 +422,9 @@ class Handle:
             asking.run(self.store, self.id, report, is_job=False)
         self._follow_up()
         return str(self.llm_tally())
+
+    def use_llm_replies(self, shown: consent.Sending) -> str:
+        return self._change(publishing.use_replies, shown)
 
     def stop_llm(self) -> str:
         return self._change(consent.stop)

@@ -38,6 +38,7 @@ CONTROLS = {
     "--score-column": "“Score column”",
     "--add": "“Signal column”",
     "--trait": "“Score”",
+    "--use-replies": "“Use the scores so far”",
     "--assignment": "“Assignment”",
     "--out-of": "“Out of”",
     "--grade": "“Choose the grade for each score”",

@@ -8,9 +8,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from tests.helpers import LABEL_OF_TEXT
 
 
-def says(content, **fields):
+def says(content, finish_reason="stop", tokens=None, **fields):
     message = {"role": "assistant", "content": content, **fields}
-    return 200, {"choices": [{"index": 0, "finish_reason": "stop", "message": message}]}
+    usage = {"usage": {"prompt_tokens": tokens}} if tokens else {}
+    return 200, {"choices": [{"index": 0, "finish_reason": finish_reason, "message": message}], **usage}
 
 
 def fails(status, message="No.", code=None):
@@ -33,14 +34,21 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request | {"key": self.headers["Authorization"].removeprefix("Bearer ")})
-        status, reply = self.server.answer(request)
+        self.server.headers.append(str(self.headers))
+        self._reply(*self.server.answer(request))
+
+    def do_GET(self):
+        self._reply(*((200, {"models": self.server.models}) if self.path == "/api/tags" else fails(404)))
+
+    def _reply(self, status, reply):
         with suppress(ConnectionError):
             self.send_response(status)
             self.send_header("Content-Type", "application/json")
             self.send_header("Retry-After", "0")
             self.send_header("Location", "/elsewhere")
             self.end_headers()
-            self.wfile.write(json.dumps(reply).encode())
+            for piece in [json.dumps(reply).encode()] if isinstance(reply, dict) else reply:
+                self.wfile.write(piece)
 
     def log_message(self, *_):
         pass
@@ -48,9 +56,13 @@ class _Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def mock_server():
-    """Its `answer` turns a request into a status and a body, and `requests` has all that came."""
+    """Its `answer` turns a request into a status and a body, and `requests` has all that came.
+
+    A body is a dict, or pieces of bytes. `models` is what it lists, as Ollama does.
+    """
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.requests, server.answer, server.url = [], honest, f"http://127.0.0.1:{server.server_port}/v1"
+        server.headers, server.models = [], []
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()

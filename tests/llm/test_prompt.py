@@ -17,6 +17,10 @@ TWO = Rubric((Trait(Scale.parse("1-4"), "Ideas", {"4": "Rich ideas"}), Trait(Sca
         '<think>Perhaps {"score": 1}</think>{"score": "3/4"}',
         "Reason: it has 2 ideas.\n**Score:** 3 out of 4.",
         "3",
+        'Perhaps {"score": 1}, or Score: 2</think>\n{"score": 3}',
+        '{"reason": "It says </think> and <think>.", "score": 3}',
+        pytest.param("<think>" + "Score: 1\n" * 20_000 + "</think>3", id="long thoughts"),
+        pytest.param('{"score": 3, "reason": ' + "[" * 900 + "]" * 900 + "}", id="nested"),
     ],
 )
 def test_the_score_is_found_in_any_usual_form(reply):

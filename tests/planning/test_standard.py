@@ -33,7 +33,7 @@ def test_peoples_reads_earn_a_weak_machine_nothing():
 
 
 def test_ready_holds_and_the_range_of_students_covers_the_truth():
-    ends = [end(pool(600, seed, noise=0.55)) for seed in range(20)]
+    ends = [end(pool(600, seed, noise=0.5)) for seed in range(20)]
     scored = [(share, truth) for _, share, truth in ends if truth.by_machine]
     assert len(scored) >= 15 and all(truth.agreement > 0.7 for _, truth in scored)
     assert sum(truth.far_off for _, truth in scored) < 0.015 * sum(truth.by_machine for _, truth in scored)

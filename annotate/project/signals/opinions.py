@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from annotate.files.writing import Cell, Sheet
 from annotate.llm.endpoint import Endpoint
+from annotate.llm.mishaps import REMEDIES
 from annotate.project.cycle import rounds
 from annotate.project.jobs import lanes
 from annotate.project.reads.ledger import Ledger
@@ -33,9 +34,11 @@ class Tally:
         again = f" Sent with no score to show for it: {self.unscored:,}. Another start tries those again." * bool(
             self.unscored
         )
+        remedies = dict.fromkeys(f" {REMEDIES[kind]}" for kind in self.mishaps if kind in REMEDIES and self.unscored)
         return (
             f"Different essays scored by {self.endpoint.model}: {self.scored:,}.{again}"
             + f" Tries that failed, by kind: {failed}." * bool(failed)
+            + "".join(remedies)
         )
 
 

@@ -5,6 +5,7 @@ import streamlit as st
 from annotate.llm import endpoint
 from annotate.llm.endpoint import Endpoint
 from annotate.project.handle import Handle
+from annotate.project.signals.consent import Sending
 from annotate.web import outcomes, session, widgets
 from annotate.web.forms import Form
 
@@ -64,3 +65,12 @@ def _offer(project: Handle, where: Endpoint) -> None:
             outcomes.act(lambda: project.ask_llm(shown))
         outcomes.say("Nothing was sent. Tick the box if the essays may leave this machine.", "error")
         st.rerun()
+    if shown.texts and shown.answered:
+        _offer_replies(project, shown)
+
+
+def _offer_replies(project: Handle, shown: Sending) -> None:
+    now = f" They replace those of {shown.signal.llm} for {shown.signal.essays:,} essays." if shown.signal else ""
+    st.text(f"Or send no more, and make its scores for {shown.answered:,} different essays the signal.{now}")
+    if st.button("Use the scores so far"):
+        outcomes.act(lambda: project.use_llm_replies(shown))

@@ -89,7 +89,7 @@ def test_second_reads_move_the_bar_but_not_those_of_a_scorer_who_is_off(start):
     assert raised > 0.88 and later
     score(project)
     others = [*names[30:], *later]
-    project.record({name: (LABELS[name] + 2) % 5 for name in others}, scorer="Cy", confirm=True)
+    project.record({name: max(LABELS[name] - 2, 0) for name in others}, scorer="Cy", confirm=True)
     project.record({name: LABELS[name] for name in others}, scorer="Di")
     score(project)
     assert "Cy" in project._handle.progress().scorer_warnings[0] and project.status()["goal"] >= raised
@@ -112,14 +112,14 @@ def test_an_audit_asks_the_same_question_and_every_page_gives_its_answer(start, 
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-def test_late_work_in_a_frozen_project_gets_no_doubtful_lowest_score(start):
+def test_late_work_in_a_frozen_project_gets_no_score_that_is_less_sure_than_the_others(start):
     project = start(ESSAYS[:200])
     _, before = finish(project)
     project.freeze()
     project.add(ESSAYS[200:])
     late = project.export().set_index("essay_id")[200:]
-    assert 0 not in set(by_machine(before)) and "0" in set(late["machine_score"])
-    assert 0 not in set(by_machine(late)) and len(by_machine(late)) > len(late) / 2
+    earlier, now = (each[each["source"] == "machine"].groupby("score")["confidence"].min() for each in (before, late))
+    assert (now >= earlier[now.index]).all() and len(by_machine(late)) > len(late) / 2
     waiting = late.index[(late["source"] == "pending") & (late["flags"] == "")]
     assert len(waiting) and set(project.batch(review=True)["essay_id"]) >= set(waiting)
 

@@ -52,6 +52,79 @@ def test_essays_leave_the_machine_only_once_confirmed(cli, llm, monkeypatch):
     assert len(llm.requests) == 100
 
 
+@pytest.mark.parametrize("model", ["gpt-oss:120b-cloud", "glm-4.6:cloud", "Ours"])
+def test_a_cloud_model_behind_a_local_address_needs_consent(cli, llm, model):
+    llm.models = [{"name": "small:latest"}, {"name": "ours:latest", "remote_host": "https://ollama.com:443"}]
+    cli.init()
+    said = cli("llm", "ws", "--url", llm.url, "--model", model, fails=True).err
+    assert "leave this machine, for ollama.com" in said and "is on this machine" not in said and not llm.requests
+    assert "is on this machine" in ask(cli, llm, "--preview").err
+
+
+@pytest.mark.parametrize(
+    ("named", "words"),
+    [(0, "names in the text are NOT hidden"), (25, "NOT the names of the 5 students"), (30, "hidden in the text.")],
+)
+def test_names_are_said_to_be_hidden_only_where_they_are_known(cli, llm, named, words):
+    rows = [(each.id, "Mira Okoro" * (place < named), each.text) for place, each in enumerate(DEMO[:30])]
+    write_csv("essays.csv", ["essay_id", "name", "essay"], rows)
+    cli.init("--text-column", "essay")
+    cli("configure", "ws", "--masking")
+    assert words in ask(cli, llm, "--preview").err
+
+
+def signal_of(cli):
+    [row] = cli("signals", "ws").rows
+    return int(row["essays"])
+
+
+def test_an_essay_that_moderation_forbids_is_a_gap(cli, llm):
+    llm.answer = lambda request: fails(403) if essay_in(request) == DEMO[3].text else honest(request)
+    cli.init()
+    assert "forbidden: 1" in ask(cli, llm).err and signal_of(cli) == 99
+
+
+def test_a_service_that_forbids_everything_points_to_the_key(cli, llm):
+    llm.answer = lambda _: fails(403)
+    cli.init()
+    assert "check the key" in ask(cli, llm, fails=True).err
+
+
+@pytest.mark.parametrize("one_in", [10, 1000])
+def test_a_model_that_scores_fewer_essays_replaces_the_signal_only_at_the_leads_word(cli, llm, one_in):
+    """The first gets to the end, and the second is stopped."""
+    cli.init()
+    ask(cli, llm)
+    llm.requests.clear()
+    llm.answer = lambda _: gives(0) if len(llm.requests) % one_in == 1 else says(None, refusal="No.")
+    other = ("llm", "ws", "--url", llm.url, "--model", "other", "--concurrency", 1)
+    said = cli(*other, fails=True).err
+    assert "replace those that small gave 100 essays" in said and signal_of(cli) == 100
+    sent = len(llm.requests)
+    cli(*other, "--use-replies")
+    assert signal_of(cli) == (10 if one_in == 10 else 1) and len(llm.requests) == sent
+
+
+def test_a_stop_does_not_wait_for_a_server_that_hangs_and_the_replies_can_be_used(store, project, llm, monkeypatch):
+    monkeypatch.setattr("annotate.project.signals.asking.GRACE", 0)
+    lead, endpoint, over = handle_of(store, project), Endpoint.of(llm.url, "small", 1, 3600), threading.Event()
+    gave_up = threading.Event()
+
+    def hang_at_the_tenth(request):
+        if len(llm.requests) == 10:
+            lead.stop_llm()
+            if not over.wait(60):
+                gave_up.set()
+        return honest(request)
+
+    llm.answer = hang_at_the_tenth
+    lead.ask_llm(lead.llm_preview(endpoint))
+    assert worker.catch_up(store, project.id, lanes.ASK_LLM) is None
+    over.set()
+    assert not gave_up.is_set() and lead.llm_preview(endpoint).signal is None
+    assert "scores of small for 9 essays" in lead.use_llm_replies(lead.llm_preview(endpoint))
+
+
 def test_requests_run_at_once(cli, llm):
     together = threading.Barrier(5, timeout=20)
     llm.answer = lambda request: together.wait() * 0 or honest(request)
@@ -63,6 +136,7 @@ def test_a_run_that_fails_half_way_resumes_and_counts_its_faults(cli, llm):
     llm.answer = lambda request: honest(request) if len(llm.requests) <= 40 else fails(402)
     cli.init()
     assert "no credit" in ask(cli, llm, "--concurrency", 1, fails=True).err
+    assert signal_of(cli) == 40
     sent = set(map(essay_in, llm.requests[:40]))
     refused = next(each.text for each in DEMO[:100] if each.text not in sent)
     llm.requests.clear()
