@@ -24,6 +24,8 @@ STRAY, DRIFT = 0.9, 0.1
 FADING = 0.8
 # Gross errors fall as this power of the squared error, and their logarithm strays by so much.
 TAIL_LEARNING, TAIL_STRAY = 3.0, 0.6
+# The share of scores that differ at all falls as this power of it.
+DIFFERING_LEARNING = 0.6
 # Only random reads of the machine's own share can judge it. So on a long way there are no more than these, at its end.
 MOST_RANDOM = 100
 # Once about this share of the texts has been picked, the picks are unlike those that are left.
@@ -133,9 +135,9 @@ class Course:
         """The students who would get another score."""
         now, expected = self.share.differing, self._remaining(self.quality.chances.mean(self.share.differs))
         students, margin = now.value * self.share.students, (now.high - now.value) * self.share.students
-        correction = (students / max(expected[0], 1e-9)) ** self._lasting
+        likely = students * expected / max(expected[0], 1e-9) * self._learned**DIFFERING_LEARNING
         strayed = luck * STRAY * margin / rules.INTERVAL_REACH * self._news * self._fewer
-        return expected * correction * self._learned + strayed + is_bound * margin * self._spread(self.share.differs)
+        return likely + strayed + is_bound * margin * self._spread(self.share.differs)
 
     def avoids_gross_errors(self, luck: float) -> Bools:
         expected = self._remaining(self.quality.chances.mean(self.share.is_far_off))
