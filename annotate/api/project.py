@@ -14,8 +14,8 @@ from annotate.errors import AnnotateError
 from annotate.files.frames import as_cell
 from annotate.files.gradebook import check_csv_name, read_gradebook
 from annotate.files.rubrics import worded
+from annotate.files.saving import Inputs, replace_file
 from annotate.files.source import Source
-from annotate.files.writing import replace_file
 from annotate.llm.endpoint import Endpoint
 from annotate.models import storage
 from annotate.parallel import Workers
@@ -456,7 +456,7 @@ class Project:
         choices = Choices(as_cell(assignment), trait, as_cell(out_of), by_score, with_comments)
         filled = self._handle.gradebook(read_gradebook(source_of(file, encoding)), choices)
         if out:
-            replace_file(Path(out), [filled.content])
+            replace_file(Path(out), [filled.content], Inputs([Path(file)] if isinstance(file, str) else []))
         for warning in (*filled.warnings, *status_text.about_machine_scores(self._handle.progress())):
             HERE.warn(warning)
         table = frame(filled.sheet)

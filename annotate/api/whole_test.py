@@ -7,7 +7,7 @@ import pandas as pd
 
 from annotate.api.boundary import HERE, ByItem, File, Table, Value, Values, frame, public, source_of
 from annotate.api.project import Project
-from annotate.files.writing import replace_file
+from annotate.files.saving import replace_file
 from annotate.project.delivering.regrading import LOWEST
 from annotate.project.exam_handle import ExamHandle
 from annotate.project.exams import wording

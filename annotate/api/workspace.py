@@ -19,7 +19,6 @@ from annotate.project import demo, workspace
 from annotate.project.exams import creating
 from annotate.project.intake import importing
 from annotate.project.intake.earlier import with_rubric
-from annotate.store import backups
 
 
 class Workspace:
@@ -201,4 +200,4 @@ class Workspace:
 
 @public
 def _restore(backup: File, folder: File) -> None:
-    backups.restore(Path(backup), Path(folder))
+    workspace.Workspace.restore(Path(backup), Path(folder), ACTOR, HERE)

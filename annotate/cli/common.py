@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from annotate.cli import given_paths
 from annotate.errors import AnnotateError
 
 if TYPE_CHECKING:
     from annotate.files.source import Source
     from annotate.files.writing import Sheet
     from annotate.project import workspace
+    from annotate.project.catching_up import Here
     from annotate.project.exam_handle import ExamHandle
     from annotate.project.handle import Handle
 
@@ -82,14 +84,18 @@ def share(text: str | None) -> float | None:
     return number / 100 if "%" in text or number > 1 else number
 
 
-def open_workspace(folder: Path, create: bool = False) -> workspace.Workspace:
+def here() -> Here:
     """A command does the work that the server's workers would, so that it needs no server."""
     from annotate.parallel import Workers
-    from annotate.project import workspace
     from annotate.project.catching_up import Here
 
-    here = Here(lambda text: note(f"Warning: {text}"), progress_bar, Workers())
-    return workspace.Workspace.open(folder, ACTOR, here, create=create)
+    return Here(lambda text: note(f"Warning: {text}"), progress_bar, Workers())
+
+
+def open_workspace(folder: Path, create: bool = False) -> workspace.Workspace:
+    from annotate.project import workspace
+
+    return workspace.Workspace.open(folder, ACTOR, here(), create=create)
 
 
 def open_project(folder: Path, name: str | None) -> Handle:
@@ -132,32 +138,24 @@ def note(*lines: object) -> None:
 
 
 def emit(sheet: Sheet, out: Path | None) -> None:
-    from annotate.files.writing import save, write_csv
+    from annotate.files.saving import save_table
+    from annotate.files.writing import write_csv
 
     if out is None:
-        write_csv(sheet, sys.stdout)
-    else:
-        save(sheet, out)
-        note(f"Wrote {out}.")
+        return write_csv(sheet, sys.stdout)
+    if kept := save_table(sheet, out, given_paths.inputs(out)):
+        note(f"{out} had more in it than a batch of these essays, so it was kept as {kept.name}.")
+    return note(f"Wrote {out}.")
 
 
 def emit_document(content: bytes, out: Path | None) -> None:
-    from annotate.files.writing import replace_file
+    from annotate.files.saving import replace_file
 
     if out is None:
         sys.stdout.write(content.decode())
     else:
-        replace_file(out, [content])
+        replace_file(out, [content], given_paths.inputs(out))
         note(f"Wrote {out}.")
-
-
-def emit_for_scoring(sheet: Sheet, out: Path | None) -> None:
-    """Someone will type scores into this file, so one that already has some is not overwritten."""
-    from annotate.files.reading import keep_if_worked_on
-
-    if out and (kept := keep_if_worked_on(out)):
-        note(f"{out} had more in it than a batch, so it was kept as {kept}.")
-    emit(sheet, out)
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from annotate.cli import common
 from annotate.cli.common import ProjectName, TestName, Workspace, note, open_either, open_workspace
 from annotate.errors import AnnotateError
 
@@ -18,16 +19,16 @@ Yes = Annotated[bool, typer.Option("--yes", help="Do it. This cannot be undone."
 def backup(workspace: Workspace, file: Backup) -> None:
     """Copy the whole workspace into one file, even while people score."""
     open_workspace(workspace).back_up(file)
-    note(f"Wrote {file}. It holds every essay and score, so keep it private.")
+    note(f"Wrote {file}. It holds every essay and score.")
 
 
 @app.command()
 def restore(file: Backup, workspace: Workspace) -> None:
     """Make a new workspace from a backup."""
-    from annotate.store import backups
+    from annotate.project import workspace as workspaces
 
-    backups.restore(file, workspace)
-    note(f"Restored into {workspace}. Links work as they did at the time of the backup.")
+    said = workspaces.Workspace.restore(file, workspace, common.ACTOR, common.here())
+    note(f"Restored into {workspace}.", *said)
 
 
 @app.command()

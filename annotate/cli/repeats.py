@@ -6,6 +6,7 @@ from typing import Any
 
 from typer.core import TyperGroup
 
+from annotate.cli import given_paths
 from annotate.cli.common import note
 from annotate.errors import AnnotateError
 
@@ -18,7 +19,8 @@ class Group(TyperGroup):
         name, command, rest = super().resolve_command(ctx, args)
         if command is not None and not isinstance(command, TyperGroup):
             lenient = command.context_class(command, parent=ctx, resilient_parsing=True)
-            *_, given = command.make_parser(lenient).parse_args(list(rest))
+            values, _, given = command.make_parser(lenient).parse_args(list(rest))
+            given_paths.remember(command.callback, values)
             for option, times in Counter(given).items():
                 if times > 1 and not option.multiple:
                     _report(option.opts[0], times)

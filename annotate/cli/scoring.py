@@ -24,7 +24,7 @@ def batch(
 ) -> None:
     """List the open round's essays that still need a score."""
     handle = common.open_either(workspace, project, test)
-    common.emit_for_scoring(handle.batch(blind, second_reader, review), out)
+    emit(handle.batch(blind, second_reader, review), out)
     common.report_round(handle)
 
 

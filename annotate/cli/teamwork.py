@@ -65,7 +65,7 @@ def team(
 @app.command()
 def disputes(workspace: common.Workspace, out: common.Out = None, project: common.ProjectName = None) -> None:
     """List the essays whose reads are too far apart. `record --adjudicate` settles them."""
-    common.emit_for_scoring(open_project(workspace, project).table("disputes"), out)
+    emit(open_project(workspace, project).table("disputes"), out)
 
 
 @app.command()

@@ -1,14 +1,12 @@
 """Open any supported file as a table."""
 
 import re
-import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import islice
 from pathlib import Path
 
-from annotate.errors import AnnotateError
 from annotate.files import documents, exports
 from annotate.files.delimited import read_delimited
 from annotate.files.documents.base import Unreadable
@@ -110,17 +108,3 @@ def _only_table(source: Source, tables: Sequence[Member]) -> Source:
     except Unreadable as fault:
         raise source.error(str(fault), found[0].path) from None
     return replace(source, name=f"{source.name}/{found[0].path}", data=content, sheet=None if named else source.sheet)
-
-
-def keep_if_worked_on(path: Path) -> Path | None:
-    """Before a batch is overwritten: if someone has put more in it, say scores, copy it aside."""
-    try:
-        table = read_table(Source(str(path)))
-        ours = table.named(
-            ["essayid", "studentid", "item", "prompt", "essay", *(f"read{number}" for number in range(10))]
-        )
-        if not any(cell.strip() for row in table.rows() for at, cell in enumerate(row.cells) if at not in ours):
-            return None
-        return Path(shutil.copy(path, path.with_stem(f"{path.stem}.previous")))
-    except (AnnotateError, OSError):
-        return None

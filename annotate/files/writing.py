@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import zip_longest
-from pathlib import Path
 from typing import IO
 
 import xlsxwriter
@@ -57,10 +56,10 @@ def write_csv(sheet: Sheet, file: IO[str]) -> None:
 
 
 def csv_bytes(sheet: Sheet) -> bytes:
-    return b"".join(_csv_pieces(sheet))
+    return b"".join(csv_pieces(sheet))
 
 
-def _csv_pieces(sheet: Sheet) -> Iterator[bytes]:
+def csv_pieces(sheet: Sheet) -> Iterator[bytes]:
     """Excel needs a byte-order mark to read UTF-8, so there is one unless the table is plain ASCII."""
     with tempfile.SpooledTemporaryFile(SPOOL_BYTES, "w+", encoding="utf-8", newline="") as spool:
         write_csv(sheet, spool)
@@ -107,25 +106,6 @@ def _check_fit(number: int, row: Sequence[Cell]) -> None:
             f"Row {number + 1} has more than the {XLSX_CELL_CHARACTERS:,} characters that fit in a cell of an .xlsx "
             "file. Use CSV."
         )
-
-
-def save(sheet: Sheet, path: Path) -> None:
-    if path.suffix.lower() in (".xls", ".ods", ".tsv", ".json", ".jsonl", ".zip"):
-        raise AnnotateError(f"{path}: tables are written as .csv or .xlsx.")
-    replace_file(path, [xlsx_bytes(sheet)] if path.suffix.lower() == ".xlsx" else _csv_pieces(sheet))
-
-
-def replace_file(path: Path, pieces: Iterable[bytes]) -> None:
-    """Write the whole file, or leave what was there."""
-    partial = path.parent / f"{path.name}.partial"
-    try:
-        with partial.open("wb") as file:
-            file.writelines(pieces)
-        partial.replace(path)
-    except OSError as error:
-        raise AnnotateError(f"{path}: cannot be written ({error.strerror}).") from None
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def _number(cell: Cell) -> Cell:

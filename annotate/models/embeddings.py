@@ -86,7 +86,7 @@ class _Shelf:
     def write(self, digests: list[int], vectors: Floats) -> None:
         if self.folder:
             with suppress(OSError):  # A cache that cannot be written only costs time.
-                self.folder.mkdir(parents=True, exist_ok=True)
+                self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
                 with (partial := self.folder / secrets.token_hex(8)).open("wb") as file:
                     np.savez(file, digests=np.array(digests, np.uint64), vectors=vectors)
                 partial.replace(partial.with_suffix(".npz"))

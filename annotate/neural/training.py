@@ -49,7 +49,7 @@ def checkpoint_in(folder: Path | None, kind: str, *run: object) -> Iterator[Path
     if folder is None:
         yield None
         return
-    folder.mkdir(parents=True, exist_ok=True)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     path = folder / f"{kind}-checkpoint-{hashlib.sha256(repr(run).encode()).hexdigest()[:16]}.safetensors"
     for outdated in set(folder.glob(f"{kind}-checkpoint-*.safetensors")) - {path}:
         with suppress(OSError):
@@ -166,6 +166,7 @@ def _save(path: Path, network: Network, optimiser: torch.optim.Optimizer, run: R
         f"{part}/{name}": value.cpu().clone() for part, values in parts.items() for name, value in values.items()
     }
     save_file(tensors, partial := path.with_suffix(f".{os.getpid()}.partial"), {"history": json.dumps(run.history)})
+    partial.chmod(0o600)
     partial.replace(path)
 
 

@@ -10,6 +10,7 @@ from annotate.errors import AnnotateError
 from annotate.files.source import Source
 from annotate.files.writing import Sheet
 from annotate.project.catching_up import Here
+from annotate.project.delivering import freezing
 from annotate.project.exams import (
     by_file,
     by_item,
@@ -173,9 +174,7 @@ class ExamHandle:
     def freeze(self) -> str:
         self._bring_up_to_date(SCORES)
         outcome = self._change(finishing.freeze)
-        for item in self.items().values():
-            scorebook.seal_all(self.store, item.id)
-        return outcome
+        return outcome + freezing.seal(self.store, self.project_ids)
 
     def reopen(self) -> str:
         return self._change(finishing.reopen)

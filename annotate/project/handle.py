@@ -343,15 +343,18 @@ class Handle:
     def fill_queue(
         self, flagged: bool, size: int | None, pass_mark: str | None, preview: bool, clear: bool
     ) -> list[str]:
-        """Any of the three steps above. The last line says how many essays then wait."""
+        """Any of the three steps above, as one change. The last line says how many essays then wait."""
         if (pass_mark or preview) and not size:
             raise AnnotateError("Say with --doubtful how many essays you can afford to have read.")
-        said = [self.empty_queue()] if clear and not preview else []
-        if size:
-            offered = self.doubtful(size, pass_mark)
-            said += [str(offered)] if preview else [str(offered), self.queue_doubtful(offered)]
-        if flagged and not preview:
-            said.append(self.queue_flagged())
+        said = []
+        if size and preview:
+            said.append(str(self.doubtful(size, pass_mark)))
+        elif size or flagged or clear:
+            self._bring_up_to_date(SCORES)
+            with editing(self.store, self.id, self.actor) as edit:
+                review_queue.fill(edit, flagged, size, pass_mark, clear)
+            self._follow_up()
+            said = edit.said
         return [*said, f"Waiting in the review queue: {self.flagged().waiting:,}."]
 
     def alerts(self) -> list[Alert]:
@@ -441,8 +444,7 @@ class Handle:
     def freeze(self) -> str:
         self._bring_up_to_date(SCORES)
         outcome = self._change(freezing.freeze)
-        scorebook.seal_all(self.store, self.id)
-        return outcome
+        return outcome + freezing.seal(self.store, [self.id])
 
     def reopen(self) -> str:
         return self._change(freezing.reopen)

@@ -1,5 +1,6 @@
 """One handle on a workspace: its projects, its people and its backups."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,11 +11,12 @@ from annotate.project.exam_handle import ExamHandle
 from annotate.project.exams import creating
 from annotate.project.exams.creating import ExamDraft
 from annotate.project.handle import Handle
-from annotate.project.intake import importing, leftovers
+from annotate.project.intake import importing, leftovers, restoring
 from annotate.project.intake.importing import Draft
 from annotate.project.outputs import demo_label
+from annotate.project.outputs.formats import SCORES
 from annotate.project.scoring import access
-from annotate.store import alerts, backups, exams, projects
+from annotate.store import alerts, backups, exams, projects, removals
 from annotate.store.database import Store
 
 
@@ -33,11 +35,29 @@ class Workspace:
         store = Store(folder, create=create)
         swept = leftovers.finish_if_possible(store)
         workspace = cls(store, actor, here, tuple(swept))
+        workspace.finish_restoring()
         if here and workspace.has_traces():
             here.warn(
                 "Text that was erased or deleted is not yet out of the workspace's files. Check that its disk has room."
             )
         return workspace
+
+    @classmethod
+    def restore(cls, backup: Path, folder: Path, actor: str, here: Here | None = None) -> list[str]:
+        """Make a new workspace from a backup. Returns what to tell the person."""
+        store = backups.restore(backup, folder)
+        with store.reading() as db:
+            if backups.due_after_restore(store, db) is None:
+                return [restoring.UNKNOWN]
+        return cls(store, actor, here).finish_restoring()
+
+    def finish_restoring(self) -> list[str]:
+        return restoring.finish(self.store, self._score_if_possible)
+
+    def _score_if_possible(self, project_id: int) -> None:
+        if self.here:
+            with suppress(AnnotateError):
+                self.here.before_output(self.store, project_id, needs=SCORES)
 
     def projects(self) -> list[Handle]:
         with self.store.reading() as db:
@@ -143,11 +163,15 @@ class Workspace:
                 only_new=only_new,
                 returning=returning,
             )
+        if replace:
+            removals.note(self.store)
         return access.link(self.store, token, url)
 
     def remove(self, name: str) -> str:
         with self.store.writing() as db:
-            return access.remove(db, self.actor, name)
+            outcome = access.remove(db, self.actor, name)
+        removals.note(self.store)
+        return outcome
 
     def open_alerts(self) -> dict[int, int]:
         """By project, the essays that have one."""

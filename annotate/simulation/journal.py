@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from annotate.errors import AnnotateError
+from annotate.files.partials import OWNER_ONLY
 from annotate.parallel import Progress
 
 FILE = "finished.jsonl"
@@ -25,7 +26,8 @@ def resume(
 ) -> list[Any]:
     """Each task's result, in order. `run` gets the tasks that have none yet, and yields what JSON can hold."""
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (folder / FILE).touch(OWNER_ONLY)
         journal = (folder / FILE).open("a+", encoding="utf-8", errors="replace")
     except OSError as error:
         raise AnnotateError(f"{folder}: cannot be written ({error.strerror}).") from None

@@ -7,7 +7,8 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 
-from annotate.files.writing import Sheet, csv_bytes, replace_file
+from annotate.files.saving import replace_file
+from annotate.files.writing import Sheet, csv_bytes
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),

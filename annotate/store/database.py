@@ -9,13 +9,14 @@ from pathlib import Path
 from sqlite_utils import Database
 
 from annotate.errors import AnnotateError
+from annotate.files import partials, workspace_files
 from annotate.store import faults, files, migrations
 from annotate.store.faults import DamagedError, StorageError
 
 __all__ = ["Database", "StorageError", "Store", "get_value", "insert", "set_value"]
 
-FILE_NAME = "annotate.db"
-LOCK_NAME = "write.lock"
+FILE_NAME = workspace_files.DATABASE
+LOCK_NAME = workspace_files.WRITE_LOCK
 
 
 class Store:
@@ -24,7 +25,7 @@ class Store:
     def __init__(self, folder: Path | str, *, create: bool = False) -> None:
         self.folder = Path(folder).resolve()
         self.path = self.folder / FILE_NAME
-        self.cache = self.folder / "cache"
+        self.cache = self.folder / workspace_files.CACHE
         self.downloads = self.cache / "downloads"
         self.is_read_only = False
         self._local = threading.local()
@@ -38,6 +39,7 @@ class Store:
             raise DamagedError(f"{FILE_NAME} is empty or cut short")
         self.is_read_only = not (os.access(self.folder, os.W_OK) and os.access(self.path, os.W_OK))
         if not self.is_read_only:
+            files.keep_private(self.folder)
             self._bring_up_to_date()
         with self.reading() as db:
             self.id = get_value(db, "id")
@@ -89,9 +91,8 @@ class Store:
         with self._alone(), faults.named(self.folder):
             if self.path.is_file():
                 return
-            files.discard_partials(self.folder)
             try:
-                with files.becoming(self.path, 0o644) as partial, closing(files.connect(partial)) as db:
+                with partials.becoming(self.path) as partial, closing(files.connect(partial)) as db:
                     _migrate_private(db)
             except OSError as error:
                 raise self._unwritable(error) from error

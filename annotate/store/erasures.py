@@ -2,8 +2,19 @@
 
 import json
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from annotate.store.database import Database
+
+ERASED_FILE = "(erased)"
+
+
+class FileAbout(NamedTuple):
+    """`is_theirs_alone` says that it had nothing about any other student."""
+
+    upload_id: int
+    name: str
+    is_theirs_alone: bool
 
 
 def erase(db: Database, essay_id: int) -> None:
@@ -21,6 +32,32 @@ def erase(db: Database, essay_id: int) -> None:
         "DELETE FROM signal_values WHERE essay_id = ?",
     ):
         db.execute(sql, [essay_id])
+
+
+def files_about(db: Database, essay_id: int) -> list[FileAbout]:
+    """The uploads that brought this student's essay, or a score or a number for it."""
+    sql = """WITH versions(id) AS (
+                 SELECT ?1 UNION SELECT earlier_id FROM essays JOIN versions USING (id) WHERE earlier_id IS NOT NULL
+             ), brought(upload_id, essay_id) AS (
+                 SELECT upload_id, id FROM essays WHERE project_id = ?2 AND upload_id IS NOT NULL
+                 UNION ALL SELECT upload_id, essay_id FROM reads WHERE project_id = ?2 AND upload_id IS NOT NULL
+                 UNION ALL SELECT upload_id, essay_id FROM rulings WHERE project_id = ?2 AND upload_id IS NOT NULL
+                 UNION ALL SELECT upload_id, essay_id FROM signal_values JOIN signals ON signals.id = signal_id
+                 WHERE project_id = ?2
+             )
+             SELECT uploads.id, name, min(essay_id IN versions) FROM uploads JOIN brought ON upload_id = uploads.id
+             GROUP BY uploads.id HAVING max(essay_id IN versions)"""
+    (project_id,) = db.execute("SELECT project_id FROM essays WHERE id = ?", [essay_id]).fetchone()
+    return [FileAbout(*row) for row in db.execute(sql, [essay_id, project_id])]
+
+
+def forget_file_name(db: Database, project_id: int, file: FileAbout) -> None:
+    """In the list of uploads, and where the log names it: in a test, that may be another item's log."""
+    db.execute("UPDATE uploads SET name = ? WHERE id = ?", [ERASED_FILE, file.upload_id])
+    sql = """UPDATE events SET action = replace(action, ?2, ?3) WHERE instr(action, ?4) AND project_id IN (
+             SELECT id FROM projects WHERE id = ?1 OR exam_id = (SELECT exam_id FROM projects WHERE id = ?1))"""
+    for sign in (f"upload {file.upload_id}.", f"upload {file.upload_id},", f"{file.name} to the test"):
+        db.execute(sql, [project_id, f" {file.name}", f" {ERASED_FILE}", sign])
 
 
 def remove(db: Database, essay_id: int) -> None:

@@ -1,26 +1,28 @@
-"""A database as files: opening one, locking it, and putting a whole one in place."""
+"""A database as files: opening one, locking it, and keeping it private."""
 
 import os
-import shutil
 import sqlite3
-import tempfile
+import stat
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from filelock import lock_descriptor, unlock_descriptor
 from sqlite_utils import Database
 
 from annotate.errors import AnnotateError
+from annotate.files import workspace_files
+from annotate.files.partials import OWNER_ONLY
 
 BUSY_SECONDS = 30
 POLL_SECONDS = 0.002
 OLDEST_SQLITE = (3, 35)  # For DROP COLUMN.
 # On macOS, only `fullfsync` makes the drive itself store what it was sent. Other systems ignore it.
 PRAGMAS = ("foreign_keys = ON", "synchronous = FULL", "fullfsync = ON", "secure_delete = ON")
-PARTIAL = ".partial-"
 SMALLEST_PAGE = 512
+_OTHERS = stat.S_IRWXG | stat.S_IRWXO
 
 
 def connect(path: Path | None, options: str = "mode=rw") -> Database:
@@ -45,7 +47,7 @@ def connect(path: Path | None, options: str = "mode=rw") -> Database:
 def locked(path: Path) -> Iterator[None]:
     """The system's own lock, which a kill frees. `FileLock` takes the same, but doubles the cost of a small write."""
     deadline = time.monotonic() + BUSY_SECONDS
-    with path.open("ab", buffering=0) as file:
+    with open(path, "ab", buffering=0, opener=partial(os.open, mode=OWNER_ONLY)) as file:
         while not lock_descriptor(file.fileno(), blocking=False):
             if time.monotonic() > deadline:
                 raise TimeoutError
@@ -70,31 +72,16 @@ def is_cut_short(path: Path) -> bool:
     return size < SMALLEST_PAGE or (size % SMALLEST_PAGE != 0 and not has_log(path))
 
 
-@contextmanager
-def becoming(path: Path, mode: int) -> Iterator[Path]:
-    """An empty file that takes this path once it is whole, and on the disk."""
-    with tempfile.TemporaryDirectory(prefix=PARTIAL, dir=path.parent) as scratch:
-        partial = Path(scratch, "partial.db")
-        partial.touch(mode)
-        yield partial
-        _flush(partial, os.O_RDWR)
-        partial.replace(path)
-    with suppress(OSError):  # Windows cannot open a folder, and some file systems cannot flush one.
-        _flush(path.parent, os.O_RDONLY)
+def keep_private(folder: Path) -> None:
+    """Take other users' rights away from a workspace's own files, as far as this user may.
 
-
-def discard_partials(folder: Path) -> None:
-    """What `becoming` left when it was killed."""
-    for scratch in folder.glob(f"{PARTIAL}*"):
-        shutil.rmtree(scratch, ignore_errors=True)
-
-
-def _flush(path: Path, flags: int) -> None:
-    descriptor = os.open(path, flags)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+    SQLite gives a new log the rights of its database.
+    """
+    with suppress(OSError):
+        for path in workspace_files.own_files(folder):
+            with suppress(OSError):
+                if (mode := stat.S_IMODE(path.stat().st_mode)) & _OTHERS:
+                    path.chmod(mode & ~_OTHERS)
 
 
 def _size(path: Path) -> int:

@@ -3,7 +3,10 @@
 import time
 from dataclasses import dataclass
 
-from annotate.store.database import Database, insert
+from annotate.store.database import Database, insert, set_value
+
+# With a person's id, the key of the time at which their links were last ended.
+LINKS_ENDED = "links ended "
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,7 @@ def add_token(db: Database, person_id: int, token_hash: str) -> None:
 
 def revoke_tokens(db: Database, person_id: int) -> None:
     db.execute("DELETE FROM tokens WHERE person_id = ?", [person_id])
+    set_value(db, f"{LINKS_ENDED}{person_id}", repr(time.time()))
 
 
 def join(db: Database, person_id: int, project_id: int) -> None:

@@ -16,13 +16,14 @@ from streamlit.web import cli
 
 from annotate.errors import AnnotateError
 from annotate.project import demo
-from annotate.project.intake import leftovers
+from annotate.project.intake import leftovers, restoring
 from annotate.project.jobs import supervisor
 from annotate.project.outputs import demo_label
 from annotate.project.reads import masking
 from annotate.project.scoring import access
 from annotate.project.workspace import Workspace
 from annotate.store.database import Store
+from annotate.web import start_link
 
 WORKSPACE_VARIABLE = "ANNOTATE_WORKSPACE"
 URL_VARIABLE = "ANNOTATE_URL"
@@ -68,6 +69,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     masking.warm_up(store())
     gc.freeze()  # Else every full collection goes through all the libraries, while scorers wait.
     leftovers.finish_if_possible(store())
+    restoring.finish(store())
     _announce()
     with supervisor.workers(store()):
         yield
@@ -75,12 +77,21 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 
 def _announce() -> None:
     access.remember_url(store(), os.environ.get(URL_VARIABLE) or _own_url())
-    print(f"Lead's link: {access.link(store(), access.lead_token(store()))}", flush=True)
+    _print_the_leads_link()
     workspace = Workspace(store(), access.SERVER)
     if demos := [each.id for each in workspace.projects() if demo_label.is_demo(each.project.title)]:
         link = workspace.invite("Demo scorer", *demos, returning=True)
         print(f"Scorer's link (open it in a private window): {link}", flush=True)
     print("Keep links private: whoever has one is signed in. Ctrl+C stops the server.", file=sys.stderr, flush=True)
+
+
+def _print_the_leads_link() -> None:
+    token, may_be_logged = access.lead_token(store()), not sys.stdout.isatty()
+    printed = start_link.stand_in_for(token) if may_be_logged else token
+    print(f"Lead's link: {access.link(store(), printed)}", flush=True)
+    if may_be_logged:
+        ending = f"This may be a log, so that link ends in {start_link.MINUTES} minutes, or when the server stops."
+        print(f"{ending} `annotate invite` with --lead makes one that lasts.", flush=True)
 
 
 def _own_url() -> str:

@@ -17,7 +17,7 @@ from annotate.errors import AnnotateError
 from annotate.project.scoring import access
 from annotate.store.database import StorageError, get_value, set_value
 from annotate.store.people import Person
-from annotate.web import answers
+from annotate.web import answers, start_link
 from annotate.web.server import cookie_name, store
 
 COOKIE_SECONDS = 365 * 86_400
@@ -43,7 +43,7 @@ def person_on_page(cookies: Mapping[str, str]) -> Person | None:
 
 def join(request: Request) -> Response:
     """Someone who is signed in as another person is asked first, and their answer is a POST."""
-    offered = request.path_params["token"]
+    offered = start_link.token_behind(request.path_params["token"])
     try:
         owner, current = _owner(offered), _owner(token(request))
         if owner is None:

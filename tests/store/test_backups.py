@@ -9,6 +9,7 @@ from annotate.store import backups
 from annotate.store.database import Store
 from tests.formats.make import FOLDER
 from tests.helpers import desk_for
+from tests.store.test_store import python
 
 
 def test_a_restored_workspace_gives_the_same_answers_and_goes_on(cli):
@@ -64,3 +65,16 @@ def test_a_ticket_from_after_the_backup_scores_no_other_essay(store, project, tm
     assert again.current().text
     with pytest.raises(AccessError, match="not served to you"):
         again.submit(ticket, ["1"])
+
+
+@pytest.mark.parametrize("later", [["status", "ws"], ["backup", "other", "safe/other.db"]])
+def test_the_copy_that_a_killed_backup_left_is_swept_up(cli, later):
+    cli.init()
+    Store("other", create=True)
+    Path("safe").mkdir()
+    paths = [Path(name).resolve() for name in ("ws", "safe/backup.db")]
+    kill = "from annotate.store import backups; os.fsync = lambda _: os._exit(9); from pathlib import Path"
+    python(f"{kill}; backups.back_up(Store(sys.argv[1]), Path(sys.argv[2]))", *paths).communicate()
+    assert list(Path("safe").glob(".partial*/partial.db"))
+    cli(*later)
+    assert not list(Path("safe").glob(".*"))

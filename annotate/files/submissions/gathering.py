@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import closing
 from typing import NamedTuple
 
 from annotate.errors import AnnotateError
@@ -12,6 +13,7 @@ from annotate.files.source import MAX_DOCUMENT_BYTES, MAX_TEXT_BYTES, Source
 from annotate.files.submissions import bundles, layouts
 from annotate.files.submissions.bundles import Member
 from annotate.files.submissions.layouts import Layout, Owner
+from annotate.files.submissions.limiting import LimitedReader
 from annotate.files.table import FILES, MAX_ESSAY_CHARACTERS, NAME, Known, Original, Row, Table
 from annotate.files.wording import some
 
@@ -30,6 +32,13 @@ class _Part(NamedTuple):
 
 
 def read_submissions(source: Source, members: Sequence[Member], layout: Layout, warnings: Sequence[str] = ()) -> Table:
+    with closing(LimitedReader()) as reader:
+        return _table(reader, source, members, layout, warnings)
+
+
+def _table(
+    reader: LimitedReader, source: Source, members: Sequence[Member], layout: Layout, warnings: Sequence[str]
+) -> Table:
     students: dict[str, list[tuple[Member, Owner]]] = defaultdict(list)
     for member in members:
         if member.path in layout.owners:
@@ -39,7 +48,7 @@ def read_submissions(source: Source, members: Sequence[Member], layout: Layout, 
         attempts = sorted({owner.attempt for _, owner in every})
         kept = attempts[0] if source.attempts == "first" else attempts[-1]
         own = [(member, owner) for member, owner in every if owner.attempt == kept]
-        parts, originals[number] = _read_all(source, own)
+        parts, originals[number] = _read_all(reader, source, own)
         essay_id = next((part.id for part in parts if part.id), student)
         name = next((part.name for part in parts if part.name), own[0][1].name)
         about = [name, "\n".join(member.path for member, _ in own)] if layout.has_names else []
@@ -54,13 +63,17 @@ def read_submissions(source: Source, members: Sequence[Member], layout: Layout, 
     return Table(source, columns, lambda: iter(rows), known, originals, warnings)
 
 
-def _read_all(source: Source, own: Sequence[tuple[Member, Owner]]) -> tuple[list[_Part], list[Original]]:
+def _read_all(
+    reader: LimitedReader, source: Source, own: Sequence[tuple[Member, Owner]]
+) -> tuple[list[_Part], list[Original]]:
     parts, originals, room = [], [], MAX_ESSAY_CHARACTERS
     for member, owner in own:
         content = None
         try:
             content = _content(member)
-            part = _read(Source(member.path, content, source.encoding), owner.kind, len(own) == 1)
+            arguments = Source(member.path, content, source.encoding), owner.kind, len(own) == 1
+            is_parsed = member.suffix in (*documents.FORMATS, ".zip") or owner.kind == layouts.RECEIPT
+            part = reader.call(len(content), _read, *arguments) if is_parsed else _read(*arguments)
         except Unreadable as fault:
             part = _Part(fault=str(fault))
         if len(part.text) > room:

@@ -8,8 +8,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from annotate.errors import AnnotateError
+from annotate.files.recognising import Kind
+from annotate.files.saving import Inputs, check_early, replace_file
 from annotate.files.source import Source
-from annotate.files.writing import replace_file
 from annotate.marks import Marked, check_enough_marked
 from annotate.models import Recipe, storage
 from annotate.neural.packed import Detector
@@ -107,6 +108,7 @@ def train(store: Store, project_id: int, progress: Progress) -> None:
 def check_new_file(out: Path, essays: Source) -> None:
     if out.is_dir() or not out.parent.is_dir() or out.resolve() == Path(essays.name).resolve():
         raise AnnotateError(f"{out}: give --out a new file in a folder that exists.")
+    check_early(out, Kind.DETECTOR, Inputs([Path(essays.name)]))
 
 
 def train_to_file(marked: Sequence[Marked], model: str, out: Path, progress: Progress = lambda _: None) -> Detector:

@@ -1,13 +1,16 @@
 """Freeze a model and its scores, and reopen."""
 
+from collections.abc import Sequence
+
 from annotate.errors import AnnotateError
 from annotate.project import changes
 from annotate.project.changes import Edit
 from annotate.project.cycle import rounds
 from annotate.project.jobs import lanes
+from annotate.project.reads import scorebook
 from annotate.project.reads.ledger import Ledger
 from annotate.store import deliveries, essays, exams, jobs, projects, rereads, versions
-from annotate.store.database import Database
+from annotate.store.database import Database, StorageError, Store
 
 
 def freeze(edit: Edit) -> None:
@@ -23,6 +26,16 @@ def freeze(edit: Edit) -> None:
     rounds.close_open(db, project)
     projects.update(db, project.id, frozen_model=version.id, freezes=project.freezes + 1)
     edit.make(changes.FREEZE, f"Froze {version.name}.")
+
+
+def seal(store: Store, project_ids: Sequence[int]) -> str:
+    """After a freeze, which stands whatever fails here. Returns what to add to its outcome."""
+    try:
+        for project_id in project_ids:
+            scorebook.seal_all(store, project_id)
+    except StorageError as error:
+        return f" It is frozen, but its scores are not all stored yet, which the next export finishes. {error}"
+    return ""
 
 
 def reopen(edit: Edit) -> None:

@@ -8,7 +8,7 @@ from annotate.errors import AnnotateError
 from annotate.files.writing import Sheet
 from annotate.project import changes, receipts
 from annotate.project.changes import Edit
-from annotate.project.delivering.doubtful import Offer
+from annotate.project.delivering.doubtful import Offer, offer
 from annotate.project.reads.ledger import Ledger
 from annotate.store import deliveries, essays, flags, projects, queue
 from annotate.store.database import Database
@@ -102,6 +102,17 @@ def queue_flagged(edit: Edit) -> None:
         )
     if not ranks:
         edit.tell("No flagged essay is waiting to be sent to scorers.")
+
+
+def fill(edit: Edit, with_flagged: bool, doubtful_count: int | None, pass_mark: str | None, clear: bool) -> None:
+    if clear:
+        empty(edit)
+    if doubtful_count:
+        offered = offer(edit.db, Ledger.load(edit.db, edit.project), doubtful_count, pass_mark)
+        edit.tell(str(offered))
+        accept(edit, offered)
+    if with_flagged:
+        queue_flagged(edit)
 
 
 def accept(edit: Edit, offered: Offer) -> None:

@@ -9,6 +9,7 @@ from annotate.project.changes import Edit, editing
 from annotate.project.cycle import rounds
 from annotate.project.intake import leftovers
 from annotate.project.reads.ledger import Ledger
+from annotate.project.reads.roster import SHORTEST_PIECE, WORD, folded, name_in
 from annotate.project.reads.scorebook import MACHINE, PENDING, Scorebook
 from annotate.project.scoring import examples
 from annotate.store import deliveries, erasures, essays, projects
@@ -50,6 +51,7 @@ def erase(edit: Edit, name: str, texts: list[str]) -> None:
     if score.source == MACHINE:
         deliveries.seal(db, project_id, [(entry.id, score)])
     texts += essays.texts(db, [entry.id])
+    _forget_file_names(db, project_id, entry)
     keeper = take_words(db, project_id, entry)
     examples.check_qualification_set(db, edit.project)
     if entry.rank is not None and keeper is None:
@@ -59,6 +61,15 @@ def erase(edit: Edit, name: str, texts: list[str]) -> None:
         edit.tell(f"{keeper.name} has the same text, and keeps it.")
     if score == PENDING:
         edit.tell("It has no score. Regrade it to give it one.")
+
+
+def _forget_file_names(db: Database, project_id: int, entry: Entry) -> None:
+    """A file that is about one student is usually named after them, and one about several may be."""
+    name = name_in(essays.other_columns_of(db, [entry.id])[0])
+    words = [word for word in WORD.findall(folded(name)) if len(word) >= SHORTEST_PIECE]
+    for file in erasures.files_about(db, entry.id):
+        if file.is_theirs_alone or any(word in folded(file.name) for word in words):
+            erasures.forget_file_name(db, project_id, file)
 
 
 def take_words(db: Database, project_id: int, entry: Entry) -> Entry | None:

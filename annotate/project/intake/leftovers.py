@@ -11,9 +11,11 @@ from contextlib import contextmanager, suppress
 from filelock import FileLock, Timeout
 
 from annotate.features.texts import Texts
+from annotate.files import workspace_files
+from annotate.files.partials import OWNER_ONLY
 from annotate.models import embeddings
 from annotate.project.jobs.pacing import ESSAYS_PER_PART, one_part
-from annotate.store import erasures, essays, projects
+from annotate.store import backups, erasures, essays, projects, removals
 from annotate.store.database import Database, StorageError, Store, get_value, set_value
 
 WAIT_SECONDS = 600
@@ -23,7 +25,7 @@ _TRACES = "traces"
 @contextmanager
 def alone(store: Store, seconds: float = WAIT_SECONDS) -> Iterator[None]:
     """Held by imports, erasures and deletions. A kill frees it, so its holder knows that no other is under way."""
-    lock = FileLock(store.folder / "intake.lock")
+    lock = FileLock(store.folder / workspace_files.INTAKE_LOCK, mode=OWNER_ONLY)
     try:
         lock.acquire(seconds)
     except Timeout:
@@ -49,6 +51,7 @@ def has_traces(store: Store) -> bool:
 
 def finish_if_possible(store: Store) -> list[str]:
     """At an opening. Returns the names of the projects whose deletion that finished."""
+    backups.sweep(store)
     with store.reading() as db:
         unpublished = projects.unpublished(db)
     was_deleting = has_traces(store)
@@ -83,6 +86,8 @@ def drop_unpublished(store: Store) -> list[int]:
 
 def scrub(store: Store, digests: Iterable[int]) -> None:
     """Take the traces of deleted texts out of every file."""
+    removals.note(store)
+    backups.sweep(store)
     embeddings.forget(store.cache, set(digests))
     for checkpoint in store.cache.glob("*-checkpoint-*"):  # It has a network's vocabulary.
         checkpoint.unlink(missing_ok=True)

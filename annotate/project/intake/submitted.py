@@ -3,8 +3,9 @@
 from pathlib import Path, PurePosixPath
 
 from annotate.errors import AnnotateError
+from annotate.files.saving import replace_file
 from annotate.files.table import Original
-from annotate.files.writing import Sheet, replace_file
+from annotate.files.writing import Sheet
 from annotate.project.reads.roster import name_in
 from annotate.store import essays, originals, rulings
 from annotate.store.database import Database
@@ -46,7 +47,8 @@ def save(files: dict[str, bytes], folder: Path) -> list[Path]:
     for name, content in files.items():
         if (folder / name).exists() and (folder / name).read_bytes() != content:
             raise AnnotateError(f"There is another file {folder / name}. Name another folder with --out.")
-    folder.mkdir(parents=True, exist_ok=True)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     for name, content in files.items():
-        replace_file(folder / name, [content])
+        if not (folder / name).exists():
+            replace_file(folder / name, [content])
     return [folder / name for name in files]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from annotate.errors import AnnotateError
+from annotate.files.reading import TABLES
 from annotate.files.writing import Sheet
 from annotate.project import changes, receipts
 from annotate.project.changes import Edit, editing
@@ -128,6 +129,8 @@ def _undo_essays(edit: Edit, upload: Upload) -> list[str]:
     if edit.project.item:
         exams.drop_students_with_no_essay(db, edit.project.item.exam_id)
     edit.make(changes.REMOVE_ESSAYS, f"Undid upload {upload.id}, {upload.name}. Essays taken out: {len(entries):,}.")
+    if len(entries) == len(every) == 1 and not upload.name.lower().endswith(TABLES):  # It is that student's own file.
+        erasures.forget_file_name(db, project_id, erasures.FileAbout(upload.id, upload.name, True))
     if len(entries) < len(every):
         edit.tell("Its resubmissions stay. To go back to the earlier essays, add their download again, and replace.")
     rounds.after_reads(db, edit.project)

@@ -42,6 +42,7 @@ _NUMBERS = regex.compile(
 )
 _ONLY_PUNCTUATION = regex.compile(r"[\s\-–—~,.!]*")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]{2,}")
+_PAGE_NUMBER = regex.compile(r" \d{1,2} *\n")
 _YEAR_OR_ROUND = regex.compile(r"1\d{3}|20\d\d|\d+000")
 
 
@@ -184,7 +185,7 @@ class _Search:
         return word.is_capital or may_begin_own_id or self._is_own(word.key) or not self.vocabulary.has(word.key)
 
     def _is_own(self, key: str) -> bool:
-        return key in self.own.parts or self.own.begins_or_ends_a_name(key)
+        return key in self.own.parts or self.own.begins_or_ends_a_name(key) or self.own.is_inside_a_name(key)
 
     def _is_id(self, run: Sequence[_Word]) -> bool:
         key = "".join(word.key for word in run)
@@ -212,13 +213,23 @@ class _Search:
         if len(run) == 3 and all(word.is_capital for word in run):
             spellings |= {keys[0] + keys[2], keys[2] + keys[0]}
         if self.roster.wholes.isdisjoint(spellings):
-            return False
+            return self._is_most_of_a_squashed_name(run)
         is_ordinary = all(map(self.vocabulary.has, keys))
         if not self.own.wholes.isdisjoint(spellings):
             return not is_ordinary or run[-1].is_capital or self._is_signature(run[0], run[-1])
         if is_ordinary:
             return self._is_signature(run[0], run[-1]) or (self.is_class and all(word.is_capital for word in run))
         return self.is_class or (run[0].is_capital and run[-1].is_capital)
+
+    def _is_most_of_a_squashed_name(self, run: Sequence[_Word]) -> bool:
+        """Canvas runs middle names and a Jr into the name, and students sign without them."""
+        keys = [word.key for word in run if len(word.key) > 1]
+        if len(keys) < 2 or len(run[0].key) == 1 or len(run[-1].key) == 1:
+            return False
+        are_capitals = all(word.is_capital for word in run)
+        if self.own.has_a_name_with(keys):
+            return are_capitals or self._is_signature(run[0], run[-1])
+        return are_capitals and self.is_class and self.roster.has_a_name_with(keys)
 
     def _is_squashed_name(self, word: _Word) -> bool:
         return not self.vocabulary.has(word.key) and (self.is_class or not word.written.istitle())
@@ -237,13 +248,17 @@ class _Search:
             return is_own or self.is_class or not is_ordinary
         if not is_ordinary:
             return word.is_capital and (is_own or self.is_class)
-        return is_own and self._is_capital_for_no_other_reason(place)
+        return is_own and (self._is_capital_for_no_other_reason(place) or self._is_a_running_head(word))
+
+    def _is_a_running_head(self, word: _Word) -> bool:
+        """A surname and a page's number, on a line of their own."""
+        is_first = not self._before(word).rpartition("\n")[2].strip()
+        return is_first and word.key not in CALENDAR and bool(_PAGE_NUMBER.match(self.text, word.end))
 
     def _is_piece_of_a_squashed_name(self, word: _Word) -> bool:
-        """Three letters fit into many names by chance."""
-        is_long = len(word.key) > SHORTEST_PIECE
-        if is_long and any(word.key in name for name in self.own.squashed):
+        if self.own.is_inside_a_name(word.key):
             return True
+        is_long = len(word.key) > SHORTEST_PIECE
         return self.is_class and self.roster.begins_or_ends_a_name(word.key) and (is_long or self._is_signature(word))
 
     def _is_capital_for_no_other_reason(self, place: int) -> bool:

@@ -1,9 +1,10 @@
 """The names, ids and e-mail addresses of a project's students, in the form in which essays are searched for them."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from string import digits
 
 import regex
 
@@ -52,6 +53,19 @@ def _names(columns: dict[str, str]) -> list[str]:
     return whole
 
 
+def _are_parts(words: Sequence[str], name: str) -> bool:
+    """They do not overlap, and either make up most of it, or begin it and go on or end it."""
+    rest = name
+    for word in sorted(words, key=len, reverse=True):
+        if word not in rest:
+            return False
+        rest = rest.replace(word, " ", 1)
+    if sum(len(word) >= SHORTEST_PIECE for word in words) < 2:
+        return False
+    is_anchored = rest.startswith("  ") or (rest.startswith(" ") and rest.endswith(" "))
+    return is_anchored or 2 * sum(map(len, words)) >= len(name)
+
+
 @dataclass
 class Roster:
     """All is folded. `wholes` are names without their spaces, and `parts` their single words.
@@ -71,7 +85,9 @@ class Roster:
         roster = cls()
         for student in students:
             ids = [cell for heading, cell in student.columns.items() if identifies(heading, cell)]
-            for each in [*_names(student.columns), *ids, *([] if are_numbered else [student.id])]:
+            names = _names(student.columns)
+            names += [name.rstrip(digits) for name in names if name.islower() and name[-1] in digits]  # doejane2
+            for each in [*names, *ids, *([] if are_numbered else [student.id])]:
                 roster._add(each.strip())
         return roster
 
@@ -80,6 +96,14 @@ class Roster:
         if len(word) < SHORTEST_PIECE:
             return False
         return any(name.startswith(word) or name.endswith(word) for name in self.squashed)
+
+    def is_inside_a_name(self, word: str) -> bool:
+        """Three letters fit into many names by chance."""
+        return len(word) > SHORTEST_PIECE and any(word in name for name in self.squashed)
+
+    def has_a_name_with(self, words: Sequence[str]) -> bool:
+        """Whether they are parts of one squashed name, which may have others: Grace Hall of `hallgraceann`."""
+        return any(_are_parts(words, name) for name in self.squashed if words[0] in name)
 
     def _add(self, value: str) -> None:
         if "@" in value:

@@ -10,7 +10,7 @@ from typing import Any
 from annotate.errors import AnnotateError
 from annotate.features.texts import Texts
 from annotate.files.fce import SCALE_SIZE, Corpus
-from annotate.files.writing import replace_file
+from annotate.files.saving import replace_file
 from annotate.learner import Learner
 from annotate.models import READER, storage
 from annotate.neural.settings import DEFAULT_ENCODER, OBJECTIVES, PRESETS, TRANSFORMER, Settings
@@ -135,7 +135,7 @@ def _run_all(
     corpus: Corpus, runs: Sequence[Settings], folder: Path, workers: Workers, progress: Progress
 ) -> list[Outcome]:
     try:
-        (folder / "runs").mkdir(parents=True, exist_ok=True)
+        (folder / "runs").mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise AnnotateError(f"{folder}: cannot be written ({error.strerror}).") from None
     data = hashlib.sha256(repr((corpus.train, corpus.dev, corpus.test)).encode()).hexdigest()

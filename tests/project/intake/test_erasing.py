@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from annotate.errors import AnnotateError
@@ -9,6 +11,8 @@ from annotate.models.signals.encoder import Encoding
 from annotate.project import worker
 from annotate.project.jobs import lanes
 from annotate.project.outputs import feedback, grades
+from annotate.store.database import Store
+from tests.files.documents import zipped
 from tests.helpers import (
     DEMO,
     ID_OF,
@@ -26,6 +30,7 @@ from tests.helpers import (
     score_round,
     screened,
     start_project,
+    write_csv,
 )
 
 SECRET = "Xylophonist Quimby"
@@ -154,3 +159,22 @@ def test_the_qualification_set_stays_whole(store, project):
     with pytest.raises(AnnotateError, match="First add another"):
         handle_of(store, project).erase(names[0])
     assert exported(store, project)[names[0]]["essay"]
+
+
+def test_the_names_of_a_students_own_files_go_with_them(cli):
+    cli.init()
+    for name, text in {"quimbyxena_4101_90001_essay.txt": "First try.", "doejane_4102_90002_essay.txt": "Hi."}.items():
+        cli("add", "ws", zip_of(name, text))
+    cli("add", "ws", zip_of("quimbyxena_4101_90003_again.txt", "Second try."), "--resubmitted", "replace")
+    cli("record", "ws", write_csv("Xena.csv", ["essay_id", "score"], [("4101", 2)]), "--scorer", "Ann", "--yes")
+    cli("undo", "ws", 4)
+    cli("erase", "ws", "4101", "--yes")
+    assert on_disk(Store("ws"), "quimby", "Xena", "doejane") == ["doejane"]
+    assert "doejane" in cli("export", "ws", "--log").out
+    cli("undo", "ws", 2)
+    assert on_disk(Store("ws"), "doejane") == []
+
+
+def zip_of(name, text):
+    (path := Path(name).with_suffix(".zip")).write_bytes(zipped({name: text}))
+    return path

@@ -17,6 +17,10 @@ STUDENTS = {
     "Participant 7300": {"Full name": "Juliet Okafor"},
     "4106": {"name": "王小明"},
     "4107": {"name": "garcialopezmariajose"},
+    "4108": {"name": "hallgraceann"},
+    "4109": {"name": "kingjrmark"},
+    "4110": {"name": "walkerdaniellee"},
+    "4111": {"name": "brownrose2"},
 }
 
 
@@ -49,13 +53,21 @@ ANY_ROSTER = [
     ("1945", "In May 1945 it ended. May I add that it may not?\nSincerely,\n[May]"),
     ("s1000", "Hope is all. We hope, at Riverside. [Hope O’Brien], [S1000]"),
     ("Participant 7300", "[Juliet Okafor], [7300]\nRomeo loves Juliet."),
-    ("4107", "So say I, [Maria] [Garcia]."),
+    ("4107", "So say I, [Maria Garcia]."),
+    ("4108", "[Grace Hall]\nThe hall was full. Town Hall is not, by the grace of God.\n- [Grace]"),
+    ("4108", "Name: [grace hall]\nSo it goes."),
+    ("4109", "[Mark King Jr]., period 2\nThe king left a mark. I am [Mark A. King]."),
+    ("4110", "[Daniel Walker]\nA walker needs a trail.\n[Walker, Daniel]"),
+    ("4110", "[Walker] 2\nA walker needs a trail."),
+    ("4111", "[Rose Brown] wrote of a brown rose."),
     ("4106", "我是[王小明]。"),
     (None, "I worked with [Jane Doe] and [Zoë Müller], [zm42@example.edu]."),
 ]
 
 
-@pytest.mark.parametrize(("author", "marked"), [*ANY_ROSTER, ("7", "I asked [Okafor], [Garcia] and [4102].")])
+@pytest.mark.parametrize(
+    ("author", "marked"), [*ANY_ROSTER, ("7", "I asked [Okafor], [Garcia], [Grace Hall] and [4102].")]
+)
 def test_a_class_is_hidden_and_ordinary_words_stay(school, author, marked):
     check(school, author, marked)
 

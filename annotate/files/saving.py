@@ -1,0 +1,150 @@
+"""Every user's file is written here: whole, for its owner only, and never over what cannot be made again."""
+
+import os
+import shutil
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import BinaryIO, Protocol
+
+from annotate.errors import AnnotateError
+from annotate.files import partials
+from annotate.files.reading import TABLES
+from annotate.files.recognising import Contents, Kind, contents_of
+from annotate.files.workspace_files import belongs_to_a_workspace, is_a_workspace
+from annotate.files.writing import Sheet, csv_pieces, xlsx_bytes
+
+_STDOUT, _STDERR = 1, 2
+
+
+class Essays(Protocol):
+    """A workspace's, which tell a batch from a file of essays with the same columns."""
+
+    def came_from(self, file_name: str, ids: Sequence[str]) -> bool: ...
+
+    def include_any(self, ids_and_texts: Sequence[tuple[str, str]]) -> bool: ...
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """`paths` are the files and folders that the output is made from."""
+
+    paths: Sequence[Path] = ()
+    essays: Essays | None = None
+
+
+NO_INPUTS = Inputs()
+
+
+def save_table(sheet: Sheet, path: Path, inputs: Inputs = NO_INPUTS) -> Path | None:
+    """As `replace_file`, in the format that the name asks for."""
+    if path.suffix.lower() in (".xls", ".ods", ".tsv", ".json", ".jsonl", ".zip"):
+        raise AnnotateError(f"{path}: tables are written as .csv or .xlsx.")
+    return replace_file(path, [xlsx_bytes(sheet)] if path.suffix.lower() == ".xlsx" else csv_pieces(sheet), inputs)
+
+
+def replace_file(path: Path, pieces: Iterable[bytes], inputs: Inputs = NO_INPUTS) -> Path | None:
+    """Write the whole file, or leave what was there. A link is followed, and a pipe or a device is written to.
+
+    A batch may take the name of one that is filled in, or that has other essays. Returns where that is then kept.
+    """
+    try:
+        check_place(path, inputs)
+        if is_a_stream(path):
+            with _open_stream(path) as stream:
+                stream.writelines(pieces)
+            return None
+        with partials.becoming(target := Path(os.path.realpath(path))) as partial:
+            with partial.open("wb") as file:
+                file.writelines(pieces)
+            return _make_way(path, target, partial, inputs) if target.is_file() else None
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise AnnotateError(f"{path}: cannot be written ({error.strerror}).") from None
+
+
+def check_place(path: Path, inputs: Inputs = NO_INPUTS) -> None:
+    """Refuse an input or a workspace's own file, by whatever name or link it is given."""
+    target = Path(os.path.realpath(path))
+    if belongs_to_a_workspace(target):
+        raise _refusal(path, "one of a workspace's own files")
+    if target.is_file() and any(_is_read_from(target, each) for each in inputs.paths):
+        raise _refusal(path, "an input")
+
+
+def check_early(path: Path, kind: Kind, inputs: Inputs) -> None:
+    """Before long work whose output, of this kind, would be refused at the end."""
+    check_place(path, inputs)
+    if path.is_file() and (old := contents_of(path).kind) not in (Kind.EXPORT, kind):
+        raise _refusal(path, old.value)
+
+
+def _is_read_from(file: Path, given: Path) -> bool:
+    """A table in a folder of students' files is not read, so it may be an earlier output."""
+    if given.is_dir():
+        is_inside = any(map(given.samefile, file.parents)) and not is_a_workspace(given)
+        return is_inside and file.suffix.lower() not in TABLES
+    return given.exists() and given.samefile(file)
+
+
+def is_a_stream(path: Path) -> bool:
+    """/dev/stdout and its like stay streams even where the shell has led them to a file."""
+    if not path.exists() or path.is_dir():
+        return False
+    return not path.is_file() or _is_a_descriptor(path) or _standard_stream(path) is not None
+
+
+def _open_stream(path: Path) -> BinaryIO:
+    descriptor = _standard_stream(path)
+    return path.open("ab") if descriptor is None else os.fdopen(os.dup(descriptor), "wb")
+
+
+def _standard_stream(path: Path) -> int | None:
+    if path.is_symlink() or _is_a_descriptor(path):
+        for descriptor in (_STDOUT, _STDERR):
+            with suppress(OSError):
+                if os.path.samestat(path.stat(), os.fstat(descriptor)):
+                    return descriptor
+    return None
+
+
+def _is_a_descriptor(path: Path) -> bool:
+    return os.path.realpath(path.parent) == os.path.realpath("/dev/fd")
+
+
+def _make_way(path: Path, target: Path, partial: Path, inputs: Inputs) -> Path | None:
+    """An export gives way to anything, and a model, a gradebook or the like only to another of its kind."""
+    old = contents_of(target)
+    if old.kind is Kind.EXPORT:
+        return None
+    if old.ids and inputs.essays and inputs.essays.came_from(target.name, old.ids):
+        raise _refusal(path, "a file from which the workspace's essays came")
+    if old.kind is Kind.BATCH and (not old.ids or (inputs.essays and inputs.essays.include_any(old.first_essays))):
+        return None
+    new = contents_of(partial)
+    is_of_other_essays = old.kind is Kind.BATCH and inputs.essays is not None
+    if new.kind is Kind.BATCH and (is_of_other_essays or _has_typed_scores(old)):
+        return _keep_a_copy(target)
+    if (old.kind, old.first_column) != (new.kind, new.first_column):
+        raise _refusal(path, old.kind.value)
+    return None
+
+
+def _has_typed_scores(contents: Contents) -> bool:
+    """A scorer may have deleted a batch's column of essays."""
+    return contents.kind is Kind.FILLED_BATCH or contents == Contents(Kind.TABLE, "essay_id")
+
+
+def _keep_a_copy(path: Path) -> Path:
+    names = (f"{path.stem}.previous{f'-{number}' if number > 1 else ''}" for number in count(1))
+    copy = next(each for each in map(path.with_stem, names) if not os.path.lexists(each))
+    with partials.becoming(copy) as partial:
+        shutil.copyfile(path, partial)
+    return copy
+
+
+def _refusal(path: Path, what: str) -> AnnotateError:
+    return AnnotateError(f"{path} is {what}, so nothing was written. Name another file.")
