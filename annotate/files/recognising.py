@@ -108,7 +108,7 @@ def _is_a_rubric(path: Path) -> bool:
 
 def _contents_of_table(table: Table) -> Contents:
     columns = table.columns
-    if any(ours.issubset(columns) for ours in _OUR_COLUMNS):
+    if not columns or any(ours.issubset(columns) for ours in _OUR_COLUMNS):
         return Contents(Kind.EXPORT)
     if columns[0] == "essay_id" and "essay" in columns[1:3]:
         return _contents_of_batch(table)

@@ -67,6 +67,8 @@ def restore(path: Path, folder: Path) -> Store:
             set_value(db, _DUE, "" if since is None else since.as_json(workspace_id))
     with (store := Store(folder)).writing() as db:
         leases.skip_tickets(db)
+    if not _is_live(path):
+        removals.remember_backup(store, path.resolve())
     return store
 
 
