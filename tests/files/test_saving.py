@@ -16,8 +16,11 @@ from annotate.files.gradebook import read_gradebook
 from annotate.files.recognising import Kind, contents_of
 from annotate.files.source import Source
 from annotate.project.outputs.formats import TABLES
+from annotate.store.database import Store
 from tests.files.documents import line, pdf, zipped
 from tests.helpers import DEMO, ROOT, parse_csv, write_csv
+from tests.project.exams import science
+from tests.project.intake.test_erasing import on_disk
 
 posix = pytest.mark.skipif(os.name != "posix", reason="It needs POSIX links, pipes or permissions")
 CASES = ROOT / "tests/cases"
@@ -193,3 +196,21 @@ def test_a_sweep_leaves_a_file_that_is_being_written(tmp_path):
         partial.write_text("Whole")
         partials.sweep(tmp_path)
     assert (tmp_path / "a.csv").read_text() == "Whole"
+
+
+def test_a_whole_test_keeps_its_answers_file_and_no_erased_students_file_name(cli):
+    answers = science.ANSWERS.head(30).melt("student_id", science.ITEMS, "item", "essay")
+    answers.rename(columns={"student_id": "essay_id"}).to_csv("answers.csv", index=False)
+    cli("init", "ws", "--essays", "answers.csv", "--test", "Science", "--item-column", "item", "--scale", "0-3")
+    for command in ("batch", "batch", "export", "export", "batch"):
+        cli(command, "ws", "--out", "out.csv")
+    assert not list(Path().glob("*previous*"))
+    refused(cli, "batch", "ws", "--out", "answers.csv")
+
+    cli(
+        "add",
+        "ws",
+        write_csv("Quimby.csv", ["essay_id", "item", "essay"], [("q", item, "Ice.") for item in science.ITEMS]),
+    )
+    cli("erase", "ws", "q", "--yes")
+    assert on_disk(Store("ws"), "Quimby") == []
