@@ -65,6 +65,17 @@ def neighbour(db: Database, person_id: int, project_id: int, lease_id: int | Non
     return next(iter(_select(db, where, person_id, project_id, lease_id)), None)
 
 
+def first_on(db: Database, person_id: int, essay_id: int) -> int:
+    """The first time that the person was served this essay."""
+    sql = "SELECT min(id) FROM leases WHERE essay_id = ? AND +person_id = ?"
+    return db.execute(sql, [essay_id, person_id]).fetchone()[0]
+
+
+def skippers(db: Database, essay_id: int) -> set[int]:
+    sql = "SELECT person_id FROM leases WHERE essay_id = ? AND outcome = 'skipped'"
+    return {row[0] for row in db.execute(sql, [essay_id])}
+
+
 def scored_count(db: Database, person_id: int, project_id: int) -> int:
     return db.execute(f"SELECT count(*) FROM leases WHERE {_LIVE_WORK}", [person_id, project_id]).fetchone()[0]
 

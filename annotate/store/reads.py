@@ -159,10 +159,11 @@ def any_marked(db: Database, project_id: int) -> bool:
     return db.execute(sql, [project_id]).fetchone() is not None
 
 
-def student_comments_by(db: Database, project_id: int, person_id: int) -> list[str]:
-    sql = """SELECT student_comment FROM reads_with_status
+def student_comments_by(db: Database, project_id: int, person_id: int) -> dict[int, str]:
+    """By read, oldest first."""
+    sql = """SELECT id, student_comment FROM reads_with_status
              WHERE project_id = ? AND person_id = ? AND student_comment != '' AND status = 'current' ORDER BY id"""
-    return [row[0] for row in db.execute(sql, [project_id, person_id])]
+    return dict(db.execute(sql, [project_id, person_id]).fetchall())
 
 
 def withdraw(db: Database, project_id: int, person_id: int) -> int:

@@ -51,17 +51,27 @@ class DeskCall(BaseModel):
     errors: list[Span] | None = None
     rubric: str | None = None
     student_comment: str | None = None
+    read: int | None = None
 
 
 def _submit(desk: Desk, call: DeskCall) -> View:
     return desk.submit(
-        call.ticket or 0, call.scores, call.comment, call.errors, call.code, call.rubric, call.student_comment
+        call.ticket or 0,
+        call.scores,
+        call.comment,
+        call.errors,
+        call.code,
+        call.rubric,
+        call.student_comment,
+        call.read,
     )
 
 
 def _submit_and_leave(desk: Desk, call: DeskCall) -> None:
     """A page that is closing has time for one call, and must not hold the essay that a submit serves."""
     served = _submit(desk, call)
+    if served.not_saved:
+        raise AnnotateError(served.not_saved)
     if served.ticket:
         desk.keep(served.ticket, LEAVING_SECONDS)
 

@@ -259,3 +259,38 @@ def test_a_killed_server_loses_no_score_and_signs_nobody_out(start, store, serve
     page.keyboard.press("0")
     expect_scored(page, 3)
     assert scores(store, project) == ["1", "4", "0"]
+
+
+def test_one_essay_in_two_tabs_loses_nothing(start, store, server):
+    project, one = start(marking=True, essays=[Essay(name, f"{name}: She go to school.") for name in "ab"], holdout=0)
+    other = one.context.new_page()
+    other.goto(server.url)
+    assert essay_on(other) == essay_on(one)
+    drag_over(one, "go")
+    one.keyboard.type(";Check your verbs.\n3")
+    expect_scored(one, 1)
+    other.keyboard.type(";Say more.\n1")
+    expect(other.locator("#message")).to_contain_text("You have scored this essay in another tab")
+    expect(other.locator("#message")).to_contain_text("You gave this essay 3")
+    expect(other.locator("#student-comment")).to_have_value("Check your verbs.\nSay more.")
+    assert scores(store, project) == ["3"]
+    essay_on(other)
+    other.keyboard.press("1")
+    expect(other.locator("#message")).to_have_text("Saved: 1.")
+    other.keyboard.press("ArrowLeft")
+    expect(other.locator("#student-comment")).to_have_value("Check your verbs.\nSay more.")
+    expect(other.locator("#essay mark")).to_have_text(["go"])
+
+
+def test_a_paused_scorer_is_told_the_truth_and_keeps_their_feedback(start, store):
+    project, page = start(essays=DEMO[:1], holdout=0)
+    essay_on(page)
+    handle_of(store, project).oversee(pause=project.name)
+    page.keyboard.type(";Good start.\n3")
+    for _ in range(2):
+        with page.expect_response("**/current"):
+            pass
+    expect(page.locator("#message")).to_contain_text("that score does not count")
+    handle_of(store, project).oversee(resume=project.name)
+    expect(page.locator("#student-comment")).to_have_value("Good start.")
+    expect(page.locator("#message")).to_be_empty()

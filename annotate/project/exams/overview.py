@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from annotate.planning.forecast import Range
 from annotate.planning.plan import Figures as ItemFigures
 from annotate.planning.totals.plan import Figures
-from annotate.project.cycle import rounds
+from annotate.project.cycle import rounds, stuck
 from annotate.project.exams.roll import is_unscorable, item_of
 from annotate.project.jobs import lanes
 from annotate.project.reads import differences
 from annotate.project.reads.differences import Differences
 from annotate.project.reads.ledger import Ledger
-from annotate.store import essays, exams, jobs, projects, queue, rereads, starts, verdicts
+from annotate.store import essays, exams, jobs, leases, projects, queue, rereads, starts, verdicts
 from annotate.store import rounds as stored_rounds
 from annotate.store.database import Database
 from annotate.store.exams import Exam
@@ -40,6 +40,7 @@ class ItemState:
     error: str | None
     shifts: list[str]
     is_unscorable: bool
+    is_stuck: bool
 
     @property
     def name(self) -> str:
@@ -143,4 +144,13 @@ def _item(db: Database, project: Project, reads: int) -> ItemState:
         error=jobs.first_error(db, project.id, (lanes.ADVANCE, lanes.SCORE_ALL, lanes.BALANCE)),
         shifts=starts.findings(db, project.id).shifts if project.started_from else [],
         is_unscorable=not to_read and is_unscorable(db, project),
+        is_stuck=bool(to_read) and _is_stuck(db, project, latest),
     )
+
+
+def _is_stuck(db: Database, project: Project, latest: stored_rounds.Round | None) -> bool:
+    """Whether an answer waits that everyone on the team has skipped."""
+    if not leases.skips(db, project.id):
+        return False
+    ledger = Ledger.load(db, project)
+    return bool((latest and latest.is_open and stuck.in_round(db, ledger, latest)) or stuck.outside_rounds(db, ledger))

@@ -39,6 +39,9 @@ class Step(NamedTuple):
 
 def next_step(now: ExamProgress) -> Step:
     busiest = max(now.items, key=lambda item: (item.to_read, item.second_reads))
+    if item := next((item for item in now.items if item.is_stuck), None):
+        sentence = f"Nobody on the team can score an answer to {item.name}, so it is up to you."
+        return Step("Needs you", sentence, "Open the item", Do.OPEN_ITEM, item.project.id)
     if now.to_read:
         return Step(
             "Audit" if now.is_frozen else "Scoring", _on_the_way(now), "Score answers", Do.SCORE, busiest.project.id

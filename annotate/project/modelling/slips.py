@@ -4,6 +4,7 @@ The holdout is never searched. Reading again only where the model disagrees woul
 """
 
 import hashlib
+import math
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -31,7 +32,10 @@ FAR, MIN_POINTS = 2.5, 1.0
 
 
 class Suspect(NamedTuple):
+    """`scorer` gave the read that lies furthest from what was expected. Both scores are on the scale that is read."""
+
     case: Case
+    scorer: str
     trait: str
     score: str
     expected: str
@@ -55,16 +59,24 @@ def _unchecked(db: Database, ledger: Ledger, found: Sequence[Slip]) -> list[Susp
     waiting = {task.essay_id for task in rereads.waiting(db, ledger.project.id)}
     suspects: dict[int, Suspect] = {}
     for slip in found:
-        case, trait = ledger.cases[slip.essay_id], ledger.project.reported.traits[slip.trait]
+        case = ledger.cases[slip.essay_id]
         is_checked = len(case.compared) > len(case.counted) or case.adjudication or case.first.rank in ledger.examples
         if not is_checked and slip.essay_id not in waiting:
-            labels = (trait.scale.labels[point] for point in (case.outcome.points[slip.trait], slip.expected))
-            suspects.setdefault(slip.essay_id, Suspect(case, trait.name, *labels))
+            suspects.setdefault(slip.essay_id, _suspect(ledger.project, case, slip))
     return list(suspects.values())
 
 
+def _suspect(project: Project, case: Case, slip: Slip) -> Suspect:
+    trait = project.rubric.traits[slip.trait]
+    expected = slip.expected / 2 if project.policy.resolution in resolution.ADDING else slip.expected
+    read = max(case.counted, key=lambda each: abs(each.points[slip.trait] - expected))
+    given = read.points[slip.trait]
+    nearest = math.ceil(expected) if given < expected else math.floor(expected)
+    return Suspect(case, read.person, trait.name, trait.scale.labels[given], trait.scale.labels[nearest])
+
+
 def sheet(suspects: Collection[Suspect]) -> Sheet:
-    rows = [(each.case.first.essay, each.case.first.person, *each[1:]) for each in suspects]
+    rows = [(each.case.first.essay, *each[1:]) for each in suspects]
     return Sheet(["essay_id", "scorer", "trait", "score", "expected"], rows, ["score", "expected"])
 
 

@@ -27,6 +27,10 @@ def own_read(db: Database, essay_id: int, person_id: int, purpose: str = FIRST) 
     return _own(reads.of_essay(db, essay_id), person_id, purpose)
 
 
+def says_the_same(read: Read, judgement: Judgement) -> bool:
+    return all(getattr(read, field) == getattr(judgement, field) for field in _WHAT_A_READ_SAYS)
+
+
 def was_withdrawn(db: Database, essay_id: int, person_id: int) -> bool:
     every = reads.history_of_essay(db, essay_id)
     return any(r.person_id == person_id and r.status == "withdrawn" and r.purpose in _LIVE_WORK for r in every)
@@ -44,8 +48,7 @@ def store_read(db: Database, project: Project, judgement: Judgement, purpose: st
         return FIRST
     if own:
         is_overruled = any(read.purpose == purpose == ADJUDICATION and read.id > own.id for read in standing)
-        is_same = all(getattr(own, field) == getattr(judgement, field) for field in _WHAT_A_READ_SAYS)
-        if is_same and not is_overruled:
+        if says_the_same(own, judgement) and not is_overruled:
             return UNCHANGED
         reads.add(db, project, judgement, own.purpose, replaces=own.id)
         return CORRECTED

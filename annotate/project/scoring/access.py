@@ -86,7 +86,10 @@ def _check_known(db: Database, known: Person, lead: bool, only_new: bool, return
                 "say so with --returning. If not, give the newcomer a fuller name."
             )
     elif only_new and known.id in people.with_links(db):
-        raise AnnotateError(f"{known.name} is already here. Use New link for them, or a fuller name for another.")
+        raise AnnotateError(
+            f"{known.name} has a link already. If it is lost, choose them under People and press New link. "
+            "If this is someone else, give a fuller name."
+        )
     elif known.is_lead and not lead:
         raise AnnotateError(f"{known.name} is a lead. Add --lead for their link, or give a scorer another name.")
 

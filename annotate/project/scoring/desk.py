@@ -15,7 +15,7 @@ from annotate.marks import Span, merged
 from annotate.project.cycle import rounds, second_reads
 from annotate.project.reads import prompts
 from annotate.project.reads.masking import masked_texts
-from annotate.project.reads.recording import checked_comment, own_read, store_read
+from annotate.project.reads.recording import checked_comment, own_read, says_the_same, store_read
 from annotate.project.scoring import comment_bank, next_essay, qualification
 from annotate.project.scoring.access import AccessError, require_scorer
 from annotate.rubric import Rubric
@@ -32,6 +32,14 @@ LEASE_SECONDS = 600.0
 LEAVING_SECONDS = 20.0
 # A score that comes sooner than this is a double press, not a judgement.
 MIN_READING_SECONDS = 0.4
+NO_READ = 0
+
+SCORED_ELSEWHERE = "You have scored this essay in another tab or on another device, so that was not saved."
+ANSWERED_ELSEWHERE = "You have answered this one before, and only the first answer counts."
+WHILE_PAUSED = (
+    "Your lead has paused your scoring, so that score does not count. "
+    "If the essay comes back to you, so do your comments and marks."
+)
 
 
 class RubricChangedError(AnnotateError):
@@ -49,6 +57,8 @@ class View:
     """All that the scoring screen gets. It has no id, no other score, and no sign of holdout or validity papers.
 
     `prompt` is the one that the student chose. `elsewhere` is another item of the test, to go on with.
+    `read` is the number of the read that is shown, and `draft` names the essay through all its tickets.
+    Of the call that this answers, `not_saved` says why it did not count, and `done` what came of it.
     """
 
     state: Literal["essay", "scored", "feedback", "waiting", "done"]
@@ -64,6 +74,10 @@ class View:
     student_comment: str = ""
     prompt: str = ""
     elsewhere: int | None = None
+    read: int = NO_READ
+    draft: int | None = None
+    not_saved: str = ""
+    done: str = ""
 
 
 @dataclass(frozen=True)
@@ -91,10 +105,12 @@ class Desk:
         code: str | None = None,
         shown_rubric: str | None = None,
         student_comment: str | None = None,
+        shown_read: int | None = None,
     ) -> View:
         """Safe to repeat. A late score is kept, and a changed one is a correction. `shown_rubric` is a digest.
 
-        With no `student_comment`, a correction keeps the one that is there.
+        With no `student_comment`, a correction keeps the one that is there. A screen says which read it shows, or
+        NO_READ, and replaces no other: it gets that one to look at first.
         """
         with self.store.writing() as db:
             person, project, lease = self._lease(db, ticket)
@@ -115,14 +131,16 @@ class Desk:
                 merged(errors or (), len(marked)) if marked else None,
                 student_comment=checked_comment(student_comment),
             )
-            leases.end(db, ticket, "read")
             if lease.purpose == QUALIFICATION:
                 return _practise(db, person, project, lease, judgement)
+            if own and shown_read not in (None, own.id) and not says_the_same(own, judgement):
+                return _scored_elsewhere(db, project, lease, own)
+            leases.end(db, ticket, "read")
             is_paused = standings.get(db, project.id, person.id).paused
             if is_paused and own is None:
                 store_read(db, project, judgement, PAUSED)
                 leases.end(db, ticket, PAUSED)
-                return _serve(db, person, project)
+                return replace(_serve(db, person, project), not_saved=WHILE_PAUSED)
             outcome = store_read(db, project, judgement, lease.purpose)
             if is_paused and outcome == "corrected":
                 raise AnnotateError("Your lead has paused your scoring, so this change was not saved.")
@@ -135,9 +153,12 @@ class Desk:
             person, project, lease = self._lease(db, ticket)
             if lease.purpose == QUALIFICATION:
                 raise AnnotateError("Qualification essays cannot be skipped.")
-            if lease.outcome is None:
+            if own := own_read(db, lease.essay_id, person.id, lease.purpose):
+                return _scored_elsewhere(db, project, lease, own)
+            if lease.outcome in (None, PAUSED):
                 leases.end(db, ticket, "skipped", _words_on(db, lease, comment))
-            return _serve(db, person, project)
+            done = next_essay.after_a_skip(db, project, person, lease.essay_id)
+            return replace(_serve(db, person, project), done=done)
 
     def alert(self, ticket: int, comment: str = "") -> None:
         """Tell the lead that the essay may disclose harm. It is still to be scored."""
@@ -164,7 +185,7 @@ class Desk:
         return self.current()
 
     def earlier_comments(self) -> comment_bank.Bank:
-        with self.store.reading() as db:
+        with self.store.writing() as db:
             person, project = require_scorer(db, self.token, self.project_id)
             return comment_bank.of_scorer(db, project.id, person.id)
 
@@ -209,17 +230,27 @@ def _as_read(db: Database, project: Project, lease: Lease, read: Read) -> View:
         errors=read.errors,
         student_comment=read.student_comment,
         prompt=prompts.of_stored(db, project, [lease.essay_id])[0],
+        read=read.id,
+        draft=leases.first_on(db, lease.person_id, lease.essay_id),
     )
+
+
+def _scored_elsewhere(db: Database, project: Project, lease: Lease, read: Read) -> View:
+    leases.extend(db, lease.id, 0)  # The read may have come under another ticket, and this one would be served again.
+    return replace(_as_read(db, project, lease, read), not_saved=SCORED_ELSEWHERE)
 
 
 def _practise(db: Database, person: Person, project: Project, lease: Lease, judgement: Judgement) -> View:
     """Only the first answer counts, since the right one is shown at once."""
+    leases.end(db, lease.id, "read")
     if own_read(db, lease.essay_id, person.id, QUALIFICATION) is None:
         store_read(db, project, judgement, QUALIFICATION)
     read = own_read(db, lease.essay_id, person.id, QUALIFICATION)
     assert read
     message = qualification.feedback(db, project, person, read)
-    return replace(_as_read(db, project, lease, read), state="feedback", message=message, practice=True)
+    not_saved = "" if (read.points, read.code) == (judgement.points, judgement.code) else ANSWERED_ELSEWHERE
+    shown = _as_read(db, project, lease, read)
+    return replace(shown, state="feedback", message=message, practice=True, not_saved=not_saved)
 
 
 def _serve(db: Database, person: Person, project: Project) -> View:
@@ -236,7 +267,7 @@ def _serve(db: Database, person: Person, project: Project) -> View:
     practice = lease.purpose == QUALIFICATION
     heading = qualification.stage(db, project, person).heading if practice else ""
     text = masked_texts(db, project, [lease.essay_id])[0]
-    return View(
+    view = View(
         "essay",
         scored,
         heading,
@@ -244,4 +275,8 @@ def _serve(db: Database, person: Person, project: Project) -> View:
         text,
         practice=practice,
         prompt=prompts.of_stored(db, project, [lease.essay_id])[0],
+        draft=leases.first_on(db, person.id, lease.essay_id),
     )
+    if view.draft != lease.id and (kept := own_read(db, lease.essay_id, person.id, PAUSED)):
+        return replace(view, comment=kept.comment, student_comment=kept.student_comment, errors=kept.errors)
+    return view

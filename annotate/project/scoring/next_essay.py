@@ -17,6 +17,7 @@ from annotate.store.reads import QUALIFICATION, VALIDITY
 
 PAUSED = "Your lead has paused your scoring in this project. This page goes on when they resume it."
 LEARNING = "The model is learning, and picking the next essays."
+WAY_ON = "Another scorer can take it, or a lead can score it under Essays."
 # Likely slips are mixed in at about this rate, where there are no second reads to set one.
 MIN_REREAD_SHARE = 0.2
 
@@ -52,6 +53,16 @@ def next_task(db: Database, project: Project, person: Person, now: float, scored
     return task or _in_the_test(db, project, person, now) or _why_nothing(db, project, person, now)
 
 
+def after_a_skip(db: Database, project: Project, person: Person, essay_id: int) -> str:
+    """Where the essay goes. It says the same of a validity paper, which must not be told apart."""
+    scorers = {each.id for each in people.members(db, project.id) if not each.is_lead}
+    if scorers - standings.paused(db, project.id) - leases.skippers(db, essay_id):
+        return "Skipped. It goes to another scorer."
+    if person.is_lead:
+        return "Skipped. There is no other scorer, so it waits under Essays, for you to score it or set it aside."
+    return "Skipped. It goes to your lead."
+
+
 def item_with_work(db: Database, project: Project, person: Person, now: float) -> Project | None:
     """Of this item's test: one where the person holds an answer, or else the one with the fewest other readers."""
     if project.item is None:
@@ -80,11 +91,17 @@ def _in_the_test(db: Database, project: Project, person: Person, now: float) -> 
         )
     if rounds.unread_ranks(db, project.id):
         return None
+    held_up = None
     for item_id in exams.item_ids(db, project.item.exam_id):
         if any(jobs.unfinished(db, item_id, kind) for kind in (lanes.ADVANCE, lanes.BALANCE)):
             return Nothing("waiting", "The models are learning, and picking the next answers.")
-        if project.follows_total and rounds.unread_ranks(db, item_id):
-            return Nothing("waiting", "Others are reading the last answers of this round. More may follow here.")
+        latest = stored_rounds.latest(db, item_id)
+        if project.follows_total and latest and rounds.unread_ranks(db, item_id):
+            if stored_rounds.with_others(db, latest.id, person.id)[0]:
+                return Nothing("waiting", "Others are reading the last answers of this round. More may follow here.")
+            held_up = projects.get(db, item_id).item
+    if held_up:
+        return Nothing("waiting", f"You skipped what is left of {held_up.name}, or have read it before. {WAY_ON}")
     return None
 
 
@@ -101,11 +118,7 @@ def _why_nothing(db: Database, project: Project, person: Person, now: float) -> 
         return Nothing("done", "Nothing is left to score. Thank you.")
     count, soonest = stored_rounds.with_others(db, latest.id, person.id)
     if not count:
-        return Nothing(
-            "waiting",
-            "You skipped what is left of this round, or have read it before. "
-            "Another scorer can take it, or a lead can score it under Essays.",
-        )
+        return Nothing("waiting", f"You skipped what is left of this round, or have read it before. {WAY_ON}")
     return Nothing(
         "waiting",
         f"Someone else is reading the last {'essay' if count == 1 else f'{count} essays'} of this round. "

@@ -24,7 +24,7 @@ class StudentComment {
     this.turn("closed");
   }
 
-  // They come with the most used first. Their numbers must not change between the look and the key press.
+  // The list is not redrawn under someone who is about to click in it.
   remember(earlier) {
     this.earlier = earlier;
     if (this.mode === "closed" || !this.offered.length) this.draw();
@@ -61,10 +61,10 @@ class StudentComment {
   draw() {
     const { typed } = this.lines;
     const matching = this.earlier.filter((each) => each.text.toLowerCase().includes(typed));
-    this.offered = matching.slice(0, OFFERED).sort((a, b) => a.since - b.since).map((each) => each.text);
-    const buttons = this.offered.map((text, place) => {
-      const number = this.mode === "choosing" ? [make("b", `${place + 1} `)] : [];
-      return Object.assign(make("button", "", ...number, text), { title: text, onclick: () => this.add(text) });
+    this.offered = matching.filter((each, place) => each.key || (this.mode !== "choosing" && place < OFFERED));
+    const buttons = this.offered.map(({ text, key }) => {
+      const shown = this.mode === "choosing" ? [make("b", `${key} `)] : [];
+      return Object.assign(make("button", "", ...shown, text), { title: text, onclick: () => this.add(text) });
     });
     const none = this.earlier.length ? [] : [make("span", "Comments that you save will be listed here, to use again.")];
     this.el("earlier").replaceChildren(...buttons, ...none);
@@ -106,7 +106,7 @@ class StudentComment {
     }
     if (repeat) return null;
     if (key === ";") return () => this.write();
-    const picked = /^[1-9]$/.test(key) && this.offered[Number(key) - 1];
-    return picked ? () => this.add(picked) : () => this.close();
+    const picked = this.mode === "choosing" && this.earlier.find((each) => each.key === key.toLowerCase());
+    return picked ? () => this.add(picked.text) : () => this.close();
   }
 }

@@ -66,7 +66,7 @@ class Desk {
       ...(data.marking ? ["First select each error to mark it (by touch, then press Mark); click a mark to remove it."] : []),
       ...this.card.help,
       `← goes back, Shift+→ skips, / starts a comment for your lead, ${data.codes.length ? "! gives no score, " : ""}↓ scrolls.`,
-      "; starts a comment for the student, and = with a number adds one of your earlier ones.",
+      "; starts a comment for the student, and = with its key adds one of your earlier ones.",
       "? alerts your lead, with your comment, that the essay suggests harm to someone. Then score it as usual.",
     ].join("\n");
     this.say(this.card.help[0]);
@@ -121,18 +121,18 @@ class Desk {
   }
 
   submission(read) {
-    return { ticket: this.view.ticket, rubric: this.data.digest, ...read };
+    return { ticket: this.view.ticket, read: this.view.read, rubric: this.data.digest, ...read };
   }
 
   saveDraft() {
-    this.drafts.save(this.view.ticket, this.read());
+    this.drafts.save(this.view, this.read());
     if (this.view.state === "scored") this.offerToSave();
   }
 
-  offerToSave() {
+  offerToSave(trouble = "") {
     const { code, scores } = this.view;
     const next = this.isEdited ? "Your change is not saved yet." : "Choose another score to correct it.";
-    this.say(`You gave this essay ${code ?? scores.join(", ")}. ${next}`);
+    this.say(`${trouble} You gave this essay ${code ?? scores.join(", ")}. ${next}`.trim(), Boolean(trouble));
     this.el("save").hidden = !(this.isEdited && this.card.isComplete);
   }
 
@@ -142,7 +142,7 @@ class Desk {
     if (this.unsaved || !this.corrects(read)) return "";
     const answer = await this.attempt("submit-and-leave", this.submission(read));
     if (!answer || answer.refusal) return answer?.refusal ?? "The server did not answer. Go back to that essay to save it.";
-    this.drafts.drop(this.view.ticket);
+    this.drafts.drop(this.view);
     return "";
   }
 
@@ -207,7 +207,7 @@ class Desk {
 
   skip() {
     if (this.view.state !== "essay" || !this.ready()) return;
-    this.act("skip", { ticket: this.view.ticket, comment: this.el("comment").value }, "Skipped. It will not come back to you.");
+    this.act("skip", { ticket: this.view.ticket, comment: this.el("comment").value });
   }
 
   // It is sent until the server answers, while scoring goes on.
@@ -229,7 +229,7 @@ class Desk {
     let warning = this.halfScored;
     if (this.corrects(this.correction())) {
       const answer = await this.submit(this.correction());
-      if (!answer || answer.status === RUBRIC_CHANGED) return;
+      if (!answer || answer.status === RUBRIC_CHANGED || answer.view?.not_saved) return;
       warning = answer.refusal ?? warning;
     }
     await this.act(direction, { ticket: revisiting ? ticket : null });
@@ -255,23 +255,25 @@ class Desk {
     const turn = (this.turn = Symbol());
     this.busy = action !== "current";
     this.unsaved = action === "submit";
-    const began = performance.now();
+    const [began, shown] = [performance.now(), this.view];
     let answer;
     while (!(answer = await this.attempt(action, call))) {
       await sleep(RETRY_MS);
       if (turn !== this.turn || (this.stopper.signal.aborted && !this.unsaved)) return;
     }
     if (turn !== this.turn) return;
-    if (answer.view && ["submit", "skip"].includes(action)) this.drafts.drop(call.ticket);
+    const notSaved = answer.refusal ?? answer.view.not_saved;
+    // After a pause the server has the notes, and the score is to be given afresh.
+    if (answer.view && answer.view.state !== "scored" && ["submit", "skip"].includes(action)) this.drafts.drop(shown);
     if (this.stopper.signal.aborted) {
-      if (this.unsaved && answer.refusal) window.alert(answer.refusal);
+      if (this.unsaved && notSaved) window.alert(notSaved);
       return;
     }
     if (answer.view && action === "submit" && (call.student_comment || this.view.student_comment)) this.fetchComments();
     this.busy = this.unsaved = false;
     this.refusal = answer.refusal;
     if (answer.view) {
-      this.show(answer.view, done, action);
+      this.show(answer.view, answer.view.done || done, action);
     } else {
       this.card.turnTo(this.card.place);
       this.say(answer.refusal, true);
@@ -300,7 +302,7 @@ class Desk {
 
   show(view, done = "", action = "current") {
     const isFirst = this.view.scored_by_me === undefined;
-    const changed = view.ticket !== this.view.ticket || view.state !== this.view.state;
+    const changed = view.ticket !== this.view.ticket || view.state !== this.view.state || view.read !== this.view.read;
     const keepMessage = action === "current" && !this.el("message").classList.contains("trouble");
     const message = keepMessage ? this.el("message").textContent : done;
     const [revisiting, feedback] = ["scored", "feedback"].map((state) => view.state === state);
@@ -313,7 +315,9 @@ class Desk {
     this.el("prompt").textContent = view.prompt ? `Prompt: ${view.prompt}` : "";
     this.el("practice").textContent = idle ? "" : view.message;
     this.el("count").textContent = `You have scored ${view.scored_by_me}`;
-    this.say(message);
+    // Why a score did not count stays in sight while the screen waits.
+    if (action !== "current" || changed) this.notSaved = view.not_saved;
+    this.say(this.notSaved || message, Boolean(this.notSaved));
     this.el("comment").disabled = idle || feedback;
     this.el("back").disabled = view.scored_by_me === 0 || view.practice;
     this.el("forward").hidden = !revisiting;
@@ -322,7 +326,7 @@ class Desk {
     this.el("skip").hidden = revisiting || view.practice;
     this.el("skip").disabled = this.el("alert").disabled = idle;
     if (changed) this.open(view, isFirst);
-    if (revisiting) this.offerToSave();
+    if (revisiting) this.offerToSave(this.notSaved);
   }
 
   open(view, isFirst) {
@@ -338,7 +342,7 @@ class Desk {
     const focused = document.activeElement;
     const isTyping = isPagesField(focused) && (!isFirst || focused.ariaExpanded === "true");
     if (!isTyping) this.el("paper").focus({ preventScroll: true });
-    this.readyAt = performance.now() + (view.state === "scored" ? 0 : GUARD_MS);
+    this.readyAt = performance.now() + (view.state === "scored" && !view.not_saved ? 0 : GUARD_MS);
   }
 
   say(text, trouble = false) {

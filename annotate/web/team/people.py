@@ -44,12 +44,23 @@ def _invite(project: Handle | ExamHandle, roster: list[Member]) -> None:
     name = form.text("name", "Name", width=420)
     as_lead = form.switch("lead", "As a lead, who sees and can change every project")
     wanted = " ".join(name.split()).casefold()
+    known = next((each for each in roster if each.person.name.casefold() == wanted), None)
+    if known and known.has_link and not (known.is_on_project or known.person.is_lead or as_lead):
+        _offer_to_add(project, form, known.person.name)
+        return
     with st.container():
-        was_removed = any(each.person.removed and each.person.name.casefold() == wanted for each in roster)
+        was_removed = known is not None and known.person.removed
         returning = was_removed and form.switch(
             "returning", "This is the same person who was removed, with their reads"
         )
     form.save("Create link", lambda: _give_link(project, name, lead=as_lead, only_new=True, returning=returning))
+
+
+def _offer_to_add(project: Handle | ExamHandle, form: Form, name: str) -> None:
+    """Its button is not the form's own, so that a press which was meant to create a link adds nobody."""
+    widgets.notice(f"{name} has a link already, and needs no other. If this is someone else, give a fuller name.")
+    if st.button(f"Add them to this {_noun(project)}", type="primary"):
+        outcomes.act(lambda: f"{project.set_member(name, True)} Their link now opens it too.", then=form.reset)
 
 
 def _give_link(project: Handle | ExamHandle, name: str, **options: bool) -> str:

@@ -150,6 +150,18 @@ def test_adjudication_moves_the_students_score_but_not_the_holdouts_reference(st
     assert progress(store, project.id).main.qwk == before
 
 
+@pytest.mark.parametrize("rule", ["sum", "mean"])
+def test_a_likely_slip_names_the_reader_who_slipped_and_their_own_score(store, rule):
+    project = ruled(store, start_project(store, DEMO[:150], batch_size=50, holdout=0), resolution=rule)
+    ids = batch_ids(store, project)
+    slip = next(each for each in ids if LABELS[each] == 4)
+    record(store, project, ids, "Ann")
+    record(store, project, ids, "Bob", lambda each: 0 if each == slip else LABELS[each])
+    slips.search(store, project.id)
+    rows = {row[0]: row[1:] for row in slips.sheet(handle_of(store, project).second_looks().suspects).rows}
+    assert rows[slip][:3] == ("Bob", "Overall", "0") and rows[slip][3] in ("3", "4")
+
+
 def test_a_likely_slip_is_offered_read_again_and_adjudicated_but_never_in_the_holdout(store):
     project = start_project(store, DEMO[:150], batch_size=50)
     rank, top = ranks(store, project), [each for each in batch_ids(store, project) if LABELS[each] >= 3]

@@ -87,7 +87,7 @@ def test_a_scorer_gets_their_own_earlier_comments_line_by_line(store, project):
         ann.submit(tickets[-1], ["2"], "For the lead", student_comment=comment)
     ann.submit(tickets[-1], ["2"], student_comment="Typo")
     ann.submit(tickets[-1], ["3"])
-    assert [each.text for each in ann.earlier_comments().comments] == ["Add a reason.", "Typo", "Check commas."]
+    assert [each.text for each in ann.earlier_comments().comments] == ["Add a reason.", "Check commas.", "Typo"]
     assert bob.earlier_comments().comments == [] and ann.revisit(None, earlier=True).student_comment == "Typo"
     assert as_dicts(handle_of(store, project).table("reads"))[-1]["student_comment"] == "Typo"
 

@@ -13,6 +13,7 @@ from annotate.rubric import Rubric, Scale, Trait
 from annotate.store import reads, versions
 from annotate.store.database import Store
 from tests.helpers import (
+    DEMO,
     ID_OF,
     advance,
     as_dicts,
@@ -191,3 +192,70 @@ def test_a_replaced_link_stops_working_and_no_token_is_stored(store, ann):
     assert Desk(store, token, ann.project_id).current().state == "essay"
     with store.reading() as db:
         assert token not in "".join(db.iterdump())
+
+
+def test_a_screen_replaces_only_the_read_that_it_shows(store, project, ann):
+    both = ann.current()
+    first = {"errors": [(0, 3)], "student_comment": "Add a reason.", "shown_read": both.read}
+    assert ann.submit(both.ticket, ["3"], **first) == ann.submit(both.ticket, ["3"], **first) == ann.current()
+    for late in (ann.submit(both.ticket, ["1"], student_comment="", shown_read=both.read), ann.skip(both.ticket)):
+        assert (late.state, late.not_saved) == ("scored", desk.SCORED_ELSEWHERE)
+        assert (late.scores, late.student_comment, late.errors) == (["3"], "Add a reason.", ((0, 3),))
+    assert history(store, project) == [("Ann", "3", "first", "current")]
+    assert not ann.submit(both.ticket, ["1"], shown_read=late.read).not_saved
+    assert ann.submit(both.ticket, ["2"], shown_read=late.read).scores == ["1"]
+
+
+def test_an_essay_that_was_scored_under_an_older_ticket_is_not_served_again(store):
+    ann = desk_for(store, start_project(store, DEMO[:1], holdout=0), "Ann")
+    old = ann.current()
+    ann.keep(old.ticket, 0)
+    new = ann.current()
+    assert new.ticket != old.ticket and new.draft == old.draft
+    ann.submit(old.ticket, ["3"], shown_read=old.read)
+    assert ann.submit(new.ticket, ["1"], shown_read=new.read).not_saved
+    assert ann.current().ticket is None
+
+
+def test_a_paused_scorer_is_told_and_gets_their_notes_back(store):
+    project = start_project(store, DEMO[:1], holdout=0)
+    lead, ann = handle_of(store, project), desk_for(store, project, "Ann")
+    ticket = ann.current().ticket
+    lead.oversee(pause="Ann")
+    assert "does not count" in ann.submit(ticket, ["3"], "Hm", [(0, 3)], student_comment="Good start.").not_saved
+    lead.oversee(resume="Ann")
+    again = ann.current()
+    assert (again.scores, again.comment, again.student_comment, again.errors) == ((), "Hm", "Good start.", ((0, 3),))
+
+
+def test_a_skip_says_where_the_essay_goes(store, project):
+    teacher = Desk(store, invite(store, "Teacher", lead=True), project.id)
+    assert "for you to score it or set it aside" in teacher.skip(teacher.current().ticket).done
+    assert teacher.current().done == ""
+    ann = desk_for(store, project, "Ann")
+    assert ann.skip(ann.current().ticket).done == "Skipped. It goes to your lead."
+    desk_for(store, project, "Bob")
+    assert ann.skip(ann.current().ticket).done == "Skipped. It goes to another scorer."
+
+
+def test_a_key_never_adds_another_comment(store):
+    project = start_project(store, batch_size=20)
+    ann, views = desk_for(store, project, "Ann"), []
+
+    def keys():
+        return {each.key: each.text for each in ann.earlier_comments().comments if each.key}
+
+    def write(comment):
+        views.append(ann.current())
+        ann.submit(views[-1].ticket, ["2"], student_comment=comment)
+        return keys()
+
+    for number in range(1, 13):
+        write(f"Remark {number}")
+    digits = {str(number): f"Remark {number}" for number in range(1, 10)}
+    assert keys() == digits
+    assert write("Remark 12") == digits | {"a": "Remark 12"}
+    ann.submit(views[0].ticket, ["2"], student_comment="Reworded")
+    handle_of(store, project).erase(ID_OF[views[1].text])
+    del digits["1"], digits["2"]
+    assert write("Remark 10") == digits | {"a": "Remark 12", "b": "Remark 10"}
