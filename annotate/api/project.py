@@ -443,6 +443,7 @@ class Project:
         trait: str | None = None,
         out_of: Value | None = None,
         grades: dict[Value, Value] | None = None,
+        complete_from: Value | None = None,
         with_comments: bool = False,
         encoding: str | None = None,
     ) -> pd.DataFrame:
@@ -453,7 +454,7 @@ class Project:
         if out:
             check_csv_name(Path(out))
         by_score = {str(score): str(grade) for score, grade in (grades or {}).items()}
-        choices = Choices(as_cell(assignment), trait, as_cell(out_of), by_score, with_comments)
+        choices = Choices(as_cell(assignment), trait, as_cell(out_of), by_score, with_comments, as_cell(complete_from))
         filled = self._handle.gradebook(read_gradebook(source_of(file, encoding)), choices)
         if out:
             replace_file(Path(out), [filled.content])

@@ -44,6 +44,9 @@ def export(
     trait: Annotated[str | None, typer.Option(help="Put this trait in the gradebook, and not the total.")] = None,
     out_of: Annotated[str | None, typer.Option(help="The maximum, where the gradebook gives none.")] = None,
     grade: Annotated[list[str] | None, typer.Option(metavar="SCORE=GRADE", help="Once for each score.")] = None,
+    complete_from: Annotated[
+        str | None, typer.Option(metavar="SCORE", help="The lowest that completes a Canvas assignment.")
+    ] = None,
     with_comments: Annotated[bool, typer.Option("--with-comments", help="Fill in Moodle's comments too.")] = False,
     encoding: common.Encoding = None,
     project: common.ProjectName = None,
@@ -65,7 +68,7 @@ def export(
         return note(*filter(None, [wording.students(handle.progress())]), *handle.export_warnings())
     if sum([reads, log, with_feedback, marks, bool(gradebook)]) > 1:
         raise AnnotateError("Give only one of --reads, --log, --feedback, --marks and --gradebook.")
-    if not gradebook and any([assignment, trait, out_of, grade, with_comments, encoding]):
+    if not gradebook and any([assignment, trait, out_of, grade, complete_from, with_comments, encoding]):
         raise AnnotateError("That option is for filling in a gradebook. Name the file with --gradebook.")
     if reads or log:
         return emit(handle.table("reads" if reads else "log"), out)
@@ -74,7 +77,7 @@ def export(
     if gradebook:
         if out:
             check_csv_name(out)
-        choices = Choices(assignment, trait, out_of, _by_score(grade or []), with_comments)
+        choices = Choices(assignment, trait, out_of, _by_score(grade or []), with_comments, complete_from)
         filled = handle.gradebook(read_gradebook(common.source(gradebook, encoding)), choices)
         common.emit_document(filled.content, out)
         note(filled.summary, *filled.warnings)

@@ -1,8 +1,8 @@
 """Where Canvas's gradebook and Moodle's grading worksheet have their students, grades and maximum."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
@@ -20,6 +20,10 @@ PARTICIPANT = re.compile(r"[^\W\d_]\D*?(\d+)")
 _ASSIGNMENT = re.compile(r"(.*?)\s*\((\d+)\)", re.DOTALL)
 _NUMBER = re.compile(r"(\d+|\d{1,3}(?:[,. \xa0\u202f]\d{3})+(?=[.,]))(?:[.,](\d+))?")
 _CANVAS_IDENTITY = {"student", "lastname", "firstname", "id", "sisuserid", "sisloginid", "integrationid"}
+_CANVAS_PLACE = ("section", "rootaccount")
+COMPLETE, INCOMPLETE = "complete", "incomplete"
+# So many grades, all of them nothing or full marks, are a sign of an assignment that is complete or incomplete.
+_TELLING_GRADES = 3
 # Moodle's own after the maximum: whether the grade can be changed, and two dates.
 _COLUMNS_AFTER_MAXIMUM = 3
 
@@ -91,16 +95,34 @@ class Gradebook:
             raise self.source.error(f"there is no assignment {assignment!r}; choose from {listing}")
         raise self.source.error(f"the grades could go in any of {listing}; choose one with --assignment")
 
-    def comments_column(self, grades: int) -> int:
+    def says_complete(self, column: int) -> bool:
+        """Whether Canvas's own words show that the assignment is only complete or incomplete."""
+        words = {line.cells[column].strip().casefold() for line in self.lines}
+        return self.system == CANVAS and not words.isdisjoint((COMPLETE, INCOMPLETE))
+
+    def may_be_complete(self, column: int) -> bool:
+        """Canvas gives such an assignment's grades as numbers too, and they are then nothing or full marks."""
+        maximum = number_in(self.limits[column])
+        grades = [grade for line in self.lines if (grade := number_in(line.cells[column])) is not None]
+        is_all_or_nothing = len(grades) >= _TELLING_GRADES and set(grades) <= {0, maximum}
+        return self.system == CANVAS and (maximum in (0, 1) or is_all_or_nothing)
+
+    def cut_to(self, column: int, graded: Collection[int]) -> Grid:
+        """Only this assignment, and the lines at these places. Canvas imports every cell, also over a newer grade."""
+        about_students = {*self.identity, *(at for at, name in enumerate(self.header) if plain(name) in _CANVAS_PLACE)}
+        kept, left_out = sorted({*about_students, column}), {line.at for line in self.lines} - set(graded)
+        rows = [
+            row if at < self.header_at else [row[each] for each in kept if each < len(row)]
+            for at, row in enumerate(self.grid.rows)
+            if at not in left_out
+        ]
+        return replace(self.grid, rows=rows)
+
+    def comments_column(self, grades: int) -> int | None:
         """Moodle puts it last, after the date of the grade, which is a dash until there is one."""
         last = len(self.header) - 1
         is_there = self.system == MOODLE and last > grades + 1 + _COLUMNS_AFTER_MAXIMUM
-        if not is_there or all(_could_be_a_date(line.cells[last]) for line in self.lines):
-            raise self.source.error(
-                "it has no column for comments, which only a Moodle worksheet has, with feedback comments turned "
-                "on; leave out --with-comments, and hand out the feedback pages"
-            )
-        return last
+        return last if is_there and not all(_could_be_a_date(line.cells[last]) for line in self.lines) else None
 
 
 def read_gradebook(source: Source) -> Gradebook:
@@ -157,7 +179,7 @@ def _canvas(source: Source, grid: Grid, header_at: int) -> Gradebook | None:
             maximums = cells
         elif any(cells[column].strip() for column in identity):
             lines.append(Line(at, student_id, name, cells))
-    others = [at for at in range(len(header)) if at not in identity and names[at] not in ("section", "rootaccount", "")]
+    others = [at for at in range(len(header)) if at not in identity and names[at] not in (*_CANVAS_PLACE, "")]
     columns = (
         [at for at in others if _ASSIGNMENT.fullmatch(header[at].strip())]
         or [at for at in others if number_in(maximums[at]) is not None]

@@ -133,9 +133,12 @@ class Handle:
         self._bring_up_to_date(SCORES)
         return self._look(results.summary, pass_mark, group, trait)
 
-    def gradebook(self, book: Gradebook, choices: Choices) -> Filled:
+    def gradebook(self, book: Gradebook, choices: Choices, preview: bool = False) -> Filled:
         self._bring_up_to_date(SCORES)
-        return gradebook.fill(self.store, self.project, book, choices)
+        filled = gradebook.fill(self.store, self.project, book, choices)
+        if not preview:
+            gradebook.remember(self.store, filled)
+        return filled
 
     def scores_to_convert(self, trait: str | None) -> list[str]:
         return gradebook.scores_to_convert(self.store, self.project, trait)

@@ -225,6 +225,10 @@ def other_columns_of(db: Database, essay_ids: Sequence[int]) -> list[dict[str, s
     return list(map(json.loads, _contents(db, essay_ids, "other_columns")))
 
 
+def set_other_columns(db: Database, essay_id: int, columns: dict[str, str]) -> None:
+    db.execute("UPDATE essay_contents SET other_columns = ? WHERE essay_id = ?", [json.dumps(columns), essay_id])
+
+
 def by_value(db: Database, project_id: int, column: str) -> dict[str, list[int]]:
     """The essays' ids, by what they have in one of their other columns."""
     sql = """SELECT coalesce((SELECT value FROM json_each(other_columns) WHERE key = ?2), '') AS own,

@@ -58,7 +58,10 @@ def regrade(project: Handle, name: str) -> None:
     rubric, form = project.project.reported, Form(f"regrade-{project.id}-{name}")
     labels, code = score_boxes(form, rubric), _code_box(form, rubric)
     reason = form.text("reason", "Reason", placeholder="Such as: appeal upheld")
-    st.caption("This changes this student's score and no other, also in a frozen project.")
+    st.caption(
+        "This changes this student's score and no other, also in a frozen project. "
+        "Comments that were written for the old score are left out of their feedback."
+    )
     form.save("Regrade", lambda: project.regrade(name, _one_or_other(labels, code), project.actor, reason))
 
 

@@ -41,6 +41,7 @@ CONTROLS = {
     "--assignment": "“Assignment”",
     "--out-of": "“Out of”",
     "--grade": "“Choose the grade for each score”",
+    "--complete-from": "“Lowest score that completes it”",
     "--with-comments": "“Fill in the feedback comments too”",
     "--scale": "“Scale”",
     "--encoding": "“Encoding”, under File options",

@@ -26,7 +26,7 @@ RENAMED_OPTIONS = {
     ("export", "marks"): Project.marks,
     **{
         ("export", option): Project.gradebook
-        for option in ("assignment", "trait", "out_of", "grade", "with_comments", "encoding")
+        for option in ("assignment", "trait", "out_of", "grade", "complete_from", "with_comments", "encoding")
     },
     ("alerts", "phrases"): Project.phrases,
     ("demo", "serve"): Workspace.serve,

@@ -38,7 +38,7 @@ def test_a_class_goes_from_canvas_and_back(site, tmp_path):
     upload(page, GRADEBOOK)
     expect(page.get_by_text("left as they were (1): Harlan, Suki")).to_be_visible()
     filled = download(page, "Gradebook with the grades").splitlines()
-    assert filled == GRADEBOOK.read_text().replace("9,1.00", "9,4.00").replace("9,2.00", "9,3.00").splitlines()
+    assert filled[3:] == ['"Okoro, Mira",4100,S0,okoro,Year 9,4.00', '"Vale, Tobin",4101,S1,vale,Year 9,3.00']
 
     with page.expect_download() as started:
         page.get_by_role("link", name="Feedback pages").click()
@@ -46,7 +46,10 @@ def test_a_class_goes_from_canvas_and_back(site, tmp_path):
         pages = {name.split("_")[0]: archive.read(name).decode() for name in archive.namelist()}
     for student, own, other in (("okoromira", "the trail", "A train"), ("valetobin", "A train", "the trail")):
         page.set_content(pages[student])
-        assert all(words in page.inner_text("body") for words in (own, COMMENT)) and other not in pages[student]
+        assert (
+            all(words in page.inner_text("body") for words in (own, COMMENT, "in the gradebook"))
+            and other not in pages[student]
+        )
 
     page.goto(f"{site.server.url}/essays?essay=4102")
     with page.expect_download() as started:

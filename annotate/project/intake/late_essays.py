@@ -14,7 +14,7 @@ from annotate.files.table import ID_NAMES, MAX_ROWS, Table
 from annotate.project import changes, receipts
 from annotate.project.changes import Edit, editing
 from annotate.project.cycle import rounds
-from annotate.project.intake import erasing, resubmissions
+from annotate.project.intake import attachments, erasing, resubmissions
 from annotate.project.intake.resubmissions import REPLACE
 from annotate.project.reads import prompts
 from annotate.project.receipts import Doubt, Receipt
@@ -175,6 +175,7 @@ def store(store: Store, project_id: int, actor: str, new: Arrival) -> Added:
 def add(edit: Edit, new: Arrival) -> Added:
     """In one transaction, so that a kill or a full disk leaves none of them."""
     db, project, receipt = edit.db, edit.project, new.receipt
+    attachments.note_new_files(db, essays.entries(db, project.id), new.file.essays)
     if not new.fresh:
         return receipt
     if essays.entries(db, project.id) != new.entries:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Decimal
 
 from annotate.errors import AnnotateError
-from annotate.files.gradebook import number_in, scale_in
+from annotate.files.gradebook import COMPLETE, INCOMPLETE, number_in, scale_in
 from annotate.rubric import Rubric, meaning, plain, spelled
 
 HUNDREDTH = Decimal("0.01")
@@ -28,8 +28,13 @@ class Graded:
             return cls(rubric)
         for place, each in enumerate(rubric.traits):
             if plain(each.name) == plain(trait):
-                return cls(replace(rubric, traits=(each,)), place)
+                return cls(replace(rubric, traits=(each,)), place if len(names) > 1 else None)
         raise AnnotateError(f"There is no trait {trait!r}; choose from {', '.join(names)}.")
+
+    @property
+    def name(self) -> str:
+        """Of the trait, if one was chosen."""
+        return "" if self.trait is None else self.rubric.traits[0].name
 
     def score(self, points: Sequence[int]) -> str | None:
         return self.rubric.overall(points if self.trait is None else points[self.trait : self.trait + 1])
@@ -48,10 +53,11 @@ class Graded:
 
 @dataclass(frozen=True)
 class Conversion:
-    """`grades` has the cell for each score."""
+    """`grades` has the cell for each score, and `in_words` what a student is told of it."""
 
     grades: dict[str, str]
     target: str
+    in_words: dict[str, str]
 
     def __str__(self) -> str:
         pairs = [f"{score} → {grade}" for score, grade in self.grades.items()]
@@ -66,14 +72,36 @@ def conversion(
     own = _by_score(scores, chosen, graded.is_on_a_scale) if chosen else {}
     labels = scale_in(limit)
     if labels:
-        return Conversion(_as_labels(scores, labels, own, graded.is_on_a_scale), "on the assignment's scale")
+        on_scale = _as_labels(scores, labels, own, graded.is_on_a_scale)
+        return Conversion(on_scale, "on the assignment's scale", on_scale)
     maximum = number_in(limit)
     if not maximum:
-        raise AnnotateError("The file gives this assignment no maximum above 0. Say what it is with --out-of.")
+        raise AnnotateError(
+            "The file gives this assignment no maximum above 0. Say what it is with --out-of. If the assignment is "
+            "only complete or incomplete, give the lowest score that completes it with --complete-from."
+        )
     numbers = {score: _points(grade, maximum) for score, grade in own.items()} or _in_proportion(scores, maximum)
     rounded = {score: number.quantize(HUNDREDTH, ROUND_HALF_UP) for score, number in numbers.items()}
     cells = {score: str(number).replace(".", decimal_mark) for score, number in rounded.items()}
-    return Conversion(cells, f"out of {spelled(maximum)}")
+    target = f"out of {spelled(maximum)}"
+    return Conversion(cells, target, {score: f"{spelled(number)} {target}" for score, number in rounded.items()})
+
+
+def completion(graded: Graded, scores: Sequence[str], limit: str, decimal_mark: str, lowest: str) -> Conversion:
+    """Canvas takes any points above 0 as complete, so a score below the `lowest` that completes it gets none."""
+    meanings, mark = list(map(meaning, scores)), meaning(lowest)
+    if mark in meanings:
+        completing = scores[meanings.index(mark) :]
+    elif not graded.is_on_a_scale and isinstance(mark, Decimal) and Decimal(scores[0]) < mark < Decimal(scores[-1]):
+        completing = [score for score in scores if Decimal(score) > mark]
+    else:
+        raise AnnotateError(f"There is no score {lowest[:40]!r}; the scores are {', '.join(scores)}.")
+    words = {score: COMPLETE if score in completing else INCOMPLETE for score in scores}
+    target = f"that are complete from {lowest.strip()} up"
+    if not number_in(limit):
+        return Conversion(words, target, words)
+    points = {score: limit if score in completing else "0" for score in scores}
+    return Conversion(conversion(graded, scores, limit, decimal_mark, points).grades, target, words)
 
 
 def _by_score(scores: Sequence[str], chosen: Mapping[str, str], are_all: bool) -> dict[str, str]:

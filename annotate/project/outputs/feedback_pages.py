@@ -6,16 +6,20 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from annotate import resolution
+from annotate.planning import standard
 from annotate.project.cycle import rounds
 from annotate.project.outputs import feedback, student_comments, upload_names
+from annotate.project.outputs.conversion import Graded
 from annotate.project.reads.roster import name_in
 from annotate.project.reads.scorebook import Scorebook, delivered
 from annotate.project.receipts import some
 from annotate.rubric import Rubric
-from annotate.store import essays, roster
+from annotate.store import essays, gradebook_grades, roster
 from annotate.store.database import Database, Store
 from annotate.store.essays import Entry
+from annotate.store.gradebook_grades import Grade
 from annotate.store.projects import Project
+from annotate.store.roster import Student
 
 # The same scores always give the same bytes.
 _DATE = (2000, 1, 1, 0, 0, 0)
@@ -31,17 +35,20 @@ def archive(store: Store, project: Project) -> bytes:
     template, buffer = feedback.TEMPLATES.get_template("student.html"), io.BytesIO()
     with delivered(store, project.id) as (db, book, entries), zipfile.ZipFile(buffer, "w") as pages:
         project, students = book.ledger.project, roster.of_entries(db, entries)
-        comments = student_comments.by_student(db, book.ledger, entries)
+        comments = student_comments.by_student(db, book, entries)
+        grades, noun = gradebook_grades.of_project(db, project.id), _noun(db, project, entries)
         names, awaited = upload_names.file_names(students), rounds.awaited(db, book.ledger)
         for entry, student, own_comments, name in zip(entries, students, comments, names, strict=True):
             score = book.score(entry)
             page = template.render(
                 project=project.name,
-                student=name_in(student.columns) or student.id,
+                student=_called(student),
+                noun=noun,
+                grades=list(_grades(project.reported, grades.get(entry.id, []), score.points)),
                 score=score,
                 total=_total(project.reported, score.points),
                 traits=list(_trait_scores(project, score.points)),
-                comments=own_comments,
+                comments=own_comments.standing,
                 essay=_highlighted(db, book, entry, entry.rank not in awaited),
             )
             pages.writestr(zipfile.ZipInfo(name, _DATE), page, zipfile.ZIP_DEFLATED)
@@ -56,6 +63,31 @@ def warnings(db: Database, project: Project) -> list[str]:
         "Canvas takes a feedback file only for a student who uploaded a file. Attach the others' pages to a comment "
         f"in SpeedGrader: {len(typed):,} ({some(typed, 20)})."
     ]
+
+
+def _called(student: Student) -> str:
+    """Empty where all that is known is a name run together, as Canvas's `doejane` is."""
+    name = name_in(student.columns)
+    is_run_together = name.islower() and len(name.split()) == 1
+    return "" if is_run_together else name or student.id
+
+
+def _noun(db: Database, project: Project, entries: Sequence[Entry]) -> str:
+    first = [entry.id for entry in entries if entry.rank is not None and entry.rank < standard.FIRST_TEXTS]
+    texts = essays.beginnings(db, first, standard.FIRST_CHARACTERS)
+    return "answer" if project.item or standard.are_short_answers(list(filter(None, texts))) else "essay"
+
+
+def _grades(rubric: Rubric, grades: Sequence[Grade], points: Sequence[int]) -> Iterator[Grade]:
+    """Those that were made from the score which the student has now."""
+    for grade in grades:
+        is_known = (
+            grade.trait in [trait.name for trait in rubric.traits]
+            if grade.trait
+            else rubric.has_total or len(rubric.traits) == 1
+        )
+        if points and is_known and Graded.of(rubric, grade.trait).score(points) == grade.score:
+            yield grade
 
 
 def _out_of(score: str | None, highest: str | None, is_number: bool) -> str:

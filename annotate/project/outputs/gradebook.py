@@ -1,20 +1,23 @@
-"""The LMS's own gradebook, with the grades filled in and every other cell as it came."""
+"""The LMS's own gradebook, with the grades filled in."""
 
+import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from html import escape
+from html import escape, unescape
 
 from annotate.errors import AnnotateError
 from annotate.files.gradebook import CANVAS, MOODLE, Gradebook, Line, number_in, scale_in
 from annotate.files.writing import Sheet
 from annotate.project.outputs import pairing, student_comments
-from annotate.project.outputs.conversion import Graded, conversion
+from annotate.project.outputs.conversion import Conversion, Graded, completion, conversion
+from annotate.project.outputs.student_comments import Comments
 from annotate.project.reads.roster import name_in
 from annotate.project.reads.scorebook import MACHINE, delivered
 from annotate.project.receipts import start_of
-from annotate.store import roster
+from annotate.store import gradebook_grades, roster
 from annotate.store.database import Store
+from annotate.store.gradebook_grades import Grade
 from annotate.store.projects import Project
 
 NOT_HERE = "In the gradebook, but not in this project, so left as they were"
@@ -24,18 +27,28 @@ CODED = "With a condition code and no score, so left as they were"
 EXCUSED = "Excused or not assigned in the gradebook, so left as they were"
 REPLACED = "Had another grade in the gradebook, which is replaced"
 RENAMED = "Have another name in this project, so check that this is the right gradebook"
+SOMEONE_ELSE = "Share a number with someone else, or with a group, in this project, so left as they were"
 COMMENTED = "Had a comment in the worksheet already, which stays"
+OLD_COMMENT = "Have a comment in the worksheet that was written beside the old grade, so check it"
+MAY_BE_COMPLETE = (
+    "This assignment may be only complete or incomplete, and Canvas then takes any grade above 0 as complete. "
+    "If it is, give the lowest score that completes it with --complete-from."
+)
 
 
 @dataclass(frozen=True)
 class Choices:
-    """Each is needed only where the file and the rubric leave it open. `grades` has a grade for each score."""
+    """Each is needed only where the file and the rubric leave it open. `grades` has a grade for each score.
+
+    `complete_from` is the lowest score that completes an assignment which is only complete or incomplete.
+    """
 
     assignment: str | None = None
     trait: str | None = None
     out_of: str | None = None
     grades: Mapping[str, str] = field(default_factory=dict)
     with_comments: bool = False
+    complete_from: str | None = None
 
 
 @dataclass(frozen=True)
@@ -45,6 +58,8 @@ class Filled:
     book: Gradebook
     summary: str
     named: Mapping[str, Sequence[str]]
+    given: Sequence[Grade]
+    may_be_complete: bool
 
     @property
     def content(self) -> bytes:
@@ -58,6 +73,8 @@ class Filled:
     @property
     def warnings(self) -> list[str]:
         said = [f"{what} ({len(names):,}): {'; '.join(names)}." for what, names in self.named.items()]
+        if self.may_be_complete:
+            said.append(MAY_BE_COMPLETE)
         if self.book.system == MOODLE and self.book.grid.separator != ",":
             said.append("This file is not separated by commas, as Moodle's own is. Choose its separator as you upload.")
         return said
@@ -68,30 +85,49 @@ def scores_to_convert(store: Store, project: Project, trait: str | None) -> list
         return Graded.of(project.reported, trait).scores([scorebook.score(entry).points for entry in entries])
 
 
+def check_is_whole(project: Project) -> None:
+    if project.item:
+        raise AnnotateError(
+            f"{project.item.name} is one item of the test {project.item.exam}, so its score is not a student's grade. "
+            "Export the test's scores, which have the totals, and enter those."
+        )
+
+
+def remember(store: Store, filled: Filled) -> None:
+    """For the feedback pages."""
+    if not store.is_read_only:
+        with store.writing() as db:
+            gradebook_grades.put(db, filled.given)
+
+
 def fill(store: Store, project: Project, book: Gradebook, choices: Choices) -> Filled:
+    check_is_whole(project)
     with delivered(store, project.id) as (db, scorebook, entries):
         students = roster.of_entries(db, entries)
-        comments = student_comments.by_student(db, scorebook.ledger, entries) if choices.with_comments else None
+        comments = student_comments.by_student(db, scorebook, entries) if choices.with_comments else None
     project, scores = scorebook.ledger.project, list(map(scorebook.score, entries))
     paired = pairing.pair(book, students, project.is_numbered)
     column, graded = book.column(choices.assignment, project.name), Graded.of(project.reported, choices.trait)
     possible = graded.scores([score.points for score in scores])
-    converted = conversion(graded, possible, _limit(book, column, choices), _decimal_mark(book), choices.grades)
-    filling, sources = _Filling(book, column), []
+    converted = _conversion(book, column, graded, possible, choices)
+    filling, sources, given = _Filling(book, column, choices.with_comments), [], {}
     for line in book.lines:
         place = paired.places.get(line.at)
         if place is None:
             filling.name(NOT_HERE, line)
             continue
         if pairing.is_named_otherwise(line, students[place]):
+            if book.system == MOODLE and paired.by == pairing.BY_ID:
+                filling.name(SOMEONE_ELSE, line)
+                continue
             filling.name(RENAMED, line)
         score = graded.score(scores[place].points)
         if score is None:
             filling.name(CODED if scores[place].code else NO_SCORE, line)
         elif filling.grade(line, converted.grades[score]):
             sources.append(scores[place].source)
-        if comments:
-            filling.comment(line, comments[place])
+            given[line.at] = Grade(entries[place].id, graded.name, score, converted.in_words[score])
+        filling.comment(line, comments[place] if comments else None)
     for place in sorted(set(range(len(students))) - set(paired.places.values())):
         filling.named[NOT_THERE].append(_called(name_in(students[place].columns), students[place].id))
     summary = (
@@ -99,12 +135,33 @@ def fill(store: Store, project: Project, book: Gradebook, choices: Choices) -> F
         f"{book.system} file, matched by {paired.by}. The machine scored {sources.count(MACHINE):,} of them. "
         f"{converted}"
     )
-    return Filled(replace(book, grid=replace(book.grid, rows=filling.rows)), summary, dict(filling.named))
+    is_in_doubt = book.may_be_complete(column) and not (choices.complete_from or choices.grades or choices.out_of)
+    return Filled(filling.result(given), summary, dict(filling.named), list(given.values()), is_in_doubt)
+
+
+def _conversion(book: Gradebook, column: int, graded: Graded, scores: Sequence[str], choices: Choices) -> Conversion:
+    limit, mark = _limit(book, column, choices), _decimal_mark(book)
+    if choices.complete_from:
+        if book.system != CANVAS or choices.grades:
+            raise AnnotateError("--complete-from is for Canvas, and takes the place of --grade. Leave one of them out.")
+        return completion(graded, scores, limit, mark, choices.complete_from)
+    if book.says_complete(column) and not choices.grades:
+        raise AnnotateError(
+            "This assignment is only complete or incomplete. Give the lowest score that completes it with "
+            "--complete-from."
+        )
+    return conversion(graded, scores, limit, mark, choices.grades)
 
 
 class _Filling:
-    def __init__(self, book: Gradebook, column: int) -> None:
-        self.book, self.column = book, column
+    def __init__(self, book: Gradebook, column: int, with_comments: bool) -> None:
+        self.book, self.column, self.comments_column = book, column, book.comments_column(column)
+        if with_comments and self.comments_column is None:
+            raise book.source.error(
+                "it has no column for comments, which only a Moodle worksheet has, with feedback comments turned "
+                "on; leave out --with-comments, and hand out the feedback pages"
+            )
+        self.regraded: set[int] = set()
         self.rows = [list(row) for row in book.grid.rows]
         self.named: dict[str, list[str]] = defaultdict(list)
 
@@ -120,25 +177,39 @@ class _Filling:
         if old == grade or (number_in(old) is not None and number_in(old) == number_in(grade)):
             return True
         if old not in ("", "-"):
+            self.regraded.add(line.at)
             self.name(REPLACED, line, f", from {start_of(old)} to {grade}")
         self._put(line, self.column, grade)
         return True
 
-    def comment(self, line: Line, comments: Sequence[str]) -> None:
-        """Moodle takes the cell for HTML."""
-        column = self.book.comments_column(self.column)
-        html = "".join(f"<p>{escape(each)}</p>" for comment in comments for each in comment.splitlines())
-        if not html or html == line.cells[column]:
+    def comment(self, line: Line, comments: Comments | None) -> None:
+        """Moodle takes the cell for HTML. What Annotate once put there is replaced, and anything else stays."""
+        if self.comments_column is None:
             return
-        if line.cells[column].strip():
+        there = _lines_of(line.cells[self.comments_column])
+        is_empty = not line.cells[self.comments_column].strip()
+        if comments is not None and (is_empty or (there and there <= comments.lines_ever)):
+            html = "".join(f"<p>{escape(each)}</p>" for comment in comments.standing for each in comment.splitlines())
+            if html or there:
+                self._put(line, self.comments_column, html)
+        elif line.at in self.regraded and not is_empty:
+            self.name(OLD_COMMENT, line)
+        elif comments is not None and comments.standing:
             self.name(COMMENTED, line)
-        else:
-            self._put(line, column, html)
+
+    def result(self, graded: Collection[int]) -> Gradebook:
+        """Moodle's worksheet goes back whole, since Moodle itself passes over a row that is older than its grade."""
+        book = replace(self.book, grid=replace(self.book.grid, rows=self.rows))
+        return replace(book, grid=book.cut_to(self.column, graded)) if book.system == CANVAS else book
 
     def _put(self, line: Line, column: int, cell: str) -> None:
         row = self.rows[line.at]
         row += [""] * (column + 1 - len(row))
         row[column] = cell
+
+
+def _lines_of(html: str) -> set[str]:
+    return {unescape(each).strip() for each in re.split(r"</?p>|<br ?/?>|\n", html)} - {""}
 
 
 def _called(name: str, student_id: str) -> str:

@@ -10,6 +10,8 @@ from annotate.project.reads.roster import WORD, folded, identifies, name_in
 from annotate.project.receipts import some
 from annotate.store.roster import Student
 
+BY_ID = "id"
+
 
 class Pairing(NamedTuple):
     """`places` has the place of each line's student, by the line's `at`. `by` says what was compared."""
@@ -48,7 +50,7 @@ def _pairings(book: Gradebook, students: Sequence[Student], are_numbered: bool) 
     ids = [student.id for student in students]
     if not are_numbered:
         bare = [participant_number(each) or each for each in ids] if book.system == MOODLE else ids
-        yield Pairing(_places({line.at: line.id for line in book.lines}, bare), "id")
+        yield Pairing(_places({line.at: line.id for line in book.lines}, bare), BY_ID)
     # Moodle numbers the same students anew in each assignment, so their addresses would fit the wrong worksheet too.
     if any(FILES in student.columns or participant_number(student.id) for student in students):
         return

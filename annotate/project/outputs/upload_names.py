@@ -12,7 +12,7 @@ FILES = "files"
 MAX_PIECE = 60
 
 _MOODLE = re.compile(r"([^_]*)_(\d+)_assignsubmission_([a-z0-9]+)")
-_CANVAS = re.compile(r"([^_]+_(?:LATE_)?(\d+))_(?:(\d+)_(.+)|text\.html|link\.html)")
+_CANVAS = re.compile(r"((?:(?:LATE_)?anon_|[^_]+_(?:LATE_)?)([a-zA-Z0-9]+?))_(?:(\d+)_(.+)|text\.html|link\.html)")
 # Moodle's word for a participant, in its most used languages. The ids "Essay 12" and "s12" are not Moodle's.
 _PARTICIPANT = re.compile(
     r"(?:partic|partec|teilnehm|deelnem|delta|osallistu|uczestni|účastn|участни|учасни|katılımc|参加者|参与者|參與者|참여자|مشارك)\D*(\d+)",
@@ -65,9 +65,12 @@ def _lms_stem(student: Student) -> str | None:
         found = _MOODLE.match(part)
         if found and found[2] == student.id:
             return f"{_safe(found[1])}_{found[2]}_assignsubmission_{found[3]}_feedback"
-    for found in _canvas_files(student):
-        if found[3]:
-            return f"{_UNSAFE.sub('-', found[1])}_{found[3]}_{_safe(PurePosixPath(found[4]).stem)}"
+    if uploaded := [found for found in _canvas_files(student) if found[3]]:
+        latest = max(uploaded, key=lambda found: int(found[3]))
+        title = _safe(PurePosixPath(latest[4]).stem)
+        if title.rpartition("_")[2].startswith("link"):  # Canvas would take it for a submitted address.
+            title += "_feedback"
+        return f"{_UNSAFE.sub('-', latest[1])}_{latest[3]}_{title}"
     return next((f"{_UNSAFE.sub('-', found[1])}_feedback" for found in _canvas_files(student)), None)
 
 

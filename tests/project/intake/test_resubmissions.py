@@ -52,12 +52,12 @@ def test_new_work_under_an_erased_id_stays_out_and_is_named(cli):
     assert "'4100' was erased" in said.out + said.err and TEXTS[5] not in students(cli)["4100"]
 
 
-def test_an_unreadable_submissions_comment_reaches_its_student_and_outlasts_a_regrade(cli):
+def test_an_unreadable_submissions_comment_reaches_its_student_and_outlasts_a_regrade_to_the_same_score(cli):
     Path("scan.zip").write_bytes(zipped({"scan_4104_90012_page.jpg": "no text"} | FIRST))
     cli("add", "ws", "scan.zip")
     Path("scores.csv").write_text("essay_id,score,student_comment\n4104,4,Neat hand\n")
     cli("record", "ws", "scores.csv", "--scorer", "Ann")
-    cli("regrade", "ws", "4104", "3", "--scorer", "Ann", "--reason", "Late")
+    cli("regrade", "ws", "4104", "4", "--scorer", "Ann", "--reason", "Appeal denied")
     cli("export", "ws", "--feedback", "--out", "pages.zip")
     with ZipFile("pages.zip") as pages:
         assert ["4104" in name for name in pages.namelist() if b"Neat hand" in pages.read(name)] == [True]

@@ -1,5 +1,6 @@
 import io
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -9,6 +10,7 @@ from annotate.files.source import Source
 from annotate.project.outputs.upload_names import file_names, is_ignored_by_canvas
 from annotate.rubric import Rubric, Scale, Trait
 from annotate.store.roster import Student
+from tests.files.documents import SCAN, pdf, zipped
 from tests.helpers import DEMO, as_dicts, desk_for, handle_of, score_round, screened, start_project
 
 pytestmark = pytest.mark.usefixtures("no_minimum_time")
@@ -68,6 +70,53 @@ def test_a_mean_of_two_reads_has_both_descriptors_and_both_comments(twins):
     assert all(each in pages(lead)["s4100"] for each in wanted)
 
 
+def test_a_comment_goes_with_the_score_that_it_was_written_for(twins):
+    lead, desk = twins
+    desk.submit(desk.current().ticket, ["1", "1"], student_comment="Far too thin.")
+    lead.regrade("s4100", ["3", "3"], "Lead", "Appeal upheld")
+    lead.regrade("s4101", ["1", "1"], "Lead", "Appeal denied")
+    assert ["Far too thin" in page for page in pages(lead).values()] == [False, True]
+
+
+def test_a_settled_dispute_keeps_only_the_comment_of_the_reader_who_was_right(twins):
+    lead, _ = twins
+    for scorer, ideas in (("Ann", 1), ("Bob", 3)):
+        Project(lead).record(
+            {"s4100": {"Ideas": ideas, "Style": 1, "student_comment": f"Remark {ideas}"}}, scorer=scorer
+        )
+    for ideas, other in ((3, 1), (1, 3)):
+        lead.settle("s4100", [ideas - 1, 0], None, "")
+        assert f"Remark {ideas}" in pages(lead)["s4100"] and f"Remark {other}" not in pages(lead)["s4100"]
+
+
+def test_pages_for_canvas_have_the_grade_the_right_noun_and_the_latest_attachment(cli):
+    def hand_in(command, attachment, *options):
+        files = {f"garcíalópezjosé_4100_{attachment}_a.txt": "The water dries up.", "ngben_4101_900_b.pdf": pdf(SCAN)}
+        Path("class.zip").write_bytes(zipped(files))
+        cli(command, "ws", *options[:1], "class.zip", *options[1:])
+
+    def exported():
+        cli("export", "ws", "--feedback", "--out", out := f"{len(list(Path().glob('*.zip')))}.zip")
+        with zipfile.ZipFile(out) as archive:
+            return {name: archive.read(name).decode() for name in archive.namelist()}
+
+    hand_in("init", 901, "--essays", "--scale", "0-6")
+    Path("scores.csv").write_text("essay_id,score,student_comment\n4100,3,\n4101,1,Hard to follow.\n")
+    cli("record", "ws", "scores.csv", "--scorer", "Ann")
+    for attachment in (950, 901):
+        hand_in("add", attachment)
+    Path("grades.csv").write_text("Student,ID,Section,Quiz (1)\nPoints Possible,,,20\nJosé,4100,A,\nBen,4101,A,\n")
+    cli("export", "ws", "--gradebook", "grades.csv")
+    found = exported()
+    jose, ben = found["garcíalópezjosé_4100_950_a.html"], found["ngben_4101_900_b.html"]
+    assert all(each in jose for each in ("3 out of 6", "in the gradebook: 10 out of 20", "Your answer"))
+    assert "garcía" not in jose and "this essay" not in jose
+    assert "3.33 out of 20" in ben and "Hard to follow" in ben
+    cli("regrade", "ws", "4101", "5", "--scorer", "Ann", "--reason", "Appeal")
+    ben = exported()["ngben_4101_900_b.html"]
+    assert "5 out of 6" in ben and "out of 20" not in ben and "Hard to follow" not in ben
+
+
 def test_each_page_says_who_scored_it(store, cli):
     project = start_project(store, DEMO[:20], holdout=0)
     by_hand = score_round(store, project)
@@ -100,6 +149,8 @@ def test_a_scorer_gets_their_own_earlier_comments_line_by_line(store, project):
             "valetobin_LATE_4101_90002_final-1.docx\nvaletobin_LATE_4101_9_b.pdf",
             "valetobin_LATE_4101_90002_final-1",
         ),
+        ("4100", "okoromira_4100_90_my_linking words.pdf", "okoromira_4100_90_my_linking words_feedback"),
+        ("aB3xZ", "LATE_anon_aB3xZ_90_a.pdf", "LATE_anon_aB3xZ_90_a"),
         ("4100", "week 3/okoromira_4100_text.html", "okoromira_4100_feedback"),
         (
             "7300",

@@ -11,11 +11,13 @@ from annotate.files.essays import Essay
 from annotate.files.gradebook import read_gradebook
 from annotate.files.source import Source
 from annotate.project.outputs import gradebook
-from annotate.project.outputs.conversion import Graded, conversion
+from annotate.project.outputs.conversion import Graded, completion, conversion
 from annotate.project.outputs.gradebook import Choices
+from annotate.project.workspace import Workspace
 from annotate.rubric import Rubric, Scale, Trait
 from annotate.store.database import Store
 from tests.helpers import DEMO, handle_of, record, start_project, write_csv
+from tests.project.exams import science
 
 CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Quiz (12),Trail essay (771),Current Score
 ,,,,,,Manual Posting,
@@ -30,7 +32,14 @@ lines",,{},
 "Student, Test",9999,,,9A,,,
 """
 EMPTY = CANVAS.format("", "", "1.00")
-FILLED = CANVAS.format("7.50", "0.00", "10.00")
+FILLED = """Student,ID,SIS User ID,SIS Login ID,Section,Trail essay (771)
+,,,,,Manual Posting
+    Points Possible,,,,,10.00
+"Okoro, Mira",4100,007,okoro,=9A,7.50
+"Müller, Zoë",4101,S1,zm,"two\r
+lines",0.00
+"Harlan, Suki",4102,S2,harlan,9A,10.00
+"""
 GERMAN = "ID,Vollständiger Name,Gruppe,Status,Bewertung,Bestwertung,Änderbar,Abgabe,Bewertet,Feedback als Kommentar\n"
 SCORES = {"4100": 3, "4101": 0, "4102": 4, "4104": "off topic", "4105": 2, "4106": 1}
 
@@ -66,7 +75,7 @@ def worksheet(limit, grades=("", ""), comments=("", "")):
 
 
 @pytest.mark.parametrize("assignment", ["Trail essay (771)", "trail ESSAY", "771"])
-def test_canvas_gets_its_own_file_back_with_only_the_grades_changed(lead, assignment):
+def test_canvas_gets_back_only_the_grades_that_were_filled_in(lead, assignment):
     filled = fill(lead, "\ufeff" + EMPTY, assignment=assignment)
     assert filled.content.decode() == "\ufeff" + FILLED
     assert filled.named == {
@@ -111,6 +120,58 @@ def test_comments_go_into_moodles_worksheet_as_text_and_replace_none(lead):
     assert filled.content.decode() == worksheet("4.00", grades, ("Mine", "")) and gradebook.COMMENTED in filled.named
 
 
+@pytest.mark.parametrize(
+    ("maximum", "grades"), [("10.00", ["0.00", "0.00", "10.00"]), ("0.00", ["incomplete", "incomplete", "complete"])]
+)
+def test_a_score_below_the_one_that_completes_an_assignment_gets_nothing(lead, maximum, grades):
+    file = CANVAS.format("incomplete", "", "").replace("10.00", maximum)
+    filled = fill(lead, file, assignment="771", complete_from="4")
+    assert [row[-1] for row in filled.sheet.rows[2:]] == grades
+
+
+def test_grades_that_are_all_or_nothing_are_pointed_out(lead):
+    file = CANVAS.format("10.00", "0.00", "10.00").replace("2.00", "")
+    assert gradebook.MAY_BE_COMPLETE in fill(lead, file, assignment="771").warnings
+    assert gradebook.MAY_BE_COMPLETE not in fill(lead, file, assignment="771", complete_from="2").warnings
+    assert gradebook.MAY_BE_COMPLETE not in fill(lead, EMPTY, assignment="771").warnings
+
+
+def test_a_total_that_nobody_has_can_complete_an_assignment():
+    graded = Graded.of(
+        Rubric((Trait(Scale.parse("0-4"), "Ideas"), Trait(Scale.parse("0-4"), "Style")), total="sum"), ""
+    )
+    found = completion(graded, graded.scores([(2, 2), (3, 3)]), "1", ".", "5")
+    assert found.grades == {"0": "0.00", "4": "0.00", "6": "1.00", "8": "1.00"}
+
+
+def test_one_item_is_never_the_grade_for_a_whole_test(store):
+    science.create(store.folder, science.ANSWERS[:5])
+    item = handle_of(store, Workspace(store, "Lead").exams()[0].project_ids[0])
+    file = f"Student,ID,Section,Science (1)\nPoints Possible,,,9\nAda,{science.ANSWERS['student_id'][0]},A,\n"
+    with pytest.raises(AnnotateError, match="Puddle is one item of the test Science"):
+        fill(item, file)
+
+
+def test_a_moodle_number_under_another_name_gets_no_grade(lead):
+    """A group's number can be a participant's too."""
+    filled = fill(lead, worksheet("4.00").replace("Mira Okoro", "Ben Ng"))
+    assert [row[4] for row in filled.sheet.rows] == ["", "4.00"]
+    assert filled.named[gradebook.SOMEONE_ELSE] == ["Ben Ng (4100)"]
+
+
+def test_after_a_regrade_moodle_loses_our_old_comment_and_anothers_is_pointed_out(store):
+    lead = handle_of(store, start_project(store, [Essay("4100", DEMO[0].text), Essay("4102", DEMO[1].text)], holdout=0))
+    given = {name: {"score": 1, "student_comment": "Too <short>.\nSay more."} for name in ("4100", "4102")}
+    Project(lead).record(given, scorer="Ann")
+    uploaded = fill(lead, worksheet("4.00", comments=("", "Mine")), with_comments=True).content
+    for name in given:
+        lead.regrade(name, ["4"], "Lead", "Appeal")
+    again = fill(lead, uploaded, with_comments=True)
+    assert again.content.decode() == worksheet("4.00", ("4.00", "4.00"), ("", "Mine"))
+    assert again.named[gradebook.OLD_COMMENT] == ["Suki Harlan (4102)"]
+    assert len(fill(lead, uploaded).named[gradebook.OLD_COMMENT]) == 2
+
+
 def test_students_from_a_table_are_found_by_address_and_another_name_is_pointed_out(lead):
     file = "Student,ID,SIS Login ID,Section,Essay\nAda Novak,1,OKOROMIRA@example.edu,A,\n"
     filled = fill(lead, file, out_of="8")
@@ -127,6 +188,9 @@ def test_students_from_a_table_are_found_by_address_and_another_name_is_pointed_
         (EMPTY, {"assignment": "771", "out_of": "20"}, "leave out --out-of"),
         (EMPTY, {"assignment": "771", "with_comments": True}, "no column for comments"),
         (EMPTY.replace(",41", ",51"), {}, "none of its students"),
+        (CANVAS.format("complete", "", ""), {"assignment": "771"}, "that completes it with --complete-from"),
+        (EMPTY, {"assignment": "771", "complete_from": "7"}, "There is no score '7'"),
+        (worksheet("4"), {"complete_from": "2"}, "is for Canvas"),
         (worksheet('"nein\nja"'), {}, "Give each score its grade with --grade"),
         (worksheet("4"), {"grades": {"4": "4"}}, "These have none: 0, 1, 2, 3"),
         (worksheet("4"), {"grades": dict.fromkeys("01234", "5")}, "not a number from 0 to 4"),
@@ -165,7 +229,7 @@ def test_the_command_and_python_give_the_same_file(lead, cli):
         frame = pd.read_csv("grades.csv").drop(columns="Quiz (12)")
         table = Project(lead).export(gradebook=frame)
     assert Path("filled.csv").read_bytes() == FILLED.encode() and "Student, Test" in str(list(map(str, warned)))
-    assert table["Trail essay (771)"].tolist()[2:6] == ["7.50", "0.00", "10.00", ""]
+    assert table["Trail essay (771)"].tolist()[2:] == ["7.50", "0.00", "10.00"]
 
 
 def test_essays_that_we_numbered_match_no_gradebook_by_chance(cli):
