@@ -106,6 +106,7 @@ def create(draft: ExamDraft) -> str:
 def move_on() -> None:
     for key in (KEY, EARLIER):
         uploading.forget(key)
+    Form(KEY).reset()
     places.go(places.TEST, test=st.session_state["test"])
 
 
@@ -121,6 +122,6 @@ if upload:
     if layout := choose_layout(answer_table, choices):
         with st.spinner("Reading the answers"):
             answer_file = uploading.once(KEY, "answers", layout, partial(AnswerFile.of, answer_table, layout))
-        describe(answer_file, choices)
+        describe(answer_file, Form(KEY))
     else:
         widgets.notice("Choose the columns with the answers to go on.", "warning")

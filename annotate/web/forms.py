@@ -12,26 +12,35 @@ KEPT: dict[str, Any] = {"persist_state": "session"}
 
 
 class Form:
-    """Each field is given what is stored. While nobody touches it, it follows that, also as another tab changes it."""
+    """Each field is given what is stored. While nobody touches it, it follows that, also as another tab changes it.
+
+    A box's default is what it holds now. The browser goes back to the default when it draws a box anew, as it does
+    when the page above changes, and would then send that as if it had been typed.
+    """
 
     def __init__(self, key: str) -> None:
         self.key = key
         self._changed: dict[str, Callable[[], Any]] = {}
 
     def text(self, name: str, label: str, stored: str = "", **options: Any) -> str:
-        return self._note(name, stored, st.text_input(label, key=self._start(name, stored), **KEPT, **options))
+        key = self._start(name, stored)
+        return self._note(name, stored, st.text_input(label, st.session_state[key], key=key, **KEPT, **options))
 
     def lines(self, name: str, label: str, stored: str = "", **options: Any) -> str:
-        return self._note(name, stored, st.text_area(label, key=self._start(name, stored), **KEPT, **options))
+        key = self._start(name, stored)
+        return self._note(name, stored, st.text_area(label, st.session_state[key], key=key, **KEPT, **options))
 
     def switch(self, name: str, label: str, stored: bool = False) -> bool:
-        return self._note(name, stored, st.checkbox(label, key=self._start(name, stored), **KEPT))
+        key = self._start(name, stored)
+        return self._note(name, stored, st.checkbox(label, st.session_state[key], key=key, **KEPT))
 
     def choice(self, name: str, label: str, choices: Sequence[Any], stored: Any = None, **options: Any) -> Any:
         key = self._start(name, stored)
         if st.session_state[key] is not None and st.session_state[key] not in choices:
             st.session_state[key] = stored
-        first = None if stored is None else 0
+        held = st.session_state[key]
+        place = choices.index(held) if held in choices else 0
+        first = None if stored is None else place  # A box with a default cannot be emptied.
         return self._note(name, stored, st.selectbox(label, choices, first, key=key, **KEPT, **options))
 
     def several(

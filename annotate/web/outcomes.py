@@ -2,39 +2,65 @@
 
 import secrets
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
 from html import escape
 
 import streamlit as st
+from streamlit.components.v2.types import ComponentRenderer
 
 from annotate.errors import AnnotateError
-from annotate.web import widgets
+from annotate.web import reruns, widgets
 
 _LAST = "last outcome"
 
 
+@dataclass
+class _Last:
+    """Any use of `st.session_state` can end a run that the person has interrupted, and a use of this cannot."""
+
+    text: str = ""
+    kind: str = ""
+
+
 def act(change: Callable[[], object], then: Callable[[], object] = lambda: None) -> None:
-    """Make a change, draw the page again, and say what was done or why not. `then` runs only if it was done."""
+    """Make a change, draw the page again, and say what was done or why not. `then` runs only if it was done.
+
+    A second press does not get here: `presses.js` stops a double click, and `reruns` one that comes while this works.
+    """
+    last = _last()
     try:
-        said = change()
+        last.text, last.kind = str(change()), "success"
     except AnnotateError as error:
-        say(widgets.in_page_terms(str(error)), "error")
+        last.text, last.kind = widgets.in_page_terms(str(error)), "error"
     else:
-        say(str(said))
         then()
     st.rerun()
 
 
 def say(text: str, kind: str = "success") -> None:
     """On the next page that is drawn."""
-    st.session_state[_LAST] = text, kind
+    st.session_state[_LAST] = _Last(text, kind)
 
 
 def show_last() -> None:
-    text, kind = st.session_state.pop(_LAST, ("", ""))
+    last = _last()
+    text, kind = last.text, last.kind
     role = "alert" if kind == "error" else "status"
     message = f'<summary aria-label="Close">×</summary><p role="{role}">{escape(text)}</p>'
     with st.container(key="outcome"):
+        _presses()(data={"repeatable": reruns.REPEATABLE}, key="presses")
         if text:  # The id differs each time, so that a message which was closed opens again.
             st.html(
                 f'<details open id="said-{secrets.token_hex(4)}" class="annotate-outcome {kind}">{message}</details>'
             )
+    last.text = ""
+
+
+def _last() -> _Last:
+    return st.session_state.setdefault(_LAST, _Last())
+
+
+@cache
+def _presses() -> ComponentRenderer:
+    return st.components.v2.component("presses", js=(widgets.ASSETS / "presses.js").read_text("utf-8"))

@@ -19,7 +19,7 @@ from annotate.project.handle import Handle
 from annotate.project.intake import submitted
 from annotate.project.outputs import formats
 from annotate.store import backups, simulations
-from annotate.web import answers, desk_calls, guards, sign_in, waiting_files
+from annotate.web import answers, desk_calls, guards, reruns, sign_in, waiting_files
 from annotate.web.answers import PRIVATE
 from annotate.web.desk_calls import MAX_ID
 from annotate.web.server import store
@@ -140,4 +140,5 @@ MIDDLEWARE = [
     Middleware(guards.only_listed_origins),
     Middleware(guards.only_leads_send, own_routes=ROUTES),
     Middleware(sign_in.name_visits),
+    Middleware(reruns.only_timely),
 ]

@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from html import escape
-from itertools import zip_longest
+from itertools import chain, repeat, zip_longest
 from pathlib import Path
 from typing import Literal
 from urllib.parse import urlencode
@@ -17,12 +17,15 @@ import pandas as pd
 import streamlit as st
 
 from annotate.errors import AnnotateError
+from annotate.files.wording import start_of
 from annotate.files.writing import Sheet
 from annotate.project.exam_handle import ExamHandle
 from annotate.project.handle import Handle
 
 ASSETS = Path(__file__).parent / "assets"
 MAX_UNWRAPPED = 24
+# About so many characters fit across a phone, where the gap between two columns takes as much as so many.
+PHONE_CHARACTERS, GAP_CHARACTERS = 46, 3
 QWK = "QWK measures agreement with your scorers: 1 is perfect, and 0 is no better than chance."
 
 # Messages name the command line's options. On a page, these controls do the same.
@@ -122,16 +125,27 @@ def essay(pieces: Iterable[tuple[str, bool]]) -> None:
 def table(rows: Sequence[Sequence[object]], urls: Sequence[str] = ()) -> None:
     """A few rows, of which the first is the header. The first cells of the others link to any `urls`."""
 
-    def cell(tag: str, text: str, url: str | None) -> str:
+    def cell(tag: str, heading: object, text: str, url: str | None) -> str:
         kind = "long" if len(text) > MAX_UNWRAPPED else "short"
         content = f'<a href="{escape(url)}" target="_self">{escape(text)}</a>' if url else escape(text)
-        return f'<{tag} class="{kind}">{content}</{tag}>'
+        return f'<{tag} class="{kind}" data-heading="{escape(start_of(str(heading)))}">{content}</{tag}>'
 
     def line(tag: str, cells: Sequence[object], url: str | None = None) -> str:
-        return "<tr>" + "".join(cell(tag, str(each), None if at else url) for at, each in enumerate(cells)) + "</tr>"
+        headed = enumerate(zip(chain(rows[0], repeat("")), cells, strict=False))
+        return f"<tr>{''.join(cell(tag, top, str(each), None if at else url) for at, (top, each) in headed)}</tr>"
 
     body = "".join(line("td", row, url) for row, url in zip_longest(rows[1:], urls))
-    st.html(f'<div class="annotate-table" tabindex="0"><table>{line("th", rows[0])}{body}</table></div>')
+    kind = "annotate-table" if _fits_a_phone(rows) else "annotate-table stacked"
+    st.html(f'<div class="{kind}" tabindex="0"><table>{line("th", rows[0])}{body}</table></div>')
+
+
+def _fits_a_phone(rows: Sequence[Sequence[object]]) -> bool:
+    """A heading wraps between its words, and a cell only if it is long."""
+    width = 0
+    for heading, *cells in zip_longest(*rows, fillvalue=""):
+        longest = max(map(len, [*str(heading).split(), *map(str, cells)]), default=0)
+        width += min(longest, MAX_UNWRAPPED) + GAP_CHARACTERS
+    return width <= PHONE_CHARACTERS
 
 
 def frame(data: pd.DataFrame) -> None:

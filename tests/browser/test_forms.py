@@ -1,8 +1,11 @@
 """A form keeps what was typed, writes only what changed, and says what it did."""
 
+import re
+
+import pytest
 from playwright.sync_api import expect
 
-from tests.browser.harness import another_tab, expect_said, fill, go_to, open_tab, press, upload
+from tests.browser.harness import another_tab, expect_said, fill, go_to, open_tab, press, settle, upload
 from tests.helpers import DEMO, find_project, handle_of, screened, start_project, write_csv
 
 
@@ -28,6 +31,21 @@ def test_typed_text_stays_through_a_mistyped_scale_an_added_trait_and_another_pa
     first, second = project.rubric.traits
     assert (project.rubric.task, first.descriptors, str(second.scale)) == ("Argue.", {"4": "Convincing."}, "1-3")
     assert project.settings.batch_size == 7
+
+
+@pytest.mark.parametrize(("place", "name"), [("new_project", "Project name"), ("new_test", "Test name")])
+def test_typed_text_stays_when_another_file_is_given(site, tmp_path, place, name):
+    columns = ["id", "essay"] if place == "new_project" else ["id", "Q1", "Q2"]
+    page, typed = site.lead(place), {name: "Mine", "Scale": "0-4"}
+    for count in range(20, 26):
+        rows = [(each.id, each.text, each.text[::-1])[: len(columns)] for each in DEMO[:count]]
+        page.locator("input[type=file]").first.set_input_files(write_csv(tmp_path / f"{count}.csv", columns, rows))
+        if count == 20:
+            for label, text in typed.items():
+                fill(page, label, text)
+        expect(page.get_by_text(re.compile(f"(Essays|Students): {count}"))).to_be_visible()
+        settle(page)
+        assert {label: page.get_by_label(label, exact=True).input_value() for label in typed} == typed
 
 
 def test_two_tabs_write_only_what_each_changed(site):

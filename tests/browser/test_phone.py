@@ -6,8 +6,8 @@ from playwright.sync_api import expect
 from annotate.files.essays import Essay
 from annotate.project.outputs import feedback
 from annotate.rubric import Rubric, Scale, Trait
-from tests.browser.harness import essay_on, expect_scored, open_page
-from tests.helpers import DEMO, as_dicts, handle_of, invite, start_project
+from tests.browser.harness import choose, essay_on, expect_scored, fill, open_page
+from tests.helpers import DEMO, LABEL_OF_TEXT, as_dicts, handle_of, invite, record, score_round, start_project
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
 NAMES = ("Ideas", "Organization", "Conventions")
@@ -92,3 +92,38 @@ def test_scoring_and_marking_by_touch(store, project, server, browser):
     assert [read[name] for name in NAMES] == ["6", "5", "2"]
     [marked] = [row for row in as_dicts(feedback.sheet(store, project)) if row["marked_by"] == "scorer"]
     assert marked["essay"].startswith("She go to [[scool]] today.")
+
+
+def test_the_result_of_a_qualification_set_is_in_sight(site):
+    project = start_project(site.store, holdout=0)
+    lead = handle_of(site.store, project)
+    for name in score_round(site.store, project):
+        lead.add_example(name, "qualification", "It argues so far, and no further. " * 20)
+    lead.set_rules(qualification=True)
+    page = open_page(site.browser, site.server.link(invite(site.store, "Newcomer", project.id)), **PHONE)
+    for number in range(1, 6):
+        expect(page.locator("#practice")).to_contain_text(f"essay {number} of 5")
+        tap(page, str(LABEL_OF_TEXT[essay_on(page)]))
+        expect(page.locator("#practice")).to_contain_text("Right")
+        if number < 5:
+            essay_on(page)
+            tap(page, "Next")
+    page.screenshot(path="/tmp/desk-q.png")
+    assert page.locator("#practice").inner_text().startswith("You have passed")
+    assert page.locator("#guide").evaluate("guide => guide.scrollTop") == 0
+
+
+@pytest.mark.parametrize("tab", ["History", "Students"])
+def test_no_column_of_a_table_is_out_of_sight(site, tab):
+    essays = [Essay(each.id, each.text, {"class": f"Year 9, set {at % 2}"}) for at, each in enumerate(DEMO[:12])]
+    project = start_project(site.store, essays, holdout=0)
+    record(site.store, project, [each.id for each in essays])
+    page = site.lead(f"results?tab={tab}", **PHONE)
+    if tab == "Students":
+        fill(page, "Pass mark", "2")
+        choose(page, "Group by", "class")
+        expect(page.get_by_role("cell", name="Year 9, set 1")).to_be_visible()
+    table = page.locator(".annotate-table").first
+    table.scroll_into_view_if_needed()
+    page.screenshot(path=f"/tmp/desk-{tab}.png")
+    assert table.evaluate("table => table.scrollWidth <= table.clientWidth")

@@ -74,7 +74,7 @@ def feedback(db: Database, project: Project, person: Person, read: Read) -> str:
         standings.change(db, project.id, person.id, qualified=True)
         events.add(db, project.id, person.name, "Passed the qualification.")
     if now.next is None:
-        lines.append("You have passed. The next essay counts." if now.passed else FAILED)
+        lines.insert(0, "You have passed. The next essay counts." if now.passed else FAILED)
     elif now.heading.startswith("Second qualification set: essay 1 "):
-        lines.append("You did not pass this set. A second one follows.")
+        lines.insert(0, "You did not pass this set. A second one follows.")
     return "\n\n".join(filter(None, lines))

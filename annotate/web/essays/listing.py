@@ -13,6 +13,7 @@ from annotate.screening import UNREADABLE
 from annotate.web import addresses, outcomes, widgets
 from annotate.web.essays import single
 from annotate.web.forms import Form
+from annotate.web.reruns import REPEATABLE
 
 PAGE_ROWS = 25
 COLUMNS = {
@@ -114,8 +115,14 @@ def _pager(key: str, start: int, count: int) -> None:
 
     with st.container(horizontal=True, vertical_alignment="center"):
         if count > PAGE_ROWS or start:
-            st.button("Previous", on_click=turn, args=(-PAGE_ROWS,), disabled=start == 0)
-            st.button("Next", on_click=turn, args=(PAGE_ROWS,), disabled=start + PAGE_ROWS >= count)
+            st.button("Previous", f"{REPEATABLE}-earlier-rows", on_click=turn, args=(-PAGE_ROWS,), disabled=start == 0)
+            st.button(
+                "Next",
+                f"{REPEATABLE}-later-rows",
+                on_click=turn,
+                args=(PAGE_ROWS,),
+                disabled=start + PAGE_ROWS >= count,
+            )
         if count > start:
             st.caption(f"{start + 1:,} to {min(start + PAGE_ROWS, count):,} of {counted(count)}")
 

@@ -13,6 +13,7 @@ from annotate.project.reads.pending import Reason
 from annotate.project.reads.scorebook import MACHINE, PENDING
 from annotate.screening import FLAGS
 from annotate.web import addresses, judging, outcomes, widgets
+from annotate.web.reruns import REPEATABLE
 
 
 def open_essay(name: str | None) -> None:
@@ -26,9 +27,9 @@ def show(project: Handle, name: str, listed: Sequence[str]) -> None:
     with st.container(horizontal=True):
         if st.button("← Back to the table"):
             open_essay(None)
-        if at is not None and st.button("Previous", disabled=at == 0):
+        if at is not None and st.button("Previous", f"{REPEATABLE}-previous", disabled=at == 0):
             open_essay(listed[at - 1])
-        if at is not None and st.button("Next", disabled=at + 1 == len(listed)):
+        if at is not None and st.button("Next", f"{REPEATABLE}-next", disabled=at + 1 == len(listed)):
             open_essay(listed[at + 1])
     view = project.essay(name)
     left, right = st.columns([3, 2], gap="large")

@@ -17,8 +17,9 @@ def show(project: Handle | ExamHandle) -> None:
     st.subheader("Invite someone", anchor=False)
     _invite(project, roster)
     with st.container():
-        if "link" in st.session_state:
-            _show_link(*st.session_state.pop("link"))
+        if unseen := _unseen_links():
+            _show_link(*unseen[-1])
+            unseen.clear()
     st.subheader("People", anchor=False)
     widgets.table(
         [
@@ -68,8 +69,13 @@ def _give_link(project: Handle | ExamHandle, name: str, **options: bool) -> str:
     here = urlsplit(st.context.url or "")
     url = None if here.hostname in (None, "localhost", "127.0.0.1") else f"{here.scheme}://{here.netloc}"
     project_ids = [] if options.get("replace") else project.project_ids
-    st.session_state["link"] = name, session.workspace().invite(name, *project_ids, url=url, **options)
+    _unseen_links().append((name, session.workspace().invite(name, *project_ids, url=url, **options)))
     return f"Made a link for {name}. It is at the top of People."
+
+
+def _unseen_links() -> list[tuple[str, str]]:
+    """Fetched before a link is made, since a run can be ended at any use of `st.session_state`."""
+    return st.session_state.setdefault("links", [])
 
 
 def _show_link(name: str, link: str) -> None:

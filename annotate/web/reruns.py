@@ -1,0 +1,82 @@
+"""Two requests that a page makes, and that Streamlit must not get. No option turns either off.
+
+One is a second press of a button whose first is still being answered: it would act again. The other is a timed refresh
+that crosses a change of page: the browser would take its answer for a change back, and empty itself.
+"""
+
+import time
+from dataclasses import dataclass, field
+
+from google.protobuf.message import DecodeError
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+
+# The key of a button begins so if it changes nothing, and may well be pressed in quick succession.
+REPEATABLE = "repeatable"
+# A person's request has started its run by then, unless Streamlit has discarded it.
+STARTING_SECONDS = 1.0
+
+
+@dataclass
+class Conversation:
+    """What one tab has asked for and been told. Buttons are `waiting` until a run starts, and then `answering`."""
+
+    page: str = ""
+    is_running: bool = False
+    quiet_until: float = 0.0
+    waiting: set[str] = field(default_factory=set)
+    answering: set[str] = field(default_factory=set)
+
+    def admits(self, message: BackMsg, now: float) -> bool:
+        if not message.HasField("rerun_script"):
+            return True
+        request = message.rerun_script
+        if request.is_auto_rerun:
+            return not self.is_running and now >= self.quiet_until and self.page in ("", request.page_script_hash)
+        pressed = {
+            each.id for each in request.widget_states.widgets if each.trigger_value and REPEATABLE not in each.id
+        }
+        if pressed & (self.waiting | self.answering):
+            return False
+        self.waiting |= pressed
+        self.quiet_until = now + STARTING_SECONDS
+        return True
+
+    def note(self, message: ForwardMsg) -> None:
+        kind = message.WhichOneof("type")
+        if kind == "new_session":
+            self.is_running, self.answering, self.waiting = True, self.answering | self.waiting, set()
+        elif kind == "navigation":
+            self.page = message.navigation.page_script_hash
+        elif kind == "script_finished" and message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
+            self.is_running, self.answering = False, set()
+
+
+def only_timely(app: ASGIApp) -> ASGIApp:
+    async def sifted(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "websocket":
+            return await app(scope, receive, send)
+        conversation = Conversation()
+
+        async def receive_timely() -> Message:
+            while True:
+                message = await receive()
+                if not message.get("bytes") or _is_admitted(conversation, message["bytes"]):
+                    return message
+
+        async def note_and_send(message: Message) -> None:
+            if message.get("bytes"):
+                conversation.note(ForwardMsg.FromString(message["bytes"]))
+            await send(message)
+
+        return await app(scope, receive_timely, note_and_send)
+
+    return sifted
+
+
+def _is_admitted(conversation: Conversation, content: bytes) -> bool:
+    try:
+        return conversation.admits(BackMsg.FromString(content), time.monotonic())
+    except DecodeError:
+        return True  # Streamlit has its own answer to that.
