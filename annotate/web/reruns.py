@@ -32,11 +32,12 @@ class Conversation:
         if not message.HasField("rerun_script"):
             return True
         request = message.rerun_script
+        triggered = [each.id for each in request.widget_states.widgets if each.trigger_value]
         if request.is_auto_rerun:
-            return not self.is_running and now >= self.quiet_until and self.page in ("", request.page_script_hash)
-        pressed = {
-            each.id for each in request.widget_states.widgets if each.trigger_value and REPEATABLE not in each.id
-        }
+            # A refresh that falls due at a press has a copy of it, and the press's own request follows.
+            is_quiet = not (triggered or self.is_running) and now >= self.quiet_until
+            return is_quiet and self.page in ("", request.page_script_hash)
+        pressed = {button for button in triggered if REPEATABLE not in button}
         if pressed & (self.waiting | self.answering):
             return False
         self.waiting |= pressed

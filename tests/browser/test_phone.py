@@ -108,7 +108,6 @@ def test_the_result_of_a_qualification_set_is_in_sight(site):
         if number < 5:
             essay_on(page)
             tap(page, "Next")
-    page.screenshot(path="/tmp/desk-q.png")
     assert page.locator("#practice").inner_text().startswith("You have passed")
     assert page.locator("#guide").evaluate("guide => guide.scrollTop") == 0
 
@@ -124,6 +123,4 @@ def test_no_column_of_a_table_is_out_of_sight(site, tab):
         choose(page, "Group by", "class")
         expect(page.get_by_role("cell", name="Year 9, set 1")).to_be_visible()
     table = page.locator(".annotate-table").first
-    table.scroll_into_view_if_needed()
-    page.screenshot(path=f"/tmp/desk-{tab}.png")
     assert table.evaluate("table => table.scrollWidth <= table.clientWidth")

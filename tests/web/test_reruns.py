@@ -41,3 +41,9 @@ def test_no_refresh_crosses_a_change_of_page():
 def test_a_request_that_is_never_answered_does_not_stop_the_refreshes():
     tab = Conversation()
     assert tab.admits(press("gone"), 0) and tab.admits(refresh("test"), STARTING_SECONDS)
+
+
+def test_a_refresh_does_not_repeat_a_press():
+    tab, both = Conversation(), press("score")
+    both.rerun_script.is_auto_rerun = True
+    assert not tab.admits(both, 0) and tab.admits(press("score"), 0)
