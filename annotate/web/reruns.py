@@ -7,7 +7,6 @@ that crosses a change of page: the browser would take its answer for a change ba
 import time
 from dataclasses import dataclass, field
 
-from google.protobuf.message import DecodeError
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
@@ -63,7 +62,8 @@ def only_timely(app: ASGIApp) -> ASGIApp:
         async def receive_timely() -> Message:
             while True:
                 message = await receive()
-                if not message.get("bytes") or _is_admitted(conversation, message["bytes"]):
+                content = message.get("bytes")
+                if not content or conversation.admits(BackMsg.FromString(content), time.monotonic()):
                     return message
 
         async def note_and_send(message: Message) -> None:
@@ -74,10 +74,3 @@ def only_timely(app: ASGIApp) -> ASGIApp:
         return await app(scope, receive_timely, note_and_send)
 
     return sifted
-
-
-def _is_admitted(conversation: Conversation, content: bytes) -> bool:
-    try:
-        return conversation.admits(BackMsg.FromString(content), time.monotonic())
-    except DecodeError:
-        return True  # Streamlit has its own answer to that.
