@@ -95,13 +95,13 @@ def test_a_new_scorer_who_fails_one_set_gets_the_second(store, scored):
         ann.skip(view.ticket)
     feedback = answer(ann, off=2)
     assert f"The score is {LABEL_OF_TEXT[view.text]}" in feedback.message and "Because of" in feedback.message
-    assert ann.submit(view.ticket, [str(LABEL_OF_TEXT[view.text])]) == feedback
+    assert replace(ann.submit(view.ticket, [str(LABEL_OF_TEXT[view.text])]), not_saved="") == feedback
     assert "A second one follows" in [answer(ann) for _ in range(4)][-1].message
     assert ID_OF[ann.current().text] in second and scorer(store, scored, "Ann").standing == "qualifying"
     assert "You have passed" in [answer(ann, off) for off in (1, 0, 0, 0, 0)][-1].message
     assert ID_OF[ann.current().text] in batch_ids(store, scored)
 
-    assert [answer(bob, off=1) for _ in range(10)][-1].message.endswith(qualification.FAILED)
+    assert [answer(bob, off=1) for _ in range(10)][-1].message.startswith(qualification.FAILED)
     assert bob.current().ticket is None and scorer(store, scored, "Bob").standing == "did not qualify"
     handle_of(store, scored).oversee(waive="Bob")
     assert ID_OF[bob.current().text] in batch_ids(store, scored)
@@ -132,7 +132,7 @@ def test_validity_papers_look_like_live_work_change_no_score_and_show_a_harsh_sc
     handle_of(store, scored).set_rules(validity_share=0.5)
     before, ann, seen = as_dicts(grades.sheet(store, scored)), desk_for(store, scored, "Ann"), []
     while (view := ann.current()).text:
-        assert replace(view, ticket=0, text="") == type(view)("essay", len(seen), ticket=0)
+        assert replace(view, ticket=0, text="") == type(view)("essay", len(seen), ticket=0, draft=view.ticket)
         seen.append(ID_OF[view.text])
         ann.submit(view.ticket, [str(max(LABEL_OF_TEXT[view.text] - 1, 0))])
     after = {row["essay_id"]: row["score"] for row in as_dicts(grades.sheet(store, scored))}
