@@ -17,8 +17,9 @@ def show(project: Handle | ExamHandle) -> None:
     st.subheader("Invite someone", anchor=False)
     _invite(project, roster)
     with st.container():
-        if "link" in st.session_state:
-            _show_link(*st.session_state.pop("link"))
+        if unseen := _unseen_links():
+            _show_link(*unseen[-1])
+            unseen.clear()
     st.subheader("People", anchor=False)
     widgets.table(
         [
@@ -44,12 +45,23 @@ def _invite(project: Handle | ExamHandle, roster: list[Member]) -> None:
     name = form.text("name", "Name", width=420)
     as_lead = form.switch("lead", "As a lead, who sees and can change every project")
     wanted = " ".join(name.split()).casefold()
+    known = next((each for each in roster if each.person.name.casefold() == wanted), None)
+    if known and known.has_link and not (known.is_on_project or known.person.is_lead or as_lead):
+        _offer_to_add(project, form, known.person.name)
+        return
     with st.container():
-        was_removed = any(each.person.removed and each.person.name.casefold() == wanted for each in roster)
+        was_removed = known is not None and known.person.removed
         returning = was_removed and form.switch(
             "returning", "This is the same person who was removed, with their reads"
         )
     form.save("Create link", lambda: _give_link(project, name, lead=as_lead, only_new=True, returning=returning))
+
+
+def _offer_to_add(project: Handle | ExamHandle, form: Form, name: str) -> None:
+    """Its button is not the form's own, so that a press which was meant to create a link adds nobody."""
+    widgets.notice(f"{name} has a link already, and needs no other. If this is someone else, give a fuller name.")
+    if st.button(f"Add them to this {_noun(project)}", type="primary"):
+        outcomes.act(lambda: f"{project.set_member(name, True)} Their link now opens it too.", then=form.reset)
 
 
 def _give_link(project: Handle | ExamHandle, name: str, **options: bool) -> str:
@@ -57,8 +69,13 @@ def _give_link(project: Handle | ExamHandle, name: str, **options: bool) -> str:
     here = urlsplit(st.context.url or "")
     url = None if here.hostname in (None, "localhost", "127.0.0.1") else f"{here.scheme}://{here.netloc}"
     project_ids = [] if options.get("replace") else project.project_ids
-    st.session_state["link"] = name, session.workspace().invite(name, *project_ids, url=url, **options)
+    _unseen_links().append((name, session.workspace().invite(name, *project_ids, url=url, **options)))
     return f"Made a link for {name}. It is at the top of People."
+
+
+def _unseen_links() -> list[tuple[str, str]]:
+    """Fetched before a link is made, since a run can be ended at any use of `st.session_state`."""
+    return st.session_state.setdefault("links", [])
 
 
 def _show_link(name: str, link: str) -> None:
