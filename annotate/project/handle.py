@@ -227,6 +227,8 @@ class Handle:
         arrival = self._query(lambda db, _: late_essays.arrival(db, self.id, file, resubmitted))
         if preview:
             return arrival.receipt
+        if arrival.replaces:  # The watch list must have seen what is about to go.
+            self._bring_up_to_date(formats.ALERTS)
         receipt = late_essays.store(self.store, self.id, self.actor, arrival)
         self._follow_up(SCORES)
         return receipt

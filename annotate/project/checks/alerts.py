@@ -65,7 +65,7 @@ def listing(db: Database, project: Project) -> list[Alert]:
 def found_phrases(text: str, raised: Sequence[Alert]) -> list[Span]:
     """Where an essay has the phrases for which the watch list raised these alerts."""
     spans = []
-    for alert in (each for each in raised if each.person is None):
+    for alert in (each for each in raised if each.person is None and "\n" not in each.reason):
         words = re.findall(r"[^\W_]+", re.sub("['’]", "", alert.reason))
         pattern = r"[\W_]*".join("['’]?".join(map(re.escape, word)) for word in words)
         ending = r"\w*" if alert.reason.endswith("*") else ""

@@ -182,6 +182,7 @@ def add(edit: Edit, new: Arrival) -> Added:
         raise AnnotateError("The project's essays changed meanwhile, so nothing was added. Try again.")
     upload_id = uploads.add(db, project, uploads.ESSAYS, new.file.name, new.digest, edit.actor)
     ranks, count = dict(new.ranks), essays.rank_count(db, project.id)
+    raised = {name: (alerts.of_essay(db, old.id), *essays.texts(db, [old.id])) for name, old in new.replaces.items()}
     for entry in new.replaces.values():
         erasing.take_words(db, project.id, entry)
         erasures.remove(db, entry.id)
@@ -190,6 +191,7 @@ def add(edit: Edit, new: Arrival) -> Added:
         essay_id = essays.add(db, project.id, essay, rank, rank not in (None, count), upload_id)
         if essay.id in new.replaces:
             essays.set_replaces(db, essay_id, new.replaces[essay.id].id)
+            alerts.hand_down(db, essay_id, *raised[essay.id])
         if rank == count:
             count += 1
         elif rank is not None:

@@ -8,7 +8,7 @@ from annotate.project.handle import Handle
 from annotate.project.outputs.results import METHOD, Summary
 from annotate.project.overview.next_step import counted
 from annotate.project.reads import measures
-from annotate.web import charts, plan_charts, widgets
+from annotate.web import charts, plan_charts, session, steps, widgets
 from annotate.web.forms import Form
 
 USUAL_READS = 25
@@ -16,6 +16,7 @@ USUAL_READS = 25
 
 def show(project: Handle) -> None:
     stored, form = project.project, Form(f"results-{project.id}")
+    steps.in_students(session.progress(project))
     names, columns = [each.name for each in measures.of(stored)], project.group_columns()
     columns = list(dict.fromkeys(filter(None, [stored.task_column, *columns])))
     with st.container(horizontal=True):

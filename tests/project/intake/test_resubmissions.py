@@ -63,3 +63,16 @@ def test_an_unreadable_submissions_comment_reaches_its_student_and_outlasts_a_re
         assert ["4104" in name for name in pages.namelist() if b"Neat hand" in pages.read(name)] == [True]
     cli("erase", "ws", "4104", "--yes")
     assert "Neat hand" not in cli("export", "ws", "--reads").out
+
+
+@pytest.mark.parametrize("is_closed", [False, True])
+def test_an_alert_outlives_the_essay_that_raised_it(cli, is_closed):
+    Path("sad.zip").write_bytes(zipped({"sad_4104_90012_a.txt": "Some days I want to die."}))
+    Path("again.zip").write_bytes(zipped({"sad_4104_90013_b.txt": TEXTS[7]}))
+    cli("add", "ws", "sad.zip")
+    if is_closed:
+        cli("alerts", "ws", "--close", "4104", "--note", "Spoke to the counsellor.")
+    cli("add", "ws", "again.zip", "--resubmitted", "replace")
+    [alert] = cli("alerts", "ws").rows
+    assert alert["essay_id"] == "4104" and alert["note"] == "Spoke to the counsellor." * is_closed
+    assert ("Some days I want to die." in alert["reason"]) != is_closed
