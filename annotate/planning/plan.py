@@ -196,6 +196,9 @@ def plan(
     if needs.likely == left + owed:
         # No route is seen to work, and only random reads can show otherwise.
         route = routes[-1]
+    if goal.is_for_students and evidence.are_short_answers:
+        made = int(evidence.is_read.sum())
+        needs = rough.widened(needs, made, made + left + owed, goal)
     random_share = _random_share(evidence, goal, route, needs.likely - owed - batch_size)
     batch = _round(draw, flagged, order[evidence.is_predicted[order]], size, random_share, aims)
     if is_useless or needs.low >= NEARLY_ALL * (left + owed):

@@ -14,6 +14,8 @@ FEWEST, RANDOM_SHARE = 50, 0.3
 # Under the standard, a lucky, a usual and a hard task take so many reads, and this share of the texts besides.
 ON_ESSAYS = ((50, 0.03), (90, 0.06), (150, 0.4))
 ON_SHORT_ANSWERS = ((100, 0.4), (100, 0.75), (100, 0.95))
+# Up to so many reads, a forecast for short answers reaches as far as those do.
+TELLING_READS = 100
 # Reading everything is the better deal where a usual task would leave the machine fewer texts than this.
 WORTH_SAVING = 50
 
@@ -32,6 +34,13 @@ def before_reading(texts: int, goal: Goal, are_short_answers: bool) -> Range:
     factor = learned * unread**AIMED * np.exp(BOUND_REACH * NOISE / np.sqrt(np.maximum(sample, 1)))
     enough = [reads[1 - (1 - skill) * factor >= goal.qwk] for skill in SKILLS]
     return Range(*(int(each[0]) if len(each) else texts for each in enough))
+
+
+def widened(needs: Range, made: int, texts: int, goal: Goal) -> Range:
+    """For short answers, whose first rounds say little of how far they have to go. `needs` counts further reads."""
+    usual, doubt = before_reading(texts, goal, are_short_answers=True), min(TELLING_READS / made, 1)
+    low, high = (round(needs.likely + doubt * (each - made - needs.likely)) for each in (usual.low, usual.high))
+    return Range(max(min(needs.low, low), 1), needs.likely, min(max(needs.high, high), max(texts - made, needs.high)))
 
 
 def is_small(texts: int, goal: Goal, are_short_answers: bool) -> bool:

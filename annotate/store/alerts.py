@@ -45,8 +45,9 @@ def add(db: Database, project_id: int, essay_id: int, person_id: int, reason: st
 def pass_on(db: Database, original_id: int, copy_id: int) -> None:
     """Raise the scorers' alerts on a text for a student who has handed it in too."""
     sql = """INSERT INTO alerts (project_id, essay_id, person_id, reason, created_at)
-             SELECT DISTINCT project_id, ?2, person_id, reason, ?3 FROM alerts WHERE essay_id = ?1 AND person_id"""
-    db.execute(sql, [original_id, copy_id, time.time()])
+             SELECT DISTINCT project_id, ?2, person_id, reason, ?3 FROM alerts
+             WHERE essay_id = ?1 AND person_id AND NOT instr(reason, ?4)"""
+    db.execute(sql, [original_id, copy_id, time.time(), _EARLIER])
 
 
 def of_essay(db: Database, essay_id: int) -> list[tuple[Any, ...]]:

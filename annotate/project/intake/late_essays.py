@@ -182,7 +182,7 @@ def add(edit: Edit, new: Arrival) -> Added:
         raise AnnotateError("The project's essays changed meanwhile, so nothing was added. Try again.")
     upload_id = uploads.add(db, project, uploads.ESSAYS, new.file.name, new.digest, edit.actor)
     ranks, count = dict(new.ranks), essays.rank_count(db, project.id)
-    raised = {name: (alerts.of_essay(db, old.id), *essays.texts(db, [old.id])) for name, old in new.replaces.items()}
+    raised = {name: (alerts.of_essay(db, old.id), essays.texts(db, [old.id])[0]) for name, old in new.replaces.items()}
     for entry in new.replaces.values():
         erasing.take_words(db, project.id, entry)
         erasures.remove(db, entry.id)
