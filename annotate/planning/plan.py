@@ -173,13 +173,8 @@ def plan(
         last = flagged[: min(batch_size, room)].tolist()
         return Plan(False, "skipped", traits, sampled, Range(owed, owed, owed), (), Round(len(last), flagged=last))
     if not shares:
-        made = int(evidence.is_read.sum())
         wanted = FIRST_ROUND - sampled if sampled else first_round
-        first = draw.waiting[: min(max(batch_size, wanted), room)].tolist()
-        in_all = rough.before_reading(made + left + owed, goal, evidence.are_short_answers)
-        needs = Range(*(int(np.clip(each - made, max(len(first), 1), left + owed)) for each in in_all))
-        step = "read-all" if rough.is_small(left + owed + made, goal, evidence.are_short_answers) else "measure"
-        return Plan(False, step, (), sampled, needs, (), Round(len(first), random=first))
+        return _first_look(evidence, goal, draw, sampled, min(max(batch_size, wanted), room))
 
     order, aims = _riskiest(shares, traits, goal), goal.of != "machine"
     routes = [_route(shares, order, batch_size, random_share, goal) for random_share in RANDOM_SHARES]
@@ -189,16 +184,11 @@ def plan(
         needs = Range(needed, needed, min(needed + batch_size, left + owed))
         return Plan(False, "lowest", traits, sampled, needs, routes[0].curve(owed), batch)
     route = min(routes, key=lambda each: each.cost(goal))
-    needs = route.needs(goal, owed)
     is_useless = any(not each.passes_guard and each.machine.high < USELESS for each in traits)
-    if is_useless:
-        needs = Range(needs.low, left + owed, left + owed)
+    needs = _needs(evidence, goal, route.needs(goal, owed), left + owed, is_useless)
     if needs.likely == left + owed:
         # No route is seen to work, and only random reads can show otherwise.
         route = routes[-1]
-    if goal.is_for_students and evidence.are_short_answers:
-        made = int(evidence.is_read.sum())
-        needs = rough.widened(needs, made, made + left + owed, goal)
     random_share = _random_share(evidence, goal, route, needs.likely - owed - batch_size)
     batch = _round(draw, flagged, order[evidence.is_predicted[order]], size, random_share, aims)
     if is_useless or needs.low >= NEARLY_ALL * (left + owed):
@@ -206,6 +196,24 @@ def plan(
     else:
         step = "measure" if route is routes[-1] else "check" if aims else "teach"
     return Plan(False, step, traits, sampled, needs, route.curve(owed), batch)
+
+
+def _first_look(evidence: Evidence, goal: Goal, draw: Draw, sampled: int, size: int) -> Plan:
+    """Random reads, while there are too few to estimate anything."""
+    made, unread, first = int(evidence.is_read.sum()), len(draw.waiting), draw.waiting[:size].tolist()
+    in_all = rough.before_reading(made + unread, goal, evidence.are_short_answers)
+    needs = Range(*(int(np.clip(each - made, max(len(first), 1), unread)) for each in in_all))
+    step: Step = "read-all" if rough.is_small(made + unread, goal, evidence.are_short_answers) else "measure"
+    return Plan(False, step, (), sampled, needs, (), Round(len(first), random=first))
+
+
+def _needs(evidence: Evidence, goal: Goal, by_route: Range, unread: int, is_useless: bool) -> Range:
+    if is_useless:
+        return Range(by_route.low, unread, unread)
+    if goal.is_for_students and evidence.are_short_answers:
+        made = int(evidence.is_read.sum())
+        return rough.widened(by_route, made, made + unread, goal)
+    return by_route
 
 
 def _figures(share: OwnShare, has_left: bool) -> Figures:

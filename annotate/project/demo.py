@@ -21,7 +21,7 @@ from annotate.project.workspace import Workspace
 FOLDER = "annotate-demo"
 REPLAYED_ROUNDS = 3
 # Its essays are easy to score, so the usual goal would leave a visitor nothing to do.
-GOAL = 0.95
+DIFFER = 10
 
 _INSTALLED = Path(__file__).parents[1] / "_app"
 _CHECKOUT = Path(__file__).parents[2]
@@ -50,7 +50,7 @@ def build(workspace: Workspace, *, everything: bool = False) -> Handle:
     is_new = demo is None
     if demo is None:
         demo = _create(workspace, NAME, replace(file, essays=unlabelled))
-        demo.set_goal(GOAL, of="delivered")
+        demo.set_goal(differ=DIFFER)
     while demo.progress().round.number <= REPLAYED_ROUNDS and _replay(demo, demo.batch(), labels):
         pass
     if everything and is_new:
