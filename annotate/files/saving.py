@@ -45,10 +45,13 @@ def save_table(sheet: Sheet, path: Path, inputs: Inputs = NO_INPUTS) -> Path | N
     return replace_file(path, [xlsx_bytes(sheet)] if path.suffix.lower() == ".xlsx" else csv_pieces(sheet), inputs)
 
 
-def replace_file(path: Path, pieces: Iterable[bytes], inputs: Inputs = NO_INPUTS) -> Path | None:
+def replace_file(
+    path: Path, pieces: Iterable[bytes], inputs: Inputs = NO_INPUTS, is_our_name: bool = False
+) -> Path | None:
     """Write the whole file, or leave what was there. A link is followed, and a pipe or a device is written to.
 
     A batch may take the name of one that is filled in, or that has other essays. Returns where that is then kept.
+    If it `is_our_name`, and not one that the user gave, what is there is an earlier output.
     """
     try:
         check_place(path, inputs)
@@ -59,7 +62,7 @@ def replace_file(path: Path, pieces: Iterable[bytes], inputs: Inputs = NO_INPUTS
         with partials.becoming(target := Path(os.path.realpath(path))) as partial:
             with partial.open("wb") as file:
                 file.writelines(pieces)
-            return _make_way(path, target, partial, inputs) if target.is_file() else None
+            return _make_way(path, target, partial, inputs) if target.is_file() and not is_our_name else None
     except BrokenPipeError:
         raise
     except OSError as error:

@@ -203,7 +203,7 @@ def _first_look(evidence: Evidence, goal: Goal, draw: Draw, sampled: int, size: 
     made, unread, first = int(evidence.is_read.sum()), len(draw.waiting), draw.waiting[:size].tolist()
     in_all = rough.before_reading(made + unread, goal, evidence.are_short_answers)
     needs = Range(*(int(np.clip(each - made, max(len(first), 1), unread)) for each in in_all))
-    step: Step = "read-all" if rough.is_small(made + unread, goal, evidence.are_short_answers) else "measure"
+    step: Step = "read-all" if rough.is_small(made + unread, goal) else "measure"
     return Plan(False, step, (), sampled, needs, (), Round(len(first), random=first))
 
 

@@ -43,8 +43,8 @@ def widened(needs: Range, made: int, texts: int, goal: Goal) -> Range:
     return Range(max(min(needs.low, low), 1), needs.likely, min(max(needs.high, high), max(texts - made, needs.high)))
 
 
-def is_small(texts: int, goal: Goal, are_short_answers: bool) -> bool:
-    """Whether the pool is so small that reading it all is the better deal."""
+def is_small(texts: int, goal: Goal) -> bool:
+    """Whether the pool is so small that reading it all is the better deal, however easy its task."""
     if goal.is_for_students:
-        return texts - before_reading(texts, goal, are_short_answers).low < WORTH_SAVING
-    return texts - before_reading(texts, Goal(goal.qwk), are_short_answers).likely < WORTH_SAVING
+        return texts - before_reading(texts, goal, are_short_answers=False).low < WORTH_SAVING
+    return texts - before_reading(texts, Goal(goal.qwk), are_short_answers=False).likely < WORTH_SAVING

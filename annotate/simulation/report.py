@@ -44,7 +44,7 @@ class Report:
 
     def save(self, folder: Path) -> None:
         for name, content in self.files().items():
-            replace_file(folder / name, [content])
+            replace_file(folder / name, [content], is_our_name=True)
 
 
 def _sheet(table: pd.DataFrame) -> Sheet:

@@ -182,6 +182,10 @@ def set_value(db: Database, key: str, value: str) -> None:
     db.execute("INSERT OR REPLACE INTO workspace VALUES (?, ?)", [key, value])
 
 
+def file_of(db: Database) -> str:
+    return db.execute("PRAGMA database_list").fetchone()[2]
+
+
 def insert(db: Database, table: str, **values: object) -> int:
     """Add a row, and return its id. `Table.insert` reads the schema each time, which a key press cannot afford."""
     sql = f"INSERT INTO {table} ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})"

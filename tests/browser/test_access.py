@@ -70,7 +70,7 @@ def check_desk(client, project, visitor, anothers_ticket):
     if may_score:
         view = client.post(f"/desk/{project.id}/current", data={}).json()
         fields = "state scored_by_me message ticket text scores code comment errors practice student_comment"
-        assert " ".join(view) == f"{fields} prompt elsewhere"
+        assert " ".join(view) == f"{fields} prompt elsewhere read draft not_saved done"
         assert client.post(f"/desk/{project.id}/skip", form={"ticket": view["ticket"]}).status == 400
 
 

@@ -214,10 +214,10 @@ def test_a_change_that_cannot_be_saved_on_leaving_is_told_and_kept(start):
     score_and_go_back(page, "3")
     page.keyboard.type("/on second thoughts")
     page.route("**/submit-and-leave", lambda route: route.abort())
+    page.on("dialog", lambda dialog: dialog.accept())  # At once, since an open one stops the page.
     with page.expect_event("dialog") as shown:
         go_to(page, "Results")
     assert "was not saved" in shown.value.message
-    shown.value.accept()
     go_to(page, "Score")
     essay_on(page)
     page.keyboard.press("ArrowLeft")

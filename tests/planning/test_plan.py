@@ -103,7 +103,7 @@ def test_scores_that_never_vary_are_all_read():
 
 def test_a_small_pool_is_told_at_once_to_read_all():
     assert plan(pool(70), Goal(0.7)).step == "read-all"
-    assert not rough.is_small(300, Goal(0.7), are_short_answers=False)
+    assert not rough.is_small(300, Goal(0.7))
 
 
 def test_the_weakest_trait_decides():

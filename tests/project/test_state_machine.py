@@ -13,9 +13,9 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 
 from annotate.errors import AnnotateError
 from annotate.files.essays import Essay
+from annotate.files.saving import save_table
 from annotate.files.scores import Mark, ScoreFile
 from annotate.files.source import Source
-from annotate.files.writing import save
 from annotate.planning import plan
 from annotate.project.outputs import grades
 from annotate.project.scoring import desk
@@ -255,7 +255,7 @@ class ProjectLife(RuleBasedStateMachine):
     def upload_the_export(self, name):
         """A person's score in it may be recorded for another, but the machine's is nobody's."""
         rows = as_dicts(sheet := self.lead.table("scores"))
-        save(sheet, path := self.store.folder.with_name("export.csv"))
+        save_table(sheet, path := self.store.folder.with_name("export.csv"))
         with suppress(AnnotateError):
             self.lead.record(self.lead.read_scores(Source(str(path))), name, confirmed=True)
             by_hand = [row for row in rows if row["source"] == "human"]

@@ -22,7 +22,7 @@ def test_one_sentence_says_whether_a_signal_won(cli, column, said):
 
 
 def test_a_whole_project_takes_signals_too(tmp_path):
-    runs = annotate.simulate(TABLE, tmp_path, plan=True, signals="vendor", runs=2)["runs"]
+    runs = annotate.simulate(TABLE, tmp_path, plan=True, signals="vendor", runs=4)["runs"]
     assert runs.groupby("model")["outcome"].agg(set).to_dict() == {"gp": {"all by hand"}, "gp with signals": {"ready"}}
     assert "The winner is gp with signals" in (tmp_path / "report.html").read_text("utf-8")
 

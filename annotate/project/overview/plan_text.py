@@ -20,7 +20,7 @@ def as_range(reads: Range) -> str:
 
 
 def before_reading(texts: int, aim: Goal, are_short_answers: bool) -> str:
-    if rough.is_small(texts, aim, are_short_answers):
+    if rough.is_small(texts, aim):
         return f"With only {texts:,} different essays, a model saves few reads, so reading them all is the better deal."
     reads = as_range(rough.before_reading(texts, aim, are_short_answers))
     return f"A rough estimate: {reads} reads should reach {goals.named(aim)}. The first round will tell more."

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -13,9 +14,10 @@ from annotate.planning.plan import Plan, plan
 from annotate.planning.standard import Share
 from annotate.project.reads import evidence
 from annotate.project.reads.ledger import Ledger
+from annotate.project.reads.remembering import PROJECTS_KEPT
 from annotate.project.reads.scorebook import MACHINE
 from annotate.store import deliveries, essays, flags, queue, versions
-from annotate.store.database import Database
+from annotate.store.database import Database, file_of
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,23 @@ def _plan(db: Database, ledger: Ledger) -> Plan | None:
     if ledger.project.is_planned and (stored is None or all(each.share for each in stored.traits)):
         return stored
     version = versions.delivered(db, ledger.project.id)
-    return plan(evidence.load(db, ledger, version), STANDARD) if version and ledger.measured else None
+    if version is None or not ledger.measured:
+        return None
+    project = ledger.project
+    shelf = _shelf(file_of(db), project.id)
+    basis = version.id, len(ledger.history), len(ledger.measured), project.screened, ledger.rank_count
+    known = shelf.get(basis)
+    if known is None:
+        known = plan(evidence.load(db, ledger, version), STANDARD)
+        shelf.clear()
+        shelf[basis] = known
+    return known
+
+
+@lru_cache(maxsize=PROJECTS_KEPT)
+def _shelf(_database: str, _project_id: int) -> dict[object, Plan]:
+    """For the last such plan of a project, which takes half a second on 100,000 essays."""
+    return {}
 
 
 def _by_machine(db: Database, ledger: Ledger) -> int:

@@ -74,7 +74,7 @@ def of(db: Database, ledger: Ledger, differences: Differences | None) -> Forecas
         Range(*(round(each * per_text) for each in needs)),
         [in_all(point) for point in made.curve] if made else [],
         bought and in_all(bought),
-        made.step == "read-all" if made else rough.is_small(ledger.rank_count, project.aim, are_short),
+        made.step == "read-all" if made else rough.is_small(ledger.rank_count, project.aim),
         made is None or not made.traits,
         waits,
         bool(made and made.traits) and not is_ready and saves_little(len(ledger.begun), needs[1], ledger.rank_count),
