@@ -6,7 +6,7 @@ The names here are the public API, which docs/python.md describes. Every other m
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, Unconfirmed
 
 if TYPE_CHECKING:
     from annotate.api import (
@@ -27,6 +27,7 @@ __all__ = [
     "AnnotateError",
     "Project",
     "Test",
+    "Unconfirmed",
     "Workspace",
     "evaluate",
     "methods",

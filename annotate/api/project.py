@@ -136,10 +136,11 @@ class Project:
         source: File | None = None,
         marking: bool | None = None,
         masking: bool | None = None,
+        confirm: bool = False,
     ) -> dict[str, Any]:
         """Returns the settings as they then are."""
         wording = worded(self._handle.project.rubric, rubric, task, source)
-        self._handle.configure(
+        self._handle.confirming(confirm).configure(
             strategy=strategy,
             model=model,
             batch_size=batch_size,
@@ -187,9 +188,10 @@ class Project:
         seconds_first: bool | None = None,
         validity: float | None = None,
         qualification: bool | None = None,
+        confirm: bool = False,
     ) -> dict[str, Any]:
         """Shares are from 0 to 1. Returns the rules as they then are."""
-        self._handle.set_rules(
+        self._handle.confirming(confirm).set_rules(
             second_share=second_reads,
             resolution=resolution,
             adjudicate_over=adjudicate_over,
@@ -209,9 +211,10 @@ class Project:
         restore: str | None = None,
         waive: str | None = None,
         take_off: str | None = None,
+        confirm: bool = False,
     ) -> dict[str, Any]:
         """What `annotate team --json` prints, after acting on at most one scorer."""
-        self._handle.oversee(
+        self._handle.confirming(confirm).oversee(
             pause=pause, resume=resume, withdraw=withdraw, restore=restore, waive=waive, take_off=take_off
         )
         return team_tables.as_json(self._handle.team())
@@ -378,9 +381,9 @@ class Project:
         return self._handle.regrade(str(essay_id), cells, scorer, reason)
 
     @public
-    def blanks(self, give: Value = LOWEST) -> str:
+    def blanks(self, give: Value = LOWEST, *, confirm: bool = False) -> str:
         """Give every blank essay the lowest score, or a condition code."""
-        return self._handle.score_blanks(str(give))
+        return self._handle.confirming(confirm).score_blanks(str(give))
 
     @public
     def freeze(self) -> str:
@@ -389,6 +392,11 @@ class Project:
     @public
     def reopen(self) -> str:
         return self._handle.reopen()
+
+    @public
+    def rescore(self, *, confirm: bool = False) -> str:
+        """Give out the newest model's scores. Without `confirm`, it raises `Unconfirmed`, whose `rows` list them."""
+        return self._handle.confirming(confirm).rescore()
 
     @public
     def audit(self, n: int | None = None, *, read_twice: float = 0, drop_second_reads: bool = False) -> str:

@@ -105,16 +105,17 @@ class Test:
         batch_size: int | None = None,
         marking: bool | None = None,
         masking: bool | None = None,
+        confirm: bool = False,
     ) -> str:
         """All but the weights are set for every item."""
-        return self._handle.configure(
+        return self._handle.confirming(confirm).configure(
             weights, strategy=strategy, model=model, batch_size=batch_size, marking=marking, masking=masking
         )
 
     @public
-    def blanks(self, give: Value = LOWEST) -> str:
+    def blanks(self, give: Value = LOWEST, *, confirm: bool = False) -> str:
         """Count every missing answer as its item's lowest score, or give the blank ones a condition code."""
-        return self._handle.score_blanks(str(give))
+        return self._handle.confirming(confirm).score_blanks(str(give))
 
     @public
     def freeze(self) -> str:
@@ -123,6 +124,11 @@ class Test:
     @public
     def reopen(self) -> str:
         return self._handle.reopen()
+
+    @public
+    def rescore(self, *, confirm: bool = False) -> str:
+        """Give out the newest model's scores. Without `confirm`, it raises `Unconfirmed`, whose `rows` list them."""
+        return self._handle.confirming(confirm).rescore()
 
     @public
     def audit(self, n: int | None = None, *, read_twice: float = 0, drop_second_reads: bool = False) -> str:

@@ -2,6 +2,7 @@
 
 import io
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 
 import typer
@@ -22,7 +23,7 @@ from annotate.cli import (
     teamwork,
     uploading,
 )
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, Unconfirmed
 
 app = typer.Typer(
     cls=repeats.Group,
@@ -62,8 +63,18 @@ def main() -> None:
         sys.exit(1)
     except OSError as error:
         _fail(f"{error.filename or 'The output'} cannot be used or written ({error.strerror}).")
+    except Unconfirmed as question:
+        _list(question.rows)
+        _fail(str(question))
     except AnnotateError as error:
         _fail(str(error))
+
+
+def _list(rows: Sequence[Sequence[str]]) -> None:
+    from annotate.files.writing import Sheet, write_csv
+
+    if rows:
+        write_csv(Sheet(rows[0], rows[1:]), sys.stdout)
 
 
 def _flush() -> None:

@@ -56,7 +56,7 @@ def freeze(
     project: common.ProjectName = None,
     test: common.TestName = None,
 ) -> None:
-    """Stop training. Scores then never change, unless the project is reopened."""
+    """Stop training, and refuse any change that would start it again."""
     handle = common.open_either(workspace, project, test)
     note(handle.freeze(), *handle.export_warnings())
     note("Draw an audit sample with `annotate audit`. Without one, the report is provisional.")
@@ -68,10 +68,21 @@ def reopen(
     project: common.ProjectName = None,
     test: common.TestName = None,
 ) -> None:
-    """Undo a freeze. Scores may change again, and the audit no longer counts."""
+    """Let the model learn again. The audit no longer counts, and scores that are out stay."""
     handle = common.open_either(workspace, project, test)
     note(handle.reopen())
     common.report_round(handle)
+
+
+@app.command()
+def rescore(
+    workspace: common.Workspace,
+    yes: common.Yes = False,
+    project: common.ProjectName = None,
+    test: common.TestName = None,
+) -> None:
+    """List the scores that the newest model would change, and with --yes, change them."""
+    note(common.open_either(workspace, project, test).confirming(yes).rescore())
 
 
 @app.command()
@@ -106,11 +117,12 @@ def regrade(
 def blanks(
     workspace: common.Workspace,
     give: Annotated[str, typer.Option(help="lowest, or a condition code such as blank.")],
+    yes: common.Yes = False,
     project: common.ProjectName = None,
     test: common.TestName = None,
 ) -> None:
     """Give every blank essay the lowest score, or a condition code."""
-    note(common.open_either(workspace, project, test).score_blanks(give))
+    note(common.open_either(workspace, project, test).confirming(yes).score_blanks(give))
 
 
 @app.command()

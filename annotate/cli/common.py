@@ -53,6 +53,7 @@ Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on t
 Groups = Annotated[list[str] | None, typer.Option("--group", help="A column of subgroups. It may be repeated.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
 EssayFile = Annotated[Path, typer.Argument(help="A table of essays, or a zip or folder of them.", metavar="FILE")]
+Yes = Annotated[bool, typer.Option("--yes", help="Agree to what it has listed, such as scores that would change.")]
 Preview = Annotated[bool, typer.Option("--preview", help="Say what was understood, and store nothing.")]
 EssayId = Annotated[str, typer.Argument(metavar="ID")]
 Holdout = Annotated[int | None, typer.Option(help="Seal so many essays, which then only measure the model.")]

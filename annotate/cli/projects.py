@@ -52,6 +52,7 @@ def configure(
     marking: Annotated[bool | None, typer.Option(help="Whether scorers mark errors by selecting text.")] = None,
     masking: Annotated[bool | None, typer.Option(help="Whether students' names in essays are hidden.")] = None,
     weights: common.Weights = None,
+    yes: common.Yes = False,
     project: common.ProjectName = None,
     test: common.TestName = None,
 ) -> None:
@@ -60,7 +61,7 @@ def configure(
     from annotate.project.changes import UNCHANGED
     from annotate.project.exam_handle import ExamHandle
 
-    handle = common.open_either(workspace, project, test)
+    handle = common.open_either(workspace, project, test).confirming(yes)
     if isinstance(handle, ExamHandle):
         common.only_for_a_project(holdout=holdout is not None, rubric=rubric, task=task, source=source)
         return note(

@@ -21,13 +21,14 @@ def rules(
     seconds_first: Annotated[bool | None, typer.Option(help="Serve waiting second reads before all else.")] = None,
     validity: Annotated[str | None, typer.Option(metavar="SHARE", help="Validity papers; at first 5%.")] = None,
     qualification: Annotated[bool | None, typer.Option(help="Whether new scorers must qualify.")] = None,
+    yes: common.Yes = False,
     project: common.ProjectName = None,
 ) -> None:
     """Show or change the rules for second reads and checks on scorers."""
     from annotate.project.scoring.rules import summary
 
     handle = open_project(workspace, project)
-    handle.set_rules(
+    handle.confirming(yes).set_rules(
         second_share=common.share(second_reads),
         resolution=resolution,
         adjudicate_over=adjudicate_over,
@@ -48,13 +49,14 @@ def team(
     restore: Annotated[str | None, typer.Option(metavar="NAME", help="Undo a withdrawal.")] = None,
     waive: Annotated[str | None, typer.Option(metavar="NAME", help="Let them score without qualifying.")] = None,
     take_off: Annotated[str | None, typer.Option(metavar="NAME", help="Take them off this project.")] = None,
+    yes: common.Yes = False,
     project: common.ProjectName = None,
 ) -> None:
     """Show how the scorers compare, or act on one."""
     from annotate.project.overview import team_tables
 
     handle = open_project(workspace, project)
-    if done := handle.oversee(
+    if done := handle.confirming(yes).oversee(
         pause=pause, resume=resume, withdraw=withdraw, restore=restore, waive=waive, take_off=take_off
     ):
         note(done)

@@ -25,6 +25,7 @@ _OUR_COLUMNS = (
     {"essay_id", "use", "rationale"},
     {"essay_id", "reason", "failed_tries"},
     {"essay_id", "file", "cause", "waits"},
+    {"essay_id", "score_now", "would_get"},
     {"total", "missing", "machine_scored"},
     {"signal", "own_qwk", "gain"},
     {"time", "by", "action"},

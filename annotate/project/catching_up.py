@@ -15,6 +15,7 @@ from annotate.store.database import StorageError, Store
 
 TITLES = {
     lanes.ADVANCE: "Training and picking the next batch",
+    lanes.SETTLE: "Storing the scores",
     lanes.SCORE_ALL: "Scoring every essay",
     lanes.SCREEN: "Checking every essay",
     lanes.BALANCE: "Sharing out the test's next reads",
@@ -66,6 +67,7 @@ class Here:
             self._insist(store, project_id, lanes.SCREEN)
             self._advance(store, project_id)  # New flags and late essays can change the plan, and so can a new model.
             self._insist(store, project_id, lanes.SCORE_ALL)
+            self._advance(store, project_id)
         if needs == ERRORS:
             with self.bar("Finding errors") as report:
                 detecting.check_all(store, project_id, report)
@@ -108,6 +110,9 @@ def _waiting_in_the_test(store: Store, project_id: int) -> tuple[int, str] | Non
         item = projects.get(db, project_id).item
         ids = exams.item_ids(db, item.exam_id) if item else []
         due = (
-            (each, kind) for kind in (lanes.ADVANCE, lanes.BALANCE) for each in ids if jobs.unfinished(db, each, kind)
+            (each, kind)
+            for kind in (lanes.ADVANCE, lanes.BALANCE, lanes.SETTLE)
+            for each in ids
+            if jobs.unfinished(db, each, kind)
         )
         return next(due, None)

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from annotate.acceptance.report import Report
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, Unconfirmed
 from annotate.files.source import Source
 from annotate.files.writing import Sheet
 from annotate.project.catching_up import Here
-from annotate.project.delivering import freezing
+from annotate.project.changes import Consent
 from annotate.project.exams import (
     by_file,
     by_item,
@@ -35,7 +36,6 @@ from annotate.project.modelling import saved
 from annotate.project.outputs import travelling
 from annotate.project.outputs.formats import ROUNDS, SCORES
 from annotate.project.outputs.results import Summary
-from annotate.project.reads import scorebook
 from annotate.project.scoring import access
 from annotate.project.scoring.access import Member
 from annotate.project.scoring.by_file import Recorded
@@ -55,6 +55,10 @@ class ExamHandle:
     id: int
     actor: str
     here: Here | None = None
+    agreed: Consent = False
+
+    def confirming(self, agreed: Consent) -> "ExamHandle":
+        return replace(self, agreed=agreed)
 
     @property
     def exam(self) -> Exam:
@@ -139,7 +143,11 @@ class ExamHandle:
         return self._change(both)
 
     def score_blanks(self, given: str) -> str:
-        return self._change(steering.score_missing, given)
+        def asking_first(edit: ExamEdit) -> None:
+            with totals.asking(edit):
+                steering.score_missing(edit, given)
+
+        return self._change(asking_first)
 
     def roster(self) -> list[Member]:
         """A person counts as on the test if they are on any of its items."""
@@ -173,8 +181,11 @@ class ExamHandle:
 
     def freeze(self) -> str:
         self._bring_up_to_date(SCORES)
-        outcome = self._change(finishing.freeze)
-        return outcome + freezing.seal(self.store, self.project_ids)
+        return self._change(finishing.freeze)
+
+    def rescore(self) -> str:
+        self._bring_up_to_date(SCORES)
+        return self._change(finishing.rescore)
 
     def reopen(self) -> str:
         return self._change(finishing.reopen)
@@ -185,8 +196,6 @@ class ExamHandle:
         if size is None:
             return self._change(finishing.drop_second_reads)
         self._bring_up_to_date(SCORES)
-        for item in self.items().values():
-            scorebook.seal_all(self.store, item.id)
         return self._change(finishing.audit, self._query(finishing.draw, size), read_twice)
 
     def report(self, groups: Sequence[str] = ()) -> Report:
@@ -226,8 +235,12 @@ class ExamHandle:
     def _change(
         self, act: Callable[Concatenate[ExamEdit, Arguments], None], *given: Arguments.args, **named: Arguments.kwargs
     ) -> str:
-        with editing(self.store, self.id, self.actor) as edit:
-            act(edit, *given, **named)
+        try:
+            with editing(self.store, self.id, self.actor, self.agreed) as edit:
+                act(edit, *given, **named)
+        except Unconfirmed as question:
+            question.go_ahead = partial(self.confirming(question)._change, act, *given, **named)
+            raise
         self.follow_up()
         return edit.outcome
 

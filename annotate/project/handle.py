@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from annotate.acceptance.report import Report
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, Unconfirmed
 from annotate.files.essays import Essay, EssayFile, checked_stream
 from annotate.files.gradebook import Gradebook
 from annotate.files.reading import read_export, stream_export
@@ -20,11 +21,12 @@ from annotate.neural.packed import Detector
 from annotate.parallel import HERE, Workers
 from annotate.project import worker
 from annotate.project.catching_up import Here
-from annotate.project.changes import Edit, editing
+from annotate.project.changes import Consent, Edit, editing
 from annotate.project.checks import alerts, detecting
 from annotate.project.cycle import rounds
 from annotate.project.delivering import auditing, doubtful, freezing, regrading, review_queue
 from annotate.project.delivering.doubtful import Offer
+from annotate.project.exams import totals
 from annotate.project.intake import erasing, late_essays, rubric_changes, settings, submitted, undoing
 from annotate.project.jobs import lanes
 from annotate.project.modelling import explanations, slips, worth
@@ -34,7 +36,7 @@ from annotate.project.outputs.gradebook import Choices, Filled
 from annotate.project.outputs.results import Summary
 from annotate.project.overview import essay_table, essay_view, goal, progress, status_text, team_tables
 from annotate.project.overview.progress import Progress
-from annotate.project.reads import remembering, scorebook
+from annotate.project.reads import moves, remembering, scorebook
 from annotate.project.reads.ledger import Ledger
 from annotate.project.receipts import Receipt
 from annotate.project.scoring import access, adjudication, batches, by_file, examples, matching, oversight, rules
@@ -73,6 +75,11 @@ class Handle:
     id: int
     actor: str
     here: Here | None = None
+    agreed: Consent = False
+
+    def confirming(self, agreed: Consent) -> "Handle":
+        """With the person's yes to a change that would move scores which are out, or has a cost that it names."""
+        return replace(self, agreed=agreed)
 
     # Where it stands
 
@@ -97,10 +104,14 @@ class Handle:
 
     def essays(self, query: essay_table.Query, start: int = 0, stop: int | None = None) -> essay_table.Found:
         self._bring_up_to_date(SCORES)
-        return self._look(essay_table.find, query, start, stop)
+        found = self._look(essay_table.find, query, start, stop)
+        scorebook.note_as_out(self.store, self.project)
+        return found
 
     def essay(self, name: str) -> essay_view.EssayView:
-        return self._look(essay_view.view, name)
+        view = self._look(essay_view.view, name)
+        scorebook.note_as_out(self.store, self.project)
+        return view
 
     def text_of(self, essay_id: int) -> str:
         return self._query(lambda db, _: essays.texts(db, [essay_id])[0])
@@ -447,12 +458,19 @@ class Handle:
         return self._change(regrading.regrade, name, scores, scorer, reason)
 
     def score_blanks(self, given: str) -> str:
-        return self._change(regrading.score_blanks, given)
+        def asking_first(edit: Edit) -> None:
+            with moves.asking(edit):
+                regrading.score_blanks(edit, given)
+
+        return self._change(asking_first)
 
     def freeze(self) -> str:
         self._bring_up_to_date(SCORES)
-        outcome = self._change(freezing.freeze)
-        return outcome + freezing.seal(self.store, [self.id])
+        return self._change(freezing.freeze)
+
+    def rescore(self) -> str:
+        self._bring_up_to_date(SCORES)
+        return self._change(freezing.rescore)
 
     def reopen(self) -> str:
         return self._change(freezing.reopen)
@@ -463,20 +481,23 @@ class Handle:
         if size is None:
             return self._change(auditing.drop_second_reads)
         self._bring_up_to_date(SCORES)
-        with scorebook.delivered(self.store, self.id) as (db, book, _):
-            drawn = auditing.draw(db, book.ledger, size)
-        return self._change(auditing.add, drawn, read_twice)
+        return self._change(auditing.add, self._look(auditing.draw, size), read_twice)
 
     def erase(self, name: str) -> str:
         self._score_if_possible()  # Its machine score can never be made afterwards.
         return erasing.erase_essay(self.store, self.id, self.actor, name)
 
     def delete(self) -> str:
+        self._query(totals.check_deleting)
         return erasing.delete_project(self.store, self.id, self.actor)
 
     def _change(self, act: Callable[Concatenate[Edit, Given], None], *given: Given.args, **named: Given.kwargs) -> str:
-        with editing(self.store, self.id, self.actor) as edit:
-            act(edit, *given, **named)
+        try:
+            with editing(self.store, self.id, self.actor, self.agreed) as edit:
+                act(edit, *given, **named)
+        except Unconfirmed as question:
+            question.go_ahead = partial(self.confirming(question)._change, act, *given, **named)
+            raise
         self._follow_up()
         return edit.outcome
 

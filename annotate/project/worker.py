@@ -12,6 +12,7 @@ from annotate.errors import AnnotateError
 from annotate.parallel import HERE, Progress, Workers
 from annotate.project import simulating
 from annotate.project.checks import alerts, detecting, flagging
+from annotate.project.delivering import settling
 from annotate.project.exams import balancing
 from annotate.project.jobs import failures, lanes
 from annotate.project.modelling import predictions, slips, stand_in, training, worth
@@ -28,10 +29,14 @@ NICENESS = 3
 # A job that takes its worker down this often, say for lack of memory, fails.
 MAX_ATTEMPTS = 5
 # No later round would ask for these, so they are then tried again after a pause.
-TRIED_AGAIN, RETRY_SECONDS = (lanes.SCORE_ALL, lanes.SCREEN, lanes.WATCH, lanes.DETECT, lanes.BALANCE), 60.0
+TRIED_AGAIN = (lanes.SETTLE, lanes.SCORE_ALL, lanes.SCREEN, lanes.WATCH, lanes.DETECT, lanes.BALANCE)
+RETRY_SECONDS = 60.0
+# After any of these, the goal may be met, or more essays may be ready for their scores.
+BEFORE_SETTLING = (lanes.ADVANCE, lanes.SCORE_ALL, lanes.SCREEN, lanes.EMBED, lanes.FIT)
 
 TASKS: dict[str, Callable[[Store, int, Progress], None]] = {
     lanes.ADVANCE: lambda store, project_id, _: training.advance(store, project_id),
+    lanes.SETTLE: lambda store, project_id, _: settling.run(store, project_id),
     lanes.SCORE_ALL: predictions.score_all,
     lanes.EMBED: stand_in.embed_project,
     lanes.FIT: training.fit_slowly,
@@ -89,7 +94,7 @@ def work_alone(store: Store, project_id: int, report: Progress = lambda _: None)
             has_model = versions.latest(db, project_id) is not None
         if (has_model or kind == lanes.WATCH) and not taken:
             failure = catch_up(store, project_id, kind, report) or catch_up(store, project_id, lanes.ADVANCE) or failure
-    return failure
+    return catch_up(store, project_id, lanes.SETTLE) or failure
 
 
 def insist(
@@ -103,6 +108,7 @@ def insist(
         with store.writing() as db:
             for job in pending or filter(None, [jobs.latest(db, project_id, kind)] if failed else []):
                 jobs.finish(db, job)
+                lanes.request(db, project_id, lanes.SETTLE)
 
 
 def _run(store: Store, job: Job, report: Progress = lambda _: None) -> str | None:
@@ -140,6 +146,8 @@ def _attempt(store: Store, job: Job, report: Progress) -> str | None:
         jobs.finish(db, job, failure)
         if job.kind == lanes.ADVANCE:
             balancing.after_advance(db, job.subject_id)
+        if job.kind in BEFORE_SETTLING:
+            lanes.request(db, job.subject_id, lanes.SETTLE)
         if job.attempts >= MAX_ATTEMPTS and job.kind in TRIED_AGAIN:
             lanes.request(db, job.subject_id, job.kind)
             jobs.postpone(db, job.subject_id, job.kind, RETRY_SECONDS)

@@ -19,6 +19,7 @@ from annotate.models import Recipe
 from annotate.models.base import Model
 from annotate.planning import batch, standard
 from annotate.planning.evidence import Evidence, Goal, SecondReads, State, Trait
+from annotate.planning.forecast import Range
 from annotate.planning.plan import Plan, Round, plan
 from annotate.screening import screen
 
@@ -129,6 +130,19 @@ class Rehearsal:
         self.reads.update(reasons.values())
         self._learn()
 
+    def settle(self, planned: Plan, budget: int | None) -> Plan:
+        """The goal is met, so the model stays as it is, and people read the flagged texts that are left."""
+        self.score_all()
+        known, rows = self.evidence, self.cohort.rows
+        owed = np.flatnonzero(known.held & known.can_be_read)
+        read = owed[:budget]
+        self.scores |= {int(row): int(self.cohort.human[row]) for row in rows[read]}
+        self.reads.update(["flagged"] * len(read))
+        states = np.where(np.isin(rows, rows[read]), State.PLANNED, known.states)
+        trait = replace(known.traits[0], human=np.where(known.is_read, known.traits[0].human, self.cohort.human[rows]))
+        self.evidence, left = replace(known, states=states, traits=[trait]), len(owed) - len(read)
+        return replace(planned, step="flagged" if left else "done", needs=Range(left, left, left), round=Round())
+
     def plan(self, goal: Goal, batch_size: int, budget: int | None = None) -> Plan:
         planned = plan(self.evidence, goal, batch_size, budget)
         if planned.step == "lowest" and not self.evidence.is_predicted.all():
@@ -190,7 +204,10 @@ def rehearse(
     learner.check_batch_size(batch_size)
     project = Rehearsal(cohort, model, strategy)
     while True:
-        planned = project.plan(goal, batch_size, None if budget is None else budget - len(project.scores))
+        room = None if budget is None else budget - len(project.scores)
+        planned = project.plan(goal, batch_size, room)
+        if planned.is_ready and planned.round.size:
+            planned = project.settle(planned, room)
         if not planned.round.size:
             project.score_all()
         evidence = project.evidence

@@ -1,11 +1,25 @@
-"""Scores that no longer change, and the audit sample of a frozen model."""
+"""The machine's scores that students have, and the audit sample of a frozen model.
+
+A project that was frozen before workspace format 8 has its hand scores here too.
+"""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache
 from typing import NamedTuple
 
+from annotate.arrays import Ints
+from annotate.store import bulk
 from annotate.store.database import Database
+from annotate.store.versions import Version
+
+HUMAN, MACHINE = "human", "machine"
+
+_HAS_TEXT = "essays.project_id = ?1 AND essays.rank IS NOT NULL AND NOT erased AND NOT removed"
+_UNDELIVERED = f"essays WHERE {_HAS_TEXT} AND NOT EXISTS (SELECT 1 FROM deliveries WHERE essay_id = essays.id)"
+# What the model ?2 gives the essay, as a row of deliveries spells it. Trait ids rise with their positions.
+_PREDICTED = """(SELECT json_group_array(point) FROM (
+    SELECT point FROM predictions WHERE model_id = ?2 AND predictions.rank = essays.rank ORDER BY trait_id))"""
 
 
 class Score(NamedTuple):
@@ -17,7 +31,7 @@ class Score(NamedTuple):
     scored_by: str = ""
 
 
-def sealed(db: Database, project_id: int, essay_ids: Iterable[int] | None = None) -> dict[int, Score]:
+def stored(db: Database, project_id: int, essay_ids: Iterable[int] | None = None) -> dict[int, Score]:
     """By essay: all of them, or only these."""
     where = "project_id = ?1" if essay_ids is None else "essay_id IN (SELECT value FROM json_each(?1))"
     sql = f"SELECT essay_id, source, points, code, scored_by FROM deliveries WHERE {where}"
@@ -26,26 +40,55 @@ def sealed(db: Database, project_id: int, essay_ids: Iterable[int] | None = None
     return {essay_id: Score(source, parsed(points), *rest) for essay_id, source, points, *rest in rows}
 
 
-def seal(db: Database, project_id: int, scores: Iterable[tuple[int, Score]]) -> None:
-    rows = ((project_id, essay_id, source, json.dumps(points), *rest) for essay_id, (source, points, *rest) in scores)
-    db.conn.executemany("INSERT OR IGNORE INTO deliveries VALUES (?, ?, ?, ?, ?, ?)", rows)
+def exist(db: Database, project_id: int) -> bool:
+    return db.execute("SELECT 1 FROM deliveries WHERE project_id = ?", [project_id]).fetchone() is not None
 
 
-def unseal(db: Database, project_id: int) -> None:
-    """The audit goes too. An erased essay cannot be scored again, so it keeps a machine's score."""
-    erased = "SELECT id FROM essays WHERE project_id = ?1 AND erased"
-    sql = f"DELETE FROM deliveries WHERE project_id = ?1 AND (source = 'human' OR essay_id NOT IN ({erased}))"
-    db.execute(sql, [project_id])
-    db.execute("DELETE FROM audits WHERE project_id = ?", [project_id])
+def machine_points(db: Database, project_id: int, traits: int) -> Ints:
+    """A row for each essay that has the machine's: its id, and a point for each trait."""
+    points = [f"json_extract(points, '$[{trait}]')" for trait in range(traits)]
+    return bulk.integers(
+        db, ["essay_id", *points], "deliveries WHERE project_id = ? AND source = ?", project_id, MACHINE
+    )
 
 
-def unseal_hand_scores(db: Database, essay_ids: Iterable[int]) -> None:
-    sql = "DELETE FROM deliveries WHERE essay_id = ? AND source = 'human'"
-    db.conn.executemany(sql, [[each] for each in essay_ids])
+def lacking(db: Database, project_id: int) -> Ints:
+    """The id and rank of each essay that has a text, and no score here."""
+    return bulk.integers(db, ["id", "rank"], _UNDELIVERED, project_id)
 
 
-def drop(db: Database, project_id: int) -> None:
-    db.execute("DELETE FROM deliveries WHERE project_id = ?", [project_id])
+def outdated(db: Database, project_id: int, version: Version) -> list[int]:
+    """The essays whose score is an earlier model's, and not what this one gives them."""
+    sql = f"""SELECT essay_id FROM deliveries CROSS JOIN essays ON essays.id = essay_id
+              WHERE deliveries.project_id = ?1 AND source = '{MACHINE}' AND scored_by != ?3 AND {_HAS_TEXT}
+              AND {_PREDICTED} NOT IN (json(points), '[]')"""
+    return [row[0] for row in db.execute(sql, [project_id, version.id, version.name])]
+
+
+def put_predicted(db: Database, project_id: int, version: Version, essay_ids: Collection[int]) -> None:
+    """Give these essays the scores of this model, which must have predicted them."""
+    sql = f"""INSERT OR REPLACE INTO deliveries SELECT ?1, essays.id, '{MACHINE}', {_PREDICTED}, NULL, ?3
+              FROM json_each(?4) AS wanted CROSS JOIN essays ON essays.id = wanted.value"""
+    db.execute(sql, [project_id, version.id, version.name, json.dumps(list(essay_ids))])
+
+
+def set_points(db: Database, essay_id: int, points: tuple[int, ...]) -> None:
+    db.execute("UPDATE deliveries SET points = ? WHERE essay_id = ?", [json.dumps(points), essay_id])
+
+
+def drop(db: Database, essay_ids: Iterable[int]) -> None:
+    db.conn.executemany("DELETE FROM deliveries WHERE essay_id = ?", [[each] for each in essay_ids])
+
+
+def drop_machine_scores(db: Database, project_id: int) -> None:
+    """An erased essay cannot be scored again, so it keeps its own."""
+    sql = """DELETE FROM deliveries WHERE project_id = ?1 AND source = ?2
+             AND essay_id NOT IN (SELECT id FROM essays WHERE project_id = ?1 AND erased)"""
+    db.execute(sql, [project_id, MACHINE])
+
+
+def drop_hand_scores(db: Database, project_id: int) -> None:
+    db.execute("DELETE FROM deliveries WHERE project_id = ? AND source = ?", [project_id, HUMAN])
 
 
 def audit(db: Database, project_id: int) -> list[int]:
@@ -55,3 +98,7 @@ def audit(db: Database, project_id: int) -> list[int]:
 
 def add_to_audit(db: Database, project_id: int, ranks: Iterable[int]) -> None:
     db.conn.executemany("INSERT INTO audits (project_id, rank) VALUES (?, ?)", ((project_id, each) for each in ranks))
+
+
+def drop_audit(db: Database, project_id: int) -> None:
+    db.execute("DELETE FROM audits WHERE project_id = ?", [project_id])

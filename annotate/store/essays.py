@@ -274,3 +274,10 @@ def erased_count(db: Database, project_id: int) -> int:
 
 def is_erased(db: Database, essay_id: int) -> bool:
     return bool(db.execute("SELECT erased FROM essays WHERE id = ?", [essay_id]).fetchone()[0])
+
+
+def late_ranks_by_upload(db: Database, project_id: int, start: int) -> list[list[int]]:
+    """The ranks from `start` on, grouped by the upload that first brought each."""
+    sql = """SELECT json_group_array(rank) FROM essays WHERE project_id = ? AND rank >= ? AND NOT is_copy
+             GROUP BY upload_id ORDER BY upload_id"""
+    return [sorted(json.loads(ranks)) for (ranks,) in db.execute(sql, [project_id, start])]

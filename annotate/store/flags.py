@@ -81,7 +81,7 @@ def add_near_copy(db: Database, project_id: int, rank: int) -> None:
 
 
 def holding(db: Database, project_id: int) -> Ints:
-    """The id and rank of each essay with a flag that is not released, unless its score is sealed or a ruling's."""
+    """The id and rank of each essay with a flag that is not released, unless it has a stored score or a ruling's."""
     source = """flags CROSS JOIN essays USING (project_id, rank)
                 WHERE project_id = ?1 AND NOT released
                 AND NOT EXISTS (SELECT 1 FROM deliveries WHERE essay_id = essays.id)

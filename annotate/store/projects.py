@@ -75,6 +75,9 @@ class Project:
     A planned project bars none: its random reads both measure and train. Any other is *sealed*.
     Later ranks are of essays that came late. Those below `screened` have been checked for flags.
     Its `goal_moved` if an upgrade put it under the standard, and the lead has set no goal since.
+
+    It `is_settled` once its newest model needs no further round, and `is_out` once someone has had those scores.
+    Reads up to the id `frozen_over` came during a freeze before workspace format 8, and changed no score.
     """
 
     id: int
@@ -95,6 +98,9 @@ class Project:
     budget: int | None
     frozen_model: int | None
     freezes: int
+    is_settled: bool
+    is_out: bool
+    frozen_over: int
     headings: Headings | None
     is_planned: bool
     goal_of: Kind
@@ -130,6 +136,11 @@ class Project:
     def is_frozen(self) -> bool:
         return self.frozen_model is not None
 
+    @property
+    def is_learning(self) -> bool:
+        """A sealed project's rounds go on past its goal."""
+        return not self.is_frozen and not (self.is_settled and self.is_planned)
+
     @cached_property
     def reported(self) -> Rubric:
         """The rubric on the scales of the export, which differ where two reads are added."""
@@ -164,6 +175,9 @@ def _select(db: Database, where: str, *values: object) -> list[Project]:
                 goal_differ=row["goal_differ"],
                 goal_moved=bool(row["goal_moved"]),
                 all_by_hand=bool(row["all_by_hand"]),
+                is_settled=bool(row["is_settled"]),
+                is_out=bool(row["is_out"]),
+                frozen_over=row["frozen_over"],
                 headings=_headings(row["headings"]),
                 item=_item(db, row) if row["exam_id"] else None,
                 task_column=row["task_column"],

@@ -38,12 +38,19 @@ def put(db: Database, version_id: int, figures: list[Measured], verdict: Verdict
     db.execute("INSERT OR REPLACE INTO verdicts SELECT id, ?2, ?3 FROM models WHERE id = ?1", values)
 
 
+def amend(db: Database, version_id: int, verdict: Verdict) -> None:
+    db.execute("UPDATE verdicts SET plan = ? WHERE model_id = ?", [_VERDICT.dump_json(verdict).decode(), version_id])
+
+
+def of_version(db: Database, version_id: int) -> Verdict | None:
+    row = db.execute("SELECT plan FROM verdicts WHERE model_id = ?", [version_id]).fetchone()
+    return _VERDICT.validate_json(row[0]) if row else None
+
+
 def latest(db: Database, project_id: int) -> Verdict | None:
     """On the newest model in use that has one."""
-    for version in reversed(versions.of_project(db, project_id)):
-        for (stored,) in db.execute("SELECT plan FROM verdicts WHERE model_id = ?", [version.id]):
-            return _VERDICT.validate_json(stored)
-    return None
+    newest_first = reversed(versions.of_project(db, project_id))
+    return next(filter(None, (of_version(db, version.id) for version in newest_first)), None)
 
 
 def figures(db: Database, project_id: int) -> dict[int, list[Measured]]:

@@ -34,7 +34,8 @@ class Version:
 
 
 class Predicted(NamedTuple):
-    """A planned project's model also says what it would predict for a training essay without that essay's score.
+    """Where it can, a model also says what it would predict for a training essay without that essay's score.
+    The `confidence` is then that prediction's.
 
     An essay is `inflated` where an outside number is far above what its text alone would get.
     """
@@ -70,7 +71,7 @@ def of_project(db: Database, project_id: int) -> list[Version]:
 
 
 def delivered(db: Database, project_id: int) -> Version | None:
-    """The one that exports use."""
+    """The newest that has scored every essay."""
     return next((version for version in reversed(of_project(db, project_id)) if version.scored_all), None)
 
 
@@ -166,10 +167,9 @@ def delete_all(db: Database, project_id: int) -> None:
     db.execute("DELETE FROM models WHERE project_id = ?", [project_id])
 
 
-def points_and_percents(db: Database, version_id: int, traits: int) -> tuple[Ints, Floats]:
-    """As `as_arrays`, but quicker, for its confidences are percentages to two decimals."""
-    table = _by_rank_and_trait(db, version_id, traits, "point", "CAST(confidence * 10000 AS INTEGER)")
-    return table[..., 2], table[..., 3] / 100
+def percents(db: Database, version_id: int, traits: int) -> Floats:
+    """The confidences of `as_arrays`, but quicker, for they are percentages to two decimals."""
+    return _by_rank_and_trait(db, version_id, traits, "CAST(confidence * 10000 AS INTEGER)")[..., 2] / 100
 
 
 def _by_rank_and_trait(db: Database, version_id: int, traits: int, *columns: str) -> Ints:

@@ -9,10 +9,11 @@ from html import escape
 import streamlit as st
 from streamlit.components.v2.types import ComponentRenderer
 
-from annotate.errors import AnnotateError
-from annotate.web import reruns, widgets
+from annotate.errors import AnnotateError, Unconfirmed
+from annotate.web import reruns, session, widgets
 
 _LAST = "last outcome"
+MAX_LISTED = 5000
 
 
 @dataclass
@@ -21,6 +22,8 @@ class _Last:
 
     text: str = ""
     kind: str = ""
+    question: Unconfirmed | None = None
+    then: Callable[[], object] = lambda: None
 
 
 def act(change: Callable[[], object], then: Callable[[], object] = lambda: None) -> None:
@@ -31,6 +34,8 @@ def act(change: Callable[[], object], then: Callable[[], object] = lambda: None)
     last = _last()
     try:
         last.text, last.kind = str(change()), "success"
+    except Unconfirmed as question:
+        last.question, last.then = question, then
     except AnnotateError as error:
         last.text, last.kind = widgets.in_page_terms(str(error)), "error"
     else:
@@ -55,6 +60,29 @@ def show_last() -> None:
                 f'<details open id="said-{secrets.token_hex(4)}" class="annotate-outcome {kind}">{message}</details>'
             )
     last.text = ""
+    if last.question:
+        _ask(last.question, last.then)
+
+
+def _forget_question() -> None:
+    _last().question = None
+
+
+@st.dialog("Before this is done", width="medium", on_dismiss=_forget_question)
+def _ask(question: Unconfirmed, then: Callable[[], object]) -> None:
+    widgets.notice(question.question, "warning")
+    with st.container(horizontal=True):
+        if st.button("Leave things as they are", type="primary"):
+            _forget_question()
+            st.rerun()
+        if st.button("Go ahead") and question.go_ahead:
+            session.lead()
+            _forget_question()
+            act(question.go_ahead, then)
+    if question.rows:
+        widgets.table([["Id", "Has now", "Would get"], *question.rows[1 : MAX_LISTED + 1]])
+    if len(question.rows) > MAX_LISTED + 1:
+        st.caption(f"These are the first {MAX_LISTED:,}.")
 
 
 def _last() -> _Last:

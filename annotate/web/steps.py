@@ -13,6 +13,8 @@ _LEADS_TO = {
     Do.SETTLE: (places.TEAM, "Disputes"),
     Do.RAISE_BUDGET: (places.SETTINGS, "Goal"),
     Do.FINISH: (places.RESULTS, "Finish"),
+    Do.REOPEN: (places.RESULTS, "Finish"),
+    Do.RESCORE: (places.RESULTS, "Finish"),
     Do.DOWNLOAD: (places.RESULTS, "Scores"),
 }
 

@@ -75,7 +75,7 @@ def screen_all(store: Store, project_id: int, progress: Progress = lambda _: Non
         if not is_outdated(db) and count == essays.rank_count(db, project_id):
             flags.replace_all(db, project_id, _with_inflated(db, project_id, found))
             projects.update(db, project_id, screened=count)
-            changes.set_off(db, projects.get(db, project_id), changes.FLAGS)
+            changes.set_off(db, project_id, changes.FLAGS)
 
 
 def follow_model(db: Database, project_id: int) -> bool:

@@ -52,7 +52,7 @@ def open_round(db: Database, ledger: Ledger, picks: Sequence[int], strategy: str
     room = affordable(db, ledger)
     holdout = holdout[: max(room - len(picks), room // 2)]
     picks = picks[: room - len(holdout)]
-    if not changes.may(project, changes.LEARN) or not (picks or holdout):
+    if not project.is_learning or not (picks or holdout):
         return
     latest = rounds.latest(db, project.id)
     number = latest.number + 1 if latest else 1
@@ -63,7 +63,7 @@ def open_planned(db: Database, ledger: Ledger, reasons: Mapping[int, str], strat
     """With these ranks, by why each is read. The round is named for the strategy only if that picked some."""
     project, latest = ledger.project, rounds.latest(db, ledger.project.id)
     ranks = [rank for rank in reasons if rank not in ledger.closed][: affordable(db, ledger)]
-    if ranks and changes.may(project, changes.LEARN):
+    if ranks and not project.is_frozen:
         number, random = latest.number + 1 if latest else 1, [rank for rank in ranks if reasons[rank] == "random"]
         name = strategy if "strategy" in reasons.values() else reasons[ranks[0]]
         rounds.add(db, project.id, number, name, _mixed(db, project, number, ranks, random))
@@ -74,7 +74,10 @@ def after_taking_back(db: Database, project: Project, again: Collection[int] = (
 
     `again` has the ranks of any others that should.
     """
+    in_use = versions.latest(db, project.id)
     versions.retire(db, project.id, reads.withdrawn_ids(db, project.id))
+    if versions.latest(db, project.id) != in_use:
+        changes.set_off(db, project.id, changes.LOSE_MODEL)
     if (latest := rounds.latest(db, project.id)) and latest.is_open:
         ledger = Ledger.load(db, project)
         lost = sorted({*(() if project.is_frozen else ledger.requeued), *again} - ledger.closed)
@@ -87,7 +90,7 @@ def open_if_none(db: Database, project: Project) -> None:
     """After a change that may give a project with no open round something to read."""
     latest = rounds.latest(db, project.id)
     if latest is None or not latest.is_open:
-        changes.set_off(db, project, changes.END_ROUND)
+        changes.set_off(db, project.id, changes.END_ROUND)
 
 
 def extend(db: Database, ledger: Ledger, ranks: Sequence[int]) -> None:
@@ -176,7 +179,7 @@ def after_reads(db: Database, project: Project, draw: bool = True) -> None:
     if (latest := rounds.latest(db, project.id)) and latest.is_open and rounds.has_unread(db, latest.id):
         return
     close_open(db, project)
-    changes.set_off(db, project, changes.END_ROUND)
+    changes.set_off(db, project.id, changes.END_ROUND)
 
 
 def close_early(edit: Edit, number: int | None = None) -> None:

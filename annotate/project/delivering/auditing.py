@@ -1,4 +1,4 @@
-"""The audit: a fresh random sample that measures a frozen model."""
+"""The audit: a fresh random sample that measures a frozen model. Its students get the score that a person gave."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,12 +11,14 @@ from annotate.learner import BASELINE, Learner
 from annotate.project import changes
 from annotate.project.changes import Edit
 from annotate.project.cycle import rounds
+from annotate.project.delivering import freezing
 from annotate.project.reads.ledger import Ledger
 from annotate.store import deliveries, essays, rereads, versions
 from annotate.store.database import Database
 from annotate.store.reads import SECOND
 
 AUDIT = "audit"
+TOO_EARLY = "An audit measures a model that no longer changes. Score until the goal is met, or else freeze it first."
 USUAL_SIZE = 200
 # The length-only model is stretched to the spread of so many random essays.
 BASELINE_SAMPLE = 500
@@ -58,7 +60,8 @@ def awaited_second_reads(db: Database, ledger: Ledger) -> list[int]:
 def draw(db: Database, ledger: Ledger, size: int) -> Draw:
     """Enough to bring the audit to `size`, from the essays that neither trained nor measured the model."""
     project, taken, least = ledger.project, _taken(ledger), max(len(ledger.audit), 1)
-    changes.check(project, changes.AUDIT)
+    if not (project.is_frozen or project.is_settled):
+        raise AnnotateError(TOO_EARLY)
     free = [rank for rank in range(ledger.rank_count) if rank not in taken]
     if not free and not ledger.audit:
         raise AnnotateError("People have scored every essay, so there is no machine score to audit.")
@@ -80,12 +83,15 @@ def draw_of(db: Database, ledger: Ledger, ranks: Sequence[int]) -> Draw:
 
 
 def add(edit: Edit, drawn: Draw, read_twice: float) -> None:
-    """Serve the audit's unread essays. The first of them get a second read."""
+    """Serve the audit's unread essays. The first of them get a second read. It freezes a settled project."""
     db, project = edit.db, edit.project
     if not 0 <= read_twice <= 1:
         raise AnnotateError("The share that is read twice must be from 0% to 100%.")
     if project != drawn.ledger.project or deliveries.audit(db, project.id) != drawn.ledger.audit:
         raise AnnotateError("The project changed meanwhile. Try again.")
+    if not project.is_frozen:
+        freezing.freeze(edit)
+        project = edit.current
     assert project.frozen_model
     deliveries.add_to_audit(db, project.id, drawn.ranks)
     versions.set_length_points(db, project, project.frozen_model, zip(drawn.ranks, drawn.by_length, strict=True))
@@ -103,7 +109,8 @@ def add(edit: Edit, drawn: Draw, read_twice: float) -> None:
 
 def drop_second_reads(edit: Edit) -> None:
     """For a team that has nobody to give them. Those that were made stay."""
-    changes.check(edit.project, changes.AUDIT)
+    if not edit.project.is_frozen:
+        raise AnnotateError("There is no audit.")
     if edit.project.policy.reads_twice:
         raise AnnotateError(
             f"Under the rule {edit.project.policy.resolution}, a score is two reads, so the audit needs them all."

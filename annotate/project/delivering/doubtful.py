@@ -9,7 +9,6 @@ from scipy.special import ndtr
 from annotate.arrays import Floats, Ints
 from annotate.errors import AnnotateError
 from annotate.files.scores import parse_point
-from annotate.project import changes
 from annotate.project.cycle import rounds
 from annotate.project.reads import measures, pending
 from annotate.project.reads.ledger import Ledger
@@ -42,7 +41,6 @@ class Offer:
 def offer(db: Database, ledger: Ledger, size: int, pass_mark: str | None = None) -> Offer:
     """The least confident essays, or with a pass mark, those likeliest to be on its wrong side."""
     project, version = ledger.project, versions.delivered(db, ledger.project.id)
-    changes.check(project, changes.QUEUE_DOUBTFUL)
     if size < 1:
         raise AnnotateError("Say how many essays you can afford to have read: 1 or more.")
     if version is None:

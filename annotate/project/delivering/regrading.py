@@ -24,7 +24,7 @@ def regrade(edit: Edit, name: str, scores: Sequence[str], scorer: str, reason: s
         raise AnnotateError("A regrade needs a reason, which is kept with the score.")
     points, code = _parse(rubric, scores, entry.name)
     ledger = Ledger.load(db, project)
-    old, earlier = Scorebook.load(db, ledger, [entry]).score(entry), ledger.rulings.get(entry.id)
+    old, earlier = Scorebook.of_scores(db, ledger, [entry]).score(entry), ledger.rulings.get(entry.id)
     kept_reason = "" if entry.erased else checked_comment(reason)  # It could quote the essay.
     if earlier and (old.points, old.code, earlier.scorer, earlier.reason) == (points, code, scorer, kept_reason):
         return

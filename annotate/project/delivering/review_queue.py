@@ -40,7 +40,7 @@ def flagged(db: Database, ledger: Ledger) -> list[FlaggedEssay]:
     """In input order, without blanks."""
     project, found = ledger.project, flags.of_project(db, ledger.project.id)
     entries = [each for each in essays.with_ranks(db, project.id, found) if not each.erased]
-    queued, sealed = queue.ranks(db, project.id), deliveries.sealed(db, project.id, [each.id for each in entries])
+    queued, stored = queue.ranks(db, project.id), deliveries.stored(db, project.id, [each.id for each in entries])
     names: dict[int | None, list[str]] = {}
     others = {each.like_rank for each in found.values() if each.like_rank is not None} - found.keys()
     for entry in (*entries, *essays.with_ranks(db, project.id, others)):
@@ -51,7 +51,7 @@ def flagged(db: Database, ledger: Ledger) -> list[FlaggedEssay]:
             return "read"
         if entry.rank in queued or own.released:
             return "queued" if entry.rank in queued else "released"
-        return "held" if project.holds_flagged and entry.id not in sealed else "scored"
+        return "held" if project.holds_flagged and entry.id not in stored else "scored"
 
     def row(entry: Entry, own: Flagged) -> FlaggedEssay:
         like = next((name for name in names.get(own.like_rank, ()) if name != entry.name), "")
@@ -90,11 +90,11 @@ def set_holding(edit: Edit, holding: bool) -> None:
 def queue_flagged(edit: Edit) -> None:
     """One that is in the open round too is read once, for both."""
     project, ledger = edit.project, Ledger.load(edit.db, edit.project)
-    state = "held" if project.holds_flagged or project.is_frozen else "scored"
+    state = "held" if project.holds_flagged else "scored"
     entries = [each.entry for each in flagged(edit.db, ledger) if each.state == state]
     ranks = {entry.rank for entry in entries if entry.rank is not None}
     if readable := sorted(ranks - ledger.closed):
-        _add(edit, changes.QUEUE, readable, "flagged essays")
+        _add(edit, readable, "flagged essays")
     if unreadable := [entry.name for entry in entries if entry.rank in ledger.closed]:
         edit.tell(
             f"Nobody is served {receipts.some(unreadable)}: each was set aside, or is an example. "
@@ -116,7 +116,7 @@ def fill(edit: Edit, with_flagged: bool, doubtful_count: int | None, pass_mark: 
 
 
 def accept(edit: Edit, offered: Offer) -> None:
-    _add(edit, changes.QUEUE_DOUBTFUL, offered.ranks, "doubtful essays")
+    _add(edit, offered.ranks, "doubtful essays")
 
 
 def empty(edit: Edit) -> None:
@@ -126,6 +126,6 @@ def empty(edit: Edit) -> None:
     edit.make(changes.QUEUE, f"Took unread essays out of the review queue: {dropped:,}.")
 
 
-def _add(edit: Edit, change: changes.Change, ranks: Sequence[int], kind: str) -> None:
+def _add(edit: Edit, ranks: Sequence[int], kind: str) -> None:
     queue.add(edit.db, edit.project.id, essays.ids_by_rank(edit.db, edit.project.id, ranks))
-    edit.make(change, f"Added {kind} to the review queue: {len(ranks):,}.")
+    edit.make(changes.QUEUE, f"Added {kind} to the review queue: {len(ranks):,}.")

@@ -1,6 +1,8 @@
 """Once none of a test's items has a round open: judge the total, and share out the next reads among the items."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 from annotate.parallel import Progress, part_of
 from annotate.planning import batch
@@ -38,21 +40,36 @@ def run(store: Store, project_id: int, progress: Progress = lambda _: None) -> N
         _score_and_screen(store, item, part_of(progress, done, len(items)))
     with store.reading() as db:
         basis, roll = _basis(db, exam_id), Roll.load(db, exam_id, as_settled=False)
-        planned = _plan(db, roll)
+        planned = None if _stands(roll) else _plan(db, roll)
     with store.writing() as db:
         if not _is_idle(db, exams.item_ids(db, exam_id)):
             return
-        if _basis(db, exam_id) == basis:
-            _keep(db, roll, planned)
-        else:
+        if _basis(db, exam_id) != basis:
             lanes.request(db, project_id, lanes.BALANCE)
+        elif planned:
+            _keep(db, roll, planned)
+        elif roll.exam.verdict:
+            exams.set_verdict(db, exam_id, replace(roll.exam.verdict, **_counts(roll)), is_settled=True)
+
+
+def _stands(roll: Roll) -> bool:
+    """Once the scores are settled, late students and corrections withdraw no verdict."""
+    exam, items = roll.exam, [part.ledger.project for part in roll.parts if part.has_model]
+    is_ready = exam.is_settled and exam.verdict is not None and exam.verdict.is_ready and exam.verdict.goal == exam.goal
+    return is_ready and all(item.is_settled for item in items)
+
+
+def _counts(roll: Roll) -> dict[str, Any]:
+    ledgers = [part.ledger for part in roll.parts]
+    reads, texts = sum(each.reads_made for each in ledgers), sum(each.rank_count for each in ledgers)
+    return {"reads": reads, "texts": texts, "no_total": int((~roll.has_total).sum())}
 
 
 def _is_idle(db: Database, item_ids: Sequence[int]) -> bool:
     def is_busy(item_id: int) -> bool:
         latest = stored_rounds.latest(db, item_id)
-        is_learning = latest is not None and latest.is_open and not projects.get(db, item_id).is_frozen
-        return is_learning or bool(jobs.unfinished(db, item_id, lanes.ADVANCE))
+        is_reading = latest is not None and latest.is_open and not projects.get(db, item_id).is_frozen
+        return is_reading or bool(jobs.unfinished(db, item_id, lanes.ADVANCE))
 
     return not any(map(is_busy, item_ids))
 
@@ -94,12 +111,10 @@ def _keep(db: Database, roll: Roll, planned: totals.Plan) -> None:
         opened |= stored_rounds.latest(db, part.ledger.project.id) != before
     ledgers = [part.ledger for part in roll.parts]
     is_ready = all(map(_is_safe, ledgers)) and (planned.is_ready or exam.goal is None)
-    made, texts = sum(each.reads_made for each in ledgers), sum(each.rank_count for each in ledgers)
-    no_total = int((~roll.has_total).sum())
-    verdict = Verdict(
-        exam.goal, is_ready, planned.figures, planned.random_students, planned.needs, made, texts, no_total
-    )
+    verdict = Verdict(exam.goal, is_ready, planned.figures, planned.random_students, planned.needs, **_counts(roll))
     exams.set_verdict(db, exam.id, verdict, is_settled=not opened)
+    for ledger in ledgers if is_ready else ():
+        lanes.request(db, ledger.project.id, lanes.SETTLE)
 
 
 def _is_safe(ledger: Ledger) -> bool:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from annotate.project import changes
-from annotate.project.changes import UNCHANGED, Change, Edit
+from annotate.project.changes import UNCHANGED, Change, Consent, Edit
 from annotate.store import events, exams, projects
 from annotate.store.database import Database, Store
 from annotate.store.exams import Exam
@@ -21,15 +21,17 @@ class ExamEdit:
     said: list[str] = field(default_factory=list)
 
     @classmethod
-    def of(cls, db: Database, exam_id: int, actor: str) -> "ExamEdit":
-        return cls(db, exams.get(db, exam_id), [Edit(db, item, actor) for item in projects.of_exam(db, exam_id)])
+    def of(cls, db: Database, exam_id: int, actor: str, consent: Consent = False) -> "ExamEdit":
+        return cls(
+            db, exams.get(db, exam_id), [Edit(db, item, actor, consent) for item in projects.of_exam(db, exam_id)]
+        )
 
     def make(self, change: Change, action: str) -> None:
         """Every item may refuse it, and logs it. What follows from it is set off once."""
         for item in self.items:
             changes.check(item.project, change)
             events.add(self.db, item.project.id, item.actor, action)
-        min(self.items, key=lambda item: item.project.is_frozen).make(change)
+        min(self.items, key=lambda item: not item.project.is_learning).make(change)
         self.said.append(action)
 
     def tell(self, remark: str) -> None:
@@ -41,6 +43,6 @@ class ExamEdit:
 
 
 @contextmanager
-def editing(store: Store, exam_id: int, actor: str) -> Iterator[ExamEdit]:
+def editing(store: Store, exam_id: int, actor: str, consent: Consent = False) -> Iterator[ExamEdit]:
     with store.writing() as db:
-        yield ExamEdit.of(db, exam_id, actor)
+        yield ExamEdit.of(db, exam_id, actor, consent)

@@ -8,7 +8,7 @@ import numpy as np
 from annotate.errors import AnnotateError
 from annotate.project.changes import Edit
 from annotate.project.delivering import auditing, freezing
-from annotate.project.exams import roll
+from annotate.project.exams import roll, totals
 from annotate.project.exams.editing import ExamEdit
 from annotate.project.reads.ledger import Ledger
 from annotate.store import essays, exams
@@ -36,19 +36,29 @@ def freeze(edit: ExamEdit) -> None:
 
 
 def reopen(edit: ExamEdit) -> None:
-    frozen = [item for item in edit.items if item.project.is_frozen]
-    if not frozen:
-        raise AnnotateError("The test is not frozen.")
-    for item in frozen:
+    stopped = [item for item in edit.items if not item.project.is_learning]
+    if not stopped:
+        raise AnnotateError("The test is not frozen, and its models are still learning.")
+    for item in stopped:
         freezing.reopen(item)
-    edit.tell(f"Reopened the test {edit.exam.name!r}. Its scores may change again.")
+    audit = " Its audit no longer counts." if edit.exam.audit else ""
+    edit.tell(f"Reopened the test {edit.exam.name!r}, so the models learn again.{audit}")
+    if any(item.project.is_out for item in stopped):
+        edit.tell(freezing.STAYING)
+
+
+def rescore(edit: ExamEdit) -> None:
+    """The lead is asked once, about every item's scores."""
+    with totals.asking(edit, by_item=True):
+        for item in edit.items:
+            freezing.bring_up_to_date(item)
 
 
 def draw(db: Database, exam_id: int, size: int) -> Draw:
     """Any student may be drawn, also one whose answers were all read: the audit is of the totals as delivered."""
     exam, items = exams.get(db, exam_id), roll.scorable(db, exam_id)
-    if not all(item.is_frozen for item in items):
-        raise AnnotateError("Freeze the test first: an audit measures scores that can no longer change.")
+    if not all(item.is_frozen or item.is_settled for item in items):
+        raise AnnotateError(auditing.TOO_EARLY)
     drawn = set(exam.audit)
     free = [student.name for student in roll.students(db, exam, items) if student.name not in drawn]
     least, most = max(len(drawn), 1), len(drawn) + len(free)

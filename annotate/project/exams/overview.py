@@ -6,6 +6,7 @@ from annotate.planning.forecast import Range
 from annotate.planning.plan import Figures as ItemFigures
 from annotate.planning.totals.plan import Figures
 from annotate.project.cycle import rounds, stuck
+from annotate.project.delivering import freezing
 from annotate.project.exams.roll import is_unscorable, item_of
 from annotate.project.jobs import lanes
 from annotate.project.reads import differences
@@ -23,6 +24,7 @@ class ItemState:
     """`to_read` counts the open round's answers and the queue's, and `second_reads` those that wait for another.
 
     It `has_own_goal_met` by its last verdict. `blank` and `unreadable` count only answers that have no score yet.
+    `outdated` counts the scores that would change if the lead agreed.
     """
 
     project: Project
@@ -41,6 +43,7 @@ class ItemState:
     shifts: list[str]
     is_unscorable: bool
     is_stuck: bool
+    outdated: int
 
     @property
     def name(self) -> str:
@@ -72,6 +75,15 @@ class ExamProgress:
         return bool(states) and all(states)
 
     @property
+    def is_settled(self) -> bool:
+        states = [item.project.is_settled for item in self.items if not item.is_unscorable]
+        return bool(states) and all(states)
+
+    @property
+    def outdated(self) -> int:
+        return sum(item.outdated for item in self.items)
+
+    @property
     def is_working(self) -> bool:
         return self.is_balancing or any(item.is_training for item in self.items)
 
@@ -91,7 +103,9 @@ class ExamProgress:
         exam = self.exam
         if self.overturned:
             return False
-        is_current = exam.is_settled and self.figures is not None
+        if exam.goal is None and self.is_settled:
+            return True
+        is_current = exam.is_settled and (self.is_settled or self.figures is not None)
         if exam.goal is None and not is_current:
             return all(item.has_own_goal_met for item in self.items) and not self.is_working and not self.is_frozen
         return bool(is_current and exam.verdict and exam.verdict.is_ready and exam.verdict.goal == exam.goal)
@@ -126,15 +140,18 @@ def _item(db: Database, project: Project, reads: int) -> ItemState:
     to_read = len(in_round | {task.essay_id for task in queue.waiting(db, project)})
     blank, unreadable = essays.unscored_with_no_text(db, project.id)
     differing = Differences.as_planned(verdict.plan, project.aim) if verdict else None
-    if verdict and verdict.plan.traits and (differing is None or project.is_frozen):
-        differing = differences.of(db, Ledger.load(db, project))
+    outdated = 0
+    if verdict and verdict.plan.traits and (differing is None or not project.is_learning):
+        ledger = Ledger.load(db, project)
+        differing = differences.of(db, ledger)
+        outdated = len(freezing.outdated(db, ledger)) + len(freezing.overruled(db, ledger))
     return ItemState(
         project=project,
         reads=reads,
         to_read=to_read,
         second_reads=len(list(rereads.waiting(db, project.id))),
         is_training=bool(jobs.unfinished(db, project.id, lanes.ADVANCE)),
-        has_own_goal_met=bool(plan and plan.is_ready) and not (project.all_by_hand and to_read),
+        has_own_goal_met=bool(plan and plan.is_ready) and (project.is_settled or not project.all_by_hand),
         figures=verdict.plan.weakest if verdict else None,
         differences=differing,
         needs=plan.needs if plan else None,
@@ -145,6 +162,7 @@ def _item(db: Database, project: Project, reads: int) -> ItemState:
         shifts=starts.findings(db, project.id).shifts if project.started_from else [],
         is_unscorable=not to_read and is_unscorable(db, project),
         is_stuck=bool(to_read) and _is_stuck(db, project, latest),
+        outdated=outdated,
     )
 
 

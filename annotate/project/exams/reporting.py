@@ -19,6 +19,7 @@ from annotate.rubric import spelled
 from annotate.screening import FLAGS
 from annotate.store import exams
 from annotate.store.database import Store
+from annotate.store.deliveries import MACHINE
 from annotate.store.exams import Exam
 from annotate.store.projects import Project
 
@@ -30,10 +31,14 @@ WATCHED = (
 
 
 class _Gaps(NamedTuple):
-    """By how much a student's total would change: if people's scores took the machine's place, and the other way."""
+    """By how much a student's total would change: if people's scores took the machine's place, and the other way.
+
+    `before_audit` puts back the machine's scores that the audit's reads replaced.
+    """
 
     by_people: float
     by_machine: float
+    before_audit: float
 
 
 def report(store: Store, exam_id: int, groups: Sequence[str] = ()) -> Report:
@@ -55,7 +60,8 @@ def report(store: Store, exam_id: int, groups: Sequence[str] = ()) -> Report:
     by_group = {heading: [columns.get(name, {}).get(heading, "") for name in sample] for heading in headings}
     if crowded := [heading for heading, names in by_group.items() if len(set(names)) > MAX_GROUPS]:
         raise AnnotateError(f"The column {crowded[0]!r} has more than {MAX_GROUPS} groups.")
-    given, (by_people, by_machine) = np.array([delivered[name] for name in sample]), np.array(list(sample.values())).T
+    given = np.array([delivered[name] for name in sample])
+    by_people, by_machine, before_audit = np.array(list(sample.values())).T
 
     verdict = _verdict(items, own)
 
@@ -73,7 +79,11 @@ def report(store: Store, exam_id: int, groups: Sequence[str] = ()) -> Report:
             for_comparison=verdict is not None and not exam.goal,
         )
 
-    sections = [replace(section("The total, as delivered", DELIVERED, given), goal=exam.goal)] if is_audit else []
+    sections = (
+        [replace(section("The total, as delivered", DELIVERED, given + before_audit), goal=exam.goal)]
+        if is_audit
+        else []
+    )
     sections.append(section("The total, by the machine alone", ALONE, given + by_machine))
     sections += [each for made in own for each in made.sections]
     waiting = f"Only {len(gaps):,} of the audit's {len(exam.audit):,} students count so far."
@@ -110,10 +120,11 @@ def _of_item(store: Store, item: Project, groups: Sequence[str]) -> Report:
 
 def _read_in_full(store: Store, items: Sequence[Project], names: Sequence[str]) -> dict[str, _Gaps | None]:
     """These students, up to the first who lacks a read. None for one with an answer that nobody could score."""
-    gaps, lost, end = np.zeros((len(names), 2)), set(), len(names)
+    gaps, lost, end = np.zeros((len(names), 3)), set(), len(names)
     for item in items:
         with scorebook.delivered(store, item.id) as (_, book, entries):
             by_name, ledger, worth = {each.name: each for each in entries}, book.ledger, totals.worth_of(item)
+        audited = set(ledger.audit)
         for place, name in enumerate(names[:end]):
             entry = by_name.get(name)
             if entry is None or entry.rank is None or entry.id in ledger.rulings:
@@ -124,10 +135,12 @@ def _read_in_full(store: Store, items: Sequence[Project], names: Sequence[str]) 
                 break
             if case and case.by_rule.points and guess and score.points:
                 human, machine = case.by_rule.points, tuple(each.unseen_point for each in guess)
-                is_the_machines = score.source == scorebook.MACHINE
+                given = (book.machine_points(entry) if entry.rank in audited else None) or score.points
+                is_the_machines = entry.rank in audited or score.source == MACHINE
                 gaps[place] += [
                     float(worth(human) - worth(score.points)) if is_the_machines else 0,
                     float(worth(machine) - worth(score.points)),
+                    float(worth(given) - worth(score.points)),
                 ]
             elif not score.code:
                 lost.add(name)

@@ -5,7 +5,7 @@ from annotate.planning import goals
 from annotate.planning.evidence import GUARD_ALONE, STANDARD
 from annotate.project import changes
 from annotate.project.delivering import regrading
-from annotate.project.exams import by_item
+from annotate.project.exams import by_item, totals
 from annotate.project.exams.by_item import Given
 from annotate.project.exams.editing import ExamEdit
 from annotate.project.exams.roll import item_of
@@ -59,7 +59,10 @@ def _aim_at_total(edit: ExamEdit, qwk: float | None) -> None:
         return
     exams.update(edit.db, edit.exam.id, goal=qwk)
     edit.make(changes.TOTAL, f"Set the goal to delivered QWK {qwk:g} on the test's total.")
+    figures = edit.exam.verdict.figures if edit.exam.verdict else None
     for item in edit.items:
+        if item.project.is_settled and not (figures and figures.bound >= (qwk or 0)):
+            item.make(changes.HARDER_GOAL)
         goal.aim_at(item, item.project.aim)
 
 
@@ -89,11 +92,13 @@ def set_weights(edit: ExamEdit, given: Given) -> None:
     if not changed:
         return
     by_item.check_any_counts(old | changed)
-    for name in changed.keys() & own.keys():
-        projects.update(edit.db, own[name].id, weight=str(changed[name]))
-    exams.set_scored_items(edit.db, edit.exam.id, {name: (old | changed)[name] for name in edit.exam.scored_items})
     listed = ", ".join(f"{name} {spelled(weight)}" for name, weight in changed.items())
     edit.make(changes.WEIGHTS, f"Set the weights in the total: {listed}.")
+    exams.update(edit.db, edit.exam.id, is_settled=False)
+    with totals.asking(edit):
+        for name in changed.keys() & own.keys():
+            projects.update(edit.db, own[name].id, weight=str(changed[name]))
+        exams.set_scored_items(edit.db, edit.exam.id, {name: (old | changed)[name] for name in edit.exam.scored_items})
 
 
 def score_missing(edit: ExamEdit, given: str) -> None:

@@ -1,20 +1,25 @@
 """Every student with their score on each item, and their total."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cache
 
+from annotate.errors import AnnotateError
 from annotate.files.answers import short_name
 from annotate.files.writing import Cell, Sheet
 from annotate.project.exams import roll
 from annotate.project.exams.creating import OUR_COLUMNS
+from annotate.project.exams.editing import ExamEdit
 from annotate.project.outputs import grades
-from annotate.project.reads import scorebook
-from annotate.project.reads.scorebook import MACHINE, PENDING
+from annotate.project.reads import moves, scorebook
+from annotate.project.reads.ledger import Ledger
+from annotate.project.reads.scorebook import PENDING, Scorebook
 from annotate.rubric import spelled
-from annotate.store import exams, projects, rulings
-from annotate.store.database import Store
+from annotate.store import essays, exams, projects, rulings
+from annotate.store.database import Database, Store
+from annotate.store.deliveries import MACHINE
 from annotate.store.projects import Project
 
 BLANK, NO_SCORE, WAITING = "blank", "no score", "pending"
@@ -36,13 +41,56 @@ class Line:
 
 
 def lines(store: Store, exam_id: int) -> dict[str, Line]:
-    """By student, in input order."""
-    with store.reading() as db:
-        exam, items = exams.get(db, exam_id), projects.of_exam(db, exam_id)
-        students = roll.students(db, exam, items)
+    """By student, in input order, for someone to take away."""
+    while True:
+        with store.reading() as db:
+            unnoted = [item for item in projects.of_exam(db, exam_id) if item.is_settled and not item.is_out]
+            if not unnoted or store.is_read_only:
+                return _lines(db, exam_id)
+        for item in unnoted:
+            scorebook.note_as_out(store, item)
+
+
+@contextmanager
+def asking(edit: ExamEdit, by_item: bool = False) -> Iterator[None]:
+    """Around a change that may move totals, or `by_item`, any score of an item."""
+    look = _item_scores if by_item else _totals
+    before = look(edit.db, edit.exam.id) if any(item.project.is_out for item in edit.items) else {}
+    yield
+    if before and (moved := moves.between(before, look(edit.db, edit.exam.id))):
+        what = "Answers whose score" if by_item else "Students whose total"
+        edit.items[0].ask(moves.in_words(moved, f"{what} would change"), [moves.COLUMNS, *moved])
+        edit.tell(f"{what} changed: {len(moved):,}.")
+
+
+def check_deleting(db: Database, project: Project) -> None:
+    """An item cannot go while totals that are out rest on it."""
+    items = projects.of_exam(db, project.item.exam_id) if project.item else []
+    if project.item and project.item.weight and len(items) > 1 and any(item.is_out for item in items):
+        raise AnnotateError(
+            f"The totals of {project.item.exam!r} are out, and {project.item.name} counts in them. Set its weight to 0 "
+            "first, which shows you whose total would change. Nothing was deleted."
+        )
+
+
+def _totals(db: Database, exam_id: int) -> moves.Scores:
+    return {name: spelled(line.total) for name, line in _lines(db, exam_id).items() if line.total is not None}
+
+
+def _item_scores(db: Database, exam_id: int) -> moves.Scores:
+    return {
+        f"{student} ({roll.item_of(item).name})": score
+        for item in projects.of_exam(db, exam_id)
+        for student, score in moves.scores(db, item.id).items()
+    }
+
+
+def _lines(db: Database, exam_id: int) -> dict[str, Line]:
+    exam, items = exams.get(db, exam_id), projects.of_exam(db, exam_id)
+    students = roll.students(db, exam, items)
     found = {student.name: Line() for student in students}
     for item in items:
-        _add_item(store, item, found, exam.missing_is_lowest)
+        _add_item(db, item, found, exam.missing_is_lowest)
     for name, weight in exam.scored_items.items():
         for student in students:
             if name in student.scores:
@@ -63,9 +111,9 @@ def worth_of(project: Project) -> Callable[[tuple[int, ...]], Decimal]:
     )
 
 
-def _add_item(store: Store, project: Project, found: dict[str, Line], missing_is_lowest: bool) -> None:
-    with scorebook.delivered(store, project.id) as (_, book, entries):
-        by_name, project = {entry.name: entry for entry in entries}, book.ledger.project
+def _add_item(db: Database, project: Project, found: dict[str, Line], missing_is_lowest: bool) -> None:
+    entries = essays.entries(db, project.id)
+    book, by_name = Scorebook.of_scores(db, Ledger.load(db, project), entries), {entry.name: entry for entry in entries}
     name, overall, worth = roll.item_of(project).name, cache(project.reported.overall), worth_of(project)
     lowest = worth((0,) * len(project.trait_ids)) if missing_is_lowest else None
     for student, line in found.items():

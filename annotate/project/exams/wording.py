@@ -13,8 +13,9 @@ from annotate.project.exams.overview import ExamProgress, ItemState
 from annotate.project.exams.roll import item_of
 from annotate.project.outputs import demo_label
 from annotate.project.overview import standard_text, status_json
-from annotate.project.overview.next_step import SHORT_OF_THE_GOAL, counted
+from annotate.project.overview.next_step import counted
 from annotate.project.overview.plan_text import as_range
+from annotate.project.overview.status_text import TO_RESCORE
 from annotate.project.reads.forecast import saves_little
 from annotate.rubric import spelled
 
@@ -44,15 +45,21 @@ def next_step(now: ExamProgress) -> Step:
         return Step("Needs you", sentence, "Open the item", Do.OPEN_ITEM, item.project.id)
     if now.to_read:
         return Step(
-            "Audit" if now.is_frozen else "Scoring", _on_the_way(now), "Score answers", Do.SCORE, busiest.project.id
+            "Audit" if now.exam.audit else "Scoring", _on_the_way(now), "Score answers", Do.SCORE, busiest.project.id
         )
-    if now.is_working and not now.is_frozen:
+    if now.is_working and not (now.is_frozen or now.is_settled):
         sentence = "The models are learning and picking the next answers, which takes a moment."
         return Step("Learning", sentence, "Score answers", Do.SCORE, busiest.project.id)
     if not now.is_ready and not now.is_frozen:
         return _short_of_the_goal(now)
     if now.overturned:
         return Step("Needs you", _overturned(now), "See the audit", Do.FINISH)
+    if not now.is_ready and not now.is_settled:
+        sentence = "The test was frozen short of its goal. Reopen it to read on, or set a goal that its models meet."
+        return Step("Needs you", sentence, "See the choices", Do.FINISH)
+    if now.outdated and not now.is_frozen:
+        sentence = f"The models have learned more, and would change {counted(now.outdated, 'score')}."
+        return Step("Needs you", sentence, "See whose", Do.FINISH)
     start = "The test is frozen" if now.is_frozen else "The scores meet your goal"
     if any(item.blank for item in now.items):
         sentence = f"{start}, but {missing_answers(now)}, so some students have no total."
@@ -60,11 +67,9 @@ def next_step(now: ExamProgress) -> Step:
     if item := next((item for item in now.items if item.unreadable or item.second_reads), None):
         sentence = f"{start}, but {item.name} has answers that wait for a person."
         return Step("Nearly done", sentence, "Open the item", Do.OPEN_ITEM, item.project.id)
-    if now.is_frozen and not now.is_ready:
-        return Step("Frozen", f"The test is frozen, {SHORT_OF_THE_GOAL}", "Download the scores", Do.DOWNLOAD)
     if now.is_frozen:
         return Step("Finished", "The test is frozen, and its scores are final.", "Download the scores", Do.DOWNLOAD)
-    return Step("Ready", f"{start}.", "Finish the test", Do.FINISH)
+    return Step("Ready", f"{start}.", "Download the scores", Do.DOWNLOAD)
 
 
 def _overturned(now: ExamProgress) -> str:
@@ -76,8 +81,8 @@ def _overturned(now: ExamProgress) -> str:
 
 def _on_the_way(now: ExamProgress) -> str:
     waiting = f"{counted(now.to_read, 'answer')} in {counted(sum(bool(item.to_read) for item in now.items), 'item')}"
-    if now.is_frozen:
-        return f"The scores are frozen, and people still have to read {waiting}."
+    if now.is_frozen or now.is_settled:
+        return f"The models have stopped learning, and people still have to read {waiting}."
     if now.needs is None or not now.reads or now.needs.high <= now.to_read:
         return (
             f"Keep scoring: this round has {waiting} to go."
@@ -129,7 +134,7 @@ def students(now: ExamProgress) -> str:
     by_machine, differing, low, high = found
     if not by_machine:
         return "No answer has a machine score."
-    start = "The machine scores" if now.is_ready or now.is_frozen else "If you stopped now, the machine would score"
+    start = "The machine scores" if now.is_ready or now.is_settled else "As things stand, the machine would score"
     return (
         f"{start} {counted(by_machine, 'answer')}. You would give another score to about {differing:,} of them "
         f"({low:,} to {high:,})."
@@ -200,6 +205,8 @@ def warnings(now: ExamProgress) -> Iterator[str]:
         yield standard_text.MOVED.format("test", " on each item")
     for item in now.items:
         yield from (f"{item.name}: {text}" for text in (item.error, *item.shifts) if text)
+    if now.outdated:
+        yield f"Scores that the newest model, or a later read, would change: {now.outdated:,}. {TO_RESCORE}"
     if not any(item.blank for item in now.items):
         yield from _no_total(now)
     if demo_label.is_demo(now.exam.name):
@@ -208,7 +215,7 @@ def warnings(now: ExamProgress) -> Iterator[str]:
 
 def _no_total(now: ExamProgress) -> Iterator[str]:
     verdict = now.exam.verdict
-    if verdict and verdict.no_total and not now.exam.missing_is_lowest:
+    if verdict and verdict.no_total and not now.exam.missing_is_lowest and not (now.is_working or now.to_read):
         yield (
             f"Students with no total, as an answer is missing or has a condition code: {verdict.no_total:,}. To count "
             "those answers as the lowest score, say so in the test's Settings or with `annotate blanks`."
@@ -220,7 +227,7 @@ def about_the_totals(now: ExamProgress) -> Iterator[str]:
     if now.overturned:
         yield _overturned(now)
     elif not now.is_ready:
-        yield "The goal is not shown to be met, so do not rely on the machine's scores."
+        yield "The goal is not met yet. Until it is, the machine gives no new score, so students may have no total."
     if missing := missing_answers(now):
         advice = "Say what those count for, in the test's Settings or with `annotate blanks`."
         yield f"Some students have no total, as {missing}. {advice}"
@@ -269,6 +276,8 @@ def as_json(now: ExamProgress) -> dict[str, Any]:
         "pending_blank": sum(item.blank for item in now.items),
         "missing_is_lowest": exam.missing_is_lowest,
         "frozen": now.is_frozen,
+        "settled": now.is_settled,
+        "would_move": now.outdated,
         "warnings": list(warnings(now)),
         "items": [
             {

@@ -10,9 +10,9 @@ from annotate.project.cycle import rounds
 from annotate.project.intake import leftovers
 from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.roster import SHORTEST_PIECE, WORD, folded, name_in
-from annotate.project.reads.scorebook import MACHINE, PENDING, Scorebook
+from annotate.project.reads.scorebook import PENDING, Scorebook
 from annotate.project.scoring import examples
-from annotate.store import deliveries, erasures, essays, projects
+from annotate.store import erasures, essays, exams, projects
 from annotate.store.database import Database, Store
 from annotate.store.essays import Entry
 
@@ -47,9 +47,7 @@ def erase(edit: Edit, name: str, texts: list[str]) -> None:
     """Inside `removing`, whose `texts` it adds to."""
     project_id = edit.project.id
     db, entry = edit.db, essays.named(edit.db, project_id, name)
-    score = Scorebook.load(db, Ledger.load(db, edit.project), [entry]).score(entry)
-    if score.source == MACHINE:
-        deliveries.seal(db, project_id, [(entry.id, score)])
+    score = Scorebook.of_scores(db, Ledger.load(db, edit.project), [entry]).score(entry)
     texts += essays.texts(db, [entry.id])
     _forget_file_names(db, project_id, entry)
     keeper = take_words(db, project_id, entry)
@@ -93,6 +91,7 @@ def delete_project(store: Store, project_id: int, actor: str) -> str:
         left = projects.of_exam(edit.db, edit.project.item.exam_id) if edit.project.item else []
         for other in left[:1]:
             Edit(edit.db, other, actor).make(changes.TOTAL, f"Deleted the item {edit.project.name!r}.")
+            exams.update(edit.db, projects.exam_of(edit.db, other.id) or 0, is_settled=False)
     total = " The test's total no longer has this item." if left else ""
     return f"Deleted the project {edit.project.name!r}.{total} {ELSEWHERE}"
 

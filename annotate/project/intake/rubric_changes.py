@@ -5,6 +5,7 @@ from annotate.errors import AnnotateError
 from annotate.project import changes
 from annotate.project.changes import Edit
 from annotate.project.checks import flagging
+from annotate.project.reads import moves
 from annotate.rubric import Rubric
 from annotate.store import projects, reads, rulings
 
@@ -15,7 +16,8 @@ def change(edit: Edit, new: Rubric) -> None:
         return
     edit.make(changes.RUBRIC, f"Changed the rubric ({'; '.join(_differences(old, new)) or 'wording'}).")
     _check(edit, old, new)
-    projects.set_rubric(edit.db, edit.project.id, new)
+    with moves.asking(edit):
+        projects.set_rubric(edit.db, edit.project.id, new)
     if (new.task, new.source) != (old.task, old.source):
         flagging.start_again(edit.db, edit.project.id)
         edit.make(changes.TASK)

@@ -9,6 +9,7 @@ from annotate.planning import goals
 from annotate.project import changes
 from annotate.project.changes import Edit
 from annotate.project.cycle import rounds
+from annotate.project.reads.ledger import Ledger
 from annotate.store import projects, signals, versions
 from annotate.store.projects import Settings
 
@@ -105,6 +106,14 @@ def _seal(edit: Edit, holdout: int | None) -> None:
     if project.item:
         raise AnnotateError(NOT_IN_A_TEST)
     size = initial(project.pool_end, holdout=holdout).holdout
+    training = [case.first.rank for case in Ledger.load(db, project).training]
+    if lost := sum(rank < barred(project.pool_end, size) for rank in training):
+        edit.ask(
+            f"With a sealed holdout of {size:,} essays and its reserve, the model can learn from only "
+            f"{len(training) - lost:,} of the {len(training):,} scores that it has now, so it will be worse until "
+            "people have scored more. That cannot be undone."
+        )
+    edit.make(changes.MODEL)
     projects.update(db, project.id, planned=False, holdout=size, barred=barred(project.pool_end, size))
     projects.set_goal(db, project.id, goals.chosen(project.aim, of="machine"))
     versions.delete_all(db, project.id)

@@ -9,11 +9,14 @@ from annotate.project import changes, receipts
 from annotate.project.changes import Edit, editing
 from annotate.project.cycle import rounds
 from annotate.project.intake import erasing
+from annotate.project.reads import moves
 from annotate.project.reads.ledger import Ledger
+from annotate.project.reads.scorebook import PENDING, Scorebook
 from annotate.project.timestamps import as_time
 from annotate.store import deliveries, erasures, essays, exams, reads, signals, uploads
 from annotate.store import rounds as stored_rounds
 from annotate.store.database import Database, Store
+from annotate.store.deliveries import HUMAN
 from annotate.store.reads import Judgement, Read
 from annotate.store.uploads import Upload
 
@@ -63,7 +66,7 @@ def _undo_scores(edit: Edit, upload: Upload) -> None:
     db, project = edit.db, edit.project
     if upload.freeze != project.freezes:
         changes.check(project, changes.UNDO_BEHIND_FREEZE)
-    history = reads.history(db, project.id)
+    history, before = reads.history(db, project.id), moves.scores(db, project.id) if project.is_out else {}
     own = [read for read in history if read.upload_id == upload.id]
     earlier = {read.origin: read for read in history if read.upload_id != upload.id and read.status == "corrected"}
     for read in own:
@@ -75,9 +78,11 @@ def _undo_scores(edit: Edit, upload: Upload) -> None:
     erased = essays.erased_ranks(db, project.id)
     brought_back = [rank for rank in uploads.ranks_set_aside(db, upload.id) if rank not in erased]
     essays.bring_back(db, project.id, brought_back)
-    if project.is_frozen:
-        _unseal(edit, own)
+    if project.frozen_over:
+        _drop_stored(edit, own)
     edit.make(changes.UNDO_SCORES, f"Undid upload {upload.id}, {upload.name}. Scores taken back: {len(own):,}.")
+    if before and (moved := moves.between(before, moves.scores(db, project.id))):
+        edit.tell(moves.in_words(moved, "Its students whose score changed"))
     ranks = sorted({*(read.rank for read in own), *brought_back})
     assigned = [
         rank
@@ -94,12 +99,12 @@ def _again(read: Read) -> Judgement:
     )
 
 
-def _unseal(edit: Edit, undone: Sequence[Read]) -> None:
-    """Hand scores that were delivered during this freeze, and had only these reads to rest on."""
-    ledger = Ledger.load(edit.db, edit.project)
+def _drop_stored(edit: Edit, undone: Sequence[Read]) -> None:
+    """Hand scores that a freeze stored before workspace format 8, and that had only these reads to rest on."""
     entries = essays.with_ranks(edit.db, edit.project.id, {read.rank for read in undone})
-    baseless = [entry.id for entry in entries if not ((case := ledger.case_of(entry)) and case.is_final)]
-    deliveries.unseal_hand_scores(edit.db, baseless)
+    book = Scorebook.of_scores(edit.db, Ledger.load(edit.db, edit.project), entries)
+    by_hand = [entry for entry in entries if entry.id in book.stored and book.stored[entry.id].source == HUMAN]
+    deliveries.drop(edit.db, [entry.id for entry in by_hand if book.by_hand(entry) == PENDING])
 
 
 def _undo_signals(edit: Edit, upload: Upload) -> None:

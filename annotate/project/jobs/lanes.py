@@ -5,6 +5,7 @@ from annotate.store import jobs
 from annotate.store.database import Database, Store
 
 ADVANCE = "advance"
+SETTLE = "settle"
 SCORE_ALL = "score-all"
 EMBED = "embed"
 FIT = "fit"
@@ -22,6 +23,7 @@ SIMULATE = "simulate"
 ROUNDS = "rounds"
 LANES = {
     ADVANCE: ROUNDS,
+    SETTLE: ROUNDS,
     SCORE_ALL: "background",
     FIND_SLIPS: "background",
     WEIGH_SIGNALS: "background",

@@ -10,8 +10,9 @@ from annotate.errors import AnnotateError
 from annotate.project.cycle import rounds
 from annotate.project.modelling.stand_in import Method
 from annotate.project.reads.ledger import Ledger
-from annotate.store import essays, signals, versions
+from annotate.store import deliveries, essays, signals, versions
 from annotate.store.database import Store
+from annotate.store.deliveries import MACHINE
 from annotate.store.projects import Project
 
 RANDOM_ESSAYS, MAX_SCORED, NEIGHBOURS = 300, 1000, 3
@@ -56,6 +57,11 @@ def why(store: Store, project: Project, name: str) -> Explanation:
         known = versions.predictions(db, version.id, [entry.rank or 0, *random]) if version else {}
         if entry.rank is None or entry.erased or entry.rank not in known:
             raise AnnotateError(f"{entry.name!r} has no machine score.")
+        given = deliveries.stored(db, project.id, [entry.id]).get(entry.id)
+        if given and given.source == MACHINE and given.points != tuple(each.point for each in known[entry.rank]):
+            raise AnnotateError(
+                f"{entry.name!r} has its score from {given.scored_by}, and only the newest can explain."
+            )
         scored = [case for case in ledger.training if case.first.rank != entry.rank][:MAX_SCORED]
         texts = essays.texts_by_rank(db, project.id, [entry.rank, *random, *(case.first.rank for case in scored)])
         numbers = signals.by_rank(db, project.id, [entry.rank, *random])

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from annotate.learner import BASELINE, SAMPLE, Learner, Scores
 from annotate.marks import Marked
-from annotate.models.base import Model
+from annotate.models import Recipe
+from annotate.models.base import Model, Prediction
 from annotate.parallel import Progress
 from annotate.project.modelling import predictions
 from annotate.project.reads.ledger import Ledger
@@ -26,10 +27,21 @@ def beside_holdout(
         if progress:
             progress((len(models) + share) / len(traits))
 
+    unseen: list[Prediction] = []
     for pupil, scores in traits:
-        models.append(pupil.fit(recipe, scores, marked=marked, progress=step))
+        if Recipe.parse(recipe).takes_signals and len(scores) > 1:  # A Gaussian process leaves each out for nothing.
+            model, left_out = pupil.fit_with_left_out(recipe, scores)
+            unseen.append(left_out)
+        else:
+            model = pupil.fit(recipe, scores, marked=marked, progress=step)
+        models.append(model)
     rows, at_hand = pupil.working_set(scores)
-    predicted = predictions.predicted(models, at_hand, (rows + project.barred).tolist())
+    by_row = dict(
+        zip(rows.tolist(), predictions.predicted(models, at_hand, (rows + project.barred).tolist()), strict=True)
+    )
+    for at, row in enumerate(sorted(scores) if unseen else ()):
+        by_row[row] = [_with_left_out(each, own, at) for each, own in zip(by_row[row], unseen, strict=True)]
+    predicted = list(by_row.values())
     if project.barred:
         by_length = [pupil.fit(BASELINE, scores) for pupil, scores in traits]
         predicted += predictions.predicted(
@@ -54,9 +66,7 @@ def leaving_out(store: Store, ledger: Ledger, traits: Traits, recipe: str) -> Fi
     predicted = dict(zip(rows.tolist(), predictions.predicted(models, at_hand, rows.tolist(), by_length), strict=True))
     for at, rank in enumerate(sorted(scores)):
         predicted[rank] = [
-            each._replace(
-                left_out_raw=float(own.raw[at]), left_out_point=int(own.points[at]), length_point=int(length.points[at])
-            )
+            _with_left_out(each, own, at)._replace(length_point=int(length.points[at]))
             for each, own, length in zip(predicted[rank], unseen, unseen_length, strict=True)
         ]
     all_late = range(project.pool_end, ledger.rank_count)
@@ -64,3 +74,8 @@ def leaving_out(store: Store, ledger: Ledger, traits: Traits, recipe: str) -> Fi
         texts = predictions.with_numbers(store, project.id, late)
         predicted.update(zip(late, predictions.predicted(models, texts, late, by_length), strict=True))
     return list(models), list(predicted.values())
+
+
+def _with_left_out(predicted: Predicted, left_out: Prediction, at: int) -> Predicted:
+    raw, point, confidence = float(left_out.raw[at]), int(left_out.points[at]), float(left_out.confidence[at])
+    return predicted._replace(left_out_raw=raw, left_out_point=point, confidence=confidence)

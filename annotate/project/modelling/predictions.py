@@ -20,7 +20,7 @@ from annotate.models.signals import signals_from
 from annotate.models.signals.base import Signal, Sources
 from annotate.parallel import HERE, Progress, Workers
 from annotate.project import changes
-from annotate.project.checks import flagging, late_doubts
+from annotate.project.checks import flagging
 from annotate.store import detectors, essays, projects, signals, versions
 from annotate.store.database import Store
 from annotate.store.projects import Project
@@ -116,16 +116,15 @@ def score_all(store: Store, project_id: int, progress: Progress = lambda _: None
             versions.add_predictions(db, project, version.id, rows)
             if version.scored_all:  # Then it is the one in use, and these scores count at once.
                 flagging.follow_model(db, project_id)
-                late_doubts.queue_unsure(db, projects.get(db, project_id), [essay[0].rank for essay in rows])
         done += len(rows)
         progress(done / len(missing))
     with store.writing() as db:
         if not any(later.scored_all for later in versions.of_project(db, project_id) if later.id > version.id):
             versions.mark_scored_all(db, project, version.id)
         if flagging.follow_model(db, project_id):
-            changes.set_off(db, projects.get(db, project_id), changes.FLAGS)
+            changes.set_off(db, project_id, changes.FLAGS)
         if version.scored_all:  # So these were late essays, of which the plan knew nothing.
-            changes.set_off(db, projects.get(db, project_id), changes.SCORED_LATE)
+            changes.set_off(db, project_id, changes.SCORED_LATE)
 
 
 def stored(store: Store, version: Version) -> Stored:

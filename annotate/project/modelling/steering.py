@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import takewhile
 
 import numpy as np
 
@@ -34,10 +33,6 @@ def judge(store: Store, ledger: Ledger) -> Plan:
         predictions.score_all(store, project.id)
         version, known, planned = _plan(store, ledger)
     draw = Draw.of(known)
-    late = list(takewhile(lambda rank: rank >= project.pool_end, draw.waiting.tolist()))
-    if late and not planned.is_ready and ledger.is_ready:
-        # They have taken places among the random reads, and reading just them may well restore the verdict.
-        planned = replace(planned, round=Round(len(late), random=late))
     if version:
         sample = [rank for rank in draw.sample.tolist() if known.is_predicted[rank]]
         with store.reading() as db:

@@ -6,7 +6,6 @@ from annotate.models import Recipe, storage
 from annotate.models.base import Model
 from annotate.models.signals.error_rate import ErrorRate
 from annotate.parallel import Progress
-from annotate.project import changes
 from annotate.project.checks import flagging
 from annotate.project.cycle import rounds
 from annotate.project.jobs import lanes
@@ -31,7 +30,7 @@ def advance(store: Store, project_id: int) -> None:
     with store.reading() as db:
         ledger = Ledger.load(db, projects.get(db, project_id))
         last_round = stored_rounds.latest(db, project_id)
-    if not changes.may(ledger.project, changes.LEARN):
+    if not ledger.project.is_learning:
         return
     try:
         if ledger.project.started_from:
@@ -71,7 +70,7 @@ def fit_slowly(store: Store, project_id: int, progress: Progress) -> None:
     def step(share: float) -> None:
         with store.reading() as db:
             now = projects.get(db, project_id)
-            if not changes.may(now, changes.LEARN) or now.settings.model != wanted.recipe:
+            if not now.is_learning or now.settings.model != wanted.recipe:
                 raise lanes.Cancelled
         progress(share)
 
@@ -177,9 +176,7 @@ def _overtaken(db: Database, ledger: Ledger, how: Method, began_after: Version |
         return True
     if how not in (wanted, wanted.stand_in) or project.policy.resolution != ledger.project.policy.resolution:
         return True
-    if not changes.may(project, changes.LEARN) or not reads.withdrawn_ids(db, project.id).isdisjoint(
-        ledger.training_ids
-    ):
+    if not project.is_learning or not reads.withdrawn_ids(db, project.id).isdisjoint(ledger.training_ids):
         return True
     if newest is None or (began_after and newest.id == began_after.id):
         return False

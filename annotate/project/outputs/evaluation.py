@@ -13,7 +13,7 @@ from annotate.errors import AnnotateError
 from annotate.project.reads.cases import Case
 from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.measures import Measure
-from annotate.project.reads.scorebook import MACHINE, Scorebook
+from annotate.project.reads.scorebook import Scorebook
 from annotate.rubric import plain
 from annotate.store import essays
 from annotate.store.database import Database, Store
@@ -58,8 +58,7 @@ class Evaluation:
     @cached_property
     def by_machine(self) -> np.ndarray:
         """A score that the machine has delivered counts, whatever flag came later."""
-        delivered = {each for each, score in self.book.sealed.items() if score.source == MACHINE}
-        return np.array([c.first.essay_id in delivered or not self.book.is_held(c.first.rank) for c in self.cases])
+        return np.array([self.book.machine_points(entry) is not None for entry in self.entries])
 
     def predicted(self, field: str) -> Floats:
         return np.array(
@@ -74,7 +73,10 @@ class Evaluation:
         for row, own in zip(reads, scored, strict=True):
             row[: len(own)] = measure.values(rubric, [[resolution.resolve(rule, [p]) for p in each] for each in own])
         human = measure.values(rubric, [case.by_rule.points for case in self.cases])
-        machine = measure.values(rubric, self.predicted("unseen_point").tolist())
+        points = self.predicted("unseen_point").tolist()
+        if self.is_audit:
+            points = [self.book.machine_points(entry) or own for entry, own in zip(self.entries, points, strict=True)]
+        machine = measure.values(rubric, points)
         estimates = measure.unrounded(rubric, self.predicted("unseen_raw"))
         return Sample(human, machine, machine, reads, None if measure.trait is None else 1.0, estimates)
 

@@ -13,10 +13,11 @@ from annotate.project.outputs import pairing, student_comments
 from annotate.project.outputs.conversion import Conversion, Graded, completion, conversion
 from annotate.project.outputs.student_comments import Comments
 from annotate.project.reads.roster import name_in
-from annotate.project.reads.scorebook import MACHINE, delivered
+from annotate.project.reads.scorebook import delivered
 from annotate.project.receipts import start_of
 from annotate.store import gradebook_grades, roster
 from annotate.store.database import Store
+from annotate.store.deliveries import MACHINE
 from annotate.store.gradebook_grades import Grade
 from annotate.store.projects import Project
 

@@ -6,7 +6,7 @@ from functools import cache
 from annotate.files.writing import Cell, Sheet
 from annotate.project.reads.scorebook import delivered
 from annotate.rubric import Rubric, plain
-from annotate.store import essays
+from annotate.store import essays, versions
 from annotate.store.database import Store
 from annotate.store.projects import Project
 from annotate.store.versions import Predicted
@@ -20,13 +20,15 @@ def sheet(store: Store, project: Project, with_text: bool = False) -> Sheet:
     with delivered(store, project.id) as (db, book, entries):
         others = essays.other_columns_of(db, [entry.id for entry in entries])
         texts = essays.own_texts(db, entries) if with_text else None
+        read_ids = set(versions.read_ids(db, book.version.id) if book.version else ())
+    trained_on = {read.rank for read in book.ledger.history if read.id in read_ids}
     rubric, given = book.ledger.project.reported, list(map(book.score, entries))
     coded, frozen = any(score.code for score in given), book.ledger.project.is_frozen
     overall, other_names = cache(rubric.overall), list({name: None for other in others for name in other})
     traits = rubric.columns if len(rubric.traits) > 1 else []
     rows = []
     for index, (entry, score) in enumerate(zip(entries, given, strict=True)):
-        machine, confidence, *by_trait = machine_cells(rubric, book.guess(entry))
+        machine, confidence, *by_trait = machine_cells(rubric, book.guess(entry), entry.rank in trained_on)
         row: list[Cell] = [entry.name, overall(score.points), score.source, machine, confidence]
         row.append(";".join(book.flags(entry)))
         if traits:
@@ -45,11 +47,15 @@ def trait_columns(rubric: Rubric) -> list[str]:
     return [f"{kind}_{name}" for kind in ("machine", "confidence") for name in names]
 
 
-def machine_cells(rubric: Rubric, guess: Sequence[Predicted] | None) -> list[Cell]:
-    """`machine_score`, `confidence`, and the trait columns. A total has no confidence."""
-    if guess is None:
+def machine_cells(rubric: Rubric, guess: Sequence[Predicted] | None, has_taught: bool = False) -> list[Cell]:
+    """`machine_score`, `confidence`, and the trait columns. A total has no confidence.
+
+    For an essay that `has_taught` the model, only a prediction made without its score says how good the model is.
+    """
+    if guess is None or (has_taught and guess[0].left_out_point is None):
         return [None] * (2 + len(trait_columns(rubric)))
-    points, sure = [each.point for each in guess], [round(each.confidence, 3) for each in guess]
+    points = [each.unseen_point for each in guess]
+    sure = [round(each.confidence, 3) for each in guess]
     if len(guess) == 1:
         return [rubric.overall(points), sure[0]]
     return [rubric.overall(points), None, *rubric.labels(points), *sure]

@@ -55,7 +55,7 @@ def report(store: Store, project: Project, groups: Sequence[str] = ()) -> Report
         if flag != INFLATED or (book.version and book.version.outside)
     ]
     facts = _facts(found, book, entries, planned) | earlier
-    is_final = project.is_frozen or planned is None or planned.is_ready
+    is_final = project.is_settled
     students = in_words.counted(differing, project, is_final) if differing else ""
     verdict = standard_report.verdict(project, planned, differing) if planned and project.aim.is_for_students else None
     provisional = _provisional(found, len(awaited))
@@ -129,8 +129,8 @@ def _against_the_goal(book: Scorebook, share_read: float, planned: Forecast | No
         return facts
     if not project.all_by_hand:
         facts["Goal"] += ": met" if planned.is_met else ": not shown to be met"
-    if project.is_frozen and book.ledger.unjudged > 0:
-        facts["Late essays"] = f"{book.ledger.unjudged:,} came after the freeze, and the plan has not judged them."
+    if project.is_settled and (late := book.ledger.rank_count - book.ledger.judged):
+        facts["Late essays"] = f"{late:,} came after the goal was met. They are checked apart, and not in its figures."
     if (found := planned.figures) is None:
         return facts
     where = ", on the weakest trait" if len(project.trait_ids) > 1 else ""
@@ -171,8 +171,8 @@ def _sampling(found: Evaluation) -> list[str]:
     if found.is_audit:
         lines.append(
             f"After the model was frozen, {len(drawn):,} essays were drawn at random from all that had then neither "
-            "trained nor measured it, flagged ones included. Scorers saw no machine score. Their reads measure the "
-            "machine's scores, and do not replace them."
+            "trained nor measured it, flagged ones included. Scorers saw no machine score. The figures set their reads "
+            "against the scores that the machine had given, and those students now have the person's score."
         )
     coded = sum(rank in ledger.by_rank and ledger.by_rank[rank].by_rule.code is not None for rank in drawn)
     lost = sum(rank in ledger.set_aside and rank not in ledger.by_rank for rank in drawn)

@@ -18,9 +18,10 @@ def step(state: Progress) -> str:
 def in_figures(state: Progress) -> str:
     project, advice = state.project, state.outlook.advice
     goal = f"QWK {project.goal:.2f}" + " on every trait" * (len(project.trait_ids) > 1)
+    if project.is_frozen and step(state) == "ready":
+        return "Frozen. The goal is met, and a score now changes only if a person reads or regrades that essay."
     if project.is_frozen:
-        missed = " They are not shown to meet your goal." if state.forecast and not state.forecast.is_ready else ""
-        return f"Frozen. The scores no longer change, unless you regrade one.{missed}"
+        return f"Frozen, and the goal is not shown to be met. {to_meet_it(state)}"
     if state.is_all_by_hand:
         return "People have read every essay, so no score depends on the model."
     if project.item and project.item.goal and not project.all_by_hand:
@@ -30,7 +31,10 @@ def in_figures(state: Progress) -> str:
     if project.all_by_hand and advice:
         return f"You chose to score the rest by hand. Essays left to read: {advice.reads:,}."
     if project.barred == 0:
-        return "With no holdout, nothing can tell when to stop. Freeze the model when you choose, and draw an audit."
+        return (
+            "With no holdout, nothing can tell when to stop. Freeze the model when you choose, and draw an audit. If "
+            "that shows the goal to be met, the machine scores the rest."
+        )
     if step(state) == "unreachable":
         return f"This will not get there. {_why_not(state, goal)}"
     if advice is None:
@@ -38,12 +42,18 @@ def in_figures(state: Progress) -> str:
     if advice.step == "ready":
         return (
             f"Ready. With 95% confidence the model reaches at least {advice.bound:.3f}, and the goal is {goal}. "
-            "Next: have any flagged essays read, freeze the model, and draw an audit."
+            "Next: have any flagged essays read, and freeze the model to end the rounds."
         )
     forecast = f"{'At best, about' if advice.at_best else 'About'} {advice.reads:,} more reads should show {goal}."
     if advice.step == "holdout":
         return f"Score {advice.enlarge_by:,} more holdout essays: they will tell more than training does. {forecast}"
     return f"Keep training. {forecast}"
+
+
+def to_meet_it(state: Progress) -> str:
+    """For a project that was frozen short of its goal."""
+    audit = "" if state.project.is_planned else " An audit may also show that it is met."
+    return f"Reopen the project to read on, or set a goal that the model meets.{audit}"
 
 
 def _why_not(state: Progress, goal: str) -> str:
@@ -58,8 +68,8 @@ def _why_not(state: Progress, goal: str) -> str:
 
 
 def saves_reads(state: Progress) -> bool:
-    """A model that will not get there saves none, unless the lead has frozen it all the same."""
-    return step(state) != "unreachable" or state.project.is_frozen
+    """A model that will not get there saves none."""
+    return step(state) == "ready" or (step(state) != "unreachable" and not state.project.is_frozen)
 
 
 def effort(state: Progress) -> str:

@@ -14,12 +14,13 @@ from annotate.project.cycle import rounds
 from annotate.project.reads import pending
 from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.measures import Measure
-from annotate.project.reads.scorebook import HUMAN, MACHINE, PENDING, Scorebook
+from annotate.project.reads.scorebook import PENDING, Scorebook
 from annotate.project.receipts import start_of
 from annotate.rubric import TOTAL, Rubric
 from annotate.screening import BLANK, FLAGS, UNREADABLE
-from annotate.store import alerts, essays, flags, originals, rulings, search, versions
+from annotate.store import alerts, deliveries, essays, flags, originals, rulings, search, versions
 from annotate.store.database import Database
+from annotate.store.deliveries import HUMAN, MACHINE
 from annotate.store.essays import Entry
 
 SHOWN = {
@@ -109,12 +110,13 @@ def _with_scores(db: Database, ledger: Ledger, table: pd.DataFrame, awaited: set
     rubric, version = ledger.project.reported, versions.delivered(db, ledger.project.id)
     ranks = table["rank"].to_numpy()
     source, score, confidence = np.full(len(table), PENDING.source, object), *np.full((2, len(table)), np.nan)
+    stored = deliveries.machine_points(db, ledger.project.id, len(rubric.traits))
+    at = table.index.get_indexer(pd.Index(stored[:, 0]))
+    source[at[at >= 0]], score[at[at >= 0]] = MACHINE, _heights(rubric, stored[at >= 0, 1:])
     if version:
-        points, sure = versions.points_and_percents(db, version.id, len(rubric.traits))
-        scored = (ranks >= 0) & (ranks < pending.machine_frontier(db, ledger))
-        scored &= ~table.index.isin(list(pending.held_by_flags(db, ledger)))
-        source[scored], confidence[scored] = MACHINE, sure[ranks[scored]].min(axis=1)
-        score[scored] = _heights(rubric, points[ranks[scored]])
+        sure = versions.percents(db, version.id, len(rubric.traits)).min(axis=1)
+        is_predicted = (ranks >= 0) & (ranks < len(sure))
+        confidence[is_predicted] = sure[ranks[is_predicted]]
     others = pending.exceptions(db, ledger, ledger.begun)
     book, places = (
         Scorebook.of_scores(db, ledger, others),

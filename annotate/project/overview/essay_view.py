@@ -12,13 +12,13 @@ from annotate.project.reads import markup, pending
 from annotate.project.reads.cases import Case
 from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.pending import Reason
-from annotate.project.reads.scorebook import MACHINE, Scorebook
+from annotate.project.reads.scorebook import Scorebook
 from annotate.project.signals import opinions
 from annotate.rubric import plain
 from annotate.store import alerts, essays, originals, rulings, signals
 from annotate.store.alerts import Alert
 from annotate.store.database import Database
-from annotate.store.deliveries import Score
+from annotate.store.deliveries import MACHINE, Score
 from annotate.store.essays import Entry
 from annotate.store.versions import Predicted
 
@@ -57,7 +57,8 @@ def view(db: Database, ledger: Ledger, name: str) -> EssayView:
     reads = [read for read in ledger.history if read.essay_id in read_ids]
     ruled = [ruling for ruling in rulings.history(db, project.id) if ruling.essay_id == entry.id]
     marked_up = markup.marked_up([read for read in reads if read.status == "current" and read.essay_id == entry.id])
-    why_pending, flagged = pending.reason_for(book, entry), None if entry.rank is None else book.flagged.get(entry.rank)
+    why_pending = pending.reason_for(book, entry, pending.to_read(db, ledger))
+    flagged = None if entry.rank is None else book.flagged.get(entry.rank)
     alike = essays.with_ranks(db, project.id, [flagged.like_rank]) if flagged and flagged.like_rank is not None else []
     others = essays.other_columns_of(db, [entry.id])[0]
     outside = signals.by_rank(db, project.id, [] if entry.rank is None or entry.erased else [entry.rank])

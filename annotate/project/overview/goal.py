@@ -2,12 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
-from math import inf
 from statistics import median
 
-from annotate.acceptance import stopping
-from annotate.acceptance.stopping import Advice, Evidence, Room
+from annotate.acceptance.stopping import Advice
 from annotate.errors import AnnotateError
 from annotate.planning import goals
 from annotate.planning.evidence import Goal
@@ -15,11 +12,11 @@ from annotate.project import changes
 from annotate.project.changes import Edit
 from annotate.project.cycle import rounds
 from annotate.project.intake import settings
-from annotate.project.reads import measures
+from annotate.project.reads import holdout_advice, measures
 from annotate.project.reads.forecast import Forecast
 from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.measures import Quality
-from annotate.store import essays, projects, verdicts
+from annotate.store import essays, projects, verdicts, versions
 from annotate.store import rounds as stored_rounds
 from annotate.store.database import Database
 from annotate.store.projects import Project
@@ -63,7 +60,10 @@ def change(
     _check(old, aim, budget)
     if all_by_hand not in (None, old.all_by_hand):
         projects.update(edit.db, old.id, all_by_hand=all_by_hand)
-        edit.make(changes.GOAL, "Chose to score the rest by hand." if all_by_hand else "Went back to the goal.")
+        if all_by_hand:
+            edit.make(changes.HARDER_GOAL, "Chose to score the rest by hand.")
+        else:
+            edit.make(changes.GOAL, "Went back to the goal.")
     if all_by_hand and (skipped := Ledger.load(edit.db, old).skipped):
         essays.bring_back(edit.db, old.id, skipped)
         edit.make(changes.GOAL, f"Brought back the essays that were set aside: {len(skipped):,}.")
@@ -77,7 +77,7 @@ def change(
         projects.update(edit.db, old.id, budget=budget)
         edit.make(changes.GOAL, f"Set the budget to {budget or 'none'}.")
     if aim != old.aim or (old.all_by_hand and all_by_hand is False):
-        _close_needless_round(edit)
+        _follow_the_goal(edit)
     if enlarge_holdout_by:
         (_add_random_reads if old.is_planned else _enlarge_holdout)(edit, enlarge_holdout_by)
 
@@ -86,7 +86,7 @@ def aim_at(edit: Edit, aim: Goal) -> None:
     """For an item, whose test says what was changed."""
     projects.set_goal(edit.db, edit.project.id, aim)
     edit.make(changes.GOAL)
-    _close_needless_round(edit)
+    _follow_the_goal(edit)
 
 
 def check_budget(budget: int | None) -> None:
@@ -103,12 +103,24 @@ def _check(project: Project, aim: Goal, budget: int | None) -> None:
         )
 
 
-def _close_needless_round(edit: Edit) -> None:
-    """It was opened for a harder goal than the one that the project has now."""
-    project, verdict = edit.current, verdicts.latest(edit.db, edit.project.id)
-    is_met = verdict is not None and project.is_planned and verdict.plan.meets(project.aim)
-    if is_met and not project.all_by_hand and changes.may(project, changes.LEARN):
-        rounds.close_open(edit.db, project)
+def _follow_the_goal(edit: Edit) -> None:
+    """The model in use may meet the new goal as it is. If not, settled scores need more reads."""
+    db, project = edit.db, edit.current
+    version, ledger = versions.latest(db, project.id), Ledger.load(db, project)
+    if project.is_planned:
+        is_met = ledger.verdict is not None and ledger.verdict.plan.meets(project.aim)
+    else:
+        advice = holdout_advice.of(db, ledger, measures.qualities(db, ledger, ledger.measured))
+        is_met = advice is not None and advice.step == "ready"
+    if not is_met and project.is_settled:
+        edit.make(changes.HARDER_GOAL)
+    elif not is_met and project.is_frozen:
+        edit.tell("The frozen model is not shown to meet it. Reopen the project, and people read on toward it.")
+    elif is_met and version and ledger.verdict and not project.is_learning:
+        ready = replace(ledger.verdict.plan, is_ready=True)
+        verdicts.amend(db, version.id, replace(ledger.verdict, goal=project.aim, plan=ready))
+    elif is_met and project.is_planned and not project.all_by_hand:
+        rounds.close_open(db, project)
 
 
 def _add_random_reads(edit: Edit, more: int) -> None:
@@ -142,7 +154,7 @@ def outlook(
     project, latest = ledger.project, stored_rounds.latest(db, ledger.project.id)
     reads_each = 1 + project.policy.reads_twice
     is_spent = ledger.reads_left == 0 or not ((latest and latest.is_open) or rounds.affordable(db, ledger))
-    advice = _planned_advice(ledger, planned, is_spent) if planned else _sealed_advice(db, ledger, qualities)
+    advice = _planned_advice(ledger, planned, is_spent) if planned else holdout_advice.of(db, ledger, qualities)
     to_train = advice.reads or 0 if advice and not project.is_frozen else 0
     owed = to_train if planned and not project.is_frozen else to_train + unread * reads_each
     timed = [read.seconds for read in ledger.history if read.seconds is not None]
@@ -156,39 +168,3 @@ def _planned_advice(ledger: Ledger, planned: Forecast, is_spent: bool) -> Advice
         return Advice("ready", bound, planned.needs.likely)
     is_stuck = is_spent or not (planned.needs.high or planned.waits_for_total)
     return Advice("unreachable" if is_stuck else "train", bound, planned.needs.likely)
-
-
-def _sealed_advice(db: Database, ledger: Ledger, qualities: Sequence[Quality]) -> Advice | None:
-    if ledger.project.all_by_hand:
-        unread = ledger.rank_count - len(ledger.closed)
-        return Advice("train" if unread else "ready", None, unread)
-    project, latest = ledger.project, stored_rounds.latest(db, ledger.project.id)
-    # The verdict is taken once for each round, so holdout reads of the open one wait for its end.
-    closed = latest.number - latest.is_open if latest else 0
-    cases = list(takewhile(lambda case: (case.first.round or 0) <= closed, ledger.measured))
-    if len(cases) < len(ledger.measured):
-        qualities = measures.qualities(db, ledger, cases)
-    traits = [
-        Evidence(each.qwk, len(cases), [(p.training_scores, p.qwk.value) for p in each.curve if p.qwk])
-        for each in qualities[: len(project.trait_ids)]
-        if each.qwk
-    ]
-    since = sum(read.round == closed + 1 and read.origin == read.id for read in ledger.history)
-    left_out = project.settings.holdout - len(ledger.holdout_ranks)
-    room = Room(
-        project.settings.batch_size,
-        project.pool_end - project.barred - len(ledger.training) - len(ledger.unavailable),
-        len(ledger.holdout_ranks),
-        project.barred - left_out,
-        ledger.reads_left + since if project.budget else inf,
-        1 + project.policy.second_share,
-    )
-    is_known = len(traits) == len(project.trait_ids)
-    advice = stopping.advise(traits, project.goal, max(closed, 1), room) if is_known else None
-    if advice and advice.enlarge_by and len(cases) < len(ledger.holdout_ranks):
-        advice = replace(advice, step="train", enlarge_by=0)  # The holdout's own essays are still to come.
-    if advice and advice.step != "ready" and len(ledger.closed) == ledger.rank_count:
-        advice = Advice("unreachable", advice.bound)
-    if advice and advice.reads:
-        advice = replace(advice, reads=max(advice.reads - since, 1))
-    return advice

@@ -3,12 +3,11 @@
 from enum import Enum
 from typing import NamedTuple
 
+from annotate.project.delivering.auditing import AUDIT
 from annotate.project.overview import advice, plan_text, standard_text
 from annotate.project.overview.progress import Progress
 from annotate.project.reads.forecast import Forecast
 from annotate.project.reads.pending import Reason
-
-SHORT_OF_THE_GOAL = "but the machine's scores are not shown to meet your goal. To read on, reopen it."
 
 
 class Do(Enum):
@@ -21,6 +20,8 @@ class Do(Enum):
     RAISE_BUDGET = "raise the budget"
     BRING_BACK = "have the essays read that were set aside"
     FINISH = "freeze and audit"
+    REOPEN = "reopen a project that was frozen short of its goal"
+    RESCORE = "see whose scores would move"
     DOWNLOAD = "download"
     OPEN_TEST = "open the item's test"
 
@@ -48,10 +49,15 @@ def next_step(now: Progress) -> Step:
         if now.forecast and now.round.is_open:
             sentence = f"{good}, but a person should still read {counted(now.round.unread)}."
             return Step("Nearly done", sentence, "Score essays", Do.SCORE)
+        if now.outdated:
+            sentence = f"{good}. The model has learned more, and would change {counted(len(now.outdated), 'score')}."
+            return Step("Needs you", sentence, "See whose", Do.RESCORE)
         sentence = f"{good}, and every essay has a score."
         if now.project.item:
             return _loose_end(now, good) or Step("Ready", sentence, "Open the test", Do.OPEN_TEST)
-        return _loose_end(now, good) or Step("Ready", sentence, "Finish the project", Do.FINISH)
+        if now.project.is_learning:
+            return _loose_end(now, good) or Step("Ready", sentence, "Finish the project", Do.FINISH)
+        return _loose_end(now, good) or Step("Ready", sentence, "Download the scores", Do.DOWNLOAD)
     if advice.step(now) == "waiting":
         sentence = "This item needs no reads just now. More may follow, until the test's total meets its goal."
         return Step("Waiting", sentence, "Open the test", Do.OPEN_TEST)
@@ -78,7 +84,7 @@ def _while_learning(now: Progress) -> Step:
         more = counted(advised.enlarge_by, "more random essay")
         sentence = f"The model may be good enough already, and {more} should tell."
         return Step("Checking", sentence, f"Add {more}", Do.ENLARGE_HOLDOUT)
-    if not round_.is_open and not now.is_training and now.forecast and now.skipped:
+    if not round_.is_open and not now.is_training and now.skipped:
         sentence = f"With {counted(now.skipped)} set aside unread, the scores are not shown to meet your goal."
         return Step("Needs you", sentence, "Have them read after all", Do.BRING_BACK)
     if not round_.is_open and not now.is_training:
@@ -113,18 +119,27 @@ def _on_the_way(forecast: Forecast) -> str:
 
 
 def _once_frozen(now: Progress) -> Step:
-    if now.round.is_open:
-        sentence = f"The scores are frozen, and the audit needs scores for {counted(now.round.unread)}."
+    if now.round.is_open and now.round.strategy == AUDIT:
+        sentence = f"The model is frozen, and the audit needs scores for {counted(now.round.unread)}."
         return Step("Audit", sentence, "Score essays", Do.SCORE)
+    if now.round.is_open:
+        sentence = f"The model is frozen, and a person should still read {counted(now.round.unread)}."
+        return Step("Nearly done", sentence, "Score essays", Do.SCORE)
     if now.audit.second_reads:
         sentence = f"The audit waits for another person to read {counted(now.audit.second_reads)}."
         return Step("Audit", sentence, "See the audit", Do.FINISH)
     for sentence in standard_text.overturned(now.differences):
         return Step("Needs you", sentence, "See the audit", Do.FINISH)
     done = Step("Finished", "Every essay has its final score.", "Download the scores", Do.DOWNLOAD)
-    if now.forecast and not now.forecast.is_ready:
-        done = done._replace(state="Frozen", sentence=f"The project is frozen, {SHORT_OF_THE_GOAL}")
-    return _loose_end(now, "The scores are frozen") or done
+    if waiting := now.pending.students(Reason.GOAL) * (advice.step(now) != "ready"):
+        sentence = f"The project was frozen short of its goal, so the machine may not score {counted(waiting)}."
+        return Step("Needs you", f"{sentence} {advice.to_meet_it(now)}", "See the choices", Do.REOPEN)
+    if now.overruled:
+        sentence = f"A person gave another score to {counted(len(now.overruled))} after the freeze."
+        return Step("Needs you", sentence, "See which", Do.RESCORE)
+    if not now.project.is_settled and advice.step(now) != "ready":
+        done = done._replace(state="Frozen", sentence=advice.in_figures(now))
+    return _loose_end(now, "The model is frozen") or done
 
 
 def _loose_end(now: Progress, start: str) -> Step | None:
@@ -139,6 +154,12 @@ def _loose_end(now: Progress, start: str) -> Step | None:
     if now.disputed and not now.project.is_frozen:
         sentence = f"{start}, but two readers disagree on {counted(now.disputed)}."
         return Step("Nearly done", sentence, "Settle them", Do.SETTLE)
+    if (aside := pending.ranks(Reason.SET_ASIDE)) and now.skipped and not now.project.is_frozen:
+        sentence = f"{start}, but the machine may not score the {counted(len(aside))} that you set aside."
+        return Step("Needs you", sentence, "Have them read after all", Do.BRING_BACK)
+    if (unread := pending.ranks(Reason.TO_READ)) and now.outlook.is_spent:
+        sentence = f"{start}, but the budget is spent, and a person should still read {counted(len(unread))}."
+        return Step("Needs you", sentence, "Raise the budget", Do.RAISE_BUDGET)
     if left := pending.total - pending.for_machine:
         sentence = f"{start}, but {counted(left)} still {'has' if left == 1 else 'have'} no score."
         return Step("Nearly done", sentence, "See which", Do.OPEN_PENDING)

@@ -20,11 +20,6 @@ def warnings(db: Database, ledger: Ledger) -> list[str]:
     if version is None or not ledger.training:
         return []
     found = []
-    if project.is_frozen and ledger.unjudged > 0:
-        found.append(
-            f"Essays that came after the freeze: {ledger.unjudged:,}. No random read has checked the machine on them. "
-            "Reopen the project, and the plan will."
-        )
     for place, (trait, trait_id) in enumerate(zip(project.reported.traits, project.trait_ids, strict=True)):
         about, labels = project.reported.about(trait), trait.scale.labels
         by_people = Counter(points[place] for points in scored)

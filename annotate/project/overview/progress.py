@@ -52,8 +52,8 @@ class Comment:
 class Progress:
     """`qualities` has each trait, and then any total, all measured on the same `holdout_measured` essays.
 
-    `unreadable` has the ranks that nobody is served. `version` is the model that exports use. Only a planned project
-    has a `forecast`.
+    `unreadable` has the ranks that nobody is served. `version` is the newest model that has scored every essay.
+    Only a planned project has a `forecast`. `outdated` and `overruled` are as in `freezing`, by essay id.
     """
 
     project: Project
@@ -89,7 +89,8 @@ class Progress:
     worker_deaths: list[float]
     version: Version | None
     audit: auditing.State
-    differing: list[str]
+    outdated: list[str]
+    overruled: list[str]
     reader_offer: str | None
     start: Findings
 
@@ -132,7 +133,6 @@ def progress(db: Database, ledger: Ledger) -> Progress:
     differing = differences.of(db, ledger)
     planned = forecast.of(db, ledger, differing) if project.is_planned else None
     is_all_by_hand = len(ledger.begun | ledger.erased) == ledger.rank_count
-    by_hand = ledger.begun - (set(ledger.audit) if project.is_frozen else set())  # An audit replaces no score.
     return Progress(
         project=project,
         counts=counts,
@@ -150,12 +150,14 @@ def progress(db: Database, ledger: Ledger) -> Progress:
         embedding=jobs.share_done(db, project_id, lanes.EMBED),
         fitting=jobs.share_done(db, project_id, lanes.FIT),
         scoring_all=scoring.progress if scoring and newest and not newest.scored_all else None,
-        error=jobs.first_error(db, project_id, (lanes.ADVANCE, lanes.SCORE_ALL, slow, lanes.SCREEN, lanes.WATCH)),
+        error=jobs.first_error(
+            db, project_id, (lanes.ADVANCE, lanes.SETTLE, lanes.SCORE_ALL, slow, lanes.SCREEN, lanes.WATCH)
+        ),
         comments=_comments(db, ledger),
         outlook=goal.outlook(db, ledger, qualities, planned, counts.distinct, len(waiting.ranks(Reason.HELD)) + queued),
         forecast=planned,
         differences=differing,
-        share_read=essays.count_with_ranks(db, project_id, by_hand) / max(counts.essays - counts.blank, 1),
+        share_read=essays.count_with_ranks(db, project_id, ledger.begun) / max(counts.essays - counts.blank, 1),
         pending=waiting,
         unreadable=ledger.set_aside | ledger.examples,
         skipped=len(ledger.skipped),
@@ -167,7 +169,8 @@ def progress(db: Database, ledger: Ledger) -> Progress:
         worker_deaths=supervisor.recent_deaths(db),
         version=versions.delivered(db, project_id),
         audit=auditing.state(db, ledger),
-        differing=freezing.differing(db, ledger),
+        outdated=[entry.name for entry in freezing.outdated(db, ledger)],
+        overruled=[entry.name for entry in freezing.overruled(db, ledger)],
         reader_offer=reader_offer.offer(db, ledger, qualities),
         start=starts.findings(db, project_id),
     )

@@ -27,8 +27,8 @@ def students(now: Progress) -> str:
     found, forecast = now.differences, now.forecast
     if found is None:
         return ""
-    is_final = now.project.is_frozen or forecast is None or forecast.is_ready
-    is_on_the_way = forecast is not None and not is_final and not now.project.follows_total
+    is_final = now.project.is_settled or (forecast is not None and forecast.is_ready)
+    is_on_the_way = now.project.is_learning and not is_final and not now.project.follows_total
     more = _at_the_goal(now, forecast) if forecast and is_on_the_way else _more_reads(now.project, found)
     return " ".join(filter(None, [in_words.counted(found, now.project, is_final), more]))
 

@@ -42,7 +42,7 @@ def as_json(state: Progress) -> dict[str, Any]:
         "worker_restarts": len(state.worker_deaths),
         **_outlook(state),
         **_plan(state),
-        **in_students(state.differences, state.is_all_by_hand and not project.is_frozen),
+        **in_students(state.differences, state.is_all_by_hand),
         "pending": state.pending.total,
         "pending_blank": state.pending.students(Reason.BLANK),
         "pending_unreadable": state.pending.students(Reason.UNREADABLE),
@@ -56,6 +56,8 @@ def as_json(state: Progress) -> dict[str, Any]:
         "task_column": project.task_column,
         "test": project.item and project.item.exam,
         "frozen": project.is_frozen,
+        "settled": project.is_settled,
+        "would_move": len(state.outdated) + len(state.overruled),
         **_figures(state.main),
         "traits": [
             {"name": each.name, "scale": list(each.labels), **_figures(each)} for each in state.qualities if each.labels

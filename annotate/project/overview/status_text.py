@@ -18,6 +18,7 @@ from annotate.project.receipts import some
 # A longer scale would not fit across a terminal.
 MAX_MATRIX_POINTS = 31
 TO_USE_READER = "To use it, run `annotate configure` with --model gp-reader."
+TO_RESCORE = "See who under Results, Finish, or with `annotate rescore`, and their scores change if you agree."
 WAY_OUT = "set it aside for the model (in a file of scores, write skip)."
 
 
@@ -191,8 +192,17 @@ def unsettled(state: Progress) -> list[str]:
         found.append(f"Audit essays that wait for another person's read: {state.audit.second_reads:,}.")
     if state.held:
         found.append(f"Flagged essays that stay pending until they are read or released: {state.held:,}.")
-    if names := state.differing:
-        found.append(f"Hand scores that count only if you reopen, or regrade them: {some(names, 10)}.")
+    if aside := [entry.name for entry in state.pending.entries[Reason.SET_ASIDE]]:
+        found.append(f"Essays that were set aside, and need a person's score: {len(aside):,} ({some(aside)}).")
+    if state.outdated:
+        found.append(
+            f"Students who keep an earlier model's score, though the newest gives another: {len(state.outdated):,}. "
+            f"The figures here are the newest's. {TO_RESCORE}"
+        )
+    if state.overruled:
+        found.append(
+            f"Students whom a person scored otherwise after the freeze: {len(state.overruled):,}. {TO_RESCORE}"
+        )
     if state.queued:
         found.append(f"Essays that are pending in the review queue: {state.queued:,}.")
     if state.unfinished:
@@ -209,8 +219,11 @@ def about_machine_scores(state: Progress) -> list[str]:
     found = [*state.implausible, *state.start.shifts]
     if overturned := standard_text.overturned(state.differences):
         return [*overturned, *found]
-    if state.forecast and not state.forecast.is_ready and state.version:
-        return ["The goal is not shown to be met, so do not rely on the machine's scores.", *found]
+    if (waiting := state.pending.students(Reason.GOAL)) and advice.step(state) != "ready":
+        estimate = " Their machine_score is an estimate, and no grade." * bool(state.version)
+        return [f"Students with no score, as the goal is not met yet: {waiting:,}.{estimate}", *found]
+    if state.project.is_out and advice.step(state) != "ready" and not state.is_all_by_hand:
+        return ["The goal is not shown to be met now. The machine's scores that went out earlier stay.", *found]
     return found
 
 

@@ -15,8 +15,8 @@ from annotate.planning.standard import Share
 from annotate.project.reads import evidence
 from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.remembering import PROJECTS_KEPT
-from annotate.project.reads.scorebook import MACHINE
-from annotate.store import deliveries, essays, flags, queue, versions
+from annotate.project.reads.scorebook import Scorebook, owed_a_read
+from annotate.store import essays, versions
 from annotate.store.database import Database, file_of
 
 
@@ -99,10 +99,7 @@ def _shelf(_database: str, _project_id: int) -> dict[object, Plan]:
 
 
 def _by_machine(db: Database, ledger: Ledger) -> int:
-    project = ledger.project
-    held = flags.unreleased(db, project.id) if project.holds_flagged else set()
-    by_hand = ledger.begun - (set(ledger.audit) if project.is_frozen else set())  # An audit replaces no score.
-    with_people = by_hand | held | queue.ranks(db, project.id)
+    project, with_people = ledger.project, ledger.begun | owed_a_read(db, ledger)
     ruled = (each.rank for each in essays.by_id(db, list(ledger.rulings)))
     regraded = [rank for rank in ruled if rank is not None and rank not in with_people]
     counts = essays.counts(db, project.id)
@@ -110,12 +107,19 @@ def _by_machine(db: Database, ledger: Ledger) -> int:
 
 
 def _audits(db: Database, ledger: Ledger, traits: Sequence[Share]) -> list[Audited]:
-    given = deliveries.sealed(db, ledger.project.id, [case.first.essay_id for case in ledger.audited])
-    pairs = [
-        (case.by_rule.points, score.points)
-        for case in ledger.audited
-        if (score := given.get(case.first.essay_id)) and score.source == MACHINE
-    ]
+    entries = essays.by_id(db, [case.first.essay_id for case in ledger.audited])
+    given = map(Scorebook.load(db, ledger, entries).machine_points, entries)
+    return compared(
+        [(case.by_rule.points, own) for case, own in zip(ledger.audited, given, strict=True) if own],
+        traits,
+        ledger.project.aim,
+    )
+
+
+def compared(
+    pairs: Sequence[tuple[Sequence[int], Sequence[int]]], traits: Sequence[Share], goal: Goal
+) -> list[Audited]:
+    """What a random sample says of each trait. Each pair has a person's points and the machine's."""
     gaps = np.diff(np.array(pairs, int).reshape(len(pairs), 2, len(traits)), axis=1)[:, 0]
-    found = (Audited.of(own, share, ledger.project.aim) for own, share in zip(gaps.T, traits, strict=True))
+    found = (Audited.of(own, share, goal) for own, share in zip(gaps.T, traits, strict=True))
     return [each for each in found if each]

@@ -10,7 +10,8 @@ from annotate.planning.evidence import Evidence, SecondReads, State, Trait
 from annotate.project.reads import comparisons
 from annotate.project.reads.cases import Outcome
 from annotate.project.reads.ledger import Ledger
-from annotate.store import essays, flags, queue, rounds, versions
+from annotate.project.reads.scorebook import owed_a_read
+from annotate.store import essays, rounds, versions
 from annotate.store.database import Database
 from annotate.store.projects import Project
 from annotate.store.reads import QUEUE
@@ -30,9 +31,7 @@ def load(db: Database, ledger: Ledger, version: Version | None, *, as_settled: b
         np.array(essays.students_by_rank(db, project.id, with_late=False)) if ledger.has_late_essays else students
     )
     held = np.zeros(size, bool)
-    held[list(queue.ranks(db, project.id) | (flags.unreleased(db, project.id) if project.holds_flagged else set()))] = (
-        True
-    )
+    held[list(owed_a_read(db, ledger))] = True
     return Evidence(
         students,
         at_first if project.is_planned else np.ones(project.pool_end, int),
@@ -51,7 +50,7 @@ def are_short_answers(db: Database, project: Project) -> bool:
 
 def _states(db: Database, ledger: Ledger, outcomes: Mapping[int, Outcome]) -> np.ndarray:
     states, assigned = np.full(ledger.rank_count, State.UNREAD), rounds.ever_assigned(db, ledger.project.id)
-    if ledger.project.is_frozen or not ledger.project.is_planned:  # No random read will reach their late essays.
+    if not (ledger.project.is_learning and ledger.project.is_planned):  # No random read will reach their late essays.
         states[ledger.project.pool_end :] = State.SKIPPED
     states[list(ledger.closed | ledger.settled.keys())] = State.DROPPED
     states[list(ledger.skipped)] = State.SKIPPED

@@ -6,9 +6,10 @@ from annotate.planning import rough
 from annotate.planning.forecast import Point, Range
 from annotate.planning.plan import Figures
 from annotate.planning.standard import People
-from annotate.project.reads import evidence
+from annotate.project.reads import evidence, pending
 from annotate.project.reads.differences import Differences
 from annotate.project.reads.ledger import Ledger
+from annotate.project.reads.scorebook import owed_a_read
 from annotate.store.database import Database
 
 
@@ -46,17 +47,19 @@ def of(db: Database, ledger: Ledger, differences: Differences | None) -> Forecas
         needs = [each - since for each in made.needs]
     else:
         needs = [each - len(ledger.begun) for each in rough.before_reading(ledger.rank_count, project.aim, are_short)]
-    is_outdated = project.is_frozen and ledger.unjudged > 0 and project.goal_of == "delivered"
-    figures = verdict.plan.weakest if verdict and not is_outdated else None
-    is_withdrawn = is_outdated or (differences is not None and differences.is_overturned)
-    is_all_read = not unread and not ledger.skipped and not (differences and differences.is_overturned)
-    is_ready = is_all_read or (ledger.is_ready and not is_withdrawn and not (project.all_by_hand and unread))
+    if project.is_settled:
+        needs = [len((owed_a_read(db, ledger) | pending.to_read(db, ledger)) - ledger.closed)] * len(needs)
+    figures = verdict.plan.weakest if verdict else None
+    is_overturned = differences is not None and differences.is_overturned
+    is_all_read = not unread and not ledger.skipped
+    is_short = project.all_by_hand and not is_all_read and not project.is_settled
+    is_ready = (is_all_read or (ledger.is_ready and not is_short)) and not is_overturned
     waits = (
         is_ready
         and not is_all_read
         and project.item is not None
         and project.follows_total
-        and not project.item.is_ready
+        and not (project.item.is_ready or project.is_settled)
     )
     is_ready &= not waits
     is_met = (is_all_read and project.goal_of != "machine") or bool(verdict and verdict.plan.meets(project.aim))

@@ -13,7 +13,7 @@ def counted(found: Differences, project: Project, is_final: bool) -> str:
     if not found.by_machine:
         return "No student has a machine score."
     leeway, differing, people = Leeway.of(found.share.scale_size), found.students, found.share.people
-    start = "The machine scores" if is_final else "If you stopped now, the machine would score"
+    start = "The machine scores" if is_final else "As things stand, the machine would score"
     other = f"a score more than {steps(leeway.same)} away" if leeway.same else "another score"
     where = " on the trait where most differ" if len(project.trait_ids) > 1 else ""
     where += ", by the audit" * bool(found.audit)

@@ -57,9 +57,21 @@ class Ledger:
         return self.verdict is not None and self.verdict.goal == self.project.aim and self.verdict.plan.is_ready
 
     @property
-    def unjudged(self) -> int:
-        """The texts that came after the plan's last verdict. In a frozen project, no other verdict follows."""
-        return self.rank_count - self.verdict.texts if self.verdict else 0
+    def trusts_machine(self) -> bool:
+        """Of a settled project: whether the machine was shown to be good enough, on some essays that were left to it.
+
+        Otherwise people read everything, and so must read what comes late.
+        """
+        project, verdict = self.project, self.verdict
+        if verdict is None or project.all_by_hand:
+            return not project.all_by_hand
+        share = verdict.plan.share(project.aim)
+        return verdict.plan.meets(project.aim) and (share is None or share.students > 0)
+
+    @property
+    def judged(self) -> int:
+        """The ranks from here on came after the plan's last verdict."""
+        return self.verdict.texts if self.verdict else self.project.pool_end
 
     @property
     def has_late_essays(self) -> bool:

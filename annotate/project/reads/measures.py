@@ -127,6 +127,8 @@ def qualities(db: Database, ledger: Ledger, cases: Sequence[Case]) -> list[Quali
 
 
 def _measured(rubric: Rubric, measure: Measure, human: Floats, essays: Sequence[Sequence[Predicted]]) -> Measured:
+    if len(essays) < len(human):  # Only the newest model has predicted an audit's essays.
+        return Measured(None, None)
     machine = measure.values(rubric, [[each.point for each in essay] for essay in essays])
     by_length = measure.values(rubric, [[each.length_point or 0 for each in essay] for essay in essays])
     estimate = qwk_interval(human, machine)

@@ -60,7 +60,7 @@ def given_outside_reads(db: Database, ledger: Ledger) -> dict[int, tuple[int, ..
     """By essay, the scores that the estimate cannot know of: regrades, and those of essays that nobody can read."""
     unreadable = (ledger.closed - ledger.begun - ledger.skipped) | ledger.erased | ledger.settled.keys()
     entries = sorted({*essays.by_id(db, list(ledger.rulings)), *essays.with_ranks(db, ledger.project.id, unreadable)})
-    book = Scorebook.load(db, ledger, entries)
+    book = Scorebook.of_scores(db, ledger, entries)
     return {entry.id: book.score(entry).points for entry in entries}
 
 

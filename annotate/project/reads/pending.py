@@ -1,5 +1,6 @@
 """The essays that have no score yet: why not, and what finishes each."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import Enum
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.scorebook import PENDING, Scorebook
-from annotate.store import essays, flags, queue, versions
+from annotate.store import deliveries, essays, flags, queue, rounds, versions
 from annotate.store.database import Database
 from annotate.store.essays import Entry
 
@@ -19,22 +20,26 @@ class Reason(Enum):
     UNFINISHED = "It waits for a second read, or for you to settle it."
     QUEUED = "It waits in the review queue."
     HELD = "A flag holds it. Have it read, or release it to the machine."
+    TO_READ = "A person is to read it."
+    SET_ASIDE = "It was set aside, and the machine may not score it. Have it read after all, or regrade it."
+    GOAL = "The machine scores it once your goal is met."
     MACHINE = "The machine has not scored and checked it yet."
 
 
 @dataclass(frozen=True)
 class Pending:
-    """Those that a flag holds, or that wait only for the machine, may be a whole pool. So they have no `entries`.
+    """Those that a flag holds, or that are left `for_machine`, may be a whole pool. So they have no `entries`.
 
-    `held` has the rank of each held essay, by its id.
+    `held` has the rank of each held essay, by its id. The machine's wait for the goal, or else only for the `MACHINE`.
     """
 
     entries: dict[Reason, list[Entry]]
     held: dict[int, int]
     for_machine: int
+    waits_for: Reason
 
     def students(self, reason: Reason) -> int:
-        if reason is Reason.MACHINE:
+        if reason is self.waits_for:
             return self.for_machine
         return len(self.held if reason is Reason.HELD else self.entries[reason])
 
@@ -48,8 +53,8 @@ class Pending:
         return sum(map(self.students, Reason))
 
 
-def reason_for(book: Scorebook, entry: Entry) -> Reason | None:
-    """None for an essay that has its score."""
+def reason_for(book: Scorebook, entry: Entry, to_read: Collection[int]) -> Reason | None:
+    """None for an essay that has its score. `to_read` is what the function of that name gives."""
     if book.score(entry) != PENDING:
         return None
     if entry.erased:
@@ -60,21 +65,37 @@ def reason_for(book: Scorebook, entry: Entry) -> Reason | None:
         return Reason.UNFINISHED
     if entry.rank in book.queued:
         return Reason.QUEUED
-    return Reason.HELD if book.is_held_by_flag(entry.rank) else Reason.MACHINE
+    if book.is_held_by_flag(entry.rank):
+        return Reason.HELD
+    if entry.rank in to_read:
+        return Reason.TO_READ
+    if entry.rank in book.ledger.closed and book.ledger.project.is_settled and not book.ledger.trusts_machine:
+        return Reason.SET_ASIDE
+    return _waits_for(book.ledger)
+
+
+def to_read(db: Database, ledger: Ledger) -> set[int]:
+    """The ranks that lost a person's read, and once the scores are settled, those of the open round."""
+    latest = rounds.latest(db, ledger.project.id) if ledger.project.is_settled else None
+    in_round = rounds.unread(db, latest.id) if latest and latest.is_open else []
+    return {*ledger.requeued, *(each.rank for each in in_round)}
 
 
 def load(db: Database, ledger: Ledger) -> Pending:
-    frontier, held = machine_frontier(db, ledger), held_by_flags(db, ledger)
-    read_beyond = {rank for rank in ledger.begun if rank >= frontier}
-    entries = exceptions(db, ledger, ledger.unfinished | read_beyond)
-    book = Scorebook.of_scores(db, ledger, entries)
+    held, due, waits_for = held_by_flags(db, ledger), to_read(db, ledger), _waits_for(ledger)
+    entries = exceptions(db, ledger, ledger.unfinished | due | (ledger.closed - ledger.begun))
+    book = Scorebook.load(db, ledger, entries)
     found: dict[Reason, list[Entry]] = {reason: [] for reason in Reason}
     for entry in entries:
-        if reason := reason_for(book, entry):
+        if reason := reason_for(book, entry, due):
             found[reason].append(entry)
-    accounted = [*held.values(), *(entry.rank for entry in entries if entry.rank is not None and not entry.erased)]
-    ordinary = essays.count_from(db, ledger.project.id, frontier) - sum(rank >= frontier for rank in accounted)
-    return Pending(found, held, ordinary + len(found[Reason.MACHINE]))
+    ids, ranks = deliveries.lacking(db, ledger.project.id).T
+    is_accounted = np.isin(ranks, list(ledger.begun)) | np.isin(ids, [*held, *(entry.id for entry in entries)])
+    return Pending(found, held, int((~is_accounted).sum()) + len(found[waits_for]), waits_for)
+
+
+def _waits_for(ledger: Ledger) -> Reason:
+    return Reason.MACHINE if ledger.project.is_settled else Reason.GOAL
 
 
 def held_by_flags(db: Database, ledger: Ledger) -> dict[int, int]:
@@ -87,7 +108,7 @@ def held_by_flags(db: Database, ledger: Ledger) -> dict[int, int]:
 
 
 def machine_frontier(db: Database, ledger: Ledger) -> int:
-    """Below this rank, an essay that is no exception, and is not held, has the machine's score."""
+    """Below this rank, the machine has scored every essay, and checked it for flags."""
     project, version = ledger.project, versions.delivered(db, ledger.project.id)
     scored = versions.scored_up_to(db, version.id) if version else 0
     return min(scored, project.screened) if project.holds_flagged else scored

@@ -1,38 +1,36 @@
-"""Which score each student gets: a person's, the machine's, or none yet."""
+"""Which score each student gets: a person's, the one that the machine gave them, or none yet."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from annotate import resolution
-from annotate.project.jobs.pacing import one_part
 from annotate.project.reads.cases import Case, outcome_of
 from annotate.project.reads.ledger import Ledger
 from annotate.screening import BLANK, UNREADABLE
 from annotate.store import deliveries, essays, flags, projects, queue, versions
 from annotate.store.database import Database, Store
-from annotate.store.deliveries import Score
+from annotate.store.deliveries import HUMAN, MACHINE, Score
 from annotate.store.essays import Entry
 from annotate.store.flags import Flagged
 from annotate.store.projects import Project
 from annotate.store.rulings import REGRADE, Ruling
 from annotate.store.versions import Predicted, Version
 
-HUMAN, MACHINE, PENDING = "human", "machine", Score("pending")
+PENDING = Score("pending")
 ERASED = "erased"
-SEALS_PER_TRANSACTION = 5000
 
 
 @dataclass(frozen=True)
 class Scorebook:
-    """Machine scores all come from one `version`."""
+    """A machine score is one that was `stored`. The `predictions` of the newest `version` are only estimates."""
 
     ledger: Ledger
     version: Version | None
     predictions: dict[int, list[Predicted]]
     flagged: dict[int, Flagged]
     queued: set[int]
-    sealed: dict[int, Score]
+    stored: dict[int, Score]
 
     @classmethod
     def load(cls, db: Database, ledger: Ledger, only: Sequence[Entry] | None = None) -> "Scorebook":
@@ -45,14 +43,13 @@ class Scorebook:
             versions.predictions(db, version.id, ranks) if version else {},
             flags.of_project(db, project_id, ranks),
             queue.ranks(db, project_id),
-            deliveries.sealed(db, project_id, None if only is None else [entry.id for entry in only]),
+            deliveries.stored(db, project_id, None if only is None else [entry.id for entry in only]),
         )
 
     @classmethod
     def of_scores(cls, db: Database, ledger: Ledger, some: Sequence[Entry]) -> "Scorebook":
-        """Good for their scores alone, which need no prediction and no flag where people have read the essay."""
-        unread = cls.load(db, ledger, [entry for entry in some if entry.rank not in ledger.begun])
-        return replace(unread, sealed=deliveries.sealed(db, ledger.project.id, [entry.id for entry in some]))
+        """Good for their scores alone."""
+        return cls(ledger, None, {}, {}, set(), deliveries.stored(db, ledger.project.id, [entry.id for entry in some]))
 
     def flags(self, entry: Entry) -> tuple[str, ...]:
         if entry.rank is None or entry.erased:
@@ -72,22 +69,32 @@ class Scorebook:
         return self.is_held_by_flag(rank) or (project.holds_flagged and rank >= project.screened)
 
     def score(self, entry: Entry) -> Score:
+        """The lead's word on the student comes first, then people's reads once they are final, then the machine."""
         if ruling := self.ledger.rulings.get(entry.id):
             return by_ruling(self.ledger.project, ruling)
-        return self.sealed.get(entry.id) or self.as_things_stand(entry)
+        stored, by_hand = self.stored.get(entry.id), self.by_hand(entry)
+        if stored and (by_hand == PENDING or self._is_frozen_over(entry)):
+            return stored
+        return by_hand
 
-    def as_things_stand(self, entry: Entry) -> Score:
-        """Once a person has begun on an essay, it waits for people."""
+    def by_hand(self, entry: Entry) -> Score:
         if entry.rank in self.ledger.settled:
             word = self.ledger.settled[entry.rank]
             outcome = outcome_of(self.ledger.project.policy, word)
             return Score(HUMAN, outcome.points, outcome.code, f"adjudicated by {word.person}")
-        if case := self.ledger.case_of(entry):
-            return by_people(case)
+        case = self.ledger.case_of(entry)
+        return by_people(case) if case else PENDING
+
+    def machine_points(self, entry: Entry) -> tuple[int, ...] | None:
+        """What an audit's read is set against: the score that the machine gave, or else would give. None if held."""
+        if (stored := self.stored.get(entry.id)) and stored.source == MACHINE:
+            return stored.points
         guess = self.guess(entry)
-        if guess and self.version and not self.is_held(guess[0].rank) and entry.rank not in self.queued:
-            return Score(MACHINE, tuple(each.point for each in guess), None, self.version.name)
-        return PENDING
+        return tuple(each.unseen_point for each in guess) if guess and not self.is_held(guess[0].rank) else None
+
+    def _is_frozen_over(self, entry: Entry) -> bool:
+        case, last = self.ledger.case_of(entry), self.ledger.project.frozen_over
+        return case is not None and all(read.id <= last for read in (*case.counted, case.adjudication) if read)
 
 
 def by_people(case: Case) -> Score:
@@ -105,29 +112,27 @@ def by_ruling(project: Project, ruling: Ruling) -> Score:
     )
 
 
+def owed_a_read(db: Database, ledger: Ledger) -> set[int]:
+    """The ranks that the machine may not score, read or not: they are flagged or queued, or lost a person's read."""
+    project = ledger.project
+    flagged = flags.unreleased(db, project.id) if project.holds_flagged else set()
+    return flagged | queue.ranks(db, project.id) | set(ledger.requeued)
+
+
 @contextmanager
 def delivered(store: Store, project_id: int) -> Iterator[tuple[Database, Scorebook, list[Entry]]]:
-    """Every essay's score, in one state of the database. In a frozen project, each is sealed before anyone gets it."""
+    """Every essay's score, in one state of the database, for someone to take away."""
     while True:
         with store.reading() as db:
-            project, entries = projects.get(db, project_id), essays.entries(db, project_id)
-            book = Scorebook.load(db, Ledger.load(db, project))
-            unsealed = [entry for entry in entries if entry.id not in book.sealed] if project.is_frozen else []
-            new = [(entry.id, score) for entry in unsealed if (score := book.as_things_stand(entry)) != PENDING]
-            if not new or store.is_read_only:
-                yield db, book, entries
+            project = projects.get(db, project_id)
+            if project.is_out or not project.is_settled or store.is_read_only:
+                yield db, Scorebook.load(db, Ledger.load(db, project)), essays.entries(db, project_id)
                 return
-        _seal(store, project, new)
+        note_as_out(store, project)
 
 
-def seal_all(store: Store, project_id: int) -> None:
-    with delivered(store, project_id):
-        pass
-
-
-def _seal(store: Store, project: Project, new: Sequence[tuple[int, Score]]) -> None:
-    for start in range(0, len(new), SEALS_PER_TRANSACTION):
-        with one_part(store) as db:
-            now = projects.get(db, project.id)
-            if (now.frozen_model, now.freezes) == (project.frozen_model, project.freezes):
-                deliveries.seal(db, project.id, new[start : start + SEALS_PER_TRANSACTION])
+def note_as_out(store: Store, project: Project) -> None:
+    """Someone has its settled scores now, so from here on they move only if the lead agrees."""
+    if project.is_settled and not project.is_out and not store.is_read_only:
+        with store.writing() as db:
+            projects.update(db, project.id, is_out=True)

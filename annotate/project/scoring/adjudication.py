@@ -10,7 +10,7 @@ from annotate.project.changes import Edit
 from annotate.project.reads.cases import Case
 from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.recording import UNCHANGED, checked_comment, store_read
-from annotate.store import deliveries, essays, people, reads, rereads
+from annotate.store import essays, people, reads, rereads
 from annotate.store.database import Database
 from annotate.store.reads import ADJUDICATION, REVIEW, UNSETTLED, Judgement
 
@@ -41,8 +41,6 @@ def settle(edit: Edit, name: str, points: Sequence[int | None], code: str | None
         return
     case = _case_to_settle(edit, entry.id)
     edit.make(changes.ADJUDICATE, f"Settled {entry.name}: {code or project.reported.describe(case.outcome.points)}.")
-    if project.is_frozen and deliveries.sealed(db, project.id, [entry.id]):
-        edit.tell("The project is frozen, so the score that was delivered stays. A regrade does change it.")
 
 
 def _case_to_settle(edit: Edit, essay_id: int) -> Case:

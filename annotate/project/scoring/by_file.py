@@ -103,7 +103,7 @@ def record(
     unasked = [row for row in new if row.entry.id not in asked]
     is_doubted = bool(new) and not is_first_file
     doubts = list(matching.doubts(db, project, rows, unasked, scorer, is_of_a_test)) if is_doubted else []
-    doubts += map(Doubt, file.warnings)
+    doubts += [Doubt(text, grave=True) for text in file.warnings]
     if file.is_ours and any(outcome == SECOND for outcome in outcomes) and unasked and not is_first_file:
         doubts.append(Doubt("This is an export, so its scores may be those that the project has already.", grave=True))
 
@@ -117,8 +117,6 @@ def record(
         rounds.after_reads(db, project)
     else:
         uploads.drop(db, upload_id)
-    if is_news and project.is_frozen:
-        counts += " The project is frozen, so no score that was delivered changes. A regrade does change one."
     shown = _first_rows(project.rubric, rows)
     return Recorded(file.columns, counts, shown, doubts, upload_id if is_news else None, tally=tally)
 

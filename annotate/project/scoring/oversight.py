@@ -4,6 +4,7 @@ from annotate.errors import AnnotateError
 from annotate.project import changes
 from annotate.project.changes import Edit
 from annotate.project.cycle import rounds
+from annotate.project.reads import moves
 from annotate.project.scoring.access import person_named, set_member
 from annotate.store import examples, leases, reads, standings
 from annotate.store.people import Person
@@ -31,7 +32,9 @@ def waive(edit: Edit, name: str) -> None:
 
 def withdraw(edit: Edit, name: str) -> None:
     db, project_id, person = edit.db, edit.project.id, person_named(edit.db, name)
-    count = reads.withdraw(db, project_id, person.id)
+    changes.check(edit.project, changes.WITHDRAW)
+    with moves.asking(edit):
+        count = reads.withdraw(db, project_id, person.id)
     if not count:
         raise AnnotateError(f"{person.name} has no reads to withdraw in this project.")
     _pause(edit, person)
@@ -49,7 +52,10 @@ def withdraw(edit: Edit, name: str) -> None:
 def restore(edit: Edit, name: str) -> None:
     """Reads that others made meanwhile become second reads."""
     person = person_named(edit.db, name)
-    if not reads.restore(edit.db, edit.project.id, person.id):
+    changes.check(edit.project, changes.WITHDRAW)
+    with moves.asking(edit):
+        count = reads.restore(edit.db, edit.project.id, person.id)
+    if not count:
         raise AnnotateError(f"{person.name} has no withdrawn reads in this project.")
     standings.change(edit.db, edit.project.id, person.id, paused=False)
     edit.make(changes.WITHDRAW, f"Restored {person.name}'s withdrawn reads, and resumed them.")

@@ -1,5 +1,6 @@
 """The lead's rules for a team: second reads, resolution, adjudication, validity papers and qualification."""
 
+from contextlib import nullcontext
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -8,6 +9,7 @@ from annotate.errors import AnnotateError
 from annotate.project import changes
 from annotate.project.changes import Edit
 from annotate.project.cycle import second_reads
+from annotate.project.reads import moves
 from annotate.project.scoring.qualification import MIN_SET
 from annotate.rubric import MAX_POINTS
 from annotate.store import deliveries, examples, projects, rulings
@@ -28,22 +30,22 @@ def change(edit: Edit, /, **wanted: Any) -> None:
     if new == old:
         return
     _check(db, project, new)
-    projects.update(db, project.id, **asdict(new))
     changed = [line for line in summary(new) if line not in summary(old)]
     edit.make(changes.RULES if new.resolution == old.resolution else changes.RESOLUTION, f"Set {'; '.join(changed)}.")
+    with moves.asking(edit) if new.resolution != old.resolution else nullcontext():
+        projects.update(db, project.id, **asdict(new))
+        _rescale_stored(db, project.id, old.resolution, new.resolution)
     if (new.second_share, new.resolution) != (old.second_share, old.resolution):
         second_reads.redraw(db, edit.current)
-    if new.resolution != old.resolution:
-        _rescale_erased(db, project.id, old.resolution, new.resolution)
 
 
-def _rescale_erased(db: Database, project_id: int, old: str, new: str) -> None:
-    """Their machine scores cannot be made again. One that lies between two points of the new scale is pending."""
-    kept = deliveries.sealed(db, project_id)
-    deliveries.drop(db, project_id)
-    for essay_id, score in kept.items():
-        if (points := resolution.rescaled(score.points, old, new)) is not None:
-            deliveries.seal(db, project_id, [(essay_id, score._replace(points=points))])
+def _rescale_stored(db: Database, project_id: int, old: str, new: str) -> None:
+    """A machine score that lies between two points of the new scale is pending again."""
+    for essay_id, score in deliveries.stored(db, project_id).items() if old != new else ():
+        if (points := resolution.rescaled(score.points, old, new)) is None:
+            deliveries.drop(db, [essay_id])
+        else:
+            deliveries.set_points(db, essay_id, points)
 
 
 def summary(policy: Policy) -> list[str]:

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from annotate.project import changes
 from annotate.project.delivering.review_queue import FlaggedEssay, by_flag
 from annotate.project.handle import Handle
 from annotate.project.overview.next_step import counted
@@ -24,11 +23,10 @@ def show(project: Handle) -> None:
     label = "A flagged essay has no score until a person reads it, or you release it"
     if st.toggle(label, holding, key=f"hold-{project.id}-{holding}") != holding:
         outcomes.act(lambda: project.hold_flagged(not holding))
-    if changes.may(project.project, changes.QUEUE_DOUBTFUL):
-        st.subheader("Doubtful essays", anchor=False)
-        st.caption("Those on which the model is least confident, or likeliest to be on the wrong side of a pass mark.")
-        with widgets.showing_errors():
-            _doubtful(project)
+    st.subheader("Doubtful essays", anchor=False)
+    st.caption("Those on which the model is least confident, or likeliest to be on the wrong side of a pass mark.")
+    with widgets.showing_errors():
+        _doubtful(project)
 
 
 def _flagged(project: Handle, found: list[FlaggedEssay]) -> None:

@@ -10,8 +10,9 @@ from annotate.project.handle import Handle
 from annotate.project.modelling.explanations import METHOD
 from annotate.project.overview.essay_view import EssayView
 from annotate.project.reads.pending import Reason
-from annotate.project.reads.scorebook import MACHINE, PENDING
+from annotate.project.reads.scorebook import PENDING
 from annotate.screening import FLAGS
+from annotate.store.deliveries import MACHINE
 from annotate.web import addresses, judging, outcomes, widgets
 from annotate.web.reruns import REPEATABLE
 

@@ -4,6 +4,7 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
+from annotate.project.delivering.auditing import TOO_EARLY
 from annotate.project.exam_handle import ExamHandle
 from annotate.project.exams import wording
 from annotate.project.exams.overview import ExamProgress
@@ -11,6 +12,7 @@ from annotate.project.overview.next_step import counted
 from annotate.web import outcomes, widgets
 from annotate.web.exam import progress
 from annotate.web.forms import Form
+from annotate.web.results import finishing
 from annotate.web.results import scores as project_scores
 from annotate.web.results import students as project_students
 
@@ -45,30 +47,25 @@ def finish(exam: ExamHandle) -> None:
     now = exam.progress()
     progress.in_answers(now)
     widgets.warnings(exam.export_warnings())
-    for title, step in {"1. Freeze": _freeze, "2. Audit": _audit, "3. Report": _report}.items():
+    for title, step in {"1. Final scores": _scores, "2. Audit": _audit, "3. Report": _report}.items():
         st.subheader(title, anchor=False)
         with st.container():
             step(exam, now)
 
 
-def _freeze(exam: ExamHandle, now: ExamProgress) -> None:
-    if now.is_frozen:
-        widgets.notice("Every item is frozen. A score now changes only if you regrade it.", "success")
-        with st.popover("Reopen", key=f"reopening-test-{sum(item.project.freezes for item in now.items)}"):
-            st.write("Training goes on, delivered scores may change, and the audit no longer counts.")
-            if st.button("Reopen the test", type="primary"):
-                outcomes.act(exam.reopen)
-        return
+def _scores(exam: ExamHandle, now: ExamProgress) -> None:
+    widgets.notice(wording.next_step(now).sentence, "success" if now.is_settled else "info")
     widgets.aside(wording.figures(now))
-    st.write("Training stops on every item, the open rounds close, and the scores stay until you reopen the test.")
-    if st.button("Freeze the test", type="primary"):
-        outcomes.act(exam.freeze)
+    if now.outdated:
+        finishing.rescoring(exam, now.outdated)
+    is_learning, freezes = not (now.is_frozen or now.is_settled), sum(item.project.freezes for item in now.items)
+    finishing.stopping(exam, now.is_frozen, is_learning, freezes)
 
 
 def _audit(exam: ExamHandle, now: ExamProgress) -> None:
     st.write("Fresh random students. People read each of their answers that the machine scored, as in any round.")
-    if not now.is_frozen:
-        st.caption("Freeze the test first.")
+    if not (now.is_frozen or now.is_settled):
+        st.caption(TOO_EARLY)
         return
     drawn, second_reads = len(now.exam.audit), sum(item.second_reads for item in now.items)
     if drawn:

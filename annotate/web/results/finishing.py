@@ -4,7 +4,9 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from annotate.project.delivering.auditing import USUAL_SIZE
+from annotate.project.delivering.auditing import TOO_EARLY, USUAL_SIZE
+from annotate.project.delivering.freezing import STAYING
+from annotate.project.exam_handle import ExamHandle
 from annotate.project.handle import Handle
 from annotate.project.overview import advice, status_text
 from annotate.project.overview.next_step import counted
@@ -21,35 +23,53 @@ def show(project: Handle) -> None:
         widgets.notice(
             "This is one item of a test. Freeze, audit and report all its items at once from the test's page."
         )
-    for title, step in {"1. Freeze": _freeze, "2. Audit": _audit, "3. Report": _report}.items():
+    for title, step in {"1. Final scores": _scores, "2. Audit": _audit, "3. Report": _report}.items():
         st.subheader(title, anchor=False)
         with st.container():
             step(project, now)
 
 
-def _freeze(project: Handle, now: Progress) -> None:
-    if now.project.is_frozen:
-        widgets.notice(
-            f"Frozen: {now.version and now.version.name}. A score now changes only if you regrade it.", "success"
-        )
-        with st.popover("Reopen", key=f"reopening-{now.project.freezes}"):
-            st.write("Training goes on, delivered scores may change, and the audit no longer counts.")
-            if st.button("Reopen the project", type="primary"):
-                outcomes.act(project.reopen)
-    elif now.version is None:
-        st.write("There is no model to freeze yet. One is trained when a round has been scored.")
-    else:
-        widgets.notice(advice.in_figures(now))
-        st.write("Training stops, the open round closes, and the scores stay as they are until you reopen the project.")
-        if st.button("Freeze the model", type="primary"):
+def _scores(project: Handle, now: Progress) -> None:
+    if now.version is None:
+        st.write("There is no model yet. One is trained when a round has been scored.")
+        return
+    widgets.notice(advice.in_figures(now), "success" if now.project.is_settled else "info")
+    if moving := len(now.outdated) + len(now.overruled):
+        rescoring(project, moving)
+    stopping(project, now.project.is_frozen, now.project.is_learning, now.project.freezes)
+
+
+def rescoring(project: Handle | ExamHandle, moving: int) -> None:
+    st.write(f"{counted(moving, 'score')} would change. You can leave them as they are, and freezing keeps them so.")
+    if st.button("See whose scores would change", type="primary"):
+        outcomes.act(project.rescore)
+
+
+def stopping(project: Handle | ExamHandle, is_frozen: bool, is_learning: bool, freezes: int) -> None:
+    noun = "project" if isinstance(project, Handle) else "test"
+    if is_learning:
+        st.write("Freezing ends the rounds now. The machine gives its scores only if the goal is met.")
+    elif not is_frozen:
+        st.write("The scores stay put from here on. Freezing also guards the rubric and the settings against changes.")
+    with st.container(horizontal=True):
+        if not is_frozen and st.button(f"Freeze the {noun}"):
             outcomes.act(project.freeze)
+        if not is_learning:
+            with st.popover("Reopen", key=f"reopening-{noun}-{freezes}-{is_frozen}"):
+                st.write(f"Learning starts again, and any audit no longer counts. {STAYING}")
+                if st.button(f"Reopen the {noun}", type="primary"):
+                    outcomes.act(project.reopen)
 
 
 def _audit(project: Handle, now: Progress) -> None:
     audit = now.audit
-    st.write("A fresh random sample, scored as any round is: 200 essays give QWK to about ±0.07, and 500 to ±0.04.")
-    if not now.project.is_frozen or not audit.most:
-        st.caption("No machine score is left to audit." if now.project.is_frozen else "Freeze the model first.")
+    st.write(
+        "If you want a fresh check, people score a random sample, and those students get the person's score. 200 "
+        "essays give QWK to about ±0.07, and 500 to ±0.04."
+    )
+    has_stopped = now.project.is_frozen or now.project.is_settled
+    if not has_stopped or not audit.most:
+        st.caption("No machine score is left to audit." if has_stopped else TOO_EARLY)
         return
     if audit.size:
         st.progress(audit.read / audit.size, f"{audit.read:,} of {audit.size:,} audit essays are scored.")

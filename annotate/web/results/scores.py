@@ -45,4 +45,4 @@ def _state(project: Handle) -> None:
     steps.in_students(now)
     widgets.warnings(status_text.export_warnings(now))
     if now.scoring_all is not None:
-        st.progress(now.scoring_all, "The newest model is scoring every essay. Until then, exports use the one before.")
+        st.progress(now.scoring_all, "The newest model is scoring every essay.")

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from annotate.files.writing import Sheet
-from annotate.project import changes
 from annotate.project.handle import Handle
 from annotate.project.outputs.results import METHOD, Summary
 from annotate.project.overview.next_step import counted
@@ -33,7 +32,7 @@ def show(project: Handle) -> None:
         figures(found, has_mark=mark is not None)
         widgets.downloads(project, "results", "This table", {"pass_mark": mark, "group": group, "trait": trait})
         is_main_score = trait is None or (stored.rubric.has_total and trait == usual)
-        if mark and is_main_score and changes.may(stored, changes.QUEUE_DOUBTFUL):
+        if mark and is_main_score:
             _near_the_mark(project, mark)
 
 

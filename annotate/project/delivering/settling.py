@@ -1,0 +1,134 @@
+"""Once the goal is met, store the machine's scores, and have people read what it may not score."""
+
+from typing import NamedTuple
+
+from annotate.project import changes
+from annotate.project.cycle import rounds
+from annotate.project.delivering import late_work
+from annotate.project.jobs import lanes
+from annotate.project.reads import differences, holdout_advice, measures, pending, remembering
+from annotate.project.reads.ledger import Ledger
+from annotate.project.reads.scorebook import owed_a_read
+from annotate.store import deliveries, essays, events, jobs, projects, verdicts, versions
+from annotate.store import rounds as stored_rounds
+from annotate.store.database import Database, Store, get_value
+from annotate.store.versions import Version
+
+ACTOR = "Annotate"
+# The round of essays that are owed a read.
+OWED = "flagged"
+# Set by the script of workspace format 8.
+UNSETTLED = "unsettled"
+STOPPED_HOLDING = "Set flagged essays to be scored as usual."
+
+
+class Due(NamedTuple):
+    """The ids of the essays that get the score of `version`, and the ranks that people must read."""
+
+    version: Version
+    for_machine: list[int]
+    to_read: list[int]
+
+
+def run(store: Store, project_id: int) -> None:
+    """Any number of processes may run this at once: each writes only if nothing moved while it worked."""
+    while True:
+        with store.reading() as db:
+            project = projects.get(db, project_id)
+            if not _has_its_model(db, project):
+                return None
+            ledger = remembering.ledger(store, db, project)
+            due = _due(db, ledger)
+        if due is None and not project.is_settled:
+            return None
+        with remembering.writing(store, project_id) as (db, now):
+            if now.project == project and (due is None or versions.latest(db, project_id) == due.version):
+                return _keep(db, now, due)
+
+
+def after_upgrade(store: Store) -> None:
+    """A project that met its goal before workspace format 8 has scores that may be out, and that nothing stored."""
+    with store.reading() as db:
+        if get_value(db, UNSETTLED) is None:
+            return
+    with store.reading() if store.is_read_only else store.writing() as db:  # The first is of a private copy.
+        for project in projects.ready(db):
+            if due := _due(db, ledger := Ledger.load(db, project)):
+                _keep(db, ledger, due)
+                projects.update(db, project.id, is_out=True)
+            if not project.holds_flagged and not events.has(db, project.id, STOPPED_HOLDING):
+                projects.update(db, project.id, holds_flagged=True)  # Format 4 left it off, as scores could be out.
+        db.table("workspace").delete(UNSETTLED)
+
+
+def _has_its_model(db: Database, project: projects.Project) -> bool:
+    """Each job that could bring another asks for this one when it ends."""
+    kinds = (lanes.ADVANCE, lanes.EMBED) if project.is_planned and project.is_learning else ()
+    newest = versions.latest(db, project.id)
+    is_awaited = any(jobs.unfinished(db, project.id, kind) for kind in kinds)
+    return newest is not None and newest.scored_all and not is_awaited
+
+
+def _due(db: Database, ledger: Ledger) -> Due | None:
+    """None until the project needs no further round."""
+    project, version = ledger.project, versions.delivered(db, ledger.project.id)
+    if version is None or not _is_ready(db, ledger, version):
+        return None
+    texts = deliveries.lacking(db, project.id).tolist()
+    if not project.is_planned and not project.is_out:  # Nobody has had the scores of its earlier models.
+        texts += [(each.id, each.rank) for each in essays.by_id(db, deliveries.outdated(db, project.id, version))]
+    owed, frontier = owed_a_read(db, ledger), pending.machine_frontier(db, ledger)
+    taken = ledger.begun | owed
+    left = {
+        essay_id: rank
+        for essay_id, rank in texts
+        if rank < frontier and rank not in taken and essay_id not in ledger.rulings
+    }
+    if project.is_frozen:  # There, the lead says whether the flagged are read or released.
+        owed = set(ledger.requeued)
+    to_read, waiting = _doubts(db, ledger, version, set(left.values()))
+    for_machine = [essay_id for essay_id, rank in left.items() if rank not in to_read and rank not in waiting]
+    return Due(version, for_machine, sorted((owed | to_read) - ledger.closed))
+
+
+def _is_ready(db: Database, ledger: Ledger, version: Version) -> bool:
+    project = ledger.project
+    if project.is_settled and not project.is_learning:
+        return True
+    if not project.is_planned:
+        advice = holdout_advice.of(db, ledger, measures.qualities(db, ledger, ledger.measured))
+        return advice is not None and advice.step == "ready"
+    is_judged = verdicts.of_version(db, version.id) is not None and project.screened == ledger.rank_count
+    is_all_read = len(ledger.closed) == ledger.rank_count and not ledger.skipped
+    awaits_total = project.follows_total and project.item is not None and not project.item.is_ready
+    return is_judged and ledger.is_ready and not awaits_total and (is_all_read or not project.all_by_hand)
+
+
+def _doubts(db: Database, ledger: Ledger, version: Version, ranks: set[int]) -> late_work.Doubts:
+    found = differences.of(db, ledger) if ledger.audit and ranks else None
+    if not ledger.trusts_machine or (found and found.is_overturned):
+        return late_work.Doubts(ranks, set())
+    return late_work.doubts(db, ledger, version, ranks)
+
+
+def _keep(db: Database, ledger: Ledger, due: Due | None) -> None:
+    project = ledger.project
+    if due is None:  # A sealed project's rounds went on, and its newest model is not shown to meet the goal.
+        return changes.set_off(db, project.id, changes.MISS_GOAL)
+    if project.is_settled and project.is_planned and not project.is_frozen and _is_worth_learning(ledger, due):
+        return changes.set_off(db, project.id, changes.REOPEN)
+    deliveries.put_predicted(db, project.id, due.version, due.for_machine)
+    if not project.is_settled:
+        projects.update(db, project.id, is_settled=True)
+        events.add(db, project.id, ACTOR, f"Settled the scores, with {due.version.name}.")
+    latest = stored_rounds.latest(db, project.id)
+    affordable = due.to_read[: rounds.affordable(db, ledger)]
+    if affordable and not (latest and latest.is_open) and (project.is_planned or project.is_frozen):
+        rounds.open_or_extend(db, project.id, OWED, essays.ids_by_rank(db, project.id, affordable))
+    return None
+
+
+def _is_worth_learning(ledger: Ledger, due: Due) -> bool:
+    """People read all of a small class, and then came many more essays."""
+    is_open_to_machine = not ledger.trusts_machine and not ledger.project.all_by_hand
+    return is_open_to_machine and sum(rank >= ledger.judged for rank in due.to_read) >= late_work.MANY
