@@ -120,6 +120,12 @@ class CommandLine:
         self.record([(each, label(each)) for each in ids])
         return ids
 
+    def init_and_finish(self, *arguments):
+        """A project as users get it, scored until the machine has given its scores. Returns the ids that were read."""
+        self("init", "ws", "--essays", "essays.csv", "--scale", "0-4", *arguments)
+        self("goal", "ws", "--of", "machine", "--qwk", 0.1)
+        return [name for ids in iter(self.score_round, []) for name in ids]
+
 
 @pytest.fixture
 def cli(tmp_path, monkeypatch):

@@ -78,6 +78,12 @@ def screened(store, project, late_essays=()):
     add_late(store, project, late_essays)
     for kind in (lanes.SCORE_ALL, lanes.SCREEN):
         worker.insist(store, project.id, kind)
+    return settled(store, project)
+
+
+def settled(store, project):
+    """The project, with every score that is due."""
+    assert worker.catch_up(store, project.id, lanes.SETTLE) is None
     return find_project(store, project.name)
 
 
@@ -87,7 +93,7 @@ def ranks(store, project):
 
 
 def advance(store, project):
-    return worker.catch_up(store, project.id, lanes.ADVANCE)
+    return worker.catch_up(store, project.id, lanes.ADVANCE) or worker.catch_up(store, project.id, lanes.SETTLE)
 
 
 def batch_ids(store, project, **options):
@@ -115,6 +121,15 @@ def score_round(store, project, label=LABELS.get):
     record(store, project, ids, label=label)
     assert advance(store, project) is None
     return ids
+
+
+def reach_an_easy_goal(store, project, label=LABELS.get):
+    """For a sealed project, whose holdout must have 30 essays for that. Returns what was read."""
+    lead, read = handle_of(store, project), []
+    lead.set_goal(0.05)
+    while not screened(store, project).is_settled:
+        read += score_round(store, project, label)
+    return read
 
 
 def desk_for(store, project, name):

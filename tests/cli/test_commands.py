@@ -31,12 +31,10 @@ def test_a_project_from_start_to_export(cli):
     rows = cli("export", "ws").rows
     assert [row["essay_id"] for row in rows] == [essay.id for essay in DEMO[:100]]
     for row in rows:
-        unread = ("pending", "") if row["flags"] else ("machine", row["machine_score"])
-        expected = ("human", str(LABELS[row["essay_id"]])) if row["essay_id"] in scored else unread
+        expected = ("human", str(LABELS[row["essay_id"]])) if row["essay_id"] in scored else ("pending", "")
         assert (row["source"], row["score"]) == expected
-    assert [row["machine_score"] for row in cli("predict", "ws", "essays.csv").rows] == [
-        r["machine_score"] for r in rows
-    ]
+    for new, old in zip(cli("predict", "ws", "essays.csv").rows, rows, strict=True):
+        assert old["source"] == "human" or new["machine_score"] == old["machine_score"]
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx"])

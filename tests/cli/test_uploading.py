@@ -69,9 +69,8 @@ def test_rows_outside_the_batch_are_counted_and_stored(cli):
 
 @pytest.fixture
 def exported(cli):
-    case = CASES / "export-into-new-project"
-    cli("init", "ws", "--essays", case / "essays.csv", "--scale", "0-4", "--scores", case / "scores.csv")
-    cli("record", "ws", case / "fix.csv", "--scorer", "Bob")
+    first = cli.init_and_finish()[0]
+    cli.record([(first, (LABELS[first] + 1) % 5)], "Bob")
     cli("export", "ws", "--with-text", "--out", "export.csv")
     machine = [name for name, (_, source) in scores(cli).items() if source == "machine"]
     assert machine

@@ -114,6 +114,9 @@ def test_flagged_essays_are_read_from_the_open_round_and_after_a_freeze(cli):
     cli("queue", "ws", "--flagged")
     assert in_round in pending(cli) and in_round in waiting(cli, "--review")
     cli.record([(name, 2) for name in waiting(cli, "--review")])
+    cli("goal", "ws", "--qwk", 0.1, "--enlarge-holdout", 12)
+    while cli.status()["advice"] != "ready":
+        cli.score_round(lambda name: LABELS.get(name, 2))
     cli("freeze", "ws")
     unread = next(name for name, (_, source) in scores(cli).items() if source == "machine")
     add(cli, copy=next(essay.text for essay in DEMO if essay.id == unread))
@@ -167,8 +170,7 @@ def test_one_scorer_can_finish_an_audit_that_asked_for_second_reads(cli):
 
 @pytest.mark.parametrize("frozen", [False, True])
 def test_a_regrade_changes_one_score_and_no_figure(cli, frozen):
-    cli.init("--holdout", 20)
-    read = cli.score_round()
+    read = cli.init_and_finish()
     if frozen:
         cli("freeze", "ws")
     before, curve = scores(cli), cli.status()["curve"]

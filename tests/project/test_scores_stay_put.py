@@ -5,11 +5,8 @@ the product. ANNOTATE_EXAMPLES asks for more examples than usual.
 """
 
 import os
-import shutil
 import tempfile
 import warnings
-from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
@@ -18,12 +15,9 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 import annotate
-from tests.helpers import DEMO, LABELS
-from tests.project.exams import science
+from tests.project import prepared
 
 EXAMPLES = int(os.environ.get("ANNOTATE_EXAMPLES", 40))
-FOLDER = tempfile.TemporaryDirectory()
-HARM = "I want to die."
 picks = st.integers(0, 999)
 
 
@@ -32,88 +26,18 @@ class Given(NamedTuple):
     source: str
 
 
-class Essays:
-    """A project of 130 essays, two of them alike, and one that may disclose harm."""
-
-    items, spare = ("",), [(essay.id, {"": essay.text}) for essay in DEMO[130:200]]
-    first = [(essay.id, {"": essay.text}) for essay in DEMO[:128]]
-    first += [("twin", {"": DEMO[0].text}), ("sad", {"": f"{DEMO[128].text} {HARM}"})]
-    labels = {essay.text: LABELS[essay.id] for essay in DEMO}
-
-    @classmethod
-    def table(cls, students):
-        return pd.DataFrame([(name, texts[""]) for name, texts in students], columns=["essay_id", "essay"])
-
-    @classmethod
-    def create(cls, folder):
-        annotate.Workspace(folder).create_project(cls.table(cls.first), scale="0-4")
-
-    @classmethod
-    def open(cls, folder):
-        project = annotate.Workspace(folder).project()
-        return project, {"": project}
-
-
-class Answers(Essays):
-    """A test of two items, for 200 students."""
-
-    items = ("Puddle", "Plants")
-    rows = [
-        (row.student_id, {"Puddle": row.Puddle, "Plants": row.Plants})
-        for row in science.ANSWERS.itertuples()
-        if row.Puddle and row.Plants
-    ]
-    first, spare = [*rows[:199], ("sad", {"Puddle": HARM, "Plants": rows[0][1]["Plants"]})], rows[200:]
-    labels = {text: int(science.LABELS.at[name, item]) for name, texts in rows for item, text in texts.items()}
-
-    @classmethod
-    def table(cls, students):
-        return pd.DataFrame([{"student_id": name, **texts} for name, texts in students])
-
-    @classmethod
-    def create(cls, folder):
-        scales = {item: science.SCALES[item] for item in cls.items}
-        annotate.Workspace(folder).create_test(cls.table(cls.first), name="Quiz", scale=scales, text_columns=cls.items)
-
-    @classmethod
-    def open(cls, folder):
-        test = annotate.Workspace(folder).test()
-        return test, {item: test.item(item) for item in cls.items}
-
-
-@cache
-def prepared(work, is_ready):
-    """A workspace after one round, or at its goal, and who gave each text which score."""
-    folder, said = Path(FOLDER.name, f"{work.__name__}-{is_ready}"), {}
-    work.create(folder)
-    whole, items = work.open(folder)
-    while not said or (is_ready and len(whole.batch())):
-        for item, project in items.items():
-            batch = project.batch()
-            scores = [work.labels.get(text, 1) for text in batch["essay"]]
-            upload = project.record(batch.assign(score=scores), scorer="Ann").upload
-            said |= {
-                (item, text): ("Ann", str(score), upload) for text, score in zip(batch["essay"], scores, strict=True)
-            }
-    assert not is_ready or all("machine" in set(project.export()["source"]) for project in items.values())
-    whole._handle.store.scrub()  # So that one file holds it all.
-    return folder, said
-
-
 class ScoresStayPut(RuleBasedStateMachine):
     """Each rule names the `subjects` whose scores it may change: the students that a person spoke of, or was shown."""
 
-    work = Essays
+    work = prepared.Essays
 
     @initialize(is_ready=st.sampled_from([True, True, True, False]))
     def start(self, is_ready):
         self.quiet, self.folder = warnings.catch_warnings(action="ignore"), tempfile.TemporaryDirectory()
         self.quiet.__enter__()
-        source, said = prepared(self.work, is_ready)
-        shutil.copy(source / "annotate.db", self.folder.name)
-        self.whole, self.items = self.work.open(self.folder.name)
+        self.whole, self.items, self.said = prepared.copy(self.work, self.folder.name, is_ready)
         self.texts, self.spare = dict(self.work.first), iter(self.work.spare)
-        self.said, self.regraded, self.corrected, self.erased = dict(said), {}, set(), set()
+        self.regraded, self.corrected, self.erased = {}, set(), set()
         self.subjects, self.readers = set(), iter(range(999))
         self.scores, self.totals = self.export()
         self.is_out, self.reads = is_ready, self.count_reads()
@@ -127,7 +51,7 @@ class ScoresStayPut(RuleBasedStateMachine):
         scores = {
             (item, row.essay_id): Given(row.score, row.source)
             for item, project in self.items.items()
-            for row in project.export().fillna("").itertuples()
+            for row in project.export().astype(object).fillna("").itertuples()
         }
         totals = self.whole.export().set_index("student_id")["total"].dropna() if len(self.items) > 1 else {}
         return scores, dict(totals)
@@ -242,7 +166,7 @@ class ScoresStayPut(RuleBasedStateMachine):
     def change_the_goal(self, goal):
         self.attempt(self.whole.goal, **goal)
 
-    @rule(model=st.sampled_from(["gp", "length"]))
+    @rule(model=st.sampled_from(["gp", "naive-bayes"]))
     def change_the_model(self, model):
         self.attempt(self.whole.configure, model=model)
 
@@ -295,7 +219,7 @@ class ScoresStayPut(RuleBasedStateMachine):
 
 
 class ScoresOfATestStayPut(ScoresStayPut):
-    work = Answers
+    work = prepared.Answers
 
 
 TestProject, TestTest = ScoresStayPut.TestCase, ScoresOfATestStayPut.TestCase

@@ -17,6 +17,7 @@ ONLY_IN_COMMANDS = {
     "project/overview/status_text.py": {"--model"},
     "project/signals/consent.py": {"--preview", "--yes"},
     "planning/goals.py": {"--differ", "--of"},
+    "errors.py": {"--yes"},  # A page shows only the question.
     "parallel.py": {"--scheduler"},
     "simulation/studies.py": {"--budget", "--differ", "--of", "--plan", "--qwk", "--runs", "--sizes", "--trials"},
     "simulation/whole_test.py": {"--dataset-column"},

@@ -10,7 +10,6 @@ from annotate.project.reads import differences, holdout_advice, measures, pendin
 from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.scorebook import owed_a_read
 from annotate.store import deliveries, essays, events, jobs, projects, verdicts, versions
-from annotate.store import rounds as stored_rounds
 from annotate.store.database import Database, Store, get_value
 from annotate.store.versions import Version
 
@@ -121,10 +120,10 @@ def _keep(db: Database, ledger: Ledger, due: Due | None) -> None:
     if not project.is_settled:
         projects.update(db, project.id, is_settled=True)
         events.add(db, project.id, ACTOR, f"Settled the scores, with {due.version.name}.")
-    latest = stored_rounds.latest(db, project.id)
-    affordable = due.to_read[: rounds.affordable(db, ledger)]
-    if affordable and not (latest and latest.is_open) and (project.is_planned or project.is_frozen):
-        rounds.open_or_extend(db, project.id, OWED, essays.ids_by_rank(db, project.id, affordable))
+    served = rounds.unread_ranks(db, project.id)
+    new = [rank for rank in due.to_read if rank not in served][: max(rounds.affordable(db, ledger) - len(served), 0)]
+    if new and (project.is_planned or project.is_frozen):  # A sealed project's own rounds come to them.
+        rounds.open_or_extend(db, project.id, OWED, essays.ids_by_rank(db, project.id, new))
     return None
 
 

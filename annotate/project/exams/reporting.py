@@ -44,7 +44,7 @@ class _Gaps(NamedTuple):
 def report(store: Store, exam_id: int, groups: Sequence[str] = ()) -> Report:
     with store.reading() as db:
         exam, items, now = exams.get(db, exam_id), roll.scorable(db, exam_id), overview.progress(db, exam_id)
-        in_order = [each.name for each in sorted(roll.students(db, exam, items), key=lambda each: each.place)]
+        in_order = [each.name for each in roll.in_random_order(db, exam, items)]
         headings = [results.heading_of(name, exam.layout.about_students) for name in groups]
         columns = roll.columns_of(db, exam, items, in_order) if groups else {}
     own = [_of_item(store, item, headings) for item in items]

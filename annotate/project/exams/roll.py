@@ -46,6 +46,13 @@ def students(db: Database, exam: Exam, items: Sequence[Project]) -> list[Student
     return [*known, *(Student(name, sampling.late_place(name, exam.seed), {}) for name in late)]
 
 
+def in_random_order(db: Database, exam: Exam, items: Sequence[Project]) -> list[Student]:
+    """Once learning has stopped, no random read reaches late students, so they come last and break no sample."""
+    has_stopped = not any(item.is_learning and versions.latest(db, item.id) for item in items)
+    late = {name for item in items for name in essays.late_names(db, item.id)} if has_stopped else set()
+    return sorted(students(db, exam, items), key=lambda student: (student.name in late, student.place))
+
+
 def columns_of(db: Database, exam: Exam, items: Sequence[Project], names: Collection[str]) -> dict[str, dict[str, str]]:
     """By student, the file's other columns. Every item has them, unless that answer was erased."""
     found: dict[str, dict[str, str]] = {}
@@ -92,7 +99,7 @@ class Roll:
     def load(cls, db: Database, exam_id: int, *, as_settled: bool) -> "Roll":
         """`as_settled` is as for a project's evidence."""
         exam, items = exams.get(db, exam_id), projects.of_exam(db, exam_id)
-        ordered = sorted(students(db, exam, items), key=lambda student: student.place)
+        ordered = in_random_order(db, exam, items)
         places = {student.name: place for place, student in enumerate(ordered)}
         return cls(exam, ordered, [_part(db, Ledger.load(db, item), places, as_settled) for item in items])
 
@@ -143,7 +150,7 @@ def _part(db: Database, ledger: Ledger, places: Mapping[str, int], as_settled: b
     scale, known = overall.on_one_scale(
         ledger, known, measures.of(project)[-1], [each for each in outside.values() if each]
     )
-    if project.is_frozen:
+    if project.is_frozen and not as_settled:  # The plan can ask for no read of it.
         known = replace(known, states=np.where(known.can_be_read, State.SKIPPED, known.states))
     values = float(item_of(project).weight) * scale.values
     ranks, given, waits = np.full(size, NO_TEXT), np.full(size, np.nan), np.zeros(size, bool)

@@ -177,7 +177,7 @@ def test_scores_that_are_all_the_same_are_not_estimable_and_all_else_works(store
     state = progress(store, project.id)
     assert "not estimable" in status_text.quality(state)
     assert status_json.as_json(state)["holdout_qwk"] is state.main.human_qwk is None
-    assert {row["score"] for row in as_dicts(grades.sheet(store, project))} == {"2"}
+    assert {row["machine_score"] for row in as_dicts(grades.sheet(store, project))} == {"2"}
 
 
 def test_a_pool_can_be_scored_to_its_end_and_a_correction_then_retrains(store):

@@ -108,11 +108,15 @@ def test_rules_that_would_treat_students_unequally_or_need_numbers_are_refused(s
 def test_another_rule_never_shows_the_old_models_points_on_the_new_scale(store, project):
     first = score_round(store, project)
     unread = next(each.id for each in DEMO if each.id not in first)
-    before = int(exported(store, project, unread)[0])
+
+    def estimate():
+        return next(row for row in as_dicts(grades.sheet(store, project)) if row["essay_id"] == unread)["machine_score"]
+
+    before = int(estimate())
     project = ruled(store, project, resolution="sum")
-    assert exported(store, project, unread) == [None, "pending"] and progress(store, project.id).rereads == 10
+    assert estimate() is None and progress(store, project.id).rereads == 10
     advance(store, project)
-    assert int(exported(store, project, unread)[0]) == pytest.approx(2 * before, abs=1)
+    assert int(estimate()) == pytest.approx(2 * before, abs=1)
 
 
 def test_an_adjudication_settles_only_the_traits_that_it_names(store):

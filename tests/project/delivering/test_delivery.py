@@ -31,6 +31,7 @@ from tests.helpers import (
     record,
     score_round,
     screened,
+    settled,
     start_project,
     write_csv,
 )
@@ -54,6 +55,7 @@ def frozen(store, trained):
 
 
 def rows_of(store, project):
+    settled(store, project)
     return {row["essay_id"]: row for row in as_dicts(grades.sheet(store, project))}
 
 
@@ -85,7 +87,7 @@ def test_ready_follows_the_goal_and_the_verdict_waits_for_the_rounds_end(store, 
     assert progress(store, trained.id).outlook.advice.bound != bound
 
 
-def test_delivered_scores_never_change_until_the_project_is_reopened(store, frozen):
+def test_in_a_frozen_project_only_a_persons_read_changes_a_score(store, frozen):
     before = rows_of(store, frozen)
     human, machine, held = (
         next(name for name, row in before.items() if row["source"] == source)
@@ -97,15 +99,15 @@ def test_delivered_scores_never_change_until_the_project_is_reopened(store, froz
     screened(store, frozen, [*DEMO[240:], Essay("twin", next(each.text for each in DEMO if each.id == machine))])
     assert advance(store, frozen) is None and batch_ids(store, frozen) == []
     after = rows_of(store, frozen)
-    assert all({**after[name], "flags": ""} == {**row, "flags": ""} for name, row in before.items())
+    moved = {name: int(after[name]["score"]) for name, row in before.items() if after[name]["score"] != row["score"]}
+    assert moved == other
     assert {after[essay.id]["scored_by"] for essay in DEMO[240:]} <= {before[machine]["scored_by"], ""}
     assert all(after[essay.id]["machine_score"] for essay in DEMO[240:])
-    assert set(progress(store, frozen.id).differing) == {human, machine}
 
     handle_of(store, frozen).release([held])
     assert rows_of(store, frozen)[held]["source"] == "machine"
     record(store, frozen, [held])
-    assert rows_of(store, frozen)[held]["source"] == "machine"
+    assert rows_of(store, frozen)[held]["source"] == "human"
     for change in (
         lambda: handle_of(store, frozen).oversee(withdraw="Vendor"),
         lambda: handle_of(store, frozen).set_rules(resolution="sum"),
@@ -153,7 +155,8 @@ def test_the_report_is_provisional_until_a_fresh_audit_is_read(store, frozen):
         assert (found[0].essays, found[0].estimate.value) == (len(some), pytest.approx(expected))
     assert report.provisional is None and all(figure.estimate for figure in section.main)
     assert section.main[-1].estimate.value > 0.5 and progress(store, frozen.id).training_scores == 40
-    assert all(rows_of(store, frozen)[name] == before[name] for name in unflagged[:5])
+    after = rows_of(store, frozen)
+    assert all((after[name]["score"], after[name]["source"]) == (str(LABELS[name]), "human") for name in names)
     html = report.html().decode()
     assert "&lt;b&gt;1" in html and "Provisional" not in html and "http" not in html
 
@@ -199,11 +202,12 @@ def test_an_explanation_adds_up_and_credits_length(store, frozen):
 
 
 def test_delivery_from_the_command_line(cli):
-    cli.init()
+    cli.init("--holdout", 30)
     assert "no model" in cli("freeze", "ws", fails=True).err
-    for _ in range(2):
-        cli.score_round()
-    assert "Freeze the model first" in cli("audit", "ws", "-n", 10, fails=True).err
+    cli.score_round()
+    assert "until the goal is met" in cli("audit", "ws", "-n", 10, fails=True).err
+    cli("goal", "ws", "--qwk", 0.3)
+    cli.score_round()
     assert "should find" in cli("queue", "ws", "--doubtful", 3, "--preview").out and cli.status()["queued"] == 0
     held = [row["essay_id"] for row in cli("flags", "ws").rows if row["state"] == "held"]
     cli("flags", "ws", "--release", held[0])
@@ -244,7 +248,7 @@ def test_blind_reads_from_the_queue_serve_the_audit_and_nobody_reads_again(store
     handle_of(store, project).audit(30)
     assert record(store, project, names := batch_ids(store, project), "Ann")["first"] == 25
     assert set(queued).isdisjoint(names)
-    assert (progress(store, project.id).unfinished, progress(store, project.id).differing) == (0, [])
+    assert progress(store, project.id).unfinished == 25
     assert record(store, project, batch_ids(store, project, second_reader="Bob"), "Bob")["second"] == 25
     assert reporting.report(store, find_project(store)).provisional is None
 
@@ -261,6 +265,7 @@ def test_the_queues_file_given_again_is_no_audit(store, trained):
 
 def test_the_report_keeps_every_essay_that_the_machine_delivered(store, trained):
     handle_of(store, trained).hold_flagged(False)
+    settled(store, trained)
     handle_of(store, trained).freeze()
     handle_of(store, trained).audit(160)
     record(store, trained, batch_ids(store, trained))

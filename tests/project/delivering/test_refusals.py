@@ -17,16 +17,16 @@ def test_a_queue_that_cannot_be_filled_is_not_emptied(cli):
     assert len(after) == 5 and after[:3] == before[0]
 
 
-def test_a_freeze_that_fills_the_disk_says_that_it_is_frozen(cli, monkeypatch):
+def test_scores_that_a_full_disk_kept_from_being_stored_come_with_the_next_command(cli, monkeypatch):
     def fail(*_):
         raise StorageError(FULL)
 
-    cli.init()
+    cli("init", "ws", "--essays", "essays.csv", "--scale", "0-4")
     cli.score_round()
-    before = [row["score"] for row in cli("export", "ws").rows]
+    cli("goal", "ws", "--differ", 0.1)
+    cli("freeze", "ws")
     with monkeypatch.context() as patch:
-        patch.setattr(deliveries, "seal", fail)
-        said = cli("freeze", "ws").err
-    assert "It is frozen" in said and FULL in said
-    assert [row["score"] for row in cli("export", "ws").rows] == before
-    assert "frozen already" in cli("freeze", "ws", fails=True).err
+        patch.setattr(deliveries, "put_predicted", fail)
+        said = cli("goal", "ws", "--of", "machine", "--qwk", 0.1).err
+    assert "Your change is stored" in said and FULL in said and not cli.status()["settled"]
+    assert "machine" in {row["source"] for row in cli("export", "ws").rows}

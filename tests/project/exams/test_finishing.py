@@ -47,7 +47,7 @@ def test_an_item_is_not_called_ready_before_its_test_is(tmp_path):
     while len(batch := plants.batch()):
         plants.record(LABELS["Plants"][batch["essay_id"]], scorer="Ann")
     assert plants.status()["advice"] == "waiting" and test.status()["advice"] == "train"
-    with pytest.warns(UserWarning, match="not shown to be met"):
+    with pytest.warns(UserWarning, match="goal is not met yet"):
         plants.export()
     test.goal(qwk=0.5, of="items")
     assert plants.status()["advice"] == "ready"
@@ -83,7 +83,9 @@ def test_a_missing_answer_is_never_a_silent_zero(test):
     assert after["missing"].equals(before["missing"]) and test.results()["students"][0] == 230
     parts = after[[*ITEMS, CHOICE]].fillna(0).astype(int)
     assert after["total"].astype(int).equals(parts[ITEMS] @ WEIGHTS + parts[CHOICE])
-    test.blanks("blank")
+    with pytest.raises(AnnotateError, match="total would change: 3"):
+        test.blanks("blank")
+    test.blanks("blank", confirm=True)
     assert export(test)["total"].equals(before["total"])
 
 
@@ -107,8 +109,6 @@ def test_results_hold_the_truth_and_become_it_once_all_is_read(test):
 
 
 def test_one_freeze_one_audit_and_one_report(test):
-    with pytest.raises(AnnotateError, match="Freeze the test first"):
-        test.audit(40)
     assert "Provisional" in test.report() and "as delivered" not in test.report()
     test.freeze()
     frozen = export(test)
@@ -116,7 +116,10 @@ def test_one_freeze_one_audit_and_one_report(test):
         test.configure(weights={"Ramp": 1})
     test.audit(60)
     [batch] = finish(test, NOISY)
-    assert batch["essay_id"].nunique() <= 60 and export(test).equals(frozen)
+    others = frozen.index.difference(test._handle.exam.audit)
+    alike = ANSWERS.set_index("student_id")[ITEMS].isin(set(batch["essay"])).any(axis=1)
+    assert batch["essay_id"].nunique() <= 60 and not export(test).equals(frozen)
+    assert export(test).loc[others[~alike[others]]].equals(frozen.loc[others[~alike[others]]])
     report = test.report(groups="class")
     assert "Provisional" not in report and "The delivered totals meet" in report
     assert f"at least {test.status()['goal']:.2f}" in report

@@ -11,6 +11,7 @@ from annotate.models.signals.encoder import Encoding
 from annotate.project import worker
 from annotate.project.jobs import lanes
 from annotate.project.outputs import feedback, grades
+from annotate.store import jobs
 from annotate.store.database import Store
 from tests.files.documents import zipped
 from tests.helpers import (
@@ -25,6 +26,7 @@ from tests.helpers import (
     handle_of,
     progress,
     ranks,
+    reach_an_easy_goal,
     record,
     record_marks,
     score_round,
@@ -57,8 +59,7 @@ def test_erasing_leaves_the_score_and_no_words(store, no_minimum_time):
     handle_of(store, project).add_example(example_cases(store, project)[0].first.essay, "anchor", SECRET)
     project = screened(store, project)
     before = exported(store, project)
-    by_machine = next(name for name, row in before.items() if row["source"] == "machine")
-    gone = [first, *scored, by_machine]
+    gone = [first, *scored, next(name for name, row in before.items() if row["source"] == "pending")]
     traces = [SECRET, *(f"<{name}>" for name in gone), *(f"[{name}]" for name in gone)]
     assert on_disk(store, *traces) == traces
 
@@ -121,20 +122,22 @@ def test_deleting_a_project_leaves_the_others(store, project, tiny_encoder):
 
     assert not any(map(is_cached, MARKED)) and on_disk(store, "By <", "Doomed", f"[{MARKED[1].id}]") == []
     assert exported(store, find_project(store)) == before and ranks(store, doomed) == {}
-    assert not worker.run_next(store, lanes.ROUNDS)
+    with store.reading() as db:
+        assert not any(jobs.latest(db, doomed.id, kind) for kind in lanes.OF_PROJECTS)
     with pytest.raises(AnnotateError, match="not signed in to this project"):
         ann.submit(ticket, ["1"])
 
 
-def test_an_erased_essays_score_follows_the_resolution(store, project):
-    by_hand = score_round(store, project)[0]
+def test_an_erased_essays_score_follows_the_resolution(store):
+    project = start_project(store, holdout=30)
+    by_hand = reach_an_easy_goal(store, project)[0]
     record(store, project, [by_hand], "Bob")
     before = exported(store, screened(store, project))
     by_machine = next(name for name, row in before.items() if row["source"] == "machine" and row["score"] != "0")
     for name in (by_hand, by_machine):
         handle_of(store, project).erase(name)
     for rule, times in {"sum": 2, "mean": 1, "first": 1}.items():
-        handle_of(store, project).set_rules(resolution=rule)
+        handle_of(store, project).confirming(True).set_rules(resolution=rule)
         after = exported(store, project)
         assert all(int(after[name]["score"]) == times * int(before[name]["score"]) for name in (by_hand, by_machine))
 

@@ -86,7 +86,9 @@ def test_no_round_waits_for_a_network(store, recipe, monkeypatch):
     assert models(store, project) == ["gp", name] and len(batch_ids(store, project)) == 5
     assert worker.run_next(store, LANE) and models(store, project) == ["gp", name, name]
     exported = [row["machine_score"] for row in as_dicts(grades.sheet(store, project))]
-    assert [row[1] for row in handle_of(store, project).predict(DEMO[:80]).rows] == exported
+    predicted = [row[1] for row in handle_of(store, project).predict(DEMO[:80]).rows]
+    assert exported.count(None) == progress(store, project.id).training_scores
+    assert all(given in (None, own) for given, own in zip(exported, predicted, strict=True))
 
 
 def test_a_network_that_arrives_after_a_later_round_is_the_model_that_is_measured(store, tiny_encoder, monkeypatch):

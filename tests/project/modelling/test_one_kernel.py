@@ -56,7 +56,8 @@ def test_the_search_for_slips(combined, kernels):
 
 def test_the_nearest_essays_of_an_explanation(combined, kernels):
     combined.score_round()
-    essay = next(row["essay_id"] for row in combined("export", "ws").rows if row["source"] == "machine")
+    awaited = {row["essay_id"] for row in combined("batch", "ws").rows}
+    essay = next(row["essay_id"] for row in combined("export", "ws").rows if row["essay_id"] not in awaited)
     kernels.clear()
     combined("explain", "ws", essay)
     shutil.rmtree("ws/cache")

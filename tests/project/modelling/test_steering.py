@@ -88,8 +88,10 @@ def test_a_read_is_measured_by_a_model_that_has_not_seen_it(start):
         [stored] = versions.predictions(db, versions.latest(db, handle.id).id, [entry.rank])[entry.rank]
     assert abs(stored.raw - wrong) < abs(stored.left_out_raw - wrong)
     assert handle.progress().main.confusion[wrong, stored.left_out_point] == 1
-    exported = project.export().set_index("essay_id")["machine_score"]
-    assert project.predict(ESSAYS[:220])["machine_score"].tolist() == exported.tolist()
+    exported = project.export().set_index("essay_id")
+    assert exported["machine_score"][first] == str(stored.left_out_point)
+    is_same = project.predict(ESSAYS[:220])["machine_score"].to_numpy() == exported["machine_score"]
+    assert is_same[exported["source"] != "human"].all()
 
 
 def test_a_qwk_with_no_of_keeps_the_kind_and_a_higher_goal_reopens_the_rounds(start):
@@ -113,7 +115,7 @@ def test_a_small_budget_says_what_it_buys_and_by_hand_is_the_way_on(cli):
     while cli.score_round():
         pass
     assert (cli.status()["reads"], cli.status()["advice"]) == (90, "unreachable")
-    assert "do not rely" in cli("export", "ws").err and "will not get there" not in cli("status", "ws").out
+    assert "goal is not met yet" in cli("export", "ws").err and "will not get there" not in cli("status", "ws").out
     cli("goal", "ws", "--all-by-hand")
     assert cli.status()["advice"] == "train"
     while cli.score_round():
@@ -134,7 +136,7 @@ def test_naming_a_holdout_seals_it_and_no_model_has_seen_it(start):
     project = start()
     project.goal(qwk=0.99, of="delivered")
     score(project)
-    project.configure(holdout=30)
+    project.configure(holdout=30, confirm=True)
     score(project)
     score(project)
     state, handle = project.status(), project._handle
@@ -161,7 +163,7 @@ def test_late_queued_and_withdrawn_essays_come_through_the_same_batch(start):
     assert after["source"]["thrice"] == "human" and state["reads"] < reads + 11 and after[:220].equals(before)
     project.queue(doubtful=4, pass_mark=2)
     assert len(score(project)) == 4 and project.status()["pending"] == 0
-    project.team(withdraw="Ann")
+    project.team(withdraw="Ann", confirm=True)
     assert project.status()["advice"] == "train" and len(project.batch()) >= 50
 
 
@@ -185,14 +187,14 @@ def test_every_trait_must_meet_the_goal_and_the_total_has_its_own_curve(start, t
     assert ideas > state["holdout_qwk"] > luck and state["advice"] == "train" and state["delivered_qwk"] < ideas
 
 
-def test_skipped_essays_count_as_the_machines_and_can_be_brought_back(start):
+def test_skipped_essays_count_against_the_goal_and_can_be_brought_back(start):
     project = start()
     project.goal(qwk=0.99, of="delivered")
     score(project)
     before = project.status()["delivered_qwk"]
     state, export = finish(project, lambda _: "skip")
     assert (state["advice"], step(project).do) == ("unreachable", Do.BRING_BACK)
-    assert state["delivered_qwk"] == pytest.approx(before, abs=0.03) and (export["source"] == "machine").sum() > 100
+    assert state["delivered_qwk"] == pytest.approx(before, abs=0.03) and (export["source"] == "pending").sum() > 100
     [everyone] = project.results(pass_mark=3).to_dict("records")
     assert everyone["students"] == 220 and everyone["pass_high"] - everyone["pass_low"] > 0.05
     project.goal(all_by_hand=True)
@@ -205,16 +207,16 @@ def test_one_skipped_essay_keeps_no_class_from_finishing(start):
     assert state["advice"] == "ready"
 
 
-def test_essays_that_come_after_the_freeze_withdraw_the_delivered_figure(start):
+def test_essays_that_come_after_the_freeze_withdraw_no_verdict(start):
     project = start(ESSAYS[:150])
     project.goal(of="delivered")
     finish(project)
     project.freeze()
+    before = project.status()["delivered_qwk"]
     project.add(ESSAYS[150:])
-    with pytest.warns(UserWarning, match="came after the freeze"):
-        project.export()
-    assert project.status()["delivered_qwk"] is None and project.status()["advice"] != "ready"
-    assert project._handle.report().facts["Goal"].endswith("not shown to be met")
+    assert (project.status()["delivered_qwk"], project.status()["advice"]) == (before, "ready")
+    facts = project._handle.report().facts
+    assert facts["Goal"].endswith(": met") and "not in its figures" in facts["Late essays"]
     assert project.results()["students"].tolist() == [len(ESSAYS)]
 
 

@@ -85,7 +85,8 @@ def test_each_trait_has_its_model_curve_and_columns(cli):
     assert {row["source"] for row in unflagged} == {"human", "machine"}
     assert all(float(row["score"]) == 2 * int(row["Ideas"]) + float(row["Brevity"]) for row in unflagged)
     for new, old in zip(cli("predict", "ws", "essays.csv").rows, exported, strict=True):
-        assert all(new[name] == old[name] for name in ("machine_score", "machine_Ideas", "machine_Brevity"))
+        names = ("machine_score", "machine_Ideas", "machine_Brevity")
+        assert old["source"] == "human" or all(new[name] == old[name] for name in names)
     assert "weakest trait" in cli("status", "ws").out
     assert cli("export", "ws", "--reads").rows[-1]["Brevity"] == scored[-1][1]
     half = write_csv("half.csv", ["essay_id", "Ideas", "Brevity"], [(DEMO[0].id, 2, "")])

@@ -107,7 +107,7 @@ def test_a_correction_reaches_the_screen_the_export_and_the_next_model(store):
     handle_of(store, project).close_round()
     advance(store, project)
     row = next(row for row in as_dicts(grades.sheet(store, project)) if row["essay_id"] == ID_OF[first.text])
-    assert (row["score"], row["source"], row["machine_score"]) == ("4", "human", "4")
+    assert (row["score"], row["source"]) == ("4", "human")
     with store.reading() as db:
         assert versions.read_ids(db, versions.latest(db, project.id).id) == [reads.history(db, project.id)[-1].id]
 

@@ -175,7 +175,7 @@ def test_withdrawing_requeues_and_retrains_and_can_be_undone(store, project):
     assert advance(store, project) is None and worker.catch_up(store, project.id, lanes.SCORE_ALL) is None
     rows = {row["essay_id"]: row for row in as_dicts(grades.sheet(store, project))}
     assert {name for name, row in rows.items() if row["source"] == "human"} == {*good, hers[0]}
-    assert rows[hers[0]]["score"] == str(LABELS[hers[0]]) and "pending" not in {row["source"] for row in rows.values()}
+    assert rows[hers[0]]["score"] == str(LABELS[hers[0]])
     assert set(hers[1:]) <= set(batch_ids(store, project))
     with pytest.raises(AnnotateError, match="withdrew"):
         ann.submit(last.ticket, ["0"])

@@ -12,7 +12,9 @@ ESSAYS = pd.DataFrame({"essay_id": [each.id for each in DEMO[:150]], "essay": [e
 TRUTH = pd.Series(np.random.default_rng(0).integers(5, size=150), ESSAYS["essay_id"])
 VENDOR = 20 * TRUTH.to_numpy() + np.random.default_rng(1).normal(0, 4, 150).round(1)
 
-pytestmark = pytest.mark.filterwarnings("ignore:The (signal 'vendor' looks|goal is not)", "ignore:Every number in")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:The signal 'vendor' looks|Students with no score", "ignore:Every number in"
+)
 
 
 def start(folder, table, scores=TRUTH, **options):
@@ -22,7 +24,7 @@ def start(folder, table, scores=TRUTH, **options):
 
 
 def by_machine(project):
-    return project.export().query("source == 'machine'").set_index("essay_id")["score"].astype(int)
+    return project.export().query("source != 'human'").set_index("essay_id")["machine_score"].astype(int)
 
 
 def exact(project):
