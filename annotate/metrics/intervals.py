@@ -82,6 +82,10 @@ def share_interval(hits: ArrayLike) -> Estimate | None:
     """The share that is true, with Wilson's interval."""
     if not (n := np.size(hits)):
         return None
-    share, z = float(np.mean(np.asarray(hits))), float(ndtri(0.975))
-    middle, reach = share + z**2 / (2 * n), z * (share * (1 - share) / n + z**2 / (4 * n**2)) ** 0.5
-    return Estimate(share, max((middle - reach) / (1 + z**2 / n), 0), min((middle + reach) / (1 + z**2 / n), 1))
+    return wilson(float(np.mean(np.asarray(hits))), float(ndtri(0.975)) ** 2 / n)
+
+
+def wilson(share: float, doubt: float) -> Estimate:
+    """`doubt` is z² / n, for a sample of n and an interval that reaches z standard errors."""
+    middle, reach = share + doubt / 2, np.sqrt(doubt * share * (1 - share) + doubt**2 / 4)
+    return Estimate(share, max(float(middle - reach) / (1 + doubt), 0.0), min(float(middle + reach) / (1 + doubt), 1.0))

@@ -6,7 +6,7 @@ import numpy as np
 
 from annotate.arrays import Bools, Floats
 from annotate.metrics.agreement import Leeway
-from annotate.metrics.intervals import Estimate
+from annotate.metrics.intervals import Estimate, wilson
 from annotate.planning import standard
 from annotate.planning.correction import Survey
 from annotate.planning.draw import Draw
@@ -79,9 +79,7 @@ class OwnShare:
             total.variance / self.students**2 + min(PICKS_DIFFER * self._share_read, MOST_DIFFERENT) ** 2 * expected**2
         )
         doubt = INTERVAL_REACH**2 * variance / max(expected * (1 - expected), 1e-9)
-        middle = (share + doubt / 2) / (1 + doubt)
-        reach = np.sqrt(doubt * share * (1 - share) + doubt**2 / 4) / (1 + doubt)
-        return Estimate(float(share), float(middle - reach), float(middle + reach))
+        return wilson(float(share), float(doubt))
 
     @cached_property
     def far_off(self) -> float:
