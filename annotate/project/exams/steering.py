@@ -1,8 +1,10 @@
 """A test's goal, budget and weights, and what a missing answer counts for."""
 
+from collections.abc import Sequence
+
 from annotate.errors import AnnotateError
 from annotate.planning import goals
-from annotate.planning.evidence import GUARD_ALONE, STANDARD
+from annotate.planning.evidence import GUARD_ALONE, STANDARD, Goal
 from annotate.project import changes
 from annotate.project.delivering import regrading
 from annotate.project.exams import by_item
@@ -12,6 +14,7 @@ from annotate.project.exams.roll import item_of
 from annotate.project.overview import goal
 from annotate.rubric import spelled
 from annotate.store import exams, projects
+from annotate.store.projects import Project
 
 TOTAL, ITEMS = "total", "items"
 
@@ -37,15 +40,10 @@ def set_goal(
             goal.change(item, all_by_hand=all_by_hand)
         if any(item.project.all_by_hand != all_by_hand for item in edit.items):
             edit.tell("People will score the rest of every item." if all_by_hand else "Went back to the goal.")
-    if differ is None and of in (TOTAL, "delivered"):
-        _aim_at_total(edit, qwk or exam.goal or max(item.project.goal for item in edit.items) or goals.USUAL_QWK)
-        _free_the_items(edit)
-    elif differ is None and of is None:
-        _aim_at_total(edit, qwk or exam.goal)
-    elif of == ITEMS and qwk is None and differ is None:
-        _aim_at_items(edit, None, STANDARD.of if exam.goal else None, None)
+    if differ is None and of in (None, TOTAL, "delivered"):
+        _aim_at_total(edit, qwk, takes_their_place=of is not None)
     else:
-        _aim_at_items(edit, qwk, (None if differ is not None else "delivered") if of == ITEMS else of, differ)
+        _aim_at_items(edit, [_own_aim(item.project, qwk, of, differ) for item in edit.items])
     limit = (None if all_by_hand else exam.budget) if budget is None else budget or None
     if limit != exam.budget:
         exams.update(edit.db, exam.id, budget=limit)
@@ -54,26 +52,34 @@ def set_goal(
             item.make(changes.GOAL)
 
 
-def _aim_at_total(edit: ExamEdit, qwk: float | None) -> None:
-    if qwk == edit.exam.goal:
-        return
-    exams.update(edit.db, edit.exam.id, goal=qwk)
-    edit.make(changes.TOTAL, f"Set the goal to delivered QWK {qwk:g} on the test's total.")
-    for item in edit.items:
-        goal.aim_at(item, item.project.aim)
-
-
-def _free_the_items(edit: ExamEdit) -> None:
-    """The total's goal takes the place of theirs, but not of one that an item was given beside it."""
-    aims = {item.project.aim for item in edit.items}
-    if aims != {GUARD_ALONE} and (edit.exam.goal is None or len(aims) == 1):
+def _aim_at_total(edit: ExamEdit, qwk: float | None, takes_their_place: bool) -> None:
+    """It may take the place of the items' goals, but never of those that they were given beside it."""
+    old, aims = edit.exam.goal, {item.project.aim for item in edit.items}
+    new = qwk or old
+    if new is None and takes_their_place:
+        new = max(aim.qwk for aim in aims) or goals.USUAL_QWK
+    if new != old:
+        exams.update(edit.db, edit.exam.id, goal=new)
+        edit.make(changes.TOTAL, f"Set the goal to delivered QWK {new:g} on the test's total.")
+        for item in edit.items:
+            goal.aim_at(item, item.project.aim)
+    were_set_before = old is None or aims == {STANDARD}
+    if takes_their_place and were_set_before and aims != {GUARD_ALONE}:
         edit.make(changes.TOTAL, "The items have no goal of their own now.")
         for item in edit.items:
             goal.aim_at(item, GUARD_ALONE)
 
 
-def _aim_at_items(edit: ExamEdit, qwk: float | None, of: str | None, differ: float | None) -> None:
-    aims = [goals.chosen(item.project.aim, qwk, of, differ) for item in edit.items]
+def _own_aim(item: Project, qwk: float | None, of: str | None, differ: float | None) -> Goal:
+    """With ITEMS and no figure, an item keeps its goal, or goes back to the standard if it has none."""
+    if of != ITEMS:
+        return goals.chosen(item.aim, qwk, of, differ)
+    if qwk is None and differ is None:
+        return STANDARD if item.aim == GUARD_ALONE else item.aim
+    return goals.chosen(item.aim, qwk, "delivered" if differ is None else None, differ)
+
+
+def _aim_at_items(edit: ExamEdit, aims: Sequence[Goal]) -> None:
     if edit.exam.goal is None and aims == [item.project.aim for item in edit.items]:
         return
     exams.update(edit.db, edit.exam.id, goal=None)
