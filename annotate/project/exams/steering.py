@@ -6,6 +6,7 @@ from annotate.errors import AnnotateError
 from annotate.planning import goals
 from annotate.planning.evidence import GUARD_ALONE, STANDARD, Goal
 from annotate.project import changes
+from annotate.project.cycle import overspending
 from annotate.project.delivering import regrading
 from annotate.project.exams import by_item
 from annotate.project.exams.by_item import Given
@@ -44,12 +45,19 @@ def set_goal(
         _aim_at_total(edit, qwk, takes_their_place=of is not None)
     else:
         _aim_at_items(edit, [_own_aim(item.project, qwk, of, differ) for item in edit.items])
-    limit = (None if all_by_hand else exam.budget) if budget is None else budget or None
-    if limit != exam.budget:
-        exams.update(edit.db, exam.id, budget=limit)
-        edit.make(changes.TOTAL, f"Set the test's budget to {limit or 'none'}.")
-        for item in edit.items:
-            item.make(changes.GOAL)
+    if budget is not None and (budget or None) != exam.budget:
+        _set_budget(edit, budget or None)
+    if all_by_hand and (limit := exam.budget if budget is None else budget):
+        edit.tell(goal.STOPS_AT_THE_BUDGET.format(limit))
+
+
+def _set_budget(edit: ExamEdit, limit: int | None) -> None:
+    exams.update(edit.db, edit.exam.id, budget=limit)
+    edit.make(changes.TOTAL, f"Set the test's budget to {limit or 'none'}.")
+    for item in edit.items:
+        item.make(changes.GOAL)
+    if left_out := overspending.cut_items(edit.items):
+        edit.tell(f"Answers that left the open rounds, as the budget does not pay for them: {left_out:,}.")
 
 
 def _aim_at_total(edit: ExamEdit, qwk: float | None, takes_their_place: bool) -> None:

@@ -6,7 +6,7 @@ from enum import Enum
 from typing import Any, NamedTuple
 
 from annotate.files.writing import Sheet
-from annotate.planning import goals
+from annotate.planning import goals, rough
 from annotate.planning.evidence import GUARD_ALONE
 from annotate.planning.goals import as_goal
 from annotate.project.exams.overview import ExamProgress, ItemState
@@ -14,7 +14,7 @@ from annotate.project.exams.roll import item_of
 from annotate.project.outputs import demo_label
 from annotate.project.overview import standard_text, status_json
 from annotate.project.overview.next_step import SHORT_OF_THE_GOAL, counted
-from annotate.project.overview.plan_text import as_range
+from annotate.project.overview.plan_text import as_range, too_small
 from annotate.project.reads.forecast import saves_little
 from annotate.rubric import spelled
 
@@ -78,6 +78,8 @@ def _on_the_way(now: ExamProgress) -> str:
     waiting = f"{counted(now.to_read, 'answer')} in {counted(sum(bool(item.to_read) for item in now.items), 'item')}"
     if now.is_frozen:
         return f"The scores are frozen, and people still have to read {waiting}."
+    if now.exam.budget and _likely_reads(now) > now.exam.budget:
+        return f"{too_small(now.exam.budget)} Raise it, or score the {waiting} that it pays for now."
     if now.needs is None or not now.reads or now.needs.high <= now.to_read:
         return (
             f"Keep scoring: this round has {waiting} to go."
@@ -85,6 +87,15 @@ def _on_the_way(now: ExamProgress) -> str:
             else f"Start scoring: the first round has {waiting}."
         )
     return f"Keep scoring: about {as_range(now.needs)} more reads, and the models can take the rest."
+
+
+def _likely_reads(now: ExamProgress) -> int:
+    """In all. Before there is a forecast, the fewest that a lucky test would take."""
+    if all(item.project.all_by_hand for item in now.items):
+        return sum(item.texts for item in now.items)
+    if now.needs:
+        return now.reads + now.needs.likely
+    return sum(rough.before_reading(item.texts, item.project.aim, are_short_answers=False).low for item in now.items)
 
 
 def _short_of_the_goal(now: ExamProgress) -> Step:

@@ -13,7 +13,7 @@ from annotate.planning import goals
 from annotate.planning.evidence import Goal
 from annotate.project import changes
 from annotate.project.changes import Edit
-from annotate.project.cycle import rounds
+from annotate.project.cycle import overspending, rounds
 from annotate.project.intake import settings
 from annotate.project.reads import measures
 from annotate.project.reads.forecast import Forecast
@@ -27,6 +27,7 @@ from annotate.store.projects import Project
 # Until so many reads have been timed, one is taken to last so long.
 MIN_TIMED, USUAL_SECONDS = 20, 120.0
 MAX_BUDGET = 10_000_000
+STOPS_AT_THE_BUDGET = "Scoring still stops at the budget of {:,} reads."
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def change(
 ) -> None:
     """None is no change, and a budget of 0 is no limit. `differ` is a percentage.
 
-    Choosing to score all by hand lifts the budget, and brings back the essays that were set aside.
+    Choosing to score all by hand brings back the essays that were set aside. The budget holds then too.
     """
     old = edit.project
     aim = goals.chosen(old.aim, qwk, of, differ)
@@ -67,8 +68,6 @@ def change(
     if all_by_hand and (skipped := Ledger.load(edit.db, old).skipped):
         essays.bring_back(edit.db, old.id, skipped)
         edit.make(changes.GOAL, f"Brought back the essays that were set aside: {len(skipped):,}.")
-    if all_by_hand and budget is None:
-        budget = 0
     budget = old.budget if budget is None else budget or None
     if aim != old.aim or (of and old.goal_moved):
         projects.set_goal(edit.db, old.id, aim)
@@ -76,6 +75,9 @@ def change(
     if budget != old.budget:
         projects.update(edit.db, old.id, budget=budget)
         edit.make(changes.GOAL, f"Set the budget to {budget or 'none'}.")
+        overspending.cut(edit)
+    if all_by_hand and budget:
+        edit.tell(STOPS_AT_THE_BUDGET.format(budget))
     if aim != old.aim or (old.all_by_hand and all_by_hand is False):
         _close_needless_round(edit)
     if enlarge_holdout_by:

@@ -93,13 +93,23 @@ def of_an_item(project: Project, item: Item) -> str:
     return f"{goal} {shown}. This item must also {own}."
 
 
+def too_small(budget: int) -> str:
+    return f"The budget of {budget:,} reads is likely too small."
+
+
+def short_budget(now: Progress) -> str:
+    """Empty where it is likely to be enough."""
+    budget = now.project.budget
+    return too_small(budget) if budget and now.outlook.made + now.outlook.owed > budget else ""
+
+
 def _budget(now: Progress, forecast: Forecast) -> list[str]:
-    budget, bought = now.project.budget, forecast.budget_buys
+    bought = forecast.budget_buys
     if now.outlook.is_spent:
         return ["The budget is spent, and the goal is not shown, so the machine's scores are not acceptable yet."]
-    if not budget or now.outlook.made + forecast.needs.likely <= budget:
+    if not (short := short_budget(now)):
         return []
-    lines = [f"The budget of {budget:,} reads is likely too small."]
+    lines = [short]
     if bought and now.project.aim.is_for_students:
         lines.append(f"With it, you would still give another score to about {bought.differing or 0:,.0f} students.")
     elif bought:

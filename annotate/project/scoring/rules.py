@@ -7,7 +7,7 @@ from annotate import resolution
 from annotate.errors import AnnotateError
 from annotate.project import changes
 from annotate.project.changes import Edit
-from annotate.project.cycle import second_reads
+from annotate.project.cycle import overspending, second_reads
 from annotate.project.scoring.qualification import MIN_SET
 from annotate.rubric import MAX_POINTS
 from annotate.store import deliveries, examples, projects, rulings
@@ -33,6 +33,8 @@ def change(edit: Edit, /, **wanted: Any) -> None:
     edit.make(changes.RULES if new.resolution == old.resolution else changes.RESOLUTION, f"Set {'; '.join(changed)}.")
     if (new.second_share, new.resolution) != (old.second_share, old.resolution):
         second_reads.redraw(db, edit.current)
+    if new.second_share > old.second_share:
+        overspending.cut(edit)
     if new.resolution != old.resolution:
         _rescale_erased(db, project.id, old.resolution, new.resolution)
 

@@ -16,7 +16,7 @@ def goal(project: Handle) -> None:
         )
     aim = goal_editor.edit(form, goal_editor.OF_A_PROJECT if stored.is_planned else ["machine"], stored.aim)
     form.number("budget", "Budget of reads", stored.budget, empty=0, placeholder="No limit")
-    st.caption("No round opens past the budget, which counts every read. Leave it empty for no limit.")
+    st.caption("Rounds stop at the budget, which counts every read, also by hand. Leave it empty for no limit.")
     form.switch("all_by_hand", "Score every essay by hand", stored.all_by_hand)
     form.save("Save goal", lambda: project.set_goal(**goal_editor.changes(form, aim)))
 

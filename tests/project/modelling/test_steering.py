@@ -114,7 +114,7 @@ def test_a_small_budget_says_what_it_buys_and_by_hand_is_the_way_on(cli):
         pass
     assert (cli.status()["reads"], cli.status()["advice"]) == (90, "unreachable")
     assert "do not rely" in cli("export", "ws").err and "will not get there" not in cli("status", "ws").out
-    cli("goal", "ws", "--all-by-hand")
+    cli("goal", "ws", "--all-by-hand", "--budget", 0)
     assert cli.status()["advice"] == "train"
     while cli.score_round():
         pass
