@@ -12,7 +12,7 @@ import numpy as np
 
 from annotate.arrays import Floats, Ints
 from annotate.metrics import agreement
-from annotate.metrics.intervals import Estimate, jackknife, qwk_interval, share_interval
+from annotate.metrics.intervals import MIN_ESSAYS, Estimate, jackknife, qwk_interval, share_interval
 
 USUAL_QWK = 0.70
 MAX_GROUPS = 50
@@ -53,6 +53,18 @@ class Sample:
         padded = np.column_stack([self.reads, np.full(len(self), np.nan)])
         twice = replace(self, reads=padded)[~np.isnan(padded[:, :2]).any(axis=1)]
         return replace(twice, human=twice.reads[:, 0])
+
+    def trusted(self, estimate: Estimate | None) -> Estimate | None:
+        """For a figure that is set against the spread of scores, and so rests on the essays off the commonest one.
+
+        With a handful of those, the jackknife sees no doubt where there is most, so the interval has no ends.
+        """
+        if estimate is None:
+            return None
+        scores, counts = np.unique(self.human, return_counts=True)
+        usual = scores[counts.argmax()]
+        is_enough = ((self.human != usual) | (self.machine != usual)).sum() >= MIN_ESSAYS
+        return estimate if is_enough else Estimate(estimate.value, -inf, inf)
 
     def within(self, steps: int, other: Floats) -> np.ndarray:
         return np.abs(self.human - other) < (steps + 0.5) * (self.step or 0)
@@ -111,12 +123,14 @@ def overall(sample: Sample) -> list[Figure]:
     # Where two reads are added, the machine can land between two single scores, so it would lose unfairly.
     like_a_read = is_stepped and np.array_equal(sample.human, sample.reads[:, 0])
     exact, adjacent = (share_interval(sample.within(steps, sample.machine)) for steps in (0, 1))
-    r = _interval(sample, lambda s: agreement.pearson(s.human, s.machine), bounded=True)
+    qwk = sample.trusted(qwk_interval(sample.human, sample.machine))
+    qwk_fall = twice.trusted(_interval(twice, _qwk_fall))
+    r = sample.trusted(_interval(sample, lambda s: agreement.pearson(s.human, s.machine), bounded=True))
     unrounded_r = _interval(sample, lambda s: agreement.pearson(s.human, s.unrounded), bounded=True)
-    pooled_smd = _interval(sample, lambda s: agreement.pooled_smd(s.human, s.machine))
+    pooled_smd = sample.trusted(_interval(sample, lambda s: agreement.pooled_smd(s.human, s.machine)))
     smd = _interval(sample, lambda s: agreement.smd(s.human, s.machine))
     figures = [
-        Figure("qwk", "QWK", qwk_interval(sample.human, sample.machine), n, USUAL_QWK),
+        Figure("qwk", "QWK", qwk, n, USUAL_QWK),
         Figure("r", "Pearson r", r, n, USUAL_QWK),
         Figure("qwk_unrounded", "QWK before rounding", qwk_interval(sample.human, sample.unrounded), n),
         Figure("r_unrounded", "Pearson r before rounding", unrounded_r, n),
@@ -126,7 +140,7 @@ def overall(sample: Sample) -> list[Figure]:
         Figure("smd", "Standardised mean difference, human SD", smd, n, form="{:+.3f}"),
         Figure("prmse", "PRMSE", _interval(sample, lambda s: agreement.prmse(s.reads, s.raw)), n),
         Figure("human_qwk", "Human-human QWK", qwk_interval(twice.human, second), len(twice)),
-        Figure("qwk_fall", "Fall from human-human QWK", _interval(twice, _qwk_fall), len(twice), most=0.1),
+        Figure("qwk_fall", "Fall from human-human QWK", qwk_fall, len(twice), most=0.1),
         Figure(
             "exact_fall", "Fall in exact agreement", _interval(twice, _exact_fall), len(twice), -inf, 0.05, "{:.1%}"
         ),
@@ -147,7 +161,7 @@ def by_group(sample: Sample, groups: Sequence[str]) -> list[Figure]:
         def difference(rows: Ints, inside: np.ndarray = inside) -> float | None:
             return agreement.group_difference(sample.human[rows], sample.machine[rows], inside[rows])
 
-        estimate = jackknife(difference, len(sample), essays=int(inside.sum()))
+        estimate = sample.trusted(jackknife(difference, len(sample), essays=int(inside.sum())))
         figures.append(Figure(name, name, estimate, int(inside.sum()), -0.1, 0.1, "{:+.3f}"))
     return figures
 

@@ -45,7 +45,7 @@ class Section:
     @cached_property
     def main(self) -> list[Figure]:
         if self.goal:
-            found = qwk_interval(self.scored.human, self.scored.machine)
+            found = self.scored.trusted(qwk_interval(self.scored.human, self.scored.machine))
             against_goal = Figure("goal", "QWK against the test's goal", found, len(self.scored), self.goal)
             return [against_goal, *self._overall(self.scored)]
         if self.length_only is None:

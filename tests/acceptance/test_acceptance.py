@@ -26,6 +26,17 @@ def sample(n, **options):
     return Sample(first, machine, machine, np.column_stack([first, second]))
 
 
+def verdicts_of(human, machine):
+    human, machine = np.array(human, float), np.array(machine, float)
+    return {each.key: each.verdict for each in figures.overall(Sample(human, machine, machine, human[:, None]))}
+
+
+def test_a_few_essays_off_the_usual_score_decide_nothing():
+    for human, machine in ([1] * 74 + [0] * 3, [1] * 77), ([1] * 75 + [0] * 2, [0] + [1] * 76):
+        assert not {"fails", "meets"} & set(verdicts_of(human, machine).values())
+    assert verdicts_of([1] * 62 + [0] * 15, [1] * 77)["qwk"] == "fails"
+
+
 def evaluate(cli, *options, file="t.csv"):
     return json.loads(cli("evaluate", file, "--json", *options).out)
 
