@@ -25,6 +25,7 @@ class Section:
 
     A test's total `is_of_students`, and has no `length_only`. The conclusion has a sentence for each `subject`.
     Where the project has a verdict of its own, a section is only `for_comparison`, and judges nothing but its groups.
+    The sample was drawn from a `population` of so many.
     """
 
     name: str
@@ -37,6 +38,7 @@ class Section:
     is_of_students: bool = False
     goal: float | None = None
     for_comparison: bool = False
+    population: float = inf
 
     @cached_property
     def scored(self) -> Sample:
@@ -46,7 +48,9 @@ class Section:
     def main(self) -> list[Figure]:
         if self.goal:
             found = self.scored.trusted(qwk_interval(self.scored.human, self.scored.machine))
-            against_goal = Figure("goal", "QWK against the test's goal", found, len(self.scored), self.goal)
+            against_goal = Figure(
+                "goal", "QWK against the test's goal", found, len(self.scored), self.goal, available=self.population
+            )
             return [against_goal, *self._overall(self.scored)]
         if self.length_only is None:
             return self._overall(self.scored)
@@ -58,15 +62,16 @@ class Section:
         return self._overall(self.sample)
 
     def _overall(self, sample: Sample) -> list[Figure]:
-        found = figures.overall(sample)
+        found = [replace(each, available=self.population) for each in figures.overall(sample)]
         return [replace(each, least=-inf, most=inf) for each in found] if self.for_comparison else found
 
     def subgroups(self, with_flagged: bool = False) -> dict[str, list[Figure]]:
         rows = np.flatnonzero(self.by_machine | with_flagged)
-        return {
-            name: figures.by_group(self.sample[rows], [own[at] for at in rows.tolist()])
-            for name, own in self.groups.items()
-        }
+        found = {}
+        for name, own in self.groups.items():
+            groups = figures.by_group(self.sample[rows], [own[at] for at in rows.tolist()])
+            found[name] = [replace(each, available=self.population * each.essays / len(self.sample)) for each in groups]
+        return found
 
     @property
     def matrix(self) -> tuple[list[str], Ints] | None:

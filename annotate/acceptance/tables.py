@@ -11,11 +11,11 @@ from annotate.acceptance.figures import Figure
 def verdict_text(figure: Figure, counted: str = "essays") -> str:
     if figure.verdict != "undecided":
         return figure.verdict or ""
-    return (
-        f"undecided: about {figure.needed:,} {counted} would tell"
-        if figure.needed
-        else "undecided: too close to the bar"
-    )
+    if figure.needed is None:
+        return "undecided: too close to the bar"
+    if figure.needed > figure.available:
+        return f"undecided: there are too few {counted} to tell"
+    return f"undecided: about {figure.needed:,} {counted} would tell"
 
 
 def readable(figures: Sequence[Figure], title: str = "Figure", counted: str = "Essays") -> pd.DataFrame:

@@ -71,6 +71,7 @@ def report(store: Store, exam_id: int, groups: Sequence[str] = ()) -> Report:
             subject,
             is_of_students=True,
             for_comparison=verdict is not None and not exam.goal,
+            population=len(delivered),
         )
 
     sections = [replace(section("The total, as delivered", DELIVERED, given), goal=exam.goal)] if is_audit else []

@@ -43,6 +43,7 @@ def report(store: Store, project: Project, groups: Sequence[str] = ()) -> Report
             measure.values(rubric, found.predicted("length_point").tolist()),
             found.groups,
             for_comparison=project.aim.is_for_students,
+            population=book.ledger.rank_count,
         )
         for measure in measures.of(project)
     ]

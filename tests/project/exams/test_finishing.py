@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import numpy as np
@@ -182,3 +183,9 @@ def test_one_link_keeps_a_scorer_on_an_item_and_then_leads_to_the_next(tmp_path,
     assert "Next is Puddle" in view.message
     assert Desk(store, token, view.elsewhere).current().text in set(ANSWERS["Puddle"])
     score_batch(test)
+
+
+def test_a_report_asks_for_no_more_students_than_there_are(test):
+    report = test.report(groups="class")
+    asked = [int(each.replace(",", "")) for each in re.findall(r"about ([\d,]+) \w+ would tell", report)]
+    assert asked and max(asked) <= 230 and "too few students to tell" in report
