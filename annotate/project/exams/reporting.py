@@ -1,13 +1,15 @@
 """A test's acceptance report: the total, and then each item."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
 
+from annotate import resolution
 from annotate.acceptance.figures import MAX_GROUPS, MIN_FOR_VERDICT, Sample
 from annotate.acceptance.report import Report, Section, Verdict
 from annotate.errors import AnnotateError
@@ -15,6 +17,7 @@ from annotate.project.exams import overview, roll, totals, wording
 from annotate.project.exams.overview import ExamProgress
 from annotate.project.outputs import demo_label, reporting, results
 from annotate.project.reads import scorebook
+from annotate.project.reads.cases import Case
 from annotate.rubric import spelled
 from annotate.screening import FLAGS
 from annotate.store import exams
@@ -30,10 +33,15 @@ WATCHED = (
 
 
 class _Gaps(NamedTuple):
-    """By how much a student's total would change: if people's scores took the machine's place, and the other way."""
+    """By how much a student's total would change: if people's scores took the machine's place, and the other way.
+
+    The last two are from people's total to that of the first reads, and of the second. NaN where one is lacking.
+    """
 
     by_people: float
     by_machine: float
+    first_reads: float
+    second_reads: float
 
 
 def report(store: Store, exam_id: int, groups: Sequence[str] = ()) -> Report:
@@ -55,12 +63,14 @@ def report(store: Store, exam_id: int, groups: Sequence[str] = ()) -> Report:
     by_group = {heading: [columns.get(name, {}).get(heading, "") for name in sample] for heading in headings}
     if crowded := [heading for heading, names in by_group.items() if len(set(names)) > MAX_GROUPS]:
         raise AnnotateError(f"The column {crowded[0]!r} has more than {MAX_GROUPS} groups.")
-    given, (by_people, by_machine) = np.array([delivered[name] for name in sample]), np.array(list(sample.values())).T
+    given = np.array([delivered[name] for name in sample])
+    by_people, by_machine, *by_read = np.array(list(sample.values())).T
+    reads = np.column_stack([given + by_people + each for each in by_read])
 
     verdict = _verdict(items, own)
 
     def section(name: str, subject: str, scores: np.ndarray) -> Section:
-        judged = Sample(given + by_people, scores, scores, (given + by_people)[:, None], None)
+        judged = Sample(given + by_people, scores, scores, reads, None)
         return Section(
             name,
             (),
@@ -111,7 +121,8 @@ def _of_item(store: Store, item: Project, groups: Sequence[str]) -> Report:
 
 def _read_in_full(store: Store, items: Sequence[Project], names: Sequence[str]) -> dict[str, _Gaps | None]:
     """These students, up to the first who lacks a read. None for one with an answer that nobody could score."""
-    gaps, lost, end = np.zeros((len(names), 2)), set(), len(names)
+    gaps, lost, end = np.zeros((len(names), len(_Gaps._fields))), set(), len(names)
+    has_reads = np.zeros(len(names), bool)
     for item in items:
         with scorebook.delivered(store, item.id) as (_, book, entries):
             by_name, ledger, worth = {each.name: each for each in entries}, book.ledger, totals.worth_of(item)
@@ -129,10 +140,21 @@ def _read_in_full(store: Store, items: Sequence[Project], names: Sequence[str]) 
                 gaps[place] += [
                     float(worth(human) - worth(score.points)) if is_the_machines else 0,
                     float(worth(machine) - worth(score.points)),
+                    *_read_gaps(case, worth),
                 ]
+                has_reads[place] = True
             elif not score.code:
                 lost.add(name)
+    gaps[~has_reads, -1] = np.nan
     return {name: None if name in lost else _Gaps(*gaps[place]) for place, name in enumerate(names[:end])}
+
+
+def _read_gaps(case: Case, worth: Callable[[tuple[int, ...]], Decimal]) -> list[float]:
+    """Of an answer's first two reads from its score. Each is put on the reported scale, as if both had agreed."""
+    scored = [read.points for read in case.independent if not read.code]
+    reported = [tuple(resolution.resolve(case.policy.resolution, [point]) for point in each) for each in scored]
+    gaps = [float(worth(each) - worth(case.by_rule.points)) for each in reported]
+    return [*gaps, np.nan][:2]
 
 
 def _facts(now: ExamProgress, with_total: int, sampled: int, is_audit: bool) -> dict[str, str]:
@@ -186,6 +208,7 @@ def _sampling(exam: Exam, is_audit: bool, left_out: int) -> list[str]:
         )
     lines.append(
         "The total's figures use the students in the order drawn, up to the first who lacks a read. Left out, with no "
-        f"total or with an answer that nobody could score: {left_out:,}. A regraded answer is the same on both sides."
+        f"total or with an answer that nobody could score: {left_out:,}. A regraded answer is the same on both sides. "
+        "A total has a second read where each of the student's scored answers has one."
     )
     return lines

@@ -189,3 +189,17 @@ def test_a_report_asks_for_no_more_students_than_there_are(test):
     report = test.report(groups="class")
     asked = [int(each.replace(",", "")) for each in re.findall(r"about ([\d,]+) \w+ would tell", report)]
     assert asked and max(asked) <= 230 and "too few students to tell" in report
+
+
+def test_a_totals_second_reads_are_compared_with_its_first(test):
+    test.freeze()
+    test.audit(40, read_twice=0.5)
+    finish(test, NOISY)
+    batch = test.batch(second_reader="Bo")
+    again = [LABELS.at[each] for each in zip(batch["essay_id"], batch["item"], strict=True)]
+    test.record(batch.assign(score=again), scorer="Bo")
+    section = test._handle.report().sections[0]
+    twice, students = section.sample.read_twice, batch["essay_id"].value_counts()[lambda answers: answers == 3].index
+    expected = ((LABELS - NOISY) @ WEIGHTS)[students]
+    assert len(twice) >= 10 and sorted(twice.reads[:, 1] - twice.reads[:, 0]) == sorted(expected)
+    assert all(each.estimate for each in section.main if each.key in ("human_qwk", "qwk_fall", "prmse"))
