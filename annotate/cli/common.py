@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -137,13 +138,13 @@ def note(*lines: object) -> None:
         print(line, file=sys.stderr)
 
 
-def emit(sheet: Sheet, out: Path | None) -> None:
+def emit(sheet: Sheet, out: Path | None, picked_from: Mapping[str, str] = {}) -> None:
     from annotate.files.saving import save_table
     from annotate.files.writing import write_csv
 
     if out is None:
         return write_csv(sheet, sys.stdout)
-    if kept := save_table(sheet, out, given_paths.inputs(out)):
+    if kept := save_table(sheet, out, replace(given_paths.inputs(out), texts=picked_from)):
         note(f"{out} had more in it than a batch of these essays, so it was kept as {kept.name}.")
     return note(f"Wrote {out}.")
 

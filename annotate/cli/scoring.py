@@ -179,4 +179,4 @@ def select(
         source = common.source(file, encoding, sheet, one_per, attempts, question)
         essays = read_essays(source, id_column, text_column)
         picked = learner.select_essays(essays, n, strategy, scale, seed)
-    emit(picked, out)
+    emit(picked, out, {essay.id: essay.text for essay in essays})

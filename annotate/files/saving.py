@@ -2,9 +2,9 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO, Protocol
@@ -29,10 +29,14 @@ class Essays(Protocol):
 
 @dataclass(frozen=True)
 class Inputs:
-    """`paths` are the files and folders that the output is made from."""
+    """`paths` are the files and folders that the output is made from.
+
+    With no workspace, `texts` has the essays that it picks from, by id.
+    """
 
     paths: Sequence[Path] = ()
     essays: Essays | None = None
+    texts: Mapping[str, str] = field(default_factory=dict)
 
 
 NO_INPUTS = Inputs()
@@ -121,19 +125,33 @@ def _is_a_descriptor(path: Path) -> bool:
 def _make_way(path: Path, target: Path, partial: Path, inputs: Inputs) -> Path | None:
     """An export gives way to anything, and a model, a gradebook or the like only to another of its kind."""
     old = contents_of(target)
-    if old.kind is Kind.EXPORT:
-        return None
-    if old.ids and inputs.essays and inputs.essays.came_from(target.name, old.ids):
-        raise _refusal(path, "a file from which the workspace's essays came")
-    if old.kind is Kind.BATCH and (not old.ids or (inputs.essays and inputs.essays.include_any(old.first_essays))):
+    if _gives_way(path, old, inputs):
         return None
     new = contents_of(partial)
     is_of_other_essays = old.kind is Kind.BATCH and inputs.essays is not None
     if new.kind is Kind.BATCH and (is_of_other_essays or _has_typed_scores(old)):
         return _keep_a_copy(target)
-    if (old.kind, old.first_column) != (new.kind, new.first_column):
+    if old.kind is Kind.BATCH or (old.kind, old.first_column) != (new.kind, new.first_column):
         raise _refusal(path, old.kind.value)
     return None
+
+
+def _gives_way(path: Path, old: Contents, inputs: Inputs) -> bool:
+    """Whether it is an export, or an unfilled batch that can be made again."""
+    if old.kind is Kind.EXPORT:
+        return True
+    if old.ids and inputs.essays and inputs.essays.came_from(Path(os.path.realpath(path)).name, old.ids):
+        raise _refusal(path, "a file from which the workspace's essays came")
+    if old.kind is not Kind.BATCH:
+        return False
+    if inputs.essays and old.ids:
+        return inputs.essays.include_any(old.first_essays)
+    return not old.ids or _is_picked_from(old, inputs.texts)
+
+
+def _is_picked_from(batch: Contents, texts: Mapping[str, str]) -> bool:
+    is_a_part = set(batch.ids) < texts.keys()
+    return is_a_part and all(text.split() == texts[name].split() for name, text in batch.first_essays)
 
 
 def _has_typed_scores(contents: Contents) -> bool:

@@ -88,6 +88,14 @@ def test_an_input_is_not_replaced_even_by_its_own_kind(scored):
         cli("predict", "ws", "class", "--out", "class/scores.csv")
 
 
+def test_select_replaces_only_an_earlier_pick_from_the_same_essays(cli):
+    shutil.copy("essays.csv", "copy.csv")
+    write_csv("next.csv", ["essay_id", "essay"], [(DEMO[0].id, "Other words.")])
+    write_csv("more.csv", ["essay_id", "essay"], [(each.id, each.text) for each in DEMO[50:110]])
+    for name in ("copy.csv", "next.csv", "more.csv"):
+        refused(cli, "select", "essays.csv", "-n", 2, "--strategy", "random", "--out", name)
+
+
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_a_gradebook_is_not_filled_in_over_itself(cli):
     for name in ("essays.csv", "gradebook.csv"):
