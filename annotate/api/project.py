@@ -13,8 +13,9 @@ from annotate.api.scores import as_file, by_trait, is_like_a_file
 from annotate.errors import AnnotateError
 from annotate.files.frames import as_cell
 from annotate.files.gradebook import check_csv_name, read_gradebook
+from annotate.files.recognising import Kind
 from annotate.files.rubrics import worded
-from annotate.files.saving import Inputs, replace_file
+from annotate.files.saving import Inputs, check_early, replace_file
 from annotate.files.source import Source
 from annotate.llm.endpoint import Endpoint
 from annotate.models import storage
@@ -26,6 +27,7 @@ from annotate.project.outputs.gradebook import Choices
 from annotate.project.overview import status_json, status_text, team_tables
 from annotate.project.overview.essay_table import Query
 from annotate.project.receipts import Receipt
+from annotate.screening import watch
 
 
 class Project:
@@ -237,6 +239,8 @@ class Project:
         score: Values = (),
         remove: Value | None = None,
     ) -> pd.DataFrame:
+        if add and remove:
+            raise AnnotateError("Give either --add or --remove.")
         if add:
             for each in () if score else self._handle.example_candidates():
                 if each.caution and each.case.first.essay == str(add):
@@ -278,10 +282,11 @@ class Project:
     @public
     def alerts(self, *, close: Value | None = None, note: str = "", watch_list: Values | None = None) -> pd.DataFrame:
         """`watch_list` is a list of phrases."""
-        if watch_list is not None:
-            self._handle.set_watch_list("\n".join(watch_list))
+        new_list = None if watch_list is None else watch.parse("\n".join(watch_list))
         if close:
             self._handle.close_alert(str(close), note)
+        if new_list is not None:
+            self._handle.set_watch_list("\n".join(new_list))
         return frame(self._handle.table("alerts"))
 
     @public
@@ -300,6 +305,8 @@ class Project:
     @public
     def detector(self, *, attach: File | None = None, detach: bool = False) -> str | None:
         """Describes the detector that is then attached, if any."""
+        if attach and detach:
+            raise AnnotateError("Give either --attach or --detach.")
         if detach:
             self._handle.detach_detector()
         if attach:
@@ -410,10 +417,12 @@ class Project:
     def report(self, out: File | None = None, *, groups: Values = (), rsmeval: File | None = None) -> str:
         """Returns the report as HTML, and writes it to `out` if that is given."""
         html = self._handle.document("report.html", groups)
-        if out:
-            replace_file(Path(out), [html])
+        files = [(Path(out), html)] if out else []
         if rsmeval:
-            replace_file(Path(rsmeval), [self._handle.document("rsmeval.zip", groups)])
+            check_early(Path(rsmeval), Kind.EXPORT)
+            files.append((Path(rsmeval), self._handle.document("rsmeval.zip", groups)))
+        for path, content in files:
+            replace_file(path, [content])
         return html.decode()
 
     @public
@@ -455,13 +464,15 @@ class Project:
 
         Its `attrs["summary"]` says what was done, and `attrs["students"]` lists those who are named in warnings.
         """
+        inputs = Inputs([Path(file)] if isinstance(file, str) else [])
         if out:
             check_csv_name(Path(out))
+            check_early(Path(out), Kind.GRADEBOOK, inputs)
         by_score = {str(score): str(grade) for score, grade in (grades or {}).items()}
         choices = Choices(as_cell(assignment), trait, as_cell(out_of), by_score, with_comments, as_cell(complete_from))
         filled = self._handle.gradebook(read_gradebook(source_of(file, encoding)), choices)
         if out:
-            replace_file(Path(out), [filled.content], Inputs([Path(file)] if isinstance(file, str) else []))
+            replace_file(Path(out), [filled.content], inputs)
         for warning in (*filled.warnings, *status_text.about_machine_scores(self._handle.progress())):
             HERE.warn(warning)
         table = frame(filled.sheet)

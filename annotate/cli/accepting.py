@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from annotate.cli import common
+from annotate.cli import common, given_paths
 from annotate.cli.common import note, open_project
 from annotate.errors import AnnotateError
 
@@ -150,6 +150,8 @@ def report(
     test: common.TestName = None,
 ) -> None:
     """Write the acceptance report."""
+    from annotate.files.recognising import Kind
+    from annotate.files.saving import check_early
     from annotate.project.handle import Handle
 
     if out and out.suffix.lower() in (".pdf", ".docx", ".xlsx", ".csv"):
@@ -158,9 +160,12 @@ def report(
     if not isinstance(handle, Handle):
         common.only_for_a_project(rsmeval=rsmeval)
     made = handle.report(groups or ())
-    common.emit_document(made.html(), out)
+    files = [(made.html(), out)]
     if rsmeval and isinstance(handle, Handle):
-        common.emit_document(handle.document("rsmeval.zip", groups or ()), rsmeval)
+        check_early(rsmeval, Kind.EXPORT, given_paths.inputs(rsmeval))
+        files.append((handle.document("rsmeval.zip", groups or ()), rsmeval))
+    for content, path in files:
+        common.emit_document(content, path)
     note(*filter(None, [made.students]), f"Provisional. {made.conclusion}" if made.provisional else made.conclusion)
 
 

@@ -138,6 +138,16 @@ def note(*lines: object) -> None:
         print(line, file=sys.stderr)
 
 
+def check_out(out: Path | None) -> None:
+    """For a command that changes something and then writes a table, which must not be what fails."""
+    from annotate.files.recognising import Kind
+    from annotate.files.saving import check_early, check_table_name
+
+    if out:
+        check_table_name(out)
+        check_early(out, Kind.EXPORT, given_paths.inputs(out))
+
+
 def emit(sheet: Sheet, out: Path | None, picked_from: Mapping[str, str] = {}) -> None:
     from annotate.files.saving import save_table
     from annotate.files.writing import write_csv

@@ -39,6 +39,7 @@ def flags(
 ) -> None:
     """List the flagged essays, or release some."""
     handle = open_project(workspace, project)
+    common.check_out(out)
     if release:
         note(handle.release(release))
     if hold is not None:
@@ -74,17 +75,19 @@ def alerts(
 ) -> None:
     """List the essays that may disclose harm."""
     from annotate.files.documents import read_document
-    from annotate.screening.watch import CAUTION
+    from annotate.screening import watch
 
     handle = open_project(workspace, project)
-    if watch_list:
-        handle.set_watch_list(read_document(common.source(watch_list)))
+    common.check_out(out)
+    new_list = watch.parse(read_document(common.source(watch_list))) if watch_list else None
     if close:
         handle.close_alert(close, done)
+    if new_list is not None:
+        handle.set_watch_list("\n".join(new_list))
     if phrases:
         return common.emit_document("".join(f"{each}\n" for each in handle.watch_list()).encode(), out)
     emit(handle.table("alerts"), out)
-    return note(CAUTION)
+    return note(watch.CAUTION)
 
 
 @app.command()

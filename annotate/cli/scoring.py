@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from annotate.cli import common
+from annotate.cli import common, given_paths
 from annotate.cli.common import EssayFile, emit, note, open_project
 from annotate.errors import AnnotateError
 
@@ -54,6 +54,8 @@ def export(
 ) -> None:
     """List every essay with its score and that score's source, or a test's students with their totals."""
     from annotate.files.gradebook import check_csv_name, read_gradebook
+    from annotate.files.recognising import Kind
+    from annotate.files.saving import check_early
     from annotate.project.exam_handle import ExamHandle
     from annotate.project.exams import wording
     from annotate.project.outputs.gradebook import Choices
@@ -77,6 +79,7 @@ def export(
     if gradebook:
         if out:
             check_csv_name(out)
+            check_early(out, Kind.GRADEBOOK, given_paths.inputs(out))
         choices = Choices(assignment, trait, out_of, _by_score(grade or []), with_comments, complete_from)
         filled = handle.gradebook(read_gradebook(common.source(gradebook, encoding)), choices)
         common.emit_document(filled.content, out)

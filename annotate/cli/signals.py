@@ -36,6 +36,7 @@ def signals(
     handle = open_project(workspace, project)
     if remove and (add or file or preview):
         raise AnnotateError("Give --remove by itself.")
+    common.check_out(out)
     if remove:
         note(handle.remove_signal(remove))
     if add or file:

@@ -101,6 +101,7 @@ def examples(
     handle = open_project(workspace, project)
     if add and remove:
         raise AnnotateError("Give either --add or --remove.")
+    common.check_out(out)
     if add:
         note(handle.add_example(add, use, rationale, score or ()))
     if remove:

@@ -1,7 +1,9 @@
 """Every user's file is written here: whole, for its owner only, and never over what cannot be made again."""
 
+import errno
 import os
 import shutil
+import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -44,9 +46,13 @@ NO_INPUTS = Inputs()
 
 def save_table(sheet: Sheet, path: Path, inputs: Inputs = NO_INPUTS) -> Path | None:
     """As `replace_file`, in the format that the name asks for."""
+    check_table_name(path)
+    return replace_file(path, [xlsx_bytes(sheet)] if path.suffix.lower() == ".xlsx" else csv_pieces(sheet), inputs)
+
+
+def check_table_name(path: Path) -> None:
     if path.suffix.lower() in (".xls", ".ods", ".tsv", ".json", ".jsonl", ".zip"):
         raise AnnotateError(f"{path}: tables are written as .csv or .xlsx.")
-    return replace_file(path, [xlsx_bytes(sheet)] if path.suffix.lower() == ".xlsx" else csv_pieces(sheet), inputs)
 
 
 def replace_file(
@@ -70,7 +76,7 @@ def replace_file(
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise AnnotateError(f"{path}: cannot be written ({error.strerror}).") from None
+        raise _unwritable(path, error) from None
 
 
 def check_place(path: Path, inputs: Inputs = NO_INPUTS) -> None:
@@ -82,11 +88,19 @@ def check_place(path: Path, inputs: Inputs = NO_INPUTS) -> None:
         raise _refusal(path, "an input")
 
 
-def check_early(path: Path, kind: Kind, inputs: Inputs) -> None:
-    """Before long work whose output, of this kind, would be refused at the end."""
-    check_place(path, inputs)
-    if path.is_file() and (old := contents_of(path).kind) not in (Kind.EXPORT, kind):
-        raise _refusal(path, old.value)
+def check_early(path: Path, kind: Kind, inputs: Inputs = NO_INPUTS) -> None:
+    """Before a change or long work, whose output of this kind would be refused at the end."""
+    try:
+        check_place(path, inputs)
+        if is_a_stream(path):
+            return
+        if path.is_dir():
+            raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
+        tempfile.TemporaryFile(dir=Path(os.path.realpath(path)).parent).close()
+        if path.is_file() and not _gives_way(path, old := contents_of(path), inputs) and old.kind is not kind:
+            raise _refusal(path, old.kind.value)
+    except OSError as error:
+        raise _unwritable(path, error) from None
 
 
 def _is_read_from(file: Path, given: Path) -> bool:
@@ -169,3 +183,7 @@ def _keep_a_copy(path: Path) -> Path:
 
 def _refusal(path: Path, what: str) -> AnnotateError:
     return AnnotateError(f"{path} is {what}, so nothing was written. Name another file.")
+
+
+def _unwritable(path: Path, error: OSError) -> AnnotateError:
+    return AnnotateError(f"{path}: cannot be written ({error.strerror}).")
