@@ -1,5 +1,6 @@
 """From one table of answers to round 1 of every item."""
 
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -10,9 +11,11 @@ from annotate.files import answers
 from annotate.files.answers import AnswerFile, Layout
 from annotate.files.columns import NO_ID, guess_id_column, question_column, text_candidates
 from annotate.files.reading import read_export
+from annotate.files.source import Source
 from annotate.files.table import Table
-from annotate.project.exams import creating
+from annotate.project.exams import creating, last_term
 from annotate.project.exams.creating import ExamDraft, Wording
+from annotate.project.exams.last_term import Total
 from annotate.project.intake.earlier import Start
 from annotate.project.receipts import start_of
 from annotate.web import outcomes, places, session, uploading, widgets
@@ -23,7 +26,7 @@ KEY, EARLIER = "new-test", "new-test-earlier"
 BY_COLUMNS, BY_ROWS = "A column for each item", "A row for each answer"
 
 
-def choose_layout(table: Table, form: Form) -> Layout | None:
+def choose_layout(table: Table, form: Form, total: Total | None) -> Layout | None:
     uploading.first_rows(table)
     item_at = question_column(table)
     likely = [table.columns[at] for at in text_candidates(table, of_any_length=item_at is None)]
@@ -41,43 +44,52 @@ def choose_layout(table: Table, form: Form) -> Layout | None:
             KEY, "items", item, lambda: list(dict.fromkeys(row.cells[at].strip() for row in table.rows()))
         )
         others = [*named[: answers.MAX_ITEMS], *(each for each in table.columns if each not in (ids, item, text))]
-        return Layout(ids, (text,), item, scored_elsewhere(form, others))
+        return Layout(ids, (text,), item, scored_elsewhere(form, others, total))
     guess = guess_id_column(table)
     ids = choose(
         "id", "Id column", choices=[*table.columns, NO_ID], stored=NO_ID if guess is None else table.columns[guess]
     )
     free = [each for each in table.columns if each != ids]
     texts = form.several("texts", "Columns with written answers", free, likely, format_func=start_of)
-    return (
-        Layout(ids, tuple(texts), None, scored_elsewhere(form, [each for each in free if each not in texts]))
-        if texts
-        else None
-    )
+    if not texts:
+        return None
+    return Layout(ids, tuple(texts), None, scored_elsewhere(form, [each for each in free if each not in texts], total))
 
 
-def scored_elsewhere(form: Form, choices: list[str]) -> tuple[str, ...]:
+def scored_elsewhere(form: Form, choices: list[str], total: Total | None) -> tuple[str, ...]:
     label = "Items that were scored elsewhere, such as multiple choice, and count in the total"
-    return tuple(form.several("scored", label, choices, format_func=start_of, placeholder="None"))
+    earlier = total.scored_among(choices) if total else []
+    return tuple(form.several("scored", label, choices, earlier, format_func=start_of, placeholder="None"))
 
 
-def earlier_models(file: AnswerFile) -> dict[str, Start] | None:
+def earlier_file() -> tuple[Source | None, Total | None]:
+    with st.expander("Start from last term"):
+        source = uploading.file("The saved model of the same test", EARLIER)
+    with suppress(AnnotateError):  # It is shown with the items.
+        return source, last_term.read(source)
+    return source, None
+
+
+def earlier_models(source: Source | None, file: AnswerFile) -> dict[str, Start] | None:
     """None for a file that cannot be used."""
-    with st.expander("Start from last term"), widgets.showing_errors():
-        source, items = uploading.file("The saved model of the same test", EARLIER), list(file.items)
+    items = list(file.items)
+    with widgets.showing_errors():
+        last_term.read(source)
         return uploading.once(EARLIER, "starts", items, lambda: creating.starts_of(source, items)) if source else {}
     return None
 
 
-def describe(file: AnswerFile, form: Form) -> None:
+def describe(file: AnswerFile, form: Form, source: Source | None, total: Total | None) -> None:
     st.subheader("2. Items", anchor=False)
-    name, starts = form.text("name", "Test name", Path(file.name).stem, width=420), earlier_models(file)
+    name, starts = form.text("name", "Test name", Path(file.name).stem, width=420), earlier_models(source, file)
+    earlier = total.weights([*file.items, *file.scores]) if total else {}
     usual = form.text("scale", "Scale", placeholder="As last term" if starts else SCALE_HINT, width=420).strip()
     scales, weights = {}, {}
     with st.expander("Items with another scale or weight"):
         for item in (*file.items, *file.scores):
             label = widgets.as_label(answers.short_name(item))
             with st.container(horizontal=True):
-                weights[item] = form.text(f"weight {item}", f"Weight of {label}", "1", width=260)
+                weights[item] = form.text(f"weight {item}", f"Weight of {label}", str(earlier.get(item, 1)), width=260)
                 if item in file.items:
                     scales[item] = (
                         form.text(f"scale {item}", f"Scale of {label}", placeholder=usual, width=260).strip() or usual
@@ -91,7 +103,7 @@ def describe(file: AnswerFile, form: Form) -> None:
             raise AnnotateError(f"Give the scale, such as {SCALE_HINT.partition(',')[0]}.")
         rubrics = Wording({item: scale for item, scale in scales.items() if scale}).of(list(file.items), starts)
         ranks = uploading.once(KEY, "ranks", file.layout, lambda: creating.ranks_of(file, 0))
-        draft = creating.draft(name, file, rubrics, weights, starts, ranks=ranks)
+        draft = creating.draft(name, file, rubrics, weights, starts, ranks=ranks, earlier=total)
         uploading.show(draft.receipt)
         if st.button("Create test", type="primary"):
             outcomes.act(lambda: create(draft), then=move_on)
@@ -119,9 +131,10 @@ if upload:
     with st.spinner("Reading the answers"):
         answer_table = uploading.once(KEY, "table", None, partial(read_export, upload))
     choices = Form(uploading.identity(KEY))
-    if layout := choose_layout(answer_table, choices):
+    earlier_source, earlier_total = earlier_file()
+    if layout := choose_layout(answer_table, choices, earlier_total):
         with st.spinner("Reading the answers"):
             answer_file = uploading.once(KEY, "answers", layout, partial(AnswerFile.of, answer_table, layout))
-        describe(answer_file, Form(KEY))
+        describe(answer_file, Form(KEY), earlier_source, earlier_total)
     else:
         widgets.notice("Choose the columns with the answers to go on.", "warning")

@@ -15,6 +15,7 @@ from annotate.project.exams import (
     by_file,
     by_item,
     finishing,
+    last_term,
     membership,
     overview,
     reporting,
@@ -203,7 +204,7 @@ class ExamHandle:
                 models.append(travelling.of_project(self.store, item))
             except AnnotateError as error:
                 raise AnnotateError(f"{roll.item_of(item).name}: {error}") from None
-        return saved.dump(models)
+        return self._query(last_term.with_total, saved.dump(models))
 
     def erase(self, name: str) -> str:
         with suppress(AnnotateError):  # Their machine scores can never be made afterwards.

@@ -15,6 +15,7 @@ from tests.helpers import (
     start_project,
     write_csv,
 )
+from tests.project.exams import science
 
 
 def name_the_scorer(page, name):
@@ -85,3 +86,14 @@ def test_late_essays_take_the_id_column_that_the_project_began_with(site, tmp_pa
     press(page, f"Undo upload {number}")
     expect_said(page, "Essays taken out: 3.")
     assert len(ids()) == 20
+
+
+def test_a_test_from_last_term_keeps_its_weights_and_its_multiple_choice(site, tmp_path):
+    science.ANSWERS.tail(30).to_csv(tmp_path / "spring.csv", index=False)
+    page = site.lead("new_test")
+    expect(page.get_by_role("heading", name="New test")).to_be_visible()
+    upload(page, tmp_path / "spring.csv")
+    page.get_by_text("Start from last term", exact=True).click()
+    upload(page, science.save_last_term(tmp_path))
+    expect(page.get_by_role("row", name="Ramp 0-3 3")).to_be_visible()
+    expect(page.get_by_role("row", name="Multiple choice scored elsewhere")).to_contain_text("0.5")

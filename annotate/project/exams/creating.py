@@ -14,7 +14,7 @@ from annotate.files.rubrics import new_rubric
 from annotate.files.source import Source
 from annotate.files.writing import Sheet
 from annotate.project import receipts
-from annotate.project.exams import by_item
+from annotate.project.exams import by_item, last_term
 from annotate.project.exams.by_item import Given
 from annotate.project.intake import importing, settings
 from annotate.project.intake.earlier import Start
@@ -66,7 +66,7 @@ class ExamDraft:
     items: Sequence[Draft]
     weights: Mapping[str, Decimal]
     seed: int
-    unmatched: Sequence[str] = field(default_factory=list)
+    cautions: Sequence[str] = field(default_factory=list)
 
     @property
     def receipt(self) -> Receipt:
@@ -96,8 +96,7 @@ class ExamDraft:
                 f"Students with a missing answer or score: {len(lacking):,} ({names}). They get no total until you say "
                 "what a missing answer counts for."
             )
-        if self.unmatched:
-            yield f"Items with no model in the earlier file, which start from nothing: {listing(self.unmatched)}."
+        yield from self.cautions
 
 
 def _first_answer(new: Draft) -> str:
@@ -129,11 +128,16 @@ def draft(
     batch_size: int | None = None,
     seed: int = 0,
     ranks: Mapping[str, Sequence[int | None]] = {},
+    earlier: last_term.Total | None = None,
 ) -> ExamDraft:
-    """`rubrics`, `starts` and `ranks` are by heading. The last are given where the caller has them already."""
+    """`rubrics`, `starts` and `ranks` are by heading. The last are given where the caller has them already.
+
+    An item with no weight among `weights` has its `earlier` one, or else 1.
+    """
     if not settings.can_be_planned(model, None):
         raise AnnotateError(settings.NOT_IN_A_TEST)
-    names, given, items = _names(file), by_item.weights(weights, [*file.items, *file.scores]), []
+    names, headings, items = _names(file), [*file.items, *file.scores], []
+    given = (earlier.weights(headings) if earlier else {}) | by_item.weights(weights, headings)
     for heading, own in file.items.items():
         rubric, start = rubrics[heading], starts.get(heading)
         check_adds_up(rubric, names[heading])
@@ -144,10 +148,12 @@ def draft(
             names[heading], own, rubric, strategy, recipe, batch_size, None, seed, ranks=ranks.get(heading)
         )
         items.append(new.starting_from(start))
-    every = {names.get(heading, heading): given.get(heading, Decimal(1)) for heading in (*file.items, *file.scores)}
+    every = {names.get(heading, heading): given.get(heading, Decimal(1)) for heading in headings}
     by_item.check_any_counts(every)
-    unmatched = [heading for heading in file.items if starts and heading not in starts]
-    return ExamDraft(clean_name(name, "test"), file, items, every, seed, unmatched)
+    cautions = last_term.cautions(earlier, headings) if starts else []
+    if unmatched := [heading for heading in file.items if starts and heading not in starts]:
+        cautions.append(f"Items with no model in the earlier file, which start from nothing: {listing(unmatched)}.")
+    return ExamDraft(clean_name(name, "test"), file, items, every, seed, cautions)
 
 
 def read(
@@ -160,9 +166,10 @@ def read(
     **chosen: Any,
 ) -> ExamDraft:
     """For a command or a program, which says all at once. `chosen` has the rest of what `draft` takes."""
-    file = AnswerFile.of(read_export(source, layout.headings), layout)
+    table, earlier = read_export(source, layout.headings), last_term.read(start_from)
+    file = AnswerFile.of(table, last_term.with_scored_items(layout, table, earlier))
     starts = starts_of(start_from, list(file.items))
-    return draft(name, file, wording.of(list(file.items), starts), weights, starts, **chosen)
+    return draft(name, file, wording.of(list(file.items), starts), weights, starts, earlier=earlier, **chosen)
 
 
 def ranks_of(file: AnswerFile, seed: int) -> dict[str, list[int | None]]:

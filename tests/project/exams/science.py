@@ -44,3 +44,13 @@ def export(test):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         return test.export().set_index("student_id")
+
+
+def save_last_term(folder):
+    """The model's file, of a test whose weights are not all 1."""
+    test = create(folder / "fall", ANSWERS.head(30), weights={"Ramp": 3, CHOICE: 0.5})
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        score_batch(test)
+        test.save_model(folder / "fall.model")
+    return folder / "fall.model"
