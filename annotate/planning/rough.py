@@ -11,6 +11,8 @@ SKILLS = (0.82, 0.68, 0.5)
 # The error falls as this power of the share unread, and the relative error of n random reads is NOISE / sqrt(n).
 AIMED, NOISE = 1.3, 1.4
 FEWEST, RANDOM_SHARE = 50, 0.3
+# However low the goal, a hard task takes so many reads to show that the machine beats the average score.
+FEWEST_IF_HARD = 150
 # Under the standard, a lucky, a usual and a hard task take so many reads, and this share of the texts besides.
 ON_ESSAYS = ((50, 0.03), (90, 0.06), (150, 0.4))
 ON_SHORT_ANSWERS = ((100, 0.4), (100, 0.75), (100, 0.95))
@@ -21,9 +23,15 @@ WORTH_SAVING = 50
 
 
 def before_reading(texts: int, goal: Goal, are_short_answers: bool) -> Range:
-    """Reads in all, for so many distinct texts."""
+    """Reads in all, for so many distinct texts. A hard task that would leave the machine only a few leaves it none."""
     if texts <= FEWEST:
         return Range(texts, texts, texts)
+    low, likely, high = _by_skill(texts, goal, are_short_answers)
+    high = max(high, FEWEST_IF_HARD)
+    return Range(low, likely, high if texts - high >= WORTH_SAVING else texts)
+
+
+def _by_skill(texts: int, goal: Goal, are_short_answers: bool) -> Range:
     if goal.is_for_students:
         usual = ON_SHORT_ANSWERS if are_short_answers else ON_ESSAYS
         return Range(*(min(round(first + share * texts), texts) for first, share in usual))
@@ -44,7 +52,6 @@ def widened(needs: Range, made: int, texts: int, goal: Goal) -> Range:
 
 
 def is_small(texts: int, goal: Goal) -> bool:
-    """Whether the pool is so small that reading it all is the better deal, however easy its task."""
-    if goal.is_for_students:
-        return texts - before_reading(texts, goal, are_short_answers=False).low < WORTH_SAVING
-    return texts - before_reading(texts, Goal(goal.qwk), are_short_answers=False).likely < WORTH_SAVING
+    """Whether the pool is so small that reading it all is the better deal."""
+    aim = goal if goal.is_for_students else Goal(goal.qwk)
+    return texts - before_reading(texts, aim, are_short_answers=False).likely < WORTH_SAVING

@@ -9,7 +9,7 @@ import pytest
 from annotate.metrics.agreement import qwk
 from annotate.planning import rough
 from annotate.planning.draw import Draw
-from annotate.planning.evidence import Goal, State
+from annotate.planning.evidence import STANDARD, Goal, State
 from annotate.planning.plan import plan
 from tests.planning.pools import marked, pool, rounds, trait, truly_delivered
 
@@ -104,6 +104,14 @@ def test_scores_that_never_vary_are_all_read():
 def test_a_small_pool_is_told_at_once_to_read_all():
     assert plan(pool(70), Goal(0.7)).step == "read-all"
     assert not rough.is_small(300, Goal(0.7))
+    assert rough.is_small(120, STANDARD) and not rough.is_small(200, STANDARD)
+
+
+@pytest.mark.parametrize(("texts", "goal"), [(119, Goal(0.7)), (119, STANDARD), (300, STANDARD)])
+def test_the_first_forecast_for_a_small_pool_allows_for_reading_it_all(texts, goal):
+    needs = rough.before_reading(texts, goal, are_short_answers=False)
+    assert needs.low < 60 and needs.high == texts
+    assert rough.before_reading(2000, goal, are_short_answers=False).high < 1000
 
 
 def test_the_weakest_trait_decides():
