@@ -1,6 +1,7 @@
 """Networks small enough to train in a test."""
 
 import re
+from contextlib import contextmanager
 from dataclasses import replace
 from unittest import mock
 
@@ -24,10 +25,15 @@ def make_tiny_encoder(folder):
     return str(folder)
 
 
+@contextmanager
 def small_networks(epochs=1):
     bilstm = replace(FOR_PROJECTS["bilstm"], embedding=12, hidden=12, characters=4, lm_vocabulary=50, epochs=epochs)
     transformer = replace(FOR_PROJECTS["transformer"], rate=3e-3, epochs=epochs)
-    return mock.patch.dict(FOR_PROJECTS, bilstm=bilstm, transformer=transformer)
+    with (
+        mock.patch.dict(FOR_PROJECTS, bilstm=bilstm, transformer=transformer),
+        mock.patch("annotate.neural.settings.SCORE_ONLY_RATE", transformer.rate),
+    ):
+        yield
 
 
 def marks_of(text):

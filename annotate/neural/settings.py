@@ -8,6 +8,8 @@ from annotate.errors import AnnotateError
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 OBJECTIVES = ("aes", "aes+lm", "aes+lm+ged", "aes+ged", "ged", "ged+lm")
 ENOUGH_STEPS = 150
+# With no errors to learn, a long run at the transformer's usual rate can end by giving every essay one score.
+SCORE_ONLY_RATE = 5e-5
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,9 @@ class Settings:
         return task in self.objective.split("+")
 
     def without(self, task: str) -> "Settings":
-        return replace(self, objective="+".join(each for each in self.objective.split("+") if each != task))
+        objective = "+".join(each for each in self.objective.split("+") if each != task)
+        is_score_only = (self.architecture, objective) == ("transformer", "aes")
+        return replace(self, objective=objective, rate=SCORE_ONLY_RATE if is_score_only else self.rate)
 
     def for_essays(self, count: int) -> "Settings":
         """An epoch of few essays is few steps, so there are more epochs: up to three times as many."""

@@ -17,8 +17,6 @@ from annotate.neural.settings import DEFAULT_ENCODER, OBJECTIVES, PRESETS, TRANS
 from annotate.parallel import Progress, Workers
 
 ALL_THREE = "aes+lm+ged"
-# With no errors to learn, the transformer's usual rate leaves it giving every essay of dev one score.
-SCORE_ONLY_RATE = 5e-5
 # What each model is trained for, unless the user names objectives. The two LSTMs stand in for NEA.
 # The reader is a live project's model, for comparison. It is no network, and is run only when it is named.
 MODELS = {
@@ -78,7 +76,7 @@ class Study:
         if model.startswith("lstm"):
             base = replace(base, bidirectional=False, characters=0, embedding=int(model.removeprefix("lstm-")))
         if (model, objective) == ("transformer", "aes"):
-            base = replace(base, rate=SCORE_ONLY_RATE)
+            base = base.without("ged")
         if gamma is not None and model == "bilstm" and objective.startswith("aes+"):
             base = replace(base, gamma=gamma)
         return replace(base, objective=objective, seed=seed, encoder=self.encoder, epochs=self.epochs or base.epochs)
