@@ -1,10 +1,12 @@
 """Every user's file is written here: whole, for its owner only, and never over what cannot be made again."""
 
+import errno
 import os
 import shutil
-from collections.abc import Iterable, Sequence
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO, Protocol
@@ -29,10 +31,14 @@ class Essays(Protocol):
 
 @dataclass(frozen=True)
 class Inputs:
-    """`paths` are the files and folders that the output is made from."""
+    """`paths` are the files and folders that the output is made from.
+
+    With no workspace, `texts` has the essays that it picks from, by id.
+    """
 
     paths: Sequence[Path] = ()
     essays: Essays | None = None
+    texts: Mapping[str, str] = field(default_factory=dict)
 
 
 NO_INPUTS = Inputs()
@@ -40,9 +46,13 @@ NO_INPUTS = Inputs()
 
 def save_table(sheet: Sheet, path: Path, inputs: Inputs = NO_INPUTS) -> Path | None:
     """As `replace_file`, in the format that the name asks for."""
+    check_table_name(path)
+    return replace_file(path, [xlsx_bytes(sheet)] if path.suffix.lower() == ".xlsx" else csv_pieces(sheet), inputs)
+
+
+def check_table_name(path: Path) -> None:
     if path.suffix.lower() in (".xls", ".ods", ".tsv", ".json", ".jsonl", ".zip"):
         raise AnnotateError(f"{path}: tables are written as .csv or .xlsx.")
-    return replace_file(path, [xlsx_bytes(sheet)] if path.suffix.lower() == ".xlsx" else csv_pieces(sheet), inputs)
 
 
 def replace_file(
@@ -66,7 +76,7 @@ def replace_file(
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise AnnotateError(f"{path}: cannot be written ({error.strerror}).") from None
+        raise _unwritable(path, error) from None
 
 
 def check_place(path: Path, inputs: Inputs = NO_INPUTS) -> None:
@@ -78,11 +88,19 @@ def check_place(path: Path, inputs: Inputs = NO_INPUTS) -> None:
         raise _refusal(path, "an input")
 
 
-def check_early(path: Path, kind: Kind, inputs: Inputs) -> None:
-    """Before long work whose output, of this kind, would be refused at the end."""
-    check_place(path, inputs)
-    if path.is_file() and (old := contents_of(path).kind) not in (Kind.EXPORT, kind):
-        raise _refusal(path, old.value)
+def check_early(path: Path, kind: Kind, inputs: Inputs = NO_INPUTS) -> None:
+    """Before a change or long work, whose output of this kind would be refused at the end."""
+    try:
+        check_place(path, inputs)
+        if is_a_stream(path):
+            return
+        if path.is_dir():
+            raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
+        tempfile.TemporaryFile(dir=Path(os.path.realpath(path)).parent).close()
+        if path.is_file() and not _gives_way(path, old := contents_of(path), inputs) and old.kind is not kind:
+            raise _refusal(path, old.kind.value)
+    except OSError as error:
+        raise _unwritable(path, error) from None
 
 
 def _is_read_from(file: Path, given: Path) -> bool:
@@ -121,19 +139,33 @@ def _is_a_descriptor(path: Path) -> bool:
 def _make_way(path: Path, target: Path, partial: Path, inputs: Inputs) -> Path | None:
     """An export gives way to anything, and a model, a gradebook or the like only to another of its kind."""
     old = contents_of(target)
-    if old.kind is Kind.EXPORT:
-        return None
-    if old.ids and inputs.essays and inputs.essays.came_from(target.name, old.ids):
-        raise _refusal(path, "a file from which the workspace's essays came")
-    if old.kind is Kind.BATCH and (not old.ids or (inputs.essays and inputs.essays.include_any(old.first_essays))):
+    if _gives_way(path, old, inputs):
         return None
     new = contents_of(partial)
     is_of_other_essays = old.kind is Kind.BATCH and inputs.essays is not None
     if new.kind is Kind.BATCH and (is_of_other_essays or _has_typed_scores(old)):
         return _keep_a_copy(target)
-    if (old.kind, old.first_column) != (new.kind, new.first_column):
+    if old.kind is Kind.BATCH or (old.kind, old.first_column) != (new.kind, new.first_column):
         raise _refusal(path, old.kind.value)
     return None
+
+
+def _gives_way(path: Path, old: Contents, inputs: Inputs) -> bool:
+    """Whether it is an export, or an unfilled batch that can be made again."""
+    if old.kind is Kind.EXPORT:
+        return True
+    if old.ids and inputs.essays and inputs.essays.came_from(Path(os.path.realpath(path)).name, old.ids):
+        raise _refusal(path, "a file from which the workspace's essays came")
+    if old.kind is not Kind.BATCH:
+        return False
+    if inputs.essays and old.ids:
+        return inputs.essays.include_any(old.first_essays)
+    return not old.ids or _is_picked_from(old, inputs.texts)
+
+
+def _is_picked_from(batch: Contents, texts: Mapping[str, str]) -> bool:
+    is_a_part = set(batch.ids) < texts.keys()
+    return is_a_part and all(text.split() == texts[name].split() for name, text in batch.first_essays)
 
 
 def _has_typed_scores(contents: Contents) -> bool:
@@ -151,3 +183,7 @@ def _keep_a_copy(path: Path) -> Path:
 
 def _refusal(path: Path, what: str) -> AnnotateError:
     return AnnotateError(f"{path} is {what}, so nothing was written. Name another file.")
+
+
+def _unwritable(path: Path, error: OSError) -> AnnotateError:
+    return AnnotateError(f"{path}: cannot be written ({error.strerror}).")

@@ -92,7 +92,9 @@ def _while_learning(now: Progress) -> Step:
         return _loose_end(now, "No round is open") or Step("Needs you", sentence, "See the results", Do.FINISH)
     if not round_.is_open:
         return Step("Learning", "The model is picking the next essays, which takes a moment.", "Score essays", Do.SCORE)
-    if now.project.all_by_hand:
+    if short := plan_text.short_budget(now):
+        sentence = f"{short} Raise it, or score the {counted(round_.unread)} that it pays for now."
+    elif now.project.all_by_hand:
         sentence = f"You are scoring the rest by hand, and this round has {counted(round_.unread)} to go."
     elif now.project.follows_total:
         sentence = f"Keep scoring: this round has {counted(round_.unread)} to go, toward the goal on the test's total."

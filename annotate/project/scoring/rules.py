@@ -8,7 +8,7 @@ from annotate import resolution
 from annotate.errors import AnnotateError
 from annotate.project import changes
 from annotate.project.changes import Edit
-from annotate.project.cycle import second_reads
+from annotate.project.cycle import overspending, second_reads
 from annotate.project.reads import moves
 from annotate.project.scoring.qualification import MIN_SET
 from annotate.rubric import MAX_POINTS
@@ -37,6 +37,8 @@ def change(edit: Edit, /, **wanted: Any) -> None:
         _rescale_stored(db, project.id, old.resolution, new.resolution)
     if (new.second_share, new.resolution) != (old.second_share, old.resolution):
         second_reads.redraw(db, edit.current)
+    if new.second_share > old.second_share:
+        overspending.cut(edit)
 
 
 def _rescale_stored(db: Database, project_id: int, old: str, new: str) -> None:
