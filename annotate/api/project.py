@@ -21,6 +21,7 @@ from annotate.models import storage
 from annotate.parallel import Workers
 from annotate.project.delivering.regrading import LOWEST
 from annotate.project.handle import Handle
+from annotate.project.intake.resubmissions import choice_of
 from annotate.project.modelling import saved, slips
 from annotate.project.outputs.gradebook import Choices
 from annotate.project.overview import status_json, status_text, team_tables
@@ -83,6 +84,7 @@ class Project:
         id_column: str | None = None,
         text_column: str | None = None,
         resubmitted: str | None = None,
+        take: Values = (),
         preview: bool = False,
         encoding: str | None = None,
         sheet: str | None = None,
@@ -90,10 +92,18 @@ class Project:
         attempts: str | None = None,
         question: Value | None = None,
     ) -> Receipt:
-        """Add essays that came late. For one that is `resubmitted`, "replace" or "keep" the earlier."""
+        """Add essays that came late. For one that is `resubmitted`, "replace" or "keep" the earlier.
+
+        Or name in `take` the students whose new work counts. The others keep their earlier work.
+        """
         source = source_of(essays, encoding, sheet, one_per, attempts, question)
         file = self._handle.read_essays(source, id_column, text_column)
-        return self._handle.add_essays(file, preview=preview, resubmitted=resubmitted)
+        return self._handle.add_essays(file, preview=preview, resubmitted=choice_of(resubmitted, take))
+
+    @public
+    def versions(self, essay_id: Value | None = None) -> pd.DataFrame:
+        """Every version that a student handed in, with its score and text. By default, of all who resubmitted."""
+        return frame(self._handle.versions(None if essay_id is None else str(essay_id)))
 
     @public
     def unreadable(self) -> pd.DataFrame:
@@ -506,11 +516,17 @@ class Project:
         replace_file(Path(file), [self._handle.saved_model()])
 
     @public
-    def erase(self, essay_id: Value) -> str:
-        """Erase an essay's text for good. Its id and its score stay."""
-        return self._handle.erase(str(essay_id))
+    def erase(self, essay_id: Value, *, open_alerts: int = 0) -> str:
+        """Erase an essay's text for good, in every version. Its id and its score stay.
+
+        It is refused while an alert is open, unless `open_alerts` gives the number of those that may go too.
+        """
+        return self._handle.erase(str(essay_id), open_alerts)
 
     @public
-    def delete(self) -> str:
-        """Delete the project for good."""
-        return self._handle.delete()
+    def delete(self, *, open_alerts: int = 0) -> str:
+        """Delete the project for good.
+
+        It is refused while an alert is open, unless `open_alerts` gives the number of those that may go too.
+        """
+        return self._handle.delete(open_alerts)

@@ -11,6 +11,7 @@ from annotate.files.saving import replace_file
 from annotate.project.delivering.regrading import LOWEST
 from annotate.project.exam_handle import ExamHandle
 from annotate.project.exams import wording
+from annotate.project.intake.resubmissions import choice_of
 from annotate.project.modelling import saved
 from annotate.project.receipts import Receipt
 
@@ -66,14 +67,17 @@ class Test:
         essays: Table,
         *,
         resubmitted: str | None = None,
+        take: Values = (),
         preview: bool = False,
         encoding: str | None = None,
         sheet: str | None = None,
         attempts: str | None = None,
     ) -> Receipt:
-        """Add late students, from a table like the first."""
+        """Add late students, from a table like the first. `resubmitted` and `take` are as for a project."""
         return self._handle.add(
-            source_of(essays, encoding, sheet, attempts=attempts), preview=preview, resubmitted=resubmitted
+            source_of(essays, encoding, sheet, attempts=attempts),
+            preview=preview,
+            resubmitted=choice_of(resubmitted, take),
         )
 
     @public
@@ -159,11 +163,17 @@ class Test:
         replace_file(Path(file), [self._handle.saved_model()])
 
     @public
-    def erase(self, essay_id: Value) -> str:
-        """Erase all of a student's answers for good. Their id and their scores stay."""
-        return self._handle.erase(str(essay_id))
+    def erase(self, essay_id: Value, *, open_alerts: int = 0) -> str:
+        """Erase all of a student's answers for good. Their id and their scores stay.
+
+        It is refused while an alert is open, unless `open_alerts` gives the number of those that may go too.
+        """
+        return self._handle.erase(str(essay_id), open_alerts)
 
     @public
-    def delete(self) -> str:
-        """Delete the test for good."""
-        return self._handle.delete()
+    def delete(self, *, open_alerts: int = 0) -> str:
+        """Delete the test for good.
+
+        It is refused while an alert is open, unless `open_alerts` gives the number of those that may go too.
+        """
+        return self._handle.delete(open_alerts)

@@ -59,6 +59,12 @@ def add(
     resubmitted: Annotated[
         str | None, typer.Option(help="replace or keep the earlier essay, where a student has handed in another.")
     ] = None,
+    take: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="ID", help="Take this student's new work, and keep the others' earlier. It may be repeated."
+        ),
+    ] = None,
     preview: common.Preview = False,
     encoding: common.Encoding = None,
     sheet: common.SheetName = None,
@@ -70,16 +76,28 @@ def add(
 ) -> None:
     """Add essays that came late, or a test's late students."""
     from annotate.project.exam_handle import ExamHandle
+    from annotate.project.intake.resubmissions import choice_of
 
-    handle = common.open_either(workspace, project, test)
+    handle, choice = common.open_either(workspace, project, test), choice_of(resubmitted, take or ())
     source = common.source(file, encoding, sheet, one_per, attempts, question)
     if isinstance(handle, ExamHandle):
         common.only_for_a_project(id_column=id_column, text_column=text_column, question=question)
-        receipt = handle.add(source, preview=preview, resubmitted=resubmitted)
+        receipt = handle.add(source, preview=preview, resubmitted=choice)
     else:
         essays = handle.read_essays(source, id_column, text_column)
-        receipt = handle.add_essays(essays, preview=preview, resubmitted=resubmitted)
+        receipt = handle.add_essays(essays, preview=preview, resubmitted=choice)
     _report(handle, receipt, preview)
+
+
+@app.command()
+def versions(
+    workspace: common.Workspace,
+    essay_id: Annotated[str | None, typer.Argument(help="By default, all who resubmitted.", metavar="[ID]")] = None,
+    out: common.Out = None,
+    project: common.ProjectName = None,
+) -> None:
+    """List every version that a student handed in, with its score."""
+    common.emit(open_project(workspace, project).versions(essay_id), out)
 
 
 @app.command()

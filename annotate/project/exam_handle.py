@@ -29,8 +29,9 @@ from annotate.project.exams.editing import ExamEdit, editing
 from annotate.project.exams.overview import ExamProgress
 from annotate.project.exams.roll import item_of
 from annotate.project.handle import Handle, RollBack, check_audit
-from annotate.project.intake import settings
+from annotate.project.intake import resubmissions, settings
 from annotate.project.intake.late_essays import Added
+from annotate.project.intake.resubmissions import Choice
 from annotate.project.modelling import saved
 from annotate.project.outputs import travelling
 from annotate.project.outputs.formats import ROUNDS, SCORES
@@ -40,6 +41,7 @@ from annotate.project.scoring import access
 from annotate.project.scoring.access import Member
 from annotate.project.scoring.by_file import Recorded
 from annotate.store import exams, projects
+from annotate.store.alerts import Alert
 from annotate.store.database import Database, Store
 from annotate.store.exams import Exam
 
@@ -106,8 +108,9 @@ class ExamHandle:
             self.follow_up()
         return receipt
 
-    def add(self, source: Source, *, preview: bool = False, resubmitted: str | None = None) -> Added:
+    def add(self, source: Source, *, preview: bool = False, resubmitted: Choice = None) -> Added:
         new = self._query(membership.arrival, source, resubmitted)
+        resubmissions.check(resubmitted, new.receipt.resubmitted, preview)
         if preview:
             return new.receipt
         receipt = membership.add(self.store, self.id, self.actor, new)
@@ -205,15 +208,26 @@ class ExamHandle:
                 raise AnnotateError(f"{roll.item_of(item).name}: {error}") from None
         return saved.dump(models)
 
-    def erase(self, name: str) -> str:
+    def open_alerts(self, name: str | None = None) -> list[Alert]:
+        """Those that would go with one student's answers, or with the test."""
+        self._finish_watching()
+        return self._query(membership.open_alerts, name)
+
+    def erase(self, name: str, confirmed_alerts: int = 0) -> str:
         with suppress(AnnotateError):  # Their machine scores can never be made afterwards.
             self._bring_up_to_date(SCORES)
-        outcome = membership.erase(self.store, self.id, self.actor, name)
+        self._finish_watching()
+        outcome = membership.erase(self.store, self.id, self.actor, name, confirmed_alerts)
         self.follow_up()
         return outcome
 
-    def delete(self) -> str:
-        return membership.delete(self.store, self.id, self.actor)
+    def delete(self, confirmed_alerts: int = 0) -> str:
+        self._finish_watching()
+        return membership.delete(self.store, self.id, self.actor, confirmed_alerts)
+
+    def _finish_watching(self) -> None:
+        for item in self.items().values():
+            item.finish_watching()
 
     def follow_up(self, needs: str = ROUNDS) -> None:
         if self.here:

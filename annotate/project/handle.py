@@ -25,7 +25,17 @@ from annotate.project.checks import alerts, detecting
 from annotate.project.cycle import rounds
 from annotate.project.delivering import auditing, doubtful, freezing, regrading, review_queue
 from annotate.project.delivering.doubtful import Offer
-from annotate.project.intake import erasing, late_essays, rubric_changes, settings, submitted, undoing
+from annotate.project.intake import (
+    erasing,
+    essay_versions,
+    late_essays,
+    resubmissions,
+    rubric_changes,
+    settings,
+    submitted,
+    undoing,
+)
+from annotate.project.intake.resubmissions import Choice
 from annotate.project.jobs import lanes
 from annotate.project.modelling import explanations, slips, worth
 from annotate.project.outputs import evaluation, feedback_pages, formats, gradebook, outside_essays, reporting, results
@@ -221,22 +231,25 @@ class Handle:
             self._query(late_essays.check_ids, file)
         return file
 
-    def add_essays(
-        self, file: EssayFile, *, preview: bool = False, resubmitted: str | None = None
-    ) -> late_essays.Added:
+    def add_essays(self, file: EssayFile, *, preview: bool = False, resubmitted: Choice = None) -> late_essays.Added:
         arrival = self._query(lambda db, _: late_essays.arrival(db, self.id, file, resubmitted))
+        resubmissions.check(resubmitted, arrival.changed, preview)
         if preview:
             return arrival.receipt
-        if arrival.replaces:  # The watch list must have seen what is about to go.
-            self._bring_up_to_date(formats.ALERTS)
-        receipt = late_essays.store(self.store, self.id, self.actor, arrival)
+        with editing(self.store, self.id, self.actor) as edit:
+            receipt = late_essays.add(edit, arrival)
         self._follow_up(SCORES)
         return receipt
+
+    def versions(self, name: str | None = None) -> Sheet:
+        self._score_if_possible()
+        return self._look(essay_versions.sheet, name)
 
     def uploads(self) -> list[Upload]:
         return self._query(lambda db, _: uploads.of_project(db, self.id))
 
     def undo(self, upload: int) -> str:
+        self.finish_watching()
         outcome = undoing.undo(self.store, self.id, self.actor, upload)
         self._follow_up()
         return outcome
@@ -467,12 +480,24 @@ class Handle:
             drawn = auditing.draw(db, book.ledger, size)
         return self._change(auditing.add, drawn, read_twice)
 
-    def erase(self, name: str) -> str:
-        self._score_if_possible()  # Its machine score can never be made afterwards.
-        return erasing.erase_essay(self.store, self.id, self.actor, name)
+    def open_alerts(self, name: str | None = None) -> list[Alert]:
+        """Those that would go with one student's essay, or with the project."""
+        self.finish_watching()
+        return self._query(lambda db, _: erasing.open_alerts(db, self.id, name))
 
-    def delete(self) -> str:
-        return erasing.delete_project(self.store, self.id, self.actor)
+    def finish_watching(self) -> None:
+        """The watch list must have seen what is about to go."""
+        if self.here and not self.store.is_read_only:
+            worker.catch_up(self.store, self.id, lanes.WATCH)
+
+    def erase(self, name: str, confirmed_alerts: int = 0) -> str:
+        self._score_if_possible()  # Its machine score can never be made afterwards.
+        self.finish_watching()
+        return erasing.erase_essay(self.store, self.id, self.actor, name, confirmed_alerts)
+
+    def delete(self, confirmed_alerts: int = 0) -> str:
+        self.finish_watching()
+        return erasing.delete_project(self.store, self.id, self.actor, confirmed_alerts)
 
     def _change(self, act: Callable[Concatenate[Edit, Given], None], *given: Given.args, **named: Given.kwargs) -> str:
         with editing(self.store, self.id, self.actor) as edit:

@@ -57,9 +57,13 @@ class Given:
 
 
 class Index:
-    """Sketches that have been seen, each under a number. It grows in sorted parts, which merge as they double."""
+    """Sketches that have been seen, each under a number. It grows in sorted parts, which merge as they double.
 
-    def __init__(self) -> None:
+    `authors` has one for each number. Without it, every sketch has another.
+    """
+
+    def __init__(self, authors: Ints | None = None) -> None:
+        self._authors = authors
         self._parts: list[Ints] = []
 
     def add(self, numbers: Sequence[int], sketches: Sequence[Ints]) -> None:
@@ -83,14 +87,16 @@ class Index:
         pairs, shared = np.unique(np.concatenate(found), return_counts=True)
         row, other = pairs >> 32, pairs & 2**32 - 1
         enough = shared >= NEAR_FROM * np.array([max(len(each), SKETCH * 3 // 4) for each in sketches])[row]
+        if self._authors is not None:
+            enough &= self._authors[other] != self._authors[own[row]]
         near = np.flatnonzero(enough & (other < own[row] if only_earlier else other != own[row]))
         near = near[np.argsort(shared[near], kind="stable")]
         return dict(zip(row[near].tolist(), other[near].tolist(), strict=True))
 
 
-def near_copies(sketches: Sequence[Ints]) -> dict[int, int]:
-    """By place: each near copy, and the essay that it is most like."""
-    index = Index()
+def near_copies(sketches: Sequence[Ints], authors: Ints | None = None) -> dict[int, int]:
+    """By place: each near copy, and the essay that it is most like. Essays of one author are not compared."""
+    index = Index(authors)
     found: dict[int, int] = {}
     index.add(range(len(sketches)), sketches)
     for start in range(0, len(sketches), AT_ONCE):

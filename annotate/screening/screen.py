@@ -124,11 +124,13 @@ def _norms(pool: Words, counted: np.ndarray) -> dict[str, Any]:
     return {"language": Language.of(pool, counted), "topic": Topic.of(pool, counted)}
 
 
-def with_copies(findings: Sequence[Finding], students: Sequence[int]) -> list[tuple[tuple[str, ...], int | None]]:
+def with_copies(
+    findings: Sequence[Finding], students: Sequence[int], authors: Ints | None = None
+) -> list[tuple[tuple[str, ...], int | None]]:
     """For each distinct text of a pool: all its flags, and the place of the text that it is most like.
 
     Nobody can tell who copied from whom, so both are flagged. Short answers may well be the same.
     """
-    like = copies.near_copies([each.sketch for each in findings])
+    like = copies.near_copies([each.sketch for each in findings], authors)
     like |= {row: row for row, each in enumerate(findings) if len(each.sketch) and students[row] > 1}
     return [(each.flags + (NEAR_COPY,) * (row in like), like.get(row)) for row, each in enumerate(findings)]

@@ -1,11 +1,11 @@
 """Essays that may disclose harm, and what the lead did about each."""
 
 import time
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from annotate.store.database import Database
 
+# Format 7 copied a replaced essay into the reason of its alert. That is not for another student.
 _EARLIER = "\nThis was in an earlier version, which read: "
 
 
@@ -48,21 +48,6 @@ def pass_on(db: Database, original_id: int, copy_id: int) -> None:
              SELECT DISTINCT project_id, ?2, person_id, reason, ?3 FROM alerts
              WHERE essay_id = ?1 AND person_id AND NOT instr(reason, ?4)"""
     db.execute(sql, [original_id, copy_id, time.time(), _EARLIER])
-
-
-def of_essay(db: Database, essay_id: int) -> list[tuple[Any, ...]]:
-    """As `hand_down` takes them."""
-    sql = "SELECT project_id, person_id, reason, created_at, closed_by, note FROM alerts WHERE essay_id = ? ORDER BY id"
-    return db.execute(sql, [essay_id]).fetchall()
-
-
-def hand_down(db: Database, essay_id: int, earlier: Sequence[tuple[Any, ...]], earlier_text: str) -> None:
-    """To the essay that replaces theirs. An open one takes the words with it, which the lead has yet to read."""
-    sql = """INSERT INTO alerts (essay_id, project_id, person_id, reason, created_at, closed_by, note)
-             VALUES (?, ?, ?, ?, ?, ?, ?)"""
-    for project_id, person_id, reason, created_at, closed_by, note in earlier:
-        quoted = "" if closed_by or _EARLIER in reason else f"{_EARLIER}{earlier_text}"
-        db.execute(sql, [essay_id, project_id, person_id, reason + quoted, created_at, closed_by, note])
 
 
 def of_project(db: Database, project_id: int) -> list[Alert]:

@@ -7,8 +7,12 @@ IS_READ = f"""EXISTS (
     SELECT 1 FROM essays AS twin CROSS JOIN reads_with_status AS reads ON reads.essay_id = twin.id
     WHERE {_TWINS} AND reads.purpose IN ('first', 'second', 'queue') AND status = 'current')"""
 
+# Some student's score rests on its text. An earlier version, like an erased essay, may stand for another's copy.
+HAS_STUDENT = f"""(NOT (essays.removed OR essays.erased) OR EXISTS (
+    SELECT 1 FROM essays AS twin WHERE {_TWINS} AND NOT twin.removed AND NOT twin.erased))"""
+
 # Scorers have seen the scores of examples, so nobody could read one blind.
-IS_LIVE = f"""NOT set_aside AND NOT EXISTS (
+IS_LIVE = f"""NOT set_aside AND {HAS_STUDENT} AND NOT EXISTS (
     SELECT 1 FROM essays AS twin CROSS JOIN examples AS example ON example.essay_id = twin.id WHERE {_TWINS})"""
 
 # The person has not read its text, in a read that was withdrawn either.

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from annotate.store.database import Database
+from annotate.store.essays import Entry
 
 ERASED_FILE = "(erased)"
+_UNDONE = " (undone upload "
 
 
 class FileAbout(NamedTuple):
@@ -18,7 +20,7 @@ class FileAbout(NamedTuple):
 
 
 def erase(db: Database, essay_id: int) -> None:
-    """All that is this student's alone, but for the id and the scores."""
+    """All that is this student's alone, but for the id, the scores and the alerts."""
     for sql in (
         "UPDATE essays SET erased = 1 WHERE id = ?",
         "UPDATE essay_contents SET other_columns = '{}' WHERE essay_id = ?",
@@ -26,12 +28,18 @@ def erase(db: Database, essay_id: int) -> None:
         "UPDATE leases SET note = '', expires_at = 0 WHERE essay_id = ?",
         "UPDATE rulings SET reason = '', student_comment = '' WHERE essay_id = ?",
         "DELETE FROM originals WHERE essay_id = ?",
-        "DELETE FROM alerts WHERE essay_id = ?",
         "DELETE FROM detections WHERE essay_id = ?",
         "DELETE FROM examples WHERE essay_id = ?",
         "DELETE FROM signal_values WHERE essay_id = ?",
     ):
         db.execute(sql, [essay_id])
+
+
+def erase_alerts(db: Database, project_id: int, version: Entry) -> None:
+    """Those too that were kept when an upload with this student's id was undone."""
+    sql = """DELETE FROM alerts WHERE essay_id = ?1 OR essay_id IN (
+              SELECT id FROM essays WHERE project_id = ?2 AND removed AND erased AND instr(name, ?3) = 1)"""
+    db.execute(sql, [version.id, project_id, version.name + _UNDONE])
 
 
 def files_about(db: Database, essay_id: int) -> list[FileAbout]:
@@ -65,6 +73,12 @@ def remove(db: Database, essay_id: int) -> None:
     db.execute("UPDATE essays SET removed = 1, name = blind_name WHERE id = ?", [essay_id])
     for table in ("deliveries", "rulings"):
         db.execute(f"DELETE FROM {table} WHERE essay_id = ?", [essay_id])
+
+
+def name_for_alerts(db: Database, entry: Entry, upload_id: int) -> None:
+    """After `remove`: any alerts that it has must still say whose they are."""
+    sql = "UPDATE essays SET name = ?2 WHERE id = ?1 AND EXISTS (SELECT 1 FROM alerts WHERE essay_id = ?1)"
+    db.execute(sql, [entry.id, f"{entry.name}{_UNDONE}{upload_id})"])
 
 
 def restore_blank(db: Database, essay_id: int, name: str, other_columns: dict[str, str]) -> None:

@@ -13,8 +13,11 @@ from annotate.errors import AnnotateError
 from annotate.files.essays import Essay
 from annotate.store import bulk, originals
 from annotate.store.database import Database, insert
+from annotate.store.eligibility import IS_READ
 
 _STANDS_IN = "removed AND rank IS NOT NULL AND NOT is_copy AND NOT set_aside"
+# The few that are in no list of students: earlier versions, and essays whose upload was undone.
+_REMOVED = "essays INDEXED BY essays_removed WHERE project_id = ? AND removed"
 
 
 class Entry(NamedTuple):
@@ -66,18 +69,22 @@ def add(
 
 def counts(db: Database, project_id: int) -> Counts:
     """The few that were removed are counted apart, so that the many are counted from an index alone."""
-    sql = """SELECT count(*), count(*) - count(rank), count(rank) - coalesce(sum(is_copy), 0)
-             FROM essays WHERE project_id = ? """
-    every, removed = (db.execute(sql + only, [project_id]).fetchone() for only in ("", "AND erased AND removed"))
+    sql = "SELECT count(*), count(*) - count(rank), count(rank) - coalesce(sum(is_copy), 0) FROM "
+    sources = ("essays WHERE project_id = ?", _REMOVED)
+    every, removed = (db.execute(sql + source, [project_id]).fetchone() for source in sources)
     return Counts(*(all_ - gone for all_, gone in zip(every, removed, strict=True)))
 
 
 def students_by_rank(db: Database, project_id: int, with_late: bool = True) -> list[int]:
-    """All are counted from an index alone, and the few that do not count are then taken off."""
+    """All are counted from an index alone, and the few that do not count are then taken off.
+
+    An earlier version counts if its text was read, so that the read weighs as much as it did.
+    """
     where = "essays WHERE project_id = ? AND rank IS NOT NULL"
     students = np.bincount(bulk.integers(db, ["rank"], where, project_id)[:, 0])
-    uncounted = "erased AND removed" if with_late else "stratum"
-    np.subtract.at(students, bulk.integers(db, ["rank"], f"{where} AND {uncounted}", project_id)[:, 0], 1)
+    gone = f"{_REMOVED} AND rank IS NOT NULL AND (erased OR NOT {IS_READ})"
+    uncounted = gone if with_late else f"{where} AND stratum"
+    np.subtract.at(students, bulk.integers(db, ["rank"], uncounted, project_id)[:, 0], 1)
     return students.tolist() if with_late else np.trim_zeros(students, "b").tolist()
 
 
@@ -118,7 +125,7 @@ def unscored_with_no_text(db: Database, project_id: int) -> tuple[int, int]:
 def ids_and_ranks(db: Database, project_id: int) -> Ints:
     """A row for each essay, in input order. A blank has the rank -1."""
     table = bulk.integers(db, ["id", "coalesce(rank, -1)"], "essays WHERE project_id = ?", project_id)
-    removed = db.execute("SELECT id FROM essays WHERE project_id = ? AND erased AND removed", [project_id])
+    removed = db.execute(f"SELECT id FROM {_REMOVED}", [project_id])
     return table[~np.isin(table[:, 0], [row[0] for row in removed])]
 
 
@@ -138,17 +145,6 @@ def of_upload(db: Database, project_id: int, upload_id: int) -> list[Entry]:
     return _select(db, "project_id = ? AND upload_id = ?", project_id, upload_id)
 
 
-def set_replaces(db: Database, essay_id: int, earlier_id: int) -> None:
-    db.execute("UPDATE essays SET earlier_id = ? WHERE id = ?", [earlier_id, essay_id])
-
-
-def replaced_by(db: Database, project_id: int, upload_id: int) -> dict[int, Entry]:
-    """By each essay of the upload that took another's place, that other."""
-    sql = "SELECT id, earlier_id FROM essays WHERE project_id = ? AND upload_id = ? AND earlier_id IS NOT NULL"
-    pairs = dict(db.execute(sql, [project_id, upload_id]).fetchall())
-    return dict(zip(pairs, by_id(db, list(pairs.values())), strict=True))
-
-
 def count_with_ranks(db: Database, project_id: int, ranks: Iterable[int]) -> int:
     sql = """SELECT count(*) FROM json_each(?) AS wanted
              CROSS JOIN essays ON project_id = ? AND rank = wanted.value WHERE NOT removed"""
@@ -157,14 +153,14 @@ def count_with_ranks(db: Database, project_id: int, ranks: Iterable[int]) -> int
 
 def count_from(db: Database, project_id: int, rank: int) -> int:
     """How many students wrote the texts from this rank on."""
-    sql = "SELECT count(*) FROM essays WHERE project_id = ? AND rank >= ? AND NOT erased"
+    sql = "SELECT count(*) FROM essays WHERE project_id = ? AND rank >= ? AND NOT erased AND NOT removed"
     return db.execute(sql, [project_id, rank]).fetchone()[0]
 
 
 def named(db: Database, project_id: int, name: str) -> Entry:
-    for entry in _select(
-        db, "project_id = ? AND name = ?", project_id, name.strip(), among=f"(NOT removed OR {_STANDS_IN})"
-    ):
+    """It may be an earlier version. A removed essay that has lost its id is found only while it is served."""
+    among = f"(name != blind_name OR {_STANDS_IN})"
+    for entry in _select(db, "project_id = ? AND name = ?", project_id, name.strip(), among=among):
         return entry
     raise AnnotateError(f"No essay has the id {name.strip()!r}.")
 
@@ -173,11 +169,12 @@ def has_name(db: Database, project_id: int, name: str) -> bool:
     return bool(_select(db, "project_id = ? AND name = ?", project_id, name.strip()))
 
 
-def with_ranks(db: Database, project_id: int, ranks: Iterable[int]) -> list[Entry]:
-    """In input order."""
+def with_ranks(db: Database, project_id: int, ranks: Iterable[int], with_earlier: bool = False) -> list[Entry]:
+    """In input order. Students' earlier versions are among them only if asked for."""
     sql = """SELECT essays.id, name, blind_name, rank, erased, unreadable FROM json_each(?) AS wanted
-             CROSS JOIN essays ON project_id = ? AND rank = wanted.value WHERE NOT removed ORDER BY essays.id"""
-    return [Entry(*row) for row in db.execute(sql, [json.dumps(list(ranks)), project_id])]
+             CROSS JOIN essays ON project_id = ? AND rank = wanted.value
+             WHERE NOT removed OR (? AND NOT erased) ORDER BY essays.id"""
+    return [Entry(*row) for row in db.execute(sql, [json.dumps(list(ranks)), project_id, with_earlier])]
 
 
 def by_id(db: Database, essay_ids: Sequence[int]) -> list[Entry]:

@@ -87,5 +87,6 @@ def holding(db: Database, project_id: int) -> Ints:
                 AND NOT EXISTS (SELECT 1 FROM deliveries WHERE essay_id = essays.id)
                 AND essays.id NOT IN (
                     SELECT essay_id FROM rulings WHERE project_id = ?1
-                    UNION ALL SELECT id FROM essays WHERE project_id = ?1 AND erased)"""
+                    UNION ALL SELECT id FROM essays WHERE project_id = ?1 AND erased
+                    UNION ALL SELECT id FROM essays WHERE project_id = ?1 AND removed)"""
     return bulk.integers(db, ["essays.id", "flags.rank"], source, project_id)

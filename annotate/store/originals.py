@@ -30,7 +30,8 @@ def listed(db: Database, essay_id: int) -> list[Listed]:
 
 
 def with_faults(db: Database, project_id: int) -> list[Listed]:
-    sql = f"{_LISTED} CROSS JOIN essays ON essays.id = essay_id WHERE fault != '' AND project_id = ? ORDER BY 1"
+    sql = f"""{_LISTED} CROSS JOIN essays ON essays.id = essay_id
+              WHERE fault != '' AND project_id = ? AND NOT removed ORDER BY 1"""
     return list(map(Listed._make, db.execute(sql, [project_id])))
 
 

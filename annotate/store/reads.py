@@ -106,6 +106,7 @@ def circumstances(db: Database, project_id: int) -> tuple[object, ...]:
         "SELECT person_id, last_read_id FROM withdrawals WHERE project_id = ?",
         "SELECT id FROM uploads WHERE project_id = ? AND undone",
         "SELECT count(*), sum(removed) FROM essays WHERE project_id = ? AND erased",
+        "SELECT count(*) FROM essays WHERE project_id = ? AND removed",
     )
     return tuple(db.execute(sql, [project_id]).fetchall() for sql in queries)
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from sqlite3 import Error as SQLiteError
 
 from annotate.files import partials, workspace_files
-from annotate.store import files
+from annotate.store import files, resubmissions
 from annotate.store.database import Database, Store, get_value
 from annotate.store.people import LINKS_ENDED
 
@@ -89,13 +89,13 @@ def find(workspace_id: str | None, backup: Path, folders: Iterable[Path]) -> Rem
 
 
 def essays_to_erase(db: Database, removals: Removals) -> dict[int, list[str]]:
-    """Their ids, by project."""
-    sql = """SELECT project_id, essays.name FROM essays JOIN projects ON projects.id = project_id
+    """Their ids, by project. A student is named once, whichever of their versions the notes have."""
+    sql = """SELECT project_id, essays.id FROM essays JOIN projects ON projects.id = project_id
              WHERE ready AND NOT erased AND blind_name IN (SELECT value FROM json_each(?))"""
     by_project: dict[int, list[str]] = {}
-    for project_id, name in db.execute(sql, [json.dumps(sorted(removals.erased))]):
-        by_project.setdefault(project_id, []).append(name)
-    return by_project
+    for project_id, essay_id in db.execute(sql, [json.dumps(sorted(removals.erased))]).fetchall():
+        by_project.setdefault(project_id, []).append(resubmissions.versions(db, essay_id)[-1].name)
+    return {project_id: list(dict.fromkeys(names)) for project_id, names in by_project.items()}
 
 
 def people_to_remove(db: Database, removals: Removals) -> list[str]:
@@ -112,8 +112,13 @@ def end_links(db: Database, removals: Removals) -> int:
 
 
 def _in_database(db: Database) -> Removals:
-    """An essay that went with its upload, or gave way to a resubmission, was not erased by anyone."""
-    erased = db.execute("SELECT blind_name FROM essays WHERE erased AND NOT removed")
+    """An essay that went with its upload was not erased by anyone. A backup may know a student by any version."""
+    erased = db.execute(
+        """WITH versions(id) AS (
+               SELECT id FROM essays WHERE erased AND NOT removed
+               UNION SELECT earlier_id FROM versions JOIN essays USING (id)
+           ) SELECT blind_name FROM versions JOIN essays USING (id)"""
+    )
     removed = db.execute(f"SELECT {_PERSON}, removed_at FROM people WHERE removed_at IS NOT NULL")
     ended = db.execute(
         f"SELECT {_PERSON}, CAST(value AS REAL) FROM people JOIN workspace ON key = ? || people.id", [LINKS_ENDED]

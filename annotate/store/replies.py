@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from annotate.store.database import Database
 
 # The texts that are still to be sent.
-_UNSCORED = """FROM essays WHERE project_id = ?1 AND rank IS NOT NULL AND NOT erased AND NOT EXISTS (
+_UNSCORED = """FROM essays WHERE project_id = ?1 AND rank IS NOT NULL AND NOT (erased OR removed) AND NOT EXISTS (
     SELECT 1 FROM replies WHERE project_id = ?1 AND request = ?2 AND rank = essays.rank AND points NOTNULL)"""
 
 

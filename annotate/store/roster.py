@@ -15,10 +15,10 @@ class Student(NamedTuple):
     columns: dict[str, str]
 
 
-def students(db: Database, project_id: int) -> Iterator[Student]:
+def students(db: Database, project_id: int, with_earlier: bool = False) -> Iterator[Student]:
     sql = """SELECT name, rank, other_columns FROM essays CROSS JOIN essay_contents ON essay_id = id
-             WHERE project_id = ? AND NOT erased"""
-    for name, rank, columns in db.execute(sql, [project_id]).fetchall():
+             WHERE project_id = ? AND NOT erased AND (? OR NOT removed)"""
+    for name, rank, columns in db.execute(sql, [project_id, with_earlier]).fetchall():
         yield Student(name, rank, json.loads(columns))
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from annotate.store.database import Database, insert
-from annotate.store.eligibility import FREE, IS_LIVE, IS_READ, NOT_SKIPPED, UNSEEN
+from annotate.store.eligibility import FREE, HAS_STUDENT, IS_LIVE, IS_READ, NOT_SKIPPED, UNSEEN
 from annotate.store.leases import Task
 from annotate.store.reads import FIRST
 
@@ -64,9 +64,8 @@ def close(db: Database, round_id: int) -> None:
 
 
 def size(db: Database, round_id: int) -> int:
-    sql = (
-        "SELECT count(*) FROM assignments CROSS JOIN essays ON essays.id = essay_id WHERE round_id = ? AND NOT removed"
-    )
+    sql = f"""SELECT count(*) FROM assignments CROSS JOIN essays ON essays.id = essay_id
+              WHERE round_id = ? AND (NOT removed OR {HAS_STUDENT} OR {IS_READ})"""
     return db.execute(sql, [round_id]).fetchone()[0]
 
 

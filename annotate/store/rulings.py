@@ -54,22 +54,21 @@ def add(
     )
 
 
-def history(db: Database, project_id: int) -> list[Ruling]:
-    """Oldest first."""
-    return _with(db, "rulings.project_id", project_id)
+def history(db: Database, project_id: int, with_earlier: bool = True) -> list[Ruling]:
+    """Oldest first, with or without those of students' earlier versions."""
+    return _with(db, "rulings.project_id = ? AND (? OR NOT removed)", project_id, with_earlier)
 
 
 def latest(db: Database, essay_id: int) -> Ruling | None:
-    return next(reversed(_with(db, "essay_id", essay_id)), None)
+    return next(reversed(_with(db, "essay_id = ?", essay_id)), None)
 
 
-def _with(db: Database, column: str, value: int) -> list[Ruling]:
+def _with(db: Database, where: str, *values: int) -> list[Ruling]:
     sql = f"""SELECT essay_id, name, kind, scorer, resolution, code, reason, student_comment, created_at, points
-              FROM rulings CROSS JOIN essays ON essays.id = essay_id
-              WHERE {column} = ? AND NOT removed ORDER BY rulings.id"""
-    return [Ruling._make([*row, tuple(json.loads(points))]) for *row, points in db.execute(sql, [value])]
+              FROM rulings CROSS JOIN essays ON essays.id = essay_id WHERE {where} ORDER BY rulings.id"""
+    return [Ruling._make([*row, tuple(json.loads(points))]) for *row, points in db.execute(sql, values)]
 
 
-def standing(db: Database, project_id: int) -> dict[int, Ruling]:
+def standing(db: Database, project_id: int, with_earlier: bool = False) -> dict[int, Ruling]:
     """By essay."""
-    return {ruling.essay_id: ruling for ruling in history(db, project_id)}
+    return {ruling.essay_id: ruling for ruling in history(db, project_id, with_earlier)}

@@ -39,8 +39,9 @@ def attached(db: Database, project_id: int) -> tuple[Attached, ...]:
 
 def listed(db: Database, project_id: int) -> list[Listed]:
     sql = """SELECT id, name, trait, llm, caution,
-                    (SELECT count(DISTINCT essay_id) FROM signal_values WHERE signal_id = id)
-             FROM signals WHERE project_id = ? ORDER BY id"""
+                    (SELECT count(DISTINCT essay_id) FROM signal_values WHERE signal_id = signals.id
+                     AND essay_id NOT IN (SELECT id FROM essays WHERE project_id = ?1 AND removed))
+             FROM signals WHERE project_id = ?1 ORDER BY id"""
     return list(map(Listed._make, db.execute(sql, [project_id])))
 
 

@@ -54,7 +54,7 @@ CONTROLS = {
     "--one-per folder": "“One student has”, under File options,",
     "--attempts": "“Attempt to keep”, under File options,",
     "--question": "“Question”",
-    "--resubmitted": "the choice below",
+    "--open-alerts": "the box above the button",
     "`annotate unreadable`": "The Essays page",
     "--adjudicate": "“These scores settle disputes”",
     "--returning": "the box under the name",

@@ -43,5 +43,5 @@ def site(_shared, browser):
         context.close()
     log = server.log.read_text()[logged:]
     for project in Workspace(store, "Lead").projects():
-        project.delete()
+        project.delete(len(project.open_alerts()))
     assert "Traceback" not in log, log

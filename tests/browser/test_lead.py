@@ -1,6 +1,8 @@
 import pandas as pd
 from playwright.sync_api import expect
 
+from annotate.files.essays import Essay, EssayFile
+from annotate.store import alerts, essays
 from tests.browser.harness import (
     choose,
     download,
@@ -13,7 +15,7 @@ from tests.browser.harness import (
     open_page,
     press,
 )
-from tests.helpers import DEMO, parse_csv, progress, start_project
+from tests.helpers import DEMO, handle_of, parse_csv, progress, start_project
 
 
 def curve_points(page):
@@ -59,11 +61,19 @@ def test_two_scorers_take_asap_prompt_6_through_two_rounds(corpora, site, tmp_pa
 
 
 def test_erasing_an_essay_and_deleting_the_project(site):
-    start_project(site.store)
+    project = start_project(site.store)
+    with site.store.writing() as db:
+        alerts.add_found(db, project.id, essays.named(db, project.id, DEMO[0].id).id, "want to die")
+    again = EssayFile("again.csv", [Essay(DEMO[0].id, DEMO[99].text)])
+    handle_of(site.store, project).add_essays(again, resubmitted="replace")
     lead = site.lead(f"essays?essay={DEMO[0].id}")
-    expect(lead.locator(".annotate-essay")).to_have_text(DEMO[0].text)
+    expect(lead.locator(".annotate-essay")).to_have_text(DEMO[99].text)
+    expect(lead.get_by_role("link", name=f"{DEMO[0].id} (version 1)")).to_be_visible()
     lead.get_by_text("Erase this essay").click()
-    lead.get_by_role("button", name="Erase it for good").click()
+    press(lead, "Erase it for good")
+    expect_said(lead, "from the watch list: want to die")
+    lead.get_by_text("I have read these alerts").click()
+    press(lead, "Erase it for good")
     expect(lead.get_by_text("This essay was erased.")).to_be_visible()
     expect(lead.locator(".annotate-essay")).to_be_empty()
 

@@ -1,8 +1,10 @@
 """An upload shows what was understood, stores nothing until it is confirmed, and can be undone."""
 
+from dataclasses import replace
+
 from playwright.sync_api import expect
 
-from tests.browser.harness import choose, download, expect_said, fill, go_to, press, upload
+from tests.browser.harness import PHONE, choose, download, expect_said, fill, go_to, press, upload
 from tests.helpers import (
     DEMO,
     LABEL_OF_TEXT,
@@ -81,6 +83,21 @@ def test_late_essays_take_the_id_column_that_the_project_began_with(site, tmp_pa
     expect_said(page, "New essays: 3.")
     assert ids() == [each.id for each in DEMO[:23]]
     number = project.uploads()[-1].id
+
+    project.regrade(DEMO[0].id, ["3"], "Lead", "Read on paper")
+    page.set_viewport_size(PHONE)
+    upload(page, file("again.csv", [replace(each, text=f"{each.text} Afterthought.") for each in DEMO[:2]]))
+    expect(page.get_by_text("Earlier work, with the score 3, from a person")).to_be_visible()
+    expect(page.locator(".annotate-essay mark", has_text="Afterthought.")).to_have_count(2)
+    press(page, "Keep all the earlier work")
+    expect(page.get_by_text("Resubmissions left out: 2.")).to_be_visible()
+    page.get_by_text("Take the new work").first.click()
+    expect(page.get_by_text("Resubmissions taken: 1. Resubmissions left out: 1.")).to_be_visible()
+    press(page, "Add the essays")
+    expect_said(page, "Resubmissions taken: 1.")
+    assert [row[0] for row in project.versions().rows] == [f"{DEMO[0].id} (version 1)", DEMO[0].id]
+    page.get_by_label("Close", exact=True).click()
+
     choose(page, "Upload to undo", f"{number}: late.csv")
     press(page, f"Undo upload {number}")
     expect_said(page, "Essays taken out: 3.")

@@ -14,7 +14,7 @@ from annotate.project.changes import Edit
 from annotate.project.reads.recording import checked_comment
 from annotate.project.timestamps import as_time
 from annotate.screening import watch
-from annotate.store import alerts, essays, projects
+from annotate.store import alerts, essays, projects, resubmissions
 from annotate.store.alerts import Alert
 from annotate.store.database import Database, Store
 from annotate.store.projects import Project
@@ -40,7 +40,8 @@ def set_phrases(edit: Edit, text: str) -> None:
 def search(store: Store, project_id: int, progress: Progress = lambda _: None) -> None:
     wanted, done = phrases(store, project_id), 0
     with store.reading() as db:
-        ids = [entry.id for entry in essays.entries(db, project_id) if not entry.erased]
+        entries = [*essays.entries(db, project_id), *resubmissions.earlier_versions(db, project_id)]
+    ids = [entry.id for entry in entries if not entry.erased]
 
     def fetch(some: Sequence[int]) -> list[str]:
         with store.reading() as db:
@@ -82,10 +83,16 @@ def sheet(db: Database, project: Project) -> Sheet:
 
 
 def close(edit: Edit, name: str, note: str, up_to: int | None = None) -> None:
-    """`up_to` is the newest alert that the lead has seen."""
+    """`up_to` is the newest alert that the lead has seen.
+
+    It closes those of one version: the one that is named, or if that has none open, the latest before it that has.
+    """
     if not note.strip():
         raise AnnotateError("Say what was done, or why nothing needs to be.")
     entry = essays.named(edit.db, edit.project.id, name)
-    if not alerts.close(edit.db, entry.id, edit.actor, checked_comment(note), up_to or sys.maxsize):
-        raise AnnotateError(f"{name!r} has no open alert.")
-    edit.make(changes.ALERTS, f"Closed the alert on {entry.name}.")
+    for version in reversed(resubmissions.versions(edit.db, entry.id)):
+        is_meant = version.id == entry.id or (version.id < entry.id and up_to is None)
+        if is_meant and alerts.close(edit.db, version.id, edit.actor, checked_comment(note), up_to or sys.maxsize):
+            edit.make(changes.ALERTS, f"Closed the alert on {version.name}.")
+            return
+    raise AnnotateError(f"{name!r} has no open alert.")

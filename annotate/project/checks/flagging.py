@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 
+import numpy as np
+
 from annotate import batching
 from annotate.parallel import HERE, Progress, Workers
 from annotate.project import changes
@@ -10,7 +12,7 @@ from annotate.project.reads import prompts
 from annotate.screening import INFLATED
 from annotate.screening.prompts import Screens
 from annotate.screening.screen import Finding, with_copies
-from annotate.store import essays, flags, projects, versions
+from annotate.store import essays, flags, projects, resubmissions, versions
 from annotate.store.database import Database, Store
 from annotate.store.flags import Flagged
 from annotate.store.projects import Project
@@ -108,5 +110,11 @@ def _check(screens: Screens, ranks: list[int], texts: list[str], named: list[str
 def _with_copies(store: Store, project_id: int, count: int) -> dict[int, Flagged]:
     with store.reading() as db:
         own, students = flags.sketches(db, project_id)[:count], essays.students_by_rank(db, project_id)
-    found = with_copies(list(map(Finding._make, own)), students)
+        resubmitted = resubmissions.authors_by_rank(db, project_id)
+    authors = np.arange(len(students))
+    for rank, writers in resubmitted.items():  # Nobody copies from their own earlier version.
+        students[rank] = len(writers)
+        if len(writers) == 1:
+            authors[rank] = -min(writers)
+    found = with_copies(list(map(Finding._make, own)), students, authors)
     return {rank: Flagged(names, like) for rank, (names, like) in enumerate(found) if names}

@@ -17,11 +17,13 @@ from annotate.project.exams import by_item
 from annotate.project.exams.creating import scores_in
 from annotate.project.exams.editing import ExamEdit, editing
 from annotate.project.exams.roll import item_of
-from annotate.project.intake import erasing, late_essays, resubmissions
+from annotate.project.intake import erasing, late_essays
 from annotate.project.intake.late_essays import Added, Arrival
+from annotate.project.intake.resubmissions import Choice
 from annotate.project.receipts import Doubt
 from annotate.rubric import plain
 from annotate.store import essays, exams, projects
+from annotate.store.alerts import Alert
 from annotate.store.database import Database, Store
 from annotate.store.exams import Student
 
@@ -36,7 +38,7 @@ class Newcomers:
     receipt: Added
 
 
-def arrival(db: Database, exam_id: int, source: Source, resubmitted: str | None) -> Newcomers:
+def arrival(db: Database, exam_id: int, source: Source, choice: Choice) -> Newcomers:
     """The table is read as the test's first was. It may lack items, and may have students who are there already."""
     exam, items = exams.get(db, exam_id), {item_of(each).name: each for each in projects.of_exam(db, exam_id)}
     layout = exam.layout
@@ -65,7 +67,7 @@ def arrival(db: Database, exam_id: int, source: Source, resubmitted: str | None)
         # An empty cell takes no answer away.
         given = [each for each in own.essays if each.id not in known or not is_blank(each.text) or each.faults]
         if given:
-            arrivals[item.id] = late_essays.arrival(db, item.id, replace(own, essays=given), resubmitted)
+            arrivals[item.id] = late_essays.arrival(db, item.id, replace(own, essays=given), choice)
     students = [Student(name, sampling.late_place(name, exam.seed), scores_in(file)(name)) for name in file.students]
     students = [
         each for each in students if each.name not in known or not each.scores.items() <= known[each.name].items()
@@ -94,19 +96,15 @@ def _receipt(
         *map(Doubt, file.warnings),
         *(Doubt(f"{name}: {doubt.text}") for name, each in own.items() for doubt in each.doubts),
     ]
-    changed = list(dict.fromkeys(name for each in arrivals.values() for name in each.changed))
+    changed = [resubmission for each in arrivals.values() for resubmission in each.changed]
     sheet = Sheet(["Item", "What it gets"], [[name, each.counts] for name, each in own.items()])
     return Added(file.columns, " ".join(counts), sheet, doubts, resubmitted=changed)
 
 
 def add(store: Store, exam_id: int, actor: str, new: Newcomers) -> Added:
-    if changed := [name for each in new.arrivals.values() if each.resubmitted is None for name in each.changed]:
-        raise AnnotateError(f"{resubmissions.question(list(dict.fromkeys(changed)))} Nothing was added.")
-    replaced = [entry.id for each in new.arrivals.values() for entry in each.replaces.values()]
-    with _removing(store, exam_id, actor, "The answers are added", bool(replaced)) as (edit, texts):
+    with editing(store, exam_id, actor) as edit:
         if any(item.project.is_frozen for item in edit.items) and _changes_a_score(edit, new):
             raise AnnotateError("The test is frozen. Reopen it to change a score from elsewhere.")
-        texts += essays.texts(edit.db, replaced)
         for item in edit.items:
             if item.project.id in new.arrivals:
                 late_essays.add(item, new.arrivals[item.project.id])
@@ -125,33 +123,39 @@ def _changes_a_score(edit: ExamEdit, new: Newcomers) -> bool:
     )
 
 
-def erase(store: Store, exam_id: int, actor: str, name: str) -> str:
+def open_alerts(db: Database, exam_id: int, name: str | None = None) -> list[Alert]:
+    """Of the test, or of one student. Each names its item."""
+    return [
+        alert._replace(essay=f"{alert.essay} in {item_of(item).name}")
+        for item in projects.of_exam(db, exam_id)
+        if name is None or essays.has_name(db, item.id, name)
+        for alert in erasing.open_alerts(db, item.id, name)
+    ]
+
+
+def erase(store: Store, exam_id: int, actor: str, name: str, confirmed_alerts: int) -> str:
     """Their id and their scores stay."""
     with _removing(store, exam_id, actor, f"{name.strip()} is erased from every list and export") as (edit, texts):
         having = [item for item in edit.items if essays.has_name(edit.db, item.project.id, name)]
         if not having:
             raise AnnotateError(f"No student has the id {name.strip()!r}.")
+        erasing.check_alerts(open_alerts(edit.db, exam_id, name), confirmed_alerts)
         for item in having:
             erasing.erase(item, name, texts)
     return f"Erased the answers of {name.strip()}, in {len(having):,} items. {erasing.ELSEWHERE}"
 
 
-def delete(store: Store, exam_id: int, actor: str) -> str:
+def delete(store: Store, exam_id: int, actor: str, confirmed_alerts: int) -> str:
     with _removing(store, exam_id, actor, "The test is deleted") as (edit, _):
+        erasing.check_alerts(open_alerts(edit.db, exam_id), confirmed_alerts)
         for item in edit.items:
             erasing.unpublish(item)
     return f"Deleted the test {edit.exam.name!r}. {erasing.ELSEWHERE}"
 
 
 @contextmanager
-def _removing(
-    store: Store, exam_id: int, actor: str, done: str, has_traces: bool = True
-) -> Iterator[tuple[ExamEdit, list[str]]]:
+def _removing(store: Store, exam_id: int, actor: str, done: str) -> Iterator[tuple[ExamEdit, list[str]]]:
     """As `erasing.removing`, for all the items."""
-    if not has_traces:
-        with editing(store, exam_id, actor) as edit:
-            yield edit, []
-        return
     with store.reading() as db:
         first = exams.item_ids(db, exams.get(db, exam_id).id)[0]
     with erasing.removing(store, first, actor, done) as (own, texts):

@@ -12,18 +12,18 @@ from annotate.files.essays import Essay, EssayFile, is_blank
 from annotate.files.source import Source
 from annotate.files.table import ID_NAMES, MAX_ROWS, Table
 from annotate.project import changes, receipts
-from annotate.project.changes import Edit, editing
+from annotate.project.changes import Edit
 from annotate.project.cycle import rounds
 from annotate.project.intake import attachments, erasing, resubmissions
-from annotate.project.intake.resubmissions import REPLACE
+from annotate.project.intake.resubmissions import Choice, Resubmission
 from annotate.project.reads import prompts
 from annotate.project.receipts import Doubt, Receipt
-from annotate.project.scoring import examples
 from annotate.project.signals import columns as signal_columns
 from annotate.rubric import plain
 from annotate.sampling import identity
-from annotate.store import alerts, erasures, essays, flags, projects, uploads
-from annotate.store.database import Database, Store
+from annotate.store import alerts, erasures, essays, flags, leases, projects, uploads
+from annotate.store import resubmissions as stored
+from annotate.store.database import Database
 from annotate.store.essays import Entry
 from annotate.store.projects import Project
 
@@ -32,8 +32,8 @@ from annotate.store.projects import Project
 class Arrival:
     """What a file would add to a project whose essays are `entries`. `ranks` are by the identity of a text.
 
-    `replaces` has the earlier essay of each fresh one that has one, by id. `changed` are the ids of resubmissions,
-    and `resubmitted` is what the lead said of them. `doubts` are about erased essays, and the fresh ones' signals.
+    `replaces` has the earlier essay of each fresh one that has one, by id. `changed` are the resubmissions,
+    and `choice` is what the lead said of them. `doubts` are about erased essays, and the fresh ones' signals.
     """
 
     file: EssayFile
@@ -42,25 +42,24 @@ class Arrival:
     entries: list[Entry]
     ranks: dict[bytes, int]
     replaces: dict[str, Entry]
-    changed: list[str]
-    resubmitted: str | None
+    changed: list[Resubmission]
+    choice: Choice
     doubts: list[str]
 
     @property
     def receipt(self) -> "Added":
-        taken = len(self.changed) if self.resubmitted == REPLACE else 0
+        taken = sum(each.id in self.replaces for each in self.changed)
         others = {
             "Already there": len(self.file.essays) - len(self.fresh) - len(self.changed) + taken,
             "Blank": sum(is_blank(essay.text) and not essay.is_unreadable for essay in self.fresh),
-            resubmissions.COUNTED[self.resubmitted]: len(self.changed),
+            "Resubmissions taken": taken,
+            "Resubmitted" if self.choice is None else "Resubmissions left out": len(self.changed) - taken,
         }
         counts = [f"New essays: {len(self.fresh) - taken:,}.", *(f"{kind}: {n:,}." for kind, n in others.items() if n)]
         shown = [(essay.id, essay.text) for essay in (self.fresh or self.file.essays)[: receipts.FIRST_ROWS]]
-        doubts = [
-            *self.file.warnings(self.fresh),
-            *resubmissions.warnings(self.changed, self.resubmitted),
-            *self.doubts,
-        ]
+        doubts = [*self.file.warnings(self.fresh), *self.doubts]
+        if self.changed and self.choice is None:
+            doubts.append(resubmissions.question([each.id for each in self.changed]))
         first_rows = receipts.first_rows(["Id", "Essay"], shown)
         return Added(
             self.file.columns, " ".join(counts), first_rows, list(map(Doubt, doubts)), resubmitted=self.changed
@@ -69,9 +68,14 @@ class Arrival:
 
 @dataclass(frozen=True, kw_only=True)
 class Added(Receipt):
-    """`resubmitted` has the ids under which the project has other work than the file."""
+    """`resubmitted` has the students for whom the project has other work than the file."""
 
-    resubmitted: Sequence[str]
+    resubmitted: Sequence[Resubmission]
+
+    def __str__(self) -> str:
+        """Until they are stored, it shows each resubmission."""
+        shown = [] if self.upload else self.resubmitted
+        return "\n".join([*map(str, shown), super().__str__()])
 
 
 def like_the_first(project: Project, source: Source) -> Source:
@@ -122,11 +126,10 @@ def check_ids(db: Database, project: Project, file: EssayFile) -> None:
     raise AnnotateError(f"{file.name}: {cause}. Choose the ids with --id-column.")
 
 
-def arrival(db: Database, project_id: int, file: EssayFile, resubmitted: str | None = None) -> Arrival:
+def arrival(db: Database, project_id: int, file: EssayFile, choice: Choice = None) -> Arrival:
     """Essays that are there already are passed over, so the same file can be given again."""
-    resubmissions.check(resubmitted)
-    entries = essays.entries(db, project_id)
-    known = _identities(db, entries)
+    entries, superseded = essays.entries(db, project_id), stored.earlier_versions(db, project_id)
+    known = _identities(db, [*entries, *superseded])
     digest = hashlib.sha256(b"".join(identity(essay.text) for essay in file.essays)).hexdigest()
     earlier = resubmissions.earlier(entries, file.essays)
     differing = [
@@ -137,7 +140,7 @@ def arrival(db: Database, project_id: int, file: EssayFile, resubmitted: str | N
     changed, replaces = [], {}
     if not (differing and file.is_numbered):
         changed = [name for name in differing if not resubmissions.is_empty_place(db, earlier[name])]
-        kept = set() if resubmitted == REPLACE else set(changed)
+        kept = set(changed) - resubmissions.taken(choice, changed)
         replaces = {name: earlier[name] for name in differing if name not in kept}
         fresh = [essay for essay in file.essays if essay.id not in earlier or essay.id in replaces]
     elif any(each.digest == digest and not each.undone for each in uploads.of_project(db, project_id)):
@@ -147,10 +150,11 @@ def arrival(db: Database, project_id: int, file: EssayFile, resubmitted: str | N
         fresh = [replace(essay, id=str(number)) for number, essay in enumerate(file.essays, last + 1)]
     if len(entries) + len(fresh) > MAX_ROWS:
         raise AnnotateError(f"A project can have {MAX_ROWS:,} essays at most, so nothing was added.")
-    going = {entry.id for entry in replaces.values()}
-    staying = (entry for entry in entries if not entry.erased and entry.id not in going)
-    ranks = {known[entry.id]: entry.rank for entry in staying if entry.rank is not None}
+    whole = (entry for entry in (*entries, *superseded) if not entry.erased)
+    ranks = {known[entry.id]: entry.rank for entry in whole if entry.rank is not None}
     taken = {essay.id for essay in fresh}
+    if in_use := sorted(taken & stored.unlisted_names(db, project_id)):
+        raise AnnotateError(f"The id {in_use[0]!r} belongs to an earlier version of an essay. Give that row another.")
     erased = [name for name, old in earlier.items() if old.erased and name not in taken]
     project = projects.get(db, project_id)
     doubts = [
@@ -158,18 +162,9 @@ def arrival(db: Database, project_id: int, file: EssayFile, resubmitted: str | N
         *signal_columns.doubts_of_late(db, project, fresh),
         *prompts.doubts_of_late(project.task_column, fresh),
     ]
-    return Arrival(file, digest, fresh, entries, ranks, replaces, changed, resubmitted, doubts)
-
-
-def store(store: Store, project_id: int, actor: str, new: Arrival) -> Added:
-    if new.changed and new.resubmitted is None:
-        raise AnnotateError(f"{resubmissions.question(new.changed)} Nothing was added.")
-    if not new.replaces:
-        with editing(store, project_id, actor) as edit:
-            return add(edit, new)
-    with erasing.removing(store, project_id, actor, "The essays are added") as (edit, texts):
-        texts += essays.texts(edit.db, [entry.id for entry in new.replaces.values()])
-        return add(edit, new)
+    by_id = {essay.id: essay for essay in file.essays}
+    described = resubmissions.described(db, project, [(earlier[name], by_id[name]) for name in changed])
+    return Arrival(file, digest, fresh, entries, ranks, replaces, described, choice, doubts)
 
 
 def add(edit: Edit, new: Arrival) -> Added:
@@ -182,30 +177,41 @@ def add(edit: Edit, new: Arrival) -> Added:
         raise AnnotateError("The project's essays changed meanwhile, so nothing was added. Try again.")
     upload_id = uploads.add(db, project, uploads.ESSAYS, new.file.name, new.digest, edit.actor)
     ranks, count = dict(new.ranks), essays.rank_count(db, project.id)
-    raised = {name: (alerts.of_essay(db, old.id), essays.texts(db, [old.id])[0]) for name, old in new.replaces.items()}
-    for entry in new.replaces.values():
-        erasing.take_words(db, project.id, entry)
-        erasures.remove(db, entry.id)
+    for old in new.replaces.values():
+        _make_way(db, project.id, old)
     for essay in new.fresh:
         rank = None if is_blank(essay.text) else ranks.setdefault(identity(essay.text), count)
         essay_id = essays.add(db, project.id, essay, rank, rank not in (None, count), upload_id)
         if essay.id in new.replaces:
-            essays.set_replaces(db, essay_id, new.replaces[essay.id].id)
-            alerts.hand_down(db, essay_id, *raised[essay.id])
+            stored.link(db, essay_id, new.replaces[essay.id].id)
         if rank == count:
             count += 1
         elif rank is not None:
-            flags.add_near_copy(db, project.id, rank)  # At once, or it could be delivered before it is screened.
-            alerts.pass_on(db, essays.ids_by_rank(db, project.id, [rank])[0], essay_id)
+            _note_copy(db, project.id, essay_id, rank)
     signal_columns.store_late(db, project, new.fresh)
     uploads.finish(db, upload_id, receipt.counts)
     edit.make(changes.ADD_ESSAYS, f"Added {new.file.name}, as upload {upload_id}. {receipt.counts}")
     if any(entry.rank is not None for entry in new.replaces.values()):
-        examples.check_qualification_set(db, project)
-        edit.make(changes.ERASE)
+        leases.take_back(db, essays.ids_by_rank(db, project.id, list(stored.superseded_ranks(db, project.id))))
         rounds.after_reads(db, project)
     rounds.open_if_none(db, project)
     return replace(receipt, upload=upload_id)
+
+
+def _make_way(db: Database, project_id: int, old: Entry) -> None:
+    if resubmissions.is_empty_place(db, old):  # There is nothing to keep as a version.
+        erasing.take_words(db, project_id, old)
+        erasures.remove(db, old.id)
+    else:
+        stored.supersede(db, project_id, old)
+
+
+def _note_copy(db: Database, project_id: int, essay_id: int, rank: int) -> None:
+    """A student who goes back to their own earlier text has copied nothing, and has its alerts already."""
+    own = stored.versions(db, essay_id)[:-1]
+    if all(version.rank != rank for version in own):
+        flags.add_near_copy(db, project_id, rank)  # At once, or it could be delivered before it is screened.
+        alerts.pass_on(db, essays.ids_by_rank(db, project_id, [rank])[0], essay_id)
 
 
 def _identities(db: Database, entries: Sequence[Entry]) -> dict[int, bytes]:

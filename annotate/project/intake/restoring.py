@@ -7,7 +7,7 @@ from annotate.project import changes
 from annotate.project.changes import Edit
 from annotate.project.intake import erasing
 from annotate.project.scoring import access
-from annotate.store import backups, examples, projects, removals
+from annotate.store import backups, examples, projects, removals, resubmissions
 from annotate.store.database import Store
 
 ACTOR = "Restore"
@@ -46,7 +46,8 @@ def _erase(edit: Edit, names: Sequence[str], texts: list[str]) -> list[str]:
     """The essay that took one's place in the qualification set may be newer than the backup."""
     said = [f"Erased again in {edit.project.name!r}: {len(names):,} ({some(names)})."]
     qualifying = examples.of_project(edit.db, edit.project.id, examples.QUALIFICATION_SETS[0])
-    if edit.project.policy.qualification and any(each.essay in names for each in qualifying):
+    students = (resubmissions.versions(edit.db, each.essay_id)[-1] for each in qualifying)
+    if edit.project.policy.qualification and any(student.name in names for student in students):
         projects.update(edit.db, edit.project.id, qualification=False)
         edit.make(changes.RULES, action := "Turned qualification off, as an essay of its set is erased.")
         said.append(action)

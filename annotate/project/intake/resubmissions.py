@@ -1,25 +1,98 @@
 """A later download has other work under an id that the project knows. Only the lead can say which counts."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import PurePosixPath
 
 from annotate.errors import AnnotateError
 from annotate.files.essays import Essay
 from annotate.files.submissions.layouts import participant_number
 from annotate.files.table import FILES
-from annotate.project.receipts import some
+from annotate.project.intake import essay_versions
+from annotate.project.intake.essay_versions import Version
+from annotate.project.reads.ledger import Ledger
+from annotate.project.reads.roster import name_in
+from annotate.project.receipts import some, start_of
 from annotate.sampling import identity
-from annotate.store import originals, rulings
+from annotate.store import essays, originals, rulings
 from annotate.store.database import Database
 from annotate.store.essays import Entry
+from annotate.store.projects import Project
 
 REPLACE, KEEP = "replace", "keep"
-COUNTED = {None: "Resubmitted", REPLACE: "Resubmissions that replace the earlier", KEEP: "Resubmissions left out"}
+# What the lead said: one of those two for everybody, the ids of the students whose new work counts, or nothing yet.
+Choice = str | list[str] | None
+WORDS_BEFORE_A_CHANGE = 3
 
 
-def check(choice: str | None) -> None:
-    if choice not in COUNTED:
-        raise AnnotateError(f"--resubmitted is {REPLACE} or {KEEP}, and not {choice!r}.")
+@dataclass(frozen=True)
+class Resubmission:
+    """`name` is the student's, if the files have one. In a test, there is one of these for each `item` that changed."""
+
+    id: str
+    name: str
+    earlier: Version
+    new: Essay
+    item: str = ""
+
+    @property
+    def student(self) -> str:
+        return f"{self.name} ({self.id})" if self.name else self.id
+
+    def __str__(self) -> str:
+        """Two versions often begin alike, so each is quoted from just before they part."""
+        old, new = self.earlier.text.split(), self.new.text.split()
+        alike = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(old, new, strict=False)))
+        start = max(alike - WORDS_BEFORE_A_CHANGE, 0)
+
+        def quoted(words: list[str], is_unreadable: bool) -> str:
+            if not words:
+                return "a file that cannot be read" if is_unreadable else "blank"
+            return f"{'…' if start else ''}{start_of(' '.join(words[start:]))} (words: {len(words):,})"
+
+        about = ", ".join(start_of(part) for part in (self.student, self.item) if part)
+        return (
+            f"{about} handed in new work. The earlier has {self.earlier.score_in_words}.\n"
+            f"  Earlier: {quoted(old, self.earlier.entry.unreadable)}\n"
+            f"  New:     {quoted(new, self.new.is_unreadable)}"
+        )
+
+
+def choice_of(resubmitted: str | None, take: Sequence[str]) -> Choice:
+    if resubmitted not in (None, REPLACE, KEEP):
+        raise AnnotateError(f"--resubmitted is {REPLACE} or {KEEP}, and not {resubmitted!r}.")
+    if take and resubmitted == REPLACE:
+        raise AnnotateError(f"Give either --take for some students, or --resubmitted {REPLACE} for all.")
+    return [name.strip() for name in take] or resubmitted
+
+
+def taken(choice: Choice, ids: Sequence[str]) -> set[str]:
+    if isinstance(choice, list):
+        return set(choice).intersection(ids)
+    return set(ids) if choice == REPLACE else set()
+
+
+def check(choice: Choice, changed: Sequence[Resubmission], preview: bool) -> None:
+    """A mistyped id would silently leave that student's new work out."""
+    ids = list(dict.fromkeys(each.id for each in changed))
+    if isinstance(choice, list) and (unknown := sorted(set(choice).difference(ids))):
+        raise AnnotateError(f"This file has no resubmission from {some(list(map(repr, unknown)))}. Nothing was added.")
+    if ids and choice is None and not preview:
+        raise AnnotateError(f"{question(ids)} See both versions with --preview. Nothing was added.")
+
+
+def described(db: Database, project: Project, pairs: Sequence[tuple[Entry, Essay]]) -> list[Resubmission]:
+    """Each pair is the essay that the project has, and the new one."""
+    if not pairs:
+        return []
+    versions = essay_versions.scored(db, Ledger.load(db, project), [old for old, _ in pairs])
+    columns = essays.other_columns_of(db, [old.id for old, _ in pairs])
+    item = project.item.name if project.item else ""
+    return [
+        Resubmission(new.id, name_in(new.other) or name_in(other), version, new, item)
+        for (_, new), version, other in zip(pairs, versions, columns, strict=True)
+    ]
 
 
 def earlier(entries: Sequence[Entry], new: Sequence[Essay]) -> dict[str, Entry]:
@@ -53,18 +126,9 @@ def is_empty_place(db: Database, old: Entry) -> bool:
 
 def question(ids: Sequence[str]) -> str:
     return (
-        f"The project has another essay with the id {some(list(map(repr, ids)), 10)}. If that is a resubmission, "
-        f"say with --resubmitted whether to {REPLACE} the earlier essay or to {KEEP} it."
+        f"The project has another essay with the id {some(list(map(repr, ids)), 10)}. If that is a resubmission, say "
+        f"with --resubmitted whether to {REPLACE} the earlier essay or to {KEEP} it, or name some students with --take."
     )
-
-
-def warnings(ids: Sequence[str], choice: str | None) -> list[str]:
-    if not ids or choice == KEEP:
-        return []
-    if choice is None:
-        return [question(ids)]
-    listed = some(list(map(repr, ids)), 10)
-    return [f"The earlier essay of {listed} is erased, and its score counts no more. Undo does not bring it back."]
 
 
 def of_erased(ids: Sequence[str]) -> list[str]:

@@ -11,9 +11,10 @@ from annotate.project.cycle import rounds
 from annotate.project.intake import erasing
 from annotate.project.reads.ledger import Ledger
 from annotate.project.timestamps import as_time
-from annotate.store import deliveries, erasures, essays, exams, reads, signals, uploads
+from annotate.store import deliveries, erasures, essays, exams, reads, resubmissions, signals, uploads
 from annotate.store import rounds as stored_rounds
 from annotate.store.database import Database, Store
+from annotate.store.essays import Entry
 from annotate.store.reads import Judgement, Read
 from annotate.store.uploads import Upload
 
@@ -109,29 +110,53 @@ def _undo_signals(edit: Edit, upload: Upload) -> None:
 
 
 def _undo_essays(edit: Edit, upload: Upload) -> list[str]:
-    """Returns their texts."""
+    """Earlier versions count again, unless they were erased. Returns the texts that went."""
     db, project_id = edit.db, edit.project.id
-    every, earlier = essays.of_upload(db, project_id, upload.id), essays.replaced_by(db, project_id, upload.id)
-    entries = [entry for entry in every if entry.id not in earlier or earlier[entry.id].is_blank]
-    scored = [entry.name for entry in entries if reads.of_essay(db, entry.id)]
-    if scored:
-        raise AnnotateError(
-            f"People have scored essays of this upload ({receipts.some(scored)}), and no read is thrown away. "
-            "If those scores came in a file, undo that first. Otherwise erase the essays that should not be here."
-        )
-    texts = essays.texts(db, [entry.id for entry in entries])
+    every, earlier = essays.of_upload(db, project_id, upload.id), resubmissions.replaced_by(db, project_id, upload.id)
+    lost = {essay_id for essay_id, old in earlier.items() if old.erased and not old.is_blank}
+    entries = [entry for entry in every if entry.id not in lost]
+    _check_essays_may_go(edit, upload, entries, has_resubmissions=bool(earlier))
+    texts, reinstated = essays.texts(db, [entry.id for entry in entries]), 0
     for entry, other in zip(entries, essays.other_columns_of(db, [each.id for each in entries]), strict=True):
         erasing.take_words(db, project_id, entry)
         erasures.remove(db, entry.id)
-        if entry.id in earlier:
-            erasures.restore_blank(db, earlier[entry.id].id, entry.name, other)
+        erasures.name_for_alerts(db, entry, upload.id)
+        resubmissions.link(db, entry.id, None)
+        old = earlier.get(entry.id)
+        if old and old.erased:
+            erasures.restore_blank(db, old.id, entry.name, other)
+        elif old:
+            resubmissions.reinstate(db, old)
+            reinstated += 1
     uploads.mark_undone(db, upload.id)
     if edit.project.item:
         exams.drop_students_with_no_essay(db, edit.project.item.exam_id)
-    edit.make(changes.REMOVE_ESSAYS, f"Undid upload {upload.id}, {upload.name}. Essays taken out: {len(entries):,}.")
+    back = f" Earlier versions that count again: {reinstated:,}." if reinstated else ""
+    edit.make(
+        changes.REMOVE_ESSAYS, f"Undid upload {upload.id}, {upload.name}. Essays taken out: {len(entries):,}.{back}"
+    )
     if len(entries) == len(every) == 1 and not upload.name.lower().endswith(TABLES):  # It is that student's own file.
         erasures.forget_file_name(db, project_id, erasures.FileAbout(upload.id, upload.name, True))
     if len(entries) < len(every):
-        edit.tell("Its resubmissions stay. To go back to the earlier essays, add their download again, and replace.")
+        edit.tell("Resubmissions whose earlier version was erased stay.")
     rounds.after_reads(db, edit.project)
     return texts
+
+
+def _check_essays_may_go(edit: Edit, upload: Upload, entries: Sequence[Entry], has_resubmissions: bool) -> None:
+    db, project_id = edit.db, edit.project.id
+    if later := resubmissions.later_uploads(db, project_id, upload.id):
+        raise AnnotateError(f"Upload {later[0]} has newer versions of essays in this one. Undo that first.")
+    if scored := [entry.name for entry in entries if reads.of_essay(db, entry.id)]:
+        way_back = " To go back to an earlier version, add its file again, and take it." if has_resubmissions else ""
+        raise AnnotateError(
+            f"People have scored essays of this upload ({receipts.some(scored)}), and no read is thrown away. "
+            "If those scores came in a file, undo that first. Otherwise erase the essays that should not be here."
+            + way_back
+        )
+    going = {entry.id for entry in entries}
+    if waiting := [alert for alert in erasing.open_alerts(db, project_id) if alert.essay_id in going]:
+        raise AnnotateError(
+            f"{erasing.name_alerts(waiting)}\nNothing was undone, as these essays would go. Close each alert under "
+            "Essays, Alerts, or with `annotate alerts`, and then undo the upload."
+        )

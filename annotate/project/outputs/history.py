@@ -1,7 +1,7 @@
 """Who did what, and when."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from annotate.files.scores import STUDENT_COMMENT
 from annotate.files.writing import Cell, Sheet
@@ -9,7 +9,7 @@ from annotate.project.outputs.grades import CODE
 from annotate.project.timestamps import as_time
 from annotate.resolution import reported
 from annotate.rubric import Rubric, plain
-from annotate.store import events, reads, rulings
+from annotate.store import events, reads, resubmissions, rulings
 from annotate.store.database import Database
 from annotate.store.projects import Project
 from annotate.store.reads import FIRST, SECOND, UNSETTLED, Read
@@ -19,23 +19,32 @@ COLUMNS = ("essay_id", "score", "scorer", "purpose", "status", "round", "time", 
 
 
 def all_reads(db: Database, project: Project) -> Sheet:
-    return of_reads(project, reads.history(db, project.id), rulings.history(db, project.id))
+    earlier = resubmissions.current_ids(db, project.id)
+    return of_reads(project, reads.history(db, project.id), rulings.history(db, project.id), earlier)
 
 
-def of_reads(project: Project, every: Sequence[Read], ruled: Sequence[Ruling]) -> Sheet:
-    """In the order made, corrected and withdrawn ones too. Regrades and scores for blanks come last."""
+def of_reads(project: Project, every: Sequence[Read], ruled: Sequence[Ruling], earlier: Collection[int]) -> Sheet:
+    """In the order made, corrected and withdrawn ones too. Regrades and scores for blanks come last.
+
+    What stands on one of the `earlier` versions is `superseded`, so no other project takes it as a student's score.
+    """
+
+    def status_of(essay_id: int, status: str) -> str:
+        return "superseded" if status == "current" and essay_id in earlier else status
+
     rubric, purposes = project.rubric, _purposes_now(every)
     traits = rubric.columns if len(rubric.traits) > 1 else []
     rows: list[list[Cell]] = []
     for read in every:
         score, *by_trait = _spelled(rubric, read.points)
         seconds = None if read.seconds is None else round(read.seconds, 1)
-        how = [purposes.get(read.id, read.purpose), read.status, read.round, as_time(read.created_at), seconds]
+        status = status_of(read.essay_id, read.status)
+        how = [purposes.get(read.id, read.purpose), status, read.round, as_time(read.created_at), seconds]
         rows.append([read.essay, score, read.person, *how, read.comment, *by_trait, read.code, read.student_comment])
     standing = {ruling.essay_id: ruling for ruling in ruled}
     for ruling in ruled:
         score, *by_trait = _spelled(reported(rubric, ruling.resolution), ruling.points)
-        status = "current" if standing[ruling.essay_id] is ruling else "corrected"
+        status = status_of(ruling.essay_id, "current" if standing[ruling.essay_id] is ruling else "corrected")
         how = [ruling.kind, status, None, as_time(ruling.created_at), None]
         rows.append(
             [ruling.essay, score, ruling.scorer, *how, ruling.reason, *by_trait, ruling.code, ruling.student_comment]

@@ -9,7 +9,7 @@ from annotate.project.reads.cases import Case, Outcome, outcome_of
 from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.roster import WORD, Roster, folded
 from annotate.project.reads.scorebook import Scorebook
-from annotate.store import roster, rulings
+from annotate.store import resubmissions, roster, rulings
 from annotate.store.database import Database
 from annotate.store.deliveries import Score
 from annotate.store.essays import Entry
@@ -84,7 +84,7 @@ def _of_rulings(project: Project, history: Sequence[Ruling], score: Score) -> st
 def _shared(db: Database, ledger: Ledger, entries: Sequence[Entry], by_rank: dict[int | None, list[Read]]) -> set[int]:
     """The reads whose comments are for everyone who handed in that text."""
     twins: dict[int | None, list[Entry]] = defaultdict(list)
-    for entry in entries:
+    for entry in (*entries, *resubmissions.earlier_versions(db, ledger.project.id)):
         twins[entry.rank].append(entry)
     from_files = {read.origin for read in ledger.history if read.upload_id is not None}
     shared: set[int] = set()

@@ -18,7 +18,7 @@ from annotate.project.reads.scorebook import HUMAN, MACHINE, PENDING, Scorebook
 from annotate.project.receipts import start_of
 from annotate.rubric import TOTAL, Rubric
 from annotate.screening import BLANK, FLAGS, UNREADABLE
-from annotate.store import alerts, essays, flags, originals, rulings, search, versions
+from annotate.store import alerts, essays, flags, originals, resubmissions, rulings, search, versions
 from annotate.store.database import Database
 from annotate.store.essays import Entry
 
@@ -152,7 +152,10 @@ def _marked(db: Database, ledger: Ledger, mark: str) -> set[int]:
 
 
 def _alerted(db: Database, project_id: int) -> set[int]:
-    return {alert.essay_id for alert in alerts.of_project(db, project_id) if alert.closed_by is None}
+    """An alert on an earlier version marks its student's row."""
+    current = resubmissions.current_ids(db, project_id)
+    raised = (alert.essay_id for alert in alerts.of_project(db, project_id) if alert.closed_by is None)
+    return {current.get(essay_id, essay_id) for essay_id in raised}
 
 
 def _rows(db: Database, ledger: Ledger, entries: Sequence[Entry], awaited: set[int]) -> list[Row]:

@@ -6,6 +6,8 @@ import numpy as np
 
 from annotate.files.writing import Sheet
 from annotate.project.cycle import rounds
+from annotate.project.intake import essay_versions
+from annotate.project.intake.essay_versions import Version
 from annotate.project.outputs import feedback, history
 from annotate.project.outputs.feedback import Highlighted
 from annotate.project.reads import markup, pending
@@ -28,6 +30,7 @@ class EssayView:
     """While an essay is `awaited`, nothing that a model made of it is shown: the lead may be its scorer.
 
     `marks` has the essay as each reader marked it, and `like` names what a near copy is most like.
+    `versions` has all of the student's, oldest first, where there are several. `alerts` are those of them all.
     """
 
     entry: Entry
@@ -46,19 +49,28 @@ class EssayView:
     other_columns: dict[str, str]
     originals: list[originals.Listed]
     llm: str
+    versions: list[Version]
+
+    @property
+    def is_earlier(self) -> bool:
+        return bool(self.versions) and self.versions[-1].entry != self.entry
 
 
 def view(db: Database, ledger: Ledger, name: str) -> EssayView:
     project = ledger.project
     entry = essays.named(db, project.id, name)
-    awaited, book = entry.rank in rounds.awaited(db, ledger), Scorebook.load(db, ledger, [entry])
+    versions = essay_versions.of_student(db, entry.id)
+    version_ids = [version.id for version in versions]
+    awaited = entry.rank in rounds.awaited(db, ledger)
+    book = Scorebook.load(db, essay_versions.with_earlier_rulings(db, ledger), [entry])
     case, score, essay = ledger.case_of(entry), book.score(entry), feedback.highlighted(db, entry, not awaited)
-    read_ids = {entry.id, case.first.essay_id if case else entry.id}
+    read_ids = {*version_ids, case.first.essay_id if case else entry.id}
     reads = [read for read in ledger.history if read.essay_id in read_ids]
-    ruled = [ruling for ruling in rulings.history(db, project.id) if ruling.essay_id == entry.id]
+    ruled = [ruling for ruling in rulings.history(db, project.id) if ruling.essay_id in version_ids]
     marked_up = markup.marked_up([read for read in reads if read.status == "current" and read.essay_id == entry.id])
     why_pending, flagged = pending.reason_for(book, entry), None if entry.rank is None else book.flagged.get(entry.rank)
-    alike = essays.with_ranks(db, project.id, [flagged.like_rank]) if flagged and flagged.like_rank is not None else []
+    like_ranks = [flagged.like_rank] if flagged and flagged.like_rank is not None else []
+    alike = essays.with_ranks(db, project.id, like_ranks, with_earlier=True)
     others = essays.other_columns_of(db, [entry.id])[0]
     outside = signals.by_rank(db, project.id, [] if entry.rank is None or entry.erased else [entry.rank])
     return EssayView(
@@ -68,15 +80,16 @@ def view(db: Database, ledger: Ledger, name: str) -> EssayView:
         score=None if awaited and score.source == MACHINE else score,
         why_pending=why_pending,
         case=case,
-        history=history.of_reads(project, reads, ruled),
+        history=history.of_reads(project, reads, ruled, version_ids[:-1]),
         machine=None if awaited else book.guess(entry),
         awaited=awaited,
         flags=book.flags(entry),
-        like=next((each.name for each in alike if each.id != entry.id), ""),
+        like=next((each.name for each in alike if each.id not in version_ids), ""),
         can_be_released=why_pending in (Reason.HELD, Reason.QUEUED) and flagged is not None,
-        alerts=[alert for alert in alerts.of_project(db, project.id) if alert.essay_id == entry.id],
+        alerts=[alert for alert in alerts.of_project(db, project.id) if alert.essay_id in version_ids],
         other_columns={name: cell for name, cell in others.items() if plain(name) not in map(plain, outside)}
         | ({} if awaited else {name: f"{own[0]:g}" for name, own in outside.items() if np.isfinite(own).any()}),
         llm="" if awaited else opinions.of_essay(db, project, entry),
         originals=originals.listed(db, entry.id),
+        versions=essay_versions.scored(db, ledger, versions) if len(versions) > 1 else [],
     )

@@ -10,7 +10,7 @@ from annotate.planning.evidence import Evidence, SecondReads, State, Trait
 from annotate.project.reads import comparisons
 from annotate.project.reads.cases import Outcome
 from annotate.project.reads.ledger import Ledger
-from annotate.store import essays, flags, queue, rounds, versions
+from annotate.store import essays, flags, queue, resubmissions, rounds, versions
 from annotate.store.database import Database
 from annotate.store.projects import Project
 from annotate.store.reads import QUEUE
@@ -26,9 +26,8 @@ def load(db: Database, ledger: Ledger, version: Version | None, *, as_settled: b
     cases = ledger.from_queue | ledger.by_rank
     outcomes = {rank: case.outcome if as_settled else case.by_rule for rank, case in cases.items()}
     students = np.array(essays.students_by_rank(db, project.id))
-    at_first = (
-        np.array(essays.students_by_rank(db, project.id, with_late=False)) if ledger.has_late_essays else students
-    )
+    has_changed = ledger.has_late_essays or resubmissions.earlier_versions(db, project.id)
+    at_first = np.array(essays.students_by_rank(db, project.id, with_late=False)) if has_changed else students
     held = np.zeros(size, bool)
     held[list(queue.ranks(db, project.id) | (flags.unreleased(db, project.id) if project.holds_flagged else set()))] = (
         True

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from annotate.project.reads.cases import Case, cases_from
-from annotate.store import deliveries, essays, examples, reads, rulings, verdicts
+from annotate.store import deliveries, essays, examples, reads, resubmissions, rulings, verdicts
 from annotate.store.database import Database
 from annotate.store.essays import Entry
 from annotate.store.projects import Project
@@ -18,7 +18,11 @@ from annotate.store.verdicts import Verdict
 
 @dataclass(frozen=True)
 class Ledger:
-    """The sets and `audit` hold ranks. `cases` and `rulings` are by essay. A ruling decides a score, and is no read."""
+    """The sets and `audit` hold ranks. `cases` and `rulings` are by essay. A ruling decides a score, and is no read.
+
+    Only students' earlier versions have the `superseded` texts. Those are served no more, so they are `set_aside` too,
+    and one with no read is as good as `erased`.
+    """
 
     project: Project
     history: list[Read]
@@ -30,6 +34,7 @@ class Ledger:
     rulings: dict[int, Ruling]
     rank_count: int
     verdict: Verdict | None
+    superseded: set[int]
 
     @classmethod
     def load(cls, db: Database, project: Project) -> "Ledger":
@@ -38,17 +43,21 @@ class Ledger:
 
     @classmethod
     def of(cls, db: Database, project: Project, history: list[Read], cases: dict[int, Case]) -> "Ledger":
+        superseded = resubmissions.superseded_ranks(db, project.id)
+        scored = (read.rank for read in history if read.status == "current" and read.purpose in reads.INDEPENDENT)
+        unread = superseded.difference(scored) if superseded else set()
         return cls(
             project,
             history,
             cases,
-            essays.set_aside_ranks(db, project.id),
-            essays.erased_ranks(db, project.id),
+            essays.set_aside_ranks(db, project.id) | superseded,
+            essays.erased_ranks(db, project.id) | unread,
             deliveries.audit(db, project.id),
             examples.ranks(db, project.id),
             rulings.standing(db, project.id),
             essays.rank_count(db, project.id),
             verdicts.latest(db, project.id) if project.is_planned else None,
+            superseded,
         )
 
     @property
@@ -221,7 +230,8 @@ class Ledger:
 
     @cached_property
     def disputed(self) -> list[Case]:
-        return [case for case in self.cases.values() if case.is_disputed and case.first.rank not in self.erased]
+        moot = self.erased | self.superseded
+        return [case for case in self.cases.values() if case.is_disputed and case.first.rank not in moot]
 
     def _usable(self, ranks: Iterable[int]) -> list[int]:
         """Without the essays that have a code, or that nobody could score."""

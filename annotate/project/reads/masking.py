@@ -122,7 +122,7 @@ def _shelf(_project_id: int) -> dict[object, _Known]:
 
 
 def _load(db: Database, project: Project, wording: str) -> _Known:
-    students = list(stored.students(db, project.id))
+    students = list(stored.students(db, project.id, with_earlier=True))
     authors: dict[int | None, list[Student]] = defaultdict(list)
     for student in students:
         authors[student.rank].append(student)

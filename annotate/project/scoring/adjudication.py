@@ -48,7 +48,7 @@ def settle(edit: Edit, name: str, points: Sequence[int | None], code: str | None
 def _case_to_settle(edit: Edit, essay_id: int) -> Case:
     """An essay's own reads, or else those of the copy whose score it shares."""
     [entry] = essays.by_id(edit.db, [essay_id])
-    copies = [] if entry.rank is None else essays.with_ranks(edit.db, edit.project.id, [entry.rank])
+    copies = [] if entry.rank is None else essays.with_ranks(edit.db, edit.project.id, [entry.rank], with_earlier=True)
     for each in (entry, *copies):
         if case := Case.of(edit.project.policy, reads.of_essay(edit.db, each.id)):
             return case

@@ -106,7 +106,7 @@ def add(edit: Edit, name: str, use: str, rationale: str = "", scores: Sequence[s
     case = _case_for_example(db, project, entry)
     points = project.rubric.points(scores) if scores else suggested_points(case)
     examples.put(db, project.id, Example(entry.id, entry.name, use, checked_comment(rationale), points))
-    twins = [twin.id for twin in essays.with_ranks(db, project.id, [case.first.rank])]
+    twins = [twin.id for twin in essays.with_ranks(db, project.id, [case.first.rank], with_earlier=True)]
     leases.take_back(db, twins)
     if not project.policy.reads_twice:
         rereads.drop(db, entry.id)

@@ -12,7 +12,7 @@ from annotate.files.submissions.layouts import participant_number
 from annotate.project.reads.masking import BLOCK
 from annotate.project.receipts import Doubt, some
 from annotate.rubric import plain
-from annotate.store import essays, projects, rounds, uploads
+from annotate.store import essays, projects, resubmissions, rounds, uploads
 from annotate.store.database import Database
 from annotate.store.essays import Entry
 from annotate.store.projects import Project
@@ -29,7 +29,8 @@ class Row(NamedTuple):
 
 def match(db: Database, project_id: int, file: ScoreFile) -> list[Row]:
     """The marks that say something. A row names its essay by the lead's id or the blind one."""
-    entries, marks = [*essays.entries(db, project_id), *essays.stand_ins(db, project_id)], file.marks
+    unlisted = [*essays.stand_ins(db, project_id), *resubmissions.earlier_versions(db, project_id)]
+    entries, marks = [*essays.entries(db, project_id), *unlisted], file.marks
     by_name = {entry.blind_name: entry for entry in entries} | {entry.name: entry for entry in entries}
     by_name = {participant_number(entry.name): entry for entry in entries} | by_name
     rows: dict[tuple[object, ...], Row] = {}

@@ -64,7 +64,7 @@ def _check(db: Database, project: Project, policy: Policy) -> None:
     if policy.resolution not in resolution.RULES:
         raise AnnotateError(f"There is no resolution {policy.resolution!r}; choose from {', '.join(resolution.RULES)}.")
     resolution.reported(project.rubric, policy.resolution)
-    for ruling in rulings.standing(db, project.id).values():
+    for ruling in rulings.standing(db, project.id, with_earlier=True).values():
         if resolution.rescaled(ruling.points, ruling.resolution, policy.resolution) is None:
             raise AnnotateError(
                 f"{ruling.essay} was regraded to a score that the rule {policy.resolution} does not have. "

@@ -9,13 +9,10 @@ from annotate.files.columns import NO_ID
 from annotate.files.source import Source
 from annotate.project.handle import Handle
 from annotate.project.intake.late_essays import Added
-from annotate.project.intake.resubmissions import KEEP, REPLACE
-from annotate.project.receipts import some
 from annotate.store import uploads
 from annotate.web import uploading, widgets
+from annotate.web.essays import resubmitted
 from annotate.web.forms import Form
-
-CHOICES = {REPLACE: "Take the new work, and score it afresh", KEEP: "Keep the earlier work and its score"}
 
 
 def show(project: Handle) -> None:
@@ -43,15 +40,10 @@ def _add(project: Handle, source: Source, key: str) -> None:
 
 def confirm(key: str, choices: object, label: str, add: Callable[..., Added]) -> None:
     """`add` takes `preview` and `resubmitted`, which is asked for only where some work has changed."""
-    preview, answer = uploading.once(key, "preview", choices, lambda: add(preview=True)), None
+    preview, taken = uploading.once(key, "preview", choices, lambda: add(preview=True)), None
     if preview.resubmitted:
-        names = some(preview.resubmitted, 10)
-        widgets.notice(
-            f"Students whose work differs from what the project has: {len(preview.resubmitted):,} ({names})."
-        )
-        radio = f"{key}-{uploading.identity(key)}-resubmitted"
-        answer = st.radio("Which counts?", list(CHOICES), None, CHOICES.__getitem__, key=radio)
-        if answer is None:
+        taken = resubmitted.choose(f"{key}-{uploading.identity(key)}-resubmitted", preview.resubmitted)
+        if taken is None:
             return
-        preview = uploading.once(key, "answered", (choices, answer), lambda: add(preview=True, resubmitted=answer))
-    uploading.confirm(key, preview, label, lambda: add(resubmitted=answer))
+        preview = uploading.once(key, "answered", (choices, taken), lambda: add(preview=True, resubmitted=taken))
+    uploading.confirm(key, preview, label, lambda: add(resubmitted=taken))

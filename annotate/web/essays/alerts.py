@@ -1,10 +1,13 @@
 """Essays that may disclose harm, and the watch list."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
 from annotate.marks import pieces
 from annotate.project.checks.alerts import found_phrases
 from annotate.project.handle import Handle
+from annotate.project.intake.erasing import name_alerts
 from annotate.screening.watch import CAUTION
 from annotate.store.alerts import Alert
 from annotate.web import outcomes, session, widgets
@@ -35,6 +38,15 @@ def show(project: Handle) -> None:
     label = "One phrase on each line. Case and punctuation do not count, and a last `*` stands for any ending"
     text = form.lines("phrases", label, "\n".join(project.watch_list()), height=220, width=700)
     form.save("Save, and search every essay", lambda: project.set_watch_list(text), primary=False)
+
+
+def confirm_loss(waiting: Sequence[Alert]) -> int:
+    """Above a button that would erase these open alerts. Returns how many the lead has agreed to lose."""
+    if not waiting:
+        return 0
+    widgets.notice(f"{name_alerts(waiting)}\nThey would go too. Close them first, under Essays, Alerts.", "error")
+    key = f"losing-alerts-{hash(tuple(alert.id for alert in waiting))}"
+    return len(waiting) if st.checkbox("I have read these alerts. Erase them too", key=key) else 0
 
 
 def _wait_for_one(project: Handle) -> None:

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from pathlib import PurePosixPath
+from urllib.parse import urlencode
 
 import streamlit as st
 
 from annotate.files.table import FILES
+from annotate.files.wording import start_of
 from annotate.project.handle import Handle
 from annotate.project.modelling.explanations import METHOD
 from annotate.project.overview.essay_view import EssayView
@@ -13,6 +15,7 @@ from annotate.project.reads.pending import Reason
 from annotate.project.reads.scorebook import MACHINE, PENDING
 from annotate.screening import FLAGS
 from annotate.web import addresses, judging, outcomes, widgets
+from annotate.web.essays import alerts
 from annotate.web.reruns import REPEATABLE
 
 
@@ -32,16 +35,35 @@ def show(project: Handle, name: str, listed: Sequence[str]) -> None:
         if at is not None and st.button("Next", f"{REPEATABLE}-next", disabled=at + 1 == len(listed)):
             open_essay(listed[at + 1])
     view = project.essay(name)
+    if view.is_earlier:
+        widgets.notice(
+            f"This is an earlier version. The score of {view.versions[-1].entry.name} comes from the latest."
+        )
     left, right = st.columns([3, 2], gap="large")
     with left:
         _text(project, view)
     with right:
         _score(project, view)
         _flags(project, view)
-        _actions(project, view)
+        if not view.is_earlier or view.awaited:
+            _actions(project, view)
+    if view.versions:
+        _versions(project, view)
     if view.history.rows:
         st.subheader("Reads", anchor=False)
-        widgets.records(view.history, hidden=["essay_id"])
+        widgets.records(view.history, hidden=[] if view.versions else ["essay_id"])
+
+
+def _versions(project: Handle, view: EssayView) -> None:
+    st.subheader("Versions", anchor=False)
+    rows, urls = [], []
+    for version in reversed(view.versions):
+        status = "It counts" if version is view.versions[-1] else "Earlier"
+        rows.append(
+            [version.entry.name, status, version.score_in_words.removeprefix("the score "), start_of(version.text)]
+        )
+        urls.append(f"/essays?{urlencode({'project': project.id, 'essay': version.entry.name})}")
+    widgets.table([["Version", "Status", "Score", "Begins"], *rows], urls)
 
 
 def _text(project: Handle, view: EssayView) -> None:
@@ -75,6 +97,8 @@ def _score(project: Handle, view: EssayView) -> None:
     rubric, score = project.project.reported, view.score
     if score is None:
         widgets.notice("Someone is due to score this essay. What the model makes of it shows once they have.")
+    elif score == PENDING and view.is_earlier:
+        widgets.notice("It has no score.")
     elif score == PENDING:
         widgets.notice(f"No score yet. {view.why_pending.value if view.why_pending else ''}", "warning")
     else:
@@ -103,13 +127,13 @@ def _reasons(project: Handle, name: str) -> None:
 def _flags(project: Handle, view: EssayView) -> None:
     flags = [f"Flag {flag}: {FLAGS[flag]}" for flag in view.flags if flag in FLAGS and view.entry.rank is not None]
     widgets.warnings([*flags, *([f"It is most like {view.like}."] if view.like else [])])
-    if view.can_be_released and st.button("Release it to the machine"):
+    if view.can_be_released and not view.is_earlier and st.button("Release it to the machine"):
         outcomes.act(lambda: project.release([view.entry.name]))
     for alert in view.alerts:
         state = "Open alert" if alert.closed_by is None else f"Alert closed by {alert.closed_by} ({alert.note})"
-        widgets.notice(
-            f"{state}, from {alert.person or 'the watch list'}: {alert.reason}", "info" if alert.closed_by else "error"
-        )
+        where = "" if alert.essay_id == view.entry.id else f", on {alert.essay}"
+        said = f"{state}{where}, from {alert.person or 'the watch list'}: {alert.reason}"
+        widgets.notice(said, "info" if alert.closed_by else "error")
 
 
 def _actions(project: Handle, view: EssayView) -> None:
@@ -129,8 +153,11 @@ def _actions(project: Handle, view: EssayView) -> None:
     with st.expander("Regrade", key=f"regrading-{view.entry.id}"):
         judging.regrade(project, name)
     judging.descriptors(project.project.rubric)
-    if not view.entry.erased:
+    if not (view.entry.erased or view.is_earlier):
         with st.expander("Erase this essay", key=f"erasing-{view.entry.id}"):
             st.write("Its text and files, your other columns, comments and alerts go for good. Its id and score stay.")
+            if view.versions:
+                st.write("Its earlier versions go too, with their regrades.")
+            confirmed_alerts = alerts.confirm_loss([alert for alert in view.alerts if alert.closed_by is None])
             if st.button("Erase it for good", f"erase-{view.entry.id}"):
-                outcomes.act(lambda: project.erase(name))
+                outcomes.act(lambda: project.erase(name, confirmed_alerts))

@@ -76,3 +76,20 @@ def test_an_item_that_nobody_answered_does_not_hold_up_the_rest(tmp_path):
     finish(test)
     test.save_model(tmp_path / "fall.model")
     assert test.status()["frozen"] and "Item Puddle" in test.report()
+
+
+def test_resubmissions_are_taken_by_student_and_their_alerts_hold_up_erasing(tmp_path):
+    answers = ANSWERS.head(20).copy()
+    first, second = answers["student_id"][:2]
+    answers.loc[0, "Ramp"] = "I want to die."
+    test = create(tmp_path, answers)
+    again = answers.head(2).assign(Ramp=["It rolls faster.", "It rolls further."])
+    assert f"{second}, Ramp handed in new work" in str(test.add(again, preview=True))
+    test.add(again, take=first)
+    assert test.item("Ramp").versions()["essay"].tolist() == ["I want to die.", "It rolls faster."]
+    assert len(export(test)) == 20
+    for destroy in (lambda: test.erase(first), test.delete):
+        with pytest.raises(AnnotateError, match=r"(?s)in Ramp, from the watch list: want to die.*open_alerts="):
+            destroy()
+    test.erase(first, open_alerts=1)
+    assert test.item("Ramp").alerts().empty

@@ -65,14 +65,58 @@ def test_an_unreadable_submissions_comment_reaches_its_student_and_outlasts_a_re
     assert "Neat hand" not in cli("export", "ws", "--reads").out
 
 
-@pytest.mark.parametrize("is_closed", [False, True])
-def test_an_alert_outlives_the_essay_that_raised_it(cli, is_closed):
+def test_the_preview_shows_both_versions_and_the_lead_names_whose_to_take(cli):
+    Path("two.zip").write_bytes(zipped(LATER | {"student1_4101_90001_essay.txt": f"{TEXTS[1]} One more thought."}))
+    shown = cli("add", "ws", "two.zip", "--preview").err
+    assert "student1 (4101) handed in new work. The earlier has the score 2, from a person." in shown
+    assert TEXTS[0][:40] in shown and TEXTS[5][:40] in shown and "One more thought." in shown
+    before = students(cli)
+    assert "'4102'" in cli("add", "ws", "two.zip", "--take", "4100", "--take", "4102", fails=True).err
+    cli("add", "ws", "two.zip", "--take", "4100", "--resubmitted", "replace", fails=True)
+    cli("add", "ws", "two.zip", "--take", "4100")
+    assert students(cli) == before | {"4100": (TEXTS[5], None), "4103": (TEXTS[6], None)}
+
+
+def test_the_earlier_version_keeps_its_history_and_undo_brings_it_back(cli):
+    cli("regrade", "ws", "4100", "3", "--scorer", "Ann", "--reason", "Appeal upheld")
+    before, reads = students(cli), cli("export", "ws", "--reads").rows
+    cli("add", "ws", "later.zip", "--resubmitted", "replace")
+    versions = [(row["essay_id"], row["essay"], row["source"] == "human") for row in cli("versions", "ws").rows]
+    assert versions == [("4100 (version 1)", TEXTS[0], True), ("4100", TEXTS[5], False)]
+    assert cli("versions", "ws", "4100").rows[0]["score"] == "3"
+    renamed = {"essay_id": "4100 (version 1)", "status": "superseded"}
+    assert cli("export", "ws", "--reads").rows == [row | renamed if row["essay_id"] == "4100" else row for row in reads]
+    Path("clash.csv").write_text("essay_id,essay\n4100 (version 1),Words.\n")
+    assert "earlier version" in cli("add", "ws", "clash.csv", fails=True).err
+
+    Path("third.zip").write_bytes(zipped({"student0_4100_90020_v3.txt": TEXTS[7]}))
+    cli("add", "ws", "third.zip", "--take", "4100")
+    assert "Upload 3 has newer versions" in cli("undo", "ws", 2, fails=True).err
+    cli("undo", "ws", 3)
+    cli("undo", "ws", 2)
+    assert students(cli) == before and cli("export", "ws", "--reads").rows == reads and not cli("versions", "ws").rows
+
+
+def test_an_alert_stays_on_the_version_that_raised_it(cli):
     Path("sad.zip").write_bytes(zipped({"sad_4104_90012_a.txt": "Some days I want to die."}))
     Path("again.zip").write_bytes(zipped({"sad_4104_90013_b.txt": TEXTS[7]}))
     cli("add", "ws", "sad.zip")
-    if is_closed:
-        cli("alerts", "ws", "--close", "4104", "--note", "Spoke to the counsellor.")
     cli("add", "ws", "again.zip", "--resubmitted", "replace")
+    assert [(row["essay_id"], row["closed_by"]) for row in cli("alerts", "ws").rows] == [("4104 (version 1)", "")]
+    assert [row["essay_id"] for row in cli("essays", "ws", "--show", "alerts").rows] == ["4104"]
+    for command in (["erase", "ws", "4104"], ["delete-project", "ws"]):
+        for options in ([], ["--yes"], ["--yes", "--open-alerts", 2]):
+            assert "4104 (version 1), from the watch list: want to die" in cli(*command, *options, fails=True).err
+
+    cli("undo", "ws", 3)
+    assert "want to die" in cli("undo", "ws", 2, fails=True).err
+    cli("add", "ws", "again.zip", "--resubmitted", "replace")
+    cli("alerts", "ws", "--close", "4104", "--note", "Spoke to the counsellor.")
+    cli("undo", "ws", 4)
+    cli("undo", "ws", 2)
     [alert] = cli("alerts", "ws").rows
-    assert alert["essay_id"] == "4104" and alert["note"] == "Spoke to the counsellor." * is_closed
-    assert ("Some days I want to die." in alert["reason"]) != is_closed
+    assert (alert["essay_id"], alert["note"]) == ("4104 (undone upload 2)", "Spoke to the counsellor.")
+
+    cli("add", "ws", "sad.zip")
+    cli("erase", "ws", "4104", "--yes", "--open-alerts", 1)
+    assert cli("alerts", "ws").rows == []
