@@ -91,6 +91,8 @@ def _receipt(
     counts = [f"New students: {new:,}."]
     if len(students) > new:
         counts.append(f"Students whose scores from elsewhere are added or changed: {len(students) - new:,}.")
+    if taken := {each.id for item in arrivals.values() for each in item.changed if each.id in item.replaces}:
+        counts.append(f"Students whose resubmissions are taken: {len(taken):,}.")
     own = {answers.short_name(name): each.receipt for name, each in arrivals.items()}
     doubts = [
         *map(Doubt, file.warnings),

@@ -58,7 +58,7 @@ def _student(key: str, own: Sequence[Resubmission], answers: dict[str, bool]) ->
             _side_by_side(resubmission)
         st.session_state[radio] = answers.get(student_id)
         st.radio(
-            f"Which counts for {widgets.as_label(own[0].student)}?",
+            "Which counts?",
             list(CHOICES),
             None,
             CHOICES.__getitem__,

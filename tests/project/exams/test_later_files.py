@@ -85,7 +85,7 @@ def test_resubmissions_are_taken_by_student_and_their_alerts_hold_up_erasing(tmp
     test = create(tmp_path, answers)
     again = answers.head(2).assign(Ramp=["It rolls faster.", "It rolls further."])
     assert f"{second}, Ramp handed in new work" in str(test.add(again, preview=True))
-    test.add(again, take=first)
+    assert "resubmissions are taken: 1." in test.add(again, take=first).counts
     assert test.item("Ramp").versions()["essay"].tolist() == ["I want to die.", "It rolls faster."]
     assert len(export(test)) == 20
     for destroy in (lambda: test.erase(first), test.delete):
