@@ -92,7 +92,7 @@ def erase(edit: Edit, name: str, texts: list[str]) -> None:
     edit.make(changes.ERASE, f"Erased the essay {entry.name}{with_earlier}.")
     for keeper in filter(None, keepers.values()):
         edit.tell(f"{keeper.name} has the same text, and keeps it.")
-    if score == PENDING:
+    if score == PENDING and essays.has_name(db, project_id, entry.name):
         edit.tell("It has no score. Regrade it to give it one.")
 
 

@@ -120,3 +120,4 @@ def test_an_alert_stays_on_the_version_that_raised_it(cli):
     cli("add", "ws", "sad.zip")
     cli("erase", "ws", "4104", "--yes", "--open-alerts", 1)
     assert cli("alerts", "ws").rows == []
+    assert "Regrade" not in cli("erase", "ws", alert["essay_id"], "--yes").err
