@@ -29,9 +29,9 @@ def still_due(columns, row, keeps_scores):
     cells = dict(zip(columns, row, strict=True))
     estimates = [name for name in columns if name.startswith(("machine_", "confidence"))]
     traits = [name.removeprefix("confidence_") for name in columns if name.startswith("confidence_")]
-    if cells["source"] == "human":
+    if cells["source"] != "machine":
         return {name: cell for name, cell in cells.items() if name not in estimates}
-    if cells["source"] == "machine" and not keeps_scores and cells["flags"] != "erased":
+    if not keeps_scores and cells["flags"] != "erased":
         return {name: cell for name, cell in cells.items() if name not in ("score", *traits)} | {"source": "pending"}
     return cells
 

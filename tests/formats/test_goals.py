@@ -1,13 +1,17 @@
 """What becomes of the goals of projects that were stored before the standard."""
 
+import csv
+import io
 import json
 import lzma
 
+import pandas as pd
 import pytest
 
 import annotate
 from annotate.project.overview import status_text
 from tests.formats.make_goals import FOLDER, SCORES
+from tests.formats.test_formats import check_export
 
 
 @pytest.fixture
@@ -21,12 +25,23 @@ def workspace(tmp_path):
 def test_a_finished_project_keeps_its_scores_and_is_told_in_students(workspace, name):
     project = workspace.project(name)
     export, status = project.export(), project.status()
-    assert export.to_csv() == json.loads(lzma.decompress((FOLDER / "goals.json.xz").read_bytes()))[name]
+    released = json.loads(lzma.decompress((FOLDER / "goals.json.xz").read_bytes()))[name]
+    columns, *rows = csv.reader(io.StringIO(export.to_csv()))
+    check_export(columns, rows, list(csv.reader(io.StringIO(released)))[1:], keeps_scores=True)
     assert (status["goal_of"], status["goal"], len(project.batch())) == ("delivered", 0.7, 0)
     by_machine = export[export["source"] == "machine"].set_index("essay_id")["score"].astype(int)
     assert status["students_by_machine"] == len(by_machine) > 0
     truly = (by_machine != SCORES[by_machine.index]).sum()
     assert status["students_differing_low"] <= truly <= status["students_differing_high"]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_one_that_was_ready_keeps_its_scores_when_its_first_step_takes_its_model_away(workspace):
+    project = workspace.project("ready")
+    project.undo(project.uploads()["upload"].max())
+    released = json.loads(lzma.decompress((FOLDER / "goals.json.xz").read_bytes()))["ready"]
+    before = pd.read_csv(io.StringIO(released), dtype=str).set_index("essay_id").query("source == 'machine'")["score"]
+    assert project.export().set_index("essay_id")["score"][before.index].tolist() == before.tolist()
 
 
 @pytest.mark.parametrize("name", ["under way", "budget", "Puddle"])

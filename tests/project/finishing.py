@@ -28,7 +28,7 @@ def copy_of(store, project_id):
     with tempfile.TemporaryDirectory() as folder:
         with store.reading() as db, closing(sqlite3.connect(Path(folder, "annotate.db"))) as copy:
             db.conn.backup(copy)
-        yield Handle(Store(folder), project_id, "Lead", AT_ONCE)
+        yield Handle(Store(folder), project_id, "Lead", AT_ONCE, agreed=True)
 
 
 def give_every_essay_a_score(lead):
@@ -67,6 +67,10 @@ def press_the_button_until_done(lead):
                 lead.set_goal(all_by_hand=True)
             case Do.RAISE_BUDGET:
                 lead.set_goal(budget=0)
+            case Do.REOPEN:
+                lead.reopen()
+            case Do.RESCORE:
+                lead.rescore()
             case Do.FINISH if now.project.is_frozen:
                 _read_what_waits(lead, reader)
             case Do.FINISH:
@@ -86,8 +90,14 @@ def _finish_pending(lead, now, reader):
         _read(lead, _names(lead.batch(review=True)), reader)
     if now.pending.students(Reason.HELD) and "Added" not in lead.queue_flagged():
         lead.release([each.entry.name for each in lead.flagged().flagged if each.state == "held"])
-    if now.pending.for_machine:  # It has had its chance, so it lacks a model.
-        _read(lead, _names(lead.batch()), reader)
+    for name in named[Reason.SET_ASIDE]:
+        lead.regrade(name, [lead.project.reported.traits[0].scale.labels[0]], "Lead", "Set aside.")
+    if now.pending.for_machine or named[Reason.TO_READ]:  # The machine has had its chance.
+        if now.project.is_frozen and not now.project.is_settled:
+            lead.reopen()
+        if not (names := _names(lead.batch())):
+            lead.set_goal(budget=0, all_by_hand=None if now.outlook.is_spent else True)
+        _read(lead, names, reader)
 
 
 def _read_what_waits(lead, reader):

@@ -171,7 +171,7 @@ class ProjectLife(RuleBasedStateMachine):
         self.patches.enter_context(mock.patch.multiple(plan, FIRST_ROUND=8, MIN_SAMPLE=6))
         self.store = Store(f"{self.folder.name}/ws", create=True)
         self.project = start_project(self.store, FIRST_FILE, holding=True, batch_size=4, holdout=self.HOLDOUT)
-        self.lead = replace(handle_of(self.store, self.project), here=finishing.AT_ONCE)
+        self.lead = replace(handle_of(self.store, self.project), here=finishing.AT_ONCE, agreed=True)
         self.lead.set_rules(resolution=resolution)
         self.desks = {name: desk_for(self.store, self.project, name) for name in NAMES}
         self.essays, self.gone, self.late = {essay.id: essay for essay in FIRST_FILE}, [], {}

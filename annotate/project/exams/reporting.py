@@ -36,7 +36,8 @@ WATCHED = (
 class _Gaps(NamedTuple):
     """By how much a student's total would change: if people's scores took the machine's place, and the other way.
 
-    `before_audit` puts back the machine's scores that the audit's reads replaced. The last two are from people's total to that of the first reads, and of the second. NaN where one is lacking.
+    `before_audit` puts back the machine's scores that the audit's reads replaced. The last two are from people's total
+    to that of the first reads, and of the second. NaN where one is lacking.
     """
 
     by_people: float

@@ -7,9 +7,10 @@ from typing import NamedTuple
 from annotate.files.writing import Sheet
 from annotate.project.cycle import rounds
 from annotate.project.reads.ledger import Ledger
-from annotate.project.reads.scorebook import MACHINE, PENDING, Scorebook
+from annotate.project.reads.scorebook import PENDING, Scorebook
 from annotate.store import essays, resubmissions, rulings
 from annotate.store.database import Database
+from annotate.store.deliveries import MACHINE
 from annotate.store.essays import Entry
 
 

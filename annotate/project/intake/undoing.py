@@ -13,7 +13,7 @@ from annotate.project.reads import moves
 from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.scorebook import PENDING, Scorebook
 from annotate.project.timestamps import as_time
-from annotate.store import deliveries, erasures, essays, exams, reads, resubmissions, signals, uploads
+from annotate.store import deliveries, erasures, essays, exams, reads, resubmissions, rulings, signals, uploads
 from annotate.store import rounds as stored_rounds
 from annotate.store.database import Database, Store
 from annotate.store.deliveries import HUMAN
@@ -152,7 +152,8 @@ def _check_essays_may_go(edit: Edit, upload: Upload, entries: Sequence[Entry], h
     db, project_id = edit.db, edit.project.id
     if later := resubmissions.later_uploads(db, project_id, upload.id):
         raise AnnotateError(f"Upload {later[0]} has newer versions of essays in this one. Undo that first.")
-    if scored := [entry.name for entry in entries if reads.of_essay(db, entry.id)]:
+    ruled = {essay_id for essay_id, each in rulings.standing(db, project_id).items() if each.kind != rulings.BLANK}
+    if scored := [entry.name for entry in entries if entry.id in ruled or reads.of_essay(db, entry.id)]:
         way_back = " To go back to an earlier version, add its file again, and take it." if has_resubmissions else ""
         raise AnnotateError(
             f"People have scored essays of this upload ({receipts.some(scored)}), and no read is thrown away. "
