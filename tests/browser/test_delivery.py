@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from annotate.files.essays import Essay
-from tests.browser.harness import choose, essay_on, expect_said, expect_scored, fill, go_to, press
-from tests.helpers import DEMO, batch_ids, invite, record, score_round, screened, start_project
+from tests.browser.harness import PHONE, choose, essay_on, expect_said, expect_scored, fill, go_to, press
+from tests.helpers import DEMO, batch_ids, handle_of, invite, record, score_round, screened, start_project
 
 WARNING = "Essays that may disclose harm are waiting"
 
@@ -60,10 +60,9 @@ def test_from_ready_to_an_audited_report(store, trained, site):
     screened(store, trained)
 
     go_to(page, "Results", "Finish")
-    press(page, "Freeze the model")
-    expect(page.get_by_text("Frozen: ")).to_be_visible()
     press(page, "Draw the audit")
     expect_said(page, "Drew 40 essays for the audit")
+    expect(page.get_by_text("Frozen. The goal is met")).to_be_visible()
     record(store, trained, audited := batch_ids(store, trained))
     page.reload()
     choose(page, "Subgroups", "Class")
@@ -79,3 +78,19 @@ def test_from_ready_to_an_audited_report(store, trained, site):
     page.goto(f"/essays?essay={audited[0]}")
     page.get_by_text("Why this machine score?").click()
     expect(page.get_by_role("cell", name="Wording")).to_be_visible()
+
+
+def test_a_change_that_moves_scores_shows_whose_and_waits_for_a_yes(store, trained, site):
+    project, page = handle_of(store, trained), site.lead("team?tab=Scorers", viewport=PHONE)
+    before = project.table("scores").rows
+    for answer in ("Leave things as they are", "Go ahead"):
+        assert project.table("scores").rows == before
+        press(page, "Withdraw reads")
+        press(page, "Withdraw all 80")
+        expect(dialog := page.get_by_role("dialog", name="Before this is done")).to_contain_text("would change: 80")
+        expect(dialog.get_by_role("cell", name="no score")).to_have_count(80)
+        page.screenshot(path="/tmp/ask.png")
+        press(page, answer)
+        expect(dialog).to_have_count(0)
+    expect_said(page, "Students whose score changed: 80")
+    assert [row for row in project.table("scores").rows if row[2] == "machine"]

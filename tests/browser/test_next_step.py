@@ -48,7 +48,7 @@ def test_a_team_scores_until_the_machine_can_do_the_rest(site, tmp_path):
     record(store, project, batch_ids(store, project, review=True), "Ann")
     follow(page, "Finish the project")
     press(page, "Freeze the model")
-    expect(page.get_by_text("Frozen: ")).to_be_visible()
+    expect(page.get_by_text("Frozen. The goal is met")).to_be_visible()
     go_to(page, "Progress")
     follow(page, "Download the scores")
     rows = parse_csv(download(page, "Scores (CSV)"))

@@ -39,7 +39,10 @@ def give_every_essay_a_score(lead):
         assert now.pending.total == len(unscored), f"{unscored} are pending, but the lead is told of {now.pending}"
         if not unscored:
             return
-        _finish_pending(lead, now, f"Newcomer {step}")
+        if now.pending.students(Reason.GOAL) and not now.project.is_planned:  # Round by round is for the button.
+            _read(lead, [name for name in unscored if lead.essay(name).why_pending is Reason.GOAL], f"Anyone {step}")
+        else:
+            _finish_pending(lead, now, f"Newcomer {step}")
     raise AssertionError(f"No way out for {unscored}: {now.pending}, {next_step(now)}")
 
 

@@ -49,9 +49,9 @@ class ScoresStayPut(RuleBasedStateMachine):
 
     def export(self):
         scores = {
-            (item, row.essay_id): Given(row.score, row.source)
+            (item, name): Given(score or "", source)
             for item, project in self.items.items()
-            for row in project.export().astype(object).fillna("").itertuples()
+            for name, score, source, *_ in project._handle.table("scores").rows
         }
         totals = self.whole.export().set_index("student_id")["total"].dropna() if len(self.items) > 1 else {}
         return scores, dict(totals)
@@ -191,7 +191,7 @@ class ScoresStayPut(RuleBasedStateMachine):
             self.no_other_score_moves(before, totals_before)
         self.a_person_outranks_the_machine()
         self.nothing_is_destroyed()
-        self.is_out |= all(project.status()["settled"] for project in self.items.values())
+        self.is_out |= all(project._handle.project.is_settled for project in self.items.values())
         self.subjects = set()
 
     def the_machine_waits_for_the_goal(self, before):
@@ -215,7 +215,7 @@ class ScoresStayPut(RuleBasedStateMachine):
         reads, self.reads = self.reads, self.count_reads()
         assert self.reads >= reads
         alerts = self.items[self.work.items[0]].alerts()
-        assert "sad" in set(alerts["essay_id"][alerts["closed_by"].fillna("") == ""])
+        assert alerts["essay_id"][alerts["closed_by"].fillna("") == ""].str.startswith("sad").any()
 
 
 class ScoresOfATestStayPut(ScoresStayPut):

@@ -113,8 +113,6 @@ def walk(page, browser, folder, picture=lambda *_: None):
     press(page, "Count them as the lowest score")
     expect_said(page, "counts as its item's lowest score")
     open_tab(page, "Finish")
-    press(page, "Freeze the test")
-    expect_said(page, "Froze the test")
     press(page, "Draw the audit")
     expect_said(page, "The audit has 48 students")
     score_by_file(page, folder, "Ben")

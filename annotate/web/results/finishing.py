@@ -52,7 +52,7 @@ def stopping(project: Handle | ExamHandle, is_frozen: bool, is_learning: bool, f
     elif not is_frozen:
         st.write("The scores stay put from here on. Freezing also guards the rubric and the settings against changes.")
     with st.container(horizontal=True):
-        if not is_frozen and st.button(f"Freeze the {noun}"):
+        if not is_frozen and st.button("Freeze the model" if noun == "project" else "Freeze the test"):
             outcomes.act(project.freeze)
         if not is_learning:
             with st.popover("Reopen", key=f"reopening-{noun}-{freezes}-{is_frozen}"):
