@@ -8,10 +8,12 @@ class AnnotateError(Exception):
 
 
 class Unconfirmed(AnnotateError):
-    """A change that waits for the person's yes. `rows`, under a header, list whom it would affect."""
+    """A change that waits for the person's yes. `rows`, under a header, have each id with its old and new score."""
 
     def __init__(self, question: str, rows: Sequence[Sequence[str]] = ()) -> None:
-        super().__init__(f"{question} Nothing was changed. To go ahead, add --yes.")
+        first = "; ".join(f"{name} from {was} to {now}" for name, was, now in rows[1:11])
+        listed = f" They {'begin with' if rows[11:] else 'are'} {first}." if first else ""
+        super().__init__(f"{question}{listed} Nothing was changed. To go ahead, add --yes.")
         self.question, self.rows = question, rows
         # Whoever made the call may say how to repeat it with a yes to just this question.
         self.go_ahead: Callable[[], str] | None = None

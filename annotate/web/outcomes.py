@@ -70,6 +70,7 @@ def _forget_question() -> None:
 
 @st.dialog("Before this is done", width="medium", on_dismiss=_forget_question)
 def _ask(question: Unconfirmed, then: Callable[[], object]) -> None:
+    st.html("<style>[data-testid=stPopoverBody] { display: none }</style>")  # It would lie over this.
     widgets.notice(question.question, "warning")
     with st.container(horizontal=True):
         if st.button("Leave things as they are", type="primary"):

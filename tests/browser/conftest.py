@@ -42,6 +42,8 @@ def site(_shared, browser):
     for context in browser.contexts:
         context.close()
     log = server.log.read_text()[logged:]
+    for exam in Workspace(store, "Lead").exams():
+        exam.delete(len(exam.open_alerts()))
     for project in Workspace(store, "Lead").projects():
         project.delete(len(project.open_alerts()))
     assert "Traceback" not in log, log

@@ -15,6 +15,7 @@ from annotate.project.delivering import freezing
 from annotate.project.reads.ledger import Ledger
 from annotate.store import deliveries, essays, rereads, versions
 from annotate.store.database import Database
+from annotate.store.projects import Project
 from annotate.store.reads import SECOND
 
 AUDIT = "audit"
@@ -70,9 +71,14 @@ def draw(db: Database, ledger: Ledger, size: int) -> Draw:
             f"The audit can have {least:,} to {len(ledger.audit) + len(free):,} essays: "
             "it cannot shrink, and takes only unread ones."
         )
-    rng = np.random.default_rng([project.seed, project.freezes, len(ledger.audit)])
+    rng = np.random.default_rng([project.seed, freeze_number(project), len(ledger.audit)])
     new = rng.choice(np.array(free, int), size - len(ledger.audit), replace=False).tolist()
     return Draw(ledger, new, _by_length(db, ledger, new))
+
+
+def freeze_number(project: Project) -> int:
+    """Of the freeze that an audit drawn now belongs to. It is never 0, which would repeat the first random order."""
+    return project.freezes + (not project.is_frozen)
 
 
 def draw_of(db: Database, ledger: Ledger, ranks: Sequence[int]) -> Draw:

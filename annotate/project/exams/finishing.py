@@ -64,7 +64,7 @@ def draw(db: Database, exam_id: int, size: int) -> Draw:
     least, most = max(len(drawn), 1), len(drawn) + len(free)
     if not least <= size <= most:
         raise AnnotateError(f"The audit can have {least:,} to {most:,} students: it cannot shrink.")
-    rng = np.random.default_rng([exam.seed, sum(item.freezes for item in items), len(drawn)])
+    rng = np.random.default_rng([exam.seed, sum(map(auditing.freeze_number, items)), len(drawn)])
     students, by_item = [*exam.audit, *(free[at] for at in rng.permutation(len(free))[: size - len(drawn)])], []
     for item in items:
         ranks = {entry.name: entry.rank for entry in essays.entries(db, item.id)}

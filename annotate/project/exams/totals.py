@@ -59,7 +59,7 @@ def asking(edit: ExamEdit, by_item: bool = False) -> Iterator[None]:
     yield
     if before and (moved := moves.between(before, look(edit.db, edit.exam.id))):
         what = "Answers whose score" if by_item else "Students whose total"
-        edit.items[0].ask(moves.in_words(moved, f"{what} would change"), [moves.COLUMNS, *moved])
+        edit.items[0].ask(f"{what} would change: {len(moved):,}.", [moves.COLUMNS, *moved])
         edit.tell(f"{what} changed: {len(moved):,}.")
 
 

@@ -83,7 +83,7 @@ def _undo_scores(edit: Edit, upload: Upload) -> None:
         _drop_stored(edit, own)
     edit.make(changes.UNDO_SCORES, f"Undid upload {upload.id}, {upload.name}. Scores taken back: {len(own):,}.")
     if before and (moved := moves.between(before, moves.scores(db, project.id))):
-        edit.tell(moves.in_words(moved, "Its students whose score changed"))
+        edit.tell(f"Its students whose score changed: {len(moved):,} ({moves.in_words(moved)}).")
     ranks = sorted({*(read.rank for read in own), *brought_back})
     assigned = [
         rank

@@ -38,8 +38,8 @@ def between(before: Scores, after: Scores) -> list[Move]:
     return [(name, was, after.get(name, NO_SCORE)) for name, was in before.items() if after.get(name) != was]
 
 
-def in_words(moved: Sequence[Move], what: str = "Students whose score would change") -> str:
-    return f"{what}: {len(moved):,} ({some([f'{name} from {was} to {now}' for name, was, now in moved], 10)})."
+def in_words(moved: Sequence[Move]) -> str:
+    return some([f"{name} from {was} to {now}" for name, was, now in moved], 10)
 
 
 @contextmanager
@@ -48,5 +48,5 @@ def asking(edit: Edit) -> Iterator[None]:
     before = scores(edit.db, edit.project.id) if edit.project.is_out else {}
     yield
     if before and (moved := between(before, scores(edit.db, edit.project.id))):
-        edit.ask(in_words(moved), [COLUMNS, *moved])
+        edit.ask(f"Students whose score would change: {len(moved):,}.", [COLUMNS, *moved])
         edit.tell(f"Students whose score changed: {len(moved):,}.")

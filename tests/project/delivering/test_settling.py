@@ -239,3 +239,9 @@ def test_a_frozen_test_counts_the_students_with_no_total_as_its_export_does(tmp_
     assert told() == [str(test.export()["total"].isna().sum())] == ["1"]
     items["Plants"].regrade("late", 1, scorer="Head", reason="Found on paper.")
     assert told() == [] and test.export()["total"].notna().all() and test.status()["advice"] == "ready"
+
+
+def test_a_tests_audit_needs_no_freeze_first_and_draws_fresh_students(tmp_path):
+    test = prepared.copy(Answers, tmp_path)[0]
+    test.audit(30)
+    assert test.status()["frozen"] and test.batch()["essay_id"].nunique() > 15
