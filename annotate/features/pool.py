@@ -11,10 +11,10 @@ from annotate.features.gram import Gram, centred, unit_rows
 from annotate.features.ngrams import Bag, presence
 from annotate.features.surface import Measures, Surface
 from annotate.features.texts import Texts
+from annotate.features.usage import KNOWN_BY
 
 # LightSide's default: a feature must occur in so many essays.
 LIGHTSIDE_MIN_DOCUMENTS = 5
-KERNEL_MIN_DOCUMENTS = 3
 COMPONENTS = 10
 
 
@@ -51,7 +51,7 @@ class Pool(Texts):
 
     @cached_property
     def vectors(self) -> Vectors:
-        vocabulary = Vocabulary.of(self.ngrams, KERNEL_MIN_DOCUMENTS)
+        vocabulary = Vocabulary.of(self.ngrams, KNOWN_BY)
         counts = self.ngrams.over(vocabulary.keys)
         return Vectors(vocabulary, Gram(presence(counts)), Gram(vocabulary.tfidf(counts)))
 
@@ -84,4 +84,10 @@ class Pool(Texts):
 
     @property
     def measures(self) -> Measures:
+        """Each essay against the others. Models learn from these."""
         return self._surface[1]
+
+    @cached_property
+    def measures_with_own(self) -> Measures:
+        """Each essay against all, itself included. Models score from these, as they do not know the pool's essays."""
+        return self.surface.measure(self)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from annotate.arrays import Floats, Ints
 from annotate.features.texts import Texts
-from annotate.features.usage import Usage
+from annotate.features.usage import FORMERLY_KNOWN_BY, KNOWN_BY, Usage
 
 # No measure counts for more than so many standard deviations, so that one oddity cannot decide a score.
 CLIP = 3.5
@@ -50,10 +50,17 @@ class Measures:
     length: Floats
     style: Floats
 
+    @property
+    def together(self) -> Floats:
+        return np.hstack([self.overall, self.length, self.style])
+
 
 @dataclass(frozen=True)
 class Yardstick:
-    """What was counted in the pool, against which any text can be measured."""
+    """What was counted in the pool, against which any text can be measured.
+
+    Only one from an earlier release has `members`, the digests of the pool's texts.
+    """
 
     members: Ints
     totals: Floats
@@ -67,9 +74,10 @@ class Yardstick:
         parts = pool.parts
         scaler = Scaler.of(raw := _qualities(parts.counts))
         usages = (Usage.of(bag, scaler(raw)) for bag in (parts.words, parts.pairs, parts.characters))
-        return cls(pool.digests, parts.counts.to_numpy().sum(axis=0), scaler, *usages)
+        return cls(np.zeros(0, np.uint64), parts.counts.to_numpy().sum(axis=0), scaler, *usages)
 
-    def style(self, texts: Texts) -> pd.DataFrame:
+    def style(self, texts: Texts, are_the_pool: bool = False) -> pd.DataFrame:
+        """If they `are_the_pool`, each is measured against the others."""
         counts = texts.parts.counts
         totals = dict(zip(counts.columns, self.totals, strict=True))
 
@@ -89,9 +97,10 @@ class Yardstick:
             "sentence_length": np.log((counts["words"] + 15) / (counts["sentences"] + 1)),
             "longest_sentence": np.log(counts["longest_sentence"] + 5),
         }
-        qualities, in_pool = self.qualities(_qualities(counts)), np.isin(texts.digests, self.members)
+        qualities, in_pool = self.qualities(_qualities(counts)), np.isin(texts.digests, self.members) | are_the_pool
+        known_by = KNOWN_BY if are_the_pool else FORMERLY_KNOWN_BY
         for name in ("words", "pairs", "characters"):
-            wording = getattr(self, name).measure(getattr(texts.parts, name), qualities, in_pool)
+            wording = getattr(self, name).measure(getattr(texts.parts, name), qualities, in_pool, known_by)
             style[f"unknown_{name}"] = np.sqrt(
                 (wording.distinct - wording.known + 1) / (wording.distinct + PRIOR_WORDS)
             )
@@ -111,9 +120,9 @@ class Surface:
 
     @classmethod
     def fit(cls, pool: Texts) -> tuple["Surface", Measures]:
-        """Also returns the pool's own measures, which are a by-product."""
+        """Also returns the measures that each text of the pool would have, were it new."""
         yardstick = Yardstick.of(pool)
-        style = yardstick.style(pool)
+        style = yardstick.style(pool, are_the_pool=True)
         scaler = Scaler.of(style.to_numpy())
         surface = cls(yardstick, Scaler.of(length(pool)), scaler, Scaler.of(_overall(style, scaler)))
         return surface, surface._standardised(pool, style)

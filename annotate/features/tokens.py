@@ -3,7 +3,7 @@
 import re
 import unicodedata
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -92,6 +92,12 @@ def characters(texts: Sequence[str]) -> Symbols:
 def split(text: str) -> list[str]:
     """Words and punctuation marks."""
     return (_ASCII_TOKEN if text.isascii() else _TOKEN).findall(text)
+
+
+def replaced(text: str, kept: Container[str], other: str) -> str:
+    """With `other` in place of each token whose lower case is not `kept`."""
+    pattern = _ASCII_TOKEN if text.isascii() else _TOKEN
+    return pattern.sub(lambda token: token[0] if token[0].lower() in kept else other, text)
 
 
 def is_unspaced(token: str) -> bool:

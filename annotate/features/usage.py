@@ -11,7 +11,9 @@ import numpy as np
 from annotate.arrays import Floats, Ints
 from annotate.features.ngrams import Bag
 
-KNOWN_BY = 2
+# A model keeps only wording that is in so many essays, since it may be saved and passed on. Those of earlier releases
+# kept what was in two.
+KNOWN_BY, FORMERLY_KNOWN_BY = 5, 2
 # Averages over few essays or few n-grams are pulled toward zero by so many imaginary ones.
 PRIOR_ESSAYS = 10
 PRIOR_NGRAMS = 20
@@ -29,7 +31,10 @@ class Wording:
 
 @dataclass(frozen=True)
 class Usage:
-    """For each n-gram: how many essays of the pool use it, and the sum of their qualities."""
+    """For each n-gram: how many essays of the pool use it, and the sum of their qualities.
+
+    The sums are rounded. Exact ones would show which n-grams are in the same essay.
+    """
 
     keys: Ints
     documents: Ints
@@ -39,20 +44,20 @@ class Usage:
     def of(cls, bag: Bag, qualities: Floats) -> "Usage":
         kept = bag.documents >= KNOWN_BY
         sums = bag.present.T @ qualities.astype(np.float32)
-        return cls(bag.keys[kept], bag.documents[kept].astype(np.int32), sums[kept])
+        return cls(bag.keys[kept], bag.documents[kept].astype(np.int32), np.rint(sums[kept]))
 
-    def measure(self, bag: Bag, qualities: Floats, in_pool: Floats) -> Wording:
+    def measure(self, bag: Bag, qualities: Floats, in_pool: Floats, known_by: int) -> Wording:
         """A text of the pool is compared with the *other* essays, so it is treated just as a new one is."""
-        sums = bag.total(self.keys, np.hstack([self._values(0), self._values(1)]))
+        sums = bag.total(self.keys, np.hstack([self._values(0, known_by), self._values(1, known_by)]))
         as_new, as_member = np.hsplit(sums, 2)
         known, log_frequency, weight, *company = np.where(in_pool[:, None], as_member, as_new).T
         others = np.column_stack(company) - qualities * (in_pool * weight)[:, None]
         distinct = np.diff(bag.counts.indptr).astype(float)
         return Wording(distinct, known, log_frequency, others / (distinct + PRIOR_NGRAMS)[:, None])
 
-    def _values(self, own: int) -> Floats:
+    def _values(self, own: int, known_by: int) -> Floats:
         others = (self.documents - own).astype(np.float32)[:, None]
         weight = 1 / (others + PRIOR_ESSAYS)
         return np.hstack([np.ones_like(others), np.log1p(others), weight, self.qualities * weight]) * (
-            others >= KNOWN_BY
+            others >= known_by
         )

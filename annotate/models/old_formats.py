@@ -26,10 +26,15 @@ def upgraded(arrays: Arrays) -> Arrays:
                 ".terms.0.effect.weights": arrays[".slope"],
             }
         case "Screens":
-            return arrays | _without_padding(arrays)
+            return _whole_tallies(arrays) | arrays | _without_padding(arrays)
         case _:
             return arrays
     return arrays | terms | {"kind": "SignalProcess", ".second_opinions": 0}
+
+
+def _whole_tallies(arrays: Arrays) -> Arrays:
+    """Those of a saved model of format 1 or 2 have what only one essay used, too."""
+    return {f"{path.removesuffix('.times')}.fewest": 1 for path in arrays if path.endswith(".times")}
 
 
 def _without_padding(arrays: Arrays) -> Arrays:

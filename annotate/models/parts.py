@@ -6,6 +6,11 @@ from typing import Protocol
 import numpy as np
 
 from annotate.arrays import Floats, Ints
+from annotate.features.usage import KNOWN_BY
+
+MOST_GROUPS, CENTRES_RIDGE = 200, 1e-3
+# In more dimensions, so few random centres cover nothing.
+RANDOM_CENTRES, FEW_DIMENSIONS = 150, 50
 
 
 class Part(Protocol):
@@ -29,7 +34,7 @@ class Slope:
 
 @dataclass(frozen=True)
 class Bumps:
-    """What a radial part adds to a prediction. It needs the scored essays' own values."""
+    """What a radial part adds to a prediction."""
 
     centres: Floats
     heights: Floats
@@ -37,6 +42,16 @@ class Bumps:
 
     def __call__(self, values: Floats) -> Floats:
         return _radial(values.astype(np.float32), self.centres, self.width) @ self.heights
+
+    def blended(self, values: Floats) -> "Bumps":
+        """Nearly the same at these values, with no centre that is one essay: each is random, or the mean of several."""
+        count, dimensions = min(len(self.centres) // KNOWN_BY, MOST_GROUPS), self.centres.shape[1]
+        groups = np.array_split(np.argsort(self.heights), count) if count else []
+        means = [np.zeros(dimensions), *(self.centres[rows].mean(axis=0) for rows in groups)]
+        scattered = np.random.default_rng(0).normal(size=(RANDOM_CENTRES * (dimensions <= FEW_DIMENSIONS), dimensions))
+        centres = np.vstack([*means, scattered], dtype=np.float32)
+        design = _radial(values.astype(np.float32), centres, self.width).astype(float)
+        return Bumps(centres, ridge(design, self(values), CENTRES_RIDGE), self.width)
 
 
 @dataclass(frozen=True)
@@ -70,7 +85,11 @@ class Radial:
 
     def effect(self, rows: Ints, dual: Floats) -> Bumps:
         used = dual != 0 if dual.any() else slice(None)
-        return Bumps(self.values[rows[used]].astype(np.float32), dual[used], self.width)
+        return Bumps(self.values[rows[used]].astype(np.float32), dual[used], self.width).blended(self.values)
+
+
+def ridge(design: Floats, targets: Floats, penalty: float) -> Floats:
+    return np.linalg.solve(design.T @ design + penalty * np.eye(design.shape[1]), design.T @ targets)
 
 
 def _radial(left: Floats, right: Floats, width: float) -> Floats:

@@ -1,6 +1,7 @@
 """What a Gaussian process makes of a text's own features: its length, style and wording."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -11,12 +12,18 @@ from annotate.features.pool import Pool, Vocabulary
 from annotate.features.surface import Measures, Surface
 from annotate.features.texts import Texts
 from annotate.models.kernel import Posterior
-from annotate.models.parts import Bumps, Radial
+from annotate.models.parts import Bumps, Radial, ridge
+
+# Texts as they would be measured if new count so many times as much in the correction.
+CORRECTION_RIDGE, AS_NEW = 30.0, 4
 
 
 @dataclass(frozen=True)
 class Regression:
-    """The posterior mean, less the signals' terms. Linear parts are folded into one weight for each feature."""
+    """The posterior mean, less the signals' terms. Linear parts are folded into one weight for each feature.
+
+    It does not know which essays it learned from, so a saved one gives the same scores and gives none of them away.
+    """
 
     surface: Surface
     vocabulary: Vocabulary
@@ -30,26 +37,62 @@ class Regression:
     def of(cls, pool: Pool, rows: Ints, posterior: Posterior) -> "Regression":
         dual = posterior.duals
         linear = [dual[name] @ getattr(pool.measures, name)[rows] for name in ("overall", "length", "style")]
-        return cls(
+        tfidf, present = pool.vectors.tfidf.matrix, pool.vectors.presence.matrix
+        exact = cls(
             pool.surface,
             pool.vectors.vocabulary,
             posterior.offset,
             np.concatenate(linear),
-            dual["tfidf"].astype(np.float32) @ pool.vectors.tfidf.matrix[rows],
-            dual["presence"].astype(np.float32) @ pool.vectors.presence.matrix[rows],
+            dual["tfidf"].astype(np.float32) @ tfidf[rows],
+            dual["presence"].astype(np.float32) @ present[rows],
             Radial(pool.measures.style).effect(rows, dual["curved"]),
         )
+        rounded = replace(exact, tfidf=coarse_weights(exact.tfidf), presence=coarse_weights(exact.presence))
+        wanted = exact._mean(pool.measures, tfidf, present)
+        return rounded._corrected(wanted, [pool.measures] * AS_NEW + [pool.measures_with_own], tfidf, present)
 
     def __call__(self, texts: Texts) -> Floats:
         if isinstance(texts, Pool) and texts.has_surface(self.surface):
             return self.on_pool(texts)
-        counts = texts.ngrams.over(self.vocabulary.keys)
-        return self._mean(self.surface.measure(texts), self.vocabulary.tfidf(counts), presence(counts))
+        return self._mean(self.surface.measure(texts), *self._vectors(texts))
 
     def on_pool(self, pool: Pool) -> Floats:
         """For the pool that it was fitted on, whose features are at hand."""
-        return self._mean(pool.measures, pool.vectors.tfidf.matrix, pool.vectors.presence.matrix)
+        return self._mean(pool.measures_with_own, pool.vectors.tfidf.matrix, pool.vectors.presence.matrix)
+
+    def nearer_to(self, other: "Regression", texts: Texts) -> "Regression":
+        """Corrected toward what the other makes of these texts."""
+        ways = [other.surface.measure(texts)] * AS_NEW + [self.surface.measure(texts)]
+        return self._corrected(other(texts), ways, *self._vectors(texts))
+
+    def _corrected(
+        self, wanted: Floats, ways: Sequence[Measures], tfidf: sparse.csr_array, present: sparse.csr_array
+    ) -> "Regression":
+        """It gives some texts about what is `wanted`, in whichever of these `ways` they are measured.
+
+        Otherwise an essay of the pool would gain from vouching for its own wording.
+        """
+        measures = np.vstack([each.together for each in ways])
+        misses = np.concatenate([wanted - self._mean(each, tfidf, present) for each in ways])
+        change = ridge(np.column_stack([np.ones(len(misses)), measures]), misses, CORRECTION_RIDGE)
+        return replace(self, offset=self.offset + float(change[0]), measures=self.measures + change[1:])
+
+    def _vectors(self, texts: Texts) -> tuple[sparse.csr_array, sparse.csr_array]:
+        counts = texts.ngrams.over(self.vocabulary.keys)
+        return self.vocabulary.tfidf(counts), presence(counts)
 
     def _mean(self, measures: Measures, tfidf: sparse.csr_array, present: sparse.csr_array) -> Floats:
-        linear = np.hstack([measures.overall, measures.length, measures.style]) @ self.measures
+        linear = measures.together @ self.measures
         return self.offset + linear + self.curved(measures.style) + tfidf @ self.tfidf + present @ self.presence
+
+
+def coarse_weights(weights: Floats) -> Floats:
+    """In steps of the median size. Exact ones are equal for the n-grams of one scored essay, and so spell it out."""
+    sizes = np.abs(weights[weights != 0])
+    return coarse(weights, float(np.median(sizes))) if len(sizes) else weights
+
+
+def coarse(values: Floats, step: float) -> Floats:
+    """Each goes up or down by lot, so that equal values part, and the errors of an essay's n-grams cancel."""
+    lots = np.random.default_rng(0).random(values.shape)
+    return (step * np.floor(values / step + lots)).astype(np.float32)

@@ -4,6 +4,7 @@ The names of the classes and of their fields are part of the workspace format.
 """
 
 import io
+import math
 import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import fields, is_dataclass
@@ -11,9 +12,10 @@ from types import NoneType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
+from numpy.lib import format as npy
 
 from annotate.errors import AnnotateError
-from annotate.files.source import Source
+from annotate.files.source import ZIP_DAMAGE, Source
 from annotate.models import MODELS, old_formats
 from annotate.models.base import Model
 from annotate.models.old_formats import Arrays
@@ -49,17 +51,31 @@ def load_detector(content: bytes) -> Detector:
 def read_detector(source: Source) -> Detector:
     source.check_size()
     try:
-        with source.open() as file, zipfile.ZipFile(file) as archive:
-            source.check_unpacked_size(archive)
-            file.seek(0)
+        with source.open() as file:
             return load_detector(file.read())
-    except (zipfile.BadZipFile, KeyError, ValueError, EOFError):
+    except (*ZIP_DAMAGE, KeyError, TypeError):
         raise source.error("this is not a detector; make one with `annotate train-detector`") from None
 
 
 def _arrays(content: bytes) -> Arrays:
+    _check_sizes(content)
     with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
         return {path: array.item() if array.ndim == 0 else array for path, array in arrays.items()}
+
+
+def _check_sizes(content: bytes) -> None:
+    """Numpy sets aside as much memory as an array's header claims. We never compress, so ours fit in their file."""
+    claimed = 0
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        for entry in archive.infolist():
+            if entry.compress_type != zipfile.ZIP_STORED:
+                raise ValueError("An array is compressed.")
+            with archive.open(entry) as member:
+                is_first_version = npy.read_magic(member) == (1, 0)
+                shape, _, kind = (npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0)(member)
+            claimed += abs(math.prod(shape)) * max(kind.itemsize, 1)
+    if claimed > len(content):
+        raise ValueError("The arrays are larger than their file.")
 
 
 def _class_named(name: str) -> type:

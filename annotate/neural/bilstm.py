@@ -1,6 +1,5 @@
 """The model of Cummins & Rei: one BiLSTM over the whole essay, with a language model in each direction."""
 
-import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
@@ -11,22 +10,17 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from annotate.neural.lexicon import EDGE, FIRST, UNKNOWN, lookup_form
 from annotate.neural.network import Example, Network, States
 from annotate.neural.pretrained import padded
 from annotate.neural.settings import Settings
 
-# Words and characters are numbered from the most frequent, after these two.
-EDGE, UNKNOWN, FIRST = 0, 1, 2
 MAX_WORD_CHARACTERS = 24
 WORD_LENGTHS = (5, 9)
 # The commonest words are predicted directly, and rarer ones in two steps, which is several times faster.
 LM_CUTOFFS = (100, 500)
 # A word seen once is hidden this often in training, so that the model learns what to do with unknown words.
 HIDE_RARE = 0.5
-
-
-def lookup_form(word: str) -> str:
-    return re.sub(r"\d", "0", word.lower())
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from annotate.marks import Marked, Span, check_enough_marked, joined_spans
 from annotate.metrics.detection import best_threshold, detection
 from annotate.neural.building import new_network
 from annotate.neural.inference import infer
+from annotate.neural.lexicon import is_narrowed, narrowed
 from annotate.neural.network import Example, Network
 from annotate.neural.packed import Detector
 from annotate.neural.packing import pack, unpack
@@ -35,13 +36,17 @@ def train_detector(essays: Sequence[Marked], settings: Settings, cache: Path | N
     network = new_network(settings.for_essays(len(examples)), 2, examples)
     with checkpoint_in(cache, "detector", network.settings, essays) as checkpoint:
         network.load_state_dict(train(network, examples, dev, checkpoint, progress).best["ged"])
-    return as_detector(network, len(examples), dev)
+    return as_detector(network, examples, dev)
 
 
-def as_detector(network: Network, essays: int, dev: Sequence[Example]) -> Detector:
+def as_detector(network: Network, examples: Sequence[Example], dev: Sequence[Example]) -> Detector:
+    """It is tuned and measured as it is kept, without the words that only one student used."""
+    packed = narrowed(pack(network), [example.text for example in (*examples, *dev)])
+    if is_narrowed(packed):
+        network, dev = unpack(packed), [Example(example.essay) for example in dev]
     wrong, chances = labelled_tokens(dev, infer(network, dev))
     figures = detection(wrong, chances >= (threshold := best_threshold(wrong, chances)))
-    return Detector(pack(network), threshold, essays, figures.precision, figures.recall)
+    return Detector(packed, threshold, len(examples), figures.precision, figures.recall)
 
 
 def error_rates(detector: Detector, texts: Sequence[str]) -> Floats:

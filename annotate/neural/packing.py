@@ -39,7 +39,12 @@ def unpack(packed: Packed) -> Network:
     if settings.architecture == "transformer":
         network = Transformer(settings, scale_size, Pretrained.load(settings.encoder))
     else:
-        network = BiLstm(settings, scale_size, Lexicon(**about["lexicon"]))
+        lexicon = Lexicon(**about["lexicon"])
+        with torch.device("meta"):  # It takes no memory there, whatever size a damaged file claims.
+            size = sum(value.numel() for value in BiLstm(settings, scale_size, lexicon).parameters())
+        if size != packed.weights.size:
+            raise AnnotateError("This network is damaged. Copy its file again, or train another.")
+        network = BiLstm(settings, scale_size, lexicon)
     trained = {name: value for name, value in network.named_parameters() if value.requires_grad}
     same_shapes = about["shapes"] == {name: list(value.shape) for name, value in trained.items()}
     if not same_shapes or not math.isclose(about["frozen"], _frozen_checksum(network), rel_tol=1e-6):

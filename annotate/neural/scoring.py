@@ -7,6 +7,7 @@ from annotate.arrays import Floats
 from annotate.marks import Marked
 from annotate.neural.building import new_network
 from annotate.neural.inference import infer
+from annotate.neural.lexicon import narrowed
 from annotate.neural.network import Example
 from annotate.neural.packed import Packed
 from annotate.neural.packing import pack, unpack
@@ -30,7 +31,7 @@ def fit(
     network = new_network(settings.for_essays(len(examples)), scale_size, examples)
     with checkpoint_in(cache, "scorer", network.settings, scale_size, essays, offsets.tolist()) as checkpoint:
         network.load_state_dict(train(network, examples, dev or examples, checkpoint, progress).best["aes"])
-    return pack(network)
+    return narrowed(pack(network), [essay.text for essay in essays])
 
 
 def scores(network: Packed, texts: Sequence[str], offsets: Floats) -> Floats:

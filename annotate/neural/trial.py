@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from annotate.files.fce import SCALE_SIZE, Corpus
-from annotate.metrics.detection import detection
+from annotate.metrics.detection import best_threshold, detection
 from annotate.neural.building import new_network
 from annotate.neural.detecting import as_detector
 from annotate.neural.inference import infer
@@ -31,8 +31,9 @@ def run_trial(
         if task == "aes":
             outcome |= {"dev_scores": infer(network, dev).scores.tolist(), "test_scores": on_test.scores.tolist()}
         else:
-            detector = as_detector(network, len(examples), dev)
+            detector = as_detector(network, examples, dev)
+            threshold = best_threshold(*labelled_tokens(dev, infer(network, dev)))
             wrong, chances = labelled_tokens(test, on_test)
-            outcome["detection"] = asdict(detection(wrong, chances >= detector.threshold))
+            outcome["detection"] = asdict(detection(wrong, chances >= threshold))
             outcome["detection_at_half"] = asdict(detection(wrong, chances >= 0.5))
     return outcome, detector

@@ -10,7 +10,7 @@ import numpy as np
 
 from annotate.arrays import Floats
 from annotate.errors import AnnotateError
-from annotate.neural.bilstm import lookup_form
+from annotate.neural.lexicon import lookup_form
 from annotate.neural.pretrained import Pretrained
 
 # About that of the Google News vectors, whatever the source's own.

@@ -1,5 +1,6 @@
 """Is an essay written in the pool's language, with its words in some order?"""
 
+from collections import Counter
 from dataclasses import dataclass
 from itertools import compress
 
@@ -58,16 +59,24 @@ class Language:
     spelling: Ints
 
     @classmethod
-    def of(cls, pool: Words, counted: np.ndarray) -> "Language":
-        usage = Usage(int(counted.sum()), Tally.of(pool.singles, counted), Tally.of(pool.pairs, counted))
+    def of(cls, pool: Words, counted: np.ndarray, fewest: int = 1) -> "Language":
+        """It keeps only what is in the `fewest` essays, or more."""
+        usage = Usage(
+            int(counted.sum()), Tally.of(pool.singles, counted, fewest), Tally.of(pool.pairs, counted, fewest)
+        )
         order, share = usage.order(pool, counted)[counted], usage.everyday_share(pool)[counted]
         some = next(batching.by_size(compress(pool.texts, counted), len, SPELLING_ESSAYS, SPELLING_CHARACTERS), [])
         keys, times = np.unique(_letter_pairs(" ".join(some)), return_counts=True)
         commonest = np.argsort(-times, kind="stable")
         spelling = keys[commonest[times[commonest].cumsum() <= SPELLING_MASS * times.sum()]]
+        letters = Counter(letter for text in some for letter in set(text.lower()))
+        if fewest > 1:
+            pairs, essays = np.unique(np.concatenate([np.unique(_letter_pairs(t)) for t in some]), return_counts=True)
+            spelling = spelling[np.isin(spelling, pairs[essays >= fewest])]
+        known_letters = frozenset(letter for letter, essays in letters.items() if essays >= fewest)
         usual_share, usual_order, length = (float(np.median(each)) for each in (share, order, pool.counts[counted]))
         spread = 1.48 * float(np.median(np.abs(order - usual_order)))
-        return cls(usage, usual_share, usual_order, spread, length, frozenset("".join(some).lower()), spelling)
+        return cls(usage, usual_share, usual_order, spread, length, known_letters, spelling)
 
     def is_strange(self, words: Words) -> np.ndarray:
         """Either another language, or noise."""

@@ -53,7 +53,7 @@ class Padding:
     @property
     def shareable(self) -> "Padding":
         """With no wording that only one student has. It then misses what is lifted from classmates."""
-        return replace(self, classmates=None)
+        return replace(self, members=self.members[:0], classmates=None)
 
     def is_padded(self, words: Words) -> np.ndarray:
         return _together(self.evidence(words), self.limits) > 1

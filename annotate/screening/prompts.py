@@ -3,7 +3,7 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from annotate.screening import OFF_TOPIC, PADDED
 from annotate.screening.screen import MIN_ESSAYS, SAMPLE, Finding, Screen
@@ -40,20 +40,15 @@ class Screens:
         prompts: Sequence[str] | None,
         task: str = "",
         source: str = "",
+        is_shareable: bool = False,
     ) -> "Screens":
         """Of so many distinct texts in random order, which `fetch` gives by row. `prompts` has each one's."""
-        overall, own = Screen.fit(fetch(range(size)), task, source), []
+        overall, own = Screen.fit(fetch(range(size)), task, source, is_shareable), []
         groups = {key: rows for key, rows in _rows_by_prompt(prompts or ()).items() if key and len(rows) >= MIN_ESSAYS}
         for key, rows in groups.items():
             sample = rows[: max(SHARED_SAMPLE // len(groups), LEAST_SAMPLE)]
-            own.append(OfPrompt(key, Screen.fit(fetch(sample), task, source)))
+            own.append(OfPrompt(key, Screen.fit(fetch(sample), task, source, is_shareable)))
         return cls(overall, prompts is not None, tuple(each for each in own if each.screen.topic))
-
-    @property
-    def shareable(self) -> "Screens":
-        """As a saved model holds them."""
-        own = tuple(replace(each, screen=each.screen.shareable) for each in self.own)
-        return replace(self, overall=self.overall.shareable, own=own)
 
     def check(self, texts: Sequence[str], prompts: Sequence[str]) -> list[Finding]:
         if not self.has_prompts:

@@ -52,32 +52,33 @@ class Screen:
     padding: Padding | None = None
 
     @classmethod
-    def fit(cls, shuffled_texts: Iterable[str], task: str = "", source: str = "") -> "Screen":
+    def fit(
+        cls, shuffled_texts: Iterable[str], task: str = "", source: str = "", is_shareable: bool = False
+    ) -> "Screen":
         """From the first of these distinct texts.
 
-        It learns twice: the second time without the essays that looked odd the first time.
+        It learns twice: the second time without the essays that looked odd the first time. One that `is_shareable`
+        keeps nothing that is in only one of the texts.
         """
         texts = next(batching.by_size(shuffled_texts, len, SAMPLE, SAMPLE_CHARACTERS), [])
         pool = Words(texts)
-        limits = for_pool(pool.counts)
+        limits, fewest = for_pool(pool.counts), 2 if is_shareable else 1
         short_below = limits.short_below(pool.counts)
         usual = (pool.counts >= max(1, short_below)) & ~copies.repeats_itself(pool)
         counted = usual & (pool.counts >= MIN_WORDS)
         screen = cls(limits, short_below, Given.of(pool, counted, task, source))
         if counted.sum() >= MIN_ESSAYS:
-            strange, shuffled, off = replace(screen, **_norms(pool, counted))._oddities(pool, counted)
+            strange, shuffled, off = replace(screen, **_norms(pool, counted, fewest))._oddities(pool, counted)
             usual &= ~(strange | shuffled | off)
             counted &= usual
             members = frozenset(pool.identities[row].hex() for row in np.flatnonzero(counted).tolist())
-            screen = replace(screen, members=members, **_norms(pool, counted))
+            screen = replace(screen, members=members, **_norms(pool, counted, fewest))
         usual &= ~screen.given.is_copied(pool)
         if usual.sum() >= MIN_ESSAYS:
             screen = replace(screen, padding=Padding.of(pool, usual, task, source))
+        if is_shareable:
+            return replace(screen, members=frozenset(), padding=screen.padding and screen.padding.shareable)
         return screen
-
-    @property
-    def shareable(self) -> "Screen":
-        return replace(self, padding=self.padding.shareable) if self.padding else self
 
     def check(self, texts: Sequence[str]) -> list[Finding]:
         words = Words(texts)
@@ -120,8 +121,8 @@ class Screen:
         return [strange, shuffled & long_enough, off & long_enough]
 
 
-def _norms(pool: Words, counted: np.ndarray) -> dict[str, Any]:
-    return {"language": Language.of(pool, counted), "topic": Topic.of(pool, counted)}
+def _norms(pool: Words, counted: np.ndarray, fewest: int) -> dict[str, Any]:
+    return {"language": Language.of(pool, counted, fewest), "topic": Topic.of(pool, counted, fewest)}
 
 
 def with_copies(findings: Sequence[Finding], students: Sequence[int]) -> list[tuple[tuple[str, ...], int | None]]:

@@ -35,15 +35,15 @@ class Vocabulary:
     common_letters: Floats
 
     @classmethod
-    def of(cls, pool: Words, counted: np.ndarray) -> "Vocabulary":
-        stems, uses = Tally.of(pool.stem_uses, counted), pool.stem_uses
+    def of(cls, pool: Words, counted: np.ndarray, fewest: int) -> "Vocabulary":
+        stems, uses = Tally.of(pool.stem_uses, counted, fewest), pool.stem_uses
         common = np.flatnonzero(stems.essays >= COMMON_SHARE * counted.sum())
         columns = look_up(stems.keys[common], np.arange(len(common)), uses.keys, len(common)).astype(int)
         letters = (
             np.bincount(columns, pool.letters[uses.first], len(common) + 1)[:-1] / np.bincount(columns)[: len(common)]
         )
         usual_length = float(np.median(pool.counts[counted]))
-        return cls(int(counted.sum()), usual_length, stems, Tally.of(pool.pairs, counted), common, letters)
+        return cls(int(counted.sum()), usual_length, stems, Tally.of(pool.pairs, counted, fewest), common, letters)
 
     def distances(self, words: Words, members: np.ndarray) -> Floats:
         uses, length = words.stem_uses, np.maximum(words.counts, 1)[:, None]
@@ -77,8 +77,8 @@ class Topic:
     spread: Floats
 
     @classmethod
-    def of(cls, pool: Words, counted: np.ndarray) -> "Topic":
-        vocabulary, counts = Vocabulary.of(pool, counted), pool.counts[counted]
+    def of(cls, pool: Words, counted: np.ndarray, fewest: int = 1) -> "Topic":
+        vocabulary, counts = Vocabulary.of(pool, counted, fewest), pool.counts[counted]
         distances, design = vocabulary.distances(pool, counted)[counted], _design(counts)
         by_length = np.linalg.lstsq(design, distances, rcond=1e-6)[0]
         by_length[0] += np.median(distances - design @ by_length, axis=0)

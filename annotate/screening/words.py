@@ -149,22 +149,28 @@ class Uses:
 
 @dataclass(frozen=True)
 class Tally:
-    """For each of the sorted `keys`: how many of the pool's essays use it, and how often in all."""
+    """For each of the sorted `keys`: how many of the pool's essays use it, and how often in all.
+
+    What is in under `fewest` essays counts as being in none.
+    """
 
     keys: Ints
     essays: Ints
     times: Floats
+    fewest: int = 1
 
     @classmethod
-    def of(cls, uses: Uses, counted: np.ndarray) -> "Tally":
+    def of(cls, uses: Uses, counted: np.ndarray, fewest: int = 1) -> "Tally":
         """`counted` says of each text whether it is part of the pool."""
         kept = counted[uses.owners]
         keys, places, essays = np.unique(uses.keys[kept], return_inverse=True, return_counts=True)
-        return cls(keys, essays, np.bincount(places, uses.times[kept], len(keys)).astype(float))
+        times, known = np.bincount(places, uses.times[kept], len(keys)).astype(float), essays >= fewest
+        return cls(keys[known], essays[known], times[known], fewest)
 
     def other_essays(self, uses: Uses, members: np.ndarray) -> Floats:
         """An essay of the pool does not vouch for itself, so it is judged just as a new one is."""
-        return np.maximum(look_up(self.keys, self.essays, uses.keys) - members[uses.owners], 0)
+        others = look_up(self.keys, self.essays, uses.keys) - members[uses.owners]
+        return others * (others >= self.fewest)
 
 
 def look_up(keys: Ints, values: ArrayLike, wanted: Ints, missing: float = 0) -> Floats:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from annotate.features import gram, ngrams, texts, tokens
 from annotate.features.pool import Pool
 from annotate.features.texts import Texts
-from annotate.features.usage import Usage
+from annotate.features.usage import KNOWN_BY, Usage
 from tests.helpers import TEXTS
 
 
@@ -51,10 +51,10 @@ def test_pasting_and_typography_leave_the_text_that_models_see():
 def test_an_essay_of_the_pool_is_measured_as_if_it_were_new():
     qualities = np.random.default_rng(0).normal(size=(40, 2))
     everyone, others, first = (Texts(some).parts.words for some in (TEXTS[:40], TEXTS[1:40], TEXTS[:1]))
-    inside = Usage.of(everyone, qualities).measure(first, qualities[:1], np.array([True]))
-    outside = Usage.of(others, qualities[1:]).measure(first, qualities[:1], np.array([False]))
+    inside = Usage.of(everyone, qualities).measure(first, qualities[:1], np.array([True]), KNOWN_BY)
+    outside = Usage.of(others, qualities[1:]).measure(first, qualities[:1], np.array([False]), KNOWN_BY)
     assert inside.known == outside.known
-    assert inside.company == pytest.approx(outside.company, abs=1e-5)
+    assert inside.company == pytest.approx(outside.company, abs=0.01)  # The sums are rounded.
 
 
 @pytest.mark.parametrize("kept_rows", [0, 100])

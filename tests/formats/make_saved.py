@@ -41,4 +41,5 @@ if __name__ == "__main__":
         project = annotate.Workspace(scratch).create_project(table, **options)
         project.record({name: POINTS[int(name) - 1] for name in project.batch()["essay_id"]}, scorer="Ann")
         project.save_model(FOLDER / f"{saved.FORMAT}.model")
-        project.predict(new_essays(saved.FORMAT)).to_csv(FOLDER / f"{saved.FORMAT}.csv", index=False)
+    found = annotate.predict(FOLDER / f"{saved.FORMAT}.model", new_essays(saved.FORMAT))
+    found.to_csv(FOLDER / f"{saved.FORMAT}.csv", index=False)

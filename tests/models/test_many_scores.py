@@ -28,7 +28,7 @@ def at_scale(monkeypatch):
     return switch
 
 
-def test_it_predicts_as_the_exact_solution_does_and_can_be_stored(learner, at_scale):
+def test_it_predicts_as_the_exact_solution_does_and_can_be_stored(learner, at_scale, unblurred):
     exact = learner.fit("gp", SCORES).predict(Texts(TEXTS)).raw
     at_scale()
     model = storage.load(storage.dump(learner.fit("gp", SCORES)))

@@ -132,13 +132,13 @@ def test_logistic_in_the_span_of_the_essays_matches_scikit_learn(points):
     assert np.exp(fitted.predict(NEW).log_probabilities) == pytest.approx(expected, abs=0.03)
 
 
-def test_the_folded_gp_matches_the_textbook_formulas():
+def test_the_folded_gp_matches_the_textbook_formulas(unblurred):
     rows, points = TRAINING.rows, TRAINING.points
     posterior = Posterior.of(Kernel.prior(parts_of(POOL)), rows, points)
     kernel = Kernel.prior(parts_of(POOL)).fitted(rows, (points - points.mean()) / points.std())
     observed, y = kernel.observed(rows), points - points.mean()
     expected = points.mean() + kernel.block(np.arange(200), rows) @ np.linalg.solve(observed, y)
-    assert MODELS["gp"].model.fit(TRAINING).predict(Texts(TEXTS[:200])).raw == pytest.approx(expected, abs=1e-3)
+    assert MODELS["gp"].model.fit(TRAINING).predict(POOL).raw == pytest.approx(expected, abs=1e-3)
     without_first = points.mean() + observed[0, 1:] @ np.linalg.solve(observed[1:, 1:], y[1:])
     assert posterior.left_out[0] == pytest.approx(without_first)
 

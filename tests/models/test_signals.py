@@ -95,7 +95,7 @@ def test_a_model_scores_the_same_after_storage_with_it_inside_or_apart(signal):
         assert np.array_equal(again.predict(NEW).log_probabilities, model.predict(NEW).log_probabilities)
 
 
-def test_with_every_signal_twice_the_model_matches_the_textbook_formulas(sources, monkeypatch):
+def test_with_every_signal_twice_the_model_matches_the_textbook_formulas(sources, monkeypatch, unblurred):
     monkeypatch.setattr(SIGNALS["outside"], "relevance", lambda *_: 1.0)
     signals = signals_from(replace(sources, earlier=())) * 2
     kernel = gp.prior(POOL, signals).fitted(ROWS, (SCORES - SCORES.mean()) / SCORES.std())
@@ -103,7 +103,7 @@ def test_with_every_signal_twice_the_model_matches_the_textbook_formulas(sources
     observed, y = kernel.observed(ROWS), SCORES - SCORES.mean()
     expected = SCORES.mean() + kernel.block(np.arange(120), ROWS) @ np.linalg.solve(observed, y)
     model, left_out = gp.SignalProcess.fit_with_left_out(Training(POOL, ROWS, SCORES, 5, signals=signals))
-    assert model.predict(Texts(SHORT[:120], None, POOL.outside)).raw == pytest.approx(expected, abs=1e-3)
+    assert model.predict(POOL).raw == pytest.approx(expected, abs=1e-3)
     without_first = SCORES.mean() + observed[0, 1:] @ np.linalg.solve(observed[1:, 1:], y[1:])
     assert left_out.raw[0] == pytest.approx(without_first)
 

@@ -37,7 +37,7 @@ class Start:
 
     @classmethod
     def of_model(cls, file: str, model: Saved) -> "Start":
-        return cls(Path(file).name, f"Starts from {Path(file).name}. {model} {NOT_TRUSTED}", model.lean)
+        return cls(Path(file).name, f"Starts from {Path(file).name}. {model} {NOT_TRUSTED}", model)
 
     @classmethod
     def of_table(

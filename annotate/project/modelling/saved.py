@@ -1,5 +1,6 @@
-"""A model as a file of its own: a zip of JSON and arrays, with no pickle, student id or essay in it.
+"""A model as a file of its own: a zip of JSON and arrays, with no pickle.
 
+Since format 3, what goes into one has been through `sharing/`, and holds nothing that only one student wrote.
 This is a stored format. It takes in the fields of `About`, and those of the classes in `screening/`.
 """
 
@@ -8,8 +9,8 @@ import io
 import json
 import tomllib
 import zipfile
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -21,7 +22,7 @@ from annotate.arrays import Ints
 from annotate.errors import AnnotateError
 from annotate.files.frames import FrameSource
 from annotate.files.rubrics import rubric_from
-from annotate.files.source import ZIP_DAMAGE, Source
+from annotate.files.source import MAX_UNPACKED_BYTES, ZIP_DAMAGE, Source
 from annotate.models import storage
 from annotate.models.base import Model
 from annotate.project.modelling import predictions
@@ -31,7 +32,9 @@ from annotate.rubric import Rubric, plain
 from annotate.sampling import identity
 from annotate.screening.prompts import Screens
 
-FORMAT, SUFFIX, MANIFEST = 2, ".model", "annotate-model.json"
+FORMAT, SUFFIX, MANIFEST = 3, ".model", "annotate-model.json"
+# Ours unpack to about five times their size. A small file that unpacks to far more would only use up the memory.
+SMALL_BYTES, MOST_PACKING = 50_000_000, 50
 _NOT_A_MODEL = "this is not a saved model, or it is damaged. Make one with `annotate save-model`, or copy it again"
 
 
@@ -55,7 +58,7 @@ class About:
 
 @dataclass(frozen=True)
 class Fingerprints:
-    """The sketches of the project's essays end to end, so that copies of them are still found.
+    """Only in formats 1 and 2: the sketches of the project's essays end to end, so that copies of them are found.
 
     `owners` has the `owner_key` of each essay that has a sketch, and `owned` the sketch's place.
     """
@@ -66,9 +69,8 @@ class Fingerprints:
     owned: Ints
 
     @classmethod
-    def of(cls, sketches: Sequence[Ints] = (), owners: Mapping[int, int] = {}) -> "Fingerprints":
-        hashes, sizes = np.concatenate([np.zeros(0, np.uint32), *sketches]), np.array(list(map(len, sketches)), int)
-        return cls(hashes, sizes, np.array(list(owners), np.int64), np.array(list(owners.values()), int))
+    def none(cls) -> "Fingerprints":
+        return cls(np.zeros(0, np.uint32), np.zeros(0, int), np.zeros(0, int), np.zeros(0, int))
 
     @property
     def sketches(self) -> list[Ints]:
@@ -85,7 +87,7 @@ class Saved:
     about: About
     arrays: Stored
     screens: Screens
-    fingerprints: Fingerprints
+    fingerprints: Fingerprints = field(default_factory=Fingerprints.none)
 
     @cached_property
     def rubric(self) -> Rubric:
@@ -98,11 +100,6 @@ class Saved:
     @property
     def models(self) -> list[Model]:
         return predictions.load(self.arrays)
-
-    @property
-    def lean(self) -> "Saved":
-        """For a project that starts from it, which looks for copies among its own essays only."""
-        return replace(self, fingerprints=Fingerprints.of())
 
     def __str__(self) -> str:
         about = self.about
@@ -121,8 +118,7 @@ def dump(several: Sequence[Saved]) -> bytes:
         traits, detector = each.arrays
         members |= {f"{place}/trait-{trait}.npz": arrays for trait, arrays in enumerate(traits)}
         members |= {f"{place}/detector.npz": detector} if detector else {}
-        members[f"{place}/screens.npz"] = storage.dump(each.screens.shareable)
-        members[f"{place}/fingerprints.npz"] = storage.dump(each.fingerprints)
+        members[f"{place}/screens.npz"] = storage.dump(each.screens)
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
         for name, content in members.items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
@@ -147,7 +143,8 @@ def read(source: Source) -> list[Saved]:
     source.check_size()
     try:
         with source.open() as file, zipfile.ZipFile(file) as archive:
-            source.check_unpacked_size(archive)
+            packed = sum(entry.compress_size for entry in archive.infolist())
+            source.check_unpacked_size(archive, min(MAX_UNPACKED_BYTES, SMALL_BYTES + MOST_PACKING * packed))
             manifest = json.loads(archive.read(MANIFEST))
             if manifest["format"] > FORMAT:
                 raise source.error(
@@ -179,4 +176,6 @@ def _one(archive: zipfile.ZipFile, place: int, fields: object) -> Saved:
     arrays = traits, archive.read(detector) if detector in archive.namelist() else None
     predictions.load(arrays)  # So that a fault shows now, and not halfway through an output.
     screens = storage.load_as(Screens, archive.read(f"{place}/screens.npz"))
+    if f"{place}/fingerprints.npz" not in archive.namelist():
+        return Saved(about, arrays, screens)
     return Saved(about, arrays, screens, storage.load_as(Fingerprints, archive.read(f"{place}/fingerprints.npz")))

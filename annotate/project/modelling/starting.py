@@ -18,11 +18,15 @@ from annotate.models.base import Model
 from annotate.models.signals import signals_from
 from annotate.models.signals.base import Signal, Sources
 from annotate.project.modelling import predictions, saved, shifts
-from annotate.project.modelling.saved import About, Fingerprints, Saved
+from annotate.project.modelling.saved import About, Saved
 from annotate.project.modelling.shifts import Profile
 from annotate.project.reads import prompts
 from annotate.project.reads.ledger import Ledger
 from annotate.screening.prompts import Screens
+from annotate.screening.writers import writers_of
+from annotate.sharing.models import shareable
+from annotate.sharing.screens import shareable_screens
+from annotate.sharing.wording import CommonWording
 from annotate.store import essays, projects, starts
 from annotate.store.database import Store
 from annotate.store.projects import Project
@@ -41,9 +45,8 @@ def prepare(store: Store, project: Project) -> None:
         pupil.with_scale(len(trait.scale)).fit(learner.DEFAULT_MODEL, dict(enumerate(points)))
         for trait, points in zip(project.rubric.traits, zip(*asked["points"], strict=True), strict=True)
     ]
-    screens = Screens.fit(
-        len(texts), lambda rows: (texts[row] for row in rows), None, project.rubric.task, project.rubric.source
-    )
+    wording = CommonWording(Texts(texts), texts, writers_of(texts))
+    screens = shareable_screens(wording, None, project.rubric.task, project.rubric.source)
     screens = replace(screens, has_prompts=project.task_column is not None)
     profile = _profile(models, screens, texts[: shifts.SAMPLE], [""] * len(texts[: shifts.SAMPLE]))
     about = About(
@@ -55,7 +58,7 @@ def prepare(store: Store, project: Project) -> None:
         None,
         profile,
     )
-    made = Saved(about, (tuple(map(storage.dump, models)), None), screens, Fingerprints.of())
+    made = Saved(about, (tuple(storage.dump(shareable(model, wording)) for model in models), None), screens)
     with store.writing() as db:
         starts.set_model(db, project.id, saved.dump([made]))
 

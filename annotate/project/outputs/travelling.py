@@ -3,11 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
-from annotate import batching
 from annotate.errors import AnnotateError
 from annotate.features.texts import Numbers
 from annotate.files.columns import find_columns
@@ -16,9 +14,13 @@ from annotate.files.reading import stream_export
 from annotate.files.rubrics import rubric_toml
 from annotate.files.source import Source
 from annotate.files.writing import Sheet
+from annotate.models import storage
+from annotate.models.signals import signals_from
+from annotate.models.signals.base import Sources
 from annotate.parallel import HERE, Workers
-from annotate.project.modelling import saved, shifts
-from annotate.project.modelling.saved import About, Fingerprints, Saved, owner_key
+from annotate.project.modelling import class_wording, saved, shifts
+from annotate.project.modelling.predictions import Stored
+from annotate.project.modelling.saved import About, Saved
 from annotate.project.modelling.shifts import Profile
 from annotate.project.outputs import outside_essays, scoring_kit
 from annotate.project.outputs.scoring_kit import Kit, Scored, Seen
@@ -27,6 +29,9 @@ from annotate.project.reads.ledger import Ledger
 from annotate.project.signals import columns
 from annotate.rubric import plain
 from annotate.screening.screen import Finding
+from annotate.sharing.models import shareable
+from annotate.sharing.screens import shareable_screens
+from annotate.sharing.wording import CommonWording
 from annotate.store import essays, flags, versions
 from annotate.store.database import Database, Store
 from annotate.store.projects import Project
@@ -40,13 +45,13 @@ UNCHECKED = (
 
 
 def of_project(store: Store, project: Project) -> Saved:
-    """The model that `predict` uses, with all that its flags need."""
+    """The model that `predict` uses, with all that its flags need, and nothing that only one student wrote."""
     kit, version = outside_essays.kit_of(store, project)
     if project.screened < project.pool_end:
         raise AnnotateError("The essays are still being checked for flags. Try again in a moment.")
     with store.reading() as db:
-        ledger, fingerprints = Ledger.load(db, project), _fingerprints(db, project.id)
-        profile = _profile(db, project, version)
+        ledger = Ledger.load(db, project)
+        profile, lone_points = _profile(db, project, version), _lone_points(db, ledger, version)
         traits = measures.qualities(db, ledger, ledger.measured)[: len(project.trait_ids)]
     about = About(
         name=project.item.name if project.item else project.name,
@@ -62,7 +67,29 @@ def of_project(store: Store, project: Project) -> Saved:
         signals=tuple(each.name for each in version.outside),
         phrases=tuple(kit.phrases),
     )
-    return Saved(about, kit.arrays, kit.screens, fingerprints)
+    wording, prompts = class_wording.of_project(store, project)
+    screens = shareable_screens(wording, prompts, project.rubric.task, project.rubric.source)
+    return Saved(about, _shareable(kit.arrays, wording, lone_points), screens)
+
+
+def _lone_points(db: Database, ledger: Ledger, version: Version) -> list[list[int]]:
+    """For each trait, the points that just one of the model's training essays got."""
+    trained_on = set(versions.read_ids(db, version.id))
+    points = [case.outcome.points for case in ledger.training if case.first.id in trained_on]
+    tallies = (Counter(each[trait] for each in points) for trait in range(len(ledger.project.trait_ids)))
+    return [[point for point, essays in tally.items() if essays == 1] for tally in tallies]
+
+
+def _shareable(arrays: Stored, wording: CommonWording, lone_points: Sequence[Sequence[int]]) -> Stored:
+    """The traits share one detector, which is stored apart."""
+    traits, detector = arrays
+    lean = shareable(storage.load_detector(detector), wording) if detector else None
+    attached = signals_from(Sources(detector=lean))
+    models = (
+        shareable(storage.load(each, attached), wording, attached, lone)
+        for each, lone in zip(traits, lone_points, strict=True)
+    )
+    return tuple(storage.dump(model, attached) for model in models), storage.dump(lean) if lean else None
 
 
 def _profile(db: Database, project: Project, version: Version) -> Profile:
@@ -72,16 +99,6 @@ def _profile(db: Database, project: Project, version: Version) -> Profile:
     lengths = essays.lengths(db, essays.ids_by_rank(db, project.id, list(known)))
     raw = np.array([[each.raw for each in own] for own in known.values()]).T
     return Profile.of(lengths, [findings[rank] for rank in known], list(raw))
-
-
-def _fingerprints(db: Database, project_id: int) -> Fingerprints:
-    sketches = [sketch for _, sketch in flags.sketches(db, project_id)]
-    has_one = {rank for rank, sketch in enumerate(sketches) if len(sketch)}
-    entries = [each for each in essays.entries(db, project_id) if each.rank in has_one and not each.erased]
-    texts = batching.fetched([each.id for each in entries], partial(essays.texts, db))
-    return Fingerprints.of(
-        sketches, {owner_key(each.name, text): each.rank or 0 for each, text in zip(entries, texts, strict=True)}
-    )
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,9 @@ import pytest
 
 import annotate
 from annotate import AnnotateError
+from annotate.files.source import Source
 from annotate.metrics.agreement import smd
+from annotate.models import storage
 from annotate.project.modelling import saved
 from tests.helpers import DEMO, LABELS, write_csv
 from tests.project.exams import science
@@ -34,12 +36,22 @@ def score_round(project, scores=TRUE):
     project.record(scores[project.batch()["essay_id"]], scorer="Ann")
 
 
-def test_the_file_gives_the_scores_and_flags_of_its_workspace(last_term):
+def assert_same_scores(found, expected):
+    pd.testing.assert_frame_equal(found.drop(columns="flags"), expected.drop(columns="flags"), atol=0.011)
+
+
+def test_the_file_gives_the_scores_and_nearly_the_flags_of_its_workspace(last_term):
     project, file = last_term
     new = pd.concat([ESSAYS, pd.DataFrame(ODD.items(), columns=ESSAYS.columns)])
-    found = annotate.predict(file, new)
-    assert found.equals(project.predict(new))
+    found, expected = annotate.predict(file, new), project.predict(new)
+    assert_same_scores(found, expected)
     assert {"blank", "near-copy"} <= set(found["flags"]) and found["machine_score"].nunique() == 5
+    assert (found["flags"] == expected["flags"]).mean() > 0.95
+
+
+def test_it_finds_copies_among_the_new_essays_only(last_term):
+    twice = pd.DataFrame({"essay": [ODD["copy"], ODD["copy"] + " Yes."]})
+    assert annotate.predict(last_term[1], twice)["flags"].tolist() == ["", "near-copy"]
 
 
 def test_it_holds_no_pickle_id_or_essay(last_term):
@@ -79,6 +91,37 @@ def test_a_damaged_or_newer_file_is_refused(cli, last_term, spoil, said):
     assert not Path("ws").exists()
 
 
+def npz_that_claims(shape, kind="<f8", zeros=0, compression=zipfile.ZIP_STORED):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", compression) as archive, archive.open("kind.npy", "w") as member:
+        np.lib.format.write_array_header_1_0(member, {"descr": kind, "fortran_order": False, "shape": shape})
+        member.write(bytes(zeros))
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    "make_arrays",
+    [
+        lambda: npz_that_claims((300_000_000,)),
+        lambda: npz_that_claims((10**12,), "<U0"),
+        lambda: npz_that_claims((1_000_000,), zeros=8_000_000, compression=zipfile.ZIP_DEFLATED),
+    ],
+)
+def test_a_huge_inner_array_is_refused_before_it_is_loaded(cli, last_term, make_arrays, monkeypatch):
+    monkeypatch.setattr(np, "load", lambda *_, **__: pytest.fail("It was loaded."))
+    with zipfile.ZipFile(last_term[1]) as old, zipfile.ZipFile("bad.model", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, make_arrays() if name == "0/trait-0.npz" else old.read(name))
+    assert "damaged" in cli("predict", "bad.model", "essays.csv", fails=True).err
+    with pytest.raises(AnnotateError, match="not a detector"):
+        storage.read_detector(Source("bad.detector", make_arrays()))
+
+
+def test_a_small_file_that_unpacks_to_a_huge_one_is_refused(cli):
+    with zipfile.ZipFile("bad.model", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(saved.MANIFEST, bytes(80_000_000))
+    assert "unpacks to more than" in cli("predict", "bad.model", "essays.csv", fails=True).err
+
+
 def test_the_commands_save_over_no_other_file_and_need_no_workspace(cli):
     cli.init()
     assert "no model yet" in cli("save-model", "ws", "mine", fails=True).err
@@ -88,7 +131,8 @@ def test_the_commands_save_over_no_other_file_and_need_no_workspace(cli):
     expected = cli("predict", "ws", "essays.csv").rows
     shutil.rmtree("ws")
     result = cli("predict", "mine", "essays.csv")
-    assert result.rows == expected and "Nobody has checked" in result.err and "shifted" not in result.err
+    assert_same_scores(pd.DataFrame(result.rows), pd.DataFrame(expected))
+    assert "Nobody has checked" in result.err and "shifted" not in result.err
 
 
 def test_an_earlier_model_gives_no_score_until_fresh_reads_have_checked_it(last_term, tmp_path):
@@ -142,7 +186,7 @@ def test_a_model_that_started_from_another_travels_whole(last_term, tmp_path):
     score_round(project, 2 * TRUE)
     assert not any("scorers" in shift for shift in project.status()["shifts"])
     project.save_model(tmp_path / "next.model")
-    assert annotate.predict(tmp_path / "next.model", LAST).equals(project.predict(LAST))
+    assert_same_scores(annotate.predict(tmp_path / "next.model", LAST), project.predict(LAST))
 
 
 def test_of_an_export_only_peoples_scores_count(last_term, cli):
@@ -171,6 +215,6 @@ def test_a_tests_file_starts_each_item_of_the_next(tmp_path):
     new = science.ANSWERS.tail(120)
     with pytest.raises(AnnotateError, match="has several models"):
         annotate.predict(file, new)
-    assert annotate.predict(file, new, project="ramp").equals(first.item("Ramp").predict(new))
+    assert_same_scores(annotate.predict(file, new, project="ramp"), first.item("Ramp").predict(new))
     second = science.create(tmp_path, new, "Next", scale=(), start_from=file)
     assert len(second.batch()) == 75 and second.item("Plants").status()["scale"] == ["0", "1", "2"]

@@ -1,0 +1,57 @@
+"""What a project's students wrote in common, which is all that its saved model may know."""
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+
+from annotate import learner
+from annotate.project.modelling import predictions
+from annotate.project.reads import prompts
+from annotate.project.reads.ledger import Ledger
+from annotate.project.reads.masking import Mask
+from annotate.project.reads.roster import folded, identifies, name_in
+from annotate.screening.prompts import LEAST_SAMPLE, key_of
+from annotate.screening.writers import writers_of
+from annotate.sharing.wording import CommonWording
+from annotate.store import essays, roster
+from annotate.store.database import Database, Store
+from annotate.store.projects import Project
+from annotate.store.roster import Student
+
+
+def of_project(store: Store, project: Project) -> tuple[CommonWording, list[str] | None]:
+    """Of the texts that the model and the checks learn from, with each one's prompt if there are several.
+
+    Names are hidden whether or not scorers see them.
+    """
+    with store.reading() as db:
+        ranks, named = _sample(db, project)
+        texts, mask = essays.texts_by_rank(db, project.id, ranks), Mask.of(db, replace(project, masking=True))
+        authors = defaultdict(list)
+        for student in roster.students(db, project.id):
+            authors[student.rank].append(student)
+    writers = writers_of(texts, [_names(authors[rank]) for rank in ranks])
+    masked = list(map(mask, texts, ranks))
+    return CommonWording(predictions.with_numbers(store, project.id, ranks), masked, writers), named
+
+
+def _sample(db: Database, project: Project) -> tuple[list[int], list[str] | None]:
+    scored = {case.first.rank for case in Ledger.load(db, project).training}
+    head = project.barred + learner.SAMPLE + len(scored) // learner.SAMPLE_STEP * learner.SAMPLE_STEP
+    if project.task_column is None:
+        return sorted(scored.union(range(min(head, project.pool_end)))), None
+    named = prompts.of_stored(db, project, essays.ids_by_rank(db, project.id, range(project.pool_end)))
+    ranks, so_far = [], Counter[str]()
+    for rank, key in enumerate(map(key_of, named)):
+        so_far[key] += 1
+        if rank < head or rank in scored or so_far[key] <= LEAST_SAMPLE:
+            ranks.append(rank)
+    return ranks, [named[rank] for rank in ranks]
+
+
+def _names(authors: list[Student]) -> list[str]:
+    """A text that two students handed in is nobody's own."""
+    names = [
+        {name_in(each.columns), *(cell for heading, cell in each.columns.items() if identifies(heading, cell))}
+        for each in authors
+    ]
+    return [folded(name.strip()) for name in set.intersection(*names) if name.strip()] if names else []
