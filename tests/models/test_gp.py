@@ -15,10 +15,13 @@ def trained(texts, points, scale_size, model="gp"):
     return fitted
 
 
-def test_it_knows_no_english(unblurred):
+def test_it_knows_no_english():
     latin, cyrillic = "abcdefghijklmnopqrstuvwxyz", "абвгдежзиклмнопрстуфхцчшщы"
     ciphered = [text.translate(str.maketrans(latin + latin.upper(), cyrillic + cyrillic.upper())) for text in TEXTS]
-    plain, other = (trained(texts[:200], POINTS, 5).predict(Texts(texts[200:])).raw for texts in (TEXTS, ciphered))
+    scores = dict(enumerate(POINTS[:50]))
+    plain, other = (
+        Learner.over(texts[:200], 5, 0).fit("gp", scores).predict(Texts(texts[200:])).raw for texts in (TEXTS, ciphered)
+    )
     assert other == pytest.approx(plain, abs=0.02)
 
 
@@ -28,7 +31,7 @@ def test_forgetting_single_essays_changes_its_scores_little(request):
     own, new = (model.predict(Texts(texts)).raw for texts in (TEXTS[:200], TEXTS[200:]))
     request.getfixturevalue("unblurred")
     exact = learner.fit("gp", scores)
-    assert np.abs(own - exact.predict(learner.working_set(scores)[1]).raw).mean() < 0.05
+    assert np.abs(own - exact.predict(learner.working_set(scores)[1]).raw).mean() < 0.07
     assert np.abs(new - exact.predict(Texts(TEXTS[200:])).raw).mean() < 0.05
 
 

@@ -50,9 +50,10 @@ def word_hashes(texts):
 
 
 def linked_essays(keys, values, bag):
-    """The texts that can be pieced together, as several n-grams have one same value, and all are that text's."""
+    """The texts that can be pieced together, as several rare n-grams have one same value, and all are that text's."""
     groups = np.unique(values.reshape(len(keys), -1), axis=0, return_inverse=True)[1].ravel()
     present, found = bag.over(keys).toarray() > 0, set()
-    for group in np.flatnonzero(np.bincount(groups) >= 8):
-        found.update(np.flatnonzero(present[:, groups == group].all(axis=1)).tolist())
+    is_rare = present.sum(axis=0) <= 10
+    for group in np.flatnonzero(np.bincount(groups[is_rare]) >= 8):
+        found.update(np.flatnonzero(present[:, is_rare & (groups == group)].all(axis=1)).tolist())
     return found

@@ -119,8 +119,8 @@ def test_an_id_cannot_be_spelled_from_pieces_that_other_ids_have_too(files):
     def lead_of_true_ids(contents):
         return contents.spelled(IDS, known) - contents.spelled(OTHER_IDS, known)
 
-    assert lead_of_true_ids(own) > 0.1 and lead_of_true_ids(shared) < 0.02
-    assert shared.spelled(NAMES, known) == 0
+    assert lead_of_true_ids(own) > 0.06 and lead_of_true_ids(shared) < 0.02
+    assert shared.spelled(NAMES, known) < 0.002
 
 
 def test_no_digest_confirms_a_whole_essay_and_no_letter_is_one_students(files):

@@ -131,7 +131,7 @@ def test_only_marks_on_training_essays_reach_the_network(store, tiny_encoder, mo
         count += 1
     monkeypatch.setattr(scoring, "fit", lambda *given: seen.extend(given[2]) or fit(*given))
     assert worker.work_alone(store, project.id) is None
-    assert objective(latest_network(store, project)) == "aes+lm+ged" and len(seen) == 5
+    assert objective(latest_network(store, project)) == "aes+ged" and len(seen) == 5
     assert {essay.errors is None for essay in seen} == {True, False}
     exported, _ = read_marked(Source("marks.json", feedback.marks_file(store, project)))
     assert {essay.text for essay in exported} == {essay.text for essay in seen if essay.errors is not None}
