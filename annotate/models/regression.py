@@ -1,6 +1,5 @@
 """What a Gaussian process makes of a text's own features: its length, style and wording."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -48,38 +47,28 @@ class Regression:
             Radial(pool.measures.style).effect(rows, dual["curved"]),
         )
         rounded = replace(exact, tfidf=coarse_weights(exact.tfidf), presence=coarse_weights(exact.presence))
-        wanted = exact._mean(pool.measures, tfidf, present)
-        return rounded._corrected(wanted, [pool.measures] * AS_NEW + [pool.measures_with_own], tfidf, present)
+        return rounded._corrected(pool, wanted=exact._mean(pool.measures, tfidf, present))
 
     def __call__(self, texts: Texts) -> Floats:
         if isinstance(texts, Pool) and texts.has_surface(self.surface):
             return self.on_pool(texts)
-        return self._mean(self.surface.measure(texts), *self._vectors(texts))
+        counts = texts.ngrams.over(self.vocabulary.keys)
+        return self._mean(self.surface.measure(texts), self.vocabulary.tfidf(counts), presence(counts))
 
     def on_pool(self, pool: Pool) -> Floats:
         """For the pool that it was fitted on, whose features are at hand."""
         return self._mean(pool.measures_with_own, pool.vectors.tfidf.matrix, pool.vectors.presence.matrix)
 
-    def nearer_to(self, other: "Regression", texts: Texts) -> "Regression":
-        """Corrected toward what the other makes of these texts."""
-        ways = [other.surface.measure(texts)] * AS_NEW + [self.surface.measure(texts)]
-        return self._corrected(other(texts), ways, *self._vectors(texts))
+    def _corrected(self, pool: Pool, wanted: Floats) -> "Regression":
+        """It gives the pool's essays about what is `wanted`, whether or not their own wording was counted.
 
-    def _corrected(
-        self, wanted: Floats, ways: Sequence[Measures], tfidf: sparse.csr_array, present: sparse.csr_array
-    ) -> "Regression":
-        """It gives some texts about what is `wanted`, in whichever of these `ways` they are measured.
-
-        Otherwise an essay of the pool would gain from vouching for its own wording.
+        Otherwise they would gain from vouching for themselves.
         """
-        measures = np.vstack([each.together for each in ways])
-        misses = np.concatenate([wanted - self._mean(each, tfidf, present) for each in ways])
+        as_new = self._mean(pool.measures, pool.vectors.tfidf.matrix, pool.vectors.presence.matrix)
+        measures = np.vstack([pool.measures.together] * AS_NEW + [pool.measures_with_own.together])
+        misses = np.concatenate([wanted - as_new] * AS_NEW + [wanted - self.on_pool(pool)])
         change = ridge(np.column_stack([np.ones(len(misses)), measures]), misses, CORRECTION_RIDGE)
         return replace(self, offset=self.offset + float(change[0]), measures=self.measures + change[1:])
-
-    def _vectors(self, texts: Texts) -> tuple[sparse.csr_array, sparse.csr_array]:
-        counts = texts.ngrams.over(self.vocabulary.keys)
-        return self.vocabulary.tfidf(counts), presence(counts)
 
     def _mean(self, measures: Measures, tfidf: sparse.csr_array, present: sparse.csr_array) -> Floats:
         linear = measures.together @ self.measures

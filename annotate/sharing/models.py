@@ -103,15 +103,15 @@ class _Cleaner:
             usages = [getattr(old.surface.yardstick, name) for name in _USAGES]
             known = np.concatenate([known, *(usage.keys[usage.documents >= KNOWN_BY] for usage in usages)])
         new = _knowing_only(old, known)
-        usages_by_name = {name: _rounded(getattr(new.surface.yardstick, name)) for name in _USAGES}
-        yardstick = replace(new.surface.yardstick, members=np.zeros(0, np.uint64), **usages_by_name)
+        rounded: dict[str, Any] = {name: _rounded(getattr(new.surface.yardstick, name)) for name in _USAGES}
+        yardstick = replace(new.surface.yardstick, members=np.zeros(0, np.uint64), **rounded)
         return replace(
             new,
             surface=replace(new.surface, yardstick=yardstick),
             tfidf=coarse_weights(new.tfidf),
             presence=coarse_weights(new.presence),
             curved=old.curved.blended(old.surface.measure(texts).style),
-        ).nearer_to(old, texts)
+        )
 
     def _concepts(self, concepts: Concepts, scaler: Scaler) -> tuple[Concepts, Scaler]:
         """The values of one that changes are standardised as the old ones were."""
@@ -149,5 +149,5 @@ def _narrowed(usage: Usage, known: Ints) -> Usage:
     return Usage(usage.keys[kept], usage.documents[kept], usage.qualities[kept])
 
 
-def _rounded(usage: Usage) -> Any:
+def _rounded(usage: Usage) -> Usage:
     return replace(usage, qualities=coarse(usage.qualities, 1))
