@@ -109,13 +109,14 @@ def test_a_flagged_essay_is_pending_until_it_is_read_or_released(store, flagged)
     handle_of(store, flagged).queue_flagged()
     queued, ann = batch_ids(store, flagged, review=True), desk_for(store, flagged, "Ann")
     assert "language" in queued and "short" not in queued
+    trained = 20 + len(set(queued) & set(batch_ids(store, flagged)))  # The open round may have picked some too.
     assert record(store, flagged, ["language"], "Bob", lambda _: "other language")["queue"] == 1
     for _ in queued[1:]:
         ann.submit(ann.current().ticket, ["0"])
 
     rows, after = rows_of(store, flagged), progress(store, flagged.id)
     assert [rows[flag]["source"] for flag in ("short", "language", "repeated")] == ["machine", "human", "human"]
-    assert (after.queued, after.training_scores, after.holdout_scores) == (0, 20, before.holdout_scores)
+    assert (after.queued, after.training_scores, after.holdout_scores) == (0, trained, before.holdout_scores)
     assert after.outlook.made == before.outlook.made + len(queued)
 
 
