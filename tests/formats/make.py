@@ -185,6 +185,19 @@ def fill_with_the_standard(store):
         assert worker.work_alone(store, project.id) is None
 
 
+def fill_with_settled_scores(store):
+    """At its goal, with scores that are out, an earlier version of an essay, and an audit that moved some."""
+    project = Workspace(store.folder).create_project(
+        pd.DataFrame({"id": range(130), "essay": TEXTS[60:190]}), name="settled", scale="0-4"
+    )
+    while len(batch := project.batch()):
+        project.record(batch.assign(score=batch["essay"].map(LABEL_OF_TEXT)), scorer="Ann")
+    by_machine = project.export().query("source == 'machine'")["essay_id"].iloc[0]
+    project.add(pd.DataFrame({"id": [by_machine], "essay": [TEXTS[200]]}), resubmitted="replace")
+    project.audit(5)
+    project.record(project.batch().assign(score=2), scorer="Bob")
+
+
 def totals(store):
     tests = [Test(each) for each in workspace.Workspace(store, "Lead").exams()]
     return {each.status()["test"]: [each.status()["reads_needed"], science.export(each).to_csv()] for each in tests}
@@ -194,6 +207,7 @@ def fill(store):
     fill_with_a_test(store)
     fill_with_a_plan(store)
     fill_with_the_standard(store)
+    fill_with_settled_scores(store)
     fill_with_a_class(store)
     fill_with_a_delivery(store)
     fill_with_networks(store)
