@@ -136,7 +136,7 @@ def set_off(db: Database, project_id: int, change: Change) -> None:
     if not project.is_learning:
         kinds = [kind for kind in kinds if kind != ADVANCE] + [BALANCE] * (project.item is not None)
     elif project.item and {ADVANCE, BALANCE} & set(kinds):
-        exams.update(db, project.item.exam_id, is_settled=False)
+        exams.update(db, project.item.exam_id, is_current=False)
     for kind in [*kinds, *[SETTLE] * (project.is_settled or project.is_frozen)]:
         lanes.request(db, project.id, kind)
 

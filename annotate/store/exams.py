@@ -35,7 +35,10 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Exam:
-    """`scored_items` has the weight of each item that was scored elsewhere. With no `goal`, each item has its own."""
+    """`scored_items` has the weight of each item that was scored elsewhere. With no `goal`, each item has its own.
+
+    The `verdict` `is_current` until something happens that could change it.
+    """
 
     id: int
     name: str
@@ -46,7 +49,7 @@ class Exam:
     budget: int | None
     missing_is_lowest: bool
     verdict: Verdict | None
-    is_settled: bool
+    is_current: bool
     audit: list[str]
 
 
@@ -94,8 +97,8 @@ def set_scored_items(db: Database, exam_id: int, weights: Mapping[str, Decimal])
     update(db, exam_id, scored_items=_as_json(weights))
 
 
-def set_verdict(db: Database, exam_id: int, verdict: Verdict, is_settled: bool) -> None:
-    update(db, exam_id, verdict=_VERDICT.dump_json(verdict).decode(), is_settled=is_settled)
+def set_verdict(db: Database, exam_id: int, verdict: Verdict, is_current: bool) -> None:
+    update(db, exam_id, verdict=_VERDICT.dump_json(verdict).decode(), is_current=is_current)
 
 
 def set_audit(db: Database, exam_id: int, names: Iterable[str]) -> None:

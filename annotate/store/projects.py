@@ -189,7 +189,7 @@ def _select(db: Database, where: str, *values: object) -> list[Project]:
 
 
 def _item(db: Database, row: dict[str, Any]) -> Item:
-    sql = "SELECT name, goal, budget, is_settled AND json_extract(verdict, '$.is_ready') FROM exams WHERE id = ?"
+    sql = "SELECT name, goal, budget, is_current AND json_extract(verdict, '$.is_ready') FROM exams WHERE id = ?"
     exam, goal, budget, is_ready = db.execute(sql, [row["exam_id"]]).fetchone()
     return Item(row["exam_id"], exam, row["item"], Decimal(row["weight"]), goal, budget, bool(is_ready))
 

@@ -11,6 +11,7 @@ from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.scorebook import owed_a_read
 from annotate.store import deliveries, essays, events, jobs, projects, verdicts, versions
 from annotate.store.database import Database, Store, get_value
+from annotate.store.projects import Project
 from annotate.store.versions import Version
 
 ACTOR = "Annotate"
@@ -34,15 +35,21 @@ def run(store: Store, project_id: int) -> None:
     while True:
         with store.reading() as db:
             project = projects.get(db, project_id)
-            if not _has_its_model(db, project):
-                return None
-            ledger = remembering.ledger(store, db, project)
-            due = _due(db, ledger)
+            if (version := _final_model(db, project)) is None:
+                return
+            due = _due(db, remembering.ledger(store, db, project), version)
         if due is None and not project.is_settled:
-            return None
-        with remembering.writing(store, project_id) as (db, now):
-            if now.project == project and (due is None or versions.latest(db, project_id) == due.version):
-                return _keep(db, now, due)
+            return
+        with remembering.writing(store, project_id) as (db, ledger):
+            if ledger.project != project or _final_model(db, project) != version:
+                continue
+            if due is None:  # A sealed project's rounds went on, and its newest model is not shown to meet the goal.
+                changes.set_off(db, project_id, changes.MISS_GOAL)
+            elif _is_worth_learning(ledger, due):
+                changes.set_off(db, project_id, changes.REOPEN)
+            else:
+                _keep(db, ledger, due)
+            return
 
 
 def after_upgrade(store: Store) -> None:
@@ -52,7 +59,8 @@ def after_upgrade(store: Store) -> None:
             return
     with store.reading() if store.is_read_only else store.writing() as db:  # The first is of a private copy.
         for project in projects.ready(db):
-            if due := _due(db, ledger := Ledger.load(db, project)):
+            ledger, version = Ledger.load(db, project), versions.delivered(db, project.id)
+            if version and (due := _due(db, ledger, version)):
                 _keep(db, ledger, due)
                 projects.update(db, project.id, is_out=True)
             if not project.holds_flagged and not events.has(db, project.id, STOPPED_HOLDING):
@@ -60,18 +68,18 @@ def after_upgrade(store: Store) -> None:
         db.table("workspace").delete(UNSETTLED)
 
 
-def _has_its_model(db: Database, project: projects.Project) -> bool:
-    """Each job that could bring another asks for this one when it ends."""
+def _final_model(db: Database, project: Project) -> Version | None:
+    """The newest, once it has scored every essay and no other is on its way. Such jobs ask for this one as they end."""
     kinds = (lanes.ADVANCE, lanes.EMBED) if project.is_planned and project.is_learning else ()
     newest = versions.latest(db, project.id)
     is_awaited = any(jobs.unfinished(db, project.id, kind) for kind in kinds)
-    return newest is not None and newest.scored_all and not is_awaited
+    return newest if newest and newest.scored_all and not is_awaited else None
 
 
-def _due(db: Database, ledger: Ledger) -> Due | None:
+def _due(db: Database, ledger: Ledger, version: Version) -> Due | None:
     """None until the project needs no further round."""
-    project, version = ledger.project, versions.delivered(db, ledger.project.id)
-    if version is None or not _is_ready(db, ledger, version):
+    project = ledger.project
+    if not _is_ready(db, ledger, version):
         return None
     texts = deliveries.lacking(db, project.id).tolist()
     if not project.is_planned and not project.is_out:  # Nobody has had the scores of its earlier models.
@@ -110,12 +118,8 @@ def _doubts(db: Database, ledger: Ledger, version: Version, ranks: set[int]) -> 
     return late_work.doubts(db, ledger, version, ranks)
 
 
-def _keep(db: Database, ledger: Ledger, due: Due | None) -> None:
+def _keep(db: Database, ledger: Ledger, due: Due) -> None:
     project = ledger.project
-    if due is None:  # A sealed project's rounds went on, and its newest model is not shown to meet the goal.
-        return changes.set_off(db, project.id, changes.MISS_GOAL)
-    if project.is_settled and project.is_planned and not project.is_frozen and _is_worth_learning(ledger, due):
-        return changes.set_off(db, project.id, changes.REOPEN)
     deliveries.put_predicted(db, project.id, due.version, due.for_machine)
     if not project.is_settled:
         projects.update(db, project.id, is_settled=True)
@@ -124,10 +128,11 @@ def _keep(db: Database, ledger: Ledger, due: Due | None) -> None:
     new = [rank for rank in due.to_read if rank not in served][: max(rounds.affordable(db, ledger) - len(served), 0)]
     if new and (project.is_planned or project.is_frozen):  # A sealed project's own rounds come to them.
         rounds.open_or_extend(db, project.id, OWED, essays.ids_by_rank(db, project.id, new))
-    return None
 
 
 def _is_worth_learning(ledger: Ledger, due: Due) -> bool:
     """People read all of a small class, and then came many more essays."""
-    is_open_to_machine = not ledger.trusts_machine and not ledger.project.all_by_hand
-    return is_open_to_machine and sum(rank >= ledger.judged for rank in due.to_read) >= late_work.MANY
+    project = ledger.project
+    if project.is_learning or project.is_frozen or project.all_by_hand or ledger.trusts_machine:
+        return False
+    return sum(rank >= ledger.judged for rank in due.to_read) >= late_work.MANY

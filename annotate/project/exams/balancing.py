@@ -49,13 +49,13 @@ def run(store: Store, project_id: int, progress: Progress = lambda _: None) -> N
         elif planned:
             _keep(db, roll, planned)
         elif roll.exam.verdict:
-            exams.set_verdict(db, exam_id, replace(roll.exam.verdict, **_counts(roll)), is_settled=True)
+            exams.set_verdict(db, exam_id, replace(roll.exam.verdict, **_counts(roll)), is_current=True)
 
 
 def _stands(roll: Roll) -> bool:
     """Once the scores are settled, late students and corrections withdraw no verdict."""
     exam, items = roll.exam, [part.ledger.project for part in roll.parts if part.has_model]
-    is_ready = exam.is_settled and exam.verdict is not None and exam.verdict.is_ready and exam.verdict.goal == exam.goal
+    is_ready = exam.is_current and exam.verdict is not None and exam.verdict.is_ready and exam.verdict.goal == exam.goal
     return is_ready and all(item.is_settled for item in items)
 
 
@@ -112,7 +112,7 @@ def _keep(db: Database, roll: Roll, planned: totals.Plan) -> None:
     ledgers = [part.ledger for part in roll.parts]
     is_ready = all(map(_is_safe, ledgers)) and (planned.is_ready or exam.goal is None)
     verdict = Verdict(exam.goal, is_ready, planned.figures, planned.random_students, planned.needs, **_counts(roll))
-    exams.set_verdict(db, exam.id, verdict, is_settled=not opened)
+    exams.set_verdict(db, exam.id, verdict, is_current=not opened)
     for ledger in ledgers if is_ready else ():
         lanes.request(db, ledger.project.id, lanes.SETTLE)
 

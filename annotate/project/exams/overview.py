@@ -105,7 +105,7 @@ class ExamProgress:
             return False
         if exam.goal is None and self.is_settled:
             return True
-        is_current = exam.is_settled and (self.is_settled or self.figures is not None)
+        is_current = exam.is_current and (self.is_settled or self.figures is not None)
         if exam.goal is None and not is_current:
             return all(item.has_own_goal_met for item in self.items) and not self.is_working and not self.is_frozen
         return bool(is_current and exam.verdict and exam.verdict.is_ready and exam.verdict.goal == exam.goal)

@@ -108,7 +108,7 @@ def set_weights(edit: ExamEdit, given: Given) -> None:
     by_item.check_any_counts(old | changed)
     listed = ", ".join(f"{name} {spelled(weight)}" for name, weight in changed.items())
     edit.make(changes.WEIGHTS, f"Set the weights in the total: {listed}.")
-    exams.update(edit.db, edit.exam.id, is_settled=False)
+    exams.update(edit.db, edit.exam.id, is_current=False)
     with totals.asking(edit):
         for name in changed.keys() & own.keys():
             projects.update(edit.db, own[name].id, weight=str(changed[name]))

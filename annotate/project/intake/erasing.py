@@ -125,7 +125,7 @@ def delete_project(store: Store, project_id: int, actor: str, confirmed_alerts: 
         left = projects.of_exam(edit.db, edit.project.item.exam_id) if edit.project.item else []
         for other in left[:1]:
             Edit(edit.db, other, actor).make(changes.TOTAL, f"Deleted the item {edit.project.name!r}.")
-            exams.update(edit.db, projects.exam_of(edit.db, other.id) or 0, is_settled=False)
+            exams.update(edit.db, projects.exam_of(edit.db, other.id) or 0, is_current=False)
     total = " The test's total no longer has this item." if left else ""
     return f"Deleted the project {edit.project.name!r}.{total} {ELSEWHERE}"
 

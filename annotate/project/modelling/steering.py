@@ -19,7 +19,7 @@ from annotate.project.modelling import predictions
 from annotate.project.modelling.stand_in import Method
 from annotate.project.reads import evidence, measures
 from annotate.project.reads.ledger import Ledger
-from annotate.store import verdicts, versions
+from annotate.store import projects, verdicts, versions
 from annotate.store.database import Database, Store
 from annotate.store.verdicts import Measured, Verdict
 from annotate.store.versions import Version
@@ -39,7 +39,8 @@ def judge(store: Store, ledger: Ledger) -> Plan:
             figures = _figures(db, ledger, version, known, planned, sample)
         verdict = Verdict(project.aim, len(ledger.begun), ledger.rank_count, sample, replace(planned, round=Round()))
         with store.writing() as db:
-            verdicts.put(db, version.id, figures, verdict)
+            if projects.get(db, project.id).is_learning:
+                verdicts.put(db, version.id, figures, verdict)
     return planned
 
 

@@ -116,6 +116,8 @@ def owed_a_read(db: Database, ledger: Ledger) -> set[int]:
     """The ranks that the machine may not score, read or not: they are flagged or queued, or lost a person's read."""
     project = ledger.project
     flagged = flags.unreleased(db, project.id) if project.holds_flagged else set()
+    if flagged and project.is_out:  # A late near copy flags both essays, and the earlier one has its score.
+        flagged &= set(flags.holding(db, project.id)[:, 1].tolist())
     return flagged | queue.ranks(db, project.id) | set(ledger.requeued)
 
 

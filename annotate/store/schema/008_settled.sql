@@ -13,3 +13,5 @@ INSERT INTO workspace SELECT 'unsettled', '1' WHERE EXISTS (SELECT 1 FROM projec
 -- The essay that followed it has its id in earlier_id.
 CREATE INDEX essays_removed ON essays (project_id) WHERE removed;
 CREATE INDEX essays_by_earlier ON essays (earlier_id) WHERE earlier_id IS NOT NULL;
+
+ALTER TABLE exams RENAME COLUMN is_settled TO is_current;  -- nothing has happened that its verdict does not know of

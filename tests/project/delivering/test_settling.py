@@ -245,3 +245,11 @@ def test_a_tests_audit_needs_no_freeze_first_and_draws_fresh_students(tmp_path):
     test = prepared.copy(Answers, tmp_path)[0]
     test.audit(30)
     assert test.status()["frozen"] and test.batch()["essay_id"].nunique() > 15
+
+
+def test_a_late_near_copy_sends_nobody_back_to_the_essay_that_it_copied(ready):
+    texts = {name: own[""] for name, own in Essays.first}
+    copied = max(scores(ready, "machine"), key=lambda name: len(texts[name]))
+    ready.add(pd.DataFrame({"essay_id": ["copy"], "essay": [f"{texts[copied]} That is all."]}))
+    assert "near-copy" in ready.export().set_index("essay_id")["flags"][copied]
+    assert ready.batch()["essay_id"].tolist() == ["copy"]
