@@ -121,8 +121,8 @@ class Project:
         return frame(self._handle.table("uploads"))
 
     @public
-    def undo(self, upload: int) -> str:
-        return self._handle.undo(upload)
+    def undo(self, upload: int, *, confirm: bool = False) -> str:
+        return self._handle.confirming(confirm).undo(upload)
 
     @public
     def close_round(self) -> str:
@@ -407,8 +407,8 @@ class Project:
         return self._handle.freeze()
 
     @public
-    def reopen(self) -> str:
-        return self._handle.reopen()
+    def reopen(self, *, confirm: bool = False) -> str:
+        return self._handle.confirming(confirm).reopen()
 
     @public
     def rescore(self, *, confirm: bool = False) -> str:

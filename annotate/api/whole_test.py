@@ -126,8 +126,8 @@ class Test:
         return self._handle.freeze()
 
     @public
-    def reopen(self) -> str:
-        return self._handle.reopen()
+    def reopen(self, *, confirm: bool = False) -> str:
+        return self._handle.confirming(confirm).reopen()
 
     @public
     def rescore(self, *, confirm: bool = False) -> str:

@@ -65,12 +65,13 @@ def freeze(
 @app.command()
 def reopen(
     workspace: common.Workspace,
+    yes: common.Yes = False,
     project: common.ProjectName = None,
     test: common.TestName = None,
 ) -> None:
     """Let the model learn again. The audit no longer counts, and scores that are out stay."""
     handle = common.open_either(workspace, project, test)
-    note(handle.reopen())
+    note(handle.confirming(yes).reopen())
     common.report_round(handle)
 
 

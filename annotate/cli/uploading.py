@@ -130,11 +130,12 @@ def uploads(workspace: common.Workspace, out: common.Out = None, project: common
 def undo(
     workspace: common.Workspace,
     upload: Annotated[int, typer.Argument(help="Its number, which `annotate uploads` lists.", metavar="UPLOAD")],
+    yes: common.Yes = False,
     project: common.ProjectName = None,
 ) -> None:
     """Undo one upload, and leave all else as it is."""
     handle = open_project(workspace, project)
-    note(handle.undo(upload))
+    note(handle.confirming(yes).undo(upload))
     common.report_round(handle)
 
 

@@ -1,8 +1,9 @@
 """What a frozen project refuses, what each change sets off, and the log of changes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from annotate.errors import AnnotateError, Unconfirmed
 from annotate.project.jobs import lanes
@@ -193,3 +194,13 @@ class Edit:
 def editing(store: Store, project_id: int, actor: str, consent: Consent = False) -> Iterator[Edit]:
     with store.writing() as db:
         yield Edit(db, projects.get(db, project_id), actor, consent)
+
+
+@contextmanager
+def offering(again: Callable[[Unconfirmed], str]) -> Iterator[None]:
+    """If the change inside asks a question, `again` repeats it with a yes to just that."""
+    try:
+        yield
+    except Unconfirmed as question:
+        question.go_ahead = partial(again, question)
+        raise

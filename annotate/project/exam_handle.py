@@ -3,15 +3,14 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from annotate.acceptance.report import Report
-from annotate.errors import AnnotateError, Unconfirmed
+from annotate.errors import AnnotateError
 from annotate.files.source import Source
 from annotate.files.writing import Sheet
 from annotate.project.catching_up import Here
-from annotate.project.changes import Consent
+from annotate.project.changes import Consent, offering
 from annotate.project.exams import (
     by_file,
     by_item,
@@ -250,12 +249,9 @@ class ExamHandle:
     def _change(
         self, act: Callable[Concatenate[ExamEdit, Arguments], None], *given: Arguments.args, **named: Arguments.kwargs
     ) -> str:
-        try:
-            with editing(self.store, self.id, self.actor, self.agreed) as edit:
-                act(edit, *given, **named)
-        except Unconfirmed as question:
-            question.go_ahead = partial(self.confirming(question)._change, act, *given, **named)
-            raise
+        again = offering(lambda question: self.confirming(question)._change(act, *given, **named))
+        with again, editing(self.store, self.id, self.actor, self.agreed) as edit:
+            act(edit, *given, **named)
         self.follow_up()
         return edit.outcome
 

@@ -3,11 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from annotate.acceptance.report import Report
-from annotate.errors import AnnotateError, Unconfirmed
+from annotate.errors import AnnotateError
 from annotate.files.essays import Essay, EssayFile, checked_stream
 from annotate.files.gradebook import Gradebook
 from annotate.files.reading import read_export, stream_export
@@ -21,7 +20,7 @@ from annotate.neural.packed import Detector
 from annotate.parallel import HERE, Workers
 from annotate.project import worker
 from annotate.project.catching_up import Here
-from annotate.project.changes import Consent, Edit, editing
+from annotate.project.changes import Consent, Edit, editing, offering
 from annotate.project.checks import alerts, detecting
 from annotate.project.cycle import rounds
 from annotate.project.delivering import auditing, doubtful, freezing, regrading, review_queue
@@ -114,14 +113,10 @@ class Handle:
 
     def essays(self, query: essay_table.Query, start: int = 0, stop: int | None = None) -> essay_table.Found:
         self._bring_up_to_date(SCORES)
-        found = self._look(essay_table.find, query, start, stop)
-        scorebook.note_as_out(self.store, self.project)
-        return found
+        return self._show_scores(essay_table.find, query, start, stop)
 
     def essay(self, name: str) -> essay_view.EssayView:
-        view = self._look(essay_view.view, name)
-        scorebook.note_as_out(self.store, self.project)
-        return view
+        return self._show_scores(essay_view.view, name)
 
     def text_of(self, essay_id: int) -> str:
         return self._query(lambda db, _: essays.texts(db, [essay_id])[0])
@@ -254,14 +249,15 @@ class Handle:
 
     def versions(self, name: str | None = None) -> Sheet:
         self._score_if_possible()
-        return self._look(essay_versions.sheet, name)
+        return self._show_scores(essay_versions.sheet, name)
 
     def uploads(self) -> list[Upload]:
         return self._query(lambda db, _: uploads.of_project(db, self.id))
 
     def undo(self, upload: int) -> str:
         self.finish_watching()
-        outcome = undoing.undo(self.store, self.id, self.actor, upload)
+        with offering(lambda question: self.confirming(question).undo(upload)):
+            outcome = undoing.undo(self.store, self.id, self.actor, upload, self.agreed)
         self._follow_up()
         return outcome
 
@@ -517,12 +513,9 @@ class Handle:
         return erasing.delete_project(self.store, self.id, self.actor, confirmed_alerts)
 
     def _change(self, act: Callable[Concatenate[Edit, Given], None], *given: Given.args, **named: Given.kwargs) -> str:
-        try:
-            with editing(self.store, self.id, self.actor, self.agreed) as edit:
-                act(edit, *given, **named)
-        except Unconfirmed as question:
-            question.go_ahead = partial(self.confirming(question)._change, act, *given, **named)
-            raise
+        again = offering(lambda question: self.confirming(question)._change(act, *given, **named))
+        with again, editing(self.store, self.id, self.actor, self.agreed) as edit:
+            act(edit, *given, **named)
         self._follow_up()
         return edit.outcome
 
@@ -537,6 +530,14 @@ class Handle:
     ) -> Result:
         """The ledger is loaded once, and all that is asked sees the state that it saw."""
         return self._query(lambda db, project: ask(db, remembering.ledger(self.store, db, project), *given, **named))
+
+    def _show_scores(
+        self, ask: Callable[Concatenate[Database, Ledger, Given], Result], *given: Given.args, **named: Given.kwargs
+    ) -> Result:
+        """A settled score that the lead has seen may be passed on, so it counts as out."""
+        shown = self._look(ask, *given, **named)
+        scorebook.note_as_out(self.store, self.project)
+        return shown
 
     def _table_of_essays(
         self, read: Callable[[Source, list[str | None]], Table], source: Source, *named: str | None

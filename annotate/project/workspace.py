@@ -7,7 +7,7 @@ from pathlib import Path
 from annotate.errors import AnnotateError
 from annotate.files.answers import find_item
 from annotate.project.catching_up import Here
-from annotate.project.delivering import settling
+from annotate.project.delivering import upgrading
 from annotate.project.exam_handle import ExamHandle
 from annotate.project.exams import creating
 from annotate.project.exams.creating import ExamDraft
@@ -35,7 +35,7 @@ class Workspace:
         """An import, deletion or erasure that was cut short is undone or finished first."""
         store = Store(folder, create=create)
         swept = leftovers.finish_if_possible(store)
-        settling.after_upgrade(store)
+        upgrading.store_scores(store)
         workspace = cls(store, actor, here, tuple(swept))
         workspace.finish_restoring()
         if here and workspace.has_traces():

@@ -121,3 +121,9 @@ def ever_assigned(db: Database, project_id: int) -> set[int]:
     sql = """SELECT rank FROM rounds CROSS JOIN assignments ON round_id = rounds.id
              CROSS JOIN essays ON essays.id = essay_id WHERE rounds.project_id = ?"""
     return {row[0] for row in db.execute(sql, [project_id])}
+
+
+def were_over_at(db: Database, project_id: int, when: float) -> bool:
+    """Whether a round had opened by then, and every such round had closed."""
+    sql = "SELECT min(coalesce(closed_at <= ?2, 0)) FROM rounds WHERE project_id = ?1 AND opened_at <= ?2"
+    return bool(db.execute(sql, [project_id, when]).fetchone()[0])

@@ -70,7 +70,7 @@ def test_a_regrade_in_a_frozen_project_changes_one_score(site, trained):
     expect_said(page, "Which do you mean, the score or the condition code?")
     page.get_by_role("button", name="Clear value").last.click()
     press(page, "Regrade")
-    expect_said(page, f"Regraded zebra from {before['zebra']} to {new}")
+    expect_said(page, f"Regraded zebra from {before['zebra'] or 'no score'} to {new}")
     expect(page.get_by_role("row", name="Appeal upheld")).to_be_visible()
     assert exported(site.store, trained) == before | {"zebra": new}
 

@@ -51,7 +51,7 @@ def test_two_scorers_take_asap_prompt_6_through_two_rounds(corpora, site, tmp_pa
     go_to(lead, "Results")
     rows = parse_csv(download(lead, "Scores (CSV)"))
     assert [row["essay_id"] for row in rows] == prompt["essay_id"].tolist()
-    assert len(rows) == 1800 and {row["score"] for row in rows if not row["flags"]} <= set("01234")
+    assert len(rows) == 1800 and {row["machine_score"] for row in rows} <= set("01234")
     human = [
         row["score"] == score
         for row, score in zip(rows, prompt["domain1_score"], strict=True)

@@ -28,7 +28,7 @@ def test_the_lead_sees_the_trade_and_can_score_the_rest_by_hand(site, planned):
     go_to(page, "Progress")
     expect(page.get_by_text("The budget of 55 reads is likely too small. It buys").first).to_be_visible()
     press(page, "Score the rest by hand")
-    expect(page.locator(".annotate-headline")).to_contain_text("You are scoring the rest by hand")
+    expect_said(page, "Scoring still stops at the budget of 55 reads")
     press(page, "Go back to the goal")
     expect(page.get_by_role("button", name="Score the rest by hand")).to_be_visible()
 

@@ -26,6 +26,9 @@ def fill(workspace):
 
     ready, frozen = start("ready", 4), start("frozen", 1)
     frozen.freeze()
+    late, more = start("late", 4), pd.read_csv(DATA / "essays.csv")[110:][["essay_id", "essay"]]
+    late.add(more)
+    assert late.status()["advice"] == "train"
     start("under way", 0).record(SCORES[:20].rename("score"), scorer="Ann")
     start("budget", 0).goal(budget=100)
     start("own goal", 0).goal(qwk=0.9, of="delivered")
@@ -35,7 +38,7 @@ def fill(workspace):
     answers = pd.read_csv(DATA / "answers.csv")[:40]
     workspace.create_test(answers, name="Quiz", scale="0-3", text_columns=["Puddle", "Ramp"])
     assert ready.status()["advice"] == "ready"
-    return {name: each.export().to_csv() for name, each in (("ready", ready), ("frozen", frozen))}
+    return {name: each.export().to_csv() for name, each in (("ready", ready), ("frozen", frozen), ("late", late))}
 
 
 if __name__ == "__main__":

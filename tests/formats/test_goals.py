@@ -38,10 +38,18 @@ def test_a_finished_project_keeps_its_scores_and_is_told_in_students(workspace, 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_one_that_was_ready_keeps_its_scores_when_its_first_step_takes_its_model_away(workspace):
     project = workspace.project("ready")
-    project.undo(project.uploads()["upload"].max())
+    project.undo(project.uploads()["upload"].max(), confirm=True)
     released = json.loads(lzma.decompress((FOLDER / "goals.json.xz").read_bytes()))["ready"]
     before = pd.read_csv(io.StringIO(released), dtype=str).set_index("essay_id").query("source == 'machine'")["score"]
     assert project.export().set_index("essay_id")["score"][before.index].tolist() == before.tolist()
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_one_whose_verdict_late_essays_had_withdrawn_keeps_the_scores_of_the_others(workspace):
+    released = json.loads(lzma.decompress((FOLDER / "goals.json.xz").read_bytes()))["late"]
+    before, now = pd.read_csv(io.StringIO(released), dtype=str), workspace.project("late").export()
+    assert "machine" in set(now["source"][:110]) and now["score"][:110].tolist() == before["score"][:110].tolist()
+    assert set(now["source"][110:]) == {"pending"}
 
 
 @pytest.mark.parametrize("name", ["under way", "budget", "Puddle"])

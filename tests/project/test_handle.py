@@ -13,7 +13,7 @@ VIEWS = {
     "team": lambda handle: handle.team(),
     "essays": lambda handle: handle.essays(Query()),
     "essay": lambda handle: handle.essay(DEMO[0].id),
-    "explain": lambda handle: handle.explain(DEMO[0].id),
+    "explain": lambda handle: handle.explain(handle.table("reads").rows[0][0]),
     "report": lambda handle: handle.report(),
     "second looks": lambda handle: handle.second_looks(),
     "candidates": lambda handle: handle.example_candidates(),

@@ -120,6 +120,7 @@ class ScoresStayPut(RuleBasedStateMachine):
     @rule(pick=picks, kind=st.sampled_from(["late", "late", "again", "harm again"]))
     def take_late_work(self, pick, kind):
         name, texts = next(self.spare)
+        texts = {item: f"{text} ({name})" for item, text in texts.items()}  # Whether copies share a read depends.
         name = name if kind == "late" else "sad" if kind == "harm again" else self.student(pick)
         was_ready = self.whole.status()["advice"] == "ready"
         self.whole.add(self.work.table([(name, texts)]), resubmitted="replace")
@@ -136,18 +137,17 @@ class ScoresStayPut(RuleBasedStateMachine):
             self.whole.erase(name)
             self.erased.add(name)
 
-    @rule(pick=picks)
-    def undo_scores(self, pick):
+    @rule(pick=picks, agrees=st.booleans())
+    def undo_scores(self, pick, agrees):
         item = self.item(pick)
         uploads = sorted({upload for (own, _), (*_, upload) in self.said.items() if own == item and upload})
         if (
             uploads
             and not self.corrected
-            and self.attempt(self.items[item].undo, upload := uploads[pick % len(uploads)])
+            and self.attempt(self.items[item].undo, upload := uploads[pick % len(uploads)], agrees=agrees)
         ):
             for key in [key for key, said in self.said.items() if key[0] == item and said[2] == upload]:
                 del self.said[key]
-                self.subjects |= self.writers(*key)
 
     @rule(pick=picks, agrees=st.booleans())
     def withdraw_a_scorer(self, pick, agrees):

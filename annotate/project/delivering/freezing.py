@@ -1,5 +1,7 @@
 """Freeze a model, reopen a project, and give out the scores of a model that has learned since."""
 
+from contextlib import nullcontext
+
 from annotate.errors import AnnotateError
 from annotate.project import changes
 from annotate.project.changes import Edit
@@ -8,7 +10,6 @@ from annotate.project.jobs import lanes
 from annotate.project.reads import moves
 from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.scorebook import PENDING, Scorebook, owed_a_read
-from annotate.project.receipts import some
 from annotate.store import deliveries, essays, exams, jobs, projects, rereads, versions
 from annotate.store.database import Database
 from annotate.store.essays import Entry
@@ -33,13 +34,16 @@ def freeze(edit: Edit) -> None:
 
 
 def reopen(edit: Edit) -> None:
+    with moves.asking(edit) if edit.project.frozen_over else nullcontext():
+        resume_learning(edit)
+
+
+def resume_learning(edit: Edit) -> None:
     """Audit reads become ordinary hand scores, so another freeze needs a fresh audit."""
     db, project = edit.db, edit.project
     if project.is_learning:
         raise AnnotateError("The project is not frozen, and its model is still learning.")
     audit = " Its audit no longer counts." if deliveries.audit(db, project.id) else ""
-    if counted := [entry.name for entry in overruled(db, Ledger.load(db, project))]:
-        audit += f" These students now have the score that a person gave: {some(counted, 10)}."
     rounds.close_open(db, project)
     deliveries.drop_audit(db, project.id)
     projects.update(db, project.id, frozen_model=None)

@@ -10,16 +10,13 @@ from annotate.project.reads import differences, holdout_advice, measures, pendin
 from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.scorebook import owed_a_read
 from annotate.store import deliveries, essays, events, jobs, projects, verdicts, versions
-from annotate.store.database import Database, Store, get_value
+from annotate.store.database import Database, Store
 from annotate.store.projects import Project
 from annotate.store.versions import Version
 
 ACTOR = "Annotate"
 # The round of essays that are owed a read.
 OWED = "flagged"
-# Set by the script of workspace format 8.
-UNSETTLED = "unsettled"
-STOPPED_HOLDING = "Set flagged essays to be scored as usual."
 
 
 class Due(NamedTuple):
@@ -37,7 +34,7 @@ def run(store: Store, project_id: int) -> None:
             project = projects.get(db, project_id)
             if (version := _final_model(db, project)) is None:
                 return
-            due = _due(db, remembering.ledger(store, db, project), version)
+            due = find_due(db, remembering.ledger(store, db, project), version)
         if due is None and not project.is_settled:
             return
         with remembering.writing(store, project_id) as (db, ledger):
@@ -48,24 +45,8 @@ def run(store: Store, project_id: int) -> None:
             elif _is_worth_learning(ledger, due):
                 changes.set_off(db, project_id, changes.REOPEN)
             else:
-                _keep(db, ledger, due)
+                keep(db, ledger, due)
             return
-
-
-def after_upgrade(store: Store) -> None:
-    """A project that met its goal before workspace format 8 has scores that may be out, and that nothing stored."""
-    with store.reading() as db:
-        if get_value(db, UNSETTLED) is None:
-            return
-    with store.reading() if store.is_read_only else store.writing() as db:  # The first is of a private copy.
-        for project in projects.ready(db):
-            ledger, version = Ledger.load(db, project), versions.delivered(db, project.id)
-            if version and (due := _due(db, ledger, version)):
-                _keep(db, ledger, due)
-                projects.update(db, project.id, is_out=True)
-            if not project.holds_flagged and not events.has(db, project.id, STOPPED_HOLDING):
-                projects.update(db, project.id, holds_flagged=True)  # Format 4 left it off, as scores could be out.
-        db.table("workspace").delete(UNSETTLED)
 
 
 def _final_model(db: Database, project: Project) -> Version | None:
@@ -76,7 +57,7 @@ def _final_model(db: Database, project: Project) -> Version | None:
     return newest if newest and newest.scored_all and not is_awaited else None
 
 
-def _due(db: Database, ledger: Ledger, version: Version) -> Due | None:
+def find_due(db: Database, ledger: Ledger, version: Version) -> Due | None:
     """None until the project needs no further round."""
     project = ledger.project
     if not _is_ready(db, ledger, version):
@@ -102,10 +83,12 @@ def _is_ready(db: Database, ledger: Ledger, version: Version) -> bool:
     project = ledger.project
     if project.is_settled and not project.is_learning:
         return True
+    if not project.is_settled and project.holds_flagged and project.screened < ledger.rank_count:
+        return False
     if not project.is_planned:
         advice = holdout_advice.of(db, ledger, measures.qualities(db, ledger, ledger.measured))
         return advice is not None and advice.step == "ready"
-    is_judged = verdicts.of_version(db, version.id) is not None and project.screened == ledger.rank_count
+    is_judged = verdicts.of_version(db, version.id) is not None
     is_all_read = len(ledger.closed) == ledger.rank_count and not ledger.skipped
     awaits_total = project.follows_total and project.item is not None and not project.item.is_ready
     return is_judged and ledger.is_ready and not awaits_total and (is_all_read or not project.all_by_hand)
@@ -118,7 +101,7 @@ def _doubts(db: Database, ledger: Ledger, version: Version, ranks: set[int]) -> 
     return late_work.doubts(db, ledger, version, ranks)
 
 
-def _keep(db: Database, ledger: Ledger, due: Due) -> None:
+def keep(db: Database, ledger: Ledger, due: Due) -> None:
     project = ledger.project
     deliveries.put_predicted(db, project.id, due.version, due.for_machine)
     if not project.is_settled:

@@ -39,8 +39,9 @@ def reopen(edit: ExamEdit) -> None:
     stopped = [item for item in edit.items if not item.project.is_learning]
     if not stopped:
         raise AnnotateError("The test is not frozen, and its models are still learning.")
-    for item in stopped:
-        freezing.reopen(item)
+    with totals.asking(edit, by_item=True):
+        for item in stopped:
+            freezing.resume_learning(item)
     audit = " Its audit no longer counts." if edit.exam.audit else ""
     edit.tell(f"Reopened the test {edit.exam.name!r}, so the models learn again.{audit}")
     if any(item.project.is_out for item in stopped):

@@ -9,14 +9,17 @@ from annotate.project.cycle import rounds, stuck
 from annotate.project.delivering import freezing
 from annotate.project.exams.roll import is_unscorable, item_of
 from annotate.project.jobs import lanes
-from annotate.project.reads import differences
+from annotate.project.reads import differences, pending
 from annotate.project.reads.differences import Differences
 from annotate.project.reads.ledger import Ledger
+from annotate.project.reads.pending import Reason
 from annotate.store import essays, exams, jobs, leases, projects, queue, rereads, starts, verdicts
 from annotate.store import rounds as stored_rounds
 from annotate.store.database import Database
 from annotate.store.exams import Exam
 from annotate.store.projects import Project
+
+WAITS = [reason for reason in Reason if reason not in (Reason.BLANK, Reason.UNREADABLE)]
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,8 @@ class ItemState:
     """`to_read` counts the open round's answers and the queue's, and `second_reads` those that wait for another.
 
     It `has_own_goal_met` by its last verdict. `blank` and `unreadable` count only answers that have no score yet.
-    `outdated` counts the scores that would change if the lead agreed.
+    `outdated` counts the scores that would change if the lead agreed. Once it is settled, `waiting` counts the
+    answers that have a text and no score.
     """
 
     project: Project
@@ -44,6 +48,7 @@ class ItemState:
     is_unscorable: bool
     is_stuck: bool
     outdated: int
+    waiting: int
 
     @property
     def name(self) -> str:
@@ -140,11 +145,12 @@ def _item(db: Database, project: Project, reads: int) -> ItemState:
     to_read = len(in_round | {task.essay_id for task in queue.waiting(db, project)})
     blank, unreadable = essays.unscored_with_no_text(db, project.id)
     differing = Differences.as_planned(verdict.plan, project.aim) if verdict else None
-    outdated = 0
+    outdated = waiting = 0
     if verdict and verdict.plan.traits and (differing is None or not project.is_learning):
         ledger = Ledger.load(db, project)
         differing = differences.of(db, ledger)
         outdated = len(freezing.outdated(db, ledger)) + len(freezing.overruled(db, ledger))
+        waiting = sum(map(pending.load(db, ledger).students, WAITS)) * project.is_settled
     return ItemState(
         project=project,
         reads=reads,
@@ -163,6 +169,7 @@ def _item(db: Database, project: Project, reads: int) -> ItemState:
         is_unscorable=not to_read and is_unscorable(db, project),
         is_stuck=bool(to_read) and _is_stuck(db, project, latest),
         outdated=outdated,
+        waiting=waiting,
     )
 
 

@@ -16,7 +16,7 @@ from annotate.errors import AnnotateError
 from annotate.project.exams import overview, roll, totals, wording
 from annotate.project.exams.overview import ExamProgress
 from annotate.project.outputs import demo_label, reporting, results
-from annotate.project.reads import scorebook
+from annotate.project.reads import in_words, scorebook
 from annotate.project.reads.cases import Case
 from annotate.rubric import spelled
 from annotate.screening import FLAGS
@@ -96,6 +96,7 @@ def report(store: Store, exam_id: int, groups: Sequence[str] = ()) -> Report:
     sections += [each for made in own for each in made.sections]
     waiting = f"Only {len(gaps):,} of the audit's {len(exam.audit):,} students count so far."
     provisional = WATCHED if not is_audit else waiting if len(gaps) < len(exam.audit) else None
+    provisional = " ".join(filter(None, [in_words.kept_from_earlier(now.outdated), provisional])) or None
     facts = _facts(now, len(delivered), len(sample), is_audit) | _item_facts(exam, items, own)
     sampling = _sampling(exam, is_audit, len(gaps) - len(sample))
     return Report(exam.name, provisional, sections, facts, _flags(own), sampling, wording.students(now), verdict)

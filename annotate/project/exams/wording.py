@@ -61,11 +61,14 @@ def next_step(now: ExamProgress) -> Step:
         sentence = f"The models have learned more, and would change {counted(now.outdated, 'score')}."
         return Step("Needs you", sentence, "See whose", Do.FINISH)
     start = "The test is frozen" if now.is_frozen else "The scores meet your goal"
+    if now.is_spent and (waiting := sum(item.waiting for item in now.items)):
+        sentence = f"{start}, but the budget is spent, and {counted(waiting, 'answer')} need more reads for a score."
+        return Step("Needs you", sentence, "Raise the budget", Do.SETTINGS)
     if any(item.blank for item in now.items):
         sentence = f"{start}, but {missing_answers(now)}, so some students have no total."
         return Step("Nearly done", sentence, "Say what they count for", Do.SETTINGS)
-    if item := next((item for item in now.items if item.unreadable or item.second_reads), None):
-        sentence = f"{start}, but {item.name} has answers that wait for a person."
+    if item := next((item for item in now.items if item.unreadable or item.second_reads or item.waiting), None):
+        sentence = f"{start}, but {item.name} has answers that still wait for a read or a score."
         return Step("Nearly done", sentence, "Open the item", Do.OPEN_ITEM, item.project.id)
     if now.is_frozen:
         return Step("Finished", "The test is frozen, and its scores are final.", "Download the scores", Do.DOWNLOAD)
@@ -239,6 +242,8 @@ def about_the_totals(now: ExamProgress) -> Iterator[str]:
         yield _overturned(now)
     elif not now.is_ready:
         yield "The goal is not met yet. Until it is, the machine gives no new score, so students may have no total."
+    if waiting := sum(item.waiting for item in now.items):
+        yield f"Answers with no score yet, whose students have no total: {waiting:,}."
     if missing := missing_answers(now):
         advice = "Say what those count for, in the test's Settings or with `annotate blanks`."
         yield f"Some students have no total, as {missing}. {advice}"

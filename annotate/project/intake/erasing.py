@@ -7,7 +7,7 @@ from annotate.errors import AnnotateError
 from annotate.features.texts import Texts
 from annotate.files.wording import start_of
 from annotate.project import changes
-from annotate.project.changes import Edit, editing
+from annotate.project.changes import Consent, Edit, editing
 from annotate.project.cycle import rounds
 from annotate.project.intake import essay_versions, leftovers
 from annotate.project.reads.ledger import Ledger
@@ -23,12 +23,14 @@ ELSEWHERE = "Backups and downloads from before still have it."
 
 
 @contextmanager
-def removing(store: Store, project_id: int, actor: str, done: str) -> Iterator[tuple[Edit, list[str]]]:
+def removing(
+    store: Store, project_id: int, actor: str, done: str, consent: Consent = False
+) -> Iterator[tuple[Edit, list[str]]]:
     """An edit that takes texts out. It adds them to the list, and their traces are scrubbed afterwards."""
     texts: list[str] = []
     with leftovers.alone(store):
         leftovers.finish(store)
-        with editing(store, project_id, actor) as edit:
+        with editing(store, project_id, actor, consent) as edit:
             yield edit, texts
             leftovers.note_traces(edit.db)
         with leftovers.owing_traces(done):

@@ -17,11 +17,12 @@ from annotate.project.cycle import rounds
 from annotate.project.intake import attachments, erasing, resubmissions
 from annotate.project.intake.resubmissions import Choice, Resubmission
 from annotate.project.reads import prompts
+from annotate.project.reads.ledger import Ledger
 from annotate.project.receipts import Doubt, Receipt
 from annotate.project.signals import columns as signal_columns
 from annotate.rubric import plain
 from annotate.sampling import identity
-from annotate.store import alerts, erasures, essays, flags, leases, projects, uploads
+from annotate.store import alerts, deliveries, erasures, essays, flags, leases, projects, uploads
 from annotate.store import resubmissions as stored
 from annotate.store.database import Database
 from annotate.store.essays import Entry
@@ -150,13 +151,14 @@ def arrival(db: Database, project_id: int, file: EssayFile, choice: Choice = Non
         fresh = [replace(essay, id=str(number)) for number, essay in enumerate(file.essays, last + 1)]
     if len(entries) + len(fresh) > MAX_ROWS:
         raise AnnotateError(f"A project can have {MAX_ROWS:,} essays at most, so nothing was added.")
-    whole = (entry for entry in (*entries, *superseded) if not entry.erased)
+    project = projects.get(db, project_id)
+    apart = _kept_apart(db, project, entries)
+    whole = (entry for entry in (*entries, *superseded) if not entry.erased and entry.rank not in apart)
     ranks = {known[entry.id]: entry.rank for entry in whole if entry.rank is not None}
     taken = {essay.id for essay in fresh}
     if in_use := sorted(taken & stored.unlisted_names(db, project_id)):
         raise AnnotateError(f"The id {in_use[0]!r} belongs to an earlier version of an essay. Give that row another.")
     erased = [name for name, old in earlier.items() if old.erased and name not in taken]
-    project = projects.get(db, project_id)
     doubts = [
         *resubmissions.of_erased(erased),
         *signal_columns.doubts_of_late(db, project, fresh),
@@ -165,6 +167,14 @@ def arrival(db: Database, project_id: int, file: EssayFile, choice: Choice = Non
     by_id = {essay.id: essay for essay in file.essays}
     described = resubmissions.described(db, project, [(earlier[name], by_id[name]) for name in changed])
     return Arrival(file, digest, fresh, entries, ranks, replaces, described, choice, doubts)
+
+
+def _kept_apart(db: Database, project: Project, entries: Sequence[Entry]) -> set[int | None]:
+    """Ranks whose machine score is out. A late copy counts as another text, or its read would change that score."""
+    if not project.is_out:
+        return set()
+    given = deliveries.stored(db, project.id)
+    return {entry.rank for entry in entries if entry.id in given} - Ledger.load(db, project).begun
 
 
 def add(edit: Edit, new: Arrival) -> Added:

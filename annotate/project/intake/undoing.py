@@ -6,7 +6,7 @@ from annotate.errors import AnnotateError
 from annotate.files.reading import TABLES
 from annotate.files.writing import Sheet
 from annotate.project import changes, receipts
-from annotate.project.changes import Edit, editing
+from annotate.project.changes import Consent, Edit, editing
 from annotate.project.cycle import rounds
 from annotate.project.intake import erasing
 from annotate.project.reads import moves
@@ -38,17 +38,18 @@ def sheet(every: Sequence[Upload]) -> Sheet:
     return Sheet(["upload", "time", "file", "kind", "scorer", "stored", "undone"], rows)
 
 
-def undo(store: Store, project_id: int, actor: str, number: int) -> str:
+def undo(store: Store, project_id: int, actor: str, number: int, consent: Consent = False) -> str:
     with store.reading() as db:
         kind = _find(db, project_id, number).kind
     if kind == uploads.SCORES:
-        with editing(store, project_id, actor) as edit:
+        with editing(store, project_id, actor, consent) as edit, moves.asking(edit):
             _undo_scores(edit, _find(edit.db, project_id, number))
     elif kind == uploads.SIGNALS:
         with editing(store, project_id, actor) as edit:
             _undo_signals(edit, _find(edit.db, project_id, number))
     else:
-        with erasing.removing(store, project_id, actor, "The upload is undone") as (edit, texts):
+        removing = erasing.removing(store, project_id, actor, "The upload is undone", consent)
+        with removing as (edit, texts), moves.asking(edit):
             texts += _undo_essays(edit, _find(edit.db, project_id, number))
     return edit.outcome
 
@@ -67,7 +68,7 @@ def _undo_scores(edit: Edit, upload: Upload) -> None:
     db, project = edit.db, edit.project
     if upload.freeze != project.freezes:
         changes.check(project, changes.UNDO_BEHIND_FREEZE)
-    history, before = reads.history(db, project.id), moves.scores(db, project.id) if project.is_out else {}
+    history = reads.history(db, project.id)
     own = [read for read in history if read.upload_id == upload.id]
     earlier = {read.origin: read for read in history if read.upload_id != upload.id and read.status == "corrected"}
     for read in own:
@@ -82,8 +83,6 @@ def _undo_scores(edit: Edit, upload: Upload) -> None:
     if project.frozen_over:
         _drop_stored(edit, own)
     edit.make(changes.UNDO_SCORES, f"Undid upload {upload.id}, {upload.name}. Scores taken back: {len(own):,}.")
-    if before and (moved := moves.between(before, moves.scores(db, project.id))):
-        edit.tell(f"Its students whose score changed: {len(moved):,} ({moves.in_words(moved)}).")
     ranks = sorted({*(read.rank for read in own), *brought_back})
     assigned = [
         rank

@@ -14,17 +14,17 @@ from annotate.screening.writers import writers_of
 from annotate.sharing.wording import CommonWording
 from annotate.store import essays, roster
 from annotate.store.database import Database, Store
-from annotate.store.projects import Project
 from annotate.store.roster import Student
 
 
-def of_project(store: Store, project: Project) -> tuple[CommonWording, list[str] | None]:
+def of_project(store: Store, ledger: Ledger) -> tuple[CommonWording, list[str] | None]:
     """Of the texts that the model and the checks learn from, with each one's prompt if there are several.
 
     Names are hidden whether or not scorers see them.
     """
+    project = ledger.project
     with store.reading() as db:
-        ranks, named = _sample(db, project)
+        ranks, named = _sample(db, ledger)
         texts, mask = essays.texts_by_rank(db, project.id, ranks), Mask.of(db, replace(project, masking=True))
         authors = defaultdict(list)
         for student in roster.students(db, project.id):
@@ -34,8 +34,8 @@ def of_project(store: Store, project: Project) -> tuple[CommonWording, list[str]
     return CommonWording(predictions.with_numbers(store, project.id, ranks), masked, writers), named
 
 
-def _sample(db: Database, project: Project) -> tuple[list[int], list[str] | None]:
-    scored = {case.first.rank for case in Ledger.load(db, project).training}
+def _sample(db: Database, ledger: Ledger) -> tuple[list[int], list[str] | None]:
+    project, scored = ledger.project, {case.first.rank for case in ledger.training}
     head = project.barred + learner.SAMPLE + len(scored) // learner.SAMPLE_STEP * learner.SAMPLE_STEP
     if project.task_column is None:
         return sorted(scored.union(range(min(head, project.pool_end)))), None

@@ -60,7 +60,8 @@ def why(store: Store, project: Project, name: str) -> Explanation:
         given = deliveries.stored(db, project.id, [entry.id]).get(entry.id)
         if given and given.source == MACHINE and given.points != tuple(each.point for each in known[entry.rank]):
             raise AnnotateError(
-                f"{entry.name!r} has its score from {given.scored_by}, and only the newest can explain."
+                f"{entry.name!r} has its score from {given.scored_by}, and only the newest model can explain one. "
+                "If it is in doubt, read the essay and regrade it."
             )
         scored = [case for case in ledger.training if case.first.rank != entry.rank][:MAX_SCORED]
         texts = essays.texts_by_rank(db, project.id, [entry.rank, *random, *(case.first.rank for case in scored)])

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from annotate import resolution
@@ -9,7 +10,7 @@ from annotate.acceptance.figures import MAX_GROUPS
 from annotate.acceptance.report import Report, Section
 from annotate.errors import AnnotateError
 from annotate.planning import goals
-from annotate.project.delivering import auditing
+from annotate.project.delivering import auditing, freezing
 from annotate.project.outputs import demo_label, standard_report
 from annotate.project.outputs.evaluation import Evaluation
 from annotate.project.reads import differences, forecast, in_words, measures, scorebook
@@ -30,6 +31,7 @@ def report(store: Store, project: Project, groups: Sequence[str] = ()) -> Report
         differing = differences.of(db, book.ledger)
         planned = forecast.of(db, book.ledger, differing) if project.is_planned else None
         earlier = _earlier_model(db, project)
+        kept = in_words.kept_from_earlier(len(freezing.outdated(db, book.ledger)))
         awaited = auditing.awaited_second_reads(db, book.ledger)
     project, rubric = found.project, found.project.reported
     if project.screened < project.pool_end:
@@ -59,7 +61,9 @@ def report(store: Store, project: Project, groups: Sequence[str] = ()) -> Report
     is_final = project.is_settled
     students = in_words.counted(differing, project, is_final) if differing else ""
     verdict = standard_report.verdict(project, planned, differing) if planned and project.aim.is_for_students else None
-    provisional = _provisional(found, len(awaited))
+    if verdict and kept:
+        verdict = replace(verdict, sentence=verdict.sentence.replace("machine's scores", "newest model's scores"))
+    provisional = " ".join(filter(None, [kept, _provisional(found, len(awaited))])) or None
     return Report(project.title, provisional, sections, facts, flags, _sampling(found), students, verdict)
 
 

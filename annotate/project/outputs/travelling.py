@@ -67,7 +67,7 @@ def of_project(store: Store, project: Project) -> Saved:
         signals=tuple(each.name for each in version.outside),
         phrases=tuple(kit.phrases),
     )
-    wording, prompts = class_wording.of_project(store, project)
+    wording, prompts = class_wording.of_project(store, ledger)
     screens = shareable_screens(wording, prompts, project.rubric.task, project.rubric.source)
     return Saved(about, _shareable(kit.arrays, wording, lone_points), screens)
 

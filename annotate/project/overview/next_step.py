@@ -159,8 +159,10 @@ def _loose_end(now: Progress, start: str) -> Step | None:
     if (aside := pending.ranks(Reason.SET_ASIDE)) and now.skipped and not now.project.is_frozen:
         sentence = f"{start}, but the machine may not score the {counted(len(aside))} that you set aside."
         return Step("Needs you", sentence, "Have them read after all", Do.BRING_BACK)
-    if (unread := pending.ranks(Reason.TO_READ)) and now.outlook.is_spent:
-        sentence = f"{start}, but the budget is spent, and a person should still read {counted(len(unread))}."
+    if now.waiting_for_budget:
+        sentence = (
+            f"{start}, but the budget is spent, and {counted(now.waiting_for_budget)} need more reads for a score."
+        )
         return Step("Needs you", sentence, "Raise the budget", Do.RAISE_BUDGET)
     if left := pending.total - pending.for_machine:
         sentence = f"{start}, but {counted(left)} still {'has' if left == 1 else 'have'} no score."

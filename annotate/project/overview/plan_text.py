@@ -50,7 +50,7 @@ def outlook(now: Progress, forecast: Forecast) -> str:
     goal = goals.named(project.aim) + (" on every trait" if len(project.trait_ids) > 1 else "")
     if forecast.is_ready:
         owed = (
-            f" Essays that still need a person, as they are flagged or queued: {needs}."
+            f" Essays that still need a person, as they are flagged, queued or late: {needs}."
             if forecast.needs.likely
             else ""
         )

@@ -108,6 +108,15 @@ class Progress:
         return len(self.pending.ranks(Reason.HELD))
 
     @property
+    def still_to_score(self) -> int:
+        """In a settled project, the students who wait for a person's read, or for the machine to be checked."""
+        return sum(map(self.pending.students, (Reason.TO_READ, Reason.MACHINE))) * self.project.is_settled
+
+    @property
+    def waiting_for_budget(self) -> int:
+        return self.still_to_score * (self.outlook.is_spent and self.screening is None and not self.round.is_open)
+
+    @property
     def unfinished(self) -> int:
         return len(self.pending.ranks(Reason.UNFINISHED))
 

@@ -194,6 +194,12 @@ def unsettled(state: Progress) -> list[str]:
         found.append(f"Flagged essays that stay pending until they are read or released: {state.held:,}.")
     if aside := [entry.name for entry in state.pending.entries[Reason.SET_ASIDE]]:
         found.append(f"Essays that were set aside, and need a person's score: {len(aside):,} ({some(aside)}).")
+    if state.still_to_score:
+        budget = " The budget is spent, so raise it." * bool(state.waiting_for_budget)
+        found.append(
+            f"Essays with no score yet, as they came late or lost their read: {state.still_to_score:,}. People read "
+            f"those on which the machine is not shown to be good enough.{budget}"
+        )
     if state.outdated:
         found.append(
             f"Students who keep an earlier model's score, though the newest gives another: {len(state.outdated):,}. "

@@ -16,7 +16,7 @@ from annotate.project.reads import evidence
 from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.remembering import PROJECTS_KEPT
 from annotate.project.reads.scorebook import Scorebook, owed_a_read
-from annotate.store import essays, versions
+from annotate.store import deliveries, essays, versions
 from annotate.store.database import Database, file_of
 
 
@@ -100,6 +100,9 @@ def _shelf(_database: str, _project_id: int) -> dict[object, Plan]:
 
 def _by_machine(db: Database, ledger: Ledger) -> int:
     project, with_people = ledger.project, ledger.begun | owed_a_read(db, ledger)
+    if project.is_settled:
+        ids, ranks = deliveries.lacking(db, project.id).T
+        with_people |= set(ranks[~np.isin(ids, list(ledger.rulings))].tolist())
     ruled = (each.rank for each in essays.by_id(db, list(ledger.rulings)))
     regraded = [rank for rank in ruled if rank is not None and rank not in with_people]
     counts = essays.counts(db, project.id)

@@ -56,3 +56,11 @@ def agreement(found: Differences) -> str:
         return text
     worst = min(found.audits, key=lambda each: each.agreement.value)
     return f"{text}; the audit of {worst.essays:,} essays finds {worst.agreement.text('{:.2f}')}"
+
+
+def kept_from_earlier(count: int) -> str:
+    """Empty if there are none."""
+    return (
+        f"Scores that are an earlier model's, and not those of the model that is judged here: {count:,}. So this is no "
+        "verdict on the scores as they were delivered, until those are brought up to date."
+    ) * bool(count)

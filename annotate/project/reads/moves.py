@@ -1,12 +1,11 @@
 """Scores that are out move only when the lead has seen whose, and agreed."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from annotate.project.changes import Edit
 from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.scorebook import PENDING, Scorebook
-from annotate.project.receipts import some
 from annotate.rubric import Rubric
 from annotate.store import essays, projects
 from annotate.store.database import Database
@@ -36,10 +35,6 @@ def scores(db: Database, project_id: int) -> Scores:
 def between(before: Scores, after: Scores) -> list[Move]:
     """A student who gets their first score does not move."""
     return [(name, was, after.get(name, NO_SCORE)) for name, was in before.items() if after.get(name) != was]
-
-
-def in_words(moved: Sequence[Move]) -> str:
-    return some([f"{name} from {was} to {now}" for name, was, now in moved], 10)
 
 
 @contextmanager

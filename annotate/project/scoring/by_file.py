@@ -117,6 +117,10 @@ def record(
         rounds.after_reads(db, project)
     else:
         uploads.drop(db, upload_id)
+    ruled = {essay_id for essay_id, each in rulings.standing(db, project.id).items() if each.kind == rulings.REGRADE}
+    changed = (row.entry for row, outcome in zip(rows, outcomes, strict=True) if outcome in (*INDEPENDENT, CORRECTED))
+    if overruled := [entry.name for entry in changed if entry.id in ruled]:
+        counts += f" These keep the score of their regrade: {receipts.some(overruled)}."
     shown = _first_rows(project.rubric, rows)
     return Recorded(file.columns, counts, shown, doubts, upload_id if is_news else None, tally=tally)
 

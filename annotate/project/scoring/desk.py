@@ -15,11 +15,11 @@ from annotate.marks import Span, merged
 from annotate.project.cycle import rounds, second_reads
 from annotate.project.reads import prompts
 from annotate.project.reads.masking import masked_texts
-from annotate.project.reads.recording import checked_comment, own_read, says_the_same, store_read
+from annotate.project.reads.recording import CORRECTED, checked_comment, own_read, says_the_same, store_read
 from annotate.project.scoring import comment_bank, next_essay, qualification
 from annotate.project.scoring.access import AccessError, require_scorer
 from annotate.rubric import Rubric
-from annotate.store import alerts, essays, leases, standings
+from annotate.store import alerts, essays, leases, rulings, standings
 from annotate.store import rounds as stored_rounds
 from annotate.store.database import Database, Store
 from annotate.store.leases import Lease
@@ -36,6 +36,7 @@ NO_READ = 0
 
 SCORED_ELSEWHERE = "You have scored this essay in another tab or on another device, so that was not saved."
 ANSWERED_ELSEWHERE = "You have answered this one before, and only the first answer counts."
+REGRADED = "Your change is kept, but your lead has regraded that essay, and the student keeps that score."
 WHILE_PAUSED = (
     "Your lead has paused your scoring, so that score does not count. "
     "If the essay comes back to you, so do your comments and marks."
@@ -142,11 +143,12 @@ class Desk:
                 leases.end(db, ticket, PAUSED)
                 return replace(_serve(db, person, project), not_saved=WHILE_PAUSED)
             outcome = store_read(db, project, judgement, lease.purpose)
-            if is_paused and outcome == "corrected":
+            if is_paused and outcome == CORRECTED:
                 raise AnnotateError("Your lead has paused your scoring, so this change was not saved.")
             if outcome not in ("unchanged", VALIDITY, REVIEW, QUEUE):
                 rounds.after_reads(db, project, draw=outcome == FIRST and second_reads.is_draw_due(db, project))
-            return _serve(db, person, project)
+            is_overruled = outcome == CORRECTED and rulings.latest(db, lease.essay_id) is not None
+            return replace(_serve(db, person, project), done=REGRADED * is_overruled)
 
     def skip(self, ticket: int, comment: str = "") -> View:
         with self.store.writing() as db:

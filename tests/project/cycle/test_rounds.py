@@ -213,7 +213,8 @@ def test_a_large_pool_is_scored_in_the_background_by_one_model(store, monkeypatc
     assert worker.run_next(store, "background")
     first = as_dicts(grades.sheet(store, project))
     predicted = as_dicts(handle_of(store, project).predict(DEMO[:80]))
-    assert [row["machine_score"] for row in first] == [row["machine_score"] for row in predicted]
+    for row, own in zip(first, predicted, strict=True):
+        assert row["source"] == "human" or row["machine_score"] == own["machine_score"]
     score_round(store, project)
     assert [row["confidence"] for row in as_dicts(grades.sheet(store, project))] == [r["confidence"] for r in first]
 

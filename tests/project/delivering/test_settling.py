@@ -88,7 +88,9 @@ def test_a_newer_model_changes_scores_that_are_out_only_when_the_lead_agrees(rea
     assert len(listed) == ready.status()["would_move"] > 0 and scores(ready, "machine") == kept
     with pytest.raises(annotate.AnnotateError, match="only the newest"):
         ready.explain(next(iter(listed)))
+    assert "no verdict on the scores as they were delivered" in ready.report()
     ready.rescore(confirm=True)
+    assert "no verdict on the scores" not in ready.report()
     assert scores(ready, "machine") == kept | listed and step(ready).do is Do.DOWNLOAD
 
 
@@ -253,3 +255,37 @@ def test_a_late_near_copy_sends_nobody_back_to_the_essay_that_it_copied(ready):
     ready.add(pd.DataFrame({"essay_id": ["copy"], "essay": [f"{texts[copied]} That is all."]}))
     assert "near-copy" in ready.export().set_index("essay_id")["flags"][copied]
     assert ready.batch()["essay_id"].tolist() == ["copy"]
+
+
+def test_the_read_of_a_late_copy_leaves_the_earlier_students_score(ready):
+    before, texts = scores(ready, "machine"), {name: own[""] for name, own in Essays.first}
+    copied = max(before, key=lambda name: len(texts[name]))
+    ready.add(pd.DataFrame({"essay_id": ["copy"], "essay": [texts[copied]]}))
+    assert read(ready, lambda _: 0) == ["copy"] and before[copied] != "0"
+    assert scores(ready, "machine") == before and scores(ready)["copy"] == "0"
+
+
+def test_late_work_past_the_budget_says_so_and_is_not_counted_as_scored(ready):
+    before = ready.status()
+    ready.goal(budget=before["reads"] + 5)
+    ready.add(late(DEMO[130:230]))
+    finish(ready)
+    assert step(ready).do is Do.RAISE_BUDGET and "95 essays" in step(ready).sentence
+    assert ready.status()["students_by_machine"] == before["students_by_machine"]
+    ready.goal(budget=0)
+    finish(ready)
+    assert not scores(ready, "pending")
+
+
+def test_undoing_late_essays_that_have_scores_asks_first(ready):
+    scores(ready)
+    upload = ready.add(late(DEMO[152:156])).upload
+    with pytest.raises(annotate.Unconfirmed) as asked:
+        ready.undo(upload)
+    assert len(scores(ready)) == 134 and "Undid" in asked.value.go_ahead() and len(scores(ready)) == 130
+
+
+def test_a_read_that_a_regrade_outranks_says_so(ready):
+    name = next(iter(scores(ready, "machine")))
+    ready.regrade(name, 1, scorer="Head", reason="An appeal.")
+    assert f"keep the score of their regrade: {name}" in str(ready.record({name: 3}, scorer="Bob"))
