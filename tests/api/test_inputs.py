@@ -136,6 +136,6 @@ def test_bad_input_raises_only_our_error():
         found += escapes(getattr(workspace, name), **({"scale": "0-4"} if name == "create_project" else {}))
     found += [*escapes(Workspace), *escapes(annotate.select), *escapes(annotate.evaluate, scores=SCORED)]
     assert not found, "\n".join(found)
-    project.delete()
+    project.delete(open_alerts=len(project.alerts()))
     with pytest.raises(AnnotateError):
         project.export()

@@ -89,7 +89,6 @@ def test_a_change_that_moves_scores_shows_whose_and_waits_for_a_yes(store, train
         press(page, "Withdraw all 80")
         expect(dialog := page.get_by_role("dialog", name="Before this is done")).to_contain_text("would change: 80")
         expect(dialog.get_by_role("cell", name="no score")).to_have_count(80)
-        page.screenshot(path="/tmp/ask.png")
         press(page, answer)
         expect(dialog).to_have_count(0)
     expect_said(page, "Students whose score changed: 80")

@@ -34,6 +34,7 @@ def handle(tmp_path_factory):
 
 @pytest.mark.parametrize("view", VIEWS)
 def test_a_view_loads_the_ledger_at_most_once(handle, view):
-    with mock.patch.object(Ledger, "load", wraps=Ledger.load) as load:
+    """Every way to a ledger ends in `Ledger.of`."""
+    with mock.patch.object(Ledger, "of", wraps=Ledger.of) as made:
         VIEWS[view](handle)
-    assert load.call_count <= 1
+    assert made.call_count <= 1 and (made.call_count or view not in ("progress", "essays", "report"))

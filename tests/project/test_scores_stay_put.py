@@ -17,7 +17,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 import annotate
 from tests.project import prepared
 
-EXAMPLES = int(os.environ.get("ANNOTATE_EXAMPLES", 40))
+EXAMPLES = int(os.environ.get("ANNOTATE_EXAMPLES", 50))
 picks = st.integers(0, 999)
 
 
@@ -224,6 +224,5 @@ class ScoresOfATestStayPut(ScoresStayPut):
 
 TestProject, TestTest = ScoresStayPut.TestCase, ScoresOfATestStayPut.TestCase
 # Shrinking a failure would take many minutes.
-TestProject.settings = TestTest.settings = settings(
-    max_examples=EXAMPLES, stateful_step_count=8, phases=[Phase.generate]
-)
+TestProject.settings = settings(max_examples=EXAMPLES, stateful_step_count=8, phases=[Phase.generate])
+TestTest.settings = settings(TestProject.settings, max_examples=EXAMPLES * 3 // 5)

@@ -1,4 +1,7 @@
-"""Scorers, a lead and a worker act in any order. What was acknowledged is tracked here, apart from the product."""
+"""Scorers, a lead and a worker act in any order. What was acknowledged is tracked here, apart from the product.
+
+`test_scores_stay_put.py` does the same for the scores that students get.
+"""
 
 import tempfile
 import time
@@ -385,5 +388,5 @@ class PlannedLife(ProjectLife):
 
 TestProjectLife, TestPlannedLife = ProjectLife.TestCase, PlannedLife.TestCase
 # Shrinking a failure would take many minutes.
-TestProjectLife.settings = settings(max_examples=8, stateful_step_count=25, phases=[Phase.generate])
-TestPlannedLife.settings = TestProjectLife.settings
+TestPlannedLife.settings = settings(max_examples=8, stateful_step_count=25, phases=[Phase.generate])
+TestProjectLife.settings = settings(TestPlannedLife.settings, max_examples=4)

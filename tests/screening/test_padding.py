@@ -128,6 +128,7 @@ def test_a_padded_essay_waits_for_a_person_in_a_project_and_is_flagged_by_its_sa
     for predicted in (project.predict(new), annotate.predict(path, new)):
         assert predicted["flags"].fillna("").tolist() == ["", PADDED]
 
+    project.goal(of="machine", qwk=0.1)
     project.add(new)
     assert project.export().set_index("essay_id")["source"][["honest", "long"]].tolist() == ["machine", "pending"]
 

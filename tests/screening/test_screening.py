@@ -12,6 +12,7 @@ from annotate.project import worker
 from annotate.project.catching_up import Here
 from annotate.project.jobs import lanes
 from annotate.project.outputs import grades
+from annotate.project.reads.pending import Reason
 from annotate.project.workspace import Workspace
 from annotate.rubric import Rubric
 from annotate.screening import watch
@@ -115,7 +116,8 @@ def test_a_flagged_essay_is_pending_until_it_is_read_or_released(store, flagged)
         ann.submit(ann.current().ticket, ["0"])
 
     rows, after = rows_of(store, flagged), progress(store, flagged.id)
-    assert [rows[flag]["source"] for flag in ("short", "language", "repeated")] == ["machine", "human", "human"]
+    assert [rows[flag]["source"] for flag in ("language", "repeated")] == ["human", "human"]
+    assert handle_of(store, flagged).essay("short").why_pending is Reason.GOAL
     assert (after.queued, after.training_scores, after.holdout_scores) == (0, trained, before.holdout_scores)
     assert after.outlook.made == before.outlook.made + len(queued)
 
@@ -132,8 +134,12 @@ def test_under_a_rule_of_two_reads_the_queue_needs_both(store, flagged):
 
 
 def test_another_source_is_checked_afresh_and_nothing_is_scored_meanwhile(store, flagged):
-    handle_of(store, flagged).release(["short"])
-    handle_of(store, flagged).configure(rubric=Rubric(flagged.rubric.traits, "", TAMPERED["off-topic"]))
+    lead = handle_of(store, flagged)
+    lead.release(["short"])
+    lead.configure(rubric=Rubric(flagged.rubric.traits, "", TAMPERED["off-topic"]), holdout=30)
+    lead.set_goal(0.05)
+    while progress(store, flagged.id).outlook.advice.step != "ready":
+        score_round(store, flagged)
     assert "machine" not in {row["source"] for row in rows_of(store, flagged).values()}
     rows = rows_of(store, screened(store, flagged))
     assert (rows["off-topic"]["flags"], rows["short"]["source"]) == ("copied-source", "machine")
@@ -152,7 +158,7 @@ def test_the_queue_takes_the_least_confident_or_the_nearest_to_a_pass_mark(store
         if mark:
             assert {rows[name]["machine_score"] for name in names} <= {"2", "3"}
         else:
-            free = [row["confidence"] for row in rows.values() if row["source"] == "machine"]
+            free = [row["confidence"] for row in rows.values() if row["source"] != "human" and row["confidence"]]
             assert max(rows[name]["confidence"] for name in names) <= np.median(free)
         handle_of(store, project).empty_queue()
         assert rows_of(store, project) == before

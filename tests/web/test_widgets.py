@@ -13,6 +13,7 @@ ONLY_IN_COMMANDS = {
     "project/workspace.py": {"--project"},
     "project/exams/by_file.py": {"--project"},
     "project/exams/creating.py": {"--rubric"},
+    "project/intake/resubmissions.py": {"--preview", "--resubmitted", "--take"},
     "project/intake/submitted.py": {"--out"},
     "project/overview/status_text.py": {"--model"},
     "project/signals/consent.py": {"--preview", "--yes"},
