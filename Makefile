@@ -13,8 +13,9 @@ install: .venv/installed
 demo: install
 	$(BIN)/annotate demo
 
+# Three processes suit two cores, since the browser's tests mostly wait.
 test: install
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 lint: install
 	$(BIN)/ruff check .

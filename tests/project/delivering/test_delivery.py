@@ -277,7 +277,8 @@ def test_a_late_copy_is_held_before_it_is_screened(store, frozen):
     rows = rows_of(store, frozen)
     original = max((each for each in ESSAYS if rows[each.id]["source"] == "machine"), key=lambda each: len(each.text))
     add_late(store, frozen, [Essay("copy", original.text)])
-    after = rows_of(store, frozen)
+    assert rows_of(store, frozen)["copy"]["source"] == "pending"
+    after = rows_of(store, screened(store, frozen))
     assert (after["copy"]["source"], after["copy"]["flags"]) == ("pending", "near-copy")
     assert after[original.id]["score"] == rows[original.id]["score"]
 
