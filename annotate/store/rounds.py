@@ -75,6 +75,12 @@ def unread(db: Database, round_id: int) -> list[Assignment]:
     return [Assignment(*row) for row in db.execute(sql, [round_id])]
 
 
+def unread_ranks(db: Database, project_id: int) -> set[int]:
+    """Of the open round."""
+    newest = latest(db, project_id)
+    return {each.rank for each in unread(db, newest.id)} if newest and newest.is_open else set()
+
+
 def next_for(db: Database, round_id: int, person_id: int, now: float) -> Task | None:
     """In the round's order. Most calls begin near the last one, or each would pass all that has been read."""
     for side in (">=", "<"):

@@ -20,7 +20,7 @@ def cut_items(edits: Sequence[Edit]) -> int:
     db, items = edits[0].db, [edit.current for edit in edits]
     if not (items[0].item and items[0].item.budget):
         return 0
-    sizes = [len(rounds.unread_ranks(db, item.id)) for item in items]
+    sizes = [len(stored_rounds.unread_ranks(db, item.id)) for item in items]
     per_text = 1 + max(item.policy.second_share for item in items)
     room = max(int((rounds.left_in_the_test(db, items[0].item) + sum(sizes)) / per_text), 0)
     for _ in range(sum(sizes) - room):

@@ -26,14 +26,14 @@ def affordable(db: Database, ledger: Ledger) -> int:
     project = ledger.project
     left = ledger.reads_left - len(list(rereads.waiting(db, project.id)))
     if project.item and project.item.budget:
-        left = min(left, left_in_the_test(db, project.item) + len(unread_ranks(db, project.id)))
+        left = min(left, left_in_the_test(db, project.item) + len(rounds.unread_ranks(db, project.id)))
     return max(int(left / (1 + project.policy.second_share)), 0)
 
 
 def left_in_the_test(db: Database, item: Item) -> int:
     """Of a test's budget, once its items have had the reads that they wait for."""
     ids = exams.item_ids(db, item.exam_id)
-    promised = sum(len(unread_ranks(db, each)) + len(list(rereads.waiting(db, each))) for each in ids)
+    promised = sum(len(rounds.unread_ranks(db, each)) + len(list(rereads.waiting(db, each))) for each in ids)
     return (item.budget or 0) - sum(exams.reads_by_item(db, item.exam_id).values()) - promised
 
 
@@ -97,9 +97,7 @@ def extend(db: Database, ledger: Ledger, ranks: Sequence[int]) -> None:
     """Add these to the open round, if there is one, as far as the budget goes."""
     project = ledger.project
     if (latest := rounds.latest(db, project.id)) and latest.is_open:
-        unread = unread_ranks(db, project.id)
-        new = [rank for rank in ranks if rank not in unread][: max(affordable(db, ledger) - len(unread), 0)]
-        rounds.assign(db, latest.id, _mixed(db, project, latest.number, new))
+        rounds.assign(db, latest.id, _mixed(db, project, latest.number, paid_for(db, ledger, ranks)))
 
 
 def open_or_extend(db: Database, project_id: int, strategy: str, essay_ids: Sequence[int]) -> None:
@@ -115,10 +113,10 @@ def close_open(db: Database, project: Project) -> None:
         second_reads.draw(db, project)
 
 
-def unread_ranks(db: Database, project_id: int) -> set[int]:
-    """Of the open round."""
-    latest = rounds.latest(db, project_id)
-    return {each.rank for each in rounds.unread(db, latest.id)} if latest and latest.is_open else set()
+def paid_for(db: Database, ledger: Ledger, ranks: Sequence[int]) -> list[int]:
+    """Those that the open round lacks, as far as the budget goes once that round is read."""
+    unread = rounds.unread_ranks(db, ledger.project.id)
+    return [rank for rank in ranks if rank not in unread][: max(affordable(db, ledger) - len(unread), 0)]
 
 
 def _mixed(
@@ -214,4 +212,4 @@ def awaited(db: Database, ledger: Ledger) -> set[int]:
     project = ledger.project
     ids = [task.essay_id for task in (*rereads.waiting(db, project.id), *queue.waiting(db, project))]
     ranks = {each.rank for each in essays.by_id(db, ids) if each.rank is not None}
-    return ranks | unread_ranks(db, project.id) | set(() if project.is_frozen else ledger.unread_holdout)
+    return ranks | rounds.unread_ranks(db, project.id) | set(() if project.is_frozen else ledger.unread_holdout)

@@ -6,7 +6,7 @@ from annotate.project import changes
 from annotate.project.cycle import rounds
 from annotate.project.delivering import late_work
 from annotate.project.jobs import lanes
-from annotate.project.reads import differences, holdout_advice, measures, pending, remembering
+from annotate.project.reads import differences, holdout_advice, pending, remembering
 from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.scorebook import owed_a_read
 from annotate.store import deliveries, essays, events, jobs, projects, verdicts, versions
@@ -86,12 +86,10 @@ def _is_ready(db: Database, ledger: Ledger, version: Version) -> bool:
     if not project.is_settled and project.holds_flagged and project.screened < ledger.rank_count:
         return False
     if not project.is_planned:
-        advice = holdout_advice.of(db, ledger, measures.qualities(db, ledger, ledger.measured))
-        return advice is not None and advice.step == "ready"
+        return holdout_advice.is_ready(db, ledger)
     is_judged = verdicts.of_version(db, version.id) is not None
-    is_all_read = len(ledger.closed) == ledger.rank_count and not ledger.skipped
     awaits_total = project.follows_total and project.item is not None and not project.item.is_ready
-    return is_judged and ledger.is_ready and not awaits_total and (is_all_read or not project.all_by_hand)
+    return is_judged and ledger.is_ready and not awaits_total and (ledger.is_all_read or not project.all_by_hand)
 
 
 def _doubts(db: Database, ledger: Ledger, version: Version, ranks: set[int]) -> late_work.Doubts:
@@ -107,8 +105,7 @@ def keep(db: Database, ledger: Ledger, due: Due) -> None:
     if not project.is_settled:
         projects.update(db, project.id, is_settled=True)
         events.add(db, project.id, ACTOR, f"Settled the scores, with {due.version.name}.")
-    served = rounds.unread_ranks(db, project.id)
-    new = [rank for rank in due.to_read if rank not in served][: max(rounds.affordable(db, ledger) - len(served), 0)]
+    new = rounds.paid_for(db, ledger, due.to_read)
     if new and (project.is_planned or project.is_frozen):  # A sealed project's own rounds come to them.
         rounds.open_or_extend(db, project.id, OWED, essays.ids_by_rank(db, project.id, new))
 

@@ -119,4 +119,4 @@ def _keep(db: Database, roll: Roll, planned: totals.Plan) -> None:
 
 def _is_safe(ledger: Ledger) -> bool:
     """The item has met its own goal, which is at least the guard, or has left nothing to the machine."""
-    return ledger.is_ready or (len(ledger.closed) == ledger.rank_count and not ledger.skipped)
+    return ledger.is_ready or ledger.is_all_read

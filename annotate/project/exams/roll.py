@@ -30,7 +30,7 @@ def is_unscorable(db: Database, item: Project) -> bool:
     if versions.latest(db, item.id):
         return False
     ledger = Ledger.load(db, item)
-    return not ledger.training and not ledger.skipped and len(ledger.closed) == ledger.rank_count
+    return not ledger.training and ledger.is_all_read
 
 
 def scorable(db: Database, exam_id: int) -> list[Project]:

@@ -38,7 +38,7 @@ def scored(db: Database, ledger: Ledger, entries: Sequence[Entry]) -> list[Versi
     """A machine's score is held back while someone is due to read the essay, since that may be the lead."""
     if not entries:
         return []
-    book, awaited = Scorebook.load(db, with_earlier_rulings(db, ledger), entries), rounds.awaited(db, ledger)
+    book, awaited = Scorebook.of_scores(db, with_earlier_rulings(db, ledger), entries), rounds.awaited(db, ledger)
     versions = []
     for entry, text in zip(entries, essays.own_texts(db, entries), strict=True):
         score = book.score(entry)

@@ -114,7 +114,7 @@ def score_all(store: Store, project_id: int, progress: Progress = lambda _: None
     for rows in workers.map(_score_ranks, calls):
         with store.writing() as db:
             versions.add_predictions(db, project, version.id, rows)
-            if version.scored_all:  # Then it is the one in use, and these scores count at once.
+            if version.scored_all:  # Then it is the one in use.
                 flagging.follow_model(db, project_id)
         done += len(rows)
         progress(done / len(missing))

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import UTC, datetime
 
 from annotate import resolution
@@ -60,9 +59,9 @@ def report(store: Store, project: Project, groups: Sequence[str] = ()) -> Report
     facts = _facts(found, book, entries, planned) | earlier
     is_final = project.is_settled
     students = in_words.counted(differing, project, is_final) if differing else ""
-    verdict = standard_report.verdict(project, planned, differing) if planned and project.aim.is_for_students else None
-    if verdict and kept:
-        verdict = replace(verdict, sentence=verdict.sentence.replace("machine's scores", "newest model's scores"))
+    verdict = None
+    if planned and project.aim.is_for_students:
+        verdict = standard_report.verdict(project, planned, differing, keeps_earlier=bool(kept))
     provisional = " ".join(filter(None, [kept, _provisional(found, len(awaited))])) or None
     return Report(project.title, provisional, sections, facts, flags, _sampling(found), students, verdict)
 

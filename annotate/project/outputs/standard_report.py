@@ -9,18 +9,20 @@ from annotate.project.reads.forecast import Forecast
 from annotate.store.projects import Project
 
 
-def verdict(project: Project, planned: Forecast, found: Differences | None) -> Verdict:
+def verdict(project: Project, planned: Forecast, found: Differences | None, keeps_earlier: bool) -> Verdict:
+    """Where the project `keeps_earlier` scores, the verdict is not on those that students have."""
     goal = goals.named(project.aim) if project.goal_of == "standard" else f"the goal of {goals.named(project.aim)}"
     if planned.is_met and (found is None or not found.by_machine):
         return Verdict("No score depends on the machine.")
+    scores = "newest model's scores" if keeps_earlier else "machine's scores"
     if found and found.is_overturned:
-        sentence = f"The audit shows that the machine's scores miss {goal}."
+        sentence = f"The audit shows that the {scores} miss {goal}."
+    elif planned.is_met and found and found.audits:
+        sentence = f"The {scores} meet {goal}. The audit does not overturn that."
     elif planned.is_met:
-        sentence = f"The machine's scores meet {goal}." + " The audit does not overturn that." * bool(
-            found and found.audits
-        )
+        sentence = f"The {scores} meet {goal}."
     else:
-        sentence = f"The machine's scores are not shown to meet {goal}."
+        sentence = f"The {scores} are not shown to meet {goal}."
     return Verdict(sentence, _criteria(project, found) if found else ())
 
 

@@ -12,7 +12,7 @@ from annotate.project import changes
 from annotate.project.changes import Edit
 from annotate.project.cycle import overspending, rounds
 from annotate.project.intake import settings
-from annotate.project.reads import holdout_advice, measures
+from annotate.project.reads import holdout_advice
 from annotate.project.reads.forecast import Forecast
 from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.measures import Quality
@@ -112,8 +112,7 @@ def _follow_the_goal(edit: Edit) -> None:
     if project.is_planned:
         is_met = ledger.verdict is not None and ledger.verdict.plan.meets(project.aim)
     else:
-        advice = holdout_advice.of(db, ledger, measures.qualities(db, ledger, ledger.measured))
-        is_met = advice is not None and advice.step == "ready"
+        is_met = holdout_advice.is_ready(db, ledger)
     if not is_met and project.is_settled:
         edit.make(changes.HARDER_GOAL)
     elif not is_met and project.is_frozen:
@@ -127,7 +126,7 @@ def _follow_the_goal(edit: Edit) -> None:
 
 def _add_random_reads(edit: Edit, more: int) -> None:
     db, ledger = edit.db, Ledger.load(edit.db, edit.current)
-    due = rounds.unread_ranks(db, ledger.project.id)
+    due = stored_rounds.unread_ranks(db, ledger.project.id)
     free = [rank for rank in ledger.project.pool if rank not in ledger.closed and rank not in due]
     room = min(len(free), max(rounds.affordable(db, ledger) - len(due), 0))
     if not 0 < more <= room:

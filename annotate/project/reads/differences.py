@@ -110,6 +110,8 @@ def _by_machine(db: Database, ledger: Ledger) -> int:
 
 
 def _audits(db: Database, ledger: Ledger, traits: Sequence[Share]) -> list[Audited]:
+    if not ledger.audited:
+        return []
     entries = essays.by_id(db, [case.first.essay_id for case in ledger.audited])
     given = map(Scorebook.load(db, ledger, entries).machine_points, entries)
     return compared(

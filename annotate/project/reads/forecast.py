@@ -51,18 +51,17 @@ def of(db: Database, ledger: Ledger, differences: Differences | None) -> Forecas
         needs = [len((owed_a_read(db, ledger) | pending.to_read(db, ledger)) - ledger.closed)] * len(needs)
     figures = verdict.plan.weakest if verdict else None
     is_overturned = differences is not None and differences.is_overturned
-    is_all_read = not unread and not ledger.skipped
-    is_short = project.all_by_hand and not is_all_read and not project.is_settled
-    is_ready = (is_all_read or (ledger.is_ready and not is_short)) and not is_overturned
+    is_short = project.all_by_hand and not ledger.is_all_read and not project.is_settled
+    is_ready = (ledger.is_all_read or (ledger.is_ready and not is_short)) and not is_overturned
     waits = (
         is_ready
-        and not is_all_read
+        and not ledger.is_all_read
         and project.item is not None
         and project.follows_total
         and not (project.item.is_ready or project.is_settled)
     )
     is_ready &= not waits
-    is_met = (is_all_read and project.goal_of != "machine") or bool(verdict and verdict.plan.meets(project.aim))
+    is_met = (ledger.is_all_read and project.goal_of != "machine") or bool(verdict and verdict.plan.meets(project.aim))
     least = 0 if is_ready or waits else 1
     needs = [unread if project.all_by_hand else min(max(each, least), unread) for each in needs]
 

@@ -23,6 +23,11 @@ def of(db: Database, ledger: Ledger, qualities: Sequence[Quality]) -> Advice | N
     return advice if advice and advice.step == "ready" else _by_audit(db, ledger) or advice
 
 
+def is_ready(db: Database, ledger: Ledger) -> bool:
+    advice = of(db, ledger, measures.qualities(db, ledger, ledger.measured))
+    return advice is not None and advice.step == "ready"
+
+
 def _by_audit(db: Database, ledger: Ledger) -> Advice | None:
     """A whole audit can show what the holdout was too small to."""
     cases, project = ledger.audited, ledger.project

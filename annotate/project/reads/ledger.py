@@ -66,6 +66,11 @@ class Ledger:
         return self.verdict is not None and self.verdict.goal == self.project.aim and self.verdict.plan.is_ready
 
     @property
+    def is_all_read(self) -> bool:
+        """Nothing is left to the machine."""
+        return len(self.closed) == self.rank_count and not self.skipped
+
+    @property
     def trusts_machine(self) -> bool:
         """Of a settled project: whether the machine was shown to be good enough, on some essays that were left to it.
 

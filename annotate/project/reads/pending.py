@@ -76,9 +76,8 @@ def reason_for(book: Scorebook, entry: Entry, to_read: Collection[int]) -> Reaso
 
 def to_read(db: Database, ledger: Ledger) -> set[int]:
     """The ranks that lost a person's read, and once the scores are settled, those of the open round."""
-    latest = rounds.latest(db, ledger.project.id) if ledger.project.is_settled else None
-    in_round = rounds.unread(db, latest.id) if latest and latest.is_open else []
-    return {*ledger.requeued, *(each.rank for each in in_round)}
+    in_round = rounds.unread_ranks(db, ledger.project.id) if ledger.project.is_settled else ()
+    return {*ledger.requeued, *in_round}
 
 
 def load(db: Database, ledger: Ledger) -> Pending:

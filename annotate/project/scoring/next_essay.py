@@ -89,14 +89,14 @@ def _in_the_test(db: Database, project: Project, person: Person, now: float) -> 
             f"{project.item.name} has nothing more for you now. Next is {other.item.name}, which has its own rubric.",
             other,
         )
-    if rounds.unread_ranks(db, project.id):
+    if stored_rounds.unread_ranks(db, project.id):
         return None
     held_up = None
     for item_id in exams.item_ids(db, project.item.exam_id):
         if any(jobs.unfinished(db, item_id, kind) for kind in (lanes.ADVANCE, lanes.BALANCE)):
             return Nothing("waiting", "The models are learning, and picking the next answers.")
         latest = stored_rounds.latest(db, item_id)
-        if project.follows_total and latest and rounds.unread_ranks(db, item_id):
+        if project.follows_total and latest and stored_rounds.unread_ranks(db, item_id):
             if stored_rounds.with_others(db, latest.id, person.id)[0]:
                 return Nothing("waiting", "Others are reading the last answers of this round. More may follow here.")
             held_up = projects.get(db, item_id).item

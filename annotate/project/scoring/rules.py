@@ -1,6 +1,5 @@
 """The lead's rules for a team: second reads, resolution, adjudication, validity papers and qualification."""
 
-from contextlib import nullcontext
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -31,10 +30,15 @@ def change(edit: Edit, /, **wanted: Any) -> None:
         return
     _check(db, project, new)
     changed = [line for line in summary(new) if line not in summary(old)]
-    edit.make(changes.RULES if new.resolution == old.resolution else changes.RESOLUTION, f"Set {'; '.join(changed)}.")
-    with moves.asking(edit) if new.resolution != old.resolution else nullcontext():
+    said = f"Set {'; '.join(changed)}."
+    if new.resolution == old.resolution:
+        edit.make(changes.RULES, said)
         projects.update(db, project.id, **asdict(new))
-        _rescale_stored(db, project.id, old.resolution, new.resolution)
+    else:
+        edit.make(changes.RESOLUTION, said)
+        with moves.asking(edit):
+            projects.update(db, project.id, **asdict(new))
+            _rescale_stored(db, project.id, old.resolution, new.resolution)
     if (new.second_share, new.resolution) != (old.second_share, old.resolution):
         second_reads.redraw(db, edit.current)
     if new.second_share > old.second_share:
@@ -43,7 +47,7 @@ def change(edit: Edit, /, **wanted: Any) -> None:
 
 def _rescale_stored(db: Database, project_id: int, old: str, new: str) -> None:
     """A machine score that lies between two points of the new scale is pending again."""
-    for essay_id, score in deliveries.stored(db, project_id).items() if old != new else ():
+    for essay_id, score in deliveries.stored(db, project_id).items():
         if (points := resolution.rescaled(score.points, old, new)) is None:
             deliveries.drop(db, [essay_id])
         else:
