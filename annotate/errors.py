@@ -1,10 +1,59 @@
-"""The errors that users see."""
+"""The errors that users see, and how a message names a field of a request in the words of whoever is asking."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+# The commands take these once for each value.
+_SINGULARS = ("score_columns", "earlier_score_columns", "scored_items", "grades", "groups", "weights")
+
+
+def as_flag(field: str) -> str:
+    """The command line's option for a field."""
+    if field in ("confirm", "n"):
+        return "--yes" if field == "confirm" else "-n"
+    name = field.removesuffix("s") if field in _SINGULARS else field
+    return "--" + name.replace("_", "-")
+
+
+Naming = Callable[[str], str]
+_of_the_call: ContextVar[Naming | None] = ContextVar("naming", default=None)
+_of_the_process: Naming = as_flag
+
+
+def option(field: str) -> str:
+    """A field's name for a message: `--id-column` in a command, `id_column=` in Python, and its label on a page."""
+    return (_of_the_call.get() or _of_the_process)(field)
+
+
+def name_fields_by(naming: Naming) -> None:
+    """From now on, in every thread of this process."""
+    global _of_the_process
+    _of_the_process = naming
+
+
+@contextmanager
+def naming_fields_by(naming: Naming) -> Iterator[None]:
+    token = _of_the_call.set(naming)
+    try:
+        yield
+    finally:
+        _of_the_call.reset(token)
 
 
 class AnnotateError(Exception):
-    """Bad input or a refused action. The message is written for the user, and nothing was changed."""
+    """Bad input or a refused action. The message is written for the user, and nothing was changed.
+
+    `field` names the argument that would put it right, where there is one.
+    """
+
+    def __init__(self, message: str, field: str | None = None) -> None:
+        super().__init__(message)
+        self.field = field
+
+
+class NotInItem(AnnotateError):
+    """The item has nothing for a change to act on, though another of the test's items may have."""
 
 
 class Unconfirmed(AnnotateError):
@@ -13,7 +62,7 @@ class Unconfirmed(AnnotateError):
     def __init__(self, question: str, rows: Sequence[Sequence[str]] = ()) -> None:
         first = "; ".join(f"{name} from {was} to {now}" for name, was, now in rows[1:11])
         listed = f" They {'begin with' if rows[11:] else 'are'} {first}." if first else ""
-        super().__init__(f"{question}{listed} Nothing was changed. To go ahead, add --yes.")
+        super().__init__(f"{question}{listed} Nothing was changed. To go ahead, add {option('confirm')}.", "confirm")
         self.question, self.rows = question, rows
         # Whoever made the call may say how to repeat it with a yes to just this question.
         self.go_ahead: Callable[[], str] | None = None
