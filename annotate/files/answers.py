@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from itertools import product
 from pathlib import Path
 
+from annotate.errors import option
 from annotate.files import contents, narrowing
 from annotate.files.columns import NO_ID, Columns, find_columns, text_candidates
 from annotate.files.essays import Essay, EssayFile, all_essays, markup_of
@@ -72,12 +73,11 @@ class AnswerFile:
             if layout.item_column
             else "Each item has a column."
         )
-        encoding = table.source.guessed_encoding if table else None
         said = [
             table.known.about if table else "",
             f"{shape} {ids}",
             f"These columns are kept, and are no items: {listing(kept)}." if (kept := layout.about_students) else "",
-            encoding and f"The file is read as {encoding}; if letters look wrong, name another with --encoding.",
+            table.source.encoding_note if table else "",
         ]
         return " ".join(filter(None, said))
 
@@ -113,8 +113,9 @@ def _likely_items(table: Table, scored: Sequence[int]) -> list[int]:
     found = [at for at in text_candidates(table, of_any_length=True) if at not in scored]
     if len(found) < 2:
         raise table.source.error(
-            "name each item's column with --text-column, or with a row for each answer, the column of items with "
-            f"--item-column. The columns are {table.listing()}"
+            f"name each item's column with {option('text_column')}, or with a row for each answer, the column of "
+            f"items with {option('item_column')}. The columns are {table.listing()}",
+            field="text_column",
         )
     return found
 
@@ -129,7 +130,10 @@ def _one_attempt_of_all(table: Table, ids: int | None, texts: Sequence[int]) -> 
 
 def _by_rows(table: Table, asked: Layout, needs_all: bool) -> AnswerFile:
     if len(asked.text_columns) > 1:
-        raise table.source.error("with --item-column, the answers are in one column, so give --text-column once")
+        raise table.source.error(
+            f"with {option('item_column')}, the answers are in one column, so give {option('text_column')} once",
+            field="text_column",
+        )
     table, item_at = _in_memory(table, list(table.rows())), table.column(asked.item_column or "")
     text = find_columns(table, NO_ID, next(iter(asked.text_columns), None)).text
     ids = table.column(asked.id_column) if asked.id_column else _student_column(table, (item_at, text))
@@ -141,8 +145,10 @@ def _by_rows(table: Table, asked: Layout, needs_all: bool) -> AnswerFile:
     warnings = list(dict.fromkeys(warning for own in groups.values() for warning in own.warnings))
     if len(students) == sum(1 for _ in table.rows()) and len(groups) > 1 and needs_all:
         raise table.source.error(
-            f"no id in {table.listing([ids])} has answers to two items. Choose the students' column with --id-column, "
-            "or if each student chose one prompt, make one project with --task-column"
+            f"no id in {table.listing([ids])} has answers to two items. Choose the students' column with "
+            f"{option('id_column')}, or if each student chose one prompt, make one project with "
+            f"{option('task_column')}",
+            field="id_column",
         )
     scores, scored_columns = {}, []
     for name in asked.scored:
@@ -176,7 +182,8 @@ def _student_column(table: Table, taken: Sequence[int]) -> int:
     repeating = [at for at in named if len({row.cells[at].strip() for row in rows}) < len(rows)]
     if not named:
         raise table.source.error(
-            f"none of the columns {table.listing()} is surely the student; choose with --id-column"
+            f"none of the columns {table.listing()} is surely the student; choose with {option('id_column')}",
+            field="id_column",
         )
     return (repeating or named)[0]
 

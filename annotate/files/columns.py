@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from annotate.errors import option
 from annotate.files import contents
 from annotate.files.contents import Contents
 from annotate.files.table import ID_NAMES, SCORE_NAMES, TEXT_NAMES, Table
@@ -52,8 +53,8 @@ def find_columns(table: Table, id_column: str | None = None, text_column: str | 
         return Columns(table.column(id_column), text)
     found = guess_id_column(table)
     if found is None and has_only_parts_of_names(table):
-        cause = f"no column is surely the id, as students can share a name; choose one with --id-column, or {NO_ID}"
-        raise table.source.error(f"{cause}. The columns are {table.listing()}")
+        cause = f"no column is surely the id, as students can share a name; choose one with {option('id_column')}"
+        raise table.source.error(f"{cause}, or {NO_ID}. The columns are {table.listing()}", field="id_column")
     return Columns(found, text)
 
 
@@ -143,7 +144,7 @@ def _only_text_column(table: Table) -> int:
         if candidates
         else f"none of the columns {table.listing()} looks like the essay"
     )
-    raise table.source.error(f"{cause}; choose one with --text-column")
+    raise table.source.error(f"{cause}; choose one with {option('text_column')}", field="text_column")
 
 
 def question_column(table: Table, text: int | None = None) -> int | None:

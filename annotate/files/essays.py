@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from annotate.errors import option
 from annotate.files import contents, markup, narrowing
 from annotate.files.columns import NO_ID, Columns, find_columns
 from annotate.files.documents.base import Reading, Unreadable
@@ -80,12 +81,11 @@ class EssayFile:
         if self.is_of_files and self.id_column == self.table.columns[0]:
             return self.table.known.about
         ids = "numbered, as there is no id column" if self.is_numbered else f"with ids from {self.id_column!r}"
-        encoding = self.table.source.guessed_encoding
         said = [
             self.table.known.about,
             f"The essays are from {start_of(self.text_column, 80)!r}, {ids}.",
             self.markup,
-            encoding and f"The file is read as {encoding}; if letters look wrong, name another with --encoding.",
+            self.table.source.encoding_note,
         ]
         return " ".join(filter(None, said))
 
@@ -208,6 +208,9 @@ def all_essays(table: Table, columns: Columns, needs_text: bool = True, may_be_e
 def _check_new_id(table: Table, rows: dict[str, int], essay_id: str, number: int) -> None:
     first = rows.setdefault(essay_id, number)
     if first != number:
-        ways = f"--id-column picks another column, or {NO_ID}; if these are attempts, --attempts keeps the latest"
+        ways = (
+            f"{option('id_column')} picks another column, or {NO_ID}; "
+            f"if these are attempts, {option('attempts')} keeps the latest"
+        )
         cause = " ".join([f"the id {essay_id!r} is used twice ({ways}).", *table.warnings])
-        raise table.source.error(cause.removesuffix("."), f"rows {first} and {number}")
+        raise table.source.error(cause.removesuffix("."), f"rows {first} and {number}", field="id_column")

@@ -7,7 +7,7 @@ from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, option
 from annotate.files.grid import Grid, readings
 from annotate.files.source import Source
 from annotate.files.table import HEADER_SEARCH_ROWS
@@ -92,8 +92,9 @@ class Gradebook:
             return found[0]
         listing = ", ".join(map(repr, self.assignments))
         if assignment and not found:
-            raise self.source.error(f"there is no assignment {assignment!r}; choose from {listing}")
-        raise self.source.error(f"the grades could go in any of {listing}; choose one with --assignment")
+            raise self.source.error(f"there is no assignment {assignment!r}; choose from {listing}", field="assignment")
+        cause = f"the grades could go in any of {listing}; choose one with {option('assignment')}"
+        raise self.source.error(cause, field="assignment")
 
     def says_complete(self, column: int) -> bool:
         """Whether Canvas's own words show that the assignment is only complete or incomplete."""

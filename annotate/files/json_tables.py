@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 
+from annotate.errors import option
 from annotate.files.source import MAX_DOCUMENT_BYTES, MAX_LINE_CHARACTERS, Source
 from annotate.files.table import MAX_ROWS, Row, Table
 
@@ -113,7 +114,8 @@ def _listed(source: Source, whole: dict[str, Any]) -> object:
     if source.sheet in tables:
         return whole[source.sheet]
     if len(tables) > 1:
-        raise source.error(f"the lists {', '.join(map(repr, tables))} could each be the table; name one (--sheet)")
+        names = ", ".join(map(repr, tables))
+        raise source.error(f"the lists {names} could each be the table; name one ({option('sheet')})", field="sheet")
     if tables:
         return whole[tables[0]]
     if len(lists) == len(whole) and len(set(map(len, values))) == 1:

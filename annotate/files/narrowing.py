@@ -8,6 +8,7 @@ from datetime import datetime
 
 from dateutil import parser
 
+from annotate.errors import option
 from annotate.files import contents
 from annotate.files.columns import Columns, question_column
 from annotate.files.table import Row, Table
@@ -31,20 +32,23 @@ def to_one_question(table: Table, columns: Columns) -> Table:
         return table
     at = question_column(table, columns.text)
     if at is None or not asked:
-        raise table.source.error("no column says which question a row answers, so leave out --question")
+        cause = f"no column says which question a row answers, so leave out {option('question')}"
+        raise table.source.error(cause, field="question")
     listing = some([f"{place}. {start_of(text, 40)!r}" for place, text in enumerate(asked, 1)], 10)
     if all(text.isdecimal() for text in asked):
         listing = some(list(asked), 10)
     holds = f"The column {table.listing([at])} has {len(asked):,} questions: {listing}."
     if wanted is None:
         advice = (
-            "One model would score them all alike. To make a project of one, choose it with --question. If each "
-            "student chose one, name that column with --task-column. If each answered all, make a test with --test."
+            f"One model would score them all alike. To make a project of one, choose it with {option('question')}. "
+            f"If each student chose one, name that column with {option('task_column')}. "
+            f"If each answered all, make a test with {option('test')}."
         )
         return replace(table, warnings=[*table.warnings, f"{holds} {advice}"])
     found = _matching(table, at, list(asked), wanted.strip())
     if len(found) != 1:
-        raise table.source.error(f"{wanted!r} is not one question. {holds} Give its number, or some of its words")
+        cause = f"{wanted!r} is not one question. {holds} Give its number, or some of its words"
+        raise table.source.error(cause, field="question")
     about = f"Only the answers to {start_of(found[0])!r} are taken."
     return replace(
         _only(table, lambda row: row.cells[at].strip() == found[0]),
@@ -91,7 +95,7 @@ def to_one_attempt(table: Table, columns: Columns) -> Table:
     names = some([repr(student) for student, _ in repeaters])
     warning = (
         f"Students with several attempts: {len(repeaters):,} ({names}). "
-        f"The {which} that has an answer is kept, going by {by}; --attempts chooses."
+        f"The {which} that has an answer is kept, going by {by}; {option('attempts')} chooses."
     )
     return replace(_only(table, lambda row: row.number not in dropped), warnings=[*table.warnings, warning])
 

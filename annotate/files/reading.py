@@ -7,6 +7,7 @@ from functools import cache
 from itertools import islice
 from pathlib import Path
 
+from annotate.errors import option
 from annotate.files import documents, exports
 from annotate.files.delimited import read_delimited
 from annotate.files.documents.base import Unreadable
@@ -100,7 +101,7 @@ def _only_table(source: Source, tables: Sequence[Member]) -> Source:
     found = named or tables
     if len(found) > 1:
         names = some([repr(each.path) for each in found], 10)
-        raise source.error(f"the files {names} could each be the table; name one (--sheet)")
+        raise source.error(f"the files {names} could each be the table; name one ({option('sheet')})", field="sheet")
     if found[0].size > MAX_FILE_BYTES:
         raise source.error(f"it is over the limit of {MAX_FILE_BYTES // 10**6:,} MB", found[0].path)
     try:

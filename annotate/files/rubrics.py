@@ -9,7 +9,7 @@ from typing import Any
 
 import tomli_w
 
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, option
 from annotate.files.documents import read_document
 from annotate.files.source import MAX_TEXT_BYTES, Source
 from annotate.rubric import USUAL_CODES, Rubric, Scale, Trait, meaning, usual_total
@@ -34,7 +34,7 @@ def new_rubric(
     if earlier and rubric is None and (scale is None or [Scale.parse(scale)] == [t.scale for t in earlier.traits]):
         return worded(earlier, None, task, source)
     if (scale is None) == (rubric is None):
-        raise AnnotateError("Give either --scale or --rubric.")
+        raise AnnotateError(f"Give either {option('scale')} or {option('rubric')}.", "scale")
     return worded(None if scale is None else Rubric.holistic(scale), rubric, task, source)
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from annotate.errors import option
 from annotate.files.columns import NO_ID, guess_id_column
 from annotate.files.table import SCORE_NAMES, TEXT_NAMES, Table
 from annotate.rubric import Rubric, plain
@@ -32,7 +33,8 @@ def find_id_column(table: Table, name: str | None, remembered: str | None) -> in
     found = known[0] if known else guess_id_column(table)
     if found is None:
         raise table.source.error(
-            f"none of the columns {table.listing()} looks like the id; choose one with --id-column"
+            f"none of the columns {table.listing()} looks like the id; choose one with {option('id_column')}",
+            field="id_column",
         )
     return found
 
@@ -56,8 +58,9 @@ def find_trait_columns(
             found += own
         else:
             raise table.source.error(
-                f"one column must be named {trait.name!r}, or name the columns with --score-column; "
-                f"there are {table.listing()}"
+                f"one column must be named {trait.name!r}, or name the columns with {option('score_columns')}; "
+                f"there are {table.listing()}",
+                field="score_columns",
             )
     ours = [plain(f"machine {name}") for name in rubric.columns]
     if machine := [index for index in found if plain(table.columns[index]) in ("machinescore", *ours)]:
@@ -89,10 +92,11 @@ def find_score_column(
         found = others  # Our workbook has a score column, and its scorer may have added their own beside it.
     if len(found) == 1:
         return found[0]
+    choice = option("score_columns")
     if found:
-        cause = f"the columns {table.listing(found)} could each be the score; choose one with --score-column"
+        cause = f"the columns {table.listing(found)} could each be the score; choose one with {choice}"
     elif rest:
-        cause = f"no column is named as scores are; if {table.listing(rest)} has them, say so with --score-column"
+        cause = f"no column is named as scores are; if {table.listing(rest)} has them, say so with {choice}"
     else:
-        cause = f"there is no score column beside {table.listing()}; add one named score"
-    raise table.source.error(cause)
+        raise table.source.error(f"there is no score column beside {table.listing()}; add one named score")
+    raise table.source.error(cause, field="score_columns")

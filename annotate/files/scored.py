@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from annotate.arrays import Floats, Ints
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, option
 from annotate.files.columns import Columns
 from annotate.files.essays import Essay, is_blank, stream_essays
 from annotate.files.numbers import read_column
@@ -119,7 +119,8 @@ def _infer_scale(name: str, scores: Iterable[tuple[str, str]]) -> Scale:
     seen = set()
     for where, score in scores:
         if not isinstance(value := meaning(score), Decimal):
-            raise AnnotateError(f"{where}: the score {score[:40]!r} is not a number, so name the scale (--scale).")
+            cause = f"the score {score[:40]!r} is not a number, so name the scale ({option('scale')})"
+            raise AnnotateError(f"{where}: {cause}.", "scale")
         seen.add(value)
     if len(seen) < 2:
         raise AnnotateError(f"{name}: a simulation needs essays with at least two different scores.")

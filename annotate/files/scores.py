@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, option
 from annotate.files.reading import read_export
 from annotate.files.score_columns import Habits, find_id_column, find_trait_columns
 from annotate.files.source import Source
@@ -99,7 +99,7 @@ def scores_of(
 ) -> ScoreFile:
     source = table.source
     if len(table.named(["read1", "read2"])) == 2 and not (adjudicating or any(score_columns)):
-        raise source.error("this is a list of disputes; record it with --adjudicate")
+        raise source.error(f"this is a list of disputes; record it with {option('adjudicate')}", field="adjudicate")
     if next(table.rows(), None) is None:
         return ScoreFile(Path(source.name).name, [])
     ids = find_id_column(table, id_column, habits.id_column)

@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, option
 
 MAX_FILE_BYTES = 1_000_000_000
 MAX_UNPACKED_BYTES = 2_000_000_000
@@ -45,12 +45,9 @@ class Source:
     task_column: str | None = None
 
     def __post_init__(self) -> None:
-        for option, given, known in (
-            ("--one-per", self.one_per, ("file", "folder")),
-            ("--attempts", self.attempts, ("latest", "first")),
-        ):
-            if given not in (None, *known):
-                raise AnnotateError(f"{option} is {' or '.join(known)}, and not {given!r}.")
+        for field, choices in (("one_per", ("file", "folder")), ("attempts", ("latest", "first"))):
+            if (value := getattr(self, field)) not in (None, *choices):
+                raise AnnotateError(f"{option(field)} is {' or '.join(choices)}, and not {value!r}.", field)
 
     @property
     def is_folder(self) -> bool:
@@ -65,8 +62,8 @@ class Source:
     def suffix(self) -> str:
         return Path(self.name).suffix.lower()
 
-    def error(self, cause: str, where: str | None = None) -> AnnotateError:
-        return AnnotateError(f"{self.name}{f', {where}' if where else ''}: {cause}.")
+    def error(self, cause: str, where: str | None = None, *, field: str | None = None) -> AnnotateError:
+        return AnnotateError(f"{self.name}{f', {where}' if where else ''}: {cause}.", field)
 
     def open(self) -> BinaryIO:
         if self.data is not None:
@@ -86,7 +83,7 @@ class Source:
             encoding = self.encoding or self._encoding
             return io.TextIOWrapper(self.open(), encoding, "replace" if self.stray_bytes else "strict")
         except LookupError:
-            raise self.error(f"{self.encoding!r} is not the name of an encoding") from None
+            raise self.error(f"{self.encoding!r} is not the name of an encoding", field="encoding") from None
 
     def lines(self) -> Iterator[str]:
         try:
@@ -114,14 +111,16 @@ class Source:
         with io.TextIOWrapper(self.open(), encoding, "replace") as file:
             lines = enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS), ""), 1)
             where = next((f"line {number}" for number, line in lines if "\ufffd" in line), None)
-        advice = "mend that line, save the file as UTF-8, or name its encoding (--encoding)"
-        return self.error(f"this is not text in {encoding}; {advice}", where)
+        advice = f"mend that line, save the file as UTF-8, or name its encoding ({option('encoding')})"
+        return self.error(f"this is not text in {encoding}; {advice}", where, field="encoding")
 
     @property
-    def guessed_encoding(self) -> str | None:
-        """The old code page, if any, that its text was taken to be in."""
-        found = vars(self).get("_encoding", "utf")
-        return None if found.startswith("utf") else found
+    def encoding_note(self) -> str:
+        """Names the old code page, if any, that its text was taken to be in."""
+        guess = vars(self).get("_encoding", "utf")
+        if guess.startswith("utf"):
+            return ""
+        return f"The file is read as {guess}; if letters look wrong, name another with {option('encoding')}."
 
     @cached_property
     def _encoding(self) -> str:

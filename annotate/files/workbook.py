@@ -13,6 +13,7 @@ from typing import BinaryIO
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 from xlsxwriter.utility import xl_col_to_name
 
+from annotate.errors import option
 from annotate.files.source import Source
 from annotate.files.table import Row, Table, find_header, known_names, with_header
 
@@ -107,7 +108,9 @@ def _choose_sheet(source: Source, book: CalamineWorkbook, expected: Collection[s
         for name in book.sheet_names:
             if name.casefold() == source.sheet.strip().casefold():
                 return book.get_sheet_by_name(name)
-        raise source.error(f"there is no sheet {source.sheet!r}; the sheets are {', '.join(book.sheet_names)}")
+        raise source.error(
+            f"there is no sheet {source.sheet!r}; the sheets are {', '.join(book.sheet_names)}", field="sheet"
+        )
     visible = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
     ranked = [
         (known_names(header, expected), sheet)
@@ -120,7 +123,7 @@ def _choose_sheet(source: Source, book: CalamineWorkbook, expected: Collection[s
     best = [sheet for known, sheet in ranked if known == most]
     if len(best) > 1:
         names = ", ".join(repr(sheet.name) for sheet in best)
-        raise source.error(f"the sheets {names} could each be the table; name one (--sheet)")
+        raise source.error(f"the sheets {names} could each be the table; name one ({option('sheet')})", field="sheet")
     return best[0]
 
 

@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO, NamedTuple
 
+from annotate.errors import option
 from annotate.files.documents.base import Unreadable
 from annotate.files.source import MAX_UNPACKED_BYTES, ZIP_DAMAGE, Source
 from annotate.files.table import MAX_ROWS
@@ -54,10 +55,11 @@ def _archive(source: Source, file: BinaryIO) -> zipfile.ZipFile:
         except UnicodeError:
             continue
         except LookupError:
-            raise source.error(f"{encoding!r} is not the name of an encoding") from None
+            raise source.error(f"{encoding!r} is not the name of an encoding", field="encoding") from None
         except ZIP_DAMAGE:
             raise source.error("this is not a zip file, or it is damaged") from None
-    raise source.error(f"the names of its files are not in {encoding}; name another encoding (--encoding)")
+    cause = f"the names of its files are not in {encoding}; name another encoding ({option('encoding')})"
+    raise source.error(cause, field="encoding")
 
 
 def _unpacked(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:

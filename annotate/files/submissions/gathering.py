@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import NamedTuple
 
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, option
 from annotate.files import documents
 from annotate.files.documents.base import Reading, Unreadable
 from annotate.files.source import MAX_DOCUMENT_BYTES, MAX_TEXT_BYTES, Source
@@ -56,7 +56,7 @@ def _table(
         if len(attempts) > 1:
             repeaters.append(essay_id)
     if repeaters:
-        which = f"The {source.attempts or 'latest'} of each is kept; --attempts chooses."
+        which = f"The {source.attempts or 'latest'} of each is kept; {option('attempts')} chooses."
         warnings = [*warnings, f"Students with several attempts: {len(repeaters):,} ({some(repeaters)}). {which}"]
     columns = ["essay_id", "essay", *([NAME, FILES] if layout.has_names else [])]
     known = Known(0, 1, about=layout.about, one_per=layout.one_per)

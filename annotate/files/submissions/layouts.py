@@ -9,6 +9,8 @@ from datetime import datetime
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from annotate.errors import option
+
 FILE, FOLDER = "file", "folder"
 # What a file is: the student's own, a page that the system made of what they typed, their link, or its receipt.
 OWN, TYPED, LINK, RECEIPT = "own", "typed", "link", "receipt"
@@ -65,11 +67,13 @@ def of_a_system(paths: Sequence[str]) -> Layout | None:
 def of_no_system(paths: Sequence[str], one_per: str | None) -> Layout:
     owners = _folders(paths)
     if one_per == FOLDER or (one_per is None and _are_students(owners)):
-        about = "Each folder is taken as one student's, with its name as the id; --one-per file changes that."
+        about = (
+            f"Each folder is taken as one student's, with its name as the id; {option('one_per')} file changes that."
+        )
         return Layout(about, owners, one_per=FOLDER)
     layout = _by_file(paths)
     if one_per is None and len({PurePosixPath(path).parent for path in paths}) > 1:
-        return layout._replace(about=f"{layout.about[:-1]}; --one-per folder changes that.")
+        return layout._replace(about=f"{layout.about[:-1]}; {option('one_per')} folder changes that.")
     return layout
 
 
