@@ -19,13 +19,13 @@ from annotate.files.essays import Essay
 from annotate.files.writing import Sheet
 from annotate.marks import Marked
 from annotate.models import MIELS_PAIR, MODELS, Recipe, left_out
-from annotate.models.base import Model, Training
+from annotate.models.base import Model, Trainer, Training
 from annotate.models.length import LengthOnly
 from annotate.models.signals.base import Signal
 from annotate.parallel import Progress
 from annotate.rubric import Scale
 from annotate.selection import STRATEGIES
-from annotate.selection.base import Situation
+from annotate.selection.base import Situation, Strategy
 
 DEFAULT_MODEL = "gp"
 DEFAULT_STRATEGY = "variance"
@@ -38,6 +38,9 @@ SAMPLE = 2000
 SAMPLE_STEP = 1000
 
 Scores = Mapping[int, int]
+# One of Annotate's by its name, or in a simulation a researcher's own.
+ModelChoice = str | Trainer
+StrategyChoice = str | Strategy
 
 # One thread makes sums add up the same way on every machine, leaves a core for the scorers, and on matrices
 # of this size is no slower.
@@ -139,7 +142,7 @@ class Learner:
     @one_thread
     def fit(
         self,
-        model: str,
+        model: ModelChoice,
         scores: Scores,
         *,
         calibrate: bool = True,
@@ -147,23 +150,23 @@ class Learner:
         progress: Progress = lambda _: None,
     ) -> Model:
         training = self._training(*self.working_set(scores), scores, model)
-        return _class_of(model).fit(replace(training, calibrate=calibrate, marked=marked, progress=progress))
+        return _trainer(model).fit(replace(training, calibrate=calibrate, marked=marked, progress=progress))
 
     @one_thread
-    def fit_with_left_out(self, model: str, scores: Scores) -> left_out.Fit:
+    def fit_with_left_out(self, model: ModelChoice, scores: Scores) -> left_out.Fit:
         """The model that `fit` gives, and for each score, in the order of rows, a prediction made without it.
 
         That costs a Gaussian process nothing more. Any other is fitted once for each fold, so it must be a quick one.
         """
-        return left_out.fit(_class_of(model), self._training(*self.working_set(scores), scores, model))
+        return left_out.fit(_trainer(model), self._training(*self.working_set(scores), scores, model))
 
     @one_thread
     def pick(
         self,
-        strategy: str,
+        strategy: StrategyChoice,
         n: int,
         scores: Scores,
-        model: str,
+        model: ModelChoice,
         fitted: Model | None = None,
         barred: Collection[int] = (),
         among: Collection[int] | None = None,
@@ -172,33 +175,46 @@ class Learner:
 
         `among` limits the choice to these rows, which need not be in the working set.
         """
-        own = cache(lambda: fitted or self.fit(model, scores, calibrate=False))
+        current = cache(lambda: fitted or self.fit(model, scores, calibrate=False))
 
         def committee() -> list[Model]:
+            if not isinstance(model, str):
+                return [current(), self.fit(DEFAULT_MODEL, scores, calibrate=False)]
             name = Recipe.parse(model).name
             return [
-                own() if each == name else self.fit(each, scores, calibrate=False) for each in MODELS[name].committee
+                current() if member == name else self.fit(member, scores, calibrate=False)
+                for member in MODELS[name].committee
             ]
 
         rows, pool = self.working_set(scores, n + len(barred), among or ())
         is_allowed = np.isin(rows, rows if among is None else list(among))
         candidates: Ints = np.flatnonzero(is_allowed & ~np.isin(rows, [*scores, *barred]))
         if n < len(candidates):
-            situation = Situation(self._training(rows, pool, scores, model), candidates, own, committee)
-            kind, is_process = STRATEGIES[strategy], _class_of(model) is MODELS[DEFAULT_MODEL].model
-            choose = kind.for_process if kind.for_process and is_process else kind.pick
-            candidates = choose(situation, n, np.random.default_rng([self.seed, len(scores)]))
+            situation = Situation(self._training(rows, pool, scores, model), candidates, current, committee)
+            candidates = _picker(strategy, model)(situation, n, np.random.default_rng([self.seed, len(scores)]))
         return rows[candidates].tolist()
 
-    def _training(self, rows: Ints, pool: Pool, scores: Scores, model: str) -> Training:
-        recipe, scored = Recipe.parse(model), sorted(scores)
+    def _training(self, rows: Ints, pool: Pool, scores: Scores, model: ModelChoice) -> Training:
+        scored = sorted(scores)
         places = np.searchsorted(rows, np.array(scored, int))
         points = np.array([scores[row] for row in scored], int)
-        signals = (*recipe.signals, *self._attached)
-        return Training(pool, places, points, self.scale_size, encoder=recipe.encoder, signals=signals)
+        training = Training(pool, places, points, self.scale_size, seed=self.seed)
+        if not isinstance(model, str):
+            return training
+        recipe = Recipe.parse(model)
+        return replace(training, encoder=recipe.encoder, signals=(*recipe.signals, *self._attached))
 
 
-def _class_of(model: str) -> type[Model]:
+def _picker(strategy: StrategyChoice, model: ModelChoice) -> Strategy:
+    if not isinstance(strategy, str):
+        return strategy
+    kind, is_process = STRATEGIES[strategy], _trainer(model) is MODELS[DEFAULT_MODEL].model
+    return kind.for_process if kind.for_process and is_process else kind.pick
+
+
+def _trainer(model: ModelChoice) -> Trainer:
+    if not isinstance(model, str):
+        return model
     name = Recipe.parse(model).name
     return LengthOnly if name == BASELINE else MODELS[name].model
 

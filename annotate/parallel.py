@@ -9,8 +9,9 @@ from itertools import chain, islice, starmap
 from typing import Any, TypeVar
 
 import joblib
+from joblib.externals.loky import get_reusable_executor
 
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, option
 
 # So few calls are done here sooner than processes can start.
 FEW_CALLS = 3
@@ -41,6 +42,10 @@ class Workers:
         parallel = joblib.Parallel(jobs, return_as="generator", batch_size=1, max_nbytes=None)
         return parallel(joblib.delayed(function)(*arguments) for arguments in chain(first, calls))
 
+    def restart(self) -> None:
+        """Processes are kept between calls, and would go on with a user's module as it was before an edit."""
+        get_reusable_executor(reuse=True).shutdown()
+
 
 HERE = Workers(jobs=1)
 
@@ -50,7 +55,9 @@ def _on_cluster(address: str, function: Callable[..., Result], calls: Iterator[t
         from distributed import Client, KilledWorker
         from distributed.comm.core import CommClosedError
     except ImportError:
-        raise AnnotateError("--scheduler needs Dask. Install Annotate with its extra: pip install '.[dask]'.") from None
+        raise AnnotateError(
+            f"{option('scheduler')} needs Dask. Install Annotate with its extra: pip install '.[dask]'.", "scheduler"
+        ) from None
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError):

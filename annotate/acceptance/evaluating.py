@@ -9,7 +9,7 @@ from scipy.interpolate import make_interp_spline
 
 from annotate.acceptance.figures import MAX_GROUPS, Figure, Sample, by_group, overall
 from annotate.arrays import Floats
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, option
 from annotate.files.reading import read_table
 from annotate.files.scores import parse_point
 from annotate.files.source import Source
@@ -25,7 +25,7 @@ def evaluate(
 ) -> tuple[list[Figure], dict[str, list[Figure]], list[str]]:
     """The figures of the whole table, those of each column of groups, and notes."""
     if not humans:
-        raise AnnotateError("Name a column of human scores with --human.")
+        raise AnnotateError(f"Name a column of human scores with {option('human')}.", "human")
     table = read_table(source, [machine, *humans, *groups])
     sample, members, notes = read_sample(table, machine, humans, groups, Scale.parse(scale) if scale else None)
     return overall(sample), {name: by_group(sample, own) for name, own in members.items()}, notes
@@ -37,7 +37,7 @@ def read_sample(
     """Also returns each essay's groups, and notes. The sample has the machine's scores both as given and rounded."""
     columns, group_columns = [table.column(name) for name in (machine, *humans)], list(map(table.column, groups))
     if len(set(columns)) < len(columns):
-        raise table.source.error("--machine and each --human must name different columns")
+        raise table.source.error(f"{option('machine')} and each {option('human')} must name different columns")
     rows = list(table.rows())
     words = scale if scale and scale.numbers is None else None
     codes = _codes([row.cells[at] for row in rows for at in columns], scale)
@@ -97,7 +97,7 @@ def _number(cell: str, words: Scale | None, where: str, table: Table, scale: Sca
     if words:
         return float(parse_point(cell, words, f"{table.source.name}, {where}") or 0)
     if not isinstance(number := meaning(cell), Decimal) or abs(number) > 10**9:
-        advice = "" if scale else "; for labels, give --scale"
+        advice = "" if scale else f"; for labels, give {option('scale')}"
         raise table.source.error(f"{cell.strip()[:40]!r} is not a number{advice}", where)
     return float(number)
 

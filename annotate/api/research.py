@@ -1,18 +1,15 @@
 """Replay known scores. Each function saves a report in the folder `out`, resumes there, and returns its tables."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import pandas as pd
 from pydantic import Field, PositiveInt
 
 from annotate.api.boundary import File, Table, Values, public, source_of
-from annotate.files.fce import read_fce
 from annotate.neural.settings import DEFAULT_ENCODER
-from annotate.parallel import Workers
-from annotate.project.simulating import with_files
+from annotate.project.simulating import earlier_model
 from annotate.simulation import studies
-from annotate.simulation.multitask.experiment import Study
 from annotate.simulation.plan import MAX_REPEATS
 
 Repeats = Annotated[int, Field(ge=1, le=MAX_REPEATS)]
@@ -23,8 +20,8 @@ def simulate(
     essays: Table,
     out: File,
     *,
-    model: Values = ("gp",),
-    strategies: Values | None = None,
+    model: Any = "gp",
+    strategies: Any = None,
     plan: bool = False,
     qwk: float | None = None,
     of: str | None = None,
@@ -48,18 +45,37 @@ def simulate(
     jobs: PositiveInt | None = 1,
     scheduler: str | None = None,
 ) -> dict[str, pd.DataFrame]:
-    """Compare models and strategies on essays that are already scored, or with `plan` replay whole projects."""
-    studies.check_options(plan, ",".join(sizes), trials, qwk, of, differ, budget)
-    datasets = studies.datasets_of(
-        source_of(essays, encoding, sheet), text_column, score_column, scale, dataset_column, signals, id_column
-    )
-    datasets = with_files(datasets, *(source_of(each) if each else None for each in (detector, start_from)))
-    workers = Workers(jobs, scheduler)
-    if plan:
-        asked = studies.checked_rehearsals(datasets, model, strategies, qwk, of, differ, budget, batch_size, runs, seed)
-        return studies.rehearse(datasets, asked, Path(out), workers, lambda _: None).tables
-    compared = studies.checked_plan(datasets, model, strategies, ",".join(sizes), batch_size, runs, trials, seed)
-    return studies.compare(datasets, compared, Path(out), workers, lambda _: None).tables
+    """Compare models and strategies on essays that are already scored, or with `plan` replay whole projects.
+
+    `model` takes names and scikit-learn estimators, and `strategies` names and functions of `(pool, n, rng)`: one, a
+    list, or a dict by name. docs/simulation.md describes them, and the other arguments.
+    """
+    return studies.simulate(
+        source_of(essays, encoding, sheet),
+        Path(out),
+        model=model,
+        strategies=strategies,
+        plan=plan,
+        qwk=qwk,
+        of=of,
+        differ=differ,
+        budget=budget,
+        sizes=",".join(sizes),
+        batch_size=batch_size,
+        runs=runs,
+        trials=trials,
+        seed=seed,
+        scale=scale,
+        text_column=text_column,
+        score_column=score_column,
+        dataset_column=dataset_column,
+        id_column=id_column,
+        signals=signals,
+        detector=source_of(detector) if detector else None,
+        start_from=earlier_model(source_of(start_from)) if start_from else None,
+        jobs=jobs,
+        scheduler=scheduler,
+    ).report.tables
 
 
 @public
@@ -75,8 +91,9 @@ def reproduce_sampling(
     scheduler: str | None = None,
 ) -> dict[str, pd.DataFrame]:
     """Miel's comparison of sampling methods, on ASAP prompts 3, 5 and 6."""
-    workers = Workers(jobs, scheduler)
-    return studies.miel(Path(data), Path(out), workers, lambda _: None, proposals, runs, trials, seed).tables
+    return studies.reproduce_sampling(
+        Path(data), Path(out), proposals=proposals, runs=runs, trials=trials, seed=seed, jobs=jobs, scheduler=scheduler
+    ).report.tables
 
 
 @public
@@ -96,7 +113,17 @@ def reproduce_multitask(
     jobs: PositiveInt = 1,
 ) -> dict[str, pd.DataFrame]:
     """Cummins & Rei's multi-task scorer, on FCE. On a CPU this takes hours."""
-    words = str(vectors) if vectors else None
-    study = Study(list(model), list(objectives), seeds, list(gammas), preset, encoder, words, epochs, other_seeds)
-    study.check()
-    return studies.multitask(read_fce(Path(data)), study, Path(out), Workers(jobs), lambda _: None).tables
+    return studies.reproduce_multitask(
+        Path(data),
+        Path(out),
+        model=model,
+        objectives=objectives,
+        seeds=seeds,
+        other_seeds=other_seeds,
+        gammas=gammas,
+        preset=preset,
+        encoder=encoder,
+        vectors=Path(vectors) if vectors else None,
+        epochs=epochs,
+        jobs=jobs,
+    ).report.tables

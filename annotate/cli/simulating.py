@@ -22,9 +22,13 @@ Trials = Annotated[int, typer.Option(min=1, max=1000, help="How many seeds for e
 def simulate(
     file: Annotated[Path, typer.Argument(help="A table of essays with their scores.", metavar="FILE")],
     out: Folder,
-    model: Annotated[str, typer.Option(help="One or more, with commas.")] = "gp",
+    model: Annotated[str, typer.Option(help="One or more, with commas. MODULE:NAME is an estimator of yours.")] = "gp",
     strategies: Annotated[
-        str | None, typer.Option(help="One or more, with commas; by default random,variance, or with --plan variance.")
+        str | None,
+        typer.Option(
+            help="One or more, with commas; by default random,variance, or with --plan variance. "
+            "MODULE:NAME is a function of yours."
+        ),
     ] = None,
     plan: Annotated[bool, typer.Option("--plan", help="Replay whole projects, to their last score.")] = False,
     qwk: Annotated[float | None, typer.Option(help="With --plan, the QWK to show.")] = None,
@@ -54,32 +58,39 @@ def simulate(
     scheduler: common.Scheduler = None,
 ) -> None:
     """Replay scored essays, to compare models and strategies, or to see what a whole project would take."""
-    from annotate.parallel import Workers
-    from annotate.project.simulating import with_files
-    from annotate.simulation import comparison, studies, whole_plan_report
+    from annotate.project.simulating import earlier_model
+    from annotate.simulation import studies
 
-    studies.check_options(plan, sizes, trials, qwk, of, differ, budget)
-    datasets = studies.datasets_of(
-        common.source(file, encoding, sheet), text_column, score_column, scale, dataset_column, signals or (), id_column
-    )
-    datasets = with_files(datasets, *(common.source(each) if each else None for each in (detector, start_from)))
-    models, workers = model.split(","), Workers(jobs, scheduler)
-    named = None if strategies is None else _listed(strategies)
-    if plan:
-        asked = studies.checked_rehearsals(
-            datasets, models, named, qwk, of, common.percentage(differ), budget, batch_size, runs, seed
+    with common.progress_bar("Simulating") as progress:
+        result = studies.simulate(
+            common.source(file, encoding, sheet),
+            out,
+            model=model.split(","),
+            strategies=None if strategies is None else strategies.replace(",", " ").split(),
+            plan=plan,
+            qwk=qwk,
+            of=of,
+            differ=common.percentage(differ),
+            budget=budget,
+            sizes=sizes,
+            batch_size=batch_size,
+            runs=runs,
+            trials=trials,
+            seed=seed,
+            scale=scale,
+            text_column=text_column,
+            score_column=score_column,
+            dataset_column=dataset_column,
+            id_column=id_column,
+            signals=signals or (),
+            detector=common.source(detector) if detector else None,
+            start_from=earlier_model(common.source(start_from)) if start_from else None,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=progress,
+            note=note,
         )
-        note(*datasets)
-        with common.progress_bar("Simulating") as progress:
-            ends = studies.rehearse(datasets, asked, out, workers, progress).tables["runs"]
-        note(*whole_plan_report.conclusions(ends))
-    else:
-        compared = studies.checked_plan(datasets, models, named, sizes, batch_size, runs, trials, seed)
-        note(*datasets)
-        with common.progress_bar("Simulating") as progress:
-            made = studies.compare(datasets, compared, out, workers, progress)
-        note(comparison.readable_curves(made.tables["curves"]).to_string(index=False), made.sections[0].text)
-    note(f"Wrote {out / 'report.html'}.")
+    note(*result.lines)
 
 
 @reproduce.command()
@@ -94,12 +105,21 @@ def sampling(
     scheduler: common.Scheduler = None,
 ) -> None:
     """Miel's comparison of sampling methods, on ASAP prompts 3, 5 and 6."""
-    from annotate.parallel import Workers
     from annotate.simulation import studies
 
     with common.progress_bar("Running the trials") as progress:
-        report = studies.miel(data, out, Workers(jobs, scheduler), progress, proposals, runs, trials, seed)
-    note(report.sections[0].text, f"Wrote {out / 'report.html'}.")
+        result = studies.reproduce_sampling(
+            data,
+            out,
+            proposals=proposals,
+            runs=runs,
+            trials=trials,
+            seed=seed,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=progress,
+        )
+    note(*result.lines)
 
 
 @reproduce.command()
@@ -118,25 +138,30 @@ def multitask(
     jobs: Annotated[int, typer.Option(min=1, help="How many networks train at once.")] = 1,
 ) -> None:
     """Cummins & Rei's multi-task scorer, on FCE. On a CPU this takes hours."""
-    from annotate.files.fce import read_fce
-    from annotate.neural.settings import DEFAULT_ENCODER
-    from annotate.parallel import Workers
     from annotate.simulation import studies
-    from annotate.simulation.multitask.experiment import Study
 
     try:
         sweep = [float(gamma) for gamma in _listed(gammas)]
     except ValueError:
         raise AnnotateError("--gammas takes numbers, such as 0.1,0.4.") from None
-    words = str(vectors) if vectors else None
-    encoder = encoder or DEFAULT_ENCODER
-    study = Study(_listed(model), _listed(objectives), seeds, sweep, preset, encoder, words, epochs, other_seeds)
-    study.check()
-    corpus = read_fce(data)
-    note(*corpus.notes)
     with common.progress_bar("Training") as progress:
-        page = studies.multitask(corpus, study, out, Workers(jobs), progress)
-    note(page.tables["results"].round(3).to_string(index=False), f"Wrote {out / 'report.html'}.")
+        result = studies.reproduce_multitask(
+            data,
+            out,
+            model=_listed(model),
+            objectives=_listed(objectives),
+            seeds=seeds,
+            other_seeds=other_seeds,
+            gammas=sweep,
+            preset=preset,
+            encoder=encoder,
+            vectors=vectors,
+            epochs=epochs,
+            jobs=jobs,
+            progress=progress,
+            note=note,
+        )
+    note(*result.lines)
 
 
 def _listed(text: str) -> list[str]:

@@ -55,6 +55,11 @@ class Pool(Texts):
         counts = self.ngrams.over(vocabulary.keys)
         return Vectors(vocabulary, Gram(presence(counts)), Gram(vocabulary.tfidf(counts)))
 
+    def tfidf_of(self, texts: Texts) -> sparse.csr_array:
+        """Any texts, in the pool's vocabulary."""
+        vocabulary = self.vectors.vocabulary
+        return vocabulary.tfidf(texts.ngrams.over(vocabulary.keys))
+
     @cached_property
     def lightside(self) -> Vectors:
         """Miel's features. They are true or false, so his tf-idf has no term frequencies."""

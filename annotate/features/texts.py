@@ -36,6 +36,7 @@ class Texts:
     """
 
     def __init__(self, texts: Sequence[str], cache: Path | None = None, outside: Numbers | None = None) -> None:
+        self.as_written = texts
         self.texts = [tokens.normalise(text) for text in texts]
         self.cache = cache
         self.outside = outside or {}
@@ -48,12 +49,14 @@ class Texts:
         """The same as new texts made of these rows, but cut from the features of the whole."""
         part = cls([], whole.cache, {name: numbers[rows] for name, numbers in whole.outside.items()})
         part.texts, part._origin = [whole.texts[row] for row in rows], (whole, rows)
+        part.as_written = [whole.as_written[row] for row in rows]
         return part
 
     @classmethod
     def joined(cls, several: Sequence["Texts"]) -> Self:
         whole = cls([], several[0].cache)
         whole.texts = [text for texts in several for text in texts.texts]
+        whole.as_written = [text for texts in several for text in texts.as_written]
         names = {name for texts in several for name in texts.outside}
         whole.outside = {name: np.concatenate([texts.numbers(name) for texts in several]) for name in names}
         return whole

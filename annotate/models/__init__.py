@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from annotate.errors import AnnotateError
-from annotate.models.base import Model
+from annotate.models.base import Trainer
 from annotate.models.ensemble import Ensemble
 from annotate.models.gp import SignalProcess
 from annotate.models.logistic import Logistic
@@ -18,7 +18,7 @@ from annotate.neural.settings import DEFAULT_ENCODER
 class Kind(NamedTuple):
     """`committee` names the two models whose disagreement the strategy of that name looks for."""
 
-    model: type[Model]
+    model: Trainer
     committee: tuple[str, str]
     summary: str
     takes_encoder: bool = False

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Protocol, Self
+from typing import Protocol
 
 import numpy as np
 
@@ -31,6 +31,7 @@ class Training:
     signals: Sequence[Signal] = ()
     marked: Sequence[Marked] = ()
     progress: Progress = field(default=lambda _: None)
+    seed: int = 0
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,10 @@ class Prediction:
 class Model(Protocol):
     """A frozen dataclass of arrays, numbers and other such dataclasses, so that it can be stored with no pickle."""
 
-    @classmethod
-    def fit(cls, training: Training) -> Self: ...
-
     def predict(self, texts: Texts) -> Prediction: ...
+
+
+class Trainer(Protocol):
+    """What fits a model: the class of one of Annotate's, or a researcher's estimator."""
+
+    def fit(self, training: Training) -> Model: ...

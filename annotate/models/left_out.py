@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotate.models.base import Model, Prediction, Training
+from annotate.models.base import Model, Prediction, Trainer, Training
 from annotate.models.gp import SignalProcess
 
 FOLDS = 5
@@ -18,7 +18,7 @@ class Fit(NamedTuple):
     left_out: Prediction
 
 
-def fit(kind: type[Model], training: Training) -> Fit:
+def fit(kind: Trainer, training: Training) -> Fit:
     if len(training.rows) < 2:
         raise ValueError("Leaving a score out takes at least two.")
     if kind is SignalProcess:
@@ -26,7 +26,7 @@ def fit(kind: type[Model], training: Training) -> Fit:
     return Fit(kind.fit(training), _by_folds(kind, training))
 
 
-def _by_folds(kind: type[Model], training: Training) -> Prediction:
+def _by_folds(kind: Trainer, training: Training) -> Prediction:
     rows, points = training.rows, training.points
     fold_of = np.arange(len(rows)) % FOLDS
     on_pool = []

@@ -9,7 +9,7 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import fields, is_dataclass
 from types import NoneType
-from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import numpy as np
 from numpy.lib import format as npy
@@ -79,7 +79,7 @@ def _check_sizes(content: bytes) -> None:
 
 
 def _class_named(name: str) -> type:
-    classes: list[type] = [*(kind.model for kind in MODELS.values()), *SIGNALS.values(), Slope, Bumps]
+    classes: list[type] = [*(cast(type, kind.model) for kind in MODELS.values()), *SIGNALS.values(), Slope, Bumps]
     for each in classes:
         if each.__name__ == name:
             return each

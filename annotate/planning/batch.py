@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from annotate.learner import Learner, Scores, one_thread
+from annotate.learner import Learner, ModelChoice, Scores, one_thread
 from annotate.models.base import Model
 from annotate.planning.evidence import Trait
 from annotate.planning.plan import Round
@@ -16,7 +16,9 @@ Picker = Callable[[int, Sequence[int] | None, Sequence[int]], Sequence[int]]
 
 
 @one_thread
-def predict(learner: Learner, model: str, scores: Scores, size: int | None = None) -> tuple[Model | None, Trait]:
+def predict(
+    learner: Learner, model: ModelChoice, scores: Scores, size: int | None = None
+) -> tuple[Model | None, Trait]:
     """Fit a quick model, and predict the learner's working set. `size` counts the late texts too.
 
     Leaving a score out takes two, so with fewer there is no model and nothing is predicted.

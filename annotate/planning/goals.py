@@ -2,7 +2,7 @@
 
 from typing import cast, get_args
 
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, option
 from annotate.planning.evidence import STANDARD, Goal, Kind
 
 USUAL_QWK = 0.70
@@ -25,8 +25,8 @@ def chosen(old: Goal, qwk: float | None = None, of: str | None = None, differ: f
     if kind == "differ":
         if qwk is not None or old.of != "differ":
             raise AnnotateError(
-                "That kind of goal is a percentage of students, set with --differ. For a goal by QWK, say with --of "
-                "which: standard, delivered or machine."
+                f"That kind of goal is a percentage of students, set with {option('differ')}. For a goal by QWK, say "
+                f"with {option('of')} which: standard, delivered or machine."
             )
         return old
     if qwk is not None:

@@ -3,7 +3,7 @@
 import io
 import json
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -14,12 +14,11 @@ import pandas as pd
 from annotate.errors import AnnotateError
 from annotate.files.scored import Dataset
 from annotate.files.source import Source
-from annotate.models import storage
+from annotate.models.base import Model
 from annotate.parallel import Workers
 from annotate.project.jobs import lanes
 from annotate.project.modelling import saved
 from annotate.rubric import Scale
-from annotate.simulation import signals
 from annotate.simulation.plan import Plan
 from annotate.simulation.whole_plan import Rehearsals
 from annotate.store import faults, jobs, simulations
@@ -31,13 +30,12 @@ DOWNLOADS = {"report.html": "Report", "trials.csv": "Trials (CSV)", "curves-1.pn
 PLAN_DOWNLOADS = {"report.html": "Report", "runs.csv": "Runs (CSV)", "rounds.csv": "Rounds (CSV)"}
 
 
-def with_files(datasets: Sequence[Dataset], detector: Source | None, start_from: Source | None) -> list[Dataset]:
-    """For a command or a program, with a detector's file or a saved model as a signal."""
-    earlier = saved.choose(saved.read(start_from), None, start_from.name) if start_from else None
-    if earlier and len(earlier.models) > 1:
+def earlier_model(file: Source) -> tuple[Model, int]:
+    """A saved model to try as a signal, and the size of its scale."""
+    earlier = saved.choose(saved.read(file), None, file.name)
+    if len(earlier.models) > 1:
         raise AnnotateError("A simulation has one score for each essay, and that model scores several traits.")
-    model = (earlier.models[0], len(earlier.reported.traits[0].scale)) if earlier else None
-    return [signals.supplied(each, storage.read_detector(detector) if detector else None, model) for each in datasets]
+    return earlier.models[0], len(earlier.reported.traits[0].scale)
 
 
 def start(store: Store, dataset: Dataset, plan: Plan) -> int:

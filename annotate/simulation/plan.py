@@ -3,14 +3,15 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from annotate import learner
 from annotate.errors import AnnotateError
 from annotate.files.scored import Dataset
-from annotate.models import Recipe
+from annotate.learner import ModelChoice, StrategyChoice
 from annotate.simulation.replay import Chain, derive_seed
 from annotate.simulation.runner import check_sizes, pool_size
-from annotate.simulation.signals import recipe_of
+from annotate.simulation.signals import built_in
 
 DEFAULT_SIZES = (25, 50, 100, 200)
 DEFAULT_RUNS = 10
@@ -22,8 +23,8 @@ BASELINE = (learner.BASELINE, "random")
 class Plan:
     """Each run draws a new holdout. Each trial of a run gives the strategies a new seed."""
 
-    models: Sequence[str]
-    strategies: Sequence[str]
+    models: Sequence[ModelChoice]
+    strategies: Sequence[StrategyChoice]
     sizes: Sequence[int]
     batch_size: int = learner.DEFAULT_BATCH_SIZE
     runs: int = DEFAULT_RUNS
@@ -31,20 +32,11 @@ class Plan:
     seed: int = 0
 
     def check(self, datasets: Sequence[Dataset]) -> None:
-        if not (self.models and self.strategies):
-            raise AnnotateError("Choose at least one model and one strategy.")
-        for model, strategy in self.pairs:
-            Recipe.parse(recipe_of(model)).checked()
-            learner.check_strategy(strategy)
-        learner.check_batch_size(self.batch_size)
+        check_methods(self.models, self.strategies, self.batch_size)
         if not (self.runs >= 1 and 1 <= self.runs * self.trials <= MAX_REPEATS):
             raise AnnotateError(f"Runs times trials must be from 1 to {MAX_REPEATS:,}.")
         for dataset in datasets:
             check_sizes(dataset, self.sizes)
-
-    @property
-    def pairs(self) -> list[tuple[str, str]]:
-        return list(dict.fromkeys((model, strategy) for model in self.models for strategy in self.strategies))
 
     def chains(self, datasets: Sequence[Dataset]) -> list[Chain]:
         """All pairs, and the length-only baseline, share their splits and seeds, so that comparisons are paired."""
@@ -63,8 +55,18 @@ class Plan:
             for dataset in datasets
             for run in range(1, self.runs + 1)
             for trial in range(1, self.trials + 1)
-            for model, strategy in (*self.pairs, BASELINE)
+            for model, strategy in dict.fromkeys([*product(self.models, self.strategies), BASELINE])
         ]
+
+
+def check_methods(models: Sequence[ModelChoice], strategies: Sequence[StrategyChoice], batch_size: int) -> None:
+    if not (models and strategies):
+        raise AnnotateError("Choose at least one model and one strategy.")
+    built_in(models)
+    for strategy in strategies:
+        if isinstance(strategy, str):
+            learner.check_strategy(strategy)
+    learner.check_batch_size(batch_size)
 
 
 def parse_sizes(text: str, datasets: Sequence[Dataset]) -> list[int]:

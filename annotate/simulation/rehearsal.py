@@ -10,12 +10,10 @@ import numpy as np
 
 from annotate import learner, sampling
 from annotate.arrays import Bools, Ints
-from annotate.errors import AnnotateError
 from annotate.features.pool import Pool
 from annotate.files.scored import Dataset
-from annotate.learner import Learner
+from annotate.learner import Learner, ModelChoice, StrategyChoice
 from annotate.metrics.agreement import Leeway, qwk
-from annotate.models import Recipe
 from annotate.models.base import Model
 from annotate.planning import batch, standard
 from annotate.planning.evidence import Evidence, Goal, SecondReads, State, Trait
@@ -112,10 +110,7 @@ class Rehearsal:
     evidence: Evidence
     fitted: Model | None
 
-    def __init__(self, cohort: Cohort, model: str, strategy: str) -> None:
-        learner.check_strategy(strategy)
-        if Recipe.parse(model).checked().is_slow:
-            raise AnnotateError(f"The plan refits after every round, and {model} is too slow for that. Choose gp.")
+    def __init__(self, cohort: Cohort, model: ModelChoice, strategy: StrategyChoice) -> None:
         self.cohort, self.model, self.strategy = cohort, model, strategy
         self.scores: dict[int, int] = {}
         self.read_twice: list[int] = []
@@ -195,13 +190,12 @@ class Rehearsal:
 def rehearse(
     cohort: Cohort,
     goal: Goal,
-    model: str = learner.DEFAULT_MODEL,
-    strategy: str = learner.DEFAULT_STRATEGY,
+    model: ModelChoice = learner.DEFAULT_MODEL,
+    strategy: StrategyChoice = learner.DEFAULT_STRATEGY,
     batch_size: int = learner.DEFAULT_BATCH_SIZE,
     budget: int | None = None,
 ) -> Iterator[Stage]:
     """Every stage, from before the first read until the plan is done or the budget is spent."""
-    learner.check_batch_size(batch_size)
     project = Rehearsal(cohort, model, strategy)
     while True:
         room = None if budget is None else budget - len(project.scores)

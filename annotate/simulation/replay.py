@@ -13,7 +13,7 @@ from annotate.arrays import Ints
 from annotate.features.pool import Pool
 from annotate.features.texts import Texts
 from annotate.files.scored import Dataset
-from annotate.learner import Learner, one_thread
+from annotate.learner import Learner, ModelChoice, StrategyChoice, one_thread
 from annotate.metrics.agreement import qwk
 from annotate.models.base import Model
 from annotate.simulation import signals
@@ -31,8 +31,8 @@ class Chain:
     dataset: str
     run: int
     trial: int
-    model: str
-    strategy: str
+    model: ModelChoice
+    strategy: StrategyChoice
     sizes: tuple[int, ...]
     batch_size: int | None
     split_seed: int
@@ -73,8 +73,8 @@ def split(dataset: Dataset, seed: int, shared: Texts | None = None, cache: Path 
 def grow(
     learner: Learner,
     ask: Callable[[int], int],
-    model: str,
-    strategy: str,
+    model: ModelChoice,
+    strategy: StrategyChoice,
     sizes: Sequence[int],
     batch_size: int,
     calibrate: bool = False,

@@ -1,7 +1,6 @@
 """Run chains in parallel, keeping each result as it comes so that an interrupted run resumes."""
 
-import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -12,12 +11,7 @@ from annotate.files.scored import Dataset
 from annotate.parallel import Progress, Workers
 from annotate.simulation import journal, replay
 from annotate.simulation.replay import Chain
-from annotate.simulation.shared_reading import SharedReading
 
-CODE = (
-    "features/*.py", "neural/*.py", "models/**/*.py", "selection/*.py",
-    "learner.py", "sampling.py", "simulation/replay.py",
-)  # fmt: skip
 COLUMNS = ["dataset", "run", "trial", "model", "strategy", "size", "qwk"]
 MIN_HOLDOUT = 5
 
@@ -44,23 +38,15 @@ def run_chains(
     progress: Progress,
 ) -> pd.DataFrame:
     """A row for each trial, in the order of the chains."""
-    by_name = {dataset.name: dataset for dataset in datasets}
-    keys = {chain: _key(by_name[chain.dataset], chain) for chain in chains}
-    shared = SharedReading(folder, workers, progress)
-
-    def run(waiting: list[Chain]) -> Iterable[list[float | None]]:
-        shared.fill(datasets, {chain.model for chain in waiting})
-        return workers.map(replay.run, ((by_name[chain.dataset], chain, shared.cache) for chain in waiting))
-
-    results = journal.resume(folder, chains, keys.__getitem__, run, shared.progress)
+    by_name = {dataset.name: [dataset] for dataset in datasets}
+    results = journal.run_all(_play, by_name, chains, folder, workers, progress)
     rows = [
-        (chain.dataset, chain.run, chain.trial, chain.model, chain.strategy, size, figure)
+        (chain.dataset, chain.run, chain.trial, str(chain.model), str(chain.strategy), size, figure)
         for chain, figures in zip(chains, results, strict=True)
         for size, figure in zip(chain.sizes, figures, strict=True)
     ]
     return pd.DataFrame(rows, columns=COLUMNS).astype({"qwk": float})
 
 
-def _key(dataset: Dataset, chain: Chain) -> str:
-    """A result is reused only for the same essays, settings and code."""
-    return hashlib.sha256(repr((dataset.digest, chain, journal.code_digest(*CODE))).encode()).hexdigest()[:24]
+def _play(datasets: Sequence[Dataset], chain: Chain, cache: Path | None) -> list[float | None]:
+    return replay.run(datasets[0], chain, cache)

@@ -1,13 +1,13 @@
 """Signals in a simulation. Each model that takes them runs twice: as it is, and under a longer name with them."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from annotate.errors import AnnotateError
 from annotate.files.scored import Dataset
-from annotate.learner import Learner
+from annotate.learner import BASELINE, Learner, ModelChoice
 from annotate.models import Recipe, storage
 from annotate.models.base import Model
 from annotate.models.signals import signals_from
@@ -39,17 +39,26 @@ def of(dataset: Dataset) -> tuple[Signal, ...]:
     return signals_from(replace(sources, outside=[(name, None) for name in dataset.numbers]))
 
 
-def with_and_without(models: Sequence[str], datasets: Sequence[Dataset]) -> list[str]:
+def with_and_without(models: Sequence[ModelChoice], datasets: Sequence[Dataset]) -> list[ModelChoice]:
     if not any(map(of, datasets)):
         return list(models)
-    if not (takers := [model for model in models if Recipe.parse(model).takes_signals]):
+    if not (takers := [model for model in models if isinstance(model, str) and Recipe.parse(model).takes_signals]):
         raise AnnotateError("None of these models takes signals. Choose gp, gp-encoder or gp-reader.")
     return [*models, *(model + WITH_SIGNALS for model in takers)]
 
 
-def recipe_of(model: str) -> str:
-    return model.removesuffix(WITH_SIGNALS)
+def recipe_of(model: ModelChoice) -> ModelChoice:
+    return model.removesuffix(WITH_SIGNALS) if isinstance(model, str) else model
 
 
-def attached(learner: Learner, dataset: Dataset, model: str) -> Learner:
-    return learner.with_signals(of(dataset)) if model.endswith(WITH_SIGNALS) else learner
+def built_in(models: Iterable[ModelChoice]) -> list[Recipe]:
+    """The recipes of those that are Annotate's."""
+    return [
+        Recipe.parse(model).checked()
+        for model in map(recipe_of, models)
+        if isinstance(model, str) and model != BASELINE
+    ]
+
+
+def attached(learner: Learner, dataset: Dataset, model: ModelChoice) -> Learner:
+    return learner.with_signals(of(dataset)) if model != recipe_of(model) else learner

@@ -1,7 +1,6 @@
 """Rehearse many projects on a user's own scored essays."""
 
-import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, astuple, dataclass, replace
 from pathlib import Path
 from typing import Any, get_args
@@ -11,25 +10,19 @@ import pandas as pd
 from annotate import learner
 from annotate.errors import AnnotateError
 from annotate.files.scored import Dataset
-from annotate.models import Recipe
+from annotate.learner import ModelChoice, StrategyChoice
 from annotate.parallel import Progress, Workers
 from annotate.planning import goals
 from annotate.planning.evidence import STANDARD, Goal, Kind
 from annotate.planning.standard import People
 from annotate.simulation import journal, signals, whole_test
-from annotate.simulation.plan import DEFAULT_RUNS, MAX_REPEATS
+from annotate.simulation.plan import DEFAULT_RUNS, MAX_REPEATS, check_methods
 from annotate.simulation.rehearsal import Cohort, Stage, rehearse
 from annotate.simulation.replay import derive_seed
-from annotate.simulation.shared_reading import SharedReading
 
 TOTAL = "total"
 WHOLE_TEST = "the test's total"
 READY, BY_HAND, OUT_OF_BUDGET = "ready", "all by hand", "out of budget"
-# What a run's result depends on.
-CODE = (
-    *("features/*.py", "neural/*.py", "models/**/*.py", "selection/*.py", "planning/**/*.py", "screening/*.py"),
-    *("metrics/*.py", "learner.py", "sampling.py", "simulation/rehearsal.py", "simulation/whole_*.py"),
-)
 
 
 @dataclass(frozen=True)
@@ -38,8 +31,8 @@ class Run:
 
     dataset: str
     run: int
-    model: str
-    strategy: str
+    model: ModelChoice
+    strategy: StrategyChoice
     goal: Goal
     batch_size: int
     budget: int | None
@@ -50,8 +43,8 @@ class Run:
 class Rehearsals:
     """What a user asks for. Each run is a new project, with its own random order."""
 
-    models: Sequence[str] = (learner.DEFAULT_MODEL,)
-    strategies: Sequence[str] = (learner.DEFAULT_STRATEGY,)
+    models: Sequence[ModelChoice] = (learner.DEFAULT_MODEL,)
+    strategies: Sequence[StrategyChoice] = (learner.DEFAULT_STRATEGY,)
     qwk: float | None = None
     of: str | None = None
     budget: int | None = None
@@ -69,14 +62,9 @@ class Rehearsals:
         return "delivered" if self.of == TOTAL else self.of
 
     def check(self) -> None:
-        if not (self.models and self.strategies):
-            raise AnnotateError("Choose at least one model and one strategy.")
-        for model in self.models:
-            if Recipe.parse(signals.recipe_of(model)).checked().is_slow:
-                raise AnnotateError(f"The plan refits after every round, and {model} is too slow for that. Choose gp.")
-        for strategy in self.strategies:
-            learner.check_strategy(strategy)
-        learner.check_batch_size(self.batch_size)
+        check_methods(self.models, self.strategies, self.batch_size)
+        if slow := [recipe for recipe in signals.built_in(self.models) if recipe.is_slow]:
+            raise AnnotateError(f"The plan refits after every round, and {slow[0]} is too slow for that. Choose gp.")
         if self.of not in (None, TOTAL, *get_args(Kind)):
             raise AnnotateError(
                 f"The goal is the 'standard', or on the QWK of 'delivered' or 'machine', or a test's 'total', "
@@ -119,8 +107,8 @@ class Standing:
         return cls(int(read.sum()), int(stage.evidence.held[read].sum()), stage.plan.bound(goal), *truth)
 
 
-def play(dataset: Dataset, run: Run, cache: Path | None = None) -> dict[str, Any]:
-    cohort, rounds = _cohort(dataset, run, cache), []
+def play(datasets: Sequence[Dataset], run: Run, cache: Path | None = None) -> dict[str, Any]:
+    cohort, rounds = _cohort(datasets[0], run, cache), []
     for stage in rehearse(cohort, run.goal, signals.recipe_of(run.model), run.strategy, run.batch_size, run.budget):
         rounds.append(asdict(Standing.of(stage, run.goal)))
     asked = _asked(run.goal, cohort.are_short_answers)
@@ -191,21 +179,10 @@ def tables(
     asked.check()
     is_test, runs = asked.of == TOTAL, asked.each(datasets)
     by_name = {WHOLE_TEST: whole_test.same_students(datasets)} if is_test else {each.name: [each] for each in datasets}
-    shared = SharedReading(folder, workers, progress)
-
-    def key(run: Run) -> str:
-        content = repr(([each.digest for each in by_name[run.dataset]], run, journal.code_digest(*CODE)))
-        return hashlib.sha256(content.encode()).hexdigest()[:24]
-
-    def play_all(waiting: list[Run]) -> Iterator[dict[str, Any]]:
-        shared.fill(datasets, {run.model for run in waiting})
-        if is_test:
-            return workers.map(play_test, ((by_name[run.dataset], run, shared.cache) for run in waiting))
-        return workers.map(play, ((*by_name[run.dataset], run, shared.cache) for run in waiting))
-
+    results = journal.run_all(play_test if is_test else play, by_name, runs, folder, workers, progress)
     ends, rounds = [], []
-    for run, result in zip(runs, journal.resume(folder, runs, key, play_all, shared.progress), strict=True):
-        which = {"dataset": run.dataset, "run": run.run, "model": run.model, "strategy": run.strategy}
+    for run, result in zip(runs, results, strict=True):
+        which = {"dataset": run.dataset, "run": run.run, "model": str(run.model), "strategy": str(run.strategy)}
         setting = {
             "goal": result["goal"],
             "of": run.goal.of,

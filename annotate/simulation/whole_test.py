@@ -7,7 +7,7 @@ import numpy as np
 
 from annotate import learner, sampling
 from annotate.arrays import Floats, Ints
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, option
 from annotate.files.scored import Dataset
 from annotate.metrics.agreement import qwk
 from annotate.planning import plan
@@ -55,7 +55,9 @@ def same_students(items: Sequence[Dataset]) -> list[Dataset]:
     """The items, cut down to the students who have a scored answer to all."""
     if len(items) < 2 or not all(item.students for item in items):
         raise AnnotateError(
-            "A goal on the total needs the column of items (--dataset-column) and of students (--id-column)."
+            f"A goal on the total needs the column of items ({option('dataset_column')}) and of students "
+            f"({option('id_column')}).",
+            "dataset_column" if len(items) < 2 else "id_column",
         )
     rows = [{student: row for row, student in enumerate(item.students)} for item in items]
     students = [student for student in rows[0] if all(student in own for own in rows)]
@@ -78,8 +80,8 @@ def rehearse(
     answers: Sequence[Answers],
     goal: float,
     seed: int,
-    model: str = learner.DEFAULT_MODEL,
-    strategy: str = learner.DEFAULT_STRATEGY,
+    model: learner.ModelChoice = learner.DEFAULT_MODEL,
+    strategy: learner.StrategyChoice = learner.DEFAULT_STRATEGY,
     batch_size: int = learner.DEFAULT_BATCH_SIZE,
     budget: int | None = None,
 ) -> Iterator[Stage]:

@@ -9,6 +9,7 @@ from annotate.files.scored import Dataset
 from annotate.planning.evidence import STANDARD, Goal
 from annotate.rubric import Scale
 from annotate.simulation.rehearsal import Cohort, rehearse
+from annotate.simulation.whole_plan import Rehearsals
 from tests.helpers import POINTS, TEXTS
 
 DATASET = Dataset.of("demo", [*TEXTS[:160], TEXTS[0], "asdf " * 80], [*POINTS[:160], POINTS[0], 0], Scale.parse("0-4"))
@@ -43,9 +44,9 @@ def test_a_pool_larger_than_the_working_set_is_judged_whole_at_the_end(monkeypat
     assert last.plan.weakest.bound < last.truth.delivered < 1
 
 
-def test_a_slow_model_is_refused(cohort):
+def test_a_slow_model_is_refused():
     with pytest.raises(AnnotateError, match="too slow"):
-        next(rehearse(cohort, Goal(0.7), "bilstm"))
+        Rehearsals(["bilstm"]).check()
 
 
 def test_the_standard_looks_at_every_text_before_it_is_met(monkeypatch):

@@ -17,12 +17,7 @@ ONLY_IN_COMMANDS = {
     "project/intake/submitted.py": {"--out"},
     "project/overview/status_text.py": {"--model"},
     "project/signals/consent.py": {"--preview", "--yes"},
-    "planning/goals.py": {"--differ", "--of"},
     "errors.py": {"--yes"},  # A page shows only the question.
-    "parallel.py": {"--scheduler"},
-    "simulation/studies.py": {"--budget", "--differ", "--of", "--plan", "--qwk", "--runs", "--sizes", "--trials"},
-    "simulation/whole_test.py": {"--dataset-column"},
-    "acceptance/evaluating.py": {"--human", "--machine"},
     "pages/signed_out.py": {"--lead"},  # The whole command by which a lead who is locked out gets a link.
 }
 SOURCE = ROOT / "annotate"
