@@ -5,7 +5,16 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 # The commands take these once for each value.
-_SINGULARS = ("score_columns", "earlier_score_columns", "scored_items", "grades", "groups", "weights")
+_SINGULARS = (
+    "score_columns",
+    "earlier_score_columns",
+    "scored_items",
+    "grades",
+    "groups",
+    "weights",
+    "signals",
+    "text_columns",
+)
 
 
 def as_flag(field: str) -> str:
@@ -65,4 +74,4 @@ class Unconfirmed(AnnotateError):
         super().__init__(f"{question}{listed} Nothing was changed. To go ahead, add {option('confirm')}.", "confirm")
         self.question, self.rows = question, rows
         # Whoever made the call may say how to repeat it with a yes to just this question.
-        self.go_ahead: Callable[[], str] | None = None
+        self.go_ahead: Callable[[], object] | None = None

@@ -1,51 +1,40 @@
 """Machine scores for new essays, from a project or from a saved model."""
 
-from collections.abc import Iterable
-from os import PathLike
-from typing import Any
+from collections.abc import Callable, Iterable
 
 import pandas as pd
 
-from annotate.api.boundary import HERE, File, Value, by_id, frame, public, source_of
+from annotate.api.arguments import function
+from annotate.api.caller import Output, caller, source_of, tell, workers
+from annotate.api.scores import by_id
 from annotate.errors import AnnotateError
 from annotate.files.essays import Essay
 from annotate.files.frames import as_cell
-from annotate.parallel import Workers
+from annotate.files.writing import Sheet
 from annotate.project.handle import Handle
 from annotate.project.outputs.travelling import Travelling
+from annotate.requests import workspace as requests
+from annotate.requests.assessment import Predict
 
 
-@public
-def predict(
-    model: File,
-    essays: Any,
-    *,
-    project: str | None = None,
-    id_column: str | None = None,
-    text_column: str | None = None,
-    encoding: str | None = None,
-    sheet: str | None = None,
-    one_per: str | None = None,
-    attempts: str | None = None,
-    question: Value | None = None,
-    jobs: int | None = 1,
-    scheduler: str | None = None,
-) -> pd.DataFrame:
-    """As `Project.predict`, with a saved model and no workspace. `project` names an item of a test's file."""
-    scorer, how = Travelling.open(source_of(model), project, HERE.warn), (encoding, sheet, one_per, attempts, question)
-    return predicted(scorer, essays, id_column, text_column, how, Workers(jobs, scheduler))
+@function(requests.PredictFromFile)
+def predict(request: requests.PredictFromFile) -> pd.DataFrame:
+    model = Travelling.open(source_of(request.model), request.item or request.project, caller().warn)
+    with caller().bar("Scoring") as progress:
+        table = Output(request).table(predicted(model, request, progress))
+    tell(model.about)
+    return table
 
 
-def predicted(
-    scorer: Handle | Travelling, essays: Any, id_column: str | None, text_column: str | None, how: Any, workers: Workers
-) -> pd.DataFrame:
-    """`how` has the rest of what `source_of` takes."""
-    new: Iterable[Essay]
-    if isinstance(essays, str | PathLike | pd.DataFrame):
-        _, new = scorer.essays_to_predict(source_of(essays, *how), id_column, text_column)
+def predicted(scorer: Handle | Travelling, request: Predict, progress: Callable[[float], None]) -> Sheet:
+    essays: Iterable[Essay]
+    if isinstance(request.essays, str | pd.DataFrame):
+        source = source_of(request.essays, request)
+        count, essays = scorer.essays_to_predict(source, request.id_column, request.text_column)
     else:
-        texts = by_id(dict(enumerate(essays, 1)) if isinstance(essays, list | tuple) else essays, "essays")
+        is_listed = isinstance(request.essays, list | tuple)
+        texts = by_id(dict(enumerate(request.essays, 1)) if is_listed else request.essays, "essays")
         if not all(pd.api.types.is_scalar(text) for _, text in texts):
-            raise AnnotateError("Each essay must be a text.")
-        new = [Essay(essay_id, as_cell(text)) for essay_id, text in texts]
-    return frame(scorer.predict(new, workers=workers))
+            raise AnnotateError("Each essay must be a text.", "essays")
+        count, essays = len(texts), [Essay(essay_id, as_cell(text)) for essay_id, text in texts]
+    return scorer.predict(essays, lambda done: progress(done / count), workers(request))

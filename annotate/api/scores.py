@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from annotate.api.boundary import by_id
+from annotate.errors import AnnotateError
 from annotate.files.frames import as_cell
 from annotate.files.scores import SETTLED, STUDENT_COMMENT_NAMES, Mark, ScoreFile, parse_mark
 from annotate.files.table import TEXT_NAMES
@@ -55,3 +55,9 @@ def by_trait(given: Any, rubric: Rubric) -> Sequence[Any]:
     if isinstance(given, list | tuple | np.ndarray):
         return list(given)
     return [given, *[None] * (len(rubric.traits) - 1)]
+
+
+def by_id(values: object, what: str) -> list[tuple[str, Any]]:
+    if not isinstance(values, Mapping | pd.Series):
+        raise AnnotateError(f"Give the {what} as a dict or Series by essay id, a DataFrame, or the path of a file.")
+    return [(as_cell(essay_id), value) for essay_id, value in values.items()]

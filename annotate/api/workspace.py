@@ -1,203 +1,198 @@
 """A workspace, with a method for each command that works on one as a whole."""
 
-from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import pandas as pd
 
-from annotate.api.boundary import ACTOR, HERE, ByItem, File, Table, Value, Values, public, source_of
-from annotate.api.project import Project
+from annotate.api.arguments import checked, function, method
+from annotate.api.assessment import Project, Test
+from annotate.api.caller import announce, caller, source_of, tell, warn
 from annotate.api.scores import as_file, is_like_a_file
-from annotate.api.whole_test import Test
+from annotate.errors import AnnotateError, option
 from annotate.files.answers import Layout
 from annotate.files.essays import EssayFile
 from annotate.files.rubrics import new_rubric
+from annotate.files.scores import ScoreFile
+from annotate.files.source import Source
 from annotate.project import demo, workspace
+from annotate.project.catching_up import Here
+from annotate.project.changes import Outcome
 from annotate.project.exams import creating
-from annotate.project.intake import importing
-from annotate.project.intake.earlier import with_rubric
+from annotate.project.intake import earlier, importing
+from annotate.project.overview.plan_text import before_reading
+from annotate.requests import workspace as requests
+from annotate.requests.base import fields_of
+from annotate.rubric import Rubric
+
+ON_THE_TOTAL = (
+    "Each item has its own goal. A goal on the total takes fewer reads: set one with `annotate goal`, --test and --qwk."
+)
 
 
 class Workspace:
-    """A folder of projects, created if it is new."""
+    """A folder of projects and tests, created if it is new.
 
-    @public
-    def __init__(self, folder: File) -> None:
-        self._handle = workspace.Workspace.open(Path(folder), ACTOR, HERE, create=True)
+    Args:
+        folder: The workspace's folder.
+    """
 
-    @classmethod
-    def restore(cls, backup: File, folder: File) -> Self:
-        """A new workspace from a backup."""
-        _restore(backup, folder)
-        return cls(folder)
+    def __init__(self, folder: str | PathLike[str]) -> None:
+        self._folder = Path(checked(fields_of(requests.Restore)[1], folder))
+        self._handle: workspace.Workspace | None = None
+        if not caller().tell:  # A command makes one only when it has something to put in it.
+            self._open(create=True)
 
-    @public
-    def create_project(
-        self,
-        essays: Table,
-        *,
-        scale: str | None = None,
-        rubric: File | None = None,
-        task: File | None = None,
-        source: File | None = None,
-        name: str | None = None,
-        id_column: str | None = None,
-        text_column: str | None = None,
-        strategy: str | None = None,
-        model: str | None = None,
-        batch_size: int | None = None,
-        holdout: int | None = None,
-        seed: int = 0,
-        scores: Any = None,
-        score_columns: Values = (),
-        scorer: str = importing.EARLIER_SCORER,
-        signals: Values = (),
-        task_column: str | None = None,
-        start_from: Table | None = None,
-        earlier_item: str | None = None,
-        earlier_text_column: str | None = None,
-        earlier_score_columns: Values = (),
-        encoding: str | None = None,
-        sheet: str | None = None,
-        one_per: str | None = None,
-        attempts: str | None = None,
-        question: Value | None = None,
-    ) -> Project:
-        """As `annotate init`. `scores` are those that you have already, in any form that `record` takes."""
-        before, rubric_of = (
-            None if start_from is None else source_of(start_from),
-            partial(new_rubric, scale, rubric, task, source),
-        )
-        start, wording = with_rubric(
-            before, rubric_of, earlier_item or name, earlier_text_column, earlier_score_columns
-        )
-        table = replace(source_of(essays, encoding, sheet, one_per, attempts, question), task_column=task_column)
-        model = model or (start.recipe if start else None)
-        file, earlier = EssayFile.read(table, id_column, text_column), None
-        is_own = scores is essays or (isinstance(scores, str | PathLike) and Path(scores) == Path(table.name))
-        if is_own or (score_columns and scores is None):
-            earlier = importing.earlier_scores(file, table, wording, score_columns, is_same_file=True)
-        elif is_like_a_file(scores, wording, file.id_column):
-            earlier = importing.earlier_scores(file, source_of(scores), wording, score_columns, is_same_file=False)
-        elif scores is not None:
-            earlier = as_file(scores, wording, adjudicate=False)
-        usual_name = "Essays" if isinstance(essays, pd.DataFrame) else Path(file.name).stem
-        draft = (
-            importing.draft(
-                name or usual_name, file, wording, strategy, model, batch_size, holdout, seed, earlier, scorer
+    def _open(self, create: bool = False) -> workspace.Workspace:
+        if self._handle is None:
+            self._handle = workspace.Workspace.open(self._folder, caller().actor, _inline_jobs(), create=create)
+        return self._handle
+
+    @staticmethod
+    @function(requests.Restore)
+    def restore(request: requests.Restore) -> "Workspace":
+        notes = workspace.Workspace.restore(Path(request.backup), Path(request.folder), caller().actor, _inline_jobs())
+        tell(f"Restored into {request.folder}.", *notes)
+        return Workspace(request.folder)
+
+    @method(requests.CreateProject)
+    def create_project(self, request: requests.CreateProject) -> Any:
+        """Returns the `Project`, or in a preview, what was understood."""
+        with caller().bar("Reading the essays"):
+            draft = _draft(request)
+        announce(draft.receipt, request.preview)
+        if request.preview:
+            return draft.receipt
+        project = self._open(create=True).create(draft, allow_same_essays=request.name is not None)
+        tell(f"Created {draft.name!r}: {len(draft.file.essays):,} essays.")
+        if draft.start:
+            warn(*project.progress().start.shifts)
+        elif draft.is_planned:
+            tell(before_reading(draft.distinct, project.project.aim, draft.are_short_answers))
+        if draft.scores and not draft.is_planned:
+            trained = project.progress().training_scores
+            tell(f"Earlier scores that train the model: {trained:,}. The rest have a code, or are kept to measure it.")
+        return Project(project)
+
+    @method(requests.CreateTest)
+    def create_test(self, request: requests.CreateTest) -> Any:
+        """Returns the `Test`, or in a preview, what was understood."""
+        source = source_of(request.essays, request)
+        with caller().bar("Reading the answers"):
+            draft = creating.read(
+                request.name or _usual_name(request, source.name),
+                source,
+                Layout(
+                    request.id_column, tuple(request.text_columns), request.item_column, tuple(request.scored_items)
+                ),
+                None if request.start_from is None else source_of(request.start_from),
+                request,
             )
-            .with_signals(signals)
-            .starting_from(start)
-        )
-        for warning in (*file.warnings(), *draft.cautions):
-            HERE.warn(warning)
-        created = self._handle.create(draft, allow_same_essays=name is not None)
-        for shift in created.progress().start.shifts if start else ():
-            HERE.warn(shift)
-        return Project(created)
+        announce(draft.receipt, request.preview)
+        if request.preview:
+            return draft.receipt
+        test = self._open(create=True).create_exam(draft)
+        names = ", ".join(repr(item.name) for item in test.projects)
+        tell(f"Created the test {draft.name!r}, with a project for each item: {names}.", ON_THE_TOTAL)
+        return Test(test)
 
-    @public
-    def create_test(
-        self,
-        essays: Table,
-        *,
-        name: str,
-        scale: ByItem = (),
-        rubric: ByItem = (),
-        task: ByItem = (),
-        source: ByItem = (),
-        weights: ByItem = (),
-        id_column: str | None = None,
-        text_columns: Values = (),
-        item_column: str | None = None,
-        scored_items: Values = (),
-        start_from: File | None = None,
-        strategy: str | None = None,
-        model: str | None = None,
-        batch_size: int | None = None,
-        seed: int = 0,
-        encoding: str | None = None,
-        sheet: str | None = None,
-        attempts: str | None = None,
-    ) -> Test:
-        """As `annotate init --test`. An item's setting is one value for all, a list in order, or a dict by item."""
-        draft = creating.read(
-            name,
-            source_of(essays, encoding, sheet, attempts=attempts),
-            Layout(id_column, tuple(text_columns), item_column, tuple(scored_items)),
-            creating.Wording(scale, rubric, task, source),
-            weights,
-            None if start_from is None else source_of(start_from),
-            strategy=strategy,
-            model=model,
-            batch_size=batch_size,
-            seed=seed,
-        )
-        for doubt in draft.receipt.doubts:
-            HERE.warn(doubt.text)
-        return Test(self._handle.create_exam(draft))
+    @method(requests.Find)
+    def project(self, request: requests.Find) -> Project:
+        return Project(self._open().project(request.name))
 
-    @public
-    def test(self, name: str | None = None) -> Test:
-        """The test of this name, or the only one."""
-        return Test(self._handle.exam(name))
-
-    @public
-    def tests(self) -> list[str]:
-        """Their names."""
-        return [each.name for each in self._handle.exams()]
-
-    @public
-    def project(self, name: str | None = None) -> Project:
-        """The project of this name, or the only one."""
-        return Project(self._handle.project(name))
-
-    @public
     def projects(self) -> list[str]:
-        """Their names."""
-        return [each.project.name for each in self._handle.projects()]
+        """The names of the projects, and of the tests' items."""
+        return [project.name for project in self._open().projects()]
 
-    @public
-    def demo(self, *, everything: bool = False) -> Project:
-        """Add the demo project of model-written essays, unless it is there. `everything` adds the rest of the demo."""
-        return Project(demo.build(self._handle, everything=everything))
+    @method(requests.Find)
+    def test(self, request: requests.Find) -> Test:
+        return Test(self._open().exam(request.name))
 
-    @public
-    def invite(
-        self,
-        name: str,
-        *,
-        project: str | None = None,
-        test: str | None = None,
-        lead: bool = False,
-        replace: bool = False,
-        returning: bool = False,
-        url: str | None = None,
-    ) -> str:
-        """Returns their personal link."""
-        project_ids = [] if lead else self._handle.project_or_exam(project, test).project_ids
-        return self._handle.invite(name, *project_ids, lead=lead, replace=replace, returning=returning, url=url)
+    def tests(self) -> list[str]:
+        """The names of the tests."""
+        return [test.name for test in self._open().exams()]
 
-    @public
-    def remove(self, name: str) -> str:
-        """End a person's access. Their scores stay."""
-        return self._handle.remove(name)
+    @method(requests.Demo)
+    def demo(self, request: requests.Demo) -> Project:
+        return Project(demo.build(self._open(create=True), everything=request.everything))
 
-    @public
-    def backup(self, file: File) -> None:
-        self._handle.back_up(Path(file))
+    @method(requests.Invite)
+    def invite(self, request: requests.Invite) -> str:
+        """Returns the link."""
+        opened = self._open()
+        project_ids = [] if request.lead else opened.assessment(request.project, request.test).project_ids
+        options = {"lead": request.lead, "replace": request.replace, "returning": request.returning}
+        return opened.invite(request.name, *project_ids, url=request.url, **options)
 
-    @public
-    def serve(self, *, host: str = "127.0.0.1", port: int = 8501, url: str | None = None) -> None:
-        """Run the app and its workers until interrupted."""
+    @method(requests.Remove)
+    def remove(self, request: requests.Remove) -> Outcome:
+        return Outcome(self._open().remove(request.name))
+
+    @method(requests.Backup)
+    def backup(self, request: requests.Backup) -> None:
+        self._open().back_up(Path(request.file))
+        tell(f"Wrote {request.file}. It holds every essay and score.")
+
+    @method(requests.Serve)
+    def serve(self, request: requests.Serve) -> None:
         from annotate.web import server  # Streamlit is slow to import.
 
-        server.serve(self._handle.store.folder, host, port, url)
+        if request.port > 65535:
+            raise AnnotateError("A port is at most 65535.", "port")
+        server.serve(self._folder, request.host, request.port, request.url)
 
 
-@public
-def _restore(backup: File, folder: File) -> None:
-    workspace.Workspace.restore(Path(backup), Path(folder), ACTOR, HERE)
+def _inline_jobs() -> Here:
+    """The caller's own process does the work that the server's workers would, so that it needs no server."""
+    return Here(caller().warn, caller().bar, caller().workers)
+
+
+def _draft(request: requests.CreateProject) -> importing.Draft:
+    scale, rubric_file, task, passage = (_only(request, field) for field in ("scale", "rubric", "task", "source"))
+    start, rubric = earlier.with_rubric(
+        None if request.start_from is None else source_of(request.start_from),
+        partial(new_rubric, scale, rubric_file, task, passage),
+        request.earlier_item or request.name,
+        request.earlier_text_column,
+        request.earlier_score_columns,
+    )
+    source = source_of(request.essays, request)
+    file = EssayFile.read(source, request.id_column, request.text_column)
+    draft = importing.draft(
+        request.name or _usual_name(request, file.name),
+        file,
+        rubric,
+        request.strategy,
+        request.model or (start.recipe if start else None),
+        request.batch_size,
+        request.holdout,
+        request.seed,
+        _earlier_scores(request, source, file, rubric),
+        request.scorer,
+    )
+    return draft.with_signals(request.signals).starting_from(start)
+
+
+def _only(request: requests.CreateProject, field: str) -> str | None:
+    values = getattr(request, field)
+    if len(values) > 1 or isinstance(values, dict):
+        raise AnnotateError(f"A project takes one value for {option(field)}. Only a test has one for each item.", field)
+    return values[0] if values else None
+
+
+def _usual_name(request: requests.Create, file_name: str) -> str:
+    return "Essays" if isinstance(request.essays, pd.DataFrame) else Path(file_name).stem
+
+
+def _earlier_scores(
+    request: requests.CreateProject, source: Source, file: EssayFile, rubric: Rubric
+) -> ScoreFile | None:
+    scores, columns = request.scores, request.score_columns
+    is_same_file = scores is request.essays or (isinstance(scores, str) and Path(scores) == Path(source.name))
+    if is_same_file or (columns and scores is None):
+        return importing.earlier_scores(file, source, rubric, columns, is_same_file=True)
+    if is_like_a_file(scores, rubric, file.id_column):
+        return importing.earlier_scores(file, source_of(scores), rubric, columns, is_same_file=False)
+    return None if scores is None else as_file(scores, rubric, adjudicate=False)

@@ -5,50 +5,8 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
-import typer
-
-from annotate.cli import (
-    accepting,
-    creating,
-    detecting,
-    keeping,
-    people,
-    projects,
-    repeats,
-    reviewing,
-    scoring,
-    serving,
-    signals,
-    simulating,
-    teamwork,
-    uploading,
-)
+from annotate.cli.commands import app
 from annotate.errors import AnnotateError, Unconfirmed
-
-app = typer.Typer(
-    cls=repeats.Group,
-    help="Hand-score a few essays, and trust a model with the rest.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-for module in (
-    serving,
-    creating,
-    projects,
-    people,
-    scoring,
-    uploading,
-    teamwork,
-    reviewing,
-    accepting,
-    keeping,
-    signals,
-    detecting,
-    simulating,
-):
-    app.add_typer(module.app)
 
 
 def main() -> None:

@@ -86,7 +86,7 @@ def _kind_of_zip(path: Path) -> Kind:
     try:
         with zipfile.ZipFile(path) as archive:
             names = archive.namelist()
-            if not names or names[0] == "trait_1.csv" or _is_a_feedback_page(archive, names[0]):
+            if not names or names[0].endswith("trait_1.csv") or _is_a_feedback_page(archive, names[0]):
                 return Kind.EXPORT
     except ZIP_DAMAGE:
         return Kind.EXPORT

@@ -4,7 +4,7 @@ import codecs
 import csv
 import io
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import zip_longest
@@ -23,6 +23,8 @@ NARROWEST, WIDEST = 12, 90
 _WRAPPED = {"text_wrap": True, "valign": "top"}
 _SHADED = {"bg_color": "#FFF8DC", "border": 1, "border_color": "#BFBFBF"}
 
+ITEM = "item"
+
 Cell = str | float | None
 
 
@@ -37,6 +39,25 @@ class Sheet:
     rows: Iterable[Sequence[Cell]]
     scores: Sequence[str] = ()
     to_fill: Sequence[str] = ()
+
+
+def stacked(by_item: Mapping[str, Sheet]) -> Sheet:
+    """The items' tables as one, with a second column that names the item. A column that one lacks is left empty."""
+    columns, scores, to_fill = (
+        list(dict.fromkeys(name for sheet in by_item.values() for name in getattr(sheet, part)))
+        for part in ("columns", "scores", "to_fill")
+    )
+    if set(to_fill) & set(columns):
+        columns = [*(name for name in columns if name not in to_fill), *to_fill]
+    columns.insert(1, ITEM)
+
+    def rows() -> Iterator[list[Cell]]:
+        for item, sheet in by_item.items():
+            for row in sheet.rows:
+                cells = dict(zip(sheet.columns, row, strict=True)) | {ITEM: item}
+                yield [cells.get(name) for name in columns]
+
+    return Sheet(columns, list(rows()), scores, to_fill)
 
 
 @dataclass(frozen=True)

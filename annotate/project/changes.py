@@ -1,11 +1,11 @@
-"""What a frozen project refuses, what each change sets off, and the log of changes."""
+"""What a frozen project refuses, what each change sets off, and the edit that makes it."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import partial
+from typing import Concatenate, ParamSpec
 
-from annotate.errors import AnnotateError, Unconfirmed
+from annotate.errors import AnnotateError, NotInItem, Unconfirmed
 from annotate.project.jobs import lanes
 from annotate.project.jobs.lanes import (
     ADVANCE,
@@ -22,11 +22,8 @@ from annotate.project.jobs.lanes import (
 )
 from annotate.store import deliveries, events, exams, jobs, projects
 from annotate.store.database import Database, Store
+from annotate.store.exams import Exam
 from annotate.store.projects import Project
-
-UNCHANGED = "Nothing was changed."
-
-Consent = bool | Unconfirmed
 
 
 @dataclass(frozen=True)
@@ -150,18 +147,30 @@ def _unsettle(db: Database, project: Project) -> Project:
     return projects.get(db, project.id)
 
 
+class Outcome(str):
+    """What a change did, in sentences for the person. `is_change` is False if it found nothing to do."""
+
+    @property
+    def is_change(self) -> bool:
+        return self is not UNCHANGED
+
+
+UNCHANGED = Outcome("Nothing was changed.")
+
+# The person's yes: to anything, or only to a question that they were shown.
+Consent = bool | Unconfirmed
+Arguments = ParamSpec("Arguments")
+
+
 @dataclass
 class Edit:
-    """One person's change to one project, in one transaction. `project` is as it was before.
-
-    `consent` is the person's yes: to anything, or only to a question that they were shown.
-    """
+    """One person's change to one project or item. `project` is as it was before."""
 
     db: Database
     project: Project
     actor: str
-    consent: Consent = False
     said: list[str] = field(default_factory=list)
+    questions: list[Unconfirmed] = field(default_factory=list)
 
     def make(self, change: Change, action: str = "") -> None:
         """Refuse the change, which rolls back the whole edit, or else log it and set off what follows from it."""
@@ -172,10 +181,8 @@ class Edit:
             self.said.append(action)
 
     def ask(self, question: str, rows: Sequence[Sequence[str]] = ()) -> None:
-        """Roll back the whole edit, unless the person has said yes."""
-        shown = self.consent
-        if not ((shown.question, shown.rows) == (question, rows) if isinstance(shown, Unconfirmed) else shown):
-            raise Unconfirmed(question, rows)
+        """The whole edit is rolled back as it ends, unless the person has said yes."""
+        self.questions.append(Unconfirmed(question, rows))
 
     def tell(self, remark: str) -> None:
         """For the person, and not for the log."""
@@ -185,22 +192,106 @@ class Edit:
     def current(self) -> Project:
         return projects.get(self.db, self.project.id)
 
+
+class AssessmentEdit:
+    """One person's change to some or all of an assessment's items, in one transaction."""
+
+    def __init__(self, db: Database, items: Sequence[Project], actor: str) -> None:
+        self.db, self.items = db, [Edit(db, item, actor) for item in items]
+        self._exam = exams.get(db, items[0].item.exam_id) if items[0].item else None
+        self._said: list[str] = []
+        self._question: Unconfirmed | None = None
+
     @property
-    def outcome(self) -> str:
-        return " ".join(self.said) or UNCHANGED
+    def exam(self) -> Exam:
+        """The items' test, as it was before."""
+        assert self._exam
+        return self._exam
+
+    def each(
+        self, act: Callable[Concatenate[Edit, Arguments], None], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> list[Edit]:
+        """Act on every item that has something to act on, and return those. Any other refusal refuses it for all."""
+        refusals: dict[str, AnnotateError] = {}
+        speakers: dict[str, list[str]] = {}
+        for item in self.items:
+            spoken = len(item.said)
+            try:
+                act(item, *args, **kwargs)
+            except AnnotateError as error:
+                refusals[item.project.short_name] = error
+            for sentence in item.said[spoken:]:
+                speakers.setdefault(sentence, []).append(item.project.short_name)
+        self._refuse(refusals)
+        for sentence, names in speakers.items():
+            self.tell(self._about(names, sentence))
+        return [item for item in self.items if item.project.short_name not in refusals]
+
+    def make(self, change: Change, action: str) -> None:
+        """For a change to the test as a whole. Every item may refuse it, and logs it. What follows is set off once."""
+        for item in self.items:
+            check(item.project, change)
+            events.add(self.db, item.project.id, item.actor, action)
+        min(self.items, key=lambda item: not item.project.is_learning).make(change)
+        self.tell(action)
+
+    def ask(self, question: str, rows: Sequence[Sequence[str]]) -> None:
+        """About the test as a whole. It takes the place of the items' own questions."""
+        self._question = Unconfirmed(question, rows)
+
+    def tell(self, remark: str) -> None:
+        self._said.append(remark)
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome(" ".join(self._said)) if self._said else UNCHANGED
+
+    @property
+    def question(self) -> Unconfirmed | None:
+        """The person is asked once, about every item."""
+        asked = [(item.project.short_name, question) for item in self.items for question in item.questions]
+        if self._question or not asked:
+            return self._question
+        rows: list[Sequence[str]] = []
+        for name, question in asked:
+            rows = rows or list(question.rows[:1])
+            item = f" ({name})" if len(self.items) > 1 else ""
+            rows += [(student + item, *scores) for student, *scores in question.rows[1:]]
+        return Unconfirmed(" ".join(self._about([name], question.question) for name, question in asked), rows)
+
+    def _refuse(self, refusals: dict[str, AnnotateError]) -> None:
+        binding = {name: error for name, error in refusals.items() if not isinstance(error, NotInItem)}
+        is_by_all = len(refusals) == len(self.items)
+        if is_by_all and (not binding or len(set(map(str, refusals.values()))) == 1):
+            raise next(iter(refusals.values()))
+        for name, error in binding.items():
+            raise AnnotateError(f"{name}: {error} No item was changed.", error.field)
+
+    def _about(self, names: Sequence[str], sentence: str) -> str:
+        if len(self.items) == 1:
+            return sentence
+        return f"{'Each item' if len(names) == len(self.items) else ', '.join(names)}: {sentence}"
 
 
 @contextmanager
-def editing(store: Store, project_id: int, actor: str, consent: Consent = False) -> Iterator[Edit]:
+def editing_items(
+    store: Store, project_ids: Sequence[int], actor: str, consent: Consent = False
+) -> Iterator[AssessmentEdit]:
     with store.writing() as db:
-        yield Edit(db, projects.get(db, project_id), actor, consent)
+        edit = AssessmentEdit(db, [projects.get(db, project_id) for project_id in project_ids], actor)
+        yield edit
+        if (question := edit.question) and not _agrees(consent, question):
+            raise question
 
 
 @contextmanager
-def offering(again: Callable[[Unconfirmed], str]) -> Iterator[None]:
-    """If the change inside asks a question, `again` repeats it with a yes to just that."""
-    try:
-        yield
-    except Unconfirmed as question:
-        question.go_ahead = partial(again, question)
-        raise
+def editing(store: Store, project_id: int, actor: str) -> Iterator[Edit]:
+    """For a job, which works on one project, and has nobody to ask."""
+    with editing_items(store, [project_id], actor) as edit:
+        yield edit.items[0]
+
+
+def _agrees(consent: Consent, question: Unconfirmed) -> bool:
+    if isinstance(consent, Unconfirmed):
+        return (consent.question, consent.rows) == (question.question, question.rows)
+    return consent

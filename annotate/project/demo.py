@@ -17,6 +17,7 @@ from annotate.project.handle import Handle
 from annotate.project.intake.importing import draft
 from annotate.project.outputs.demo_label import FINISHED, NAME, TEST
 from annotate.project.workspace import Workspace
+from annotate.requests.workspace import CreateTest
 
 FOLDER = "annotate-demo"
 REPLAYED_ROUNDS = 3
@@ -89,10 +90,9 @@ def _test(workspace: Workspace) -> None:
     test = next((each for each in workspace.exams() if each.name == TEST), None)
     if test is None:
         layout = Layout(text_columns=TEST_ITEMS, scored=("Multiple choice",))
-        wording = creating.Wording(rubrics={item: str(DATA / "items" / f"{item}.toml") for item in TEST_ITEMS})
-        test = workspace.create_exam(
-            creating.read(TEST, Source(str(DATA / "answers.csv")), layout, wording, (), None, batch_size=10)
-        )
+        rubrics = {item: str(DATA / "items" / f"{item}.toml") for item in TEST_ITEMS}
+        request = CreateTest(str(DATA / "answers.csv"), rubric=rubrics, batch_size=10)
+        test = workspace.create_exam(creating.read(TEST, Source(request.essays), layout, None, request))
         test.set_goal(TEST_GOAL, of="total")
     table = read_table(Source(str(DATA / "answer_labels.csv")))
     for name, item in test.items().items():

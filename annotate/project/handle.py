@@ -1,12 +1,13 @@
-"""One handle on a project, with a method for each thing that a lead does. Pages, commands and the API all call it."""
+"""An assessment, with a method for each thing that a lead does. Pages, commands and the API all call it."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
+from functools import partial
+from itertools import chain
+from typing import Any, TypeVar
 
 from annotate.acceptance.report import Report
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, NotInItem, option
 from annotate.files.essays import Essay, EssayFile, checked_stream
 from annotate.files.gradebook import Gradebook
 from annotate.files.reading import read_export, stream_export
@@ -19,13 +20,13 @@ from annotate.marks import Marked
 from annotate.neural.packed import Detector
 from annotate.parallel import HERE, Workers
 from annotate.project import worker
-from annotate.project.catching_up import Here
-from annotate.project.changes import Consent, Edit, editing, offering
+from annotate.project.changes import AssessmentEdit, Edit, Outcome
 from annotate.project.checks import alerts, detecting
 from annotate.project.cycle import rounds
 from annotate.project.delivering import auditing, doubtful, freezing, regrading, review_queue
 from annotate.project.delivering.doubtful import Offer
-from annotate.project.exams import totals
+from annotate.project.exams import by_item
+from annotate.project.exams.by_file import Matched
 from annotate.project.intake import (
     erasing,
     essay_versions,
@@ -38,94 +39,108 @@ from annotate.project.intake import (
 )
 from annotate.project.intake.resubmissions import Choice
 from annotate.project.jobs import lanes
-from annotate.project.modelling import explanations, slips, worth
-from annotate.project.outputs import evaluation, feedback_pages, formats, gradebook, outside_essays, reporting, results
-from annotate.project.outputs.formats import ROUNDS, SCORES
-from annotate.project.outputs.gradebook import Choices, Filled
+from annotate.project.modelling import explanations, saved, slips, worth
+from annotate.project.outputs import (
+    evaluation,
+    feedback_pages,
+    formats,
+    gradebook,
+    outside_essays,
+    reporting,
+    results,
+    travelling,
+)
+from annotate.project.outputs.feedback_pages import Page
+from annotate.project.outputs.formats import ALERTS, ERRORS, ROUNDS, SCORES
+from annotate.project.outputs.gradebook import Choices, Filled, Scoresheet
 from annotate.project.outputs.results import Summary
-from annotate.project.overview import essay_table, essay_view, goal, progress, status_text, team_tables
+from annotate.project.overview import essay_table, essay_view, goal, progress, team_tables
+from annotate.project.overview.essay_table import Found, Query
 from annotate.project.overview.progress import Progress
-from annotate.project.reads import moves, remembering, scorebook
-from annotate.project.reads.ledger import Ledger
+from annotate.project.reads import moves
 from annotate.project.receipts import Receipt
+from annotate.project.scope import Scope
 from annotate.project.scoring import access, adjudication, batches, by_file, examples, matching, oversight, rules
+from annotate.project.scoring.by_file import Recorded
 from annotate.project.scoring.examples import Candidate
 from annotate.project.signals import asking, columns, consent, opinions, publishing
 from annotate.project.signals.columns import Numbers
+from annotate.project.status import ProjectStatus, Status
 from annotate.rubric import Rubric
-from annotate.store import essays, jobs, originals, projects, reads, uploads
+from annotate.store import essays, jobs, originals, reads
 from annotate.store.alerts import Alert
-from annotate.store.database import Database, Store
 from annotate.store.examples import Example
-from annotate.store.projects import Project
 from annotate.store.uploads import Upload
 
-Given = ParamSpec("Given")
 Result = TypeVar("Result")
+# The headings of the ids and of the essays, where they are not found by themselves.
+Columns = tuple[str | None, str | None]
 
 
 class RollBack(Exception):
     """Ends a preview."""
 
 
-def check_audit(size: int | None, drop_second_reads: bool) -> None:
-    if (size is None) != drop_second_reads:
-        raise AnnotateError("Give either the audit's size (-n), or --drop-second-reads.")
+class Handle(Scope):
+    """A project, or one item of a test. Each method is written for any number of items, and `ExamHandle` inherits it.
 
-
-@dataclass(frozen=True)
-class Handle:
-    """`actor` is named in the log. Without `here`, the work that follows a change is left to the server's workers.
-
-    A method that changes something returns what to tell the person.
+    One that is about a single rubric or answer goes through `project`, `_query` or `_look`, and so needs one item.
     """
-
-    store: Store
-    id: int
-    actor: str
-    here: Here | None = None
-    agreed: Consent = False
-
-    def confirming(self, agreed: Consent) -> "Handle":
-        """With the person's yes to a change that would move scores which are out, or has a cost that it names."""
-        return replace(self, agreed=agreed)
-
-    # Where it stands
-
-    @property
-    def project(self) -> Project:
-        with self.store.reading() as db:
-            return projects.get(db, self.id)
 
     @property
     def name(self) -> str:
         return self.project.name
 
-    @property
-    def project_ids(self) -> list[int]:
-        return [self.id]
+    def items(self) -> dict[str, "Handle"]:
+        """By name. A project is its own only item."""
+        return {
+            item.short_name: Handle(self.store, item.id, self.actor, self.here, self.agreed) for item in self.projects
+        }
+
+    def item(self, name: str) -> "Handle":
+        items = self.items()
+        return items[by_item.named(name, list(items))]
+
+    def of_items(self, ask: Callable[["Handle"], Result]) -> dict[str, Result]:
+        """What each item answers. One that has nothing of what was named is left out, unless none has."""
+        answers, refusals = {}, []
+        for name, item in self.items().items():
+            try:
+                answers[name] = ask(item)
+            except NotInItem as error:
+                refusals.append(error)
+        if not answers:
+            raise refusals[0]
+        return answers
+
+    def joined(self, ask: Callable[["Handle"], Sheet]) -> Sheet:
+        """The items' tables as one."""
+        return ask(self)
+
+    # Where it stands
+
+    def status(self) -> Status:
+        return ProjectStatus(self.progress())
 
     def progress(self) -> Progress:
         return self._look(progress.progress)
 
-    def team(self) -> team_tables.Team:
-        return self._look(team_tables.team_status)
-
-    def essays(self, query: essay_table.Query, start: int = 0, stop: int | None = None) -> essay_table.Found:
+    def essays(self, query: Query, start: int = 0, stop: int | None = None) -> Found:
         self._bring_up_to_date(SCORES)
-        return self._show_scores(essay_table.find, query, start, stop)
+        return self._show_scores(lambda db, ledger: essay_table.find(db, ledger, query, start, stop))
 
     def essay(self, name: str) -> essay_view.EssayView:
-        return self._show_scores(essay_view.view, name)
+        return self._show_scores(lambda db, ledger: essay_view.view(db, ledger, name))
 
     def text_of(self, essay_id: int) -> str:
-        return self._query(lambda db, _: essays.texts(db, [essay_id])[0])
+        with self.store.reading() as db:
+            return essays.texts(db, [essay_id])[0]
 
     def originals(self, name: str) -> dict[str, bytes]:
         return self._query(submitted.files_of, name)
 
     def original(self, number: int) -> Original | None:
-        return self._query(lambda db, _: originals.get(db, self.id, number))
+        return self._query(lambda db, project: originals.get(db, project.id, number))
 
     def explain(self, name: str) -> explanations.Explanation:
         self._bring_up_to_date(SCORES)
@@ -134,12 +149,14 @@ class Handle:
     # Tables and documents
 
     def table(self, name: str) -> Sheet:
+        """One of `formats.TABLES`."""
         self._bring_up_to_date(formats.TABLES[name].needs)
-        return formats.TABLES[name].make(self.store, self.project)
+        return self.joined(lambda item: formats.TABLES[name].make(self.store, item.project))
 
     def document(self, name: str, groups: Sequence[str] = ()) -> bytes:
+        """One of `formats.DOCUMENTS`."""
         self._bring_up_to_date(formats.DOCUMENTS[name].needs)
-        return formats.DOCUMENTS[name].make(self.store, self.project, groups)
+        return formats.DOCUMENTS[name].make(self.store, self.projects, groups)
 
     def report(self, groups: Sequence[str] = ()) -> Report:
         self._bring_up_to_date(SCORES)
@@ -149,39 +166,46 @@ class Handle:
         self._bring_up_to_date(SCORES)
         return self._look(results.summary, pass_mark, group, trait)
 
+    def scoresheet(self, choices: Choices) -> Scoresheet:
+        return gradebook.scoresheet(self.store, self.project, choices)
+
     def gradebook(self, book: Gradebook, choices: Choices, preview: bool = False) -> Filled:
         self._bring_up_to_date(SCORES)
-        filled = gradebook.fill(self.store, self.project, book, choices)
+        filled = gradebook.fill(self.scoresheet(choices), book, choices)
         if not preview:
             gradebook.remember(self.store, filled)
         return filled
 
-    def scores_to_convert(self, trait: str | None) -> list[str]:
-        return gradebook.scores_to_convert(self.store, self.project, trait)
+    def feedback_pages(self) -> bytes:
+        """A zip with a page for each student."""
+        self._bring_up_to_date(ERRORS)
+        return feedback_pages.archive(self.name, self._pages())
+
+    def _pages(self) -> Iterator[Page]:
+        return feedback_pages.pages(self.store, self.project)
 
     def feedback_warnings(self) -> list[str]:
-        return self._query(feedback_pages.warnings)
-
-    def export_warnings(self) -> list[str]:
-        return status_text.export_warnings(self.progress())
+        with self.store.reading() as db:
+            return feedback_pages.warnings(db, self._items_in(db)[0])
 
     def saved_model(self) -> bytes:
-        return self.document("saved.model")
+        self._bring_up_to_date(SCORES)
+        return saved.dump([travelling.of_project(self.store, self.project)])
 
     def group_columns(self) -> list[str]:
         return evaluation.group_columns(self.store, self.project)
 
     def other_columns(self) -> list[str]:
-        return self._query(lambda db, _: essays.other_headings(db, self.id))
+        return self._query(lambda db, project: essays.other_headings(db, project.id))
 
     def has_marks(self) -> bool:
-        return self._query(lambda db, _: reads.any_marked(db, self.id))
+        return any(self._query_each(lambda db, item: reads.any_marked(db, item.id)))
 
     def essays_to_predict(
         self, source: Source, id_column: str | None = None, text_column: str | None = None
     ) -> tuple[int, Iterator[Essay]]:
         """Their number, and a stream of them."""
-        table = self._table_of_essays(stream_export, source, id_column, text_column)
+        table = self.read_table(source, id_column, text_column, read=stream_export)
         return checked_stream(table, self._query(late_essays.columns_like_the_first, table, id_column, text_column))
 
     def predict(
@@ -189,15 +213,16 @@ class Handle:
     ) -> Sheet:
         self._bring_up_to_date(ROUNDS)
         if not self.store.is_read_only:
-            worker.insist(self.store, self.id, lanes.SCREEN, workers=workers)
+            worker.insist(self.store, self.project.id, lanes.SCREEN, workers=workers)
         warn = self.here.warn if self.here else lambda _: None
         return outside_essays.predict(self.store, self.project, new, report, workers, warn)
 
     # Uploads
 
     def batch(self, blind: bool = False, second_reader: str | None = None, review: bool = False) -> Sheet:
+        """Item by item, so that a scorer stays with one rubric."""
         self._bring_up_to_date(ROUNDS)
-        return self._query(batches.sheet, blind, second_reader, review)
+        return self.joined(lambda item: item._query(batches.sheet, blind, second_reader, review))
 
     def read_scores(
         self,
@@ -205,18 +230,26 @@ class Handle:
         id_column: str | None = None,
         score_columns: Sequence[str | None] = (),
         adjudicate: bool = False,
-    ) -> ScoreFile:
-        return self._query(by_file.read, source, id_column, score_columns, adjudicate)
+    ) -> Mapping[int, ScoreFile]:
+        """By item."""
+        return {self.id: self._query(by_file.read, source, id_column, score_columns, adjudicate)}
 
     def record(
-        self, file: ScoreFile, scorer: str, *, preview: bool = False, confirmed: bool = False
-    ) -> by_file.Recorded:
+        self,
+        scores: ScoreFile | Mapping[int, ScoreFile],
+        scorer: str,
+        *,
+        preview: bool = False,
+        confirmed: bool = False,
+    ) -> Recorded:
         """A preview does all the same and takes it back, so what it says is what will happen."""
-        if not file.marks:
-            return by_file.nothing(file)
-        rows = self._query(lambda db, _: matching.match(db, self.id, file))
-        with suppress(RollBack), editing(self.store, self.id, self.actor) as edit:
-            receipt = by_file.record(edit, file, rows, scorer)
+        files = scores if isinstance(scores, Mapping) else {self.project.id: scores}
+        if not any(file.marks for file in files.values()):
+            return by_file.nothing(next(iter(files.values())))
+        with self.store.reading() as db:
+            matched = {item_id: (file, matching.match(db, item_id, file)) for item_id, file in files.items()}
+        with suppress(RollBack), self._editing() as edit:
+            receipt = self._record(edit, matched, scorer)
             if preview:
                 raise RollBack
             receipt.check(confirmed)
@@ -224,11 +257,21 @@ class Handle:
             self._follow_up()
         return receipt
 
-    def read_essays(self, source: Source, id_column: str | None = None, text_column: str | None = None) -> EssayFile:
-        return self.essays_of(self.read_table(source, id_column, text_column), id_column, text_column)
+    def _record(self, edit: AssessmentEdit, matched: Matched, scorer: str) -> Recorded:
+        return by_file.record(edit.items[0], *matched[self.id], scorer)
 
-    def read_table(self, source: Source, id_column: str | None = None, text_column: str | None = None) -> Table:
-        return self._table_of_essays(read_export, source, id_column, text_column)
+    def read_table(
+        self,
+        source: Source,
+        id_column: str | None = None,
+        text_column: str | None = None,
+        read: Callable[[Source, list[str | None]], Table] = read_export,
+    ) -> Table:
+        """A table of essays, read as the first was."""
+        project = self.project
+        headings = [project.headings.id, project.headings.text] if project.headings else []
+        table = read(late_essays.like_the_first(project, source), [id_column, text_column, *headings])
+        return late_essays.with_the_first_question(project, table)
 
     def essays_of(self, table: Table, id_column: str | None = None, text_column: str | None = None) -> EssayFile:
         columns = self._query(late_essays.columns_like_the_first, table, id_column, text_column)
@@ -237,40 +280,59 @@ class Handle:
             self._query(late_essays.check_ids, file)
         return file
 
+    def add(
+        self, source: Source, columns: Columns = (None, None), *, preview: bool = False, resubmitted: Choice = None
+    ) -> late_essays.Added:
+        file = self.essays_of(self.read_table(source, *columns), *columns)
+        return self.add_essays(file, preview=preview, resubmitted=resubmitted)
+
     def add_essays(self, file: EssayFile, *, preview: bool = False, resubmitted: Choice = None) -> late_essays.Added:
-        arrival = self._query(lambda db, _: late_essays.arrival(db, self.id, file, resubmitted))
+        arrival = self._query(lambda db, project: late_essays.arrival(db, project.id, file, resubmitted))
         resubmissions.check(resubmitted, arrival.changed, preview)
         if preview:
             return arrival.receipt
-        with editing(self.store, self.id, self.actor) as edit:
-            receipt = late_essays.add(edit, arrival)
+        with self._editing() as edit:
+            receipt = late_essays.add(edit.items[0], arrival)
         self._follow_up(SCORES)
         return receipt
 
     def versions(self, name: str | None = None) -> Sheet:
         self._score_if_possible()
-        return self._show_scores(essay_versions.sheet, name)
+        return self.joined(lambda item: item._show_scores(partial(essay_versions.sheet, name=name)))
 
     def uploads(self) -> list[Upload]:
-        return self._query(lambda db, _: uploads.of_project(db, self.id))
+        with self.store.reading() as db:
+            return undoing.listing(db, self._items_in(db))
 
-    def undo(self, upload: int) -> str:
-        self.finish_watching()
-        with offering(lambda question: self.confirming(question).undo(upload)):
-            outcome = undoing.undo(self.store, self.id, self.actor, upload, self.agreed)
+    def undo(self, upload: int) -> Outcome:
+        self._finish_watching()
+        with self._offering(lambda agreed: agreed.undo(upload)):
+            outcome = undoing.undo(self.store, self.project_ids, self.actor, upload, self.agreed, self._asking)
         self._follow_up()
         return outcome
 
+    def _asking(self, edit: AssessmentEdit) -> AbstractContextManager[object]:
+        """Around a change that may move more than the items' own scores."""
+        return nullcontext()
+
     # Settings and rounds
 
-    def configure(self, *, rubric: Rubric | None = None, **wanted: Any) -> str:
-        """Any of `strategy`, `model`, `batch_size`, `holdout`, `marking` and `masking`. None is no change."""
+    def configure(self, *, rubric: Rubric | None = None, weights: by_item.Given = (), **wanted: Any) -> Outcome:
+        """`wanted` has any of what `settings.change` takes. A rubric is for one item, and weights for a test."""
+        if rubric:
+            self.need_one_item()
 
-        def both(edit: Edit) -> None:
-            settings.change(edit, **wanted)
-            rubric_changes.change(edit, rubric or edit.project.rubric)
+        def all_of_it(edit: AssessmentEdit) -> None:
+            if weights:
+                self._set_weights(edit, weights)
+            edit.each(settings.change, **wanted)
+            if rubric:
+                edit.each(rubric_changes.change, rubric)
 
-        return self._change(both)
+        return self._change(all_of_it)
+
+    def _set_weights(self, edit: AssessmentEdit, weights: by_item.Given) -> None:
+        raise AnnotateError(f"{option('weights')} is for a whole test, and not for a project or an item.", "weights")
 
     def set_goal(
         self,
@@ -280,51 +342,53 @@ class Handle:
         of: str | None = None,
         all_by_hand: bool | None = None,
         differ: float | None = None,
-    ) -> str:
-        return self._change(goal.change, qwk, budget, enlarge_holdout_by, of, all_by_hand, differ)
+    ) -> Outcome:
+        return self._change_each(goal.change, qwk, budget, enlarge_holdout_by, of, all_by_hand, differ)
 
-    def set_rules(self, **wanted: Any) -> str:
-        return self._change(rules.change, **wanted)
+    def set_rules(self, **wanted: Any) -> Outcome:
+        return self._change_each(rules.change, **wanted)
 
-    def close_round(self, number: int | None = None) -> str:
-        return self._change(rounds.close_early, number)
+    def close_round(self, number: int | None = None) -> Outcome:
+        return self._change_each(rounds.close_early, number)
 
-    def set_aside(self, names: Sequence[str]) -> str:
-        return self._change(rounds.set_aside, names)
+    def set_aside(self, names: Sequence[str]) -> Outcome:
+        return self._change_one(rounds.set_aside, names)
 
     # The team
 
+    def team(self) -> team_tables.Team:
+        return self._look(team_tables.team_status)
+
     def roster(self) -> list[access.Member]:
-        return self._query(lambda db, _: access.roster(db, self.id))
+        """A person counts as on a test if they are on any of its items."""
+        rosters = self._query_each(lambda db, item: access.roster(db, item.id))
+        return [max(places, key=lambda member: member.is_on_project) for places in zip(*rosters, strict=True)]
 
-    def set_member(self, name: str, member: bool) -> str:
-        return self._change(access.set_member, name, member)
+    def set_member(self, name: str, member: bool) -> Outcome:
+        return self._change_each(access.set_member, name, member)
 
-    def oversee(self, **named: str | None) -> str:
-        """At most one of `oversight.ACTIONS`, with the scorer's name."""
-        asked = [(oversight.ACTIONS[action], name) for action, name in named.items() if name]
-        if len(asked) > 1:
-            raise AnnotateError("Give one action at a time.")
-        return "".join(self._change(act, name) for act, name in asked)
+    def oversee(self, action: str, name: str) -> Outcome:
+        """One of `oversight.ACTIONS`, on the scorer of this name."""
+        return self._change_each(oversight.ACTIONS[action], name)
 
     def second_looks(self) -> slips.SecondLooks:
         """Disputes and likely slips. In the server, the slips are None until a worker has searched."""
-        while (found := self._look(slips.second_looks)).suspects is None and self.here:
+        while (looks := self._look(slips.second_looks)).suspects is None and self.here:
             with self.here.bar("Checking the scores"):
-                slips.search(self.store, self.id)
-        return found
+                slips.search(self.store, self.project.id)
+        return looks
 
     def search_for_slips(self) -> None:
-        slips.request_search(self.store, self.id)
+        slips.request_search(self.store, self.project.id)
 
     def is_searching_for_slips(self) -> bool:
-        return self._query(lambda db, _: bool(jobs.unfinished(db, self.id, lanes.FIND_SLIPS)))
+        return self._query(lambda db, project: bool(jobs.unfinished(db, project.id, lanes.FIND_SLIPS)))
 
-    def reread(self, suspects: Sequence[slips.Suspect]) -> str:
-        return self._change(slips.reread, suspects)
+    def reread(self, suspects: Sequence[slips.Suspect]) -> Outcome:
+        return self._change_one(slips.reread, suspects)
 
-    def settle(self, name: str, points: Sequence[int | None], code: str | None = None, comment: str = "") -> str:
-        return self._change(adjudication.settle, name, points, code, comment)
+    def settle(self, name: str, points: Sequence[int | None], code: str | None = None, comment: str = "") -> Outcome:
+        return self._change_one(adjudication.settle, name, points, code, comment)
 
     def examples(self) -> list[Example]:
         return self._query(examples.listing)
@@ -332,11 +396,12 @@ class Handle:
     def example_candidates(self) -> list[Candidate]:
         return self._look(examples.candidates)
 
-    def add_example(self, name: str, use: str, rationale: str = "", scores: Sequence[str] = ()) -> str:
-        return self._change(examples.add, name, use.strip().lower(), rationale, scores)
+    def add_example(self, name: str, use: str, rationale: str = "", scores: Sequence[str] = ()) -> Outcome:
+        self.need_one_item()
+        return self._change_each(examples.add, name, use.strip().lower(), rationale, scores)
 
-    def remove_example(self, name: str) -> str:
-        return self._change(examples.remove, name)
+    def remove_example(self, name: str) -> Outcome:
+        return self._change_one(examples.remove, name)
 
     # Flags, alerts and errors
 
@@ -344,218 +409,153 @@ class Handle:
         self._bring_up_to_date(SCORES)
         return self._look(review_queue.overview)
 
-    def release(self, names: Sequence[str]) -> str:
+    def release(self, names: Sequence[str]) -> Outcome:
         self._bring_up_to_date(SCORES)
-        return self._change(review_queue.release, names)
+        return self._change_one(review_queue.release, names)
 
-    def hold_flagged(self, holding: bool) -> str:
-        return self._change(review_queue.set_holding, holding)
-
-    def queue_flagged(self) -> str:
-        self._bring_up_to_date(SCORES)
-        return self._change(review_queue.queue_flagged)
+    def hold_flagged(self, holding: bool) -> Outcome:
+        return self._change_each(review_queue.set_holding, holding)
 
     def doubtful(self, size: int, pass_mark: str | None = None) -> Offer:
         self._bring_up_to_date(SCORES)
         return self._look(doubtful.offer, size, pass_mark)
 
-    def queue_doubtful(self, offered: Offer) -> str:
-        return self._change(review_queue.accept, offered)
-
-    def empty_queue(self) -> str:
-        return self._change(review_queue.empty)
+    def queue_doubtful(self, offered: Offer) -> Outcome:
+        return self._change_one(review_queue.accept, offered)
 
     def fill_queue(
-        self, flagged: bool, size: int | None, pass_mark: str | None, preview: bool, clear: bool
-    ) -> list[str]:
-        """Any of the three steps above, as one change. The last line says how many essays then wait."""
-        if (pass_mark or preview) and not size:
-            raise AnnotateError("Say with --doubtful how many essays you can afford to have read.")
-        said = []
-        if size and preview:
-            said.append(str(self.doubtful(size, pass_mark)))
-        elif size or flagged or clear:
-            self._bring_up_to_date(SCORES)
-            with editing(self.store, self.id, self.actor) as edit:
-                review_queue.fill(edit, flagged, size, pass_mark, clear)
-            self._follow_up()
-            said = edit.said
-        return [*said, f"Waiting in the review queue: {self.flagged().waiting:,}."]
+        self, *, flagged: bool = False, doubtful: int | None = None, pass_mark: str | None = None, clear: bool = False
+    ) -> Outcome:
+        """`doubtful` counts answers of each item. A pass mark is on one item's scale."""
+        if pass_mark:
+            self.need_one_item()
+        self._bring_up_to_date(SCORES)
+        return self._change_each(review_queue.fill, flagged, doubtful, pass_mark, clear)
 
     def alerts(self) -> list[Alert]:
         return self._query(alerts.listing)
 
-    def close_alert(self, name: str, note: str, up_to: int | None = None) -> str:
-        self._bring_up_to_date(formats.ALERTS)
-        return self._change(alerts.close, name, note, up_to)
+    def close_alert(self, name: str, note: str, up_to: int | None = None) -> Outcome:
+        self._bring_up_to_date(ALERTS)
+        return self._change_one(alerts.close, name, note, up_to)
 
     def watch_list(self) -> tuple[str, ...]:
-        return alerts.phrases(self.store, self.id)
+        """Of a test, every phrase that any of its items has."""
+        lists = (alerts.phrases(self.store, project_id) for project_id in self.project_ids)
+        return tuple(dict.fromkeys(chain.from_iterable(lists)))
 
-    def set_watch_list(self, text: str) -> str:
-        return self._change(alerts.set_phrases, text)
+    def set_watch_list(self, text: str) -> Outcome:
+        return self._change_each(alerts.set_phrases, text)
 
     def detector(self) -> detecting.State:
-        return detecting.state(self.store, self.id)
+        return detecting.state(self.store, self.project.id)
 
-    def attach_detector(self, name: str, detector: Detector) -> str:
-        return self._change(detecting.attach, name, detector)
+    def attach_detector(self, name: str, detector: Detector) -> Outcome:
+        return self._change_each(detecting.attach, name, detector)
 
-    def detach_detector(self) -> str:
-        return self._change(detecting.detach)
+    def detach_detector(self) -> Outcome:
+        return self._change_each(detecting.detach)
 
-    def train_detector(self, name: str, marked: Sequence[Marked], model: str) -> str:
-        return self._change(detecting.request_training, name, marked, model)
+    def train_detector(self, name: str, marked: Sequence[Marked], model: str) -> Outcome:
+        return self._change_one(detecting.request_training, name, marked, model)
 
-    def stop_detector_training(self) -> str:
-        return self._change(detecting.cancel_training)
+    def stop_detector_training(self) -> Outcome:
+        return self._change_each(detecting.cancel_training)
 
-    def retry_detector(self) -> str:
-        return self._change(detecting.try_again)
+    def retry_detector(self) -> Outcome:
+        return self._change_each(detecting.try_again)
 
     # Signals
 
     def signals(self) -> worth.Overview:
         """In the server, what they add is missing until a worker has weighed them."""
-        while not (found := self._look(worth.overview)).is_weighed and self.here:
+        while not (overview := self._look(worth.overview)).is_weighed and self.here:
             with self.here.bar("Weighing the signals"):
-                worth.weigh(self.store, self.id)
-        if not found.is_weighed:
-            worth.request(self.store, self.id)
-        return found
+                worth.weigh(self.store, self.project.id)
+        if not overview.is_weighed:
+            worth.request(self.store, self.project.id)
+        return overview
 
     def read_signals(self, names: Sequence[str], source: Source | None = None, id_column: str | None = None) -> Numbers:
         return self._query(columns.read, names, source, id_column)
 
-    def add_signals(self, new: Numbers, *, preview: bool = False) -> Receipt:
-        if preview:
-            return new.receipt
-        with editing(self.store, self.id, self.actor) as edit:
-            receipt = columns.add(edit, new)
+    def add_signals(self, new: Numbers) -> Receipt:
+        with self._editing() as edit:
+            receipt = columns.add(edit.items[0], new)
         self._follow_up()
         return receipt
 
-    def remove_signal(self, name: str) -> str:
-        return self._change(columns.remove, name)
+    def remove_signal(self, name: str) -> Outcome:
+        return self._change_each(columns.remove, name)
 
     def llm_preview(self, endpoint: Endpoint) -> consent.Sending:
         return self._query(consent.sending, endpoint)
 
-    def ask_llm(self, shown: consent.Sending) -> str:
+    def ask_llm(self, shown: consent.Sending) -> Outcome:
         """Only the server's own worker, or this very call, sends essays: no other command takes the work up."""
-        outcome = self._change(consent.agree, shown, self.here is None)
+        outcome = self._change_one(consent.agree, shown, self.here is None)
         if self.here is None:
             return outcome
         with self.here.bar("The language model is scoring") as report:
-            asking.run(self.store, self.id, report, is_job=False)
+            asking.run(self.store, self.project.id, report, is_job=False)
         self._follow_up()
-        return str(self.llm_tally())
+        return Outcome(self.llm_tally())
 
-    def use_llm_replies(self, shown: consent.Sending) -> str:
-        return self._change(publishing.use_replies, shown)
+    def use_llm_replies(self, shown: consent.Sending) -> Outcome:
+        return self._change_one(publishing.use_replies, shown)
 
-    def stop_llm(self) -> str:
-        return self._change(consent.stop)
+    def stop_llm(self) -> Outcome:
+        return self._change_each(consent.stop)
 
     def llm_tally(self) -> opinions.Tally | None:
         return self._query(opinions.tally)
 
     # Final scores
 
-    def regrade(self, name: str, scores: Sequence[str], scorer: str, reason: str) -> str:
+    def regrade(self, name: str, scores: Sequence[str], scorer: str, reason: str) -> Outcome:
+        self.need_one_item()
         self._score_if_possible()
-        return self._change(regrading.regrade, name, scores, scorer, reason)
+        return self._change_each(regrading.regrade, name, scores, scorer, reason)
 
-    def score_blanks(self, given: str) -> str:
+    def score_blanks(self, score: str) -> Outcome:
         def asking_first(edit: Edit) -> None:
             with moves.asking(edit):
-                regrading.score_blanks(edit, given)
+                regrading.score_blanks(edit, score)
 
-        return self._change(asking_first)
+        return self._change_each(asking_first)
 
-    def freeze(self) -> str:
+    def freeze(self) -> Outcome:
         self._bring_up_to_date(SCORES)
-        return self._change(freezing.freeze)
+        return self._change_each(freezing.freeze)
 
-    def rescore(self) -> str:
+    def rescore(self) -> Outcome:
         self._bring_up_to_date(SCORES)
-        return self._change(freezing.rescore)
+        return self._change_each(freezing.rescore)
 
-    def reopen(self) -> str:
-        return self._change(freezing.reopen)
+    def reopen(self) -> Outcome:
+        return self._change_each(freezing.reopen)
 
-    def audit(self, size: int | None, read_twice: float = 0, drop_second_reads: bool = False) -> str:
-        """Bring the audit to this size, or else give up the second reads that it waits for."""
-        check_audit(size, drop_second_reads)
-        if size is None:
-            return self._change(auditing.drop_second_reads)
+    def audit(self, size: int, read_twice: float = 0) -> Outcome:
+        """Bring the audit to this size. `read_twice` is a share from 0 to 1."""
         self._bring_up_to_date(SCORES)
-        return self._change(auditing.add, self._look(auditing.draw, size), read_twice)
+        return self._change_each(auditing.add, self._look(auditing.draw, size), read_twice)
+
+    def drop_second_reads(self) -> Outcome:
+        """Those that the audit waits for."""
+        return self._change_each(auditing.drop_second_reads)
 
     def open_alerts(self, name: str | None = None) -> list[Alert]:
-        """Those that would go with one student's essay, or with the project."""
-        self.finish_watching()
-        return self._query(lambda db, _: erasing.open_alerts(db, self.id, name))
-
-    def finish_watching(self) -> None:
-        """The watch list must have seen what is about to go."""
-        if self.here and not self.store.is_read_only:
-            worker.catch_up(self.store, self.id, lanes.WATCH)
-
-    def erase(self, name: str, confirmed_alerts: int = 0) -> str:
-        self._score_if_possible()  # Its machine score can never be made afterwards.
-        self.finish_watching()
-        return erasing.erase_essay(self.store, self.id, self.actor, name, confirmed_alerts)
-
-    def delete(self, confirmed_alerts: int = 0) -> str:
-        self._query(totals.check_deleting)
-        self.finish_watching()
-        return erasing.delete_project(self.store, self.id, self.actor, confirmed_alerts)
-
-    def _change(self, act: Callable[Concatenate[Edit, Given], None], *given: Given.args, **named: Given.kwargs) -> str:
-        again = offering(lambda question: self.confirming(question)._change(act, *given, **named))
-        with again, editing(self.store, self.id, self.actor, self.agreed) as edit:
-            act(edit, *given, **named)
-        self._follow_up()
-        return edit.outcome
-
-    def _query(
-        self, ask: Callable[Concatenate[Database, Project, Given], Result], *given: Given.args, **named: Given.kwargs
-    ) -> Result:
+        """Those that would go with one student's work, or with all of it."""
+        self._finish_watching()
         with self.store.reading() as db:
-            return ask(db, projects.get(db, self.id), *given, **named)
+            return erasing.open_alerts(db, self._items_in(db), name)
 
-    def _look(
-        self, ask: Callable[Concatenate[Database, Ledger, Given], Result], *given: Given.args, **named: Given.kwargs
-    ) -> Result:
-        """The ledger is loaded once, and all that is asked sees the state that it saw."""
-        return self._query(lambda db, project: ask(db, remembering.ledger(self.store, db, project), *given, **named))
+    def erase(self, name: str, confirmed_alerts: int = 0) -> Outcome:
+        self._score_if_possible()  # Their machine score can never be made afterwards.
+        self._finish_watching()
+        return erasing.erase_student(self.store, self.project_ids, self.actor, name, confirmed_alerts)
 
-    def _show_scores(
-        self, ask: Callable[Concatenate[Database, Ledger, Given], Result], *given: Given.args, **named: Given.kwargs
-    ) -> Result:
-        """A settled score that the lead has seen may be passed on, so it counts as out."""
-        shown = self._look(ask, *given, **named)
-        scorebook.note_as_out(self.store, self.project)
-        return shown
-
-    def _table_of_essays(
-        self, read: Callable[[Source, list[str | None]], Table], source: Source, *named: str | None
-    ) -> Table:
-        project = self.project
-        headings = [project.headings.id, project.headings.text] if project.headings else []
-        table = read(late_essays.like_the_first(project, source), [*named, *headings])
-        return late_essays.with_the_first_question(project, table)
-
-    def _bring_up_to_date(self, needs: str) -> None:
-        if self.here:
-            self.here.before_output(self.store, self.id, needs=needs)
-
-    def _score_if_possible(self) -> None:
-        """For what must work even while the model does not."""
-        with suppress(AnnotateError):
-            self._bring_up_to_date(SCORES)
-
-    def _follow_up(self, needs: str = ROUNDS) -> None:
-        if self.here:
-            self.here.after_change(self.store, self.id, needs=needs)
+    def delete(self, confirmed_alerts: int = 0) -> Outcome:
+        self._finish_watching()
+        what = f"the {self.noun} {self.name!r}"
+        return erasing.delete(self.store, self.project_ids, self.actor, what, confirmed_alerts)

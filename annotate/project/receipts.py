@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, option
 from annotate.files.wording import some as some
 from annotate.files.wording import start_of as start_of
 from annotate.files.writing import Cell, Sheet
@@ -32,7 +32,8 @@ class Receipt:
     def check(self, confirmed: bool) -> None:
         grave = [doubt.text for doubt in self.doubts if doubt.grave]
         if grave and not confirmed:
-            raise AnnotateError(f"{' '.join(grave)} Nothing was stored. If the file is right, confirm it with --yes.")
+            advice = f"If the file is right, confirm it with {option('confirm')}."
+            raise AnnotateError(f"{' '.join(grave)} Nothing was stored. {advice}", "confirm")
 
     def __str__(self) -> str:
         rows = ["  " + " | ".join(map(str, row)) for row in self.first_rows.rows]

@@ -1,10 +1,11 @@
 """One handle on a workspace: its projects, its people and its backups."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, option
 from annotate.files.answers import find_item
 from annotate.project.catching_up import Here
 from annotate.project.delivering import upgrading
@@ -14,11 +15,12 @@ from annotate.project.exams.creating import ExamDraft
 from annotate.project.handle import Handle
 from annotate.project.intake import importing, leftovers, restoring
 from annotate.project.intake.importing import Draft
-from annotate.project.outputs import demo_label
 from annotate.project.outputs.formats import SCORES
 from annotate.project.scoring import access
 from annotate.store import alerts, backups, exams, projects, removals
 from annotate.store.database import Store
+from annotate.store.exams import Exam
+from annotate.store.projects import Project
 
 
 @dataclass(frozen=True)
@@ -84,14 +86,12 @@ class Workspace:
             for each in every
             if each.item and (_is_named(each.title, name) or find_item([each.item.name], name or ""))
         ]
-        if name is None and all(demo_label.is_demo(each.title) for each in every):
-            found = [each for each in every if each.name == demo_label.NAME] or found  # Scripts know the demo as one.
         if len(found) == 1:
             return self.handle(found[0].id)
         if not every:
             raise AnnotateError("This workspace has no project yet. Create one with `annotate init`.")
         cause = "This workspace has several projects" if name is None else f"There is no project {name!r}"
-        raise AnnotateError(f"{cause}; choose with --project from {', '.join(repr(each.name) for each in every)}.")
+        raise AnnotateError(f"{cause}; choose with {option('project')} from {_listed(every)}.", "project")
 
     def exam(self, name: str | None = None) -> ExamHandle:
         """The test of this name, or the only one."""
@@ -101,24 +101,24 @@ class Workspace:
         if len(found) == 1:
             return self.exam_handle(found[0].id)
         if not every:
-            raise AnnotateError("This workspace has no test. Create one with `annotate init` and --test.")
+            raise AnnotateError("This workspace has no test yet.")
         cause = "This workspace has several tests" if name is None else f"There is no test {name!r}"
-        raise AnnotateError(f"{cause}; choose with --test from {', '.join(repr(each.name) for each in every)}.")
+        raise AnnotateError(f"{cause}; choose with {option('test')} from {_listed(every)}.", "test")
 
-    def project_or_exam(self, project: str | None, test: str | None) -> Handle | ExamHandle:
+    def assessment(self, project: str | None, test: str | None) -> Handle:
         """With neither name, a workspace that holds one test and nothing else means that test."""
         if test is not None:
             return self.exam(test) if project is None else self.exam(test).item(project)
         with self.store.reading() as db:
             owners = {each.item and each.item.exam_id for each in projects.ready(db)}
-            names = ", ".join(repr(each.name) for each in exams.every(db))
+            names = _listed(exams.every(db))
         if project is None and len(owners) == 1 and None not in owners:
             return self.exam()
         try:
             return self.project(project)
         except AnnotateError as error:
             raise AnnotateError(
-                f"{error} Or choose a whole test with --test from {names}." if names else str(error)
+                f"{error} Or choose a whole test with {option('test')} from {names}." if names else str(error)
             ) from None
 
     def just_deleted(self, name: str | None, test: str | None = None) -> str | None:
@@ -140,7 +140,8 @@ class Workspace:
 
     def create_exam(self, draft: ExamDraft) -> ExamHandle:
         exam = self.exam_handle(creating.create(self.store, self.actor, draft))
-        exam.follow_up()
+        if self.here:
+            self.here.after_change(self.store, *exam.project_ids)
         return exam
 
     def invite(
@@ -190,6 +191,10 @@ class Workspace:
         with leftovers.alone(self.store):
             leftovers.finish(self.store)
         return "The erased text is out of the workspace's files."
+
+
+def _listed(choices: Sequence[Project | Exam]) -> str:
+    return ", ".join(repr(choice.name) for choice in choices)
 
 
 def _is_named(project_name: str, wanted: str | None) -> bool:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from annotate.arrays import Ints
-from annotate.errors import AnnotateError
+from annotate.errors import NotInItem
 from annotate.files.essays import Essay
 from annotate.store import bulk, originals
 from annotate.store.database import Database, insert
@@ -162,7 +162,7 @@ def named(db: Database, project_id: int, name: str) -> Entry:
     among = f"(name != blind_name OR {_STANDS_IN})"
     for entry in _select(db, "project_id = ? AND name = ?", project_id, name.strip(), among=among):
         return entry
-    raise AnnotateError(f"No essay has the id {name.strip()!r}.")
+    raise NotInItem(f"No essay has the id {name.strip()!r}.")
 
 
 def has_name(db: Database, project_id: int, name: str) -> bool:

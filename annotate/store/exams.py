@@ -112,6 +112,10 @@ def put_students(db: Database, exam_id: int, students: Iterable[Student]) -> Non
     db.conn.executemany(sql, ((exam_id, name, place, _as_json(scores)) for name, place, scores in students))
 
 
+def set_scores(db: Database, exam_id: int, name: str, scores: Mapping[str, Decimal]) -> None:
+    db.execute("UPDATE exam_students SET scores = ? WHERE exam_id = ? AND name = ?", [_as_json(scores), exam_id, name])
+
+
 def students(db: Database, exam_id: int) -> list[Student]:
     """In input order."""
     rows = db.execute("SELECT name, place, scores FROM exam_students WHERE exam_id = ? ORDER BY id", [exam_id])

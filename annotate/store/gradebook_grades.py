@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from annotate.store.database import Database
 
+# In place of a trait, for a grade that was made from a test's total. It is kept with one of the student's answers.
+TEST_TOTAL = "(the test's total)"
+
 
 class Grade(NamedTuple):
     """It was made from this `score` of the `trait`, which is empty for an essay's one score or its total."""

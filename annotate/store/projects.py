@@ -116,6 +116,11 @@ class Project:
         return self.item is not None and self.item.goal is not None
 
     @property
+    def short_name(self) -> str:
+        """An item's name within its test."""
+        return self.item.name if self.item else self.name
+
+    @property
     def title(self) -> str:
         return f"{self.item.exam}: {self.item.name}" if self.item else self.name
 

@@ -2,13 +2,18 @@
 
 import json
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from typing import NamedTuple
+
+from pydantic import TypeAdapter
 
 from annotate.store.database import Database, insert
 from annotate.store.projects import Project
 
 SCORES, ESSAYS, SIGNALS = "scores", "essays", "signals"
+# By student and item, a score from elsewhere before and after an upload.
+ChangedScores = dict[str, dict[str, tuple[Decimal | None, Decimal]]]
 
 
 class Upload(NamedTuple):
@@ -24,6 +29,13 @@ class Upload(NamedTuple):
     freeze: int
     undone: bool
     created_at: float
+    project_id: int
+    part_of: int | None
+
+    @property
+    def number(self) -> int:
+        """Of the whole file, which in a test may have brought something to several items."""
+        return self.part_of or self.id
 
 
 def add(db: Database, project: Project, kind: str, name: str, digest: str, actor: str, scorer: str = "") -> int:
@@ -55,6 +67,20 @@ def of_project(db: Database, project_id: int) -> list[Upload]:
     """Oldest first."""
     sql = f"SELECT {', '.join(Upload._fields)} FROM uploads WHERE project_id = ? ORDER BY id"
     return [Upload(*row) for row in db.execute(sql, [project_id])]
+
+
+def join(db: Database, upload_ids: Sequence[int]) -> None:
+    """They came in one file, which takes the number of the first."""
+    db.conn.executemany("UPDATE uploads SET part_of = ? WHERE id = ?", [(upload_ids[0], id_) for id_ in upload_ids[1:]])
+
+
+def note_scored_elsewhere(db: Database, upload_id: int, changed: ChangedScores) -> None:
+    db.execute("UPDATE uploads SET scored_elsewhere = ? WHERE id = ?", [json.dumps(changed, default=str), upload_id])
+
+
+def scored_elsewhere(db: Database, upload_id: int) -> ChangedScores:
+    [stored] = db.execute("SELECT scored_elsewhere FROM uploads WHERE id = ?", [upload_id]).fetchone()
+    return TypeAdapter(ChangedScores).validate_json(stored)
 
 
 def ranks_set_aside(db: Database, upload_id: int) -> list[int]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from datetime import date
-from functools import wraps
+from functools import partial, wraps
 from urllib.parse import quote
 
 from starlette.background import BackgroundTask
@@ -13,6 +13,7 @@ from starlette.routing import Route
 
 from annotate.errors import AnnotateError
 from annotate.files.gradebook import read_gradebook
+from annotate.files.rubrics import rubric_toml
 from annotate.files.writing import Sheet, csv_bytes, xlsx_bytes
 from annotate.project.exam_handle import ExamHandle
 from annotate.project.handle import Handle
@@ -44,38 +45,29 @@ def for_leads(answer: Callable[[Request], Response]) -> Callable[[Request], Resp
 
 @for_leads
 def download(request: Request) -> Response:
-    name, suffix, media_type = request.path_params["name"], request.path_params["suffix"], "application/octet-stream"
-    project = Handle(store(), _project_id(request), "Download")
-    if name in formats.TABLES and suffix in FORMATS:
-        encode, media_type = FORMATS[suffix]
-        content = encode(project.table(name))
-    elif name == "results" and suffix in FORMATS:
-        encode, media_type = FORMATS[suffix]
-        content = encode(project.results(*map(request.query_params.get, ("pass_mark", "group", "trait"))).sheet)
-    elif f"{name}.{suffix}" in formats.DOCUMENTS:
-        content = project.document(f"{name}.{suffix}", request.query_params.getlist("group"))
-    else:
-        raise answers.NotFoundError("There is no such download.")
-    return _attachment(project, f"{name}.{suffix}", content, media_type)
-
-
-@for_leads
-def exam_download(request: Request) -> Response:
     name, suffix, asked = request.path_params["name"], request.path_params["suffix"], request.query_params
-    exam = ExamHandle(store(), min(request.path_params["test"], MAX_ID), "Download")
-    tables: dict[str, Callable[[], Sheet]] = {
-        "scores": exam.export,
-        "results": lambda: exam.results(asked.get("pass_mark"), asked.get("group")).sheet,
-        "batch": exam.batch,
-        "batch-blind": lambda: exam.batch(blind=True),
+    assessment, groups = _assessment(request), asked.getlist("group")
+    tables: dict[str, Callable[[], Sheet]] = {table: partial(assessment.table, table) for table in formats.TABLES}
+    tables["results"] = lambda: assessment.results(*map(asked.get, ("pass_mark", "group", "trait"))).sheet
+    documents: dict[str, Callable[[], bytes]] = {
+        **{document: partial(assessment.document, document, groups) for document in formats.DOCUMENTS},
+        "report.html": lambda: assessment.report(groups).html(),
+        "feedback.zip": assessment.feedback_pages,
+        "saved.model": assessment.saved_model,
+        "rubric.toml": lambda: rubric_toml(assessment.project.rubric).encode(),
     }
-    documents = {"report.html": lambda: exam.report(asked.getlist("group")).html(), "saved.model": exam.saved_model}
     if name in tables and suffix in FORMATS:
         encode, media_type = FORMATS[suffix]
-        return _attachment(exam, f"{name}.{suffix}", encode(tables[name]()), media_type)
-    if f"{name}.{suffix}" not in documents:
-        raise answers.NotFoundError("There is no such download.")
-    return _attachment(exam, f"{name}.{suffix}", documents[f"{name}.{suffix}"](), "application/octet-stream")
+        return _attachment(assessment, f"{name}.{suffix}", encode(tables[name]()), media_type)
+    if make := documents.get(f"{name}.{suffix}"):
+        return _attachment(assessment, f"{name}.{suffix}", make(), "application/octet-stream")
+    raise answers.NotFoundError("There is no such download.")
+
+
+def _assessment(request: Request) -> Handle:
+    if "test" in request.path_params:
+        return ExamHandle(store(), min(request.path_params["test"], MAX_ID), "Download")
+    return Handle(store(), _project_id(request), "Download")
 
 
 @for_leads
@@ -130,7 +122,7 @@ ROUTES = [
     Route("/sign-out", sign_in.sign_out),
     Route("/desk/{project:int}/{action}", desk_calls.answer, methods=["POST"]),
     Route("/download/{project:int}/{name}.{suffix}", download),
-    Route("/download/test/{test:int}/{name}.{suffix}", exam_download),
+    Route("/download/test/{test:int}/{name}.{suffix}", download),
     Route("/gradebook/{ticket}", gradebook),
     Route("/original/{project:int}/{number:int}", original),
     Route("/backup", backup),

@@ -29,7 +29,7 @@ def button(project: Handle, now: Progress, step: Step) -> None:
     if not st.button(step.button, f"step-{project.id}-{step.do.name}", type="primary"):
         return
     if step.do is Do.QUEUE_FLAGGED:
-        outcomes.act(project.queue_flagged)
+        outcomes.act(lambda: project.fill_queue(flagged=True))
     elif step.do is Do.ENLARGE_HOLDOUT and now.outlook.advice:
         more = now.outlook.advice.enlarge_by
         outcomes.act(lambda: project.set_goal(enlarge_holdout_by=more))

@@ -204,7 +204,7 @@ def links(labels: dict[str, str], primary: bool = False) -> None:
 
 
 def download_address(project: Handle | ExamHandle, name: str) -> str:
-    return f"/download/{project.id}/{name}" if isinstance(project, Handle) else f"/download/test/{project.id}/{name}"
+    return f"/download/{'test/' * (project.noun == 'test')}{project.id}/{name}"
 
 
 def downloads(

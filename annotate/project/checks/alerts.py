@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from annotate import batching
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, NotInItem
 from annotate.files.writing import Sheet
 from annotate.marks import Span
 from annotate.parallel import Progress
@@ -95,4 +95,4 @@ def close(edit: Edit, name: str, note: str, up_to: int | None = None) -> None:
         if is_meant and alerts.close(edit.db, version.id, edit.actor, checked_comment(note), up_to or sys.maxsize):
             edit.make(changes.ALERTS, f"Closed the alert on {version.name}.")
             return
-    raise AnnotateError(f"{name!r} has no open alert.")
+    raise NotInItem(f"{name!r} has no open alert.")

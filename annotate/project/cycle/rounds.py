@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 import numpy as np
 
-from annotate.errors import AnnotateError
+from annotate.errors import NotInItem
 from annotate.project import changes
 from annotate.project.changes import Edit
 from annotate.project.cycle import second_reads, stuck
@@ -188,7 +188,7 @@ def close_early(edit: Edit, number: int | None = None) -> None:
     db, project = edit.db, edit.project
     latest = rounds.latest(db, project.id)
     if latest is None or not latest.is_open or number not in (None, latest.number):
-        raise AnnotateError("That round is not open.")
+        raise NotInItem("That round is not open.")
     unread = len(rounds.unread(db, latest.id))
     if unreadable := stuck.in_round(db, Ledger.load(db, project), latest):
         _set_aside(edit, [each.name for each in unreadable])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, NotInItem
 from annotate.features.texts import Texts
 from annotate.learner import BASELINE, Learner
 from annotate.project import changes
@@ -116,7 +116,7 @@ def add(edit: Edit, drawn: Draw, read_twice: float) -> None:
 def drop_second_reads(edit: Edit) -> None:
     """For a team that has nobody to give them. Those that were made stay."""
     if not edit.project.is_frozen:
-        raise AnnotateError("There is no audit.")
+        raise NotInItem("There is no audit.")
     if edit.project.policy.reads_twice:
         raise AnnotateError(
             f"Under the rule {edit.project.policy.resolution}, a score is two reads, so the audit needs them all."

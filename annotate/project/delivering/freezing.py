@@ -34,11 +34,6 @@ def freeze(edit: Edit) -> None:
 
 
 def reopen(edit: Edit) -> None:
-    with moves.asking(edit) if edit.project.frozen_over else nullcontext():
-        resume_learning(edit)
-
-
-def resume_learning(edit: Edit) -> None:
     """Audit reads become ordinary hand scores, so another freeze needs a fresh audit."""
     db, project = edit.db, edit.project
     if project.is_learning:
@@ -46,8 +41,9 @@ def resume_learning(edit: Edit) -> None:
     audit = " Its audit no longer counts." if deliveries.audit(db, project.id) else ""
     rounds.close_open(db, project)
     deliveries.drop_audit(db, project.id)
-    projects.update(db, project.id, frozen_model=None)
-    _count_every_read(db, project.id)
+    with moves.asking(edit) if project.frozen_over else nullcontext():
+        projects.update(db, project.id, frozen_model=None)
+        _count_every_read(db, project.id)
     rereads.drop_unread(db, project.id)
     if project.item:
         exams.set_audit(db, project.item.exam_id, ())
@@ -83,17 +79,13 @@ def overruled(db: Database, ledger: Ledger) -> list[Entry]:
 
 
 def rescore(edit: Edit) -> None:
-    with moves.asking(edit):
-        bring_up_to_date(edit)
-
-
-def bring_up_to_date(edit: Edit) -> None:
     """Change the scores of the `outdated` and the `overruled`."""
     db, project, ledger = edit.db, edit.project, Ledger.load(edit.db, edit.project)
     by_machine, version = outdated(db, ledger), versions.delivered(db, project.id)
     if version and (by_machine or overruled(db, ledger)):
-        deliveries.put_predicted(db, project.id, version, [entry.id for entry in by_machine])
-        _count_every_read(db, project.id)
+        with moves.asking(edit):
+            deliveries.put_predicted(db, project.id, version, [entry.id for entry in by_machine])
+            _count_every_read(db, project.id)
         edit.make(changes.RESCORE, f"Brought the scores up to date with {version.name}, and with every read.")
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from annotate.errors import AnnotateError
+from annotate.errors import NotInItem
 from annotate.files.writing import Sheet
 from annotate.project import changes, receipts
 from annotate.project.changes import Edit
@@ -74,7 +74,7 @@ def release(edit: Edit, names: Collection[str]) -> None:
     db, project_id = edit.db, edit.project.id
     found, entries = flags.of_project(db, project_id), [essays.named(db, project_id, name) for name in names]
     if unflagged := next((entry for entry in entries if entry.rank not in found), None):
-        raise AnnotateError(f"{unflagged.name!r} has no flag that can be released.")
+        raise NotInItem(f"{unflagged.name!r} has no flag that can be released.")
     ranks = [entry.rank for entry in entries if entry.rank is not None]
     flags.release(db, project_id, ranks)
     queue.drop_unread(db, project_id, essays.ids_by_rank(db, project_id, ranks))

@@ -1,44 +1,31 @@
-"""A batch of all a test's items in one table, and their scores back in one."""
+"""The scores of all a test's items in one table."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from pathlib import Path
 
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, option
 from annotate.files import answers
 from annotate.files.reading import read_export
 from annotate.files.score_columns import Habits
 from annotate.files.scores import ScoreFile, scores_of
 from annotate.files.source import Source
 from annotate.files.table import Row, Table
-from annotate.files.writing import Cell, Sheet
+from annotate.files.writing import ITEM, Sheet
+from annotate.project.changes import AssessmentEdit
 from annotate.project.exams import by_item
-from annotate.project.exams.editing import ExamEdit
-from annotate.project.exams.roll import item_of
 from annotate.project.receipts import FIRST_ROWS, Doubt
-from annotate.project.scoring import batches, by_file, matching
+from annotate.project.scoring import by_file, matching
 from annotate.project.scoring.by_file import Recorded
 from annotate.rubric import plain
-from annotate.store import exams, projects
+from annotate.store import exams, projects, uploads
 from annotate.store.database import Database
 from annotate.store.exams import Exam
 from annotate.store.projects import Project
 
-ID, ITEM = "essay_id", "item"
-
-
-def batch(db: Database, exam_id: int, blind: bool, second_reader: str | None, review: bool) -> Sheet:
-    """Item by item, so that a scorer stays with one rubric. An answer's id is its student's."""
-    items = projects.of_exam(db, exam_id)
-    to_fill = list(dict.fromkeys(name for item in items for name in item.rubric.columns))
-    traits = [] if to_fill == ["score"] else to_fill
-    rows: list[list[Cell]] = []
-    for item in items:
-        own = batches.sheet(db, item, blind, second_reader, review).rows
-        rows += [[row[0], item_of(item).name, row[1], *[None] * len(traits)] for row in own]
-    return Sheet([ID, ITEM, "essay", *traits], rows, to_fill=to_fill)
+# By project, its scores and the essays that they are for.
+Matched = Mapping[int, tuple[ScoreFile, Sequence[matching.Row]]]
 
 
 def read(
@@ -50,14 +37,14 @@ def read(
     adjudicating: bool,
 ) -> dict[int, ScoreFile]:
     """By project, from a table with a row for each answer, or with a column for each item."""
-    exam, items = exams.get(db, exam_id), {item_of(each).name: each for each in projects.of_exam(db, exam_id)}
+    exam, items = exams.get(db, exam_id), {each.short_name: each for each in projects.of_exam(db, exam_id)}
     table = read_export(source, [id_column, ITEM, exam.layout.id_column, *score_columns, *items])
     if table.named(["machinescored"]):
         raise source.error("this is a test's export, which has the machine's scores too. Record a batch, or regrade")
     habits = Habits(exam.layout.id_column, (), (*exam.layout.about_students, ITEM))
     item_at = table.named([ITEM]) or table.named([plain(exam.layout.item_column or ITEM)])
     if item_at:
-        own = _by_rows(table, item_at[0], items)
+        own = _by_rows(table, item_at[0], items) or dict.fromkeys(items, table)
         return {
             items[name].id: scores_of(rows, items[name].rubric, id_column, score_columns, adjudicating, habits)
             for name, rows in own.items()
@@ -88,30 +75,28 @@ def _by_columns(
     if not found:
         raise table.source.error(
             f"scores for the test {exam.name!r} need a column {ITEM!r}, or a column for each of "
-            f"{answers.listing(list(items))}. For one item's scores, name it with --project"
+            f"{answers.listing(list(items))}. For one item's scores, name it with {option('item')}"
         )
     lacking = [name for name in items if name not in found]
     answers.refuse_misnamed(table, exam.layout, lacking, [*found.values(), id_column])
     return [(items[name], heading) for name, heading in found.items()]
 
 
-def record(edit: ExamEdit, name: str, files: Mapping[int, ScoreFile], scorer: str) -> Recorded:
-    """Store all the scores, or none. Each item gets an upload of its own."""
+def record(edit: AssessmentEdit, matched: Matched, scorer: str) -> Recorded:
+    """Store all the scores as one upload, or none."""
     made = {}
     for item in edit.items:
-        file = files.get(item.project.id)
+        file, rows = matched.get(item.project.id, (None, []))
         if file and not all(mark.is_empty for mark in file.marks):
-            rows = matching.match(edit.db, item.project.id, file)
-            made[item_of(item.project).name] = by_file.record(item, file, rows, scorer, is_of_a_test=True)
+            made[item.project.short_name] = by_file.record(item, file, rows, scorer, is_of_a_test=True)
     if not made:
-        if any(file.marks for file in files.values()):
-            raise AnnotateError(f"{name} has no scores in it.")
-        return by_file.nothing(ScoreFile(Path(name).name, []))
-    counts = [
-        f"{item}: {own.counts}" + (f" (Upload {own.upload}.)" if own.upload else "") for item, own in made.items()
-    ]
+        raise AnnotateError(f"{next(iter(matched.values()))[0].name} has no scores in it.")
+    parts = [receipt.upload for receipt in made.values() if receipt.upload]
+    uploads.join(edit.db, parts)
+    counts = [f"{item}: {own.counts}" for item, own in made.items()]
     shown = [[row[0], item, row[1]] for item, own in made.items() for row in own.first_rows.rows][:FIRST_ROWS]
     doubts = [Doubt(f"{item}: {doubt.text}", doubt.grave) for item, own in made.items() for doubt in own.doubts]
     columns = " ".join(dict.fromkeys(own.columns for own in made.values()))
     tally = sum((own.tally for own in made.values()), Counter[str]())
-    return Recorded(columns, "\n".join(counts), Sheet(["Essay", "Item", "Score"], shown), doubts, tally=tally)
+    first_rows = Sheet(["Essay", "Item", "Score"], shown)
+    return Recorded(columns, "\n".join(counts), first_rows, doubts, min(parts, default=None), tally=tally)

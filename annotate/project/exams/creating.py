@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from typing import Any
 
 from annotate import sampling
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, option
 from annotate.files.answers import AnswerFile, Layout, listing, short_name
 from annotate.files.essays import is_blank
 from annotate.files.reading import read_export
@@ -23,6 +22,7 @@ from annotate.project.intake.rubric_changes import check_adds_up
 from annotate.project.modelling import saved
 from annotate.project.receipts import Doubt, Receipt
 from annotate.project.scoring.access import MAX_NAME_LENGTH, clean_name
+from annotate.requests.workspace import CreateTest
 from annotate.rubric import Rubric, plain, spelled
 from annotate.store import exams, projects
 from annotate.store.database import Database, Store
@@ -49,7 +49,10 @@ class Wording:
         for item in headings:
             start = starts[item].model if item in starts else None
             if not (item in scales or item in rubrics or start):
-                raise AnnotateError(f"The item {short_name(item)!r} needs a scale: give --scale or --rubric.")
+                raise AnnotateError(
+                    f"The item {short_name(item)!r} needs a scale: give {option('scale')} or {option('rubric')}.",
+                    "scale",
+                )
             scale = None if item in rubrics else scales.get(item)
             found[item] = new_rubric(
                 scale, rubrics.get(item), tasks.get(item), sources.get(item), start.rubric if start else None
@@ -156,20 +159,14 @@ def draft(
     return ExamDraft(clean_name(name, "test"), file, items, every, seed, cautions)
 
 
-def read(
-    name: str,
-    source: Source,
-    layout: Layout,
-    wording: Wording,
-    weights: Given,
-    start_from: Source | None,
-    **chosen: Any,
-) -> ExamDraft:
-    """For a command or a program, which says all at once. `chosen` has the rest of what `draft` takes."""
+def read(name: str, source: Source, layout: Layout, start_from: Source | None, request: CreateTest) -> ExamDraft:
+    """For a command or a program, which says all at once."""
     table, earlier = read_export(source, layout.headings), last_term.read(start_from)
     file = AnswerFile.of(table, last_term.with_scored_items(layout, table, earlier))
     starts = starts_of(start_from, list(file.items))
-    return draft(name, file, wording.of(list(file.items), starts), weights, starts, earlier=earlier, **chosen)
+    rubrics = Wording(request.scale, request.rubric, request.task, request.source).of(list(file.items), starts)
+    rounds = (request.strategy, request.model, request.batch_size, request.seed)
+    return draft(name, file, rubrics, request.weights, starts, *rounds, earlier=earlier)
 
 
 def ranks_of(file: AnswerFile, seed: int) -> dict[str, list[int | None]]:

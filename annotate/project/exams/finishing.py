@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotate.errors import AnnotateError
-from annotate.project.changes import Edit
+from annotate.project.changes import AssessmentEdit, Edit
 from annotate.project.delivering import auditing, freezing
-from annotate.project.exams import roll, totals
-from annotate.project.exams.editing import ExamEdit
+from annotate.project.exams import roll
 from annotate.project.reads.ledger import Ledger
 from annotate.store import essays, exams
 from annotate.store.database import Database
@@ -23,7 +22,7 @@ class Draw:
     items: Sequence[auditing.Draw]
 
 
-def freeze(edit: ExamEdit) -> None:
+def freeze(edit: AssessmentEdit) -> None:
     learning = [item for item in _scorable(edit) if not item.project.is_frozen]
     if not learning:
         raise AnnotateError("The test is frozen already.")
@@ -31,28 +30,20 @@ def freeze(edit: ExamEdit) -> None:
         try:
             freezing.freeze(item)
         except AnnotateError as error:
-            raise AnnotateError(f"{roll.item_of(item.project).name}: {error} Nothing was frozen.") from None
+            raise AnnotateError(f"{item.project.short_name}: {error} Nothing was frozen.") from None
     edit.tell(f"Froze the test {edit.exam.name!r}.")
 
 
-def reopen(edit: ExamEdit) -> None:
+def reopen(edit: AssessmentEdit) -> None:
     stopped = [item for item in edit.items if not item.project.is_learning]
     if not stopped:
         raise AnnotateError("The test is not frozen, and its models are still learning.")
-    with totals.asking(edit, by_item=True):
-        for item in stopped:
-            freezing.resume_learning(item)
+    for item in stopped:
+        freezing.reopen(item)
     audit = " Its audit no longer counts." if edit.exam.audit else ""
     edit.tell(f"Reopened the test {edit.exam.name!r}, so the models learn again.{audit}")
     if any(item.project.is_out for item in stopped):
         edit.tell(freezing.STAYING)
-
-
-def rescore(edit: ExamEdit) -> None:
-    """The lead is asked once, about every item's scores."""
-    with totals.asking(edit, by_item=True):
-        for item in edit.items:
-            freezing.bring_up_to_date(item)
 
 
 def draw(db: Database, exam_id: int, size: int) -> Draw:
@@ -74,7 +65,7 @@ def draw(db: Database, exam_id: int, size: int) -> Draw:
     return Draw(students, by_item)
 
 
-def audit(edit: ExamEdit, drawn: Draw, read_twice: float) -> None:
+def audit(edit: AssessmentEdit, drawn: Draw, read_twice: float) -> None:
     items = _scorable(edit)
     if [item.project.id for item in items] != [own.ledger.project.id for own in drawn.items]:
         raise AnnotateError("The test changed meanwhile. Try again.")
@@ -87,13 +78,6 @@ def audit(edit: ExamEdit, drawn: Draw, read_twice: float) -> None:
     )
 
 
-def drop_second_reads(edit: ExamEdit) -> None:
-    for item in edit.items:
-        auditing.drop_second_reads(item)
-    if any(item.said for item in edit.items):
-        edit.tell("Dropped the second reads that the audit waited for.")
-
-
-def _scorable(edit: ExamEdit) -> list[Edit]:
+def _scorable(edit: AssessmentEdit) -> list[Edit]:
     ids = {item.id for item in roll.scorable(edit.db, edit.exam.id)}
     return [item for item in edit.items if item.project.id in ids]

@@ -9,15 +9,17 @@ from typing import Annotated
 
 from pydantic import Field, TypeAdapter
 
+from annotate.errors import AnnotateError
 from annotate.files.answers import Layout, listing
 from annotate.files.source import ZIP_DAMAGE, Source
 from annotate.files.table import Table
-from annotate.project.exams import by_item
+from annotate.project.exams import by_item, roll
 from annotate.project.exams.roll import item_of
 from annotate.project.modelling import saved
+from annotate.project.outputs import travelling
 from annotate.rubric import MAX_WEIGHT, plain
 from annotate.store import exams, projects
-from annotate.store.database import Database
+from annotate.store.database import Store
 
 MEMBER, MAX_BYTES = "total.json", 10**7
 Weight = Annotated[Decimal, Field(ge=0, le=MAX_WEIGHT)]
@@ -55,12 +57,20 @@ class Total:
 _TOTAL = TypeAdapter(Total)
 
 
-def with_total(db: Database, exam_id: int, models: bytes) -> bytes:
-    """The file of a test's models, with one more member."""
-    items = {item_of(each).name: each for each in projects.of_exam(db, exam_id)}
+def saved_model(store: Store, exam_id: int) -> bytes:
+    """The file of the items' models, with one more member."""
+    with store.reading() as db:
+        items = {item.short_name: item for item in projects.of_exam(db, exam_id)}
+        exam, scorable = exams.get(db, exam_id), roll.scorable(db, exam_id)
+    models = []
+    for item in scorable:
+        try:
+            models.append(travelling.of_project(store, item))
+        except AnnotateError as error:
+            raise AnnotateError(f"{item.short_name}: {error}") from None
     written = {name: item_of(each).weight for name, each in items.items()}
-    total = Total(written, dict(exams.get(db, exam_id).scored_items), dict(by_item.in_full(items)))
-    with zipfile.ZipFile(buffer := io.BytesIO(models), "a") as archive:
+    total = Total(written, dict(exam.scored_items), dict(by_item.in_full(items)))
+    with zipfile.ZipFile(buffer := io.BytesIO(saved.dump(models)), "a") as archive:
         archive.writestr(zipfile.ZipInfo(MEMBER), _TOTAL.dump_json(total), zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
 

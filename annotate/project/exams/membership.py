@@ -1,7 +1,7 @@
-"""Students who come to a test late, a student who is erased from it, and the end of a test."""
+"""Students who come to a test late, and scores from elsewhere that come or change later."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 from annotate import sampling
@@ -13,18 +13,16 @@ from annotate.files.reading import read_export
 from annotate.files.source import Source
 from annotate.files.writing import Sheet
 from annotate.project import changes
-from annotate.project.exams import by_item
+from annotate.project.changes import AssessmentEdit
+from annotate.project.exams import by_item, totals
 from annotate.project.exams.creating import scores_in
-from annotate.project.exams.editing import ExamEdit, editing
-from annotate.project.exams.roll import item_of
-from annotate.project.intake import erasing, late_essays
+from annotate.project.intake import late_essays
 from annotate.project.intake.late_essays import Added, Arrival
 from annotate.project.intake.resubmissions import Choice
 from annotate.project.receipts import Doubt
 from annotate.rubric import plain
-from annotate.store import essays, exams, projects
-from annotate.store.alerts import Alert
-from annotate.store.database import Database, Store
+from annotate.store import exams, projects, uploads
+from annotate.store.database import Database
 from annotate.store.exams import Student
 
 
@@ -40,7 +38,7 @@ class Newcomers:
 
 def arrival(db: Database, exam_id: int, source: Source, choice: Choice) -> Newcomers:
     """The table is read as the test's first was. It may lack items, and may have students who are there already."""
-    exam, items = exams.get(db, exam_id), {item_of(each).name: each for each in projects.of_exam(db, exam_id)}
+    exam, items = exams.get(db, exam_id), {each.short_name: each for each in projects.of_exam(db, exam_id)}
     layout = exam.layout
     if layout.id_column is None:
         raise AnnotateError("This test's students have no ids, so late ones cannot be told from them. Make a new test.")
@@ -103,62 +101,29 @@ def _receipt(
     return Added(file.columns, " ".join(counts), sheet, doubts, resubmitted=changed)
 
 
-def add(store: Store, exam_id: int, actor: str, new: Newcomers) -> Added:
-    with editing(store, exam_id, actor) as edit:
-        if any(item.project.is_frozen for item in edit.items) and _changes_a_score(edit, new):
-            raise AnnotateError("The test is frozen. Reopen it to change a score from elsewhere.")
-        for item in edit.items:
-            if item.project.id in new.arrivals:
-                late_essays.add(item, new.arrivals[item.project.id])
-        exams.put_students(edit.db, exam_id, new.students)
-        if new.students:
-            edit.make(changes.TOTAL, f"Added {new.file.name} to the test. {new.receipt.counts}")
-    return new.receipt
-
-
-def _changes_a_score(edit: ExamEdit, new: Newcomers) -> bool:
-    known = {each.name: each.scores for each in exams.students(edit.db, edit.exam.id)}
-    return any(
-        known.get(each.name, {}).get(item, score) != score
-        for each in new.students
-        for item, score in each.scores.items()
-    )
-
-
-def open_alerts(db: Database, exam_id: int, name: str | None = None) -> list[Alert]:
-    """Of the test, or of one student. Each names its item."""
-    return [
-        alert._replace(essay=f"{alert.essay} in {item_of(item).name}")
-        for item in projects.of_exam(db, exam_id)
-        if name is None or essays.has_name(db, item.id, name)
-        for alert in erasing.open_alerts(db, item.id, name)
-    ]
-
-
-def erase(store: Store, exam_id: int, actor: str, name: str, confirmed_alerts: int) -> str:
-    """Their id and their scores stay."""
-    with _removing(store, exam_id, actor, f"{name.strip()} is erased from every list and export") as (edit, texts):
-        having = [item for item in edit.items if essays.has_name(edit.db, item.project.id, name)]
-        if not having:
-            raise AnnotateError(f"No student has the id {name.strip()!r}.")
-        erasing.check_alerts(open_alerts(edit.db, exam_id, name), confirmed_alerts)
-        for item in having:
-            erasing.erase(item, name, texts)
-    return f"Erased the answers of {name.strip()}, in {len(having):,} items. {erasing.ELSEWHERE}"
-
-
-def delete(store: Store, exam_id: int, actor: str, confirmed_alerts: int) -> str:
-    with _removing(store, exam_id, actor, "The test is deleted") as (edit, _):
-        erasing.check_alerts(open_alerts(edit.db, exam_id), confirmed_alerts)
-        for item in edit.items:
-            erasing.unpublish(item)
-    return f"Deleted the test {edit.exam.name!r}. {erasing.ELSEWHERE}"
-
-
-@contextmanager
-def _removing(store: Store, exam_id: int, actor: str, done: str) -> Iterator[tuple[ExamEdit, list[str]]]:
-    """As `erasing.removing`, for all the items."""
-    with store.reading() as db:
-        first = exams.item_ids(db, exams.get(db, exam_id).id)[0]
-    with erasing.removing(store, first, actor, done) as (own, texts):
-        yield ExamEdit.of(own.db, exam_id, actor), texts
+def add(edit: AssessmentEdit, new: Newcomers) -> Added:
+    """All of it is one upload."""
+    db, first = edit.db, edit.items[0]
+    known = {student.name: student.scores for student in exams.students(db, edit.exam.id)}
+    changed = {
+        name: {item: (known[name].get(item), score) for item, score in scores.items()}
+        for name, _, scores in new.students
+        if name in known
+    }
+    is_replacing = any(before not in (None, after) for own in changed.values() for before, after in own.values())
+    if is_replacing and any(item.project.is_frozen for item in edit.items):
+        raise AnnotateError("The test is frozen. Reopen it to change a score from elsewhere.")
+    arriving = [item for item in edit.items if item.project.id in new.arrivals]
+    parts = [part for item in arriving if (part := late_essays.add(item, new.arrivals[item.project.id]).upload)]
+    if changed and not parts:
+        parts = [uploads.add(db, first.project, uploads.ESSAYS, new.file.name, "", first.actor)]
+        uploads.finish(db, parts[0], new.receipt.counts)
+    with totals.asking(edit) if changed else nullcontext():
+        exams.put_students(db, edit.exam.id, new.students)
+    if new.students:
+        edit.make(changes.TOTAL, f"Added {new.file.name} to the test. {new.receipt.counts}")
+    if not parts:
+        return new.receipt
+    uploads.join(db, parts)
+    uploads.note_scored_elsewhere(db, parts[0], changed)
+    return replace(new.receipt, upload=parts[0])

@@ -13,7 +13,7 @@ from annotate.project.reads import differences, pending
 from annotate.project.reads.differences import Differences
 from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.pending import Reason
-from annotate.store import essays, exams, jobs, leases, projects, queue, rereads, starts, verdicts
+from annotate.store import alerts, essays, exams, jobs, leases, projects, queue, rereads, starts, verdicts
 from annotate.store import rounds as stored_rounds
 from annotate.store.database import Database
 from annotate.store.exams import Exam
@@ -52,12 +52,12 @@ class ItemState:
 
     @property
     def name(self) -> str:
-        return item_of(self.project).name
+        return self.project.short_name
 
 
 @dataclass(frozen=True)
 class ExamProgress:
-    """`gaps` are the students who lack a score from elsewhere."""
+    """`gaps` are the students who lack a score from elsewhere. `alerts` counts the answers with an open one."""
 
     exam: Exam
     items: list[ItemState]
@@ -65,6 +65,7 @@ class ExamProgress:
     gaps: int
     is_balancing: bool
     is_spent: bool
+    alerts: int
 
     @property
     def reads(self) -> int:
@@ -135,7 +136,9 @@ def progress(db: Database, exam_id: int) -> ExamProgress:
     is_balancing = any(jobs.unfinished(db, item.id, lanes.BALANCE) for item in items)
     per_text = 1 + max(item.policy.second_share for item in items)
     is_spent = bool(exam.budget) and rounds.left_in_the_test(db, item_of(items[0])) < per_text
-    return ExamProgress(exam, states, exams.student_count(db, exam_id), exams.gaps(db, exam), is_balancing, is_spent)
+    alerted = sum(count for item_id, count in alerts.open_counts(db).items() if item_id in {item.id for item in items})
+    students, gaps = exams.student_count(db, exam_id), exams.gaps(db, exam)
+    return ExamProgress(exam, states, students, gaps, is_balancing, is_spent, alerted)
 
 
 def _item(db: Database, project: Project, reads: int) -> ItemState:

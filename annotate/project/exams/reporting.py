@@ -115,7 +115,7 @@ def _verdict(items: Sequence[Project], reports: Sequence[Report]) -> Verdict | N
 
 
 def _of_item(store: Store, item: Project, groups: Sequence[str]) -> Report:
-    name = roll.item_of(item).name
+    name = item.short_name
     try:
         made = reporting.report(store, item, groups)
     except AnnotateError as error:

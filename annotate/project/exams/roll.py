@@ -136,7 +136,7 @@ class Roll:
             if part.has_model:
                 items.append(item)
             elif part.evidence.is_unread.any():
-                name = item_of(part.ledger.project).name
+                name = part.ledger.project.short_name
                 raise AnnotateError(f"The item {name!r} has no model yet. Score its first batch.")
             else:
                 given[inside] += item.by_student(item.human)

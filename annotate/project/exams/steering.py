@@ -6,11 +6,11 @@ from annotate.errors import AnnotateError
 from annotate.planning import goals
 from annotate.planning.evidence import GUARD_ALONE, STANDARD, Goal
 from annotate.project import changes
+from annotate.project.changes import AssessmentEdit
 from annotate.project.cycle import overspending
 from annotate.project.delivering import regrading
 from annotate.project.exams import by_item, totals
 from annotate.project.exams.by_item import Given
-from annotate.project.exams.editing import ExamEdit
 from annotate.project.exams.roll import item_of
 from annotate.project.overview import goal
 from annotate.rubric import spelled
@@ -21,7 +21,7 @@ TOTAL, ITEMS = "total", "items"
 
 
 def set_goal(
-    edit: ExamEdit,
+    edit: AssessmentEdit,
     qwk: float | None,
     budget: int | None,
     of: str | None,
@@ -51,7 +51,7 @@ def set_goal(
         edit.tell(goal.STOPS_AT_THE_BUDGET.format(limit))
 
 
-def _set_budget(edit: ExamEdit, limit: int | None) -> None:
+def _set_budget(edit: AssessmentEdit, limit: int | None) -> None:
     exams.update(edit.db, edit.exam.id, budget=limit)
     edit.make(changes.TOTAL, f"Set the test's budget to {limit or 'none'}.")
     for item in edit.items:
@@ -60,7 +60,7 @@ def _set_budget(edit: ExamEdit, limit: int | None) -> None:
         edit.tell(f"Answers that left the open rounds, as the budget does not pay for them: {left_out:,}.")
 
 
-def _aim_at_total(edit: ExamEdit, qwk: float | None, takes_their_place: bool) -> None:
+def _aim_at_total(edit: AssessmentEdit, qwk: float | None, takes_their_place: bool) -> None:
     """It may take the place of the items' goals, but never of those that they were given beside it."""
     old, aims = edit.exam.goal, {item.project.aim for item in edit.items}
     new = qwk or old
@@ -90,7 +90,7 @@ def _own_aim(item: Project, qwk: float | None, of: str | None, differ: float | N
     return goals.chosen(item.aim, qwk, "delivered" if differ is None else None, differ)
 
 
-def _aim_at_items(edit: ExamEdit, aims: Sequence[Goal]) -> None:
+def _aim_at_items(edit: AssessmentEdit, aims: Sequence[Goal]) -> None:
     if edit.exam.goal is None and aims == [item.project.aim for item in edit.items]:
         return
     exams.update(edit.db, edit.exam.id, goal=None)
@@ -99,8 +99,8 @@ def _aim_at_items(edit: ExamEdit, aims: Sequence[Goal]) -> None:
         goal.aim_at(item, aim)
 
 
-def set_weights(edit: ExamEdit, given: Given) -> None:
-    own = {item_of(item.project).name: item.project for item in edit.items}
+def set_weights(edit: AssessmentEdit, given: Given) -> None:
+    own = {item.project.short_name: item.project for item in edit.items}
     old = {name: item_of(project).weight for name, project in own.items()} | edit.exam.scored_items
     changed = {name: weight for name, weight in by_item.weights(given, list(old)).items() if weight != old[name]}
     if not changed:
@@ -115,14 +115,15 @@ def set_weights(edit: ExamEdit, given: Given) -> None:
         exams.set_scored_items(edit.db, edit.exam.id, {name: (old | changed)[name] for name in edit.exam.scored_items})
 
 
-def score_missing(edit: ExamEdit, given: str) -> None:
+def score_missing(edit: AssessmentEdit, given: str) -> None:
     """`given` is LOWEST, or a condition code for the blank answers, whose students then get no total."""
     is_lowest = given.strip().casefold() == regrading.LOWEST
-    for item in edit.items:
-        regrading.score_blanks(item, given)
+    with totals.asking(edit):
+        for item in edit.items:
+            regrading.score_blanks(item, given)
+        exams.update(edit.db, edit.exam.id, missing_is_lowest=is_lowest)
     if is_lowest == edit.exam.missing_is_lowest and not any(item.said for item in edit.items):
         return
-    exams.update(edit.db, edit.exam.id, missing_is_lowest=is_lowest)
     edit.make(
         changes.TOTAL,
         "An answer that is blank or has a condition code now counts as its item's lowest score in the total, and a "

@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cache
 
-from annotate.errors import AnnotateError
 from annotate.files.answers import short_name
 from annotate.files.writing import Cell, Sheet
+from annotate.project.changes import AssessmentEdit
 from annotate.project.exams import roll
 from annotate.project.exams.creating import OUR_COLUMNS
-from annotate.project.exams.editing import ExamEdit
 from annotate.project.outputs import grades
 from annotate.project.reads import moves, scorebook
 from annotate.project.reads.ledger import Ledger
@@ -34,6 +33,10 @@ class Line:
     missing: list[str] = field(default_factory=list)
     by_machine: int = 0
 
+    @property
+    def spelled_total(self) -> str | None:
+        return None if self.total is None else spelled(self.total)
+
     def add(self, score: str | None, worth: Decimal | None, why: str = "") -> None:
         self.scores.append(score)
         self.total = None if self.total is None or worth is None else self.total + worth
@@ -52,37 +55,17 @@ def lines(store: Store, exam_id: int) -> dict[str, Line]:
 
 
 @contextmanager
-def asking(edit: ExamEdit, by_item: bool = False) -> Iterator[None]:
-    """Around a change that may move totals, or `by_item`, any score of an item."""
-    look = _item_scores if by_item else _totals
-    before = look(edit.db, edit.exam.id) if any(item.project.is_out for item in edit.items) else {}
+def asking(edit: AssessmentEdit) -> Iterator[None]:
+    """Around a change that may move totals."""
+    before = _totals(edit.db, edit.exam.id) if any(item.project.is_out for item in edit.items) else {}
     yield
-    if before and (moved := moves.between(before, look(edit.db, edit.exam.id))):
-        what = "Answers whose score" if by_item else "Students whose total"
-        edit.items[0].ask(f"{what} would change: {len(moved):,}.", [moves.COLUMNS, *moved])
-        edit.tell(f"{what} changed: {len(moved):,}.")
-
-
-def check_deleting(db: Database, project: Project) -> None:
-    """An item cannot go while totals that are out rest on it."""
-    items = projects.of_exam(db, project.item.exam_id) if project.item else []
-    if project.item and project.item.weight and len(items) > 1 and any(item.is_out for item in items):
-        raise AnnotateError(
-            f"The totals of {project.item.exam!r} are out, and {project.item.name} counts in them. Set its weight to 0 "
-            "first, which shows you whose total would change. Nothing was deleted."
-        )
+    if before and (moved := moves.between(before, _totals(edit.db, edit.exam.id))):
+        edit.ask(f"Students whose total would change: {len(moved):,}.", [moves.COLUMNS, *moved])
+        edit.tell(f"Students whose total changed: {len(moved):,}.")
 
 
 def _totals(db: Database, exam_id: int) -> moves.Scores:
     return {name: spelled(line.total) for name, line in _lines(db, exam_id).items() if line.total is not None}
-
-
-def _item_scores(db: Database, exam_id: int) -> moves.Scores:
-    return {
-        f"{student} ({roll.item_of(item).name})": score
-        for item in projects.of_exam(db, exam_id)
-        for student, score in moves.scores(db, item.id).items()
-    }
 
 
 def _lines(db: Database, exam_id: int) -> dict[str, Line]:
@@ -114,7 +97,7 @@ def worth_of(project: Project) -> Callable[[tuple[int, ...]], Decimal]:
 def _add_item(db: Database, project: Project, found: dict[str, Line], missing_is_lowest: bool) -> None:
     entries = essays.entries(db, project.id)
     book, by_name = Scorebook.of_scores(db, Ledger.load(db, project), entries), {entry.name: entry for entry in entries}
-    name, overall, worth = roll.item_of(project).name, cache(project.reported.overall), worth_of(project)
+    name, overall, worth = project.short_name, cache(project.reported.overall), worth_of(project)
     lowest = worth((0,) * len(project.trait_ids)) if missing_is_lowest else None
     for student, line in found.items():
         entry = by_name.get(student)
@@ -133,24 +116,22 @@ def _add_item(db: Database, project: Project, found: dict[str, Line], missing_is
             line.add(None, None, f"{name}: {WAITING}")
 
 
-def sheet(store: Store, exam_id: int) -> Sheet:
-    found = lines(store, exam_id)
+def sheet(store: Store, exam_id: int, with_text: bool = False) -> Sheet:
+    by_student = lines(store, exam_id)
     with store.reading() as db:
         exam, items = exams.get(db, exam_id), projects.of_exam(db, exam_id)
-        others = roll.columns_of(db, exam, items, found)
-    names, about = [*(roll.item_of(item).name for item in items), *exam.scored_items], exam.layout.about_students
+        others = roll.columns_of(db, exam, items, by_student)
+        answers = {f"{item.short_name} answer": _texts(db, item) for item in items if with_text}
+    names, about = [*(item.short_name for item in items), *exam.scored_items], exam.layout.about_students
     rows: list[list[Cell]] = []
-    for student, line in found.items():
-        total, own = None if line.total is None else spelled(line.total), others.get(student, {})
-        rows.append(
-            [
-                student,
-                *line.scores,
-                total,
-                "; ".join(line.missing),
-                line.by_machine,
-                *(own.get(each, "") for each in about),
-            ]
-        )
+    for student, line in by_student.items():
+        row: list[Cell] = [student, *line.scores, line.spelled_total, "; ".join(line.missing), line.by_machine]
+        row += [others.get(student, {}).get(heading, "") for heading in about]
+        rows.append([*row, *(texts.get(student, "") for texts in answers.values())])
     ours = [OUR_COLUMNS[0], *names, *OUR_COLUMNS[1:]]
-    return Sheet([*ours, *grades.apart(list(about), ours)], rows, [*names, "total"])
+    return Sheet([*ours, *grades.apart(list(about), [*ours, *answers]), *answers], rows, [*names, "total"])
+
+
+def _texts(db: Database, item: Project) -> dict[str, str]:
+    entries = essays.entries(db, item.id)
+    return dict(zip((entry.name for entry in entries), essays.own_texts(db, entries), strict=True))

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import astuple
-from enum import Enum
-from typing import Any, NamedTuple
+from typing import Any
 
 from annotate.files.writing import Sheet
 from annotate.planning import goals, rough
@@ -13,29 +12,11 @@ from annotate.project.exams.overview import ExamProgress, ItemState
 from annotate.project.exams.roll import item_of
 from annotate.project.outputs import demo_label
 from annotate.project.overview import standard_text, status_json
-from annotate.project.overview.next_step import counted
+from annotate.project.overview.next_step import Do, Step, counted
 from annotate.project.overview.plan_text import as_range, too_small
-from annotate.project.overview.status_text import TO_RESCORE
+from annotate.project.overview.status_text import TO_RESCORE, alert_notes
 from annotate.project.reads.forecast import saves_little
 from annotate.rubric import spelled
-
-
-class Do(Enum):
-    SCORE = "score"
-    OPEN_ITEM = "open an item"
-    SETTINGS = "change the goal, the budget, or what a missing answer counts for"
-    FINISH = "freeze and audit"
-    DOWNLOAD = "download"
-
-
-class Step(NamedTuple):
-    """`item` is the id of the one to go to."""
-
-    state: str
-    sentence: str
-    button: str
-    do: Do
-    item: int | None = None
 
 
 def next_step(now: ExamProgress) -> Step:
@@ -62,11 +43,11 @@ def next_step(now: ExamProgress) -> Step:
         return Step("Needs you", sentence, "See whose", Do.FINISH)
     start = "The test is frozen" if now.is_frozen else "The scores meet your goal"
     if now.is_spent and (waiting := sum(item.waiting for item in now.items)):
-        sentence = f"{start}, but the budget is spent, and {counted(waiting, 'answer')} need more reads for a score."
-        return Step("Needs you", sentence, "Raise the budget", Do.SETTINGS)
+        sentence = f"{start}, but the budget is spent, and more reads are needed to score {counted(waiting, 'answer')}."
+        return Step("Needs you", sentence, "Raise the budget", Do.RAISE_BUDGET)
     if any(item.blank for item in now.items):
         sentence = f"{start}, but {missing_answers(now)}, so some students have no total."
-        return Step("Nearly done", sentence, "Say what they count for", Do.SETTINGS)
+        return Step("Nearly done", sentence, "Say what they count for", Do.SCORE_BLANKS)
     if item := next((item for item in now.items if item.unreadable or item.second_reads or item.waiting), None):
         sentence = f"{start}, but {item.name} has answers that still wait for a read or a score."
         return Step("Nearly done", sentence, "Open the item", Do.OPEN_ITEM, item.project.id)
@@ -109,7 +90,7 @@ def _likely_reads(now: ExamProgress) -> int:
 def _short_of_the_goal(now: ExamProgress) -> Step:
     if now.is_spent:
         sentence = "The budget of reads is spent, and the scores have not yet been shown to be good enough."
-        return Step("Needs you", sentence, "Raise the budget", Do.SETTINGS)
+        return Step("Needs you", sentence, "Raise the budget", Do.RAISE_BUDGET)
     if item := next((item for item in now.items if item.error or not item.has_own_goal_met), None):
         return Step(
             "Needs you",
@@ -121,7 +102,7 @@ def _short_of_the_goal(now: ExamProgress) -> Step:
     sentence = (
         "The goal is not shown, and what is left was set aside, is in a frozen item, or is past an item's own budget."
     )
-    return Step("Needs you", sentence, "See the settings", Do.SETTINGS)
+    return Step("Needs you", sentence, "See the settings", Do.RAISE_BUDGET)
 
 
 def missing_answers(now: ExamProgress) -> str:
@@ -259,6 +240,7 @@ def as_text(now: ExamProgress) -> str:
     lines = [
         f"{now.exam.name}: {counted(now.students, 'student')}, {counted(now.reads, 'read')}{budget}.",
         f"The goal is {goal_of(now)}.",
+        *alert_notes(now.alerts),
         *filter(None, [next_step(now).sentence, students(now), little_saved(now), figures(now), *warnings(now)]),
         "",
         *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows),
@@ -291,6 +273,7 @@ def as_json(now: ExamProgress) -> dict[str, Any]:
         "machine_qwk_high": machine and machine.high,
         "pending_blank": sum(item.blank for item in now.items),
         "missing_is_lowest": exam.missing_is_lowest,
+        "alerts": now.alerts,
         "frozen": now.is_frozen,
         "settled": now.is_settled,
         "would_move": now.outdated,

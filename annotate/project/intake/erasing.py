@@ -1,13 +1,13 @@
-"""Take students' words out of a workspace for good: one essay, or a whole project."""
+"""Take students' words out of a workspace for good: one student's, or a whole project or test."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, NotInItem, option
 from annotate.features.texts import Texts
 from annotate.files.wording import start_of
 from annotate.project import changes
-from annotate.project.changes import Consent, Edit, editing
+from annotate.project.changes import AssessmentEdit, Consent, Edit, Outcome, editing_items
 from annotate.project.cycle import rounds
 from annotate.project.intake import essay_versions, leftovers
 from annotate.project.reads.ledger import Ledger
@@ -18,32 +18,44 @@ from annotate.store import alerts, erasures, essays, exams, projects, resubmissi
 from annotate.store.alerts import Alert
 from annotate.store.database import Database, Store
 from annotate.store.essays import Entry
+from annotate.store.projects import Project
 
 ELSEWHERE = "Backups and downloads from before still have it."
 
 
 @contextmanager
 def removing(
-    store: Store, project_id: int, actor: str, done: str, consent: Consent = False
-) -> Iterator[tuple[Edit, list[str]]]:
+    store: Store, project_ids: Sequence[int], actor: str, done: str, consent: Consent = False
+) -> Iterator[tuple[AssessmentEdit, list[str]]]:
     """An edit that takes texts out. It adds them to the list, and their traces are scrubbed afterwards."""
     texts: list[str] = []
     with leftovers.alone(store):
         leftovers.finish(store)
-        with editing(store, project_id, actor, consent) as edit:
+        with editing_items(store, project_ids, actor, consent) as edit:
             yield edit, texts
             leftovers.note_traces(edit.db)
         with leftovers.owing_traces(done):
             leftovers.scrub(store, [*Texts(texts).digests.tolist(), *leftovers.drop_unpublished(store)])
 
 
-def open_alerts(db: Database, project_id: int, name: str | None = None) -> list[Alert]:
-    """Of the project, or of every version of one student's essay."""
-    waiting = [alert for alert in alerts.of_project(db, project_id) if alert.closed_by is None]
-    if name is None:
-        return waiting
-    own = {version.id for version in resubmissions.versions(db, essays.named(db, project_id, name).id)}
-    return [alert for alert in waiting if alert.essay_id in own]
+def open_alerts(db: Database, items: Sequence[Project], name: str | None = None) -> list[Alert]:
+    """Of these items, or of every version of one student's work in them. Of several items, each names its own."""
+    waiting = []
+    for item in items:
+        raised = [alert for alert in alerts.of_project(db, item.id) if alert.closed_by is None]
+        if name is not None:
+            raised = _on_the_work_of(db, item, name, raised)
+        where = f" in {item.short_name}" if len(items) > 1 else ""
+        waiting += [alert._replace(essay=alert.essay + where) for alert in raised]
+    return waiting
+
+
+def _on_the_work_of(db: Database, item: Project, name: str, raised: Sequence[Alert]) -> list[Alert]:
+    try:
+        versions = resubmissions.versions(db, essays.named(db, item.id, name).id)
+    except NotInItem:
+        return []
+    return [alert for alert in raised if alert.essay_id in {version.id for version in versions}]
 
 
 def name_alerts(waiting: Sequence[Alert]) -> str:
@@ -51,25 +63,29 @@ def name_alerts(waiting: Sequence[Alert]) -> str:
     return "\n".join([f"Open alerts of possible harm: {len(waiting):,}.", *lines])
 
 
-def check_alerts(waiting: Sequence[Alert], confirmed: int) -> None:
+def _check_alerts(edit: AssessmentEdit, name: str | None, confirmed: int) -> None:
     """The lead confirms with their number, which shows that they saw the list, and that it has not grown since."""
+    waiting = open_alerts(edit.db, [item.project for item in edit.items], name)
     if waiting and len(waiting) != confirmed:
         raise AnnotateError(
             f"{name_alerts(waiting)}\nNothing was erased, as they would go too. Close each alert first, "
-            "or confirm their number with --open-alerts."
+            f"or confirm their number with {option('open_alerts')}.",
+            "open_alerts",
         )
 
 
-def erase_essay(store: Store, project_id: int, actor: str, name: str, confirmed_alerts: int) -> str:
-    """Its id and its score stay. It no longer trains or measures a model."""
-    with removing(store, project_id, actor, f"{name.strip()} is erased from every list and export") as (edit, texts):
-        check_alerts(open_alerts(edit.db, project_id, name), confirmed_alerts)
-        erase(edit, name, texts)
+def erase_student(store: Store, project_ids: Sequence[int], actor: str, name: str, confirmed_alerts: int) -> Outcome:
+    """Their id and their scores stay. Their work no longer trains or measures a model."""
+    with removing(store, project_ids, actor, f"{name.strip()} is erased from every list and export") as (edit, texts):
+        _check_alerts(edit, name, confirmed_alerts)
+        edit.each(erase, name, texts)
     with store.reading() as db:
-        others = {other for text in texts if text for other in erasures.projects_with_text(db, text, project_id)}
-    for other in sorted(others):
+        others = {other for text in texts if text for other in erasures.projects_with_text(db, text, project_ids[0])}
+    erased_from = {item.project.name for item in edit.items}
+    for other in sorted(others - erased_from):
         edit.tell(f"The project {other!r} has the same text, until you erase it there too.")
-    return f"{edit.outcome} {ELSEWHERE}"
+    edit.tell(ELSEWHERE)
+    return edit.outcome
 
 
 def erase(edit: Edit, name: str, texts: list[str]) -> None:
@@ -119,19 +135,30 @@ def take_words(db: Database, project_id: int, entry: Entry) -> Entry | None:
     return keeper
 
 
-def delete_project(store: Store, project_id: int, actor: str, confirmed_alerts: int) -> str:
-    """It goes from view at once, and from the files in parts."""
-    with removing(store, project_id, actor, "The project is deleted") as (edit, _):
-        check_alerts(open_alerts(edit.db, project_id), confirmed_alerts)
-        unpublish(edit)
-        left = projects.of_exam(edit.db, edit.project.item.exam_id) if edit.project.item else []
-        for other in left[:1]:
-            Edit(edit.db, other, actor).make(changes.TOTAL, f"Deleted the item {edit.project.name!r}.")
-            exams.update(edit.db, projects.exam_of(edit.db, other.id) or 0, is_current=False)
-    total = " The test's total no longer has this item." if left else ""
-    return f"Deleted the project {edit.project.name!r}.{total} {ELSEWHERE}"
+def delete(store: Store, project_ids: Sequence[int], actor: str, what: str, confirmed_alerts: int) -> Outcome:
+    """`what` names the project, the item or the test. It goes from view at once, and from the files in parts."""
+    with removing(store, project_ids, actor, f"T{what[1:]} is deleted") as (edit, _):
+        _check_alerts(edit, None, confirmed_alerts)
+        for item in edit.items:
+            item.make(changes.DELETE)
+            projects.update(edit.db, item.project.id, ready=False)
+        edit.tell(f"Deleted {what}.")
+        _leave_the_test(edit)
+        edit.tell(ELSEWHERE)
+    return edit.outcome
 
 
-def unpublish(edit: Edit) -> None:
-    edit.make(changes.DELETE)
-    projects.update(edit.db, edit.project.id, ready=False)
+def _leave_the_test(edit: AssessmentEdit) -> None:
+    """An item cannot go while totals that are out rest on it."""
+    deleted, actor = edit.items[0].project, edit.items[0].actor
+    left = projects.of_exam(edit.db, deleted.item.exam_id) if deleted.item else []
+    if not (left and deleted.item):
+        return
+    if deleted.item.weight and any(item.is_out for item in (deleted, *left)):
+        raise AnnotateError(
+            f"The totals of {edit.exam.name!r} are out, and {deleted.item.name} counts in them. Set its weight to 0 "
+            "first, which shows you whose total would change. Nothing was deleted."
+        )
+    Edit(edit.db, left[0], actor).make(changes.TOTAL, f"Deleted the item {deleted.name!r}.")
+    exams.update(edit.db, edit.exam.id, is_current=False)
+    edit.tell("The test's total no longer has this item.")

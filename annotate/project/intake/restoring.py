@@ -34,8 +34,11 @@ def finish(store: Store, score_first: Callable[[int], None] = lambda _: None) ->
         by_project = removals.essays_to_erase(db, due)
     for project_id in by_project:
         score_first(project_id)
-        with erasing.removing(store, project_id, ACTOR, "What was erased since the backup is erased") as (edit, texts):
-            said += _erase(edit, removals.essays_to_erase(edit.db, due).get(project_id, []), texts)
+        with erasing.removing(store, [project_id], ACTOR, "What was erased since the backup is erased") as (
+            edit,
+            texts,
+        ):
+            said += _erase(edit.items[0], removals.essays_to_erase(edit.db, due).get(project_id, []), texts)
     removals.note(store, due)
     with store.writing() as db:
         backups.end_restore(db)

@@ -1,12 +1,13 @@
 """Undo one upload by itself, of scores, of late essays or of signals."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack
 
 from annotate.errors import AnnotateError
 from annotate.files.reading import TABLES
 from annotate.files.writing import Sheet
 from annotate.project import changes, receipts
-from annotate.project.changes import Consent, Edit, editing
+from annotate.project.changes import AssessmentEdit, Consent, Edit, Outcome, editing_items
 from annotate.project.cycle import rounds
 from annotate.project.intake import erasing
 from annotate.project.reads import moves
@@ -18,49 +19,80 @@ from annotate.store import rounds as stored_rounds
 from annotate.store.database import Database, Store
 from annotate.store.deliveries import HUMAN
 from annotate.store.essays import Entry
+from annotate.store.projects import Project
 from annotate.store.reads import Judgement, Read
 from annotate.store.uploads import Upload
 
+Around = Callable[[AssessmentEdit], AbstractContextManager[object]]
 
-def sheet(every: Sequence[Upload]) -> Sheet:
+
+def listing(db: Database, items: Sequence[Project]) -> list[Upload]:
+    """Oldest first. A file that went to several items is there once, with what each got."""
+    if len(items) == 1:
+        return uploads.of_project(db, items[0].id)
+    files: dict[int, list[Upload]] = {}
+    for item in items:
+        for part in uploads.of_project(db, item.id):
+            files.setdefault(part.number, []).append(part._replace(summary=f"{item.short_name}: {part.summary}"))
+    return [_joined(number, parts) for number, parts in sorted(files.items())]
+
+
+def _joined(number: int, parts: Sequence[Upload]) -> Upload:
+    standing = [part for part in parts if not part.undone]
+    return parts[0]._replace(
+        id=number, summary=" ".join(part.summary for part in standing or parts), undone=not standing
+    )
+
+
+def sheet(listed: Sequence[Upload]) -> Sheet:
     rows = [
-        (
-            each.id,
-            as_time(each.created_at),
-            each.name,
-            each.kind,
-            each.scorer,
-            each.summary,
-            "yes" if each.undone else "",
-        )
-        for each in every
+        (file.id, as_time(file.created_at), file.name, file.kind, file.scorer, file.summary, "yes" * file.undone)
+        for file in listed
     ]
     return Sheet(["upload", "time", "file", "kind", "scorer", "stored", "undone"], rows)
 
 
-def undo(store: Store, project_id: int, actor: str, number: int, consent: Consent = False) -> str:
+def undo(
+    store: Store, project_ids: Sequence[int], actor: str, number: int, consent: Consent, around: Around
+) -> Outcome:
+    """In each of these items that the file went to. `around` asks about whatever else that may move."""
     with store.reading() as db:
-        kind = _find(db, project_id, number).kind
-    if kind == uploads.SCORES:
-        with editing(store, project_id, actor, consent) as edit, moves.asking(edit):
-            _undo_scores(edit, _find(edit.db, project_id, number))
-    elif kind == uploads.SIGNALS:
-        with editing(store, project_id, actor) as edit:
-            _undo_signals(edit, _find(edit.db, project_id, number))
-    else:
-        removing = erasing.removing(store, project_id, actor, "The upload is undone", consent)
-        with removing as (edit, texts), moves.asking(edit):
-            texts += _undo_essays(edit, _find(edit.db, project_id, number))
+        takes_texts = _parts(db, project_ids, number)[0].kind == uploads.ESSAYS
+    with ExitStack() as stack:
+        if takes_texts:
+            edit, texts = stack.enter_context(
+                erasing.removing(store, project_ids, actor, "The upload is undone", consent)
+            )
+        else:
+            edit, texts = stack.enter_context(editing_items(store, project_ids, actor, consent)), []
+        parts = {part.project_id: part for part in _parts(edit.db, project_ids, number)}
+        with around(edit):
+            edit.each(_undo_part, parts, texts)
     return edit.outcome
 
 
-def _find(db: Database, project_id: int, number: int) -> Upload:
-    for upload in uploads.of_project(db, project_id):
-        if upload.id == number:
-            if upload.undone:
-                raise AnnotateError(f"Upload {number} was undone already.")
-            return upload
-    raise AnnotateError(f"This project has no upload {number}.")
+def _parts(db: Database, project_ids: Sequence[int], number: int) -> list[Upload]:
+    """Those that still stand. Any part's id names the whole file."""
+    every = [upload for project_id in project_ids for upload in uploads.of_project(db, project_id)]
+    named = next((upload for upload in every if number in (upload.id, upload.number)), None)
+    if named is None:
+        raise AnnotateError(f"There is no upload {number} here.", "upload")
+    if standing := [upload for upload in every if upload.number == named.number and not upload.undone]:
+        return standing
+    raise AnnotateError(f"Upload {number} was undone already.")
+
+
+def _undo_part(edit: Edit, parts: Mapping[int, Upload], texts: list[str]) -> None:
+    if (upload := parts.get(edit.project.id)) is None:
+        return
+    if upload.kind == uploads.SIGNALS:
+        _undo_signals(edit, upload)
+        return
+    with moves.asking(edit):
+        if upload.kind == uploads.SCORES:
+            _undo_scores(edit, upload)
+        else:
+            texts += _undo_essays(edit, upload)
 
 
 def _undo_scores(edit: Edit, upload: Upload) -> None:
@@ -82,7 +114,7 @@ def _undo_scores(edit: Edit, upload: Upload) -> None:
     essays.bring_back(db, project.id, brought_back)
     if project.frozen_over:
         _drop_stored(edit, own)
-    edit.make(changes.UNDO_SCORES, f"Undid upload {upload.id}, {upload.name}. Scores taken back: {len(own):,}.")
+    edit.make(changes.UNDO_SCORES, f"Undid upload {upload.number}, {upload.name}. Scores taken back: {len(own):,}.")
     ranks = sorted({*(read.rank for read in own), *brought_back})
     assigned = [
         rank
@@ -110,7 +142,7 @@ def _drop_stored(edit: Edit, undone: Sequence[Read]) -> None:
 def _undo_signals(edit: Edit, upload: Upload) -> None:
     signals.undo_upload(edit.db, edit.project.id, upload.id)
     uploads.mark_undone(edit.db, upload.id)
-    edit.make(changes.SIGNALS, f"Undid upload {upload.id}, {upload.name}. Its numbers are no longer used.")
+    edit.make(changes.SIGNALS, f"Undid upload {upload.number}, {upload.name}. Its numbers are no longer used.")
 
 
 def _undo_essays(edit: Edit, upload: Upload) -> list[str]:
@@ -134,10 +166,11 @@ def _undo_essays(edit: Edit, upload: Upload) -> list[str]:
             reinstated += 1
     uploads.mark_undone(db, upload.id)
     if edit.project.item:
+        _undo_scored_elsewhere(edit, edit.project.item.exam_id, upload)
         exams.drop_students_with_no_essay(db, edit.project.item.exam_id)
     back = f" Earlier versions that count again: {reinstated:,}." if reinstated else ""
     edit.make(
-        changes.REMOVE_ESSAYS, f"Undid upload {upload.id}, {upload.name}. Essays taken out: {len(entries):,}.{back}"
+        changes.REMOVE_ESSAYS, f"Undid upload {upload.number}, {upload.name}. Essays taken out: {len(entries):,}.{back}"
     )
     if len(entries) == len(every) == 1 and not upload.name.lower().endswith(TABLES):  # It is that student's own file.
         erasures.forget_file_name(db, project_id, erasures.FileAbout(upload.id, upload.name, True))
@@ -145,6 +178,19 @@ def _undo_essays(edit: Edit, upload: Upload) -> list[str]:
         edit.tell("Resubmissions whose earlier version was erased stay.")
     rounds.after_reads(db, edit.project)
     return texts
+
+
+def _undo_scored_elsewhere(edit: Edit, exam_id: int, upload: Upload) -> None:
+    """A score that a later file has changed again stays."""
+    changed = uploads.scored_elsewhere(edit.db, upload.id)
+    for student in exams.students(edit.db, exam_id) if changed else ():
+        brought = changed.get(student.name, {})
+        earlier = {item: before for item, (before, after) in brought.items() if student.scores.get(item) == after}
+        if earlier:
+            scores = {item: score for item, score in {**student.scores, **earlier}.items() if score is not None}
+            exams.set_scores(edit.db, exam_id, student.name, scores)
+    if changed:
+        edit.make(changes.TOTAL, f"Took back the scores from elsewhere of {len(changed):,} students.")
 
 
 def _check_essays_may_go(edit: Edit, upload: Upload, entries: Sequence[Entry], has_resubmissions: bool) -> None:
@@ -160,7 +206,7 @@ def _check_essays_may_go(edit: Edit, upload: Upload, entries: Sequence[Entry], h
             + way_back
         )
     going = {entry.id for entry in entries}
-    if waiting := [alert for alert in erasing.open_alerts(db, project_id) if alert.essay_id in going]:
+    if waiting := [alert for alert in erasing.open_alerts(db, [edit.project]) if alert.essay_id in going]:
         raise AnnotateError(
             f"{erasing.name_alerts(waiting)}\nNothing was undone, as these essays would go. Close each alert under "
             "Essays, Alerts, or with `annotate alerts`, and then undo the upload."

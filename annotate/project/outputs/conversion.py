@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Decimal
 
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, option
 from annotate.files.gradebook import COMPLETE, INCOMPLETE, number_in, scale_in
 from annotate.rubric import Rubric, meaning, plain, spelled
 
@@ -24,7 +24,9 @@ class Graded:
         names = [each.name for each in rubric.traits]
         if not trait:
             if len(names) > 1 and not rubric.has_total:
-                raise AnnotateError(f"The rubric has no total. Choose one of {', '.join(names)} with --trait.")
+                raise AnnotateError(
+                    f"The rubric has no total. Choose one of {', '.join(names)} with {option('trait')}.", "trait"
+                )
             return cls(rubric)
         for place, each in enumerate(rubric.traits):
             if plain(each.name) == plain(trait):
@@ -66,19 +68,21 @@ class Conversion:
 
 
 def conversion(
-    graded: Graded, scores: Sequence[str], limit: str, decimal_mark: str, chosen: Mapping[str, str]
+    scores: Sequence[str], is_on_a_scale: bool, limit: str, decimal_mark: str, chosen: Mapping[str, str]
 ) -> Conversion:
     """`limit` is the assignment's maximum or its scale. `chosen` has the lead's grade for each score, or nothing."""
-    own = _by_score(scores, chosen, graded.is_on_a_scale) if chosen else {}
+    own = _by_score(scores, chosen, is_on_a_scale) if chosen else {}
     labels = scale_in(limit)
     if labels:
-        on_scale = _as_labels(scores, labels, own, graded.is_on_a_scale)
+        on_scale = _as_labels(scores, labels, own, is_on_a_scale)
         return Conversion(on_scale, "on the assignment's scale", on_scale)
     maximum = number_in(limit)
     if not maximum:
         raise AnnotateError(
-            "The file gives this assignment no maximum above 0. Say what it is with --out-of. If the assignment is "
-            "only complete or incomplete, give the lowest score that completes it with --complete-from."
+            f"The file gives this assignment no maximum above 0. Say what it is with {option('out_of')}. If the "
+            "assignment is only complete or incomplete, give the lowest score that completes it with "
+            f"{option('complete_from')}.",
+            "out_of",
         )
     numbers = {score: _points(grade, maximum) for score, grade in own.items()} or _in_proportion(scores, maximum)
     rounded = {score: number.quantize(HUNDREDTH, ROUND_HALF_UP) for score, number in numbers.items()}
@@ -87,12 +91,12 @@ def conversion(
     return Conversion(cells, target, {score: f"{spelled(number)} {target}" for score, number in rounded.items()})
 
 
-def completion(graded: Graded, scores: Sequence[str], limit: str, decimal_mark: str, lowest: str) -> Conversion:
+def completion(scores: Sequence[str], is_on_a_scale: bool, limit: str, decimal_mark: str, lowest: str) -> Conversion:
     """Canvas takes any points above 0 as complete, so a score below the `lowest` that completes it gets none."""
     meanings, mark = list(map(meaning, scores)), meaning(lowest)
     if mark in meanings:
         completing = scores[meanings.index(mark) :]
-    elif not graded.is_on_a_scale and isinstance(mark, Decimal) and Decimal(scores[0]) < mark < Decimal(scores[-1]):
+    elif not is_on_a_scale and isinstance(mark, Decimal) and Decimal(scores[0]) < mark < Decimal(scores[-1]):
         completing = [score for score in scores if Decimal(score) > mark]
     else:
         raise AnnotateError(f"There is no score {lowest[:40]!r}; the scores are {', '.join(scores)}.")
@@ -101,7 +105,7 @@ def completion(graded: Graded, scores: Sequence[str], limit: str, decimal_mark: 
     if not number_in(limit):
         return Conversion(words, target, words)
     points = {score: limit if score in completing else "0" for score in scores}
-    return Conversion(conversion(graded, scores, limit, decimal_mark, points).grades, target, words)
+    return Conversion(conversion(scores, is_on_a_scale, limit, decimal_mark, points).grades, target, words)
 
 
 def _by_score(scores: Sequence[str], chosen: Mapping[str, str], are_all: bool) -> dict[str, str]:
@@ -128,7 +132,8 @@ def _in_proportion(scores: Sequence[str], maximum: Decimal) -> dict[str, Decimal
     if len(numbers) < len(scores):
         raise AnnotateError(
             f"The scores {', '.join(scores)} are not numbers, and the assignment takes points. "
-            "Give each its grade with --grade."
+            f"Give each its grade with {option('grades')}.",
+            "grades",
         )
     zero = min(Decimal(0), numbers[0])
     return {score: (each - zero) * maximum / (numbers[-1] - zero) for score, each in zip(scores, numbers, strict=True)}
@@ -147,5 +152,6 @@ def _as_labels(scores: Sequence[str], labels: Sequence[str], own: Mapping[str, s
         return dict(zip(scores, labels, strict=True))
     raise AnnotateError(
         f"The assignment's scale ({', '.join(labels)}) does not match the scores ({', '.join(scores)}). "
-        "Give each score its grade with --grade."
+        f"Give each score its grade with {option('grades')}.",
+        "grades",
     )

@@ -73,9 +73,10 @@ def sheet(store: Store, project: Project) -> Sheet:
     return Sheet(["essay_id", "score", "source", "marked_by", "errors", "essay"], rows, ["score"])
 
 
-def page(store: Store, project: Project) -> bytes:
+def page(store: Store, items: Sequence[Project]) -> bytes:
     """HTML that prints an essay to a page."""
-    return TEMPLATES.get_template("feedback.html").render(name=project.name, essays=_every(store, project)).encode()
+    by_title = {item.title: _every(store, item) for item in items}
+    return TEMPLATES.get_template("feedback.html").render(name=", ".join(by_title), by_title=by_title).encode()
 
 
 def _every(store: Store, project: Project) -> Iterator[tuple[Sequence[str | None], Highlighted]]:

@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from annotate import resolution
@@ -16,6 +16,7 @@ from annotate.project.receipts import some
 from annotate.rubric import Rubric
 from annotate.store import essays, gradebook_grades, roster
 from annotate.store.database import Database, Store
+from annotate.store.deliveries import Score
 from annotate.store.essays import Entry
 from annotate.store.gradebook_grades import Grade
 from annotate.store.projects import Project
@@ -31,28 +32,56 @@ class TraitScore(NamedTuple):
     descriptors: list[tuple[str, str]]
 
 
-def archive(store: Store, project: Project) -> bytes:
-    template, buffer = feedback.TEMPLATES.get_template("student.html"), io.BytesIO()
-    with delivered(store, project.id) as (db, book, entries), zipfile.ZipFile(buffer, "w") as pages:
+class Section(NamedTuple):
+    """What a page says of one essay or answer. `item` is empty where it is the student's only one."""
+
+    item: str
+    noun: str
+    score: Score
+    total: str
+    traits: list[TraitScore]
+    grades: list[Grade]
+    comments: list[str]
+    essay: feedback.Highlighted
+
+
+class Page(NamedTuple):
+    """`summary` has the lines that go before a test's items."""
+
+    student: Student
+    file_name: str
+    sections: list[Section]
+    summary: Sequence[str] = ()
+
+
+def archive(title: str, pages: Iterable[Page]) -> bytes:
+    template = feedback.TEMPLATES.get_template("student.html")
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as files:
+        for page in pages:
+            html = template.render(title=title, student=_called(page.student), page=page)
+            files.writestr(zipfile.ZipInfo(page.file_name, _DATE), html, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def pages(store: Store, project: Project) -> Iterator[Page]:
+    with delivered(store, project.id) as (db, book, entries):
         project, students = book.ledger.project, roster.of_entries(db, entries)
         comments = student_comments.by_student(db, book, entries)
         grades, noun = gradebook_grades.of_project(db, project.id), _noun(db, project, entries)
         names, awaited = upload_names.file_names(students), rounds.awaited(db, book.ledger)
         for entry, student, own_comments, name in zip(entries, students, comments, names, strict=True):
             score = book.score(entry)
-            page = template.render(
-                project=project.name,
-                student=_called(student),
+            section = Section(
+                item="",
                 noun=noun,
-                grades=list(_grades(project.reported, grades.get(entry.id, []), score.points)),
                 score=score,
                 total=_total(project.reported, score.points),
                 traits=list(_trait_scores(project, score.points)),
+                grades=list(_grades(project.reported, grades.get(entry.id, []), score.points)),
                 comments=own_comments.standing,
                 essay=_highlighted(db, book, entry, entry.rank not in awaited),
             )
-            pages.writestr(zipfile.ZipInfo(name, _DATE), page, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
+            yield Page(student, name, [section])
 
 
 def warnings(db: Database, project: Project) -> list[str]:

@@ -1,20 +1,17 @@
-"""Everything that can be taken out of a project, by name. Downloads, commands and the API all go by this table."""
+"""The tables and documents that every item has, by name. A test's are its items' put together."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from annotate.files.rubrics import rubric_toml
 from annotate.files.writing import Sheet
 from annotate.project.checks import alerts
 from annotate.project.delivering import review_queue
-from annotate.project.intake import submitted, undoing
-from annotate.project.modelling import saved
-from annotate.project.outputs import feedback, feedback_pages, grades, history, reporting, rsmeval, travelling
+from annotate.project.intake import submitted
+from annotate.project.outputs import feedback, grades, history, rsmeval
 from annotate.project.reads.ledger import Ledger
 from annotate.project.scoring import adjudication, batches, examples
 from annotate.project.signals import opinions
-from annotate.store import uploads
 from annotate.store.database import Database, Store
 from annotate.store.projects import Project
 
@@ -28,9 +25,9 @@ class Table(NamedTuple):
 
 
 class Document(NamedTuple):
-    """`make` also takes the columns of any subgroups."""
+    """`make` takes one or more items, and the columns of any subgroups."""
 
-    make: Callable[[Store, Project, Sequence[str]], bytes]
+    make: Callable[[Store, Sequence[Project], Sequence[str]], bytes]
     needs: str = NOTHING
 
 
@@ -52,7 +49,6 @@ TABLES = {
     "feedback": Table(feedback.sheet, ERRORS),
     "reads": Table(_query(history.all_reads)),
     "log": Table(_query(history.log)),
-    "uploads": Table(_query(lambda db, project: undoing.sheet(uploads.of_project(db, project.id)))),
     "unreadable": Table(_query(submitted.unreadable)),
     "flags": Table(_query(lambda db, project: review_queue.sheet(db, Ledger.load(db, project))), SCORES),
     "alerts": Table(_query(alerts.sheet), ALERTS),
@@ -64,12 +60,14 @@ TABLES = {
     "second-reads-blind": _batch(blind=True, second_reader=""),
     "queue-blind": _batch(blind=True, review=True),
 }
+
+
+def _marks(store: Store, items: Sequence[Project], _: object) -> bytes:
+    return b"".join(feedback.marks_file(store, item) for item in items)
+
+
 DOCUMENTS = {
-    "report.html": Document(lambda *given: reporting.report(*given).html(), SCORES),
     "rsmeval.zip": Document(rsmeval.archive, SCORES),
-    "feedback.html": Document(lambda store, project, _: feedback.page(store, project), ERRORS),
-    "feedback.zip": Document(lambda store, project, _: feedback_pages.archive(store, project), ERRORS),
-    "marks.json": Document(lambda store, project, _: feedback.marks_file(store, project)),
-    "saved.model": Document(lambda store, project, _: saved.dump([travelling.of_project(store, project)]), SCORES),
-    "rubric.toml": Document(lambda _, project, __: rubric_toml(project.rubric).encode()),
+    "feedback.html": Document(lambda store, items, _: feedback.page(store, items), ERRORS),
+    "marks.json": Document(_marks),
 }

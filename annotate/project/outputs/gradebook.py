@@ -4,9 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from html import escape, unescape
+from typing import NamedTuple
 
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, option
 from annotate.files.gradebook import CANVAS, MOODLE, Gradebook, Line, number_in, scale_in
 from annotate.files.writing import Sheet
 from annotate.project.outputs import pairing, student_comments
@@ -18,8 +20,9 @@ from annotate.project.receipts import start_of
 from annotate.store import gradebook_grades, roster
 from annotate.store.database import Store
 from annotate.store.deliveries import MACHINE
-from annotate.store.gradebook_grades import Grade
+from annotate.store.gradebook_grades import TEST_TOTAL, Grade
 from annotate.store.projects import Project
+from annotate.store.roster import Student
 
 NOT_HERE = "In the gradebook, but not in this project, so left as they were"
 NOT_THERE = "In this project, but not in the gradebook"
@@ -31,10 +34,6 @@ RENAMED = "Have another name in this project, so check that this is the right gr
 SOMEONE_ELSE = "Share a number with someone else, or with a group, in this project, so left as they were"
 COMMENTED = "Had a comment in the worksheet already, which stays"
 OLD_COMMENT = "Have a comment in the worksheet that was written beside the old grade, so check it"
-MAY_BE_COMPLETE = (
-    "This assignment may be only complete or incomplete, and Canvas then takes any grade above 0 as complete. "
-    "If it is, give the lowest score that completes it with --complete-from."
-)
 
 
 @dataclass(frozen=True)
@@ -42,6 +41,7 @@ class Choices:
     """Each is needed only where the file and the rubric leave it open. `grades` has a grade for each score.
 
     `complete_from` is the lowest score that completes an assignment which is only complete or incomplete.
+    `total_out_of` is the highest total of a test, where some of its items were scored elsewhere.
     """
 
     assignment: str | None = None
@@ -50,6 +50,35 @@ class Choices:
     grades: Mapping[str, str] = field(default_factory=dict)
     with_comments: bool = False
     complete_from: str | None = None
+    total_out_of: str | None = None
+
+
+class Scored(NamedTuple):
+    """One student. With no `score`, they have a condition code, or are still waiting."""
+
+    student: Student
+    essay_id: int | None
+    score: str | None
+    is_coded: bool
+    is_by_machine: bool
+    comments: Comments | None
+
+
+@dataclass(frozen=True)
+class Scoresheet:
+    """What a gradebook is filled from: a project's scores, those of one `trait`, or a test's totals.
+
+    `possible` runs from the lowest score to the highest. Unless it `is_on_a_scale`, it has only those that were given.
+    Where the highest is only the least that it can be, it `may_go_higher`.
+    """
+
+    name: str
+    trait: str
+    students: Sequence[Scored]
+    is_numbered: bool
+    possible: Sequence[str]
+    is_on_a_scale: bool
+    may_go_higher: bool = False
 
 
 @dataclass(frozen=True)
@@ -75,23 +104,34 @@ class Filled:
     def warnings(self) -> list[str]:
         said = [f"{what} ({len(names):,}): {'; '.join(names)}." for what, names in self.named.items()]
         if self.may_be_complete:
-            said.append(MAY_BE_COMPLETE)
+            said.append(
+                "This assignment may be only complete or incomplete, and Canvas then takes any grade above 0 as "
+                f"complete. If it is, give the lowest score that completes it with {option('complete_from')}."
+            )
         if self.book.system == MOODLE and self.book.grid.separator != ",":
             said.append("This file is not separated by commas, as Moodle's own is. Choose its separator as you upload.")
         return said
 
 
-def scores_to_convert(store: Store, project: Project, trait: str | None) -> list[str]:
-    with delivered(store, project.id) as (_, scorebook, entries):
-        return Graded.of(project.reported, trait).scores([scorebook.score(entry).points for entry in entries])
-
-
-def check_is_whole(project: Project) -> None:
+def scoresheet(store: Store, project: Project, choices: Choices) -> Scoresheet:
     if project.item:
         raise AnnotateError(
             f"{project.item.name} is one item of the test {project.item.exam}, so its score is not a student's grade. "
-            "Export the test's scores, which have the totals, and enter those."
+            "Fill in the gradebook from the whole test, which has the totals."
         )
+    if choices.total_out_of:
+        raise AnnotateError(f"{option('total_out_of')} is for a test. A project's rubric gives its highest score.")
+    with delivered(store, project.id) as (db, book, entries):
+        students = roster.of_entries(db, entries)
+        comments = student_comments.by_student(db, book, entries) if choices.with_comments else [None] * len(entries)
+    project, scores = book.ledger.project, list(map(book.score, entries))
+    graded = Graded.of(project.reported, choices.trait)
+    scored = [
+        Scored(student, entry.id, graded.score(score.points), bool(score.code), score.source == MACHINE, written)
+        for student, entry, score, written in zip(students, entries, scores, comments, strict=True)
+    ]
+    possible = graded.scores([score.points for score in scores])
+    return Scoresheet(project.name, graded.name, scored, project.is_numbered, possible, graded.is_on_a_scale)
 
 
 def remember(store: Store, filled: Filled) -> None:
@@ -101,57 +141,66 @@ def remember(store: Store, filled: Filled) -> None:
             gradebook_grades.put(db, filled.given)
 
 
-def fill(store: Store, project: Project, book: Gradebook, choices: Choices) -> Filled:
-    check_is_whole(project)
-    with delivered(store, project.id) as (db, scorebook, entries):
-        students = roster.of_entries(db, entries)
-        comments = student_comments.by_student(db, scorebook, entries) if choices.with_comments else None
-    project, scores = scorebook.ledger.project, list(map(scorebook.score, entries))
-    paired = pairing.pair(book, students, project.is_numbered)
-    column, graded = book.column(choices.assignment, project.name), Graded.of(project.reported, choices.trait)
-    possible = graded.scores([score.points for score in scores])
-    converted = _conversion(book, column, graded, possible, choices)
-    filling, sources, given = _Filling(book, column, choices.with_comments), [], {}
+def fill(sheet: Scoresheet, book: Gradebook, choices: Choices) -> Filled:
+    students = [scored.student for scored in sheet.students]
+    paired, column = pairing.pair(book, students, sheet.is_numbered), book.column(choices.assignment, sheet.name)
+    converted = _conversion(book, column, sheet, choices)
+    filling, graded = _Filling(book, column, choices.with_comments), {}
     for line in book.lines:
         place = paired.places.get(line.at)
         if place is None:
             filling.name(NOT_HERE, line)
             continue
-        if pairing.is_named_otherwise(line, students[place]):
+        scored = sheet.students[place]
+        if pairing.is_named_otherwise(line, scored.student):
             if book.system == MOODLE and paired.by == pairing.BY_ID:
                 filling.name(SOMEONE_ELSE, line)
                 continue
             filling.name(RENAMED, line)
-        score = graded.score(scores[place].points)
-        if score is None:
-            filling.name(CODED if scores[place].code else NO_SCORE, line)
-        elif filling.grade(line, converted.grades[score]):
-            sources.append(scores[place].source)
-            given[line.at] = Grade(entries[place].id, graded.name, score, converted.in_words[score])
-        filling.comment(line, comments[place] if comments else None)
+        if scored.score is None:
+            filling.name(CODED if scored.is_coded else NO_SCORE, line)
+        elif filling.grade(line, converted.grades[scored.score]):
+            graded[line.at] = scored
+        filling.comment(line, scored.comments)
     for place in sorted(set(range(len(students))) - set(paired.places.values())):
         filling.named[NOT_THERE].append(_called(name_in(students[place].columns), students[place].id))
+    by_machine = sum(scored.is_by_machine for scored in graded.values())
     summary = (
-        f"Filled in {book.header[column]!r} for {len(sources):,} of the {len(book.lines):,} students in this "
-        f"{book.system} file, matched by {paired.by}. The machine scored {sources.count(MACHINE):,} of them. "
-        f"{converted}"
+        f"Filled in {book.header[column]!r} for {len(graded):,} of the {len(book.lines):,} students in this "
+        f"{book.system} file, matched by {paired.by}. The machine scored "
+        f"{'an answer for ' * (sheet.trait == TEST_TOTAL)}{by_machine:,} of them. {converted}"
     )
+    grades = [
+        Grade(scored.essay_id, sheet.trait, scored.score, converted.in_words[scored.score])
+        for scored in graded.values()
+        if scored.essay_id and scored.score
+    ]
     is_in_doubt = book.may_be_complete(column) and not (choices.complete_from or choices.grades or choices.out_of)
-    return Filled(filling.result(given), summary, dict(filling.named), list(given.values()), is_in_doubt)
+    return Filled(filling.result(graded), summary, dict(filling.named), grades, is_in_doubt)
 
 
-def _conversion(book: Gradebook, column: int, graded: Graded, scores: Sequence[str], choices: Choices) -> Conversion:
+def _conversion(book: Gradebook, column: int, sheet: Scoresheet, choices: Choices) -> Conversion:
     limit, mark = _limit(book, column, choices), _decimal_mark(book)
     if choices.complete_from:
         if book.system != CANVAS or choices.grades:
-            raise AnnotateError("--complete-from is for Canvas, and takes the place of --grade. Leave one of them out.")
-        return completion(graded, scores, limit, mark, choices.complete_from)
+            raise AnnotateError(
+                f"{option('complete_from')} is for Canvas, and takes the place of {option('grades')}. "
+                "Leave one of them out."
+            )
+        return completion(sheet.possible, sheet.is_on_a_scale, limit, mark, choices.complete_from)
     if book.says_complete(column) and not choices.grades:
         raise AnnotateError(
             "This assignment is only complete or incomplete. Give the lowest score that completes it with "
-            "--complete-from."
+            f"{option('complete_from')}.",
+            "complete_from",
         )
-    return conversion(graded, scores, limit, mark, choices.grades)
+    if sheet.may_go_higher and not choices.grades and number_in(limit) not in (None, 0, Decimal(sheet.possible[-1])):
+        raise AnnotateError(
+            f"The assignment is out of {limit}, and the test is out of at least {sheet.possible[-1]}: Annotate does "
+            f"not know the maximum of what was scored elsewhere. Give the highest total with {option('total_out_of')}.",
+            "total_out_of",
+        )
+    return conversion(sheet.possible, sheet.is_on_a_scale, limit, mark, choices.grades)
 
 
 class _Filling:
@@ -160,7 +209,7 @@ class _Filling:
         if with_comments and self.comments_column is None:
             raise book.source.error(
                 "it has no column for comments, which only a Moodle worksheet has, with feedback comments turned "
-                "on; leave out --with-comments, and hand out the feedback pages"
+                f"on; leave out {option('with_comments')}, and hand out the feedback pages"
             )
         self.regraded: set[int] = set()
         self.rows = [list(row) for row in book.grid.rows]
@@ -225,7 +274,10 @@ def _limit(book: Gradebook, column: int, choices: Choices) -> str:
     if not wanted:
         raise AnnotateError(f"The maximum {choices.out_of[:40]!r} is not a number above 0.")
     if scale_in(own) or number_in(own) not in (None, 0, wanted):
-        raise AnnotateError(f"The file says what this assignment is out of ({start_of(own)}), so leave out --out-of.")
+        raise AnnotateError(
+            f"The file says what this assignment is out of ({start_of(own)}), so leave out {option('out_of')}.",
+            "out_of",
+        )
     return choices.out_of
 
 

@@ -18,23 +18,28 @@ from annotate.store.database import Store
 from annotate.store.projects import Project
 
 
-def archive(store: Store, project: Project, groups: Sequence[str] = ()) -> bytes:
-    """A zip with a table and a configuration for each trait."""
-    with store.reading() as db:
-        found = Evaluation.load(db, Ledger.load(db, project), groups)
+def archive(store: Store, items: Sequence[Project], groups: Sequence[str] = ()) -> bytes:
+    """A zip with a table and a configuration for each trait of each item."""
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as files:
-        for place, trait in enumerate(project.reported.traits):
-            stem = f"trait_{place + 1}"
-            sheet, config = _files(found, Measure(trait.name, place), trait.scale, stem)
-            files.writestr(zipfile.ZipInfo(f"{stem}.csv"), csv_bytes(sheet))
-            files.writestr(zipfile.ZipInfo(f"{stem}.json"), json.dumps(config, indent=2))
-            # The report's reference. RSMTool's own is the first read.
-            resolved = config | {"human_score_column": "resolved", "second_human_score_column": None}
-            if project.policy.reads_twice:
-                files.writestr(zipfile.ZipInfo(f"{stem}_resolved.json"), json.dumps(resolved, indent=2))
-            unrounded = resolved | {"system_score_column": "unrounded"}
-            files.writestr(zipfile.ZipInfo(f"{stem}_unrounded.json"), json.dumps(unrounded, indent=2))
+        for number, item in enumerate(items, 1):
+            with store.reading() as db:
+                evaluation = Evaluation.load(db, Ledger.load(db, item), groups)
+            _write(files, evaluation, f"item_{number}_" if len(items) > 1 else "")
     return buffer.getvalue()
+
+
+def _write(files: zipfile.ZipFile, evaluation: Evaluation, prefix: str) -> None:
+    for place, trait in enumerate(evaluation.project.reported.traits):
+        stem = f"{prefix}trait_{place + 1}"
+        sheet, config = _files(evaluation, Measure(trait.name, place), trait.scale, stem)
+        files.writestr(zipfile.ZipInfo(f"{stem}.csv"), csv_bytes(sheet))
+        files.writestr(zipfile.ZipInfo(f"{stem}.json"), json.dumps(config, indent=2))
+        # The report's reference. RSMTool's own is the first read.
+        resolved = config | {"human_score_column": "resolved", "second_human_score_column": None}
+        if evaluation.project.policy.reads_twice:
+            files.writestr(zipfile.ZipInfo(f"{stem}_resolved.json"), json.dumps(resolved, indent=2))
+        unrounded = resolved | {"system_score_column": "unrounded"}
+        files.writestr(zipfile.ZipInfo(f"{stem}_unrounded.json"), json.dumps(unrounded, indent=2))
 
 
 def _files(found: Evaluation, measure: Measure, scale: Scale, stem: str) -> tuple[Sheet, dict[str, Any]]:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from annotate.arrays import Floats, Ints
 from annotate.errors import AnnotateError
-from annotate.files.writing import Sheet
+from annotate.files.writing import ITEM, Sheet
 from annotate.project.cycle import rounds
 from annotate.project.reads import pending
 from annotate.project.reads.ledger import Ledger
@@ -22,6 +22,7 @@ from annotate.store import alerts, deliveries, essays, flags, originals, resubmi
 from annotate.store.database import Database
 from annotate.store.deliveries import HUMAN, MACHINE
 from annotate.store.essays import Entry
+from annotate.store.projects import Project
 
 SHOWN = {
     "all": "All essays",
@@ -69,17 +70,21 @@ class Row(NamedTuple):
 class Found(NamedTuple):
     """`rows` are a stretch of the essays that match. Of all essays, `blanks` are blank and have no score.
 
-    So many that are `unreadable` have none either.
+    So many that are `unreadable` have none either. `items` has each row's, where they are a whole test's.
     """
 
     matches: int
     rows: list[Row]
     blanks: int
     unreadable: int
+    items: Sequence[Project] = ()
 
     @property
     def sheet(self) -> Sheet:
-        return Sheet(Row._fields, self.rows, ["score"])
+        if not self.items:
+            return Sheet(Row._fields, self.rows, ["score"])
+        rows = [(row[0], item.short_name, *row[1:]) for item, row in zip(self.items, self.rows, strict=True)]
+        return Sheet([Row._fields[0], ITEM, *Row._fields[1:]], rows, ["score"])
 
 
 def find(db: Database, ledger: Ledger, query: Query, start: int = 0, stop: int | None = None) -> Found:

@@ -23,16 +23,19 @@ class Do(Enum):
     REOPEN = "reopen a project that was frozen short of its goal"
     RESCORE = "see whose scores would move"
     DOWNLOAD = "download"
+    SCORE_BLANKS = "say what a missing answer counts for"
+    OPEN_ITEM = "open one of the test's items"
     OPEN_TEST = "open the item's test"
 
 
 class Step(NamedTuple):
-    """`state` is a word or two, for a list of projects."""
+    """`state` is a word or two, for a list of projects. In a test, `item` is the id of the one to go to."""
 
     state: str
     sentence: str
     button: str
     do: Do
+    item: int | None = None
 
 
 def next_step(now: Progress) -> Step:
@@ -161,7 +164,7 @@ def _loose_end(now: Progress, start: str) -> Step | None:
         return Step("Needs you", sentence, "Have them read after all", Do.BRING_BACK)
     if now.waiting_for_budget:
         sentence = (
-            f"{start}, but the budget is spent, and {counted(now.waiting_for_budget)} need more reads for a score."
+            f"{start}, but the budget is spent, and more reads are needed to score {counted(now.waiting_for_budget)}."
         )
         return Step("Needs you", sentence, "Raise the budget", Do.RAISE_BUDGET)
     if left := pending.total - pending.for_machine:

@@ -27,7 +27,7 @@ def as_text(state: Progress) -> str:
         f"{state.project.name}: {state.counts.essays:,} essays, {state.training_scores:,} training scores, "
         f"{holdout_count(state)}.",
         round_summary(state),
-        *alert_notes(state),
+        *alert_notes(state.alerts),
         *filter(None, [standard_text.students(state), advice.in_figures(state), little_saved(state)]),
         *filter(None, [quality(state), state.start.agreement, advice.effort(state)]),
         *([f"{state.reader_offer} {TO_USE_READER}"] if state.reader_offer else []),
@@ -50,8 +50,8 @@ def holdout_count(state: Progress) -> str:
     return f"{state.holdout_scores} of {state.project.settings.holdout} holdout scores"
 
 
-def alert_notes(state: Progress) -> list[str]:
-    return [f"Essays that may disclose harm: {state.alerts:,}. `annotate alerts` lists them."] * bool(state.alerts)
+def alert_notes(alerts: int) -> list[str]:
+    return [f"Essays that may disclose harm: {alerts:,}. `annotate alerts` lists them."] if alerts else []
 
 
 def _tables(quality: Quality) -> list[str]:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, NotInItem
 from annotate.files.writing import Sheet
 from annotate.project import changes
 from annotate.project.changes import Edit
@@ -136,7 +136,7 @@ def _case_for_example(db: Database, project: Project, entry: Entry) -> Case:
 def remove(edit: Edit, name: str) -> None:
     entry = essays.named(edit.db, edit.project.id, name)
     if not examples.remove(edit.db, entry.id):
-        raise AnnotateError(f"{entry.name!r} is not an example.")
+        raise NotInItem(f"{entry.name!r} is not an example.")
     check_qualification_set(edit.db, edit.project)
     edit.make(changes.EXAMPLES, f"Took {entry.name} out of the examples.")
     rounds.open_if_none(edit.db, edit.project)

@@ -1,6 +1,6 @@
 """What a lead can do about a scorer: pause them, withdraw their reads, undo that, or waive qualification."""
 
-from annotate.errors import AnnotateError
+from annotate.errors import NotInItem
 from annotate.project import changes
 from annotate.project.changes import Edit
 from annotate.project.cycle import rounds
@@ -35,9 +35,9 @@ def withdraw(edit: Edit, name: str) -> None:
     changes.check(edit.project, changes.WITHDRAW)
     with moves.asking(edit):
         count = reads.withdraw(db, project_id, person.id)
+    _pause(edit, person)  # In every item of a test, whether or not they have read any of it.
     if not count:
-        raise AnnotateError(f"{person.name} has no reads to withdraw in this project.")
-    _pause(edit, person)
+        raise NotInItem(f"{person.name} has no reads to withdraw here.")
     action = f"Withdrew {count:,} of {person.name}'s reads, and paused them."
     keyed = [each.essay for each in examples.of_project(db, project_id) if _has_read(edit, person, each.essay_id)]
     if keyed:
@@ -55,9 +55,9 @@ def restore(edit: Edit, name: str) -> None:
     changes.check(edit.project, changes.WITHDRAW)
     with moves.asking(edit):
         count = reads.restore(edit.db, edit.project.id, person.id)
-    if not count:
-        raise AnnotateError(f"{person.name} has no withdrawn reads in this project.")
     standings.change(edit.db, edit.project.id, person.id, paused=False)
+    if not count:
+        raise NotInItem(f"{person.name} has no withdrawn reads here.")
     edit.make(changes.WITHDRAW, f"Restored {person.name}'s withdrawn reads, and resumed them.")
     rounds.after_taking_back(edit.db, edit.project)
 

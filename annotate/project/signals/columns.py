@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, NotInItem
 from annotate.files.essays import Essay
 from annotate.files.numbers import Column, cell_under, number, read_column
 from annotate.files.reading import read_table
@@ -246,6 +246,6 @@ def remove(edit: Edit, name: str) -> None:
         if plain(signal.name) == plain(name):
             signals.remove(edit.db, signal.id)
             return edit.make(changes.SIGNALS, f"Removed the signal {signal.name!r}.")
-    raise AnnotateError(
+    raise NotInItem(
         f"There is no signal {name!r}. This project has {', '.join(repr(each.name) for each in every) or 'none'}."
     )

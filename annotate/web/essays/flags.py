@@ -16,7 +16,7 @@ def show(project: Handle) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             widgets.notice(f"{counted(waiting)} in the review queue. Scorers get these first.")
             if st.button("Take them out unread"):
-                outcomes.act(project.empty_queue)
+                outcomes.act(lambda: project.fill_queue(clear=True))
     st.subheader("Flagged essays", anchor=False)
     _flagged(project, flagged)
     holding = project.project.holds_flagged
@@ -43,7 +43,7 @@ def _flagged(project: Handle, found: list[FlaggedEssay]) -> None:
     held = [each for each in found if each.state in ("held", "queued")]
     with st.container(horizontal=True):
         if unread and st.button("Have scorers read the flagged essays", type="primary"):
-            outcomes.act(project.queue_flagged)
+            outcomes.act(lambda: project.fill_queue(flagged=True))
         if st.button("Look through them"):
             places.go(places.ESSAYS, "All essays", project=project.id, show="flagged")
         if held:

@@ -27,7 +27,7 @@ def show(exam: ExamHandle) -> None:
 
 
 def _batch(exam: ExamHandle) -> None:
-    now = exam.progress()
+    now = exam.status().progress
     if now.to_read:
         st.write("Every item's answers that need a score. Ask the scorer to fill in the column “score”, or to add it.")
         blind = st.checkbox("Hide your students' ids from the scorer", value=True)
@@ -40,5 +40,9 @@ def _record(exam: ExamHandle, source: Source, key: str) -> None:
     if not (scorer := by_file.choose_scorer(exam)):
         widgets.notice("Say who scored these, to see what will be stored.")
         return
-    preview = uploading.once(key, "preview", scorer, lambda: exam.record(source, scorer, preview=True))
-    uploading.confirm(key, preview, "Record scores", lambda: exam.record(source, scorer, confirmed=True))
+    preview = uploading.once(
+        key, "preview", scorer, lambda: exam.record(exam.read_scores(source), scorer, preview=True)
+    )
+    uploading.confirm(
+        key, preview, "Record scores", lambda: exam.record(exam.read_scores(source), scorer, confirmed=True)
+    )

@@ -5,12 +5,11 @@ import streamlit as st
 from annotate.project.exam_handle import ExamHandle
 from annotate.project.exams import wording
 from annotate.project.exams.overview import ExamProgress
-from annotate.project.exams.wording import Do, Step
-from annotate.project.overview.next_step import counted
+from annotate.project.overview.next_step import Do, Step, counted
 from annotate.project.overview.plan_text import DELIVERED
 from annotate.web import places, session, widgets
 
-_TABS = {Do.SETTINGS: "Settings", Do.FINISH: "Finish", Do.DOWNLOAD: "Scores"}
+_TABS = {Do.RAISE_BUDGET: "Settings", Do.SCORE_BLANKS: "Settings", Do.FINISH: "Finish", Do.DOWNLOAD: "Scores"}
 
 
 def show(exam: ExamHandle) -> None:
@@ -19,7 +18,7 @@ def show(exam: ExamHandle) -> None:
 
 def card(exam: ExamHandle) -> None:
     """For Home."""
-    now = exam.progress()
+    now = exam.status().progress
     step = wording.next_step(now)
     with st.container(border=True):
         widgets.subheading(now.exam.name, badge=step.state)
@@ -39,7 +38,7 @@ def in_answers(now: ExamProgress) -> None:
 
 
 def _state(exam: ExamHandle) -> None:
-    now = exam.progress()
+    now = exam.status().progress
     step = wording.next_step(now)
     widgets.headline(step.sentence)
     _button(exam, step)

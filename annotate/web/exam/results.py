@@ -20,9 +20,9 @@ USUAL_AUDIT = 100
 
 
 def scores(exam: ExamHandle) -> None:
-    now = exam.progress()
+    now = exam.status().progress
     progress.in_answers(now)
-    widgets.warnings(exam.export_warnings())
+    widgets.warnings(exam.status().export_warnings())
     st.subheader("Download", anchor=False)
     st.write(
         "A row for each student, with a column for each item, the total, and your other columns. The column “missing” "
@@ -44,9 +44,9 @@ def students(exam: ExamHandle) -> None:
 
 
 def finish(exam: ExamHandle) -> None:
-    now = exam.progress()
+    now = exam.status().progress
     progress.in_answers(now)
-    widgets.warnings(exam.export_warnings())
+    widgets.warnings(exam.status().export_warnings())
     for title, step in {"1. Final scores": _scores, "2. Audit": _audit, "3. Report": _report}.items():
         st.subheader(title, anchor=False)
         with st.container():
@@ -73,7 +73,7 @@ def _audit(exam: ExamHandle, now: ExamProgress) -> None:
             f"The audit has {counted(drawn, 'student')}, with {counted(now.to_read, 'answer')} left to read."
         )
     if second_reads and st.button(f"Do without {counted(second_reads, 'second read')}"):
-        outcomes.act(lambda: exam.audit(None, drop_second_reads=True))
+        outcomes.act(lambda: exam.drop_second_reads())
     form = Form(f"test-audit-{exam.id}")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         size = form.number("size", "Students in all", drawn or min(USUAL_AUDIT, max(now.students // 5, 1)), width=160)

@@ -15,7 +15,7 @@ from annotate.web.settings import keeping
 
 
 def show(exam: ExamHandle) -> None:
-    now = exam.progress()
+    now = exam.status().progress
     for title, part in {"Goal": _goal, "Missing answers": _missing, "Weights": _weights}.items():
         st.subheader(title, anchor=False)
         with st.container():
@@ -58,4 +58,4 @@ def _weights(exam: ExamHandle, now: ExamProgress) -> None:
             {item.name: item_of(item.project).weight for item in now.items} | now.exam.scored_items
         ).items():
             form.text(name, widgets.as_label(name), str(weight), width=160)
-    form.save("Save weights", lambda: exam.configure(form.changes()), primary=False)
+    form.save("Save weights", lambda: exam.configure(weights=form.changes()), primary=False)

@@ -46,7 +46,7 @@ def rescoring(project: Handle | ExamHandle, moving: int) -> None:
 
 
 def stopping(project: Handle | ExamHandle, is_frozen: bool, is_learning: bool, freezes: int) -> None:
-    noun = "project" if isinstance(project, Handle) else "test"
+    noun = project.noun
     if is_learning:
         st.write("Freezing ends the rounds now. The machine gives its scores only if the goal is met.")
     elif not is_frozen:
@@ -76,7 +76,7 @@ def _audit(project: Handle, now: Progress) -> None:
     if audit.second_reads:
         st.write(f"The audit still waits for another person to read {counted(audit.second_reads)}.")
         if not now.project.policy.reads_twice and st.button("Do without these second reads"):
-            outcomes.act(lambda: project.audit(None, drop_second_reads=True))
+            outcomes.act(project.drop_second_reads)
     form, usual = (
         Form(f"audit-{project.id}"),
         audit.size or min(USUAL_SIZE, max(now.project.pool_end // 5, 1), audit.most),

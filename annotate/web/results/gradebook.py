@@ -5,7 +5,7 @@ import streamlit as st
 from annotate.files.gradebook import CANVAS, MOODLE, Gradebook, number_in, read_gradebook, scale_in
 from annotate.files.source import Source
 from annotate.project.handle import Handle
-from annotate.project.outputs.gradebook import Choices, check_is_whole
+from annotate.project.outputs.gradebook import Choices
 from annotate.project.overview import status_text
 from annotate.web import session, steps, uploading, waiting_files, widgets
 from annotate.web.forms import Form
@@ -17,7 +17,6 @@ def show(project: Handle) -> None:
     widgets.warnings(status_text.export_warnings(now))
     st.subheader("Grades", anchor=False)
     with st.container(), widgets.showing_errors("info"):
-        check_is_whole(project.project)
         _grades(project)
     st.subheader("Feedback for each student", anchor=False)
     st.write(
@@ -80,6 +79,6 @@ def _choices(project: Handle, book: Gradebook, form: Form) -> Choices | None:
     grades = {}
     if form.switch("own", "Choose the grade for each score"):
         with st.container(horizontal=True):
-            for score in project.scores_to_convert(trait):
+            for score in project.scoresheet(Choices(trait=trait)).possible:
                 grades[score] = form.text(f"grade {score}", f"Grade for {widgets.as_label(score)}", width=130)
     return Choices(assignment, trait, out_of.strip() or None, grades, with_comments, complete_from.strip() or None)

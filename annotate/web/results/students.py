@@ -55,6 +55,6 @@ def _near_the_mark(project: Handle, mark: str) -> None:
         size = form.number("size", "Reads to spend", USUAL_READS, width=160)
         form.save(
             "Add them to the scoring",
-            lambda: " ".join(project.fill_queue(False, size(), mark, False, False)),
+            lambda: project.fill_queue(doubtful=size(), pass_mark=mark),
             primary=False,
         )

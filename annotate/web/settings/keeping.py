@@ -21,7 +21,7 @@ def deleting(subject: Handle | ExamHandle, noun: str) -> None:
     st.write("Its essays, scores and models go for good. Take a backup first.")
     confirmed_alerts = alerts.confirm_loss(subject.open_alerts())
     typed = st.text_input(f"Type the {noun}'s name to confirm", key=f"deleting-{noun}-{subject.id}", width=420)
-    names = [subject.name, subject.project.title] if isinstance(subject, Handle) else [subject.name]
+    names = [subject.name, subject.project.title] if noun == "project" else [subject.name]
 
     def delete() -> str:
         if typed.casefold().split() not in [name.casefold().split() for name in names]:

@@ -37,7 +37,7 @@ def show(project: Handle | ExamHandle) -> None:
 
 
 def _noun(project: Handle | ExamHandle) -> str:
-    return "project" if isinstance(project, Handle) else "test"
+    return project.noun
 
 
 def _invite(project: Handle | ExamHandle, roster: list[Member]) -> None:

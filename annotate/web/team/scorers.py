@@ -36,7 +36,7 @@ def show(project: Handle) -> None:
 def _actions(project: Handle, scorer: Scorer) -> None:
     def offer(label: str, action: str, primary: bool = False) -> None:
         if st.button(label, f"{action}-{project.id}-{scorer.name}", type="primary" if primary else "secondary"):
-            outcomes.act(lambda: project.oversee(**{action: scorer.name}))
+            outcomes.act(lambda: project.oversee(action, scorer.name))
 
     if scorer.standing == "paused":
         offer("Resume", "resume")

@@ -1,0 +1,522 @@
+"""A project or a test, with a method for each command that works on one."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from annotate.api import scores
+from annotate.api.arguments import method
+from annotate.api.caller import Facts, Output, announce, caller, frame, source_of, tell, warn
+from annotate.api.predicting import predicted
+from annotate.errors import AnnotateError
+from annotate.files.documents import read_document
+from annotate.files.frames import as_cell
+from annotate.files.gradebook import check_csv_name, read_gradebook
+from annotate.files.recognising import Kind
+from annotate.files.rubrics import rubric_toml, worded
+from annotate.files.writing import Sheet
+from annotate.llm.endpoint import Endpoint
+from annotate.models import storage
+from annotate.project.changes import Outcome
+from annotate.project.handle import Handle
+from annotate.project.intake import submitted, undoing
+from annotate.project.intake.resubmissions import choice_of
+from annotate.project.modelling import explanations, saved, slips
+from annotate.project.outputs import results
+from annotate.project.outputs.gradebook import Choices
+from annotate.project.overview import signal_text, status_text, team_tables
+from annotate.project.overview.essay_table import Query
+from annotate.project.receipts import Receipt
+from annotate.project.scoring import rules
+from annotate.requests import assessment as requests
+from annotate.requests.base import Confirmable, GivesTable, Request
+from annotate.screening import watch
+from annotate.store.projects import Project as StoredProject
+
+
+class Assessment:
+    """What a `Project` and a `Test` can do. Get one from a `Workspace`.
+
+    A table has the columns of the command of the same name, and in a test, a column `item`. A method that only changes
+    something returns a sentence that says what it did.
+    """
+
+    def __init__(self, handle: Handle) -> None:
+        self._handle = handle
+
+    def items(self) -> list[str]:
+        """The names of the items that are scored here. A project is its own only item."""
+        return list(self._handle.items())
+
+    def item(self, name: str | float) -> "Project":
+        """The item of this name, which works as a project does."""
+        return Project(self._handle.item(str(name)))
+
+    # Scoring
+
+    @method(requests.Batch)
+    def batch(self, request: requests.Batch) -> pd.DataFrame:
+        return self._output(request).table(self._handle.batch(request.blind, request.second_reader, request.review))
+
+    @method(requests.Record)
+    def record(self, request: requests.Record) -> Receipt:
+        """With several traits, each essay has a dict or a list of scores, or a row of a table."""
+        handle, is_table = self._handle, self._is_a_table(request)
+        if is_table:
+            source = source_of(request.scores, request)
+            files = handle.read_scores(source, request.id_column, request.score_columns, request.adjudicate)
+        else:
+            files = {handle.project.id: scores.as_file(request.scores, handle.project.rubric, request.adjudicate)}
+        receipt = handle.record(files, request.scorer, preview=request.preview, confirmed=request.confirm)
+        announce(receipt, request.preview, is_checked=request.confirm or not is_table)
+        return receipt
+
+    def _is_a_table(self, request: requests.Record) -> bool:
+        names_columns = request.id_column or request.score_columns
+        if isinstance(request.scores, pd.DataFrame) and (names_columns or self._handle.noun == "test"):
+            return True
+        first = self._handle.projects[0]
+        return scores.is_like_a_file(request.scores, first.rubric, first.headings.id if first.headings else None)
+
+    @method(requests.Add)
+    def add(self, request: requests.Add) -> Receipt:
+        receipt = self._handle.add(
+            source_of(request.essays, request),
+            (request.id_column, request.text_column),
+            preview=request.preview,
+            resubmitted=choice_of(request.resubmitted, request.take),
+        )
+        announce(receipt, request.preview)
+        return receipt
+
+    @method(requests.Versions)
+    def versions(self, request: requests.Versions) -> pd.DataFrame:
+        return self._output(request).table(self._handle.versions(request.essay_id))
+
+    @method(requests.Unreadable)
+    def unreadable(self, request: requests.Unreadable) -> pd.DataFrame:
+        return self._table("unreadable", request)
+
+    @method(requests.Original)
+    def original(self, request: requests.Original) -> dict[str, bytes]:
+        """Returns their bytes, by name."""
+        files = self._handle.originals(request.essay_id)
+        if request.out:
+            tell(*(f"Wrote {path}." for path in submitted.save(files, Path(request.out))))
+        return files
+
+    @method(requests.Uploads)
+    def uploads(self, request: requests.Uploads) -> pd.DataFrame:
+        return self._output(request).table(undoing.sheet(self._handle.uploads()))
+
+    @method(requests.Undo)
+    def undo(self, request: requests.Undo) -> Outcome:
+        return self._handle.undo(request.upload)
+
+    @method(requests.CloseRound)
+    def close_round(self, _: requests.CloseRound) -> Outcome:
+        return self._handle.close_round()
+
+    # Where it stands, and its settings
+
+    @method(requests.Status)
+    def status(self, _: requests.Status) -> Facts:
+        """Returns what `annotate status --json` prints."""
+        status = self._handle.status()
+        return Facts(status.as_json(), status.as_text())
+
+    @method(requests.Configure)
+    def configure(self, request: requests.Configure) -> Facts:
+        """Returns the settings as they then are. Where a test's items differ in one, it is a dict by item."""
+        files = (request.rubric, request.task, request.source)
+        rubric = worded(self._handle.project.rubric, *files) if any(files) else None
+        names = ("strategy", "model", "batch_size", "holdout", "marking", "masking", "weights")
+        outcome = self._handle.configure(rubric=rubric, **{name: getattr(request, name) for name in names})
+        tell(outcome.is_change and outcome)
+        return self._settings(_rounds)
+
+    @method(requests.Rubric)
+    def rubric(self, request: requests.Rubric) -> str:
+        toml = rubric_toml(self._handle.project.rubric)
+        self._output(request).document(toml.encode(), request.out)
+        return toml
+
+    @method(requests.Goal)
+    def goal(self, request: requests.Goal) -> Facts:
+        """Returns the status as it then is."""
+        self._handle.set_goal(
+            request.qwk, request.budget, request.enlarge_holdout, request.of, request.all_by_hand, request.differ
+        )
+        status = self._handle.status()
+        return Facts(status.as_json(), status.goal_text())
+
+    # The team
+
+    @method(requests.Rules)
+    def rules(self, request: requests.Rules) -> Facts:
+        """Returns the rules as they then are, by the names that `status` has for them."""
+        shares = {"second_share": request.second_reads, "validity_share": request.validity}
+        names = ("resolution", "adjudicate_over", "seconds_first", "qualification")
+        self._handle.set_rules(
+            **{name: share and share / 100 for name, share in shares.items()},
+            **{name: getattr(request, name) for name in names},
+        )
+        return self._settings(lambda item: (asdict(item.policy), rules.summary(item.policy)))
+
+    @method(requests.Team)
+    def team(self, request: requests.Team) -> Facts:
+        """Returns what `annotate team --json` prints. For a test, `items` has that for each item by name."""
+        for action in requests.ACTIONS_ON_A_SCORER:
+            if name := getattr(request, action):
+                tell(self._handle.oversee(action, name))
+        teams = self._handle.of_items(Handle.team)
+        figures = {name: team_tables.as_json(team) for name, team in teams.items()}
+        text = self._by_item({name: team_tables.as_text(team) for name, team in teams.items()})
+        return Facts({"items": figures} if self._handle.noun == "test" else figures.popitem()[1], text)
+
+    @method(requests.Disputes)
+    def disputes(self, request: requests.Disputes) -> pd.DataFrame:
+        return self._table("disputes", request)
+
+    @method(requests.Slips)
+    def slips(self, request: requests.Slips) -> pd.DataFrame:
+        def of_item(item: Handle) -> Sheet:
+            suspects = item.second_looks().suspects or []
+            if request.reread and suspects:
+                tell(item.reread(suspects))
+            return slips.sheet(suspects)
+
+        return self._checked_output(request).table(self._handle.joined(of_item))
+
+    @method(requests.Examples)
+    def examples(self, request: requests.Examples) -> pd.DataFrame:
+        output = self._checked_output(request)
+        if request.add:
+            candidates = [] if request.score else self._handle.example_candidates()
+            warn(*(essay.caution for essay in candidates if essay.caution and essay.case.first.essay == request.add))
+            tell(self._handle.add_example(request.add, request.use, request.rationale, request.score))
+        if request.remove:
+            tell(self._handle.remove_example(request.remove))
+        return output.table(self._handle.table("examples"))
+
+    # Essays that need a person
+
+    @method(requests.Essays)
+    def essays(self, request: requests.Essays) -> pd.DataFrame:
+        query = Query(request.search, request.show, request.sort, request.descending)
+        return self._output(request).table(self._handle.essays(query).sheet)
+
+    @method(requests.Flags)
+    def flags(self, request: requests.Flags) -> pd.DataFrame:
+        output = self._checked_output(request)
+        if request.release:
+            tell(self._handle.release(request.release))
+        if request.hold is not None:
+            self._handle.hold_flagged(request.hold)
+        return output.table(self._handle.table("flags"))
+
+    @method(requests.Queue)
+    def queue(self, request: requests.Queue) -> str:
+        """Returns what was done, and how many essays then wait."""
+        handle, lines = self._handle, []
+        if request.preview:
+            lines.append(
+                self._by_item(handle.of_items(lambda item: str(item.doubtful(request.doubtful, request.pass_mark))))
+            )
+        elif request.flagged or request.doubtful or request.clear:
+            lines.append(
+                handle.fill_queue(
+                    flagged=request.flagged, doubtful=request.doubtful, pass_mark=request.pass_mark, clear=request.clear
+                )
+            )
+        waiting = sum(handle.of_items(lambda item: item.flagged().waiting).values())
+        return "\n".join([*lines, f"Waiting in the review queue: {waiting:,}."])
+
+    @method(requests.Alerts)
+    def alerts(self, request: requests.Alerts) -> pd.DataFrame:
+        output = self._checked_output(request)
+        self._change_alerts(request)
+        tell(watch.CAUTION)
+        return output.table(self._handle.table("alerts"))
+
+    @method(requests.Phrases)
+    def phrases(self, request: requests.Phrases) -> list[str]:
+        self._change_alerts(request)
+        phrases = list(self._handle.watch_list())
+        self._output(request).document("".join(f"{phrase}\n" for phrase in phrases).encode(), request.out)
+        return phrases
+
+    def _change_alerts(self, request: requests.Alerts) -> None:
+        phrases = _watch_list(request.watch_list)
+        if request.close:
+            self._handle.close_alert(request.close, request.note)
+        if phrases is not None:
+            self._handle.set_watch_list("\n".join(phrases))
+
+    @method(requests.Explain)
+    def explain(self, request: requests.Explain) -> pd.DataFrame:
+        """The table's `attrs["neighbours"]` has the nearest hand-scored essays, as scores by id."""
+        explanation = self._handle.explain(request.essay_id)
+        table = pd.DataFrame(explanation.table[1:], columns=explanation.table[0])
+        neighbours = {neighbour.essay: neighbour.score for neighbour in explanation.neighbours}
+        table.attrs.update(method=explanations.METHOD, neighbours=neighbours)
+        return table
+
+    @method(requests.Detector)
+    def detector(self, request: requests.Detector) -> str | None:
+        """Describes the detector that is then attached, if any."""
+        if request.attach:
+            self._handle.attach_detector(Path(request.attach).name, storage.read_detector(source_of(request.attach)))
+        if request.detach:
+            self._handle.detach_detector()
+        states = self._handle.of_items(Handle.detector)
+        warn(*(state.error for state in states.values() if state.error))
+        attached = {item: state.attached for item, state in states.items() if state.attached}
+        return self._by_item({item: f"{file.name}: {file.summary}" for item, file in attached.items()}) or None
+
+    # Signals
+
+    @method(requests.Signals)
+    def signals(self, request: requests.Signals) -> pd.DataFrame | Receipt:
+        """A preview returns what was understood of the new numbers."""
+        handle, output = self._handle, self._checked_output(request)
+        if request.remove:
+            tell(handle.remove_signal(request.remove))
+        if request.add or request.file is not None:
+            source = None if request.file is None else source_of(request.file, request)
+            numbers = handle.read_signals(request.add, source, request.id_column)
+            receipt = numbers.receipt if request.preview else handle.add_signals(numbers)
+            announce(receipt, request.preview)
+            if request.preview:
+                return receipt
+        overviews = handle.of_items(Handle.signals)
+        lines = {item: "\n".join(signal_text.lines(overview)) for item, overview in overviews.items() if overview.rows}
+        tell(self._by_item(lines) or f"This {handle.noun} has no outside signal.")
+        return output.table(handle.joined(lambda item: overviews[item.project.short_name].sheet))
+
+    @method(requests.Llm)
+    def llm(self, request: requests.Llm) -> str:
+        """Returns what came of it, or in a preview, what would be sent, where, and about how many tokens."""
+        endpoint = Endpoint.of(request.url, request.model, request.concurrency, request.timeout)
+        items, sendings = self._handle.items(), self._handle.of_items(lambda item: item.llm_preview(endpoint))
+        preview = self._by_item({item: str(sending) for item, sending in sendings.items()})
+        if request.preview:
+            return f"{preview}\nThis is a preview, so nothing was sent."
+        if not request.use_replies:
+            tell(preview)
+        for sending in [sending for sending in sendings.values() if sending.needs_consent and not request.use_replies][
+            :1
+        ]:
+            sending.check(request.confirm or caller().ask("Send them?"))
+        go_on = Handle.use_llm_replies if request.use_replies else Handle.ask_llm
+        return self._by_item({name: go_on(item, sendings[name]) for name, item in items.items()})
+
+    @method(requests.Replies)
+    def replies(self, request: requests.Replies) -> pd.DataFrame:
+        return self._table("replies", request)
+
+    # Final scores
+
+    @method(requests.Regrade)
+    def regrade(self, request: requests.Regrade) -> Outcome:
+        cells = list(map(as_cell, scores.by_trait(request.score, self._handle.project.rubric)))
+        return self._handle.regrade(request.essay_id, cells, request.scorer, request.reason)
+
+    @method(requests.Blanks)
+    def blanks(self, request: requests.Blanks) -> Outcome:
+        return self._handle.score_blanks(request.give)
+
+    @method(requests.Freeze)
+    def freeze(self, _: requests.Freeze) -> Outcome:
+        return self._handle.freeze()
+
+    @method(requests.Reopen)
+    def reopen(self, _: requests.Reopen) -> Outcome:
+        return self._handle.reopen()
+
+    @method(requests.Rescore)
+    def rescore(self, _: requests.Rescore) -> Outcome:
+        """Without `confirm`, it raises `Unconfirmed`, whose `rows` list them."""
+        return self._handle.rescore()
+
+    @method(requests.Audit)
+    def audit(self, request: requests.Audit) -> Outcome:
+        if request.drop_second_reads:
+            return self._handle.drop_second_reads()
+        return self._handle.audit(request.n, request.read_twice / 100)
+
+    @method(requests.Results)
+    def results(self, request: requests.Results) -> pd.DataFrame:
+        summary = self._handle.results(request.pass_mark, request.group, request.trait)
+        table = self._output(request).table(summary.distribution if request.distribution else summary.sheet)
+        left_out = f"Students left out, as they have a condition code or no score: {summary.left_out:,}."
+        tell(results.METHOD, summary.left_out and left_out)
+        return table
+
+    @method(requests.Report)
+    def report(self, request: requests.Report) -> str:
+        """Returns it as HTML."""
+        if request.out and Path(request.out).suffix.lower() in (".pdf", ".docx", ".xlsx", ".csv"):
+            raise AnnotateError(f"{request.out}: the report is an .html file. A browser can print it as a PDF.", "out")
+        output, report = self._output(request), self._handle.report(request.groups)
+        output.check(request.rsmeval)
+        html, sample = report.html(), self._handle.document("rsmeval.zip", request.groups) if request.rsmeval else b""
+        output.document(html, request.out)
+        output.document(sample, request.rsmeval)
+        tell(report.students, f"Provisional. {report.conclusion}" if report.provisional else report.conclusion)
+        return html.decode()
+
+    @method(requests.Export)
+    def export(self, request: requests.Export) -> pd.DataFrame:
+        if request.reads or request.log:
+            return self._table("reads" if request.reads else "log", request)
+        if request.feedback and request.out and Path(request.out).suffix.lower() in (".html", ".htm"):
+            self._output(request).document(self._handle.document("feedback.html"), request.out)
+            table = frame(self._handle.table("feedback"))
+        elif request.feedback:
+            table = self._table("feedback", request)
+        else:
+            table = self._table("scores-with-essays" if request.with_text else "scores", request)
+        self._caution()
+        return table
+
+    @method(requests.Gradebook)
+    def gradebook(self, request: requests.Gradebook) -> pd.DataFrame:
+        """The table's `attrs` have a `summary`, the `students` who are named in warnings, and the `csv` to upload."""
+        output = self._output(request)
+        if request.out:
+            check_csv_name(Path(request.out))
+        output.check(request.out, Kind.GRADEBOOK)
+        filled = self._handle.gradebook(read_gradebook(source_of(request.file, request)), _choices(request))
+        output.document(filled.content, request.out)
+        tell(filled.summary)
+        warn(*filled.warnings)
+        self._caution()
+        table = frame(filled.sheet)
+        table.attrs.update(summary=filled.summary, students=filled.named, csv=filled.content.decode())
+        return table
+
+    @method(requests.FeedbackPages)
+    def feedback_pages(self, request: requests.FeedbackPages) -> None:
+        self._output(request).document(self._handle.feedback_pages(), request.out)
+        status = self._handle.status()
+        warn(*self._handle.feedback_warnings(), *status.export_warnings())
+        tell(status.in_students(), *status_text.alert_notes(status.progress.alerts))
+
+    @method(requests.Marks)
+    def marks(self, request: requests.Marks) -> str:
+        content = self._handle.document("marks.json")
+        self._output(request).document(content, request.out)
+        return content.decode()
+
+    @method(requests.Predict)
+    def predict(self, request: requests.Predict) -> pd.DataFrame:
+        """A list's texts are numbered from 1. A test takes a table like its first."""
+        if not isinstance(request.essays, str | pd.DataFrame) or request.text_column:
+            self._handle.need_one_item()
+        with caller().bar("Scoring") as progress:
+            sheet = self._handle.joined(lambda item: predicted(item, request, progress))
+            return self._output(request).table(sheet)
+
+    @method(requests.SaveModel)
+    def save_model(self, request: requests.SaveModel) -> None:
+        saved.check_destination(Path(request.file))
+        self._output(request).document(self._handle.saved_model(), request.file)
+        tell("It holds the rubric and the model, and no student's id or essay.")
+
+    @method(requests.Erase)
+    def erase(self, request: requests.Erase) -> Outcome:
+        return self._handle.erase(request.essay_id, request.open_alerts)
+
+    @method(requests.Delete)
+    def delete(self, request: requests.Delete) -> Outcome:
+        return self._handle.delete(request.open_alerts)
+
+    def _narrowed(self, request: requests.OfItems) -> Self:
+        """To the item that the request names, and with its yes."""
+        handle = self._handle.item(request.item) if request.item else self._handle
+        return type(self)(handle.confirming(isinstance(request, Confirmable) and request.confirm))
+
+    def _output(self, request: Request) -> Output:
+        return Output(request, self._handle.store.folder)
+
+    def _checked_output(self, request: GivesTable) -> Output:
+        """For an operation that changes something first."""
+        self._output(request).check(request.out)
+        return self._output(request)
+
+    def _table(self, name: str, request: Request) -> pd.DataFrame:
+        return self._output(request).table(self._handle.table(name))
+
+    def _by_item(self, texts: Mapping[str, str]) -> str:
+        """Items of which the same is said share a paragraph."""
+        if self._handle.noun != "test":
+            return "".join(texts.values())
+        names: dict[str, list[str]] = {}
+        for item, text in texts.items():
+            names.setdefault(text, []).append(item)
+        return "\n\n".join(f"{', '.join(items)}:\n{text}" for text, items in names.items())
+
+    def _settings(self, of_item: Callable[[StoredProject], tuple[dict[str, Any], list[str]]]) -> Facts:
+        """`of_item` gives them by name, and as lines."""
+        by_item = {item.short_name: of_item(item) for item in self._handle.projects}
+        values = {}
+        for key, first in next(iter(by_item.values()))[0].items():
+            across = {item: own[key] for item, (own, _) in by_item.items()}
+            values[key] = first if set(across.values()) == {first} else across
+        return Facts(values, self._by_item({item: "\n".join(lines) for item, (_, lines) in by_item.items()}))
+
+    def _caution(self) -> None:
+        """For whoever takes scores away."""
+        status = self._handle.status()
+        doubts = status.doubts()
+        tell(status.in_students(), *status_text.alert_notes(status.progress.alerts))
+        warn(*doubts)
+        tell(*(note for note in status.export_warnings() if note not in doubts))
+
+
+class Project(Assessment):
+    """One writing task, or one item of a test."""
+
+
+class Test(Assessment):
+    """Several items with the same students, and a total for each student."""
+
+    __test__ = False  # Or pytest would take it for a class of tests, wherever it is imported.
+
+
+def _watch_list(phrases: Any) -> tuple[str, ...] | None:
+    if phrases is None:
+        return None
+    if isinstance(phrases, str):
+        return watch.parse(read_document(source_of(phrases)))
+    if not pd.api.types.is_list_like(phrases) or not all(isinstance(phrase, str) for phrase in phrases):
+        raise AnnotateError("Give the watch list as a list of phrases, or the path of a file.", "watch_list")
+    return watch.parse("\n".join(phrases))
+
+
+def _rounds(item: StoredProject) -> tuple[dict[str, Any], list[str]]:
+    switches = {"marking": item.marking, "masking": item.masking}
+    shown = asdict(item.settings) | {name: "on" if is_on else "off" for name, is_on in switches.items()}
+    shown["holdout"] = item.settings.holdout if not item.is_planned else "not sealed"
+    return asdict(item.settings) | switches, [f"{name.replace('_', ' ')}: {value}" for name, value in shown.items()]
+
+
+def _choices(request: requests.Grading) -> Choices:
+    grades = request.grades
+    if not isinstance(grades, dict):
+        if strange := [pair for pair in grades if "=" not in pair]:
+            raise AnnotateError(f"{strange[0]!r} is not a score with its grade. Write it as in 3=85.", "grades")
+        grades = dict(pair.split("=", 1) for pair in grades)
+    return Choices(
+        request.assignment,
+        request.trait,
+        request.out_of,
+        grades,
+        request.with_comments,
+        request.complete_from,
+        request.total_out_of,
+    )

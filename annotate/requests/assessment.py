@@ -1,0 +1,418 @@
+"""What can be asked of a project or a test. Each has the name of its command and of its method."""
+
+from dataclasses import KW_ONLY
+from typing import Annotated
+
+from annotate.errors import AnnotateError, option
+from annotate.requests.base import (
+    Aim,
+    ByItem,
+    Confirmable,
+    Count,
+    Data,
+    File,
+    GivesTable,
+    Groups,
+    IdColumn,
+    Preview,
+    ReadsEssays,
+    ReadsTable,
+    Request,
+    Rounds,
+    RunsInParallel,
+    ScoreColumns,
+    Share,
+    Table,
+    Value,
+    Values,
+    Word,
+)
+
+EssayId = Annotated[Value, "The essay's id, which in a test is the student's."]
+PassMark = Annotated[Value, "The lowest score that passes."]
+OpenAlerts = Annotated[int, "The number of open alerts that may go too. Without it, any open alert refuses this."]
+ACTIONS_ON_A_SCORER = ("pause", "resume", "withdraw", "restore", "waive", "take_off")
+
+
+class OfItems(Request):
+    item: Annotated[Value, "In a test, only this item."] = None
+
+
+# Scoring
+
+
+class Batch(GivesTable, OfItems):
+    """List the open round's essays that still need a score. The list is empty when nothing is left to read."""
+
+    blind: Annotated[bool, "Put opaque ids in place of yours."] = False
+    second_reader: Annotated[str | None, "List this person's second reads instead."] = None
+    review: Annotated[bool, "List the review queue instead."] = False
+
+
+class Record(ReadsTable, OfItems, kw_only=False):
+    """Store scores. If that completes the round, retrain and open the next."""
+
+    scores: Annotated[Data, "A table with essay_id and score. In Python, also a dict or Series of scores by id."]
+    _: KW_ONLY
+    scorer: Annotated[Value, "Who gave the scores."]
+    id_column: IdColumn = None
+    score_columns: ScoreColumns = ()
+    adjudicate: Annotated[bool, "These scores settle essays that have reads."] = False
+    preview: Preview = False
+    confirm: Annotated[bool, "Store it, though it looks like the wrong file."] = False
+
+
+class Add(ReadsEssays, Confirmable, OfItems, kw_only=False):
+    """Add essays that came late, or a test's late students."""
+
+    essays: Annotated[Table, "A table like the first, or a zip or folder of files."]
+    _: KW_ONLY
+    resubmitted: Annotated[Word, "replace or keep the earlier essay, where a student has handed in another."] = None
+    take: Annotated[Values, "The id of a student whose new work counts. The others keep their earlier work."] = ()
+    preview: Preview = False
+
+
+class Versions(GivesTable, OfItems, kw_only=False):
+    """List every version that a student handed in, with its score."""
+
+    essay_id: Annotated[Value, "The student's id; by default, all who resubmitted."] = None
+
+
+class Unreadable(GivesTable, OfItems):
+    """List the students' files that could not be read."""
+
+
+class Original(OfItems, kw_only=False):
+    """Get a student's files as they were handed in."""
+
+    essay_id: EssayId
+    _: KW_ONLY
+    out: Annotated[File, "A folder to save them in. The command uses the current one, unless you say."] = None
+
+
+class Uploads(GivesTable, OfItems):
+    """List the files that brought scores, late essays or signals."""
+
+
+class Undo(Confirmable, OfItems, kw_only=False):
+    """Undo one upload, and leave all else as it is."""
+
+    upload: Annotated[int, "Its number, which `uploads` lists."]
+
+
+class CloseRound(OfItems):
+    """Close the round early, retrain, and open the next."""
+
+
+# Where it stands, and its settings
+
+
+class Status(OfItems):
+    """Show the round and the learning curve, or a test's items."""
+
+
+class Configure(Rounds, Confirmable, OfItems):
+    """Show or change the settings for the next rounds."""
+
+    holdout: Annotated[int | None, "Seal so many essays, which then only measure the model."] = None
+    rubric: Annotated[File, "A TOML file with scale, descriptors, task and source."] = None
+    task: Annotated[File, "A document with the students' task."] = None
+    source: Annotated[File, "A document with the source passage."] = None
+    marking: Annotated[bool | None, "Whether scorers mark errors by selecting text."] = None
+    masking: Annotated[bool | None, "Whether students' names in essays are hidden."] = None
+    weights: Annotated[ByItem, "An item's weight in a test's total, as ITEM=WEIGHT, or in Python a dict."] = ()
+
+
+class Rubric(OfItems):
+    """Give the rubric as TOML, which a new project can be made with."""
+
+    out: Annotated[File, "Write it to this file."] = None
+
+
+class Goal(Aim, OfItems):
+    """Say what to do next, or set the goal and the budget."""
+
+    all_by_hand: Annotated[bool | None, "Whether people score all the rest."] = None
+    enlarge_holdout: Annotated[int, "Add so many essays to a sealed holdout, in the open round."] = 0
+
+
+# The team
+
+
+class Rules(Confirmable, OfItems):
+    """Show or change the rules for second reads and checks on scorers."""
+
+    second_reads: Annotated[Share, "The percentage of essays that a second person reads, such as 10."] = None
+    resolution: Annotated[Word, "How two reads make one score: first, higher, mean or sum."] = None
+    adjudicate_over: Annotated[int | None, "Reads that are more steps apart go to the lead; at first 1."] = None
+    seconds_first: Annotated[bool | None, "Whether waiting second reads are served before all else."] = None
+    validity: Annotated[Share, "The percentage of validity papers; at first 5."] = None
+    qualification: Annotated[bool | None, "Whether new scorers must qualify."] = None
+
+
+class Team(Confirmable, OfItems):
+    """Show how the scorers compare, or act on one."""
+
+    pause: Annotated[str | None, "Serve this scorer nothing."] = None
+    resume: Annotated[str | None, "End this scorer's pause."] = None
+    withdraw: Annotated[str | None, "Take back all this scorer's reads."] = None
+    restore: Annotated[str | None, "Undo the withdrawal of this scorer's reads."] = None
+    waive: Annotated[str | None, "Let this scorer work without qualifying."] = None
+    take_off: Annotated[str | None, "Take this scorer off the project or the test."] = None
+
+    def __post_init__(self) -> None:
+        self.at_most_one_of(*ACTIONS_ON_A_SCORER)
+
+
+class Disputes(GivesTable, OfItems):
+    """List the essays whose reads are too far apart. Fill in their scores, and record them as adjudications."""
+
+
+class Slips(GivesTable, OfItems):
+    """List the training scores that lie far from what the others predict."""
+
+    reread: Annotated[bool, "Have another scorer read them."] = False
+
+
+class Examples(GivesTable, OfItems):
+    """List, add or remove anchors, qualification essays and validity papers."""
+
+    add: Annotated[Value, "The id of a scored training essay, to make an example of."] = None
+    use: Annotated[Word, "anchor, qualification, qualification-2 or validity."] = "anchor"
+    rationale: Annotated[str, "Why it has its score."] = ""
+    score: Annotated[Values, "One for each trait; by default the hand score."] = ()
+    remove: Annotated[Value, "The id of an essay that is an example no more."] = None
+
+    def __post_init__(self) -> None:
+        self.at_most_one_of("add", "remove")
+
+
+# Essays that need a person
+
+
+class Essays(GivesTable, OfItems):
+    """Search, sort and filter the essays."""
+
+    search: Annotated[str, "Words in the id, the text or another column."] = ""
+    show: Annotated[Word, "all, human, machine, pending, regraded, alerts, flagged, or a flag."] = "all"
+    sort: Annotated[Word, "input, id, score or confidence."] = "input"
+    descending: Annotated[bool, "Reverse the order."] = False
+
+
+class Flags(GivesTable, OfItems):
+    """List the flagged essays, or release some."""
+
+    release: Annotated[Values, "The id of an essay that the machine may score after all."] = ()
+    hold: Annotated[bool | None, "Whether flagged essays wait for a person."] = None
+
+
+class Queue(OfItems):
+    """Fill the review queue, whose essays get a person's score."""
+
+    flagged: Annotated[bool, "Add the flagged essays."] = False
+    doubtful: Annotated[Count, "Add so many of the least confident. In a test, so many of each item."] = None
+    pass_mark: Annotated[Value, "Take as doubtful those nearest to this, the lowest score that passes."] = None
+    preview: Annotated[bool, "Only say what reading the doubtful ones would buy."] = False
+    clear: Annotated[bool, "Take out all that are unread."] = False
+
+    def __post_init__(self) -> None:
+        if (self.pass_mark or self.preview) and not self.doubtful:
+            raise AnnotateError(
+                f"Say with {option('doubtful')} how many essays you can afford to have read.", "doubtful"
+            )
+
+
+class Alerts(GivesTable, OfItems):
+    """List the essays that may disclose harm."""
+
+    close: Annotated[Value, "The id of an essay that has been dealt with."] = None
+    note: Annotated[str, "What was done about it."] = ""
+    watch_list: Annotated[Data, "A new watch list: a file with a phrase on each line, or in Python, a list."] = None
+
+
+class Phrases(Alerts):
+    """Give the watch list, after any change that `alerts` takes."""
+
+    out: Annotated[File, "Write it to this file, with a phrase on each line."] = None
+
+
+class Explain(OfItems, kw_only=False):
+    """Say why an essay got its machine score."""
+
+    essay_id: EssayId
+
+
+class Detector(OfItems):
+    """Show, attach or detach the error detector."""
+
+    attach: Annotated[File, "The file of a detector that you have trained."] = None
+    detach: Annotated[bool, "Go on with no detector."] = False
+
+    def __post_init__(self) -> None:
+        self.at_most_one_of("attach", "detach")
+
+
+# Signals
+
+
+class Signals(ReadsTable, GivesTable, OfItems):
+    """Show what each outside signal is worth, or add or remove one."""
+
+    add: Annotated[Values, "A column of numbers to take in."] = ()
+    file: Annotated[Table, "A table with ids and that column; by default the essays' own."] = None
+    id_column: IdColumn = None
+    remove: Annotated[str | None, "The name of a signal to go on without."] = None
+    preview: Preview = False
+
+    def __post_init__(self) -> None:
+        if self.remove and (self.add or self.file is not None or self.preview):
+            raise AnnotateError(f"Give {option('remove')} by itself.", "remove")
+
+
+class Llm(OfItems, kw_only=False):
+    """Have a language model score by the rubric, as a signal.
+
+    Any key is taken from OPENAI_API_KEY. If it is stopped, the same call resumes.
+    """
+
+    url: Annotated[str, "An OpenAI-compatible address, such as http://127.0.0.1:11434/v1."]
+    model: Annotated[str, "The language model's name at that address."]
+    _: KW_ONLY
+    concurrency: Annotated[int | None, "Requests at once; by default 4."] = None
+    timeout: Annotated[float | None, "Seconds to wait for a reply; by default 120."] = None
+    preview: Annotated[bool, "Show what would be sent, and send nothing."] = False
+    confirm: Annotated[bool, "The essays may leave this machine."] = False
+    use_replies: Annotated[bool, "Send nothing, and make its scores so far the signal."] = False
+
+
+class Replies(GivesTable, OfItems):
+    """List the language model's scores and reasons."""
+
+
+# Final scores
+
+
+class Regrade(OfItems, kw_only=False):
+    """Change one student's score and no other, frozen or not."""
+
+    essay_id: EssayId
+    score: Annotated[Data, "One for each trait, or a condition code. In Python, several go in a list or a dict."]
+    _: KW_ONLY
+    scorer: Annotated[str, "Who gives it."]
+    reason: Annotated[str, "Why. It is kept with the score."]
+
+
+class Blanks(Confirmable, OfItems, kw_only=False):
+    """Give every blank essay the lowest score, or a condition code. In a test, this also says what a gap counts for."""
+
+    give: Annotated[Value, "lowest, or a condition code such as blank."] = "lowest"
+
+
+class Freeze(OfItems):
+    """Stop training, and refuse any change that would start it again."""
+
+
+class Reopen(Confirmable, OfItems):
+    """Let the model learn again. The audit no longer counts, and scores that are out stay."""
+
+
+class Rescore(Confirmable, OfItems):
+    """List the scores that the newest model would change, and once you agree, change them."""
+
+
+class Audit(OfItems, kw_only=False):
+    """Draw a fresh random sample, to be scored as any round is."""
+
+    n: Annotated[Count, "How many essays in all, or how many of a test's students."] = None
+    _: KW_ONLY
+    read_twice: Annotated[Share, "The percentage that a second person reads, such as 25. PRMSE needs some."] = 0
+    drop_second_reads: Annotated[bool, "Wait for those second reads no longer."] = False
+
+    def __post_init__(self) -> None:
+        if (self.n is None) != self.drop_second_reads:
+            raise AnnotateError(f"Give either the audit's size ({option('n')}), or {option('drop_second_reads')}.", "n")
+
+
+class Results(GivesTable, OfItems):
+    """Estimate the mean and the pass share, overall and by group, each with a margin."""
+
+    pass_mark: PassMark = None
+    group: Annotated[str | None, "A column of the essays, such as the class."] = None
+    trait: Annotated[str | None, "With several traits; by default their total."] = None
+    distribution: Annotated[bool, "Give the share at each score instead."] = False
+
+
+class Report(OfItems, kw_only=False):
+    """Make the acceptance report."""
+
+    out: Annotated[File, "Write it to this .html file."] = None
+    _: KW_ONLY
+    groups: Groups = ()
+    rsmeval: Annotated[File, "Also write the sample to this .zip, for RSMTool."] = None
+
+
+class Export(GivesTable, OfItems):
+    """List every essay with its score and that score's source, or a test's students with their totals."""
+
+    with_text: Annotated[bool, "Add the essays themselves."] = False
+    reads: Annotated[bool, "List every read instead, corrections too."] = False
+    log: Annotated[bool, "List every other change instead."] = False
+    feedback: Annotated[bool, "List the essays with their errors instead, which an .html file gets as pages."] = False
+
+    def __post_init__(self) -> None:
+        self.at_most_one_of("reads", "log", "feedback")
+
+
+class Grading(Request):
+    assignment: Annotated[Value, "The gradebook's column, where it has several."] = None
+    trait: Annotated[str | None, "Put this trait in the gradebook, and not the total."] = None
+    out_of: Annotated[Value, "The assignment's maximum, where the gradebook gives none."] = None
+    total_out_of: Annotated[Value, "A test's highest total, where some of its items were scored elsewhere."] = None
+    grades: Annotated[ByItem, "The grade for each score, as SCORE=GRADE, or in Python a dict."] = ()
+    complete_from: Annotated[Value, "The lowest score that completes a Canvas assignment."] = None
+    with_comments: Annotated[bool, "Fill in Moodle's comments too."] = False
+
+
+class Gradebook(Grading, ReadsTable, OfItems, kw_only=False):
+    """Fill in the grades in Canvas's gradebook or Moodle's worksheet."""
+
+    file: Annotated[Table, "The gradebook or the worksheet, as you downloaded it."]
+    out: Annotated[File, "Write the .csv file to upload here."] = None
+
+
+class FeedbackPages(OfItems, kw_only=False):
+    """Write a zip with a page for each student."""
+
+    out: Annotated[File, "The .zip file."]
+
+
+class Marks(OfItems):
+    """Give scorers' error marks as JSON Lines, to train a detector on."""
+
+    out: Annotated[File, "Write them to this file."] = None
+
+
+class Predict(ReadsEssays, RunsInParallel, GivesTable, OfItems, kw_only=False):
+    """Score new essays with the latest model."""
+
+    essays: Annotated[Data, "A table, a zip or a folder. In Python, also texts by id, or a list of texts."]
+
+
+class SaveModel(OfItems, kw_only=False):
+    """Write the latest model as one file, with no student's id or essay in it."""
+
+    file: Annotated[File, "The file to write, such as essays.model."]
+
+
+class Erase(OfItems, kw_only=False):
+    """Erase a student's text, other columns and comments for good, in every version. Their id and score stay."""
+
+    essay_id: EssayId
+    _: KW_ONLY
+    open_alerts: OpenAlerts = 0
+
+
+class Delete(OfItems):
+    """Delete a project or a test for good, with its essays, reads and models."""
+
+    open_alerts: OpenAlerts = 0
