@@ -8,14 +8,14 @@ from annotate.web import charts, outcomes, places, routes, server, session, widg
 def main() -> None:
     st.set_page_config(page_title="Annotate", layout="wide")
     widgets.apply_style()
-    session.forget_progress()
+    session.forget_status()
     person = session.person()
     if person is None:
         page = st.navigation([st.Page("pages/signed_out.py", title="Annotate")], position="hidden")
     elif not person.is_lead:
         page = st.navigation([places.page(places.SCORE)], position="hidden")
     else:
-        page = st.navigation(places.for_a_lead(len(session.projects())), position="top")
+        page = st.navigation(places.for_a_lead(len(session.assessments())), position="top")
         outcomes.show_last()
         session.alert_banner()
     with widgets.showing_errors():

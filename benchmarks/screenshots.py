@@ -1,6 +1,7 @@
 """Retake the pictures in docs/, from the demo and the walk-throughs: python -m benchmarks.screenshots
 
-With a folder after it, take every screen instead: empty and full, at laptop and phone size, light and dark.
+With a folder after it, take every screen instead, of an empty project, a full one and a test: at laptop and phone
+size, light and dark.
 """
 
 import shutil
@@ -14,6 +15,7 @@ from annotate.store.database import Store
 from tests.browser.harness import LAPTOP, PHONE, Server, chromium, go_to, open_page
 from tests.browser.tour import every_page, fill_every_page
 from tests.helpers import ROOT, start_project
+from tests.project.exams import science
 from tests.walkthroughs import a_class, study, team
 
 IMAGES = ROOT / "docs" / "images"
@@ -40,9 +42,13 @@ def for_the_docs(browser, scratch):
     shutil.copy(scratch / "out" / "study" / "curves-1.png", IMAGES / "study-curves.png")
 
 
+def scored_test(store):
+    science.finish(science.create(store.folder))
+
+
 def every_screen(browser, scratch, out):
     out.mkdir(parents=True, exist_ok=True)
-    for state, fill in {"empty": start_project, "full": fill_every_page}.items():
+    for state, fill in {"empty": start_project, "full": fill_every_page, "test": scored_test}.items():
         fill(store := Store(scratch / state, create=True))
         with Server(store.folder) as server:
             for scheme in ("light", "dark"):

@@ -127,7 +127,7 @@ def time_home(workspace: Path) -> None:
     print(f"A first round, all scores and the export: {time.perf_counter() - began:.0f} s, {peak:.2f} GB", flush=True)
     with harness.Server(workspace) as server, harness.chromium() as browser:
         page, times = harness.open_page(browser, server.lead_link), []
-        page.get_by_role("button", name="Open the test").wait_for()
+        page.locator(".annotate-headline").wait_for()
         for _ in range(5):
             harness.go_to(page, "Team")
             page.evaluate(load.STOPWATCH, "pointerdown")

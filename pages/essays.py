@@ -3,8 +3,5 @@
 from annotate.web import places, session
 from annotate.web.essays import adding, alerts, flags, listing
 
-places.tabs(
-    places.ESSAYS,
-    session.lead_project(),
-    {"All essays": listing.show, "Flags": flags.show, "Alerts": alerts.show, "Add essays": adding.show},
-)
+TABS = {"All essays": listing.show, "Flags": flags.show, "Alerts": alerts.show, "Add essays": adding.show}
+places.tabs(places.ESSAYS, session.assessment(), TABS)

@@ -10,7 +10,6 @@ import streamlit as st
 
 from annotate.files.columns import Columns, guess_id_column, has_only_parts_of_names, question_column, text_candidates
 from annotate.files.essays import EssayFile
-from annotate.files.reading import read_export
 from annotate.files.scores import ScoreFile
 from annotate.files.table import Table
 from annotate.planning.evidence import STANDARD
@@ -19,7 +18,7 @@ from annotate.project.intake.earlier import Start
 from annotate.project.overview import plan_text
 from annotate.project.receipts import start_of
 from annotate.rubric import Rubric
-from annotate.web import last_term, outcomes, places, rounds_editor, rubric_editor, session, uploading, widgets
+from annotate.web import creating, last_term, places, rounds_editor, rubric_editor, session, uploading, widgets
 from annotate.web.forms import Form
 
 KEY, EARLIER, NUMBERED = "new", "new-earlier", -1
@@ -70,9 +69,8 @@ def earlier_scores(table: Table, file: EssayFile, rubric: Rubric) -> tuple[Score
         columns = uploading.score_columns(Form(uploading.identity(KEY)), rubric, table.columns)
         scorer = form.text("scorer", "Who gave them?", importing.EARLIER_SCORER, width=260)
     choices = (file.id_column, file.text_column, table.source.question, columns, rubric.traits, rubric.codes)
-    return uploading.once(
-        KEY, "scores", choices, lambda: importing.earlier_scores(file, table.source, rubric, columns, True)
-    ), scorer
+    read = partial(importing.earlier_scores, file, table.source, rubric, columns, True)
+    return uploading.once(KEY, "scores", choices, read), scorer
 
 
 def signal_columns(file: EssayFile) -> list[str]:
@@ -84,21 +82,6 @@ def signal_columns(file: EssayFile) -> list[str]:
     return Form(uploading.identity(KEY)).several("signals", "Signal columns", others, width=420)
 
 
-def create(draft: importing.Draft, is_named: bool) -> str:
-    with st.spinner("Storing the essays"):
-        session.show_project(session.workspace().create(draft, allow_same_essays=is_named).id)
-    return f"Created {draft.name!r}. {draft.receipt.counts}"
-
-
-def move_on() -> None:
-    uploading.forget(KEY)
-    uploading.forget(EARLIER)
-    rubric_editor.finish(rubric_form)
-    form.reset()
-    rounds_form.reset()
-    places.go(places.PROGRESS)
-
-
 def check_and_create(
     table: Table, file: EssayFile, name: str, rubric: Rubric, start: Start | None, changes: Callable[[], dict[str, Any]]
 ) -> None:
@@ -108,23 +91,18 @@ def check_and_create(
     scores, scorer = earlier_scores(table, file, rubric) if has_scores else (None, "")
     usual: dict[str, Any] = {"model": start.recipe} if start else {}
     signals, chosen = signal_columns(file), usual | changes()
-    basis = (
-        file.id_column,
-        file.text_column,
-        table.source.question,
-        settings.can_be_planned(chosen.get("model"), chosen.get("holdout")),
-    )
-    ranks = uploading.once(KEY, "ranks", basis, lambda: importing.draft(name, file, rubric, **chosen).ranks)
-    draft = (
-        importing.draft(name, file, rubric, scores=scores, scorer=scorer, ranks=ranks, **chosen)
-        .with_signals(signals)
-        .starting_from(start)
-    )
+    is_planned = settings.can_be_planned(chosen.get("model"), chosen.get("holdout"))
+    basis = (file.id_column, file.text_column, table.source.question, is_planned)
+    drafted = partial(importing.draft, name, file, rubric, **chosen)
+    ranks = uploading.once(KEY, "ranks", basis, lambda: drafted().ranks)
+    draft = drafted(scores=scores, scorer=scorer, ranks=ranks).with_signals(signals).starting_from(start)
     uploading.show(draft.receipt)
     if draft.is_planned and not start:
         widgets.aside(plan_text.before_reading(draft.distinct, STANDARD, draft.are_short_answers))
-    if st.button("Create project", type="primary"):
-        outcomes.act(lambda: create(draft, name != Path(file.name).stem), then=move_on)
+    is_named = name != Path(file.name).stem
+    creating.button(
+        "Create project", KEY, draft.receipt, lambda: session.workspace().create(draft, allow_same_essays=is_named)
+    )
 
 
 def describe(table: Table, columns: Columns) -> None:
@@ -132,30 +110,20 @@ def describe(table: Table, columns: Columns) -> None:
         KEY, "essays", (columns, table.source.question, table.source.task_column), lambda: EssayFile.of(table, columns)
     )
     if file.is_of_files:
-        widgets.notice(widgets.in_page_terms(f"{file.columns} Students: {len(file.essays):,}."))
+        widgets.notice(f"{file.columns} Students: {len(file.essays):,}.")
     st.subheader("2. Task and rubric", anchor=False)
     name = form.text("name", "Project name", Path(file.name).stem, width=420)
     earlier = last_term.ask(EARLIER)
     rubric = rubric_editor.edit(earlier.rubric, rubric_form)
-    with st.expander("How essays are picked and scored. The defaults suit most projects"):
+    with st.expander("Advanced: how essays are picked and scored"):
         changes = rounds_editor.edit(settings.initial(len(file.essays)), True, rounds_form)
     st.subheader("3. Check and create", anchor=False)
     with widgets.showing_errors("info"):
         check_and_create(table, file, name, rubric(), earlier.start(rubric()), changes)
 
 
-session.lead()
-session.top_line("New project")
-st.subheader("1. Essays", anchor=False)
 label = "A zip of submissions from Canvas, Moodle or the like, or a table with an essay in each row (CSV, Excel, JSON)"
-with st.container():
-    source = uploading.table(label, KEY, of_essays=True)
-if source:
-    with st.spinner("Reading the essays"):
-        essay_table = uploading.once(KEY, "table", None, partial(read_export, source))
-    if confirmed := confirm_columns(essay_table):
-        essay_table = with_prompts(essay_table, confirmed)
-        describe(
-            essay_table if essay_table.source.task_column else uploading.one_question(KEY, essay_table, confirmed),
-            confirmed,
-        )
+essays = creating.read("New project", "essays", label, KEY, of_essays=True)
+if essays and (confirmed := confirm_columns(essays)):
+    essays = with_prompts(essays, confirmed)
+    describe(essays if essays.source.task_column else uploading.one_question(KEY, essays, confirmed), confirmed)

@@ -10,15 +10,14 @@ from annotate.errors import AnnotateError
 from annotate.files import answers
 from annotate.files.answers import AnswerFile, Layout
 from annotate.files.columns import NO_ID, guess_id_column, question_column, text_candidates
-from annotate.files.reading import read_export
 from annotate.files.source import Source
 from annotate.files.table import Table
-from annotate.project.exams import creating, last_term
-from annotate.project.exams.creating import ExamDraft, Wording
+from annotate.project.exams import last_term
+from annotate.project.exams.creating import Wording, draft, ranks_of, starts_of
 from annotate.project.exams.last_term import Total
 from annotate.project.intake.earlier import Start
 from annotate.project.receipts import start_of
-from annotate.web import outcomes, places, session, uploading, widgets
+from annotate.web import creating, session, uploading, widgets
 from annotate.web.forms import Form
 from annotate.web.rubric_editor import SCALE_HINT
 
@@ -75,7 +74,7 @@ def earlier_models(source: Source | None, file: AnswerFile) -> dict[str, Start] 
     items = list(file.items)
     with widgets.showing_errors():
         last_term.read(source)
-        return uploading.once(EARLIER, "starts", items, lambda: creating.starts_of(source, items)) if source else {}
+        return uploading.once(EARLIER, "starts", items, lambda: starts_of(source, items)) if source else {}
     return None
 
 
@@ -94,7 +93,7 @@ def describe(file: AnswerFile, form: Form, source: Source | None, total: Total |
                     scales[item] = (
                         form.text(f"scale {item}", f"Scale of {label}", placeholder=usual, width=260).strip() or usual
                     )
-    st.caption("Once the test is made, open each item to give its task and what earns each score, under Settings.")
+    st.caption("Once the test is made, give each item's task and what earns each score under Settings, Rubric.")
     st.subheader("3. Check and create", anchor=False)
     with widgets.showing_errors("info"):
         if starts is None:
@@ -102,34 +101,14 @@ def describe(file: AnswerFile, form: Form, source: Source | None, total: Total |
         if not all(scale or item in starts for item, scale in scales.items()):
             raise AnnotateError(f"Give the scale, such as {SCALE_HINT.partition(',')[0]}.")
         rubrics = Wording({item: scale for item, scale in scales.items() if scale}).of(list(file.items), starts)
-        ranks = uploading.once(KEY, "ranks", file.layout, lambda: creating.ranks_of(file, 0))
-        draft = creating.draft(name, file, rubrics, weights, starts, ranks=ranks, earlier=total)
-        uploading.show(draft.receipt)
-        if st.button("Create test", type="primary"):
-            outcomes.act(lambda: create(draft), then=move_on)
+        ranks = uploading.once(KEY, "ranks", file.layout, lambda: ranks_of(file, 0))
+        test = draft(name, file, rubrics, weights, starts, ranks=ranks, earlier=total)
+        uploading.show(test.receipt)
+        creating.button("Create test", KEY, test.receipt, lambda: session.workspace().create_exam(test))
 
 
-def create(draft: ExamDraft) -> str:
-    with st.spinner("Storing the answers"):
-        st.session_state["test"] = session.workspace().create_exam(draft).id
-    return f"Created {draft.name!r}. {draft.receipt.counts}"
-
-
-def move_on() -> None:
-    for key in (KEY, EARLIER):
-        uploading.forget(key)
-    Form(KEY).reset()
-    places.go(places.TEST, test=st.session_state["test"])
-
-
-session.lead()
-session.top_line("New test")
-st.subheader("1. Answers", anchor=False)
-with st.container():
-    upload = uploading.table("A table of all the students' answers (CSV, Excel, JSON)", KEY, has_attempts=True)
-if upload:
-    with st.spinner("Reading the answers"):
-        answer_table = uploading.once(KEY, "table", None, partial(read_export, upload))
+label = "A table of all the students' answers (CSV, Excel, JSON)"
+if answer_table := creating.read("New test", "answers", label, KEY, has_attempts=True):
     choices = Form(uploading.identity(KEY))
     earlier_source, earlier_total = earlier_file()
     if layout := choose_layout(answer_table, choices, earlier_total):

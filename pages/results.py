@@ -3,14 +3,11 @@
 from annotate.web import places, session
 from annotate.web.results import finishing, gradebook, history, scores, students
 
-places.tabs(
-    places.RESULTS,
-    session.lead_project(),
-    {
-        "Scores": scores.show,
-        "Students": students.show,
-        "Finish": finishing.show,
-        "Gradebook": gradebook.show,
-        "History": history.show,
-    },
-)
+TABS = {
+    "Scores": scores.show,
+    "Students": students.show,
+    "Finish": finishing.show,
+    "Gradebook": gradebook.show,
+    "History": history.show,
+}
+places.tabs(places.RESULTS, session.assessment(), TABS)

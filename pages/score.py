@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from annotate.web import by_file, desk, places, session, steps
+from annotate.project.handle import Handle
+from annotate.web import by_file, desk, items, places, session, steps
 
 WAYS = ["On screen", "By file"]
 
@@ -12,14 +13,17 @@ def choose_way() -> None:
     st.segmented_control("Way to score", WAYS, required=True, label_visibility="collapsed", wrap=False, **options)
 
 
-viewer = session.person()
-is_lead = bool(viewer and viewer.is_lead)
-project = session.project(beside=choose_way if is_lead else None)
-if is_lead and st.query_params.get("tab") == WAYS[1]:
-    by_file.show(session.workspace().handle(project.id))
-else:
+def on_screen(assessment: Handle) -> None:
     above = st.container(key="next-step")
-    desk.show(project)
-    if is_lead:
-        with above:
-            session.refreshed(3)(lambda: steps.beyond_scoring(session.workspace().handle(project.id)))()
+    item = items.pick(assessment, session.with_work)
+    desk.show(item.project, is_lead=True, named_as="item" if assessment.noun == "test" else "project")
+    with above:
+        session.refreshed(3)(lambda: steps.beyond_scoring(assessment))()
+
+
+viewer = session.person()
+if viewer and viewer.is_lead:
+    show = by_file.show if st.query_params.get("tab") == WAYS[1] else on_screen
+    show(session.assessment(beside=choose_way))
+else:
+    desk.show(session.scorers_project(), is_lead=False)

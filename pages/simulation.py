@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import UTC, datetime
+from typing import Any
 
 import streamlit as st
 
@@ -18,33 +19,26 @@ from annotate.selection import STRATEGIES
 from annotate.simulation import comparison, figures, plan, summary, whole_plan_report
 from annotate.simulation.signals import with_and_without
 from annotate.simulation.whole_plan import Rehearsals
-from annotate.web import charts, goal_editor, outcomes, session, uploading, widgets
+from annotate.web import charts, goal_editor, outcomes, server, session, uploading, widgets
 from annotate.web.forms import Form
 
 session.lead()
 KEY = "scored-file"
-store = session.store()
+store = server.store()
 
 
 def ask_and_start(table: Table) -> None:
     form = Form(f"simulation-{uploading.identity(KEY)}")
+    columns: dict[str, Any] = {"choices": range(len(table.columns)), "format_func": table.columns.__getitem__}
 
     def column(label: str, guesses: list[int]) -> int | None:
-        only = guesses[0] if len(guesses) == 1 else None
-        return form.choice(label, label, range(len(table.columns)), only, format_func=table.columns.__getitem__)
+        return form.choice(label, label, stored=guesses[0] if len(guesses) == 1 else None, **columns)
 
     with st.container(horizontal=True):
         text = column("Essay column", text_candidates(table))
         score = column("Score column", table.named(SCORE_NAMES))
         scale = form.text("scale", "Scale", placeholder="Found by itself, if scores are numbers")
-    outside = form.several(
-        "signals",
-        "Signal columns to try",
-        range(len(table.columns)),
-        format_func=table.columns.__getitem__,
-        placeholder="None",
-        width=420,
-    )
+    outside = form.several("signals", "Signal columns to try", placeholder="None", width=420, **columns)
     question = st.radio("What to find out", list(QUESTIONS), horizontal=True)
     start_with = QUESTIONS[question](form)
 
@@ -55,8 +49,7 @@ def ask_and_start(table: Table) -> None:
         start_with(dataset)
         return f"Started. {dataset}"
 
-    if st.button("Start simulation", type="primary"):
-        outcomes.act(start)
+    outcomes.button("Start simulation", start, primary=True)
 
 
 def ask_for_comparison(form: Form) -> Callable[[Dataset], int]:
@@ -70,13 +63,8 @@ def ask_for_comparison(form: Form) -> Callable[[Dataset], int]:
         runs = form.number("runs", "Runs", plan.DEFAULT_RUNS, help="Each has its own random holdout.")
 
     def start(dataset: Dataset) -> int:
-        asked = plan.Plan(
-            with_and_without(models, [dataset]),
-            ["random", *strategies],
-            plan.parse_sizes(sizes, [dataset]),
-            batch_size(),
-            runs(),
-        )
+        recipes, steps = with_and_without(models, [dataset]), plan.parse_sizes(sizes, [dataset])
+        asked = plan.Plan(recipes, ["random", *strategies], steps, batch_size(), runs())
         return simulating.start(store, dataset, asked)
 
     return start
@@ -128,11 +116,8 @@ def downloads(simulation_id: int, labels: dict[str, str]) -> None:
 
 def results(simulation_id: int) -> None:
     curves = simulating.curves(store, simulation_id)
-    widgets.notice(
-        "\n".join(
-            [*comparison.best_model(simulating.table(store, simulation_id, "trials")), *comparison.conclusions(curves)]
-        )
-    )
+    best = comparison.best_model(simulating.table(store, simulation_id, "trials"))
+    widgets.notice("\n".join([*best, *comparison.conclusions(curves)]))
     charts.show(figures.learning_curves, curves)
     st.caption(comparison.INTERVALS)
     if not (savings := comparison.readable_savings(summary.reads_saved(curves))).empty:

@@ -41,6 +41,11 @@ class Scope:
         return replace(self, agreed=agreed)
 
     @property
+    def key(self) -> str:
+        """A project and a test can have the same id, but not the same key."""
+        return f"{self.noun}-{self.id}"
+
+    @property
     def project_ids(self) -> list[int]:
         return [self.id]
 

@@ -8,9 +8,9 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, name_fields_by
 from annotate.parallel import HERE, Progress, Workers
-from annotate.project import simulating
+from annotate.project import field_labels, simulating
 from annotate.project.checks import alerts, detecting, flagging
 from annotate.project.delivering import settling
 from annotate.project.exams import balancing
@@ -157,6 +157,7 @@ def _attempt(store: Store, job: Job, report: Progress) -> str | None:
 def main(folder: str, lane: str) -> None:
     if hasattr(os, "nice"):
         os.nice(NICENESS)
+    name_fields_by(field_labels.on_a_page)
     logging.basicConfig()
     log.setLevel(logging.DEBUG)
     _exit_with_parent()

@@ -1,12 +1,12 @@
-"""The part of an address after the `?`: the project, the tab and the essay that a page shows."""
+"""The part of an address after the `?`: the project or test, the item, the tab and the essay that a page shows."""
 
 import secrets
-from functools import cache
+from urllib.parse import urlencode
 
 import streamlit as st
-from streamlit.components.v2.types import ComponentRenderer
 
-from annotate.web.widgets import ASSETS
+from annotate.project.handle import Handle
+from annotate.web import widgets
 
 
 def change(**named: object) -> None:
@@ -15,13 +15,13 @@ def change(**named: object) -> None:
     st.query_params.from_dict({name: str(value) for name, value in wanted.items() if value is not None})
 
 
-def name_project(project_id: int) -> None:
-    """The menu's links name no project. If Streamlit added it, Back would need two presses for each page."""
+def of(place: str, assessment: Handle, **named: object) -> str:
+    return f"/{place}?{urlencode({assessment.noun: assessment.id} | named)}"
+
+
+def name(noun: str, number: int) -> None:
+    """The menu's links name no project or test. If Streamlit added it, Back would need two presses for each page."""
     with st.container(key="address"):
-        if st.query_params.get("project") != str(project_id):
-            _component()(data={"project": project_id, "run": secrets.token_hex(4)}, key="naming-project")
-
-
-@cache
-def _component() -> ComponentRenderer:
-    return st.components.v2.component("address", js=(ASSETS / "address.js").read_text("utf-8"))
+        if st.query_params.get(noun) != str(number):
+            data = {"noun": noun, "number": number, "run": secrets.token_hex(4)}
+            widgets.component("address", "address.js")(data=data, key="naming-project")

@@ -4,60 +4,59 @@ import streamlit as st
 
 from annotate.files.reading import read_export
 from annotate.files.source import Source
-from annotate.project.exam_handle import ExamHandle
 from annotate.project.handle import Handle
-from annotate.project.overview import status_text
 from annotate.store import uploads
 from annotate.web import session, uploading, widgets
 from annotate.web.forms import Form
 
+TABLES = {
+    "project": "A table with the essays' ids and their scores",
+    "test": "The batch with its scores, or a table with a column of scores for each item",
+}
 
-def show(project: Handle) -> None:
+
+def show(assessment: Handle) -> None:
     st.subheader("1. Send the batch", anchor=False)
-    session.refreshed(2)(lambda: _downloads(project))()
+    session.refreshed(2)(lambda: _downloads(assessment))()
     st.subheader("2. Record the scores", anchor=False)
-    key = f"scores-{project.id}"
+    key = f"scores-{assessment.key}"
     with st.container(), widgets.showing_errors():
-        if source := uploading.table("A table with the essays' ids and their scores", key):
-            _record(project, source, key)
-    uploading.earlier(project, uploads.SCORES)
+        if source := uploading.table(TABLES[assessment.noun], key):
+            _record(assessment, source, key)
+    uploading.earlier(assessment, uploads.SCORES)
 
 
-def _downloads(project: Handle) -> None:
-    now = session.progress(project)
-    widgets.notice(status_text.round_summary(now))
-    if now.round.unread:
-        blind = st.checkbox("Hide your essay ids from the scorer", value=True)
+def _downloads(assessment: Handle) -> None:
+    unread = session.status(assessment).unread()
+    widgets.notice(unread.summary)
+    if unread.in_round:
+        blind = st.checkbox("Hide your students' ids from the scorer", value=True)
         st.write("Ask the scorer to fill in the scores. If there is no column for them, they add one named “score”.")
-        widgets.downloads(project, "batch-blind" if blind else "batch", "Batch")
-    if now.rereads:
+        widgets.downloads(assessment, "batch-blind" if blind else "batch", "Batch")
+    if unread.second_reads:
         st.write("These wait for a second read. Send them to someone who has not read them.")
-        widgets.downloads(project, "second-reads-blind", "Second reads")
-    if now.queued:
+        widgets.downloads(assessment, "second-reads-blind", "Second reads")
+    if unread.queued:
         st.write("These wait in the review queue.")
-        widgets.downloads(project, "queue-blind", "Review queue")
+        widgets.downloads(assessment, "queue-blind", "Review queue")
 
 
-def choose_scorer(project: Handle | ExamHandle) -> str | None:
-    known = [member.person.name for member in project.roster() if not member.person.removed]
-    hint = "Choose, or type a new name"
-    return st.selectbox("Who scored these?", known, None, placeholder=hint, accept_new_options=True, width=280)
-
-
-def _record(project: Handle, source: Source, key: str) -> None:
-    rubric, form = project.project.rubric, Form(f"{key}-{uploading.identity(key)}")
-    columns = uploading.once(key, "columns", None, lambda: read_export(source, rubric.columns).columns)
+def _record(assessment: Handle, source: Source, key: str) -> None:
+    items, form = assessment.projects, Form(f"{key}-{uploading.identity(key)}")
+    headings = [heading for item in items for heading in (*item.rubric.columns, item.short_name if item.item else None)]
+    columns = uploading.once(key, "columns", None, lambda: read_export(source, headings).columns)
+    people = [member.person.name for member in assessment.roster() if not member.person.removed]
     with st.container(horizontal=True):
-        scorer = choose_scorer(project)
+        hint = "Choose, or type a new name"
+        scorer = st.selectbox("Who scored these?", people, None, placeholder=hint, accept_new_options=True, width=280)
         id_column = uploading.column(form, "id", "Id column", columns)
-        score_columns = uploading.score_columns(form, rubric, columns)
-    settling = form.switch("settling", "These scores settle disputes")
-    choices = (id_column, score_columns, settling, rubric)
-    file = uploading.once(
-        key, "reading", choices, lambda: project.read_scores(source, id_column, score_columns, settling)
-    )
+        has_one_set = len({tuple(item.rubric.columns) for item in items}) == 1
+        score_columns = uploading.score_columns(form, items[0].rubric, columns) if has_one_set else []
+    choices = (id_column, score_columns, form.switch("settling", "These scores settle disputes"))
+    basis = (choices, [item.rubric for item in items])
+    file = uploading.once(key, "reading", basis, lambda: assessment.read_scores(source, *choices))
     if not scorer:
         widgets.notice("Say who scored these, to see what will be stored.")
         return
-    preview = uploading.once(key, "preview", (choices, scorer), lambda: project.record(file, scorer, preview=True))
-    uploading.confirm(key, preview, "Record scores", lambda: project.record(file, scorer, confirmed=True))
+    preview = uploading.once(key, "preview", (basis, scorer), lambda: assessment.record(file, scorer, preview=True))
+    uploading.confirm(key, preview, "Record scores", lambda: assessment.record(file, scorer, confirmed=True))

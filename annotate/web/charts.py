@@ -2,9 +2,11 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import altair as alt
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -14,6 +16,7 @@ from annotate.simulation.figures import COLOURS, GREY, Layers
 
 MACHINE, HUMAN, MUTED = COLOURS[0], COLOURS[1], GREY
 HEIGHT = 300
+MODEL = "Model, with 95% interval"
 MAX_LABELLED_POINTS = 13
 
 # This is imported before the server runs, of which the cache below would warn, just above the lead's link.
@@ -22,17 +25,9 @@ logging.getLogger("streamlit.runtime.caching.cache_data_api").setLevel(logging.E
 
 def curve_table(curve: Sequence[CurvePoint]) -> pd.DataFrame:
     rows = [
-        (
-            point.round,
-            point.model,
-            point.training_scores,
-            point.qwk.value,
-            point.qwk.low,
-            point.qwk.high,
-            point.length_qwk,
-        )
+        (point.round, point.model, point.training_scores, qwk.value, qwk.low, qwk.high, point.length_qwk)
         for point in curve
-        if point.qwk
+        if (qwk := point.qwk)
     ]
     return pd.DataFrame(rows, columns=["Round", "Model", "Training scores", "QWK", "Low", "High", "Length alone"])
 
@@ -50,61 +45,50 @@ def _specification(name: str, _build: Callable[..., Any], data: tuple[object, ..
     return _build(*data).to_dict(validate=False) | {"config": {}}
 
 
+def along_scores(field: str, labels: Sequence[str], title: str = "Score") -> alt.X:
+    return alt.X(f"{field}:O", sort=list(labels), title=title, axis=alt.Axis(labelAngle=0, labelOverlap=True))
+
+
+def by_series(names: Sequence[str], colours: Sequence[str]) -> alt.Color:
+    """By the field `series`, with a legend that fits a phone."""
+    legend = alt.Legend(title=None, orient="top", columns=2, labelLimit=300)
+    return alt.Color("series:N", scale=alt.Scale(domain=list(names), range=list(colours)), legend=legend)
+
+
+def rule(name: str, axis: str, at: float, colour: alt.Color) -> alt.Chart:
+    """A dashed line across a chart, at this value of `x` or `y`."""
+    line = alt.Chart(pd.DataFrame({"at": [at], "series": [name]})).mark_rule(strokeDash=[2, 3], size=2)
+    return line.encode(**{axis: "at:Q"}, color=colour)
+
+
 def learning_curve(table: pd.DataFrame, human_qwk: float | None, goal: float | None) -> Layers:
     levels = {f"The goal, {goal:.2f}": goal} if goal else {}
     if human_qwk is not None:
         levels[f"Scorer with scorer, {human_qwk:.2f}"] = human_qwk
-    names = ["Model, with 95% interval", "Length alone", *levels]
-    colours = alt.Scale(domain=names, range=[MACHINE, MUTED, HUMAN, COLOURS[2]])
+    colour = by_series([MODEL, "Length alone", *levels], [MACHINE, MUTED, HUMAN, COLOURS[2]])
     lowest = min(0.5, table["Low"].min(), table["Length alone"].min(), *levels.values())
-    y_scale = alt.Scale(domain=[lowest - 0.02, 1], nice=False, zero=False)
+    y = partial(alt.Y, title="Holdout QWK", scale=alt.Scale(domain=[lowest - 0.02, 1], nice=False, zero=False))
     x_scale = alt.Scale(domain=[0, table["Training scores"].max() * 1.08], nice=False)
-    low = alt.Y("Low:Q", title="Holdout QWK", scale=y_scale)
-    base = alt.Chart(table).encode(
-        x=alt.X(
-            "Training scores:Q",
-            title="Hand scores used for training",
-            scale=x_scale,
-            axis=alt.Axis(tickCount=8, format="d"),
-        ),
-        tooltip=[
-            "Round",
-            "Training scores",
-            *(alt.Tooltip(name, format=".3f") for name in table.columns[3:]),
-        ],
-    )
+    x_axis = alt.Axis(tickCount=8, format="d", title="Hand scores used for training")
+    tooltip = ["Round", "Training scores", *(alt.Tooltip(name, format=".3f") for name in table.columns[3:])]
+    base = alt.Chart(table).encode(x=alt.X("Training scores:Q", scale=x_scale, axis=x_axis), tooltip=tooltip)
 
     def series(chart: alt.Chart, column: str, name: str) -> alt.Chart:
-        return chart.transform_calculate(series=repr(name)).encode(
-            y=alt.Y(f"{column}:Q", title="Holdout QWK", scale=y_scale),
-            color=alt.Color("series:N", scale=colours, legend=alt.Legend(title=None, orient="top", labelLimit=300)),
-        )
+        return chart.transform_calculate(series=repr(name)).encode(y=y(f"{column}:Q"), color=colour)
 
     return alt.layer(
-        base.mark_area(opacity=0.15, color=MACHINE).encode(y=low, y2="High:Q"),
-        base.mark_rule(opacity=0.5, color=MACHINE).encode(y=low, y2="High:Q"),
-        *(
-            series(alt.Chart(pd.DataFrame({"level": [level]})).mark_rule(strokeDash=[2, 3], size=2), "level", name)
-            for name, level in levels.items()
-        ),
+        base.mark_area(opacity=0.15, color=MACHINE).encode(y=y("Low:Q"), y2="High:Q"),
+        base.mark_rule(opacity=0.5, color=MACHINE).encode(y=y("Low:Q"), y2="High:Q"),
+        *(rule(name, "y", level, colour) for name, level in levels.items()),
         series(base.mark_line(strokeDash=[6, 4], point=True), "Length alone", "Length alone"),
-        series(base.mark_line(point=alt.OverlayMarkDef(size=80)), "QWK", "Model, with 95% interval"),
-    ).properties(height=HEIGHT + 30, description="Learning curve")
+        series(base.mark_line(point=alt.OverlayMarkDef(size=80)), "QWK", MODEL),
+    ).properties(height=HEIGHT + 50, description="Learning curve")
 
 
 def confusion_matrix(counts: Ints, labels: Sequence[str]) -> Layers:
-    cells = [
-        (human, machine, int(counts[row, column]))
-        for row, human in enumerate(labels)
-        for column, machine in enumerate(labels)
-    ]
+    cells = [(labels[human], labels[machine], int(count)) for (human, machine), count in np.ndenumerate(counts)]
     base = alt.Chart(pd.DataFrame(cells, columns=["Human", "Machine", "Essays"])).encode(
-        x=alt.X(
-            "Machine:O",
-            sort=list(labels),
-            title="Machine score",
-            axis=alt.Axis(labelAngle=0, labelOverlap=True),
-        ),
+        x=along_scores("Machine", labels, "Machine score"),
         y=alt.Y("Human:O", sort=list(labels)[::-1], title="Human score", axis=alt.Axis(labelOverlap=True)),
         tooltip=["Human", "Machine", "Essays"],
     )
@@ -119,22 +103,11 @@ def confusion_matrix(counts: Ints, labels: Sequence[str]) -> Layers:
 
 def distributions(counts: Ints, labels: Sequence[str]) -> alt.Chart:
     table = pd.DataFrame({"Score": labels, "Human": counts.sum(axis=1), "Machine": counts.sum(axis=0)})
-    return (
-        alt.Chart(table.melt("Score", var_name="Source", value_name="Essays"))
-        .mark_bar()
-        .encode(
-            x=alt.X("Score:O", sort=list(labels), axis=alt.Axis(labelAngle=0, labelOverlap=True)),
-            xOffset="Source:N",
-            y="Essays:Q",
-            color=alt.Color(
-                "Source:N",
-                scale=alt.Scale(range=[HUMAN, MACHINE]),
-                legend=alt.Legend(title=None, orient="top"),
-            ),
-            tooltip=["Source", "Score", "Essays"],
-        )
-        .properties(height=HEIGHT, description="Human and machine score distributions")
-    )
+    bars = alt.Chart(table.melt("Score", var_name="series", value_name="Essays")).mark_bar()
+    colour = by_series(["Human", "Machine"], [HUMAN, MACHINE])
+    tooltip = [alt.Tooltip("series", title="Source"), "Score", "Essays"]
+    bars = bars.encode(x=along_scores("Score", labels), xOffset="series:N", y="Essays:Q", color=colour, tooltip=tooltip)
+    return bars.properties(height=HEIGHT, description="Human and machine score distributions")
 
 
 def _ink() -> str:

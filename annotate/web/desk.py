@@ -4,35 +4,20 @@ It is one component that calls the routes under /desk itself. A key press then c
 no rerun of the page, and a read that the server did not acknowledge is sent again.
 """
 
-from functools import cache
-
 import streamlit as st
-from streamlit.components.v2.types import ComponentRenderer
 
 from annotate.project.reads.recording import MAX_COMMENT_CHARACTERS
 from annotate.project.scoring import examples
 from annotate.project.scoring.desk import rubric_digest
 from annotate.store.projects import Project
-from annotate.web import addresses
+from annotate.web import addresses, widgets
 from annotate.web.server import store
-from annotate.web.widgets import ASSETS
 
-# A component has one script, so the parts are joined.
-FILES = (
-    "desk.html",
-    "desk.css",
-    "keypad.js",
-    "scorecard.js",
-    "guide.js",
-    "marker.js",
-    "comments.js",
-    "drafts.js",
-    "page.js",
-    "desk.js",
-)
+PARTS = ("page.js", "keypad.js", "scorecard.js", "guide.js", "marker.js", "comments.js", "drafts.js")
 
 
-def show(project: Project) -> None:
+def show(project: Project, is_lead: bool, named_as: str = "project") -> None:
+    """`named_as` is the name in the address that takes the person on to another item."""
     rubric = project.rubric
     data = {
         "url": f"/desk/{project.id}",
@@ -50,18 +35,12 @@ def show(project: Project) -> None:
         "codes": rubric.codes,
         "anchors": [list(anchor) for anchor in examples.anchors(store(), project)],
         "marking": project.marking,
+        "isLead": is_lead,
         "maxComment": MAX_COMMENT_CHARACTERS,
     }
     # A screen that finds its rubric out of date says so. That reruns the page, which is all that it needs.
-    told = _component()(
-        data=data, key=f"desk-{project.id}", on_outdated_change=lambda: None, on_move_change=lambda: None
-    )
+    screen = widgets.component("desk", "desk.html", "desk.css", *PARTS, "desk.js")
+    told = screen(data=data, key=f"desk-{project.id}", on_outdated_change=lambda: None, on_move_change=lambda: None)
     if told.move:
-        addresses.change(project=told.move)
+        addresses.change(**{named_as: told.move})
         st.rerun()
-
-
-@cache
-def _component() -> ComponentRenderer:
-    html, css, *scripts = ((ASSETS / name).read_text("utf-8") for name in FILES)
-    return st.components.v2.component("desk", html=html, css=css, js="\n".join(scripts))

@@ -80,8 +80,7 @@ class Form:
 
     def save(self, label: str, write: Callable[[], str], primary: bool = True) -> None:
         """The button. Once written, the fields show what is stored again."""
-        if st.button(label, key=f"{self.key}-save", type="primary" if primary else "secondary"):
-            outcomes.act(write, then=self.reset)
+        outcomes.button(label, write, f"{self.key}-save", primary=primary, then=self.reset)
 
     def fill(self, name: str, value: object, stored: object) -> None:
         """Before the field is drawn: as if the person had typed this."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from annotate.errors import AnnotateError
 from annotate.files.scores import ScoreFile, parse_mark
@@ -22,6 +23,16 @@ def side_by_side(rubric: Rubric, case: Case) -> None:
     if any(read.comment for read in case.compared):
         rows.append(["Comment", *(read.comment for read in case.compared)])
     widgets.table(rows)
+
+
+def beside_the_essay(project: Handle, case: Case) -> DeltaGenerator:
+    """The essay, and on its right its reads. Returns the place below those."""
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        widgets.essay([(project.text_of(case.first.essay_id), False)])
+    with right:
+        side_by_side(project.project.rubric, case)
+    return right
 
 
 def descriptors(rubric: Rubric, expanded: bool = False) -> None:
@@ -74,22 +85,16 @@ def read(project: Handle, name: str) -> None:
     def store() -> str:
         cells = _one_or_other(labels, code)
         mark = parse_mark(name, name, cells + [""] * (len(labels) - len(cells)), rubric)
-        project.record(
-            ScoreFile(f"a score for {name}", [replace(mark, student_comment=for_student)]),
-            project.actor,
-            confirmed=True,
-        )
+        file = ScoreFile(f"a score for {name}", [replace(mark, student_comment=for_student)])
+        project.record(file, project.actor, confirmed=True)
         return f"Saved your score for {name}."
 
     form.save("Save my score", store)
 
 
 def _code_box(form: Form, rubric: Rubric) -> str | None:
-    return (
-        form.choice("code", "Or a condition code", rubric.codes, placeholder="None", width=310)
-        if rubric.codes
-        else None
-    )
+    codes = rubric.codes
+    return form.choice("code", "Or a condition code", codes, placeholder="None", width=310) if codes else None
 
 
 def _one_or_other(labels: Sequence[str | None], code: str | None) -> list[str]:

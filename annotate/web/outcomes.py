@@ -3,17 +3,15 @@
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
-from html import escape
 
 import streamlit as st
-from streamlit.components.v2.types import ComponentRenderer
 
 from annotate.errors import AnnotateError, Unconfirmed
 from annotate.web import reruns, session, widgets
 
 _LAST = "last outcome"
 MAX_LISTED = 5000
+Step = Callable[[], object]
 
 
 @dataclass
@@ -23,10 +21,10 @@ class _Last:
     text: str = ""
     kind: str = ""
     question: Unconfirmed | None = None
-    then: Callable[[], object] = lambda: None
+    then: Step = lambda: None
 
 
-def act(change: Callable[[], object], then: Callable[[], object] = lambda: None) -> None:
+def act(change: Step, then: Step = lambda: None) -> None:
     """Make a change, draw the page again, and say what was done or why not. `then` runs only if it was done.
 
     A second press does not get here: `presses.js` stops a double click, and `reruns` one that comes while this works.
@@ -37,24 +35,32 @@ def act(change: Callable[[], object], then: Callable[[], object] = lambda: None)
     except Unconfirmed as question:
         last.question, last.then = question, then
     except AnnotateError as error:
-        last.text, last.kind = widgets.in_page_terms(str(error)), "error"
+        last.text, last.kind = str(error), "error"
     else:
         then()
     st.rerun()
 
 
-def say(text: str, kind: str = "success") -> None:
-    """On the next page that is drawn."""
-    st.session_state[_LAST] = _Last(text, kind)
+def button(
+    label: str, change: Step, key: str | None = None, *, primary: bool = False, then: Step = lambda: None
+) -> None:
+    if st.button(label, key, type="primary" if primary else "secondary"):
+        act(change, then)
+
+
+def toggle(label: str, is_on: bool, key: str, change: Callable[[bool], object]) -> None:
+    """It shows what is stored, also after a change that was refused."""
+    if st.toggle(label, is_on, key=f"{key}-{is_on}") != is_on:
+        act(lambda: change(not is_on))
 
 
 def show_last() -> None:
     last = _last()
     text, kind = last.text, last.kind
     role = "alert" if kind == "error" else "status"
-    message = f'<summary aria-label="Close">×</summary><p role="{role}">{escape(text)}</p>'
+    message = f'<summary aria-label="Close">×</summary><p role="{role}">{widgets.as_html(text)}</p>'
     with st.container(key="outcome"):
-        _presses()(data={"repeatable": reruns.REPEATABLE}, key="presses")
+        widgets.component("presses", "presses.js")(data={"repeatable": reruns.REPEATABLE}, key="presses")
         if text:  # The id differs each time, so that a message which was closed opens again.
             st.html(
                 f'<details open id="said-{secrets.token_hex(4)}" class="annotate-outcome {kind}">{message}</details>'
@@ -69,7 +75,7 @@ def _forget_question() -> None:
 
 
 @st.dialog("Before this is done", width="medium", on_dismiss=_forget_question)
-def _ask(question: Unconfirmed, then: Callable[[], object]) -> None:
+def _ask(question: Unconfirmed, then: Step) -> None:
     st.html("<style>[data-testid=stPopoverBody] { display: none }</style>")  # It would lie over this.
     widgets.notice(question.question, "warning")
     with st.container(horizontal=True):
@@ -88,8 +94,3 @@ def _ask(question: Unconfirmed, then: Callable[[], object]) -> None:
 
 def _last() -> _Last:
     return st.session_state.setdefault(_LAST, _Last())
-
-
-@cache
-def _presses() -> ComponentRenderer:
-    return st.components.v2.component("presses", js=(widgets.ASSETS / "presses.js").read_text("utf-8"))

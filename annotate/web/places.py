@@ -2,33 +2,19 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 import streamlit as st
 
+from annotate.project.handle import Handle
 from annotate.web import addresses
 
-Subject = TypeVar("Subject")
+Tabs = Mapping[str, Callable[[Handle], None]]
 
-HOME, NEW_PROJECT, SIMULATION = "home", "new_project", "simulation"
-NEW_TEST, TEST = "new_test", "test"
+HOME, NEW_PROJECT, NEW_TEST, SIMULATION = "home", "new_project", "new_test", "simulation"
 PROGRESS, SCORE, ESSAYS, TEAM, RESULTS, SETTINGS = "progress", "score", "essays", "team", "results", "settings"
 IN_A_PROJECT = (PROGRESS, SCORE, ESSAYS, TEAM, RESULTS, SETTINGS)
-
-# Addresses that earlier releases had, with the place and the tab that each opens.
-MOVED = {
-    "vendor": (SCORE, "By file"),
-    "review_queue": (ESSAYS, "Flags"),
-    "alerts": (ESSAYS, "Alerts"),
-    "people": (TEAM, "People"),
-    "scorers": (TEAM, "Scorers"),
-    "review": (TEAM, "Disputes"),
-    "examples": (TEAM, "Examples"),
-    "rules": (TEAM, "Rules"),
-    "export": (RESULTS, "Scores"),
-    "deliver": (RESULTS, "Finish"),
-    "errors": (SETTINGS, "Errors"),
-}
+ADVANCED = "Advanced"
 
 
 def page(place: str, hidden: bool = False) -> st.Page:
@@ -36,49 +22,44 @@ def page(place: str, hidden: bool = False) -> st.Page:
     return st.Page(f"pages/{place}.py", title=title, visibility="hidden" if hidden else "visible")
 
 
-def for_a_lead(projects: int) -> list[st.Page]:
-    """With no project, the menu has the pages that need none. Streamlit would hide a menu of Home alone."""
-    pages = [
-        st.Page(partial(_enter, projects), title="Annotate", url_path="enter", default=True, visibility="hidden"),
-        page(HOME),
-        page(NEW_PROJECT, hidden=bool(projects)),
-        page(NEW_TEST, hidden=bool(projects)),
-        page(SIMULATION, hidden=bool(projects)),
-    ]
-    moved = [
-        st.Page(partial(_forward, *target), title=target[1], url_path=address, visibility="hidden")
-        for address, target in MOVED.items()
-    ]
-    return [*pages, page(TEST, hidden=True), *map(page, IN_A_PROJECT), *moved] if projects else pages
+def for_a_lead(assessments: int) -> list[st.Page]:
+    """With no project or test, the menu has the pages that need none. Streamlit would hide a menu of Home alone."""
+    enter = partial(st.Page, partial(_enter, assessments), title="Annotate", visibility="hidden")
+    starts = [page(place, hidden=bool(assessments)) for place in (NEW_PROJECT, NEW_TEST, SIMULATION)]
+    pages = [enter(url_path="enter", default=True), enter(url_path="test"), page(HOME), *starts]
+    return [*pages, *map(page, IN_A_PROJECT)] if assessments else pages
 
 
-def go(place: str, tab: str | None = None, **address: object) -> NoReturn:
+def go(place: str, tab: str | None = None, assessment: Handle | None = None, **address: object) -> NoReturn:
+    """With no assessment, to the one that is chosen."""
+    address |= {assessment.noun: assessment.id} if assessment else {}
     named = {name: str(value) for name, value in (address | {"tab": tab}).items() if value}
     st.switch_page(page(place), query_params=named)
 
 
-def tab_options(place: str, names: list[str]) -> dict[str, Any]:
+def tab_options(key: str, names: list[str], usual: str | None = None) -> dict[str, Any]:
     """For the control that chooses a tab. The address has the choice, so a refresh keeps it and Back undoes it."""
-    key, asked = f"tab-{place}", st.query_params.get("tab")
-    st.session_state[key] = asked if asked in names else names[0]
+    key, asked = f"tab-{key}", st.query_params.get("tab")
+    st.session_state[key] = asked if asked in names else usual or names[0]
     return {"key": key, "on_change": lambda: addresses.change(tab=st.session_state[key], essay=None)}
 
 
-def tabs(place: str, project: Subject, parts: Mapping[str, Callable[[Subject], None]]) -> None:
-    """Only the open tab is drawn."""
+def tabs(place: str, assessment: Handle, parts: Tabs, advanced: Tabs | None = None) -> None:
+    """Only the open tab is drawn. Those that are `advanced` lie within the last."""
+    usual = None
+    if advanced:
+        parts = {**parts, ADVANCED: lambda _: tabs(f"{place}-advanced", assessment, advanced)}
+        usual = ADVANCED if st.query_params.get("tab") in advanced else None
     names = list(parts)
-    for name, tab in zip(names, st.tabs(names, **tab_options(place, names)), strict=True):
+    for name, tab in zip(names, st.tabs(names, **tab_options(place, names, usual)), strict=True):
         if tab.open:
             with tab:
-                parts[name](project)
+                parts[name](assessment)
 
 
-def _enter(projects: int) -> None:
-    """The bare address opens the one project that it can mean, or else Home."""
-    if not projects:
+def _enter(assessments: int) -> None:
+    """The bare address, and /test, open the one project or test that they can mean, or else Home."""
+    named: dict[str, Any] = {noun: st.query_params[noun] for noun in ("project", "test") if noun in st.query_params}
+    if not assessments:
         go(NEW_PROJECT)
-    _forward(PROGRESS if projects == 1 or "project" in st.query_params else HOME)
-
-
-def _forward(place: str, tab: str | None = None) -> None:
-    go(place, tab, **{name: value for name, value in st.query_params.items() if name == "project"})
+    go(PROGRESS if assessments == 1 or named else HOME, **named)

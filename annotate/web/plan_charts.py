@@ -1,6 +1,7 @@
 """Charts of what further reads buy, and of how the students did."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import altair as alt
 import pandas as pd
@@ -8,10 +9,12 @@ import pandas as pd
 from annotate.metrics.intervals import Estimate
 from annotate.planning.forecast import Point
 from annotate.simulation.figures import COLOURS, GREY, Layers
+from annotate.web.charts import along_scores, by_series, rule
 
 HEIGHT = 280
 LIKELY, SHOWN = "Likely, with its range", "What can be shown"
 BY_MACHINE, DIFFERING = "Scored by the machine", "Would get another score"
+READS = alt.X("Reads:Q", title="Reads in all", scale=alt.Scale(nice=False), axis=alt.Axis(tickCount=6))
 
 
 def differing(curve: Sequence[Point], goal_at: int | None, budget: int | None) -> Layers:
@@ -20,17 +23,11 @@ def differing(curve: Sequence[Point], goal_at: int | None, budget: int | None) -
     table = pd.DataFrame(list(curve)).rename(columns={"reads": "Reads"} | names).round()
     marks = {"The goal is likely met": goal_at, "The budget": budget}
     shown = {name: at for name, at in marks.items() if at and table["Reads"].min() <= at <= table["Reads"].max()}
-    colour = alt.Color(
-        "series:N",
-        scale=alt.Scale(domain=[*names.values(), *shown], range=[COLOURS[0], COLOURS[1], COLOURS[2], GREY]),
-        legend=alt.Legend(title=None, orient="top", columns=2, labelLimit=300),
-    )
-    x = alt.X("Reads:Q", title="Reads in all", scale=alt.Scale(nice=False), axis=alt.Axis(tickCount=6))
+    colour = by_series([*names.values(), *shown], [*COLOURS[:3], GREY])
     lines = alt.Chart(table).transform_fold(list(names.values()), ["series", "Students"]).mark_line()
-    rules = alt.Chart(pd.DataFrame({"series": list(shown), "Reads": list(shown.values())}))
     return alt.layer(
-        lines.encode(x=x, y="Students:Q", color=colour, tooltip=["Reads:Q", "series:N", "Students:Q"]),
-        rules.mark_rule(strokeDash=[2, 3], size=2).encode(x=x, color=colour),
+        lines.encode(x=READS, y="Students:Q", color=colour, tooltip=["Reads:Q", "series:N", "Students:Q"]),
+        *(rule(name, "x", at, colour) for name, at in shown.items()),
     ).properties(height=HEIGHT + 50, description="Students who would get another score, against reads")
 
 
@@ -41,39 +38,21 @@ def trade(curve: Sequence[Point], goal: float | None, budget: int | None) -> Lay
     if budget and table["Reads"].min() <= budget <= table["Reads"].max():
         marks[f"The budget, {budget:,}"] = ("x", budget)
     lowest = max(min(table[SHOWN].min(), table["low"].min(), goal or 1) - 0.03, 0)
-    y = alt.Scale(domain=[lowest, 1], nice=False, clamp=True)
-    palette = [COLOURS[0], COLOURS[2], COLOURS[1], GREY]
-    colour = alt.Color(
-        "series:N",
-        scale=alt.Scale(domain=[LIKELY, SHOWN, *marks], range=palette),
-        legend=alt.Legend(title=None, orient="top", columns=2),
-    )
-    base = alt.Chart(table).encode(
-        x=alt.X("Reads:Q", title="Reads in all", scale=alt.Scale(nice=False), axis=alt.Axis(tickCount=6))
-    )
-    band = base.mark_area(opacity=0.15, color=COLOURS[0]).encode(
-        y=alt.Y("low:Q", title="Delivered QWK", scale=y), y2="high:Q"
-    )
+    y = partial(alt.Y, title="Delivered QWK", scale=alt.Scale(domain=[lowest, 1], nice=False, clamp=True))
+    colour = by_series([LIKELY, SHOWN, *marks], [COLOURS[0], COLOURS[2], COLOURS[1], GREY])
+    base, tooltip = alt.Chart(table).encode(x=READS), ["Reads:Q", "series:N", alt.Tooltip("QWK:Q", format=".2f")]
     lines = base.transform_fold([LIKELY, SHOWN], ["series", "QWK"]).mark_line()
-    tooltip = ["Reads:Q", "series:N", alt.Tooltip("QWK:Q", format=".2f")]
-    rules = [
-        alt.Chart(pd.DataFrame({"at": [at], "series": [name]}))
-        .mark_rule(strokeDash=[2, 3], size=2)
-        .encode(**{axis: "at:Q"}, color=colour)
-        for name, (axis, at) in marks.items()
-    ]
-    layers = [
-        band,
-        lines.encode(y=alt.Y("QWK:Q", title="Delivered QWK", scale=y), color=colour, tooltip=tooltip),
-        *rules,
-    ]
-    return alt.layer(*layers).properties(height=HEIGHT + 50, description="Delivered quality against reads")
+    return alt.layer(
+        base.mark_area(opacity=0.15, color=COLOURS[0]).encode(y=y("low:Q"), y2="high:Q"),
+        lines.encode(y=y("QWK:Q"), color=colour, tooltip=tooltip),
+        *(rule(name, axis, at, colour) for name, (axis, at) in marks.items()),
+    ).properties(height=HEIGHT + 50, description="Delivered quality against reads")
 
 
 def shares(labels: Sequence[str], estimates: Sequence[Estimate]) -> Layers:
     rows = [(label, each.value, each.low, each.high) for label, each in zip(labels, estimates, strict=True)]
     base = alt.Chart(pd.DataFrame(rows, columns=["Score", "Share", "Low", "High"])).encode(
-        x=alt.X("Score:O", sort=list(labels), axis=alt.Axis(labelAngle=0, labelOverlap=True)),
+        x=along_scores("Score", labels),
         tooltip=["Score", *(alt.Tooltip(name, format=".1%") for name in ("Share", "Low", "High"))],
     )
     title, axis = "Share of all students", alt.Axis(format="%")

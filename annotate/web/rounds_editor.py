@@ -18,7 +18,7 @@ PLANNED = (
 )
 
 
-def edit(stored: Settings, is_planned: bool, form: Form) -> Callable[[], dict[str, Any]]:
+def edit(stored: Settings, is_planned: bool, form: Form, can_be_sealed: bool = True) -> Callable[[], dict[str, Any]]:
     """Call the result for the settings that the person changed, or for an error."""
     left, right = st.columns(2, gap="large")
     with left:
@@ -34,8 +34,9 @@ def edit(stored: Settings, is_planned: bool, form: Form) -> Callable[[], dict[st
             label = "Encoder: a model's name on huggingface.co, or a folder"
             usual = "Chosen by the essays' language" if model == READER else DEFAULT_ENCODER
             encoder = form.text("encoder", label, recipe.encoder or "", placeholder=usual)
-        form.number("holdout", "Holdout size", None if is_planned else stored.holdout, placeholder="Not sealed")
-        st.caption(PLANNED if is_planned else SEALED)
+        if can_be_sealed:
+            form.number("holdout", "Holdout size", None if is_planned else stored.holdout, placeholder="Not sealed")
+            st.caption(PLANNED if is_planned else SEALED)
 
     def changes() -> dict[str, Any]:
         changed = form.changes()

@@ -1,5 +1,6 @@
 """Plain HTTP beside Streamlit: the downloads, and the list of all routes. Each checks the cookie itself."""
 
+import re
 from collections.abc import Callable
 from datetime import date
 from functools import partial, wraps
@@ -58,16 +59,16 @@ def download(request: Request) -> Response:
     }
     if name in tables and suffix in FORMATS:
         encode, media_type = FORMATS[suffix]
-        return _attachment(assessment, f"{name}.{suffix}", encode(tables[name]()), media_type)
+        return _attachment(f"{assessment.name} {name}.{suffix}", encode(tables[name]()), media_type)
     if make := documents.get(f"{name}.{suffix}"):
-        return _attachment(assessment, f"{name}.{suffix}", make(), "application/octet-stream")
+        return _attachment(f"{assessment.name} {name}.{suffix}", make())
     raise answers.NotFoundError("There is no such download.")
 
 
 def _assessment(request: Request) -> Handle:
     if "test" in request.path_params:
-        return ExamHandle(store(), min(request.path_params["test"], MAX_ID), "Download")
-    return Handle(store(), _project_id(request), "Download")
+        return ExamHandle(store(), _number(request, "test"), "Download")
+    return Handle(store(), _number(request, "project"), "Download")
 
 
 @for_leads
@@ -75,36 +76,34 @@ def gradebook(request: Request) -> Response:
     file = waiting_files.find(request.path_params["ticket"])
     if file is None:
         raise answers.NotFoundError("That gradebook is no longer here. Upload it again, under Results, Gradebook.")
-    project = Handle(store(), file.project_id, "Download")
-    filled = project.gradebook(read_gradebook(file.source), file.choices)
-    return _attachment(project, "gradebook.csv", filled.content, FORMATS["csv"][1])
+    filled = file.assessment.gradebook(read_gradebook(file.source), file.choices)
+    return _attachment(f"{file.assessment.name} gradebook.csv", filled.content, FORMATS["csv"][1])
 
 
-def _attachment(project: Handle | ExamHandle, name: str, content: bytes, media_type: str) -> Response:
-    file_name = quote(f"{project.name} {name}", safe="")
-    disposition = f"attachment; filename=\"{name}\"; filename*=UTF-8''{file_name}"
+def _attachment(name: str, content: bytes, media_type: str = "application/octet-stream") -> Response:
+    """The plain name is for programs that cannot read the encoded one."""
+    plain = re.sub(r"[^A-Za-z0-9.-]", "_", name)
+    disposition = f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name, safe='')}"
     return Response(content, headers={**PRIVATE, "Content-Disposition": disposition}, media_type=media_type)
 
 
 @for_leads
 def original(request: Request) -> Response:
     """Always as a download: a student's HTML must not run as one of our pages."""
-    file = Handle(store(), _project_id(request), "Download").original(min(request.path_params["number"], MAX_ID))
+    file = _assessment(request).original(_number(request, "number"))
     if file is None or file.content is None:
         raise answers.NotFoundError("There is no such file. Its essay may have been erased or replaced.")
-    disposition = f"attachment; filename*=UTF-8''{quote(submitted.file_name(file), safe='')}"
-    return Response(file.content, 200, {**PRIVATE, "Content-Disposition": disposition}, "application/octet-stream")
+    return _attachment(submitted.file_name(file), file.content)
 
 
 @for_leads
 def simulation_file(request: Request) -> Response:
     name = request.path_params["name"]
     with store().reading() as db:
-        content = simulations.file(db, min(request.path_params["simulation"], MAX_ID), name)
+        content = simulations.file(db, _number(request, "simulation"), name)
     if content is None:
         raise answers.NotFoundError("There is no such download.")
-    headers = {**PRIVATE, "Content-Disposition": f'attachment; filename="{name}"'}
-    return Response(content, headers=headers, media_type="application/octet-stream")
+    return _attachment(name, content)
 
 
 @for_leads
@@ -113,8 +112,8 @@ def backup(_: Request) -> Response:
     return FileResponse(path, headers=PRIVATE, filename=name, background=BackgroundTask(path.unlink, missing_ok=True))
 
 
-def _project_id(request: Request) -> int:
-    return min(request.path_params["project"], MAX_ID)
+def _number(request: Request, name: str) -> int:
+    return min(request.path_params[name], MAX_ID)
 
 
 ROUTES = [

@@ -63,12 +63,6 @@ def edit(start: Rubric | None, form: Form) -> Callable[[], Rubric]:
     return rubric
 
 
-def finish(form: Form) -> None:
-    """Once its rubric is stored."""
-    uploading.forget(f"{form.key}-toml")
-    form.reset()
-
-
 def _trait(form: Form, start: Trait | None, at: int, several: bool) -> _Typed:
     name, stored_weight = start.name if start else "", float(start.weight) if start else 1.0
     weight: Callable[[], float] = stored_weight.__float__

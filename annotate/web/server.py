@@ -14,8 +14,8 @@ from urllib.parse import urlsplit
 import streamlit as st
 from streamlit.web import cli
 
-from annotate.errors import AnnotateError
-from annotate.project import demo
+from annotate.errors import AnnotateError, name_fields_by
+from annotate.project import demo, field_labels
 from annotate.project.intake import leftovers, restoring
 from annotate.project.jobs import supervisor
 from annotate.project.outputs import demo_label
@@ -64,6 +64,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     if not os.environ.get(WORKSPACE_VARIABLE):
         # In a process of its own, since the web process fits nothing.
         subprocess.run([sys.executable, "-m", "annotate", "demo", "--no-serve"], check=True)
+    name_fields_by(field_labels.on_a_page)
     # A scorer's call gives up the interpreter at every query, and must not wait 5 ms each time for a lead's page.
     sys.setswitchinterval(0.0002)
     masking.warm_up(store())

@@ -1,25 +1,35 @@
-"""Who is looking at a page, and at which project."""
+"""Who is looking at a page, and at which project, test or item."""
 
 import time
 from collections.abc import Callable
 from functools import partial, wraps
+from typing import NamedTuple
 
 import streamlit as st
 
-from annotate.project.exam_handle import ExamHandle
 from annotate.project.handle import Handle
-from annotate.project.overview.progress import Progress
 from annotate.project.scoring import access, next_essay
+from annotate.project.status import Status
 from annotate.project.workspace import Workspace
 from annotate.store.people import Person
 from annotate.store.projects import Project
 from annotate.web import addresses, sign_in, widgets
 from annotate.web.server import store
 
-__all__ = ["store"]  # Pages take it from here, with all that is defined below.
-
 WATCHING_SHARE = 0.05
-_PROGRESS = "progress"
+_CHOSEN, _STATUS = "chosen", "status"
+
+
+class Choice(NamedTuple):
+    """A project, an item or a whole test, as an address names it."""
+
+    noun: str
+    id: int
+
+    @classmethod
+    def around(cls, project: Project) -> "Choice":
+        """An item's test, or else the project."""
+        return cls("test", project.item.exam_id) if project.item else cls("project", project.id)
 
 
 def person() -> Person | None:
@@ -41,9 +51,9 @@ def projects() -> list[Project]:
         return access.visible_projects(db, viewer) if viewer else []
 
 
-def show_project(project_id: int) -> None:
-    """Make this the chosen project on the next page."""
-    st.session_state["project"] = project_id
+def assessments() -> list[Handle]:
+    """For a lead: the projects and the whole tests, oldest first."""
+    return list(map(partial(_handle, workspace()), dict.fromkeys(map(Choice.around, projects()))))
 
 
 def top_line(title: str | Callable[[], None], beside: Callable[[], None] | None = None) -> None:
@@ -56,86 +66,79 @@ def top_line(title: str | Callable[[], None], beside: Callable[[], None] | None 
         widgets.signed_in_as(viewer.name if viewer else "")
 
 
-def project(beside: Callable[[], None] | None = None) -> Project:
-    """Draw the page's top line, and return the chosen project. The address has the choice, so Back undoes it."""
-    choices = {each.id: each for each in projects()}
-    if not choices:
-        widgets.notice("You are not on any project yet. Your lead can add you to one.")
-        st.stop()
-    asked = next((each for each in choices if str(each) == st.query_params.get("project")), None)
-    chosen = asked or st.session_state.get("project")
-    show_project(chosen := chosen if chosen in choices else _first_choice(choices[max(choices)]))
-    if len(choices) > 1:
-        addresses.name_project(chosen)
-    top_line(partial(_project_box, choices, chosen) if len(choices) > 1 else choices[chosen].title, beside)
-    return choices[chosen]
-
-
-def _first_choice(newest: Project) -> int:
-    """In a test, a person begins with an item that has work for them."""
-    viewer = person()
-    with store().reading() as db:
-        item = next_essay.item_with_work(db, newest, viewer, time.time()) if viewer else None
-    return (item or newest).id
-
-
-def _project_box(choices: dict[int, Project], chosen: int) -> None:
-    def switch() -> None:
-        addresses.change(project=st.session_state["project_box"], essay=None)
-
-    st.session_state["project_box"] = chosen
-    names = {each: own.title for each, own in choices.items()}
-    st.selectbox(
-        "Project",
-        list(names),
-        format_func=names.__getitem__,
-        key="project_box",
-        on_change=switch,
-        label_visibility="collapsed",
-        width=420,
-    )
-
-
 def workspace() -> Workspace:
     """For a lead. Work that a change sets off is left to the server's workers."""
     return Workspace(store(), lead().name)
 
 
-def lead_project() -> Handle:
-    chosen = project()
-    if chosen.item:
-        widgets.way_back(f"/test?test={chosen.item.exam_id}", f"All items of {chosen.item.exam}")
-    return workspace().handle(chosen.id)
+def assessment(beside: Callable[[], None] | None = None) -> Handle:
+    """For a lead. Draw the page's top line, and return what is chosen there."""
+    opened, titles, every = workspace(), {}, projects()
+    for project in every:
+        if project.item:
+            titles[Choice.around(project)] = f"{project.item.exam} (all items)"
+        titles[Choice("project", project.id)] = project.title
+    return _handle(opened, _choose(titles, lambda: Choice.around(every[-1]), beside))
 
 
-def lead_exam() -> ExamHandle:
-    """Draw the page's top line, and return the test that the address names, or else the last one opened."""
-    every = {each.id: each for each in workspace().exams()}
-    asked = next((each for each in every if str(each) == st.query_params.get("test")), st.session_state.get("test"))
-    if asked not in every and (not every or "test" in st.query_params):
+def scorers_project() -> Project:
+    """The same for a scorer, who works on one item at a time."""
+    by_id = {project.id: project for project in projects()}
+    titles = {Choice("project", project.id): project.title for project in by_id.values()}
+    return by_id[_choose(titles, lambda: Choice("project", with_work(by_id[max(by_id)]).id)).id]
+
+
+def with_work(project: Project) -> Project:
+    """In a test, a person begins with an item that has work for them."""
+    viewer = person()
+    with store().reading() as db:
+        return (viewer and next_essay.item_with_work(db, project, viewer, time.time())) or project
+
+
+def _handle(opened: Workspace, choice: Choice) -> Handle:
+    return opened.exam_handle(choice.id) if choice.noun == "test" else opened.handle(choice.id)
+
+
+def _choose(titles: dict[Choice, str], usual: Callable[[], Choice], beside: Callable[[], None] | None = None) -> Choice:
+    """The address has the choice, so Back undoes it. Where it has none, the last one holds."""
+    if not titles:
+        widgets.notice("You are not on any project yet. Your lead can add you to one.")
+        st.stop()
+    asked = next((choice for choice in titles if st.query_params.get(choice.noun) == str(choice.id)), None)
+    if asked is None and "test" in st.query_params and (viewer := person()) and viewer.is_lead:
         top_line("Test")
         widgets.notice("There is no such test. Home lists those that there are.")
         st.stop()
-    chosen = every[asked if asked in every else max(every)]
-    st.session_state["test"], items = chosen.id, chosen.project_ids
-    if st.session_state.get("project") not in items:
-        show_project(items[0])
-    top_line(chosen.name)
+    chosen = asked or st.session_state.get(_CHOSEN)
+    st.session_state[_CHOSEN] = chosen = chosen if chosen in titles else usual()
+    if len(titles) > 1:
+        addresses.name(*chosen)
+    top_line(partial(_box, titles, chosen) if len(titles) > 1 else titles[chosen], beside)
     return chosen
 
 
-def progress(project: Handle) -> Progress:
+def _box(titles: dict[Choice, str], chosen: Choice) -> None:
+    def switch() -> None:
+        noun, number = st.session_state["box"]
+        addresses.change(**{"project": None, "test": None, "item": None, "essay": None, noun: number})
+
+    st.session_state["box"] = chosen
+    st.selectbox(
+        "Project", list(titles), 0, titles.__getitem__, "box", on_change=switch, label_visibility="collapsed", width=420
+    )
+
+
+def status(of: Handle) -> Status:
     """A page that is only being watched keeps its last, so that it takes a small share of the scorers' server."""
-    state, good_until = st.session_state.get(_PROGRESS, (None, 0))
-    if state is None or state.project.id != project.id or time.monotonic() > good_until:
-        began = time.thread_time()
-        state = project.progress()
-        st.session_state[_PROGRESS] = state, time.monotonic() + (time.thread_time() - began) / WATCHING_SHARE
-    return state
+    key, last, good_until = st.session_state.get(_STATUS, (None, None, 0))
+    if key != of.key or time.monotonic() > good_until:
+        began, last = time.thread_time(), of.status()
+        st.session_state[_STATUS] = of.key, last, time.monotonic() + (time.thread_time() - began) / WATCHING_SHARE
+    return last
 
 
-def forget_progress() -> None:
-    st.session_state.pop(_PROGRESS, None)
+def forget_status() -> None:
+    st.session_state.pop(_STATUS, None)
 
 
 def refreshed(seconds: float) -> Callable[[Callable[[], None]], Callable[[], None]]:
@@ -158,6 +161,6 @@ def refreshed(seconds: float) -> Callable[[Callable[[], None]], Callable[[], Non
 def alert_banner() -> None:
     """On every page of a lead, for every project."""
     if waiting := workspace().open_alerts():
-        widgets.alert_links(
-            {each.id: f"{each.title}: {waiting[each.id]:,}" for each in projects() if each.id in waiting}
-        )
+        alerted = {f"/essays?project={item.id}&tab=Alerts": item for item in projects() if item.id in waiting}
+        labels = {url: f"{item.title}: {waiting[item.id]:,}" for url, item in alerted.items()}
+        widgets.banner("Essays that may disclose harm are waiting for you.", labels)

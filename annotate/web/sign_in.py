@@ -97,16 +97,14 @@ def _starts_visit(request: Request) -> bool:
 
 def _end_visit(request: Request, response: Response) -> None:
     person, visit = _owner(token(request)), request.cookies.get(_visit_cookie())
-    if person:
+    if person and visit:
         with store().writing() as db:
-            # A page left open since a release that named no visits could be this browser's, so it ends too.
-            for ended in (visit, None):
-                set_value(db, _ending(person, ended), "yes")
+            set_value(db, _ending(person, visit), "yes")
     response.delete_cookie(_visit_cookie())
 
 
 def _ending(person: Person, visit: str | None) -> str:
-    return f"signed out {person.id} {visit or 'unnamed'}"
+    return f"signed out {person.id} {visit}"
 
 
 def _ask_before_switching(current: Person, owner: Person) -> Response:

@@ -1,17 +1,20 @@
-"""What a project's pages say first, and the button for its next step."""
+"""What the pages of a project or a test say first, and the button for its next step."""
+
+from collections.abc import Callable, Sequence
 
 import streamlit as st
 
+from annotate.project.exams import wording
 from annotate.project.handle import Handle
-from annotate.project.overview import standard_text
-from annotate.project.overview.next_step import Do, Step, next_step
-from annotate.project.overview.progress import Progress
+from annotate.project.overview.next_step import Do
+from annotate.project.status import ExamStatus, ProjectStatus, Status
 from annotate.web import outcomes, places, session, widgets
 
 _LEADS_TO = {
     Do.SCORE: (places.SCORE, "On screen"),
     Do.SETTLE: (places.TEAM, "Disputes"),
     Do.RAISE_BUDGET: (places.SETTINGS, "Goal"),
+    Do.SCORE_BLANKS: (places.SETTINGS, "Total"),
     Do.FINISH: (places.RESULTS, "Finish"),
     Do.REOPEN: (places.RESULTS, "Finish"),
     Do.RESCORE: (places.RESULTS, "Finish"),
@@ -19,37 +22,52 @@ _LEADS_TO = {
 }
 
 
-def in_students(now: Progress) -> None:
+def in_students(status: Status, warnings: Sequence[str] = ()) -> None:
     with st.container():
-        if said := standard_text.students(now):
-            widgets.notice(said)
+        if sentences := status.in_students():
+            widgets.notice(sentences)
+        widgets.warnings(warnings)
 
 
-def button(project: Handle, now: Progress, step: Step) -> None:
-    if not st.button(step.button, f"step-{project.id}-{step.do.name}", type="primary"):
+def items_table(status: ExamStatus, is_shown: Callable[[str], bool] = lambda heading: "QWK" not in heading) -> None:
+    """Each name opens its item."""
+    table = wording.items_table(status.progress)
+    kept = [at for at, heading in enumerate(table.columns) if is_shown(heading)]
+    rows = [[row[at] for at in kept] for row in (table.columns, *table.rows)]
+    widgets.table(rows, [f"/progress?project={item.project.id}" for item in status.progress.items])
+
+
+def button(assessment: Handle, status: Status) -> None:
+    step = status.next_step()
+    if not st.button(step.button, f"step-{assessment.key}-{step.do.name}", type="primary"):
         return
-    if step.do is Do.QUEUE_FLAGGED:
+    if step.do in _LEADS_TO:
+        places.go(*_LEADS_TO[step.do], assessment, item=step.item)
+    if isinstance(status, ExamStatus):
+        places.go(places.PROGRESS, project=step.item)
+    _in_one_project(assessment, status, step.do)
+
+
+def _in_one_project(project: Handle, status: ProjectStatus, do: Do) -> None:
+    progress = status.progress
+    if do is Do.QUEUE_FLAGGED:
         outcomes.act(lambda: project.fill_queue(flagged=True))
-    elif step.do is Do.ENLARGE_HOLDOUT and now.outlook.advice:
-        more = now.outlook.advice.enlarge_by
-        outcomes.act(lambda: project.set_goal(enlarge_holdout_by=more))
-    elif step.do is Do.BRING_BACK:
+    elif do is Do.ENLARGE_HOLDOUT and (advice := progress.outlook.advice):
+        outcomes.act(lambda: project.set_goal(enlarge_holdout_by=advice.enlarge_by))
+    elif do is Do.BRING_BACK:
         outcomes.act(lambda: project.set_goal(all_by_hand=True))
-    elif step.do is Do.OPEN_STUCK:
-        places.go(places.ESSAYS, "All essays", project=project.id, essay=now.round.stuck[0])
-    elif step.do is Do.OPEN_TEST and now.project.item:
-        places.go(places.TEST, test=now.project.item.exam_id)
-    elif step.do is Do.OPEN_PENDING:
-        places.go(places.ESSAYS, "All essays", project=project.id, show="pending")
+    elif do is Do.OPEN_STUCK:
+        places.go(places.ESSAYS, "All essays", project, essay=progress.round.stuck[0])
+    elif do is Do.OPEN_TEST and progress.project.item:
+        places.go(places.PROGRESS, test=progress.project.item.exam_id)
     else:
-        places.go(*_LEADS_TO[step.do], project=project.id)
+        places.go(places.ESSAYS, "All essays", project, show="pending")
 
 
-def beyond_scoring(project: Handle) -> None:
+def beyond_scoring(assessment: Handle) -> None:
     """Above the scoring screen, which would go on serving essays to a lead whose next step is another."""
-    now = session.progress(project)
-    step = next_step(now)
-    if step.do not in (Do.SCORE, Do.OPEN_TEST):
+    status = session.status(assessment)
+    if (step := status.next_step()).do not in (Do.SCORE, Do.OPEN_TEST):
         with st.container(horizontal=True, vertical_alignment="center"):
             widgets.notice(step.sentence)
-            button(project, now, step)
+            button(assessment, status)

@@ -4,18 +4,21 @@ import io
 import zipfile
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import TypeVar
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from annotate.errors import AnnotateError
 from annotate.files import narrowing
 from annotate.files.columns import Columns
 from annotate.files.reading import SUFFIXES
 from annotate.files.source import Source
 from annotate.files.table import Table
 from annotate.files.wording import start_of
+from annotate.files.writing import Sheet
 from annotate.project.handle import Handle
 from annotate.project.receipts import Receipt
 from annotate.project.timestamps import as_time
@@ -25,6 +28,7 @@ from annotate.web.forms import Form
 
 Result = TypeVar("Result")
 PREVIEW_ROWS = 4
+BY_ITSELF = "Found by itself"
 
 
 def file(label: str, key: str, suffixes: Sequence[str] | None = None, is_folder: bool = False) -> Source | None:
@@ -67,21 +71,14 @@ def table(label: str, key: str, of_essays: bool = False, has_attempts: bool = Fa
         return None
     options, one_per, attempts = Form(f"{key}-options"), None, None
     with st.expander("File options"), st.container(horizontal=True):
-        encoding = options.text("encoding", "Encoding", placeholder="Found by itself; or cp1250, cp932, …")
-        sheet = options.text("sheet", "Sheet", placeholder="For a workbook with several")
+        encoding = options.text("encoding", "Encoding", placeholder=f"{BY_ITSELF}; or cp1250, cp932, …").strip()
+        sheet = options.text("sheet", "Sheet", placeholder="For a workbook with several").strip()
+        choose = partial(options.choice, placeholder=BY_ITSELF)
         if of_essays or has_attempts:
-            attempts = options.choice("attempts", "Attempt to keep", ["latest", "first"], placeholder="Found by itself")
+            attempts = choose("attempts", "Attempt to keep", ["latest", "first"])
         if of_essays and source.suffix == ".zip":
-            one_per = options.choice(
-                "one_per",
-                "One student has",
-                ["file", "folder"],
-                format_func="a {}".format,
-                placeholder="Found by itself",
-            )
-    return replace(
-        source, encoding=encoding.strip() or None, sheet=sheet.strip() or None, one_per=one_per, attempts=attempts
-    )
+            one_per = choose("one_per", "One student has", ["file", "folder"], format_func="a {}".format)
+    return replace(source, encoding=encoding or None, sheet=sheet or None, one_per=one_per, attempts=attempts)
 
 
 def first_rows(table: Table) -> None:
@@ -94,13 +91,9 @@ def one_question(key: str, table: Table, columns: Columns) -> Table:
     asked = {} if table.originals else once(key, "questions", columns, lambda: narrowing.questions(table, columns))
     if len(asked) < 2:
         return table
-    chosen = Form(identity(key)).choice(
-        "question",
-        "Question",
-        list(asked),
-        format_func=lambda text: f"{start_of(text, 90)} ({asked[text]:,} answers)",
-        placeholder="All, scored by one model",
-    )
+    labels = {text: f"{start_of(text, 90)} ({count:,} answers)" for text, count in asked.items()}
+    hint = "All, scored by one model"
+    chosen = Form(identity(key)).choice("question", "Question", list(asked), format_func=labels.get, placeholder=hint)
     return replace(table, source=replace(table.source, question=chosen))
 
 
@@ -124,6 +117,13 @@ def forget(key: str) -> None:
     Form(f"{key}-options").reset()
 
 
+def clear(key: str) -> None:
+    """A form, and the rubric's file that may have filled it."""
+    for upload in (key, f"{key}-toml"):
+        forget(upload)
+    Form(key).reset()
+
+
 def once(key: str, step: str, choices: object, make: Callable[[], Result]) -> Result:
     """A large file takes seconds, and the page runs again at every edit. This runs only when the choices change."""
     options = [st.session_state.get(f"{key}-options: {name}") for name in ("encoding", "sheet", "one_per", "attempts")]
@@ -134,7 +134,7 @@ def once(key: str, step: str, choices: object, make: Callable[[], Result]) -> Re
 
 
 def column(form: Form, name: str, label: str, columns: Sequence[str]) -> str | None:
-    return form.choice(name, label, columns, placeholder="Found by itself", width=220)
+    return form.choice(name, label, columns, placeholder=BY_ITSELF, width=220)
 
 
 def score_columns(form: Form, rubric: Rubric, columns: Sequence[str]) -> list[str | None]:
@@ -144,9 +144,9 @@ def score_columns(form: Form, rubric: Rubric, columns: Sequence[str]) -> list[st
 
 def show(receipt: Receipt) -> None:
     with st.container(border=True):
-        st.text(widgets.in_page_terms(f"{receipt.columns}\n{receipt.counts}".strip()))
+        widgets.aside(f"{receipt.columns}\n{receipt.counts}".strip())
         widgets.sheet(receipt.first_rows)
-        widgets.warnings([widgets.in_page_terms(doubt.text) for doubt in receipt.doubts])
+        widgets.warnings([doubt.text for doubt in receipt.doubts])
 
 
 def confirm(key: str, receipt: Receipt, label: str, store: Callable[[], Receipt]) -> None:
@@ -157,38 +157,36 @@ def confirm(key: str, receipt: Receipt, label: str, store: Callable[[], Receipt]
     )
 
     def stored() -> str:
+        if not is_sure:
+            raise AnnotateError("Nothing was stored. Read the warning, and tick the box if the file is right.")
         made = store()
         return made.counts + (f" This is upload {made.upload}, which you can undo below." if made.upload else "")
 
-    if st.button(label, f"{key}-store", type="primary"):
-        if is_sure:
-            outcomes.act(stored, then=lambda: forget(key))
-        outcomes.say("Nothing was stored. Read the warning, and tick the box if the file is right.", "error")
-        st.rerun()
+    outcomes.button(label, stored, f"{key}-store", primary=True, then=lambda: forget(key))
 
 
-def earlier(project: Handle, kind: str) -> None:
+def earlier(assessment: Handle, kind: str) -> None:
     """The uploads of this kind, any one of which can be undone."""
-    every = [upload for upload in reversed(project.uploads()) if upload.kind == kind]
+    every = [upload for upload in reversed(assessment.uploads()) if upload.kind == kind]
     if not every:
         return
     st.subheader("Earlier uploads", anchor=False)
     rows = [
         [
-            each.id,
-            each.name,
-            each.scorer or each.actor,
-            widgets.to_the_minute(as_time(each.created_at)),
-            "Undone" if each.undone else each.summary,
+            file.id,
+            file.name,
+            file.scorer or file.actor,
+            as_time(file.created_at),
+            "Undone" if file.undone else file.summary,
         ]
-        for each in every
+        for file in every
     ]
-    widgets.table([["Upload", "File", "By", "Time (UTC)", "Stored"], *rows])
+    widgets.records(Sheet(["upload", "file", "by", "time", "stored"], rows))
     standing = {each.id: f"{each.id}: {each.name}" for each in every if not each.undone}
     if not standing:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        key = f"undo-{kind}-{project.id}-{len(standing)}"
+        key = f"undo-{kind}-{assessment.key}-{len(standing)}"
         number = st.selectbox("Upload to undo", list(standing), None, standing.__getitem__, key=key, width=320)
-        if number and st.button(f"Undo upload {number}"):
-            outcomes.act(lambda: project.undo(number))
+        if number:
+            outcomes.button(f"Undo upload {number}", lambda: assessment.undo(number))

@@ -9,13 +9,14 @@ import threading
 from typing import NamedTuple
 
 from annotate.files.source import Source
+from annotate.project.handle import Handle
 from annotate.project.outputs.gradebook import Choices
 
 MAX_WAITING = 32
 
 
 class Waiting(NamedTuple):
-    project_id: int
+    assessment: Handle
     source: Source
     choices: Choices
 

@@ -7,6 +7,7 @@ anything that a user wrote goes through these functions, `st.text` or a table.
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 from html import escape
 from itertools import chain, repeat, zip_longest
 from pathlib import Path
@@ -15,11 +16,11 @@ from urllib.parse import urlencode
 
 import pandas as pd
 import streamlit as st
+from streamlit.components.v2.types import ComponentRenderer
 
 from annotate.errors import AnnotateError
 from annotate.files.wording import start_of
 from annotate.files.writing import Sheet
-from annotate.project.exam_handle import ExamHandle
 from annotate.project.handle import Handle
 
 ASSETS = Path(__file__).parent / "assets"
@@ -28,38 +29,22 @@ MAX_UNWRAPPED = 24
 PHONE_CHARACTERS, GAP_CHARACTERS = 46, 3
 QWK = "QWK measures agreement with your scorers: 1 is perfect, and 0 is no better than chance."
 
-# Messages name the command line's options. On a page, these controls do the same.
-CONTROLS = {
-    "--id-column": "“Id column”",
-    "--item-column": "“Item column”",
-    "--task-column": "“Prompt column”",
-    "--earlier-text-column": "“Earlier essay column”",
-    "--earlier-score-column": "“Earlier score column”",
-    "--start-from": "“Start from last term”",
-    "--test": "“New test”, on Home",
-    "--text-column": "“Essay column”",
-    "--score-column": "“Score column”",
-    "--add": "“Signal column”",
-    "--trait": "“Score”",
-    "--use-replies": "“Use the scores so far”",
-    "--assignment": "“Assignment”",
-    "--out-of": "“Out of”",
-    "--grade": "“Choose the grade for each score”",
-    "--complete-from": "“Lowest score that completes it”",
-    "--with-comments": "“Fill in the feedback comments too”",
-    "--scale": "“Scale”",
-    "--encoding": "“Encoding”, under File options",
-    "--sheet": "“Sheet”, under File options",
-    "--one-per file": "“One student has”, under File options,",
-    "--one-per folder": "“One student has”, under File options,",
-    "--attempts": "“Attempt to keep”, under File options,",
-    "--question": "“Question”",
-    "--open-alerts": "the box above the button",
-    "`annotate unreadable`": "The Essays page",
-    "--adjudicate": "“These scores settle disputes”",
-    "--returning": "the box under the name",
-    "--lead": "a tick at “As a lead”",
-}
+_COMMAND = re.compile("`(annotate [^`]*)`")
+
+
+@cache
+def component(name: str, *files: str, html: str | None = None) -> ComponentRenderer:
+    """From files in assets/. A component has one script, so its parts are joined."""
+
+    def joined(suffix: str) -> str | None:
+        return "\n".join((ASSETS / file).read_text("utf-8") for file in files if file.endswith(suffix)) or None
+
+    return st.components.v2.component(name, html=html or joined(".html"), css=joined(".css"), js=joined(".js"))
+
+
+def as_html(message: str) -> str:
+    """Exactly as it is written, but for the backticks around a command."""
+    return _COMMAND.sub(r"<code>\1</code>", escape(message))
 
 
 def apply_style() -> None:
@@ -80,11 +65,7 @@ def headline(sentence: str) -> None:
 
 
 def aside(text: str) -> None:
-    st.html(f'<p class="annotate-aside">{escape(text)}</p>')
-
-
-def way_back(url: str, label: str) -> None:
-    st.html(f'<p class="annotate-aside"><a href="{escape(url)}" target="_self">← {escape(label)}</a></p>')
+    st.html(f'<p class="annotate-aside">{as_html(text)}</p>')
 
 
 def figure(value: str, about: str) -> None:
@@ -100,7 +81,7 @@ def signed_in_as(name: str) -> None:
 
 def notice(text: str, kind: Literal["info", "success", "warning", "error"] = "info") -> None:
     role = "alert" if kind == "error" else "status"
-    st.html(f'<p class="annotate-notice {kind}" role="{role}">{escape(text)}</p>')
+    st.html(f'<p class="annotate-notice {kind}" role="{role}">{as_html(text)}</p>')
 
 
 def warnings(texts: Sequence[str]) -> None:
@@ -108,13 +89,15 @@ def warnings(texts: Sequence[str]) -> None:
         notice("\n".join(texts), "warning")
 
 
-def alert_links(labels: dict[int, str]) -> None:
-    anchors = (
-        f'<a href="/essays?project={each}&amp;tab=Alerts" target="_self">{escape(text)}</a>'
-        for each, text in labels.items()
-    )
-    words = "<b>Essays that may disclose harm are waiting for you.</b>"
-    st.html(f'<p class="annotate-notice annotate-banner error" role="alert">{words} {" · ".join(anchors)}</p>')
+def banner(words: str, labels: Mapping[str, str]) -> None:
+    """`labels` has the text of each link, by its address."""
+    anchors = " · ".join(f'<a href="{escape(url)}" target="_self">{escape(text)}</a>' for url, text in labels.items())
+    st.html(f'<p class="annotate-notice annotate-banner error" role="alert"><b>{escape(words)}</b> {anchors}</p>')
+
+
+def copyable(text: str) -> None:
+    """`client.disableDataExport` hides the button of `st.code`. Ours reruns nothing, so what is shown once stays."""
+    component("copyable", "copying.html", "copying.css", "copying.js")(data={"text": text})
 
 
 def essay(pieces: Iterable[tuple[str, bool]]) -> None:
@@ -153,8 +136,8 @@ def frame(data: pd.DataFrame) -> None:
     table([list(data.columns), *data.to_numpy().tolist()])
 
 
-def sheet(data: Sheet, urls: Sequence[str] = ()) -> None:
-    table([data.columns, *(["" if cell is None else cell for cell in row] for row in data.rows)], urls)
+def sheet(data: Sheet) -> None:
+    table([data.columns, *(["" if cell is None else cell for cell in row] for row in data.rows)])
 
 
 def records(data: Sheet, hidden: Collection[str] = ()) -> None:
@@ -162,14 +145,10 @@ def records(data: Sheet, hidden: Collection[str] = ()) -> None:
     cells = pd.DataFrame(data.rows, columns=list(data.columns), dtype=object)
     cells = cells.where(cells.notna(), "").drop(columns=list(hidden))
     if "time" in cells:
-        cells["time"] = cells["time"].map(to_the_minute)
+        cells["time"] = cells["time"].str[:16].str.replace("T", " ")
     headings = {"essay_id": "Essay", "time": "Time (UTC)"}
     filled = cells.loc[:, (cells != "").any()]
     frame(filled.rename(columns=lambda name: headings.get(name, name[:1].upper() + name[1:].replace("_", " "))))
-
-
-def to_the_minute(time: str) -> str:
-    return time[:16].replace("T", " ")
 
 
 def pick(label: str, names: Sequence[str], start: str | None = None) -> str:
@@ -183,16 +162,12 @@ def as_label(text: str) -> str:
     return line if line.replace(" ", "").isalnum() else f"`{line}`"
 
 
-def in_page_terms(message: str) -> str:
-    return re.sub("|".join(CONTROLS), lambda option: CONTROLS[option[0]], message)
-
-
 @contextmanager
 def showing_errors(kind: Literal["info", "error"] = "error") -> Iterator[None]:
     try:
         yield
     except AnnotateError as error:
-        notice(in_page_terms(str(error)), kind)
+        notice(str(error), kind)
 
 
 def links(labels: dict[str, str], primary: bool = False) -> None:
@@ -203,17 +178,16 @@ def links(labels: dict[str, str], primary: bool = False) -> None:
     st.html(f'<p class="annotate-downloads{" primary" if primary else ""}">{"".join(anchors)}</p>')
 
 
-def download_address(project: Handle | ExamHandle, name: str) -> str:
-    return f"/download/{'test/' * (project.noun == 'test')}{project.id}/{name}"
+def download_address(assessment: Handle, name: str, **choices: str | Sequence[str] | None) -> str:
+    query = urlencode({name: value for name, value in choices.items() if value}, doseq=True)
+    return f"/download/{'test/' * (assessment.noun == 'test')}{assessment.id}/{name}{query and '?'}{query}"
 
 
-def downloads(
-    project: Handle | ExamHandle,
-    name: str,
-    label: str,
-    choices: Mapping[str, str | None] | None = None,
-    primary: bool = False,
-) -> None:
-    chosen = {key: value for key, value in (choices or {}).items() if value}
-    url, query = download_address(project, name), f"?{urlencode(chosen)}" if chosen else ""
-    links({f"{url}.csv{query}": f"{label} (CSV)", f"{url}.xlsx{query}": f"{label} (Excel)"}, primary)
+def documents(assessment: Handle, labels: Mapping[str, str], groups: Sequence[str] = ()) -> None:
+    links({download_address(assessment, name, group=groups): label for name, label in labels.items()})
+
+
+def downloads(assessment: Handle, name: str, label: str, *, primary: bool = False, **choices: str | None) -> None:
+    """A table, in both formats."""
+    labels = {f"{name}.csv": f"{label} (CSV)", f"{name}.xlsx": f"{label} (Excel)"}
+    links({download_address(assessment, file, **choices): text for file, text in labels.items()}, primary)

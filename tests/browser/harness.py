@@ -15,7 +15,7 @@ from playwright.sync_api import expect, sync_playwright
 GUARD_SECONDS = 0.75
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 LAPTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 844}
-# Each place in the menu, with its tabs.
+# Each place in the menu, with its tabs. Those after Advanced lie within it.
 PLACES = {
     "Home": [],
     "Progress": [],
@@ -23,7 +23,7 @@ PLACES = {
     "Essays": ["All essays", "Flags", "Alerts", "Add essays"],
     "Team": ["People", "Scorers", "Disputes", "Examples", "Rules"],
     "Results": ["Scores", "Students", "Finish", "Gradebook", "History"],
-    "Settings": ["Goal", "Rounds", "Rubric", "Signals", "Language model", "Errors", "Backup and delete"],
+    "Settings": ["Goal", "Rubric", "Backup and delete", "Advanced", "Signals", "Language model", "Errors"],
 }
 
 expect.set_options(timeout=30_000)
@@ -160,6 +160,12 @@ def go_to(page, place, tab=None):
 
 def open_tab(page, name):
     tab_of(page, name).click()
+    settle(page)
+
+
+def open_figures(page):
+    """On Progress."""
+    page.get_by_text("Advanced: how good the model is").click()
     settle(page)
 
 

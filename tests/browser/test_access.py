@@ -20,10 +20,10 @@ PAGE_FILES = sorted({page.stem for page in (ROOT / "pages").glob("*.py")} - {"sc
 def test_a_deep_link_to_a_cold_server_reaches_no_leads_page(store, project, browser):
     command = [sys.executable, "-m", "streamlit", "run", ROOT / "app.py", "--server.port"]
     with Server(store.folder, command, env=os.environ | {"ANNOTATE_WORKSPACE": str(store.folder)}) as server:
-        page = open_page(browser, f"{server.url}/people")
+        page = open_page(browser, f"{server.url}/team")
         expect(page.get_by_text("Open your personal link")).to_be_visible()
         page.goto(server.link(invite(store, "Ann", project.id)))
-        page.goto(f"{server.url}/people")
+        page.goto(f"{server.url}/team")
         expect(page.locator("#essay")).not_to_be_empty()
         with pytest.raises(ConnectionRefusedError):
             socket.create_connection(("127.0.0.2", server.port))
@@ -31,7 +31,7 @@ def test_a_deep_link_to_a_cold_server_reaches_no_leads_page(store, project, brow
 
 def check_pages(page, server, visitor):
     """Those who are turned away alike try fewer pages, and the lead's tour is a test of its own."""
-    for name in ["", "score", "people", *PAGE_FILES] if visitor in ("nobody", "scorer") else ["team"]:
+    for name in ["", "score", "test", *PAGE_FILES] if visitor in ("nobody", "scorer") else ["team"]:
         page.goto(f"{server.url}/{name}")
         if visitor in ("nobody", "removed"):
             expect(page.get_by_text("Open your personal link")).to_be_visible()
@@ -81,7 +81,6 @@ def test_every_page_route_and_action_as_every_kind_of_visitor(store, browser):
         places.NEW_PROJECT,
         places.SIMULATION,
         places.NEW_TEST,
-        places.TEST,
     }
     project, other = fill_every_page(store), start_project(store, DEMO[100:140], "Other")
     anothers_ticket = desk_for(store, project, "Another").current().ticket
@@ -110,7 +109,11 @@ def test_every_page_route_and_action_as_every_kind_of_visitor(store, browser):
 def test_a_page_that_is_still_open_does_nothing_once_the_link_is_revoked(site):
     store, server = site.store, site.server
     project = fill_every_page(store)
-    buttons = {"deliver": "Freeze the model", "scorers": "Pause", "review_queue": "Have scorers read the flagged"}
+    buttons = {
+        "results?tab=Finish": "Freeze the model",
+        "team?tab=Scorers": "Pause",
+        "essays?tab=Flags": "Have scorers read the flagged",
+    }
     for name, button in buttons.items():
         page = site.visit(invite(store, "Eve", lead=True))
         page.goto(f"{server.url}/{name}")

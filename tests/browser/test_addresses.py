@@ -1,26 +1,10 @@
-"""Addresses, old and new, and the browser's Back."""
+"""Addresses, and the browser's Back."""
 
 from playwright.sync_api import expect
 
-from annotate.web import places
 from tests.browser.harness import choose, go_to, settle, tab_of
 from tests.helpers import DEMO, start_project
-
-# As the last release had them. They are spelled out, so that dropping one from the app fails here.
-OLD = {
-    "vendor": ("score", "By file"),
-    "review_queue": ("essays", "Flags"),
-    "alerts": ("essays", "Alerts"),
-    "people": ("team", "People"),
-    "scorers": ("team", "Scorers"),
-    "review": ("team", "Disputes"),
-    "examples": ("team", "Examples"),
-    "rules": ("team", "Rules"),
-    "export": ("results", "Scores"),
-    "deliver": ("results", "Finish"),
-    "errors": ("settings", "Errors"),
-}
-UNMOVED = {"": ("progress", None), "progress": ("progress", None), "settings": ("settings", "Goal")}
+from tests.project.exams import science
 
 
 def expect_to_be_at(page, place, tab=None, project=None):
@@ -32,14 +16,21 @@ def expect_to_be_at(page, place, tab=None, project=None):
         expect(page.get_by_role("combobox", name="Project")).to_have_value(project)
 
 
-def test_every_old_address_opens_its_place_and_project_on_a_cold_server_too(store, project, server, browser):
-    assert places.MOVED.keys() == OLD.keys()
-    start_project(store, DEMO[100:120], "Newer")
+def test_an_address_opens_its_place_and_its_project_or_test_on_a_cold_server_too(store, project, server, browser):
+    science.create(store.folder, science.ANSWERS[:30])
     page = browser.new_context(base_url=server.url).new_page()
     page.request.get(server.lead_link, max_redirects=0)
-    for address, (place, tab) in (OLD | UNMOVED).items():
-        page.goto(f"/{address}?project={project.id}")
-        expect_to_be_at(page, place, tab, "Trail")
+    assert project.id == 1  # As the test's is.
+    for address, where in {
+        "test?test=1": ("progress", None, "Science (all items)"),
+        "?project=1": ("progress", None, "Trail"),
+        "settings?test=1&tab=Total": ("settings", "Total", "Science (all items)"),
+        "settings?project=3&tab=Signals": ("settings", "Signals", "Science: Plants"),
+    }.items():
+        page.goto(f"/{address}")
+        expect_to_be_at(page, *where)
+    page.goto("/test?test=2")
+    expect(page.get_by_text("There is no such test.")).to_be_visible()
     for address, heading in {"": "Your projects", "new_project": "New project", "simulation": "Simulation"}.items():
         page.goto(f"/{address}")
         expect(page.get_by_role("heading", level=1)).to_have_text(heading)

@@ -10,10 +10,10 @@ from tests.helpers import ROOT
 TEXT = "http://my-computer:8501/join/a_<b>_c"
 APP = f"""
 import streamlit as st
-from annotate.web import copying, routes, server
+from annotate.web import routes, server, widgets
 
 def main():
-    copying.copyable({TEXT!r})
+    widgets.copyable({TEXT!r})
     st.text_input("Paste here")
 
 app = st.App(main, middleware=routes.MIDDLEWARE, lifespan=server.lifespan)

@@ -1,11 +1,35 @@
 """A lead goes from an alert and the flags to an audited report."""
 
+import warnings
+
 import pytest
 from playwright.sync_api import expect
 
 from annotate.files.essays import Essay
-from tests.browser.harness import PHONE, choose, essay_on, expect_said, expect_scored, fill, go_to, press
-from tests.helpers import DEMO, batch_ids, handle_of, invite, record, score_round, screened, start_project
+from tests.browser.harness import (
+    PHONE,
+    Server,
+    choose,
+    essay_on,
+    expect_said,
+    expect_scored,
+    fill,
+    go_to,
+    open_page,
+    press,
+)
+from tests.helpers import (
+    DEMO,
+    LABEL_OF_TEXT,
+    batch_ids,
+    handle_of,
+    invite,
+    record,
+    score_round,
+    screened,
+    start_project,
+)
+from tests.project import prepared
 
 WARNING = "Essays that may disclose harm are waiting"
 
@@ -78,6 +102,28 @@ def test_from_ready_to_an_audited_report(store, trained, site):
     page.goto(f"/essays?essay={audited[0]}")
     page.get_by_text("Why this machine score?").click()
     expect(page.get_by_role("cell", name="Wording")).to_be_visible()
+
+
+def test_the_lead_sees_whose_scores_a_later_model_would_change(browser, tmp_path):
+    (folder := tmp_path / "ws").mkdir()
+    project, _, _ = prepared.copy(prepared.Essays, folder)
+    with warnings.catch_warnings(action="ignore"):
+        project.export()
+        project.configure(model="naive-bayes")
+        project.goal(of="machine", qwk=0.05)
+        while len(batch := project.batch()):
+            project.record(batch.assign(score=[LABEL_OF_TEXT.get(text, 1) for text in batch["essay"]]), scorer="Ann")
+    moving = project.status()["would_move"]
+    with Server(folder) as server:
+        page = open_page(browser, server.lead_link)
+        press(page, "See whose")
+        expect(page.get_by_text("Students who keep an earlier model's score")).not_to_contain_text("Results, Finish")
+        expect(page.get_by_label("Essays in all", exact=True)).to_have_value("30")
+        press(page, "See whose scores would change")
+        expect(page.get_by_role("dialog").get_by_role("row")).to_have_count(1 + moving)
+        press(page, "Go ahead")
+        expect(page.get_by_role("button", name="See whose scores would change")).to_have_count(0)
+    assert moving and not project.status()["would_move"]
 
 
 def test_a_change_that_moves_scores_shows_whose_and_waits_for_a_yes(store, trained, site):

@@ -12,6 +12,7 @@ from tests.browser.harness import (
     fill,
     go_to,
     invite,
+    open_figures,
     open_page,
     press,
 )
@@ -39,6 +40,7 @@ def test_two_scorers_take_asap_prompt_6_through_two_rounds(corpora, site, tmp_pa
     go_to(lead, "Team")
     scorers = [open_page(site.browser, invite(lead, name)) for name in ("Asa", "Pia")]
     go_to(lead, "Progress")
+    open_figures(lead)
 
     for count in range(1, 25):
         for page in scorers:

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from annotate.files.essays import Essay
-from tests.browser.harness import choose, download, expect_said, fill, go_to, press
+from tests.browser.harness import choose, download, expect_said, fill, go_to, open_figures, press
 from tests.helpers import DEMO, batch_ids, handle_of, parse_csv, score_round, screened, start_project
 
 
@@ -19,6 +19,7 @@ def planned(site):
 
 def test_the_lead_sees_the_trade_and_can_score_the_rest_by_hand(site, planned):
     page = site.lead()
+    open_figures(page)
     expect(page.get_by_text("People have read 25% of the essays")).to_contain_text("Machine QWK is")
     expect(page.get_by_text("The goal is met when")).to_be_visible()
     go_to(page, "Settings", "Goal")
@@ -49,6 +50,7 @@ def test_every_page_of_results_says_first_who_would_differ_and_the_goal_can_be_s
     press(page, "Save goal")
     expect_said(page, "Set the goal to the standard.")
     go_to(page, "Progress")
+    open_figures(page)
     expect(page.get_by_text("The bar is 0.83")).to_contain_text("is assumed")
 
 

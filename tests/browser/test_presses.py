@@ -42,10 +42,10 @@ def test_a_second_press_while_the_first_waits_for_the_database_queues_nothing_mo
 
 def test_a_refresh_never_empties_the_page_that_a_button_opens(site):
     science.create(site.store.folder, science.ANSWERS[:30])
-    page = site.lead("test")
+    page = site.lead()
     page.add_init_script(OFTEN)
     for _ in range(5):
-        page.goto("/test")
+        page.goto("/progress")
         page.get_by_role("button", name="Score answers").wait_for()
         page.wait_for_timeout(1200)
         page.get_by_role("button", name="Score answers").click()

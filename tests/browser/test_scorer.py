@@ -30,10 +30,10 @@ def server(store):
 def start(store, server, browser, request):
     """Give the test a project and a scorer of its own."""
 
-    def start(lead=False, marking=False, **options):
-        project = start_project(store, name=request.node.name, **options)
+    def start(lead=False, marking=False, suffix="", **options):
+        project = start_project(store, name=request.node.name + suffix, **options)
         handle_of(store, project).configure(marking=marking)
-        token = invite(store, request.node.name, project.id, lead=lead)
+        token = invite(store, request.node.name + suffix, project.id, lead=lead)
         return project, open_page(browser, server.link(token))
 
     return start
@@ -259,6 +259,32 @@ def test_a_killed_server_loses_no_score_and_signs_nobody_out(start, store, serve
     page.keyboard.press("0")
     expect_scored(page, 3)
     assert scores(store, project) == ["1", "4", "0"]
+
+
+def test_a_score_whose_answer_was_lost_with_the_server_is_sent_again_and_counts_once(start, store, server):
+    project, page = start()
+    scored = essay_on(page)
+
+    def store_it_and_die(route):
+        assert route.fetch().ok
+        server.kill()
+        route.abort()
+
+    page.route("**/submit", store_it_and_die, times=1)
+    page.keyboard.press("4")
+    expect(page.locator("#message")).to_contain_text("not saved yet")
+    assert scores(store, project) == ["4"]
+    server.start()
+    expect_scored(page, 1)
+    assert essay_on(page) != scored and scores(store, project) == ["4"]
+
+
+def test_a_lead_is_not_asked_to_write_to_their_lead(start):
+    for is_lead, box in {False: "A comment for your lead (press /)", True: "A note for yourself (press /)"}.items():
+        _, page = start(lead=is_lead, suffix=str(is_lead))
+        essay_on(page)
+        expect(page.locator("#comment")).to_have_attribute("placeholder", box)
+        assert ("lead" in page.locator("#keys").text_content()) != is_lead
 
 
 def test_one_essay_in_two_tabs_loses_nothing(start, store, server):

@@ -1,14 +1,13 @@
-import pytest
 from playwright.sync_api import expect
 
 from annotate.files.essays import Essay
-from tests.browser.harness import go_to, open_page
+from tests.browser.harness import open_page
 from tests.helpers import DEMO, handle_of, invite, start_project
 
 
 def people_page(context, server):
     page = context.new_page()
-    page.goto(f"{server.url}/people")
+    page.goto(f"{server.url}/team")
     page.get_by_label("Name", exact=True).fill("Eve")
     return page
 
@@ -24,15 +23,11 @@ def expect_signed_in_as(page, name):
     expect(page.locator(".annotate-who")).to_contain_text(name)
 
 
-@pytest.mark.parametrize("signed_in_by", ["link", "earlier release"])
-def test_signing_out_ends_every_tab_of_that_browser_and_no_other(store, project, server, browser, signed_in_by):
+def test_signing_out_ends_every_tab_of_that_browser_and_no_other(store, project, server, browser):
     token = invite(store, "Lea", lead=True)
     here, elsewhere = browser.new_context(), browser.new_context()
     for context in (here, elsewhere):
-        if signed_in_by == "link":
-            context.request.get(server.link(token))
-        else:
-            context.add_cookies([{"name": f"annotate_{store.id}", "value": token, "url": server.url}])
+        context.request.get(server.link(token))
     other_tab, other_browser = people_page(here, server), people_page(elsewhere, server)
     tab = here.new_page()
     tab.goto(server.link(invite(store, "Lea", lead=True)))
@@ -44,19 +39,6 @@ def test_signing_out_ends_every_tab_of_that_browser_and_no_other(store, project,
     expect(other_browser.get_by_text("Send this link to Eve")).to_be_visible()
     tab.goto(server.link(token))
     expect_signed_in_as(tab, "Lea")
-
-
-def test_a_page_left_open_since_an_earlier_release_is_signed_out_too(store, project, server, browser):
-    page = open_page(browser, server.lead_link)
-    go_to(page, "Team")
-    page.get_by_label("Name", exact=True).fill("Eve")
-    page.context.clear_cookies(name=f"visit_{store.id}")
-    server.kill()
-    with page.expect_websocket() as reconnected:
-        server.start()
-    reconnected.value.wait_for_event("framereceived")
-    page.context.request.get(f"{server.url}/sign-out")
-    expect_to_invite_nobody(page, store, project)
 
 
 def test_another_persons_link_asks_before_it_switches(store, project, server, browser):

@@ -48,6 +48,7 @@ def test_progress_offers_the_reader_where_the_model_falls_short(site):
     project = start_project(site.store, DEMO[:200], batch_size=40, holdout=None)
     record(site.store, project, batch_ids(site.store, project), label=lambda name: zlib.crc32(name.encode()) % 5)
     page = site.lead("progress")
+    page.get_by_text("How to need fewer reads").click()
     expect(page.get_by_text("It downloads 0.")).to_be_visible()
     press(page, "Use gp-reader")
     expect_said(page, "gp-reader")

@@ -1,7 +1,17 @@
 from playwright.sync_api import expect
 
 from annotate.project.outputs import grades
-from tests.browser.harness import choose, essay_on, expect_said, expect_scored, fill, go_to, open_tab, press
+from tests.browser.harness import (
+    choose,
+    essay_on,
+    expect_said,
+    expect_scored,
+    fill,
+    go_to,
+    open_figures,
+    open_tab,
+    press,
+)
 from tests.helpers import (
     DEMO,
     ID_OF,
@@ -91,6 +101,7 @@ def test_a_new_scorer_qualifies_scores_traits_and_disagrees_and_the_lead_adjudic
     lead.reload()
     expect(lead.get_by_role("row", name="Basil scoring")).to_be_visible()
     go_to(lead, "Progress")
+    open_figures(lead)
     expect(lead.locator(".mark-rule line[aria-label*='Scorer with scorer']")).to_have_count(1)
 
 

@@ -114,3 +114,7 @@ def test_a_test_from_last_term_keeps_its_weights_and_its_multiple_choice(site, t
     upload(page, science.save_last_term(tmp_path))
     expect(page.get_by_role("row", name="Ramp 0-3 3")).to_be_visible()
     expect(page.get_by_role("row", name="Multiple choice scored elsewhere")).to_contain_text("0.5")
+    press(page, "Create test")
+    expect_said(page, "Created 'spring'")
+    go_to(page, "Settings", "Total")
+    expect(page.get_by_label("Ramp", exact=True)).to_have_value("3")

@@ -1,4 +1,4 @@
-from tests.browser.harness import go_to
+from tests.browser.harness import choose, go_to
 from tests.helpers import LABELS
 from tests.walkthroughs import a_class, team
 
@@ -20,5 +20,5 @@ def test_a_team_scores_a_test(site, tmp_path):
         assert int(row["total"]) == sum(parts)
     go_to(page, "Home")
     page.get_by_role("link", name="Plants").click()
-    page.get_by_role("link", name="All items of Science").click()
+    choose(page, "Project", "Science (all items)")
     page.get_by_text("The test is frozen, and its scores are final.").wait_for()

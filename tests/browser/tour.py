@@ -6,7 +6,7 @@ from annotate.files.essays import Essay
 from annotate.project import worker
 from annotate.project.jobs import lanes
 from annotate.project.modelling import slips
-from tests.browser.harness import PLACES, go_to, open_tab, press, settle
+from tests.browser.harness import PLACES, go_to, open_figures, open_tab, press, settle
 from tests.helpers import (
     DEMO,
     LABELS,
@@ -60,6 +60,9 @@ def _visits(page):
     for place, tabs in PLACES.items():
         go_to(page, place)
         yield place
+        if place == "Progress":
+            open_figures(page)
+            yield "Progress, Advanced"
         for tab in tabs[1:]:
             open_tab(page, tab)
             yield f"{place}, {tab}"

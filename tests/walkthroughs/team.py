@@ -45,7 +45,7 @@ def create(page, picture):
     press(page, "Create test")
     expect_said(page, "Created 'Science'")
     give_a_rubric(page, "Puddle")
-    open_tab(page, "Settings")
+    open_tab(page, "Goal")
     choose(page, "Goal", "QWK of the test's total")
     fill(page, "QWK to show", "0.95")
     press(page, "Save goal")
@@ -53,22 +53,18 @@ def create(page, picture):
 
 
 def give_a_rubric(page, item):
-    page.get_by_role("link", name=item).click()
-    page.get_by_role("link", name="All items of Science").wait_for()
     go_to(page, "Settings", "Rubric")
+    choose(page, "Item", f"Item: {item}")
     page.get_by_text("Load a rubric file").click()
     page.locator("input[type=file][accept*=toml]").set_input_files(DATA / "items" / f"{item}.toml")
     expect(page.get_by_label("Task that the students were given")).to_have_value(re.compile("puddle"))
     press(page, "Save rubric")
     expect_said(page, "rubric")
-    page.get_by_role("link", name="All items of Science").click()
-    page.wait_for_url("**/test*")
-    settle(page)
 
 
 def score_by_file(page, folder, scorer, leave=0):
     """The last of the batch are left for the screen."""
-    open_tab(page, "Files")
+    go_to(page, "Score", "By file")
     page.get_by_text("Hide your students' ids from the scorer").click()
     expect(page.get_by_role("link", name="Batch (CSV)")).not_to_have_attribute("href", re.compile("blind"))
     settle(page)
@@ -87,12 +83,15 @@ def score_by_file(page, folder, scorer, leave=0):
 def score_on_screen(page, picture):
     """One answer is left in each item."""
     answers = pd.read_csv(DATA / "answers.csv", dtype=str).set_index("student_id")
-    for item in ("Puddle", "Plants", "Ramp"):
-        expect(page.get_by_role("combobox", name="Project")).to_have_value(f"Science: {item}")
+    box, item = page.get_by_role("combobox", name="Project"), None
+    for items_left in (2, 1, 0):
+        expect(box).not_to_have_value(f"Science: {item}")
+        item = box.input_value().removeprefix("Science: ")
+        expect_scored(page, 0)
         text = essay_on(page)
         page.keyboard.press(LABELS.at[answers.index[answers[item] == text][0], item])
         expect_scored(page, 1)
-        if item != "Ramp":
+        if items_left:
             expect(page.get_by_role("button", name="Go on")).to_be_visible()
             picture(page, "test-next-item")
             page.wait_for_timeout(800)
@@ -102,21 +101,21 @@ def score_on_screen(page, picture):
 def walk(page, browser, folder, picture=lambda *_: None):
     """In an empty workspace. Returns the scores."""
     create(page, picture)
-    open_tab(page, "People")
+    go_to(page, "Team")
     link = invite(page, "Cam")
     score_by_file(page, folder, "Ben", leave=1)
     score_on_screen(open_page(browser, link), picture)
-    open_tab(page, "Progress")
+    go_to(page, "Progress")
     expect(page.locator(".annotate-headline")).to_contain_text("2 answers are blank")
     picture(page, "test-progress")
     press(page, "Say what they count for")
     press(page, "Count them as the lowest score")
     expect_said(page, "counts as its item's lowest score")
-    open_tab(page, "Finish")
+    go_to(page, "Results", "Finish")
     press(page, "Draw the audit")
     expect_said(page, "The audit has 48 students")
     score_by_file(page, folder, "Ben")
-    open_tab(page, "Finish")
+    go_to(page, "Results", "Finish")
     report = download(page, "Acceptance report (HTML)")
     assert "The delivered totals meet" in report and "Provisional" not in report
     open_tab(page, "Students")

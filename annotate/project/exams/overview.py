@@ -24,7 +24,7 @@ WAITS = [reason for reason in Reason if reason not in (Reason.BLANK, Reason.UNRE
 
 @dataclass(frozen=True)
 class ItemState:
-    """`to_read` counts the open round's answers and the queue's, and `second_reads` those that wait for another.
+    """`to_read` counts the answers that are `in_round` or `queued`, and `second_reads` those that wait for another.
 
     It `has_own_goal_met` by its last verdict. `blank` and `unreadable` count only answers that have no score yet.
     `outdated` counts the scores that would change if the lead agreed. Once it is settled, `waiting` counts the
@@ -34,6 +34,8 @@ class ItemState:
     project: Project
     reads: int
     to_read: int
+    in_round: int
+    queued: int
     second_reads: int
     is_training: bool
     has_own_goal_met: bool
@@ -145,7 +147,8 @@ def _item(db: Database, project: Project, reads: int) -> ItemState:
     verdict, latest = verdicts.latest(db, project.id), stored_rounds.latest(db, project.id)
     plan = verdict.plan if verdict and verdict.goal == project.aim else None
     in_round = {each.essay_id for each in stored_rounds.unread(db, latest.id)} if latest and latest.is_open else set()
-    to_read = len(in_round | {task.essay_id for task in queue.waiting(db, project)})
+    queued = {task.essay_id for task in queue.waiting(db, project)}
+    to_read = len(in_round | queued)
     blank, unreadable = essays.unscored_with_no_text(db, project.id)
     differing = Differences.as_planned(verdict.plan, project.aim) if verdict else None
     outdated = waiting = 0
@@ -158,6 +161,8 @@ def _item(db: Database, project: Project, reads: int) -> ItemState:
         project=project,
         reads=reads,
         to_read=to_read,
+        in_round=len(in_round),
+        queued=len(queued),
         second_reads=len(list(rereads.waiting(db, project.id))),
         is_training=bool(jobs.unfinished(db, project.id, lanes.ADVANCE)),
         has_own_goal_met=bool(plan and plan.is_ready) and (project.is_settled or not project.all_by_hand),

@@ -164,7 +164,13 @@ def warnings(state: Progress) -> list[str]:
             f"Nobody on the team can score {some(stuck)}: each skipped it, or has read it before. "
             f"Score it yourself under Essays, or {WAY_OUT}"
         )
-    elif blocking := state.round.blocking:
+    found += about_the_holdout(state)
+    return [*found, *state.start.shifts, *state.implausible, *state.scorer_warnings, *unsettled(state)]
+
+
+def about_the_holdout(state: Progress) -> list[str]:
+    found = []
+    if (blocking := state.round.blocking) and not state.round.stuck:
         waiting = state.holdout_scores - state.holdout_measured
         found.append(
             f"{waiting} holdout scores cannot count until {blocking[0]} is scored. Have it scored, or {WAY_OUT}"
@@ -173,7 +179,7 @@ def warnings(state: Progress) -> list[str]:
         found.append(f"Holdout essays left out because they were set aside or erased: {state.holdout_set_aside}.")
     if state.holdout_coded:
         found.append(f"Holdout essays left out because they got a condition code: {state.holdout_coded}.")
-    return [*found, *state.start.shifts, *state.implausible, *state.scorer_warnings, *unsettled(state)]
+    return found
 
 
 def unsettled(state: Progress) -> list[str]:

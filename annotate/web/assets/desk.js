@@ -10,6 +10,10 @@ const RETRY_MS = 1000;
 const KEEP_MS = 60000;
 const RUBRIC_CHANGED = 409;
 
+// A lead has nobody to write to, or to alert.
+const TO_THE_LEAD = { note: "comment for your lead", alerts: "alerts your lead", alerted: "Your lead has been alerted" };
+const TO_ONESELF = { note: "note for yourself", alerts: "raises an alert", alerted: "The alert is under Essays, Alerts" };
+
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 class Desk {
@@ -18,6 +22,7 @@ class Desk {
     this.root = root;
     this.data = data;
     this.tell = tell;
+    this.words = data.isLead ? TO_ONESELF : TO_THE_LEAD;
     this.drafts = new Drafts(data);
     this.view = { state: "waiting", ticket: null };
     this.busy = false;
@@ -65,11 +70,12 @@ class Desk {
     el("keys").textContent = [
       ...(data.marking ? ["First select each error to mark it (by touch, then press Mark); click a mark to remove it."] : []),
       ...this.card.help,
-      `← goes back, Shift+→ skips, / starts a comment for your lead, ${data.codes.length ? "! gives no score, " : ""}↓ scrolls.`,
+      `← goes back, Shift+→ skips, / starts a ${this.words.note}, ${data.codes.length ? "! gives no score, " : ""}↓ scrolls.`,
       "; starts a comment for the student, and = with its key adds one of your earlier ones.",
-      "? alerts your lead, with your comment, that the essay suggests harm to someone. Then score it as usual.",
+      `? ${this.words.alerts}, with your comment, that the essay suggests harm to someone. Then score it as usual.`,
     ].join("\n");
     this.say(this.card.help[0]);
+    el("comment").placeholder = `A ${this.words.note} (press /)`;
     el("comment").maxLength = data.maxComment;
     measureTop(el("desk"), this.stopper.signal);
   }
@@ -219,7 +225,7 @@ class Desk {
     let answer;
     while (!(answer = await this.attempt("alert", call))) await sleep(RETRY_MS);
     this.alertsUnsent -= 1;
-    this.say(answer.refusal ?? "Your lead has been alerted. Score the essay as usual.", Boolean(answer.refusal));
+    this.say(answer.refusal ?? `${this.words.alerted}. Score the essay as usual.`, Boolean(answer.refusal));
   }
 
   async step(direction) {

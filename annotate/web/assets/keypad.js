@@ -1,11 +1,5 @@
 // A row of buttons, each of which can also be typed.
 
-const make = (tag, textContent = "", ...children) => {
-  const element = Object.assign(document.createElement(tag), { textContent });
-  element.append(...children);
-  return element;
-};
-
 const asKey = (text) => text.toLowerCase().replace(",", ".");
 
 class Keypad {

@@ -1,4 +1,10 @@
-// What the desk needs to know of the page around it.
+// What a component needs of the page: its elements, and what stands around it.
+
+const make = (tag, textContent = "", ...children) => {
+  const element = Object.assign(document.createElement(tag), { textContent });
+  element.append(...children);
+  return element;
+};
 
 const FIELD_ROLES = ["combobox", "listbox", "menu", "dialog", "radiogroup", "slider", "tablist", "grid"];
 const FIELDS = ["input", "textarea", "select", "[contenteditable]", ...FIELD_ROLES.map((role) => `[role=${role}]`)].join();

@@ -1,24 +1,20 @@
 // A table whose rows open and whose headings sort. Users' text is only ever set as textContent.
 
-const make = (tag, properties = {}, ...children) => {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
-};
-
 export default function ({ parentElement, data, setTriggerValue }) {
   const heading = ({ title, sort, order }) => {
     const arrow = { ascending: " ↑", descending: " ↓" }[order] ?? "";
-    const cell = make("th", { scope: "col" }, sort ? make("button", { onclick: () => setTriggerValue("sort", sort) }, title + arrow) : title);
+    const label = sort ? Object.assign(make("button", title + arrow), { onclick: () => setTriggerValue("sort", sort) }) : title;
+    const cell = Object.assign(make("th", "", label), { scope: "col" });
     if (order) cell.setAttribute("aria-sort", order);
     return cell;
   };
   // Streamlit would keep the page scrolled to the row, and the top of the essay out of view.
-  const open = (id) => {
+  const open = (answer) => {
     document.querySelector("[data-testid=stMain]")?.scrollTo(0, 0);
-    setTriggerValue("open", id);
+    setTriggerValue("open", answer);
   };
-  const row = ([id, ...cells]) =>
-    make("tr", { onclick: () => open(id) }, make("td", {}, make("button", {}, id)), ...cells.map((cell) => make("td", { dir: "auto" }, cell)));
-  parentElement.querySelector("table").replaceChildren(make("thead", {}, make("tr", {}, ...data.columns.map(heading))), make("tbody", {}, ...data.rows.map(row)));
+  const cell = (text) => Object.assign(make("td", text), { dir: "auto" });
+  const row = ([id, ...cells], at) =>
+    Object.assign(make("tr", "", make("td", "", make("button", id)), ...cells.map(cell)), { onclick: () => open(data.answers[at]) });
+  parentElement.querySelector("table").replaceChildren(make("thead", "", make("tr", "", ...data.columns.map(heading))), make("tbody", "", ...data.rows.map(row)));
 }

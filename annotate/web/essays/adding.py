@@ -15,13 +15,17 @@ from annotate.web.essays import resubmitted
 from annotate.web.forms import Form
 
 
-def show(project: Handle) -> None:
+def show(assessment: Handle) -> None:
     st.write("Late essays are checked and scored like the others, and never train the model.")
-    key = f"late-{project.id}"
+    key, is_test = f"late-{assessment.key}", assessment.noun == "test"
     with st.container(), widgets.showing_errors():
-        if source := uploading.table("A file like the first, or a later download", key, of_essays=True):
-            _add(project, source, key)
-    uploading.earlier(project, uploads.ESSAYS)
+        label = "A file like the first, or a later download"
+        source = uploading.table(label, key, of_essays=not is_test, has_attempts=True)
+        if source and is_test:
+            _confirm(key, None, "Add the students", partial(assessment.add, source))
+        elif source:
+            _add(assessment, source, key)
+    uploading.earlier(assessment, uploads.ESSAYS)
 
 
 def _add(project: Handle, source: Source, key: str) -> None:
@@ -35,10 +39,10 @@ def _add(project: Handle, source: Source, key: str) -> None:
             text_column = uploading.column(form, "text", "Essay column", table.columns)
     choices = (id_column, text_column)
     file = uploading.once(key, "reading", choices, lambda: project.essays_of(table, id_column, text_column))
-    confirm(key, choices, "Add the essays", partial(project.add_essays, file))
+    _confirm(key, choices, "Add the essays", partial(project.add_essays, file))
 
 
-def confirm(key: str, choices: object, label: str, add: Callable[..., Added]) -> None:
+def _confirm(key: str, choices: object, label: str, add: Callable[..., Added]) -> None:
     """`add` takes `preview` and `resubmitted`, which is asked for only where some work has changed."""
     preview, taken = uploading.once(key, "preview", choices, lambda: add(preview=True)), None
     if preview.resubmitted:

@@ -1,6 +1,7 @@
 """Essays that may disclose harm, and the watch list."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
@@ -10,34 +11,36 @@ from annotate.project.handle import Handle
 from annotate.project.intake.erasing import name_alerts
 from annotate.screening.watch import CAUTION
 from annotate.store.alerts import Alert
-from annotate.web import outcomes, session, widgets
+from annotate.web import items, outcomes, session, widgets
 from annotate.web.forms import Form
 
 
-def show(project: Handle) -> None:
-    every, by_essay = project.alerts(), dict[str, list[Alert]]()
-    for each in every:
-        if each.closed_by is None:
-            by_essay.setdefault(each.essay, []).append(each)
+def show(assessment: Handle) -> None:
+    waiting: dict[str, tuple[Handle, list[Alert]]] = {}
+    closed = []
+    for item, where, raised in items.gathered(assessment, Handle.alerts):
+        for alert in raised:
+            if alert.closed_by is None:
+                waiting.setdefault(alert.essay + where, (item, []))[1].append(alert)
+            else:
+                raised_by = alert.person or "The watch list"
+                closed.append([alert.essay + where, raised_by, alert.reason, alert.closed_by, alert.note])
     st.subheader("Open alerts", anchor=False)
-    if by_essay:
-        _deal_with(project, by_essay[st.selectbox("Essay", list(by_essay), key=f"alerted-{project.id}", width=300)])
+    if waiting:
+        _deal_with(*waiting[st.selectbox("Essay", list(waiting), key=f"alerted-{assessment.key}", width=300)])
     else:
-        session.refreshed(2)(lambda: _wait_for_one(project))()
-    if closed := [each for each in every if each.closed_by is not None]:
+        session.refreshed(2)(lambda: _wait_for_one(assessment))()
+    if closed:
         st.subheader("Closed alerts", anchor=False)
-        rows = (
-            [each.essay, each.person or "The watch list", each.reason, each.closed_by, each.note] for each in closed
-        )
-        widgets.table([["Essay", "Raised by", "Reason", "Closed by", "What was done"], *rows])
-    if every:
-        widgets.downloads(project, "alerts", "All alerts")
+        widgets.table([["Essay", "Raised by", "Reason", "Closed by", "What was done"], *closed])
+    if waiting or closed:
+        widgets.downloads(assessment, "alerts", "All alerts")
     st.subheader("Watch list", anchor=False)
     widgets.notice(CAUTION, "warning")
-    form = Form(f"watch-{project.id}")
+    form = Form(f"watch-{assessment.key}")
     label = "One phrase on each line. Case and punctuation do not count, and a last `*` stands for any ending"
-    text = form.lines("phrases", label, "\n".join(project.watch_list()), height=220, width=700)
-    form.save("Save, and search every essay", lambda: project.set_watch_list(text), primary=False)
+    text = form.lines("phrases", label, "\n".join(assessment.watch_list()), height=220, width=700)
+    form.save("Save, and search every essay", lambda: assessment.set_watch_list(text), primary=False)
 
 
 def confirm_loss(waiting: Sequence[Alert]) -> int:
@@ -49,14 +52,14 @@ def confirm_loss(waiting: Sequence[Alert]) -> int:
     return len(waiting) if st.checkbox("I have read these alerts. Erase them too", key=key) else 0
 
 
-def _wait_for_one(project: Handle) -> None:
+def _wait_for_one(assessment: Handle) -> None:
     waiting = session.workspace().open_alerts()
-    if project.id in waiting:
+    if waiting.keys() & assessment.project_ids:
         st.rerun()
     elsewhere = " Another project has one: follow its link above." if waiting else ""
     widgets.notice(
-        "None is open in this project. An essay appears here when a scorer presses Alert, or the watch list finds a "
-        f"phrase.{elsewhere}"
+        f"None is open in this {assessment.noun}. An essay appears here when a scorer presses Alert, or the watch list "
+        f"finds a phrase.{elsewhere}"
     )
 
 
@@ -71,5 +74,5 @@ def _deal_with(project: Handle, own: list[Alert]) -> None:
             widgets.notice(f"{raised} {alert.reason}", "warning")
         newest, form = max(alert.id for alert in own), Form(f"alert-{own[0].essay_id}")
         note = form.lines("note", "What was done, or why nothing needs to be")
-        if st.button("Close the alert", f"close-alert-{newest}", type="primary"):
-            outcomes.act(lambda: project.close_alert(own[0].essay, note, newest), then=form.reset)
+        close = partial(project.close_alert, own[0].essay, note, newest)
+        outcomes.button("Close the alert", close, f"close-alert-{newest}", primary=True, then=form.reset)

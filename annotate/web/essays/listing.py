@@ -1,9 +1,10 @@
 """Every essay in a table to search, sort and filter. A row opens the essay."""
 
-from functools import cache
+from collections.abc import Sequence
+from functools import partial
+from itertools import zip_longest
 
 import streamlit as st
-from streamlit.components.v2.types import ComponentRenderer
 
 from annotate.project.delivering.regrading import LOWEST
 from annotate.project.handle import Handle
@@ -16,21 +17,14 @@ from annotate.web.forms import Form
 from annotate.web.reruns import REPEATABLE
 
 PAGE_ROWS = 25
-COLUMNS = {
-    "Essay": "id",
-    "Score": "score",
-    "Scored by": None,
-    "Confidence": "confidence",
-    "Flags": None,
-    "Begins": None,
-}
+SORTS = {"Essay": "id", "Score": "score", "Confidence": "confidence"}
 SOURCES = {"human": "a person", "machine": "the machine", "pending": "nobody yet"}
 
 
-def show(project: Handle) -> None:
-    key, state = f"essays-{project.id}", st.session_state
+def show(assessment: Handle) -> None:
+    key, state = f"essays-{assessment.key}", st.session_state
     if name := st.query_params.get("essay"):
-        single.show(project, name, state.get(f"{key}-ids", []))
+        single.show(assessment, name, state.get(f"{key}-answers", []))
         return
     form = Form(key)
     if (asked := st.query_params.pop("show", None)) in SHOWN:
@@ -43,20 +37,21 @@ def show(project: Handle) -> None:
     if state.get(f"{key}-query") != query:
         state[f"{key}-query"], state[f"{key}-start"] = query, 0
     start = state[f"{key}-start"]
-    found = project.essays(query, start, start + PAGE_ROWS)
-    state[f"{key}-ids"] = [row.essay_id for row in found.rows]
-    _unreadable(project, found.unreadable, shown == UNREADABLE)
-    _blanks(project, found.blanks)
+    found = assessment.essays(query, start, start + PAGE_ROWS)
+    owners = [item.id for item in found.items]
+    state[f"{key}-answers"] = answers = list(zip_longest([row.essay_id for row in found.rows], owners))
+    _unreadable(assessment, found.unreadable, shown == UNREADABLE)
+    _blanks(assessment, found.blanks)
     if found.rows:
-        _table(key, query, found)
+        _table(key, query, found, answers)
     else:
         widgets.notice("No essay matches. Try fewer words, or show all essays.")
     _pager(key, start, found.matches)
 
 
-def _unreadable(project: Handle, count: int, is_shown: bool) -> None:
+def _unreadable(assessment: Handle, count: int, is_shown: bool) -> None:
     if is_shown:
-        widgets.downloads(project, "unreadable", "The files and their causes")
+        widgets.downloads(assessment, "unreadable", "The files and their causes")
     elif count:
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             st.text(f"{counted(count, 'submission')} could not be read. Open each, and score it yourself.")
@@ -65,24 +60,19 @@ def _unreadable(project: Handle, count: int, is_shown: bool) -> None:
                 st.rerun()
 
 
-def _blanks(project: Handle, count: int) -> None:
+def _blanks(assessment: Handle, count: int) -> None:
     if not count:
         return
-    form, codes = Form(f"blanks-{project.id}"), project.project.rubric.codes
+    form, codes = Form(f"blanks-{assessment.key}"), assessment.projects[0].rubric.codes
     names = {LOWEST: "The lowest score"} | {code: f"The code “{code}”" for code in codes}
     with st.container(border=True, horizontal=True, vertical_alignment="bottom"):
         label = f"{counted(count, 'blank essay')} with no score. Give each:"
         given = form.choice("given", label, list(names), LOWEST, format_func=names.__getitem__, width=300)
-        if st.button("Score the blanks"):
-            outcomes.act(lambda: project.score_blanks(given))
+        outcomes.button("Score the blanks", lambda: assessment.score_blanks(given))
 
 
-def _table(key: str, query: Query, found: Found) -> None:
-    order = "descending" if query.descending else "ascending"
-    columns = [
-        {"title": title, "sort": sort, "order": order if sort == query.sort else None}
-        for title, sort in COLUMNS.items()
-    ]
+def _table(key: str, query: Query, found: Found, answers: Sequence[single.Answer]) -> None:
+    titles = ["Essay", "Score", "Scored by", "Confidence", "Flags", "Begins"]
     rows = [
         [
             row.essay_id,
@@ -94,14 +84,17 @@ def _table(key: str, query: Query, found: Found) -> None:
         ]
         for row in found.rows
     ]
-    pressed = _component()(
-        data={"columns": columns, "rows": rows},
-        key=f"{key}-rows",
-        on_open_change=lambda: None,
-        on_sort_change=lambda: None,
-    )
+    if found.items:
+        titles.insert(1, "Item")
+        for cells, item in zip(rows, found.items, strict=True):
+            cells.insert(1, item.short_name)
+    orders: dict[str | None, str] = {query.sort: "descending" if query.descending else "ascending"}
+    columns = [{"title": title, "sort": SORTS.get(title), "order": orders.get(SORTS.get(title))} for title in titles]
+    table = widgets.component("rows", "rows.css", "page.js", "rows.js", html='<table aria-label="Essays"></table>')
+    data = {"columns": columns, "rows": rows, "answers": answers}
+    pressed = table(data=data, key=f"{key}-rows", on_open_change=lambda: None, on_sort_change=lambda: None)
     if pressed.open:
-        single.open_essay(pressed.open)
+        single.open_answer(*pressed.open)
     if pressed.sort:
         turns = [(pressed.sort, False), (pressed.sort, True), ("input", False)]
         now = (query.sort, query.descending)
@@ -110,24 +103,10 @@ def _table(key: str, query: Query, found: Found) -> None:
 
 
 def _pager(key: str, start: int, count: int) -> None:
-    def turn(by: int) -> None:
-        st.session_state[f"{key}-start"] = start + by
-
+    turn = partial(st.button, on_click=lambda by: st.session_state.update({f"{key}-start": start + by}))
     with st.container(horizontal=True, vertical_alignment="center"):
         if count > PAGE_ROWS or start:
-            st.button("Previous", f"{REPEATABLE}-earlier-rows", on_click=turn, args=(-PAGE_ROWS,), disabled=start == 0)
-            st.button(
-                "Next",
-                f"{REPEATABLE}-later-rows",
-                on_click=turn,
-                args=(PAGE_ROWS,),
-                disabled=start + PAGE_ROWS >= count,
-            )
+            turn("Previous", f"{REPEATABLE}-earlier-rows", args=(-PAGE_ROWS,), disabled=start == 0)
+            turn("Next", f"{REPEATABLE}-later-rows", args=(PAGE_ROWS,), disabled=start + PAGE_ROWS >= count)
         if count > start:
             st.caption(f"{start + 1:,} to {min(start + PAGE_ROWS, count):,} of {counted(count)}")
-
-
-@cache
-def _component() -> ComponentRenderer:
-    css, js = ((widgets.ASSETS / name).read_text("utf-8") for name in ("rows.css", "rows.js"))
-    return st.components.v2.component("rows", html='<table aria-label="Essays"></table>', css=css, js=js)

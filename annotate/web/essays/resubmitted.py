@@ -71,14 +71,11 @@ def _student(key: str, own: Sequence[Resubmission], answers: dict[str, bool]) ->
 def _side_by_side(resubmission: Resubmission) -> None:
     earlier, new = resubmission.earlier, resubmission.new
     item = f"{resubmission.item}. " if resubmission.item else ""
-    sides = zip(
-        st.columns(2, gap="medium"),
-        (f"{item}Earlier work, with {earlier.score_in_words}", f"{item}New work"),
-        _compared(earlier.text, new.text),
-        (earlier.entry.unreadable, new.is_unreadable),
-        strict=True,
-    )
-    for column, heading, pieces, is_unreadable in sides:
+    headings = (f"{item}Earlier work, with {earlier.score_in_words}", f"{item}New work")
+    texts, faults = _compared(earlier.text, new.text), (earlier.entry.unreadable, new.is_unreadable)
+    for column, heading, pieces, is_unreadable in zip(
+        st.columns(2, gap="medium"), headings, texts, faults, strict=True
+    ):
         with column:
             widgets.aside(heading)
             if any(text.strip() for text, _ in pieces):
@@ -92,9 +89,8 @@ def _compared(earlier: str, new: str) -> tuple[Pieces, Pieces]:
     old_words, new_words = (re.findall(r"\S+\s*", text) for text in (earlier, new))
     if max(len(old_words), len(new_words)) > MOST_WORDS_COMPARED:
         return [(earlier, False)], [(new, False)]
-    steps = SequenceMatcher(
-        None, [word.strip() for word in old_words], [word.strip() for word in new_words]
-    ).get_opcodes()
+    old_bare, new_bare = ([word.strip() for word in words] for words in (old_words, new_words))
+    steps = SequenceMatcher(None, old_bare, new_bare).get_opcodes()
     return (
         [("".join(old_words[start:end]), kind != "equal") for kind, start, end, _, _ in steps],
         [("".join(new_words[start:end]), kind != "equal") for kind, _, _, start, end in steps],

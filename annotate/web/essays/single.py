@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import PurePosixPath
-from urllib.parse import urlencode
 
 import streamlit as st
 
@@ -15,26 +14,30 @@ from annotate.project.reads.pending import Reason
 from annotate.project.reads.scorebook import PENDING
 from annotate.screening import FLAGS
 from annotate.store.deliveries import MACHINE
-from annotate.web import addresses, judging, outcomes, widgets
+from annotate.web import addresses, items, judging, outcomes, widgets
 from annotate.web.essays import alerts
 from annotate.web.reruns import REPEATABLE
 
+# A student's id, and where a whole test is open, the item's.
+Answer = tuple[str, int | None]
 
-def open_essay(name: str | None) -> None:
-    addresses.change(essay=name)
+
+def open_answer(essay: str | None, item: int | None = None) -> None:
+    addresses.change(essay=essay, item=item)
     st.rerun()
 
 
-def show(project: Handle, name: str, listed: Sequence[str]) -> None:
-    """`listed` has the ids on the table's page, for stepping through."""
-    at = listed.index(name) if name in listed else None
+def show(assessment: Handle, name: str, listed: Sequence[Answer]) -> None:
+    """`listed` has the rows on the table's page, for stepping through."""
     with st.container(horizontal=True):
         if st.button("← Back to the table"):
-            open_essay(None)
+            open_answer(None)
+        project = items.pick(assessment)
+        at = next((at for at, row in enumerate(listed) if row in ((name, None), (name, project.id))), None)
         if at is not None and st.button("Previous", f"{REPEATABLE}-previous", disabled=at == 0):
-            open_essay(listed[at - 1])
+            open_answer(*listed[at - 1])
         if at is not None and st.button("Next", f"{REPEATABLE}-next", disabled=at + 1 == len(listed)):
-            open_essay(listed[at + 1])
+            open_answer(*listed[at + 1])
     view = project.essay(name)
     if view.is_earlier:
         widgets.notice(
@@ -48,22 +51,22 @@ def show(project: Handle, name: str, listed: Sequence[str]) -> None:
         _flags(project, view)
         if not view.is_earlier or view.awaited:
             _actions(project, view)
+        if not (view.entry.erased or view.is_earlier):
+            _erasing(assessment, view)
     if view.versions:
-        _versions(project, view)
+        _versions(assessment, project, view)
     if view.history.rows:
         st.subheader("Reads", anchor=False)
         widgets.records(view.history, hidden=[] if view.versions else ["essay_id"])
 
 
-def _versions(project: Handle, view: EssayView) -> None:
+def _versions(assessment: Handle, project: Handle, view: EssayView) -> None:
     st.subheader("Versions", anchor=False)
     rows, urls = [], []
     for version in reversed(view.versions):
-        status = "It counts" if version is view.versions[-1] else "Earlier"
-        rows.append(
-            [version.entry.name, status, version.score_in_words.removeprefix("the score "), start_of(version.text)]
-        )
-        urls.append(f"/essays?{urlencode({'project': project.id, 'essay': version.entry.name})}")
+        name, status = version.entry.name, "It counts" if version is view.versions[-1] else "Earlier"
+        rows.append([name, status, version.score_in_words.removeprefix("the score "), start_of(version.text)])
+        urls.append(addresses.of("essays", assessment, item=project.id, essay=name))
     widgets.table([["Version", "Status", "Score", "Begins"], *rows], urls)
 
 
@@ -128,8 +131,8 @@ def _reasons(project: Handle, name: str) -> None:
 def _flags(project: Handle, view: EssayView) -> None:
     flags = [f"Flag {flag}: {FLAGS[flag]}" for flag in view.flags if flag in FLAGS and view.entry.rank is not None]
     widgets.warnings([*flags, *([f"It is most like {view.like}."] if view.like else [])])
-    if view.can_be_released and not view.is_earlier and st.button("Release it to the machine"):
-        outcomes.act(lambda: project.release([view.entry.name]))
+    if view.can_be_released and not view.is_earlier:
+        outcomes.button("Release it to the machine", lambda: project.release([view.entry.name]))
     for alert in view.alerts:
         state = "Open alert" if alert.closed_by is None else f"Alert closed by {alert.closed_by} ({alert.note})"
         where = "" if alert.essay_id == view.entry.id else f", on {alert.essay}"
@@ -139,14 +142,12 @@ def _flags(project: Handle, view: EssayView) -> None:
 
 def _actions(project: Handle, view: EssayView) -> None:
     name, case = view.entry.name, view.case
-    if view.why_pending is Reason.UNREADABLE:
+    is_due = view.awaited and not (case and project.actor in [read.person for read in case.compared])
+    if is_due or view.why_pending is Reason.UNREADABLE:
         with st.expander("Score it yourself", expanded=True, key=f"reading-{view.entry.id}"):
             judging.read(project, name)
-    if view.awaited and not (case and project.actor in [read.person for read in case.compared]):
-        with st.expander("Score it yourself", expanded=True, key=f"reading-{view.entry.id}"):
-            judging.read(project, name)
-            if case is None and st.button("Nobody can score it: set it aside"):
-                outcomes.act(lambda: project.set_aside([name]))
+            if is_due and case is None:
+                outcomes.button("Nobody can score it: set it aside", lambda: project.set_aside([name]))
     if case and (case.is_disputed or not case.is_final):
         with st.expander("Settle its reads", key=f"settling-{view.entry.id}"):
             judging.side_by_side(project.project.rubric, case)
@@ -154,11 +155,15 @@ def _actions(project: Handle, view: EssayView) -> None:
     with st.expander("Regrade", key=f"regrading-{view.entry.id}"):
         judging.regrade(project, name)
     judging.descriptors(project.project.rubric)
-    if not (view.entry.erased or view.is_earlier):
-        with st.expander("Erase this essay", key=f"erasing-{view.entry.id}"):
-            st.write("Its text and files, your other columns, comments and alerts go for good. Its id and score stay.")
-            if view.versions:
-                st.write("Its earlier versions go too, with their regrades.")
-            confirmed_alerts = alerts.confirm_loss([alert for alert in view.alerts if alert.closed_by is None])
-            if st.button("Erase it for good", f"erase-{view.entry.id}"):
-                outcomes.act(lambda: project.erase(name, confirmed_alerts))
+
+
+def _erasing(assessment: Handle, view: EssayView) -> None:
+    name, is_test = view.entry.name, assessment.noun == "test"
+    with st.expander("Erase this student's answers" if is_test else "Erase this essay", key=f"erasing-{view.entry.id}"):
+        st.write("Its text and files, your other columns, comments and alerts go for good. Its id and score stay.")
+        if is_test:
+            st.write("So do their answers to the other items.")
+        if view.versions:
+            st.write("Its earlier versions go too, with their regrades.")
+        confirmed_alerts = alerts.confirm_loss(assessment.open_alerts(name))
+        outcomes.button("Erase it for good", lambda: assessment.erase(name, confirmed_alerts), f"erase-{view.entry.id}")

@@ -13,38 +13,37 @@ from annotate.web.forms import Form
 USUAL_READS = 25
 
 
-def show(project: Handle) -> None:
-    stored, form = project.project, Form(f"results-{project.id}")
-    steps.in_students(session.progress(project))
-    names, columns = [each.name for each in measures.of(stored)], project.group_columns()
-    columns = list(dict.fromkeys(filter(None, [stored.task_column, *columns])))
+def show(assessment: Handle) -> None:
+    steps.in_students(session.status(assessment))
+    form, project = Form(f"results-{assessment.key}"), None if assessment.noun == "test" else assessment.project
+    prompts = project and project.task_column
+    columns = list(dict.fromkeys(filter(None, [prompts, *assessment.group_columns()])))
+    group, trait, is_main_score = None, None, project is not None
     with st.container(horizontal=True):
-        mark = form.text("mark", "Pass mark", placeholder="The lowest score that passes", width=240).strip() or None
-        group = (
-            form.choice("group", "Group by", columns, stored.task_column, placeholder="No groups", width=240)
-            if columns
-            else None
-        )
-        usual = names[-1] if stored.rubric.has_total else names[0]
-        trait = form.choice("trait", "Score", names, usual, width=240) if len(names) > 1 else None
-    with widgets.showing_errors("info"):
-        found = project.results(mark, group, trait)
-        figures(found, has_mark=mark is not None)
-        widgets.downloads(project, "results", "This table", {"pass_mark": mark, "group": group, "trait": trait})
-        is_main_score = trait is None or (stored.rubric.has_total and trait == usual)
+        hint = f"The lowest {'score' if project else 'total'} that passes"
+        mark = form.text("mark", "Pass mark", placeholder=hint, width=240).strip() or None
+        if columns:
+            group = form.choice("group", "Group by", columns, prompts, placeholder="No groups", width=240)
+        if project and len(names := [measure.name for measure in measures.of(project)]) > 1:
+            total = names[-1] if project.rubric.has_total else None
+            trait = form.choice("trait", "Score", names, total or names[0], width=240)
+            is_main_score = trait == total
+    with widgets.showing_errors("info"), st.spinner("Adding up"):
+        _figures(assessment.results(mark, group, trait))
+        widgets.downloads(assessment, "results", "This table", pass_mark=mark, group=group, trait=trait)
         if mark and is_main_score:
-            _near_the_mark(project, mark)
+            _near_the_mark(assessment, mark)
 
 
-def figures(found: Summary, has_mark: bool) -> None:
+def _figures(summary: Summary) -> None:
     rows = [
-        [name, f"{each.students:,}", each.mean.text("{:.2f}"), *([each.passing.text("{:.1%}")] if each.passing else [])]
-        for name, each in found.groups
+        [name, f"{group.students:,}", group.mean.text("{:.2f}"), group.passing and group.passing.text("{:.1%}")]
+        for name, group in summary.groups
     ]
-    widgets.sheet(Sheet(["Group", "Students", "Mean score", *(["Pass"] if has_mark else [])], rows))
-    left_out = f" Left out, with a code or no score: {counted(found.left_out, 'student')}." if found.left_out else ""
-    st.caption(METHOD + left_out)
-    charts.show(plan_charts.shares, found.labels, found.groups[0][1].shares)
+    widgets.records(Sheet(["Group", "Students", "Mean score", "Pass"], rows))
+    left_out = f" Left out, with a code or no score: {counted(summary.left_out, 'student')}."
+    st.caption(METHOD + left_out * bool(summary.left_out))
+    charts.show(plan_charts.shares, summary.labels, summary.groups[0][1].shares)
 
 
 def _near_the_mark(project: Handle, mark: str) -> None:
@@ -53,8 +52,4 @@ def _near_the_mark(project: Handle, mark: str) -> None:
     st.write("Have people read the essays that the machine is likeliest to have put on the wrong side of the mark.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         size = form.number("size", "Reads to spend", USUAL_READS, width=160)
-        form.save(
-            "Add them to the scoring",
-            lambda: project.fill_queue(doubtful=size(), pass_mark=mark),
-            primary=False,
-        )
+        form.save("Add them to the scoring", lambda: project.fill_queue(doubtful=size(), pass_mark=mark), primary=False)

@@ -13,19 +13,16 @@ MODELS = {"transformer": "transformer: finds more, and can take an hour", "bilst
 
 
 def show(project: Handle) -> None:
-    marking = project.project.marking
     st.subheader("Marks by scorers", anchor=False)
-    if st.toggle("Scorers mark errors by selecting text", marking, key=f"marking-{project.id}-{marking}") != marking:
-        outcomes.act(lambda: project.configure(marking=not marking))
+    label = "Scorers mark errors by selecting text"
+    outcomes.toggle(label, project.project.marking, f"marking-{project.id}", lambda on: project.configure(marking=on))
     st.caption(
         "The marks train the models bilstm and transformer, and appear in the feedback export. "
         "Scorers see the change when they next load the page."
     )
     with st.container():
         if project.has_marks():
-            widgets.links(
-                {f"/download/{project.id}/marks.json": "The marks on training essays, to train a detector on"}
-            )
+            widgets.documents(project, {"marks.json": "The marks on training essays, to train a detector on"})
     st.subheader("Detector", anchor=False)
     st.write(
         "A detector highlights likely errors under Essays and in the feedback download, and the usual model uses "
@@ -43,18 +40,15 @@ def _current(project: Handle) -> None:
     state = project.detector()
     if state.error:
         widgets.notice(state.error, "error")
-        if st.button("Try again"):
-            outcomes.act(project.retry_detector)
+        outcomes.button("Try again", project.retry_detector)
     if state.training is not None:
         st.progress(state.training, "Training a detector. You can leave this page.")
-        if st.button("Stop training"):
-            outcomes.act(project.stop_detector_training)
+        outcomes.button("Stop training", project.stop_detector_training)
     if state.attached:
         widgets.notice(f"{state.attached.name} is attached. {state.attached.summary}", "success")
         if state.checking is not None:
             st.progress(state.checking, "It is going through the essays.")
-        if st.button("Detach"):
-            outcomes.act(project.detach_detector)
+        outcomes.button("Detach", project.detach_detector)
 
 
 def _train(project: Handle, key: str) -> None:

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
+from annotate.errors import AnnotateError
 from annotate.llm import endpoint
 from annotate.llm.endpoint import Endpoint
 from annotate.project.handle import Handle
-from annotate.project.signals.consent import Sending
 from annotate.web import outcomes, session, widgets
 from annotate.web.forms import Form
 
@@ -42,12 +42,11 @@ def _current(project: Handle, was_running: bool) -> None:
     if was_running != (tally.share_done is not None):
         st.rerun()
     if tally.error:
-        widgets.notice(widgets.in_page_terms(tally.error), "error")
+        widgets.notice(tally.error, "error")
     widgets.notice(str(tally))
     if tally.share_done is not None:
         st.progress(tally.share_done, "The language model is scoring. You can leave this page.")
-        if st.button("Stop sending"):
-            outcomes.act(project.stop_llm)
+        outcomes.button("Stop sending", project.stop_llm)
     elif tally.scored or tally.unscored:
         widgets.downloads(project, "replies", "Its scores and reasons")
 
@@ -60,17 +59,14 @@ def _offer(project: Handle, where: Endpoint) -> None:
             with st.expander("Exactly what is sent, for the first essay"):
                 widgets.essay([(f"{shown.instructions}\n\n{shown.example}", False)])
     is_sure = not shown.needs_consent or st.checkbox("These essays may be sent there", key=f"sure-{shown.request}")
-    if st.button("Send the essays" if shown.texts else "Use its scores", type="primary"):
-        if is_sure:
-            outcomes.act(lambda: project.ask_llm(shown))
-        outcomes.say("Nothing was sent. Tick the box if the essays may leave this machine.", "error")
-        st.rerun()
+
+    def send() -> str:
+        if not is_sure:
+            raise AnnotateError("Nothing was sent. Tick the box if the essays may leave this machine.")
+        return project.ask_llm(shown)
+
+    outcomes.button("Send the essays" if shown.texts else "Use its scores", send, primary=True)
     if shown.texts and shown.answered:
-        _offer_replies(project, shown)
-
-
-def _offer_replies(project: Handle, shown: Sending) -> None:
-    now = f" They replace those of {shown.signal.llm} for {shown.signal.essays:,} essays." if shown.signal else ""
-    st.text(f"Or send no more, and make its scores for {shown.answered:,} different essays the signal.{now}")
-    if st.button("Use the scores so far"):
-        outcomes.act(lambda: project.use_llm_replies(shown))
+        now = f" They replace those of {shown.signal.llm} for {shown.signal.essays:,} essays." if shown.signal else ""
+        st.text(f"Or send no more, and make its scores for {shown.answered:,} different essays the signal.{now}")
+        outcomes.button("Use the scores so far", lambda: project.use_llm_replies(shown))

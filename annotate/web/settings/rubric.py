@@ -1,9 +1,11 @@
 """The project's rubric."""
 
+from functools import partial
+
 import streamlit as st
 
 from annotate.project.handle import Handle
-from annotate.web import outcomes, rubric_editor, widgets
+from annotate.web import outcomes, rubric_editor, uploading, widgets
 from annotate.web.forms import Form
 
 
@@ -11,6 +13,6 @@ def show(project: Handle) -> None:
     form = Form(f"rubric-{project.id}")
     st.write("Traits and scales can change until the first essay is scored. All else can change at any time.")
     rubric = rubric_editor.edit(project.project.rubric, form)
-    if st.button("Save rubric", type="primary"):
-        outcomes.act(lambda: project.configure(rubric=rubric()), then=lambda: rubric_editor.finish(form))
-    widgets.links({f"/download/{project.id}/rubric.toml": "The saved rubric (TOML)"})
+    finish = partial(uploading.clear, form.key)
+    outcomes.button("Save rubric", lambda: project.configure(rubric=rubric()), primary=True, then=finish)
+    widgets.documents(project, {"rubric.toml": "The saved rubric (TOML)"})

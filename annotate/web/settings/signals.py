@@ -26,17 +26,16 @@ def show(project: Handle) -> None:
 
 
 def _current(project: Handle) -> None:
-    with widgets.showing_errors():
-        found = project.signals()
-        for row in found.rows:
-            with st.container(border=True):
-                widgets.subheading(signal_text.title(found, row))
-                st.text("\n".join(signal_text.describe(row, found.is_weighed)))
-                widgets.warnings([row.signal.caution] if row.signal.caution else [])
-                if st.button("Remove this signal", f"remove-{row.signal.id}-{row.trait}"):
-                    outcomes.act(partial(project.remove_signal, row.signal.name))
-        if found.rows:
-            st.caption(widgets.QWK)
+    overview = project.signals()
+    for row in overview.rows:
+        with st.container(border=True):
+            widgets.subheading(signal_text.title(overview, row))
+            st.text("\n".join(signal_text.describe(row, overview.is_weighed)))
+            widgets.warnings([row.signal.caution] if row.signal.caution else [])
+            remove = partial(project.remove_signal, row.signal.name)
+            outcomes.button("Remove this signal", remove, f"remove-{row.signal.id}-{row.trait}")
+    if overview.rows:
+        st.caption(widgets.QWK)
 
 
 def _add(project: Handle, key: str) -> None:

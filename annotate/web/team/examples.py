@@ -31,11 +31,8 @@ def show(project: Handle) -> None:
     chosen = st.selectbox(
         "Scored essay", list(labels), format_func=labels.__getitem__, key=f"candidate-{project.id}", width=420
     )
-    st.caption("Holdout essays are never offered. Those on which two scorers agreed come first.")
-    left, right = st.columns([3, 2], gap="large")
-    with left:
-        widgets.essay([(project.text_of(candidates[chosen].case.first.essay_id), False)])
-    with right:
+    st.caption("Essays that measure the model are never offered. Those on which two scorers agreed come first.")
+    with judging.beside_the_essay(project, candidates[chosen].case):
         _make(project, candidates[chosen])
 
 
@@ -53,7 +50,6 @@ def _made(project: Handle, made: list[Example]) -> None:
 def _make(project: Handle, candidate: Candidate) -> None:
     rubric, case = project.project.rubric, candidate.case
     widgets.warnings([candidate.caution] if candidate.caution else [])
-    judging.side_by_side(rubric, case)
     form = Form(f"example-{case.first.essay_id}")
     use = form.choice("use", "Use", list(USES), "anchor", format_func=USES.__getitem__)
     labels = [label or "" for label in judging.score_boxes(form, rubric, suggested_points(case))]

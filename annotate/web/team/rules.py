@@ -5,13 +5,14 @@ import streamlit as st
 from annotate.project.handle import Handle
 from annotate.resolution import FIRST, RULES
 from annotate.store.projects import Policy
-from annotate.web import outcomes, widgets
+from annotate.web import items, outcomes, widgets
 from annotate.web.forms import Form
 
 
-def show(project: Handle) -> None:
-    stored, form = project.project.policy, Form(f"rules-{project.id}")
+def show(assessment: Handle) -> None:
+    stored, form = assessment.projects[0].policy, Form(f"rules-{assessment.key}")
     st.write("One person working alone needs none of this.")
+    items.note_differences(assessment, lambda item: item.policy)
     left, right = st.columns(2, gap="large")
     with left:
         _second_reads(form, stored)
@@ -21,18 +22,13 @@ def show(project: Handle) -> None:
     def write() -> str:
         changes = form.changes()
         shares = {name: value / 100 for name, value in changes.items() if name.endswith("_share")}
-        return project.set_rules(**changes | shares)
+        return assessment.set_rules(**changes | shares)
 
     form.save("Save rules", write)
-    _masking(project)
-
-
-def _masking(project: Handle) -> None:
-    masking = project.project.masking
     st.subheader("Anonymous scoring", anchor=False)
     label = "Hide students' names, ids and e-mail addresses in essays"
-    if st.toggle(label, masking, key=f"masking-{project.id}-{masking}") != masking:
-        outcomes.act(lambda: project.configure(masking=not masking))
+    is_masked = all(item.masking for item in assessment.projects)
+    outcomes.toggle(label, is_masked, f"masking-{assessment.key}", lambda on: assessment.configure(masking=on))
     st.caption("On the scoring screen, in batches without your ids, and in what is sent to a language model.")
 
 
