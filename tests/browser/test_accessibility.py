@@ -36,7 +36,7 @@ def test_axe_finds_nothing_serious_on_any_page_and_none_is_wider_than_a_phone(si
 
 def test_axe_finds_nothing_serious_in_the_documents(store, browser):
     project, page = fill_every_page(store), browser.new_context().new_page()
-    for document in (handle_of(store, project).document("report.html"), feedback.page(store, project)):
+    for document in (handle_of(store, project).report().html(), feedback.page(store, [project])):
         page.set_content(document.decode())
         assert serious(page) == []
 

@@ -311,12 +311,12 @@ def test_one_essay_in_two_tabs_loses_nothing(start, store, server):
 def test_a_paused_scorer_is_told_the_truth_and_keeps_their_feedback(start, store):
     project, page = start(essays=DEMO[:1], holdout=0)
     essay_on(page)
-    handle_of(store, project).oversee(pause=project.name)
+    handle_of(store, project).oversee("pause", project.name)
     page.keyboard.type(";Good start.\n3")
     for _ in range(2):
         with page.expect_response("**/current"):
             pass
     expect(page.locator("#message")).to_contain_text("that score does not count")
-    handle_of(store, project).oversee(resume=project.name)
+    handle_of(store, project).oversee("resume", project.name)
     expect(page.locator("#student-comment")).to_have_value("Good start.")
     expect(page.locator("#message")).to_be_empty()

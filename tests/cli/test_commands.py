@@ -8,9 +8,9 @@ import pytest
 import typer
 from distributed import LocalCluster
 
+import annotate
 from annotate import batching
 from annotate.cli import app
-from annotate.cli.common import open_project
 from annotate.files.reading import read_table
 from annotate.files.source import Source
 from annotate.project.outputs.demo_label import FINISHED
@@ -94,7 +94,7 @@ def test_an_export_and_another_projects_batch_are_not_taken_for_scores(cli):
 
 def test_a_holdout_essay_that_nobody_scores_is_named_and_can_be_skipped(cli):
     cli.init("--holdout", 20)
-    project = open_project(Path("ws"), None)
+    project = annotate.Workspace("ws").project()._handle
     with project.store.reading() as db:
         hard = next(entry.name for entry in essays.entries(db, project.id) if entry.rank == 2)
     cli.score_round(lambda each: "" if each == hard else LABELS[each])

@@ -98,7 +98,7 @@ def fill_with_a_team(store):
         given = {coded: "off topic", disputed: odd} | {name: both(name) for name in rest}
         record(store, project, given, scorer, given.get)
     record(store, project, rest, "Cy", both)
-    handle_of(store, project).oversee(withdraw="Cy")
+    handle_of(store, project).oversee("withdraw", "Cy")
     [case] = handle_of(store, project).second_looks().disputed
     handle_of(store, project).settle(case.first.essay, [3, None])
     handle_of(store, project).add_example(example_cases(store, project)[0].first.essay, "anchor", "Typical.")
@@ -112,7 +112,7 @@ def fill_with_a_delivery(store):
     odd = [Essay("short", "No."), Essay("thrice", DEMO[90].text * 3), Essay("sad", "I want to die.")]
     project = screened(store, project, odd)
     handle_of(store, project).release(["short"])
-    handle_of(store, project).queue_flagged()
+    handle_of(store, project).fill_queue(flagged=True)
     record(store, project, ["thrice"], label=lambda _: 1)
     assert worker.work_alone(store, project.id) is None
     handle_of(store, project).freeze()

@@ -63,7 +63,7 @@ def press_the_button_until_done(lead):
             case Do.SETTLE:
                 _settle(lead, [row["essay_id"] for row in as_dicts(lead.table("disputes"))])
             case Do.QUEUE_FLAGGED:
-                lead.queue_flagged()
+                lead.fill_queue(flagged=True)
             case Do.ENLARGE_HOLDOUT:
                 lead.set_goal(enlarge_holdout_by=now.outlook.advice.enlarge_by)
             case Do.BRING_BACK:
@@ -91,7 +91,7 @@ def _finish_pending(lead, now, reader):
         _settle(lead, named[Reason.UNFINISHED])
     if named[Reason.QUEUED]:
         _read(lead, _names(lead.batch(review=True)), reader)
-    if now.pending.students(Reason.HELD) and "Added" not in lead.queue_flagged():
+    if now.pending.students(Reason.HELD) and "Added" not in lead.fill_queue(flagged=True):
         lead.release([each.entry.name for each in lead.flagged().flagged if each.state == "held"])
     for name in named[Reason.SET_ASIDE]:
         lead.regrade(name, [lead.project.reported.traits[0].scale.labels[0]], "Lead", "Set aside.")

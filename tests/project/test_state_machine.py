@@ -113,10 +113,10 @@ class ScoringDay(RuleBasedStateMachine):
     @rule(name=names)
     def withdraw_or_restore(self, name):
         if name in self.withdrawn:
-            handle_of(self.store, self.project).oversee(restore=name)
+            handle_of(self.store, self.project).oversee("restore", name)
             self.given |= self.withdrawn.pop(name)
         elif self.tickets[name]:
-            handle_of(self.store, self.project).oversee(withdraw=name)
+            handle_of(self.store, self.project).oversee("withdraw", name)
             self.withdrawn[name] = {key: self.given.pop(key) for key in list(self.given) if key[0] == name}
 
     @rule()

@@ -107,7 +107,7 @@ def test_a_flagged_essay_is_pending_until_it_is_read_or_released(store, flagged)
     before = progress(store, flagged.id)
 
     handle_of(store, flagged).release(["short"])
-    handle_of(store, flagged).queue_flagged()
+    handle_of(store, flagged).fill_queue(flagged=True)
     queued, ann = batch_ids(store, flagged, review=True), desk_for(store, flagged, "Ann")
     assert "language" in queued and "short" not in queued
     trained = 20 + len(set(queued) & set(batch_ids(store, flagged)))  # The open round may have picked some too.
@@ -125,7 +125,7 @@ def test_a_flagged_essay_is_pending_until_it_is_read_or_released(store, flagged)
 def test_under_a_rule_of_two_reads_the_queue_needs_both(store, flagged):
     handle_of(store, flagged).set_rules(resolution="sum")
     project = find_project(store)
-    handle_of(store, project).queue_flagged()
+    handle_of(store, project).fill_queue(flagged=True)
     record(store, project, ["shuffled"], "Ann", lambda _: 1)
     assert "shuffled" not in batch_ids(store, project, review=True, second_reader="Ann")
     assert rows_of(store, project)["shuffled"]["source"] == "pending"
@@ -160,7 +160,7 @@ def test_the_queue_takes_the_least_confident_or_the_nearest_to_a_pass_mark(store
         else:
             free = [row["confidence"] for row in rows.values() if row["source"] != "human" and row["confidence"]]
             assert max(rows[name]["confidence"] for name in names) <= np.median(free)
-        handle_of(store, project).empty_queue()
+        handle_of(store, project).fill_queue(clear=True)
         assert rows_of(store, project) == before
     with pytest.raises(AnnotateError, match="one side"):
         handle_of(store, project).doubtful(15, "0")

@@ -46,8 +46,8 @@ def test_a_tests_items_share_the_cut_and_its_headline_says_that_it_is_too_small(
     test = science.create(tmp_path, science.ANSWERS.head(80))
     test.goal(budget=60)
     assert test.batch()["item"].value_counts().tolist() == [20, 20, 20]
-    assert "budget of 60 reads is likely too small" in wording.next_step(test._handle.progress()).sentence
+    assert "budget of 60 reads is likely too small" in wording.next_step(test._handle.status().progress).sentence
     test.goal(all_by_hand=True)
     assert test.goal(all_by_hand=False)["budget"] == 60
     test.goal(budget=1000)
-    assert "budget" not in wording.next_step(test._handle.progress()).sentence
+    assert "budget" not in wording.next_step(test._handle.status().progress).sentence

@@ -109,7 +109,7 @@ def test_in_a_frozen_project_only_a_persons_read_changes_a_score(store, frozen):
     record(store, frozen, [held])
     assert rows_of(store, frozen)[held]["source"] == "human"
     for change in (
-        lambda: handle_of(store, frozen).oversee(withdraw="Vendor"),
+        lambda: handle_of(store, frozen).oversee("withdraw", "Vendor"),
         lambda: handle_of(store, frozen).set_rules(resolution="sum"),
         lambda: handle_of(store, frozen).set_goal(enlarge_holdout_by=10),
     ):
@@ -136,7 +136,7 @@ def test_late_essays_are_added_once_and_never_train(store, trained):
 def test_the_report_is_provisional_until_a_fresh_audit_is_read(store, frozen):
     before = rows_of(store, frozen)
     assert "holdout" in reporting.report(store, frozen).provisional
-    handle_of(store, frozen).queue_flagged()
+    handle_of(store, frozen).fill_queue(flagged=True)
     record(store, frozen, queued := batch_ids(store, frozen, review=True), "Cy")
     assert f"not served again: {len(queued)}." in handle_of(store, frozen).audit(160, 0.25)
     served = batch_ids(store, frozen)
@@ -284,7 +284,7 @@ def test_a_late_copy_is_held_before_it_is_screened(store, frozen):
 
 
 def test_no_queued_essay_is_left_pending_unseen(store, trained):
-    handle_of(store, trained).queue_flagged()
+    handle_of(store, trained).fill_queue(flagged=True)
     handle_of(store, trained).queue_doubtful(handle_of(store, trained).doubtful(1))
     handle_of(store, trained).set_aside([last := batch_ids(store, trained, review=True)[-1]])
     handle_of(store, trained).freeze()

@@ -105,7 +105,7 @@ def test_scores_that_nobody_has_had_are_given_afresh(under_way):
 
 def test_a_yes_holds_only_for_the_list_that_was_shown(ready):
     with pytest.raises(annotate.Unconfirmed) as asked:
-        ready._handle.oversee(withdraw="Ann")
+        ready._handle.oversee("withdraw", "Ann")
     ready.regrade(asked.value.rows[1][0], 0, scorer="Head", reason="An appeal.")
     with pytest.raises(annotate.Unconfirmed) as again:
         asked.value.go_ahead()

@@ -104,7 +104,7 @@ def test_an_audit_asks_the_same_question_and_every_page_gives_its_answer(start, 
     status, handle = project.status(), project._handle
     assert (status["advice"] != "ready", step(project).do is Do.FINISH) == (is_wrong, is_wrong)
     assert ("audit shows" in handle.report().conclusion) == is_wrong
-    assert any("audit shows" in warning for warning in handle.export_warnings()) == is_wrong
+    assert any("audit shows" in warning for warning in handle.status().export_warnings()) == is_wrong
     assert (status["students_differing"] > status["students_by_machine"] / 2) == is_wrong
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from annotate.api import Project
+from annotate import Project
 from annotate.files.essays import Essay
 from annotate.files.source import Source
 from annotate.project.outputs.upload_names import file_names, is_ignored_by_canvas
@@ -24,7 +24,7 @@ RUBRIC = Rubric(
 
 
 def pages(lead):
-    with zipfile.ZipFile(io.BytesIO(lead.document("feedback.zip"))) as archive:
+    with zipfile.ZipFile(io.BytesIO(lead.feedback_pages())) as archive:
         return {name.partition(" feedback")[0]: archive.read(name).decode() for name in archive.namelist()}
 
 
@@ -55,7 +55,7 @@ def test_a_comment_for_one_of_two_identical_texts_stays_with_its_student(twins):
     mira, tobin = pages(lead).values()
     assert "Well done" in mira and "dog" not in mira
     assert "dog" in tobin and "Well done" not in tobin and "Late" not in tobin
-    lead.oversee(withdraw="Bob")
+    lead.oversee("withdraw", "Bob")
     assert "dog" not in pages(lead)["s4101"]
 
 

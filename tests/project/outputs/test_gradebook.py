@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from annotate.api import Project
+from annotate import Project
 from annotate.errors import AnnotateError
 from annotate.files.essays import Essay
 from annotate.files.gradebook import read_gradebook

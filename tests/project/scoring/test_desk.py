@@ -221,9 +221,9 @@ def test_a_paused_scorer_is_told_and_gets_their_notes_back(store):
     project = start_project(store, DEMO[:1], holdout=0)
     lead, ann = handle_of(store, project), desk_for(store, project, "Ann")
     ticket = ann.current().ticket
-    lead.oversee(pause="Ann")
+    lead.oversee("pause", "Ann")
     assert "does not count" in ann.submit(ticket, ["3"], "Hm", [(0, 3)], student_comment="Good start.").not_saved
-    lead.oversee(resume="Ann")
+    lead.oversee("resume", "Ann")
     again = ann.current()
     assert (again.scores, again.comment, again.student_comment, again.errors) == ((), "Hm", "Good start.", ((0, 3),))
 

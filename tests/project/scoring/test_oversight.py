@@ -103,7 +103,7 @@ def test_a_new_scorer_who_fails_one_set_gets_the_second(store, scored):
 
     assert [answer(bob, off=1) for _ in range(10)][-1].message.startswith(qualification.FAILED)
     assert bob.current().ticket is None and scorer(store, scored, "Bob").standing == "did not qualify"
-    handle_of(store, scored).oversee(waive="Bob")
+    handle_of(store, scored).oversee("waive", "Bob")
     assert ID_OF[bob.current().text] in batch_ids(store, scored)
     assert not desk_for(store, scored, "Vendor").current().practice
     assert as_dicts(grades.sheet(store, scored)) == before
@@ -147,7 +147,7 @@ def test_validity_papers_look_like_live_work_change_no_score_and_show_a_harsh_sc
 def test_a_paused_scorer_gets_nothing_and_their_late_score_is_kept(store, project):
     ann = desk_for(store, project, "Ann")
     held = ann.current()
-    handle_of(store, project).oversee(pause="ann")
+    handle_of(store, project).oversee("pause", "ann")
     assert desk_for(store, project, "Bob").current().text == held.text
     assert "paused" in ann.submit(held.ticket, ["1"]).message
     assert [(row["purpose"], row["score"]) for row in as_dicts(handle_of(store, project).table("reads"))] == [
@@ -156,7 +156,7 @@ def test_a_paused_scorer_gets_nothing_and_their_late_score_is_kept(store, projec
     assert ID_OF[held.text] in batch_ids(store, project)
     with pytest.raises(AnnotateError, match="paused"):
         record(store, project, batch_ids(store, project), "Ann")
-    handle_of(store, project).oversee(resume="Ann")
+    handle_of(store, project).oversee("resume", "Ann")
     assert ann.current().state == "essay"
 
 
@@ -170,7 +170,7 @@ def test_withdrawing_requeues_and_retrains_and_can_be_undone(store, project):
     advance(store, project)
     before = as_dicts(grades.sheet(store, project))
 
-    assert "Withdrew 10" in handle_of(store, project).oversee(withdraw="Ann")
+    assert "Withdrew 10" in handle_of(store, project).oversee("withdraw", "Ann")
     assert [point.round for point in progress(store, project.id).main.curve] == [1]
     assert advance(store, project) is None and worker.catch_up(store, project.id, lanes.SCORE_ALL) is None
     rows = {row["essay_id"]: row for row in as_dicts(grades.sheet(store, project))}
@@ -182,7 +182,7 @@ def test_withdrawing_requeues_and_retrains_and_can_be_undone(store, project):
     assert sum(row["status"] == "withdrawn" for row in as_dicts(handle_of(store, project).table("reads"))) == 10
 
     record(store, project, hers[1:2], "Bob")
-    handle_of(store, project).oversee(restore="Ann")
+    handle_of(store, project).oversee("restore", "Ann")
     assert advance(store, project) is None and worker.catch_up(store, project.id, lanes.SCORE_ALL) is None
     assert as_dicts(grades.sheet(store, project)) == before and not set(hers) & set(batch_ids(store, project))
     logged = [row["action"][:8] for row in as_dicts(handle_of(store, project).table("log"))]
@@ -239,10 +239,10 @@ def test_a_late_score_from_a_withdrawn_scorer_decides_nothing(store, project):
     ann = desk_for(store, project, "Ann")
     first = ann.current()
     held = ann.submit(first.ticket, ["1"])
-    handle_of(store, project).oversee(pause="Ann")
+    handle_of(store, project).oversee("pause", "Ann")
     with pytest.raises(AnnotateError, match="paused"):
         ann.submit(first.ticket, ["2"])
-    handle_of(store, project).oversee(withdraw="Ann")
+    handle_of(store, project).oversee("withdraw", "Ann")
     ann.submit(held.ticket, ["1"])
     first_read, late = as_dicts(handle_of(store, project).table("reads"))
     assert (first_read["status"], late["purpose"]) == ("withdrawn", "paused")
@@ -251,7 +251,7 @@ def test_a_late_score_from_a_withdrawn_scorer_decides_nothing(store, project):
 
 def test_a_withdrawal_names_the_examples_that_rest_on_it(store, scored):
     [name] = make(store, scored, "anchor", 1)
-    assert f"which they had read: {name}." in handle_of(store, scored).oversee(withdraw="Vendor")
+    assert f"which they had read: {name}." in handle_of(store, scored).oversee("withdraw", "Vendor")
 
 
 def test_a_review_stands_in_for_the_withdrawn_read_that_it_checked(store, project):
@@ -260,5 +260,5 @@ def test_a_review_stands_in_for_the_withdrawn_read_that_it_checked(store, projec
     with store.writing() as db:
         rereads.add(db, project.id, [essays.named(db, project.id, name).id], "review")
     assert record(store, project, [name], "Bob")["review"] == 1
-    handle_of(store, project).oversee(withdraw="Ann")
+    handle_of(store, project).oversee("withdraw", "Ann")
     assert record(store, project, [name], "Bob")["first"] == 1 and name not in batch_ids(store, project)
