@@ -2,32 +2,31 @@
 
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from annotate.store.database import Database, insert
+from annotate.store.purposes import Purpose
 
-_LIVE_WORK = "person_id = ?1 AND outcome = 'read' AND project_id = ?2 AND purpose != 'qualification'"
+_LIVE_WORK = f"person_id = ?1 AND outcome = 'read' AND project_id = ?2 AND purpose != '{Purpose.QUALIFICATION}'"
 
 
 class Task(NamedTuple):
     """An essay to read, and why."""
 
     essay_id: int
-    purpose: str
+    purpose: Purpose
 
 
-@dataclass(frozen=True)
-class Lease:
+class Lease(NamedTuple):
     id: int
     person_id: int
     project_id: int
     round_id: int | None
     essay_id: int
-    purpose: str
     served_at: float
     expires_at: float
     outcome: str | None
+    purpose: Purpose
 
 
 class Skip(NamedTuple):
@@ -39,9 +38,9 @@ class Skip(NamedTuple):
 
 
 def _select(db: Database, where: str, *values: object) -> list[Lease]:
-    sql = f"""SELECT id, person_id, project_id, round_id, essay_id, purpose, served_at, expires_at, outcome
+    sql = f"""SELECT id, person_id, project_id, round_id, essay_id, served_at, expires_at, outcome, purpose
               FROM leases WHERE {where}"""
-    return [Lease(*row) for row in db.execute(sql, values)]
+    return [Lease._make([*row, Purpose(purpose)]) for *row, purpose in db.execute(sql, values)]
 
 
 def get(db: Database, lease_id: int) -> Lease | None:

@@ -6,10 +6,10 @@ from annotate.store.database import Database
 from annotate.store.eligibility import FREE, IS_LIVE, UNSEEN
 from annotate.store.leases import Task
 from annotate.store.projects import Project
-from annotate.store.reads import QUEUE
+from annotate.store.purposes import Purpose
 
-_READERS = """(SELECT count(DISTINCT person_id) FROM reads_with_status AS r
-               WHERE r.essay_id = queue.essay_id AND purpose = 'queue' AND status = 'current')"""
+_READERS = f"""(SELECT count(DISTINCT person_id) FROM reads_with_status AS r
+               WHERE r.essay_id = queue.essay_id AND purpose = '{Purpose.QUEUE}' AND status = 'current')"""
 _IS_SAMPLED = """EXISTS (
     SELECT 1 FROM essays AS twin CROSS JOIN scoring_reads AS reads ON reads.essay_id = twin.id
     WHERE twin.project_id = essays.project_id AND twin.rank = essays.rank)"""
@@ -32,19 +32,18 @@ def has(db: Database, essay_id: int) -> bool:
 
 def waiting(db: Database, project: Project, person_id: int | None = None) -> Iterator[Task]:
     """Those that lack a read which this person may give."""
-    rows = db.execute(f"{_waiting(project)} ORDER BY queue.id", [project.id, person_id]).fetchall()
-    return map(Task._make, rows)
+    return _tasks(db, project, "ORDER BY queue.id", person_id)
 
 
 def next_for(db: Database, project: Project, person_id: int, now: float) -> Task | None:
-    sql = f"{_waiting(project)} AND {FREE} ORDER BY queue.id LIMIT 1"
-    return next(map(Task._make, db.execute(sql, [project.id, person_id, now])), None)
+    return next(_tasks(db, project, f"AND {FREE} ORDER BY queue.id LIMIT 1", person_id, now), None)
 
 
-def _waiting(project: Project) -> str:
-    return f"""SELECT essay_id, '{QUEUE}' FROM queue CROSS JOIN essays ON essays.id = essay_id
-               WHERE queue.project_id = ?1 AND {_READERS} < {1 + project.policy.reads_twice}
-               AND {IS_LIVE} AND NOT {_IS_SAMPLED} AND {UNSEEN}"""
+def _tasks(db: Database, project: Project, rest: str, *values: object) -> Iterator[Task]:
+    sql = f"""SELECT essay_id FROM queue CROSS JOIN essays ON essays.id = essay_id
+              WHERE queue.project_id = ?1 AND {_READERS} < {1 + project.policy.reads_twice}
+              AND {IS_LIVE} AND NOT {_IS_SAMPLED} AND {UNSEEN} {rest}"""
+    return (Task(essay_id, Purpose.QUEUE) for (essay_id,) in db.execute(sql, [project.id, *values]).fetchall())
 
 
 def drop_unread(db: Database, project_id: int, essay_ids: Iterable[int]) -> int:

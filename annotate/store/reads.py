@@ -9,13 +9,8 @@ from typing import NamedTuple
 from annotate.marks import Span
 from annotate.store.database import Database, insert
 from annotate.store.projects import Project
+from annotate.store.purposes import Purpose
 
-FIRST, SECOND, REVIEW, ADJUDICATION = "first", "second", "review", "adjudication"
-VALIDITY, QUALIFICATION, QUEUE = "validity", "qualification", "queue"
-# It came while its scorer was paused. It is kept, and decides nothing.
-PAUSED = "paused"
-# The blind reads that an essay's score can come from.
-INDEPENDENT = (FIRST, SECOND, QUEUE)
 # In an adjudication, for a trait that it leaves as the rule resolves it.
 UNSETTLED = -1
 
@@ -29,7 +24,7 @@ class Read(NamedTuple):
     rank: int
     person_id: int
     person: str
-    purpose: str
+    purpose: Purpose
     status: str
     code: str | None
     comment: str
@@ -59,6 +54,10 @@ class Judgement:
     student_comment: str = ""
 
 
+# Calling `Purpose` for each row would slow the loading of a ledger.
+_PURPOSE_AT, _PURPOSES = Read._fields.index("purpose"), {purpose.value: purpose for purpose in Purpose}
+
+
 def _select(db: Database, where: str, *values: object) -> list[Read]:
     return list(_added({}, db, where, *values).values())
 
@@ -75,6 +74,7 @@ def _added(found: dict[int, Read], db: Database, where: str, *values: object) ->
         LEFT JOIN rounds ON rounds.id = round_id
         WHERE {where} ORDER BY r.id"""
     for *row, points, errors, replaces in db.execute(sql, values).fetchall():
+        row[_PURPOSE_AT] = _PURPOSES[row[_PURPOSE_AT]]
         row += [
             _points(points),
             errors and tuple(map(tuple, json.loads(errors))),
@@ -129,7 +129,9 @@ def of_essay(db: Database, essay_id: int) -> list[Read]:
 
 
 def qualifying(db: Database, project_id: int, person_id: int) -> list[Read]:
-    return _select(db, "r.project_id = ? AND person_id = ? AND purpose = ?", project_id, person_id, QUALIFICATION)
+    return _select(
+        db, "r.project_id = ? AND person_id = ? AND purpose = ?", project_id, person_id, Purpose.QUALIFICATION
+    )
 
 
 def count(db: Database, project_id: int) -> int:
@@ -184,7 +186,7 @@ def restore(db: Database, project_id: int, person_id: int) -> bool:
     return db.execute(sql, [project_id, person_id]).rowcount > 0
 
 
-def add(db: Database, project: Project, judgement: Judgement, purpose: str, replaces: int | None = None) -> None:
+def add(db: Database, project: Project, judgement: Judgement, purpose: Purpose, replaces: int | None = None) -> None:
     read_id = insert(
         db,
         "reads",

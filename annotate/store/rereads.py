@@ -7,6 +7,7 @@ from annotate.store import bulk
 from annotate.store.database import Database
 from annotate.store.eligibility import FREE, IS_LIVE, IS_READ, UNSEEN
 from annotate.store.leases import Task
+from annotate.store.purposes import Purpose
 
 # Of essays with the same text, the earliest that was read stands for all.
 _READERS = """SELECT min(essay_id) AS essay_id, readers, rank FROM (
@@ -24,14 +25,14 @@ def standing(db: Database, project_id: int) -> Ints:
     return bulk.integers(db, columns, f"({_READERS})", project_id)
 
 
-def add(db: Database, project_id: int, essay_ids: Iterable[int], purpose: str) -> None:
+def add(db: Database, project_id: int, essay_ids: Iterable[int], purpose: Purpose) -> None:
     rows = ((essay_id, project_id, purpose) for essay_id in essay_ids)
     db.conn.executemany("INSERT OR IGNORE INTO rereads VALUES (?, ?, ?)", rows)
 
 
-def purpose_of(db: Database, essay_id: int) -> str | None:
+def purpose_of(db: Database, essay_id: int) -> Purpose | None:
     row = db.execute("SELECT purpose FROM rereads WHERE essay_id = ?", [essay_id]).fetchone()
-    return row[0] if row else None
+    return Purpose(row[0]) if row else None
 
 
 def drop(db: Database, essay_id: int) -> None:
@@ -39,7 +40,7 @@ def drop(db: Database, essay_id: int) -> None:
 
 
 def drop_seconds(db: Database, project_id: int) -> None:
-    db.execute("DELETE FROM rereads WHERE project_id = ? AND purpose = 'second'", [project_id])
+    db.execute("DELETE FROM rereads WHERE project_id = ? AND purpose = ?", [project_id, Purpose.SECOND])
 
 
 def drop_unread(db: Database, project_id: int) -> None:
@@ -49,9 +50,13 @@ def drop_unread(db: Database, project_id: int) -> None:
 
 def waiting(db: Database, project_id: int, person_id: int | None = None) -> Iterator[Task]:
     """Those that this person may read. The order of ranks puts the holdout first."""
-    return map(Task._make, db.execute(f"{_WAITING} ORDER BY rank", [project_id, person_id]).fetchall())
+    return _tasks(db, "ORDER BY rank", project_id, person_id)
 
 
 def next_for(db: Database, project_id: int, person_id: int, now: float) -> Task | None:
-    sql = f"{_WAITING} AND {FREE} ORDER BY rank LIMIT 1"
-    return next(map(Task._make, db.execute(sql, [project_id, person_id, now])), None)
+    return next(_tasks(db, f"AND {FREE} ORDER BY rank LIMIT 1", project_id, person_id, now), None)
+
+
+def _tasks(db: Database, rest: str, *values: object) -> Iterator[Task]:
+    rows = db.execute(f"{_WAITING} {rest}", values).fetchall()
+    return (Task(essay_id, Purpose(purpose)) for essay_id, purpose in rows)

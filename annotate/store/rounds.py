@@ -9,16 +9,16 @@ from typing import NamedTuple
 from annotate.store.database import Database, insert
 from annotate.store.eligibility import FREE, HAS_STUDENT, IS_LIVE, IS_READ, NOT_SKIPPED, UNSEEN
 from annotate.store.leases import Task
-from annotate.store.reads import FIRST
+from annotate.store.purposes import Purpose
 
 _UNREAD = f"""FROM assignments CROSS JOIN essays ON essays.id = essay_id
               WHERE round_id = ?1 AND {IS_LIVE} AND NOT {IS_READ}"""
 # So many places before the essay of the round that was last served, if that was lately. For one ticket in 25 it is
 # the round's start, so that what was skipped or left lying is soon served again.
-_JUST_BEHIND = """SELECT coalesce((
+_JUST_BEHIND = f"""SELECT coalesce((
     SELECT assignments.id - 50 FROM (SELECT id, essay_id, purpose FROM leases ORDER BY id DESC LIMIT 20) AS lately
     CROSS JOIN assignments USING (essay_id)
-    WHERE round_id = ?1 AND lately.purpose = 'first' AND (SELECT max(id) FROM leases) % 25
+    WHERE round_id = ?1 AND lately.purpose = '{Purpose.FIRST}' AND (SELECT max(id) FROM leases) % 25
     ORDER BY lately.id DESC), 0)"""
 
 
@@ -55,7 +55,7 @@ def add(db: Database, project_id: int, number: int, strategy: str, essay_ids: It
 def assign(db: Database, round_id: int, essay_ids: Iterable[int]) -> None:
     """Those that the round has already stay where they are."""
     there = {row[0] for row in db.execute("SELECT essay_id FROM assignments WHERE round_id = ?", [round_id])}
-    rows = ((round_id, each, FIRST) for each in essay_ids if each not in there)
+    rows = ((round_id, each, Purpose.FIRST) for each in essay_ids if each not in there)
     db.conn.executemany("INSERT INTO assignments (round_id, essay_id, purpose) VALUES (?, ?, ?)", rows)
 
 
@@ -87,7 +87,7 @@ def next_for(db: Database, round_id: int, person_id: int, now: float) -> Task | 
         sql = f"""SELECT essays.id {_UNREAD} AND assignments.id {side} ({_JUST_BEHIND}) AND {FREE} AND {UNSEEN}
                   ORDER BY assignments.id LIMIT 1"""
         if row := db.execute(sql, [round_id, person_id, now]).fetchone():
-            return Task(row[0], FIRST)
+            return Task(row[0], Purpose.FIRST)
     return None
 
 

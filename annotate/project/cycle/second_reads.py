@@ -7,7 +7,7 @@ import numpy as np
 from annotate.store import reads, rereads, rounds
 from annotate.store.database import Database
 from annotate.store.projects import Project
-from annotate.store.reads import SECOND
+from annotate.store.purposes import Purpose
 
 # The holdout is where people are compared with the machine, so its essays are so many times as likely.
 HOLDOUT_WEIGHT = 4
@@ -35,7 +35,7 @@ def draw(db: Database, project: Project) -> None:
         weights = np.where(ranks < project.settings.holdout, HOLDOUT_WEIGHT, 1)
         rng = np.random.default_rng([project.seed, read, twice])
         chosen = rng.choice(ids, min(wanted, len(ids)), replace=False, p=weights / weights.sum())
-        rereads.add(db, project.id, chosen.tolist(), SECOND)
+        rereads.add(db, project.id, chosen.tolist(), Purpose.SECOND)
 
 
 def redraw(db: Database, project: Project) -> None:

@@ -16,7 +16,7 @@ from annotate.project.reads.ledger import Ledger
 from annotate.store import deliveries, essays, rereads, versions
 from annotate.store.database import Database
 from annotate.store.projects import Project
-from annotate.store.reads import SECOND
+from annotate.store.purposes import Purpose
 
 AUDIT = "audit"
 TOO_EARLY = "An audit measures a model that no longer changes. Score until the goal is met, or else freeze it first."
@@ -106,7 +106,7 @@ def add(edit: Edit, drawn: Draw, read_twice: float) -> None:
         rounds.open_or_extend(db, project.id, AUDIT, essays.ids_by_rank(db, project.id, unread))
     twice = ledger.audit[: round(read_twice * len(ledger.audit))]
     once = [rank for rank in twice if rank not in ledger.by_rank or len(ledger.by_rank[rank].independent) < 2]
-    rereads.add(db, project.id, essays.ids_by_rank(db, project.id, once), SECOND)
+    rereads.add(db, project.id, essays.ids_by_rank(db, project.id, once), Purpose.SECOND)
     sizes = f"Drew {len(drawn.ranks):,} essays for the audit, which has {len(ledger.audit):,}."
     edit.make(changes.AUDIT, f"{sizes} To be read twice: {len(twice):,}.")
     if from_queue := sum(rank in ledger.from_queue for rank in drawn.ranks):

@@ -23,7 +23,7 @@ from annotate.project.reads.ledger import Ledger
 from annotate.store import jobs, projects, rereads, slips, versions
 from annotate.store.database import Database, Store
 from annotate.store.projects import Project
-from annotate.store.reads import REVIEW
+from annotate.store.purposes import Purpose
 from annotate.store.slips import Slip
 
 MIN_SCORES = 20
@@ -109,7 +109,7 @@ def search(store: Store, project_id: int, _: Progress = lambda _: None) -> None:
 
 def reread(edit: Edit, suspects: Collection[Suspect]) -> None:
     """Another scorer reads each, blind. Reads that are too far apart then go to adjudication."""
-    rereads.add(edit.db, edit.project.id, [each.case.first.essay_id for each in suspects], REVIEW)
+    rereads.add(edit.db, edit.project.id, [each.case.first.essay_id for each in suspects], Purpose.REVIEW)
     if suspects:
         edit.make(changes.REREAD, f"Asked for another read of {', '.join(each.case.first.essay for each in suspects)}.")
 

@@ -12,7 +12,8 @@ from annotate.rubric import Rubric, plain
 from annotate.store import events, reads, resubmissions, rulings
 from annotate.store.database import Database
 from annotate.store.projects import Project
-from annotate.store.reads import FIRST, SECOND, UNSETTLED, Read
+from annotate.store.purposes import Purpose
+from annotate.store.reads import UNSETTLED, Read
 from annotate.store.rulings import Ruling
 
 COLUMNS = ("essay_id", "score", "scorer", "purpose", "status", "round", "time", "seconds", "comment")
@@ -39,7 +40,7 @@ def of_reads(project: Project, every: Sequence[Read], ruled: Sequence[Ruling], e
         score, *by_trait = _spelled(rubric, read.points)
         seconds = None if read.seconds is None else round(read.seconds, 1)
         status = status_of(read.essay_id, read.status)
-        how = [purposes.get(read.id, read.purpose), status, read.round, as_time(read.created_at), seconds]
+        how = [purposes.get(read.id, read.purpose).value, status, read.round, as_time(read.created_at), seconds]
         rows.append([read.essay, score, read.person, *how, read.comment, *by_trait, read.code, read.student_comment])
     standing = {ruling.essay_id: ruling for ruling in ruled}
     for ruling in ruled:
@@ -68,10 +69,10 @@ def _spelled(rubric: Rubric, points: Sequence[int]) -> list[str | None]:
     return [None if UNSETTLED in points else rubric.overall(points), *(labels if len(labels) > 1 else [])]
 
 
-def _purposes_now(every: Sequence[Read]) -> dict[int, str]:
+def _purposes_now(every: Sequence[Read]) -> dict[int, Purpose]:
     """A read that was the first while an earlier one was withdrawn is a second once that is restored."""
     firsts: dict[int, list[Read]] = defaultdict(list)
     for read in reads.standing(list(every)):
-        if read.purpose == FIRST:
+        if read.purpose == Purpose.FIRST:
             firsts[read.essay_id].append(read)
-    return {read.id: SECOND for own in firsts.values() for read in own[1:]}
+    return {read.id: Purpose.SECOND for own in firsts.values() for read in own[1:]}

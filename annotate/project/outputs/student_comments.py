@@ -14,7 +14,7 @@ from annotate.store.database import Database
 from annotate.store.deliveries import Score
 from annotate.store.essays import Entry
 from annotate.store.projects import Project
-from annotate.store.reads import ADJUDICATION, INDEPENDENT, REVIEW, UNSETTLED, Read
+from annotate.store.reads import UNSETTLED, Read
 from annotate.store.rulings import Ruling
 
 
@@ -34,7 +34,7 @@ def by_student(db: Database, book: Scorebook, entries: Sequence[Entry]) -> list[
     ledger = book.ledger
     by_rank: dict[int | None, list[Read]] = defaultdict(list)
     for read in ledger.history:
-        if read.student_comment and read.purpose in (*INDEPENDENT, REVIEW, ADJUDICATION):
+        if read.student_comment and (read.purpose.is_blind or read.purpose.trains):
             by_rank[read.rank].append(read)
     ruled: dict[int, list[Ruling]] = defaultdict(list)
     for ruling in rulings.history(db, ledger.project.id):

@@ -21,7 +21,7 @@ from annotate.store import rounds as stored_rounds
 from annotate.store.database import Database
 from annotate.store.essays import Counts
 from annotate.store.projects import Project
-from annotate.store.reads import ADJUDICATION
+from annotate.store.purposes import Purpose
 from annotate.store.starts import Findings
 from annotate.store.versions import Version
 
@@ -208,7 +208,7 @@ def _comments(db: Database, ledger: Ledger) -> list[Comment]:
     scored = [
         Comment(read.essay, read.person, read.code or ledger.project.rubric.describe(read.points), read.comment)
         for read in ledger.reads
-        if read.comment and read.purpose != ADJUDICATION
+        if read.comment and read.purpose != Purpose.ADJUDICATION
     ]
     skipped = [Comment(skip.essay, skip.person, "skipped", skip.note) for skip in leases.skips(db, ledger.project.id)]
     return [*reversed(skipped), *reversed(scored)]

@@ -7,7 +7,8 @@ from functools import cached_property
 
 from annotate import resolution
 from annotate.store.projects import Policy
-from annotate.store.reads import ADJUDICATION, FIRST, QUEUE, REVIEW, SECOND, UNSETTLED, Read
+from annotate.store.purposes import Purpose
+from annotate.store.reads import UNSETTLED, Read
 
 
 @dataclass(frozen=True)
@@ -37,16 +38,18 @@ class Case:
         """None for an essay with no independent read. A read from the review queue gives way to a sample's first."""
         sampled, queued, reviews, adjudication = {}, {}, [], None
         for read in standing:
-            if read.purpose in (FIRST, SECOND):
+            if read.purpose.is_sampled:
                 sampled[read.person_id] = read
-            elif read.purpose == QUEUE:
+            elif read.purpose == Purpose.QUEUE:
                 queued[read.person_id] = read
-            elif read.purpose == REVIEW:
+            elif read.purpose == Purpose.REVIEW:
                 reviews.append(read)
-            elif read.purpose == ADJUDICATION and (adjudication is None or read.id > adjudication.id):
+            elif read.purpose == Purpose.ADJUDICATION and (adjudication is None or read.id > adjudication.id):
                 adjudication = read
         by_person = (
-            sampled if not queued or any(read.purpose == FIRST for read in sampled.values()) else queued | sampled
+            sampled
+            if not queued or any(read.purpose == Purpose.FIRST for read in sampled.values())
+            else queued | sampled
         )
         return cls(policy, list(by_person.values()), reviews, adjudication) if by_person else None
 

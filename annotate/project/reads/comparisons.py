@@ -7,7 +7,8 @@ from annotate.metrics.raters import KEY, Checks
 from annotate.project.reads.ledger import Ledger
 from annotate.store import examples
 from annotate.store.database import Database
-from annotate.store.reads import VALIDITY, Read
+from annotate.store.purposes import Purpose
+from annotate.store.reads import Read
 
 
 def of(db: Database, ledger: Ledger) -> list[Checks]:
@@ -17,7 +18,7 @@ def of(db: Database, ledger: Ledger) -> list[Checks]:
     rows += [
         (read.origin, read.person_id, KEY, *read.points, *keys[read.essay_id])
         for read in ledger.reads
-        if read.purpose == VALIDITY and read.points and read.essay_id in keys
+        if read.purpose == Purpose.VALIDITY and read.points and read.essay_id in keys
     ]
     traits = len(ledger.project.trait_ids)
     _, scorer, partner, *points = np.array(sorted(rows), int).reshape(-1, 3 + 2 * traits).T

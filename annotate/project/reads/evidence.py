@@ -14,7 +14,7 @@ from annotate.project.reads.scorebook import owed_a_read
 from annotate.store import essays, resubmissions, rounds, versions
 from annotate.store.database import Database
 from annotate.store.projects import Project
-from annotate.store.reads import QUEUE
+from annotate.store.purposes import Purpose
 from annotate.store.versions import Version
 
 
@@ -59,7 +59,7 @@ def _states(db: Database, ledger: Ledger, outcomes: Mapping[int, Outcome]) -> np
         if case.first.round is None:
             states[rank] = State.EARLIER
         else:
-            states[rank] = State.PLANNED if rank in assigned or case.first.purpose == QUEUE else State.CHOSEN
+            states[rank] = State.PLANNED if rank in assigned or case.first.purpose == Purpose.QUEUE else State.CHOSEN
     return states
 
 

@@ -11,7 +11,8 @@ from annotate.store import deliveries, essays, examples, reads, resubmissions, r
 from annotate.store.database import Database
 from annotate.store.essays import Entry
 from annotate.store.projects import Project
-from annotate.store.reads import ADJUDICATION, FIRST, QUEUE, SECOND, UNSETTLED, Read
+from annotate.store.purposes import Purpose
+from annotate.store.reads import UNSETTLED, Read
 from annotate.store.rulings import Ruling
 from annotate.store.verdicts import Verdict
 
@@ -44,7 +45,7 @@ class Ledger:
     @classmethod
     def of(cls, db: Database, project: Project, history: list[Read], cases: dict[int, Case]) -> "Ledger":
         superseded = resubmissions.superseded_ranks(db, project.id)
-        scored = (read.rank for read in history if read.status == "current" and read.purpose in reads.INDEPENDENT)
+        scored = (read.rank for read in history if read.status == "current" and read.purpose.is_independent)
         unread = superseded.difference(scored) if superseded else set()
         return cls(
             project,
@@ -111,14 +112,18 @@ class Ledger:
 
     @cached_property
     def from_queue(self) -> dict[int, Case]:
-        cases = cases_from(self.project.policy, (read for read in self.reads if read.purpose in (QUEUE, ADJUDICATION)))
-        continued = (case for case in self.cases.values() if case.first.purpose == QUEUE)
+        cases = cases_from(
+            self.project.policy, (read for read in self.reads if read.purpose in (Purpose.QUEUE, Purpose.ADJUDICATION))
+        )
+        continued = (case for case in self.cases.values() if case.first.purpose == Purpose.QUEUE)
         return {case.first.rank: case for case in (*cases.values(), *continued)}
 
     @cached_property
     def settled(self) -> dict[int, Read]:
         """By rank, the lead's word on essays whose reads have all been taken back since."""
-        words = (read for read in self.reads if read.purpose == ADJUDICATION and read.essay_id not in self.cases)
+        words = (
+            read for read in self.reads if read.purpose == Purpose.ADJUDICATION and read.essay_id not in self.cases
+        )
         return {word.rank: word for word in sorted(words) if UNSETTLED not in word.points}
 
     @cached_property
@@ -159,7 +164,7 @@ class Ledger:
         """
         audit, holdout = set(self.audit), self.rank_count if self.project.is_planned else self.project.settings.holdout
         drawn = {rank: case for rank, case in self.from_queue.items() if rank < holdout or rank in audit}
-        own = {case.first.rank: case for case in reversed(self.cases.values()) if case.first.purpose != QUEUE}
+        own = {case.first.rank: case for case in reversed(self.cases.values()) if case.first.purpose != Purpose.QUEUE}
         return drawn | own
 
     @cached_property
@@ -189,7 +194,7 @@ class Ledger:
     @cached_property
     def requeued(self) -> list[int]:
         """Ranks whose only reads were withdrawn, in the pool or the holdout."""
-        lost = {read.rank for read in self.taken_back if read.status == "withdrawn" and read.purpose in (FIRST, SECOND)}
+        lost = {read.rank for read in self.taken_back if read.status == "withdrawn" and read.purpose.is_sampled}
         return [rank for rank in sorted(lost - self.closed) if rank not in self.reserve]
 
     @property
@@ -235,7 +240,10 @@ class Ledger:
     def pairs(self) -> list[tuple[Read, Read]]:
         """Each later independent read, after the first read of its essay, where both have scores."""
         every = (
-            (case.first, read) for case in self.cases.values() for read in case.independent[1:] if read.purpose != QUEUE
+            (case.first, read)
+            for case in self.cases.values()
+            for read in case.independent[1:]
+            if read.purpose != Purpose.QUEUE
         )
         return [(first, later) for first, later in every if not first.code and not later.code]
 

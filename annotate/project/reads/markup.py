@@ -6,12 +6,12 @@ from annotate.marks import Marked
 from annotate.project.reads.ledger import Ledger
 from annotate.store import essays
 from annotate.store.database import Database
-from annotate.store.reads import INDEPENDENT, REVIEW, Read
+from annotate.store.reads import Read
 
 
 def marked_up(standing: Sequence[Read]) -> list[Read]:
     """Of an essay's reads, those that marked its errors, or said that it has none."""
-    return [read for read in standing if read.errors is not None and read.purpose in (*INDEPENDENT, REVIEW)]
+    return [read for read in standing if read.errors is not None and read.purpose.is_blind]
 
 
 def of_training_essays(db: Database, ledger: Ledger) -> list[tuple[str, list[Read]]]:

@@ -12,7 +12,8 @@ from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.recording import UNCHANGED, checked_comment, store_read
 from annotate.store import essays, people, reads, rereads
 from annotate.store.database import Database
-from annotate.store.reads import ADJUDICATION, REVIEW, UNSETTLED, Judgement
+from annotate.store.purposes import Purpose
+from annotate.store.reads import UNSETTLED, Judgement
 
 
 def sheet(db: Database, ledger: Ledger) -> Sheet:
@@ -70,8 +71,8 @@ def store(edit: Edit, judgement: Judgement) -> str:
     if needed or len(unsettled) == len(project.trait_ids):
         names = ", ".join(project.rubric.traits[trait].name for trait in sorted(needed or unsettled))
         raise AnnotateError(f"Give a score for {names}, or a condition code.")
-    if rereads.purpose_of(db, judgement.essay_id) == REVIEW:
+    if rereads.purpose_of(db, judgement.essay_id) == Purpose.REVIEW:
         rereads.drop(db, judgement.essay_id)
-    if (outcome := store_read(db, project, judgement, ADJUDICATION)) != UNCHANGED:
+    if (outcome := store_read(db, project, judgement, Purpose.ADJUDICATION)) != UNCHANGED:
         edit.make(changes.ADJUDICATE)
     return outcome

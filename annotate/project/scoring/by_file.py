@@ -24,15 +24,17 @@ from annotate.store import rounds as stored_rounds
 from annotate.store.database import Database
 from annotate.store.people import Person
 from annotate.store.projects import Project
-from annotate.store.reads import ADJUDICATION, FIRST, INDEPENDENT, QUEUE, REVIEW, SECOND, UNSETTLED, Judgement
+from annotate.store.purposes import Purpose
+from annotate.store.reads import UNSETTLED, Judgement
 
 SKIPPED, EMPTY, LEFT_OUT, NO_ESSAY = "skipped", "empty", "left out", "no essay"
+_INDEPENDENT = [purpose for purpose in Purpose if purpose.is_independent]
 _KINDS = {
     rulings.ORIGINAL: "scores of unreadable submissions",
-    SECOND: "second reads",
-    REVIEW: "reads of likely slips",
-    QUEUE: "reads from the review queue",
-    ADJUDICATION: "adjudications",
+    Purpose.SECOND: "second reads",
+    Purpose.REVIEW: "reads of likely slips",
+    Purpose.QUEUE: "reads from the review queue",
+    Purpose.ADJUDICATION: "adjudications",
     BY_RULING: "regrades and blanks",
     CORRECTED: "corrections",
     UNCHANGED: "already recorded",
@@ -98,13 +100,16 @@ def record(
     empty = sum(mark.is_empty for mark in file.marks)
     unused = {EMPTY: empty, NO_ESSAY: len(file.marks) - len(rows) - empty, LEFT_OUT: file.left_out}
     tally = Counter(outcomes) + Counter(unused)
-    counts = "; ".join([f"New scores: {tally[FIRST]}", *(f"{_KINDS[k]}: {tally[k]}" for k in _KINDS if tally[k])]) + "."
-    new = [row for row, outcome in zip(rows, outcomes, strict=True) if outcome in INDEPENDENT]
+    counts = (
+        "; ".join([f"New scores: {tally[Purpose.FIRST]}", *(f"{_KINDS[k]}: {tally[k]}" for k in _KINDS if tally[k])])
+        + "."
+    )
+    new = [row for row, outcome in zip(rows, outcomes, strict=True) if outcome in _INDEPENDENT]
     unasked = [row for row in new if row.entry.id not in asked]
     is_doubted = bool(new) and not is_first_file
     doubts = list(matching.doubts(db, project, rows, unasked, scorer, is_of_a_test)) if is_doubted else []
     doubts += [Doubt(text, grave=True) for text in file.warnings]
-    if file.is_ours and any(outcome == SECOND for outcome in outcomes) and unasked and not is_first_file:
+    if file.is_ours and any(outcome == Purpose.SECOND for outcome in outcomes) and unasked and not is_first_file:
         doubts.append(Doubt("This is an export, so its scores may be those that the project has already.", grave=True))
 
     is_news = set(outcomes) != {UNCHANGED}
@@ -118,7 +123,7 @@ def record(
     else:
         uploads.drop(db, upload_id)
     ruled = {essay_id for essay_id, each in rulings.standing(db, project.id).items() if each.kind == rulings.REGRADE}
-    changed = (row.entry for row, outcome in zip(rows, outcomes, strict=True) if outcome in (*INDEPENDENT, CORRECTED))
+    changed = (row.entry for row, outcome in zip(rows, outcomes, strict=True) if outcome in (*_INDEPENDENT, CORRECTED))
     if overruled := [entry.name for entry in changed if entry.id in ruled]:
         counts += f" These keep the score of their regrade: {receipts.some(overruled)}."
     shown = _first_rows(project.rubric, rows)

@@ -25,7 +25,8 @@ from annotate.store.database import Database, Store
 from annotate.store.leases import Lease
 from annotate.store.people import Person
 from annotate.store.projects import Project
-from annotate.store.reads import FIRST, PAUSED, QUALIFICATION, QUEUE, REVIEW, VALIDITY, Judgement, Read
+from annotate.store.purposes import Purpose
+from annotate.store.reads import Judgement, Read
 
 LEASE_SECONDS = 600.0
 # Someone who leaves the page keeps their essay just long enough for a refresh.
@@ -132,32 +133,32 @@ class Desk:
                 merged(errors or (), len(marked)) if marked else None,
                 student_comment=checked_comment(student_comment),
             )
-            if lease.purpose == QUALIFICATION:
+            if lease.purpose == Purpose.QUALIFICATION:
                 return _practise(db, person, project, lease, judgement)
             if own and shown_read not in (None, own.id) and not says_the_same(own, judgement):
                 return _scored_elsewhere(db, project, lease, own)
             leases.end(db, ticket, "read")
             is_paused = standings.get(db, project.id, person.id).paused
             if is_paused and own is None:
-                store_read(db, project, judgement, PAUSED)
-                leases.end(db, ticket, PAUSED)
+                store_read(db, project, judgement, Purpose.PAUSED)
+                leases.end(db, ticket, Purpose.PAUSED)
                 return replace(_serve(db, person, project), not_saved=WHILE_PAUSED)
             outcome = store_read(db, project, judgement, lease.purpose)
             if is_paused and outcome == CORRECTED:
                 raise AnnotateError("Your lead has paused your scoring, so this change was not saved.")
-            if outcome not in ("unchanged", VALIDITY, REVIEW, QUEUE):
-                rounds.after_reads(db, project, draw=outcome == FIRST and second_reads.is_draw_due(db, project))
+            if outcome not in ("unchanged", Purpose.VALIDITY, Purpose.REVIEW, Purpose.QUEUE):
+                rounds.after_reads(db, project, draw=outcome == Purpose.FIRST and second_reads.is_draw_due(db, project))
             is_overruled = outcome == CORRECTED and rulings.latest(db, lease.essay_id) is not None
             return replace(_serve(db, person, project), done=REGRADED * is_overruled)
 
     def skip(self, ticket: int, comment: str = "") -> View:
         with self.store.writing() as db:
             person, project, lease = self._lease(db, ticket)
-            if lease.purpose == QUALIFICATION:
+            if lease.purpose == Purpose.QUALIFICATION:
                 raise AnnotateError("Qualification essays cannot be skipped.")
             if own := own_read(db, lease.essay_id, person.id, lease.purpose):
                 return _scored_elsewhere(db, project, lease, own)
-            if lease.outcome in (None, PAUSED):
+            if lease.outcome in (None, Purpose.PAUSED):
                 leases.end(db, ticket, "skipped", _words_on(db, lease, comment))
             done = next_essay.after_a_skip(db, project, person, lease.essay_id)
             return replace(_serve(db, person, project), done=done)
@@ -245,9 +246,9 @@ def _scored_elsewhere(db: Database, project: Project, lease: Lease, read: Read) 
 def _practise(db: Database, person: Person, project: Project, lease: Lease, judgement: Judgement) -> View:
     """Only the first answer counts, since the right one is shown at once."""
     leases.end(db, lease.id, "read")
-    if own_read(db, lease.essay_id, person.id, QUALIFICATION) is None:
-        store_read(db, project, judgement, QUALIFICATION)
-    read = own_read(db, lease.essay_id, person.id, QUALIFICATION)
+    if own_read(db, lease.essay_id, person.id, Purpose.QUALIFICATION) is None:
+        store_read(db, project, judgement, Purpose.QUALIFICATION)
+    read = own_read(db, lease.essay_id, person.id, Purpose.QUALIFICATION)
     assert read
     message = qualification.feedback(db, project, person, read)
     not_saved = "" if (read.points, read.code) == (judgement.points, judgement.code) else ANSWERED_ELSEWHERE
@@ -266,7 +267,7 @@ def _serve(db: Database, person: Person, project: Project) -> View:
         lease = leases.add(db, project.id, latest.id if latest else None, task, person.id, now, now + LEASE_SECONDS)
     elif lease.expires_at < now + LEAVING_SECONDS:
         leases.extend(db, lease.id, now + LEASE_SECONDS)
-    practice = lease.purpose == QUALIFICATION
+    practice = lease.purpose == Purpose.QUALIFICATION
     heading = qualification.stage(db, project, person).heading if practice else ""
     text = masked_texts(db, project, [lease.essay_id])[0]
     view = View(
@@ -279,6 +280,6 @@ def _serve(db: Database, person: Person, project: Project) -> View:
         prompt=prompts.of_stored(db, project, [lease.essay_id])[0],
         draft=leases.first_on(db, person.id, lease.essay_id),
     )
-    if view.draft != lease.id and (kept := own_read(db, lease.essay_id, person.id, PAUSED)):
+    if view.draft != lease.id and (kept := own_read(db, lease.essay_id, person.id, Purpose.PAUSED)):
         return replace(view, comment=kept.comment, student_comment=kept.student_comment, errors=kept.errors)
     return view

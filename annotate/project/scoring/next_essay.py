@@ -13,7 +13,7 @@ from annotate.store.database import Database
 from annotate.store.leases import Task
 from annotate.store.people import Person
 from annotate.store.projects import Project
-from annotate.store.reads import QUALIFICATION, VALIDITY
+from annotate.store.purposes import Purpose
 
 PAUSED = "Your lead has paused your scoring in this project. This page goes on when they resume it."
 LEARNING = "The model is learning, and picking the next essays."
@@ -38,7 +38,9 @@ def next_task(db: Database, project: Project, person: Person, now: float, scored
     if standings.get(db, project.id, person.id).paused:
         return Nothing("waiting", PAUSED)
     if qualification.is_due(db, project, person) and not (stage := qualification.stage(db, project, person)).passed:
-        return Task(stage.next.essay_id, QUALIFICATION) if stage.next else Nothing("waiting", qualification.FAILED)
+        return (
+            Task(stage.next.essay_id, Purpose.QUALIFICATION) if stage.next else Nothing("waiting", qualification.FAILED)
+        )
 
     policy, skipped = project.policy, leases.skipped_by(db, person.id)
     rng = np.random.default_rng([project.seed, person.id, scored, len(skipped)])
@@ -49,7 +51,7 @@ def next_task(db: Database, project: Project, person: Person, now: float, scored
     if task and rng.random() < policy.validity_share:
         papers = [each for each in examples.unseen_validity_papers(db, project.id, person.id) if each not in skipped]
         if papers:
-            return Task(int(rng.choice(papers)), VALIDITY)
+            return Task(int(rng.choice(papers)), Purpose.VALIDITY)
     return task or _in_the_test(db, project, person, now) or _why_nothing(db, project, person, now)
 
 

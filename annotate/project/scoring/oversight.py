@@ -8,7 +8,6 @@ from annotate.project.reads import moves
 from annotate.project.scoring.access import person_named, set_member
 from annotate.store import examples, leases, reads, standings
 from annotate.store.people import Person
-from annotate.store.reads import FIRST, SECOND
 
 
 def pause(edit: Edit, name: str) -> None:
@@ -76,4 +75,4 @@ def _pause(edit: Edit, person: Person) -> None:
 
 def _has_read(edit: Edit, person: Person, essay_id: int) -> bool:
     every = reads.history_of_essay(edit.db, essay_id)
-    return any(read.person_id == person.id and read.purpose in (FIRST, SECOND) for read in every)
+    return any(read.person_id == person.id and read.purpose.is_sampled for read in every)

@@ -17,7 +17,8 @@ from annotate.project.scoring.access import Member
 from annotate.store import people, standings
 from annotate.store.database import Database
 from annotate.store.people import Person
-from annotate.store.reads import ADJUDICATION, PAUSED, QUALIFICATION, Read
+from annotate.store.purposes import Purpose
+from annotate.store.reads import Read
 
 FAULTS = {
     "harsh": "scores more harshly than {}",
@@ -79,7 +80,7 @@ def _scorer(
 ) -> Scorer:
     seconds = {read.id: read.seconds for read in made}
     current = [read for read in made if read.status == "current"]
-    live = [read for read in current if read.purpose not in (QUALIFICATION, ADJUDICATION, PAUSED)]
+    live = [read for read in current if read.purpose.is_blind or read.purpose == Purpose.VALIDITY]
     times = [time for read in live if (time := seconds.get(read.origin)) is not None]
     differences = [each.differences(person.id) for each in checks]
     return Scorer(
