@@ -1,20 +1,15 @@
-import contextlib
-import io
 import json
 import os
-import sys
-from dataclasses import dataclass
 from pathlib import Path
-from unittest import mock
 
 import pytest
 from hypothesis import settings
 
-from annotate.cli import main
 from annotate.models import MODELS
 from annotate.project.scoring import desk
 from annotate.store.database import Store
-from tests.helpers import DEMO, LABELS, parse_csv, start_project, write_csv
+from tests.command_line import run
+from tests.helpers import DEMO, LABELS, start_project, write_csv
 from tests.llm.mock import mock_server
 from tests.networks import make_tiny_encoder, small_networks
 
@@ -78,31 +73,10 @@ def llm(monkeypatch):
         yield server
 
 
-@dataclass
-class Result:
-    code: int
-    out: str
-    err: str
-
-    @property
-    def rows(self):
-        return parse_csv(self.out)
-
-
 class CommandLine:
-    """Runs `annotate` in this process, in a folder that holds essays.csv. `fails=None` allows either end."""
+    """Runs `annotate` in this process, in a folder that holds essays.csv."""
 
-    def __call__(self, *arguments, fails=False):
-        out, err = io.StringIO(), io.StringIO()
-        with (
-            mock.patch.object(sys, "argv", ["annotate", *map(str, arguments)]),
-            contextlib.redirect_stdout(out),
-            contextlib.redirect_stderr(err),
-            pytest.raises(SystemExit) as stop,
-        ):
-            main()
-        assert fails in (None, bool(stop.value.code)), err.getvalue()
-        return Result(stop.value.code, out.getvalue(), err.getvalue())
+    __call__ = staticmethod(run)
 
     def init(self, *arguments):
         """A project with a sealed holdout, whose rounds go on to the last essay."""

@@ -1,6 +1,5 @@
 """What users stored with any release opens whole, and its models give the same scores."""
 
-import json
 import lzma
 import re
 
@@ -12,7 +11,7 @@ from annotate.project.scoring.desk import Desk
 from annotate.project.workspace import Workspace
 from annotate.store import migrations
 from tests.formats.make import FOLDER, answers, totals
-from tests.formats.replay import replay
+from tests.formats.replay import replay, stored
 from tests.helpers import as_dicts, find_project, progress, score_round
 
 # Before this format, a machine score went out before the goal was met, and a read essay's had seen its score.
@@ -44,10 +43,7 @@ def check_export(columns, found, expected, keeps_scores):
 
 @pytest.mark.parametrize("version", range(1, len(migrations.SCRIPTS) + 1))
 def test_a_workspace_of_each_format_opens_and_goes_on(tmp_path, version):
-    expected, store = (
-        json.loads(lzma.decompress((FOLDER / f"{version}.json.xz").read_bytes())),
-        opened(tmp_path, version).store,
-    )
+    expected, store = stored(version), opened(tmp_path, version).store
     found = answers(store)
     for name, tables in expected["answers"].items():
         project = find_project(store, name)
@@ -66,11 +62,19 @@ def test_a_workspace_of_each_format_opens_and_goes_on(tmp_path, version):
     assert len(progress(store, project.id).main.curve) == 2
 
 
-@pytest.mark.parametrize("version", range(1, 5))
-def test_picks_and_exports_are_those_of_the_release(tmp_path, version):
-    released = json.loads(lzma.decompress((FOLDER / "released.json.xz").read_bytes()))[str(version)]
-    found = replay(version, tmp_path)
-    for name, expected in released.items():
+@pytest.mark.parametrize("version", range(1, len(migrations.SCRIPTS) + 1))
+def test_picks_and_exports_are_those_of_the_releases(tmp_path, version):
+    found, replayed = replay(version, tmp_path), stored("replayed")[str(version)]
+    assert found.keys() == replayed.keys()
+    for name, expected in replayed.items():
+        # What a network learns depends on the processor.
+        for step in ["export", "status", "stored picks"] if name == "bilstm" else expected:
+            if step.endswith("export"):
+                rows = [pytest.approx(_with_numbers(row), abs=0.002) for row in expected[step]]
+                assert list(map(_with_numbers, found[name][step])) == rows, (name, step)
+            else:
+                assert found[name][step] == expected[step], (name, step)
+    for name, expected in stored("released").get(str(version), {}).items():
         assert found[name]["stored picks"] == expected["stored picks"], name
         # Those releases' kernels had wording that few essays share, so picks and retrained processes now differ.
         assert all(len(found[name][each]) == len(expected[each]) for each in expected), name
