@@ -37,8 +37,6 @@ def as_json(figures: Sequence[Figure], groups: Mapping[str, Sequence[Figure]]) -
     found: dict[str, Any] = {"essays": figures[0].essays}
     for figure in figures:
         found |= _fields(figure, figure.key, f"{figure.key}_")
-    # There is one criterion for the mean difference, and programs know its verdict by these names.
-    found |= {"smd_verdict": found["smd_pooled_verdict"], "smd_needed": found["smd_pooled_needed"]}
     by_group = {
         column: {each.name: {"essays": each.essays, **_fields(each, "difference", "")} for each in own}
         for column, own in groups.items()

@@ -9,6 +9,7 @@ from annotate.parallel import HERE, Progress, Workers
 from annotate.project import worker
 from annotate.project.checks import detecting
 from annotate.project.jobs import failures, lanes
+from annotate.project.modelling import designs
 from annotate.project.outputs.formats import ALERTS, ERRORS, NOTHING, ROUNDS, SCORES
 from annotate.store import essays, exams, jobs, projects, rounds
 from annotate.store.database import StorageError, Store
@@ -94,12 +95,9 @@ class Here:
 def _is_plan_due_flags(store: Store, project_id: int, between_rounds: bool = False) -> bool:
     """The plan counts flagged essays among its reads. A large pool is checked only when nothing else is left to do."""
     with store.reading() as db:
-        project, count, latest = (
-            projects.get(db, project_id),
-            essays.rank_count(db, project_id),
-            rounds.latest(db, project_id),
-        )
-    if not project.is_planned or project.screened == count or latest is None or latest.is_open:
+        project, latest = projects.get(db, project_id), rounds.latest(db, project_id)
+        count = essays.rank_count(db, project_id)
+    if not designs.of(project).plans_flagged or project.screened == count or latest is None or latest.is_open:
         return False
     return between_rounds or count <= QUICK_TO_CHECK
 

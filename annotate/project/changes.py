@@ -133,7 +133,7 @@ def set_off(db: Database, project_id: int, change: Change) -> None:
         project = _unsettle(db, project)
     for kind in change.cancels:
         jobs.forget(db, project.id, kind)
-    kinds = [*change.sets_off, *[ADVANCE] * (change.replans and project.is_planned)]
+    kinds = [*change.sets_off, *[ADVANCE] * (change.replans and project.stops_at_goal)]
     if not project.is_learning:
         kinds = [kind for kind in kinds if kind != ADVANCE] + [BALANCE] * (project.item is not None)
     elif project.item and {ADVANCE, BALANCE} & set(kinds):

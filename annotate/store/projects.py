@@ -137,9 +137,13 @@ class Project:
         return self.frozen_model is not None
 
     @property
+    def stops_at_goal(self) -> bool:
+        """Its rounds end once the goal is met. A sealed project's go on."""
+        return self.is_planned
+
+    @property
     def is_learning(self) -> bool:
-        """A sealed project's rounds go on past its goal."""
-        return not self.is_frozen and not (self.is_settled and self.is_planned)
+        return not self.is_frozen and not (self.is_settled and self.stops_at_goal)
 
     @cached_property
     def reported(self) -> Rubric:

@@ -110,7 +110,7 @@ def test_the_mean_difference_is_judged_in_the_pooled_sd(cli):
     found = evaluate(cli, "--machine", "m", "--human", "h")
     assert found["smd"] == pytest.approx(0.25, abs=1e-3) and found["smd_low"] > 0.15
     assert found["smd_pooled"] == pytest.approx(0.125 / np.sqrt((human.var() + machine.var()) / 2), abs=1e-3)
-    assert (found["smd_pooled_verdict"], found["smd_verdict"], found["smd_needed"]) == ("meets", "meets", None)
+    assert (found["smd_pooled_verdict"], found["smd_pooled_needed"]) == ("meets", None)
 
 
 def test_qwk_and_r_are_given_before_and_after_rounding(cli):

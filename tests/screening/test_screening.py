@@ -118,7 +118,11 @@ def test_a_flagged_essay_is_pending_until_it_is_read_or_released(store, flagged)
     rows, after = rows_of(store, flagged), progress(store, flagged.id)
     assert [rows[flag]["source"] for flag in ("language", "repeated")] == ["human", "human"]
     assert handle_of(store, flagged).essay("short").why_pending is Reason.GOAL
-    assert (after.queued, after.training_scores, after.holdout_scores) == (0, trained, before.holdout_scores)
+    assert (after.queued, after.training_scores, after.ledger.holdout_scores) == (
+        0,
+        trained,
+        before.ledger.holdout_scores,
+    )
     assert after.outlook.made == before.outlook.made + len(queued)
 
 

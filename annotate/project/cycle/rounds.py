@@ -16,6 +16,7 @@ from annotate.project.reads.ledger import Ledger
 from annotate.store import essays, exams, jobs, queue, reads, rereads, rounds, versions
 from annotate.store.database import Database, Store
 from annotate.store.projects import Item, Project
+from annotate.store.rounds import Round
 
 # How long scorers wait for the worker before they get a random batch.
 PATIENCE_SECONDS = 20.0
@@ -52,21 +53,29 @@ def open_round(db: Database, ledger: Ledger, picks: Sequence[int], strategy: str
     room = affordable(db, ledger)
     holdout = holdout[: max(room - len(picks), room // 2)]
     picks = picks[: room - len(holdout)]
-    if not project.is_learning or not (picks or holdout):
-        return
-    latest = rounds.latest(db, project.id)
-    number = latest.number + 1 if latest else 1
-    rounds.add(db, project.id, number, strategy, _mixed(db, project, number, [*picks, *holdout]))
+    if project.is_learning and (picks or holdout):
+        number = _next_number(db, project.id)
+        rounds.add(db, project.id, number, strategy, _mixed(db, ledger, number, [*picks, *holdout]))
 
 
 def open_planned(db: Database, ledger: Ledger, reasons: Mapping[int, str], strategy: str) -> None:
     """With these ranks, by why each is read. The round is named for the strategy only if that picked some."""
-    project, latest = ledger.project, rounds.latest(db, ledger.project.id)
+    project = ledger.project
     ranks = [rank for rank in reasons if rank not in ledger.closed][: affordable(db, ledger)]
     if ranks and not project.is_frozen:
-        number, random = latest.number + 1 if latest else 1, [rank for rank in ranks if reasons[rank] == "random"]
+        number, random = _next_number(db, project.id), [rank for rank in ranks if reasons[rank] == "random"]
         name = strategy if "strategy" in reasons.values() else reasons[ranks[0]]
-        rounds.add(db, project.id, number, name, _mixed(db, project, number, ranks, random))
+        rounds.add(db, project.id, number, name, _mixed(db, ledger, number, ranks, random))
+
+
+def _next_number(db: Database, project_id: int) -> int:
+    latest = rounds.latest(db, project_id)
+    return latest.number + 1 if latest else 1
+
+
+def last_closed(latest: Round | None) -> int:
+    """The number of the last round that is over, or 0."""
+    return latest.number - latest.is_open if latest else 0
 
 
 def after_taking_back(db: Database, project: Project, again: Collection[int] = ()) -> None:
@@ -81,7 +90,7 @@ def after_taking_back(db: Database, project: Project, again: Collection[int] = (
     if (latest := rounds.latest(db, project.id)) and latest.is_open:
         ledger = Ledger.load(db, project)
         lost = sorted({*(() if project.is_frozen else ledger.requeued), *again} - ledger.closed)
-        rounds.assign(db, latest.id, _mixed(db, project, latest.number, lost))
+        rounds.assign(db, latest.id, _mixed(db, ledger, latest.number, lost))
     second_reads.redraw(db, project)
     after_reads(db, project)
 
@@ -95,16 +104,15 @@ def open_if_none(db: Database, project: Project) -> None:
 
 def extend(db: Database, ledger: Ledger, ranks: Sequence[int]) -> None:
     """Add these to the open round, if there is one, as far as the budget goes."""
-    project = ledger.project
-    if (latest := rounds.latest(db, project.id)) and latest.is_open:
-        rounds.assign(db, latest.id, _mixed(db, project, latest.number, paid_for(db, ledger, ranks)))
+    if (latest := rounds.latest(db, ledger.project.id)) and latest.is_open:
+        rounds.assign(db, latest.id, _mixed(db, ledger, latest.number, paid_for(db, ledger, ranks)))
 
 
 def open_or_extend(db: Database, project_id: int, strategy: str, essay_ids: Sequence[int]) -> None:
     if (latest := rounds.latest(db, project_id)) and latest.is_open:
         rounds.assign(db, latest.id, essay_ids)
     else:
-        rounds.add(db, project_id, latest.number + 1 if latest else 1, strategy, essay_ids)
+        rounds.add(db, project_id, _next_number(db, project_id), strategy, essay_ids)
 
 
 def close_open(db: Database, project: Project) -> None:
@@ -120,22 +128,18 @@ def paid_for(db: Database, ledger: Ledger, ranks: Sequence[int]) -> list[int]:
 
 
 def _mixed(
-    db: Database, project: Project, number: int, ranks: Sequence[int], random: Sequence[int] | None = None
+    db: Database, ledger: Ledger, number: int, ranks: Sequence[int], random: Sequence[int] | None = None
 ) -> list[int]:
     """Shuffled, but the `random` ones keep their order, so that what has been read of them is always a random sample.
 
-    By default those are the holdout's.
+    By default those are all that the holdout can reach, and its reserve.
     """
+    project = ledger.project
     order = np.random.default_rng([project.seed, number]).permutation(np.array(ranks, int))
     if random is None:
-        random = sorted(rank for rank in ranks if rank < project.barred or project.is_planned)
+        random = sorted(rank for rank in ranks if rank < max(ledger.holdout_end, project.barred))
     order[np.isin(order, random)] = random
     return essays.ids_by_rank(db, project.id, order.tolist())
-
-
-def random_picks(ledger: Ledger) -> list[int]:
-    """The pool is in random order already, so its first unread essays are a random batch."""
-    return next_unread(ledger, ledger.project.pool)
 
 
 def next_unread(ledger: Ledger, ranks: Iterable[int]) -> list[int]:
@@ -162,9 +166,12 @@ def open_stopgap(store: Store, project_id: int) -> None:
 
 
 def open_random(db: Database, ledger: Ledger) -> None:
-    """For when no model can pick. A project that was last found ready needs none."""
+    """For when no model can pick. A project that was last found ready needs none.
+
+    The pool is in random order already, so its first unread essays are a random batch.
+    """
     if ledger.project.all_by_hand or not ledger.is_ready:
-        open_round(db, ledger, random_picks(ledger), "random")
+        open_round(db, ledger, next_unread(ledger, ledger.project.pool), "random")
 
 
 def after_reads(db: Database, project: Project, draw: bool = True) -> None:

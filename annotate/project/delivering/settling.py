@@ -5,11 +5,11 @@ from typing import NamedTuple
 from annotate.project import changes
 from annotate.project.cycle import rounds
 from annotate.project.delivering import late_work
-from annotate.project.jobs import lanes
-from annotate.project.reads import differences, holdout_advice, pending, remembering
+from annotate.project.modelling import designs
+from annotate.project.reads import differences, pending, remembering
 from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.scorebook import owed_a_read
-from annotate.store import deliveries, essays, events, jobs, projects, verdicts, versions
+from annotate.store import deliveries, essays, events, jobs, projects, versions
 from annotate.store.database import Database, Store
 from annotate.store.projects import Project
 from annotate.store.versions import Version
@@ -51,7 +51,7 @@ def run(store: Store, project_id: int) -> None:
 
 def _final_model(db: Database, project: Project) -> Version | None:
     """The newest, once it has scored every essay and no other is on its way. Such jobs ask for this one as they end."""
-    kinds = (lanes.ADVANCE, lanes.EMBED) if project.is_planned and project.is_learning else ()
+    kinds = designs.of(project).judging_jobs if project.is_learning else ()
     newest = versions.latest(db, project.id)
     is_awaited = any(jobs.unfinished(db, project.id, kind) for kind in kinds)
     return newest if newest and newest.scored_all and not is_awaited else None
@@ -63,8 +63,9 @@ def find_due(db: Database, ledger: Ledger, version: Version) -> Due | None:
     if not _is_ready(db, ledger, version):
         return None
     texts = deliveries.lacking(db, project.id).tolist()
-    if not project.is_planned and not project.is_out:  # Nobody has had the scores of its earlier models.
-        texts += [(each.id, each.rank) for each in essays.by_id(db, deliveries.outdated(db, project.id, version))]
+    texts += [
+        (entry.id, entry.rank) for entry in essays.by_id(db, designs.of(project).replaceable(db, project, version))
+    ]
     owed, frontier = owed_a_read(db, ledger), pending.machine_frontier(db, ledger)
     taken = ledger.begun | owed
     left = {
@@ -85,11 +86,7 @@ def _is_ready(db: Database, ledger: Ledger, version: Version) -> bool:
         return True
     if not project.is_settled and project.holds_flagged and project.screened < ledger.rank_count:
         return False
-    if not project.is_planned:
-        return holdout_advice.is_ready(db, ledger)
-    is_judged = verdicts.of_version(db, version.id) is not None
-    awaits_total = project.follows_total and project.item is not None and not project.item.is_ready
-    return is_judged and ledger.is_ready and not awaits_total and (ledger.is_all_read or not project.all_by_hand)
+    return designs.of(project).is_ready(db, ledger, version)
 
 
 def _doubts(db: Database, ledger: Ledger, version: Version, ranks: set[int]) -> late_work.Doubts:
@@ -106,7 +103,7 @@ def keep(db: Database, ledger: Ledger, due: Due) -> None:
         projects.update(db, project.id, is_settled=True)
         events.add(db, project.id, ACTOR, f"Settled the scores, with {due.version.name}.")
     new = rounds.paid_for(db, ledger, due.to_read)
-    if new and (project.is_planned or project.is_frozen):  # A sealed project's own rounds come to them.
+    if new and not projects.get(db, project.id).is_learning:  # Otherwise its own rounds come to them.
         rounds.open_or_extend(db, project.id, OWED, essays.ids_by_rank(db, project.id, new))
 
 

@@ -33,7 +33,7 @@ def store_scores(store: Store) -> None:
 def _was_ready_before_late_work(db: Database, project: Project) -> bool:
     """Late essays used to withdraw the verdict. That no round was open when they came shows that there had been one."""
     late = (each for each in uploads.of_project(db, project.id) if each.kind == uploads.ESSAYS)
-    return project.is_planned and any(rounds.were_over_at(db, project.id, each.created_at) for each in late)
+    return project.stops_at_goal and any(rounds.were_over_at(db, project.id, each.created_at) for each in late)
 
 
 def _keep_earlier_scores(db: Database, ledger: Ledger, version: Version) -> None:

@@ -9,7 +9,7 @@ from annotate.parallel import Progress
 from annotate.project.checks import flagging
 from annotate.project.cycle import rounds
 from annotate.project.jobs import lanes
-from annotate.project.modelling import fitting, predictions, stand_in, starting, steering
+from annotate.project.modelling import designs, fitting, predictions, stand_in, starting
 from annotate.project.modelling.stand_in import Method
 from annotate.project.reads import markup, remembering
 from annotate.project.reads.ledger import Ledger
@@ -75,65 +75,49 @@ def fit_slowly(store: Store, project_id: int, progress: Progress) -> None:
         progress(share)
 
     try:
-        _train(store, ledger, _last_closed(last_round), wanted, step)
+        _train(store, ledger, rounds.last_closed(last_round), wanted, step)
     except lanes.Cancelled:
         return
     except Exception as error:
         if faults.behind(error, store.folder):
             raise
-        _train(store, ledger, _last_closed(last_round), Method())
+        _train(store, ledger, rounds.last_closed(last_round), Method())
         raise AnnotateError(f"{str(error).rstrip('.')}. Rounds go on with gp, and the next one tries again.") from error
 
 
-def _learn_and_pick(store: Store, ledger: Ledger, last_round: Round | None, usable: Method) -> None:
-    project, settings, closed = ledger.project, ledger.project.settings, _last_closed(last_round)
+def _learn_and_pick(store: Store, ledger: Ledger, last_round: Round | None, method: Method) -> None:
+    project, design, closed = ledger.project, designs.of(ledger.project), rounds.last_closed(last_round)
     with store.reading() as db:
-        newest, is_trained = versions.latest(db, project.id), _has_version(db, ledger, usable)
+        newest, is_trained = versions.latest(db, project.id), _has_version(db, ledger, method)
         stays = _network_stays(db, project)
     if last_round and last_round.is_open:
-        if ledger.training and (closed or newest) and not stays and not is_trained:
-            _train(store, ledger, closed, usable)
-        if project.is_planned and (closed or newest):
-            steering.judge(store, ledger)
+        if closed or newest:
+            if ledger.training and not stays and not is_trained:
+                _train(store, ledger, closed, method)
+            design.judge(store, ledger)
         return
-    if project.is_planned:
-        _plan_round(store, ledger, last_round, usable)
-        return
-    pupils, recipe, models = predictions.learners(store, project, usable.attached(store)), usable.recipe, []
+    learners, recipe, models = predictions.learners(store, project, method.attached(store)), method.recipe, []
     if newest and stays:
-        at_hand = pupils[0].working_set(ledger.scores[0], settings.batch_size + len(ledger.unavailable))
+        at_hand = learners[0].working_set(ledger.scores[0], project.settings.batch_size + len(ledger.unavailable))
         if models := predictions.recalled(store, project, newest, *at_hand):
             recipe = newest.recipe
     elif ledger.training:
-        models = _train(store, ledger, closed, usable)
-    picks = learner.pick_for_traits(
-        pupils, settings.strategy, settings.batch_size, ledger.scores, recipe, models, ledger.unavailable
-    )
-    with remembering.writing(store, project.id) as (db, now):
-        if stored_rounds.latest(db, project.id) == last_round:
-            rounds.open_round(db, now, [row + project.barred for row in picks], settings.strategy)
+        models = _train(store, ledger, closed, method)
+    picks = design.pick(store, ledger, learners, recipe, models)
+    with remembering.writing(store, project.id) as (db, current):
+        if stored_rounds.latest(db, project.id) == last_round and designs.of(current.project) is design:
+            design.open_round(db, current, picks)
 
 
-def _plan_round(store: Store, ledger: Ledger, last_round: Round | None, how: Method) -> None:
-    models = _train(store, ledger, _last_closed(last_round), how) if ledger.training else []
-    reasons = steering.next_reads(store, ledger, steering.judge(store, ledger), how, models)
-    with remembering.writing(store, ledger.project.id) as (db, now):
-        if stored_rounds.latest(db, now.project.id) == last_round and now.project.is_planned:
-            rounds.open_planned(db, now, reasons, now.project.settings.strategy)
-
-
-def _train(store: Store, ledger: Ledger, closed: int, how: Method, progress: Progress | None = None) -> list[Model]:
+def _train(store: Store, ledger: Ledger, closed: int, how: Method, progress: Progress = lambda _: None) -> list[Model]:
     """Fit each trait's model, and store them with predictions for holdout, reserve and the pool's part at hand."""
     project = ledger.project
     with store.reading() as db:
         began_after, marked = versions.latest(db, project.id), markup.for_training(db, ledger)
     attached = how.attached(store)
     traits = list(zip(predictions.learners(store, project, attached), ledger.scores, strict=True))
-    if fitting.leaves_out(ledger):
-        models, predicted = fitting.leaving_out(store, ledger, traits, how.recipe)
-    else:
-        models, predicted = fitting.beside_holdout(store, ledger, traits, how.recipe, marked, progress)
-    apart = [each for each in attached if isinstance(each, ErrorRate)]  # The project keeps its detector once.
+    models, predicted = fitting.fit(store, ledger, traits, how.recipe, marked, progress)
+    apart = [signal for signal in attached if isinstance(signal, ErrorRate)]  # The project keeps its detector once.
     arrays = [storage.dump(model, apart) for model in models]
     version = Version(0, closed, how.recipe, len(ledger.training), False, how.detector_id, how.outside, how.start_id)
     with store.writing() as db:
@@ -156,10 +140,6 @@ def _network_stays(db: Database, project: Project) -> bool:
     return is_network and not jobs.last_error(db, project.id, lanes.FIT)
 
 
-def _last_closed(latest: Round | None) -> int:
-    return latest.number - latest.is_open if latest else 0
-
-
 def _has_version(db: Database, ledger: Ledger, how: Method) -> bool:
     """An older model that is the newest again has lost its left-out predictions, without which no plan can be made."""
     newest = versions.latest(db, ledger.project.id)
@@ -172,7 +152,7 @@ def _overtaken(db: Database, ledger: Ledger, how: Method, began_after: Version |
     """Whether the lead changed what it rests on meanwhile, or another process stored a model that may know more."""
     project = projects.get(db, ledger.project.id)
     wanted, newest = Method.wanted(db, project), versions.latest(db, project.id)
-    if project.barred != ledger.project.barred or project.is_planned != ledger.project.is_planned:
+    if project.barred != ledger.project.barred or designs.of(project) is not designs.of(ledger.project):
         return True
     if how not in (wanted, wanted.stand_in) or project.policy.resolution != ledger.project.policy.resolution:
         return True

@@ -10,9 +10,10 @@ from annotate.acceptance.report import Report, Section
 from annotate.errors import AnnotateError
 from annotate.planning import goals
 from annotate.project.delivering import auditing, freezing
+from annotate.project.modelling import designs
 from annotate.project.outputs import demo_label, standard_report
 from annotate.project.outputs.evaluation import Evaluation
-from annotate.project.reads import differences, forecast, in_words, measures, scorebook
+from annotate.project.reads import differences, in_words, measures, scorebook
 from annotate.project.reads.forecast import Forecast
 from annotate.project.reads.scorebook import Scorebook
 from annotate.screening import FLAGS, INFLATED
@@ -28,7 +29,7 @@ def report(store: Store, project: Project, groups: Sequence[str] = ()) -> Report
     with scorebook.delivered(store, project.id) as (db, book, entries):
         found = Evaluation.load(db, book.ledger, groups or _prompt_column(db, project))
         differing = differences.of(db, book.ledger)
-        planned = forecast.of(db, book.ledger, differing) if project.is_planned else None
+        planned = designs.of(project).forecast(db, book.ledger, differing)
         earlier = _earlier_model(db, project)
         kept = in_words.kept_from_earlier(len(freezing.outdated(db, book.ledger)))
         awaited = auditing.awaited_second_reads(db, book.ledger)
@@ -150,28 +151,10 @@ def _against_the_goal(book: Scorebook, share_read: float, planned: Forecast | No
     }
 
 
-def _design(project: Project, has_late_essays: bool) -> str:
-    if project.is_planned:
-        return (
-            f"At import, the students were shuffled (seed {project.seed}). The holdout is the unbroken run of texts at "
-            "the head of that order that people have read. Every read trains the model, so each holdout essay is set "
-            "against a model that was fitted without its score. The other reads were picked, as instructive, unsure or "
-            "flagged, and are no part of the sample."
-        )
-    late = " Essays that came late are in neither, and train no model." if has_late_essays else ""
-    return (
-        f"At import, the {project.pool_end:,} different texts were shuffled (seed {project.seed}). The first "
-        f"{project.settings.holdout:,} are the holdout, and the next {project.barred - project.settings.holdout:,} a "
-        f"reserve. Neither trains a model.{late} Training essays were picked from the rest, lately by the strategy "
-        f"{project.settings.strategy}, so they are no random sample and enter no figure."
-    )
-
-
 def _sampling(found: Evaluation) -> list[str]:
     project, ledger = found.project, found.book.ledger
-    lines = [_design(project, ledger.has_late_essays)]
-    holdout = ledger.holdout_ranks if project.is_planned else range(project.settings.holdout)
-    drawn = ledger.audit if found.is_audit else holdout
+    lines = [designs.of(project).description(ledger)]
+    drawn = ledger.audit if found.is_audit else ledger.drawn
     if found.is_audit:
         lines.append(
             f"After the model was frozen, {len(drawn):,} essays were drawn at random from all that had then neither "

@@ -18,13 +18,12 @@ from annotate.models import storage
 from annotate.models.signals import signals_from
 from annotate.models.signals.base import Sources
 from annotate.parallel import HERE, Workers
-from annotate.project.modelling import class_wording, saved, shifts
+from annotate.project.modelling import class_wording, designs, saved, shifts
 from annotate.project.modelling.predictions import Stored
 from annotate.project.modelling.saved import About, Saved
 from annotate.project.modelling.shifts import Profile
 from annotate.project.outputs import outside_essays, scoring_kit
 from annotate.project.outputs.scoring_kit import Kit, Scored, Seen
-from annotate.project.reads import measures
 from annotate.project.reads.ledger import Ledger
 from annotate.project.signals import columns
 from annotate.rubric import plain
@@ -52,7 +51,7 @@ def of_project(store: Store, project: Project) -> Saved:
     with store.reading() as db:
         ledger = Ledger.load(db, project)
         profile, lone_points = _profile(db, project, version), _lone_points(db, ledger, version)
-        traits = measures.qualities(db, ledger, ledger.measured)[: len(project.trait_ids)]
+        traits = designs.of(project).qualities(db, ledger)[: len(project.trait_ids)]
     about = About(
         name=project.item.name if project.item else project.name,
         rubric=rubric_toml(project.rubric),

@@ -52,8 +52,7 @@ def in_figures(state: Progress) -> str:
 
 def to_meet_it(state: Progress) -> str:
     """For a project that was frozen short of its goal."""
-    audit = "" if state.project.is_planned else " An audit may also show that it is met."
-    return f"Reopen the project to read on, or set a goal that the model meets.{audit}"
+    return state.design.after_a_freeze
 
 
 def _why_not(state: Progress, goal: str) -> str:

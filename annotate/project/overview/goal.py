@@ -12,14 +12,13 @@ from annotate.project import changes
 from annotate.project.changes import Edit
 from annotate.project.cycle import overspending, rounds
 from annotate.project.intake import settings
-from annotate.project.reads import holdout_advice
+from annotate.project.modelling import designs
 from annotate.project.reads.forecast import Forecast
 from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.measures import Quality
 from annotate.store import essays, projects, verdicts, versions
 from annotate.store import rounds as stored_rounds
 from annotate.store.database import Database
-from annotate.store.projects import Project
 
 # Until so many reads have been timed, one is taken to last so long.
 MIN_TIMED, USUAL_SECONDS = 20, 120.0
@@ -58,7 +57,8 @@ def change(
     """
     old = edit.project
     aim = goals.chosen(old.aim, qwk, of, differ)
-    _check(old, aim, budget)
+    check_budget(budget)
+    designs.of(old).check_goal(aim, enlarge_holdout_by, old)
     if all_by_hand not in (None, old.all_by_hand):
         projects.update(edit.db, old.id, all_by_hand=all_by_hand)
         if all_by_hand:
@@ -81,7 +81,9 @@ def change(
     if aim != old.aim or (old.all_by_hand and all_by_hand is False):
         _follow_the_goal(edit)
     if enlarge_holdout_by:
-        (_add_random_reads if old.is_planned else _enlarge_holdout)(edit, enlarge_holdout_by)
+        settings.change(edit, holdout=old.settings.holdout + enlarge_holdout_by)
+        ledger = Ledger.load(edit.db, edit.current)
+        rounds.extend(edit.db, ledger, ledger.unread_holdout)
 
 
 def aim_at(edit: Edit, aim: Goal) -> None:
@@ -93,26 +95,14 @@ def aim_at(edit: Edit, aim: Goal) -> None:
 
 def check_budget(budget: int | None) -> None:
     if budget is not None and not 0 <= budget <= MAX_BUDGET:
-        raise AnnotateError(f"The budget must be from 1 to {MAX_BUDGET:,} reads, or 0 for no limit.")
-
-
-def _check(project: Project, aim: Goal, budget: int | None) -> None:
-    check_budget(budget)
-    if aim.of != "machine" and not project.is_planned:
-        raise AnnotateError(
-            "This project's holdout is sealed, so its goal is on the machine's QWK. For any other goal, create a "
-            "project with no holdout size, and give it this one's reads."
-        )
+        raise AnnotateError(f"The budget must be from 1 to {MAX_BUDGET:,} reads, or 0 for no limit.", "budget")
 
 
 def _follow_the_goal(edit: Edit) -> None:
     """The model in use may meet the new goal as it is. If not, settled scores need more reads."""
     db, project = edit.db, edit.current
     version, ledger = versions.latest(db, project.id), Ledger.load(db, project)
-    if project.is_planned:
-        is_met = ledger.verdict is not None and ledger.verdict.plan.meets(project.aim)
-    else:
-        is_met = holdout_advice.is_ready(db, ledger)
+    is_met = designs.of(project).meets_goal(db, ledger)
     if not is_met and project.is_settled:
         edit.make(changes.HARDER_GOAL)
     elif not is_met and project.is_frozen:
@@ -120,32 +110,8 @@ def _follow_the_goal(edit: Edit) -> None:
     elif is_met and version and ledger.verdict and not project.is_learning:
         ready = replace(ledger.verdict.plan, is_ready=True)
         verdicts.amend(db, version.id, replace(ledger.verdict, goal=project.aim, plan=ready))
-    elif is_met and project.is_planned and not project.all_by_hand:
+    elif is_met and ledger.verdict and not project.all_by_hand:
         rounds.close_open(db, project)
-
-
-def _add_random_reads(edit: Edit, more: int) -> None:
-    db, ledger = edit.db, Ledger.load(edit.db, edit.current)
-    due = stored_rounds.unread_ranks(db, ledger.project.id)
-    free = [rank for rank in ledger.project.pool if rank not in ledger.closed and rank not in due]
-    room = min(len(free), max(rounds.affordable(db, ledger) - len(due), 0))
-    if not 0 < more <= room:
-        raise AnnotateError(
-            f"The holdout can grow by {room:,} essays at most, for the essays and the budget that are left."
-        )
-    edit.make(changes.SETTINGS, f"Asked for {more:,} more random reads.")
-    rounds.open_or_extend(db, ledger.project.id, "random", essays.ids_by_rank(db, ledger.project.id, free[:more]))
-
-
-def _enlarge_holdout(edit: Edit, more: int) -> None:
-    """The new essays join the open round, as far as the budget goes."""
-    holdout = edit.project.settings.holdout
-    if not 0 < more <= edit.project.barred - holdout:
-        reserve = edit.project.barred - holdout
-        raise AnnotateError(f"The holdout can grow by {reserve:,} essays at most, which is what its reserve has left.")
-    settings.change(edit, holdout=holdout + more)
-    ledger = Ledger.load(edit.db, edit.current)
-    rounds.extend(edit.db, ledger, ledger.unread_holdout)
 
 
 def outlook(
@@ -155,17 +121,9 @@ def outlook(
     project, latest = ledger.project, stored_rounds.latest(db, ledger.project.id)
     reads_each = 1 + project.policy.reads_twice
     is_spent = ledger.reads_left == 0 or not ((latest and latest.is_open) or rounds.affordable(db, ledger))
-    advice = _planned_advice(ledger, planned, is_spent) if planned else holdout_advice.of(db, ledger, qualities)
+    advice = designs.of(project).advise(db, ledger, qualities, planned, is_spent)
     to_train = advice.reads or 0 if advice and not project.is_frozen else 0
     owed = to_train if planned and not project.is_frozen else to_train + unread * reads_each
     timed = [read.seconds for read in ledger.history if read.seconds is not None]
     seconds = median(timed) if len(timed) >= MIN_TIMED else None
     return Outlook(advice, ledger.reads_made, owed, distinct * reads_each, seconds, is_spent)
-
-
-def _planned_advice(ledger: Ledger, planned: Forecast, is_spent: bool) -> Advice:
-    bound = ledger.verdict.plan.bound(ledger.project.aim) if ledger.verdict and planned.figures else None
-    if planned.is_ready:
-        return Advice("ready", bound, planned.needs.likely)
-    is_stuck = is_spent or not (planned.needs.high or planned.waits_for_total)
-    return Advice("unreachable" if is_stuck else "train", bound, planned.needs.likely)

@@ -7,9 +7,11 @@ from annotate.models import Recipe
 from annotate.project.cycle import stuck
 from annotate.project.delivering import auditing, freezing
 from annotate.project.jobs import lanes, supervisor
+from annotate.project.modelling import designs
+from annotate.project.modelling.designs import Design
 from annotate.project.overview import goal, plausibility, reader_offer
 from annotate.project.overview.goal import Outlook
-from annotate.project.reads import differences, forecast, measures, pending
+from annotate.project.reads import differences, pending
 from annotate.project.reads.differences import Differences
 from annotate.project.reads.forecast import Forecast
 from annotate.project.reads.ledger import Ledger
@@ -57,13 +59,12 @@ class Progress:
     """
 
     project: Project
+    design: Design
+    ledger: Ledger
     counts: Counts
     round: RoundState
     training_scores: int
-    holdout_scores: int
     holdout_measured: int
-    holdout_set_aside: int
-    holdout_coded: int
     qualities: list[Quality]
     rereads: int
     disputed: int
@@ -133,24 +134,23 @@ class Progress:
 
 
 def progress(db: Database, ledger: Ledger) -> Progress:
-    project, project_id = ledger.project, ledger.project.id
+    project, project_id, design = ledger.project, ledger.project.id, designs.of(ledger.project)
     advancing, scoring = (jobs.latest(db, project_id, kind) for kind in (lanes.ADVANCE, lanes.SCORE_ALL))
     slow = lanes.FIT if Recipe.parse(project.settings.model).is_slow else lanes.EMBED
     newest, waiting = versions.latest(db, project_id), pending.load(db, ledger)
-    counts, qualities = essays.counts(db, project_id), measures.qualities(db, ledger, ledger.measured)
+    counts, qualities = essays.counts(db, project_id), design.qualities(db, ledger)
     queued = len(list(queue.waiting(db, project)))
     differing = differences.of(db, ledger)
-    planned = forecast.of(db, ledger, differing) if project.is_planned else None
+    planned = design.forecast(db, ledger, differing)
     is_all_by_hand = len(ledger.begun | ledger.erased) == ledger.rank_count
     return Progress(
         project=project,
+        design=design,
+        ledger=ledger,
         counts=counts,
         round=_round_state(db, ledger),
         training_scores=len(ledger.training),
-        holdout_scores=len(ledger.holdout_ranks) - len(ledger.unread_holdout),
         holdout_measured=len(ledger.measured),
-        holdout_set_aside=max(project.settings.holdout - len(ledger.holdout_ranks) - len(ledger.coded_holdout), 0),
-        holdout_coded=len(ledger.coded_holdout),
         qualities=qualities,
         rereads=len(list(rereads.waiting(db, project_id))),
         disputed=len(ledger.disputed),

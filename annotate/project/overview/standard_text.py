@@ -6,7 +6,6 @@ from annotate.project.overview.progress import Progress
 from annotate.project.reads import in_words
 from annotate.project.reads.differences import Differences
 from annotate.project.reads.forecast import Forecast
-from annotate.store.projects import Project
 
 MEANING = "The standard lets the machine score a student only where it is about as good as a second scorer."
 MOVED = (
@@ -29,7 +28,7 @@ def students(now: Progress) -> str:
         return ""
     is_final = now.project.is_settled or (forecast is not None and forecast.is_ready)
     is_on_the_way = now.project.is_learning and not is_final and not now.project.follows_total
-    more = _at_the_goal(now, forecast) if forecast and is_on_the_way else _more_reads(now.project, found)
+    more = _at_the_goal(now, forecast) if forecast and is_on_the_way else _more_reads(now, found)
     return " ".join(filter(None, [in_words.counted(found, now.project, is_final), more]))
 
 
@@ -44,21 +43,17 @@ def _at_the_goal(now: Progress, forecast: Forecast) -> str:
     )
 
 
-def _more_reads(project: Project, found: Differences) -> str:
+def _more_reads(now: Progress, found: Differences) -> str:
     curve, differing = found.curve, found.students
     if len(curve) < 2 or not curve[0].differing or not differing.value:
         return ""
     shares = [(point.differing or 0) / curve[0].differing for point in curve]
     left, point = next(each for each in zip(shares, curve, strict=True) if each[0] <= 1 - WORTH_BUYING)
     percent = max(round(100 * left * differing.high / found.share.everyone), 1)
-    how = (
-        f"set the goal that at most {percent}% of students differ"
-        if project.is_planned
-        else "have doubtful essays read"
-    )
+    how = now.design.for_fewer_differences.format(percent)
     return (
         f"About {point.reads - curve[0].reads:,} more reads would bring the {differing.value:,} down to about "
-        f"{round(left * differing.value):,}. For that, {'reopen, and ' * project.is_frozen}{how}."
+        f"{round(left * differing.value):,}. For that, {'reopen, and ' * now.project.is_frozen}{how}."
     )
 
 

@@ -4,6 +4,7 @@ from dataclasses import asdict, astuple
 from typing import Any
 
 from annotate.acceptance.stopping import Advice
+from annotate.project.modelling import designs
 from annotate.project.overview import advice, standard_text
 from annotate.project.overview.progress import Progress
 from annotate.project.reads.differences import Differences
@@ -14,13 +15,13 @@ STUDENTS = ("students_by_machine", "students_differing", "students_differing_low
 
 
 def as_json(state: Progress) -> dict[str, Any]:
-    project = state.project
+    project, ledger = state.project, state.ledger
     return {
         "project": project.name,
         "scale": list(project.rubric.traits[0].scale.labels) if len(project.trait_ids) == 1 else None,
         **asdict(project.settings),
-        "holdout": state.holdout_scores if project.is_planned else project.settings.holdout,
-        "sealed": not project.is_planned,
+        "holdout": len(ledger.drawn),
+        "sealed": state.design is designs.SEALED,
         **asdict(project.policy),
         "essays": state.counts.essays,
         "blank": state.counts.blank,
@@ -30,10 +31,10 @@ def as_json(state: Progress) -> dict[str, Any]:
         "round_unread": state.round.unread,
         "skipped_by_all": list(state.round.stuck),
         "training_scores": state.training_scores,
-        "holdout_scores": state.holdout_scores,
+        "holdout_scores": ledger.holdout_scores,
         "holdout_measured": state.holdout_measured,
-        "holdout_set_aside": state.holdout_set_aside,
-        "holdout_coded": state.holdout_coded,
+        "holdout_set_aside": ledger.holdout_set_aside,
+        "holdout_coded": len(ledger.coded_holdout),
         "rereads_waiting": state.rereads,
         "disputed": state.disputed,
         "embedding": state.embedding,

@@ -45,9 +45,7 @@ def little_saved(state: Progress) -> str:
 
 
 def holdout_count(state: Progress) -> str:
-    if state.project.is_planned:
-        return f"{state.holdout_scores:,} random reads"
-    return f"{state.holdout_scores} of {state.project.settings.holdout} holdout scores"
+    return state.design.holdout_count(state.ledger)
 
 
 def alert_notes(state: Progress) -> list[str]:
@@ -165,14 +163,14 @@ def warnings(state: Progress) -> list[str]:
             f"Score it yourself under Essays, or {WAY_OUT}"
         )
     elif blocking := state.round.blocking:
-        waiting = state.holdout_scores - state.holdout_measured
+        waiting = state.ledger.holdout_scores - state.holdout_measured
         found.append(
             f"{waiting} holdout scores cannot count until {blocking[0]} is scored. Have it scored, or {WAY_OUT}"
         )
-    if state.holdout_set_aside:
-        found.append(f"Holdout essays left out because they were set aside or erased: {state.holdout_set_aside}.")
-    if state.holdout_coded:
-        found.append(f"Holdout essays left out because they got a condition code: {state.holdout_coded}.")
+    if set_aside := state.ledger.holdout_set_aside:
+        found.append(f"Holdout essays left out because they were set aside or erased: {set_aside}.")
+    if coded := state.ledger.coded_holdout:
+        found.append(f"Holdout essays left out because they got a condition code: {len(coded)}.")
     return [*found, *state.start.shifts, *state.implausible, *state.scorer_warnings, *unsettled(state)]
 
 

@@ -75,9 +75,8 @@ def of(db: Database, ledger: Ledger) -> Differences | None:
 
 def _plan(db: Database, ledger: Ledger) -> Plan | None:
     """A sealed project keeps no verdict, and one from before workspace format 7 has no figure in students."""
-    stored = ledger.verdict.plan if ledger.verdict else None
-    if ledger.project.is_planned and (stored is None or all(each.share for each in stored.traits)):
-        return stored
+    if ledger.verdict and all(trait.share for trait in ledger.verdict.plan.traits):
+        return ledger.verdict.plan
     version = versions.delivered(db, ledger.project.id)
     if version is None or not ledger.measured:
         return None

@@ -33,7 +33,7 @@ def load(db: Database, ledger: Ledger, version: Version | None, *, as_settled: b
     held[list(owed_a_read(db, ledger))] = True
     return Evidence(
         students,
-        at_first if project.is_planned else np.ones(project.pool_end, int),
+        at_first if ledger.is_by_student else np.ones(project.pool_end, int),
         _states(db, ledger, outcomes),
         held,
         _traits(db, ledger, version, outcomes),
@@ -48,9 +48,10 @@ def are_short_answers(db: Database, project: Project) -> bool:
 
 
 def _states(db: Database, ledger: Ledger, outcomes: Mapping[int, Outcome]) -> np.ndarray:
-    states, assigned = np.full(ledger.rank_count, State.UNREAD), rounds.ever_assigned(db, ledger.project.id)
-    if not (ledger.project.is_learning and ledger.project.is_planned):  # No random read will reach their late essays.
-        states[ledger.project.pool_end :] = State.SKIPPED
+    project = ledger.project
+    states, assigned = np.full(ledger.rank_count, State.UNREAD), rounds.ever_assigned(db, project.id)
+    if not project.is_learning or ledger.holdout_end < ledger.rank_count:  # No random read will reach the late essays.
+        states[project.pool_end :] = State.SKIPPED
     states[list(ledger.closed | ledger.settled.keys())] = State.DROPPED
     states[list(ledger.skipped)] = State.SKIPPED
     for rank, case in (ledger.from_queue | ledger.by_rank).items():
@@ -70,7 +71,7 @@ def _traits(db: Database, ledger: Ledger, version: Version | None, outcomes: Map
     if version:
         ranks, *unseen = versions.unseen_arrays(db, version.id, len(rubric.traits))
         raw[ranks], machine[ranks] = unseen
-    if not ledger.project.is_planned:  # Its models have seen their training essays' scores.
+    if not ledger.leaves_out:
         raw[[case.first.rank for case in ledger.training]] = np.nan
     if scored := {rank: outcome.points for rank, outcome in outcomes.items() if outcome.points}:
         human[list(scored)] = list(scored.values())

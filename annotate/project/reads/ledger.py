@@ -1,10 +1,12 @@
 """What a project's reads amount to: which of them train the model, and which measure it."""
 
 import sys
-from collections.abc import Iterable
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
+from typing import ClassVar
 
 from annotate.project.reads.cases import Case, cases_from
 from annotate.store import deliveries, essays, examples, reads, resubmissions, rulings, verdicts
@@ -18,12 +20,19 @@ from annotate.store.verdicts import Verdict
 
 
 @dataclass(frozen=True)
-class Ledger:
+class Ledger(ABC):
     """The sets and `audit` hold ranks. `cases` and `rulings` are by essay. A ruling decides a score, and is no read.
 
     Only students' earlier versions have the `superseded` texts. Those are served no more, so they are `set_aside` too,
     and one with no read is as good as `erased`.
+
+    Each sampling design has a subclass, which says what its holdout is. One that `is_by_student` drew each text
+    with a chance in proportion to the students who wrote it. One that `leaves_out` has, for each training essay, a
+    prediction that was made without its score.
     """
+
+    is_by_student: ClassVar[bool]
+    leaves_out: ClassVar[bool]
 
     project: Project
     history: list[Read]
@@ -47,7 +56,8 @@ class Ledger:
         superseded = resubmissions.superseded_ranks(db, project.id)
         scored = (read.rank for read in history if read.status == "current" and read.purpose.is_independent)
         unread = superseded.difference(scored) if superseded else set()
-        return cls(
+        kind = PlannedLedger if project.is_planned else SealedLedger
+        return kind(
             project,
             history,
             cases,
@@ -57,9 +67,27 @@ class Ledger:
             examples.ranks(db, project.id),
             rulings.standing(db, project.id),
             essays.rank_count(db, project.id),
-            verdicts.latest(db, project.id) if project.is_planned else None,
+            verdicts.latest(db, project.id) if kind is PlannedLedger else None,
             superseded,
         )
+
+    @property
+    @abstractmethod
+    def holdout_end(self) -> int:
+        """The holdout can reach any rank below this one."""
+
+    @property
+    @abstractmethod
+    def drawn(self) -> Sequence[int]:
+        """The ranks that were drawn for the holdout, in their random order."""
+
+    @property
+    @abstractmethod
+    def measured(self) -> list[Case]:
+        """The part of the holdout that the figures rest on.
+
+        Their reference is `by_rule`: a lead who has seen the machine's score cannot move it by adjudicating.
+        """
 
     @property
     def is_ready(self) -> bool:
@@ -160,9 +188,8 @@ class Ledger:
         """Of copies that were each read, the earliest counts.
 
         A read from the queue was blind, so it serves a random sample that draws its essay, which nobody reads again.
-        In a planned project it always counts.
         """
-        audit, holdout = set(self.audit), self.rank_count if self.project.is_planned else self.project.settings.holdout
+        audit, holdout = set(self.audit), self.holdout_end
         drawn = {rank: case for rank, case in self.from_queue.items() if rank < holdout or rank in audit}
         own = {case.first.rank: case for case in reversed(self.cases.values()) if case.first.purpose != Purpose.QUEUE}
         return drawn | own
@@ -206,30 +233,25 @@ class Ledger:
         holdout = self.project.settings.holdout
         return {rank for rank, case in self.by_rank.items() if rank < holdout and case.by_rule.code}
 
+    @property
+    def holdout_set_aside(self) -> int:
+        return max(self.project.settings.holdout - len(self.holdout_ranks) - len(self.coded_holdout), 0)
+
     @cached_property
     def holdout_ranks(self) -> list[int]:
-        """A planned project's are its random reads, as far as its latest model was judged on them."""
-        if self.project.is_planned:
-            return self._usable(rank for rank in (self.verdict.sample if self.verdict else ()) if rank in self.by_rank)
-        return self._usable(range(self.project.settings.holdout))
+        return self._usable(self.drawn)
 
     @cached_property
     def unread_holdout(self) -> list[int]:
         return [rank for rank in self.holdout_ranks if rank not in self.by_rank]
 
-    @cached_property
-    def measured(self) -> list[Case]:
-        """The holdout up to its first essay that lacks a read. Those read first, the short ones, are no random sample.
-
-        Their reference is `by_rule`: a lead who has seen the machine's score cannot move it by adjudicating.
-        """
-        if self.project.is_planned:
-            return [self.by_rank[rank] for rank in self.holdout_ranks]
-        return self._read_so_far(self.holdout_ranks)
+    @property
+    def holdout_scores(self) -> int:
+        return len(self.holdout_ranks) - len(self.unread_holdout)
 
     @cached_property
     def audited(self) -> list[Case]:
-        """The same, of the audit sample."""
+        """The audit sample, as far as it is read."""
         return self._read_so_far(self._usable(self.audit))
 
     @property
@@ -269,5 +291,44 @@ class Ledger:
         return list(filter(is_usable, ranks))
 
     def _read_so_far(self, ranks: Iterable[int]) -> list[Case]:
+        """Up to the first essay that lacks a read. Those that are read first, the short ones, are no random sample."""
         cases = map(self.by_rank.get, ranks)
         return [case for case in takewhile(lambda case: case and case.has_all_reads, cases) if case]
+
+
+class PlannedLedger(Ledger):
+    """Every read trains. The holdout is the random reads, as far as the latest model was judged on them."""
+
+    is_by_student = True
+    leaves_out = True
+
+    @property
+    def holdout_end(self) -> int:
+        return self.rank_count
+
+    @cached_property
+    def drawn(self) -> Sequence[int]:
+        return self._usable(rank for rank in self.verdict.sample if rank in self.by_rank) if self.verdict else []
+
+    @cached_property
+    def measured(self) -> list[Case]:
+        return [self.by_rank[rank] for rank in self.holdout_ranks]
+
+
+class SealedLedger(Ledger):
+    """The holdout is the first ranks, and never trains. No plan gives a `verdict`."""
+
+    is_by_student = False
+    leaves_out = False
+
+    @property
+    def holdout_end(self) -> int:
+        return self.project.settings.holdout
+
+    @property
+    def drawn(self) -> Sequence[int]:
+        return range(self.holdout_end)
+
+    @cached_property
+    def measured(self) -> list[Case]:
+        return self._read_so_far(self.holdout_ranks)

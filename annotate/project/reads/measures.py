@@ -1,6 +1,6 @@
 """Agreement on each trait and on the total: of the model with people, and of people with each other."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +11,7 @@ from annotate.metrics.intervals import Estimate, qwk_interval, share_interval
 from annotate.project.reads.cases import Case
 from annotate.project.reads.ledger import Ledger
 from annotate.rubric import TOTAL, Rubric
-from annotate.store import verdicts, versions
+from annotate.store import versions
 from annotate.store.database import Database
 from annotate.store.projects import Project
 from annotate.store.reads import Read
@@ -94,52 +94,54 @@ def between_humans(ledger: Ledger, measure: Measure, pairs: Sequence[tuple[Read,
     return Humans(len(pairs), qwk_interval(first, later), exact, adjacent)
 
 
-def qualities(db: Database, ledger: Ledger, cases: Sequence[Case]) -> list[Quality]:
-    """In a sealed project, every point of every curve is measured on these essays of the holdout.
+def of_version(db: Database, ledger: Ledger, version: Version, cases: Sequence[Case]) -> list[Measured]:
+    """A model's QWK on these essays, and that of length alone: for each trait, and then any total."""
+    rubric, guesses = ledger.project.reported, _guesses(db, version, cases)
+    if len(guesses) < len(cases):  # Only the newest model has predicted an audit's essays.
+        return [Measured(None, None)] * len(of(ledger.project))
+    by_people = [case.by_rule.points for case in cases]
+    by_machine = [[trait.unseen_point for trait in essay] for essay in guesses]
+    by_length = [[trait.length_point or 0 for trait in essay] for essay in guesses]
+    figures = []
+    for measure in of(ledger.project):
+        human = measure.values(rubric, by_people)
+        estimate = qwk_interval(human, measure.values(rubric, by_machine))
+        figures.append(Measured(estimate, qwk(human, measure.values(rubric, by_length)) if estimate else None))
+    return figures
 
-    A planned project's points are as the plan found them, each on the random reads of its time.
-    """
-    project, rubric = ledger.project, ledger.project.reported
-    every, judged = versions.of_project(db, project.id), verdicts.figures(db, project.id)
-    shown = _one_for_each_round([each for each in every if each.id in judged] if project.is_planned else every)
-    ranks, guesses = [case.first.rank for case in cases], {}
-    for version in shown[-1:] if project.is_planned else shown:
-        stored = versions.predictions(db, version.id, ranks)
-        guesses[version] = [stored[rank] for rank in ranks if rank in stored]
-    holdout = set(ledger.holdout_ranks) if project.is_planned else range(project.settings.holdout)
+
+def qualities(db: Database, ledger: Ledger, figures: Mapping[Version, Sequence[Measured]]) -> list[Quality]:
+    """For each trait, and then any total. `figures` has the models of the curve, which ends at the one in use."""
+    rubric, cases, holdout = ledger.project.reported, ledger.measured, set(ledger.drawn)
+    guesses = _guesses(db, list(figures)[-1], cases) if figures else []
     in_holdout = [pair for pair in ledger.pairs if pair[0].rank in holdout]
-    found = []
-    for place, measure in enumerate(of(project)):
-        human = measure.values(rubric, [case.by_rule.points for case in cases])
+    by_measure = []
+    for place, measure in enumerate(of(ledger.project)):
         labels = () if measure.trait is None else rubric.traits[measure.trait].scale.labels
-        curve, matrix = [], None
-        for version in shown:
-            own = (
-                judged[version.id][place] if project.is_planned else _measured(rubric, measure, human, guesses[version])
-            )
-            curve.append(CurvePoint(version.round, version.recipe, version.training_size, own.qwk, own.length_qwk))
-        if shown and cases and measure.trait is not None and len(last := guesses[shown[-1]]) == len(cases):
-            machine = np.array([essay[measure.trait].unseen_point for essay in last])
-            matrix = confusion(human.astype(int), machine, len(labels))
+        curve = [
+            CurvePoint(version.round, version.recipe, version.training_size, row[place].qwk, row[place].length_qwk)
+            for version, row in figures.items()
+        ]
+        matrix = None
+        if labels and cases and len(guesses) == len(cases):
+            human = np.array([case.by_rule.points[place] for case in cases])
+            matrix = confusion(human, np.array([essay[place].unseen_point for essay in guesses]), len(labels))
         people = (qwk(*_sides(ledger, measure, pairs)) for pairs in (ledger.pairs, in_holdout))
-        found.append(Quality(measure.name, labels, curve, matrix, *people))
-    return found
+        by_measure.append(Quality(measure.name, labels, curve, matrix, *people))
+    return by_measure
 
 
-def _measured(rubric: Rubric, measure: Measure, human: Floats, essays: Sequence[Sequence[Predicted]]) -> Measured:
-    if len(essays) < len(human):  # Only the newest model has predicted an audit's essays.
-        return Measured(None, None)
-    machine = measure.values(rubric, [[each.point for each in essay] for essay in essays])
-    by_length = measure.values(rubric, [[each.length_point or 0 for each in essay] for essay in essays])
-    estimate = qwk_interval(human, machine)
-    return Measured(estimate, qwk(human, by_length) if estimate else None)
+def _guesses(db: Database, version: Version, cases: Sequence[Case]) -> list[list[Predicted]]:
+    ranks = [case.first.rank for case in cases]
+    stored = versions.predictions(db, version.id, ranks)
+    return [stored[rank] for rank in ranks if rank in stored]
 
 
 def _sides(ledger: Ledger, measure: Measure, pairs: Sequence[tuple[Read, Read]]) -> list[Floats]:
     return [measure.values(ledger.project.rubric, [pair[side].points for pair in pairs]) for side in (0, 1)]
 
 
-def _one_for_each_round(every: list[Version]) -> list[Version]:
+def one_for_each_round(every: list[Version]) -> list[Version]:
     """A correction retrains with no new round, and a slow model arrives late. The curve ends at the model in use."""
     last = {each.round: each for each in every}
     return [last[number] for number in sorted(last) if number <= every[-1].round]

@@ -78,7 +78,7 @@ def test_only_the_unbroken_start_of_the_holdout_is_measured(store, project):
     handle_of(store, project).close_round()
     advance(store, project)
     state = progress(store, project.id)
-    assert (state.holdout_scores, state.holdout_measured, state.round.number) == (4, 2, 2)
+    assert (state.ledger.holdout_scores, state.holdout_measured, state.round.number) == (4, 2, 2)
     score_round(store, project)
     assert progress(store, project.id).holdout_measured == 9
 

@@ -226,7 +226,7 @@ def test_a_holdout_essay_whose_second_read_all_skip_is_named_and_can_leave(store
     assert (state.round.stuck, state.holdout_measured) == ((skipped,), 0)
     handle_of(store, project).set_aside([skipped])
     state = progress(store, project.id)
-    assert (state.round.stuck, state.holdout_measured, state.holdout_set_aside, state.rereads) == ((), 4, 1, 0)
+    assert (state.round.stuck, state.holdout_measured, state.ledger.holdout_set_aside, state.rereads) == ((), 4, 1, 0)
 
 
 def test_copies_that_one_person_read_share_one_second_read(store):

@@ -67,7 +67,7 @@ def test_erasing_leaves_the_score_and_no_words(store, no_minimum_time):
         handle_of(store, project).erase(name, confirmed_alerts=int(name == first))
 
     assert on_disk(store, *traces) == [] and handle_of(store, project).alerts() == []
-    assert (progress(store, project.id).training_scores, progress(store, project.id).holdout_scores) == (0, 0)
+    assert (progress(store, project.id).training_scores, progress(store, project.id).ledger.holdout_scores) == (0, 0)
     assert advance(store, project) is None
     assert not {*gone} & {*score_round(store, project)}
     after = exported(store, screened(store, project))

@@ -255,3 +255,11 @@ def test_a_machine_that_hardly_errs_stays_ready(start):
     while score(project):
         bounds.append(project.status()["delivered_qwk_low"])
     assert len(bounds) > 1 and min(bounds) >= 0.7
+
+
+def test_only_a_sealed_holdout_can_be_enlarged(cli):
+    cli("init", "ws", "--essays", "essays.csv", "--scale", "0-4")
+    before = cli.status()
+    refusal = cli("goal", "ws", "--budget", 90, "--enlarge-holdout", 10, fails=True).err
+    assert "no sealed holdout" in refusal and "Leave out --enlarge-holdout" in refusal
+    assert cli.status() == before

@@ -131,7 +131,7 @@ def test_a_coded_essay_trains_nothing_leaves_the_holdout_and_is_not_served_again
     while batch_ids(store, project):
         served += score_round(store, project)
     state = progress(store, project.id)
-    assert len(served) == len(set(served)) and (state.holdout_coded, state.holdout_measured) == (1, 5)
+    assert len(served) == len(set(served)) and (len(state.ledger.coded_holdout), state.holdout_measured) == (1, 5)
     assert "condition code: 1" in status_text.warnings(state)[0]
     with store.reading() as db:
         assert rank[coded[1]] - project.barred not in Ledger.load(db, project).scores[0]

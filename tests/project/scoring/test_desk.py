@@ -164,7 +164,7 @@ def test_an_essay_that_all_skipped_leaves_the_holdout_without_blocking_it(store,
     assert not set(skipped) & set(ids)
     record(store, project, ids)
     state = progress(store, project.id)
-    assert (state.holdout_set_aside, state.holdout_measured) == (5, 5)
+    assert (state.ledger.holdout_set_aside, state.holdout_measured) == (5, 5)
 
 
 def test_nobody_acts_on_anothers_ticket(ann, bob):
