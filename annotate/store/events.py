@@ -19,8 +19,3 @@ def add(db: Database, project_id: int, actor: str, action: str) -> None:
 def of_project(db: Database, project_id: int) -> list[Event]:
     sql = "SELECT actor, action, created_at FROM events WHERE project_id = ? ORDER BY id"
     return [Event(*row) for row in db.execute(sql, [project_id])]
-
-
-def has(db: Database, project_id: int, action: str) -> bool:
-    sql = "SELECT 1 FROM events WHERE project_id = ? AND action = ?"
-    return db.execute(sql, [project_id, action]).fetchone() is not None

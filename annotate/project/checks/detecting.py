@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, option
 from annotate.files.recognising import Kind
 from annotate.files.saving import Inputs, check_early, replace_file
 from annotate.files.source import Source
@@ -107,7 +107,7 @@ def train(store: Store, project_id: int, progress: Progress) -> None:
 
 def check_new_file(out: Path, essays: Source) -> None:
     if out.is_dir() or not out.parent.is_dir() or out.resolve() == Path(essays.name).resolve():
-        raise AnnotateError(f"{out}: give --out a new file in a folder that exists.")
+        raise AnnotateError(f"{out}: give {option('out')} a new file in a folder that exists.", "out")
     check_early(out, Kind.DETECTOR, Inputs([Path(essays.name)]))
 
 

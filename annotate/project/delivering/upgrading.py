@@ -10,7 +10,8 @@ from annotate.store.versions import Version
 
 # Set by that format's script.
 UNSETTLED = "unsettled"
-STOPPED_HOLDING = "Set flagged essays to be scored as usual."
+# Formats 4 to 7 keep the lead's choice nowhere but in their log, so this is stored data, whatever the log says today.
+LOGGED_AS_NOT_HOLDING = "Set flagged essays to be scored as usual."
 
 
 def store_scores(store: Store) -> None:
@@ -25,7 +26,7 @@ def store_scores(store: Store) -> None:
                 projects.update(db, project.id, is_out=True)
             elif version and not project.is_frozen and _was_ready_before_late_work(db, project):
                 _keep_earlier_scores(db, ledger, version)
-            if not project.holds_flagged and not events.has(db, project.id, STOPPED_HOLDING):
+            if all(event.action != LOGGED_AS_NOT_HOLDING for event in events.of_project(db, project.id)):
                 projects.update(db, project.id, holds_flagged=True)  # Format 4 left it off, as scores could be out.
         db.table("workspace").delete(UNSETTLED)
 

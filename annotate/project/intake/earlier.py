@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import copy_context
 from dataclasses import dataclass
 from pathlib import Path
 
 from annotate import learner, sampling
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, naming_fields_by, option
 from annotate.files.columns import NO_ID, Columns, find_columns
 from annotate.files.essays import all_essays
 from annotate.files.reading import read_export
@@ -44,14 +46,11 @@ class Start:
         cls, source: Source, rubric: Rubric, text_column: str | None = None, score_columns: Sequence[str | None] = ()
     ) -> "Start":
         """Of one of our own exports, only the scores that people gave count."""
-        try:
+        with _as_earlier_columns():
             table = read_export(source, [text_column, *score_columns])
             at = find_columns(table, NO_ID, text_column).text
             texts = [essay.text for essay in all_essays(table, Columns(None, at))]
             file = scores_of(table, rubric, NO_ID, score_columns, False, Habits())
-        except AnnotateError as error:
-            message = str(error).replace("--text-column", "--earlier-text-column")
-            raise AnnotateError(message.replace("--score-column", "--earlier-score-column")) from None
         marks = [mark for mark in file.marks if mark.points and None not in mark.points]
         scored = [texts[int(mark.essay_id) - 1] for mark in marks]
         kept = sampling.units(scored, 0)[0][:MOST_SCORES].tolist() if scored else []
@@ -96,6 +95,18 @@ class Start:
             starts.add(db, project_id, None, json.dumps({"texts": self.texts, "points": self.points}))
 
 
+@contextmanager
+def _as_earlier_columns() -> Iterator[None]:
+    """The readers' errors name the fields of the project's own table, and the earlier one has others."""
+    fields, outside = {name: f"earlier_{name}" for name in ("text_column", "score_columns")}, copy_context()
+    try:
+        with naming_fields_by(lambda field: outside.run(option, fields.get(field, field))):
+            yield
+    except AnnotateError as error:
+        error.field = fields.get(error.field or "", error.field)
+        raise
+
+
 def with_rubric(
     source: Source | None,
     rubric_of: Callable[[Rubric | None], Rubric],
@@ -106,11 +117,14 @@ def with_rubric(
     """A saved model offers its rubric to `rubric_of`, and a table needs one. `item` chooses among a test's models."""
     if source is None:
         if text_column or score_columns:
-            raise AnnotateError("Those columns are of a table of earlier essays. Name that file with --start-from.")
+            raise AnnotateError(
+                f"Those columns are of a table of earlier essays. Name that file with {option('start_from')}.",
+                "start_from",
+            )
         return None, rubric_of(None)
     if saved.looks_like_one(source):
         several = saved.read(source)
-        model = saved.choose(several, item if len(several) > 1 else None, source.name, "--earlier-item")
+        model = saved.choose(several, item if len(several) > 1 else None, source.name, "earlier_item")
         return Start.of_model(source.name, model), rubric_of(model.rubric)
     rubric = rubric_of(None)
     return Start.of_table(source, rubric, text_column, score_columns), rubric

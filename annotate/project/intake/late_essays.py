@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from annotate import batching
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, option
 from annotate.files.columns import NO_ID, Columns, find_columns, question_column
 from annotate.files.essays import Essay, EssayFile, is_blank
 from annotate.files.source import Source
@@ -124,7 +124,7 @@ def check_ids(db: Database, project: Project, file: EssayFile) -> None:
         cause = f"the project's {had}"
     else:
         return
-    raise AnnotateError(f"{file.name}: {cause}. Choose the ids with --id-column.")
+    raise AnnotateError(f"{file.name}: {cause}. Choose the ids with {option('id_column')}.", "id_column")
 
 
 def arrival(db: Database, project_id: int, file: EssayFile, choice: Choice = None) -> Arrival:

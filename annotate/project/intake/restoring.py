@@ -28,7 +28,9 @@ def finish(store: Store, score_first: Callable[[int], None] = lambda _: None) ->
         return []
     said = []
     with store.writing() as db:
-        said += [f"{access.remove(db, ACTOR, name)[:-1]} again." for name in removals.people_to_remove(db, due)]
+        for name in removals.people_to_remove(db, due):
+            access.remove(db, ACTOR, name)
+            said.append(f"Removed {name} again.")
         if count := removals.end_links(db, due):
             said.append(f"Ended again the links that were replaced since the backup: {count:,}.")
         by_project = removals.essays_to_erase(db, due)

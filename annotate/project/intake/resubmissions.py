@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import PurePosixPath
 
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, option
 from annotate.files.essays import Essay
 from annotate.files.submissions.layouts import participant_number
 from annotate.files.table import FILES
@@ -61,9 +61,11 @@ class Resubmission:
 
 def choice_of(resubmitted: str | None, take: Sequence[str]) -> Choice:
     if resubmitted not in (None, REPLACE, KEEP):
-        raise AnnotateError(f"--resubmitted is {REPLACE} or {KEEP}, and not {resubmitted!r}.")
+        raise AnnotateError(f"{option('resubmitted')} is {REPLACE} or {KEEP}, and not {resubmitted!r}.", "resubmitted")
     if take and resubmitted == REPLACE:
-        raise AnnotateError(f"Give either --take for some students, or --resubmitted {REPLACE} for all.")
+        raise AnnotateError(
+            f"Give either {option('take')} for some students, or {option('resubmitted')} {REPLACE} for all.", "take"
+        )
     return [name.strip() for name in take] or resubmitted
 
 
@@ -77,9 +79,13 @@ def check(choice: Choice, changed: Sequence[Resubmission], preview: bool) -> Non
     """A mistyped id would silently leave that student's new work out."""
     ids = list(dict.fromkeys(each.id for each in changed))
     if isinstance(choice, list) and (unknown := sorted(set(choice).difference(ids))):
-        raise AnnotateError(f"This file has no resubmission from {some(list(map(repr, unknown)))}. Nothing was added.")
+        raise AnnotateError(
+            f"This file has no resubmission from {some(list(map(repr, unknown)))}. Nothing was added.", "take"
+        )
     if ids and choice is None and not preview:
-        raise AnnotateError(f"{question(ids)} See both versions with --preview. Nothing was added.")
+        raise AnnotateError(
+            f"{question(ids)} See both versions with {option('preview')}. Nothing was added.", "resubmitted"
+        )
 
 
 def described(db: Database, project: Project, pairs: Sequence[tuple[Entry, Essay]]) -> list[Resubmission]:
@@ -127,7 +133,8 @@ def is_empty_place(db: Database, old: Entry) -> bool:
 def question(ids: Sequence[str]) -> str:
     return (
         f"The project has another essay with the id {some(list(map(repr, ids)), 10)}. If that is a resubmission, say "
-        f"with --resubmitted whether to {REPLACE} the earlier essay or to {KEEP} it, or name some students with --take."
+        f"with {option('resubmitted')} whether to {REPLACE} the earlier essay or to {KEEP} it, or name some students "
+        f"with {option('take')}."
     )
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path, PurePosixPath
 
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, option
 from annotate.files.saving import replace_file
 from annotate.files.table import Original
 from annotate.files.writing import Sheet
@@ -46,7 +46,9 @@ def save(files: dict[str, bytes], folder: Path) -> list[Path]:
     """Many students call their file essay.docx, so none is written over."""
     for name, content in files.items():
         if (folder / name).exists() and (folder / name).read_bytes() != content:
-            raise AnnotateError(f"There is another file {folder / name}. Name another folder with --out.")
+            raise AnnotateError(
+                f"There is another file {folder / name}. Name another folder with {option('out')}.", "out"
+            )
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     for name, content in files.items():
         if not (folder / name).exists():

@@ -19,7 +19,7 @@ from pydantic import TypeAdapter
 
 from annotate import resolution
 from annotate.arrays import Ints
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, option
 from annotate.files.frames import FrameSource
 from annotate.files.rubrics import rubric_from
 from annotate.files.source import MAX_UNPACKED_BYTES, ZIP_DAMAGE, Source
@@ -159,13 +159,13 @@ def read(source: Source) -> list[Saved]:
     return found
 
 
-def choose(several: Sequence[Saved], name: str | None, file: str, option: str = "--project") -> Saved:
-    """A test's file has a model for each item."""
+def choose(several: Sequence[Saved], name: str | None, file: str, field: str = "project") -> Saved:
+    """A test's file has a model for each item. `field` is the one that gave the `name`."""
     found = [each for each in several if name is None or plain(each.about.name) == plain(name)]
     if len(found) != 1:
         names = ", ".join(repr(each.about.name) for each in several)
         cause = "has several models" if name is None else f"has no model for {name!r}"
-        raise AnnotateError(f"{file} {cause}; choose with {option} from {names}.")
+        raise AnnotateError(f"{file} {cause}; choose with {option(field)} from {names}.", field)
     return found[0]
 
 

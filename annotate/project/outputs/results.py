@@ -8,7 +8,7 @@ from unicodedata import normalize
 import numpy as np
 
 from annotate.arrays import Floats
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, option
 from annotate.files.writing import Cell, Sheet
 from annotate.metrics.intervals import Estimate
 from annotate.planning.results import Result, Results
@@ -81,7 +81,7 @@ def _measure(ledger: Ledger, name: str | None) -> Measure:
     for measure in every:
         if name and plain(measure.name) == plain(name):
             return measure
-    raise AnnotateError(f"Choose with --trait from {', '.join(measure.name for measure in every)}.")
+    raise AnnotateError(f"Choose with {option('trait')} from {', '.join(measure.name for measure in every)}.", "trait")
 
 
 def _groups(db: Database, ledger: Ledger, ids: np.ndarray, column: str | None) -> list[tuple[str, np.ndarray]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, option
 from annotate.features.texts import Numbers
 from annotate.files.columns import find_columns
 from annotate.files.essays import Essay, checked_stream, is_blank
@@ -37,10 +37,6 @@ from annotate.store.projects import Project
 from annotate.store.versions import Version
 
 WATCHED = 20_000
-UNCHECKED = (
-    "Nobody has checked the model on these essays. Before their scores count, start a project from it with "
-    "--start-from, which has people read a random few."
-)
 
 
 def of_project(store: Store, project: Project) -> Saved:
@@ -113,7 +109,10 @@ class Travelling:
 
     @property
     def about(self) -> str:
-        return f"{self.model} {UNCHECKED}"
+        return (
+            f"{self.model} Nobody has checked the model on these essays. Before their scores count, start a project "
+            f"from it with {option('start_from')}, which has people read a random few."
+        )
 
     def essays_to_predict(
         self, source: Source, id_column: str | None = None, text_column: str | None = None

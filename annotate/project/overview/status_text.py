@@ -4,6 +4,7 @@ from datetime import datetime
 
 import pandas as pd
 
+from annotate.errors import option
 from annotate.metrics.intervals import MIN_ESSAYS
 from annotate.models import Recipe
 from annotate.planning.plan import MIN_SAMPLE
@@ -17,12 +18,12 @@ from annotate.project.receipts import some
 
 # A longer scale would not fit across a terminal.
 MAX_MATRIX_POINTS = 31
-TO_USE_READER = "To use it, run `annotate configure` with --model gp-reader."
 TO_RESCORE = "See who under Results, Finish, or with `annotate rescore`, and their scores change if you agree."
 WAY_OUT = "set it aside for the model (in a file of scores, write skip)."
 
 
 def as_text(state: Progress) -> str:
+    to_use_reader = f"To use it, run `annotate configure` with {option('model')} gp-reader."
     lines = [
         f"{state.project.name}: {state.counts.essays:,} essays, {state.training_scores:,} training scores, "
         f"{holdout_count(state)}.",
@@ -30,7 +31,7 @@ def as_text(state: Progress) -> str:
         *alert_notes(state),
         *filter(None, [standard_text.students(state), advice.in_figures(state), little_saved(state)]),
         *filter(None, [quality(state), state.start.agreement, advice.effort(state)]),
-        *([f"{state.reader_offer} {TO_USE_READER}"] if state.reader_offer else []),
+        *([f"{state.reader_offer} {to_use_reader}"] if state.reader_offer else []),
         *(text for _, text in background_work(state)),
         *warnings(state),
     ]

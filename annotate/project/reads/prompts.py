@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, option
 from annotate.files.essays import Essay, is_blank
 from annotate.files.numbers import cell_under
 from annotate.project.receipts import some, start_of
@@ -30,7 +30,9 @@ def counts(column: str, new: Sequence[Essay]) -> Counter[str]:
     named = (of_essay(column, essay) for essay in new if not is_blank(essay.text))
     found = Counter(spellings.setdefault(key_of(prompt), prompt) for prompt in named)
     if len(found) > MAX_PROMPTS:
-        raise AnnotateError(f"The column {column!r} has more than {MAX_PROMPTS} prompts. Check --task-column.")
+        raise AnnotateError(
+            f"The column {column!r} has more than {MAX_PROMPTS} prompts. Check {option('task_column')}.", "task_column"
+        )
     return found
 
 

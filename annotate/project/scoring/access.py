@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, option
 from annotate.project import changes
 from annotate.project.changes import Edit
 from annotate.store import leases, people, projects, reads
@@ -83,7 +83,8 @@ def _check_known(db: Database, known: Person, lead: bool, only_new: bool, return
         if not returning and (count := reads.count_by(db, known.id)):
             raise AnnotateError(
                 f"Someone named {known.name} was removed, and has reads here: {count:,}. If this is the same person, "
-                "say so with --returning. If not, give the newcomer a fuller name."
+                f"say so with {option('returning')}. If not, give the newcomer a fuller name.",
+                "returning",
             )
     elif only_new and known.id in people.with_links(db):
         raise AnnotateError(
@@ -91,7 +92,9 @@ def _check_known(db: Database, known: Person, lead: bool, only_new: bool, return
             "If this is someone else, give a fuller name."
         )
     elif known.is_lead and not lead:
-        raise AnnotateError(f"{known.name} is a lead. Add --lead for their link, or give a scorer another name.")
+        raise AnnotateError(
+            f"{known.name} is a lead. Add {option('lead')} for their link, or give a scorer another name.", "lead"
+        )
 
 
 def new_token(db: Database, person: Person) -> str:

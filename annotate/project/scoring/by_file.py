@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from annotate import resolution
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, option
 from annotate.files.score_columns import Habits
 from annotate.files.scores import BY_RULING, SETTLED, ScoreFile, read_scores
 from annotate.files.source import Source
@@ -75,7 +75,9 @@ def check_not_signals(file: ScoreFile, outside: Sequence[str]) -> None:
         if plain(column) in map(plain, outside):
             raise AnnotateError(
                 f"{file.name}: the column {column!r} is a signal, which never counts as a person's score. "
-                "Name the people's scores with --score-column. If they are in this column, give it another heading."
+                f"Name the people's scores with {option('score_columns')}. If they are in this column, give it another "
+                "heading.",
+                "score_columns",
             )
 
 

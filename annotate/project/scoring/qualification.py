@@ -25,6 +25,7 @@ class Stage:
     next: Example | None = None
     heading: str = ""
     passed: bool = False
+    begins_second_set: bool = False
 
 
 def is_due(db: Database, project: Project, person: Person) -> bool:
@@ -40,7 +41,8 @@ def stage(db: Database, project: Project, person: Person) -> Stage:
     for number, papers in enumerate(sets):
         if left := [paper for paper in papers if paper.essay_id not in given]:
             title = "Second qualification set" if number else "Qualification"
-            return Stage(left[0], f"{title}: essay {len(papers) - len(left) + 1} of {len(papers)}.")
+            heading = f"{title}: essay {len(papers) - len(left) + 1} of {len(papers)}."
+            return Stage(left[0], heading, begins_second_set=number > 0 and left == papers)
         if passes(project.rubric, [(given[paper.essay_id], paper) for paper in papers]):
             return Stage(passed=True)
     return Stage(passed=not sets)
@@ -75,6 +77,6 @@ def feedback(db: Database, project: Project, person: Person, read: Read) -> str:
         events.add(db, project.id, person.name, "Passed the qualification.")
     if now.next is None:
         lines.insert(0, "You have passed. The next essay counts." if now.passed else FAILED)
-    elif now.heading.startswith("Second qualification set: essay 1 "):
+    elif now.begins_second_set:
         lines.insert(0, "You did not pass this set. A second one follows.")
     return "\n\n".join(filter(None, lines))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, option
 from annotate.files.essays import Essay
 from annotate.files.numbers import Column, cell_under, number, read_column
 from annotate.files.reading import read_table
@@ -116,7 +116,7 @@ def read(
     changes.check(project, changes.SIGNALS)
     check_model(project.settings.model)
     if not wanted:
-        raise AnnotateError("Name the column of numbers with --add.")
+        raise AnnotateError(f"Name the column of numbers with {option('add')}.", "add")
     entries = [entry for entry in essays.entries(db, project.id) if not entry.erased]
     if source is None:
         columns = _from_rows(essays.other_columns_of(db, [entry.id for entry in entries]), wanted, project.rubric)
@@ -142,7 +142,8 @@ def read(
         elif rows[entry.id][1] != own:
             raise source.error(f"the id {name!r} has two different numbers", f"rows {rows[entry.id][0]} and {row}")
     if not found:
-        raise source.error("none of its ids is an essay's of this project; choose the ids with --id-column")
+        cause = f"none of its ids is an essay's of this project; choose the ids with {option('id_column')}"
+        raise source.error(cause, field="id_column")
     columns = [
         read_column(table.columns[place], [own[at] for _, own in rows.values()], project.rubric)
         for at, place in enumerate(places)

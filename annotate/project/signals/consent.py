@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import asdict, dataclass
 
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, option
 from annotate.llm import destination, prompt
 from annotate.llm.endpoint import Endpoint
 from annotate.project import changes
@@ -99,7 +99,8 @@ class Sending:
         if self.needs_consent and not confirmed:
             raise AnnotateError(
                 f"Nothing was sent. Essays would leave this machine, for {self.remote_host}: see which with "
-                "--preview, and confirm with --yes."
+                f"{option('preview')}, and confirm with {option('confirm')}.",
+                "confirm",
             )
 
     def __str__(self) -> str:

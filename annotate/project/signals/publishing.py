@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, option
 from annotate.files.numbers import numbers_of
 from annotate.project import changes
 from annotate.project.changes import Edit
@@ -32,7 +32,8 @@ def publish(edit: Edit, model: str, request: str, *, may_lose: bool = False) -> 
         raise AnnotateError(
             f"The signal was left as it is: it has the scores of {old[0].llm} for {old[0].essays:,} essays, and this "
             f"time {model} has scored only {len(entries):,}. Send the rest again, or replace it anyway with "
-            "--use-replies."
+            f"{option('use_replies')}.",
+            "use_replies",
         )
     new = {
         name: np.array(numbers_of(trait.scale))[[points[place] for points in scored.values()]]
