@@ -51,7 +51,7 @@ def to_one_question(table: Table, columns: Columns) -> Table:
         raise table.source.error(cause, field="question")
     about = f"Only the answers to {start_of(found[0])!r} are taken."
     return replace(
-        _only(table, lambda row: row.cells[at].strip() == found[0]),
+        table.only(lambda row: row.cells[at].strip() == found[0]),
         known=table.known._replace(about=f"{table.known.about} {about}".strip(), question=found[0]),
     )
 
@@ -97,7 +97,7 @@ def to_one_attempt(table: Table, columns: Columns) -> Table:
         f"Students with several attempts: {len(repeaters):,} ({names}). "
         f"The {which} that has an answer is kept, going by {by}; {option('attempts')} chooses."
     )
-    return replace(_only(table, lambda row: row.number not in dropped), warnings=[*table.warnings, warning])
+    return replace(table.only(lambda row: row.number not in dropped), warnings=[*table.warnings, warning])
 
 
 def _order(table: Table, numbered: int | None, groups: Sequence[Sequence[Row]]) -> tuple[str, Callable[[Row], float]]:
@@ -134,7 +134,3 @@ def _times(at: int, groups: Sequence[Sequence[Row]], sample: Sequence[str]) -> d
 
 def _seconds(cell: str, day_first: bool) -> float:
     return (parser.parse(cell, dayfirst=day_first, ignoretz=True) - datetime.min).total_seconds()
-
-
-def _only(table: Table, keeps: Callable[[Row], bool]) -> Table:
-    return replace(table, rows=lambda: filter(keeps, table.rows()))

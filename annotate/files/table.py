@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
@@ -95,6 +95,12 @@ class Table:
         """Columns with one of these plain names, counting `essay (2)` as a second `essay`."""
         bare = [plain(re.sub(r" \(\d+\)$", "", column)) for column in self.columns]
         return [index for index, name in enumerate(bare) if name in names]
+
+    def only(self, keeps: Callable[[Row], bool]) -> "Table":
+        return replace(self, rows=lambda: filter(keeps, self.rows()))
+
+    def changed(self, change: Callable[[list[str]], list[str]]) -> "Table":
+        return replace(self, rows=lambda: (Row(number, change(cells)) for number, cells in self.rows()))
 
     def listing(self, indexes: Sequence[int] | None = None) -> str:
         return ", ".join(repr(start_of(self.columns[index], 80)) for index in indexes or range(len(self.columns)))

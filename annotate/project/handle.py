@@ -8,13 +8,13 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from annotate.acceptance.report import Report
 from annotate.errors import AnnotateError
 from annotate.files.essays import Essay, EssayFile, checked_stream
-from annotate.files.gradebook import Gradebook
 from annotate.files.reading import read_export, stream_export
 from annotate.files.scores import ScoreFile
 from annotate.files.source import Source
 from annotate.files.table import Original, Table
 from annotate.files.writing import Sheet
 from annotate.llm.endpoint import Endpoint
+from annotate.lms.gradebook import Gradebook
 from annotate.marks import Marked
 from annotate.neural.packed import Detector
 from annotate.parallel import HERE, Workers

@@ -10,16 +10,14 @@ from annotate.errors import AnnotateError, option
 from annotate.files import documents
 from annotate.files.documents.base import Reading, Unreadable
 from annotate.files.source import MAX_DOCUMENT_BYTES, MAX_TEXT_BYTES, Source
-from annotate.files.submissions import bundles, layouts
+from annotate.files.submissions import bundles
 from annotate.files.submissions.bundles import Member
-from annotate.files.submissions.layouts import Layout, Owner
+from annotate.files.submissions.layouts import Layout
 from annotate.files.submissions.limiting import LimitedReader
 from annotate.files.table import FILES, MAX_ESSAY_CHARACTERS, NAME, Known, Original, Row, Table
 from annotate.files.wording import some
-
-_RECEIPT_NAME = re.compile(r"[^:\n]+: *(.*) \((\S+)\)")
-_RECEIPT_HEADING = re.compile(r"\n\n[^\n:<>]{1,60}: *(?:\n|$)")
-_NOTHING_TYPED = "There is no student submission text data"
+from annotate.lms import blackboard
+from annotate.lms.names import LINK, RECEIPT, TYPED, Owner
 
 
 class _Part(NamedTuple):
@@ -32,29 +30,23 @@ class _Part(NamedTuple):
 
 
 def read_submissions(source: Source, members: Sequence[Member], layout: Layout, warnings: Sequence[str] = ()) -> Table:
-    with closing(LimitedReader()) as reader:
-        return _table(reader, source, members, layout, warnings)
-
-
-def _table(
-    reader: LimitedReader, source: Source, members: Sequence[Member], layout: Layout, warnings: Sequence[str]
-) -> Table:
     students: dict[str, list[tuple[Member, Owner]]] = defaultdict(list)
     for member in members:
         if member.path in layout.owners:
             students[layout.owners[member.path].id].append((member, layout.owners[member.path]))
     rows, originals, repeaters = [], {}, []
-    for number, (student, every) in enumerate(students.items(), 1):
-        attempts = sorted({owner.attempt for _, owner in every})
-        kept = attempts[0] if source.attempts == "first" else attempts[-1]
-        own = [(member, owner) for member, owner in every if owner.attempt == kept]
-        parts, originals[number] = _read_all(reader, source, own)
-        essay_id = next((part.id for part in parts if part.id), student)
-        name = next((part.name for part in parts if part.name), own[0][1].name)
-        about = [name, "\n".join(member.path for member, _ in own)] if layout.has_names else []
-        rows.append(Row(number, [essay_id, _joined(parts), *about]))
-        if len(attempts) > 1:
-            repeaters.append(essay_id)
+    with closing(LimitedReader()) as reader:
+        for number, (student, every) in enumerate(students.items(), 1):
+            attempts = sorted({owner.attempt for _, owner in every})
+            kept = attempts[0] if source.attempts == "first" else attempts[-1]
+            own = [(member, owner) for member, owner in every if owner.attempt == kept]
+            parts, originals[number] = _read_all(reader, source, own)
+            essay_id = next((part.id for part in parts if part.id), student)
+            name = next((part.name for part in parts if part.name), own[0][1].name)
+            about = [name, "\n".join(member.path for member, _ in own)] if layout.has_names else []
+            rows.append(Row(number, [essay_id, _joined(parts), *about]))
+            if len(attempts) > 1:
+                repeaters.append(essay_id)
     if repeaters:
         which = f"The {source.attempts or 'latest'} of each is kept; {option('attempts')} chooses."
         warnings = [*warnings, f"Students with several attempts: {len(repeaters):,} ({some(repeaters)}). {which}"]
@@ -72,7 +64,7 @@ def _read_all(
         try:
             content = _content(member)
             arguments = Source(member.path, content, source.encoding), owner.kind, len(own) == 1
-            is_parsed = member.suffix in (*documents.FORMATS, ".zip") or owner.kind == layouts.RECEIPT
+            is_parsed = member.suffix in (*documents.FORMATS, ".zip") or owner.kind == RECEIPT
             part = reader.call(len(content), _read, *arguments) if is_parsed else _read(*arguments)
         except Unreadable as fault:
             part = _Part(fault=str(fault))
@@ -94,11 +86,11 @@ def _content(member: Member) -> bytes:
 
 def _read(file: Source, kind: str, is_alone: bool) -> _Part:
     try:
-        if kind == layouts.LINK:
+        if kind == LINK:
             raise Unreadable("it is a link")
-        if kind == layouts.TYPED:
+        if kind == TYPED:
             return _typed_in_canvas(file)
-        if kind == layouts.RECEIPT:
+        if kind == RECEIPT:
             return _receipt(file, is_alone)
         reading = _own_zip(file) if file.suffix == ".zip" else documents.read_submitted(file)
     except AnnotateError as error:
@@ -115,21 +107,15 @@ def _typed_in_canvas(file: Source) -> _Part:
 
 
 def _receipt(file: Source, is_alone: bool) -> _Part:
-    """Blackboard's has the student, then what they typed, their comments and their files, each under a heading."""
     from annotate.files.documents import html
 
-    receipt = file.text(MAX_TEXT_BYTES)
-    student = _RECEIPT_NAME.match(receipt)
-    who = _Part(name=student[1], id=student[2]) if student else _Part()
-    headings = list(_RECEIPT_HEADING.finditer(receipt))
-    if not headings:
-        return who
-    typed = receipt[headings[0].end() : headings[max(len(headings) - 2, 1)].start() if len(headings) > 1 else None]
+    student, typed = blackboard.read_receipt(file.text(MAX_TEXT_BYTES))
+    who = _Part(name=student.name, id=student.id)
     if re.search(r"</\w+>|<br|<img", typed):
         reading = documents.as_an_answer(html.text_of(typed))
         return who._replace(text=reading.text, fault=reading.missed)
     # Beside a file, plain words are Blackboard's own, which say that nothing was typed.
-    return who._replace(text=typed.strip()) if is_alone and not typed.startswith(_NOTHING_TYPED) else who
+    return who._replace(text=typed.strip()) if is_alone and not typed.startswith(blackboard.NOTHING_TYPED) else who
 
 
 def _own_zip(file: Source) -> Reading:

@@ -7,8 +7,8 @@ from pathlib import PurePosixPath
 
 from annotate.errors import AnnotateError, option
 from annotate.files.essays import Essay
-from annotate.files.submissions.layouts import participant_number
 from annotate.files.table import FILES
+from annotate.lms.moodle import participant_number
 from annotate.project.intake import essay_versions
 from annotate.project.intake.essay_versions import Version
 from annotate.project.reads.ledger import Ledger

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Decimal
 
 from annotate.errors import AnnotateError
-from annotate.files.gradebook import COMPLETE, INCOMPLETE, number_in, scale_in
+from annotate.lms.canvas import COMPLETE, INCOMPLETE
+from annotate.lms.gradebook import number_in, scale_in
 from annotate.rubric import Rubric, meaning, plain, spelled
 
 HUNDREDTH = Decimal("0.01")

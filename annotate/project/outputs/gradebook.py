@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from html import escape, unescape
 
 from annotate.errors import AnnotateError
-from annotate.files.gradebook import CANVAS, MOODLE, Gradebook, Line, number_in, scale_in
 from annotate.files.writing import Sheet
+from annotate.lms.gradebook import CANVAS, MOODLE, Gradebook, Line, number_in, scale_in
 from annotate.project.outputs import pairing, student_comments
 from annotate.project.outputs.conversion import Conversion, Graded, completion, conversion
 from annotate.project.outputs.student_comments import Comments

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from annotate.files.gradebook import MOODLE, Gradebook, Line
-from annotate.project.outputs.upload_names import FILES, participant_number
+from annotate.files.table import FILES
+from annotate.lms import moodle
+from annotate.lms.gradebook import Gradebook, Line
 from annotate.project.reads.roster import WORD, folded, identifies, name_in
 from annotate.project.receipts import some
 from annotate.store.roster import Student
@@ -49,10 +50,9 @@ def is_named_otherwise(line: Line, student: Student) -> bool:
 def _pairings(book: Gradebook, students: Sequence[Student], are_numbered: bool) -> Iterator[Pairing]:
     ids = [student.id for student in students]
     if not are_numbered:
-        bare = [participant_number(each) or each for each in ids] if book.system == MOODLE else ids
-        yield Pairing(_places({line.at: line.id for line in book.lines}, bare), BY_ID)
+        yield Pairing(_places({line.at: line.id for line in book.lines}, list(map(book.id_for, ids))), BY_ID)
     # Moodle numbers the same students anew in each assignment, so their addresses would fit the wrong worksheet too.
-    if any(FILES in student.columns or participant_number(student.id) for student in students):
+    if any(FILES in student.columns or moodle.is_participant(student.id) for student in students):
         return
     headings = {
         heading: None for student in students for heading, cell in student.columns.items() if identifies(heading, cell)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from annotate.errors import AnnotateError
 from annotate.files.scores import Mark, ScoreFile
-from annotate.files.submissions.layouts import participant_number
+from annotate.lms.moodle import participant_number
 from annotate.project.reads.masking import BLOCK
 from annotate.project.receipts import Doubt, some
 from annotate.rubric import plain

@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from annotate.files.gradebook import CANVAS, MOODLE, Gradebook, number_in, read_gradebook, scale_in
+from annotate.files.gradebook import read_gradebook
 from annotate.files.source import Source
+from annotate.lms.gradebook import CANVAS, MOODLE, Gradebook, number_in, scale_in
 from annotate.project.handle import Handle
 from annotate.project.outputs.gradebook import Choices, check_is_whole
 from annotate.project.overview import status_text

@@ -163,6 +163,10 @@ def test_a_scorer_gets_their_own_earlier_comments_line_by_line(store, project):
             "Zoë_7300_assignsubmission_onlinetext_feedback",
         ),
         ("Teilnehmer/in7300", "", "Ada N_7300_assignsubmission_file_feedback"),
+        ("Účastník 7300", "", "Ada N_7300_assignsubmission_file_feedback"),
+        ("Delta 12", "", "Delta 12 feedback"),
+        ("4100", "de_vries_4100_9001_a.pdf", "de_vries_4100_9001_a"),
+        ("4100", "okoromira4100_question_55_9001_a.pdf", "4100 feedback"),
         ("../x:1", "", "-x-1 feedback"),
     ],
 )
