@@ -10,8 +10,10 @@ from annotate.models.gp import SignalProcess
 from annotate.models.logistic import Logistic
 from annotate.models.naive_bayes import NaiveBayes
 from annotate.models.networks import BiLstmScorer, TransformerScorer
-from annotate.models.signals import signals_from
-from annotate.models.signals.base import Signal, Sources
+from annotate.models.signals.base import Signal
+from annotate.models.signals.concepts import Concepts
+from annotate.models.signals.encoder import Encoding
+from annotate.models.signals.reading import Reading
 from annotate.neural.settings import DEFAULT_ENCODER
 
 
@@ -93,15 +95,11 @@ class Recipe(NamedTuple):
         return MODELS[self.name].takes_signals
 
     @property
-    def embeds_with(self) -> str | None:
-        """The encoder whose vectors the model needs before it can be fitted."""
-        return (self.encoder or DEFAULT_ENCODER) if self.name == "gp-encoder" else None
-
-    @property
     def signals(self) -> tuple[Signal, ...]:
         """Those that come with the name. A project may attach more."""
-        reader = (self.encoder or "") if self.name == READER else None
-        return signals_from(Sources(encoder=self.embeds_with, reader=reader))
+        if self.name == READER:
+            return Reading(self.encoder or ""), Concepts(self.encoder or "")
+        return (Encoding(self.encoder or DEFAULT_ENCODER),) if self.name == "gp-encoder" else ()
 
     @property
     def is_slow(self) -> bool:

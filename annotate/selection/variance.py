@@ -3,17 +3,12 @@
 This is greedy A-optimal design: each pick most lowers the predictive variance, summed over the students.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy import linalg
 
 from annotate.arrays import Floats, Ints
 from annotate.models import gp
 from annotate.models.kernel import MOST_EXACT
-from annotate.models.signals.base import Signal
-from annotate.models.signals.encoder import Encoding
-from annotate.models.signals.error_rate import ErrorRate
 from annotate.selection.base import Situation
 
 # Oddness is the squared distance from the pool's centre. At its median the noise is as usual; at twice that, fourfold.
@@ -22,17 +17,12 @@ ODD_SHARE, ODD_POWER = 0.2, 4
 AT_SCALE = 1000
 
 
-def steering(signals: Sequence[Signal]) -> Sequence[Signal]:
-    """All of the model's, except a lone encoder or detector: stored projects that have one keep their picks."""
-    return () if [type(signal) for signal in signals] in ([Encoding], [ErrorRate]) else signals
-
-
 def pick(situation: Situation, n: int, rng: np.random.Generator) -> Ints:
     training = situation.training
     rows, candidates = training.rows, rng.permutation(situation.candidates)
     if len(rows) > MOST_EXACT:
         rows, candidates = rng.choice(rows, AT_SCALE, replace=False), candidates[: max(AT_SCALE, 2 * n)]
-    kernel, students = gp.prior(training.pool, steering(training.signals)), training.pool.students
+    kernel, students = gp.prior(training.pool, training.signals), training.pool.students
     covariance = kernel.block(candidates, candidates)
     middle = covariance.mean(dtype=float)
     oddness = np.diag(covariance) - 2 * covariance.mean(axis=1, dtype=float) + middle

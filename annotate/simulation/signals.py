@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from typing import Any
 
 from annotate.errors import AnnotateError
@@ -10,8 +10,10 @@ from annotate.files.scored import Dataset
 from annotate.learner import BASELINE, Learner, ModelChoice
 from annotate.models import Recipe, storage
 from annotate.models.base import Model
-from annotate.models.signals import signals_from
-from annotate.models.signals.base import Signal, Sources
+from annotate.models.signals.base import Signal
+from annotate.models.signals.earlier import Earlier
+from annotate.models.signals.error_rate import ErrorRate
+from annotate.models.signals.outside import Outside
 from annotate.neural.packed import Detector
 
 WITH_SIGNALS = " with signals"
@@ -19,24 +21,24 @@ WITH_SIGNALS = " with signals"
 
 @dataclass(frozen=True)
 class Supplied(Dataset):
-    """Essays, with a detector or an earlier model."""
+    """Essays with their signals, which may include a detector or an earlier model."""
 
-    sources: Sources = field(default_factory=Sources)
+    signals: tuple[Signal, ...] = ()
 
 
 def supplied(dataset: Dataset, detector: Detector | None, earlier: tuple[Model, int] | None) -> Dataset:
     """`earlier` is a model, and the size of its scale."""
-    if not (detector or earlier):
-        return dataset
-    steps = [(earlier[0], (len(dataset.scale) - 1) / (earlier[1] - 1))] if earlier else []
-    parts = [dataset.digest.encode(), *(storage.dump(each) for each in (detector, earlier and earlier[0]) if each)]
-    fields: dict[str, Any] = vars(dataset) | {"digest": hashlib.sha256(b"".join(parts)).hexdigest()}
-    return Supplied(**fields, sources=Sources(detector=detector, earlier=steps))
+    signals: tuple[Signal, ...] = (*ErrorRate.of(detector), *of(dataset))
+    if earlier:
+        signals += (Earlier(earlier[0], (len(dataset.scale) - 1) / (earlier[1] - 1)),)
+    files = [storage.dump(source) for source in (detector, earlier and earlier[0]) if source]
+    digest = hashlib.sha256(b"".join([dataset.digest.encode(), *files])).hexdigest()
+    fields: dict[str, Any] = vars(dataset) | {"digest": digest}
+    return Supplied(**fields, signals=signals)
 
 
 def of(dataset: Dataset) -> tuple[Signal, ...]:
-    sources = dataset.sources if isinstance(dataset, Supplied) else Sources()
-    return signals_from(replace(sources, outside=[(name, None) for name in dataset.numbers]))
+    return dataset.signals if isinstance(dataset, Supplied) else tuple(map(Outside, dataset.numbers))
 
 
 def with_and_without(models: Sequence[ModelChoice], datasets: Sequence[Dataset]) -> list[ModelChoice]:

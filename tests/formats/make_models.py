@@ -17,8 +17,8 @@ from annotate.features.pool import Pool
 from annotate.features.texts import Texts
 from annotate.learner import Learner
 from annotate.models import MODELS, READER, Recipe, storage
-from annotate.models.signals import signals_from
-from annotate.models.signals.base import Sources
+from annotate.models.signals.error_rate import ErrorRate
+from annotate.models.signals.outside import Outside
 from tests.helpers import POINTS, TEXTS
 from tests.networks import small_networks
 
@@ -32,7 +32,7 @@ def unpack_sources(folder):
     """Put the tiny encoder there, and return the signal of the tiny detector. The release 76f2e53 made both."""
     with tarfile.open(FOLDER / "sources.tar.xz") as archive:
         archive.extractall(folder, filter="data")
-    return signals_from(Sources(detector=storage.load_detector(Path(folder, "tiny.detector").read_bytes())))
+    return ErrorRate.of(storage.load_detector(Path(folder, "tiny.detector").read_bytes()))
 
 
 def scores(model):
@@ -65,4 +65,4 @@ if __name__ == "__main__":
         keep("SignalProcess", "gp-encoder", detector)
         for name, kind in MODELS.items():
             keep(kind.model.__name__, name, detector)
-        keep("SignalProcess-reader", READER, signals_from(Sources(outside=(("vendor", None),))))
+        keep("SignalProcess-reader", READER, [Outside("vendor")])

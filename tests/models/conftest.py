@@ -4,17 +4,24 @@ from annotate.features.pool import Pool
 from annotate.learner import Learner
 from annotate.models import regression
 from annotate.models.parts import Bumps
-from annotate.models.signals.base import Sources
+from annotate.models.signals import Concepts, Earlier, Encoding, Outside, Reading
 from tests.formats.make_models import unpack_sources
 from tests.helpers import POINTS, TEXTS
 
 
 @pytest.fixture(scope="session")
-def sources(tiny_encoder, tmp_path_factory):
-    """Something for every signal to be made from."""
+def signals(tiny_encoder, tmp_path_factory):
+    """One of each kind, by its name."""
     [error_rate] = unpack_sources(tmp_path_factory.mktemp("sources"))
     earlier = Learner.over(TEXTS[200:], 5, 0).fit("gp", dict(enumerate(POINTS[200:])))
-    return Sources(tiny_encoder, error_rate.detector, tiny_encoder, [("vendor", None)], [(earlier, 1.0)])
+    return {
+        "encoder": Encoding(tiny_encoder),
+        "error-rate": error_rate,
+        "reading": Reading(tiny_encoder),
+        "concepts": Concepts(tiny_encoder),
+        "outside": Outside("vendor"),
+        "earlier": Earlier(earlier),
+    }
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 """Predictions for a model's own training essays, each made without that essay's score."""
 
-from dataclasses import astuple, replace
+from dataclasses import astuple
 
 import numpy as np
 import pytest
@@ -10,7 +10,6 @@ from annotate.learner import BASELINE, Learner
 from annotate.metrics.agreement import qwk
 from annotate.models import MODELS
 from annotate.models.kernel import Posterior
-from annotate.models.signals import signals_from
 from tests.helpers import POINTS, TEXTS
 
 LEARNER = Learner.over(TEXTS[:120], 5, 0)
@@ -45,11 +44,11 @@ def test_with_folds_an_essays_own_score_changes_nothing_of_its_prediction(model)
     assert not np.array_equal(low.log_probabilities, high.log_probabilities)
 
 
-def test_a_process_with_signals_is_fitted_once(sources, monkeypatch):
+def test_a_process_with_signals_is_fitted_once(signals, monkeypatch):
     kernels, real = [], Posterior.of
     monkeypatch.setattr(Posterior, "of", lambda prior, *scores: kernels.append(prior) or real(prior, *scores))
     # Outside numbers get a second opinion, which is another fit, and an earlier model has a fit of its own kind.
-    signals = signals_from(replace(sources, outside=(), earlier=()))
+    signals = [signal for name, signal in signals.items() if name not in ("outside", "earlier")]
     model, _ = LEARNER.with_signals(signals).fit_with_left_out("gp", SCORES)
     assert len(kernels) == 1 and len(model.terms) == len(signals)
 

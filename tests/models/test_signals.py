@@ -1,7 +1,6 @@
 """The contract that every signal meets, then signals together."""
 
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +12,8 @@ from annotate.features.texts import Texts
 from annotate.learner import Learner
 from annotate.models import embeddings, gp, storage
 from annotate.models.base import Training
-from annotate.models.signals import SIGNALS, signals_from
-from annotate.models.signals.base import SlowSignal, Sources
+from annotate.models.signals import SIGNALS
+from annotate.models.signals.base import SlowSignal
 from annotate.models.signals.earlier import Earlier
 from annotate.models.signals.encoder import Encoding
 from annotate.models.signals.error_rate import ErrorRate
@@ -28,20 +27,16 @@ ROWS, SCORES = np.arange(60), np.array(POINTS[:60])
 
 
 @pytest.fixture(params=SIGNALS)
-def signal(request, sources):
-    return SIGNALS[request.param].of(sources)[0]
+def signal(request, signals):
+    return signals[request.param]
 
 
 def fit(signals, points=SCORES, pool=POOL):
     return gp.SignalProcess.fit(Training(pool, ROWS, points, 5, signals=signals))
 
 
-def test_nothing_is_made_from_nothing():
-    assert signals_from(Sources()) == ()
-
-
-def test_no_two_share_a_cache(sources):
-    keys = [each.key for each in signals_from(sources) if isinstance(each, SlowSignal)]
+def test_no_two_share_a_cache(signals):
+    keys = [each.key for each in signals.values() if isinstance(each, SlowSignal)]
     assert len(set(keys)) == len(keys) >= len(SLOW)
 
 
@@ -95,9 +90,9 @@ def test_a_model_scores_the_same_after_storage_with_it_inside_or_apart(signal):
         assert np.array_equal(again.predict(NEW).log_probabilities, model.predict(NEW).log_probabilities)
 
 
-def test_with_every_signal_twice_the_model_matches_the_textbook_formulas(sources, monkeypatch, unblurred):
+def test_with_every_signal_twice_the_model_matches_the_textbook_formulas(signals, monkeypatch, unblurred):
     monkeypatch.setattr(SIGNALS["outside"], "relevance", lambda *_: 1.0)
-    signals = signals_from(replace(sources, earlier=())) * 2
+    signals = [signal for name, signal in signals.items() if name != "earlier"] * 2
     kernel = gp.prior(POOL, signals).fitted(ROWS, (SCORES - SCORES.mean()) / SCORES.std())
     assert len(kernel.parts) == len(gp.prior(POOL).parts) + len(signals)
     observed, y = kernel.observed(ROWS), SCORES - SCORES.mean()
@@ -108,24 +103,22 @@ def test_with_every_signal_twice_the_model_matches_the_textbook_formulas(sources
     assert left_out.raw[0] == pytest.approx(without_first)
 
 
-def test_variance_picks_by_the_models_kernel_unless_it_has_only_an_encoder_or_only_a_detector(sources, monkeypatch):
+def test_variance_picks_by_the_models_kernel(signals, tiny_encoder, monkeypatch):
     learner, scores = Learner.over(SHORT[:120], 5, 0), dict(enumerate(POINTS[:10]))
-    attached = learner.with_signals([ErrorRate(sources.detector)])
-    encoded = f"gp-encoder:{sources.encoder}"
+    attached, encoded = learner.with_signals([signals["error-rate"]]), f"gp-encoder:{tiny_encoder}"
     plain = learner.pick("variance", 10, scores, "gp")
-    assert learner.pick("variance", 10, scores, encoded) == attached.pick("variance", 10, scores, "gp") == plain
-    assert attached.pick("variance", 10, scores, encoded) != plain
+    assert learner.pick("variance", 10, scores, encoded) != plain != attached.pick("variance", 10, scores, "gp")
     for kind in (Encoding, ErrorRate):
         monkeypatch.setattr(kind, "share", 0)
     assert attached.pick("variance", 10, scores, encoded) == plain
 
 
-def test_a_project_uses_its_encoder_and_its_detector_together(cli, sources, monkeypatch):
+def test_a_project_uses_its_encoder_and_its_detector_together(cli, signals, tiny_encoder, monkeypatch):
     def predicted():
         return cli("predict", "ws", "essays.csv").rows
 
-    Path("mine.detector").write_bytes(storage.dump(sources.detector))
-    cli.init("--model", f"gp-encoder:{sources.encoder}")
+    Path("mine.detector").write_bytes(storage.dump(signals["error-rate"].detector))
+    cli.init("--model", f"gp-encoder:{tiny_encoder}")
     cli.score_round()
     encoder_alone = predicted()
     cli("detector", "ws", "--attach", "mine.detector")

@@ -1,6 +1,6 @@
 """Sources of numbers about an essay. A new one is a file and a line here, and inherits the contract tests."""
 
-from annotate.models.signals.base import Signal, Sources
+from annotate.models.signals.base import Signal
 from annotate.models.signals.concepts import Concepts
 from annotate.models.signals.earlier import Earlier
 from annotate.models.signals.encoder import Encoding
@@ -16,7 +16,3 @@ SIGNALS: dict[str, type[Signal]] = {
     "outside": Outside,
     "earlier": Earlier,
 }
-
-
-def signals_from(sources: Sources) -> tuple[Signal, ...]:
-    return tuple(signal for kind in SIGNALS.values() for signal in kind.of(sources))

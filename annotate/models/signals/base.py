@@ -1,9 +1,7 @@
 """What every signal takes and gives."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import ClassVar, Protocol, Self
+from typing import ClassVar, Self
 
 from annotate.arrays import Floats, Ints
 from annotate.features.pool import Pool
@@ -11,35 +9,7 @@ from annotate.features.surface import Scaler
 from annotate.features.texts import Texts
 from annotate.models import embeddings
 from annotate.models.parts import Linear, Radial
-from annotate.neural.packed import Detector
 from annotate.parallel import Progress
-
-
-class Expectation(Protocol):
-    @property
-    def raw(self) -> Floats: ...
-
-
-class Scorer(Protocol):
-    """As much of a model as a signal needs to know."""
-
-    def predict(self, texts: Texts) -> Expectation: ...
-
-
-@dataclass(frozen=True)
-class Sources:
-    """What a model's name or a project supplies, for signals to be made from.
-
-    `reader` is the encoder that the user chose for gp-reader, or is empty for the usual ones. `outside` has the name
-    of each set of outside numbers, and the trait that it is for, if it is not for all. `earlier` has, for each trait,
-    an earlier project's model and the size of its scale's steps.
-    """
-
-    encoder: str | None = None
-    detector: Detector | None = None
-    reader: str | None = None
-    outside: Sequence[tuple[str, int | None]] = ()
-    earlier: Sequence[tuple[Scorer, float]] = ()
 
 
 class Signal(ABC):
@@ -51,11 +21,6 @@ class Signal(ABC):
 
     part: ClassVar[type[Linear] | type[Radial]]
     share: ClassVar[float]
-
-    @classmethod
-    @abstractmethod
-    def of(cls, sources: Sources) -> list[Self]:
-        """As many as these sources give, which may be none."""
 
     @abstractmethod
     def values(self, texts: Texts) -> Floats:

@@ -1,13 +1,19 @@
 """What an earlier project's model expects of an essay."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Protocol
 
 from annotate.arrays import Floats
 from annotate.features.texts import Texts
 from annotate.models.parts import Linear
-from annotate.models.signals.base import Scorer, Signal, Sources
+from annotate.models.signals.base import Signal
 from annotate.parallel import Progress, part_of
+
+
+class Scorer(Protocol):
+    """As much of a model as this needs to know. It gives a `Prediction`, which a signal cannot import."""
+
+    def predict(self, texts: Texts) -> Any: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,10 +26,6 @@ class Earlier(Signal):
     model: Scorer
     step: float = 1.0
     trait: int = 0
-
-    @classmethod
-    def of(cls, sources: Sources) -> list[Self]:
-        return [cls(model, step, trait) for trait, (model, step) in enumerate(sources.earlier)]
 
     def serves(self, trait: int) -> bool:
         return trait == self.trait

@@ -12,7 +12,7 @@ from annotate.features.pool import Pool
 from annotate.features.texts import Texts
 from annotate.models.embeddings import all_cores
 from annotate.models.parts import Linear, Radial
-from annotate.models.signals.base import SlowSignal, Sources
+from annotate.models.signals.base import SlowSignal
 
 # A model keeps this text's vector, to notice when other weights are put under the encoder's name.
 PROBE = "Every essay deserves a fair reading."
@@ -25,10 +25,6 @@ class Encoding(SlowSignal):
 
     encoder: str
     probe: Floats = field(default_factory=lambda: np.zeros(0))
-
-    @classmethod
-    def of(cls, sources: Sources) -> list[Self]:
-        return [cls(sources.encoder)] if sources.encoder else []
 
     @property
     def key(self) -> str:

@@ -9,7 +9,7 @@ from annotate.arrays import Floats
 from annotate.features.texts import Texts
 from annotate.models.embeddings import all_cores
 from annotate.models.parts import Linear
-from annotate.models.signals.base import SlowSignal, Sources
+from annotate.models.signals.base import SlowSignal
 from annotate.neural.packed import Detector
 
 
@@ -21,8 +21,8 @@ class ErrorRate(SlowSignal):
     detector: Detector
 
     @classmethod
-    def of(cls, sources: Sources) -> list[Self]:
-        return [cls(sources.detector)] if sources.detector else []
+    def of(cls, detector: Detector | None) -> tuple[Self, ...]:
+        return (cls(detector),) if detector else ()
 
     @property
     def key(self) -> str:

@@ -14,7 +14,7 @@ from annotate.features.texts import Texts
 from annotate.models.kernel import Kernel, Posterior, parts_of
 from annotate.models.parts import Linear
 from annotate.models.regression import Regression
-from annotate.models.signals.base import Signal, Sources
+from annotate.models.signals.base import Signal
 from annotate.sampling import identity
 
 EVERY_TRAIT = -1
@@ -79,8 +79,8 @@ class Outside(Signal):
     imitations: tuple[Imitation, ...] = ()
 
     @classmethod
-    def of(cls, sources: Sources) -> list[Self]:
-        return [cls(name, EVERY_TRAIT if trait is None else trait) for name, trait in sources.outside]
+    def of(cls, name: str, trait: int | None) -> Self:
+        return cls(name, EVERY_TRAIT if trait is None else trait)
 
     def serves(self, trait: int) -> bool:
         return self.trait in (EVERY_TRAIT, trait)

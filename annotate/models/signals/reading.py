@@ -8,7 +8,6 @@ from annotate.features.pool import Pool
 from annotate.features.texts import Texts
 from annotate.models.embeddings import all_cores
 from annotate.models.signals import readers
-from annotate.models.signals.base import Sources
 from annotate.models.signals.encoder import Encoding
 from annotate.parallel import Progress
 
@@ -20,10 +19,6 @@ class Reading(Encoding):
     # The layers above these add next to nothing about grammar and style, and are not run.
     depth: ClassVar[float] = 1 / 2
     stretches: ClassVar[int] = 1
-
-    @classmethod
-    def of(cls, sources: Sources) -> list[Self]:
-        return [] if sources.reader is None else [cls(sources.reader)]
 
     @property
     def key(self) -> str:

@@ -16,8 +16,8 @@ from annotate.models import storage
 from annotate.models.base import Model
 from annotate.models.gp import SignalProcess
 from annotate.models.networks import NetworkScorer
-from annotate.models.signals import signals_from
-from annotate.models.signals.base import Signal, Sources
+from annotate.models.signals.base import Signal
+from annotate.models.signals.error_rate import ErrorRate
 from annotate.parallel import HERE, Progress, Workers
 from annotate.project import changes
 from annotate.project.checks import flagging
@@ -136,7 +136,7 @@ def stored(store: Store, version: Version) -> Stored:
 @lru_cache(maxsize=1)
 def load(arrays: Stored) -> list[Model]:
     detector = storage.load_detector(arrays[1]) if arrays[1] else None
-    attached = signals_from(Sources(detector=detector))
+    attached = ErrorRate.of(detector)
     return [storage.load(each, attached) for each in arrays[0]]
 
 

@@ -7,14 +7,14 @@ from annotate import learner
 from annotate.errors import AnnotateError
 from annotate.features.texts import Texts
 from annotate.models import Recipe
-from annotate.models.signals import signals_from
-from annotate.models.signals.base import Signal, Sources
+from annotate.models.signals.base import Signal
+from annotate.models.signals.error_rate import ErrorRate
+from annotate.models.signals.outside import Outside
 from annotate.parallel import Progress, part_of
 from annotate.project.checks import detecting
 from annotate.project.jobs import lanes
 from annotate.project.modelling import predictions, starting
 from annotate.project.reads.ledger import Ledger
-from annotate.selection import variance
 from annotate.store import detectors, projects
 from annotate.store import signals as stored_signals
 from annotate.store.database import Database, Store
@@ -50,7 +50,7 @@ class Method:
     def attached(self, store: Store) -> tuple[Signal, ...]:
         """The signals that the project supplies."""
         detector = detecting.load(store, self.detector_id) if self.detector_id else None
-        own = signals_from(Sources(detector=detector, outside=[(each.name, each.trait) for each in self.outside]))
+        own = (*ErrorRate.of(detector), *(Outside.of(column.name, column.trait) for column in self.outside))
         return (*own, *starting.signals(store, self.start_id)) if self.start_id else own
 
     def signals(self, store: Store) -> tuple[Signal, ...]:
@@ -81,7 +81,7 @@ def embed_project(store: Store, project_id: int, progress: Progress) -> None:
     signals = method.signals_of_the_text(store)
     if not signals:
         return
-    needed = _needed(store, ledger, signals)
+    needed = _needed(store, ledger)
     try:
         for done, signal in enumerate(signals):
             signal.prepare(needed, part_of(progress, done, len(signals)))
@@ -96,12 +96,12 @@ def embed_project(store: Store, project_id: int, progress: Progress) -> None:
 def _are_prepared(store: Store, ledger: Ledger, signals: Sequence[Signal]) -> bool:
     if not signals:
         return True
-    needed = _needed(store, ledger, signals)
+    needed = _needed(store, ledger)
     return all(signal.is_prepared(needed) for signal in signals)
 
 
-def _needed(store: Store, ledger: Ledger, signals: Sequence[Signal]) -> Texts:
+def _needed(store: Store, ledger: Ledger) -> Texts:
     """Picking can look further into a large pool than fitting does."""
     pupil, kept_out = predictions.prepared(store, ledger.project)
-    further = ledger.project.settings.batch_size + len(ledger.unavailable) if variance.steering(signals) else 0
+    further = ledger.project.settings.batch_size + len(ledger.unavailable)
     return Texts.joined([pupil.working_set(ledger.scores[0], further)[1], kept_out])

@@ -15,8 +15,8 @@ from annotate.learner import Learner
 from annotate.metrics.intervals import Estimate, qwk_interval
 from annotate.models import storage
 from annotate.models.base import Model
-from annotate.models.signals import signals_from
-from annotate.models.signals.base import Signal, Sources
+from annotate.models.signals.base import Signal
+from annotate.models.signals.earlier import Earlier
 from annotate.project.modelling import predictions, saved, shifts
 from annotate.project.modelling.saved import About, Saved
 from annotate.project.modelling.shifts import Profile
@@ -91,7 +91,8 @@ def signals(store: Store, project_id: int) -> tuple[Signal, ...]:
 @lru_cache(maxsize=2)
 def _signals(store: Store, project_id: int, sizes: tuple[int, ...]) -> tuple[Signal, ...]:
     earlier = _earlier(store, project_id)
-    return signals_from(Sources(earlier=list(zip(earlier.models, _steps(earlier, sizes), strict=False))))
+    by_trait = zip(earlier.models, _steps(earlier, sizes), strict=False)
+    return tuple(Earlier(model, step, trait) for trait, (model, step) in enumerate(by_trait))
 
 
 @lru_cache(maxsize=2)

@@ -15,8 +15,7 @@ from annotate.files.rubrics import rubric_toml
 from annotate.files.source import Source
 from annotate.files.writing import Sheet
 from annotate.models import storage
-from annotate.models.signals import signals_from
-from annotate.models.signals.base import Sources
+from annotate.models.signals.error_rate import ErrorRate
 from annotate.parallel import HERE, Workers
 from annotate.project.modelling import class_wording, designs, saved, shifts
 from annotate.project.modelling.predictions import Stored
@@ -79,7 +78,7 @@ def _shareable(arrays: Stored, wording: CommonWording, lone_points: Sequence[Seq
     """The traits share one detector, which is stored apart."""
     traits, detector = arrays
     lean = shareable(storage.load_detector(detector), wording) if detector else None
-    attached = signals_from(Sources(detector=lean))
+    attached = ErrorRate.of(lean)
     models = (
         shareable(storage.load(each, attached), wording, attached, lone)
         for each, lone in zip(traits, lone_points, strict=True)

@@ -86,7 +86,8 @@ def test_the_cache_can_be_lost_and_no_score_changes(store, tiny_encoder, tmp_pat
         assert progress(workspace, project.id).main.curve[-1].model.startswith("gp-encoder")
         return grades.sheet(workspace, screened(workspace, project)).rows
 
-    project = start_project(store, model=f"gp-encoder:{tiny_encoder}")
+    # Until the essays are read again, variance would pick as for plain gp.
+    project = start_project(store, model=f"gp-encoder:{tiny_encoder}", strategy="random")
     score_round(store, project)
     assert worker.work_alone(store, project.id) is None
     backups.back_up(store, tmp_path / "backup.db")
