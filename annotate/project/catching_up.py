@@ -55,20 +55,16 @@ class Here:
                     self._balance(store, project_id)
 
     def _catch_up(self, store: Store, project_id: int, needs: str) -> None:
+        do = partial(self._do, store, project_id)
         if _is_plan_due_flags(store, project_id):
-            self._insist(store, project_id, lanes.SCREEN)
-        self._advance(store, project_id)
+            do(lanes.SCREEN)
+        do(lanes.ADVANCE)
         if _is_plan_due_flags(store, project_id, between_rounds=True):
-            self._insist(store, project_id, lanes.SCREEN)
-            self._advance(store, project_id)
+            do(lanes.SCREEN, lanes.ADVANCE)
         if needs == ALERTS and (failure := worker.catch_up(store, project_id, lanes.WATCH)):
             self.warn(failure)
-        if needs in (SCORES, ERRORS):
-            self._insist(store, project_id, lanes.SCORE_ALL)
-            self._insist(store, project_id, lanes.SCREEN)
-            self._advance(store, project_id)  # New flags and late essays can change the plan, and so can a new model.
-            self._insist(store, project_id, lanes.SCORE_ALL)
-            self._advance(store, project_id)
+        if needs in (SCORES, ERRORS):  # New flags and late essays can change the plan, and so can a new model.
+            do(lanes.SCORE_ALL, lanes.SCREEN, lanes.ADVANCE, lanes.SCORE_ALL, lanes.ADVANCE)
         if needs == ERRORS:
             with self.bar("Finding errors") as report:
                 detecting.check_all(store, project_id, report)
@@ -76,20 +72,16 @@ class Here:
     def _balance(self, store: Store, project_id: int) -> None:
         """Planning a test's total checks its items for flags, which can send them back to their own plans."""
         while waiting := _waiting_in_the_test(store, project_id):
-            item_id, kind = waiting
+            self._do(store, *waiting)
+
+    def _do(self, store: Store, project_id: int, *kinds: str) -> None:
+        for kind in kinds:
             with self.bar(TITLES[kind]) as report:
                 work = worker.work_alone if kind == lanes.ADVANCE else partial(worker.catch_up, kind=kind)
-                if failure := work(store, item_id, report=report):
+                if kind in (lanes.SCORE_ALL, lanes.SCREEN):
+                    worker.insist(store, project_id, kind, report, self.workers)
+                elif failure := work(store, project_id, report=report):
                     self.warn(failure)
-
-    def _insist(self, store: Store, project_id: int, kind: str) -> None:
-        with self.bar(TITLES[kind]) as report:
-            worker.insist(store, project_id, kind, report, self.workers)
-
-    def _advance(self, store: Store, project_id: int) -> None:
-        with self.bar(TITLES[lanes.ADVANCE]) as report:
-            if failure := worker.work_alone(store, project_id, report):
-                self.warn(failure)
 
 
 def _is_plan_due_flags(store: Store, project_id: int, between_rounds: bool = False) -> bool:

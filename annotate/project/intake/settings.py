@@ -26,13 +26,9 @@ def initial(
     holdout: int | None = None,
 ) -> Settings:
     """Fill in the defaults for a project with this many different essays."""
-    settings = Settings(
-        strategy or learner.DEFAULT_STRATEGY,
-        str(Recipe.parse(model or learner.DEFAULT_MODEL).checked()),
-        learner.DEFAULT_BATCH_SIZE if batch_size is None else batch_size,
-        default_holdout(distinct) if holdout is None else holdout,
-    )
-    _check(settings)
+    usual_holdout = min(DEFAULT_HOLDOUT, distinct // 5)
+    usual = Settings(learner.DEFAULT_STRATEGY, learner.DEFAULT_MODEL, learner.DEFAULT_BATCH_SIZE, usual_holdout)
+    settings = _changed(usual, strategy, model, batch_size, holdout)
     if settings.holdout >= distinct:
         raise AnnotateError(
             f"A holdout of {settings.holdout} leaves nothing to train on: there are {distinct} different essays."
@@ -43,10 +39,6 @@ def initial(
 def can_be_planned(model: str | None, holdout: int | None) -> bool:
     """A holdout of a given size is sealed. So is a network's, which cannot be refitted to leave each score out."""
     return holdout is None and not Recipe.parse(model or learner.DEFAULT_MODEL).checked().is_slow
-
-
-def default_holdout(distinct: int) -> int:
-    return min(DEFAULT_HOLDOUT, distinct // 5)
 
 
 def barred(distinct: int, holdout: int) -> int:
@@ -69,13 +61,7 @@ def change(
         _seal(edit, holdout)
     project = edit.current
     old = project.settings
-    new = Settings(
-        strategy or old.strategy,
-        str(Recipe.parse(model).checked()) if model else old.model,
-        old.batch_size if batch_size is None else batch_size,
-        old.holdout if holdout is None else holdout,
-    )
-    _check(new)
+    new = _changed(old, strategy, model, batch_size, holdout)
     for name, value in asdict(new).items():
         if value != getattr(old, name):
             edit.make(
@@ -122,8 +108,17 @@ def _seal(edit: Edit, holdout: int | None) -> None:
     )
 
 
-def _check(settings: Settings) -> None:
-    learner.check_strategy(settings.strategy)
-    learner.check_batch_size(settings.batch_size)
-    if settings.holdout < 0:
-        raise AnnotateError("The holdout cannot be negative.")
+def _changed(
+    old: Settings, strategy: str | None, model: str | None, batch_size: int | None, holdout: int | None
+) -> Settings:
+    new = Settings(
+        strategy or old.strategy,
+        str(Recipe.parse(model).checked()) if model else old.model,
+        old.batch_size if batch_size is None else batch_size,
+        old.holdout if holdout is None else holdout,
+    )
+    learner.check_strategy(new.strategy)
+    learner.check_batch_size(new.batch_size)
+    if new.holdout < 0:
+        raise AnnotateError("The holdout cannot be negative.", "holdout")
+    return new

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
 
-from annotate import learner
+from annotate.arrays import Ints
 from annotate.project.modelling import predictions
 from annotate.project.reads import prompts
 from annotate.project.reads.ledger import Ledger
@@ -23,8 +23,9 @@ def of_project(store: Store, ledger: Ledger) -> tuple[CommonWording, list[str] |
     Names are hidden whether or not scorers see them.
     """
     project = ledger.project
+    at_hand, _ = predictions.prepared(store, project)[0].working_set(ledger.scores[0])
     with store.reading() as db:
-        ranks, named = _sample(db, ledger)
+        ranks, named = _sample(db, ledger, at_hand)
         texts, mask = essays.texts_by_rank(db, project.id, ranks), Mask.of(db, replace(project, masking=True))
         authors = defaultdict(list)
         for student in roster.students(db, project.id):
@@ -34,16 +35,17 @@ def of_project(store: Store, ledger: Ledger) -> tuple[CommonWording, list[str] |
     return CommonWording(predictions.with_numbers(store, project.id, ranks), masked, writers), named
 
 
-def _sample(db: Database, ledger: Ledger) -> tuple[list[int], list[str] | None]:
-    project, scored = ledger.project, {case.first.rank for case in ledger.training}
-    head = project.barred + learner.SAMPLE + len(scored) // learner.SAMPLE_STEP * learner.SAMPLE_STEP
+def _sample(db: Database, ledger: Ledger, at_hand: Ints) -> tuple[list[int], list[str] | None]:
+    """The holdout and its reserve, the learner's rows, and enough of each prompt."""
+    project = ledger.project
+    known = {*range(project.barred), *(at_hand + project.barred).tolist()}
     if project.task_column is None:
-        return sorted(scored.union(range(min(head, project.pool_end)))), None
+        return sorted(known), None
     named = prompts.of_stored(db, project, essays.ids_by_rank(db, project.id, range(project.pool_end)))
     ranks, so_far = [], Counter[str]()
     for rank, key in enumerate(map(key_of, named)):
         so_far[key] += 1
-        if rank < head or rank in scored or so_far[key] <= LEAST_SAMPLE:
+        if rank in known or so_far[key] <= LEAST_SAMPLE:
             ranks.append(rank)
     return ranks, [named[rank] for rank in ranks]
 

@@ -3,7 +3,6 @@
 The holdout is never searched. Reading again only where the model disagrees would pull its scores toward the model's.
 """
 
-import hashlib
 import math
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -20,7 +19,7 @@ from annotate.project.modelling import predictions
 from annotate.project.modelling.stand_in import Method
 from annotate.project.reads.cases import Case
 from annotate.project.reads.ledger import Ledger
-from annotate.store import jobs, projects, rereads, slips, versions
+from annotate.store import jobs, projects, rereads, slips
 from annotate.store.database import Database, Store
 from annotate.store.projects import Project
 from annotate.store.purposes import Purpose
@@ -49,7 +48,7 @@ class SecondLooks(NamedTuple):
 
 
 def second_looks(db: Database, ledger: Ledger) -> SecondLooks:
-    basis = _basis(ledger, _method(db, ledger.project))
+    basis = Method.latest(db, ledger.project.id).basis(ledger)
     found = slips.get(db, ledger.project.id, basis) if len(ledger.training) >= MIN_SCORES else []
     return SecondLooks(ledger.disputed, None if found is None else _unchecked(db, ledger, found))
 
@@ -86,9 +85,10 @@ def request_search(store: Store, project_id: int) -> None:
 
 
 def search(store: Store, project_id: int, _: Progress = lambda _: None) -> None:
+    """Always by a Gaussian process, with the signals of the latest model."""
     with store.reading() as db:
         ledger = Ledger.load(db, project := projects.get(db, project_id))
-        method = _method(db, project)
+        method = Method.latest(db, project_id)
     if len(ledger.training) < MIN_SCORES:
         return
     least, found = MIN_POINTS * (2 if project.policy.resolution in resolution.ADDING else 1), []
@@ -104,7 +104,7 @@ def search(store: Store, project_id: int, _: Progress = lambda _: None) -> None:
         ]
     with store.writing() as db:
         jobs.forget(db, project_id, lanes.FIND_SLIPS)
-        slips.put(db, project_id, _basis(ledger, method), [slip for _, slip in sorted(found, reverse=True)])
+        slips.put(db, project_id, method.basis(ledger), [slip for _, slip in sorted(found, reverse=True)])
 
 
 def reread(edit: Edit, suspects: Collection[Suspect]) -> None:
@@ -112,13 +112,3 @@ def reread(edit: Edit, suspects: Collection[Suspect]) -> None:
     rereads.add(edit.db, edit.project.id, [each.case.first.essay_id for each in suspects], Purpose.REVIEW)
     if suspects:
         edit.make(changes.REREAD, f"Asked for another read of {', '.join(each.case.first.essay for each in suspects)}.")
-
-
-def _method(db: Database, project: Project) -> Method:
-    """The search is always by a Gaussian process, with the signals of the latest model."""
-    latest = versions.latest(db, project.id)
-    return Method.of(latest) if latest else Method()
-
-
-def _basis(ledger: Ledger, method: Method) -> str:
-    return hashlib.sha256(repr((ledger.project.policy.resolution, ledger.scores, method)).encode()).hexdigest()

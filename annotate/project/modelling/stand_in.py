@@ -1,5 +1,6 @@
 """Which model a round can fit at once. Whatever takes minutes is left to the background, and `gp` stands in."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -15,7 +16,7 @@ from annotate.project.checks import detecting
 from annotate.project.jobs import lanes
 from annotate.project.modelling import predictions, starting
 from annotate.project.reads.ledger import Ledger
-from annotate.store import detectors, projects
+from annotate.store import detectors, projects, versions
 from annotate.store import signals as stored_signals
 from annotate.store.database import Database, Store
 from annotate.store.projects import Project
@@ -41,6 +42,15 @@ class Method:
     @classmethod
     def of(cls, version: Version) -> "Method":
         return cls(version.recipe, version.detector_id, version.outside, version.start_id)
+
+    @classmethod
+    def latest(cls, db: Database, project_id: int) -> "Method":
+        version = versions.latest(db, project_id)
+        return cls.of(version) if version else cls()
+
+    def basis(self, ledger: Ledger, *more: object) -> str:
+        """Stands for all that a fit depends on, so that what was worked out from one is known to be up to date."""
+        return hashlib.sha256(repr((ledger.project.policy.resolution, ledger.scores, *more, self)).encode()).hexdigest()
 
     @property
     def stand_in(self) -> "Method":

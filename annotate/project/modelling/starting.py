@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from annotate import learner
+from annotate import learner, resolution
 from annotate.features.texts import Texts
 from annotate.files.rubrics import rubric_toml
 from annotate.files.source import Source
@@ -48,37 +48,26 @@ def prepare(store: Store, project: Project) -> None:
     wording = CommonWording(Texts(texts), texts, writers_of(texts))
     screens = shareable_screens(wording, None, project.rubric.task, project.rubric.source)
     screens = replace(screens, has_prompts=project.task_column is not None)
-    profile = _profile(models, screens, texts[: shifts.SAMPLE], [""] * len(texts[: shifts.SAMPLE]))
-    about = About(
-        project.started_from or "",
-        rubric_toml(project.rubric),
-        "first",
-        learner.DEFAULT_MODEL,
-        len(texts),
-        None,
-        profile,
-    )
+    sample = texts[: shifts.SAMPLE]
+    profile = _profile(models, screens, Texts(sample), [""] * len(sample))
+    name, rubric = project.started_from or "", rubric_toml(project.rubric)
+    about = About(name, rubric, resolution.FIRST, learner.DEFAULT_MODEL, len(texts), qwk=None, profile=profile)
     made = Saved(about, (tuple(storage.dump(shareable(model, wording)) for model in models), None), screens)
     with store.writing() as db:
         starts.set_model(db, project.id, saved.dump([made]))
 
 
-def _profile(
-    models: Sequence[Model], screens: Screens, texts: Sequence[str], named: Sequence[str], prepared: Texts | None = None
-) -> Profile:
-    prepared = prepared or Texts(texts)
-    return Profile.of(
-        list(map(len, texts)), screens.check(texts, named), [each.predict(prepared).raw for each in models]
-    )
+def _profile(models: Sequence[Model], screens: Screens, sample: Texts, named: Sequence[str]) -> Profile:
+    lengths, raw = list(map(len, sample.texts)), [model.predict(sample).raw for model in models]
+    return Profile.of(lengths, screens.check(sample.texts, named), raw)
 
 
 def _profile_of_project(store: Store, project: Project, models: Sequence[Model], screens: Screens) -> Profile:
     """On its first texts, which are a random sample."""
     ranks = range(min(shifts.SAMPLE, project.pool_end))
     with store.reading() as db:
-        ids = essays.ids_by_rank(db, project.id, ranks)
-        texts, named = essays.texts(db, ids), prompts.of_stored(db, project, ids)
-    return _profile(models, screens, texts, named, predictions.with_numbers(store, project.id, ranks))
+        named = prompts.of_stored(db, project, essays.ids_by_rank(db, project.id, ranks))
+    return _profile(models, screens, predictions.with_numbers(store, project.id, ranks), named)
 
 
 def signals(store: Store, project_id: int) -> tuple[Signal, ...]:

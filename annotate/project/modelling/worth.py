@@ -1,6 +1,5 @@
 """How well each outside signal agrees with the reads, and what it adds to the model. Both are on the random reads."""
 
-import hashlib
 from dataclasses import astuple, replace
 from typing import NamedTuple
 
@@ -18,7 +17,7 @@ from annotate.project.modelling import predictions
 from annotate.project.modelling.stand_in import Method
 from annotate.project.reads.ledger import Ledger
 from annotate.rubric import Scale
-from annotate.store import essays, jobs, projects, signals, versions
+from annotate.store import essays, jobs, projects, signals
 from annotate.store.database import Database, Store
 from annotate.store.signals import Listed
 
@@ -117,9 +116,8 @@ def weigh(store: Store, project_id: int, _: Progress = lambda _: None) -> None:
     human, with_all = np.array([case.by_rule.points for case in ledger.measured]).T, _unseen(store, ledger, method)
     found = []
     for signal in method.outside:
-        without = _unseen(
-            store, ledger, replace(method, outside=tuple(each for each in method.outside if each != signal))
-        )
+        others = tuple(other for other in method.outside if other != signal)
+        without = _unseen(store, ledger, replace(method, outside=others))
         for trait in range(len(human)):
             if signal.trait in (None, trait) and (gain := _gain(human[trait], without[trait], with_all[trait])):
                 found.append([signal.id, trait, gain.without, gain.with_it, *astuple(gain.difference)])
@@ -154,9 +152,7 @@ def _gain(human: Ints, without: Ints, with_it: Ints) -> Gain | None:
 
 
 def _method(db: Database, ledger: Ledger) -> Method:
-    latest = versions.latest(db, ledger.project.id)
-    method = Method.of(latest) if latest else Method()
-    return replace(method, outside=signals.attached(db, ledger.project.id))
+    return replace(Method.latest(db, ledger.project.id), outside=signals.attached(db, ledger.project.id))
 
 
 def _can_be_weighed(ledger: Ledger, method: Method) -> bool:
@@ -164,7 +160,4 @@ def _can_be_weighed(ledger: Ledger, method: Method) -> bool:
 
 
 def _basis(ledger: Ledger, method: Method) -> str:
-    measured = [(case.first.rank, case.by_rule.points) for case in ledger.measured]
-    return hashlib.sha256(
-        repr((ledger.project.policy.resolution, ledger.scores, measured, method)).encode()
-    ).hexdigest()
+    return method.basis(ledger, [(case.first.rank, case.by_rule.points) for case in ledger.measured])

@@ -10,11 +10,11 @@ from annotate import resolution
 from annotate.acceptance.figures import MAX_GROUPS, MIN_FOR_VERDICT, Sample
 from annotate.arrays import Floats
 from annotate.errors import AnnotateError
+from annotate.project.outputs.results import heading_of
 from annotate.project.reads.cases import Case
 from annotate.project.reads.ledger import Ledger
 from annotate.project.reads.measures import Measure
 from annotate.project.reads.scorebook import Scorebook
-from annotate.rubric import plain
 from annotate.store import essays
 from annotate.store.database import Database, Store
 from annotate.store.essays import Entry
@@ -91,9 +91,7 @@ def group_columns(store: Store, project: Project) -> list[str]:
 
 
 def _known(name: str, rows: Sequence[dict[str, str]]) -> str:
-    known = list(dict.fromkeys(each for row in rows for each in row))
-    if not (same := [name] if name in known else [each for each in known if plain(each) == plain(name)]):
-        raise AnnotateError(f"The essays have no column {name!r}; they have {', '.join(map(repr, known)) or 'none'}.")
-    if len({row.get(same[0]) for row in rows}) > MAX_GROUPS:
-        raise AnnotateError(f"The column {same[0]!r} has more than {MAX_GROUPS} groups.")
-    return same[0]
+    heading = heading_of(name, list(dict.fromkeys(heading for row in rows for heading in row)))
+    if len({row.get(heading) for row in rows}) > MAX_GROUPS:
+        raise AnnotateError(f"The column {heading!r} has more than {MAX_GROUPS} groups.")
+    return heading

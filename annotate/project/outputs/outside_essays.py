@@ -23,13 +23,11 @@ from annotate.store.projects import Project
 from annotate.store.versions import Version
 
 
-def kit_of(store: Store, project: Project) -> tuple[Kit, Version]:
-    """With the latest model."""
+def latest_model(store: Store, project: Project) -> Version:
     with store.reading() as db:
         if (version := versions.latest(db, project.id)) is None:
             raise AnnotateError("There is no model yet. It is trained when the first round has been scored.")
-    screens, phrases = flagging.screens_of(store, project), alerts.phrases(store, project.id)
-    return Kit(predictions.stored(store, version), project.reported, screens, phrases, project.task_column), version
+    return version
 
 
 def predict(
@@ -41,7 +39,9 @@ def predict(
     warn: Callable[[str], None] = lambda _: None,
 ) -> Sheet:
     """An essay is no copy of the project's essay with its own id."""
-    kit, version = kit_of(store, project)
+    version, phrases = latest_model(store, project), alerts.phrases(store, project.id)
+    screens = flagging.screens_of(store, project)
+    kit = Kit(predictions.stored(store, version), project.reported, screens, phrases, project.task_column)
     with store.reading() as db:
         sketches = [sketch for _, sketch in flags.sketches(db, project.id)]
         ranks = {each.name: each.rank for each in essays.entries(db, project.id)}

@@ -17,7 +17,8 @@ from annotate.files.writing import Sheet
 from annotate.models import storage
 from annotate.models.signals.error_rate import ErrorRate
 from annotate.parallel import HERE, Workers
-from annotate.project.modelling import class_wording, designs, saved, shifts
+from annotate.project.checks import alerts
+from annotate.project.modelling import class_wording, designs, predictions, saved, shifts
 from annotate.project.modelling.predictions import Stored
 from annotate.project.modelling.saved import About, Saved
 from annotate.project.modelling.shifts import Profile
@@ -40,7 +41,7 @@ WATCHED = 20_000
 
 def of_project(store: Store, project: Project) -> Saved:
     """The model that `predict` uses, with all that its flags need, and nothing that only one student wrote."""
-    kit, version = outside_essays.kit_of(store, project)
+    version = outside_essays.latest_model(store, project)
     if project.screened < project.pool_end:
         raise AnnotateError("The essays are still being checked for flags. Try again in a moment.")
     with store.reading() as db:
@@ -59,11 +60,11 @@ def of_project(store: Store, project: Project) -> Saved:
         text_column=project.headings.text if project.headings else None,
         task_column=project.task_column,
         signals=tuple(each.name for each in version.outside),
-        phrases=tuple(kit.phrases),
+        phrases=alerts.phrases(store, project.id),
     )
     wording, prompts = class_wording.of_project(store, ledger)
     screens = shareable_screens(wording, prompts, project.rubric.task, project.rubric.source)
-    return Saved(about, _shareable(kit.arrays, wording, lone_points), screens)
+    return Saved(about, _shareable(predictions.stored(store, version), wording, lone_points), screens)
 
 
 def _lone_points(db: Database, ledger: Ledger, version: Version) -> list[list[int]]:

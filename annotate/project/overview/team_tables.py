@@ -87,8 +87,7 @@ def as_json(team: Team) -> dict[str, Any]:
     names = [trait.name for trait in team.project.rubric.traits]
 
     def figures(scorer: Scorer) -> dict[str, Any]:
-        by_trait = ({key: value and asdict(value) for key, value in each._asdict().items()} for each in scorer.traits)
-        return asdict(scorer) | {"traits": dict(zip(names, by_trait, strict=True))}
+        return asdict(scorer) | {"traits": dict(zip(names, map(asdict, scorer.traits), strict=True))}
 
     return {
         "scorers": list(map(figures, team.scorers)),

@@ -15,7 +15,7 @@ from annotate.marks import Span, merged
 from annotate.project.cycle import rounds, second_reads
 from annotate.project.reads import prompts
 from annotate.project.reads.masking import masked_texts
-from annotate.project.reads.recording import CORRECTED, checked_comment, own_read, says_the_same, store_read
+from annotate.project.reads.recording import CORRECTED, UNCHANGED, checked_comment, own_read, says_the_same, store_read
 from annotate.project.scoring import comment_bank, next_essay, qualification
 from annotate.project.scoring.access import AccessError, require_scorer
 from annotate.rubric import Rubric
@@ -146,7 +146,7 @@ class Desk:
             outcome = store_read(db, project, judgement, lease.purpose)
             if is_paused and outcome == CORRECTED:
                 raise AnnotateError("Your lead has paused your scoring, so this change was not saved.")
-            if outcome not in ("unchanged", Purpose.VALIDITY, Purpose.REVIEW, Purpose.QUEUE):
+            if outcome not in (UNCHANGED, Purpose.VALIDITY, Purpose.REVIEW, Purpose.QUEUE):
                 rounds.after_reads(db, project, draw=outcome == Purpose.FIRST and second_reads.is_draw_due(db, project))
             is_overruled = outcome == CORRECTED and rulings.latest(db, lease.essay_id) is not None
             return replace(_serve(db, person, project), done=REGRADED * is_overruled)
@@ -221,21 +221,24 @@ def _check_rubric(rubric: Rubric, shown: str | None, code: str | None) -> None:
         raise RubricChangedError("That is no longer a condition code here, so it was not saved. Choose again.")
 
 
-def _as_read(db: Database, project: Project, lease: Lease, read: Read) -> View:
+def _shown(db: Database, project: Project, lease: Lease, scored: int) -> View:
     return View(
-        "scored",
-        leases.scored_count(db, lease.person_id, project.id),
+        "essay",
+        scored,
         ticket=lease.id,
         text=masked_texts(db, project, [lease.essay_id])[0],
-        scores=project.rubric.labels(read.points),
-        code=read.code,
-        comment=read.comment,
-        errors=read.errors,
-        student_comment=read.student_comment,
         prompt=prompts.of_stored(db, project, [lease.essay_id])[0],
-        read=read.id,
         draft=leases.first_on(db, lease.person_id, lease.essay_id),
     )
+
+
+def _with_notes(view: View, read: Read) -> View:
+    return replace(view, comment=read.comment, student_comment=read.student_comment, errors=read.errors)
+
+
+def _as_read(db: Database, project: Project, lease: Lease, read: Read) -> View:
+    view = _with_notes(_shown(db, project, lease, leases.scored_count(db, lease.person_id, project.id)), read)
+    return replace(view, state="scored", scores=project.rubric.labels(read.points), code=read.code, read=read.id)
 
 
 def _scored_elsewhere(db: Database, project: Project, lease: Lease, read: Read) -> View:
@@ -267,19 +270,9 @@ def _serve(db: Database, person: Person, project: Project) -> View:
         lease = leases.add(db, project.id, latest.id if latest else None, task, person.id, now, now + LEASE_SECONDS)
     elif lease.expires_at < now + LEAVING_SECONDS:
         leases.extend(db, lease.id, now + LEASE_SECONDS)
-    practice = lease.purpose == Purpose.QUALIFICATION
-    heading = qualification.stage(db, project, person).heading if practice else ""
-    text = masked_texts(db, project, [lease.essay_id])[0]
-    view = View(
-        "essay",
-        scored,
-        heading,
-        lease.id,
-        text,
-        practice=practice,
-        prompt=prompts.of_stored(db, project, [lease.essay_id])[0],
-        draft=leases.first_on(db, person.id, lease.essay_id),
-    )
+    view = _shown(db, project, lease, scored)
+    if lease.purpose == Purpose.QUALIFICATION:
+        view = replace(view, message=qualification.stage(db, project, person).heading, practice=True)
     if view.draft != lease.id and (kept := own_read(db, lease.essay_id, person.id, Purpose.PAUSED)):
-        return replace(view, comment=kept.comment, student_comment=kept.student_comment, errors=kept.errors)
+        return _with_notes(view, kept)
     return view

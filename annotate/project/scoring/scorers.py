@@ -3,7 +3,6 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from statistics import median
-from typing import NamedTuple
 
 import numpy as np
 
@@ -27,7 +26,8 @@ FAULTS = {
 }
 
 
-class Agreement(NamedTuple):
+@dataclass(frozen=True)
+class Agreement:
     """Of one scorer on one trait. Severity and drift are in steps of the scale."""
 
     exact: Estimate | None

@@ -23,6 +23,7 @@ from annotate.project.signals import cautions
 from annotate.rubric import Rubric, plain
 from annotate.store import essays, signals, uploads
 from annotate.store.database import Database
+from annotate.store.essays import Entry
 from annotate.store.projects import Project
 from annotate.store.signals import Listed
 
@@ -91,8 +92,6 @@ def check_model(model: str) -> None:
 
 def of_essays(given: Sequence[Essay], ranks: Sequence[int | None], wanted: Sequence[str], rubric: Rubric) -> Numbers:
     """From the essays' other columns."""
-    if not wanted:
-        return Numbers()
     columns = _from_rows([essay.other for essay in given], wanted, rubric)
     return Numbers.of([essay.id for essay in given], columns, ranks, [len(essay.text) for essay in given])
 
@@ -120,13 +119,10 @@ def read(
     entries = [entry for entry in essays.entries(db, project.id) if not entry.erased]
     if source is None:
         columns = _from_rows(essays.other_columns_of(db, [entry.id for entry in entries]), wanted, project.rubric)
-        lengths = essays.lengths(db, [entry.id for entry in entries])
-        return Numbers.of([entry.name for entry in entries], columns, [entry.rank for entry in entries], lengths)
+        return _of_entries(db, entries, columns)
     table = read_table(source, [id_column, *wanted])
-    places, ids = (
-        list(map(table.column, wanted)),
-        find_id_column(table, id_column, project.headings.id if project.headings else None),
-    )
+    places = list(map(table.column, wanted))
+    ids = find_id_column(table, id_column, project.headings.id if project.headings else None)
     if ids in places:
         raise source.error("the id and the signal cannot be the same column")
     by_name = {entry.blind_name: entry for entry in entries} | {entry.name: entry for entry in entries}
@@ -148,16 +144,18 @@ def read(
         read_column(table.columns[place], [own[at] for _, own in rows.values()], project.rubric)
         for at, place in enumerate(places)
     ]
-    numbers = Numbers.of(
-        [each.name for each in found], columns, [each.rank for each in found], essays.lengths(db, list(rows))
-    )
     return replace(
-        numbers,
+        _of_entries(db, found, columns),
         file=Path(source.name).name,
         id_column=None if ids is None else table.columns[ids],
         unknown=unknown,
         misfits=list(_misfits(db, project.id, list(rows), columns)),
     )
+
+
+def _of_entries(db: Database, entries: Sequence[Entry], columns: Sequence[Column]) -> Numbers:
+    lengths = essays.lengths(db, [entry.id for entry in entries])
+    return Numbers.of([entry.name for entry in entries], columns, [entry.rank for entry in entries], lengths)
 
 
 def _misfits(db: Database, project_id: int, essay_ids: Sequence[int], columns: Sequence[Column]) -> Iterator[str]:
@@ -172,10 +170,8 @@ def _misfits(db: Database, project_id: int, essay_ids: Sequence[int], columns: S
 
 def add(edit: Edit, new: Numbers) -> Receipt:
     """As an upload of its own. Its numbers replace earlier ones, and its gaps leave those standing."""
-    name, digest = (
-        new.file or "the essays' own file",
-        hashlib.sha256(b"".join(each.values.tobytes() for each in new.columns)),
-    )
+    name = new.file or "the essays' own file"
+    digest = hashlib.sha256(b"".join(column.values.tobytes() for column in new.columns))
     upload_id = uploads.add(edit.db, edit.project, uploads.SIGNALS, name, digest.hexdigest(), edit.actor)
     store(edit.db, edit.project.id, new, upload_id)
     uploads.finish(edit.db, upload_id, new.counts)
@@ -225,20 +221,14 @@ def doubts_of_late(db: Database, project: Project, late: Sequence[Essay]) -> Ite
 def doubts_of_new(db: Database, signal: Listed, values: Sequence[float], gaps: int) -> Iterator[str]:
     """About the numbers of essays that the model did not learn from."""
     if gaps:
-        yield _without_numbers(signal, gaps)
+        remedy = "give the numbers in a column of that name"
+        if signal.llm:
+            remedy = "have the language model score them in the project"
+        yield (
+            f"Essays with no number for the signal {signal.name!r}: {gaps:,}. They are scored from their text alone, "
+            f"which may be less accurate than the project's figures say. To avoid that, {remedy}."
+        )
     yield from cautions.about_the_scale(signal.name, signals.by_essay(db, signal.id).values(), values)
-
-
-def _without_numbers(signal: Listed, count: int) -> str:
-    remedy = (
-        "have the language model score them in the project"
-        if signal.llm
-        else "give the numbers in a column of that name"
-    )
-    return (
-        f"Essays with no number for the signal {signal.name!r}: {count:,}. They are scored from their text alone, "
-        f"which may be less accurate than the project's figures say. To avoid that, {remedy}."
-    )
 
 
 def remove(edit: Edit, name: str) -> None:
