@@ -55,13 +55,13 @@ def of_project(db: Database, project_id: int) -> list[Alert]:
     sql = """SELECT alerts.id, essay_id, essays.name, people.name, reason, alerts.created_at, closed_by, note
              FROM alerts JOIN essays ON essays.id = essay_id LEFT JOIN people ON people.id = person_id
              WHERE alerts.project_id = ? ORDER BY person_id IS NULL, alerts.id"""
-    return [Alert(*row) for row in db.execute(sql, [project_id])]
+    return db.records(Alert, sql, project_id)
 
 
 def open_counts(db: Database) -> dict[int, int]:
     """By project, the essays that have an open alert."""
     sql = "SELECT project_id, count(DISTINCT essay_id) FROM alerts WHERE closed_by IS NULL GROUP BY project_id"
-    return dict(db.execute(sql).fetchall())
+    return dict(db.execute(sql))
 
 
 def close(db: Database, essay_id: int, actor: str, note: str, up_to: int) -> int:

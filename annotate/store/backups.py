@@ -129,7 +129,7 @@ def _is_whole(copy: Path, original: Path) -> bool:
     try:
         with closing(files.connect(copy)) as db:
             migrations.is_current(db, original)
-            return db.execute("PRAGMA integrity_check").fetchone()[0] == "ok"
+            return db.value("PRAGMA integrity_check") == "ok"
     except DamagedError:
         return False
     except sqlite3.DatabaseError as error:

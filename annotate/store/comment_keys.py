@@ -16,7 +16,7 @@ class Keyed(NamedTuple):
 def of_scorer(db: Database, project_id: int, person_id: int) -> list[Keyed]:
     sql = """SELECT key, coalesce(student_comment, ''), line FROM comment_keys LEFT JOIN reads ON reads.id = read_id
              WHERE comment_keys.project_id = ? AND comment_keys.person_id = ?"""
-    return list(map(Keyed._make, db.execute(sql, [project_id, person_id])))
+    return db.records(Keyed, sql, project_id, person_id)
 
 
 def add(db: Database, project_id: int, person_id: int, key: str, read_id: int, line: int) -> None:

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from sqlite_utils import Database
-
 from annotate.errors import AnnotateError
 from annotate.files import partials, workspace_files
 from annotate.store import faults, files, migrations
+from annotate.store.connection import Database
 from annotate.store.faults import DamagedError, StorageError
 
 __all__ = ["Database", "StorageError", "Store", "get_value", "insert", "set_value"]
@@ -64,7 +63,7 @@ class Store:
         with self._alone(), faults.named(self.folder):
             db = self._connection()
             db.vacuum()
-            if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            if db.value("PRAGMA wal_checkpoint(TRUNCATE)"):
                 raise StorageError(
                     f"It is removed, but a long download keeps traces in {FILE_NAME}-wal. "
                     "They go at the next erasure, or when the server stops."
@@ -174,8 +173,7 @@ def _migrate_private(db: Database) -> None:
 
 
 def get_value(db: Database, key: str) -> str | None:
-    row = db.execute("SELECT value FROM workspace WHERE key = ?", [key]).fetchone()
-    return row[0] if row else None
+    return db.value("SELECT value FROM workspace WHERE key = ?", key)
 
 
 def set_value(db: Database, key: str, value: str) -> None:

@@ -9,7 +9,6 @@ from functools import cache
 from typing import NamedTuple
 
 from annotate.arrays import Ints
-from annotate.store import bulk
 from annotate.store.database import Database
 from annotate.store.versions import Version
 
@@ -40,21 +39,15 @@ def stored(db: Database, project_id: int, essay_ids: Iterable[int] | None = None
     return {essay_id: Score(source, parsed(points), *rest) for essay_id, source, points, *rest in rows}
 
 
-def exist(db: Database, project_id: int) -> bool:
-    return db.execute("SELECT 1 FROM deliveries WHERE project_id = ?", [project_id]).fetchone() is not None
-
-
 def machine_points(db: Database, project_id: int, traits: int) -> Ints:
     """A row for each essay that has the machine's: its id, and a point for each trait."""
     points = [f"json_extract(points, '$[{trait}]')" for trait in range(traits)]
-    return bulk.integers(
-        db, ["essay_id", *points], "deliveries WHERE project_id = ? AND source = ?", project_id, MACHINE
-    )
+    return db.integers(["essay_id", *points], "deliveries WHERE project_id = ? AND source = ?", project_id, MACHINE)
 
 
 def lacking(db: Database, project_id: int) -> Ints:
     """The id and rank of each essay that has a text, and no score here."""
-    return bulk.integers(db, ["id", "rank"], _UNDELIVERED, project_id)
+    return db.integers(["id", "rank"], _UNDELIVERED, project_id)
 
 
 def outdated(db: Database, project_id: int, version: Version) -> list[int]:
@@ -62,7 +55,7 @@ def outdated(db: Database, project_id: int, version: Version) -> list[int]:
     sql = f"""SELECT essay_id FROM deliveries CROSS JOIN essays ON essays.id = essay_id
               WHERE deliveries.project_id = ?1 AND source = '{MACHINE}' AND scored_by != ?3 AND {_HAS_TEXT}
               AND {_PREDICTED} NOT IN (json(points), '[]')"""
-    return [row[0] for row in db.execute(sql, [project_id, version.id, version.name])]
+    return db.column(sql, project_id, version.id, version.name)
 
 
 def put_predicted(db: Database, project_id: int, version: Version, essay_ids: Collection[int]) -> None:
@@ -93,7 +86,7 @@ def drop_hand_scores(db: Database, project_id: int) -> None:
 
 def audit(db: Database, project_id: int) -> list[int]:
     """Its ranks, in the order drawn."""
-    return [row[0] for row in db.execute("SELECT rank FROM audits WHERE project_id = ? ORDER BY id", [project_id])]
+    return db.column("SELECT rank FROM audits WHERE project_id = ? ORDER BY id", project_id)
 
 
 def add_to_audit(db: Database, project_id: int, ranks: Iterable[int]) -> None:

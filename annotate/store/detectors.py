@@ -16,14 +16,11 @@ class Attached(NamedTuple):
 
 
 def attached(db: Database, project_id: int) -> Attached | None:
-    row = db.execute(
-        "SELECT id, name, summary FROM detectors WHERE project_id = ? AND attached", [project_id]
-    ).fetchone()
-    return Attached(*row) if row else None
+    return db.record(Attached, "SELECT id, name, summary FROM detectors WHERE project_id = ? AND attached", project_id)
 
 
 def arrays(db: Database, detector_id: int) -> bytes:
-    return db.execute("SELECT arrays FROM detectors WHERE id = ?", [detector_id]).fetchone()[0]
+    return db.value("SELECT arrays FROM detectors WHERE id = ?", detector_id)
 
 
 def attach(db: Database, project_id: int, name: str, summary: str, content: bytes) -> None:
@@ -55,13 +52,13 @@ def request(db: Database, project_id: int) -> tuple[int, str, str] | None:
 
 
 def exists(db: Database, detector_id: int) -> bool:
-    return db.execute("SELECT 1 FROM detectors WHERE id = ?", [detector_id]).fetchone() is not None
+    return db.has("SELECT 1 FROM detectors WHERE id = ?", detector_id)
 
 
 def unchecked(db: Database, project_id: int, detector_id: int) -> list[int]:
     sql = """SELECT id FROM essays WHERE project_id = ?
              AND NOT EXISTS (SELECT 1 FROM detections WHERE essay_id = essays.id AND detector_id = ?) ORDER BY id"""
-    return [row[0] for row in db.execute(sql, [project_id, detector_id])]
+    return db.column(sql, project_id, detector_id)
 
 
 def add_found(db: Database, detector_id: int, found: Iterable[tuple[int, Sequence[Span]]]) -> None:
@@ -70,8 +67,8 @@ def add_found(db: Database, detector_id: int, found: Iterable[tuple[int, Sequenc
 
 
 def found(db: Database, essay_id: int) -> list[Span] | None:
-    row = db.execute("SELECT errors FROM detections WHERE essay_id = ?", [essay_id]).fetchone()
-    return [(start, end) for start, end in json.loads(row[0])] if row else None
+    stored = db.value("SELECT errors FROM detections WHERE essay_id = ?", essay_id)
+    return [(start, end) for start, end in json.loads(stored)] if stored else None
 
 
 def _add(db: Database, project_id: int, name: str, **values: object) -> None:

@@ -55,8 +55,8 @@ def files_about(db: Database, essay_id: int) -> list[FileAbout]:
              )
              SELECT uploads.id, name, min(essay_id IN versions) FROM uploads JOIN brought ON upload_id = uploads.id
              GROUP BY uploads.id HAVING max(essay_id IN versions)"""
-    (project_id,) = db.execute("SELECT project_id FROM essays WHERE id = ?", [essay_id]).fetchone()
-    return [FileAbout(*row) for row in db.execute(sql, [essay_id, project_id])]
+    project_id = db.value("SELECT project_id FROM essays WHERE id = ?", essay_id)
+    return db.records(FileAbout, sql, essay_id, project_id)
 
 
 def forget_file_name(db: Database, project_id: int, file: FileAbout) -> None:
@@ -111,11 +111,11 @@ def forget_rank(db: Database, project_id: int, rank: int) -> None:
 def projects_with_text(db: Database, text: str, apart_from: int) -> list[str]:
     sql = """SELECT DISTINCT projects.name FROM projects CROSS JOIN essays ON project_id = projects.id
              CROSS JOIN essay_contents ON essay_id = essays.id WHERE ready AND projects.id != ? AND text = ?"""
-    return [row[0] for row in db.execute(sql, [apart_from, text])]
+    return db.column(sql, apart_from, text)
 
 
 def some_essays(db: Database, project_id: int, limit: int) -> list[int]:
-    return [row[0] for row in db.execute("SELECT id FROM essays WHERE project_id = ? LIMIT ?", [project_id, limit])]
+    return db.column("SELECT id FROM essays WHERE project_id = ? LIMIT ?", project_id, limit)
 
 
 def delete_essays(db: Database, essay_ids: Sequence[int]) -> None:

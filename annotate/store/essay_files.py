@@ -16,10 +16,10 @@ class WorkspaceEssays:
         late = "SELECT essays.name FROM uploads JOIN essays ON upload_id = uploads.id WHERE uploads.name = ?"
         first = "SELECT name FROM essays WHERE project_id = ? AND upload_id IS NULL AND NOT removed ORDER BY id"
         with Store(self.folder).reading() as db:
-            if not set(ids).isdisjoint(row[0] for row in db.execute(late, [file_name])):
+            if not set(ids).isdisjoint(db.column(late, file_name)):
                 return True
-            for (project_id,) in db.execute("SELECT id FROM projects").fetchall():
-                names = [row[0] for row in db.execute(first, [project_id])]
+            for project_id in db.column("SELECT id FROM projects"):
+                names = db.column(first, project_id)
                 known = set(names)
                 if len(names) > 1 and names == [each for each in ids if each in known]:
                     return True
@@ -31,7 +31,7 @@ class WorkspaceEssays:
                  CROSS JOIN essay_contents ON essay_id = essays.id WHERE essays.name = ?"""
         with Store(self.folder).reading() as db:
             for name, text in ids_and_texts:
-                if any(text.split() == row[0].split() for row in db.execute(own, [name])):
+                if any(text.split() == stored.split() for stored in db.column(own, name)):
                     return True
             blind = f"SELECT 1 FROM essays WHERE blind_name IN ({', '.join('?' * len(ids_and_texts))})"
-            return db.execute(blind, [name for name, _ in ids_and_texts]).fetchone() is not None
+            return db.has(blind, *[name for name, _ in ids_and_texts])

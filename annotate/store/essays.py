@@ -11,10 +11,13 @@ import numpy as np
 from annotate.arrays import Ints
 from annotate.errors import AnnotateError
 from annotate.files.essays import Essay
-from annotate.store import bulk, originals
+from annotate.store import originals
 from annotate.store.database import Database, insert
 from annotate.store.eligibility import IS_READ
 
+_ENTRY = "SELECT essays.id, name, blind_name, rank, erased, unreadable FROM"
+# With a list of ranks and a project as parameters: their essays, found by the index.
+_OF_RANKS = "json_each(?) AS wanted CROSS JOIN essays ON project_id = ? AND rank = wanted.value"
 _STANDS_IN = "removed AND rank IS NOT NULL AND NOT is_copy AND NOT set_aside"
 # The few that are in no list of students: earlier versions, and essays whose upload was undone.
 _REMOVED = "essays INDEXED BY essays_removed WHERE project_id = ? AND removed"
@@ -81,20 +84,19 @@ def students_by_rank(db: Database, project_id: int, with_late: bool = True) -> l
     An earlier version counts if its text was read, so that the read weighs as much as it did.
     """
     where = "essays WHERE project_id = ? AND rank IS NOT NULL"
-    students = np.bincount(bulk.integers(db, ["rank"], where, project_id)[:, 0])
+    students = np.bincount(db.integers(["rank"], where, project_id)[:, 0])
     gone = f"{_REMOVED} AND rank IS NOT NULL AND (erased OR NOT {IS_READ})"
     uncounted = gone if with_late else f"{where} AND stratum"
-    np.subtract.at(students, bulk.integers(db, ["rank"], uncounted, project_id)[:, 0], 1)
+    np.subtract.at(students, db.integers(["rank"], uncounted, project_id)[:, 0], 1)
     return students.tolist() if with_late else np.trim_zeros(students, "b").tolist()
 
 
 def rank_count(db: Database, project_id: int) -> int:
-    return db.execute("SELECT max(rank) + 1 FROM essays WHERE project_id = ?", [project_id]).fetchone()[0]
+    return db.value("SELECT max(rank) + 1 FROM essays WHERE project_id = ?", project_id)
 
 
 def _select(db: Database, where: str, *values: object, among: str = "NOT removed") -> list[Entry]:
-    sql = f"SELECT id, name, blind_name, rank, erased, unreadable FROM essays WHERE {among} AND {where} ORDER BY id"
-    return list(map(Entry._make, db.execute(sql, values)))
+    return db.records(Entry, f"{_ENTRY} essays WHERE {among} AND {where} ORDER BY id", *values)
 
 
 def entries(db: Database, project_id: int) -> list[Entry]:
@@ -124,19 +126,18 @@ def unscored_with_no_text(db: Database, project_id: int) -> tuple[int, int]:
 
 def ids_and_ranks(db: Database, project_id: int) -> Ints:
     """A row for each essay, in input order. A blank has the rank -1."""
-    table = bulk.integers(db, ["id", "coalesce(rank, -1)"], "essays WHERE project_id = ?", project_id)
-    removed = db.execute(f"SELECT id FROM {_REMOVED}", [project_id])
-    return table[~np.isin(table[:, 0], [row[0] for row in removed])]
+    table = db.integers(["id", "coalesce(rank, -1)"], "essays WHERE project_id = ?", project_id)
+    return table[~np.isin(table[:, 0], db.column(f"SELECT id FROM {_REMOVED}", project_id))]
 
 
 def ids_by_name(db: Database, project_id: int) -> list[int]:
     """Names that are numbers are in the order of numbers."""
     sql = "SELECT id FROM essays WHERE project_id = ? ORDER BY CAST(name AS REAL), name COLLATE NOCASE"
-    return [row[0] for row in db.execute(sql, [project_id])]
+    return db.column(sql, project_id)
 
 
 def late_names(db: Database, project_id: int) -> list[str]:
-    if not db.execute("SELECT 1 FROM uploads WHERE project_id = ? AND kind = 'essays'", [project_id]).fetchone():
+    if not db.has("SELECT 1 FROM uploads WHERE project_id = ? AND kind = 'essays'", project_id):
         return []
     return [entry.name for entry in _select(db, "project_id = ? AND stratum", project_id)]
 
@@ -146,15 +147,13 @@ def of_upload(db: Database, project_id: int, upload_id: int) -> list[Entry]:
 
 
 def count_with_ranks(db: Database, project_id: int, ranks: Iterable[int]) -> int:
-    sql = """SELECT count(*) FROM json_each(?) AS wanted
-             CROSS JOIN essays ON project_id = ? AND rank = wanted.value WHERE NOT removed"""
-    return db.execute(sql, [json.dumps(list(ranks)), project_id]).fetchone()[0]
+    return db.value(f"SELECT count(*) FROM {_OF_RANKS} WHERE NOT removed", json.dumps(list(ranks)), project_id)
 
 
 def count_from(db: Database, project_id: int, rank: int) -> int:
     """How many students wrote the texts from this rank on."""
     sql = "SELECT count(*) FROM essays WHERE project_id = ? AND rank >= ? AND NOT erased AND NOT removed"
-    return db.execute(sql, [project_id, rank]).fetchone()[0]
+    return db.value(sql, project_id, rank)
 
 
 def named(db: Database, project_id: int, name: str) -> Entry:
@@ -171,29 +170,25 @@ def has_name(db: Database, project_id: int, name: str) -> bool:
 
 def with_ranks(db: Database, project_id: int, ranks: Iterable[int], with_earlier: bool = False) -> list[Entry]:
     """In input order. Students' earlier versions are among them only if asked for."""
-    sql = """SELECT essays.id, name, blind_name, rank, erased, unreadable FROM json_each(?) AS wanted
-             CROSS JOIN essays ON project_id = ? AND rank = wanted.value
-             WHERE NOT removed OR (? AND NOT erased) ORDER BY essays.id"""
-    return [Entry(*row) for row in db.execute(sql, [json.dumps(list(ranks)), project_id, with_earlier])]
+    sql = f"{_ENTRY} {_OF_RANKS} WHERE NOT removed OR (? AND NOT erased) ORDER BY essays.id"
+    return db.records(Entry, sql, json.dumps(list(ranks)), project_id, with_earlier)
 
 
 def by_id(db: Database, essay_ids: Sequence[int]) -> list[Entry]:
-    sql = """SELECT essays.id, name, blind_name, rank, erased, unreadable FROM json_each(?) AS wanted
-             CROSS JOIN essays ON essays.id = wanted.value ORDER BY wanted.key"""
-    return [Entry(*row) for row in db.execute(sql, [json.dumps(list(essay_ids))])]
+    sql = f"{_ENTRY} json_each(?) AS wanted CROSS JOIN essays ON essays.id = wanted.value ORDER BY wanted.key"
+    return db.records(Entry, sql, json.dumps(list(essay_ids)))
 
 
 def ids_by_rank(db: Database, project_id: int, ranks: Sequence[int]) -> list[int]:
     """The essay that stands for each rank."""
-    sql = """SELECT essays.id FROM json_each(?) AS wanted
-             CROSS JOIN essays ON project_id = ? AND rank = wanted.value AND NOT is_copy ORDER BY wanted.key"""
-    return [row[0] for row in db.execute(sql, [json.dumps(list(ranks)), project_id])]
+    sql = f"SELECT essays.id FROM {_OF_RANKS} AND NOT is_copy ORDER BY wanted.key"
+    return db.column(sql, json.dumps(list(ranks)), project_id)
 
 
 def _contents(db: Database, essay_ids: Sequence[int], expression: str) -> list[Any]:
     sql = f"""SELECT {expression} FROM json_each(?) AS wanted
               CROSS JOIN essay_contents ON essay_id = wanted.value ORDER BY wanted.key"""
-    return [row[0] for row in db.execute(sql, [json.dumps(list(essay_ids))])]
+    return db.column(sql, json.dumps(list(essay_ids)))
 
 
 def texts(db: Database, essay_ids: Sequence[int]) -> list[str]:
@@ -254,23 +249,23 @@ def bring_back(db: Database, project_id: int, ranks: Iterable[int]) -> None:
 
 
 def set_aside_ranks(db: Database, project_id: int) -> set[int]:
-    return {row[0] for row in db.execute("SELECT rank FROM essays WHERE project_id = ? AND set_aside", [project_id])}
+    return set(db.column("SELECT rank FROM essays WHERE project_id = ? AND set_aside", project_id))
 
 
 def erased_ranks(db: Database, project_id: int) -> set[int]:
     """Those whose text no essay has any more."""
     sql = """SELECT rank FROM essays INDEXED BY essays_erased WHERE project_id = ?1 AND erased AND NOT EXISTS (
              SELECT 1 FROM essays AS twin WHERE project_id = ?1 AND rank = essays.rank AND NOT erased)"""
-    return {row[0] for row in db.execute(sql, [project_id])} - {None}
+    return set(db.column(sql, project_id)) - {None}
 
 
 def erased_count(db: Database, project_id: int) -> int:
     sql = "SELECT count(*) FROM essays INDEXED BY essays_erased WHERE project_id = ? AND erased"
-    return db.execute(sql, [project_id]).fetchone()[0]
+    return db.value(sql, project_id)
 
 
 def is_erased(db: Database, essay_id: int) -> bool:
-    return bool(db.execute("SELECT erased FROM essays WHERE id = ?", [essay_id]).fetchone()[0])
+    return bool(db.value("SELECT erased FROM essays WHERE id = ?", essay_id))
 
 
 def late_ranks_by_upload(db: Database, project_id: int, start: int) -> list[list[int]]:

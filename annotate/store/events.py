@@ -18,4 +18,4 @@ def add(db: Database, project_id: int, actor: str, action: str) -> None:
 
 def of_project(db: Database, project_id: int) -> list[Event]:
     sql = "SELECT actor, action, created_at FROM events WHERE project_id = ? ORDER BY id"
-    return [Event(*row) for row in db.execute(sql, [project_id])]
+    return db.records(Event, sql, project_id)

@@ -28,13 +28,13 @@ def of_project(db: Database, project_id: int, use: str | None = None) -> list[Ex
 
 def ranks(db: Database, project_id: int) -> set[int]:
     sql = "SELECT rank FROM examples CROSS JOIN essays ON essays.id = essay_id WHERE examples.project_id = ?"
-    return {row[0] for row in db.execute(sql, [project_id])}
+    return set(db.column(sql, project_id))
 
 
 def unseen_validity_papers(db: Database, project_id: int, person_id: int) -> list[int]:
     sql = f"""SELECT essay_id FROM examples CROSS JOIN essays ON essays.id = essay_id
               WHERE examples.project_id = ?1 AND use = 'validity' AND {UNSEEN} ORDER BY rank"""
-    return [row[0] for row in db.execute(sql, [project_id, person_id])]
+    return db.column(sql, project_id, person_id)
 
 
 def put(db: Database, project_id: int, example: Example) -> None:

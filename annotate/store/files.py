@@ -10,11 +10,11 @@ from functools import partial
 from pathlib import Path
 
 from filelock import lock_descriptor, unlock_descriptor
-from sqlite_utils import Database
 
 from annotate.errors import AnnotateError
 from annotate.files import workspace_files
 from annotate.files.partials import OWNER_ONLY
+from annotate.store.connection import Database
 
 BUSY_SECONDS = 30
 POLL_SECONDS = 0.002

@@ -8,7 +8,6 @@ import numpy as np
 
 from annotate.arrays import Ints
 from annotate.screening import NEAR_COPY
-from annotate.store import bulk
 from annotate.store.database import Database
 
 
@@ -30,7 +29,7 @@ def of_project(db: Database, project_id: int, ranks: Iterable[int] | None = None
 
 def any_with(db: Database, project_id: int, flag: str) -> bool:
     sql = "SELECT 1 FROM flags WHERE project_id = ? AND instr(flags, ?)"
-    return db.execute(sql, [project_id, flag]).fetchone() is not None
+    return db.has(sql, project_id, flag)
 
 
 def replace_all(db: Database, project_id: int, found: Mapping[int, Flagged]) -> None:
@@ -50,7 +49,7 @@ def release(db: Database, project_id: int, ranks: Iterable[int]) -> None:
 
 
 def sketched(db: Database, project_id: int) -> set[int]:
-    return {row[0] for row in db.execute("SELECT rank FROM sketches WHERE project_id = ?", [project_id])}
+    return set(db.column("SELECT rank FROM sketches WHERE project_id = ?", project_id))
 
 
 def sketches(db: Database, project_id: int) -> list[tuple[tuple[str, ...], Ints]]:
@@ -69,7 +68,7 @@ def forget_sketches(db: Database, project_id: int) -> None:
 
 
 def unreleased(db: Database, project_id: int) -> set[int]:
-    return {row[0] for row in db.execute("SELECT rank FROM flags WHERE project_id = ? AND NOT released", [project_id])}
+    return set(db.column("SELECT rank FROM flags WHERE project_id = ? AND NOT released", project_id))
 
 
 def add_near_copy(db: Database, project_id: int, rank: int) -> None:
@@ -89,4 +88,4 @@ def holding(db: Database, project_id: int) -> Ints:
                     SELECT essay_id FROM rulings WHERE project_id = ?1
                     UNION ALL SELECT id FROM essays WHERE project_id = ?1 AND erased
                     UNION ALL SELECT id FROM essays WHERE project_id = ?1 AND removed)"""
-    return bulk.integers(db, ["essays.id", "flags.rank"], source, project_id)
+    return db.integers(["essays.id", "flags.rank"], source, project_id)

@@ -8,6 +8,9 @@ from annotate.store.database import Database, insert
 
 LEASE_SECONDS = 10.0
 
+_SELECT = "SELECT id, subject_id, kind, state, attempts, progress, error, leased_until FROM jobs WHERE"
+_PENDING = "state IN ('waiting', 'running')"
+
 
 @dataclass(frozen=True)
 class Job:
@@ -31,13 +34,8 @@ class Job:
         return self.state in ("waiting", "running")
 
 
-def _select(db: Database, where: str, *values: object) -> list[Job]:
-    sql = f"SELECT id, subject_id, kind, state, attempts, progress, error, leased_until FROM jobs WHERE {where}"
-    return [Job(*row) for row in db.execute(sql, values)]
-
-
 def _first(db: Database, where: str, *values: object) -> Job | None:
-    return next(iter(_select(db, f"{where} LIMIT 1", *values)), None)
+    return db.record(Job, f"{_SELECT} {where} LIMIT 1", *values)
 
 
 def request(db: Database, subject_id: int, kind: str, lane: str) -> None:
@@ -72,32 +70,27 @@ def share_done(db: Database, subject_id: int, kind: str) -> float | None:
 
 
 def unfinished(db: Database, subject_id: int, kind: str) -> list[Job]:
-    return _select(db, "state IN ('waiting', 'running') AND subject_id = ? AND kind = ? ORDER BY id", subject_id, kind)
+    return db.records(Job, f"{_SELECT} {_PENDING} AND subject_id = ? AND kind = ? ORDER BY id", subject_id, kind)
 
 
 def available(db: Database, lane: str) -> Job | None:
-    where = "state IN ('waiting', 'running') AND lane = ? AND coalesce(leased_until, 0) < ? ORDER BY id"
-    return _first(db, where, lane, time.time())
+    return _first(db, f"{_PENDING} AND lane = ? AND coalesce(leased_until, 0) < ? ORDER BY id", lane, time.time())
 
 
 def claim(db: Database, job: Job) -> None:
-    db.execute(
-        "UPDATE jobs SET state = 'running', attempts = attempts + 1, leased_until = ? WHERE id = ?",
-        [time.time() + LEASE_SECONDS, job.id],
-    )
+    sql = "UPDATE jobs SET state = 'running', attempts = attempts + 1, leased_until = ? WHERE id = ?"
+    db.execute(sql, [time.time() + LEASE_SECONDS, job.id])
 
 
 def renew(db: Database, job: Job, progress: float) -> None:
-    db.execute(
-        "UPDATE jobs SET leased_until = ?, progress = ? WHERE id = ?",
-        [time.time() + LEASE_SECONDS, progress, job.id],
-    )
+    sql = "UPDATE jobs SET leased_until = ?, progress = ? WHERE id = ?"
+    db.execute(sql, [time.time() + LEASE_SECONDS, progress, job.id])
 
 
 def put_off(db: Database, job: Job, error: str) -> None:
     """Give back a claim. The job waits for the time of a lease, and this attempt does not count."""
-    sql = """UPDATE jobs SET state = 'waiting', attempts = max(attempts - 1, 0), leased_until = ?, error = ?
-             WHERE id = ? AND state IN ('waiting', 'running')"""
+    sql = f"""UPDATE jobs SET state = 'waiting', attempts = max(attempts - 1, 0), leased_until = ?, error = ?
+             WHERE id = ? AND {_PENDING}"""
     db.execute(sql, [time.time() + LEASE_SECONDS, error, job.id])
 
 

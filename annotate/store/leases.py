@@ -67,16 +67,16 @@ def neighbour(db: Database, person_id: int, project_id: int, lease_id: int | Non
 def first_on(db: Database, person_id: int, essay_id: int) -> int:
     """The first time that the person was served this essay."""
     sql = "SELECT min(id) FROM leases WHERE essay_id = ? AND +person_id = ?"
-    return db.execute(sql, [essay_id, person_id]).fetchone()[0]
+    return db.value(sql, essay_id, person_id)
 
 
 def skippers(db: Database, essay_id: int) -> set[int]:
     sql = "SELECT person_id FROM leases WHERE essay_id = ? AND outcome = 'skipped'"
-    return {row[0] for row in db.execute(sql, [essay_id])}
+    return set(db.column(sql, essay_id))
 
 
 def scored_count(db: Database, person_id: int, project_id: int) -> int:
-    return db.execute(f"SELECT count(*) FROM leases WHERE {_LIVE_WORK}", [person_id, project_id]).fetchone()[0]
+    return db.value(f"SELECT count(*) FROM leases WHERE {_LIVE_WORK}", person_id, project_id)
 
 
 def add(
@@ -121,18 +121,17 @@ def skips(db: Database, project_id: int) -> list[Skip]:
     sql = """SELECT essay_id, essays.name, person_id, people.name, note
              FROM leases JOIN essays ON essays.id = essay_id JOIN people ON people.id = person_id
              WHERE leases.project_id = ? AND outcome = 'skipped' ORDER BY leases.id"""
-    return [Skip(*row) for row in db.execute(sql, [project_id])]
+    return db.records(Skip, sql, project_id)
 
 
 def skipped_by(db: Database, person_id: int) -> set[int]:
     sql = "SELECT essay_id FROM leases WHERE person_id = ? AND outcome = 'skipped'"
-    return {row[0] for row in db.execute(sql, [person_id])}
+    return set(db.column(sql, person_id))
 
 
 def busiest_project(db: Database) -> int | None:
     """The project in which an essay was last served."""
-    row = db.execute("SELECT project_id FROM leases ORDER BY id DESC LIMIT 1").fetchone()
-    return row[0] if row else None
+    return db.value("SELECT project_id FROM leases ORDER BY id DESC LIMIT 1")
 
 
 def skip_tickets(db: Database) -> None:
@@ -142,5 +141,4 @@ def skip_tickets(db: Database) -> None:
 
 
 def last_served_at(db: Database) -> float:
-    row = db.execute("SELECT served_at FROM leases ORDER BY id DESC LIMIT 1").fetchone()
-    return row[0] if row else 0
+    return db.value("SELECT served_at FROM leases ORDER BY id DESC LIMIT 1") or 0

@@ -4,9 +4,8 @@ import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
-from sqlite_utils import Database
-
 from annotate.errors import AnnotateError
+from annotate.store.connection import Database
 from annotate.store.faults import DamagedError
 
 SCRIPTS = sorted((Path(__file__).parent / "schema").glob("*.sql"))
@@ -18,7 +17,7 @@ def is_current(db: Database, path: Path) -> bool:
     version = _version(db)
     if version == 0 and not db.table_names():
         raise DamagedError(f"{path.name} holds nothing")
-    if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+    if db.value("PRAGMA application_id") != APPLICATION_ID:
         raise AnnotateError(f"{path} is not an Annotate database.")
     if version > len(SCRIPTS):
         raise AnnotateError(
@@ -38,7 +37,7 @@ def migrate(db: Database) -> None:
 
 
 def _version(db: Database) -> int:
-    return db.execute("PRAGMA user_version").fetchone()[0]
+    return db.value("PRAGMA user_version")
 
 
 def _statements(script: str) -> Iterator[str]:

@@ -26,21 +26,21 @@ def add(db: Database, essay_id: int, files: Sequence[Original]) -> None:
 
 
 def listed(db: Database, essay_id: int) -> list[Listed]:
-    return list(map(Listed._make, db.execute(f"{_LISTED} WHERE essay_id = ? ORDER BY id", [essay_id])))
+    return db.records(Listed, f"{_LISTED} WHERE essay_id = ? ORDER BY id", essay_id)
 
 
 def with_faults(db: Database, project_id: int) -> list[Listed]:
     sql = f"""{_LISTED} CROSS JOIN essays ON essays.id = essay_id
               WHERE fault != '' AND project_id = ? AND NOT removed ORDER BY 1"""
-    return list(map(Listed._make, db.execute(sql, [project_id])))
+    return db.records(Listed, sql, project_id)
 
 
 def of_essay(db: Database, essay_id: int) -> list[Original]:
     sql = "SELECT path, content, fault FROM originals WHERE essay_id = ? ORDER BY id"
-    return list(map(Original._make, db.execute(sql, [essay_id])))
+    return db.records(Original, sql, essay_id)
 
 
 def get(db: Database, project_id: int, number: int) -> Original | None:
     sql = """SELECT path, content, fault FROM originals CROSS JOIN essays ON essays.id = essay_id
              WHERE originals.id = ? AND project_id = ?"""
-    return next(map(Original._make, db.execute(sql, [number, project_id])), None)
+    return db.record(Original, sql, number, project_id)

@@ -23,7 +23,7 @@ class Person:
 
 def _select(db: Database, where: str, *values: object) -> list[Person]:
     sql = f"SELECT id, name, role, removed_at IS NOT NULL FROM people WHERE {where} ORDER BY id"
-    return [Person(*row) for row in db.execute(sql, values)]
+    return db.records(Person, sql, *values)
 
 
 def active(db: Database) -> list[Person]:
@@ -81,8 +81,8 @@ def leave(db: Database, person_id: int, project_id: int) -> None:
 
 
 def project_ids(db: Database, person_id: int) -> set[int]:
-    return {row[0] for row in db.execute("SELECT project_id FROM members WHERE person_id = ?", [person_id])}
+    return set(db.column("SELECT project_id FROM members WHERE person_id = ?", person_id))
 
 
 def with_links(db: Database) -> set[int]:
-    return {row[0] for row in db.execute("SELECT DISTINCT person_id FROM tokens")}
+    return set(db.column("SELECT DISTINCT person_id FROM tokens"))

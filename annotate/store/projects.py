@@ -2,7 +2,7 @@
 
 import json
 import time
-from dataclasses import asdict, astuple, dataclass
+from dataclasses import asdict, astuple, dataclass, fields
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
@@ -152,44 +152,31 @@ class Project:
 
 
 def _select(db: Database, where: str, *values: object) -> list[Project]:
-    projects = []
-    for row in list(db.query(f"SELECT * FROM projects WHERE {where} ORDER BY id", values)):
-        sql = "SELECT id, labels, name, descriptors, weight FROM traits WHERE project_id = ? ORDER BY position"
-        traits = {
-            trait_id: Trait(Scale(tuple(json.loads(labels))), name, json.loads(descriptors), Decimal(weight))
-            for trait_id, labels, name, descriptors, weight in db.execute(sql, [row["id"]])
-        }
-        codes = USUAL_CODES if row["codes"] is None else tuple(json.loads(row["codes"]))
-        projects.append(
-            Project(
-                id=row["id"],
-                name=row["name"],
-                fingerprint=row["fingerprint"],
-                rubric=Rubric(tuple(traits.values()), row["task"], row["source"], row["total"], codes),
-                trait_ids=tuple(traits),
-                settings=Settings(row["strategy"], row["model"], row["batch_size"], row["holdout"]),
-                policy=Policy(**{name: type(usual)(row[name]) for name, usual in vars(Policy()).items()}),
-                seed=row["seed"],
-                barred=row["barred"],
-                marking=bool(row["marking"]),
-                masking=bool(row["masking"]),
-                holds_flagged=bool(row["holds_flagged"]),
-                is_planned=bool(row["planned"]),
-                goal_of=row["goal_of"],
-                goal_differ=row["goal_differ"],
-                goal_moved=bool(row["goal_moved"]),
-                all_by_hand=bool(row["all_by_hand"]),
-                is_settled=bool(row["is_settled"]),
-                is_out=bool(row["is_out"]),
-                frozen_over=row["frozen_over"],
-                headings=_headings(row["headings"]),
-                item=_item(db, row) if row["exam_id"] else None,
-                task_column=row["task_column"],
-                started_from=row["started_from"],
-                **{name: row[name] for name in ("pool_end", "screened", "goal", "budget", "frozen_model", "freezes")},
-            )
-        )
-    return projects
+    return [_project(db, row) for row in list(db.query(f"SELECT * FROM projects WHERE {where} ORDER BY id", values))]
+
+
+def _project(db: Database, row: dict[str, Any]) -> Project:
+    sql = "SELECT id, labels, name, descriptors, weight FROM traits WHERE project_id = ? ORDER BY position"
+    traits = {
+        trait_id: Trait(Scale(tuple(json.loads(labels))), name, json.loads(descriptors), Decimal(weight))
+        for trait_id, labels, name, descriptors, weight in db.execute(sql, [row["id"]])
+    }
+    codes = USUAL_CODES if row["codes"] is None else tuple(json.loads(row["codes"]))
+    parts = {
+        "rubric": Rubric(tuple(traits.values()), row["task"], row["source"], row["total"], codes),
+        "trait_ids": tuple(traits),
+        "settings": _from_columns(Settings, row),
+        "policy": _from_columns(Policy, row),
+        "is_planned": row["planned"],
+        "headings": _headings(row["headings"]),
+        "item": _item(db, row) if row["exam_id"] else None,
+    }
+    return _from_columns(Project, row | parts)
+
+
+def _from_columns(kind: type[Any], row: dict[str, Any]) -> Any:
+    """Each field comes from the column of its name. SQLite has no booleans."""
+    return kind(*[bool(row[field.name]) if field.type is bool else row[field.name] for field in fields(kind)])
 
 
 def _item(db: Database, row: dict[str, Any]) -> Item:
@@ -218,8 +205,7 @@ def of_exam(db: Database, exam_id: int) -> list[Project]:
 
 
 def exam_of(db: Database, project_id: int) -> int | None:
-    row = db.execute("SELECT exam_id FROM projects WHERE id = ? AND ready", [project_id]).fetchone()
-    return row[0] if row else None
+    return db.value("SELECT exam_id FROM projects WHERE id = ? AND ready", project_id)
 
 
 def get(db: Database, project_id: int) -> Project:
@@ -253,7 +239,7 @@ def publish(db: Database, project_id: int) -> None:
 
 def unpublished(db: Database) -> dict[int, str]:
     """The names of those that are being imported or deleted, or were until something cut that short."""
-    return dict(db.execute("SELECT id, name FROM projects WHERE NOT ready").fetchall())
+    return dict(db.execute("SELECT id, name FROM projects WHERE NOT ready"))
 
 
 def delete(db: Database, project_id: int) -> None:
@@ -269,8 +255,8 @@ def set_goal(db: Database, project_id: int, goal: Goal) -> None:
 
 
 def watch_list(db: Database, project_id: int) -> tuple[str, ...] | None:
-    stored = db.execute("SELECT watch_list FROM projects WHERE id = ?", [project_id]).fetchone()
-    return tuple(json.loads(stored[0])) if stored and stored[0] else None
+    stored = db.value("SELECT watch_list FROM projects WHERE id = ?", project_id)
+    return tuple(json.loads(stored)) if stored else None
 
 
 def set_watch_list(db: Database, project_id: int, phrases: tuple[str, ...]) -> None:

@@ -23,11 +23,11 @@ def add(db: Database, project_id: int, essay_ids: Iterable[int]) -> None:
 def ranks(db: Database, project_id: int) -> set[int]:
     sql = f"""SELECT rank FROM queue CROSS JOIN essays ON essays.id = essay_id
              WHERE queue.project_id = ? AND {IS_LIVE}"""
-    return {row[0] for row in db.execute(sql, [project_id])}
+    return set(db.column(sql, project_id))
 
 
 def has(db: Database, essay_id: int) -> bool:
-    return db.execute("SELECT 1 FROM queue WHERE essay_id = ?", [essay_id]).fetchone() is not None
+    return db.has("SELECT 1 FROM queue WHERE essay_id = ?", essay_id)
 
 
 def waiting(db: Database, project: Project, person_id: int | None = None) -> Iterator[Task]:
@@ -43,7 +43,7 @@ def _tasks(db: Database, project: Project, rest: str, *values: object) -> Iterat
     sql = f"""SELECT essay_id FROM queue CROSS JOIN essays ON essays.id = essay_id
               WHERE queue.project_id = ?1 AND {_READERS} < {1 + project.policy.reads_twice}
               AND {IS_LIVE} AND NOT {_IS_SAMPLED} AND {UNSEEN} {rest}"""
-    return (Task(essay_id, Purpose.QUEUE) for (essay_id,) in db.execute(sql, [project.id, *values]).fetchall())
+    return (Task(essay_id, Purpose.QUEUE) for essay_id in db.column(sql, project.id, *values))
 
 
 def drop_unread(db: Database, project_id: int, essay_ids: Iterable[int]) -> int:

@@ -40,7 +40,7 @@ class Read(NamedTuple):
 
 @dataclass(frozen=True)
 class Judgement:
-    """A read that is about to be stored."""
+    """A read that is about to be stored. But for `points`, its fields are columns of `reads`."""
 
     essay_id: int
     person_id: int
@@ -62,7 +62,7 @@ def _select(db: Database, where: str, *values: object) -> list[Read]:
     return list(_added({}, db, where, *values).values())
 
 
-def _added(found: dict[int, Read], db: Database, where: str, *values: object) -> dict[int, Read]:
+def _added(by_id: dict[int, Read], db: Database, where: str, *values: object) -> dict[int, Read]:
     sql = f"""
         SELECT r.id, essay_id, essays.name, rank, person_id, people.name, purpose, status, code, comment,
                rounds.number, seconds, r.created_at, r.upload_id, student_comment,
@@ -78,12 +78,12 @@ def _added(found: dict[int, Read], db: Database, where: str, *values: object) ->
         row += [
             _points(points),
             errors and tuple(map(tuple, json.loads(errors))),
-            found[replaces].origin if replaces else row[0],
+            by_id[replaces].origin if replaces else row[0],
         ]
-        found[row[0]] = Read._make(row)
-        if replaces and found[replaces].status == "current":
-            found[replaces] = found[replaces]._replace(status="corrected")
-    return found
+        by_id[row[0]] = Read._make(row)
+        if replaces and by_id[replaces].status == "current":
+            by_id[replaces] = by_id[replaces]._replace(status="corrected")
+    return by_id
 
 
 @lru_cache(maxsize=4096)
@@ -112,7 +112,7 @@ def circumstances(db: Database, project_id: int) -> tuple[object, ...]:
 
 
 def newest_id(db: Database, project_id: int) -> int:
-    return db.execute("SELECT max(id) FROM reads WHERE project_id = ?", [project_id]).fetchone()[0] or 0
+    return db.value("SELECT max(id) FROM reads WHERE project_id = ?", project_id) or 0
 
 
 def history_of_essay(db: Database, essay_id: int) -> list[Read]:
@@ -135,12 +135,12 @@ def qualifying(db: Database, project_id: int, person_id: int) -> list[Read]:
 
 
 def count(db: Database, project_id: int) -> int:
-    return db.execute("SELECT count(*) FROM reads WHERE project_id = ?", [project_id]).fetchone()[0]
+    return db.value("SELECT count(*) FROM reads WHERE project_id = ?", project_id)
 
 
 def has_scored(db: Database, project_id: int, person_id: int) -> bool:
     sql = "SELECT 1 FROM scoring_reads WHERE project_id = ? AND person_id = ?"
-    return db.execute(sql, [project_id, person_id]).fetchone() is not None
+    return db.has(sql, project_id, person_id)
 
 
 def withdrawn_ids(db: Database, project_id: int) -> set[int]:
@@ -149,24 +149,24 @@ def withdrawn_ids(db: Database, project_id: int) -> set[int]:
              WHERE project_id = ?1 AND reads.id <= last_read_id
              UNION SELECT reads.id FROM uploads CROSS JOIN reads USING (project_id)
              WHERE project_id = ?1 AND undone AND upload_id = uploads.id"""
-    return {row[0] for row in db.execute(sql, [project_id])}
+    return set(db.column(sql, project_id))
 
 
 def count_by(db: Database, person_id: int) -> int:
     """In all projects."""
-    return db.execute("SELECT count(*) FROM reads WHERE person_id = ?", [person_id]).fetchone()[0]
+    return db.value("SELECT count(*) FROM reads WHERE person_id = ?", person_id)
 
 
 def any_marked(db: Database, project_id: int) -> bool:
     sql = "SELECT 1 FROM reads WHERE project_id = ? AND errors IS NOT NULL"
-    return db.execute(sql, [project_id]).fetchone() is not None
+    return db.has(sql, project_id)
 
 
 def student_comments_by(db: Database, project_id: int, person_id: int) -> dict[int, str]:
     """By read, oldest first."""
     sql = """SELECT id, student_comment FROM reads_with_status
              WHERE project_id = ? AND person_id = ? AND student_comment != '' AND status = 'current' ORDER BY id"""
-    return dict(db.execute(sql, [project_id, person_id]).fetchall())
+    return dict(db.execute(sql, [project_id, person_id]))
 
 
 def withdraw(db: Database, project_id: int, person_id: int) -> int:
@@ -187,22 +187,9 @@ def restore(db: Database, project_id: int, person_id: int) -> bool:
 
 
 def add(db: Database, project: Project, judgement: Judgement, purpose: Purpose, replaces: int | None = None) -> None:
-    read_id = insert(
-        db,
-        "reads",
-        project_id=project.id,
-        essay_id=judgement.essay_id,
-        person_id=judgement.person_id,
-        round_id=judgement.round_id,
-        purpose=purpose,
-        replaces=replaces,
-        code=judgement.code,
-        comment=judgement.comment,
-        student_comment=judgement.student_comment,
-        seconds=judgement.seconds,
-        errors=None if judgement.errors is None else json.dumps(judgement.errors),
-        upload_id=judgement.upload_id,
-        created_at=time.time(),
-    )
+    errors = None if judgement.errors is None else json.dumps(judgement.errors)
+    columns = vars(judgement) | {"errors": errors, "purpose": purpose, "replaces": replaces}
+    del columns["points"]
+    read_id = insert(db, "reads", project_id=project.id, created_at=time.time(), **columns)
     for trait_id, point in zip(() if judgement.code else project.trait_ids, judgement.points, strict=True):
         insert(db, "read_scores", read_id=read_id, trait_id=trait_id, point=point)

@@ -7,6 +7,8 @@ import json
 from collections.abc import Iterable
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from functools import reduce
+from operator import or_
 from pathlib import Path
 from sqlite3 import Error as SQLiteError
 
@@ -77,15 +79,12 @@ def remember_backup(store: Store, path: Path) -> None:
 
 def find(workspace_id: str | None, backup: Path, folders: Iterable[Path]) -> Removals | None:
     """From the notes beside a backup, and from those folders that hold its workspace. None if there is neither."""
-    found = [_in_note(each, workspace_id) for each in backup.parent.glob(f"*{SUFFIX}")]
+    notes = [_in_note(each, workspace_id) for each in backup.parent.glob(f"*{SUFFIX}")]
     for folder in folders:
-        found.append(_in_note(folder / workspace_files.REMOVALS, workspace_id))
-        found.append(_in_workspace(folder, workspace_id))
-    known = [each for each in found if each is not None]
-    together = Removals()
-    for each in known:
-        together |= each
-    return together if known else None
+        notes.append(_in_note(folder / workspace_files.REMOVALS, workspace_id))
+        notes.append(_in_workspace(folder, workspace_id))
+    known = [note for note in notes if note is not None]
+    return reduce(or_, known) if known else None
 
 
 def essays_to_erase(db: Database, removals: Removals) -> dict[int, list[str]]:

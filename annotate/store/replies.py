@@ -20,7 +20,7 @@ class Reply(NamedTuple):
 
 
 def setup(db: Database, project_id: int) -> dict[str, Any] | None:
-    return json.loads(db.execute("SELECT llm FROM projects WHERE id = ?", [project_id]).fetchone()[0] or "null")
+    return json.loads(db.value("SELECT llm FROM projects WHERE id = ?", project_id) or "null")
 
 
 def put_setup(db: Database, project_id: int, fields: dict[str, Any]) -> None:
@@ -53,17 +53,17 @@ def counts(db: Database, project_id: int, request: str) -> tuple[int, int, Count
     where = "WHERE project_id = ? AND request = ?"
     sent, scored = db.execute(f"SELECT count(*), count(points) FROM replies {where}", [project_id, request]).fetchone()
     sql = f"SELECT value, count(*) FROM replies, json_each(mishaps) {where} GROUP BY value"
-    return scored, sent - scored, Counter(dict(db.execute(sql, [project_id, request]).fetchall()))
+    return scored, sent - scored, Counter(dict(db.execute(sql, [project_id, request])))
 
 
 def unscored(db: Database, project_id: int, request: str) -> list[int]:
     """Ranks. Those that were never sent come first, so that a few hopeless ones cannot stop every run."""
     sql = f"""SELECT rank {_UNSCORED} GROUP BY rank
               ORDER BY rank IN (SELECT rank FROM replies WHERE project_id = ?1 AND request = ?2), rank"""
-    return [row[0] for row in db.execute(sql, [project_id, request])]
+    return db.column(sql, project_id, request)
 
 
 def unscored_bytes(db: Database, project_id: int, request: str) -> int:
     sql = f"""SELECT coalesce(sum(length(CAST(text AS BLOB))), 0) FROM essay_contents
               WHERE essay_id IN (SELECT min(id) {_UNSCORED} GROUP BY rank)"""
-    return db.execute(sql, [project_id, request]).fetchone()[0]
+    return db.value(sql, project_id, request)

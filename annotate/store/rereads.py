@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 
 from annotate.arrays import Ints
-from annotate.store import bulk
 from annotate.store.database import Database
 from annotate.store.eligibility import FREE, IS_LIVE, IS_READ, UNSEEN
 from annotate.store.leases import Task
@@ -22,7 +21,7 @@ _WAITING = f"""SELECT essay_id, purpose FROM rereads CROSS JOIN essays ON essays
 def standing(db: Database, project_id: int) -> Ints:
     """For each essay that was read: its id, its rank, whether it has or awaits a second read, and is an example."""
     columns = ["essay_id", "rank", f"readers > 1 OR {_WAITS}", "essay_id IN (SELECT essay_id FROM examples)"]
-    return bulk.integers(db, columns, f"({_READERS})", project_id)
+    return db.integers(columns, f"({_READERS})", project_id)
 
 
 def add(db: Database, project_id: int, essay_ids: Iterable[int], purpose: Purpose) -> None:
@@ -31,8 +30,7 @@ def add(db: Database, project_id: int, essay_ids: Iterable[int], purpose: Purpos
 
 
 def purpose_of(db: Database, essay_id: int) -> Purpose | None:
-    row = db.execute("SELECT purpose FROM rereads WHERE essay_id = ?", [essay_id]).fetchone()
-    return Purpose(row[0]) if row else None
+    return db.record(Purpose, "SELECT purpose FROM rereads WHERE essay_id = ?", essay_id)
 
 
 def drop(db: Database, essay_id: int) -> None:

@@ -19,7 +19,7 @@ def supersede(db: Database, project_id: int, entry: Entry) -> None:
     before = [version for version in versions(db, entry.id)[:-1] if not version.erased]
     names = (f"{entry.name}{_VERSION}{number})" for number in count(len(before) + 1))
     sql = "SELECT 1 FROM essays WHERE project_id = ? AND name = ?"
-    name = next(name for name in names if not db.execute(sql, [project_id, name]).fetchone())
+    name = next(name for name in names if not db.has(sql, project_id, name))
     db.execute("UPDATE essays SET removed = 1, name = ? WHERE id = ?", [name, entry.id])
 
 
@@ -35,7 +35,7 @@ def link(db: Database, essay_id: int, earlier_id: int | None) -> None:
 def replaced_by(db: Database, project_id: int, upload_id: int) -> dict[int, Entry]:
     """By each essay of the upload that took another's place, that other."""
     sql = "SELECT id, earlier_id FROM essays WHERE project_id = ? AND upload_id = ? AND earlier_id IS NOT NULL"
-    pairs = dict(db.execute(sql, [project_id, upload_id]).fetchall())
+    pairs = dict(db.execute(sql, [project_id, upload_id]))
     return dict(zip(pairs, essays.by_id(db, list(pairs.values())), strict=True))
 
 
@@ -46,16 +46,16 @@ def versions(db: Database, essay_id: int) -> list[Entry]:
                  SELECT coalesce(max(id), ?1) FROM later JOIN essays USING (id) WHERE NOT removed
                  UNION SELECT earlier_id FROM own JOIN essays USING (id) WHERE earlier_id IS NOT NULL)
              SELECT id FROM own ORDER BY id"""
-    return essays.by_id(db, [row[0] for row in db.execute(sql, [essay_id])])
+    return essays.by_id(db, db.column(sql, essay_id))
 
 
 def earlier_versions(db: Database, project_id: int) -> list[Entry]:
-    return essays.by_id(db, [row[0] for row in db.execute(f"SELECT id FROM {_EARLIER} ORDER BY id", [project_id])])
+    return essays.by_id(db, db.column(f"SELECT id FROM {_EARLIER} ORDER BY id", project_id))
 
 
 def unlisted_names(db: Database, project_id: int) -> set[str]:
     """The ids that are in use, though no student has them."""
-    return {row[0] for row in db.execute("SELECT name FROM essays WHERE project_id = ? AND removed", [project_id])}
+    return set(db.column("SELECT name FROM essays WHERE project_id = ? AND removed", project_id))
 
 
 def current_ids(db: Database, project_id: int) -> dict[int, int]:
@@ -65,14 +65,14 @@ def current_ids(db: Database, project_id: int) -> dict[int, int]:
 
 def superseded_ranks(db: Database, project_id: int) -> set[int]:
     """Those whose text only earlier versions have."""
-    return {row[0] for row in db.execute(f"SELECT rank FROM {_EARLIER} AND NOT {HAS_STUDENT}", [project_id])} - {None}
+    return set(db.column(f"SELECT rank FROM {_EARLIER} AND NOT {HAS_STUDENT}", project_id)) - {None}
 
 
 def later_uploads(db: Database, project_id: int, upload_id: int) -> list[int]:
     """Those that made earlier versions of this upload's essays."""
     sql = f"""SELECT DISTINCT upload_id FROM essays WHERE earlier_id IN (SELECT id FROM {_EARLIER} AND upload_id = ?)
               AND upload_id NOT IN (SELECT id FROM uploads WHERE undone) ORDER BY upload_id DESC"""
-    return [row[0] for row in db.execute(sql, [project_id, upload_id])]
+    return db.column(sql, project_id, upload_id)
 
 
 def authors_by_rank(db: Database, project_id: int) -> dict[int, set[int]]:

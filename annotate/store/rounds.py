@@ -43,8 +43,7 @@ class Assignment(NamedTuple):
 
 def latest(db: Database, project_id: int) -> Round | None:
     sql = "SELECT id, number, strategy, closed_at FROM rounds WHERE project_id = ? ORDER BY number DESC LIMIT 1"
-    row = db.execute(sql, [project_id]).fetchone()
-    return Round(*row) if row else None
+    return db.record(Round, sql, project_id)
 
 
 def add(db: Database, project_id: int, number: int, strategy: str, essay_ids: Iterable[int]) -> None:
@@ -54,7 +53,7 @@ def add(db: Database, project_id: int, number: int, strategy: str, essay_ids: It
 
 def assign(db: Database, round_id: int, essay_ids: Iterable[int]) -> None:
     """Those that the round has already stay where they are."""
-    there = {row[0] for row in db.execute("SELECT essay_id FROM assignments WHERE round_id = ?", [round_id])}
+    there = set(db.column("SELECT essay_id FROM assignments WHERE round_id = ?", round_id))
     rows = ((round_id, each, Purpose.FIRST) for each in essay_ids if each not in there)
     db.conn.executemany("INSERT INTO assignments (round_id, essay_id, purpose) VALUES (?, ?, ?)", rows)
 
@@ -66,13 +65,13 @@ def close(db: Database, round_id: int) -> None:
 def size(db: Database, round_id: int) -> int:
     sql = f"""SELECT count(*) FROM assignments CROSS JOIN essays ON essays.id = essay_id
               WHERE round_id = ? AND (NOT removed OR {HAS_STUDENT} OR {IS_READ})"""
-    return db.execute(sql, [round_id]).fetchone()[0]
+    return db.value(sql, round_id)
 
 
 def unread(db: Database, round_id: int) -> list[Assignment]:
     """In serving order."""
     sql = f"SELECT assignments.id, essays.id, name, rank {_UNREAD} ORDER BY assignments.id"
-    return [Assignment(*row) for row in db.execute(sql, [round_id])]
+    return db.records(Assignment, sql, round_id)
 
 
 def unread_ranks(db: Database, project_id: int) -> set[int]:
@@ -86,8 +85,8 @@ def next_for(db: Database, round_id: int, person_id: int, now: float) -> Task | 
     for side in (">=", "<"):
         sql = f"""SELECT essays.id {_UNREAD} AND assignments.id {side} ({_JUST_BEHIND}) AND {FREE} AND {UNSEEN}
                   ORDER BY assignments.id LIMIT 1"""
-        if row := db.execute(sql, [round_id, person_id, now]).fetchone():
-            return Task(row[0], Purpose.FIRST)
+        if essay_id := db.value(sql, round_id, person_id, now):
+            return Task(essay_id, Purpose.FIRST)
     return None
 
 
@@ -99,18 +98,18 @@ def with_others(db: Database, round_id: int, person_id: int) -> tuple[int, float
 
 
 def has_unread(db: Database, round_id: int) -> bool:
-    return db.execute(f"SELECT 1 {_UNREAD} ORDER BY assignments.id DESC LIMIT 1", [round_id]).fetchone() is not None
+    return db.has(f"SELECT 1 {_UNREAD} ORDER BY assignments.id DESC LIMIT 1", round_id)
 
 
 def times_assigned(db: Database, essay_id: int) -> int:
-    return db.execute("SELECT count(*) FROM assignments WHERE essay_id = ?", [essay_id]).fetchone()[0]
+    return db.value("SELECT count(*) FROM assignments WHERE essay_id = ?", essay_id)
 
 
 def wants(db: Database, project_id: int, essay_id: int) -> bool:
     """Whether the open round has this essay."""
     sql = """SELECT 1 FROM assignments CROSS JOIN rounds ON rounds.id = round_id
              WHERE essay_id = ? AND project_id = ? AND closed_at IS NULL"""
-    return db.execute(sql, [essay_id, project_id]).fetchone() is not None
+    return db.has(sql, essay_id, project_id)
 
 
 def elsewhere_with_all(db: Database, project_id: int, names: Collection[str]) -> list[int]:
@@ -119,17 +118,17 @@ def elsewhere_with_all(db: Database, project_id: int, names: Collection[str]) ->
              CROSS JOIN essays ON essays.project_id = projects.id AND essays.name = wanted.value
              CROSS JOIN assignments ON essay_id = essays.id
              WHERE ready AND projects.id != ?2 GROUP BY round_id HAVING count(*) = ?3"""
-    return [row[0] for row in db.execute(sql, [json.dumps(list(names)), project_id, len(names)])]
+    return db.column(sql, json.dumps(list(names)), project_id, len(names))
 
 
 def ever_assigned(db: Database, project_id: int) -> set[int]:
     """The ranks of the essays that any round has held."""
     sql = """SELECT rank FROM rounds CROSS JOIN assignments ON round_id = rounds.id
              CROSS JOIN essays ON essays.id = essay_id WHERE rounds.project_id = ?"""
-    return {row[0] for row in db.execute(sql, [project_id])}
+    return set(db.column(sql, project_id))
 
 
 def were_over_at(db: Database, project_id: int, when: float) -> bool:
     """Whether a round had opened by then, and every such round had closed."""
     sql = "SELECT min(coalesce(closed_at <= ?2, 0)) FROM rounds WHERE project_id = ?1 AND opened_at <= ?2"
-    return bool(db.execute(sql, [project_id, when]).fetchone()[0])
+    return bool(db.value(sql, project_id, when))

@@ -24,7 +24,7 @@ def matching(db: Database, project_id: int, words: str) -> set[int]:
     whole = matches.format(2)
     sql = f"""SELECT essays.id FROM essays CROSS JOIN essay_contents ON essay_id = essays.id WHERE +project_id = ?1
               AND (name {whole} OR NOT erased AND (text {whole} OR other_columns != ?3 AND {in_others}))"""
-    return {row[0] for row in db.execute(sql, [project_id, pattern(words), json.dumps({}), *map(pattern, parts)])}
+    return set(db.column(sql, project_id, pattern(words), json.dumps({}), *map(pattern, parts)))
 
 
 def _like(words: str) -> str:

@@ -34,7 +34,7 @@ class Listed(NamedTuple):
 
 def attached(db: Database, project_id: int) -> tuple[Attached, ...]:
     sql = "SELECT id, name, trait, revision FROM signals WHERE project_id = ? ORDER BY id"
-    return tuple(map(Attached._make, db.execute(sql, [project_id])))
+    return tuple(db.records(Attached, sql, project_id))
 
 
 def listed(db: Database, project_id: int) -> list[Listed]:
@@ -42,7 +42,7 @@ def listed(db: Database, project_id: int) -> list[Listed]:
                     (SELECT count(DISTINCT essay_id) FROM signal_values WHERE signal_id = signals.id
                      AND essay_id NOT IN (SELECT id FROM essays WHERE project_id = ?1 AND removed))
              FROM signals WHERE project_id = ?1 ORDER BY id"""
-    return list(map(Listed._make, db.execute(sql, [project_id])))
+    return db.records(Listed, sql, project_id)
 
 
 def add(db: Database, project_id: int, name: str, trait: int | None = None, llm: str | None = None) -> int:
@@ -69,7 +69,7 @@ def undo_upload(db: Database, project_id: int, upload_id: int) -> None:
     for signal in attached(db, project_id):
         sql = "DELETE FROM signal_values WHERE signal_id = ? AND upload_id = ?"
         if db.execute(sql, [signal.id, upload_id]).rowcount:
-            is_left = db.execute("SELECT 1 FROM signal_values WHERE signal_id = ?", [signal.id]).fetchone()
+            is_left = db.has("SELECT 1 FROM signal_values WHERE signal_id = ?", signal.id)
             (revise if is_left else remove)(db, signal.id)
 
 
@@ -99,7 +99,7 @@ def by_essay(db: Database, signal_id: int) -> dict[int, float]:
 
 def worth(db: Database, project_id: int, basis: str) -> Any:
     """None unless it was worked out on this basis."""
-    stored = db.execute("SELECT signals_worth FROM projects WHERE id = ?", [project_id]).fetchone()[0]
+    stored = db.value("SELECT signals_worth FROM projects WHERE id = ?", project_id)
     return json.loads(stored or "{}").get(basis)
 
 

@@ -18,16 +18,15 @@ def add(db: Database, name: str, request: str) -> int:
 
 
 def newest_first(db: Database) -> list[Simulation]:
-    return [Simulation(*row) for row in db.execute("SELECT id, name, created_at FROM simulations ORDER BY id DESC")]
+    return db.records(Simulation, "SELECT id, name, created_at FROM simulations ORDER BY id DESC")
 
 
 def exists(db: Database, simulation_id: int) -> bool:
-    return db.execute("SELECT 1 FROM simulations WHERE id = ?", [simulation_id]).fetchone() is not None
+    return db.has("SELECT 1 FROM simulations WHERE id = ?", simulation_id)
 
 
 def request(db: Database, simulation_id: int) -> str | None:
-    row = db.execute("SELECT request FROM simulations WHERE id = ?", [simulation_id]).fetchone()
-    return row[0] if row else None
+    return db.value("SELECT request FROM simulations WHERE id = ?", simulation_id)
 
 
 def finish(db: Database, simulation_id: int, files: dict[str, bytes]) -> None:
@@ -39,8 +38,7 @@ def finish(db: Database, simulation_id: int, files: dict[str, bytes]) -> None:
 
 def file(db: Database, simulation_id: int, name: str) -> bytes | None:
     sql = "SELECT content FROM simulation_files WHERE simulation_id = ? AND name = ?"
-    row = db.execute(sql, [simulation_id, name]).fetchone()
-    return row[0] if row else None
+    return db.value(sql, simulation_id, name)
 
 
 def delete(db: Database, simulation_id: int) -> None:

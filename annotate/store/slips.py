@@ -16,8 +16,8 @@ class Slip(NamedTuple):
 
 
 def get(db: Database, project_id: int, basis: str) -> list[Slip] | None:
-    row = db.execute("SELECT found FROM slips WHERE project_id = ? AND basis = ?", [project_id, basis]).fetchone()
-    return [Slip(*each) for each in json.loads(row[0])] if row else None
+    stored = db.value("SELECT found FROM slips WHERE project_id = ? AND basis = ?", project_id, basis)
+    return list(map(Slip._make, json.loads(stored))) if stored else None
 
 
 def put(db: Database, project_id: int, basis: str, found: Sequence[Slip]) -> None:

@@ -21,6 +21,4 @@ def change(db: Database, project_id: int, person_id: int, **changes: bool) -> No
 
 
 def paused(db: Database, project_id: int) -> set[int]:
-    return {
-        row[0] for row in db.execute("SELECT person_id FROM standings WHERE project_id = ? AND paused", [project_id])
-    }
+    return set(db.column("SELECT person_id FROM standings WHERE project_id = ? AND paused", project_id))

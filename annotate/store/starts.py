@@ -24,11 +24,11 @@ def add(db: Database, project_id: int, model: bytes | None, request: str | None)
 
 
 def request(db: Database, project_id: int) -> str | None:
-    return _value(db, project_id, "request")
+    return db.value("SELECT request FROM starts WHERE project_id = ?", project_id)
 
 
 def model(db: Database, project_id: int) -> bytes:
-    return db.execute("SELECT model FROM starts WHERE project_id = ?", [project_id]).fetchone()[0]
+    return db.value("SELECT model FROM starts WHERE project_id = ?", project_id)
 
 
 def set_model(db: Database, project_id: int, content: bytes) -> None:
@@ -36,13 +36,8 @@ def set_model(db: Database, project_id: int, content: bytes) -> None:
 
 
 def findings(db: Database, project_id: int) -> Findings:
-    return Findings(**json.loads(_value(db, project_id, "findings") or "{}"))
+    return Findings(**json.loads(db.value("SELECT findings FROM starts WHERE project_id = ?", project_id) or "{}"))
 
 
 def set_findings(db: Database, project_id: int, found: Findings) -> None:
     db.execute("UPDATE starts SET findings = ? WHERE project_id = ?", [json.dumps(asdict(found)), project_id])
-
-
-def _value(db: Database, project_id: int, column: str) -> str | None:
-    row = db.execute(f"SELECT {column} FROM starts WHERE project_id = ?", [project_id]).fetchone()
-    return row[0] if row else None

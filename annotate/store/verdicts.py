@@ -43,8 +43,7 @@ def amend(db: Database, version_id: int, verdict: Verdict) -> None:
 
 
 def of_version(db: Database, version_id: int) -> Verdict | None:
-    row = db.execute("SELECT plan FROM verdicts WHERE model_id = ?", [version_id]).fetchone()
-    return _VERDICT.validate_json(row[0]) if row else None
+    return db.record(_VERDICT.validate_json, "SELECT plan FROM verdicts WHERE model_id = ?", version_id)
 
 
 def latest(db: Database, project_id: int) -> Verdict | None:

@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from annotate.arrays import Floats, Ints
-from annotate.store import bulk
 from annotate.store.database import Database, insert
 from annotate.store.projects import Project
 from annotate.store.signals import Attached
@@ -77,7 +76,7 @@ def delivered(db: Database, project_id: int) -> Version | None:
 
 def retire(db: Database, project_id: int, withdrawn: set[int]) -> None:
     """Exactly those that learned from any of these reads are retired."""
-    for (version_id,) in db.execute("SELECT id FROM models WHERE project_id = ?", [project_id]).fetchall():
+    for version_id in db.column("SELECT id FROM models WHERE project_id = ?", project_id):
         retired = not withdrawn.isdisjoint(read_ids(db, version_id))
         db.execute("UPDATE models SET retired = ? WHERE id = ?", [retired, version_id])
 
@@ -109,12 +108,12 @@ def add(db: Database, project: Project, version: Version, read_ids: Sequence[int
 
 
 def read_ids(db: Database, version_id: int) -> list[int]:
-    return json.loads(db.execute("SELECT read_ids FROM models WHERE id = ?", [version_id]).fetchone()[0])
+    return json.loads(db.value("SELECT read_ids FROM models WHERE id = ?", version_id))
 
 
 def arrays(db: Database, version_id: int) -> tuple[bytes, ...]:
     sql = "SELECT arrays FROM model_states WHERE model_id = ? ORDER BY trait_id"
-    return tuple(row[0] for row in db.execute(sql, [version_id]))
+    return tuple(db.column(sql, version_id))
 
 
 def add_predictions(db: Database, project: Project, version_id: int, essays: Iterable[Sequence[Predicted]]) -> None:
@@ -131,10 +130,9 @@ def predictions(db: Database, version_id: int, ranks: Iterable[int] | None = Non
     some = "" if ranks is None else "AND rank IN (SELECT value FROM json_each(?))"
     sql = f"""SELECT {", ".join(Predicted._fields)} FROM predictions
               WHERE model_id = ? {some} ORDER BY rank, trait_id"""
-    rows = map(
-        Predicted._make, db.execute(sql, [version_id] if ranks is None else [version_id, json.dumps(list(ranks))])
-    )
-    return {rank: list(own) for rank, own in groupby(rows, key=lambda row: row.rank)}
+    values = [version_id] if ranks is None else [version_id, json.dumps(list(ranks))]
+    rows = map(Predicted._make, db.execute(sql, values))
+    return {rank: list(by_trait) for rank, by_trait in groupby(rows, key=lambda row: row.rank)}
 
 
 def as_arrays(db: Database, version_id: int, traits: int) -> tuple[Floats, Ints, Floats]:
@@ -155,12 +153,12 @@ def inflated(db: Database, project_id: int) -> set[int]:
     """The ranks that are, in the version that exports use."""
     version = delivered(db, project_id)
     sql = "SELECT rank FROM predictions INDEXED BY predictions_inflated WHERE model_id = ? AND inflated"
-    return {row[0] for row in db.execute(sql, [version.id])} if version else set()
+    return set(db.column(sql, version.id)) if version else set()
 
 
 def has_left_out(db: Database, version_id: int) -> bool:
     sql = "SELECT 1 FROM predictions WHERE model_id = ? AND left_out_raw IS NOT NULL"
-    return db.execute(sql, [version_id]).fetchone() is not None
+    return db.has(sql, version_id)
 
 
 def delete_all(db: Database, project_id: int) -> None:
@@ -173,19 +171,19 @@ def percents(db: Database, version_id: int, traits: int) -> Floats:
 
 
 def _by_rank_and_trait(db: Database, version_id: int, traits: int, *columns: str) -> Ints:
-    table = bulk.integers(db, ["rank", "trait_id", *columns], "predictions WHERE model_id = ?", version_id)
+    table = db.integers(["rank", "trait_id", *columns], "predictions WHERE model_id = ?", version_id)
     return table[np.lexsort((table[:, 1], table[:, 0]))].reshape(-1, traits, 2 + len(columns))
 
 
 def point_counts(db: Database, version_id: int, trait_id: int, below: int) -> dict[int, int]:
     """How many of the ranks below this one got each point."""
     sql = "SELECT point, count(*) FROM predictions WHERE model_id = ? AND rank < ? AND trait_id = ? GROUP BY point"
-    return dict(db.execute(sql, [version_id, below, trait_id]).fetchall())
+    return dict(db.execute(sql, [version_id, below, trait_id]))
 
 
 def scored_up_to(db: Database, version_id: int) -> int:
     """Of a version that has scored all essays: the first rank, of a late one, that it has not come to yet."""
-    return db.execute("SELECT max(rank) + 1 FROM predictions WHERE model_id = ?", [version_id]).fetchone()[0]
+    return db.value("SELECT max(rank) + 1 FROM predictions WHERE model_id = ?", version_id)
 
 
 def set_length_points(
@@ -198,7 +196,7 @@ def set_length_points(
 
 
 def predicted_ranks(db: Database, version_id: int) -> set[int]:
-    return {row[0] for row in db.execute("SELECT rank FROM predictions WHERE model_id = ?", [version_id])}
+    return set(db.column("SELECT rank FROM predictions WHERE model_id = ?", version_id))
 
 
 def mark_scored_all(db: Database, project: Project, version_id: int) -> None:
