@@ -73,13 +73,13 @@ class AnswerFile:
             if layout.item_column
             else "Each item has a column."
         )
-        said = [
+        sentences = [
             table.known.about if table else "",
             f"{shape} {ids}",
             f"These columns are kept, and are no items: {listing(kept)}." if (kept := layout.about_students) else "",
             table.source.encoding_note if table else "",
         ]
-        return " ".join(filter(None, said))
+        return " ".join(filter(None, sentences))
 
 
 def short_name(heading: str) -> str:
@@ -88,44 +88,38 @@ def short_name(heading: str) -> str:
 
 
 def _by_columns(table: Table, asked: Layout, needs_all: bool) -> AnswerFile:
-    scored = [table.column(name) for name in asked.scored]
-    texts = [table.column(name) for name in asked.text_columns] or _likely_items(table, scored)
+    scored = [table.column(name, "scored_items") for name in asked.scored]
+    texts = [table.column(name, "text_column") for name in asked.text_columns] or _likely_items(table, scored)
     _check_count(table, len(texts))
     ids = find_columns(table, asked.id_column, table.columns[texts[0]]).id
     used = [*texts, *scored, *([] if ids is None else [ids])]
     if twice := [at for at in used if used.count(at) > 1]:
         raise table.source.error(f"the column {table.listing(twice[:1])} is named twice; each item needs its own")
-    table = _one_attempt_of_all(_in_memory(table, list(table.rows())), ids, texts)
+    table = _one_attempt_of_all(table, ids, texts)
     items = {table.columns[at]: _essays(table, Columns(ids, at, (*texts, *scored)), needs_all) for at in texts}
     students = [essay.id for essay in next(iter(items.values())).essays]
     scores = {table.columns[at]: _numbers(table, at, list(zip(students, table.rows(), strict=True))) for at in scored}
-    layout = Layout(
-        None if ids is None else table.columns[ids],
-        tuple(items),
-        None,
-        tuple(scores),
-        tuple(name for at, name in enumerate(table.columns) if at not in used and _is_kept(table, at)),
-    )
+    about = tuple(name for at, name in enumerate(table.columns) if at not in used and _is_kept(table, at))
+    layout = Layout(table.heading(ids), tuple(items), None, tuple(scores), about)
     return AnswerFile(Path(table.source.name).name, layout, students, items, scores, table.warnings)
 
 
 def _likely_items(table: Table, scored: Sequence[int]) -> list[int]:
-    found = [at for at in text_candidates(table, of_any_length=True) if at not in scored]
-    if len(found) < 2:
+    items = [at for at in text_candidates(table, of_any_length=True) if at not in scored]
+    if len(items) < 2:
         raise table.source.error(
             f"name each item's column with {option('text_column')}, or with a row for each answer, the column of "
             f"items with {option('item_column')}. The columns are {table.listing()}",
             field="text_column",
         )
-    return found
+    return items
 
 
 def _one_attempt_of_all(table: Table, ids: int | None, texts: Sequence[int]) -> Table:
     """An attempt is kept or dropped whole, and has an answer if any item has."""
-    joined = [Row(row.number, [*row.cells, "".join(row.cells[at] for at in texts)]) for row in table.rows()]
-    wide = replace(_in_memory(table, joined), columns=[*table.columns, ""])
-    kept = narrowing.to_one_attempt(wide, Columns(ids, len(table.columns)))
-    return replace(_in_memory(table, [Row(row.number, row.cells[:-1]) for row in kept.rows()]), warnings=kept.warnings)
+    joined = _in_memory(table.changed(lambda cells: [*cells, "".join(cells[at] for at in texts)]))
+    kept = narrowing.to_one_attempt(replace(joined, columns=[*table.columns, ""]), Columns(ids, len(table.columns)))
+    return _in_memory(replace(kept.changed(lambda cells: cells[:-1]), columns=table.columns))
 
 
 def _by_rows(table: Table, asked: Layout, needs_all: bool) -> AnswerFile:
@@ -134,15 +128,18 @@ def _by_rows(table: Table, asked: Layout, needs_all: bool) -> AnswerFile:
             f"with {option('item_column')}, the answers are in one column, so give {option('text_column')} once",
             field="text_column",
         )
-    table, item_at = _in_memory(table, list(table.rows())), table.column(asked.item_column or "")
+    table, item_at = _in_memory(table), table.column(asked.item_column or "", "item_column")
     text = find_columns(table, NO_ID, next(iter(asked.text_columns), None)).text
-    ids = table.column(asked.id_column) if asked.id_column else _student_column(table, (item_at, text))
+    ids = table.column(asked.id_column, "id_column") if asked.id_column else _student_column(table, (item_at, text))
     if len({ids, item_at, text}) < 3:
         raise table.source.error("the student, the item and the answer each need a column of their own")
-    groups = {name: narrowing.to_one_attempt(own, Columns(ids, text)) for name, own in _by_item(table, item_at).items()}
+    groups = {
+        name: narrowing.to_one_attempt(answers, Columns(ids, text))
+        for name, answers in _by_item(table, item_at).items()
+    }
     first_rows = {row.cells[ids].strip(): row for row in reversed(list(table.rows()))}
     students = list(dict.fromkeys(row.cells[ids].strip() for row in table.rows()))
-    warnings = list(dict.fromkeys(warning for own in groups.values() for warning in own.warnings))
+    warnings = list(dict.fromkeys(warning for answers in groups.values() for warning in answers.warnings))
     if len(students) == sum(1 for _ in table.rows()) and len(groups) > 1 and needs_all:
         raise table.source.error(
             f"no id in {table.listing([ids])} has answers to two items. Choose the students' column with "
@@ -152,9 +149,9 @@ def _by_rows(table: Table, asked: Layout, needs_all: bool) -> AnswerFile:
         )
     scores, scored_columns = {}, []
     for name in asked.scored:
-        item = next((each for each in groups if plain(each) == plain(name)), None)
+        item = next((group for group in groups if plain(group) == plain(name)), None)
         if item is None and (needs_all or table.named([plain(name)])):
-            scored_columns.append(at := table.column(name))
+            scored_columns.append(at := table.column(name, "scored_items"))
             scores[table.columns[at]] = _numbers(table, at, [(row.cells[ids].strip(), row) for row in table.rows()])
         elif item is not None:
             scores[item] = _numbers(table, text, [(row.cells[ids].strip(), row) for row in groups.pop(item).rows()])
@@ -162,12 +159,14 @@ def _by_rows(table: Table, asked: Layout, needs_all: bool) -> AnswerFile:
     left_out = (item_at, *scored_columns)
     about = [at for at in _same_for_a_student(table, ids) if at not in (ids, text, *left_out) and _is_kept(table, at)]
 
-    def filled(own: EssayFile) -> EssayFile:
-        given = {essay.id: essay for essay in own.essays}
+    def filled(file: EssayFile) -> EssayFile:
+        answered = {essay.id: essay for essay in file.essays}
         blanks = (Essay(name, "", {table.columns[at]: first_rows[name].cells[at] for at in about}) for name in students)
-        return replace(own, essays=[given.get(blank.id, blank) for blank in blanks])
+        return replace(file, essays=[answered.get(blank.id, blank) for blank in blanks])
 
-    items = {name: filled(_essays(own, Columns(ids, text, left_out), needs_all)) for name, own in groups.items()}
+    items = {
+        name: filled(_essays(answers, Columns(ids, text, left_out), needs_all)) for name, answers in groups.items()
+    }
     headings = table.columns
     layout = Layout(
         headings[ids], (headings[text],), headings[item_at], tuple(scores), tuple(headings[at] for at in about)
@@ -197,27 +196,24 @@ def _by_item(table: Table, at: int) -> dict[str, Table]:
             raise table.source.error(f"the item in {table.listing([at])} is empty", f"row {row.number}")
         rows[spellings.setdefault(name.casefold(), name)].append(row)
     _check_count(table, len(rows))
-    return {name: _in_memory(table, own) for name, own in rows.items()}
+    return {name: replace(table, rows=answers.__iter__) for name, answers in rows.items()}
 
 
 def _same_for_a_student(table: Table, ids: int) -> list[int]:
     students = len({row.cells[ids].strip() for row in table.rows()})
     pairs = ({(row.cells[ids].strip(), row.cells[at]) for row in table.rows()} for at in range(len(table.columns)))
-    return [at for at, own in enumerate(pairs) if len(own) == students]
+    return [at for at, distinct in enumerate(pairs) if len(distinct) == students]
 
 
 def _essays(table: Table, columns: Columns, needs_text: bool) -> EssayFile:
     essays = all_essays(table, columns, needs_text, may_be_empty=not needs_text)
-    ids = None if columns.id is None else table.columns[columns.id]
-    own = replace(table, warnings=())
-    return EssayFile(
-        Path(table.source.name).name, essays, ids, table.columns[columns.text], own, markup_of(table, columns).about
-    )
+    headings, markup = (table.heading(columns.id), table.columns[columns.text]), markup_of(table, columns).about
+    return EssayFile(Path(table.source.name).name, essays, *headings, replace(table, warnings=()), markup)
 
 
 def _numbers(table: Table, at: int, rows: Sequence[tuple[str, Row]]) -> dict[str, Decimal]:
     """By student, without the gaps. `7 / 10` is 7."""
-    found: dict[str, Decimal] = {}
+    points: dict[str, Decimal] = {}
     for student, row in rows:
         cell = row.cells[at].strip()
         if cell.casefold() in GAPS:
@@ -228,9 +224,9 @@ def _numbers(table: Table, at: int, rows: Sequence[tuple[str, Row]]) -> dict[str
             raise table.source.error(
                 f"{cause}, and an item that was scored elsewhere needs its points", f"row {row.number}"
             )
-        if found.setdefault(student, number) != number:
+        if points.setdefault(student, number) != number:
             raise table.source.error(f"{student!r} has two scores in {table.listing([at])}", f"row {row.number}")
-    return found
+    return points
 
 
 def _check_count(table: Table, items: int) -> None:
@@ -242,15 +238,15 @@ def _is_kept(table: Table, at: int) -> bool:
     return table.columns[at] != f"column {at + 1}" or any(row.cells[at] for row in table.rows())
 
 
-def _in_memory(table: Table, rows: Sequence[Row]) -> Table:
+def _in_memory(table: Table) -> Table:
     """Each item goes through the rows again."""
-    return replace(table, rows=lambda: iter(rows))
+    return replace(table, rows=list(table.rows()).__iter__)
 
 
 def refuse_misnamed(table: Table, layout: Layout, lacking: Sequence[str], used: Sequence[str | None] = ()) -> None:
     """A later table may lack items. But if it has a heading that is like one of theirs, that may be the item."""
     known = {plain(name) for name in (*layout.headings, *layout.about_students, *used) if name}
-    for heading, item in product((each for each in table.columns if plain(each) not in known), lacking):
+    for heading, item in product((column for column in table.columns if plain(column) not in known), lacking):
         initials = "".join(word[0] for word in item.split())
         one, other = plain(heading), plain(item)
         if (len(one) > 2 and one in other) or other in one or one == plain(initials) or get_close_matches(one, [other]):
@@ -261,8 +257,8 @@ def refuse_misnamed(table: Table, layout: Layout, lacking: Sequence[str], used: 
 
 
 def with_empty_columns(table: Table, headings: Sequence[str]) -> Table:
-    rows = [Row(row.number, [*row.cells, *[""] * len(headings)]) for row in table.rows()]
-    return replace(_in_memory(table, rows), columns=[*table.columns, *headings])
+    widened = table.changed(lambda cells: [*cells, *[""] * len(headings)])
+    return replace(_in_memory(widened), columns=[*table.columns, *headings])
 
 
 def find_item(names: Sequence[str], wanted: str) -> str | None:
@@ -270,12 +266,12 @@ def find_item(names: Sequence[str], wanted: str) -> str | None:
     if wanted in names:
         return wanted
     bare = plain(wanted.removesuffix("…"))
-    found = [name for name in names if plain(name) == bare] or [
+    matches = [name for name in names if plain(name) == bare] or [
         name
         for name in names
         if max(len(name), len(wanted)) >= MAX_NAME_LENGTH and bare and _overlap(plain(name), bare)
     ]
-    return found[0] if len(found) == 1 else None
+    return matches[0] if len(matches) == 1 else None
 
 
 def _overlap(one: str, other: str) -> bool:

@@ -46,16 +46,16 @@ class Columns:
 
 
 def find_columns(table: Table, id_column: str | None = None, text_column: str | None = None) -> Columns:
-    text = table.column(text_column) if text_column else _only_text_column(table)
+    text = table.column(text_column, "text_column") if text_column else _only_text_column(table)
     if id_column == NO_ID and NO_ID not in table.columns:
         return Columns(None, text)
     if id_column:
-        return Columns(table.column(id_column), text)
-    found = guess_id_column(table)
-    if found is None and has_only_parts_of_names(table):
+        return Columns(table.column(id_column, "id_column"), text)
+    ids = guess_id_column(table)
+    if ids is None and has_only_parts_of_names(table):
         cause = f"no column is surely the id, as students can share a name; choose one with {option('id_column')}"
         raise table.source.error(f"{cause}, or {NO_ID}. The columns are {table.listing()}", field="id_column")
-    return Columns(found, text)
+    return Columns(ids, text)
 
 
 def has_only_parts_of_names(table: Table) -> bool:
@@ -121,8 +121,8 @@ def text_candidates(table: Table, *, of_any_length: bool = False) -> list[int]:
     trusted = [at for at in named if not columns[at].repeats or columns[at].length < 100]
     longest = max((columns[at].length for at in trusted + others), default=0)
     enough = min(longest / 2, 40) if of_any_length else longest / 2
-    found = [at for at in others if columns[at].length >= max(enough, 40 if trusted else 10)]
-    return sorted(named + found)
+    long_enough = [at for at in others if columns[at].length >= max(enough, 40 if trusted else 10)]
+    return sorted(named + long_enough)
 
 
 def _heads_answers(heading: str) -> bool:
@@ -160,7 +160,7 @@ def question_column(table: Table, text: int | None = None) -> int | None:
         is_named = _QUESTION.fullmatch(plain(table.columns[at])) and column.share_distinct <= 2 / 3
         return at != text and bool(column.filled) and bool(asks or is_named)
 
-    found = [at for at in range(len(columns)) if is_one(at)]
-    if text is not None and text - 1 in found and table.columns[text][-1].isdecimal():
+    candidates = [at for at in range(len(columns)) if is_one(at)]
+    if text is not None and text - 1 in candidates and table.columns[text][-1].isdecimal():
         return text - 1
-    return max(found, key=lambda at: columns[at].length, default=None)
+    return max(candidates, key=lambda at: columns[at].length, default=None)

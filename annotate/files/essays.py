@@ -30,7 +30,9 @@ class Essay:
 
     @property
     def faults(self) -> list[str]:
-        return [f"{start_of(Path(each.path).name)}: {each.fault}" for each in self.originals if each.fault]
+        return [
+            f"{start_of(Path(original.path).name)}: {original.fault}" for original in self.originals if original.fault
+        ]
 
     @property
     def is_unreadable(self) -> bool:
@@ -53,12 +55,11 @@ class EssayFile:
     @classmethod
     def of(cls, table: Table, columns: Columns, *, needs_text: bool = True) -> "EssayFile":
         """Without `needs_text`, it is enough that something was handed in."""
-        table = narrowed(table, columns)
-        ids = None if columns.id is None else table.columns[columns.id]
+        table = _narrowed(table, columns)
         essays = all_essays(table, columns, needs_text)
         name = Path(table.source.name).resolve().name if table.source.is_folder else Path(table.source.name).name
         text, about = table.columns[columns.text], markup_of(table, columns).about
-        return cls(name, essays, ids, text, table, about, _task_column(table, columns))
+        return cls(name, essays, table.heading(columns.id), text, table, about, _task_column(table, columns))
 
     @classmethod
     def read(cls, source: Source, id_column: str | None = None, text_column: str | None = None) -> "EssayFile":
@@ -81,13 +82,13 @@ class EssayFile:
         if self.is_of_files and self.id_column == self.table.columns[0]:
             return self.table.known.about
         ids = "numbered, as there is no id column" if self.is_numbered else f"with ids from {self.id_column!r}"
-        said = [
+        sentences = [
             self.table.known.about,
             f"The essays are from {start_of(self.text_column, 80)!r}, {ids}.",
             self.markup,
             self.table.source.encoding_note,
         ]
-        return " ".join(filter(None, said))
+        return " ".join(filter(None, sentences))
 
     def warnings(self, among: Sequence[Essay] | None = None) -> list[str]:
         """Of the file, and of these of its essays, or all."""
@@ -96,19 +97,19 @@ class EssayFile:
             "Submissions that cannot be read, and wait for you to score them by hand": True,
             "Submissions that were read only in part": False,
         }
-        found = list(self.table.warnings) if self.table else []
+        warnings = list(self.table.warnings) if self.table else []
         for kind, is_unreadable in kinds.items():
             listed = [_with_faults(essay) for essay in faulty if essay.is_unreadable == is_unreadable]
             if listed:
                 more = ["… `annotate unreadable` lists them all."] if len(listed) > MAX_LISTED else []
-                found.append("\n  ".join([f"{kind}: {len(listed):,}.", *listed[:MAX_LISTED], *more]))
-        return found
+                warnings.append("\n  ".join([f"{kind}: {len(listed):,}.", *listed[:MAX_LISTED], *more]))
+        return warnings
 
 
 def _task_column(table: Table, columns: Columns) -> str | None:
     if not table.source.task_column:
         return None
-    at = table.column(table.source.task_column)
+    at = table.column(table.source.task_column, "task_column")
     if at in (columns.id, columns.text):
         raise table.source.error("the prompts need a column of their own, apart from the ids and the essays")
     return table.columns[at]
@@ -119,7 +120,7 @@ def _with_faults(essay: Essay) -> str:
     return f"{start_of(essay.id)}{name}, {some(essay.faults, 3)}"
 
 
-def narrowed(table: Table, columns: Columns) -> Table:
+def _narrowed(table: Table, columns: Columns) -> Table:
     if table.originals:
         return table
     return narrowing.to_one_attempt(narrowing.to_one_question(table, columns), columns)
@@ -135,7 +136,7 @@ def read_essays(source: Source, id_column: str | None = None, text_column: str |
 
 def checked_stream(table: Table, columns: Columns) -> tuple[int, Iterator[Essay]]:
     """The number of essays, and a stream of them. A first pass finds bad rows before any output is written."""
-    table = narrowed(table, columns) if table.source.question or table.source.attempts else table
+    table = _narrowed(table, columns) if table.source.question or table.source.attempts else table
     # Hashes of the ids take 8 bytes a row, where the ids themselves would take about a hundred.
     hashes = np.sort(np.fromiter((hash(essay.id) for _, essay in stream_essays(table, columns)), np.int64))
     if suspects := set(hashes[1:][hashes[1:] == hashes[:-1]].tolist()):

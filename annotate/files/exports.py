@@ -16,9 +16,9 @@ def understood(table: Table) -> Table:
     if not head:
         return table
     for recognise in (_survey, canvas.gradebook_as_table, moodle.worksheet_as_table, moodle.quiz_as_table):
-        found = recognise(table, head)
-        if found:
-            return found
+        recognised = recognise(table, head)
+        if recognised:
+            return recognised
     return table
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from annotate.files.source import Source
-from annotate.files.table import MAX_ROWS, Row, Table, distinct_names
+from annotate.files.table import Row, Table, check_row_count, distinct_names
 
 
 @dataclass(frozen=True)
@@ -20,8 +20,7 @@ class FrameSource(Source):
         frame = self.frame.reset_index() if is_named else self.frame
         if frame.columns.empty:
             raise self.error("it has no columns")
-        if len(frame) > MAX_ROWS:
-            raise self.error(f"it has more rows than the limit of {MAX_ROWS:,}")
+        check_row_count(self, len(frame))
 
         def rows() -> Iterator[Row]:
             for number, values in enumerate(frame.itertuples(index=False, name=None), 1):

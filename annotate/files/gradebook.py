@@ -45,7 +45,7 @@ def _readings(source: Source) -> Iterator[Grid]:
         return
     with source.open() as file:
         has_bom = file.read(3) == codecs.BOM_UTF8
-    text = _text(source)
+    text = source.text(newline="")  # Line ends inside a cell are part of it.
     line_end = "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
     for separator in SEPARATORS:
         try:
@@ -53,12 +53,3 @@ def _readings(source: Source) -> Iterator[Grid]:
         except csv.Error:
             continue
         yield Grid(rows, separator, line_end, has_bom)
-
-
-def _text(source: Source) -> str:
-    try:
-        with source.open_text() as file:
-            file.reconfigure(newline="")  # Line ends inside a cell are part of it.
-            return file.read().removeprefix("\ufeff")
-    except UnicodeError:
-        raise source.undecodable() from None

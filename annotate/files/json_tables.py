@@ -7,7 +7,7 @@ from typing import Any
 
 from annotate.errors import option
 from annotate.files.source import MAX_DOCUMENT_BYTES, MAX_LINE_CHARACTERS, Source
-from annotate.files.table import MAX_ROWS, Row, Table
+from annotate.files.table import Row, Table, check_row_count
 
 MAX_KEYS = 1000
 MAX_DEPTH = 100
@@ -33,8 +33,7 @@ def read_json(source: Source) -> Table:
     except json.JSONDecodeError as error:
         raise source.error(f"this is not valid JSON ({error.msg.lower()})", f"line {error.lineno}") from None
     records = _records(source, whole)
-    if len(records) > MAX_ROWS:
-        raise source.error(f"it has more rows than the limit of {MAX_ROWS:,}")
+    check_row_count(source, len(records))
     return _table(source, lambda: enumerate(records, 1))
 
 

@@ -45,14 +45,14 @@ def to_one_question(table: Table, columns: Columns) -> Table:
             f"If each answered all, make a test with {option('test')}."
         )
         return replace(table, warnings=[*table.warnings, f"{holds} {advice}"])
-    found = _matching(table, at, list(asked), wanted.strip())
-    if len(found) != 1:
+    matches = _matching(table, at, list(asked), wanted.strip())
+    if len(matches) != 1:
         cause = f"{wanted!r} is not one question. {holds} Give its number, or some of its words"
         raise table.source.error(cause, field="question")
-    about = f"Only the answers to {start_of(found[0])!r} are taken."
+    about = f"Only the answers to {start_of(matches[0])!r} are taken."
     return replace(
-        table.only(lambda row: row.cells[at].strip() == found[0]),
-        known=table.known._replace(about=f"{table.known.about} {about}".strip(), question=found[0]),
+        table.only(lambda row: row.cells[at].strip() == matches[0]),
+        known=table.known._replace(about=f"{table.known.about} {about}".strip(), question=matches[0]),
     )
 
 

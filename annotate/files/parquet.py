@@ -6,7 +6,7 @@ from typing import Any
 
 from annotate.files.json_tables import as_typed
 from annotate.files.source import MAX_UNPACKED_BYTES, Source
-from annotate.files.table import MAX_ROWS, Row, Table, distinct_names
+from annotate.files.table import Row, Table, check_row_count, distinct_names
 
 ROWS_AT_A_TIME = 100
 
@@ -14,8 +14,7 @@ ROWS_AT_A_TIME = 100
 def read_parquet(source: Source) -> Table:
     with _opened(source) as file:
         about, names = file.metadata, file.schema_arrow.names
-    if about.num_rows > MAX_ROWS:
-        raise source.error(f"it has more rows than the limit of {MAX_ROWS:,}")
+    check_row_count(source, about.num_rows)
     too_large = source.error(f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6:,} MB")
     if sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups)) > MAX_UNPACKED_BYTES:
         raise too_large

@@ -18,7 +18,7 @@ from annotate.files.source import MAX_FILE_BYTES, Source
 from annotate.files.submissions import bundles, layouts
 from annotate.files.submissions.bundles import Member
 from annotate.files.submissions.gathering import read_submissions
-from annotate.files.table import MAX_ROWS, Row, Table
+from annotate.files.table import MAX_ROWS, Row, Table, check_row_count
 from annotate.files.wording import some
 from annotate.files.workbook import read_workbook
 
@@ -60,8 +60,7 @@ def read_table(source: Source, expected: Iterable[str | None] = ()) -> Table:
 
 
 def _check_rows(source: Source, rows: Iterator[object]) -> None:
-    if next(islice(rows, MAX_ROWS, None), None):
-        raise source.error(f"it has more rows than the limit of {MAX_ROWS:,}")
+    check_row_count(source, sum(1 for _ in islice(rows, MAX_ROWS + 1)))
 
 
 def stream_table(source: Source, expected: Iterable[str | None] = ()) -> Table:
@@ -91,21 +90,25 @@ def _read_bundle(source: Source, expected: Sequence[str]) -> Table:
         others = [member for member in members if member.suffix not in TABLES]
         if tables and all(_ABOUT_THE_DATA.fullmatch(member.path) for member in others):
             return read_table(_only_table(source, tables), expected)
-        left_out = [f"Tables among the files, which are left out: {some([repr(each.path) for each in tables])}."]
+        left_out = [f"Tables among the files, which are left out: {some([repr(table.path) for table in tables])}."]
         layout = layouts.of_no_system([member.path for member in others], source.one_per)
         return read_submissions(source, others, layout, left_out if tables else [])
 
 
 def _only_table(source: Source, tables: Sequence[Member]) -> Source:
-    named = [each for each in tables if source.sheet in (each.path, Path(each.path).name, Path(each.path).stem)]
-    found = named or tables
-    if len(found) > 1:
-        names = some([repr(each.path) for each in found], 10)
+    named = [
+        member for member in tables if source.sheet in (member.path, Path(member.path).name, Path(member.path).stem)
+    ]
+    candidates = named or tables
+    if len(candidates) > 1:
+        names = some([repr(member.path) for member in candidates], 10)
         raise source.error(f"the files {names} could each be the table; name one ({option('sheet')})", field="sheet")
-    if found[0].size > MAX_FILE_BYTES:
-        raise source.error(f"it is over the limit of {MAX_FILE_BYTES // 10**6:,} MB", found[0].path)
+    if candidates[0].size > MAX_FILE_BYTES:
+        raise source.error(f"it is over the limit of {MAX_FILE_BYTES // 10**6:,} MB", candidates[0].path)
     try:
-        content = found[0].read()
+        content = candidates[0].read()
     except Unreadable as fault:
-        raise source.error(str(fault), found[0].path) from None
-    return replace(source, name=f"{source.name}/{found[0].path}", data=content, sheet=None if named else source.sheet)
+        raise source.error(str(fault), candidates[0].path) from None
+    return replace(
+        source, name=f"{source.name}/{candidates[0].path}", data=content, sheet=None if named else source.sheet
+    )

@@ -28,15 +28,15 @@ def find_id_column(table: Table, name: str | None, remembered: str | None) -> in
     if name == NO_ID and NO_ID not in table.columns:
         return None
     if name:
-        return table.column(name)
+        return table.column(name, "id_column")
     known = table.named(["essayid"]) or table.named([plain(remembered)] if remembered else [])
-    found = known[0] if known else guess_id_column(table)
-    if found is None:
+    ids = known[0] if known else guess_id_column(table)
+    if ids is None:
         raise table.source.error(
             f"none of the columns {table.listing()} looks like the id; choose one with {option('id_column')}",
             field="id_column",
         )
-    return found
+    return ids
 
 
 def find_trait_columns(
@@ -47,15 +47,15 @@ def find_trait_columns(
     if len(names) != len(traits):
         raise table.source.error(f"name a score column for each of {', '.join(rubric.columns)}, in that order")
     remembered = habits.score_columns if len(habits.score_columns) == len(traits) else [""] * len(traits)
-    found = []
+    columns = []
     for trait, name, usual in zip(traits, names, remembered, strict=True):
-        own = table.named([plain(trait.name), plain(f"{trait.name} score")]) or table.named([plain(usual)])
+        namesakes = table.named([plain(trait.name), plain(f"{trait.name} score")]) or table.named([plain(usual)])
         if name:
-            found.append(table.column(name))
-        elif len(traits) == 1 and (len(own) != 1 or table.named(SCORE_NAMES)):
-            found.append(find_score_column(table, None, taken, habits.about_students))
-        elif len(own) == 1:
-            found += own
+            columns.append(table.column(name, "score_columns"))
+        elif len(traits) == 1 and (len(namesakes) != 1 or table.named(SCORE_NAMES)):
+            columns.append(find_score_column(table, None, taken, habits.about_students))
+        elif len(namesakes) == 1:
+            columns += namesakes
         else:
             raise table.source.error(
                 f"one column must be named {trait.name!r}, or name the columns with {option('score_columns')}; "
@@ -63,9 +63,9 @@ def find_trait_columns(
                 field="score_columns",
             )
     ours = [plain(f"machine {name}") for name in rubric.columns]
-    if machine := [index for index in found if plain(table.columns[index]) in ("machinescore", *ours)]:
+    if machine := [index for index in columns if plain(table.columns[index]) in ("machinescore", *ours)]:
         raise table.source.error(f"{table.listing(machine)} has the machine's scores, which never count as a person's")
-    return found
+    return columns
 
 
 def find_score_column(
@@ -73,7 +73,7 @@ def find_score_column(
 ) -> int:
     """By its heading, and never for being the only one left. `about_students` are headings known to be no scores."""
     if name:
-        return table.column(name)
+        return table.column(name, "score_columns")
     texts = table.named(TEXT_NAMES)
     rest = [
         index
@@ -82,19 +82,19 @@ def find_score_column(
     ]
     headings = {index: table.columns[index] for index in rest if table.columns[index] not in about_students}
     likely = [index for index, heading in headings.items() if _SCORE_WORDS.search(heading.replace("_", " "))]
-    found = table.named(SCORE_NAMES[:1]) or list(table.known.scores) or table.named(SCORE_NAMES) or likely
-    others = sorted({*table.named(SCORE_NAMES), *likely} - {*found})
+    candidates = table.named(SCORE_NAMES[:1]) or list(table.known.scores) or table.named(SCORE_NAMES) or likely
+    others = sorted({*table.named(SCORE_NAMES), *likely} - {*candidates})
     if (
         others
         and not table.known.scores
-        and not any(row.cells[index].strip() for row in table.rows() for index in found)
+        and not any(row.cells[index].strip() for row in table.rows() for index in candidates)
     ):
-        found = others  # Our workbook has a score column, and its scorer may have added their own beside it.
-    if len(found) == 1:
-        return found[0]
+        candidates = others  # Our workbook has a score column, and its scorer may have added their own beside it.
+    if len(candidates) == 1:
+        return candidates[0]
     choice = option("score_columns")
-    if found:
-        cause = f"the columns {table.listing(found)} could each be the score; choose one with {choice}"
+    if candidates:
+        cause = f"the columns {table.listing(candidates)} could each be the score; choose one with {choice}"
     elif rest:
         cause = f"no column is named as scores are; if {table.listing(rest)} has them, say so with {choice}"
     else:

@@ -93,17 +93,15 @@ def read_datasets(
         groups[name].append((f"{table.source.name}, row {number}", essay))
     if not groups:
         raise table.source.error("there are no essays")
-    found = []
+    datasets = []
     for name, rows in groups.items():
-        own = dataset(name, [(where, essay.text, cell(essay, score)) for where, essay in rows], scale)
-        kept, rubric = (
-            [each for _, each in rows if cell(each, score) and not is_blank(each.text)],
-            Rubric((Trait(own.scale),)),
-        )
+        scored = dataset(name, [(where, essay.text, cell(essay, score)) for where, essay in rows], scale)
+        kept = [essay for _, essay in rows if cell(essay, score) and not is_blank(essay.text)]
+        rubric = Rubric((Trait(scored.scale),))
         columns = [read_column(table.columns[at], [cell(essay, at) for essay in kept], rubric) for at in signals]
         students = [] if student is None else [cell(essay, student) for essay in kept]
-        found.append(own.with_columns({each.name: each.values.tolist() for each in columns}, students))
-    return found
+        datasets.append(scored.with_columns({column.name: column.values.tolist() for column in columns}, students))
+    return datasets
 
 
 def dataset(name: str, rows: Sequence[tuple[str, str, str]], scale: Scale | None) -> Dataset:

@@ -70,10 +70,10 @@ class ScoreFile:
         if not self.score_columns:
             return ""
         ids = f"ids from {self.id_column!r}" if self.id_column else "the rows are numbered from 1"
-        said = f"Scores are from {', '.join(map(repr, self.score_columns))}, and {ids}."
+        sentence = f"Scores are from {', '.join(map(repr, self.score_columns))}, and {ids}."
         if self.student_comment_column:
-            said += f" Students will see the comments in {self.student_comment_column!r}."
-        return said
+            sentence += f" Students will see the comments in {self.student_comment_column!r}."
+        return sentence
 
 
 def read_scores(
@@ -115,27 +115,27 @@ def scores_of(
         raise source.error("none of its scores is a person's")
     return ScoreFile(
         Path(source.name).name,
-        [mark for _, mark in sorted(marks, key=lambda each: each[0])],
-        None if ids is None else table.columns[ids],
+        [mark for _, mark in sorted(marks, key=lambda ordered: ordered[0])],
+        table.heading(ids),
         [table.columns[index] for index in scores],
         layout.is_export or layout.is_list_of_reads,
         left_out,
-        None if layout.for_student is None else table.columns[layout.for_student],
+        table.heading(layout.for_student),
         table.known.id is not None,
         _other_maxima(table, scores, rubric),
     )
 
 
 def _other_maxima(table: Table, scores: Sequence[int], rubric: Rubric) -> list[str]:
-    found = []
+    warnings = []
     for at, trait in zip(scores, rubric.traits, strict=True):
         most = meaning(table.known.maxima.get(at, ""))
         if trait.scale.numbers and not isinstance(most, str) and most != trait.scale.numbers[-1]:
-            found.append(
+            warnings.append(
                 f"{table.listing([at])} is out of {spelled(most)}, and the scale is {trait.scale}. "
                 "Its scores are taken as they stand, and not converted."
             )
-    return found
+    return warnings
 
 
 class _Layout:
@@ -191,7 +191,7 @@ def parse_mark(where: str, essay_id: str, cells: Sequence[str], rubric: Rubric, 
     """A condition code, or `skip`, may stand in place of the scores."""
     if len(cells) != len(rubric.traits):
         raise AnnotateError(f"{where}: give a score for each of {', '.join(rubric.columns)}.")
-    known = {plain(each): each for each in (*rubric.codes, SKIP)}
+    known = {plain(name): name for name in (*rubric.codes, SKIP)}
     if code.strip() and plain(code) not in known:
         raise AnnotateError(f"{where}: {code.strip()[:40]!r} is none of the codes: {', '.join(rubric.codes)}.")
     words, points = {known[plain(code)]} if code.strip() else set(), []

@@ -6,6 +6,7 @@ import os
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -77,36 +78,36 @@ class Source:
         if self.size > limit:
             raise self.error(f"the file is over the limit of {limit // 10**6:,} MB")
 
-    def open_text(self) -> io.TextIOWrapper:
-        """Every line ends in `\\n`. Reading raises UnicodeError on bytes outside the encoding."""
+    @contextmanager
+    def _open_text(self, newline: str | None = None) -> Iterator[io.TextIOWrapper]:
+        """`newline` is as for `open`, so by default every line ends in `\\n`."""
+        errors = "replace" if self.stray_bytes else "strict"
         try:
-            encoding = self.encoding or self._encoding
-            return io.TextIOWrapper(self.open(), encoding, "replace" if self.stray_bytes else "strict")
+            file = io.TextIOWrapper(self.open(), self.encoding or self._encoding, errors, newline)
         except LookupError:
             raise self.error(f"{self.encoding!r} is not the name of an encoding", field="encoding") from None
+        try:
+            with file:
+                yield file
+        except UnicodeError:
+            raise self._undecodable() from None
 
     def lines(self) -> Iterator[str]:
-        try:
-            with self.open_text() as file:
-                for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS), ""), 1):
-                    if len(line) == MAX_LINE_CHARACTERS:
-                        raise self.error(f"it is over the limit of {len(line):,} characters", f"line {number}")
-                    yield line.removeprefix("\ufeff")
-        except UnicodeError:
-            raise self.undecodable() from None
+        with self._open_text() as file:
+            for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS), ""), 1):
+                if len(line) == MAX_LINE_CHARACTERS:
+                    raise self.error(f"it is over the limit of {len(line):,} characters", f"line {number}")
+                yield line.removeprefix("\ufeff")
 
-    def text(self, limit: int = MAX_FILE_BYTES) -> str:
+    def text(self, limit: int = MAX_FILE_BYTES, newline: str | None = None) -> str:
         self.check_size(limit)
-        return self.start(-1)
+        return self.start(-1, newline)
 
-    def start(self, characters: int) -> str:
-        try:
-            with self.open_text() as file:
-                return file.read(characters).removeprefix("\ufeff")
-        except UnicodeError:
-            raise self.undecodable() from None
+    def start(self, characters: int, newline: str | None = None) -> str:
+        with self._open_text(newline) as file:
+            return file.read(characters).removeprefix("\ufeff")
 
-    def undecodable(self) -> AnnotateError:
+    def _undecodable(self) -> AnnotateError:
         encoding = self.encoding or self._encoding
         with io.TextIOWrapper(self.open(), encoding, "replace") as file:
             lines = enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS), ""), 1)

@@ -79,7 +79,8 @@ class Table:
     originals: Mapping[int, Sequence[Original]] = field(default_factory=dict)
     warnings: Sequence[str] = ()
 
-    def column(self, name: str) -> int:
+    def column(self, name: str, field: str | None = None) -> int:
+        """The place of the column that the user means by this name, which they gave as `field`."""
         if name in self.columns:
             return self.columns.index(name)
         if len(found := self.named([plain(name)])) == 1:
@@ -89,7 +90,10 @@ class Table:
         begun = [at for at in long if plain(name) and plain(self.columns[at]).startswith(plain(name))]
         if len(begun) == 1:
             return begun[0]
-        raise self.source.error(f"there is no column {name!r}; the columns are {self.listing()}")
+        raise self.source.error(f"there is no column {name!r}; the columns are {self.listing()}", field=field)
+
+    def heading(self, at: int | None) -> str | None:
+        return None if at is None else self.columns[at]
 
     def named(self, names: Collection[str]) -> list[int]:
         """Columns with one of these plain names, counting `essay (2)` as a second `essay`."""
@@ -104,6 +108,11 @@ class Table:
 
     def listing(self, indexes: Sequence[int] | None = None) -> str:
         return ", ".join(repr(start_of(self.columns[index], 80)) for index in indexes or range(len(self.columns)))
+
+
+def check_row_count(source: Source, rows: int) -> None:
+    if rows > MAX_ROWS:
+        raise source.error(f"it has more rows than the limit of {MAX_ROWS:,}")
 
 
 def known_names(row: Row, expected: Collection[str]) -> int:
@@ -190,5 +199,6 @@ def distinct_names(names: list[str]) -> list[str]:
     columns = []
     for place, name in enumerate(names, 1):
         seen[name] += 1
-        columns.append(f"column {place}" if not name else name if seen[name] == 1 else f"{name} ({seen[name]})")
+        numbered = name if seen[name] == 1 else f"{name} ({seen[name]})"
+        columns.append(numbered if name else f"column {place}")
     return columns

@@ -118,7 +118,7 @@ class CanvasGradebook(Gradebook):
         about_students = {*self.identity, *(at for at, name in enumerate(self.header) if plain(name) in _PLACE)}
         kept, left_out = sorted({*about_students, column}), {line.at for line in self.lines} - set(graded)
         rows = [
-            row if at < self.header_at else [row[each] for each in kept if each < len(row)]
+            row if at < self.header_at else [row[place] for place in kept if place < len(row)]
             for at, row in enumerate(self.grid.rows)
             if at not in left_out
         ]

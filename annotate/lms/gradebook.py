@@ -18,11 +18,11 @@ _NUMBER = re.compile(r"(\d+|\d{1,3}(?:[,. \xa0\u202f]\d{3})+(?=[.,]))(?:[.,](\d+
 
 def number_in(cell: str) -> Decimal | None:
     """`10`, `10.00`, `10,00` or `1,000.00`."""
-    found = _NUMBER.fullmatch(cell.strip())
-    if found is None:
+    number = _NUMBER.fullmatch(cell.strip())
+    if number is None:
         return None
-    whole = re.sub(r"\D", "", found[1])
-    return Decimal(f"{whole}.{found[2] or 0}")
+    whole = re.sub(r"\D", "", number[1])
+    return Decimal(f"{whole}.{number[2] or 0}")
 
 
 def scale_in(cell: str) -> list[str]:
@@ -72,15 +72,15 @@ class Gradebook:
 
     def likely(self, project_name: str) -> int | None:
         """The only column that there is, or the only one that is named as the project is."""
-        found = list(self.limits) if len(self.limits) == 1 else self.called(project_name)
-        return found[0] if len(found) == 1 else None
+        columns = list(self.limits) if len(self.limits) == 1 else self.called(project_name)
+        return columns[0] if len(columns) == 1 else None
 
     def column(self, assignment: str | None, project_name: str) -> int:
-        found = self.called(assignment) if assignment else [self.likely(project_name)]
-        if len(found) == 1 and found[0] is not None:
-            return found[0]
+        columns = self.called(assignment) if assignment else [self.likely(project_name)]
+        if len(columns) == 1 and columns[0] is not None:
+            return columns[0]
         listing = ", ".join(map(repr, self.assignments))
-        if assignment and not found:
+        if assignment and not columns:
             raise self.source.error(f"there is no assignment {assignment!r}; choose from {listing}", field="assignment")
         cause = f"the grades could go in any of {listing}; choose one with {option('assignment')}"
         raise self.source.error(cause, field="assignment")

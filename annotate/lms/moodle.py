@@ -101,8 +101,8 @@ def quiz_as_table(table: Table, _: Sequence[Row]) -> Table | None:
     grade = grades[0]
 
     def change(cells: list[str]) -> list[str]:
-        given = cells[grade] if any(map(str.isdecimal, cells[grade])) else ""
-        return [*cells[:grade], given, *("" if cell.strip() == "-" else cell for cell in cells[grade + 1 :])]
+        points = cells[grade] if any(map(str.isdecimal, cells[grade])) else ""
+        return [*cells[:grade], points, *("" if cell.strip() == "-" else cell for cell in cells[grade + 1 :])]
 
     if not any(column.are_times for column in contents.of_columns(table)[:grade]):
         return None
@@ -140,7 +140,7 @@ def gradebook_to_fill(source: Source, grid: Grid, header_at: int) -> Gradebook |
         return None
     body = grid.below(header_at)
     numbers = {at: _IDENTIFIER.fullmatch(cells[0].strip()) for at, cells in body.items()}
-    rows = {at: (found["number"], body[at]) for at, found in numbers.items() if found}
+    rows = {at: (identifier["number"], body[at]) for at, identifier in numbers.items() if identifier}
     columns = _grade_columns(header, [cells for _, cells in rows.values()])
     if not columns:
         return None
@@ -157,7 +157,7 @@ def _grade_columns(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list
     for at in range(1, len(names) - 1):
         if names[at] == "grade" and names[at + 1] in ("maximumgrade", "scale"):
             return [at]
-    found = []
+    columns = []
     for at in range(1, len(header) - 1 - _COLUMNS_AFTER_MAXIMUM):
         limits = {cells[at + 1].strip() for cells in rows}
         grades = {cells[at].strip() for cells in rows} - {"", "-"}
@@ -165,5 +165,5 @@ def _grade_columns(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list
         are_points = number_in(limit) is not None and None not in map(number_in, grades)
         are_labels = bool(scale_in(limit)) and grades <= set(scale_in(limit))
         if len(limits) == 1 and (are_points or are_labels):
-            found.append(at)
-    return found
+            columns.append(at)
+    return columns

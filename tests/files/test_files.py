@@ -186,6 +186,7 @@ def test_a_file_past_a_limit_is_refused(tmp_path, name):
 
 def test_rows_up_to_the_limit_are_read(monkeypatch):
     monkeypatch.setattr(reading, "MAX_ROWS", len(ESSAYS))
+    monkeypatch.setattr("annotate.files.table.MAX_ROWS", len(ESSAYS))
     assert len(read("a.csv", delimited(TABLE))) == len(ESSAYS)
     with pytest.raises(AnnotateError, match="more rows than the limit"):
         read("a.csv", delimited([*TABLE, ("last", "One too many.")]))

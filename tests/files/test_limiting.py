@@ -8,6 +8,7 @@ from contextlib import closing
 import psutil
 import pytest
 
+from annotate.errors import naming_fields_by
 from annotate.files.documents.base import Unreadable
 from annotate.files.essays import read_essays
 from annotate.files.source import Source
@@ -49,6 +50,13 @@ def test_a_file_past_a_limit_is_unreadable_and_the_next_is_read(monkeypatch, nam
     assert (ann.text, bob.text, cy.text) == ("Ice melts.", "", "It floats.")
     assert cause in bob.originals[0].fault and bob.originals[0].content == content
     assert set(psutil.Process().children()) <= set(children)
+
+
+def test_a_fault_from_the_other_process_names_a_field_as_the_asker_does():
+    files = {"ann.txt": "Ice melts.", "bob.html": b"<p>It fl\xf6ats.</p>"}
+    with naming_fields_by(lambda field: f"{field}="):
+        _, bob = read_essays(Source("class.zip", zipped(files), encoding="utf-8"))
+    assert bob.originals[0].fault.endswith("name its encoding (encoding=)")
 
 
 @pytest.mark.parametrize("call", [(os._exit, 1), (int, "no number")], ids=["crash", "error"])

@@ -38,7 +38,7 @@ _EDGES = re.compile(f"[ \n]*[{_LINE}{_PARAGRAPH}][{_LINE}{_PARAGRAPH} \n]*")
 
 
 def read(source: Source) -> Reading:
-    return _reading(_parse(source.text(MAX_TEXT_BYTES)))
+    return text_of(source.text(MAX_TEXT_BYTES))
 
 
 def text_of(markup: str) -> Reading:

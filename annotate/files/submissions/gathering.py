@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import NamedTuple
 
-from annotate.errors import AnnotateError, option
+from annotate.errors import AnnotateError, naming_fields_by, option
 from annotate.files import documents
 from annotate.files.documents.base import Reading, Unreadable
 from annotate.files.source import MAX_DOCUMENT_BYTES, MAX_TEXT_BYTES, Source
@@ -36,14 +36,14 @@ def read_submissions(source: Source, members: Sequence[Member], layout: Layout, 
             students[layout.owners[member.path].id].append((member, layout.owners[member.path]))
     rows, originals, repeaters = [], {}, []
     with closing(LimitedReader()) as reader:
-        for number, (student, every) in enumerate(students.items(), 1):
-            attempts = sorted({owner.attempt for _, owner in every})
+        for number, (student, handed_in) in enumerate(students.items(), 1):
+            attempts = sorted({owner.attempt for _, owner in handed_in})
             kept = attempts[0] if source.attempts == "first" else attempts[-1]
-            own = [(member, owner) for member, owner in every if owner.attempt == kept]
-            parts, originals[number] = _read_all(reader, source, own)
+            files = [(member, owner) for member, owner in handed_in if owner.attempt == kept]
+            parts, originals[number] = _read_all(reader, source, files)
             essay_id = next((part.id for part in parts if part.id), student)
-            name = next((part.name for part in parts if part.name), own[0][1].name)
-            about = [name, "\n".join(member.path for member, _ in own)] if layout.has_names else []
+            name = next((part.name for part in parts if part.name), files[0][1].name)
+            about = [name, "\n".join(member.path for member, _ in files)] if layout.has_names else []
             rows.append(Row(number, [essay_id, _joined(parts), *about]))
             if len(attempts) > 1:
                 repeaters.append(essay_id)
@@ -56,14 +56,14 @@ def read_submissions(source: Source, members: Sequence[Member], layout: Layout, 
 
 
 def _read_all(
-    reader: LimitedReader, source: Source, own: Sequence[tuple[Member, Owner]]
+    reader: LimitedReader, source: Source, files: Sequence[tuple[Member, Owner]]
 ) -> tuple[list[_Part], list[Original]]:
     parts, originals, room = [], [], MAX_ESSAY_CHARACTERS
-    for member, owner in own:
+    for member, owner in files:
         content = None
         try:
             content = _content(member)
-            arguments = Source(member.path, content, source.encoding), owner.kind, len(own) == 1
+            arguments = Source(member.path, content, source.encoding), owner.kind, len(files) == 1, option("encoding")
             is_parsed = member.suffix in (*documents.FORMATS, ".zip") or owner.kind == RECEIPT
             part = reader.call(len(content), _read, *arguments) if is_parsed else _read(*arguments)
         except Unreadable as fault:
@@ -84,15 +84,17 @@ def _content(member: Member) -> bytes:
     return member.read()
 
 
-def _read(file: Source, kind: str, is_alone: bool) -> _Part:
+def _read(file: Source, kind: str, is_alone: bool, encoding_option: str) -> _Part:
+    """This may run in another process, which must be told how a message names the one field that it can mention."""
+    if kind == LINK:
+        raise Unreadable("it is a link")
     try:
-        if kind == LINK:
-            raise Unreadable("it is a link")
-        if kind == TYPED:
-            return _typed_in_canvas(file)
-        if kind == RECEIPT:
-            return _receipt(file, is_alone)
-        reading = _own_zip(file) if file.suffix == ".zip" else documents.read_submitted(file)
+        with naming_fields_by(lambda _: encoding_option):
+            if kind == TYPED:
+                return _typed_in_canvas(file)
+            if kind == RECEIPT:
+                return _receipt(file, is_alone)
+            reading = _own_zip(file) if file.suffix == ".zip" else documents.read_submitted(file)
     except AnnotateError as error:
         raise Unreadable(str(error).removeprefix(file.name).strip(":,. ")) from None
     return _Part(reading.text, reading.missed)

@@ -63,11 +63,11 @@ def _folders(paths: Sequence[str]) -> dict[str, Owner]:
     """By the first folder in which the paths differ. A file that lies beside those folders is a student's by itself."""
     parts = [PurePosixPath(path).parts for path in paths]
     depth = 0
-    while all(len(each) > depth + 1 for each in parts) and len({each[depth] for each in parts}) == 1:
+    while all(len(steps) > depth + 1 for steps in parts) and len({steps[depth] for steps in parts}) == 1:
         depth += 1
-    if depth and all(len(each) == depth + 1 for each in parts):
+    if depth and all(len(steps) == depth + 1 for steps in parts):
         depth -= 1
-    names = [each[depth] if len(each) > depth + 1 else PurePosixPath(each[depth]).stem for each in parts]
+    names = [steps[depth] if len(steps) > depth + 1 else PurePosixPath(steps[depth]).stem for steps in parts]
     return {path: Owner(composed(name), composed(name)) for path, name in zip(paths, names, strict=True)}
 
 

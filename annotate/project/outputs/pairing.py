@@ -23,7 +23,7 @@ class Pairing(NamedTuple):
 
 def pair(book: Gradebook, students: Sequence[Student], are_numbered: bool) -> Pairing:
     """By the one pair of columns on which most students agree, and of equals, by the LMS's own id."""
-    best = max(_pairings(book, students, are_numbered), key=lambda each: len(each.places), default=None)
+    best = max(_pairings(book, students, are_numbered), key=lambda pairing: len(pairing.places), default=None)
     if best and best.places:
         return best
     theirs, ours = some([line.id for line in book.lines], 3), some([student.id for student in students], 3)
