@@ -190,8 +190,11 @@ class Learner:
         is_allowed = np.isin(rows, rows if among is None else list(among))
         candidates: Ints = np.flatnonzero(is_allowed & ~np.isin(rows, [*scores, *barred]))
         if n < len(candidates):
-            situation = Situation(self._training(rows, pool, scores, model), candidates, current, committee)
-            candidates = _picker(strategy, model)(situation, n, np.random.default_rng([self.seed, len(scores)]))
+            is_process = _trainer(model) is MODELS[DEFAULT_MODEL].model
+            situation = Situation(self._training(rows, pool, scores, model), candidates, current, committee, is_process)
+            if isinstance(strategy, str):
+                strategy = STRATEGIES["random" if STRATEGIES[strategy].active and not scores else strategy].pick
+            candidates = strategy(situation, n, np.random.default_rng([self.seed, len(scores)]))
         return rows[candidates].tolist()
 
     def _training(self, rows: Ints, pool: Pool, scores: Scores, model: ModelChoice) -> Training:
@@ -203,13 +206,6 @@ class Learner:
             return training
         recipe = Recipe.parse(model)
         return replace(training, encoder=recipe.encoder, signals=(*recipe.signals, *self._attached))
-
-
-def _picker(strategy: StrategyChoice, model: ModelChoice) -> Strategy:
-    if not isinstance(strategy, str):
-        return strategy
-    kind, is_process = STRATEGIES[strategy], _trainer(model) is MODELS[DEFAULT_MODEL].model
-    return kind.for_process if kind.for_process and is_process else kind.pick
 
 
 def _trainer(model: ModelChoice) -> Trainer:

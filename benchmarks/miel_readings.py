@@ -19,7 +19,7 @@ import pandas as pd
 from annotate.features import ngrams, pool, texts
 from annotate.files.scored import Dataset
 from annotate.models import lightside
-from annotate.selection import STRATEGIES, confidence, kmeans
+from annotate.selection import confidence, kmeans
 from annotate.simulation import replay
 from annotate.simulation.miel import analysis, experiment, published
 from annotate.simulation.runner import COLUMNS
@@ -27,11 +27,15 @@ from benchmarks import corpora
 
 Reading = Callable[[], AbstractContextManager]
 FRESH_SEEDS = (101, 102, 103)
+BORDERS = {
+    "gap": lambda nearest, second: nearest - second,
+    "ratio": kmeans.border,
+    "farthest": lambda nearest, _: nearest.copy(),
+}
 
 
 def with_kmeans(whiten: bool, border: str) -> AbstractContextManager:
-    own = STRATEGIES["kmeans"]._replace(pick=partial(kmeans.pick, whiten=whiten, border=border))
-    return mock.patch.dict(STRATEGIES, kmeans=own)
+    return mock.patch.multiple(kmeans, whitened=kmeans.whitened if whiten else np.asarray, border=BORDERS[border])
 
 
 def with_features(*kinds: str) -> AbstractContextManager:
@@ -70,7 +74,7 @@ def with_holdout(share: float) -> AbstractContextManager:
 
 KMEANS: dict[str, Reading] = {
     f"{'whitened' if whiten else 'unscaled'}, {border}": partial(with_kmeans, whiten, border)
-    for whiten, border in product((False, True), kmeans.BORDERS)
+    for whiten, border in product((False, True), BORDERS)
 }
 ENGINE: dict[str, Reading] = {
     "the default": nullcontext,

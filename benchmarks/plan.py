@@ -35,6 +35,12 @@ def cohort(name, size=None):
     return Cohort.of(drawn, cache=corpora.CACHE)
 
 
+def redrawn(pool, seed):
+    """In another random order, in which a text that many wrote has as many chances of an early place."""
+    times = np.random.default_rng(seed).exponential(size=len(pool.rows)) / pool.students
+    return pool.in_order(np.argsort(times), seed)
+
+
 def covers(estimate, truth):
     return bool(estimate.low - 1e-9 <= truth <= estimate.high + 1e-9)
 
@@ -59,18 +65,18 @@ def intervals(pool, stage, seed):
 
 
 def project(name, seed, goal, size=None, noise=False):
-    pool = cohort(name, size).redrawn(seed)
+    pool = redrawn(cohort(name, size), seed)
     if noise:
         pool = replace(pool, human=np.random.default_rng([seed, 2]).permutation(pool.human))
     stages = list(rehearse(pool, Goal(goal)))
     last = stages[-1]
     return {
         "finished": last.plan.step == "done",
-        "reads": last.reads.total(),
+        "reads": last.reads,
         "flagged": int(pool.held.sum()),
         "by machine": int(last.evidence.is_left.sum()),
         "delivered": last.truth.delivered,
-        "forecasts": [[stage.reads.total() + more for more in stage.plan.needs] for stage in stages[:-1]],
+        "forecasts": [[stage.reads + more for more in stage.plan.needs] for stage in stages[:-1]],
         "steps": [stage.plan.step for stage in stages],
         "intervals": [] if size or noise else [intervals(pool, last, seed)],
     }
@@ -78,14 +84,14 @@ def project(name, seed, goal, size=None, noise=False):
 
 def early(name, seed):
     """Intervals at 50, 100 and 150 reads, toward a goal so high that no project stops before."""
-    pool = cohort(name).redrawn(seed)
+    pool = redrawn(cohort(name), seed)
     stages = rehearse(pool, Goal(0.95), batch_size=50, budget=READS)
     return {"intervals": [intervals(pool, stage, seed) for stage in stages if stage.plan.traits]}
 
 
 def strategies(name, seed):
     """Each strategy picks all 150 from 70% of the texts. QWK is on the others, whose scores it never sees."""
-    pool, found = cohort(name).redrawn(seed), {}
+    pool, found = redrawn(cohort(name), seed), {}
     kept_out = pool.rows[: round(0.3 * len(pool.rows))]
     for strategy in STRATEGIES:
         scores = {}
@@ -98,7 +104,7 @@ def strategies(name, seed):
 
 
 def strategies_in_plan(name, seed):
-    pool = cohort(name).redrawn(seed)
+    pool = redrawn(cohort(name), seed)
     return {
         each: list(rehearse(pool, Goal(0.95), strategy=each, budget=READS))[-1].truth.machine for each in STRATEGIES
     }

@@ -170,8 +170,8 @@ def inflated(name, seed):
 
 def reads(name, seed):
     """Reads to ready at a delivered QWK of .70, on the whole item."""
-    pool = plan.cohort(f"short-{name.removeprefix('item')}").redrawn(plan.FIRST_SEED + seed)
-    return {model: list(rehearse(pool, Goal(0.7), model))[-1].reads.total() for model in ("gp", READER)}
+    pool = plan.redrawn(plan.cohort(f"short-{name.removeprefix('item')}"), plan.FIRST_SEED + seed)
+    return {model: list(rehearse(pool, Goal(0.7), model))[-1].reads for model in ("gp", READER)}
 
 
 # Each study: one run, its corpora, its runs for each, and how those are summed up.

@@ -24,10 +24,10 @@ def projects(data, size, seed):
     cohort = Cohort.of(drawn, seed)
     for name, goal in GOALS.items():
         stages = list(rehearse(cohort, goal))
-        reads = stages[-1].reads.total()
+        reads = stages[-1].reads
         row = {"goal": name, "essays": size, "projects": 1, "all read": stages[-1].evidence.is_read.all()}
         for when, stage in zip(("at first", "after round 1"), stages, strict=False):
-            low, _, high = (stage.reads.total() + more for more in stage.plan.needs)
+            low, _, high = (stage.reads + more for more in stage.plan.needs)
             row |= {f"held {when}": low <= reads <= high, f"over {when}": reads > high}
         yield row
 

@@ -6,8 +6,10 @@ prints what there is so far. Seeds under 1,000 were used to choose the constants
 
 import argparse
 import json
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
+from math import ceil
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -16,14 +18,38 @@ from annotate import sampling
 from annotate.files.scored import Dataset
 from annotate.metrics.agreement import qwk
 from annotate.planning import standard
-from annotate.planning.evidence import STANDARD, Goal
+from annotate.planning.evidence import STANDARD, Goal, SecondReads
 from annotate.rubric import Scale
-from annotate.simulation.rehearsal import Cohort, rehearse
+from annotate.simulation import rehearsal
+from annotate.simulation.rehearsal import Cohort, Rehearsal, rehearse
 from benchmarks import corpora
-from benchmarks.plan import ESSAYS, FIRST_SEED, SHORT, cohort
+from benchmarks.plan import ESSAYS, FIRST_SEED, SHORT, cohort, redrawn
 
 KEPT = corpora.CACHE / "standard.jsonl"
 SECOND_SHARE, TOLERANCE = 0.1, 0.02
+
+
+@dataclass(frozen=True)
+class TwiceScored(Cohort):
+    second: np.ndarray
+
+
+class WithSecondReads(Rehearsal):
+    """After each round, another person reads a share of what has been read."""
+
+    read_twice = ()
+
+    def _learn(self):
+        cohort, once = self.cohort, np.setdiff1d(list(self.scores), self.read_twice).astype(int)
+        wanted = ceil(SECOND_SHARE * len(self.scores)) - len(self.read_twice)
+        self.read_twice += (*np.random.default_rng([cohort.learner.seed, len(once)]).permutation(once)[:wanted],)
+        super()._learn()
+
+    def _take_stock(self, raw, machine):
+        super()._take_stock(raw, machine)
+        cohort, rows = self.cohort, list(self.read_twice)
+        seconds = SecondReads(np.argsort(cohort.rows)[rows].tolist(), (cohort.second - cohort.human)[rows].tolist())
+        self.evidence = replace(self.evidence, traits=[replace(self.evidence.traits[0], second_reads=seconds)])
 
 
 @cache
@@ -39,21 +65,22 @@ def with_two_raters(name):
     first, second = (scores - scores.min()).T
     data = Dataset.of(name, texts, first.tolist(), Scale.parse(f"{scores.min()}-{scores.max()}"))
     order, _ = sampling.units(data.texts, 0, by_student=True)
-    pool = replace(Cohort.of(data, cache=corpora.CACHE), second=second[order], second_share=SECOND_SHARE)
+    pool = TwiceScored(**vars(Cohort.of(data, cache=corpora.CACHE)), second=second[order])
     return pool, max(qwk(first, second) - standard.ALLOWANCE, standard.LOWEST_BAR)
 
 
 def project(pool, seed, goal=STANDARD, bar=None):
-    pool = pool.redrawn(seed)
-    stages = list(rehearse(pool, goal))
+    pool = redrawn(pool, seed)
+    with mock.patch.object(rehearsal, "Rehearsal", WithSecondReads if isinstance(pool, TwiceScored) else Rehearsal):
+        stages = list(rehearse(pool, goal))
     last, evidence = stages[-1], stages[-1].evidence
-    share, reads = last.plan.share(goal), last.reads.total()
+    share, reads = last.plan.share(goal), last.reads
     human, machine, is_left = (
         np.repeat(each, evidence.students)
         for each in (pool.human[pool.rows], evidence.traits[0].machine, evidence.is_left)
     )
     is_lowest = is_left & (machine == 0)
-    forecasts = [[stage.reads.total() + more for more in stage.plan.needs] for stage in stages[1:-1]]
+    forecasts = [[stage.reads + more for more in stage.plan.needs] for stage in stages[1:-1]]
     return {
         "reads": reads,
         "texts": len(pool.rows),

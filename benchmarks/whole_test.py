@@ -22,7 +22,7 @@ from annotate.metrics.agreement import qwk
 from annotate.planning.evidence import Goal
 from annotate.planning.totals.results import Results
 from annotate.simulation import rehearsal, whole_test
-from benchmarks import load, made_up_test
+from benchmarks import load, made_up_test, plan
 from tests.browser import harness
 
 GOAL, GROUP = 0.9, 200
@@ -69,7 +69,7 @@ def reads() -> None:
     )
     print(pd.DataFrame(covered).groupby(["when", "group"]).mean().round(3))
     each_item = [
-        sum(list(rehearsal.rehearse(cohort.redrawn(seed), Goal(GOAL)))[-1].reads.total() for cohort in cohorts)
+        sum(list(rehearsal.rehearse(plan.redrawn(cohort, seed), Goal(GOAL)))[-1].reads for cohort in cohorts)
         for seed in ITEM_BY_ITEM_SEEDS
     ]
     print(f"Every item at {GOAL}: {each_item}. The total takes {1 - counts.mean() / np.mean(each_item):.0%} fewer.")

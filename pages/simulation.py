@@ -102,7 +102,7 @@ def ask_for_whole_plan(form: Form) -> Callable[[Dataset], int]:
             runs=runs(),
             **goal(),
         )
-        return simulating.start_rehearsals(store, dataset, asked)
+        return simulating.start(store, dataset, asked)
 
     return start
 
@@ -127,7 +127,7 @@ def downloads(simulation_id: int, labels: dict[str, str]) -> None:
 
 
 def results(simulation_id: int) -> None:
-    curves = simulating.curves(store, simulation_id)
+    curves = simulating.table(store, simulation_id, "curves")
     widgets.notice(
         "\n".join(
             [*comparison.best_model(simulating.table(store, simulation_id, "trials")), *comparison.conclusions(curves)]

@@ -27,9 +27,6 @@ class Bag:
         """For each key, how many texts have it."""
         return np.bincount(self.counts.indices, minlength=len(self.keys))
 
-    def vocabulary(self, min_documents: int) -> Ints:
-        return self.keys[self.documents >= min_documents]
-
     @cached_property
     def present(self) -> sparse.csr_array:
         return presence(self.counts)

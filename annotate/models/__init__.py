@@ -26,10 +26,6 @@ class Kind(NamedTuple):
     takes_encoder: bool = False
     is_slow: bool = False
 
-    @property
-    def takes_signals(self) -> bool:
-        return self.model is SignalProcess
-
 
 READER = "gp-reader"
 MIELS_PAIR = ("naive-bayes", "logistic")
@@ -92,7 +88,7 @@ class Recipe(NamedTuple):
 
     @property
     def takes_signals(self) -> bool:
-        return MODELS[self.name].takes_signals
+        return MODELS[self.name].model is SignalProcess
 
     @property
     def signals(self) -> tuple[Signal, ...]:

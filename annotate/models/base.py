@@ -1,12 +1,12 @@
 """What every model takes and gives."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 import numpy as np
 
-from annotate.arrays import Floats, Ints
+from annotate.arrays import Bools, Floats, Ints
 from annotate.features.pool import Pool
 from annotate.features.texts import Texts
 from annotate.marks import Marked
@@ -32,6 +32,10 @@ class Training:
     marked: Sequence[Marked] = ()
     progress: Progress = field(default=lambda _: None)
     seed: int = 0
+
+    def only(self, places: Ints | Bools) -> "Training":
+        """With some of its scores."""
+        return replace(self, rows=self.rows[places], points=self.points[places])
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import optimize, special
 
 from annotate.arrays import Floats
-from annotate.models.base import Prediction, Training
+from annotate.models.base import Model, Prediction, Training
 
 FOLDS = 4
 
@@ -20,15 +20,15 @@ class Calibration:
     slope: float = 0.0
 
     @classmethod
-    def fit(cls, training: Training, fit_and_predict: Callable[[Training], Prediction]) -> "Calibration":
-        """`fit_and_predict` predicts the whole pool. Each score is predicted by a model that has not seen it."""
+    def fit(cls, training: Training, uncalibrated: Callable[[Training], Model]) -> "Calibration":
+        """Each score is predicted by a model that has not seen it."""
         count = len(training.rows)
         if count < FOLDS or not training.calibrate:
             return cls()
         fold = np.arange(count) % FOLDS
         margins, right = np.zeros(count), np.zeros(count)
         for out in (fold == each for each in range(FOLDS)):
-            prediction = fit_and_predict(replace(training, rows=training.rows[~out], points=training.points[~out]))
+            prediction = uncalibrated(training.only(~out)).predict(training.pool)
             margins[out] = _margin(prediction)[training.rows[out]]
             right[out] = prediction.points[training.rows[out]] == training.points[out]
 

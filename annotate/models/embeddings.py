@@ -4,7 +4,7 @@ import hashlib
 import os
 import secrets
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
 from functools import lru_cache
 from pathlib import Path
@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from annotate.arrays import Floats
 from annotate.features.texts import Texts
+from annotate.parallel import Progress
 
 # Part of the cache's key. A change to how vectors are made needs a new number.
 RECIPE = 1
@@ -33,7 +34,7 @@ def is_cached(texts: Texts, reader: Reader) -> bool:
     return not _shelf(texts.cache, reader.key).missing(texts)
 
 
-def embed(texts: Texts, reader: Reader, progress: Callable[[float], None] = lambda _: None) -> Floats:
+def embed(texts: Texts, reader: Reader, progress: Progress = lambda _: None) -> Floats:
     """A row for each text. Vectors are rounded to half precision at once, so the cache changes no result."""
     key = reader.key
     if key not in texts.from_networks:

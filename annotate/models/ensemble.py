@@ -22,8 +22,7 @@ class Ensemble:
         def members(some: Training) -> "Ensemble":
             return cls(NaiveBayes.uncalibrated(some), Logistic.uncalibrated(some), Calibration())
 
-        calibration = Calibration.fit(training, lambda some: members(some).predict(some.pool))
-        return replace(members(training), calibration=calibration)
+        return replace(members(training), calibration=Calibration.fit(training, members))
 
     def predict(self, texts: Texts) -> Prediction:
         """The expected score, rounded. The most likely one would nearly always be naive Bayes's, which is so sure."""

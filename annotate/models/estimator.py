@@ -121,7 +121,8 @@ def _takes_texts(estimator: Any, is_transformer: bool = False) -> bool:
         return False
     if members := getattr(estimator, "estimators", None):  # A vote or a stack.
         return _takes_texts(members[0][1])
-    if wrapped := getattr(estimator, "estimator", None) or getattr(estimator, "regressor", None):  # Such as a search.
+    wrapped = getattr(estimator, "estimator", getattr(estimator, "regressor", None))
+    if wrapped is not None:  # Such as a search.
         return _takes_texts(wrapped)
     is_scikit_learns = type(estimator).__module__.startswith("sklearn.")
     if is_transformer and (isinstance(estimator, FunctionTransformer) or not is_scikit_learns):

@@ -1,6 +1,6 @@
 """Predictions for a model's own training essays, each made without that essay's score."""
 
-from dataclasses import fields, replace
+from dataclasses import fields
 from typing import NamedTuple
 
 import numpy as np
@@ -27,11 +27,7 @@ def fit(kind: Trainer, training: Training) -> Fit:
 
 
 def _by_folds(kind: Trainer, training: Training) -> Prediction:
-    rows, points = training.rows, training.points
-    fold_of = np.arange(len(rows)) % FOLDS
-    on_pool = []
-    for fold in np.unique(fold_of):
-        others = fold_of != fold
-        on_pool.append(kind.fit(replace(training, rows=rows[others], points=points[others])).predict(training.pool))
+    fold_of = np.arange(len(training.rows)) % FOLDS
+    on_pool = [kind.fit(training.only(fold_of != fold)).predict(training.pool) for fold in np.unique(fold_of)]
     by_fold = (np.array([getattr(each, field.name) for each in on_pool]) for field in fields(Prediction))
-    return Prediction(*(values[fold_of, rows] for values in by_fold))
+    return Prediction(*(values[fold_of, training.rows] for values in by_fold))

@@ -47,8 +47,7 @@ class LinearClassifier(ABC):
 
     @classmethod
     def fit(cls, training: Training) -> Self:
-        calibration = Calibration.fit(training, lambda some: cls.uncalibrated(some).predict(some.pool))
-        return replace(cls.uncalibrated(training), calibration=calibration)
+        return replace(cls.uncalibrated(training), calibration=Calibration.fit(training, cls.uncalibrated))
 
     def predict(self, texts: Texts) -> Prediction:
         scores = texts.tagged_ngrams.total(self.keys, self.weights) + self.biases

@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,6 +19,7 @@ from annotate.metrics.agreement import qwk
 from annotate.metrics.detection import best_threshold, detection
 from annotate.neural.inference import Inference, infer
 from annotate.neural.network import UNLABELLED, Example, Network, equation_1
+from annotate.parallel import Progress
 
 CHECKPOINT_SECONDS = 60.0
 HEAD_RATE = 1e-3
@@ -78,7 +79,7 @@ def train(
     examples: Sequence[Example],
     dev: Sequence[Example],
     checkpoint: Path | None = None,
-    progress: Callable[[float], None] = lambda _: None,
+    progress: Progress = lambda _: None,
 ) -> Run:
     """Stops when no task has gained on dev for `patience` epochs. A resumed run ends as an unbroken one would."""
     settings, optimiser = network.settings, _optimiser(network)
@@ -134,7 +135,7 @@ def _epoch(
     optimiser: torch.optim.Optimizer,
     examples: Sequence[Example],
     epoch: int,
-    progress: Callable[[float], None],
+    progress: Progress,
 ) -> None:
     settings, rng = network.settings, np.random.default_rng([network.settings.seed, epoch])
     torch.manual_seed(rng.integers(2**62))

@@ -1,6 +1,5 @@
 """Train one network on a corpus, and measure it on dev and test."""
 
-from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -14,10 +13,11 @@ from annotate.neural.network import Example
 from annotate.neural.packed import Detector
 from annotate.neural.settings import Settings
 from annotate.neural.training import labelled_tokens, train
+from annotate.parallel import Progress
 
 
 def run_trial(
-    corpus: Corpus, settings: Settings, checkpoint: Path, progress: Callable[[float], None]
+    corpus: Corpus, settings: Settings, checkpoint: Path, progress: Progress
 ) -> tuple[dict[str, Any], Detector | None]:
     """Each task is measured with the weights of its own best epoch on dev. The error threshold comes from dev too."""
     examples, dev, test = ([Example(essay) for essay in split] for split in (corpus.train, corpus.dev, corpus.test))

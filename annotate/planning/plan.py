@@ -16,6 +16,7 @@ from annotate.planning.forecast import Course, Point, Range, Route
 from annotate.planning.own_share import OwnShare
 from annotate.planning.quality import Quality
 from annotate.planning.standard import Share
+from annotate.selection.base import highest
 
 # The first round is random, and this large at least. With fewer random reads than MIN_SAMPLE, nothing is estimated.
 FIRST_ROUND, MIN_SAMPLE = 50, 30
@@ -230,9 +231,8 @@ def _riskiest(shares: Sequence[OwnShare], traits: Sequence[Figures], goal: Goal)
         worth = share.worth(goal) if goal.is_for_students else share.quality.worth(goal.qwk)
         risks += worth * (MET_WEIGHT if figures.meets(goal) else 1)
     # Ties in the order of ranks would put the picks among the coming random reads.
-    left = np.random.default_rng(evidence.seed).permutation(len(risks))
-    left = left[(evidence.is_left & evidence.can_be_read)[left]]
-    return left[np.argsort(-risks[left], kind="stable")]
+    order = highest(risks, len(risks), np.random.default_rng(evidence.seed))
+    return order[(evidence.is_left & evidence.can_be_read)[order]]
 
 
 def _route(shares: Sequence[OwnShare], order: Ints, batch_size: int, random_share: float, goal: Goal) -> Route:

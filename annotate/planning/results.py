@@ -15,6 +15,7 @@ from annotate.planning.draw import Draw
 from annotate.planning.evidence import Evidence
 from annotate.planning.plan import MIN_SAMPLE
 from annotate.planning.quality import INTERVAL_REACH
+from annotate.selection.base import highest
 
 
 @dataclass(frozen=True)
@@ -82,9 +83,8 @@ class Results:
             return []
         chances, unread = self.survey.chances, np.flatnonzero(self.evidence.can_be_read)
         passes = np.broadcast_to((self.values >= pass_mark).astype(float), chances.table.shape)
-        unread = np.random.default_rng(self.evidence.seed).permutation(unread)
         doubt = chances.variance(passes)[chances.cells[unread]] * self.evidence.weights[unread]
-        return unread[np.argsort(-doubt, kind="stable")[:n]].tolist()
+        return unread[highest(doubt, n, np.random.default_rng(self.evidence.seed))].tolist()
 
 
 def summing_to_one(shares: Sequence[Estimate]) -> list[Estimate]:

@@ -3,7 +3,6 @@
 import io
 import json
 import shutil
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -15,7 +14,7 @@ from annotate.errors import AnnotateError
 from annotate.files.scored import Dataset
 from annotate.files.source import Source
 from annotate.models.base import Model
-from annotate.parallel import Workers
+from annotate.parallel import Progress, Workers
 from annotate.project.jobs import lanes
 from annotate.project.modelling import saved
 from annotate.rubric import Scale
@@ -38,17 +37,9 @@ def earlier_model(file: Source) -> tuple[Model, int]:
     return earlier.models[0], len(earlier.reported.traits[0].scale)
 
 
-def start(store: Store, dataset: Dataset, plan: Plan) -> int:
-    plan.check([dataset])
-    return _start(store, dataset, {"plan": asdict(plan)})
-
-
-def start_rehearsals(store: Store, dataset: Dataset, asked: Rehearsals) -> int:
-    asked.check()
-    return _start(store, dataset, {"rehearsals": asdict(asked)})
-
-
-def _start(store: Store, dataset: Dataset, settings: dict[str, object]) -> int:
+def start(store: Store, dataset: Dataset, asked: Plan | Rehearsals) -> int:
+    asked.check([dataset])
+    settings: dict[str, object] = {"plan" if isinstance(asked, Plan) else "rehearsals": asdict(asked)}
     essays = [dataset.name, dataset.texts, dataset.points, dataset.scale.labels, dataset.dropped]
     request = json.dumps(
         settings | {"essays": essays, "numbers": {name: own.tolist() for name, own in dataset.numbers.items()}}
@@ -62,7 +53,7 @@ def _start(store: Store, dataset: Dataset, settings: dict[str, object]) -> int:
     return simulation_id
 
 
-def run(store: Store, simulation_id: int, progress: Callable[[float], None]) -> None:
+def run(store: Store, simulation_id: int, progress: Progress) -> None:
     # Their charts take half a second to import, which rounds can do without.
     from annotate.simulation import comparison, whole_plan_report
 
@@ -113,10 +104,6 @@ def is_of_whole_plan(store: Store, simulation_id: int) -> bool:
     """For a simulation that has ended."""
     with store.reading() as db:
         return simulations.file(db, simulation_id, "runs.csv") is not None
-
-
-def curves(store: Store, simulation_id: int) -> pd.DataFrame:
-    return table(store, simulation_id, "curves")
 
 
 def table(store: Store, simulation_id: int, name: str) -> pd.DataFrame:

@@ -20,6 +20,7 @@ class Situation:
     candidates: Ints
     model: Callable[[], Model]
     committee: Callable[[], list[Model]]
+    model_is_process: bool
 
     @property
     def has_scores(self) -> bool:

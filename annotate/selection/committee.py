@@ -3,12 +3,9 @@
 import numpy as np
 
 from annotate.arrays import Ints
-from annotate.selection import random
 from annotate.selection.base import Situation, highest
 
 
 def pick(situation: Situation, n: int, rng: np.random.Generator) -> Ints:
-    if not situation.has_scores:
-        return random.pick(situation, n, rng)
     first, second = (member.predict(situation.training.pool).points for member in situation.committee())
     return situation.candidates[highest(np.abs(first - second)[situation.candidates], n, rng)]

@@ -3,13 +3,10 @@
 import numpy as np
 
 from annotate.arrays import Floats, Ints
-from annotate.selection import random
 from annotate.selection.base import Situation, highest
 
 
 def pick(situation: Situation, n: int, rng: np.random.Generator) -> Ints:
-    if not situation.has_scores:
-        return random.pick(situation, n, rng)
     return situation.candidates[highest(doubt(situation), n, rng)]
 
 

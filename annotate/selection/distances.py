@@ -8,12 +8,6 @@ from annotate.arrays import Floats, Ints
 from annotate.features.gram import Gram
 
 Distance = Callable[[Ints, Ints], Floats]
-# Makes another distance out of one, for a pool of so many essays.
-View = Callable[[Distance, int], Distance]
-
-
-def whole(distance: Distance, _size: int) -> Distance:
-    return distance
 
 
 def euclidean(tfidf: Gram) -> Distance:

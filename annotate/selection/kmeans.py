@@ -1,12 +1,11 @@
 """K-means centre/border selection (Miel, section II; after Lughofer 2012).
 
 Essays are clustered on 10 principal components of tf-idf, with one cluster for each score point. Half the batch
-comes from the clusters' centres, evenly, and half from the borders between them. Of the ways to read that, the default
+comes from the clusters' centres, evenly, and half from the borders between them. Of the ways to read that, this
 is the one that came nearest to the paper's tables.
 """
 
 import warnings
-from collections.abc import Callable
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -14,19 +13,10 @@ from threadpoolctl import threadpool_limits
 from annotate.arrays import Floats, Ints
 from annotate.selection.base import Situation, highest
 
-# The paper does not say what puts an essay on a border. Each takes the distances to its two nearest centres.
-BORDERS: dict[str, Callable[[Floats, Floats], Floats]] = {
-    "gap": lambda nearest, second: nearest - second,
-    "ratio": lambda nearest, second: nearest / np.maximum(second, 1e-12),
-    "farthest": lambda nearest, _: nearest.copy(),
-}
 
-
-def pick(situation: Situation, n: int, rng: np.random.Generator, whiten: bool = True, border: str = "ratio") -> Ints:
+def pick(situation: Situation, n: int, rng: np.random.Generator) -> Ints:
     training, candidates = situation.training, rng.permutation(situation.candidates)
-    points = training.pool.components
-    if whiten:
-        points = points / np.maximum(points.std(axis=0), 1e-6)
+    points = whitened(training.pool.components)
     to_centres = _cluster(points, training.scale_size, rng)[candidates]
     nearest, second = np.sort(to_centres, axis=1)[:, :2].T
 
@@ -36,9 +26,18 @@ def pick(situation: Situation, n: int, rng: np.random.Generator, whiten: bool = 
         turn[members[np.argsort(nearest[members], kind="stable")]] = np.arange(len(members))
     central = np.lexsort((nearest, turn))[: n - n // 2]
 
-    on_border = BORDERS[border](nearest, second)
+    on_border = border(nearest, second)
     on_border[central] = -np.inf
     return candidates[np.concatenate([central, highest(on_border, n // 2, rng)])]
+
+
+def whitened(points: Floats) -> Floats:
+    return points / np.maximum(points.std(axis=0), 1e-6)
+
+
+def border(nearest: Floats, second: Floats) -> Floats:
+    """The paper does not say what puts an essay on a border. This takes its distances to the two nearest centres."""
+    return nearest / np.maximum(second, 1e-12)
 
 
 def _cluster(points: Floats, k: int, rng: np.random.Generator) -> Floats:

@@ -10,18 +10,21 @@ from scipy.spatial.distance import cdist
 
 from annotate.arrays import Floats, Ints
 from annotate.features.gram import centred
+from annotate.selection.base import Situation
 from annotate.selection.distances import Distance
 
 DIRECTIONS = 10
 
 
-def view(distance: Distance, size: int) -> Distance:
-    """Classical scaling of a pool of this size. Both of Miel's distances can be read as squared Euclidean ones."""
+def for_model(distance: Distance, situation: Situation) -> Distance:
+    """By classical scaling. Both of Miel's distances can be read as squared Euclidean ones."""
+    if not situation.model_is_process:
+        return distance
     from sklearn.utils.extmath import randomized_svd  # Slow to import, and the default strategy has no use for it.
 
-    everyone = np.arange(size)
+    everyone = np.arange(len(situation.training.pool))
     products = centred(distance(everyone, everyone) / -2)
-    vectors, values, _ = randomized_svd(products, min(DIRECTIONS, size), n_iter=3, random_state=0)
+    vectors, values, _ = randomized_svd(products, min(DIRECTIONS, len(everyone)), n_iter=3, random_state=0)
     places = vectors * np.sqrt(values)
 
     def between(rows: Ints, columns: Ints) -> Floats:

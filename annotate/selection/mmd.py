@@ -3,21 +3,22 @@
 import numpy as np
 
 from annotate.arrays import Floats, Ints
-from annotate.selection import distances
+from annotate.selection import distances, leading
 from annotate.selection.base import Situation
-from annotate.selection.distances import Distance, View
+from annotate.selection.distances import Distance
 
 
-def pick_jaccard(situation: Situation, n: int, rng: np.random.Generator, view: View = distances.whole) -> Ints:
-    pool = situation.training.pool
-    distance = view(distances.jaccard(pool.lightside.presence), len(pool))
+def pick_jaccard(situation: Situation, n: int, rng: np.random.Generator) -> Ints:
+    distance = leading.for_model(distances.jaccard(situation.training.pool.lightside.presence), situation)
     return spread_out(distance, situation.candidates, situation.training.rows, n, rng)
 
 
-def pick_euclidean(situation: Situation, n: int, rng: np.random.Generator, view: View = distances.whole) -> Ints:
-    pool = situation.training.pool
-    distance = view(distances.euclidean(pool.lightside.tfidf), len(pool))
-    return spread_out(distance, situation.candidates, situation.training.rows, n, rng)
+def pick_euclidean(situation: Situation, n: int, rng: np.random.Generator) -> Ints:
+    return spread_out(euclidean(situation), situation.candidates, situation.training.rows, n, rng)
+
+
+def euclidean(situation: Situation) -> Distance:
+    return leading.for_model(distances.euclidean(situation.training.pool.lightside.tfidf), situation)
 
 
 def spread_out(distance: Distance, candidates: Ints, fixed: Ints, n: int, rng: np.random.Generator) -> Ints:

@@ -1,16 +1,16 @@
 """`annotate simulate`: compare models and strategies on a user's own scored essays."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from annotate.files.scored import Dataset
 from annotate.learner import BASELINE
-from annotate.parallel import Workers
+from annotate.parallel import Progress, Workers
 from annotate.simulation import figures, summary
 from annotate.simulation.plan import Plan
-from annotate.simulation.report import Report, Section
+from annotate.simulation.report import Report
 from annotate.simulation.runner import run_chains
 
 INTERVALS = (
@@ -23,10 +23,7 @@ SAVED = (
 )
 
 
-def simulate(
-    datasets: Sequence[Dataset], plan: Plan, folder: Path, workers: Workers, progress: Callable[[float], None]
-) -> Report:
-    plan.check(datasets)
+def simulate(datasets: Sequence[Dataset], plan: Plan, folder: Path, workers: Workers, progress: Progress) -> Report:
     trials = run_chains(datasets, plan.chains(datasets), folder, workers, progress)
     curves = summary.curves(trials)
     saved = summary.reads_saved(curves)
@@ -36,14 +33,13 @@ def simulate(
         f"Runs, each with its own holdout: {plan.runs}. Trials in each: {plan.trials}. "
         f"Essays in a round: {plan.batch_size}. Seed: {plan.seed}."
     )
-    report.sections.append(Section("Result", "\n".join([*best_model(trials), *conclusions(curves)])))
-    report.sections.append(Section("What was run", "\n".join([*map(str, datasets), method])))
+    report.add("Result", "\n".join([*best_model(trials), *conclusions(curves)]))
+    report.add("What was run", "\n".join([*map(str, datasets), method]))
     for number, (name, own) in enumerate(curves.groupby("dataset", sort=False), 1):
-        figure = f"curves-{number}"
-        report.figures[figure] = figures.png(figures.learning_curves(own).properties(width=620))
-        report.sections.append(Section(f"Learning curves: {name}", INTERVALS, readable_curves(own), figure))
+        chart = figures.learning_curves(own).properties(width=620)
+        report.add(f"Learning curves: {name}", INTERVALS, readable_curves(own), (f"curves-{number}", chart))
     if not (savings := readable_savings(saved)).empty:
-        report.sections.append(Section("Reads saved against random selection", SAVED, savings))
+        report.add("Reads saved against random selection", SAVED, savings)
     return report
 
 

@@ -1,22 +1,20 @@
 """A whole project, from the first read to the last score, on essays whose scores are known."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from math import ceil
 from pathlib import Path
 
 import numpy as np
 
 from annotate import learner, sampling
-from annotate.arrays import Bools, Ints
+from annotate.arrays import Bools, Floats, Ints
 from annotate.features.pool import Pool
 from annotate.files.scored import Dataset
 from annotate.learner import Learner, ModelChoice, StrategyChoice
 from annotate.metrics.agreement import Leeway, qwk
 from annotate.models.base import Model
 from annotate.planning import batch, standard
-from annotate.planning.evidence import Evidence, Goal, SecondReads, State, Trait
+from annotate.planning.evidence import Evidence, Goal, State, Trait
 from annotate.planning.forecast import Range
 from annotate.planning.plan import Plan, Round, plan
 from annotate.screening import screen
@@ -26,8 +24,7 @@ from annotate.screening import screen
 class Cohort:
     """A dataset's distinct texts, by the learner's rows. `rows` has the row of each rank.
 
-    As in a project, identical texts are read once, and all get the score of the first. `second` has another
-    person's scores, of which `second_share` of the reads get one.
+    As in a project, identical texts are read once, and all get the score of the first.
     """
 
     learner: Learner
@@ -38,31 +35,27 @@ class Cohort:
     rows: Ints
     fetch: Callable[[Ints], Pool]
     are_short_answers: bool
-    second: Ints | None = None
-    second_share: float = 0.0
 
     @classmethod
-    def of(cls, dataset: Dataset, seed: int = 0, holds_flagged: bool = True, cache: Path | None = None) -> "Cohort":
+    def of(cls, dataset: Dataset, seed: int = 0, cache: Path | None = None) -> "Cohort":
         """What a pretrained encoder reads is kept in `cache`."""
         order, students = sampling.units(dataset.texts, seed, by_student=True)
-        texts, held = [dataset.texts[index] for index in order], np.zeros(len(order), bool)
-        if holds_flagged:
-            findings = screen.Screen.fit(texts[: screen.SAMPLE]).check(texts)
-            held = np.array([bool(flags) for flags, _ in screen.with_copies(findings, students.tolist())])
+        texts = [dataset.texts[index] for index in order]
+        findings = screen.Screen.fit(texts[: screen.SAMPLE]).check(texts)
+        held = np.array([bool(flags) for flags, _ in screen.with_copies(findings, students.tolist())])
 
         def pool(rows: Ints) -> Pool:
             return Pool([texts[row] for row in rows], cache, dataset.numbers_of(order[rows]))
 
-        pupil = Learner(len(texts), pool, len(dataset.scale), seed, students)
+        cohort_learner = Learner(len(texts), pool, len(dataset.scale), seed, students)
         human, are_short = np.array(dataset.points)[order], standard.are_short_answers(texts)
-        return cls(pupil, texts, students, human, held, np.arange(len(order)), pool, are_short)
+        return cls(cohort_learner, texts, students, human, held, np.arange(len(order)), pool, are_short)
 
-    def redrawn(self, seed: int) -> "Cohort":
-        """In another random order, with the same features. The learner must be able to look at the whole pool."""
-        if len(self.rows) > learner.SAMPLE:
+    def in_order(self, rows: Ints, seed: int) -> "Cohort":
+        """With other ranks, and the same features. The learner must be able to look at the whole pool."""
+        if len(rows) > learner.SAMPLE:
             raise ValueError("A pool that the learner only samples needs new features for a new order.")
-        times = np.random.default_rng(seed).exponential(size=len(self.rows)) / self.students
-        return replace(self, learner=self.learner.with_seed(seed), rows=np.argsort(times))
+        return replace(self, learner=self.learner.with_seed(seed), rows=rows)
 
 
 @dataclass(frozen=True)
@@ -93,15 +86,18 @@ class Truth:
 
 @dataclass(frozen=True)
 class Stage:
-    """A project between two rounds. `reads` counts those so far, by reason.
+    """A project between two rounds.
 
     There is no `truth` before the first model, nor for a pool larger than the learner's working set until the end.
     """
 
-    reads: Counter[str]
     evidence: Evidence
     plan: Plan
     truth: Truth | None
+
+    @property
+    def reads(self) -> int:
+        return int(self.evidence.is_read.sum())
 
 
 class Rehearsal:
@@ -113,29 +109,20 @@ class Rehearsal:
     def __init__(self, cohort: Cohort, model: ModelChoice, strategy: StrategyChoice) -> None:
         self.cohort, self.model, self.strategy = cohort, model, strategy
         self.scores: dict[int, int] = {}
-        self.read_twice: list[int] = []
-        self.reads: Counter[str] = Counter()
         self._learn()
 
     def read(self, planned: Round) -> None:
-        if not planned.size:
-            return
-        reasons, rows = batch.fill(planned, self._pick), self.cohort.rows
-        self.scores |= {int(rows[rank]): int(self.cohort.human[rows[rank]]) for rank in reasons}
-        self.reads.update(reasons.values())
-        self._learn()
+        if planned.size:
+            self._look_up(list(batch.fill(planned, self._pick)))
+            self._learn()
 
     def settle(self, planned: Plan, budget: int | None) -> Plan:
         """The goal is met, so the model stays as it is, and people read the flagged texts that are left."""
         self.score_all()
-        known, rows = self.evidence, self.cohort.rows
-        owed = np.flatnonzero(known.held & known.can_be_read)
-        read = owed[:budget]
-        self.scores |= {int(row): int(self.cohort.human[row]) for row in rows[read]}
-        self.reads.update(["flagged"] * len(read))
-        states = np.where(np.isin(rows, rows[read]), State.PLANNED, known.states)
-        trait = replace(known.traits[0], human=np.where(known.is_read, known.traits[0].human, self.cohort.human[rows]))
-        self.evidence, left = replace(known, states=states, traits=[trait]), len(owed) - len(read)
+        owed, trait = np.flatnonzero(self.evidence.held & self.evidence.can_be_read), self.evidence.traits[0]
+        self._look_up(owed[:budget].tolist())
+        self._take_stock(trait.raw, trait.machine)
+        left = len(owed) - len(owed[:budget])
         return replace(planned, step="flagged" if left else "done", needs=Range(left, left, left), round=Round())
 
     def plan(self, goal: Goal, batch_size: int, budget: int | None = None) -> Plan:
@@ -155,30 +142,24 @@ class Rehearsal:
             some = missing[start : start + learner.SAMPLE]
             prediction = self.fitted.predict(self.cohort.fetch(self.cohort.rows[some]))
             raw[some], machine[some] = prediction.raw, prediction.points
-        self.evidence = replace(self.evidence, traits=[replace(trait, raw=raw, machine=machine)])
+        self._take_stock(raw, machine)
+
+    def _look_up(self, ranks: list[int]) -> None:
+        self.scores |= {int(row): int(self.cohort.human[row]) for row in self.cohort.rows[ranks]}
 
     def _learn(self) -> None:
-        cohort, rows = self.cohort, self.cohort.rows
-        self.fitted, by_row = batch.predict(cohort.learner, self.model, self.scores)
-        trait = Trait(
-            by_row.scale_size, by_row.raw[rows], by_row.machine[rows], by_row.human[rows], self._second_reads()
-        )
-        states, students = (
-            np.where(np.isin(rows, list(self.scores)), State.PLANNED, State.UNREAD),
-            cohort.students[rows],
-        )
-        held, seed = cohort.held[rows], cohort.learner.seed
-        self.evidence = Evidence(students, students, states, held, [trait], seed, cohort.are_short_answers)
+        self.fitted, by_row = batch.predict(self.cohort.learner, self.model, self.scores)
+        self._take_stock(by_row.raw[self.cohort.rows], by_row.machine[self.cohort.rows])
 
-    def _second_reads(self) -> SecondReads:
-        cohort = self.cohort
-        if cohort.second is None:
-            return SecondReads()
-        once = np.setdiff1d(list(self.scores), self.read_twice).astype(int)
-        wanted = ceil(cohort.second_share * len(self.scores)) - len(self.read_twice)
-        self.read_twice += np.random.default_rng([cohort.learner.seed, len(once)]).permutation(once)[:wanted].tolist()
-        gaps = (cohort.second - cohort.human)[self.read_twice]
-        return SecondReads(np.argsort(cohort.rows)[self.read_twice].tolist(), gaps.tolist())
+    def _take_stock(self, raw: Floats, machine: Ints) -> None:
+        """Of the scores so far, and these predictions by rank."""
+        cohort, rows = self.cohort, self.cohort.rows
+        is_read, students = np.isin(rows, list(self.scores)), cohort.students[rows]
+        trait = Trait(cohort.learner.scale_size, raw, machine, np.where(is_read, cohort.human[rows], 0))
+        states, held = np.where(is_read, State.PLANNED, State.UNREAD), cohort.held[rows]
+        self.evidence = Evidence(
+            students, students, states, held, [trait], cohort.learner.seed, cohort.are_short_answers
+        )
 
     def _pick(self, n: int, shortlist: Sequence[int] | None, taken: Sequence[int]) -> list[int]:
         rows = self.cohort.rows
@@ -206,7 +187,7 @@ def rehearse(
             project.score_all()
         evidence = project.evidence
         truth = Truth.of(evidence, cohort.human[cohort.rows]) if evidence.is_predicted.all() else None
-        yield Stage(project.reads.copy(), evidence, planned, truth)
+        yield Stage(evidence, planned, truth)
         if not planned.round.size:
             return
         project.read(planned.round)

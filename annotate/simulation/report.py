@@ -4,11 +4,15 @@ import base64
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import altair as alt
 import jinja2
 import pandas as pd
 
 from annotate.files.saving import replace_file
 from annotate.files.writing import Sheet, csv_bytes
+from annotate.simulation import figures
+
+Figure = tuple[str, alt.TopLevelMixin]
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
@@ -34,6 +38,12 @@ class Report:
     sections: list[Section] = field(default_factory=list)
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     figures: dict[str, bytes] = field(default_factory=dict)
+
+    def add(self, title: str, text: str, table: pd.DataFrame | None = None, figure: Figure | None = None) -> None:
+        """`figure` is a file's name, and its chart."""
+        if figure:
+            self.figures[figure[0]] = figures.png(figure[1])
+        self.sections.append(Section(title, text, table, figure and figure[0]))
 
     def files(self) -> dict[str, bytes]:
         return {

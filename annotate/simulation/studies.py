@@ -100,7 +100,7 @@ def simulate(
         projects = Rehearsals(
             models, pickers, qwk, of and of.strip().lower(), budget or None, batch_size, runs, seed, differ
         )
-        projects.check()
+        projects.check(datasets)
         note("\n".join(map(str, datasets)))
         report = whole_plan_report.simulate(datasets, projects, out, workers, progress)
         return _saved(report, out, report.sections[0].text)

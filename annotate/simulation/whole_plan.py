@@ -1,7 +1,8 @@
 """Rehearse many projects on a user's own scored essays."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, astuple, dataclass, replace
+from dataclasses import astuple, dataclass, replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, get_args
 
@@ -13,7 +14,7 @@ from annotate.files.scored import Dataset
 from annotate.learner import ModelChoice, StrategyChoice
 from annotate.parallel import Progress, Workers
 from annotate.planning import goals
-from annotate.planning.evidence import STANDARD, Goal, Kind
+from annotate.planning.evidence import STANDARD, Evidence, Goal, Kind
 from annotate.planning.standard import People
 from annotate.simulation import journal, signals, whole_test
 from annotate.simulation.plan import DEFAULT_RUNS, MAX_REPEATS, check_methods
@@ -23,6 +24,9 @@ from annotate.simulation.replay import derive_seed
 TOTAL = "total"
 WHOLE_TEST = "the test's total"
 READY, BY_HAND, OUT_OF_BUDGET = "ready", "all by hand", "out of budget"
+# The plan's own bound on the QWK that the goal names, and then the `Truth`.
+QWKS = ("bound", "delivered_qwk", "machine_qwk", "machine_agreement")
+FIGURES = (*QWKS, "students_by_machine", "students_differing", "students_far_off")
 
 
 @dataclass(frozen=True)
@@ -55,13 +59,10 @@ class Rehearsals:
 
     @property
     def goal(self) -> Goal:
-        return goals.chosen(STANDARD, self.qwk, self._kind, self.differ)
+        return goals.chosen(STANDARD, self.qwk, "delivered" if self.of == TOTAL else self.of, self.differ)
 
-    @property
-    def _kind(self) -> str | None:
-        return "delivered" if self.of == TOTAL else self.of
-
-    def check(self) -> None:
+    def check(self, _datasets: Sequence[Dataset]) -> None:
+        """A project can be of any size."""
         check_methods(self.models, self.strategies, self.batch_size)
         if slow := [recipe for recipe in signals.built_in(self.models) if recipe.is_slow]:
             raise AnnotateError(f"The plan refits after every round, and {slow[0]} is too slow for that. Choose gp.")
@@ -70,7 +71,7 @@ class Rehearsals:
                 f"The goal is the 'standard', or on the QWK of 'delivered' or 'machine', or a test's 'total', "
                 f"and not of {self.of!r}."
             )
-        goals.chosen(STANDARD, self.qwk, self._kind, self.differ)
+        _ = self.goal  # Which checks its parts.
         if self.budget is not None and self.budget < 1:
             raise AnnotateError("The budget must be 1 read or more, or 0 for no limit.")
         if not 1 <= self.runs <= MAX_REPEATS:
@@ -87,37 +88,26 @@ class Rehearsals:
         ]
 
 
-@dataclass(frozen=True)
-class Standing:
-    """Between two rounds. `bound` is the plan's own, on the QWK that the goal names. The rest are the `Truth`."""
-
-    reads: int
-    flagged_reads: int
-    bound: float | None
-    delivered_qwk: float | None = None
-    machine_qwk: float | None = None
-    machine_agreement: float | None = None
-    students_by_machine: int | None = None
-    students_differing: int | None = None
-    students_far_off: int | None = None
-
-    @classmethod
-    def of(cls, stage: Stage, goal: Goal) -> "Standing":
-        read, truth = stage.evidence.is_read, astuple(stage.truth) if stage.truth else ()
-        return cls(int(read.sum()), int(stage.evidence.held[read].sum()), stage.plan.bound(goal), *truth)
-
-
 def play(datasets: Sequence[Dataset], run: Run, cache: Path | None = None) -> dict[str, Any]:
     cohort, rounds = _cohort(datasets[0], run, cache), []
     for stage in rehearse(cohort, run.goal, signals.recipe_of(run.model), run.strategy, run.batch_size, run.budget):
-        rounds.append(asdict(Standing.of(stage, run.goal)))
-    asked = _asked(run.goal, cohort.are_short_answers)
-    return {
-        "rounds": rounds,
-        "goal": asked,
-        "outcome": outcome(stage),
-        "wrongly_ready": is_wrongly_ready(stage, run.goal),
-    }
+        truth = astuple(stage.truth) if stage.truth else ()
+        rounds.append(_standing([stage.evidence], stage.plan.bound(run.goal), *truth))
+    goal, outcome = _asked(run.goal, cohort.are_short_answers), _outcome([stage.evidence], stage.plan.step == "done")
+    return {"rounds": rounds, "goal": goal, "outcome": outcome, "wrongly_ready": is_wrongly_ready(stage, run.goal)}
+
+
+def _standing(items: Sequence[Evidence], *figures: float | None) -> dict[str, Any]:
+    """Between two rounds. It takes as many of the `FIGURES` as are known."""
+    reads = sum(int(item.is_read.sum()) for item in items)
+    flagged_reads = sum(int(item.held[item.is_read].sum()) for item in items)
+    return {"reads": reads, "flagged_reads": flagged_reads} | dict(zip_longest(FIGURES, figures))
+
+
+def _outcome(items: Sequence[Evidence], is_done: bool) -> str:
+    if all(item.is_read.all() for item in items):
+        return BY_HAND
+    return READY if is_done else OUT_OF_BUDGET
 
 
 def _asked(goal: Goal, are_short_answers: bool) -> float:
@@ -129,23 +119,16 @@ def _asked(goal: Goal, are_short_answers: bool) -> float:
 
 def play_test(items: Sequence[Dataset], run: Run, cache: Path | None = None) -> dict[str, Any]:
     """The items have the same students, in one order."""
-    values = [item.scale.numbers or range(len(item.scale)) for item in items]
     answers = [
-        whole_test.Answers.of(_cohort(item, run, cache), item.texts, list(map(float, own)))
-        for item, own in zip(items, values, strict=True)
+        whole_test.Answers.of(_cohort(item, run, cache), item.texts, item.scale.numbers or range(len(item.scale)))
+        for item in items
     ]
     rounds, model = [], signals.recipe_of(run.model)
     for last in whole_test.rehearse(answers, run.goal.qwk, run.seed, model, run.strategy, run.batch_size, run.budget):
-        evidence, figures = [item.evidence for item in last.sitting.items], last.plan.figures
-        flagged = sum(int(each.held[each.is_read].sum()) for each in evidence)
-        rounds.append(
-            asdict(
-                Standing(
-                    sum(last.reads), flagged, figures.bound if figures else None, last.delivered_qwk, last.machine_qwk
-                )
-            )
-        )
-    ending = BY_HAND if all(each.is_read.all() for each in evidence) else READY if last.plan.is_ready else OUT_OF_BUDGET
+        evidence = [item.evidence for item in last.sitting.items]
+        bound = last.plan.figures.bound if last.plan.figures else None
+        rounds.append(_standing(evidence, bound, last.delivered_qwk, last.machine_qwk))
+    ending = _outcome(evidence, last.plan.is_ready)
     is_wrong = ending == READY and (last.delivered_qwk or 1) < run.goal.qwk
     return {"rounds": rounds, "goal": run.goal.qwk, "outcome": ending, "wrongly_ready": bool(is_wrong)}
 
@@ -153,12 +136,6 @@ def play_test(items: Sequence[Dataset], run: Run, cache: Path | None = None) -> 
 def _cohort(dataset: Dataset, run: Run, cache: Path | None) -> Cohort:
     cohort = Cohort.of(dataset, run.seed, cache=cache)
     return replace(cohort, learner=signals.attached(cohort.learner, dataset, run.model))
-
-
-def outcome(last: Stage) -> str:
-    if last.evidence.is_read.all():
-        return BY_HAND
-    return READY if last.plan.step == "done" else OUT_OF_BUDGET
 
 
 def is_wrongly_ready(last: Stage, goal: Goal) -> bool:
@@ -176,7 +153,6 @@ def tables(
     datasets: Sequence[Dataset], asked: Rehearsals, folder: Path, workers: Workers, progress: Progress
 ) -> dict[str, pd.DataFrame]:
     """`runs` has a row for the end of each project, and `rounds` one for each of its stages."""
-    asked.check()
     is_test, runs = asked.of == TOTAL, asked.each(datasets)
     by_name = {WHOLE_TEST: whole_test.same_students(datasets)} if is_test else {each.name: [each] for each in datasets}
     results = journal.run_all(play_test if is_test else play, by_name, runs, folder, workers, progress)
@@ -191,5 +167,5 @@ def tables(
         verdict = {"outcome": result["outcome"], "wrongly_ready": result["wrongly_ready"]}
         ends.append(which | setting | verdict | result["rounds"][-1])
         rounds += [which | {"round": number} | each for number, each in enumerate(result["rounds"])]
-    figures = dict.fromkeys(["bound", "delivered_qwk", "machine_qwk", "machine_agreement"], float)
+    figures = dict.fromkeys(QWKS, float)
     return {"runs": pd.DataFrame(ends).astype(figures), "rounds": pd.DataFrame(rounds).astype(figures)}

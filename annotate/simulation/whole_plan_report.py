@@ -10,7 +10,7 @@ import pandas as pd
 from annotate.files.scored import Dataset
 from annotate.parallel import Progress, Workers
 from annotate.simulation import figures, summary, whole_plan
-from annotate.simulation.report import Report, Section
+from annotate.simulation.report import Report
 from annotate.simulation.whole_plan import BY_HAND, OUT_OF_BUDGET, Rehearsals
 
 SETTING = ["dataset", "model", "strategy"]
@@ -30,12 +30,11 @@ def simulate(
     report = Report("A simulated project", tables=whole_plan.tables(datasets, asked, folder, workers, progress))
     runs, budget = report.tables["runs"], f"{asked.budget:,} reads" if asked.budget else "none"
     method = f"Runs: {asked.runs}. Essays in a round: {asked.batch_size}. Budget: {budget}. Seed: {asked.seed}."
-    report.sections.append(Section("Result", "\n".join(conclusions(runs)), readable(runs)))
-    report.sections.append(Section("What was run", "\n".join([*map(str, datasets), method, TERMS])))
+    report.add("Result", "\n".join(conclusions(runs)), readable(runs))
+    report.add("What was run", "\n".join([*map(str, datasets), method, TERMS]))
     for number, (name, rounds) in enumerate(by_setting(report.tables["rounds"]), 1):
-        figure = f"delivered-{number}"
-        report.figures[figure] = figures.png(quality_by_reads(rounds, runs).properties(width=720))
-        report.sections.append(Section(f"Quality against reads: {name}", LINES, figure=figure))
+        chart = quality_by_reads(rounds, runs).properties(width=720)
+        report.add(f"Quality against reads: {name}", LINES, figure=(f"delivered-{number}", chart))
     return report
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import SupportsFloat
 
 import numpy as np
 
@@ -26,9 +27,13 @@ class Answers:
     values: Floats
 
     @classmethod
-    def of(cls, cohort: Cohort, texts: Sequence[str], values: Sequence[float]) -> "Answers":
+    def of(cls, cohort: Cohort, texts: Sequence[str], values: Sequence[SupportsFloat]) -> "Answers":
         row_of = {sampling.identity(text): row for row, text in enumerate(cohort.texts)}
         return cls(cohort, np.array([row_of[sampling.identity(text)] for text in texts]), np.array(values, float))
+
+    def in_order(self, students: Ints, seed: int) -> Cohort:
+        """Each text is ranked where it first comes."""
+        return self.cohort.in_order(np.array(list(dict.fromkeys(self.rows[students].tolist()))), seed)
 
 
 @dataclass(frozen=True)
@@ -66,14 +71,14 @@ def same_students(items: Sequence[Dataset]) -> list[Dataset]:
             f"A simulated test needs {plan.FIRST_ROUND} to {learner.SAMPLE:,} students with a scored answer to every "
             f"item, and this has {len(students):,}."
         )
-    found = []
-    for item, own in zip(items, rows, strict=True):
-        kept = [own[student] for student in students]
+    shortened = []
+    for item, row_of in zip(items, rows, strict=True):
+        kept = [row_of[student] for student in students]
         texts, points = [item.texts[row] for row in kept], [item.points[row] for row in kept]
-        found.append(
+        shortened.append(
             replace(item, texts=texts, points=points, numbers=item.numbers_of(np.array(kept)), students=students)
         )
-    return found
+    return shortened
 
 
 def rehearse(
@@ -87,7 +92,7 @@ def rehearse(
 ) -> Iterator[Stage]:
     """As in a live test, each item first passes its guard and has its flagged answers read, whatever the budget."""
     order = np.random.default_rng(seed).permutation(len(answers[0].rows))
-    projects = [Rehearsal(_in_order(each, order, seed), model, strategy) for each in answers]
+    projects = [Rehearsal(item.in_order(order, seed), model, strategy) for item in answers]
     ranks = [np.argsort(project.cohort.rows)[each.rows[order]] for project, each in zip(projects, answers, strict=True)]
     human = [each.values[each.cohort.human[each.rows[order]]] for each in answers]
     while True:
@@ -109,11 +114,3 @@ def rehearse(
             return
         for project, own_round in zip(projects, planned.rounds, strict=True):
             project.read(own_round)
-
-
-def _in_order(answers: Answers, order: Ints, seed: int) -> Cohort:
-    """Each text is ranked where it first comes. The learner must be able to look at the whole pool."""
-    if len(answers.cohort.rows) > learner.SAMPLE:
-        raise ValueError("A pool that the learner only samples needs new features for a new order.")
-    rows = np.array(list(dict.fromkeys(answers.rows[order].tolist())))
-    return replace(answers.cohort, learner=answers.cohort.learner.with_seed(seed), rows=rows)

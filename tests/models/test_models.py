@@ -111,7 +111,8 @@ def test_a_pool_with_no_word_in_common(fit, scale_size):
 
 def plain_features():
     bag = Texts(TEXTS[:120]).tagged_ngrams
-    return bag.vocabulary(5), presence(bag.over(bag.vocabulary(5)))
+    common = bag.keys[bag.documents >= 5]
+    return common, presence(bag.over(common))
 
 
 def test_naive_bayes_matches_scikit_learn():

@@ -8,7 +8,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestClassifier, VotingRegressor
+from sklearn.ensemble import (
+    HistGradientBoostingRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+    VotingRegressor,
+)
 from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer, TfidfVectorizer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV
@@ -67,6 +72,7 @@ def test_estimators_of_every_kind_learn_and_can_steer_a_strategy(tmp_path):
         "counts only": MultinomialNB(alpha=0.001),
         "words": words,
         "search": GridSearchCV(words, {"ridge__alpha": [1, 10]}, cv=2),
+        "search of a forest": GridSearchCV(RandomForestRegressor(10), {"max_depth": [2, 4]}, cv=2),
         "vote": VotingRegressor([("words", words)]),
         "union": make_pipeline(make_union(CountVectorizer(), HashingVectorizer(n_features=64)), Ridge()),
         "own step": make_pipeline(FunctionTransformer(lengths), Ridge(0.01)),

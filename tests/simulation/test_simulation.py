@@ -164,7 +164,7 @@ def test_a_waiting_simulation_holds_up_no_round_and_keeps_no_essays_afterwards(s
     assert worker.run_next(store, lanes.ROUNDS) and batch_ids(store, project)
     assert simulating.listing(store)[0][1].state == "waiting"
     assert worker.run_next(store, lanes.LANES[lanes.SIMULATE])
-    assert simulating.curves(store, simulation_id)["model"].tolist() == ["gp", "length-only"]
+    assert simulating.table(store, simulation_id, "curves")["model"].tolist() == ["gp", "length-only"]
     with store.reading() as db:
         assert json.dumps(TEXTS[99])[1:40] not in "".join(db.iterdump())
     simulating.delete(store, simulation_id)

@@ -34,7 +34,7 @@ def test_a_run_is_the_rehearsal_of_its_seed(tmp_path):
     stages = list(rehearse(cohort, Goal(0.8)))
     made = tables(tmp_path, qwk=0.8, of="delivered", runs=1)
     [end] = made["runs"].itertuples()
-    assert made["rounds"]["reads"].tolist() == [stage.reads.total() for stage in stages]
+    assert made["rounds"]["reads"].tolist() == [stage.reads for stage in stages]
     assert (end.essays, end.outcome, end.flagged_reads) == (162, "ready", cohort.held.sum())
     assert (end.delivered_qwk, end.machine_qwk) == (stages[-1].truth.delivered, stages[-1].truth.machine)
 
@@ -141,11 +141,11 @@ def test_it_is_a_job_beside_one_that_an_earlier_release_stored(store):
     with store.writing() as db:
         old = simulations.add(db, "old", json.dumps({"plan": stored | {"seed": 0}, "essays": essays}))
         lanes.request(db, old, lanes.SIMULATE)
-    new = simulating.start_rehearsals(store, DATASET, Rehearsals(qwk=0.99, budget=50, runs=1))
+    new = simulating.start(store, DATASET, Rehearsals(qwk=0.99, budget=50, runs=1))
     for _ in range(2):
         assert worker.run_next(store, lanes.LANES[lanes.SIMULATE])
     assert [simulating.is_of_whole_plan(store, each) for each in (old, new)] == [False, True]
-    assert simulating.curves(store, old)["size"].tolist() == [10, 10]
+    assert simulating.table(store, old, "curves")["size"].tolist() == [10, 10]
     assert simulating.table(store, new, "runs")["reads"].tolist() == [50]
     with store.reading() as db:
         assert simulations.request(db, new) is None

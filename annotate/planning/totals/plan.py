@@ -14,6 +14,7 @@ from annotate.planning.plan import MIN_SAMPLE, RANDOM_SHARES, Round
 from annotate.planning.quality import BOUND_REACH, Kappa, stretch
 from annotate.planning.totals.correction import Survey, Totals
 from annotate.planning.totals.sitting import Item, Sitting
+from annotate.selection.base import highest
 
 # The correction may lower the disagreement that is expected, but to no less than this share of it.
 LEAST_DISAGREEMENT = 0.5
@@ -110,8 +111,7 @@ class _Left:
             columns.append([np.full(len(ranks), place), ranks, students * item.squared_error[ranks], worth])
         items, ranks, errors, worth = map(np.concatenate, zip(*columns, strict=True))
         # Ties in the order of ranks would put the picks among the coming random reads.
-        order = np.random.default_rng(sitting.seed).permutation(len(worth))
-        order = order[np.argsort(-worth[order], kind="stable")]
+        order = highest(worth, len(worth), np.random.default_rng(sitting.seed))
         return cls(items[order], ranks[order], errors[order])
 
     def __len__(self) -> int:

@@ -86,7 +86,7 @@ def _described(column: Column) -> str:
 
 def check_model(model: str) -> None:
     if not Recipe.parse(model).takes_signals:
-        takers = ", ".join(name for name, kind in MODELS.items() if kind.takes_signals)
+        takers = ", ".join(name for name in MODELS if Recipe(name).takes_signals)
         raise AnnotateError(f"The model {Recipe.parse(model).name} takes no signals. Choose one of {takers} first.")
 
 

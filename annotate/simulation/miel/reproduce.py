@@ -1,16 +1,15 @@
 """`annotate reproduce sampling`: run the paper's experiment, and set our figures beside its own."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from annotate.files.scored import Dataset
-from annotate.parallel import Workers
-from annotate.simulation.figures import png
+from annotate.parallel import Progress, Workers
 from annotate.simulation.miel import analysis, experiment, figures, published
 from annotate.simulation.miel.experiment import ENGINE, METHODS
-from annotate.simulation.report import Report, Section
+from annotate.simulation.report import Report
 from annotate.simulation.runner import check_sizes, run_chains
 
 TABLES = {"3": 3, "5": 4, "6": 5}
@@ -22,7 +21,7 @@ def reproduce(
     datasets: Sequence[Dataset],
     folder: Path,
     workers: Workers,
-    progress: Callable[[float], None],
+    progress: Progress,
     *,
     proposals: bool = False,
     seed: int = 0,
@@ -54,45 +53,39 @@ def _add_overview(report: Report, datasets: Sequence[Dataset], results: pd.DataF
         f"Mean absolute error over Tables 3-5: {match['mean_absolute_error']:.4f} "
         f"(a table of zeros scores {match['mean_absolute_error_of_zeros']:.4f}).",
     ]
-    report.sections.append(Section("What was run, and how near it comes", "\n".join(lines)))
+    report.add("What was run, and how near it comes", "\n".join(lines))
 
 
 def _add_tables(report: Report, results: pd.DataFrame, cells: pd.DataFrame) -> None:
     sizes = report.tables["table2"] = analysis.equivalent_sizes(results)
     both = sizes[["size", "paper_size"]].astype("string").fillna("n/a")
     shown = sizes.assign(Method=sizes["strategy"].map(METHODS), dataset="Prompt " + sizes["dataset"])
-    report.sections.append(
-        Section(
-            "Table 2: the size that matches 600 random essays",
-            "From curves fitted with Equation 1; n/a is more than 600. The paper's figure is below ours.",
-            _grid(shown.assign(cell=both["size"] + "\n" + both["paper_size"]), ["Method"], "dataset"),
-        )
+    report.add(
+        "Table 2: the size that matches 600 random essays",
+        "From curves fitted with Equation 1; n/a is more than 600. The paper's figure is below ours.",
+        _grid(shown.assign(cell=both["size"] + "\n" + both["paper_size"]), ["Method"], "dataset"),
     )
     for dataset, own in cells.groupby("dataset"):
         number = TABLES[str(dataset)]
         report.tables[f"table{number}"] = own
         cell = _starred(own["difference"], own["stars"]) + "\n" + _starred(own["paper_difference"], own["paper_stars"])
-        report.sections.append(
-            Section(
-                f"Table {number}: prompt {dataset}",
-                f"Mean QWK minus that of random selection, by training set size. The paper's is below ours. {STARS}",
-                _grid(own.assign(Method=own["strategy"].map(METHODS), cell=cell), ["Method"], "size"),
-            )
+        report.add(
+            f"Table {number}: prompt {dataset}",
+            f"Mean QWK minus that of random selection, by training set size. The paper's is below ours. {STARS}",
+            _grid(own.assign(Method=own["strategy"].map(METHODS), cell=cell), ["Method"], "size"),
         )
     random = results.query(f"model == '{ENGINE}' and strategy == 'random'").groupby(["dataset", "size"])["qwk"].mean()
     shown = random.map("{:.3f}".format).rename("cell").reset_index().rename(columns={"dataset": "Prompt"})
-    report.sections.append(Section("Random selection", "Our mean QWK.", _grid(shown, ["Prompt"], "size")))
+    report.add("Random selection", "Our mean QWK.", _grid(shown, ["Prompt"], "size"))
 
 
 def _add_figures(report: Report, results: pd.DataFrame, seed: int) -> None:
-    report.figures["figure1"] = png(figures.iris(seed))
     text = f"{figures.IRIS_PICKS} flowers picked on two dimensions of Fisher's Iris data."
-    report.sections.append(Section("Figure 1: random selection and MMD", text, figure="figure1"))
+    report.add("Figure 1: random selection and MMD", text, figure=("figure1", figures.iris(seed)))
     for number, strategies in FIGURES.items():
-        report.figures[f"figure{number}"] = png(figures.curves(results, strategies))
         title = f"Figure {number}: {' and '.join(METHODS[strategy] for strategy in strategies)}"
         text = "Mean holdout QWK. A dashed line adds the paper's difference to our random curve."
-        report.sections.append(Section(title, text, figure=f"figure{number}"))
+        report.add(title, text, figure=(f"figure{number}", figures.curves(results, strategies)))
 
 
 def _add_proposals(report: Report, results: pd.DataFrame) -> None:
@@ -104,7 +97,7 @@ def _add_proposals(report: Report, results: pd.DataFrame) -> None:
         cell=_starred(table["difference"], table["stars"]),
     ).sort_values(["Proposal", "Against"], kind="stable")
     grid = _grid(shown, ["Proposal", "Against", "Prompt"], "size")
-    report.sections.append(Section("The paper's proposals", f"Differences in mean QWK. {STARS}", grid))
+    report.add("The paper's proposals", f"Differences in mean QWK. {STARS}", grid)
 
 
 def _starred(differences: "pd.Series[float]", stars: "pd.Series[str]") -> "pd.Series[str]":

@@ -97,7 +97,6 @@ def best_on_dev(outcome: Outcome, task: str) -> float:
 
 def run_study(corpus: Corpus, study: Study, folder: Path, workers: Workers, progress: Progress) -> Results:
     """First the sweep of gamma on one seed, and then everything else with the gamma that did best on dev."""
-    study.check()
     keys = [(*pair, seed) for pair in study.pairs for seed in range(1, study.seeds_of(*pair) + 1)]
     keys = sorted((key for key in keys if key[0] != READER), key=lambda key: key[2])
     swept = study.gammas if ("bilstm", ALL_THREE) in study.pairs else []

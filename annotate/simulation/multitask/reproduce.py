@@ -7,10 +7,10 @@ import pandas as pd
 
 from annotate.files.fce import Corpus
 from annotate.models import READER
-from annotate.simulation.figures import COLOURS, png
+from annotate.simulation.figures import COLOURS
 from annotate.simulation.multitask import analysis
 from annotate.simulation.multitask.experiment import ALL_THREE, Results, Study
-from annotate.simulation.report import Report, Section
+from annotate.simulation.report import Report
 
 NAMES = {"precision": "Precision", "recall": "Recall", "f05": "F0.5", "spearman": "Spearman", "qwk": "QWK"}
 DETECTION, SCORING = ["precision", "recall", "f05"], ["spearman", "qwk"]
@@ -39,18 +39,17 @@ def report(corpus: Corpus, study: Study, results: Results) -> Report:
         f"Seeds: {study.seeds} for Table 3, and {study.other_seeds or study.seeds} for the rest. "
         f"Gamma of the BiLSTM: {results.gamma}."
     )
-    page.sections.append(Section("What was run", "\n".join([*corpus.notes, method])))
+    page.add("What was run", "\n".join([*corpus.notes, method]))
     for name, (title, measures, rows) in TABLES.items():
         _add_table(page, name, title, trials, measures, rows)
     if not (claims := analysis.claims(corpus, results)).empty:
         page.tables["bootstrap"] = claims
         text = "The gain on test, as a mean over seeds, with a 95% interval from a paired bootstrap over candidates."
-        page.sections.append(Section("Does error detection improve scoring?", text, claims.round(3)))
+        page.add("Does error detection improve scoring?", text, claims.round(3))
     if results.sweep:
         page.tables["figure2"] = sweep = analysis.sweep(results)
-        page.figures["figure2"] = png(_sweep_chart(sweep))
         text = "One seed. The paper's best gamma was 0.1 for scoring, and 0.4 for error detection."
-        page.sections.append(Section("Figure 2: gamma on dev", text, sweep.round(3), "figure2"))
+        page.add("Figure 2: gamma on dev", text, sweep.round(3), ("figure2", _sweep_chart(sweep)))
     return page
 
 
@@ -69,7 +68,7 @@ def _add_table(
 
     cells = text(mean, "{:.3f}") + text(spread, " ± {:.3f}") + text(paper, "\n{:.3f}")
     note = "On test: the mean and standard deviation over seeds. The paper's figure is below ours."
-    page.sections.append(Section(title, note, cells.rename(columns=NAMES).reset_index()))
+    page.add(title, note, cells.rename(columns=NAMES).reset_index())
 
 
 def _sweep_chart(sweep: pd.DataFrame) -> alt.Chart:
