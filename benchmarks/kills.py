@@ -20,7 +20,7 @@ from annotate.store.database import Store
 from benchmarks import crowd
 from benchmarks.killed_chores import Chores
 from tests.browser.harness import Server
-from tests.helpers import TEXTS, handle_of, progress, start_project
+from tests.helpers import TEXTS, handle_of, progress, start_sealed
 from tests.invariants import check_workspace
 
 
@@ -44,7 +44,7 @@ def survive(store, kills, essays, pace=0.5, seed=0):
     """Raises AssertionError if a rule is broken after any kill, or work does not resume after the last."""
     rng = random.Random(seed)
     texts = (" ".join(rng.sample(TEXTS, 2)) for _ in range(essays))
-    project = start_project(store, [Essay(str(at), text) for at, text in enumerate(texts)], batch_size=25, holdout=50)
+    project = start_sealed(store, [Essay(str(at), text) for at, text in enumerate(texts)], batch_size=25, holdout=50)
     handle_of(store, project).set_rules(second_share=0.2)
     chores = Chores(store, project.id, rng)
     with (

@@ -9,7 +9,7 @@ from annotate.models import MODELS
 from annotate.project.scoring import desk
 from annotate.store.database import Store
 from tests.command_line import run
-from tests.helpers import DEMO, LABELS, start_project, write_csv
+from tests.helpers import DEMO, LABELS, start_project, start_sealed, write_csv
 from tests.llm.mock import mock_server
 from tests.networks import make_tiny_encoder, small_networks
 
@@ -56,8 +56,14 @@ def store(tmp_path):
 
 @pytest.fixture
 def project(store):
-    """80 essays. Round 1 is open, with 5 training essays and 5 of the 10 in the holdout."""
+    """80 essays, with the default settings. Round 1 is open, with 50 of them."""
     return start_project(store)
+
+
+@pytest.fixture
+def sealed(store):
+    """80 essays. Round 1 is open, with 5 training essays and 5 of the 10 in a sealed holdout."""
+    return start_sealed(store)
 
 
 @pytest.fixture
@@ -79,9 +85,8 @@ class CommandLine:
     __call__ = staticmethod(run)
 
     def init(self, *arguments):
-        """A project with a sealed holdout, whose rounds go on to the last essay."""
-        sealed = () if "--holdout" in arguments else ("--holdout", 20)
-        return self("init", "ws", "--essays", "essays.csv", "--scale", "0-4", "--batch-size", 10, *sealed, *arguments)
+        """A project with the default settings. Round 1 is open, with 50 of its 100 essays."""
+        return self("init", "ws", "--essays", "essays.csv", "--scale", "0-4", *arguments)
 
     def status(self):
         return json.loads(self("status", "ws", "--json").out)
@@ -95,8 +100,8 @@ class CommandLine:
         return ids
 
     def init_and_finish(self, *arguments):
-        """A project as users get it, scored until the machine has given its scores. Returns the ids that were read."""
-        self("init", "ws", "--essays", "essays.csv", "--scale", "0-4", *arguments)
+        """A project that is scored until the machine has given its scores. Returns the ids that were read."""
+        self.init(*arguments)
         self("goal", "ws", "--of", "machine", "--qwk", 0.1)
         return [name for ids in iter(self.score_round, []) for name in ids]
 

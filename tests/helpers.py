@@ -57,16 +57,21 @@ def invite(store, name, project_id=None, **options):
     return Workspace(store, "Lead").invite(name, project_id, **options).rpartition("/")[2]
 
 
-def start_project(store, essays=DEMO[:80], name="Trail", scale="0-4", rubric=None, holding=False, **options):
-    """Unless it is `holding`, flags keep no essay from its machine score."""
-    options = {"batch_size": 5, "holdout": 10} | options
+def start_project(store, essays=DEMO[:80], name="Trail", scale="0-4", rubric=None, holding=True, **options):
+    """As users get it, unless a `holdout` seals it, or `holding=False` lets the machine score flagged essays."""
     rubric = rubric or Rubric((Trait(Scale.parse(scale)),), "The task.", "The source.")
     draft = importing.draft(name, EssayFile("essays.csv", essays), rubric, **options)
     project = Workspace(store, "Lead").create(draft, allow_same_essays=True)
-    with store.writing() as db:
-        projects.update(db, project.id, holds_flagged=holding)
+    if not holding:
+        with store.writing() as db:
+            projects.update(db, project.id, holds_flagged=False)
     assert advance(store, project) is None
     return project.project
+
+
+def start_sealed(store, *arguments, **options):
+    """With a sealed holdout and small rounds, which go on to the last essay. Flags hold no essay."""
+    return start_project(store, *arguments, **{"batch_size": 5, "holdout": 10, "holding": False} | options)
 
 
 def add_late(store, project, essays):
@@ -123,12 +128,12 @@ def score_round(store, project, label=LABELS.get):
     return ids
 
 
-def reach_an_easy_goal(store, project, label=LABELS.get):
-    """For a sealed project, whose holdout must have 30 essays for that. Returns what was read."""
-    lead, read = handle_of(store, project), []
-    lead.set_goal(0.05)
-    while not screened(store, project).is_settled:
+def reach_the_goal(store, project, label=LABELS.get):
+    """Returns what was read."""
+    read = []
+    while batch_ids(store, screened(store, project)):
         read += score_round(store, project, label)
+    assert find_project(store, project.name).is_settled
     return read
 
 

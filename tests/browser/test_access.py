@@ -11,7 +11,7 @@ from annotate.project.workspace import Workspace
 from annotate.web import desk_calls, places, routes
 from tests.browser.harness import PLACES, Server, open_page, settle
 from tests.browser.tour import fill_every_page
-from tests.helpers import DEMO, ROOT, desk_for, handle_of, invite, start_project
+from tests.helpers import DEMO, ROOT, desk_for, handle_of, invite, start_sealed
 
 WALKED_ROUTES = {"join", "sign-out", "desk", "download", "gradebook", "original", "backup", "simulations"}
 PAGE_FILES = sorted({page.stem for page in (ROOT / "pages").glob("*.py")} - {"score", "signed_out"})
@@ -83,7 +83,7 @@ def test_every_page_route_and_action_as_every_kind_of_visitor(store, browser):
         places.NEW_TEST,
         places.TEST,
     }
-    project, other = fill_every_page(store), start_project(store, DEMO[100:140], "Other")
+    project, other = fill_every_page(store), start_sealed(store, DEMO[100:140], "Other")
     anothers_ticket = desk_for(store, project, "Another").current().ticket
     tokens = {
         "nobody": "wrong",

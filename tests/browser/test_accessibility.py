@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from annotate.project.outputs import feedback
 from tests.browser.harness import LAPTOP, PHONE, essay_on, expect_scored
 from tests.browser.tour import every_page, fill_every_page
-from tests.helpers import handle_of, invite, start_project
+from tests.helpers import handle_of, invite, start_sealed
 
 # Streamlit draws the rest.
 OURS = {"include": ["[data-testid=stHtml]", ".stBidiComponent"]}
@@ -17,7 +17,7 @@ def serious(page, context=None):
     return [(each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")]
 
 
-@pytest.mark.parametrize(("scheme", "fill"), [("light", fill_every_page), ("dark", start_project)])
+@pytest.mark.parametrize(("scheme", "fill"), [("light", fill_every_page), ("dark", start_sealed)])
 def test_axe_finds_nothing_serious_on_any_page_and_none_is_wider_than_a_phone(site, scheme, fill):
     fill(site.store)
     page = site.lead(color_scheme=scheme)
@@ -42,7 +42,7 @@ def test_axe_finds_nothing_serious_in_the_documents(store, browser):
 
 
 def test_every_control_of_the_scoring_screen_is_reached_by_tab(site):
-    page = site.visit(invite(site.store, "Ann", start_project(site.store).id))
+    page = site.visit(invite(site.store, "Ann", start_sealed(site.store).id))
     essay_on(page)
     page.keyboard.press("2")
     expect_scored(page, 1)

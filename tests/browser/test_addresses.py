@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from annotate.web import places
 from tests.browser.harness import choose, go_to, settle, tab_of
-from tests.helpers import DEMO, start_project
+from tests.helpers import DEMO, start_sealed
 
 # As the last release had them. They are spelled out, so that dropping one from the app fails here.
 OLD = {
@@ -34,7 +34,7 @@ def expect_to_be_at(page, place, tab=None, project=None):
 
 def test_every_old_address_opens_its_place_and_project_on_a_cold_server_too(store, project, server, browser):
     assert places.MOVED.keys() == OLD.keys()
-    start_project(store, DEMO[100:120], "Newer")
+    start_sealed(store, DEMO[100:120], "Newer")
     page = browser.new_context(base_url=server.url).new_page()
     page.request.get(server.lead_link, max_redirects=0)
     for address, (place, tab) in (OLD | UNMOVED).items():
@@ -46,8 +46,8 @@ def test_every_old_address_opens_its_place_and_project_on_a_cold_server_too(stor
 
 
 def test_back_undoes_a_project_switch_a_tab_and_a_place(site):
-    older = start_project(site.store, DEMO[100:120], "Older")
-    start_project(site.store, DEMO[:20], "Newer")
+    older = start_sealed(site.store, DEMO[100:120], "Older")
+    start_sealed(site.store, DEMO[:20], "Newer")
     page = site.lead(f"progress?project={older.id}")
     go_to(page, "Team", "Rules")
     choose(page, "Project", "Newer")

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from annotate.files.essays import Essay
 from tests.browser.harness import PHONE, choose, essay_on, expect_said, expect_scored, fill, go_to, press
-from tests.helpers import DEMO, batch_ids, handle_of, invite, record, score_round, screened, start_project
+from tests.helpers import DEMO, batch_ids, handle_of, invite, record, score_round, screened, start_sealed
 
 WARNING = "Essays that may disclose harm are waiting"
 
@@ -18,7 +18,7 @@ def store(site):
 @pytest.fixture
 def trained(store):
     essays = [Essay(essay.id, essay.text, {"Class": "ab"[place % 2]}) for place, essay in enumerate(DEMO[:200])]
-    project = start_project(store, essays, batch_size=20, holdout=40, holding=True)
+    project = start_sealed(store, essays, batch_size=20, holdout=40, holding=True)
     for _ in range(2):
         score_round(store, project)
     return screened(store, project)

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from annotate.files.essays import Essay
 from tests.browser.harness import choose, essay_on, expect_said, fill, go_to, press, settle
-from tests.helpers import DEMO, LABELS, as_dicts, handle_of, score_round, screened, start_project
+from tests.helpers import DEMO, LABELS, as_dicts, handle_of, score_round, screened, start_sealed
 
 
 def column(page, number):
@@ -18,7 +18,7 @@ def exported(store, project):
 
 @pytest.fixture
 def trained(site):
-    project = start_project(site.store, [*DEMO[:60], Essay("zebra", f"A <b>quagga</b>. {DEMO[60].text}")])
+    project = start_sealed(site.store, [*DEMO[:60], Essay("zebra", f"A <b>quagga</b>. {DEMO[60].text}")])
     score_round(site.store, project)
     return screened(site.store, project)
 
@@ -76,7 +76,7 @@ def test_a_regrade_in_a_frozen_project_changes_one_score(site, trained):
 
 
 def test_a_lone_lead_scores_what_she_skipped_and_then_all_blanks(site):
-    project = start_project(site.store, [DEMO[0], Essay("blank 1", ""), Essay("blank 2", " ")], holdout=0)
+    project = start_sealed(site.store, [DEMO[0], Essay("blank 1", ""), Essay("blank 2", " ")], holdout=0)
     page = site.lead()
     press(page, "Score essays")
     essay_on(page)

@@ -15,7 +15,7 @@ from tests.browser.harness import (
     open_page,
     press,
 )
-from tests.helpers import DEMO, handle_of, parse_csv, progress, start_project
+from tests.helpers import DEMO, handle_of, parse_csv, progress, start_sealed
 
 
 def curve_points(page):
@@ -61,7 +61,7 @@ def test_two_scorers_take_asap_prompt_6_through_two_rounds(corpora, site, tmp_pa
 
 
 def test_erasing_an_essay_and_deleting_the_project(site):
-    project = start_project(site.store)
+    project = start_sealed(site.store)
     with site.store.writing() as db:
         alerts.add_found(db, project.id, essays.named(db, project.id, DEMO[0].id).id, "want to die")
     again = EssayFile("again.csv", [Essay(DEMO[0].id, DEMO[99].text)])
@@ -91,7 +91,7 @@ def test_erasing_an_essay_and_deleting_the_project(site):
 
 def test_an_early_close_a_removal_and_a_name_that_stays_text(site):
     name = "![x](/leak) <b>Trail</b>"
-    project = start_project(site.store, name=name)
+    project = start_sealed(site.store, name=name)
     lead, requests = site.lead(), []
     lead.on("request", lambda request: requests.append(request.url))
     lead.get_by_text("The forecast, and this round").click()

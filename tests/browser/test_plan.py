@@ -11,7 +11,7 @@ from tests.helpers import DEMO, batch_ids, handle_of, parse_csv, score_round, sc
 @pytest.fixture
 def planned(site):
     essays = [Essay(essay.id, essay.text, {"Class": "ab"[place % 2]}) for place, essay in enumerate(DEMO[:200])]
-    project = start_project(site.store, essays, batch_size=20, holdout=None)
+    project = start_project(site.store, essays, batch_size=20)
     handle_of(site.store, project).set_goal(0.97, of="delivered")
     score_round(site.store, project)
     return screened(site.store, project)

@@ -10,7 +10,7 @@ from annotate.store import leases
 from annotate.store.database import Store
 from tests.browser.harness import Server, essay_on, expect_scored, go_to, open_page, settle
 from tests.browser.test_errors import drag_over
-from tests.helpers import DEMO, as_dicts, batch_ids, handle_of, invite, record, start_project
+from tests.helpers import DEMO, as_dicts, batch_ids, handle_of, invite, record, start_sealed
 
 TWO_TRAITS = Rubric((Trait(Scale.parse("1-6"), "Ideas"), Trait(Scale.parse("1-6"), "Conventions")))
 
@@ -31,7 +31,7 @@ def start(store, server, browser, request):
     """Give the test a project and a scorer of its own."""
 
     def start(lead=False, marking=False, **options):
-        project = start_project(store, name=request.node.name, **options)
+        project = start_sealed(store, name=request.node.name, **options)
         handle_of(store, project).configure(marking=marking)
         token = invite(store, request.node.name, project.id, lead=lead)
         return project, open_page(browser, server.link(token))
@@ -225,7 +225,7 @@ def test_a_change_that_cannot_be_saved_on_leaving_is_told_and_kept(start):
 
 
 def test_keys_typed_in_the_project_box_give_no_score(start, store):
-    start_project(store, name="Year 3")
+    start_sealed(store, name="Year 3")
     project, page = start(lead=True)
     go_to(page, "Score")
     essay_on(page)

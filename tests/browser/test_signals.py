@@ -5,12 +5,23 @@ import zlib
 from playwright.sync_api import expect
 
 from tests.browser.harness import choose, download, essay_on, expect_said, fill, go_to, open_tab, press, upload
-from tests.helpers import DEMO, LABELS, batch_ids, find_project, handle_of, parse_csv, record, start_project, write_csv
+from tests.helpers import (
+    DEMO,
+    LABELS,
+    batch_ids,
+    find_project,
+    handle_of,
+    parse_csv,
+    record,
+    start_project,
+    start_sealed,
+    write_csv,
+)
 from tests.llm.mock import fails, honest
 
 
 def test_a_column_is_added_with_its_gaps_and_removed(site, tmp_path):
-    project = handle_of(site.store, start_project(site.store))
+    project = handle_of(site.store, start_sealed(site.store))
     rows = [(each.id, 10 * LABELS[each.id] if at else "n/a") for at, each in enumerate(DEMO[:80])]
     page = site.lead("settings?tab=Signals")
     upload(page, write_csv(tmp_path / "vendor.csv", ["essay_id", "vendor"], rows))
@@ -25,7 +36,7 @@ def test_a_column_is_added_with_its_gaps_and_removed(site, tmp_path):
 
 
 def test_a_language_model_is_previewed_fails_and_is_asked_again(site, llm):
-    start_project(site.store)
+    start_sealed(site.store)
     llm.answer = lambda _: fails(404, "No such model.")
     page = site.lead("settings?tab=Language+model")
     fill(page, "Address", llm.url)
@@ -45,7 +56,7 @@ def test_a_language_model_is_previewed_fails_and_is_asked_again(site, llm):
 
 
 def test_progress_offers_the_reader_where_the_model_falls_short(site):
-    project = start_project(site.store, DEMO[:200], batch_size=40, holdout=None)
+    project = start_project(site.store, DEMO[:200], batch_size=40)
     record(site.store, project, batch_ids(site.store, project), label=lambda name: zlib.crc32(name.encode()) % 5)
     page = site.lead("progress")
     expect(page.get_by_text("It downloads 0.")).to_be_visible()

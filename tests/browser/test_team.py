@@ -12,7 +12,7 @@ from tests.helpers import (
     invite,
     record,
     score_round,
-    start_project,
+    start_sealed,
     write_csv,
 )
 from tests.project.reads.test_traits import RUBRIC, TOML, both
@@ -25,7 +25,7 @@ def type_scores(page, points):
 
 def test_a_new_scorer_qualifies_scores_traits_and_disagrees_and_the_lead_adjudicates(site):
     store = site.store
-    project = start_project(store, rubric=RUBRIC, batch_size=10)
+    project = start_sealed(store, rubric=RUBRIC, batch_size=10)
     score_round(store, project, both)
     for case in example_cases(store, project)[:5]:
         handle_of(store, project).add_example(case.first.essay, "qualification", "It <b>argues</b> so far.")

@@ -14,7 +14,7 @@ from tests.helpers import (
     handle_of,
     parse_csv,
     progress,
-    start_project,
+    start_sealed,
     write_csv,
 )
 from tests.project.exams import science
@@ -28,7 +28,7 @@ def name_the_scorer(page, name):
 
 
 def test_scores_are_previewed_confirmed_and_undone(site, tmp_path):
-    project = start_project(site.store)
+    project = start_sealed(site.store)
 
     def reads():
         return progress(site.store, project.id).outlook.made

@@ -18,7 +18,7 @@ from tests.helpers import (
     record,
     score_round,
     screened,
-    start_project,
+    start_sealed,
 )
 
 
@@ -27,7 +27,7 @@ def fill_every_page(store):
         Essay(each.id, each.text, {"class": "AB"[at % 2], "vendor": str(len(each.text))})
         for at, each in enumerate(DEMO[:200])
     ]
-    project = start_project(store, essays, holding=True, batch_size=15, holdout=40)
+    project = start_sealed(store, essays, holding=True, batch_size=15, holdout=40)
     handle_of(store, project).set_rules(second_share=0.3)
     handle_of(store, project).add_signals(handle_of(store, project).read_signals(["vendor"]))
     for _ in range(3):

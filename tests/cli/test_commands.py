@@ -18,8 +18,8 @@ from annotate.store import essays
 from tests.helpers import DEMO, LABELS, ROOT, write_csv
 
 
-def test_a_project_from_start_to_export(cli):
-    cli.init("--holdout", 20)
+def test_a_sealed_project_from_start_to_export(cli):
+    cli.init("--holdout", 20, "--batch-size", 10)
     assert {row["source"] for row in cli("export", "ws").rows} == {"pending"}
     assert "no model yet" in cli("predict", "ws", "essays.csv", fails=True).err
     scored = cli.score_round() + cli.score_round()
@@ -35,6 +35,9 @@ def test_a_project_from_start_to_export(cli):
         assert (row["source"], row["score"]) == expected
     for new, old in zip(cli("predict", "ws", "essays.csv").rows, rows, strict=True):
         assert old["source"] == "human" or new["machine_score"] == old["machine_score"]
+    cli.record([(each, max(LABELS[each] - 1, 0)) for each in scored], "Bob")
+    status = cli.status()
+    assert status["human_qwk"] != status["holdout_human_qwk"] is not None
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx"])
@@ -45,7 +48,7 @@ def test_ids_labels_and_other_columns_survive_and_two_exports_are_identical(cli,
         ["id", "essay", "score", "school"],
         [(id_, DEMO[n].text, "old", "@x") for n, id_ in enumerate(ids)],
     )
-    cli("init", "ws", "--essays", "essays.csv", "--scale", "A1,A2,B1", "--holdout", 0)
+    cli("init", "ws", "--essays", "essays.csv", "--scale", "A1,A2,B1")
     assert list(cli("batch", "ws").rows[0]) == ["essay_id", "essay"]
     cli.score_round(lambda _: " b1")
     for name in ("one", "two"):
@@ -86,14 +89,14 @@ def test_an_export_and_another_projects_batch_are_not_taken_for_scores(cli):
     cli.init()
     cli.score_round()
     cli("export", "ws", "--out", "export.csv")
-    assert "New scores: 0; already recorded: 20" in cli("record", "ws", "export.csv", "--scorer", "Ann").err
+    assert "New scores: 0; already recorded: 50" in cli("record", "ws", "export.csv", "--scorer", "Ann").err
     assert "This is an export" in cli("record", "ws", "export.csv", "--scorer", "Bob", fails=True).err
     write_csv("other.csv", ["essay_id", "essay", "score"], [(DEMO[0].id, DEMO[1].text, 2)])
     assert "row 2: this project's essay" in cli("record", "ws", "other.csv", "--scorer", "Ann", fails=True).err
 
 
 def test_a_holdout_essay_that_nobody_scores_is_named_and_can_be_skipped(cli):
-    cli.init("--holdout", 20)
+    cli.init("--holdout", 20, "--batch-size", 10)
     project = open_project(Path("ws"), None)
     with project.store.reading() as db:
         hard = next(entry.name for entry in essays.entries(db, project.id) if entry.rank == 2)
@@ -133,7 +136,7 @@ def test_another_scorers_reads_are_second_reads(cli):
     before = cli("export", "ws").out
     assert "second reads" in cli.record([(each, max(LABELS[each] - 1, 0)) for each in ids], "Bob").err
     status = cli.status()
-    assert 0 < status["human_qwk"] < 1 and status["human_qwk"] != status["holdout_human_qwk"] is not None
+    assert 0 < status["human_qwk"] < 1 and status["human_qwk"] == status["holdout_human_qwk"]
     assert cli("export", "ws").out == before
 
 
@@ -156,9 +159,11 @@ def test_several_projects_need_a_name(cli):
 
 
 def test_configure_and_close_round(cli):
-    cli.init("--holdout", 0)
+    cli.init()
+    cli("goal", "ws", "--all-by-hand")
+    cli.score_round()
     assert "batch size: 4" in cli("configure", "ws", "--batch-size", 4, "--strategy", "random").out
-    assert "Round 2: 0 of 4" in cli("close-round", "ws").err
+    assert "Round 3: 0 of 4" in cli("close-round", "ws").err
 
 
 @pytest.mark.parametrize("on_cluster", [False, True])

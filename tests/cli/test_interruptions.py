@@ -18,7 +18,7 @@ from tests.helpers import DEMO, ROOT, write_csv
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="These need Linux's signals, limits and /dev/full")
 
-INIT = ("init", "ws", "--essays", "secret.csv", "--scale", "0-4", "--project", "Secret", "--holdout", "0")
+INIT = ("init", "ws", "--essays", "secret.csv", "--scale", "0-4", "--project", "Secret")
 ADD = ("add", "ws", "late.csv", "--project", "Secret")
 ERASE = ("erase", "ws", "s3", "--yes", "--project", "Secret")
 DELETE = ("delete-project", "ws", "--yes", "--project", "Secret")

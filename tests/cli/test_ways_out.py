@@ -1,6 +1,7 @@
 """Every essay can be finished, and the product says only what is so."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -43,13 +44,13 @@ def test_a_model_of_one_score_is_warned_of(cli):
         assert "Every score that the model has learned from is 3" in said
 
 
-def test_a_score_that_people_avoid_is_rare_or_warned_of(cli):
+def test_a_score_that_people_avoid_is_warned_of(cli):
     write_csv("essays.csv", ["essay_id", "essay"], [(essay.id, essay.text) for essay in DEMO])
-    cli.init("--batch-size", 60)
-    cli.score_round(lambda name: {2: 1}.get(LABELS[name], LABELS[name]))
-    export = cli("export", "ws")
-    machine = [row["score"] for row in export.rows if row["source"] == "machine"]
-    assert machine.count("2") < len(machine) / 20 or "The machine gives 2 to" in export.err
+    cli("init", "ws", "--essays", "essays.csv", "--scale", "0-8", "--batch-size", 50)
+    cli("goal", "ws", "--all-by-hand")
+    for _ in range(2):
+        cli.score_round(lambda name: 2 * LABELS[name])
+    assert re.search("The machine gives [1357] to", cli("export", "ws").err)
 
 
 def test_the_leads_score_outlives_the_only_read(cli):
@@ -79,7 +80,7 @@ def test_an_alert_names_every_student_with_the_text_and_can_be_raised_again(cli)
 
 
 def test_a_withdrawn_scorers_essays_go_to_others_and_their_example_to_nobody(cli, no_minimum_time):
-    cli.init("--holdout", 0)
+    cli.init()
     anchor, *rest = cli.score_round()
     cli("examples", "ws", "--add", anchor, "--rationale", "Typical.")
     cli("team", "ws", "--withdraw", "Ann")
@@ -114,8 +115,8 @@ def test_flagged_essays_are_read_from_the_open_round_and_after_a_freeze(cli):
     cli("queue", "ws", "--flagged")
     assert in_round in pending(cli) and in_round in waiting(cli, "--review")
     cli.record([(name, 2) for name in waiting(cli, "--review")])
-    cli("goal", "ws", "--qwk", 0.1, "--enlarge-holdout", 12)
-    while cli.status()["advice"] != "ready":
+    cli("goal", "ws", "--of", "machine", "--qwk", 0.1)
+    while waiting(cli):
         cli.score_round(lambda name: LABELS.get(name, 2))
     cli("freeze", "ws")
     unread = next(name for name, (_, source) in scores(cli).items() if source == "machine")
@@ -146,7 +147,8 @@ def test_a_lone_lead_can_score_what_she_skipped(cli):
 
 
 def test_a_whole_class_can_be_read_by_hand(cli):
-    cli.init("--batch-size", 40)
+    cli.init()
+    cli("goal", "ws", "--all-by-hand")
     add(cli, late=DEMO[200].text)
     while ids := waiting(cli):
         cli.record([(name, LABELS.get(name, 2)) for name in ids])
@@ -185,10 +187,10 @@ def test_a_regrade_changes_one_score_and_no_figure(cli, frozen):
 @pytest.mark.parametrize(
     "change",
     [
-        ("configure", "--holdout", 99, "--strategy", "random"),
+        ("configure", "--holdout", 100, "--strategy", "random"),
         ("configure", "--batch-size", 0),
         ("goal", "--qwk", 80, "--budget", 50),
-        ("goal", "--budget", 50, "--enlarge-holdout", 99),
+        ("goal", "--budget", 50, "--differ", 200),
     ],
 )
 def test_a_setting_out_of_range_is_refused_with_all_that_came_with_it(cli, change):
@@ -209,7 +211,7 @@ def test_a_larger_holdout_is_not_asked_for_while_its_essays_are_unread(cli):
 
 
 def test_no_training_is_claimed_where_there_is_none(cli):
-    cli.init("--holdout", 0)
+    cli.init()
     cli.score_round()
     cli("team", "ws", "--withdraw", "Ann")
     assert "trained again" not in cli("status", "ws").out + cli("export", "ws").err
@@ -224,7 +226,7 @@ def test_a_withdrawal_counts_what_the_team_table_counts(cli):
 
 
 def test_a_short_qualification_set_and_a_disputed_key_are_warned_of(cli):
-    cli.init("--holdout", 0)
+    cli.init()
     ids = cli.score_round(lambda _: 0)
     cli.record([(ids[0], 4)], "Bob")
     example = ("examples", "ws", "--rationale", "Why.", "--add")

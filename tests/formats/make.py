@@ -41,6 +41,7 @@ from tests.helpers import (
     score_round,
     screened,
     start_project,
+    start_sealed,
 )
 from tests.llm.mock import mock_server
 from tests.networks import make_tiny_encoder, marks_of, small_networks
@@ -73,13 +74,13 @@ def fill_with_networks(store):
     with tempfile.TemporaryDirectory() as folder:
         tiny = Pretrained.load(make_tiny_encoder(folder))
     with small_networks(), mock.patch.object(Pretrained, "load", return_value=tiny):
-        project = start_project(store, DEMO[:36], "bilstm", model="bilstm", batch_size=16, holdout=8)
+        project = start_sealed(store, DEMO[:36], "bilstm", model="bilstm", batch_size=16, holdout=8)
         ann = desk_for(store, project, "Ann")
         with mock.patch.object(desk, "MIN_READING_SECONDS", 0):
             while (view := ann.current()).text:
                 ann.submit(view.ticket, [str(LABEL_OF_TEXT[view.text])], errors=marks_of(view.text))
         assert worker.work_alone(store, project.id) is None
-        project = start_project(store, DEMO[:36], "detector", batch_size=16, holdout=8)
+        project = start_sealed(store, DEMO[:36], "detector", batch_size=16, holdout=8)
         marked = [Marked(text, marks_of(text)) for text in TEXTS[:40]]
         handle_of(store, project).train_detector("marked.csv", marked, "bilstm")
         while worker.run_next(store, lanes.LANES[lanes.DETECT]):
@@ -90,7 +91,7 @@ def fill_with_networks(store):
 
 def fill_with_a_team(store):
     """Two traits, summed reads, a code, an adjudication, an anchor and a withdrawal."""
-    project = start_project(store, DEMO[:36], "team", rubric=RUBRIC, batch_size=16, holdout=8)
+    project = start_sealed(store, DEMO[:36], "team", rubric=RUBRIC, batch_size=16, holdout=8)
     handle_of(store, project).set_rules(resolution="sum")
     project = find_project(store, "team")
     coded, disputed, *rest = batch_ids(store, project)
@@ -107,7 +108,7 @@ def fill_with_a_team(store):
 
 def fill_with_a_delivery(store):
     """Frozen and audited, with flags, a release, a queue, an alert, a late essay and an erased one."""
-    project = start_project(store, DEMO[:70], "delivered", holding=True, batch_size=16, holdout=8)
+    project = start_sealed(store, DEMO[:70], "delivered", holding=True, batch_size=16, holdout=8)
     scored = score_round(store, project)
     odd = [Essay("short", "No."), Essay("thrice", DEMO[90].text * 3), Essay("sad", "I want to die.")]
     project = screened(store, project, odd)
@@ -128,7 +129,7 @@ def fill_with_a_delivery(store):
 
 def fill_with_a_plan(store):
     """No sealed holdout, two rounds, an undone upload of each kind, a regrade and a score for the blanks."""
-    project = start_project(store, [*DEMO[:120], Essay("blank", "")], "planned", batch_size=16, holdout=None)
+    project = start_project(store, [*DEMO[:120], Essay("blank", "")], "planned", batch_size=16)
     handle = handle_of(store, project)
     handle.set_goal(0.97, of="delivered")
     first = score_round(store, project)[0]
@@ -179,7 +180,7 @@ def fill_with_a_test(store):
 def fill_with_the_standard(store):
     """One project under the default goal, with second reads, and one whose goal is in students."""
     for name, essays, goal in (("standard", DEMO[:130], {}), ("differ", DEMO[100:230], {"differ": 2})):
-        project = start_project(store, essays, name, holdout=None)
+        project = start_project(store, essays, name, batch_size=5)
         handle_of(store, project).set_goal(**goal)
         record(store, project, score_round(store, project)[:5], "Second reader")
         assert worker.work_alone(store, project.id) is None
@@ -214,7 +215,7 @@ def fill(store):
     fill_with_a_team(store)
     for model in ("gp", "naive-bayes", "logistic", "ensemble"):
         essays = [*DEMO[:36], Essay("copy", DEMO[0].text, {"class": "8b"}), Essay("blank", "")]
-        project = start_project(store, essays, model, model=model, batch_size=16, holdout=8)
+        project = start_sealed(store, essays, model, model=model, batch_size=16, holdout=8)
         first = score_round(store, project)[0]
         record(store, project, [first], label=lambda each: (LABELS[each] + 1) % 5)
         record(store, project, [first], "Second reader")

@@ -54,7 +54,8 @@ def test_the_cache_changes_no_vector_and_survives_damage(tiny_encoder, tmp_path,
 
 
 def test_rounds_use_gp_until_the_essays_are_embedded(store, tiny_encoder):
-    project = start_project(store, model=f"gp-encoder:{tiny_encoder}")
+    project = start_project(store, model=f"gp-encoder:{tiny_encoder}", batch_size=5)
+    handle_of(store, project).set_goal(all_by_hand=True)
     score_round(store, project)
     score_round(store, project)
     assert (models(store, project), progress(store, project.id).embedding) == (["gp", "gp"], 0)

@@ -46,18 +46,19 @@ class ScoringDay(RuleBasedStateMachine):
     @initialize(second_share=st.sampled_from([0, 0.5]))
     def start(self, second_share):
         self.now, self.folder = time.time(), tempfile.TemporaryDirectory()
-        self.clock = mock.patch.object(time, "time", lambda: self.now)
-        self.clock.start()
+        self.patches = ExitStack()
+        self.patches.enter_context(mock.patch.object(time, "time", lambda: self.now))
+        self.patches.enter_context(mock.patch.object(plan, "FIRST_ROUND", 4))  # So that rounds end.
         self.store = Store(self.folder.name, create=True)
-        self.project = start_project(self.store, DEMO[:40], batch_size=2, holdout=2)
+        self.project = start_project(self.store, DEMO[:40], batch_size=2)
         handle_of(self.store, self.project).set_rules(second_share=second_share)
         self.desks = {name: desk_for(self.store, self.project, name) for name in NAMES}
         self.held, self.skipped = {name: [] for name in NAMES}, set()
         self.given, self.tickets, self.withdrawn = {}, {name: [] for name in NAMES}, {}
 
     def teardown(self):
-        if hasattr(self, "clock"):
-            self.clock.stop()
+        if hasattr(self, "patches"):
+            self.patches.close()
             self.folder.cleanup()
 
     def shown(self, name, view):
@@ -173,7 +174,7 @@ class ProjectLife(RuleBasedStateMachine):
         self.patches.enter_context(mock.patch.object(desk, "MIN_READING_SECONDS", 0))
         self.patches.enter_context(mock.patch.multiple(plan, FIRST_ROUND=8, MIN_SAMPLE=6))
         self.store = Store(f"{self.folder.name}/ws", create=True)
-        self.project = start_project(self.store, FIRST_FILE, holding=True, batch_size=4, holdout=self.HOLDOUT)
+        self.project = start_project(self.store, FIRST_FILE, batch_size=4, holdout=self.HOLDOUT)
         self.lead = replace(handle_of(self.store, self.project), here=finishing.AT_ONCE, agreed=True)
         self.lead.set_rules(resolution=resolution)
         self.desks = {name: desk_for(self.store, self.project, name) for name in NAMES}

@@ -20,8 +20,10 @@ from benchmarks.screening import FOREIGN, screen_all
 from tests.helpers import (
     DEMO,
     ID_OF,
+    LABELS,
     ROOT,
     TEXTS,
+    advance,
     as_dicts,
     batch_ids,
     desk_for,
@@ -86,7 +88,7 @@ def flagged(store):
     """The tampered essays come late, so no round picks them."""
     rubric = Rubric(Rubric.holistic("0-4").traits, "", SOURCE)
     real = [essay for essay in DEMO if essay.text in REAL]
-    project = start_project(store, real, rubric=rubric, batch_size=20, holdout=20, holding=True)
+    project = start_project(store, real, rubric=rubric)
     score_round(store, project)
     return screened(store, project, [Essay(name, text) for name, text in TAMPERED.items()])
 
@@ -110,7 +112,6 @@ def test_a_flagged_essay_is_pending_until_it_is_read_or_released(store, flagged)
     handle_of(store, flagged).queue_flagged()
     queued, ann = batch_ids(store, flagged, review=True), desk_for(store, flagged, "Ann")
     assert "language" in queued and "short" not in queued
-    trained = 20 + len(set(queued) & set(batch_ids(store, flagged)))  # The open round may have picked some too.
     assert record(store, flagged, ["language"], "Bob", lambda _: "other language")["queue"] == 1
     for _ in queued[1:]:
         ann.submit(ann.current().ticket, ["0"])
@@ -118,11 +119,8 @@ def test_a_flagged_essay_is_pending_until_it_is_read_or_released(store, flagged)
     rows, after = rows_of(store, flagged), progress(store, flagged.id)
     assert [rows[flag]["source"] for flag in ("language", "repeated")] == ["human", "human"]
     assert handle_of(store, flagged).essay("short").why_pending is Reason.GOAL
-    assert (after.queued, after.training_scores, after.ledger.holdout_scores) == (
-        0,
-        trained,
-        before.ledger.holdout_scores,
-    )
+    assert (after.queued, after.ledger.holdout_scores) == (0, before.ledger.holdout_scores)
+    assert after.training_scores == before.training_scores + len(set(queued) - TAMPERED.keys())
     assert after.outlook.made == before.outlook.made + len(queued)
 
 
@@ -140,12 +138,15 @@ def test_under_a_rule_of_two_reads_the_queue_needs_both(store, flagged):
 def test_another_source_is_checked_afresh_and_nothing_is_scored_meanwhile(store, flagged):
     lead = handle_of(store, flagged)
     lead.release(["short"])
-    lead.configure(rubric=Rubric(flagged.rubric.traits, "", TAMPERED["off-topic"]), holdout=30)
-    lead.set_goal(0.05)
-    while progress(store, flagged.id).outlook.advice.step != "ready":
-        score_round(store, flagged)
+    lead.configure(rubric=Rubric(flagged.rubric.traits, "", TAMPERED["off-topic"]))
+    lead.set_goal(0.05, of="machine")
+    assert advance(store, flagged) is None
+    while batch_ids(store, flagged):
+        score_round(store, flagged, lambda name: LABELS.get(name, 0))
     assert "machine" not in {row["source"] for row in rows_of(store, flagged).values()}
-    rows = rows_of(store, screened(store, flagged))
+    assert advance(store, screened(store, flagged)) is None
+    rows = rows_of(store, flagged)
+    from annotate.project.overview import status_text as T; from collections import Counter; print(lead.essay("short").why_pending, rows["short"], Counter(r["source"] for r in rows.values()), T.as_text(progress(store, flagged.id)))
     assert (rows["off-topic"]["flags"], rows["short"]["source"]) == ("copied-source", "machine")
 
 

@@ -22,7 +22,7 @@ from annotate.selection import STRATEGIES
 from annotate.simulation import replay, runner, summary
 from annotate.simulation.journal import FILE
 from annotate.simulation.plan import Plan
-from tests.helpers import DEMO, POINTS, TEXTS, batch_ids, record, score_round, start_project, write_csv
+from tests.helpers import DEMO, POINTS, TEXTS, batch_ids, record, score_round, start_sealed, write_csv
 
 DATASET = Dataset.of("demo", TEXTS[:100], POINTS[:100], Scale.parse("0-4"))
 PLAN = Plan(["gp", "naive-bayes"], ["random", "variance", "kmeans", "committee"], [10, 25], 10, runs=2, trials=2)
@@ -35,8 +35,8 @@ def picks(learner, points, strategy):
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
-def test_the_simulator_picks_what_a_live_project_picks(store, strategy):
-    project = start_project(store, strategy=strategy, seed=3)
+def test_the_simulator_picks_what_a_sealed_project_picks(store, strategy):
+    project = start_sealed(store, strategy=strategy, seed=3)
     pool = sampling.units(TEXTS[:80], 3)[0][project.barred :]
     simulated = picks(Learner.over([TEXTS[i] for i in pool], 5, 3), [POINTS[i] for i in pool], strategy)
     for start in (0, 5, 10):

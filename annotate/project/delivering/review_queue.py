@@ -8,6 +8,7 @@ from annotate.errors import AnnotateError
 from annotate.files.writing import Sheet
 from annotate.project import changes, receipts
 from annotate.project.changes import Edit
+from annotate.project.cycle import rounds
 from annotate.project.delivering.doubtful import Offer, offer
 from annotate.project.reads.ledger import Ledger
 from annotate.store import deliveries, essays, flags, projects, queue
@@ -123,6 +124,8 @@ def empty(edit: Edit) -> None:
     """Essays that someone has begun on stay."""
     db, project_id = edit.db, edit.project.id
     dropped = queue.drop_unread(db, project_id, essays.ids_by_rank(db, project_id, list(queue.ranks(db, project_id))))
+    if dropped and edit.project.is_settled and not edit.project.is_frozen:
+        rounds.close_open(db, edit.project)  # It has them too. Settling opens another, with what is still owed a read.
     edit.make(changes.QUEUE, f"Took unread essays out of the review queue: {dropped:,}.")
 
 

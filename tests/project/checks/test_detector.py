@@ -61,7 +61,10 @@ def test_attach_highlight_and_detach(store, project, detector):
     assert waiting.awaited and not waiting.essay.errors and waiting.machine is None
     rows = as_dicts(feedback.sheet(store, project))
     shown = [(row["essay"], text) for row, text in zip(rows, TEXTS, strict=False) if row["marked_by"]]
-    assert len(shown) == 70 and np.mean([marked == bracketed(text) for marked, text in shown]) > 0.7
+    assert (
+        len(shown) == 80 - len(batch_ids(store, project))
+        and np.mean([marked == bracketed(text) for marked, text in shown]) > 0.7
+    )
 
     before = list(handle_of(store, project).predict(DEMO[200:]).rows)
     shutil.rmtree(store.cache)

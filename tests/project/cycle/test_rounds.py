@@ -33,10 +33,10 @@ from tests.helpers import (
 )
 
 
-def test_the_holdout_is_mixed_into_the_first_rounds_in_order_and_the_reserve_is_never_served(store, project):
-    rank = ranks(store, project)
-    served = [[rank[each] for each in score_round(store, project)] for _ in range(3)]
-    assert [[each for each in batch if each < project.barred] for batch in served] == [
+def test_the_holdout_is_mixed_into_the_first_rounds_in_order_and_the_reserve_is_never_served(store, sealed):
+    rank = ranks(store, sealed)
+    served = [[rank[each] for each in score_round(store, sealed)] for _ in range(3)]
+    assert [[each for each in batch if each < sealed.barred] for batch in served] == [
         [0, 1, 2, 3, 4],
         [5, 6, 7, 8, 9],
         [],
@@ -47,7 +47,7 @@ def test_the_holdout_is_mixed_into_the_first_rounds_in_order_and_the_reserve_is_
 
 def test_holdout_scores_change_no_pick_and_no_model(store):
     def replay(name, holdout_label):
-        project = start_project(store, name=name)
+        project = start_project(store, name=name, batch_size=5, holdout=10)
         rank = ranks(store, project)
         picks = [
             score_round(store, project, lambda each: holdout_label if rank[each] < 10 else LABELS[each])
@@ -58,42 +58,43 @@ def test_holdout_scores_change_no_pick_and_no_model(store):
     assert replay("Low", 0) == replay("High", 4)
 
 
-def test_every_round_is_measured_on_the_same_essays_as_the_holdout_grows(store, project):
-    score_round(store, project)
-    first_model = {row["essay_id"]: int(row["machine_score"]) for row in as_dicts(grades.sheet(store, project))}
-    handle_of(store, project).configure(holdout=20)
+def test_every_round_is_measured_on_the_same_essays_as_the_holdout_grows(store, sealed):
+    score_round(store, sealed)
+    first_model = {row["essay_id"]: int(row["machine_score"]) for row in as_dicts(grades.sheet(store, sealed))}
+    handle_of(store, sealed).configure(holdout=20)
     for _ in range(3):
-        score_round(store, project)
-    state = progress(store, project.id)
-    holdout = [name for name, rank in ranks(store, project).items() if rank < 20]
+        score_round(store, sealed)
+    state = progress(store, sealed.id)
+    holdout = [name for name, rank in ranks(store, sealed).items() if rank < 20]
     assert state.holdout_measured == state.main.confusion.sum() == 20
     assert [point.training_scores for point in state.main.curve] == [5, 10, 15, 20]
     expected = qwk([LABELS[each] for each in holdout], [first_model[each] for each in holdout])
     assert state.main.curve[0].qwk.value == pytest.approx(expected)
 
 
-def test_only_the_unbroken_start_of_the_holdout_is_measured(store, project):
-    rank = ranks(store, project)
-    record(store, project, [each for each in batch_ids(store, project) if rank[each] != 2])
-    handle_of(store, project).close_round()
-    advance(store, project)
-    state = progress(store, project.id)
+def test_only_the_unbroken_start_of_the_holdout_is_measured(store, sealed):
+    rank = ranks(store, sealed)
+    record(store, sealed, [each for each in batch_ids(store, sealed) if rank[each] != 2])
+    handle_of(store, sealed).close_round()
+    advance(store, sealed)
+    state = progress(store, sealed.id)
     assert (state.ledger.holdout_scores, state.holdout_measured, state.round.number) == (4, 2, 2)
-    score_round(store, project)
-    assert progress(store, project.id).holdout_measured == 9
+    score_round(store, sealed)
+    assert progress(store, sealed.id).holdout_measured == 9
 
 
-def test_the_holdout_cannot_grow_into_essays_that_were_open_to_selection(store, project):
-    with pytest.raises(AnnotateError, match=f"{project.barred} at most"):
-        handle_of(store, project).configure(holdout=project.barred + 1)
+def test_the_holdout_cannot_grow_into_essays_that_were_open_to_selection(store, sealed):
+    with pytest.raises(AnnotateError, match=f"{sealed.barred} at most"):
+        handle_of(store, sealed).configure(holdout=sealed.barred + 1)
 
 
 def test_new_settings_apply_from_the_next_round(store, project):
+    handle_of(store, project).set_goal(all_by_hand=True)
     before = batch_ids(store, project)
-    handle_of(store, project).configure(strategy="confidence", model="logistic", batch_size=3, holdout=5)
+    handle_of(store, project).configure(model="logistic", batch_size=3)
     assert score_round(store, project) == before
     state = progress(store, project.id)
-    assert (state.round.strategy, state.round.size, state.main.curve[0].model) == ("confidence", 3, "logistic")
+    assert (state.round.size, state.main.curve[0].model) == (3, "logistic")
 
 
 def test_a_stale_close_does_not_close_the_next_round(store, project):
@@ -129,12 +130,14 @@ def test_the_job_of_a_dead_worker_is_taken_up_again(store, project, monkeypatch)
     assert progress(store, project.id).round.number == 2
 
 
-def test_when_training_fails_scoring_goes_on_and_the_last_good_model_stays(store, project, monkeypatch):
+def test_when_training_fails_scoring_goes_on_and_the_last_good_model_stays(store, monkeypatch):
+    project = start_project(store, DEMO[:120], batch_size=5)
+    handle_of(store, project).set_goal(differ=1)
     score_round(store, project)
     before = [row["machine_score"] for row in as_dicts(grades.sheet(store, project))]
     record(store, project, batch_ids(store, project))
     with monkeypatch.context() as broken:
-        broken.setattr(Learner, "fit", lambda *_, **__: 1 / 0)
+        broken.setattr(Learner, "fit_with_left_out", lambda *_, **__: 1 / 0)
         assert "ZeroDivisionError" in advance(store, project)
     state = progress(store, project.id)
     assert (state.round.number, state.round.strategy, len(state.main.curve)) == (3, "random", 1)
@@ -162,6 +165,8 @@ def test_when_training_is_slow_scorers_get_a_random_batch_and_the_model_still_ar
 @pytest.mark.usefixtures("no_minimum_time")
 def test_an_essay_left_far_behind_in_a_large_round_is_soon_served_again(store):
     project = start_project(store, DEMO, batch_size=150)
+    handle_of(store, project).set_goal(all_by_hand=True)
+    score_round(store, project)
     ann, ben = desk_for(store, project, "Ann"), desk_for(store, project, "Ben")
     left, view, seen = ann.current(), ben.current(), []
     for count in range(90):
@@ -181,8 +186,9 @@ def test_scores_that_are_all_the_same_are_not_estimable_and_all_else_works(store
 
 
 def test_a_pool_can_be_scored_to_its_end_and_a_correction_then_retrains(store):
-    project = start_project(store, DEMO[:8], holdout=0)
-    assert [len(score_round(store, project)) for _ in range(2)] == [5, 3]
+    project = start_project(store, DEMO[:53], batch_size=5)
+    handle_of(store, project).set_goal(all_by_hand=True)
+    assert [len(score_round(store, project)) for _ in range(2)] == [50, 3]
     assert desk_for(store, project, "Ann").current().state == "done"
     record(store, project, [DEMO[0].id], label=lambda each: (LABELS[each] + 1) % 5)
     advance(store, project)
@@ -194,7 +200,7 @@ def test_a_pool_can_be_scored_to_its_end_and_a_correction_then_retrains(store):
 
 def test_copies_are_read_once_and_blanks_never(store):
     copies = [Essay(f"copy-{essay.id}", f" {essay.text}\n") for essay in DEMO[:20]]
-    project = start_project(store, [*DEMO[:20], *copies, Essay("nothing", " \u200b\n")], holdout=4)
+    project = start_project(store, [*DEMO[:20], *copies, Essay("nothing", " \u200b\n")])
     served = []
     while batch_ids(store, project):
         served += score_round(store, project)
@@ -205,14 +211,15 @@ def test_copies_are_read_once_and_blanks_never(store):
 
 
 def test_a_large_pool_is_scored_in_the_background_by_one_model(store, monkeypatch):
-    monkeypatch.setattr("annotate.learner.SAMPLE", 30)
+    monkeypatch.setattr("annotate.learner.SAMPLE", 60)
     monkeypatch.setattr(batching, "MOST_ESSAYS", 7)
-    project = start_project(store)
+    project = start_project(store, DEMO[:120])
+    handle_of(store, project).set_goal(0.99, of="delivered")
     score_round(store, project)
     assert progress(store, project.id).scoring_all == 0
     assert worker.run_next(store, "background")
     first = as_dicts(grades.sheet(store, project))
-    predicted = as_dicts(handle_of(store, project).predict(DEMO[:80]))
+    predicted = as_dicts(handle_of(store, project).predict(DEMO[:120]))
     for row, own in zip(first, predicted, strict=True):
         assert row["source"] == "human" or row["machine_score"] == own["machine_score"]
     score_round(store, project)
@@ -221,5 +228,5 @@ def test_a_large_pool_is_scored_in_the_background_by_one_model(store, monkeypatc
 
 def test_an_answer_that_many_students_gave_is_picked_first(store):
     common = [Essay(f"same-{number}", "Evaporation.") for number in range(100)]
-    project = start_project(store, [*DEMO[:60], *common], holdout=0)
+    project = start_project(store, [*DEMO[:200], *common])
     assert "same-0" in batch_ids(store, project)

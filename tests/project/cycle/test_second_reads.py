@@ -62,8 +62,8 @@ def test_the_share_is_kept_favours_the_holdout_and_ignores_the_scores(store):
     assert chosen == drawn("Two", lambda _: 2)
 
 
-def test_second_reads_are_blind_by_another_hold_up_no_round_and_fill_the_wait(store, project):
-    project = ruled(store, project, second_share=0.5)
+def test_second_reads_are_blind_by_another_hold_up_no_round_and_fill_the_wait(store):
+    project = ruled(store, start_project(store, DEMO[:10]), second_share=0.5)
     ann, bob = desk_for(store, project, "Ann"), desk_for(store, project, "Bob")
     while (view := ann.current()).text:
         ann.submit(view.ticket, ["1"], "Ann's comment")
@@ -78,7 +78,7 @@ def test_second_reads_are_blind_by_another_hold_up_no_round_and_fill_the_wait(st
 
 
 def test_second_reads_are_mixed_in_while_there_is_other_work(store):
-    project = ruled(store, start_project(store, batch_size=30), second_share=1.0)
+    project = ruled(store, start_project(store), second_share=1.0)
     record(store, project, batch_ids(store, project)[:15])
     bob = desk_for(store, project, "Bob")
     for _ in range(15):
@@ -91,7 +91,7 @@ def test_reads_of_3_and_4(store, project, rule, score):
     project = ruled(store, project, resolution=rule)
     name = score_round(store, project, lambda _: 3)[0]
     assert exported(store, project, name) == (["3", "human"] if rule == "first" else [None, "pending"])
-    assert progress(store, project.id).holdout_measured == (5 if rule == "first" else 0)
+    assert progress(store, project.id).rereads == (0 if rule == "first" else 50)
     record(store, project, [name], "Bob", lambda _: 4)
     assert exported(store, project, name) == [score, "human"]
 
@@ -114,7 +114,7 @@ def test_another_rule_never_shows_the_old_models_points_on_the_new_scale(store, 
 
     before = int(estimate())
     project = ruled(store, project, resolution="sum")
-    assert estimate() is None and progress(store, project.id).rereads == 10
+    assert estimate() is None and progress(store, project.id).rereads == 50
     advance(store, project)
     assert int(estimate()) == pytest.approx(2 * before, abs=1)
 
@@ -144,19 +144,19 @@ def test_a_code_against_a_score_needs_a_person(store, project):
     assert exported(store, project, name) == ["2", "human"]
 
 
-def test_adjudication_moves_the_students_score_but_not_the_holdouts_reference(store, project):
-    name = min(score_round(store, project), key=ranks(store, project).get)
-    before = progress(store, project.id).main.qwk
-    record(store, project, [name], "Bob", lambda _: (LABELS[name] + 2) % 5)
-    settle(store, project, [(LABELS[name] + 2) % 5])
-    advance(store, project)
-    assert exported(store, project, name)[0] == str((LABELS[name] + 2) % 5)
-    assert progress(store, project.id).main.qwk == before
+def test_adjudication_moves_the_students_score_but_not_the_holdouts_reference(store, sealed):
+    name = min(score_round(store, sealed), key=ranks(store, sealed).get)
+    before = progress(store, sealed.id).main.qwk
+    record(store, sealed, [name], "Bob", lambda _: (LABELS[name] + 2) % 5)
+    settle(store, sealed, [(LABELS[name] + 2) % 5])
+    advance(store, sealed)
+    assert exported(store, sealed, name)[0] == str((LABELS[name] + 2) % 5)
+    assert progress(store, sealed.id).main.qwk == before
 
 
 @pytest.mark.parametrize("rule", ["sum", "mean"])
 def test_a_likely_slip_names_the_reader_who_slipped_and_their_own_score(store, rule):
-    project = ruled(store, start_project(store, DEMO[:150], batch_size=50, holdout=0), resolution=rule)
+    project = ruled(store, start_project(store, DEMO[:150]), resolution=rule)
     ids = batch_ids(store, project)
     slip = next(each for each in ids if LABELS[each] == 4)
     record(store, project, ids, "Ann")
@@ -167,7 +167,7 @@ def test_a_likely_slip_names_the_reader_who_slipped_and_their_own_score(store, r
 
 
 def test_a_likely_slip_is_offered_read_again_and_adjudicated_but_never_in_the_holdout(store):
-    project = start_project(store, DEMO[:150], batch_size=50)
+    project = start_project(store, DEMO[:150], batch_size=50, holdout=10)
     rank, top = ranks(store, project), [each for each in batch_ids(store, project) if LABELS[each] >= 3]
     in_holdout, slip = min(top, key=rank.get), max(top, key=rank.get)
     assert rank[in_holdout] < 10
@@ -195,7 +195,7 @@ def test_the_commands(cli):
     again = [row["essay_id"] for row in cli("batch", "ws", "--second-reader", "Bob").rows]
     cli.record([(each, 2 * (each == again[0])) for each in again], "Bob")
     [row] = cli("disputes", "ws").rows
-    assert (len(again), row["read_1"], row["read_2"]) == (10, "Ann: 0", "Bob: 2")
+    assert (len(again), row["read_1"], row["read_2"]) == (25, "Ann: 0", "Bob: 2")
     assert "too far apart: 1" in cli("export", "ws").err
     settled = write_csv("settled.csv", list(row), [(row | {"score": 1}).values()])
     assert "adjudications: 1" in cli("record", "ws", settled, "--scorer", "Lead", "--adjudicate").err
@@ -215,17 +215,17 @@ def test_asap_double_scored_gives_the_published_agreement(corpora, store, prompt
         assert [row["score"] for row in as_dicts(grades.sheet(store, project))] == table["domain1_score"].tolist()
 
 
-def test_a_holdout_essay_whose_second_read_all_skip_is_named_and_can_leave(store, project):
-    project, names = ruled(store, project, resolution="sum", seconds_first=True), batch_ids(store, project)
-    record(store, project, names, "Ann")
-    bob = desk_for(store, project, "Bob")
+def test_a_holdout_essay_whose_second_read_all_skip_is_named_and_can_leave(store, sealed):
+    sealed, names = ruled(store, sealed, resolution="sum", seconds_first=True), batch_ids(store, sealed)
+    record(store, sealed, names, "Ann")
+    bob = desk_for(store, sealed, "Bob")
     skipped = ID_OF[(view := bob.current()).text]
     bob.skip(view.ticket)
-    record(store, project, set(names) - {skipped}, "Bob")
-    state = progress(store, project.id)
+    record(store, sealed, set(names) - {skipped}, "Bob")
+    state = progress(store, sealed.id)
     assert (state.round.stuck, state.holdout_measured) == ((skipped,), 0)
-    handle_of(store, project).set_aside([skipped])
-    state = progress(store, project.id)
+    handle_of(store, sealed).set_aside([skipped])
+    state = progress(store, sealed.id)
     assert (state.round.stuck, state.holdout_measured, state.ledger.holdout_set_aside, state.rereads) == ((), 4, 1, 0)
 
 

@@ -5,16 +5,14 @@ from annotate.store.faults import FULL, StorageError
 
 
 def test_a_queue_that_cannot_be_filled_is_not_emptied(cli):
-    cli.init()
-    for _ in range(2):
-        cli.score_round()
+    cli.init_and_finish()
     cli("queue", "ws", "--doubtful", 3)
     before = [cli("batch", "ws", "--review").rows, cli("export", "ws", "--log").rows]
     assert "pass mark" in cli("queue", "ws", "--clear", "--doubtful", 5, "--pass-mark", "junk", fails=True).err
     assert [cli("batch", "ws", "--review").rows, cli("export", "ws", "--log").rows] == before
     cli("queue", "ws", "--clear", "--doubtful", 5)
     after = cli("batch", "ws", "--review").rows
-    assert len(after) == 5 and after[:3] == before[0]
+    assert len(after) == 5 and all(row in after for row in before[0])
 
 
 def test_scores_that_a_full_disk_kept_from_being_stored_come_with_the_next_command(cli, monkeypatch):

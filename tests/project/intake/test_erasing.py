@@ -26,7 +26,7 @@ from tests.helpers import (
     handle_of,
     progress,
     ranks,
-    reach_an_easy_goal,
+    reach_the_goal,
     record,
     record_marks,
     score_round,
@@ -49,7 +49,8 @@ def exported(store, project):
 
 
 def test_erasing_leaves_the_score_and_no_words(store, no_minimum_time):
-    project = start_project(store, MARKED)
+    project = start_project(store, MARKED[:24])
+    handle_of(store, project).set_goal(budget=10)
     ann = desk_for(store, project, "Ann")
     view = ann.current()
     ann.alert(view.ticket, SECRET)
@@ -68,6 +69,7 @@ def test_erasing_leaves_the_score_and_no_words(store, no_minimum_time):
 
     assert on_disk(store, *traces) == [] and handle_of(store, project).alerts() == []
     assert (progress(store, project.id).training_scores, progress(store, project.id).ledger.holdout_scores) == (0, 0)
+    handle_of(store, project).set_goal(budget=0)
     assert advance(store, project) is None
     assert not {*gone} & {*score_round(store, project)}
     after = exported(store, screened(store, project))
@@ -91,7 +93,7 @@ def test_erasing_the_last_essay_of_a_round_ends_it(store, project):
 
 
 def test_another_students_copy_stays_and_is_scored(store):
-    project = start_project(store, [*MARKED[:20], Essay("twin", MARKED[0].text)], batch_size=20, holdout=0)
+    project = start_project(store, [*MARKED[:20], Essay("twin", MARKED[0].text)], batch_size=20)
     name, words = MARKED[0].id, f"<{MARKED[0].id}>"
     assert "twin has the same text" in handle_of(store, project).erase(name)
     score_round(store, project)
@@ -129,8 +131,8 @@ def test_deleting_a_project_leaves_the_others(store, project, tiny_encoder):
 
 
 def test_an_erased_essays_score_follows_the_resolution(store):
-    project = start_project(store, holdout=30)
-    by_hand = reach_an_easy_goal(store, project)[0]
+    project = start_project(store)
+    by_hand = reach_the_goal(store, project)[0]
     record(store, project, [by_hand], "Bob")
     before = exported(store, screened(store, project))
     by_machine = next(name for name, row in before.items() if row["source"] == "machine" and row["score"] != "0")
@@ -155,7 +157,7 @@ def test_reads_that_were_under_way_keep_their_scores_and_no_words(store, project
 
 def test_the_qualification_set_stays_whole(store, project):
     score_round(store, project)
-    names = [case.first.essay for case in example_cases(store, project)]
+    names = [case.first.essay for case in example_cases(store, project)[:5]]
     for name in names:
         handle_of(store, project).add_example(name, "qualification", "Because.")
     handle_of(store, project).set_rules(qualification=True)

@@ -79,11 +79,11 @@ def test_where_nothing_can_be_known_the_lead_is_told(cli):
 
 
 def test_the_qualification_set_does_not_keep_an_erased_essay(cli):
-    cli.init("--batch-size", 5)
+    cli.init()
     cli.score_round()
     store = Store("ws")
     lead = handle_of(store, project := find_project(store))
-    names = [case.first.essay for case in example_cases(store, project)]
+    names = [case.first.essay for case in example_cases(store, project)[:5]]
     for name in names:
         lead.add_example(name, "qualification", "Because.")
     lead.set_rules(qualification=True)

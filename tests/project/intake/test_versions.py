@@ -35,7 +35,7 @@ def resubmit(store, project, texts):
 
 def test_a_resubmission_retrains_nothing_and_moves_nobody_else(store):
     original, reviser, returner = LONG
-    project = start_project(store, [*DEMO[:95], Essay("twin", original.text)], holdout=None, batch_size=10)
+    project = start_project(store, [*DEMO[:95], Essay("twin", original.text)], batch_size=10)
     record(store, project, {*batch_ids(store, project), *(essay.id for essay in LONG)})
 
     def state():
@@ -61,7 +61,7 @@ def test_a_resubmission_retrains_nothing_and_moves_nobody_else(store):
 
 def test_an_earlier_version_is_served_only_for_another_students_copy(store, no_minimum_time):
     shared, own = DEMO[:2]
-    project = start_project(store, [*DEMO[:4], Essay("twin", shared.text)], holdout=0)
+    project = start_project(store, [*DEMO[:4], Essay("twin", shared.text)])
     upload = resubmit(store, project, {shared.id: TEXTS[100], own.id: TEXTS[101]})
     assert len(batch_ids(store, project)) == progress(store, project.id).round.size == 3
     handle_of(store, project).undo(upload)
@@ -81,7 +81,7 @@ def test_an_earlier_version_is_served_only_for_another_students_copy(store, no_m
 
 def test_a_comment_that_names_the_student_does_not_pass_to_their_twin(store, no_minimum_time):
     essays = [Essay("a", TEXTS[0], {"name": "Xena Quimby"}), Essay("b", TEXTS[0]), DEMO[1]]
-    project = start_project(store, essays, holdout=0)
+    project = start_project(store, essays)
     ann = desk_for(store, project, "Ann")
     while (view := ann.current()).text:
         ann.submit(view.ticket, ["3"], student_comment="Well done, Xena" * (view.text == TEXTS[0]))
@@ -93,7 +93,7 @@ def test_a_comment_that_names_the_student_does_not_pass_to_their_twin(store, no_
 
 
 def test_erasing_takes_every_version_and_no_backup_brings_one_back(store, tmp_path):
-    project = start_project(store, [Essay("x", "First xylophone.", {"name": "Quimby"}), *DEMO[:9]], holdout=0)
+    project = start_project(store, [Essay("x", "First xylophone.", {"name": "Quimby"}), *DEMO[:9]])
     lead, traces = handle_of(store, project), ["First xylophone", "Second xylophone", "Quimby", "Zither"]
     lead.regrade("x", ["2"], "Ann", "Zither")
     Workspace(store, "Lead").back_up(tmp_path / "old.db")

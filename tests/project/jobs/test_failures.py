@@ -57,7 +57,7 @@ def test_training_waits_out_a_full_disk_and_status_names_it(cli, due, monkeypatc
 )
 def test_a_full_disk_that_a_library_meets_is_waited_out_too(cli, due, monkeypatch, error):
     with monkeypatch.context() as patch, pytest.raises(StorageError, match="disk is full"):
-        patch.setattr(Learner, "fit", Mock(side_effect=error))
+        patch.setattr(Learner, "fit_with_left_out", Mock(side_effect=error))
         worker.run_next(due, lanes.ROUNDS)
     assert "disk is full" in cli("status", "ws").out
     a_lease_later(monkeypatch)
@@ -97,7 +97,11 @@ def delete_before(cli, monkeypatch, owner, step):
 
 @pytest.mark.parametrize(
     ("kind", "owner", "step"),
-    [(lanes.ADVANCE, Learner, "fit"), (lanes.ADVANCE, Learner, "with_scale"), (lanes.SCREEN, Screen, "check")],
+    [
+        (lanes.ADVANCE, Learner, "fit_with_left_out"),
+        (lanes.ADVANCE, Learner, "with_scale"),
+        (lanes.SCREEN, Screen, "check"),
+    ],
 )
 def test_a_job_whose_project_is_deleted_ends_quietly(cli, due, monkeypatch, caplog, kind, owner, step):
     delete_before(cli, monkeypatch, owner, step)
@@ -110,7 +114,7 @@ def test_a_job_whose_project_is_deleted_ends_quietly(cli, due, monkeypatch, capl
 def test_a_command_whose_project_is_deleted_in_training_ends_with_one_error(cli, monkeypatch):
     cli.init()
     scores = [(row["essay_id"], LABELS[row["essay_id"]]) for row in cli("batch", "ws").rows]
-    delete_before(cli, monkeypatch, Learner, "fit")
+    delete_before(cli, monkeypatch, Learner, "fit_with_left_out")
     told = cli.record(scores, fails=True).err
     assert told.endswith("Error: That project was deleted meanwhile.\n") and "Warning" not in told
 

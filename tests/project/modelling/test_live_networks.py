@@ -36,7 +36,7 @@ from tests.helpers import (
     progress,
     record,
     score_round,
-    start_project,
+    start_sealed,
 )
 from tests.networks import marks_of, small_networks
 from tests.neural.test_neural import ESSAYS
@@ -70,7 +70,7 @@ def test_it_learns_what_length_cannot_tell_and_from_the_marks_that_there_are(nam
 
 @NETWORKS
 def test_no_round_waits_for_a_network(store, recipe, monkeypatch):
-    project = start_project(store, model=recipe, strategy="committee", scale="A1,A2,B1,B2,C1")
+    project = start_sealed(store, model=recipe, strategy="committee", scale="A1,A2,B1,B2,C1")
     with monkeypatch.context() as without_network:
         without_network.setattr(scoring, "fit", None)
         score_round(store, project)
@@ -92,7 +92,7 @@ def test_no_round_waits_for_a_network(store, recipe, monkeypatch):
 
 
 def test_a_network_that_arrives_after_a_later_round_is_the_model_that_is_measured(store, tiny_encoder, monkeypatch):
-    project, fit = start_project(store, model=f"bilstm:{tiny_encoder}"), scoring.fit
+    project, fit = start_sealed(store, model=f"bilstm:{tiny_encoder}"), scoring.fit
     score_round(store, project)
     monkeypatch.setattr(scoring, "fit", lambda *given: score_round(store, project) and fit(*given))
     assert worker.run_next(store, LANE)
@@ -100,7 +100,7 @@ def test_a_network_that_arrives_after_a_later_round_is_the_model_that_is_measure
 
 
 def test_a_network_that_the_lead_gave_up_is_not_stored(store, tiny_encoder, monkeypatch):
-    project, fit = start_project(store, model=f"bilstm:{tiny_encoder}"), scoring.fit
+    project, fit = start_sealed(store, model=f"bilstm:{tiny_encoder}"), scoring.fit
     score_round(store, project)
     monkeypatch.setattr(scoring, "fit", lambda *given: handle_of(store, project).configure(model="gp") and fit(*given))
     assert worker.run_next(store, LANE) and advance(store, project) is None
@@ -108,7 +108,7 @@ def test_a_network_that_the_lead_gave_up_is_not_stored(store, tiny_encoder, monk
 
 
 def test_a_network_that_fails_is_reported_and_gp_goes_on(store, tmp_path):
-    project = start_project(store, model=f"transformer:{tmp_path}")
+    project = start_sealed(store, model=f"transformer:{tmp_path}")
     score_round(store, project)
     assert worker.run_next(store, LANE)
     score_round(store, project)
@@ -116,7 +116,7 @@ def test_a_network_that_fails_is_reported_and_gp_goes_on(store, tmp_path):
 
 
 def test_when_a_later_fit_fails_gp_replaces_the_old_network(store, tiny_encoder, monkeypatch):
-    project = start_project(store, model=f"bilstm:{tiny_encoder}")
+    project = start_sealed(store, model=f"bilstm:{tiny_encoder}")
     score_round(store, project)
     assert worker.run_next(store, LANE)
     score_round(store, project)
@@ -126,7 +126,7 @@ def test_when_a_later_fit_fails_gp_replaces_the_old_network(store, tiny_encoder,
 
 
 def test_only_marks_on_training_essays_reach_the_network(store, tiny_encoder, monkeypatch, no_minimum_time):
-    project, seen, fit = start_project(store, model=f"bilstm:{tiny_encoder}"), [], scoring.fit
+    project, seen, fit = start_sealed(store, model=f"bilstm:{tiny_encoder}"), [], scoring.fit
     ann, count = desk_for(store, project, "Ann"), 0
     while (view := ann.current()).text:
         ann.submit(view.ticket, [str(LABEL_OF_TEXT[view.text])], errors=marks_of(view.text) if count < 7 else None)

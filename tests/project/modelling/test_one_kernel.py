@@ -13,7 +13,8 @@ from tests.formats.make_models import unpack_sources
 @pytest.fixture
 def combined(cli, tiny_encoder, tmp_path):
     unpack_sources(tmp_path)
-    cli.init("--model", f"gp-encoder:{tiny_encoder}")
+    cli.init("--model", f"gp-encoder:{tiny_encoder}", "--batch-size", 10)
+    cli("goal", "ws", "--of", "delivered", "--qwk", 0.99)
     cli("detector", "ws", "--attach", "tiny.detector")
     return cli
 
@@ -27,8 +28,8 @@ def kernels(monkeypatch):
 
 
 def test_a_round_reads_nothing_when_its_picks_look_further_into_the_pool(combined, monkeypatch):
-    monkeypatch.setattr(learner, "SAMPLE", 30)
-    monkeypatch.setattr(learner, "SAMPLE_STEP", 30)
+    monkeypatch.setattr(learner, "SAMPLE", 60)
+    monkeypatch.setattr(learner, "SAMPLE_STEP", 10)
     prepared, real = [], Encoding.values
 
     def values(signal, texts):
@@ -36,14 +37,13 @@ def test_a_round_reads_nothing_when_its_picks_look_further_into_the_pool(combine
         return real(signal, texts)
 
     monkeypatch.setattr(Encoding, "values", values)
-    for _ in range(4):
-        combined.score_round()
+    for _ in range(2):
+        assert combined.score_round()
     assert set(prepared) == {True}
 
 
 def test_the_search_for_slips(combined, kernels):
-    for _ in range(4):
-        combined.score_round()
+    combined.score_round()
     kernels.clear()
     combined("slips", "ws")
     combined("slips", "ws")

@@ -11,7 +11,7 @@ from annotate.project.outputs.upload_names import file_names, is_ignored_by_canv
 from annotate.rubric import Rubric, Scale, Trait
 from annotate.store.roster import Student
 from tests.files.documents import SCAN, pdf, zipped
-from tests.helpers import DEMO, as_dicts, desk_for, handle_of, reach_an_easy_goal, screened, start_project
+from tests.helpers import DEMO, as_dicts, desk_for, handle_of, reach_the_goal, screened, start_project
 
 pytestmark = pytest.mark.usefixtures("no_minimum_time")
 
@@ -30,7 +30,7 @@ def pages(lead):
 
 @pytest.fixture
 def twins(store):
-    project = start_project(store, TWINS, rubric=RUBRIC, holdout=0)
+    project = start_project(store, TWINS, rubric=RUBRIC)
     return handle_of(store, project), desk_for(store, project, "Annika")
 
 
@@ -118,14 +118,14 @@ def test_pages_for_canvas_have_the_grade_the_right_noun_and_the_latest_attachmen
 
 
 def test_each_page_says_who_scored_it(store, cli):
-    project = start_project(store, DEMO[:60], holdout=30)
-    by_hand = reach_an_easy_goal(store, project)
+    project = start_project(store, DEMO[:80])
+    by_hand = reach_the_goal(store, project)
     lead = handle_of(store, screened(store, project))
     found = pages(lead)
     assert {name for name, page in found.items() if "A person scored" in page} == set(by_hand)
-    assert sum("A machine scored" in page for page in found.values()) == 60 - len(by_hand) > 0
+    assert sum("A machine scored" in page for page in found.values()) == 80 - len(by_hand) > 0
     cli("export", store.folder, "--feedback", "--out", "feedback.zip")
-    assert len(zipfile.ZipFile("feedback.zip").namelist()) == 60
+    assert len(zipfile.ZipFile("feedback.zip").namelist()) == 80
 
 
 def test_a_scorer_gets_their_own_earlier_comments_line_by_line(store, project):

@@ -53,7 +53,7 @@ def lead(tmp_path_factory):
         Essay(str(4100 + n), "" if n == 3 else DEMO[n].text, {"name": name, "Email": f"{name}@example.edu"})
         for n, name in enumerate(names)
     ]
-    project = start_project(store, essays, name="Year 9", holdout=0)
+    project = start_project(store, essays, name="Year 9")
     record(store, project, SCORES, label=SCORES.get)
     handle = handle_of(store, project)
     comment = Source("c.csv", b"essay_id,score,student_comment\n4100,3,=Use <b> less")
@@ -160,7 +160,7 @@ def test_a_moodle_number_under_another_name_gets_no_grade(lead):
 
 
 def test_after_a_regrade_moodle_loses_our_old_comment_and_anothers_is_pointed_out(store):
-    lead = handle_of(store, start_project(store, [Essay("4100", DEMO[0].text), Essay("4102", DEMO[1].text)], holdout=0))
+    lead = handle_of(store, start_project(store, [Essay("4100", DEMO[0].text), Essay("4102", DEMO[1].text)]))
     given = {name: {"score": 1, "student_comment": "Too <short>.\nSay more."} for name in ("4100", "4102")}
     Project(lead).record(given, scorer="Ann")
     uploaded = fill(lead, worksheet("4.00", comments=("", "Mine")), with_comments=True).content
@@ -234,6 +234,6 @@ def test_the_command_and_python_give_the_same_file(lead, cli):
 
 def test_essays_that_we_numbered_match_no_gradebook_by_chance(cli):
     write_csv("essays.csv", ["essay"], [[each.text] for each in DEMO[:6]])
-    cli.init("--holdout", 0)
+    cli.init()
     Path("grades.csv").write_text("Student,ID,Section,Essay (1)\nPoints Possible,,,4\nAda,1,A,\n")
     assert "came with no ids" in cli("export", "ws", "--gradebook", "grades.csv", fails=True).err

@@ -29,7 +29,7 @@ def school(tmp_path_factory):
     store = Store(tmp_path_factory.mktemp("masking"), create=True)
     essays = [Essay(id_, each.text, other) for (id_, other), each in zip(STUDENTS.items(), DEMO, strict=False)]
     rubric = Rubric((Trait(Scale.parse("0-4")),), "Why does Juliet trust the friar?")
-    return store, start_project(store, essays, rubric=rubric, holdout=0)
+    return store, start_project(store, essays, rubric=rubric)
 
 
 def check(school, author, marked):
@@ -83,7 +83,7 @@ def test_in_a_large_roster_a_strangers_single_name_or_number_stays(school, monke
 @pytest.fixture
 def signed(store):
     essays = [Essay(f"s{n}", f"Ada Okafor\nShe go home. {DEMO[n].text}", {"name": "Ada Okafor"}) for n in range(8)]
-    return start_project(store, essays, holdout=0)
+    return start_project(store, essays)
 
 
 @pytest.mark.usefixtures("no_minimum_time")
@@ -100,9 +100,9 @@ def test_scorers_see_no_name_and_their_marks_fit_the_essay(store, signed):
 
 
 def test_a_blind_batch_is_masked_and_comes_back(cli):
-    rows = [(f"s{n}", f"Ada Okafor\n{DEMO[n].text}", "Ada Okafor") for n in range(30)]
+    rows = [(f"s{n}", f"Ada Okafor\n{DEMO[n].text}", "Ada Okafor") for n in range(80)]
     write_csv("essays.csv", ["essay_id", "essay", "name"], rows)
-    cli.init("--holdout", 5)
+    cli.init()
     assert "Okafor" in cli("batch", "ws").out
     batch = cli("batch", "ws", "--blind")
     assert "Okafor" not in batch.out

@@ -124,7 +124,7 @@ def test_traits_can_change_only_until_an_essay_is_scored(store, project):
 
 
 def test_a_coded_essay_trains_nothing_leaves_the_holdout_and_is_not_served_again(store):
-    project = start_project(store, DEMO[:24], holdout=6)
+    project = start_project(store, DEMO[:24], batch_size=5, holdout=6)
     rank, batch = ranks(store, project), batch_ids(store, project)
     coded = [min(batch, key=rank.get), max(batch, key=rank.get)]
     served = score_round(store, project, lambda each: "off topic" if each in coded else LABELS[each])

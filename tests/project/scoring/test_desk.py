@@ -51,7 +51,7 @@ def test_asking_again_gives_the_same_essay(ann):
 
 
 def test_thirty_people_at_once_get_thirty_essays(store):
-    project = start_project(store, batch_size=25)
+    project = start_project(store)
     tokens = [desk_for(store, project, f"Scorer {number}").token for number in range(30)]
     with ThreadPoolExecutor(30) as threads:
         views = list(threads.map(lambda token: Desk(Store(store.folder), token, project.id).current(), tokens))
@@ -95,7 +95,7 @@ def test_new_wording_refuses_no_read(store, project, ann):
 
 
 def test_a_correction_reaches_the_screen_the_export_and_the_next_model(store):
-    project = start_project(store, holdout=0)
+    project = start_project(store)
     ann = desk_for(store, project, "Ann")
     first = ann.current()
     second = ann.submit(first.ticket, ["3"], "unsure")
@@ -153,17 +153,18 @@ def test_a_skipped_essay_goes_to_someone_else_and_the_lead_hears_if_all_skip_it(
     assert state.comments[-1].comment == "I know this student"
 
 
-def test_an_essay_that_all_skipped_leaves_the_holdout_without_blocking_it(store, project, ann):
+def test_an_essay_that_all_skipped_leaves_the_holdout_without_blocking_it(store, sealed):
+    ann = desk_for(store, sealed, "Ann")
     view = ann.current()
-    skipped = batch_ids(store, project)
+    skipped = batch_ids(store, sealed)
     while view.state == "essay":
         view = ann.skip(view.ticket)
-    handle_of(store, project).close_round()
-    advance(store, project)
-    ids = batch_ids(store, project)
+    handle_of(store, sealed).close_round()
+    advance(store, sealed)
+    ids = batch_ids(store, sealed)
     assert not set(skipped) & set(ids)
-    record(store, project, ids)
-    state = progress(store, project.id)
+    record(store, sealed, ids)
+    state = progress(store, sealed.id)
     assert (state.ledger.holdout_set_aside, state.holdout_measured) == (5, 5)
 
 
@@ -207,7 +208,7 @@ def test_a_screen_replaces_only_the_read_that_it_shows(store, project, ann):
 
 
 def test_an_essay_that_was_scored_under_an_older_ticket_is_not_served_again(store):
-    ann = desk_for(store, start_project(store, DEMO[:1], holdout=0), "Ann")
+    ann = desk_for(store, start_project(store, DEMO[:1]), "Ann")
     old = ann.current()
     ann.keep(old.ticket, 0)
     new = ann.current()
@@ -218,7 +219,7 @@ def test_an_essay_that_was_scored_under_an_older_ticket_is_not_served_again(stor
 
 
 def test_a_paused_scorer_is_told_and_gets_their_notes_back(store):
-    project = start_project(store, DEMO[:1], holdout=0)
+    project = start_project(store, DEMO[:1])
     lead, ann = handle_of(store, project), desk_for(store, project, "Ann")
     ticket = ann.current().ticket
     lead.oversee(pause="Ann")
@@ -239,7 +240,7 @@ def test_a_skip_says_where_the_essay_goes(store, project):
 
 
 def test_a_key_never_adds_another_comment(store):
-    project = start_project(store, batch_size=20)
+    project = start_project(store)
     ann, views = desk_for(store, project, "Ann"), []
 
     def keys():

@@ -44,8 +44,9 @@ pytestmark = pytest.mark.usefixtures("no_minimum_time")
 
 @pytest.fixture
 def scored(store):
-    """A project whose first round, with 30 training essays, is scored."""
+    """A project whose first round is scored. Its goal is far off, so a second round of 30 essays is open."""
     project = start_project(store, DEMO[:200], batch_size=30)
+    handle_of(store, project).set_goal(differ=1)
     score_round(store, project)
     return project
 
@@ -67,14 +68,19 @@ def scorer(store, project, name):
     return next(each for each in handle_of(store, project).team().scorers if each.name == name)
 
 
-def test_examples_come_only_from_scored_training_essays(store, scored):
-    by_rank = sorted(rank := ranks(store, scored), key=rank.get)
-    record(store, scored, [by_rank[scored.barred - 1]])
-    assert all(case.first.rank >= scored.barred for case in example_cases(store, scored))
-    unscored = batch_ids(store, scored)[-1]
-    for name, cause in ((by_rank[0], "holdout"), (by_rank[scored.barred - 1], "reserve"), (unscored, "no hand score")):
+def test_no_example_comes_from_a_sealed_holdout_or_its_reserve(store, sealed):
+    score_round(store, sealed)
+    by_rank = sorted(rank := ranks(store, sealed), key=rank.get)
+    record(store, sealed, [by_rank[sealed.barred - 1]])
+    assert min(case.first.rank for case in example_cases(store, sealed)) >= sealed.barred
+    for name, cause in ((by_rank[0], "holdout"), (by_rank[sealed.barred - 1], "reserve")):
         with pytest.raises(AnnotateError, match=cause):
-            handle_of(store, scored).add_example(name, "validity")
+            handle_of(store, sealed).add_example(name, "validity")
+
+
+def test_an_example_needs_a_score_and_is_not_read_again(store, scored):
+    with pytest.raises(AnnotateError, match="no hand score"):
+        handle_of(store, scored).add_example(batch_ids(store, scored)[-1], "validity")
     [name] = make(store, scored, "anchor", 1)
     [anchor] = examples.anchors(store, scored)
     assert (anchor.scores, ID_OF[anchor.text]) == (str(LABELS[name]), name)
@@ -160,7 +166,9 @@ def test_a_paused_scorer_gets_nothing_and_their_late_score_is_kept(store, projec
     assert ann.current().state == "essay"
 
 
-def test_withdrawing_requeues_and_retrains_and_can_be_undone(store, project):
+def test_withdrawing_requeues_and_retrains_and_can_be_undone(store):
+    project = start_project(store, batch_size=10)
+    handle_of(store, project).set_goal(all_by_hand=True)
     good = score_round(store, project)
     ann, hers = desk_for(store, project, "Ann"), []
     while (view := ann.current()).text:
@@ -186,15 +194,15 @@ def test_withdrawing_requeues_and_retrains_and_can_be_undone(store, project):
     assert advance(store, project) is None and worker.catch_up(store, project.id, lanes.SCORE_ALL) is None
     assert as_dicts(grades.sheet(store, project)) == before and not set(hers) & set(batch_ids(store, project))
     logged = [row["action"][:8] for row in as_dicts(handle_of(store, project).table("log"))]
-    assert logged[0] == "Recorded" and logged[-3:] == ["Withdrew", "Recorded", "Restored"]
+    assert logged[1] == "Recorded" and logged[-3:] == ["Withdrew", "Recorded", "Restored"]
 
 
 def test_withdrawing_the_only_scorer_leaves_no_machine_score(cli):
     cli.init()
     first = cli.score_round()
-    assert json.loads(cli("team", "ws", "--withdraw", "Ann", "--json").out)["scorers"][0]["withdrawn"] == 20
+    assert json.loads(cli("team", "ws", "--withdraw", "Ann", "--json").out)["scorers"][0]["withdrawn"] == 50
     assert {row["source"] for row in cli("export", "ws").rows} == {"pending"}
-    assert set(first) < {row["essay_id"] for row in cli("batch", "ws").rows}
+    assert set(first) <= {row["essay_id"] for row in cli("batch", "ws").rows}
     assert "paused" not in cli("team", "ws", "--restore", "Ann").out
     name = max(first, key=ranks(store := Store("ws"), find_project(store)).get)
     [row] = cli("examples", "ws", "--add", name, "--use", "validity", "--score", 4).rows
