@@ -21,11 +21,6 @@ def browser(_browser):
 
 
 @pytest.fixture
-def project(sealed):
-    return sealed
-
-
-@pytest.fixture
 def server(store):
     with Server(store.folder) as running:
         yield running

@@ -17,7 +17,8 @@ WALKED_ROUTES = {"join", "sign-out", "desk", "download", "gradebook", "original"
 PAGE_FILES = sorted({page.stem for page in (ROOT / "pages").glob("*.py")} - {"score", "signed_out"})
 
 
-def test_a_deep_link_to_a_cold_server_reaches_no_leads_page(store, project, browser):
+def test_a_deep_link_to_a_cold_server_reaches_no_leads_page(store, sealed, browser):
+    project = sealed
     command = [sys.executable, "-m", "streamlit", "run", ROOT / "app.py", "--server.port"]
     with Server(store.folder, command, env=os.environ | {"ANNOTATE_WORKSPACE": str(store.folder)}) as server:
         page = open_page(browser, f"{server.url}/people")

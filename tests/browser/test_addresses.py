@@ -32,7 +32,8 @@ def expect_to_be_at(page, place, tab=None, project=None):
         expect(page.get_by_role("combobox", name="Project")).to_have_value(project)
 
 
-def test_every_old_address_opens_its_place_and_project_on_a_cold_server_too(store, project, server, browser):
+def test_every_old_address_opens_its_place_and_project_on_a_cold_server_too(store, sealed, server, browser):
+    project = sealed
     assert places.MOVED.keys() == OLD.keys()
     start_sealed(store, DEMO[100:120], "Newer")
     page = browser.new_context(base_url=server.url).new_page()

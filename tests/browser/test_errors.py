@@ -8,7 +8,7 @@ from annotate.project import worker
 from annotate.project.jobs import lanes
 from annotate.project.outputs import feedback
 from tests.browser.harness import choose, download, essay_on, expect_said, expect_scored, go_to, open_tab, press, upload
-from tests.helpers import as_dicts, handle_of, invite, parse_csv, start_sealed
+from tests.helpers import as_dicts, handle_of, invite, parse_csv, start_project
 from tests.project.checks.test_detector import detector  # noqa: F401 - a fixture
 
 
@@ -39,7 +39,7 @@ def mark_and_score(page, words, count):
 def test_a_scorer_marks_errors_and_only_the_lead_sees_the_detector(site, detector, tmp_path):  # noqa: F811
     store = site.store
     essays = [Essay(name, f"🚂 {name}: She go to the <b>scool</b> today.") for name in ("one", "two")]
-    project = start_sealed(store, essays, holdout=0)
+    project = start_project(store, essays)
     lead = site.lead("settings?tab=Errors")
     lead.get_by_text("Scorers mark errors").click()
     expect_said(lead, "Turned the marking of errors on.")
@@ -71,7 +71,7 @@ def test_a_scorer_marks_errors_and_only_the_lead_sees_the_detector(site, detecto
 
 
 def test_two_readers_marks_are_shown_and_downloaded_also_once_marking_is_off(site):
-    project = start_sealed(site.store, [Essay("one", "She go to the scool today.")], holdout=0)
+    project = start_project(site.store, [Essay("one", "She go to the scool today.")])
     handle = handle_of(site.store, project)
     handle.configure(marking=True)
     handle.set_rules(second_share=1)

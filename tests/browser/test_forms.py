@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.harness import another_tab, expect_said, fill, go_to, open_tab, press, settle, upload
-from tests.helpers import DEMO, find_project, handle_of, screened, start_sealed, write_csv
+from tests.helpers import DEMO, find_project, handle_of, screened, start_project, start_sealed, write_csv
 
 
 def test_typed_text_stays_through_a_mistyped_scale_an_added_trait_and_another_page(site, tmp_path):
@@ -49,7 +49,7 @@ def test_typed_text_stays_when_another_file_is_given(site, tmp_path, place, name
 
 
 def test_two_tabs_write_only_what_each_changed(site):
-    start_sealed(site.store)
+    start_project(site.store)
     one = site.lead("settings?tab=Rounds")
     other = another_tab(one.context, "settings?tab=Rounds")
 

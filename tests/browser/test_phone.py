@@ -7,7 +7,7 @@ from annotate.files.essays import Essay
 from annotate.project.outputs import feedback
 from annotate.rubric import Rubric, Scale, Trait
 from tests.browser.harness import choose, essay_on, expect_scored, fill, open_page
-from tests.helpers import DEMO, LABEL_OF_TEXT, as_dicts, handle_of, invite, record, score_round, start_sealed
+from tests.helpers import DEMO, LABEL_OF_TEXT, as_dicts, handle_of, invite, record, score_round, start_project
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
 NAMES = ("Ideas", "Organization", "Conventions")
@@ -17,7 +17,7 @@ RUBRIC = Rubric(tuple(Trait(Scale.parse("1-6"), name, {"6": f"The best {name}."}
 @pytest.fixture
 def project(store):
     essays = [Essay(each.id, f"She go to scool today. {each.text * 4}") for each in DEMO[:5]]
-    project = start_sealed(store, essays, rubric=RUBRIC, holdout=0)
+    project = start_project(store, essays, rubric=RUBRIC)
     handle_of(store, project).configure(marking=True)
     return project
 
@@ -95,9 +95,9 @@ def test_scoring_and_marking_by_touch(store, project, server, browser):
 
 
 def test_the_result_of_a_qualification_set_is_in_sight(site):
-    project = start_sealed(site.store, holdout=0)
+    project = start_project(site.store)
     lead = handle_of(site.store, project)
-    for name in score_round(site.store, project):
+    for name in score_round(site.store, project)[:5]:
         lead.add_example(name, "qualification", "It argues so far, and no further. " * 20)
     lead.set_rules(qualification=True)
     page = open_page(site.browser, site.server.link(invite(site.store, "Newcomer", project.id)), **PHONE)
@@ -115,7 +115,7 @@ def test_the_result_of_a_qualification_set_is_in_sight(site):
 @pytest.mark.parametrize("tab", ["History", "Students"])
 def test_no_column_of_a_table_is_out_of_sight(site, tab):
     essays = [Essay(each.id, each.text, {"class": f"Year 9, set {at % 2}"}) for at, each in enumerate(DEMO[:12])]
-    project = start_sealed(site.store, essays, holdout=0)
+    project = start_project(site.store, essays)
     record(site.store, project, [each.id for each in essays])
     page = site.lead(f"results?tab={tab}", **PHONE)
     if tab == "Students":

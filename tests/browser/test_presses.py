@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from annotate.project.scoring import access
 from tests.browser.harness import expect_said, fill, press, settle
-from tests.helpers import invite, progress, score_round, screened, start_sealed
+from tests.helpers import invite, progress, score_round, screened, start_project
 from tests.project.exams import science
 
 OFTEN = "const every = setInterval; window.setInterval = (call, ms, ...rest) => every(call, ms / 20, ...rest)"
@@ -13,7 +13,7 @@ OFTEN = "const every = setInterval; window.setInterval = (call, ms, ...rest) => 
 
 @pytest.mark.parametrize("delay", [60, 300])
 def test_a_double_click_makes_one_link_and_shows_it(site, delay):
-    start_sealed(site.store)
+    start_project(site.store)
     page = site.lead("team")
     fill(page, "Name", f"Twice {delay}")
     settle(page)
@@ -24,7 +24,7 @@ def test_a_double_click_makes_one_link_and_shows_it(site, delay):
 
 
 def test_a_second_press_while_the_first_waits_for_the_database_queues_nothing_more(site):
-    project = start_sealed(site.store, holdout=0)
+    project = start_project(site.store)
     score_round(site.store, project)
     screened(site.store, project)
     page = site.lead("essays?tab=Flags")
@@ -55,7 +55,7 @@ def test_a_refresh_never_empties_the_page_that_a_button_opens(site):
 
 
 def test_inviting_a_known_scorer_adds_them_and_keeps_their_link(site):
-    first, second = start_sealed(site.store, name="First"), start_sealed(site.store, name="Second")
+    first, second = start_project(site.store, name="First"), start_project(site.store, name="Second")
     token = invite(site.store, "Known", first.id)
     page = site.lead(f"team?project={second.id}")
     fill(page, "Name", "known")

@@ -10,7 +10,7 @@ from annotate.store import leases
 from annotate.store.database import Store
 from tests.browser.harness import Server, essay_on, expect_scored, go_to, open_page, settle
 from tests.browser.test_errors import drag_over
-from tests.helpers import DEMO, as_dicts, batch_ids, handle_of, invite, record, start_sealed
+from tests.helpers import DEMO, as_dicts, batch_ids, handle_of, invite, record, start_project
 
 TWO_TRAITS = Rubric((Trait(Scale.parse("1-6"), "Ideas"), Trait(Scale.parse("1-6"), "Conventions")))
 
@@ -31,7 +31,7 @@ def start(store, server, browser, request):
     """Give the test a project and a scorer of its own."""
 
     def start(lead=False, marking=False, **options):
-        project = start_sealed(store, name=request.node.name, **options)
+        project = start_project(store, name=request.node.name, **options)
         handle_of(store, project).configure(marking=marking)
         token = invite(store, request.node.name, project.id, lead=lead)
         return project, open_page(browser, server.link(token))
@@ -45,7 +45,7 @@ def scores(store, project):
 
 def test_an_essay_is_shown_exactly_as_written_and_nothing_is_fetched(start, server):
     text = f"  Indented *x* $5 and $10 <b>b</b>\n\n# no\n![a]({server.url}/leak) <img src='{server.url}/leak'>"
-    _, page = start(essays=[Essay("student-77", text)], holdout=0)
+    _, page = start(essays=[Essay("student-77", text)])
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     assert essay_on(page) == page.locator("#essay").inner_text() == text
@@ -93,9 +93,7 @@ def test_going_back_correcting_refreshing_and_skipping(start, store):
 
 
 def test_a_long_scale_and_a_long_essay_on_a_laptop(start, store):
-    project, page = start(
-        essays=[Essay(each.id, each.text + " word" * 1500) for each in DEMO[:4]], scale="0-12", holdout=0
-    )
+    project, page = start(essays=[Essay(each.id, each.text + " word" * 1500) for each in DEMO[:4]], scale="0-12")
     for count, keys in enumerate(["1\n", "12", "7"], 1):
         essay_on(page)
         for target in ("#scores", "#task", "#skip"):
@@ -178,7 +176,7 @@ def test_a_code_stays_until_every_trait_has_a_score_and_the_scorer_is_told(start
 @pytest.mark.parametrize("way_out", ["menu", "address"])
 def test_a_comment_and_a_mark_added_later_are_saved_on_leaving(start, store, server, way_out):
     essays = [Essay(name, f"{name}: She go to school.") for name in ("one", "two")]
-    project, page = start(lead=True, marking=True, essays=essays, holdout=0)
+    project, page = start(lead=True, marking=True, essays=essays)
     dialogs = []
     page.on("dialog", lambda dialog: (dialogs.append(dialog.type), dialog.accept()))
     go_to(page, "Score")
@@ -225,7 +223,7 @@ def test_a_change_that_cannot_be_saved_on_leaving_is_told_and_kept(start):
 
 
 def test_keys_typed_in_the_project_box_give_no_score(start, store):
-    start_sealed(store, name="Year 3")
+    start_project(store, name="Year 3")
     project, page = start(lead=True)
     go_to(page, "Score")
     essay_on(page)
@@ -262,7 +260,7 @@ def test_a_killed_server_loses_no_score_and_signs_nobody_out(start, store, serve
 
 
 def test_one_essay_in_two_tabs_loses_nothing(start, store, server):
-    project, one = start(marking=True, essays=[Essay(name, f"{name}: She go to school.") for name in "ab"], holdout=0)
+    project, one = start(marking=True, essays=[Essay(name, f"{name}: She go to school.") for name in "ab"])
     other = one.context.new_page()
     other.goto(server.url)
     assert essay_on(other) == essay_on(one)
@@ -283,7 +281,7 @@ def test_one_essay_in_two_tabs_loses_nothing(start, store, server):
 
 
 def test_a_paused_scorer_is_told_the_truth_and_keeps_their_feedback(start, store):
-    project, page = start(essays=DEMO[:1], holdout=0)
+    project, page = start(essays=DEMO[:1])
     essay_on(page)
     handle_of(store, project).oversee(pause=project.name)
     page.keyboard.type(";Good start.\n3")

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from annotate.files.essays import Essay
 from tests.browser.harness import go_to, open_page
-from tests.helpers import DEMO, handle_of, invite, start_sealed
+from tests.helpers import DEMO, handle_of, invite, start_project
 
 
 def people_page(context, server):
@@ -78,7 +78,7 @@ def test_another_persons_link_asks_before_it_switches(store, project, server, br
 
 def test_a_refused_link_or_download_says_why_and_leads_back(site):
     store, server = site.store, site.server
-    project = start_sealed(store, [*DEMO[:20], Essay("<i>long</i>", "word " * 8000)], holdout=0)
+    project = start_project(store, [*DEMO[:20], Essay("<i>long</i>", "word " * 8000)])
     page = site.lead(f"results?project={project.id}")
     came_from = page.url
     page.get_by_text("Include the essays' text").click()

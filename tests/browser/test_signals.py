@@ -5,23 +5,12 @@ import zlib
 from playwright.sync_api import expect
 
 from tests.browser.harness import choose, download, essay_on, expect_said, fill, go_to, open_tab, press, upload
-from tests.helpers import (
-    DEMO,
-    LABELS,
-    batch_ids,
-    find_project,
-    handle_of,
-    parse_csv,
-    record,
-    start_project,
-    start_sealed,
-    write_csv,
-)
+from tests.helpers import DEMO, LABELS, batch_ids, find_project, handle_of, parse_csv, record, start_project, write_csv
 from tests.llm.mock import fails, honest
 
 
 def test_a_column_is_added_with_its_gaps_and_removed(site, tmp_path):
-    project = handle_of(site.store, start_sealed(site.store))
+    project = handle_of(site.store, start_project(site.store))
     rows = [(each.id, 10 * LABELS[each.id] if at else "n/a") for at, each in enumerate(DEMO[:80])]
     page = site.lead("settings?tab=Signals")
     upload(page, write_csv(tmp_path / "vendor.csv", ["essay_id", "vendor"], rows))
@@ -36,7 +25,7 @@ def test_a_column_is_added_with_its_gaps_and_removed(site, tmp_path):
 
 
 def test_a_language_model_is_previewed_fails_and_is_asked_again(site, llm):
-    start_sealed(site.store)
+    start_project(site.store)
     llm.answer = lambda _: fails(404, "No such model.")
     page = site.lead("settings?tab=Language+model")
     fill(page, "Address", llm.url)

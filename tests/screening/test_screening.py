@@ -146,7 +146,16 @@ def test_another_source_is_checked_afresh_and_nothing_is_scored_meanwhile(store,
     assert "machine" not in {row["source"] for row in rows_of(store, flagged).values()}
     assert advance(store, screened(store, flagged)) is None
     rows = rows_of(store, flagged)
-    from annotate.project.overview import status_text as T; from collections import Counter; print(lead.essay("short").why_pending, rows["short"], Counter(r["source"] for r in rows.values()), T.as_text(progress(store, flagged.id)))
+    from collections import Counter
+
+    from annotate.project.overview import status_text as T
+
+    print(
+        lead.essay("short").why_pending,
+        rows["short"],
+        Counter(r["source"] for r in rows.values()),
+        T.as_text(progress(store, flagged.id)),
+    )
     assert (rows["off-topic"]["flags"], rows["short"]["source"]) == ("copied-source", "machine")
 
 

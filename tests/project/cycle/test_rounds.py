@@ -97,6 +97,13 @@ def test_new_settings_apply_from_the_next_round(store, project):
     assert (state.round.size, state.main.curve[0].model) == (3, "logistic")
 
 
+def test_a_sealed_projects_next_round_has_the_new_strategy_and_holdout(store, sealed):
+    handle_of(store, sealed).configure(strategy="confidence", batch_size=3, holdout=5)
+    score_round(store, sealed)
+    state = progress(store, sealed.id)
+    assert (state.round.strategy, state.round.size) == ("confidence", 3)
+
+
 def test_a_stale_close_does_not_close_the_next_round(store, project):
     score_round(store, project)
     with pytest.raises(AnnotateError, match="not open"):

@@ -60,6 +60,8 @@ def test_a_full_disk_refuses_reads_until_there_is_room(store, project):
 
 def test_a_backup_while_people_score_has_every_read_until_then(store, tmp_path):
     project = start_project(store, DEMO, batch_size=100)
+    handle_of(store, project).set_goal(all_by_hand=True)
+    score_round(store, project)
     with Server(store.folder) as server, crowd.scoring(store, project.id, [server.port], 8, pace=0.5) as scorers:
         wait_until(lambda: len(crowd.acknowledged(scorers)) > 20)
         until_then = crowd.acknowledged(scorers)
