@@ -90,7 +90,7 @@ def ask_for_whole_plan(form: Form) -> Callable[[Dataset], int]:
             runs=runs(),
             **goal(),
         )
-        return simulating.start_rehearsals(store, dataset, asked)
+        return simulating.start(store, dataset, asked)
 
     return start
 
@@ -115,7 +115,7 @@ def downloads(simulation_id: int, labels: dict[str, str]) -> None:
 
 
 def results(simulation_id: int) -> None:
-    curves = simulating.curves(store, simulation_id)
+    curves = simulating.table(store, simulation_id, "curves")
     best = comparison.best_model(simulating.table(store, simulation_id, "trials"))
     widgets.notice("\n".join([*best, *comparison.conclusions(curves)]))
     charts.show(figures.learning_curves, curves)

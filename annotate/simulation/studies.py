@@ -85,7 +85,7 @@ def simulate(
             request.seed,
             request.differ,
         )
-        projects.check()
+        projects.check(datasets)
         note("\n".join(map(str, datasets)))
         report = whole_plan_report.simulate(datasets, projects, out, workers, progress)
         return _saved(report, out, report.sections[0].text)

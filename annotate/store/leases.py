@@ -2,32 +2,31 @@
 
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from annotate.store.database import Database, insert
+from annotate.store.purposes import Purpose
 
-_LIVE_WORK = "person_id = ?1 AND outcome = 'read' AND project_id = ?2 AND purpose != 'qualification'"
+_LIVE_WORK = f"person_id = ?1 AND outcome = 'read' AND project_id = ?2 AND purpose != '{Purpose.QUALIFICATION}'"
 
 
 class Task(NamedTuple):
     """An essay to read, and why."""
 
     essay_id: int
-    purpose: str
+    purpose: Purpose
 
 
-@dataclass(frozen=True)
-class Lease:
+class Lease(NamedTuple):
     id: int
     person_id: int
     project_id: int
     round_id: int | None
     essay_id: int
-    purpose: str
     served_at: float
     expires_at: float
     outcome: str | None
+    purpose: Purpose
 
 
 class Skip(NamedTuple):
@@ -39,9 +38,9 @@ class Skip(NamedTuple):
 
 
 def _select(db: Database, where: str, *values: object) -> list[Lease]:
-    sql = f"""SELECT id, person_id, project_id, round_id, essay_id, purpose, served_at, expires_at, outcome
+    sql = f"""SELECT id, person_id, project_id, round_id, essay_id, served_at, expires_at, outcome, purpose
               FROM leases WHERE {where}"""
-    return [Lease(*row) for row in db.execute(sql, values)]
+    return [Lease._make([*row, Purpose(purpose)]) for *row, purpose in db.execute(sql, values)]
 
 
 def get(db: Database, lease_id: int) -> Lease | None:
@@ -68,16 +67,16 @@ def neighbour(db: Database, person_id: int, project_id: int, lease_id: int | Non
 def first_on(db: Database, person_id: int, essay_id: int) -> int:
     """The first time that the person was served this essay."""
     sql = "SELECT min(id) FROM leases WHERE essay_id = ? AND +person_id = ?"
-    return db.execute(sql, [essay_id, person_id]).fetchone()[0]
+    return db.value(sql, essay_id, person_id)
 
 
 def skippers(db: Database, essay_id: int) -> set[int]:
     sql = "SELECT person_id FROM leases WHERE essay_id = ? AND outcome = 'skipped'"
-    return {row[0] for row in db.execute(sql, [essay_id])}
+    return set(db.column(sql, essay_id))
 
 
 def scored_count(db: Database, person_id: int, project_id: int) -> int:
-    return db.execute(f"SELECT count(*) FROM leases WHERE {_LIVE_WORK}", [person_id, project_id]).fetchone()[0]
+    return db.value(f"SELECT count(*) FROM leases WHERE {_LIVE_WORK}", person_id, project_id)
 
 
 def add(
@@ -122,18 +121,17 @@ def skips(db: Database, project_id: int) -> list[Skip]:
     sql = """SELECT essay_id, essays.name, person_id, people.name, note
              FROM leases JOIN essays ON essays.id = essay_id JOIN people ON people.id = person_id
              WHERE leases.project_id = ? AND outcome = 'skipped' ORDER BY leases.id"""
-    return [Skip(*row) for row in db.execute(sql, [project_id])]
+    return db.records(Skip, sql, project_id)
 
 
 def skipped_by(db: Database, person_id: int) -> set[int]:
     sql = "SELECT essay_id FROM leases WHERE person_id = ? AND outcome = 'skipped'"
-    return {row[0] for row in db.execute(sql, [person_id])}
+    return set(db.column(sql, person_id))
 
 
 def busiest_project(db: Database) -> int | None:
     """The project in which an essay was last served."""
-    row = db.execute("SELECT project_id FROM leases ORDER BY id DESC LIMIT 1").fetchone()
-    return row[0] if row else None
+    return db.value("SELECT project_id FROM leases ORDER BY id DESC LIMIT 1")
 
 
 def skip_tickets(db: Database) -> None:
@@ -143,5 +141,4 @@ def skip_tickets(db: Database) -> None:
 
 
 def last_served_at(db: Database) -> float:
-    row = db.execute("SELECT served_at FROM leases ORDER BY id DESC LIMIT 1").fetchone()
-    return row[0] if row else 0
+    return db.value("SELECT served_at FROM leases ORDER BY id DESC LIMIT 1") or 0

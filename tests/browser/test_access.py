@@ -11,13 +11,14 @@ from annotate.project.workspace import Workspace
 from annotate.web import desk_calls, places, routes
 from tests.browser.harness import PLACES, Server, open_page, settle
 from tests.browser.tour import fill_every_page
-from tests.helpers import DEMO, ROOT, desk_for, handle_of, invite, start_project
+from tests.helpers import DEMO, ROOT, desk_for, handle_of, invite, start_sealed
 
 WALKED_ROUTES = {"join", "sign-out", "desk", "download", "gradebook", "original", "backup", "simulations"}
 PAGE_FILES = sorted({page.stem for page in (ROOT / "pages").glob("*.py")} - {"score", "signed_out"})
 
 
-def test_a_deep_link_to_a_cold_server_reaches_no_leads_page(store, project, browser):
+def test_a_deep_link_to_a_cold_server_reaches_no_leads_page(store, sealed, browser):
+    project = sealed
     command = [sys.executable, "-m", "streamlit", "run", ROOT / "app.py", "--server.port"]
     with Server(store.folder, command, env=os.environ | {"ANNOTATE_WORKSPACE": str(store.folder)}) as server:
         page = open_page(browser, f"{server.url}/team")
@@ -82,7 +83,7 @@ def test_every_page_route_and_action_as_every_kind_of_visitor(store, browser):
         places.SIMULATION,
         places.NEW_TEST,
     }
-    project, other = fill_every_page(store), start_project(store, DEMO[100:140], "Other")
+    project, other = fill_every_page(store), start_sealed(store, DEMO[100:140], "Other")
     anothers_ticket = desk_for(store, project, "Another").current().ticket
     tokens = {
         "nobody": "wrong",

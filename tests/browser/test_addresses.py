@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.harness import choose, go_to, settle, tab_of
-from tests.helpers import DEMO, start_project
+from tests.helpers import DEMO, start_sealed
 from tests.project.exams import science
 
 
@@ -37,8 +37,8 @@ def test_an_address_opens_its_place_and_its_project_or_test_on_a_cold_server_too
 
 
 def test_back_undoes_a_project_switch_a_tab_and_a_place(site):
-    older = start_project(site.store, DEMO[100:120], "Older")
-    start_project(site.store, DEMO[:20], "Newer")
+    older = start_sealed(site.store, DEMO[100:120], "Older")
+    start_sealed(site.store, DEMO[:20], "Newer")
     page = site.lead(f"progress?project={older.id}")
     go_to(page, "Team", "Rules")
     choose(page, "Project", "Newer")

@@ -28,6 +28,7 @@ from tests.helpers import (
     score_round,
     screened,
     start_project,
+    start_sealed,
 )
 from tests.project import prepared
 
@@ -42,7 +43,7 @@ def store(site):
 @pytest.fixture
 def trained(store):
     essays = [Essay(essay.id, essay.text, {"Class": "ab"[place % 2]}) for place, essay in enumerate(DEMO[:200])]
-    project = start_project(store, essays, batch_size=20, holdout=40, holding=True)
+    project = start_sealed(store, essays, batch_size=20, holdout=40, holding=True)
     for _ in range(2):
         score_round(store, project)
     return screened(store, project)

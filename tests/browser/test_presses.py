@@ -24,7 +24,7 @@ def test_a_double_click_makes_one_link_and_shows_it(site, delay):
 
 
 def test_a_second_press_while_the_first_waits_for_the_database_queues_nothing_more(site):
-    project = start_project(site.store, holdout=0)
+    project = start_project(site.store)
     score_round(site.store, project)
     screened(site.store, project)
     page = site.lead("essays?tab=Flags")

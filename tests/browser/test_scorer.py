@@ -45,7 +45,7 @@ def scores(store, project):
 
 def test_an_essay_is_shown_exactly_as_written_and_nothing_is_fetched(start, server):
     text = f"  Indented *x* $5 and $10 <b>b</b>\n\n# no\n![a]({server.url}/leak) <img src='{server.url}/leak'>"
-    _, page = start(essays=[Essay("student-77", text)], holdout=0)
+    _, page = start(essays=[Essay("student-77", text)])
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     assert essay_on(page) == page.locator("#essay").inner_text() == text
@@ -93,9 +93,7 @@ def test_going_back_correcting_refreshing_and_skipping(start, store):
 
 
 def test_a_long_scale_and_a_long_essay_on_a_laptop(start, store):
-    project, page = start(
-        essays=[Essay(each.id, each.text + " word" * 1500) for each in DEMO[:4]], scale="0-12", holdout=0
-    )
+    project, page = start(essays=[Essay(each.id, each.text + " word" * 1500) for each in DEMO[:4]], scale="0-12")
     for count, keys in enumerate(["1\n", "12", "7"], 1):
         essay_on(page)
         for target in ("#scores", "#task", "#skip"):
@@ -178,7 +176,7 @@ def test_a_code_stays_until_every_trait_has_a_score_and_the_scorer_is_told(start
 @pytest.mark.parametrize("way_out", ["menu", "address"])
 def test_a_comment_and_a_mark_added_later_are_saved_on_leaving(start, store, server, way_out):
     essays = [Essay(name, f"{name}: She go to school.") for name in ("one", "two")]
-    project, page = start(lead=True, marking=True, essays=essays, holdout=0)
+    project, page = start(lead=True, marking=True, essays=essays)
     dialogs = []
     page.on("dialog", lambda dialog: (dialogs.append(dialog.type), dialog.accept()))
     go_to(page, "Score")
@@ -288,7 +286,7 @@ def test_a_lead_is_not_asked_to_write_to_their_lead(start):
 
 
 def test_one_essay_in_two_tabs_loses_nothing(start, store, server):
-    project, one = start(marking=True, essays=[Essay(name, f"{name}: She go to school.") for name in "ab"], holdout=0)
+    project, one = start(marking=True, essays=[Essay(name, f"{name}: She go to school.") for name in "ab"])
     other = one.context.new_page()
     other.goto(server.url)
     assert essay_on(other) == essay_on(one)
@@ -309,7 +307,7 @@ def test_one_essay_in_two_tabs_loses_nothing(start, store, server):
 
 
 def test_a_paused_scorer_is_told_the_truth_and_keeps_their_feedback(start, store):
-    project, page = start(essays=DEMO[:1], holdout=0)
+    project, page = start(essays=DEMO[:1])
     essay_on(page)
     handle_of(store, project).oversee("pause", project.name)
     page.keyboard.type(";Good start.\n3")

@@ -60,7 +60,7 @@ def test_another_persons_link_asks_before_it_switches(store, project, server, br
 
 def test_a_refused_link_or_download_says_why_and_leads_back(site):
     store, server = site.store, site.server
-    project = start_project(store, [*DEMO[:20], Essay("<i>long</i>", "word " * 8000)], holdout=0)
+    project = start_project(store, [*DEMO[:20], Essay("<i>long</i>", "word " * 8000)])
     page = site.lead(f"results?project={project.id}")
     came_from = page.url
     page.get_by_text("Include the essays' text").click()

@@ -45,7 +45,7 @@ def test_a_language_model_is_previewed_fails_and_is_asked_again(site, llm):
 
 
 def test_progress_offers_the_reader_where_the_model_falls_short(site):
-    project = start_project(site.store, DEMO[:200], batch_size=40, holdout=None)
+    project = start_project(site.store, DEMO[:200], batch_size=40)
     record(site.store, project, batch_ids(site.store, project), label=lambda name: zlib.crc32(name.encode()) % 5)
     page = site.lead("progress")
     page.get_by_text("How to need fewer reads").click()

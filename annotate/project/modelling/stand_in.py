@@ -1,5 +1,6 @@
 """Which model a round can fit at once. Whatever takes minutes is left to the background, and `gp` stands in."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -7,15 +8,15 @@ from annotate import learner
 from annotate.errors import AnnotateError
 from annotate.features.texts import Texts
 from annotate.models import Recipe
-from annotate.models.signals import signals_from
-from annotate.models.signals.base import Signal, Sources
+from annotate.models.signals.base import Signal
+from annotate.models.signals.error_rate import ErrorRate
+from annotate.models.signals.outside import Outside
 from annotate.parallel import Progress, part_of
 from annotate.project.checks import detecting
 from annotate.project.jobs import lanes
 from annotate.project.modelling import predictions, starting
 from annotate.project.reads.ledger import Ledger
-from annotate.selection import variance
-from annotate.store import detectors, projects
+from annotate.store import detectors, projects, versions
 from annotate.store import signals as stored_signals
 from annotate.store.database import Database, Store
 from annotate.store.projects import Project
@@ -42,6 +43,15 @@ class Method:
     def of(cls, version: Version) -> "Method":
         return cls(version.recipe, version.detector_id, version.outside, version.start_id)
 
+    @classmethod
+    def latest(cls, db: Database, project_id: int) -> "Method":
+        version = versions.latest(db, project_id)
+        return cls.of(version) if version else cls()
+
+    def basis(self, ledger: Ledger, *more: object) -> str:
+        """Stands for all that a fit depends on, so that what was worked out from one is known to be up to date."""
+        return hashlib.sha256(repr((ledger.project.policy.resolution, ledger.scores, *more, self)).encode()).hexdigest()
+
     @property
     def stand_in(self) -> "Method":
         """Outside numbers take no time to read, so it keeps them."""
@@ -50,7 +60,7 @@ class Method:
     def attached(self, store: Store) -> tuple[Signal, ...]:
         """The signals that the project supplies."""
         detector = detecting.load(store, self.detector_id) if self.detector_id else None
-        own = signals_from(Sources(detector=detector, outside=[(each.name, each.trait) for each in self.outside]))
+        own = (*ErrorRate.of(detector), *(Outside.of(column.name, column.trait) for column in self.outside))
         return (*own, *starting.signals(store, self.start_id)) if self.start_id else own
 
     def signals(self, store: Store) -> tuple[Signal, ...]:
@@ -81,7 +91,7 @@ def embed_project(store: Store, project_id: int, progress: Progress) -> None:
     signals = method.signals_of_the_text(store)
     if not signals:
         return
-    needed = _needed(store, ledger, signals)
+    needed = _needed(store, ledger)
     try:
         for done, signal in enumerate(signals):
             signal.prepare(needed, part_of(progress, done, len(signals)))
@@ -96,12 +106,12 @@ def embed_project(store: Store, project_id: int, progress: Progress) -> None:
 def _are_prepared(store: Store, ledger: Ledger, signals: Sequence[Signal]) -> bool:
     if not signals:
         return True
-    needed = _needed(store, ledger, signals)
+    needed = _needed(store, ledger)
     return all(signal.is_prepared(needed) for signal in signals)
 
 
-def _needed(store: Store, ledger: Ledger, signals: Sequence[Signal]) -> Texts:
+def _needed(store: Store, ledger: Ledger) -> Texts:
     """Picking can look further into a large pool than fitting does."""
     pupil, kept_out = predictions.prepared(store, ledger.project)
-    further = ledger.project.settings.batch_size + len(ledger.unavailable) if variance.steering(signals) else 0
+    further = ledger.project.settings.batch_size + len(ledger.unavailable)
     return Texts.joined([pupil.working_set(ledger.scores[0], further)[1], kept_out])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, option
 from annotate.features.texts import Numbers
 from annotate.files.columns import find_columns
 from annotate.files.essays import Essay, checked_stream, is_blank
@@ -15,16 +15,15 @@ from annotate.files.rubrics import rubric_toml
 from annotate.files.source import Source
 from annotate.files.writing import Sheet
 from annotate.models import storage
-from annotate.models.signals import signals_from
-from annotate.models.signals.base import Sources
+from annotate.models.signals.error_rate import ErrorRate
 from annotate.parallel import HERE, Workers
-from annotate.project.modelling import class_wording, saved, shifts
+from annotate.project.checks import alerts
+from annotate.project.modelling import class_wording, designs, predictions, saved, shifts
 from annotate.project.modelling.predictions import Stored
 from annotate.project.modelling.saved import About, Saved
 from annotate.project.modelling.shifts import Profile
 from annotate.project.outputs import outside_essays, scoring_kit
 from annotate.project.outputs.scoring_kit import Kit, Scored, Seen
-from annotate.project.reads import measures
 from annotate.project.reads.ledger import Ledger
 from annotate.project.signals import columns
 from annotate.rubric import plain
@@ -38,21 +37,17 @@ from annotate.store.projects import Project
 from annotate.store.versions import Version
 
 WATCHED = 20_000
-UNCHECKED = (
-    "Nobody has checked the model on these essays. Before their scores count, start a project from it with "
-    "--start-from, which has people read a random few."
-)
 
 
 def of_project(store: Store, project: Project) -> Saved:
     """The model that `predict` uses, with all that its flags need, and nothing that only one student wrote."""
-    kit, version = outside_essays.kit_of(store, project)
+    version = outside_essays.latest_model(store, project)
     if project.screened < project.pool_end:
         raise AnnotateError("The essays are still being checked for flags. Try again in a moment.")
     with store.reading() as db:
         ledger = Ledger.load(db, project)
         profile, lone_points = _profile(db, project, version), _lone_points(db, ledger, version)
-        traits = measures.qualities(db, ledger, ledger.measured)[: len(project.trait_ids)]
+        traits = designs.of(project).qualities(db, ledger)[: len(project.trait_ids)]
     about = About(
         name=project.item.name if project.item else project.name,
         rubric=rubric_toml(project.rubric),
@@ -65,11 +60,11 @@ def of_project(store: Store, project: Project) -> Saved:
         text_column=project.headings.text if project.headings else None,
         task_column=project.task_column,
         signals=tuple(each.name for each in version.outside),
-        phrases=tuple(kit.phrases),
+        phrases=alerts.phrases(store, project.id),
     )
     wording, prompts = class_wording.of_project(store, ledger)
     screens = shareable_screens(wording, prompts, project.rubric.task, project.rubric.source)
-    return Saved(about, _shareable(kit.arrays, wording, lone_points), screens)
+    return Saved(about, _shareable(predictions.stored(store, version), wording, lone_points), screens)
 
 
 def _lone_points(db: Database, ledger: Ledger, version: Version) -> list[list[int]]:
@@ -84,7 +79,7 @@ def _shareable(arrays: Stored, wording: CommonWording, lone_points: Sequence[Seq
     """The traits share one detector, which is stored apart."""
     traits, detector = arrays
     lean = shareable(storage.load_detector(detector), wording) if detector else None
-    attached = signals_from(Sources(detector=lean))
+    attached = ErrorRate.of(lean)
     models = (
         shareable(storage.load(each, attached), wording, attached, lone)
         for each, lone in zip(traits, lone_points, strict=True)
@@ -114,7 +109,10 @@ class Travelling:
 
     @property
     def about(self) -> str:
-        return f"{self.model} {UNCHECKED}"
+        return (
+            f"{self.model} Nobody has checked the model on these essays. Before their scores count, start a project "
+            f"from it with {option('start_from')}, which has people read a random few."
+        )
 
     def essays_to_predict(
         self, source: Source, id_column: str | None = None, text_column: str | None = None

@@ -4,6 +4,7 @@ from datetime import datetime
 
 import pandas as pd
 
+from annotate.errors import option
 from annotate.metrics.intervals import MIN_ESSAYS
 from annotate.models import Recipe
 from annotate.planning.plan import MIN_SAMPLE
@@ -17,12 +18,12 @@ from annotate.project.receipts import some
 
 # A longer scale would not fit across a terminal.
 MAX_MATRIX_POINTS = 31
-TO_USE_READER = "To use it, run `annotate configure` with --model gp-reader."
 TO_RESCORE = "See who under Results, Finish, or with `annotate rescore`, and their scores change if you agree."
 WAY_OUT = "set it aside for the model (in a file of scores, write skip)."
 
 
 def as_text(state: Progress) -> str:
+    to_use_reader = f"To use it, run `annotate configure` with {option('model')} gp-reader."
     lines = [
         f"{state.project.name}: {state.counts.essays:,} essays, {state.training_scores:,} training scores, "
         f"{holdout_count(state)}.",
@@ -30,7 +31,7 @@ def as_text(state: Progress) -> str:
         *alert_notes(state.alerts),
         *filter(None, [standard_text.students(state), advice.in_figures(state), little_saved(state)]),
         *filter(None, [quality(state), state.start.agreement, advice.effort(state)]),
-        *([f"{state.reader_offer} {TO_USE_READER}"] if state.reader_offer else []),
+        *([f"{state.reader_offer} {to_use_reader}"] if state.reader_offer else []),
         *(text for _, text in background_work(state)),
         *warnings(state),
     ]
@@ -45,9 +46,7 @@ def little_saved(state: Progress) -> str:
 
 
 def holdout_count(state: Progress) -> str:
-    if state.project.is_planned:
-        return f"{state.holdout_scores:,} random reads"
-    return f"{state.holdout_scores} of {state.project.settings.holdout} holdout scores"
+    return state.design.holdout_count(state.ledger)
 
 
 def alert_notes(alerts: int) -> list[str]:
@@ -171,14 +170,14 @@ def warnings(state: Progress) -> list[str]:
 def about_the_holdout(state: Progress) -> list[str]:
     found = []
     if (blocking := state.round.blocking) and not state.round.stuck:
-        waiting = state.holdout_scores - state.holdout_measured
+        waiting = state.ledger.holdout_scores - state.holdout_measured
         found.append(
             f"{waiting} holdout scores cannot count until {blocking[0]} is scored. Have it scored, or {WAY_OUT}"
         )
-    if state.holdout_set_aside:
-        found.append(f"Holdout essays left out because they were set aside or erased: {state.holdout_set_aside}.")
-    if state.holdout_coded:
-        found.append(f"Holdout essays left out because they got a condition code: {state.holdout_coded}.")
+    if set_aside := state.ledger.holdout_set_aside:
+        found.append(f"Holdout essays left out because they were set aside or erased: {set_aside}.")
+    if coded := state.ledger.coded_holdout:
+        found.append(f"Holdout essays left out because they got a condition code: {len(coded)}.")
     return found
 
 

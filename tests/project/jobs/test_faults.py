@@ -60,6 +60,8 @@ def test_a_full_disk_refuses_reads_until_there_is_room(store, project):
 
 def test_a_backup_while_people_score_has_every_read_until_then(store, tmp_path):
     project = start_project(store, DEMO, batch_size=100)
+    handle_of(store, project).set_goal(all_by_hand=True)
+    score_round(store, project)
     with Server(store.folder) as server, crowd.scoring(store, project.id, [server.port], 8, pace=0.5) as scorers:
         wait_until(lambda: len(crowd.acknowledged(scorers)) > 20)
         until_then = crowd.acknowledged(scorers)
@@ -86,7 +88,8 @@ def test_the_cache_can_be_lost_and_no_score_changes(store, tiny_encoder, tmp_pat
         assert progress(workspace, project.id).main.curve[-1].model.startswith("gp-encoder")
         return grades.sheet(workspace, screened(workspace, project)).rows
 
-    project = start_project(store, model=f"gp-encoder:{tiny_encoder}")
+    # Until the essays are read again, variance would pick as for plain gp.
+    project = start_project(store, model=f"gp-encoder:{tiny_encoder}", strategy="random")
     score_round(store, project)
     assert worker.work_alone(store, project.id) is None
     backups.back_up(store, tmp_path / "backup.db")
