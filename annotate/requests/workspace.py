@@ -128,13 +128,11 @@ class Methods(Request):
     """List the strategies and the models."""
 
 
-class SavedModel(Request, kw_only=False):
-    model: Annotated[File, "The file of a saved model."]
-
-
-class PredictFromFile(Predict, SavedModel):
+class PredictFromFile(Predict, kw_only=False):
     """Score new essays with a saved model, and no workspace."""
 
+    model: Annotated[File, "The file of a saved model."]
+    _: KW_ONLY
     project: Annotated[str | None, "The same as `item`."] = None
 
 

@@ -27,7 +27,6 @@ from tests.helpers import (
     record,
     score_round,
     screened,
-    start_project,
     start_sealed,
 )
 from tests.project import prepared

@@ -15,7 +15,7 @@ from annotate.store import backups, jobs
 from benchmarks import crowd
 from benchmarks.kills import survive, wait_until, workers_of
 from tests.browser.harness import Server
-from tests.helpers import DEMO, find_project, progress, score_round, screened, start_project
+from tests.helpers import DEMO, find_project, handle_of, progress, score_round, screened, start_project
 from tests.invariants import check_workspace
 
 NONE = {"lost": 0, "doubled": 0, "refused": 0}
