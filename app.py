@@ -2,7 +2,15 @@
 
 import streamlit as st
 
-from annotate.web import charts, outcomes, places, routes, server, session, widgets  # noqa: F401  The first page need not wait for Altair.
+from annotate.web import (
+    charts,  # noqa: F401  The first page need not wait for Altair.
+    outcomes,
+    places,
+    routes,
+    server,
+    session,
+    widgets,
+)
 
 
 def main() -> None:

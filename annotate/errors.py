@@ -15,6 +15,7 @@ _SINGULARS = (
     "signals",
     "text_columns",
 )
+MAX_CELL_CHARACTERS = 60
 
 
 def as_flag(field: str) -> str:
@@ -75,3 +76,13 @@ class Unconfirmed(AnnotateError):
         self.question, self.rows = question, rows
         # Whoever made the call may say how to repeat it with a yes to just this question.
         self.go_ahead: Callable[[], object] | None = None
+
+
+def start_of(text: str, length: int = MAX_CELL_CHARACTERS) -> str:
+    """On one line, without the control characters that a terminal would obey."""
+    line = "".join(filter(str.isprintable, " ".join(text[: 10 * length].split())))
+    return line if len(line) <= length else line[: length - 1] + "…"
+
+
+def some(names: Sequence[str], most: int = 5) -> str:
+    return ", ".join(names[:most]) + (", …" if len(names) > most else "")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from annotate.files.asap import read_asap
+from annotate.files.corpora import read_asap
 from annotate.files.reading import read_table
 from annotate.files.scored import Dataset, read_datasets
 from annotate.files.source import Source

@@ -8,14 +8,14 @@ import argparse
 import pandas as pd
 from scipy.special import stdtrit
 
-from annotate import learner
-from annotate.features.texts import Texts
+from annotate.engine import learner
+from annotate.engine.features.texts import Texts
+from annotate.engine.metrics.agreement import qwk
+from annotate.engine.models import storage
+from annotate.engine.models.signals.error_rate import ErrorRate
+from annotate.engine.neural.packed import Detector
 from annotate.files.scored import Dataset
 from annotate.files.source import Source
-from annotate.metrics.agreement import qwk
-from annotate.models import storage
-from annotate.models.signals.error_rate import ErrorRate
-from annotate.neural.packed import Detector
 from annotate.simulation import replay
 from benchmarks import corpora
 from benchmarks.quality import show

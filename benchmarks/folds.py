@@ -5,10 +5,10 @@ import sys
 import numpy as np
 import pandas as pd
 
-from annotate.features.pool import Pool
-from annotate.features.texts import Texts
-from annotate.learner import BASELINE, Learner
-from annotate.metrics.agreement import qwk
+from annotate.engine.features.pool import Pool
+from annotate.engine.features.texts import Texts
+from annotate.engine.learner import BASELINE, Learner
+from annotate.engine.metrics.agreement import qwk
 from annotate.parallel import Workers
 from benchmarks import corpora
 

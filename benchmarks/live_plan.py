@@ -14,8 +14,8 @@ import numpy as np
 import pandas as pd
 
 import annotate
-from annotate.metrics.agreement import qwk
-from annotate.project.modelling import training
+from annotate.engine.metrics.agreement import qwk
+from annotate.services.training import learning
 from annotate.store.database import Store
 from benchmarks import corpora, scale
 from tests.helpers import batch_ids, find_project, record
@@ -52,12 +52,12 @@ def wait(rounds: int = 8) -> None:
         scale.start(Path(folder), 100_000)
         store, waits = Store(folder), []
         project = find_project(store)
-        training.warm_up(store, project.id)
+        learning.warm_up(store, project.id)
         annotate.Workspace(folder).project().goal(qwk=0.99, of="delivered")
         for _ in range(rounds):
             record(store, project, batch_ids(store, project), label=lambda name: int(name[-1]))
             began = time.perf_counter()
-            training.advance(store, project.id)
+            learning.advance(store, project.id)
             waits.append(time.perf_counter() - began)
     print(f"Last read to next batch, {rounds} rounds: median {np.median(waits):.2f} s, longest {max(waits):.2f} s")
 

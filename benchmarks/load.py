@@ -19,8 +19,7 @@ import numpy as np
 import psutil
 from playwright.sync_api import expect
 
-from annotate.project import worker
-from annotate.project.jobs import lanes
+from annotate.services import lanes, worker
 from annotate.store import jobs
 from annotate.store.database import Store
 from benchmarks import corpora, crowd, scale

@@ -9,10 +9,10 @@ from unittest import mock
 
 import numpy as np
 
-from annotate.features.texts import Texts
-from annotate.learner import Learner
-from annotate.metrics.agreement import qwk
-from annotate.models import kernel
+from annotate.engine.features.texts import Texts
+from annotate.engine.learner import Learner
+from annotate.engine.metrics.agreement import qwk
+from annotate.engine.models import kernel
 from benchmarks import corpora
 
 CORPORA, SCORES, TOP = ("1", "3", "5", "6", "7", "item1", "item3", "item5", "item7", "item9"), 10_000, 10

@@ -16,13 +16,13 @@ from unittest import mock
 import numpy as np
 import pandas as pd
 
-from annotate.features import ngrams, pool, texts
+from annotate.engine.features import ngrams, pool, texts
+from annotate.engine.models import classifiers
+from annotate.engine.selection import kmeans, uncertainty
 from annotate.files.scored import Dataset
-from annotate.models import lightside
-from annotate.selection import confidence, kmeans
 from annotate.simulation import replay
-from annotate.simulation.miel import analysis, experiment, published
-from annotate.simulation.runner import COLUMNS
+from annotate.simulation.miel import experiment, published
+from annotate.simulation.replay import COLUMNS
 from benchmarks import corpora
 
 Reading = Callable[[], AbstractContextManager]
@@ -49,7 +49,7 @@ def with_features(*kinds: str) -> AbstractContextManager:
 def with_min_documents(count: int) -> Iterator[None]:
     with (
         mock.patch.object(pool, "LIGHTSIDE_MIN_DOCUMENTS", count),
-        mock.patch.object(lightside, "LIGHTSIDE_MIN_DOCUMENTS", count),
+        mock.patch.object(classifiers, "LIGHTSIDE_MIN_DOCUMENTS", count),
     ):
         yield
 
@@ -65,7 +65,7 @@ def with_rounded_probabilities() -> AbstractContextManager:
             .round(15)
         )
 
-    return mock.patch.object(confidence, "doubt", doubt)
+    return mock.patch.object(uncertainty, "doubt", doubt)
 
 
 def with_holdout(share: float) -> AbstractContextManager:
@@ -120,7 +120,7 @@ def error(cells: pd.DataFrame) -> float:
 
 
 def confidence_on_6(found: pd.DataFrame) -> str:
-    cells = analysis.differences(found).query("dataset == '6' and strategy == 'confidence' and size >= 300")
+    cells = experiment.differences(found).query("dataset == '6' and strategy == 'confidence' and size >= 300")
     random = found.query("dataset == '6' and strategy == 'random' and size == 600")["qwk"].mean()
     return (
         f"confidence on prompt 6 from 300 essays {cells['difference'].mean():+.3f}, where random reaches {random:.3f}"
@@ -128,9 +128,9 @@ def confidence_on_6(found: pd.DataFrame) -> str:
 
 
 def summary(found: pd.DataFrame) -> str:
-    cells = analysis.differences(found)
+    cells = experiment.differences(found)
     by_method = cells.groupby("strategy")[["difference", "paper_difference"]].apply(error).round(3).to_dict()
-    match = analysis.match(cells)
+    match = experiment.match(cells)
     overall = f"error {match['mean_absolute_error']:.4f}, r {match['mmd_correlation']:.2f}"
     return f"{overall}, {confidence_on_6(found)}; {by_method}"
 
@@ -138,7 +138,7 @@ def summary(found: pd.DataFrame) -> str:
 def read_kmeans() -> None:
     random = trials("random", nullcontext, ["random"])
     for name, reading in KMEANS.items():
-        cells = analysis.differences(pd.concat([random, trials(name, reading, ["kmeans"])]))
+        cells = experiment.differences(pd.concat([random, trials(name, reading, ["kmeans"])]))
         print(f"K-means, {name}: error {error(cells):.4f} on its 18 cells", flush=True)
 
 
@@ -156,14 +156,14 @@ def fresh_seeds() -> None:
     every = [trials("fresh", nullcontext, seed=seed) for seed in FRESH_SEEDS]
     for seed, found in zip(FRESH_SEEDS, every, strict=True):
         print(f"Seed {seed}: {summary(found)}", flush=True)
-    tables = [analysis.differences(found) for found in every]
+    tables = [experiment.differences(found) for found in every]
     apart = [(one["difference"] - other["difference"]).abs().mean() for one, other in combinations(tables, 2)]
     mmd = [each[each["strategy"].str.startswith("mmd")]["difference"] for each in tables]
     alike = [one.corr(other) for one, other in combinations(mmd, 2)]
     print(f"One seed's table against another's: error {np.mean(apart):.4f}, r {np.mean(alike):.2f}")
     print(f"All seeds together: {summary(together := pd.concat(every))}")
     print(
-        analysis.differences(together).pivot_table("difference", ["dataset", "strategy"], "size").round(3).to_string()
+        experiment.differences(together).pivot_table("difference", ["dataset", "strategy"], "size").round(3).to_string()
     )
 
 

@@ -13,9 +13,9 @@ from skactiveml.pool import CoreSet
 from small_text.query_strategies.coresets import greedy_coreset
 from threadpoolctl import threadpool_limits
 
-from annotate.features.gram import Gram
-from annotate.features.pool import Pool
-from annotate.selection import distances, mmd
+from annotate.engine.features.gram import Gram
+from annotate.engine.features.pool import Pool
+from annotate.engine.selection import mmd
 from benchmarks import corpora
 
 ESSAYS, PICKS, REPEATS = 1260, 100, 3
@@ -24,13 +24,11 @@ if __name__ == "__main__":
     tfidf = Pool(corpora.asap(6)["essay"][:ESSAYS].tolist()).lightside.tfidf.matrix
     dense, rows = tfidf.toarray(), np.arange(ESSAYS)
     methods = {
-        "annotate": lambda: mmd.spread_out(
-            distances.euclidean(Gram(tfidf)), rows, rows[:0], PICKS, np.random.default_rng(0)
-        ),
+        "annotate": lambda: mmd.spread_out(mmd.euclidean(Gram(tfidf)), rows, rows[:0], PICKS, np.random.default_rng(0)),
         "scikit-activeml": lambda: CoreSet(random_state=0).query(dense, np.full(ESSAYS, np.nan), batch_size=PICKS),
         "small-text": lambda: 1 + greedy_coreset(dense, rows[1:], rows[:1], PICKS, distance_metric="euclidean"),
     }
-    between, seconds = distances.euclidean(Gram(tfidf)), {}
+    between, seconds = mmd.euclidean(Gram(tfidf)), {}
     print(f"{ESSAYS} essays, {tfidf.shape[1]} features; the median of {REPEATS} runs")
     with threadpool_limits(1):
         for name, method in methods.items():

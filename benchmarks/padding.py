@@ -14,11 +14,11 @@ from itertools import cycle, product
 import numpy as np
 import pandas as pd
 
-from annotate import sampling
-from annotate.features.texts import Texts
-from annotate.learner import Learner
-from annotate.screening import PADDED
-from annotate.screening.screen import Screen, with_copies
+from annotate.engine import sampling
+from annotate.engine.features.texts import Texts
+from annotate.engine.learner import Learner
+from annotate.engine.screening import PADDED
+from annotate.engine.screening.screen import Screen, with_copies
 from benchmarks import corpora, screening
 from benchmarks.padding_attacks import LIFTED, PLACES, TUNED, UNSEEN, Padder
 

@@ -4,9 +4,9 @@ import time
 
 import numpy as np
 
-from annotate.planning.evidence import Evidence, Goal, State, Trait
-from annotate.planning.plan import plan
-from annotate.planning.results import Results
+from annotate.engine.planning.estimates import Results
+from annotate.engine.planning.evidence import Evidence, Goal, State, Trait
+from annotate.engine.planning.plan import plan
 
 SIZE, READ, GROUPS = 100_000, 500, 100
 

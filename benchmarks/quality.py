@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from annotate import learner
-from annotate.features.texts import Texts
+from annotate.engine import learner
+from annotate.engine.features.texts import Texts
+from annotate.engine.metrics.agreement import qwk, smd
+from annotate.engine.models import Recipe
 from annotate.files.scored import Dataset
-from annotate.metrics.agreement import qwk, smd
-from annotate.models import Recipe
 from annotate.parallel import Workers
 from annotate.simulation import replay
 from benchmarks import corpora

@@ -9,10 +9,10 @@ import sys
 import time
 from collections.abc import Callable
 
-from annotate.features.texts import Texts
-from annotate.models.signals import readers
-from annotate.models.signals.reading import Reading
-from annotate.neural import reader
+from annotate.engine.features.texts import Texts
+from annotate.engine.models.signals import pretrained
+from annotate.engine.models.signals.pretrained import Reading
+from annotate.engine.neural import encoders
 from benchmarks import corpora
 
 WORDS = 300
@@ -27,11 +27,13 @@ def seconds(work: Callable[[], object]) -> float:
 def main(count: int = 1000) -> None:
     long_enough = (words for text in corpora.dataset("ellipse").texts if len(words := text.split()) >= WORDS)
     essays = [" ".join(words[:WORDS]) for words in long_enough][:count]
-    signal = Reading(readers.ENGLISH.language.name)
+    signal = Reading(pretrained.ENGLISH.language.name)
     loading = seconds(lambda: signal.read(["To load the model."]))
     own = seconds(lambda: signal.prepare(Texts(essays)))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-    print(f"{len(essays):,} essays in {'bfloat16' if reader.has_bfloat16() else 'float32'}: {own:.0f} s, {peak:.2f} GB")
+    print(
+        f"{len(essays):,} essays in {'bfloat16' if encoders.has_bfloat16() else 'float32'}: {own:.0f} s, {peak:.2f} GB"
+    )
     print(f"Loading: {loading:.0f} s. Characters a minute: {60 * sum(map(len, essays)) / own:,.0f}", flush=True)
 
     from sentence_transformers import SentenceTransformer

@@ -9,15 +9,15 @@ from dataclasses import replace
 
 import pandas as pd
 
+from annotate.domain.rubric import Rubric, Scale, Trait
+from annotate.engine.metrics.agreement import qwk
 from annotate.files.essays import Essay, EssayFile
 from annotate.files.scores import parse_mark
-from annotate.metrics.agreement import qwk
-from annotate.project import worker
-from annotate.project.intake import importing
-from annotate.project.modelling import predictions
-from annotate.project.outputs import grades
-from annotate.project.workspace import Workspace
-from annotate.rubric import Rubric, Scale, Trait
+from annotate.services import worker
+from annotate.services.exports import grades
+from annotate.services.intake import importing
+from annotate.services.training import predictions
+from annotate.services.workspace import Workspace
 from annotate.store.database import Store
 from benchmarks import corpora
 from tests.helpers import handle_of, record_marks

@@ -13,11 +13,11 @@ import pandas as pd
 from scipy import stats
 
 import annotate
-from annotate.features.texts import Texts
-from annotate.features.usage import KNOWN_BY
+from annotate.engine.features.texts import Texts
+from annotate.engine.features.usage import KNOWN_BY
+from annotate.engine.models.gp import SignalProcess
 from annotate.files.source import Source
-from annotate.models.gp import SignalProcess
-from annotate.project.modelling import saved
+from annotate.services.training import saved_model
 from benchmarks import corpora
 
 DATASETS = ["1", "3", "5", "7", "ellipse", "item1", "item5", "item9"]
@@ -39,7 +39,7 @@ def compare(name, options):
         project.save_model(file)
         before, after = project.predict(new), annotate.predict(file, new)
         own_before, own_after = project.predict(own), annotate.predict(file, own)
-        [kept] = saved.read(Source(str(file)))[0].models
+        [kept] = saved_model.read(Source(str(file)))[0].models
     return {
         "same score, new": np.mean(_scores(before) == _scores(after)),
         "same score, own": np.mean(_scores(own_before) == _scores(own_after)),

@@ -15,11 +15,10 @@ from pathlib import Path
 
 import numpy as np
 
+from annotate.engine.selection import STRATEGIES
 from annotate.files.scores import Mark
-from annotate.project import worker
-from annotate.project.jobs import lanes
-from annotate.project.modelling import training
-from annotate.selection import STRATEGIES
+from annotate.services import lanes, worker
+from annotate.services.training import learning
 from annotate.store.database import Store
 from benchmarks import corpora
 from tests.helpers import find_project, handle_of, record_marks
@@ -82,7 +81,7 @@ def score_batch(store: Store) -> None:
 def last_read(workspace: str) -> None:
     """As the server's worker does it: features are made while people score, and the clock starts at the last read."""
     store = Store(workspace)
-    training.warm_up(store, find_project(store).id)
+    learning.warm_up(store, find_project(store).id)
     began = time.perf_counter()
     score_batch(store)
     assert worker.catch_up(store, find_project(store).id, lanes.ADVANCE) is None

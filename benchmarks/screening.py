@@ -12,10 +12,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from annotate import sampling, screening
-from annotate.features.texts import Texts
-from annotate.learner import Learner
-from annotate.screening.screen import Screen, with_copies
+from annotate.engine import sampling, screening
+from annotate.engine.features.texts import Texts
+from annotate.engine.learner import Learner
+from annotate.engine.screening.screen import Screen, with_copies
 from benchmarks import corpora
 
 PROMPTS, ITEMS = (1, 3, 5, 6, 7), (1, 3, 5, 7, 9)

@@ -15,7 +15,7 @@ from annotate.store.database import Store
 from tests.browser.harness import LAPTOP, PHONE, Server, chromium, go_to, open_page
 from tests.browser.tour import every_page, fill_every_page
 from tests.helpers import ROOT, start_project
-from tests.project.exams import science
+from tests.services.exams import science
 from tests.walkthroughs import a_class, study, team
 
 IMAGES = ROOT / "docs" / "images"

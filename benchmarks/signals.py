@@ -11,15 +11,15 @@ from functools import cache, partial
 import numpy as np
 import pandas as pd
 
-from annotate.features.pool import Pool
-from annotate.features.texts import Texts
+from annotate.engine.features.pool import Pool
+from annotate.engine.features.texts import Texts
+from annotate.engine.metrics.agreement import qwk
+from annotate.engine.models import READER, Recipe
+from annotate.engine.models.base import Training
+from annotate.engine.models.gp import SignalProcess
+from annotate.engine.models.signals.outside import Outside
+from annotate.engine.planning.evidence import Goal
 from annotate.files.scored import Dataset
-from annotate.metrics.agreement import qwk
-from annotate.models import READER, Recipe
-from annotate.models.base import Training
-from annotate.models.gp import SignalProcess
-from annotate.models.signals.outside import Outside
-from annotate.planning.evidence import Goal
 from annotate.simulation import replay
 from annotate.simulation.rehearsal import rehearse
 from benchmarks import corpora, plan

@@ -9,8 +9,8 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from annotate.engine.planning.evidence import STANDARD, Goal
 from annotate.files.scored import Dataset
-from annotate.planning.evidence import STANDARD, Goal
 from annotate.simulation.rehearsal import Cohort, rehearse
 from benchmarks import corpora
 from benchmarks.plan import FIRST_SEED

@@ -14,12 +14,12 @@ from unittest import mock
 import numpy as np
 import pandas as pd
 
-from annotate import sampling
+from annotate.domain.rubric import Scale
+from annotate.engine import sampling
+from annotate.engine.metrics.agreement import qwk
+from annotate.engine.planning import standard
+from annotate.engine.planning.evidence import STANDARD, Goal, SecondReads
 from annotate.files.scored import Dataset
-from annotate.metrics.agreement import qwk
-from annotate.planning import standard
-from annotate.planning.evidence import STANDARD, Goal, SecondReads
-from annotate.rubric import Scale
 from annotate.simulation import rehearsal
 from annotate.simulation.rehearsal import Cohort, Rehearsal, rehearse
 from benchmarks import corpora

@@ -10,13 +10,12 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from annotate import learner, sampling
-from annotate.acceptance.stopping import Evidence, Room, advise
-from annotate.features.pool import Pool
-from annotate.features.texts import Texts
-from annotate.metrics.agreement import qwk
-from annotate.metrics.intervals import qwk_interval
-from annotate.project.intake import settings
+from annotate.engine import learner, sampling
+from annotate.engine.acceptance.stopping import Evidence, Room, advise
+from annotate.engine.features.pool import Pool
+from annotate.engine.features.texts import Texts
+from annotate.engine.metrics.agreement import qwk, qwk_interval
+from annotate.services.intake import settings
 from annotate.simulation.replay import grow
 from benchmarks import corpora
 

@@ -5,7 +5,7 @@ import tempfile
 import pandas as pd
 
 import annotate
-from annotate.acceptance import tables
+from annotate.engine.acceptance import tables
 from annotate.store.database import Store
 from benchmarks import corpora
 from tests.helpers import handle_of

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, special
 
-from annotate.metrics import raters
-from annotate.metrics.agreement import qwk
+from annotate.engine.metrics import raters
+from annotate.engine.metrics.agreement import qwk
 from annotate.parallel import Workers
 from benchmarks import corpora
 

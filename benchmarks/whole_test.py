@@ -18,9 +18,9 @@ import numpy as np
 import pandas as pd
 
 import annotate
-from annotate.metrics.agreement import qwk
-from annotate.planning.evidence import Goal
-from annotate.planning.totals.results import Results
+from annotate.engine.metrics.agreement import qwk
+from annotate.engine.planning.estimates import TotalResults
+from annotate.engine.planning.evidence import Goal
 from annotate.simulation import rehearsal, whole_test
 from benchmarks import load, made_up_test, plan
 from tests.browser import harness
@@ -34,7 +34,7 @@ BIG_ITEMS, BIG_STUDENTS = 40, 10_000
 def coverage(stage: whole_test.Stage, ability: np.ndarray, rng: np.random.Generator) -> Iterator[dict]:
     """Groups are dealt at random, or in order of ability plus as much noise. About half of the students pass."""
     mark, size = float(np.median(stage.true)), len(ability)
-    results = Results(stage.sitting, [0], mark)
+    results = TotalResults(stage.sitting, [0], mark)
     orders = {"random": rng.permutation(size), "by ability": np.argsort(ability[stage.order] + rng.normal(size=size))}
     groups = [(kind, order[at : at + GROUP]) for kind, order in orders.items() for at in range(0, size - GROUP, GROUP)]
     for kind, members in [*groups, ("everyone", np.arange(size))]:

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from annotate.project.handle import Handle
-from annotate.project.status import ExamStatus
+from annotate.services.handle import Handle
+from annotate.services.status import ExamStatus
 from annotate.web import outcomes, places, session, steps, widgets
 
 

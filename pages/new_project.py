@@ -8,17 +8,17 @@ from typing import Any
 
 import streamlit as st
 
+from annotate.domain.rubric import Rubric
+from annotate.engine.planning.evidence import STANDARD
+from annotate.errors import start_of
 from annotate.files.columns import Columns, guess_id_column, has_only_parts_of_names, question_column, text_candidates
 from annotate.files.essays import EssayFile
 from annotate.files.scores import ScoreFile
 from annotate.files.table import Table
-from annotate.planning.evidence import STANDARD
-from annotate.project.intake import importing, settings
-from annotate.project.intake.earlier import Start
-from annotate.project.overview import plan_text
-from annotate.project.receipts import start_of
-from annotate.rubric import Rubric
-from annotate.web import creating, last_term, places, rounds_editor, rubric_editor, session, uploading, widgets
+from annotate.services.intake import importing, settings
+from annotate.services.intake.earlier import Start
+from annotate.services.progress import advice
+from annotate.web import creating, editors, places, rubric_editor, session, uploading, widgets
 from annotate.web.forms import Form
 
 KEY, EARLIER, NUMBERED = "new", "new-earlier", -1
@@ -98,7 +98,7 @@ def check_and_create(
     draft = drafted(scores=scores, scorer=scorer, ranks=ranks).with_signals(signals).starting_from(start)
     uploading.show(draft.receipt)
     if draft.is_planned and not start:
-        widgets.aside(plan_text.before_reading(draft.distinct, STANDARD, draft.are_short_answers))
+        widgets.aside(advice.before_reading(draft.distinct, STANDARD, draft.are_short_answers))
     is_named = name != Path(file.name).stem
     creating.button(
         "Create project", KEY, draft.receipt, lambda: session.workspace().create(draft, allow_same_essays=is_named)
@@ -113,10 +113,10 @@ def describe(table: Table, columns: Columns) -> None:
         widgets.notice(f"{file.columns} Students: {len(file.essays):,}.")
     st.subheader("2. Task and rubric", anchor=False)
     name = form.text("name", "Project name", Path(file.name).stem, width=420)
-    earlier = last_term.ask(EARLIER)
+    earlier = creating.ask_for_a_start(EARLIER)
     rubric = rubric_editor.edit(earlier.rubric, rubric_form)
     with st.expander("Advanced: how essays are picked and scored"):
-        changes = rounds_editor.edit(settings.initial(len(file.essays)), True, rounds_form)
+        changes = editors.edit_rounds(settings.initial(len(file.essays)), True, rounds_form)
     st.subheader("3. Check and create", anchor=False)
     with widgets.showing_errors("info"):
         check_and_create(table, file, name, rubric(), earlier.start(rubric()), changes)

@@ -6,17 +6,16 @@ from pathlib import Path
 
 import streamlit as st
 
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, start_of
 from annotate.files import answers
 from annotate.files.answers import AnswerFile, Layout
 from annotate.files.columns import NO_ID, guess_id_column, question_column, text_candidates
 from annotate.files.source import Source
 from annotate.files.table import Table
-from annotate.project.exams import last_term
-from annotate.project.exams.creating import Wording, draft, ranks_of, starts_of
-from annotate.project.exams.last_term import Total
-from annotate.project.intake.earlier import Start
-from annotate.project.receipts import start_of
+from annotate.services.exams import last_term
+from annotate.services.exams.creating import Wording, draft, ranks_of, starts_of
+from annotate.services.exams.last_term import Total
+from annotate.services.intake.earlier import Start
 from annotate.web import creating, session, uploading, widgets
 from annotate.web.forms import Form
 from annotate.web.rubric_editor import SCALE_HINT

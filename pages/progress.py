@@ -5,12 +5,12 @@ from dataclasses import astuple
 
 import streamlit as st
 
-from annotate.models import READER
-from annotate.project.exams import wording
-from annotate.project.overview import advice, plan_text, status_text
-from annotate.project.overview.progress import Progress
-from annotate.project.status import ExamStatus
-from annotate.web import charts, outcomes, plan_charts, session, steps, widgets
+from annotate.engine.models import READER
+from annotate.services.exams import wording
+from annotate.services.progress import advice, status_text
+from annotate.services.progress.state import Progress
+from annotate.services.status import ExamStatus
+from annotate.web import charts, outcomes, session, steps, widgets
 
 MAX_COMMENTS = 200
 FEWER_READS, FIGURES = "How to need fewer reads", "Advanced: how good the model is"
@@ -35,7 +35,7 @@ def under_way(progress: Progress) -> None:
 
 
 def curve(progress: Progress) -> None:
-    delivered = plan_text.DELIVERED if progress.forecast and progress.main.qwk else ""
+    delivered = advice.DELIVERED if progress.forecast and progress.main.qwk else ""
     widgets.aside(f"{status_text.quality(progress)} {widgets.QWK} {delivered}")
     if progress.start.agreement:
         widgets.aside(progress.start.agreement)
@@ -78,10 +78,10 @@ def trade(progress: Progress) -> None:
     if forecast and len(forecast.curve) > 1 and not project.follows_total:
         if forecast.curve[0].differing is not None:
             goal_at = None if forecast.is_ready else progress.outlook.made + forecast.needs.likely
-            charts.show(plan_charts.differing, forecast.curve, goal_at, project.budget)
+            charts.show(charts.differing, forecast.curve, goal_at, project.budget)
         if not project.aim.is_for_students:
             goal = project.goal if project.goal_of == "delivered" else None
-            charts.show(plan_charts.trade, forecast.curve, goal, project.budget)
+            charts.show(charts.trade, forecast.curve, goal, project.budget)
             st.caption("The goal is met when “what can be shown”, with 95% confidence, reaches it.")
     label = "Go back to the goal" if project.all_by_hand else "Score the rest by hand"
     outcomes.button(label, lambda: assessment.set_goal(all_by_hand=not project.all_by_hand))
@@ -138,7 +138,7 @@ def of_a_test(status: ExamStatus) -> None:
 
     def figures() -> None:
         total = wording.figures(status.progress) or "The total is first judged when no item has a round open."
-        widgets.aside(f"The goal is {wording.goal_of(status.progress)}. {total} {widgets.QWK} {plan_text.DELIVERED}")
+        widgets.aside(f"The goal is {wording.goal_of(status.progress)}. {total} {widgets.QWK} {advice.DELIVERED}")
         steps.items_table(status, lambda heading: heading == "Item" or "QWK" in heading)
 
     folded(FIGURES, figures)

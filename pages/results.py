@@ -1,13 +1,13 @@
 """The scores, and the steps that make them final."""
 
 from annotate.web import places, session
-from annotate.web.results import finishing, gradebook, history, scores, students
+from annotate.web.results import finishing, gradebook, scores
 
 TABS = {
-    "Scores": scores.show,
-    "Students": students.show,
+    "Scores": scores.show_scores,
+    "Students": scores.show_students,
     "Finish": finishing.show,
     "Gradebook": gradebook.show,
-    "History": history.show,
+    "History": scores.show_history,
 }
 places.tabs(places.RESULTS, session.assessment(), TABS)

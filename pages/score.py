@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from annotate.project.handle import Handle
+from annotate.services.handle import Handle
 from annotate.web import by_file, desk, items, places, session, steps
 
 WAYS = ["On screen", "By file"]

@@ -1,15 +1,20 @@
 """All that a lead can change about a project or a test."""
 
 from annotate.web import items, places, session
-from annotate.web.settings import errors, keeping, language_model, rubric, signals, steering, total
+from annotate.web.settings import errors, general, signals
 
 ADVANCED = {
-    "Rounds": steering.rounds,
-    "Signals": items.one(signals.show),
-    "Language model": items.one(language_model.show),
+    "Rounds": general.show_rounds,
+    "Signals": items.one(signals.show_signals),
+    "Language model": items.one(signals.show_language_model),
     "Errors": items.one(errors.show),
 }
 assessment = session.assessment()
-of_a_test = {"Total": total.show} if assessment.noun == "test" else {}
-everyday = {"Goal": steering.goal, "Rubric": items.one(rubric.show), **of_a_test, "Backup and delete": keeping.show}
+of_a_test = {"Total": general.show_total} if assessment.noun == "test" else {}
+everyday = {
+    "Goal": general.show_goal,
+    "Rubric": items.one(general.show_rubric),
+    **of_a_test,
+    "Backup and delete": general.show_backup,
+}
 places.tabs(places.SETTINGS, assessment, everyday, ADVANCED)

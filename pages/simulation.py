@@ -6,20 +6,20 @@ from typing import Any
 
 import streamlit as st
 
-from annotate import learner
+from annotate.domain.rubric import Scale
+from annotate.engine import learner
+from annotate.engine.models import MODELS, Recipe
+from annotate.engine.selection import STRATEGIES
 from annotate.errors import AnnotateError
 from annotate.files.columns import text_candidates
 from annotate.files.reading import read_export
 from annotate.files.scored import Dataset, read_datasets
 from annotate.files.table import SCORE_NAMES, Table
-from annotate.models import MODELS, Recipe
-from annotate.project import simulating
-from annotate.rubric import Scale
-from annotate.selection import STRATEGIES
-from annotate.simulation import comparison, figures, plan, summary, whole_plan_report
+from annotate.services import simulating
+from annotate.simulation import comparison, summary, whole_plan_report
 from annotate.simulation.signals import with_and_without
 from annotate.simulation.whole_plan import Rehearsals
-from annotate.web import charts, goal_editor, outcomes, server, session, uploading, widgets
+from annotate.web import charts, editors, outcomes, server, session, uploading, widgets
 from annotate.web.forms import Form
 
 session.lead()
@@ -58,13 +58,13 @@ def ask_for_comparison(form: Form) -> Callable[[Dataset], int]:
         others = [name for name in STRATEGIES if name != "random"]
         strategies = st.multiselect("Strategies to set against random", others, [learner.DEFAULT_STRATEGY])
     with st.container(horizontal=True):
-        sizes = form.text("sizes", "Training sizes", placeholder=", ".join(map(str, plan.DEFAULT_SIZES)))
+        sizes = form.text("sizes", "Training sizes", placeholder=", ".join(map(str, comparison.DEFAULT_SIZES)))
         batch_size = form.number("batch", "Batch size", learner.DEFAULT_BATCH_SIZE)
-        runs = form.number("runs", "Runs", plan.DEFAULT_RUNS, help="Each has its own random holdout.")
+        runs = form.number("runs", "Runs", comparison.DEFAULT_RUNS, help="Each has its own random holdout.")
 
     def start(dataset: Dataset) -> int:
-        recipes, steps = with_and_without(models, [dataset]), plan.parse_sizes(sizes, [dataset])
-        asked = plan.Plan(recipes, ["random", *strategies], steps, batch_size(), runs())
+        recipes, steps = with_and_without(models, [dataset]), comparison.parse_sizes(sizes, [dataset])
+        asked = comparison.Plan(recipes, ["random", *strategies], steps, batch_size(), runs())
         return simulating.start(store, dataset, asked)
 
     return start
@@ -75,7 +75,7 @@ def ask_for_whole_plan(form: Form) -> Callable[[Dataset], int]:
     with st.container(horizontal=True):
         models = st.multiselect("Models", [name for name in MODELS if not Recipe.parse(name).is_slow], usual.models)
         strategies = st.multiselect("Strategies", list(STRATEGIES), usual.strategies)
-    goal = goal_editor.edit(form, goal_editor.OF_A_PROJECT, usual.goal)
+    goal = editors.edit_goal(form, editors.OF_A_PROJECT, usual.goal)
     with st.container(horizontal=True):
         budget = form.number("budget", "Budget, in reads", None, empty=0, placeholder="No limit")
         batch_size = form.number("batch", "Batch size", usual.batch_size)
@@ -118,7 +118,7 @@ def results(simulation_id: int) -> None:
     curves = simulating.table(store, simulation_id, "curves")
     best = comparison.best_model(simulating.table(store, simulation_id, "trials"))
     widgets.notice("\n".join([*best, *comparison.conclusions(curves)]))
-    charts.show(figures.learning_curves, curves)
+    charts.show(summary.learning_curves, curves)
     st.caption(comparison.INTERVALS)
     if not (savings := comparison.readable_savings(summary.reads_saved(curves))).empty:
         st.subheader("Reads saved against random", anchor=False)

@@ -5,12 +5,12 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from annotate.models import MODELS
-from annotate.project.scoring import desk
+from annotate.engine.models import MODELS
+from annotate.services.scoring import desk
 from annotate.store.database import Store
 from tests.command_line import run
+from tests.engine.llm.mock import mock_server
 from tests.helpers import DEMO, LABELS, start_project, start_sealed, write_csv
-from tests.llm.mock import mock_server
 from tests.networks import make_tiny_encoder, small_networks
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -74,7 +74,7 @@ def no_minimum_time(monkeypatch):
 @pytest.fixture
 def llm(monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
-    monkeypatch.setattr("annotate.llm.client.FIRST_PAUSE", 0)
+    monkeypatch.setattr("annotate.engine.llm.client.FIRST_PAUSE", 0)
     with mock_server() as server:
         yield server
 

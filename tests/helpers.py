@@ -6,16 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
+from annotate.domain.rubric import Rubric, Scale, Trait
 from annotate.files.essays import Essay, EssayFile, read_essays
 from annotate.files.scores import Mark, ScoreFile
 from annotate.files.source import Source
-from annotate.project import worker
-from annotate.project.handle import Handle
-from annotate.project.intake import importing
-from annotate.project.jobs import lanes
-from annotate.project.scoring.desk import Desk
-from annotate.project.workspace import Workspace
-from annotate.rubric import Rubric, Scale, Trait
+from annotate.services import lanes, worker
+from annotate.services.handle import Handle
+from annotate.services.intake import importing
+from annotate.services.scoring.desk import Desk
+from annotate.services.workspace import Workspace
 from annotate.store import essays as stored_essays
 from annotate.store import projects
 

@@ -3,10 +3,10 @@
 import time
 from collections import Counter
 
-from annotate.project.cycle.rounds import affordable
-from annotate.project.jobs import lanes
-from annotate.project.reads import remembering
-from annotate.project.reads.ledger import Ledger
+from annotate.services import lanes
+from annotate.services.reads import ledger_cache
+from annotate.services.reads.ledger import Ledger
+from annotate.services.rounds import affordable
 from annotate.store import jobs, leases, projects, rounds, versions
 
 
@@ -15,7 +15,7 @@ def check_workspace(store, project_id):
         assert db.execute("PRAGMA quick_check").fetchall() == [("ok",)]
         assert db.execute("PRAGMA foreign_key_check").fetchall() == []
         ledger = Ledger.load(db, projects.get(db, project_id))
-        remembered = remembering.ledger(store, db, ledger.project)
+        remembered = ledger_cache.ledger(store, db, ledger.project)
         assert (remembered.history, remembered.cases) == (ledger.history, ledger.cases)
         _check_reads(db, ledger)
         _check_rounds(db, ledger)

@@ -12,7 +12,7 @@ from pydantic import PositiveInt, TypeAdapter, ValidationError
 
 from annotate.api.caller import caller
 from annotate.errors import AnnotateError, naming_fields_by, option
-from annotate.files.frames import as_cell
+from annotate.files.reading import as_cell
 from annotate.requests.base import Field, Kind, fields_of, summary_of
 
 Fields = ParamSpec("Fields")

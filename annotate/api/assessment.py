@@ -11,29 +11,29 @@ from annotate.api import scores
 from annotate.api.arguments import method
 from annotate.api.caller import Facts, Output, announce, caller, frame, source_of, tell, warn
 from annotate.api.predicting import predicted
+from annotate.engine.llm.endpoint import Endpoint
+from annotate.engine.models import storage
+from annotate.engine.screening import watch
 from annotate.errors import AnnotateError
 from annotate.files.documents import read_document
-from annotate.files.frames import as_cell
 from annotate.files.gradebook import check_csv_name, read_gradebook
+from annotate.files.reading import as_cell
 from annotate.files.recognising import Kind
 from annotate.files.rubrics import rubric_toml, worded
 from annotate.files.writing import Sheet
-from annotate.llm.endpoint import Endpoint
-from annotate.models import storage
-from annotate.project.changes import Outcome
-from annotate.project.handle import Handle
-from annotate.project.intake import submitted, undoing
-from annotate.project.intake.resubmissions import choice_of
-from annotate.project.modelling import explanations, saved, slips
-from annotate.project.outputs import results
-from annotate.project.outputs.gradebook import Choices
-from annotate.project.overview import signal_text, status_text, team_tables
-from annotate.project.overview.essay_table import Query
-from annotate.project.receipts import Receipt
-from annotate.project.scoring import rules
 from annotate.requests import assessment as requests
 from annotate.requests.base import Confirmable, GivesTable, Request
-from annotate.screening import watch
+from annotate.services.changes import Outcome
+from annotate.services.exports import results
+from annotate.services.exports.gradebook import Choices
+from annotate.services.handle import Handle
+from annotate.services.intake import submitted, undoing
+from annotate.services.intake.resubmissions import choice_of
+from annotate.services.progress import status_text
+from annotate.services.progress.essay_views import Query
+from annotate.services.receipts import Receipt
+from annotate.services.scoring import rules, scorers
+from annotate.services.training import explanations, saved_model, signal_gain, slips
 from annotate.store.projects import Project as StoredProject
 
 
@@ -173,8 +173,8 @@ class Assessment:
             if name := getattr(request, action):
                 tell(self._handle.oversee(action, name))
         teams = self._handle.of_items(Handle.team)
-        figures = {name: team_tables.as_json(team) for name, team in teams.items()}
-        text = self._by_item({name: team_tables.as_text(team) for name, team in teams.items()})
+        figures = {name: scorers.as_json(team) for name, team in teams.items()}
+        text = self._by_item({name: scorers.as_text(team) for name, team in teams.items()})
         return Facts({"items": figures} if self._handle.noun == "test" else figures.popitem()[1], text)
 
     @method(requests.Disputes)
@@ -293,7 +293,7 @@ class Assessment:
             if request.preview:
                 return receipt
         overviews = handle.of_items(Handle.signals)
-        lines = {item: "\n".join(signal_text.lines(overview)) for item, overview in overviews.items() if overview.rows}
+        lines = {item: "\n".join(signal_gain.lines(overview)) for item, overview in overviews.items() if overview.rows}
         tell(self._by_item(lines) or f"This {handle.noun} has no outside signal.")
         return output.table(handle.joined(lambda item: overviews[item.project.short_name].sheet))
 
@@ -423,7 +423,7 @@ class Assessment:
 
     @method(requests.SaveModel)
     def save_model(self, request: requests.SaveModel) -> None:
-        saved.check_destination(Path(request.file))
+        saved_model.check_destination(Path(request.file))
         self._output(request).document(self._handle.saved_model(), request.file)
         tell("It holds the rubric and the model, and no student's id or essay.")
 

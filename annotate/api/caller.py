@@ -11,15 +11,15 @@ from typing import Any
 import pandas as pd
 
 from annotate.errors import AnnotateError, Naming
-from annotate.files.frames import FrameSource
+from annotate.files.reading import FrameSource
 from annotate.files.recognising import Kind as Contents
 from annotate.files.saving import Inputs, check_early, check_table_name, replace_file, save_table
 from annotate.files.source import Source
 from annotate.files.writing import Sheet
 from annotate.parallel import HERE, Workers
-from annotate.project.receipts import Receipt
 from annotate.requests.base import GivesTable, Kind, Request, RunsInParallel, fields_of
-from annotate.store.essay_files import WorkspaceEssays
+from annotate.services.receipts import Receipt
+from annotate.store.search import WorkspaceEssays
 
 
 @dataclass(frozen=True)

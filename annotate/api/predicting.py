@@ -9,24 +9,24 @@ from annotate.api.caller import Output, caller, source_of, tell, workers
 from annotate.api.scores import by_id
 from annotate.errors import AnnotateError
 from annotate.files.essays import Essay
-from annotate.files.frames import as_cell
+from annotate.files.reading import as_cell
 from annotate.files.writing import Sheet
-from annotate.project.handle import Handle
-from annotate.project.outputs.travelling import Travelling
 from annotate.requests import workspace as requests
 from annotate.requests.assessment import Predict
+from annotate.services.exports.model_file import OpenedModel
+from annotate.services.handle import Handle
 
 
 @function(requests.PredictFromFile)
 def predict(request: requests.PredictFromFile) -> pd.DataFrame:
-    model = Travelling.open(source_of(request.model), request.item or request.project, caller().warn)
+    model = OpenedModel.open(source_of(request.model), request.item or request.project, caller().warn)
     with caller().bar("Scoring") as progress:
         table = Output(request).table(predicted(model, request, progress))
     tell(model.about)
     return table
 
 
-def predicted(scorer: Handle | Travelling, request: Predict, progress: Callable[[float], None]) -> Sheet:
+def predicted(scorer: Handle | OpenedModel, request: Predict, progress: Callable[[float], None]) -> Sheet:
     essays: Iterable[Essay]
     if isinstance(request.essays, str | pd.DataFrame):
         source = source_of(request.essays, request)

@@ -8,8 +8,8 @@ import pandas as pd
 
 from annotate.api.arguments import function
 from annotate.api.caller import caller, source_of, tell, workers
-from annotate.project.simulating import earlier_model
 from annotate.requests import workspace as requests
+from annotate.services.simulating import earlier_model
 from annotate.simulation import studies
 
 

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from annotate.domain.rubric import Rubric, plain
 from annotate.errors import AnnotateError
-from annotate.files.frames import as_cell
+from annotate.files.reading import as_cell
 from annotate.files.scores import SETTLED, STUDENT_COMMENT_NAMES, Mark, ScoreFile, parse_mark
 from annotate.files.table import TEXT_NAMES
-from annotate.rubric import Rubric, plain
 
 
 def is_like_a_file(scores: object, rubric: Rubric, id_column: str | None) -> bool:

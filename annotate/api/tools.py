@@ -4,15 +4,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from annotate import learner
-from annotate.acceptance import evaluating, tables
 from annotate.api.arguments import function
 from annotate.api.caller import Facts, Output, caller, source_of, tell, warn
+from annotate.engine import learner
+from annotate.engine.acceptance import tables
+from annotate.engine.models import MODELS
+from annotate.engine.selection import STRATEGIES
+from annotate.files.corpora import read_marked
 from annotate.files.essays import read_essays
-from annotate.files.marked import read_marked
-from annotate.models import MODELS
 from annotate.requests import workspace as requests
-from annotate.selection import STRATEGIES
 
 
 @function(requests.Methods)
@@ -34,9 +34,7 @@ def select(request: requests.Select) -> pd.DataFrame:
 def evaluate(request: requests.Evaluate) -> Facts:
     """Returns what `annotate evaluate --json` prints."""
     source = source_of(request.scores, request)
-    overall, by_group, doubts = evaluating.evaluate(
-        source, request.machine, request.human, request.groups, request.scale
-    )
+    overall, by_group, doubts = tables.evaluate(source, request.machine, request.human, request.groups, request.scale)
     warn(*doubts)
     parts = [tables.readable(overall), *(tables.readable(figures, name) for name, figures in by_group.items())]
     return Facts(tables.as_json(overall, by_group), "\n\n".join(part.to_string(index=False) for part in parts))
@@ -45,7 +43,7 @@ def evaluate(request: requests.Evaluate) -> Facts:
 @function(requests.TrainDetector)
 def train_detector(request: requests.TrainDetector) -> str:
     """Returns how well it does."""
-    from annotate.project.checks import detecting  # The other functions need nothing of a project.
+    from annotate.services.review import detecting  # The other functions need nothing of a project.
 
     source = source_of(request.essays, request)
     detecting.check_new_file(Path(request.out), source)

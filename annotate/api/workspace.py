@@ -11,21 +11,21 @@ from annotate.api.arguments import checked, function, method
 from annotate.api.assessment import Project, Test
 from annotate.api.caller import announce, caller, source_of, tell, warn
 from annotate.api.scores import as_file, is_like_a_file
+from annotate.domain.rubric import Rubric
 from annotate.errors import AnnotateError, option
 from annotate.files.answers import Layout
 from annotate.files.essays import EssayFile
 from annotate.files.rubrics import new_rubric
 from annotate.files.scores import ScoreFile
 from annotate.files.source import Source
-from annotate.project import demo, workspace
-from annotate.project.catching_up import Here
-from annotate.project.changes import Outcome
-from annotate.project.exams import creating
-from annotate.project.intake import earlier, importing
-from annotate.project.overview.plan_text import before_reading
 from annotate.requests import workspace as requests
 from annotate.requests.base import fields_of
-from annotate.rubric import Rubric
+from annotate.services import demo, workspace
+from annotate.services.changes import Outcome
+from annotate.services.exams import creating
+from annotate.services.inline_jobs import InlineJobs
+from annotate.services.intake import earlier, importing
+from annotate.services.progress.advice import before_reading
 
 ON_THE_TOTAL = (
     "Each item has its own goal. A goal on the total takes fewer reads: set one with `annotate goal`, --test and --qwk."
@@ -144,9 +144,9 @@ class Workspace:
         server.serve(self._folder, request.host, request.port, request.url)
 
 
-def _inline_jobs() -> Here:
+def _inline_jobs() -> InlineJobs:
     """The caller's own process does the work that the server's workers would, so that it needs no server."""
-    return Here(caller().warn, caller().bar, caller().workers)
+    return InlineJobs(caller().warn, caller().bar, caller().workers)
 
 
 def _draft(request: requests.CreateProject) -> importing.Draft:

@@ -94,7 +94,7 @@ def init(typed: Typed) -> None:
 
 
 def demo(typed: Typed) -> None:
-    from annotate.project.demo import FOLDER
+    from annotate.services.demo import FOLDER
 
     workspace = annotate.Workspace(typed.pop("workspace", FOLDER))
     workspace.demo(everything=True)
@@ -138,12 +138,12 @@ def detector(typed: Typed) -> None:
 
 
 def llm(typed: Typed) -> None:
-    from annotate.project.overview import signal_text
+    from annotate.services.training import signal_gain
 
     assessment = _assessment(typed)
     note(assessment.llm(**typed))
     for item in () if typed.get("preview") else assessment._handle.items().values():
-        note(*signal_text.lines(item.signals()))
+        note(*signal_gain.lines(item.signals()))
 
 
 def freeze(typed: Typed) -> None:
@@ -200,7 +200,7 @@ def delete_project(typed: Typed) -> None:
 
 def _confirm(assessment: "annotate.Project", typed: Typed, what: str) -> None:
     """A command is typed more lightly than a program is written, so it asks where the API does not."""
-    from annotate.project.intake.erasing import name_alerts
+    from annotate.services.intake.erasing import name_alerts
 
     if typed.pop("confirm", False):
         return

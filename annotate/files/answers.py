@@ -8,14 +8,13 @@ from difflib import get_close_matches
 from itertools import product
 from pathlib import Path
 
-from annotate.errors import option
+from annotate.domain.rubric import meaning, plain
+from annotate.errors import option, some, start_of
 from annotate.files import contents, narrowing
 from annotate.files.columns import NO_ID, Columns, find_columns, text_candidates
 from annotate.files.essays import Essay, EssayFile, all_essays, markup_of
 from annotate.files.numbers import GAPS, LARGEST
 from annotate.files.table import ID_NAMES, Row, Table
-from annotate.files.wording import some, start_of
-from annotate.rubric import meaning, plain
 
 MAX_ITEMS, MAX_ANSWERS = 200, 2_000_000
 MAX_NAME_LENGTH = 40

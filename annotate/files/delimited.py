@@ -5,9 +5,8 @@ import io
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
-from annotate.files.formulas import unguard
 from annotate.files.source import MAX_LINE_CHARACTERS, Source
-from annotate.files.table import Row, Table, filled, find_header, known_names, with_header
+from annotate.files.table import Row, Table, filled, find_header, known_names, unguard, with_header
 
 SAMPLE_CHARACTERS = 500_000
 TSV_SAMPLE_CHARACTERS = 32_000_000

@@ -7,11 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from annotate.errors import AnnotateError
-from annotate.files.frames import FrameSource
-from annotate.files.grid import Grid
-from annotate.files.reading import WORKBOOKS, read_table
+from annotate.files.reading import WORKBOOKS, FrameSource, read_table
 from annotate.files.source import Source
-from annotate.files.table import HEADER_SEARCH_ROWS
+from annotate.files.table import HEADER_SEARCH_ROWS, Grid
 from annotate.lms import canvas, moodle
 from annotate.lms.gradebook import Gradebook
 

@@ -8,12 +8,11 @@ from datetime import datetime
 
 from dateutil import parser
 
-from annotate.errors import option
+from annotate.domain.rubric import plain
+from annotate.errors import option, some, start_of
 from annotate.files import contents
 from annotate.files.columns import Columns, question_column
 from annotate.files.table import Row, Table
-from annotate.files.wording import some, start_of
-from annotate.rubric import plain
 
 LATEST, FIRST = "latest", "first"
 

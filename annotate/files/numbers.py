@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from annotate.arrays import Floats
+from annotate.domain.rubric import Rubric, Scale, meaning, plain
 from annotate.errors import AnnotateError
-from annotate.rubric import Rubric, Scale, meaning, plain
 
 GAPS = ("", "-", "–", ".", "?", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "missing")
 LARGEST = 1e15

@@ -1,26 +1,26 @@
-"""Open any supported file as a table."""
+"""Open any supported file as a table, or a DataFrame, or what a gradebook, a quiz or a survey wrote."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
-from annotate.errors import option
-from annotate.files import documents, exports
+import pandas as pd
+
+from annotate.errors import option, some
+from annotate.files import documents
 from annotate.files.delimited import read_delimited
 from annotate.files.documents.base import Unreadable
-from annotate.files.frames import FrameSource
-from annotate.files.json_tables import has_lines, read_json
-from annotate.files.parquet import read_parquet
+from annotate.files.json_tables import has_lines, read_json, read_parquet
 from annotate.files.source import MAX_FILE_BYTES, Source
-from annotate.files.submissions import bundles, layouts
-from annotate.files.submissions.bundles import Member
-from annotate.files.submissions.gathering import read_submissions
-from annotate.files.table import MAX_ROWS, Row, Table, check_row_count
-from annotate.files.wording import some
+from annotate.files.submissions import gathering, layouts
+from annotate.files.submissions.gathering import Member, read_submissions
+from annotate.files.table import MAX_ROWS, Known, Row, Table, check_row_count, distinct_names
 from annotate.files.workbook import read_workbook
+from annotate.lms import canvas, moodle
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 JSON = (".jsonl", ".ndjson", ".json")
@@ -32,11 +32,11 @@ _ABOUT_THE_DATA = re.compile(r"(.*/)?(readme|licen[cs]e|citation)[^/]*", re.IGNO
 
 def read_export(source: Source, expected: Iterable[str | None] = ()) -> Table:
     """A table of students, without what the system that wrote it has put around them."""
-    return exports.understood(read_table(source, expected))
+    return understood(read_table(source, expected))
 
 
 def stream_export(source: Source, expected: Iterable[str | None] = ()) -> Table:
-    return exports.understood(stream_table(source, expected))
+    return understood(stream_table(source, expected))
 
 
 def read_table(source: Source, expected: Iterable[str | None] = ()) -> Table:
@@ -82,7 +82,7 @@ def stream_table(source: Source, expected: Iterable[str | None] = ()) -> Table:
 
 
 def _read_bundle(source: Source, expected: Sequence[str]) -> Table:
-    with bundles.members(source) as members:
+    with gathering.files_in(source) as members:
         layout = layouts.of_a_system([member.path for member in members]) if source.one_per is None else None
         if layout:
             return read_submissions(source, members, layout)
@@ -112,3 +112,57 @@ def _only_table(source: Source, tables: Sequence[Member]) -> Source:
     return replace(
         source, name=f"{source.name}/{candidates[0].path}", data=content, sheet=None if named else source.sheet
     )
+
+
+def understood(table: Table) -> Table:
+    """With a row for each student and no other, and with what the system's layout says of its columns."""
+    if table.known.about:
+        return table
+    head = list(islice(table.rows(), 3))
+    if not head:
+        return table
+    for recognise in (_survey, canvas.gradebook_as_table, moodle.worksheet_as_table, moodle.quiz_as_table):
+        recognised = recognise(table, head)
+        if recognised:
+            return recognised
+    return table
+
+
+def _survey(table: Table, head: Sequence[Row]) -> Table | None:
+    """Qualtrics has the questions in a second header, and in a CSV its own names in a third. SurveyMonkey has two."""
+    first = head[0].cells
+    extra = [row.number for row in head[:2] if row.cells[0].startswith('{"ImportId"')]
+    is_qualtrics = table.columns[0] == "StartDate" and first[0].strip() and not any(map(str.isdecimal, first[0]))
+    is_survey_monkey = not first[0].strip() and "Open-Ended Response" in first
+    if not (extra or is_qualtrics or is_survey_monkey):
+        return None
+    last = max(extra, default=head[0].number)
+    about = "This is a survey's export, so the rows under its header that describe the questions are left out."
+    return replace(table, known=Known(about=about)).only(lambda row: row.number > last)
+
+
+@dataclass(frozen=True)
+class FrameSource(Source):
+    frame: pd.DataFrame = field(default_factory=pd.DataFrame, compare=False)
+
+    def table(self) -> Table:
+        """An index with a name counts as the first column."""
+        is_named = any(name is not None and name not in self.frame.columns for name in self.frame.index.names)
+        frame = self.frame.reset_index() if is_named else self.frame
+        if frame.columns.empty:
+            raise self.error("it has no columns")
+        check_row_count(self, len(frame))
+
+        def rows() -> Iterator[Row]:
+            for number, values in enumerate(frame.itertuples(index=False, name=None), 1):
+                yield Row(number, [as_cell(value) for value in values])
+
+        return Table(self, distinct_names([" ".join(str(name).split()) for name in frame.columns]), rows)
+
+
+def as_cell(value: Any) -> str:
+    """A column of whole numbers with a gap holds floats, so 7.0 is 7."""
+    if pd.api.types.is_scalar(value) and pd.isna(value):
+        return ""
+    text = f"{value:.0f}" if isinstance(value, float) and value.is_integer() else str(value)
+    return text.encode(errors="replace").decode()  # No database can store a lone surrogate.

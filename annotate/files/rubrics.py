@@ -9,10 +9,10 @@ from typing import Any
 
 import tomli_w
 
+from annotate.domain.rubric import USUAL_CODES, Rubric, Scale, Trait, meaning, usual_total
 from annotate.errors import AnnotateError, option
 from annotate.files.documents import read_document
 from annotate.files.source import MAX_TEXT_BYTES, Source
-from annotate.rubric import USUAL_CODES, Rubric, Scale, Trait, meaning, usual_total
 
 File = str | PathLike[str]
 

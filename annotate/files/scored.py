@@ -11,13 +11,13 @@ from pathlib import Path
 import numpy as np
 
 from annotate.arrays import Floats, Ints
+from annotate.domain.rubric import MAX_POINTS, Rubric, Scale, Trait, meaning, spelled
 from annotate.errors import AnnotateError, option
 from annotate.files.columns import Columns
 from annotate.files.essays import Essay, is_blank, stream_essays
 from annotate.files.numbers import read_column
 from annotate.files.scores import parse_point
 from annotate.files.table import Table
-from annotate.rubric import MAX_POINTS, Rubric, Scale, Trait, meaning, spelled
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from annotate.domain.rubric import Rubric, Scale, meaning, plain, spelled
 from annotate.errors import AnnotateError, option
+from annotate.files.columns import Habits, find_id_column, find_trait_columns
 from annotate.files.reading import read_export
-from annotate.files.score_columns import Habits, find_id_column, find_trait_columns
 from annotate.files.source import Source
 from annotate.files.table import Table
-from annotate.rubric import Rubric, Scale, meaning, plain, spelled
 
 SKIP = "skip"
 STUDENT_COMMENT = "student_comment"

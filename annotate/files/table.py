@@ -1,5 +1,7 @@
-"""A table of text cells, and how its header is found."""
+"""A table of text cells, how its header is found, and someone else's table cell for cell."""
 
+import csv
+import io
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -7,9 +9,9 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
+from annotate.domain.rubric import plain
+from annotate.errors import start_of
 from annotate.files.source import Source
-from annotate.files.wording import start_of
-from annotate.rubric import plain
 
 MAX_ROWS = 1_000_000
 MAX_ESSAY_CHARACTERS = 200_000
@@ -33,6 +35,8 @@ TEXT_NAMES = (
 SCORE_NAMES = ("score", "finalscore", "domain1score", "overall", "rating", "mark")
 # The columns that a download of submissions gets: the student's name, and their files' paths, one on each line.
 NAME, FILES = "name", "files"
+_FORMULA = re.compile(r"'*(?:\s*[=+\-@]|\t)")
+_NEGATIVE_NUMBER = re.compile(r"-[1-9]\d{0,5}(\.\d*[1-9])?|-0\.\d*[1-9]")
 
 
 class Row(NamedTuple):
@@ -202,3 +206,37 @@ def distinct_names(names: list[str]) -> list[str]:
         numbered = name if seen[name] == 1 else f"{name} ({seen[name]})"
         columns.append(numbered if name else f"column {place}")
     return columns
+
+
+def guard(cell: str) -> str:
+    return "'" + cell if _FORMULA.match(cell) and not _NEGATIVE_NUMBER.fullmatch(cell) else cell
+
+
+def unguard(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+@dataclass(frozen=True)
+class Grid:
+    rows: list[list[str]]
+    separator: str = ","
+    line_end: str = "\r\n"
+    has_bom: bool = False
+
+    def below(self, header_at: int) -> dict[int, list[str]]:
+        """The rows that hold something, by their place, each at least as wide as the header."""
+        header = self.rows[header_at]
+        return {
+            at: row + [""] * (len(header) - len(row))
+            for at, row in enumerate(self.rows)
+            if at > header_at and row != header and any(cell.strip() for cell in row)
+        }
+
+    def as_csv(self) -> bytes:
+        """In UTF-8, which is what an LMS reads. No cell is guarded against formulas, since that would change it."""
+        lines = []
+        for row in self.rows:
+            line = io.StringIO()
+            csv.writer(line, delimiter=self.separator).writerow(row)
+            lines.append(line.getvalue().removesuffix("\r\n") + self.line_end)
+        return "".join(lines).encode("utf-8-sig" if self.has_bom else "utf-8")

@@ -6,14 +6,14 @@ import io
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import zip_longest
 from typing import IO
 
 import xlsxwriter
 
 from annotate.errors import AnnotateError
-from annotate.files.formulas import guard
+from annotate.files.table import guard
 
 XLSX_CELL_CHARACTERS = 32_767
 SPOOL_BYTES = 20_000_000
@@ -135,3 +135,7 @@ def _number(cell: Cell) -> Cell:
     except ValueError:
         return cell
     return number if f"{number:g}" == cell and abs(number) < 1e9 else cell
+
+
+def as_time(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")

@@ -6,12 +6,11 @@ from dataclasses import replace
 from itertools import takewhile
 from pathlib import PurePosixPath
 
-from annotate.files.grid import Grid
+from annotate.domain.rubric import plain
 from annotate.files.source import Source
-from annotate.files.table import Known, Row, Table
+from annotate.files.table import Grid, Known, Row, Table
 from annotate.lms.gradebook import CANVAS, Gradebook, Line, number_in
 from annotate.lms.names import LINK, OWN, TYPED, UNSAFE, Owner, safe
-from annotate.rubric import plain
 
 COMPLETE, INCOMPLETE = "complete", "incomplete"
 NO_GRADE_DUE = ("EX", "N/A")  # Excused, and not assigned.

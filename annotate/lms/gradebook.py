@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import ClassVar
 
+from annotate.domain.rubric import plain
 from annotate.errors import option
-from annotate.files.grid import Grid
 from annotate.files.source import Source
-from annotate.rubric import plain
+from annotate.files.table import Grid
 
 CANVAS, MOODLE = "Canvas", "Moodle"
 

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
+from annotate.domain.rubric import plain
 from annotate.files import contents
 from annotate.files.contents import Contents
-from annotate.files.grid import Grid
 from annotate.files.source import Source
-from annotate.files.table import NAME, Known, Row, Table, distinct_names
+from annotate.files.table import NAME, Grid, Known, Row, Table, distinct_names
 from annotate.lms.gradebook import MOODLE, Gradebook, Line, number_in, scale_in
 from annotate.lms.names import Owner, composed, safe
-from annotate.rubric import plain
 
 _FILE = re.compile(r"(?:^|/)(?P<name>[^/]*?)_(?P<id>\d+)_assignsubmission_(?P<plugin>[a-z0-9]*)")
 # In what is a worksheet by its shape, any word may stand before the number.

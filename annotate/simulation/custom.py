@@ -13,11 +13,11 @@ from typing import Any
 
 import joblib
 
+from annotate.engine.learner import BASELINE, ModelChoice, StrategyChoice
+from annotate.engine.models import MODELS, Recipe
+from annotate.engine.selection.function import Function
 from annotate.errors import AnnotateError
-from annotate.learner import BASELINE, ModelChoice, StrategyChoice
-from annotate.models import MODELS, Recipe
 from annotate.parallel import Workers
-from annotate.selection.function import Function
 
 # Their code changes only with their versions.
 LIBRARIES = ("sklearn", "numpy", "scipy")
@@ -106,7 +106,7 @@ def _name_of(choice: Any) -> str:
 def _estimator(name: str, estimator: Any) -> ModelChoice:
     from sklearn.base import clone  # Slow to import, and the default model has no use for it.
 
-    from annotate.models.estimator import Estimator
+    from annotate.engine.models.estimator import Estimator
 
     try:
         template = clone(estimator() if isinstance(estimator, type) else estimator)

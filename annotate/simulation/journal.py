@@ -9,13 +9,13 @@ from itertools import product
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
+from annotate.engine.features.texts import Texts
+from annotate.engine.learner import ModelChoice
+from annotate.engine.models.signals.base import Signal
+from annotate.engine.models.signals.outside import Outside
 from annotate.errors import AnnotateError
-from annotate.features.texts import Texts
 from annotate.files.partials import OWNER_ONLY
 from annotate.files.scored import Dataset
-from annotate.learner import ModelChoice
-from annotate.models.signals.base import Signal
-from annotate.models.signals.outside import Outside
 from annotate.parallel import Progress, Workers, part_of
 from annotate.simulation import signals
 

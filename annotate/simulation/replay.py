@@ -7,21 +7,26 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
-from annotate import sampling
 from annotate.arrays import Ints
-from annotate.features.pool import Pool
-from annotate.features.texts import Texts
+from annotate.engine import sampling
+from annotate.engine.features.pool import Pool
+from annotate.engine.features.texts import Texts
+from annotate.engine.learner import Learner, ModelChoice, StrategyChoice, one_thread
+from annotate.engine.metrics.agreement import qwk
+from annotate.engine.models.base import Model
+from annotate.errors import AnnotateError
 from annotate.files.scored import Dataset
-from annotate.learner import Learner, ModelChoice, StrategyChoice, one_thread
-from annotate.metrics.agreement import qwk
-from annotate.models.base import Model
-from annotate.simulation import signals
+from annotate.parallel import Progress, Workers
+from annotate.simulation import journal, signals
 
 HOLDOUT_SHARE = 0.3
 MAX_HOLDOUT = 3000
 # The features of a dataset up to this size are worked out once, and shared by its splits.
 MAX_SHARED = 6000
+COLUMNS = ["dataset", "run", "trial", "model", "strategy", "size", "qwk"]
+MIN_HOLDOUT = 5
 
 
 @dataclass(frozen=True)
@@ -132,3 +137,39 @@ class _Recent(threading.local):
 
 
 recent = _Recent()
+
+
+def pool_size(dataset: Dataset) -> int:
+    distinct = len(sampling.units(dataset.texts, 0)[0])
+    if holdout_size(distinct) < MIN_HOLDOUT:
+        raise AnnotateError(f"{dataset.name}: {distinct} different essays are too few to simulate.")
+    return distinct - holdout_size(distinct)
+
+
+def check_sizes(dataset: Dataset, sizes: Sequence[int]) -> None:
+    if max(sizes) > (pool := pool_size(dataset)):
+        raise AnnotateError(
+            f"{dataset.name}: a size of {max(sizes):,} is more than the {pool:,} essays outside the holdout."
+        )
+
+
+def run_chains(
+    datasets: Sequence[Dataset],
+    chains: Sequence[Chain],
+    folder: Path,
+    workers: Workers,
+    progress: Progress,
+) -> pd.DataFrame:
+    """A row for each trial, in the order of the chains."""
+    by_name = {dataset.name: [dataset] for dataset in datasets}
+    results = journal.run_all(_play, by_name, chains, folder, workers, progress)
+    rows = [
+        (chain.dataset, chain.run, chain.trial, str(chain.model), str(chain.strategy), size, figure)
+        for chain, figures in zip(chains, results, strict=True)
+        for size, figure in zip(chain.sizes, figures, strict=True)
+    ]
+    return pd.DataFrame(rows, columns=COLUMNS).astype({"qwk": float})
+
+
+def _play(datasets: Sequence[Dataset], chain: Chain, cache: Path | None) -> list[float | None]:
+    return run(datasets[0], chain, cache)

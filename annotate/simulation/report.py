@@ -10,7 +10,7 @@ import pandas as pd
 
 from annotate.files.saving import replace_file
 from annotate.files.writing import Sheet, csv_bytes
-from annotate.simulation import figures
+from annotate.simulation import summary
 
 Figure = tuple[str, alt.TopLevelMixin]
 
@@ -42,7 +42,7 @@ class Report:
     def add(self, title: str, text: str, table: pd.DataFrame | None = None, figure: Figure | None = None) -> None:
         """`figure` is a file's name, and its chart."""
         if figure:
-            self.figures[figure[0]] = figures.png(figure[1])
+            self.figures[figure[0]] = summary.png(figure[1])
         self.sections.append(Section(title, text, table, figure and figure[0]))
 
     def files(self) -> dict[str, bytes]:

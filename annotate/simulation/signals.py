@@ -5,16 +5,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from annotate.engine.learner import BASELINE, Learner, ModelChoice
+from annotate.engine.models import Recipe, storage
+from annotate.engine.models.base import Model
+from annotate.engine.models.signals.base import Signal
+from annotate.engine.models.signals.earlier import Earlier
+from annotate.engine.models.signals.error_rate import ErrorRate
+from annotate.engine.models.signals.outside import Outside
+from annotate.engine.neural.packed import Detector
 from annotate.errors import AnnotateError
 from annotate.files.scored import Dataset
-from annotate.learner import BASELINE, Learner, ModelChoice
-from annotate.models import Recipe, storage
-from annotate.models.base import Model
-from annotate.models.signals.base import Signal
-from annotate.models.signals.earlier import Earlier
-from annotate.models.signals.error_rate import ErrorRate
-from annotate.models.signals.outside import Outside
-from annotate.neural.packed import Detector
 
 WITH_SIGNALS = " with signals"
 

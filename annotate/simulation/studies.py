@@ -8,27 +8,25 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from annotate.domain.rubric import Scale
+from annotate.engine.learner import DEFAULT_BATCH_SIZE, DEFAULT_STRATEGY
+from annotate.engine.models import storage
+from annotate.engine.models.base import Model
+from annotate.engine.neural.settings import DEFAULT_ENCODER
 from annotate.errors import AnnotateError, option
-from annotate.files.asap import read_asap
-from annotate.files.columns import NO_ID, find_columns, guess_id_column
-from annotate.files.fce import read_fce
+from annotate.files.columns import NO_ID, find_columns, find_score_column, guess_id_column
+from annotate.files.corpora import read_asap, read_fce
 from annotate.files.reading import read_export
-from annotate.files.score_columns import find_score_column
 from annotate.files.scored import read_datasets
 from annotate.files.source import Source
-from annotate.learner import DEFAULT_BATCH_SIZE, DEFAULT_STRATEGY
-from annotate.models import storage
-from annotate.models.base import Model
-from annotate.neural.settings import DEFAULT_ENCODER
 from annotate.parallel import Progress, Workers
 from annotate.requests.workspace import ReproduceMultitask, ReproduceSampling, Simulate
-from annotate.rubric import Scale
 from annotate.simulation import comparison, custom, whole_plan_report
+from annotate.simulation.comparison import Plan, parse_sizes
 from annotate.simulation.miel.published import PROMPTS
 from annotate.simulation.miel.reproduce import reproduce
 from annotate.simulation.multitask.experiment import Study, run_study
 from annotate.simulation.multitask.reproduce import report as multitask_report
-from annotate.simulation.plan import Plan, parse_sizes
 from annotate.simulation.report import Report
 from annotate.simulation.signals import supplied, with_and_without
 from annotate.simulation.whole_plan import Rehearsals

@@ -8,16 +8,16 @@ from typing import Any, get_args
 
 import pandas as pd
 
-from annotate import learner
+from annotate.engine import learner
+from annotate.engine.learner import ModelChoice, StrategyChoice
+from annotate.engine.planning import standard
+from annotate.engine.planning.evidence import STANDARD, Evidence, Goal, Kind
+from annotate.engine.planning.standard import People
 from annotate.errors import AnnotateError
 from annotate.files.scored import Dataset
-from annotate.learner import ModelChoice, StrategyChoice
 from annotate.parallel import Progress, Workers
-from annotate.planning import goals
-from annotate.planning.evidence import STANDARD, Evidence, Goal, Kind
-from annotate.planning.standard import People
 from annotate.simulation import journal, signals, whole_test
-from annotate.simulation.plan import DEFAULT_RUNS, MAX_REPEATS, check_methods
+from annotate.simulation.comparison import DEFAULT_RUNS, MAX_REPEATS, check_methods
 from annotate.simulation.rehearsal import Cohort, Stage, rehearse
 from annotate.simulation.replay import derive_seed
 
@@ -59,7 +59,7 @@ class Rehearsals:
 
     @property
     def goal(self) -> Goal:
-        return goals.chosen(STANDARD, self.qwk, "delivered" if self.of == TOTAL else self.of, self.differ)
+        return standard.chosen_goal(STANDARD, self.qwk, "delivered" if self.of == TOTAL else self.of, self.differ)
 
     def check(self, _datasets: Sequence[Dataset]) -> None:
         """A project can be of any size."""

@@ -9,7 +9,7 @@ import pandas as pd
 
 from annotate.files.scored import Dataset
 from annotate.parallel import Progress, Workers
-from annotate.simulation import figures, summary, whole_plan
+from annotate.simulation import summary, whole_plan
 from annotate.simulation.report import Report
 from annotate.simulation.whole_plan import BY_HAND, OUT_OF_BUDGET, Rehearsals
 
@@ -139,7 +139,7 @@ def readable(runs: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def quality_by_reads(rounds: pd.DataFrame, runs: pd.DataFrame) -> figures.Layers:
+def quality_by_reads(rounds: pd.DataFrame, runs: pd.DataFrame) -> summary.Layers:
     """One setting's rounds, and the table of all runs."""
     first = runs[runs["dataset"] == rounds["dataset"].iloc[0]].iloc[0]
     is_for_students = first["of"] in ("standard", "differ")
@@ -149,8 +149,8 @@ def quality_by_reads(rounds: pd.DataFrame, runs: pd.DataFrame) -> figures.Layers
     goal_lines = {} if first["of"] == "differ" else {f"The goal, {first['goal']:g}": first["goal"]}
     marked = rounds.assign(is_end=rounds["reads"] == rounds.groupby("run")["reads"].transform("max"))
     lines = marked.rename(columns=names).melt(["run", "reads", "is_end"], list(names.values()), "series", "QWK")
-    blue, orange, green = figures.COLOURS[:3]
-    scale = alt.Scale(domain=[*names.values(), *goal_lines], range=[blue, orange, figures.GREY, green])
+    blue, orange, green = summary.COLOURS[:3]
+    scale = alt.Scale(domain=[*names.values(), *goal_lines], range=[blue, orange, summary.GREY, green])
     legend = alt.Legend(title=None, orient="top", labelLimit=300, symbolOpacity=1, columns=2)
     colour, y = alt.Color("series:N", scale=scale, legend=legend), alt.Y("QWK:Q", scale=alt.Scale(zero=False))
     # Given as a DataFrame, over 5,000 rows would be refused.

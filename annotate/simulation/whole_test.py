@@ -6,15 +6,14 @@ from typing import SupportsFloat
 
 import numpy as np
 
-from annotate import learner, sampling
 from annotate.arrays import Floats, Ints
+from annotate.engine import learner, sampling
+from annotate.engine.metrics.agreement import qwk
+from annotate.engine.planning import plan, total_plan
+from annotate.engine.planning.evidence import GUARD_ALONE
+from annotate.engine.planning.sitting import Item, Sitting
 from annotate.errors import AnnotateError, option
 from annotate.files.scored import Dataset
-from annotate.metrics.agreement import qwk
-from annotate.planning import plan
-from annotate.planning.evidence import GUARD_ALONE
-from annotate.planning.totals import plan as totals
-from annotate.planning.totals.sitting import Item, Sitting
 from annotate.simulation.rehearsal import Cohort, Rehearsal
 
 
@@ -42,7 +41,7 @@ class Stage:
 
     reads: list[int]
     sitting: Sitting
-    plan: totals.Plan
+    plan: total_plan.Plan
     order: Ints
     true: Floats
     delivered: Floats
@@ -104,7 +103,7 @@ def rehearse(
         ]
         sitting = Sitting(items, np.zeros(len(order)), seed)
         reads = [len(project.scores) for project in projects]
-        planned = totals.plan(sitting, goal, batch_size, None if budget is None else budget - sum(reads))
+        planned = total_plan.plan(sitting, goal, batch_size, None if budget is None else budget - sum(reads))
         delivered = [
             np.where(item.by_student(item.evidence.is_left), item.by_student(item.machine), own)
             for item, own in zip(items, human, strict=True)

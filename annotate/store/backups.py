@@ -11,9 +11,9 @@ from pathlib import Path
 
 from annotate.errors import AnnotateError
 from annotate.files import partials, saving, workspace_files
-from annotate.store import faults, files, leases, migrations, removals
-from annotate.store.database import FILE_NAME, Database, StorageError, Store, get_value, set_value
-from annotate.store.faults import DamagedError
+from annotate.store import connection, faults, leases, removals
+from annotate.store.database import FILE_NAME, Database, Store, get_value, set_value
+from annotate.store.faults import DamagedError, StorageError
 from annotate.store.removals import Removals
 
 _ORIGIN, _DUE = "backed up from", "due after restore"
@@ -61,7 +61,7 @@ def restore(path: Path, folder: Path) -> Store:
         shutil.copyfile(path, partial)
         if not _is_whole(partial, path):
             raise AnnotateError(f"{path} is damaged or cut short, so nothing was restored. Try an earlier backup.")
-        with closing(files.connect(partial)) as db, db.conn:
+        with closing(connection.connect(partial)) as db, db.conn:
             workspace_id = get_value(db, "id")
             since = removals.find(workspace_id, path, _likely_folders(get_value(db, _ORIGIN), path, folder))
             set_value(db, _DUE, "" if since is None else since.as_json(workspace_id))
@@ -95,12 +95,12 @@ def _likely_folders(origin: str | None, backup: Path, new_folder: Path) -> set[P
 def _copy(store: Store, path: Path, new_folder: bool = False) -> None:
     with _becoming(path, new_folder) as partial:
         _mark(store, partial.parent)
-        with closing(files.connect(partial)) as copy, store.reading() as db:
+        with closing(connection.connect(partial)) as copy, store.reading() as db:
             db.conn.backup(copy.conn)
             copy.execute("PRAGMA journal_mode = DELETE")
         if not _is_whole(partial, store.path):
             raise DamagedError(f"it fails SQLite's integrity check, so {path.name} was not written")
-        with closing(files.connect(partial)) as copy, copy.conn:
+        with closing(connection.connect(partial)) as copy, copy.conn:
             set_value(copy, _ORIGIN, str(store.folder).encode(errors="replace").decode())
     sweep(store)
 
@@ -124,11 +124,11 @@ def _mark(store: Store, scratch: Path) -> None:
 
 def _is_whole(copy: Path, original: Path) -> bool:
     """Refuses a whole database that is no workspace of this release. A quick check would leave out the indexes."""
-    if files.is_cut_short(copy):
+    if connection.is_cut_short(copy):
         return False
     try:
-        with closing(files.connect(copy)) as db:
-            migrations.is_current(db, original)
+        with closing(connection.connect(copy)) as db:
+            connection.is_current(db, original)
             return db.value("PRAGMA integrity_check") == "ok"
     except DamagedError:
         return False
@@ -139,7 +139,7 @@ def _is_whole(copy: Path, original: Path) -> bool:
 
 
 def _is_ours(path: Path) -> bool:
-    return int.from_bytes(_header(path)[68:72]) == migrations.APPLICATION_ID
+    return int.from_bytes(_header(path)[68:72]) == connection.APPLICATION_ID
 
 
 def _is_live(path: Path) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from annotate.errors import AnnotateError
 from annotate.files import partials, workspace_files
-from annotate.store import faults, files, migrations
+from annotate.store import connection, faults
 from annotate.store.connection import Database
 from annotate.store.faults import DamagedError, StorageError
 
@@ -34,11 +34,11 @@ class Store:
             if not create:
                 raise AnnotateError(f"{folder} is not a workspace. Create one with `annotate init`.")
             self._create()
-        if files.is_cut_short(self.path):
+        if connection.is_cut_short(self.path):
             raise DamagedError(f"{FILE_NAME} is empty or cut short")
         self.is_read_only = not (os.access(self.folder, os.W_OK) and os.access(self.path, os.W_OK))
         if not self.is_read_only:
-            files.keep_private(self.folder)
+            connection.keep_private(self.folder)
             self._bring_up_to_date()
         with self.reading() as db:
             self.id = get_value(db, "id")
@@ -72,7 +72,7 @@ class Store:
     def _exists(self) -> bool:
         try:
             # In this order, since another process may be creating the database, and then its log.
-            has_log, is_there = files.has_log(self.path), self.path.is_file()
+            has_log, is_there = connection.has_log(self.path), self.path.is_file()
         except NotADirectoryError:
             return False
         except OSError as error:
@@ -91,17 +91,17 @@ class Store:
             if self.path.is_file():
                 return
             try:
-                with partials.becoming(self.path) as partial, closing(files.connect(partial)) as db:
+                with partials.becoming(self.path) as partial, closing(connection.connect(partial)) as db:
                     _migrate_private(db)
             except OSError as error:
                 raise self._unwritable(error) from error
 
     def _bring_up_to_date(self) -> None:
         with self.reading() as db:
-            is_current, has_wal = migrations.is_current(db, self.path), db.journal_mode == "wal"
+            is_current, has_wal = connection.is_current(db, self.path), db.journal_mode == "wal"
         if not is_current:
             with self.writing() as db:
-                migrations.migrate(db)
+                connection.migrate(db)
         if not has_wal:
             with self._alone(), faults.named(self.folder):
                 db.enable_wal()
@@ -118,7 +118,7 @@ class Store:
         assert not (hasattr(self._local, "db") and self._local.db.conn.in_transaction), "Transactions do not nest."
         with self._thread_lock, ExitStack() as held:
             try:
-                held.enter_context(files.locked(self.folder / LOCK_NAME))
+                held.enter_context(connection.locked(self.folder / LOCK_NAME))
             except TimeoutError:
                 raise StorageError(faults.BUSY) from None
             except OSError as error:
@@ -142,20 +142,20 @@ class Store:
 
     def _connection(self) -> Database:
         if not hasattr(self._local, "db"):
-            self._local.db = self._connect_to_read() if self.is_read_only else files.connect(self.path)
+            self._local.db = self._connect_to_read() if self.is_read_only else connection.connect(self.path)
         return self._local.db
 
     def _connect_to_read(self) -> Database:
         """An older format cannot be migrated where it lies, so a private copy of it is."""
-        if files.has_log(self.path):
-            db = files.connect(self.path, "mode=ro")
+        if connection.has_log(self.path):
+            db = connection.connect(self.path, "mode=ro")
         else:
             # SQLite's locks need files beside the database, which cannot be made. `_check_unchanged` stands in.
             self._local.unlocked_at = self.path.stat().st_mtime_ns
-            db = files.connect(self.path, "mode=ro&immutable=1")
-        if migrations.is_current(db, self.path):
+            db = connection.connect(self.path, "mode=ro&immutable=1")
+        if connection.is_current(db, self.path):
             return db
-        copy = files.connect(None)
+        copy = connection.connect(None)
         with closing(db):
             db.conn.backup(copy.conn)
         _migrate_private(copy)
@@ -168,7 +168,7 @@ class Store:
 
 def _migrate_private(db: Database) -> None:
     db.execute("BEGIN")
-    migrations.migrate(db)
+    connection.migrate(db)
     db.commit()
 
 

@@ -1,9 +1,10 @@
-"""The machine's scores that students have, and the audit sample of a frozen model.
+"""What students were given: the machine's scores, their grades in a gradebook, and the audit's sample.
 
 A project that was frozen before workspace format 8 has its hand scores here too.
 """
 
 import json
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import cache
 from typing import NamedTuple
@@ -19,6 +20,8 @@ _UNDELIVERED = f"essays WHERE {_HAS_TEXT} AND NOT EXISTS (SELECT 1 FROM deliveri
 # What the model ?2 gives the essay, as a row of deliveries spells it. Trait ids rise with their positions.
 _PREDICTED = """(SELECT json_group_array(point) FROM (
     SELECT point FROM predictions WHERE model_id = ?2 AND predictions.rank = essays.rank ORDER BY trait_id))"""
+# In place of a trait, for a grade that was made from a test's total. It is kept with one of the student's answers.
+TEST_TOTAL = "(the test's total)"
 
 
 class Score(NamedTuple):
@@ -95,3 +98,27 @@ def add_to_audit(db: Database, project_id: int, ranks: Iterable[int]) -> None:
 
 def drop_audit(db: Database, project_id: int) -> None:
     db.execute("DELETE FROM audits WHERE project_id = ?", [project_id])
+
+
+class Grade(NamedTuple):
+    """It was made from this `score` of the `trait`, which is empty for an essay's one score or its total."""
+
+    essay_id: int
+    trait: str
+    score: str
+    grade: str
+
+
+def put_grades(db: Database, grades: Iterable[Grade]) -> None:
+    sql = "INSERT OR REPLACE INTO gradebook_grades SELECT id, ?2, ?3, ?4 FROM essays WHERE id = ?1"
+    db.conn.executemany(sql, grades)
+
+
+def grades(db: Database, project_id: int) -> dict[int, list[Grade]]:
+    """By essay."""
+    sql = """SELECT essay_id, trait, score, grade FROM essays CROSS JOIN gradebook_grades ON essay_id = essays.id
+             WHERE project_id = ? ORDER BY essay_id, trait"""
+    by_essay = defaultdict(list)
+    for grade in map(Grade._make, db.execute(sql, [project_id])):
+        by_essay[grade.essay_id].append(grade)
+    return dict(by_essay)

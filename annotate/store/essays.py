@@ -13,7 +13,7 @@ from annotate.errors import NotInItem
 from annotate.files.essays import Essay
 from annotate.store import originals
 from annotate.store.database import Database, insert
-from annotate.store.eligibility import IS_READ
+from annotate.store.leases import IS_READ
 
 _ENTRY = "SELECT essays.id, name, blind_name, rank, erased, unreadable FROM"
 # With a list of ranks and a project as parameters: their essays, found by the index.

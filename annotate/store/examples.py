@@ -4,7 +4,7 @@ import json
 from typing import NamedTuple
 
 from annotate.store.database import Database
-from annotate.store.eligibility import UNSEEN
+from annotate.store.leases import UNSEEN
 
 ANCHOR, VALIDITY = "anchor", "validity"
 QUALIFICATION_SETS = ("qualification", "qualification-2")

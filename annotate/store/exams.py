@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
+from annotate.engine.planning.forecast import Range
+from annotate.engine.planning.total_plan import Figures
 from annotate.errors import AnnotateError
 from annotate.files.answers import Layout
-from annotate.planning.forecast import Range
-from annotate.planning.totals.plan import Figures
 from annotate.store.database import Database, insert
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annotate.arrays import Ints
-from annotate.screening import NEAR_COPY
+from annotate.engine.screening import NEAR_COPY
 from annotate.store.database import Database
 
 

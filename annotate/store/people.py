@@ -1,7 +1,8 @@
-"""People, their sign-in tokens and the projects that they are on."""
+"""People: their sign-in tokens, their projects, whether they may score there, and their comments' keys."""
 
 import time
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from annotate.store.database import Database, insert, set_value
 
@@ -86,3 +87,40 @@ def project_ids(db: Database, person_id: int) -> set[int]:
 
 def with_links(db: Database) -> set[int]:
     return set(db.column("SELECT DISTINCT person_id FROM tokens"))
+
+
+class Standing(NamedTuple):
+    paused: bool = False
+    qualified: bool = False
+
+
+def standing(db: Database, project_id: int, person_id: int) -> Standing:
+    sql = "SELECT paused, qualified FROM standings WHERE project_id = ? AND person_id = ?"
+    return Standing(*map(bool, db.execute(sql, [project_id, person_id]).fetchone() or ()))
+
+
+def set_standing(db: Database, project_id: int, person_id: int, **changes: bool) -> None:
+    new = standing(db, project_id, person_id)._replace(**changes)
+    db.execute("INSERT OR REPLACE INTO standings VALUES (?, ?, ?, ?)", [project_id, person_id, *new])
+
+
+def paused(db: Database, project_id: int) -> set[int]:
+    return set(db.column("SELECT person_id FROM standings WHERE project_id = ? AND paused", project_id))
+
+
+class Keyed(NamedTuple):
+    """The key adds this `line` of the `comment`, which is empty once its essay is erased."""
+
+    key: str
+    comment: str
+    line: int
+
+
+def comment_keys(db: Database, project_id: int, person_id: int) -> list[Keyed]:
+    sql = """SELECT key, coalesce(student_comment, ''), line FROM comment_keys LEFT JOIN reads ON reads.id = read_id
+             WHERE comment_keys.project_id = ? AND comment_keys.person_id = ?"""
+    return db.records(Keyed, sql, project_id, person_id)
+
+
+def add_comment_key(db: Database, project_id: int, person_id: int, key: str, read_id: int, line: int) -> None:
+    insert(db, "comment_keys", project_id=project_id, person_id=person_id, key=key, read_id=read_id, line=line)

@@ -7,10 +7,10 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
-from annotate import resolution
+from annotate.domain import resolution
+from annotate.domain.rubric import USUAL_CODES, Rubric, Scale, Trait
+from annotate.engine.planning.evidence import Goal, Kind
 from annotate.errors import AnnotateError
-from annotate.planning.evidence import Goal, Kind
-from annotate.rubric import USUAL_CODES, Rubric, Scale, Trait
 from annotate.store.database import Database, insert
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from sqlite3 import Error as SQLiteError
 
 from annotate.files import partials, workspace_files
-from annotate.store import files, resubmissions
+from annotate.store import connection, resubmissions
 from annotate.store.database import Database, Store, get_value
 from annotate.store.people import LINKS_ENDED
 
@@ -131,9 +131,9 @@ def _in_workspace(folder: Path, workspace_id: str | None) -> Removals | None:
     with suppress(OSError):
         if not path.is_file():
             return None
-        with_its_log = ["mode=ro&readonly_shm=1"] if files.has_log(path) else []
+        with_its_log = ["mode=ro&readonly_shm=1"] if connection.has_log(path) else []
         for options in (*with_its_log, "mode=ro&immutable=1"):
-            with suppress(SQLiteError), closing(files.connect(path, options)) as db:
+            with suppress(SQLiteError), closing(connection.connect(path, options)) as db:
                 return _in_database(db) if get_value(db, "id") == workspace_id else None
     return None
 

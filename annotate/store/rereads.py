@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from annotate.arrays import Ints
 from annotate.store.database import Database
-from annotate.store.eligibility import FREE, IS_LIVE, IS_READ, UNSEEN
-from annotate.store.leases import Task
-from annotate.store.purposes import Purpose
+from annotate.store.leases import FREE, IS_LIVE, IS_READ, UNSEEN, Task
+from annotate.store.reads import Purpose
 
 # Of essays with the same text, the earliest that was read stands for all.
 _READERS = """SELECT min(essay_id) AS essay_id, readers, rank FROM (

@@ -7,8 +7,8 @@ from itertools import count
 
 from annotate.store import essays
 from annotate.store.database import Database
-from annotate.store.eligibility import HAS_STUDENT
 from annotate.store.essays import Entry
+from annotate.store.leases import HAS_STUDENT
 
 _VERSION = " (version "
 _EARLIER = "essays INDEXED BY essays_removed WHERE project_id = ? AND removed AND NOT erased"

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from annotate.store.database import Database, insert
-from annotate.store.eligibility import FREE, HAS_STUDENT, IS_LIVE, IS_READ, NOT_SKIPPED, UNSEEN
-from annotate.store.leases import Task
-from annotate.store.purposes import Purpose
+from annotate.store.leases import FREE, HAS_STUDENT, IS_LIVE, IS_READ, NOT_SKIPPED, UNSEEN, Task
+from annotate.store.reads import Purpose
 
 _UNREAD = f"""FROM assignments CROSS JOIN essays ON essays.id = essay_id
               WHERE round_id = ?1 AND {IS_LIVE} AND NOT {IS_READ}"""

@@ -1,4 +1,4 @@
-"""Model versions and their predictions."""
+"""Model versions, their predictions, and what the plan and the search for slips made of them."""
 
 import json
 import time
@@ -8,8 +8,12 @@ from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
+from pydantic import TypeAdapter
 
 from annotate.arrays import Floats, Ints
+from annotate.engine.metrics.agreement import Estimate
+from annotate.engine.planning.evidence import Goal
+from annotate.engine.planning.plan import Plan
 from annotate.store.database import Database, insert
 from annotate.store.projects import Project
 from annotate.store.signals import Attached
@@ -210,3 +214,67 @@ def mark_scored_all(db: Database, project: Project, version_id: int) -> None:
            WHERE model_id IN (SELECT id FROM models WHERE project_id = ? AND id < ?) AND rank >= ?""",
         [project.id, version_id, project.barred],
     )
+
+
+@dataclass(frozen=True)
+class Measured:
+    """The machine's QWK on a trait or the total, and that of length alone."""
+
+    qwk: Estimate | None
+    length_qwk: float | None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """For this `goal`, once `read` of so many different `texts` had been. `sample` has the ranks of the random ones."""
+
+    goal: Goal
+    read: int
+    texts: int
+    sample: list[int]
+    plan: Plan
+
+
+_VERDICT, _FIGURES = TypeAdapter(Verdict), TypeAdapter(list[Measured])
+
+
+def put_verdict(db: Database, version_id: int, figures: list[Measured], verdict: Verdict) -> None:
+    values = [version_id, _FIGURES.dump_json(figures).decode(), _VERDICT.dump_json(verdict).decode()]
+    db.execute("INSERT OR REPLACE INTO verdicts SELECT id, ?2, ?3 FROM models WHERE id = ?1", values)
+
+
+def amend_verdict(db: Database, version_id: int, verdict: Verdict) -> None:
+    db.execute("UPDATE verdicts SET plan = ? WHERE model_id = ?", [_VERDICT.dump_json(verdict).decode(), version_id])
+
+
+def verdict_of(db: Database, version_id: int) -> Verdict | None:
+    return db.record(_VERDICT.validate_json, "SELECT plan FROM verdicts WHERE model_id = ?", version_id)
+
+
+def latest_verdict(db: Database, project_id: int) -> Verdict | None:
+    """On the newest model in use that has one."""
+    newest_first = reversed(of_project(db, project_id))
+    return next(filter(None, (verdict_of(db, version.id) for version in newest_first)), None)
+
+
+def judged_figures(db: Database, project_id: int) -> dict[int, list[Measured]]:
+    """By version."""
+    sql = "SELECT id, figures FROM models CROSS JOIN verdicts ON model_id = id WHERE project_id = ?"
+    return {version_id: _FIGURES.validate_json(stored) for version_id, stored in db.execute(sql, [project_id])}
+
+
+class Slip(NamedTuple):
+    """`trait` is a position in the rubric, and `expected` a point of the reported scale."""
+
+    essay_id: int
+    trait: int
+    expected: int
+
+
+def slips(db: Database, project_id: int, basis: str) -> list[Slip] | None:
+    stored = db.value("SELECT found FROM slips WHERE project_id = ? AND basis = ?", project_id, basis)
+    return list(map(Slip._make, json.loads(stored))) if stored else None
+
+
+def put_slips(db: Database, project_id: int, basis: str, found: Sequence[Slip]) -> None:
+    db.execute("INSERT OR REPLACE INTO slips VALUES (?, ?, ?)", [project_id, basis, json.dumps(found)])

@@ -4,7 +4,7 @@ import streamlit as st
 
 from annotate.files.reading import read_export
 from annotate.files.source import Source
-from annotate.project.handle import Handle
+from annotate.services.handle import Handle
 from annotate.store import uploads
 from annotate.web import session, uploading, widgets
 from annotate.web.forms import Form

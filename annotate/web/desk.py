@@ -6,11 +6,11 @@ no rerun of the page, and a read that the server did not acknowledge is sent aga
 
 import streamlit as st
 
-from annotate.project.reads.recording import MAX_COMMENT_CHARACTERS
-from annotate.project.scoring import examples
-from annotate.project.scoring.desk import rubric_digest
+from annotate.services.reads.recording import MAX_COMMENT_CHARACTERS
+from annotate.services.scoring import examples
+from annotate.services.scoring.desk import rubric_digest
 from annotate.store.projects import Project
-from annotate.web import addresses, widgets
+from annotate.web import places, widgets
 from annotate.web.server import store
 
 PARTS = ("page.js", "keypad.js", "scorecard.js", "guide.js", "marker.js", "comments.js", "drafts.js")
@@ -42,5 +42,5 @@ def show(project: Project, is_lead: bool, named_as: str = "project") -> None:
     screen = widgets.component("desk", "desk.html", "desk.css", *PARTS, "desk.js")
     told = screen(data=data, key=f"desk-{project.id}", on_outdated_change=lambda: None, on_move_change=lambda: None)
     if told.move:
-        addresses.change(**{named_as: told.move})
+        places.change_address(**{named_as: told.move})
         st.rerun()

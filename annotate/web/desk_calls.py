@@ -11,11 +11,11 @@ from pydantic import BaseModel, Field, ValidationError
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
+from annotate.domain.marks import Span
 from annotate.errors import AnnotateError
-from annotate.marks import Span
-from annotate.project.scoring.comment_bank import Bank
-from annotate.project.scoring.desk import LEAVING_SECONDS, Desk, View
-from annotate.web import answers, sign_in
+from annotate.services.scoring.comment_bank import Bank
+from annotate.services.scoring.desk import LEAVING_SECONDS, Desk, View
+from annotate.web import sign_in
 from annotate.web.server import store
 
 MAX_BODY_BYTES = 100_000
@@ -95,7 +95,7 @@ async def answer(request: Request) -> Response:
     # Another site can post a form here, but a browser lets it send JSON only with our leave.
     is_json = request.headers.get("content-type", "").startswith("application/json")
     if action is None or not is_json or int(request.headers.get("content-length", MAX_BODY_BYTES)) >= MAX_BODY_BYTES:
-        return answers.refusal_text(AnnotateError("This is not a call of the scoring screen."))
+        return sign_in.refusal_text(AnnotateError("This is not a call of the scoring screen."))
     try:
         call = DeskCall.model_validate_json(await request.body())
         desk = Desk(store(), sign_in.token(request), min(request.path_params["project"], MAX_ID))
@@ -103,7 +103,7 @@ async def answer(request: Request) -> Response:
             await _POLLS.passed()
         view = await wrap_future(_DESK_THREAD.submit(action, desk, call))
     except ValidationError:
-        return answers.refusal_text(AnnotateError("That could not be read, so it was not saved."))
+        return sign_in.refusal_text(AnnotateError("That could not be read, so it was not saved."))
     except AnnotateError as error:
-        return answers.refusal_text(error)
-    return JSONResponse(view and asdict(view), headers=answers.PRIVATE)
+        return sign_in.refusal_text(error)
+    return JSONResponse(view and asdict(view), headers=sign_in.PRIVATE)

@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from annotate.errors import AnnotateError
-from annotate.web import answers, sign_in
+from annotate.web import sign_in
 
 READING_METHODS = ("GET", "HEAD", "OPTIONS")
 
@@ -30,7 +30,7 @@ def only_leads_send(app: ASGIApp, own_routes: Sequence[BaseRoute]) -> ASGIApp:
             try:
                 sign_in.require_lead(Request(scope))
             except AnnotateError as error:
-                target = answers.refusal_text(error)
+                target = sign_in.refusal_text(error)
         await target(scope, receive, send)
 
     return guarded

@@ -5,10 +5,10 @@ from typing import TypeVar
 
 import streamlit as st
 
-from annotate.project.handle import Handle
-from annotate.project.receipts import some
+from annotate.errors import some
+from annotate.services.handle import Handle
 from annotate.store.projects import Project
-from annotate.web import addresses, session, widgets
+from annotate.web import places, session, widgets
 
 Value = TypeVar("Value")
 
@@ -27,7 +27,7 @@ def pick(assessment: Handle, usual: Callable[[Project], Project] = lambda first:
         list(by_id),
         format_func=lambda number: f"Item: {by_id[number].short_name}",
         key="item",
-        on_change=lambda: addresses.change(item=st.session_state["item"]),
+        on_change=lambda: places.change_address(item=st.session_state["item"]),
         label_visibility="collapsed",
         width=300,
     )

@@ -6,11 +6,11 @@ from dataclasses import replace
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from annotate.domain.rubric import Rubric
 from annotate.errors import AnnotateError
 from annotate.files.scores import ScoreFile, parse_mark
-from annotate.project.handle import Handle
-from annotate.project.reads.cases import Case
-from annotate.rubric import Rubric
+from annotate.services.handle import Handle
+from annotate.services.reads.cases import Case
 from annotate.web import widgets
 from annotate.web.forms import Form
 

@@ -1,13 +1,15 @@
 """The lead's places, their tabs and their addresses."""
 
+import secrets
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NoReturn
+from urllib.parse import urlencode
 
 import streamlit as st
 
-from annotate.project.handle import Handle
-from annotate.web import addresses
+from annotate.services.handle import Handle
+from annotate.web import widgets
 
 Tabs = Mapping[str, Callable[[Handle], None]]
 
@@ -41,7 +43,7 @@ def tab_options(key: str, names: list[str], usual: str | None = None) -> dict[st
     """For the control that chooses a tab. The address has the choice, so a refresh keeps it and Back undoes it."""
     key, asked = f"tab-{key}", st.query_params.get("tab")
     st.session_state[key] = asked if asked in names else usual or names[0]
-    return {"key": key, "on_change": lambda: addresses.change(tab=st.session_state[key], essay=None)}
+    return {"key": key, "on_change": lambda: change_address(tab=st.session_state[key], essay=None)}
 
 
 def tabs(place: str, assessment: Handle, parts: Tabs, advanced: Tabs | None = None) -> None:
@@ -63,3 +65,21 @@ def _enter(assessments: int) -> None:
     if not assessments:
         go(NEW_PROJECT)
     go(PROGRESS if assessments == 1 or named else HOME, **named)
+
+
+def change_address(**named: object) -> None:
+    """As one step in the browser's history. None takes a name out."""
+    wanted = st.query_params.to_dict() | named
+    st.query_params.from_dict({name: str(value) for name, value in wanted.items() if value is not None})
+
+
+def address_of(place: str, assessment: Handle, **named: object) -> str:
+    return f"/{place}?{urlencode({assessment.noun: assessment.id} | named)}"
+
+
+def put_in_address(noun: str, number: int) -> None:
+    """The menu's links name no project or test. If Streamlit added it, Back would need two presses for each page."""
+    with st.container(key="address"):
+        if st.query_params.get(noun) != str(number):
+            data = {"noun": noun, "number": number, "run": secrets.token_hex(4)}
+            widgets.component("address", "address.js")(data=data, key="naming-project")

@@ -16,15 +16,15 @@ from annotate.errors import AnnotateError
 from annotate.files.gradebook import read_gradebook
 from annotate.files.rubrics import rubric_toml
 from annotate.files.writing import Sheet, csv_bytes, xlsx_bytes
-from annotate.project.exam_handle import ExamHandle
-from annotate.project.handle import Handle
-from annotate.project.intake import submitted
-from annotate.project.outputs import formats
+from annotate.services.exam_handle import ExamHandle
+from annotate.services.exports import formats
+from annotate.services.handle import Handle
+from annotate.services.intake import submitted
 from annotate.store import backups, simulations
-from annotate.web import answers, desk_calls, guards, reruns, sign_in, waiting_files
-from annotate.web.answers import PRIVATE
+from annotate.web import desk_calls, guards, outcomes, sign_in, waiting_files
 from annotate.web.desk_calls import MAX_ID
 from annotate.web.server import store
+from annotate.web.sign_in import PRIVATE
 
 FORMATS = {
     "csv": (csv_bytes, "text/csv; charset=utf-8"),
@@ -39,7 +39,7 @@ def for_leads(answer: Callable[[Request], Response]) -> Callable[[Request], Resp
             sign_in.require_lead(request)
             return answer(request)
         except AnnotateError as error:
-            return answers.refusal_page(request, error)
+            return sign_in.refusal_page(request, error)
 
     return guarded
 
@@ -62,7 +62,7 @@ def download(request: Request) -> Response:
         return _attachment(f"{assessment.name} {name}.{suffix}", encode(tables[name]()), media_type)
     if make := documents.get(f"{name}.{suffix}"):
         return _attachment(f"{assessment.name} {name}.{suffix}", make())
-    raise answers.NotFoundError("There is no such download.")
+    raise sign_in.NotFoundError("There is no such download.")
 
 
 def _assessment(request: Request) -> Handle:
@@ -75,7 +75,7 @@ def _assessment(request: Request) -> Handle:
 def gradebook(request: Request) -> Response:
     file = waiting_files.find(request.path_params["ticket"])
     if file is None:
-        raise answers.NotFoundError("That gradebook is no longer here. Upload it again, under Results, Gradebook.")
+        raise sign_in.NotFoundError("That gradebook is no longer here. Upload it again, under Results, Gradebook.")
     filled = file.assessment.gradebook(read_gradebook(file.source), file.choices)
     return _attachment(f"{file.assessment.name} gradebook.csv", filled.content, FORMATS["csv"][1])
 
@@ -92,7 +92,7 @@ def original(request: Request) -> Response:
     """Always as a download: a student's HTML must not run as one of our pages."""
     file = _assessment(request).original(_number(request, "number"))
     if file is None or file.content is None:
-        raise answers.NotFoundError("There is no such file. Its essay may have been erased or replaced.")
+        raise sign_in.NotFoundError("There is no such file. Its essay may have been erased or replaced.")
     return _attachment(submitted.file_name(file), file.content)
 
 
@@ -102,7 +102,7 @@ def simulation_file(request: Request) -> Response:
     with store().reading() as db:
         content = simulations.file(db, _number(request, "simulation"), name)
     if content is None:
-        raise answers.NotFoundError("There is no such download.")
+        raise sign_in.NotFoundError("There is no such download.")
     return _attachment(name, content)
 
 
@@ -131,5 +131,5 @@ MIDDLEWARE = [
     Middleware(guards.only_listed_origins),
     Middleware(guards.only_leads_send, own_routes=ROUTES),
     Middleware(sign_in.name_visits),
-    Middleware(reruns.only_timely),
+    Middleware(outcomes.only_timely),
 ]

@@ -6,9 +6,9 @@ from decimal import Decimal
 
 import streamlit as st
 
+from annotate.domain.rubric import MAX_TRAITS, TOTALS, USUAL_CODES, Rubric, Scale, Trait, spelled, usual_total
 from annotate.errors import AnnotateError
 from annotate.files.rubrics import read_rubric
-from annotate.rubric import MAX_TRAITS, TOTALS, USUAL_CODES, Rubric, Scale, Trait, spelled, usual_total
 from annotate.web import uploading, widgets
 from annotate.web.forms import Form
 

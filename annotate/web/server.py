@@ -2,33 +2,35 @@
 
 import gc
 import os
+import secrets
 import socket
 import subprocess
 import sys
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import streamlit as st
 from streamlit.web import cli
 
 from annotate.errors import AnnotateError, name_fields_by
-from annotate.project import demo, field_labels
-from annotate.project.intake import leftovers, restoring
-from annotate.project.jobs import supervisor
-from annotate.project.outputs import demo_label
-from annotate.project.reads import masking
-from annotate.project.scoring import access
-from annotate.project.workspace import Workspace
+from annotate.services import demo, field_labels, supervisor
+from annotate.services.exports import demo_label
+from annotate.services.intake import erasing, leftovers
+from annotate.services.reads import masking
+from annotate.services.scoring import access
+from annotate.services.workspace import Workspace
 from annotate.store.database import Store
-from annotate.web import start_link
 
 WORKSPACE_VARIABLE = "ANNOTATE_WORKSPACE"
 URL_VARIABLE = "ANNOTATE_URL"
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 EVERY_INTERFACE = ("0.0.0.0", "::")
+MINUTES = 30
 
 
 @cache
@@ -70,7 +72,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     masking.warm_up(store())
     gc.freeze()  # Else every full collection goes through all the libraries, while scorers wait.
     leftovers.finish_if_possible(store())
-    restoring.finish(store())
+    erasing.finish_restoring(store())
     _announce()
     with supervisor.workers(store()):
         yield
@@ -88,10 +90,10 @@ def _announce() -> None:
 
 def _print_the_leads_link() -> None:
     token, may_be_logged = access.lead_token(store()), not sys.stdout.isatty()
-    printed = start_link.stand_in_for(token) if may_be_logged else token
+    printed = stand_in_for(token) if may_be_logged else token
     print(f"Lead's link: {access.link(store(), printed)}", flush=True)
     if may_be_logged:
-        ending = f"This may be a log, so that link ends in {start_link.MINUTES} minutes, or when the server stops."
+        ending = f"This may be a log, so that link ends in {MINUTES} minutes, or when the server stops."
         print(f"{ending} `annotate invite` with --lead makes one that lasts.", flush=True)
 
 
@@ -99,3 +101,28 @@ def _own_url() -> str:
     host = st.get_option("server.address") or EVERY_INTERFACE[0]
     name = "localhost" if host in LOOPBACK else socket.gethostname() if host in EVERY_INTERFACE else host
     return f"http://{f'[{name}]' if ':' in name else name}:{st.get_option('server.port')}"
+
+
+# The lead's link that a server prints as it starts.
+# Printed anywhere but in a terminal, it may be kept in a log. It is then a stand-in that only this process knows, so
+# it dies with the server, or sooner. A browser that opens it gets the lasting token, which was never printed.
+
+
+class _StandIn(NamedTuple):
+    token: str
+    ends_at: float
+
+
+_stand_ins: dict[str, _StandIn] = {}
+
+
+def stand_in_for(token: str) -> str:
+    printed = secrets.token_urlsafe(24)
+    _stand_ins[printed] = _StandIn(token, time.time() + 60 * MINUTES)
+    return printed
+
+
+def token_behind(offered: str) -> str:
+    """Any other token stays as it is."""
+    stand_in = _stand_ins.get(offered)
+    return stand_in.token if stand_in and time.time() < stand_in.ends_at else offered

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from annotate.project.handle import Handle
-from annotate.project.scoring import access, next_essay
-from annotate.project.status import Status
-from annotate.project.workspace import Workspace
+from annotate.services.handle import Handle
+from annotate.services.scoring import access, next_essay
+from annotate.services.status import Status
+from annotate.services.workspace import Workspace
 from annotate.store.people import Person
 from annotate.store.projects import Project
-from annotate.web import addresses, sign_in, widgets
+from annotate.web import places, sign_in, widgets
 from annotate.web.server import store
 
 WATCHING_SHARE = 0.05
@@ -112,7 +112,7 @@ def _choose(titles: dict[Choice, str], usual: Callable[[], Choice], beside: Call
     chosen = asked or st.session_state.get(_CHOSEN)
     st.session_state[_CHOSEN] = chosen = chosen if chosen in titles else usual()
     if len(titles) > 1:
-        addresses.name(*chosen)
+        places.put_in_address(*chosen)
     top_line(partial(_box, titles, chosen) if len(titles) > 1 else titles[chosen], beside)
     return chosen
 
@@ -120,7 +120,7 @@ def _choose(titles: dict[Choice, str], usual: Callable[[], Choice], beside: Call
 def _box(titles: dict[Choice, str], chosen: Choice) -> None:
     def switch() -> None:
         noun, number = st.session_state["box"]
-        addresses.change(**{"project": None, "test": None, "item": None, "essay": None, noun: number})
+        places.change_address(**{"project": None, "test": None, "item": None, "essay": None, noun: number})
 
     st.session_state["box"] = chosen
     st.selectbox(

@@ -1,4 +1,4 @@
-"""Signing in and out.
+"""Signing in and out, and what a route answers when it has no file to give.
 
 One cookie holds the personal link's token. A route gets it afresh with each request, but an open page keeps the
 cookies that its websocket began with. So a second cookie names the browser's visit, and signing out records that
@@ -7,20 +7,27 @@ this visit has ended.
 
 import secrets
 from collections.abc import Mapping
+from html import escape
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from annotate.errors import AnnotateError
-from annotate.project.scoring import access
-from annotate.store.database import StorageError, get_value, set_value
+from annotate.services.scoring import access
+from annotate.services.scoring.access import AccessError
+from annotate.services.scoring.desk import RubricChangedError
+from annotate.store.database import get_value, set_value
+from annotate.store.faults import StorageError
 from annotate.store.people import Person
-from annotate.web import answers, start_link
+from annotate.web import server
 from annotate.web.server import cookie_name, store
+from annotate.web.widgets import ASSETS
 
 COOKIE_SECONDS = 365 * 86_400
+PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+_NO_SCRIPTS = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"}
 
 
 def token(request: Request) -> str | None:
@@ -43,32 +50,32 @@ def person_on_page(cookies: Mapping[str, str]) -> Person | None:
 
 def join(request: Request) -> Response:
     """Someone who is signed in as another person is asked first, and their answer is a POST."""
-    offered = start_link.token_behind(request.path_params["token"])
+    offered = server.token_behind(request.path_params["token"])
     try:
         owner, current = _owner(offered), _owner(token(request))
         if owner is None:
             raise access.AccessError("This link does not work any more. Ask your lead for a new one.")
         if current is None and request.method == "POST":
             # Another site's form comes with no cookies, so it cannot be taken for an answer.
-            return RedirectResponse(request.url.path, 303, answers.PRIVATE)
-        response = RedirectResponse("/", 303, answers.PRIVATE)
+            return RedirectResponse(request.url.path, 303, PRIVATE)
+        response = RedirectResponse("/", 303, PRIVATE)
         if current and current.id != owner.id:
             if request.method != "POST":
                 return _ask_before_switching(current, owner)
             _end_visit(request, response)
     except AnnotateError as error:
-        return answers.refusal_page(request, error)
+        return refusal_page(request, error)
     _set_cookie(request, response, cookie_name(), offered)
     return response
 
 
 def sign_out(request: Request) -> Response:
-    response: Response = RedirectResponse("/", 303, answers.PRIVATE)
+    response: Response = RedirectResponse("/", 303, PRIVATE)
     try:
         _end_visit(request, response)
     except StorageError as error:
         warning = f"You are signed out here, but other open tabs of Annotate are not, so close them. {error}"
-        response = answers.refusal_page(request, StorageError(warning))
+        response = refusal_page(request, StorageError(warning))
     response.delete_cookie(cookie_name())
     return response
 
@@ -113,8 +120,8 @@ def _ask_before_switching(current: Person, owner: Person) -> Response:
         f"this browser, and what you score counts as {owner.name}'s. To come back you will need your own link. "
         "To look without switching, open this link in a private window."
     )
-    choices = answers.link(f"Stay signed in as {current.name}", "/") + answers.button(f"Switch to {owner.name}")
-    return answers.page(f"You are signed in as {current.name}", message, choices)
+    choices = link(f"Stay signed in as {current.name}", "/") + button(f"Switch to {owner.name}")
+    return page(f"You are signed in as {current.name}", message, choices)
 
 
 def _owner(token: str | None) -> Person | None:
@@ -129,3 +136,45 @@ def _visit_cookie() -> str:
 def _set_cookie(request: Request, response: Response, name: str, value: str) -> None:
     secure = request.headers.get("x-forwarded-proto", request.url.scheme) == "https"
     response.set_cookie(name, value, COOKIE_SECONDS, httponly=True, samesite="lax", secure=secure)
+
+
+class NotFoundError(AnnotateError):
+    """The address names nothing."""
+
+
+_STATUSES = {AccessError: 403, NotFoundError: 404, RubricChangedError: 409, StorageError: 503}
+
+
+def page(title: str, message: str, choices: str, status: int = 200) -> Response:
+    """`choices` is HTML, made with `link` and `button`."""
+    template = (ASSETS / "notice.html").read_text("utf-8")
+    style = (ASSETS / "notice.css").read_text("utf-8")
+    html = template.format(style=style, title=escape(title), message=escape(message), choices=choices)
+    return HTMLResponse(html, status, PRIVATE | _NO_SCRIPTS)
+
+
+def link(label: str, address: str) -> str:
+    return f'<a href="{escape(address)}">{escape(label)}</a>'
+
+
+def button(label: str) -> str:
+    """It posts to the page's own address."""
+    return f'<form method="post"><button>{escape(label)}</button></form>'
+
+
+def refusal_text(error: AnnotateError) -> Response:
+    return PlainTextResponse(str(error), _status(error), PRIVATE)
+
+
+def refusal_page(request: Request, error: AnnotateError) -> Response:
+    return page("That did not work", str(error), link("Back to Annotate", _way_back(request)), _status(error))
+
+
+def _status(error: AnnotateError) -> int:
+    return next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 400)
+
+
+def _way_back(request: Request) -> str:
+    """The page that the person came from, if it is one of ours."""
+    came_from, host = request.headers.get("referer", ""), request.headers.get("host")
+    return came_from if came_from.startswith((f"http://{host}/", f"https://{host}/")) else "/"

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
-from annotate.project.exams import wording
-from annotate.project.handle import Handle
-from annotate.project.overview.next_step import Do
-from annotate.project.status import ExamStatus, ProjectStatus, Status
+from annotate.services.exams import wording
+from annotate.services.handle import Handle
+from annotate.services.progress.next_step import Do
+from annotate.services.status import ExamStatus, ProjectStatus, Status
 from annotate.web import outcomes, places, session, widgets
 
 _LEADS_TO = {

@@ -11,18 +11,16 @@ from typing import TypeVar
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from annotate.errors import AnnotateError
+from annotate.domain.rubric import Rubric
+from annotate.errors import AnnotateError, start_of
 from annotate.files import narrowing
 from annotate.files.columns import Columns
 from annotate.files.reading import SUFFIXES
 from annotate.files.source import Source
 from annotate.files.table import Table
-from annotate.files.wording import start_of
-from annotate.files.writing import Sheet
-from annotate.project.handle import Handle
-from annotate.project.receipts import Receipt
-from annotate.project.timestamps import as_time
-from annotate.rubric import Rubric
+from annotate.files.writing import Sheet, as_time
+from annotate.services.handle import Handle
+from annotate.services.receipts import Receipt
 from annotate.web import outcomes, widgets
 from annotate.web.forms import Form
 

@@ -9,8 +9,8 @@ import threading
 from typing import NamedTuple
 
 from annotate.files.source import Source
-from annotate.project.handle import Handle
-from annotate.project.outputs.gradebook import Choices
+from annotate.services.exports.gradebook import Choices
+from annotate.services.handle import Handle
 
 MAX_WAITING = 32
 

@@ -18,10 +18,9 @@ import pandas as pd
 import streamlit as st
 from streamlit.components.v2.types import ComponentRenderer
 
-from annotate.errors import AnnotateError
-from annotate.files.wording import start_of
+from annotate.errors import AnnotateError, start_of
 from annotate.files.writing import Sheet
-from annotate.project.handle import Handle
+from annotate.services.handle import Handle
 
 ASSETS = Path(__file__).parent / "assets"
 MAX_UNWRAPPED = 24

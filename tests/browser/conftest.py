@@ -1,6 +1,6 @@
 import pytest
 
-from annotate.project.workspace import Workspace
+from annotate.services.workspace import Workspace
 from annotate.store.database import Store
 from tests.browser.harness import Server, Site, chromium, find_chromium
 

@@ -6,8 +6,8 @@ from itertools import product
 import pytest
 from playwright.sync_api import expect
 
-from annotate.project.outputs import formats
-from annotate.project.workspace import Workspace
+from annotate.services.exports import formats
+from annotate.services.workspace import Workspace
 from annotate.web import desk_calls, places, routes
 from tests.browser.harness import PLACES, Server, open_page, settle
 from tests.browser.tour import fill_every_page

@@ -2,7 +2,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from annotate.project.outputs import feedback
+from annotate.services.exports import feedback
 from tests.browser.harness import LAPTOP, PHONE, essay_on, expect_scored
 from tests.browser.tour import every_page, fill_every_page
 from tests.helpers import handle_of, invite, start_sealed

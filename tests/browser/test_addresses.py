@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tests.browser.harness import choose, go_to, settle, tab_of
 from tests.helpers import DEMO, start_sealed
-from tests.project.exams import science
+from tests.services.exams import science
 
 
 def expect_to_be_at(page, place, tab=None, project=None):

@@ -29,7 +29,7 @@ from tests.helpers import (
     screened,
     start_sealed,
 )
-from tests.project import prepared
+from tests.services import prepared
 
 WARNING = "Essays that may disclose harm are waiting"
 

@@ -2,14 +2,13 @@ import re
 
 from playwright.sync_api import expect
 
+from annotate.engine.models import storage
 from annotate.files.essays import Essay
-from annotate.models import storage
-from annotate.project import worker
-from annotate.project.jobs import lanes
-from annotate.project.outputs import feedback
+from annotate.services import lanes, worker
+from annotate.services.exports import feedback
 from tests.browser.harness import choose, download, essay_on, expect_said, expect_scored, go_to, open_tab, press, upload
 from tests.helpers import as_dicts, handle_of, invite, parse_csv, start_project
-from tests.project.checks.test_detector import detector  # noqa: F401 - a fixture
+from tests.services.review.test_detector import detector  # noqa: F401 - a fixture
 
 
 def drag_over(page, word):

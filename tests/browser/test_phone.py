@@ -3,9 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
+from annotate.domain.rubric import Rubric, Scale, Trait
 from annotate.files.essays import Essay
-from annotate.project.outputs import feedback
-from annotate.rubric import Rubric, Scale, Trait
+from annotate.services.exports import feedback
 from tests.browser.harness import choose, essay_on, expect_scored, fill, open_page
 from tests.helpers import DEMO, LABEL_OF_TEXT, as_dicts, handle_of, invite, record, score_round, start_project
 

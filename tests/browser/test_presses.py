@@ -3,10 +3,10 @@
 import pytest
 from playwright.sync_api import expect
 
-from annotate.project.scoring import access
+from annotate.services.scoring import access
 from tests.browser.harness import expect_said, fill, press, settle
 from tests.helpers import invite, progress, score_round, screened, start_project
-from tests.project.exams import science
+from tests.services.exams import science
 
 OFTEN = "const every = setInterval; window.setInterval = (call, ms, ...rest) => every(call, ms / 20, ...rest)"
 

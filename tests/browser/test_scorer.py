@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
+from annotate.domain.rubric import Rubric, Scale, Trait
 from annotate.files.essays import Essay
-from annotate.rubric import Rubric, Scale, Trait
 from annotate.store import leases
 from annotate.store.database import Store
 from tests.browser.harness import Server, essay_on, expect_scored, go_to, open_page, settle

@@ -5,8 +5,8 @@ import zlib
 from playwright.sync_api import expect
 
 from tests.browser.harness import choose, download, essay_on, expect_said, fill, go_to, open_tab, press, upload
+from tests.engine.llm.mock import fails, honest
 from tests.helpers import DEMO, LABELS, batch_ids, find_project, handle_of, parse_csv, record, start_project, write_csv
-from tests.llm.mock import fails, honest
 
 
 def test_a_column_is_added_with_its_gaps_and_removed(site, tmp_path):

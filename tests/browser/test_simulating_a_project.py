@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from annotate.project.jobs import lanes
+from annotate.services import lanes
 from annotate.store import jobs, simulations
 from tests.browser.harness import choose, download, expect_said, fill, press
 from tests.helpers import LABEL_OF_TEXT, parse_csv, write_csv

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from annotate.project.outputs import grades
+from annotate.services.exports import grades
 from tests.browser.harness import (
     choose,
     essay_on,
@@ -25,7 +25,7 @@ from tests.helpers import (
     start_sealed,
     write_csv,
 )
-from tests.project.reads.test_traits import RUBRIC, TOML, both
+from tests.services.reads.test_traits import RUBRIC, TOML, both
 
 
 def type_scores(page, points):

@@ -17,7 +17,7 @@ from tests.helpers import (
     start_sealed,
     write_csv,
 )
-from tests.project.exams import science
+from tests.services.exams import science
 
 
 def name_the_scorer(page, name):

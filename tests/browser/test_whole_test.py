@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from annotate.project.workspace import Workspace
+from annotate.services.workspace import Workspace
 from tests.browser.harness import (
     PHONE,
     choose,
@@ -21,7 +21,7 @@ from tests.browser.harness import (
 )
 from tests.browser.tour import every_page
 from tests.helpers import DEMO, parse_csv, score_round, screened, start_project, write_csv
-from tests.project.exams import science
+from tests.services.exams import science
 
 JARGON = re.compile(r"QWK|holdout|\bgp\b|strateg", re.IGNORECASE)
 ADVANCED = re.compile("Advanced|Signals|Language model|Errors|Simulation|History")

@@ -3,9 +3,8 @@
 from playwright.sync_api import expect
 
 from annotate.files.essays import Essay
-from annotate.project import worker
-from annotate.project.jobs import lanes
-from annotate.project.modelling import slips
+from annotate.services import lanes, worker
+from annotate.services.training import slips
 from tests.browser.harness import PLACES, go_to, open_figures, open_tab, press, settle
 from tests.helpers import (
     DEMO,

@@ -9,11 +9,11 @@ import typer
 from distributed import LocalCluster
 
 import annotate
-from annotate import batching
+from annotate import parallel
 from annotate.cli import app
 from annotate.files.reading import read_table
 from annotate.files.source import Source
-from annotate.project.outputs.demo_label import FINISHED
+from annotate.services.exports.demo_label import FINISHED
 from annotate.store import essays
 from tests.helpers import DEMO, LABELS, ROOT, write_csv
 
@@ -171,7 +171,7 @@ def test_predict_streams_the_same_scores_through_many_processes(cli, monkeypatch
     cli.init()
     cli.score_round()
     alone = cli("predict", "ws", "essays.csv").out
-    monkeypatch.setattr(batching, "MOST_ESSAYS", 9)
+    monkeypatch.setattr(parallel, "MOST_ESSAYS", 9)
     with (
         LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None) if on_cluster else nullcontext() as cluster
     ):

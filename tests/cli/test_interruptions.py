@@ -12,8 +12,8 @@ from unittest import mock
 
 import pytest
 
-from annotate.store.database import StorageError, Store
-from annotate.store.faults import FULL
+from annotate.store.database import Store
+from annotate.store.faults import FULL, StorageError
 from tests.helpers import DEMO, ROOT, write_csv
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="These need Linux's signals, limits and /dev/full")
@@ -29,7 +29,7 @@ from annotate.store import essays
 
 add, added = essays.add, iter(range(24))
 essays.add = lambda *given: os.kill(os.getpid(), signal.SIGKILL) if next(added, None) is None else add(*given)
-from annotate.project.intake import importing
+from annotate.services.intake import importing
 importing.ESSAYS_PER_PART = 10
 main()
 """
@@ -42,7 +42,7 @@ class Killed(BaseException):
 @pytest.fixture(autouse=True)
 def _files(cli, monkeypatch):
     for module in ("importing", "leftovers"):
-        monkeypatch.setattr(f"annotate.project.intake.{module}.ESSAYS_PER_PART", 10)
+        monkeypatch.setattr(f"annotate.services.intake.{module}.ESSAYS_PER_PART", 10)
     for file, numbers in (("secret.csv", range(30)), ("late.csv", range(30, 60))):
         write_csv(file, ["id", "essay"], [(f"s{n}", f"{DEMO[100 + n].text[:300]} Quimby{n}x") for n in numbers])
     cli("init", "ws", "--essays", write_csv("other.csv", ["essay"], [[DEMO[0].text]]), "--scale", "0-4")

@@ -23,8 +23,8 @@ from pathlib import Path
 from unittest import mock
 
 from tests.command_line import run
+from tests.engine.llm.mock import mock_server
 from tests.helpers import DEMO, LABELS, ROOT, parse_csv, write_csv
-from tests.llm.mock import mock_server
 
 TRANSCRIPTS = sorted((Path(__file__).parent / "transcripts").glob("*.txt"))
 ANSWER_LABELS = {row["student_id"]: row for row in parse_csv((ROOT / "data" / "answer_labels.csv").read_text("utf-8"))}

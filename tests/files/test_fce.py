@@ -6,9 +6,9 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
+from annotate.domain.marks import token_labels, token_spans
 from annotate.errors import AnnotateError
-from annotate.files.fce import POINTS, original_text, read_fce
-from annotate.marks import token_labels, token_spans
+from annotate.files.corpora import POINTS, original_text, read_fce
 
 
 def wrong_words(text, errors):

@@ -11,6 +11,7 @@ from docx.oxml.ns import nsdecls
 from hypothesis import given
 from hypothesis import strategies as st
 
+from annotate.domain.rubric import Rubric
 from annotate.errors import AnnotateError
 from annotate.files import reading
 from annotate.files.columns import Columns
@@ -19,7 +20,6 @@ from annotate.files.reading import read_table
 from annotate.files.scores import read_scores
 from annotate.files.source import Source
 from annotate.files.writing import Sheet, csv_bytes, xlsx_bytes
-from annotate.rubric import Rubric
 from benchmarks import limits
 
 ESSAYS = [

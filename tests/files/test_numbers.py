@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from annotate.domain.rubric import Rubric, Scale, Trait
 from annotate.files.numbers import number
-from annotate.rubric import Rubric, Scale, Trait
 
 RUBRIC = Rubric((Trait(Scale.parse("0-4")),))
 

@@ -15,12 +15,12 @@ from annotate.files import partials
 from annotate.files.gradebook import read_gradebook
 from annotate.files.recognising import Kind, contents_of
 from annotate.files.source import Source
-from annotate.project.outputs.formats import TABLES
+from annotate.services.exports.formats import TABLES
 from annotate.store.database import Store
 from tests.files.documents import line, pdf, zipped
 from tests.helpers import DEMO, ROOT, parse_csv, write_csv
-from tests.project.exams import science
-from tests.project.intake.test_erasing import on_disk
+from tests.services.exams import science
+from tests.services.intake.test_erasing import on_disk
 
 posix = pytest.mark.skipif(os.name != "posix", reason="It needs POSIX links, pipes or permissions")
 CASES = ROOT / "tests/cases"

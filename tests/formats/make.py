@@ -13,16 +13,16 @@ import pandas as pd
 import pytest
 
 from annotate import Test, Workspace
+from annotate.domain.marks import Marked
+from annotate.engine.neural.encoders import Pretrained
 from annotate.files.essays import Essay
-from annotate.marks import Marked
-from annotate.neural.pretrained import Pretrained
-from annotate.project import worker, workspace
-from annotate.project.jobs import lanes
-from annotate.project.outputs import feedback, grades
-from annotate.project.overview import status_json
-from annotate.project.scoring import desk
-from annotate.store import migrations, projects
+from annotate.services import lanes, worker, workspace
+from annotate.services.exports import feedback, grades
+from annotate.services.progress import status_json
+from annotate.services.scoring import desk
+from annotate.store import connection, projects
 from annotate.store.database import Store
+from tests.engine.llm.mock import mock_server
 from tests.files.documents import SCAN, pdf, zipped
 from tests.helpers import (
     DEMO,
@@ -43,10 +43,9 @@ from tests.helpers import (
     start_project,
     start_sealed,
 )
-from tests.llm.mock import mock_server
 from tests.networks import make_tiny_encoder, marks_of, small_networks
-from tests.project.exams import science
-from tests.project.reads.test_traits import RUBRIC, both
+from tests.services.exams import science
+from tests.services.reads.test_traits import RUBRIC, both
 
 FOLDER = Path(__file__).parent
 NEW = [*DEMO[200:210], Essay("other", "Größe zählt nicht. 我喜欢火车。 " * 9)]
@@ -234,6 +233,6 @@ if __name__ == "__main__":
         with made.reading() as database:
             pass
         database.execute("VACUUM INTO ?", [str(copy := Path(scratch, "copy.db"))])
-        name = FOLDER / str(len(migrations.SCRIPTS))
+        name = FOLDER / str(len(connection.SCRIPTS))
         name.with_suffix(".db.xz").write_bytes(lzma.compress(copy.read_bytes()))
         name.with_suffix(".json.xz").write_bytes(lzma.compress(json.dumps(expected).encode()))

@@ -13,12 +13,12 @@ from pathlib import Path
 
 import numpy as np
 
-from annotate.features.pool import Pool
-from annotate.features.texts import Texts
-from annotate.learner import Learner
-from annotate.models import MODELS, READER, Recipe, storage
-from annotate.models.signals.error_rate import ErrorRate
-from annotate.models.signals.outside import Outside
+from annotate.engine.features.pool import Pool
+from annotate.engine.features.texts import Texts
+from annotate.engine.learner import Learner
+from annotate.engine.models import MODELS, READER, Recipe, storage
+from annotate.engine.models.signals.error_rate import ErrorRate
+from annotate.engine.models.signals.outside import Outside
 from tests.helpers import POINTS, TEXTS
 from tests.networks import small_networks
 

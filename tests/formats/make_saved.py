@@ -10,9 +10,9 @@ from pathlib import Path
 import pandas as pd
 
 import annotate
-from annotate.project.modelling import saved
+from annotate.services.training import saved_model
 from tests.helpers import POINTS, TEXTS
-from tests.project.exams.science import ANSWERS
+from tests.services.exams.science import ANSWERS
 
 FOLDER = Path(__file__).parent / "saved"
 ODD = ["", "No.", TEXTS[0] + " So there.", TEXTS[250] * 3, " ".join(ANSWERS["Puddle"][:6]), "Größe zählt nicht. " * 20]
@@ -40,6 +40,6 @@ if __name__ == "__main__":
         options = {"scale": "0-4", "task_column": "prompt", "signals": "vendor", "start_from": earlier}
         project = annotate.Workspace(scratch).create_project(table, **options)
         project.record({name: POINTS[int(name) - 1] for name in project.batch()["essay_id"]}, scorer="Ann")
-        project.save_model(FOLDER / f"{saved.FORMAT}.model")
-    found = annotate.predict(FOLDER / f"{saved.FORMAT}.model", new_essays(saved.FORMAT))
-    found.to_csv(FOLDER / f"{saved.FORMAT}.csv", index=False)
+        project.save_model(FOLDER / f"{saved_model.FORMAT}.model")
+    found = annotate.predict(FOLDER / f"{saved_model.FORMAT}.model", new_essays(saved_model.FORMAT))
+    found.to_csv(FOLDER / f"{saved_model.FORMAT}.csv", index=False)

@@ -6,10 +6,10 @@ import re
 import pytest
 
 from annotate.errors import Unconfirmed
-from annotate.project.outputs import grades
-from annotate.project.scoring.desk import Desk
-from annotate.project.workspace import Workspace
-from annotate.store import migrations
+from annotate.services.exports import grades
+from annotate.services.scoring.desk import Desk
+from annotate.services.workspace import Workspace
+from annotate.store import connection
 from tests.formats.make import FOLDER, answers, totals
 from tests.formats.replay import replay, stored
 from tests.helpers import as_dicts, find_project, progress, score_round
@@ -41,7 +41,7 @@ def check_export(columns, found, expected, keeps_scores):
         assert {name: now[name] for name in due} == pytest.approx(due, abs=0.002)
 
 
-@pytest.mark.parametrize("version", range(1, len(migrations.SCRIPTS) + 1))
+@pytest.mark.parametrize("version", range(1, len(connection.SCRIPTS) + 1))
 def test_a_workspace_of_each_format_opens_and_goes_on(tmp_path, version):
     expected, store = stored(version), opened(tmp_path, version).store
     found = answers(store)
@@ -62,7 +62,7 @@ def test_a_workspace_of_each_format_opens_and_goes_on(tmp_path, version):
     assert len(progress(store, project.id).main.curve) == 2
 
 
-@pytest.mark.parametrize("version", range(1, len(migrations.SCRIPTS) + 1))
+@pytest.mark.parametrize("version", range(1, len(connection.SCRIPTS) + 1))
 def test_picks_and_exports_are_those_of_the_releases(tmp_path, version):
     found, replayed = replay(version, tmp_path), stored("replayed")[str(version)]
     assert found.keys() == replayed.keys()

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import annotate
-from annotate.project.overview import status_text
+from annotate.services.progress import status_text
 from tests.formats.make_goals import FOLDER, SCORES
 from tests.formats.test_formats import check_export
 

@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 import annotate
+from annotate.engine.models import MODELS, storage
 from annotate.errors import AnnotateError
-from annotate.models import MODELS, storage
-from annotate.project.modelling import saved
+from annotate.services.training import saved_model
 from tests.formats import make_saved
 from tests.formats.make_models import FOLDER, scores, unpack_sources
 
@@ -55,7 +55,7 @@ def test_only_a_saved_model_of_format_2_or_later_flags_padding():
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-@pytest.mark.parametrize("version", range(1, saved.FORMAT + 1))
+@pytest.mark.parametrize("version", range(1, saved_model.FORMAT + 1))
 def test_a_saved_model_of_each_format_gives_the_scores_and_flags_that_it_gave(version):
     expected = pd.read_csv(make_saved.FOLDER / f"{version}.csv")
     found = annotate.predict(make_saved.FOLDER / f"{version}.model", make_saved.new_essays(version))

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from annotate.simulation import comparison, runner, summary
+from annotate.simulation import comparison, replay, summary
 from tests.helpers import POINTS, TEXTS, write_csv
 
 CLEAR, LARGER, NOISY, NONE = [0.019, 0.02, 0.021], [0.039, 0.04, 0.041], [-0.02, 0.05, 0.12], [0, 0, 0]
@@ -21,7 +21,7 @@ def curves(**gains):
         for (size, by_random), own in zip({50: 0.6, 100: 0.7}.items(), both, strict=True)
         for run in range(runs)
     ]
-    return summary.curves(pd.DataFrame(rows, columns=runner.COLUMNS))
+    return summary.curves(pd.DataFrame(rows, columns=replay.COLUMNS))
 
 
 @pytest.mark.parametrize(

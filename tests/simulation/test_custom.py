@@ -33,7 +33,7 @@ SCORED = pd.DataFrame({"essay": [f"{text}\n\nThe “end”." for text in TEXTS[:
 
 @pytest.fixture(autouse=True)
 def no_charts(monkeypatch):
-    monkeypatch.setattr("annotate.simulation.figures.png", lambda _: b"")
+    monkeypatch.setattr("annotate.simulation.summary.png", lambda _: b"")
 
 
 def trials(folder, **options):

@@ -6,13 +6,13 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from annotate.domain.rubric import Scale
+from annotate.engine.learner import Learner
 from annotate.errors import AnnotateError
-from annotate.files.asap import read_asap
+from annotate.files.corpora import read_asap
 from annotate.files.scored import Dataset
-from annotate.learner import Learner
-from annotate.rubric import Scale
 from annotate.simulation import replay
-from annotate.simulation.miel import analysis, experiment, published
+from annotate.simulation.miel import experiment, published
 from tests.helpers import POINTS, TEXTS
 
 DATASETS = [Dataset.of(name, TEXTS[:100], POINTS[:100], Scale.parse("0-4")) for name in "356"]
@@ -43,12 +43,12 @@ def test_the_published_tables_are_whole():
 
 def test_the_t_test_matches_scipy():
     a, b = np.random.default_rng(0).normal([[0], [0.6]], size=(2, 15))
-    assert analysis.t_test(a, b) == pytest.approx(stats.ttest_ind(a, b).pvalue)
+    assert experiment.t_test(a, b) == pytest.approx(stats.ttest_ind(a, b).pvalue)
 
 
 def test_equation_1_is_recovered_and_solved():
     x = np.repeat(np.array(published.SIZES, float), 3)
-    curve = analysis.LogCurve.fit(x, 0.04 * np.log(3 * (x - 60)) + 0.4)
+    curve = experiment.LogCurve.fit(x, 0.04 * np.log(3 * (x - 60)) + 0.4)
     assert (curve.a, curve.c) == pytest.approx((0.04, 60), rel=1e-3)
     assert (curve.size_for(curve(380), 600), curve.size_for(curve(700), 600)) == (380, None)
 

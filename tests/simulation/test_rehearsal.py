@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from annotate import learner
+from annotate.domain.rubric import Scale
+from annotate.engine import learner
+from annotate.engine.planning.evidence import STANDARD, Goal
 from annotate.errors import AnnotateError
 from annotate.files.scored import Dataset
-from annotate.planning.evidence import STANDARD, Goal
-from annotate.rubric import Scale
 from annotate.simulation.rehearsal import Cohort, rehearse
 from annotate.simulation.whole_plan import Rehearsals
 from tests.helpers import POINTS, TEXTS

@@ -7,7 +7,7 @@ import pytest
 import annotate
 from annotate import AnnotateError
 from tests.helpers import POINTS, TEXTS
-from tests.project.exams.science import ANSWERS, ITEMS, NOISY
+from tests.services.exams.science import ANSWERS, ITEMS, NOISY
 
 RANDOM = np.random.default_rng(0).integers(5, size=120)
 TABLE = pd.DataFrame({"essay": TEXTS[:120], "score": RANDOM, "vendor": 10 * RANDOM, "noise": RANDOM[::-1]})

@@ -7,21 +7,20 @@ import pandas as pd
 import pytest
 from distributed import LocalCluster
 
-from annotate import sampling
+from annotate.domain.rubric import Scale
+from annotate.engine import sampling
+from annotate.engine.features.texts import Texts
+from annotate.engine.learner import Learner
+from annotate.engine.selection import STRATEGIES
 from annotate.errors import AnnotateError
-from annotate.features.texts import Texts
 from annotate.files.reading import read_table
 from annotate.files.scored import Dataset, read_datasets
 from annotate.files.source import Source
-from annotate.learner import Learner
 from annotate.parallel import Workers
-from annotate.project import simulating, worker
-from annotate.project.jobs import lanes
-from annotate.rubric import Scale
-from annotate.selection import STRATEGIES
-from annotate.simulation import replay, runner, summary
+from annotate.services import lanes, simulating, worker
+from annotate.simulation import replay, summary
+from annotate.simulation.comparison import Plan
 from annotate.simulation.journal import FILE
-from annotate.simulation.plan import Plan
 from tests.helpers import DEMO, POINTS, TEXTS, batch_ids, record, score_round, start_sealed, write_csv
 
 DATASET = Dataset.of("demo", TEXTS[:100], POINTS[:100], Scale.parse("0-4"))
@@ -71,7 +70,7 @@ def test_a_text_that_occurs_twice_is_never_on_both_sides():
 
 
 def run(folder, workers, plan=PLAN, progress=lambda _: None, dataset=DATASET):
-    return runner.run_chains([dataset], plan.chains([dataset]), folder, workers, progress)
+    return replay.run_chains([dataset], plan.chains([dataset]), folder, workers, progress)
 
 
 @pytest.fixture(scope="module")
@@ -120,7 +119,7 @@ def test_gains_are_paired_by_run_and_reads_saved_are_read_off_the_curves():
         for strategy, curve in figures.items()
         for size, value in curve.items()
     ]
-    curves = summary.curves(pd.DataFrame(rows, columns=runner.COLUMNS))
+    curves = summary.curves(pd.DataFrame(rows, columns=replay.COLUMNS))
     row = curves.set_index(["strategy", "size"]).loc["variance", 50]
     assert [row["gain_low"], row["gain_high"]] == pytest.approx([0.05, 0.05])
     assert row["qwk_high"] - row["qwk"] == pytest.approx(4.303 * 0.1 / np.sqrt(3), abs=1e-4)
@@ -152,7 +151,7 @@ def test_the_command_writes_trials_tables_figures_and_a_page(cli):
     assert not Path("out").exists()
     cli(*options, "10,20")
     table = pd.read_csv("out/trials.csv")
-    assert list(table.columns) == runner.COLUMNS and len(table) == 2 * 2 * 2
+    assert list(table.columns) == replay.COLUMNS and len(table) == 2 * 2 * 2
     assert Path("out/curves-1.png").read_bytes().startswith(b"\x89PNG")
     page = Path("out/report.html").read_text()
     assert "length-only" in page and "&lt;b&gt;" in page and "<b>" not in page and "http" not in page

@@ -7,13 +7,12 @@ import pandas as pd
 import pytest
 
 import annotate
+from annotate.domain.rubric import Scale
+from annotate.engine.planning.evidence import STANDARD, Goal
 from annotate.errors import AnnotateError
 from annotate.files.scored import Dataset
 from annotate.parallel import HERE
-from annotate.planning.evidence import STANDARD, Goal
-from annotate.project import simulating, worker
-from annotate.project.jobs import lanes
-from annotate.rubric import Scale
+from annotate.services import lanes, simulating, worker
 from annotate.simulation import journal, whole_plan, whole_plan_report
 from annotate.simulation.rehearsal import Cohort, rehearse
 from annotate.simulation.whole_plan import Rehearsals

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from annotate.project.scoring.access import AccessError
-from annotate.project.scoring.desk import Desk
+from annotate.services.scoring.access import AccessError
+from annotate.services.scoring.desk import Desk
 from annotate.store import backups
 from annotate.store.database import Store
 from tests.formats.make import FOLDER

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from annotate.store import backups, migrations
-from annotate.store.database import StorageError, Store
+from annotate.store import backups, connection
+from annotate.store.database import Store
+from annotate.store.faults import StorageError
 
 PAGE = 4096
 DATABASE = Path("closed/annotate.db")
@@ -79,7 +80,7 @@ def test_a_log_is_kept_when_its_database_is_emptied_or_gone(tmp_path):
 def test_a_database_with_no_tables_is_neither_opened_nor_restored(cli):
     DATABASE.parent.mkdir()
     with closing(sqlite3.connect(DATABASE)) as db:
-        db.execute(f"PRAGMA application_id = {migrations.APPLICATION_ID}")
+        db.execute(f"PRAGMA application_id = {connection.APPLICATION_ID}")
     assert "is damaged" in cli("status", "closed", fails=True).err
     assert "nothing was restored" in cli("restore", DATABASE, "new", fails=True).err
 

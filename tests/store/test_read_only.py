@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from annotate.store.database import StorageError, Store, set_value
+from annotate.store.database import Store, set_value
+from annotate.store.faults import StorageError
 from tests.formats.make import FOLDER
 from tests.helpers import ROOT, parse_csv
 

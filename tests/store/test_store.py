@@ -7,9 +7,10 @@ from contextlib import closing
 import pytest
 
 from annotate.errors import AnnotateError
-from annotate.project.outputs import grades
-from annotate.store import files, migrations
-from annotate.store.database import StorageError, Store, get_value, set_value
+from annotate.services.exports import grades
+from annotate.store import connection
+from annotate.store.database import Store, get_value, set_value
+from annotate.store.faults import StorageError
 from tests.helpers import DEMO, ROOT, batch_ids, handle_of, record, score_round, start_project
 
 
@@ -54,7 +55,7 @@ def test_processes_may_race_to_create_a_workspace(tmp_path):
     assert {racer.communicate()[0].strip() for racer in racers} == {Store(tmp_path / "ws").id}
 
 
-@pytest.mark.parametrize("step", ["annotate.store.migrations.migrate", "os.fsync", "Database.enable_wal"])
+@pytest.mark.parametrize("step", ["annotate.store.connection.migrate", "os.fsync", "Database.enable_wal"])
 def test_a_creation_that_was_killed_works_on_a_repeat(tmp_path, step):
     killed = python(f"import annotate; {step} = lambda *_: os._exit(9); Store(sys.argv[1], create=True)", tmp_path)
     killed.communicate()
@@ -68,7 +69,7 @@ def test_no_other_process_writes_until_a_commit_and_its_checkpoint_are_over(stor
     code = "with Store(sys.argv[1]).writing() as db:\n db.commit(); print(flush=True); input()"
     other = python(code, store.folder)
     other.stdout.readline()
-    monkeypatch.setattr(files, "BUSY_SECONDS", 0.05)
+    monkeypatch.setattr(connection, "BUSY_SECONDS", 0.05)
     for write in (store.writing().__enter__, store.scrub):
         with pytest.raises(StorageError, match="busy"):
             write()
@@ -94,7 +95,7 @@ def test_an_old_sqlite_is_refused_before_a_database_is_made(tmp_path, monkeypatc
 def test_a_migration_runs_whole_or_not_at_all(store, project, tmp_path, monkeypatch):
     score_round(store, project)
     before, script = grades.sheet(store, project), tmp_path / "next.sql"
-    monkeypatch.setattr(migrations, "SCRIPTS", [*migrations.SCRIPTS, script])
+    monkeypatch.setattr(connection, "SCRIPTS", [*connection.SCRIPTS, script])
     script.write_text("CREATE TABLE later (x);\nNONSENSE;\n")
     with pytest.raises(sqlite3.OperationalError):
         Store(store.folder)

@@ -1,7 +1,7 @@
 import ast
 import re
 
-from annotate.project.field_labels import LABELS
+from annotate.services.field_labels import LABELS
 from annotate.web import widgets
 from tests.helpers import ROOT
 

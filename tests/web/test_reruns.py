@@ -1,7 +1,7 @@
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
-from annotate.web.reruns import REPEATABLE, STARTING_SECONDS, Conversation
+from annotate.web.outcomes import REPEATABLE, STARTING_SECONDS, Conversation
 
 STARTED, DONE = ForwardMsg(new_session={}), ForwardMsg(script_finished=ForwardMsg.FINISHED_SUCCESSFULLY)
 GOES_ON = ForwardMsg(script_finished=ForwardMsg.FINISHED_EARLY_FOR_RERUN)

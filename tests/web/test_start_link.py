@@ -4,8 +4,8 @@ from contextlib import closing
 from http.cookies import SimpleCookie
 from urllib.parse import urlsplit
 
-from annotate.project.scoring import access
-from annotate.web import start_link
+from annotate.services.scoring import access
+from annotate.web import server
 from tests.browser.harness import Server
 
 
@@ -26,8 +26,8 @@ def test_a_link_in_a_log_dies_with_the_server_and_its_browser_stays_signed_in(st
 
 
 def test_it_ends_sooner_on_a_server_that_runs_on(monkeypatch):
-    printed = start_link.stand_in_for("lasting")
-    assert start_link.token_behind(printed) == "lasting"
-    later = time.time() + 60 * start_link.MINUTES + 1
+    printed = server.stand_in_for("lasting")
+    assert server.token_behind(printed) == "lasting"
+    later = time.time() + 60 * server.MINUTES + 1
     monkeypatch.setattr(time, "time", lambda: later)
-    assert start_link.token_behind(printed) == printed
+    assert server.token_behind(printed) == printed

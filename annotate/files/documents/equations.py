@@ -1,6 +1,6 @@
 """An equation of Word's (OMML) or LibreOffice's (MathML) on one line, such as `x^2=(a+b)/2`."""
 
-from annotate.files.documents.packages import Element, attribute, name_of
+from annotate.files.documents.base import Element, attribute, name_of
 
 # What stands between the parts of each construction.
 _SIGNS = {

@@ -4,9 +4,8 @@ import re
 
 from lxml import etree
 
-from annotate.files.documents import packages
-from annotate.files.documents.base import Reading, Unreadable
-from annotate.files.documents.packages import Element
+from annotate.files.documents import base
+from annotate.files.documents.base import Element, Reading, Unreadable
 from annotate.files.source import MAX_TEXT_BYTES, Source
 
 _UNSEEN = {
@@ -61,7 +60,7 @@ def _parse(markup: str) -> Element:
     page = etree.fromstring(markup.encode(errors="replace") or b" ", parser)
     for error in parser.error_log.filter_from_fatals():
         # The parser gives what it had read until then.
-        raise packages.too_deep() if "depth" in error.message else Unreadable("it is damaged, or over a limit of size")
+        raise base.too_deep() if "depth" in error.message else Unreadable("it is damaged, or over a limit of size")
     return etree.Element("html") if page is None else page
 
 

@@ -4,9 +4,8 @@ import posixpath
 import re
 from zipfile import ZipFile
 
-from annotate.files.documents import equations, packages
-from annotate.files.documents.base import Reading
-from annotate.files.documents.packages import Element, attribute, name_of
+from annotate.files.documents import base, equations
+from annotate.files.documents.base import Element, Reading, attribute, name_of
 from annotate.files.source import Source
 
 MAX_SPACES = 100
@@ -19,9 +18,9 @@ _SPACING = re.compile(r"[ \t\r\n]+")
 
 
 def read(source: Source) -> Reading:
-    with packages.opened(source, "an OpenDocument text") as package:
-        content = packages.part(package, "content.xml")
-        styles = [packages.part(package, "styles.xml")] if "styles.xml" in package.namelist() else []
+    with base.opened(source, "an OpenDocument text") as package:
+        content = base.part(package, "content.xml")
+        styles = [base.part(package, "styles.xml")] if "styles.xml" in package.namelist() else []
         walker = _Walker(package, [content, *styles])
         text = "".join(walker.text(body, False) for body in content.iterfind("{*}body")).removesuffix("\n")
     has_pictures = any("ObjectReplacements" not in (attribute(each, "href") or "") for each in content.iter("{*}image"))
@@ -75,5 +74,5 @@ class _Walker:
     def _equation(self, element: Element) -> str:
         name = posixpath.normpath(posixpath.join(attribute(element, "href") or "", "content.xml"))
         is_apart = name != "content.xml" and name in self.package.namelist()
-        formula = next((packages.part(self.package, name) if is_apart else element).iter("{*}math"), None)
+        formula = next((base.part(self.package, name) if is_apart else element).iter("{*}math"), None)
         return "" if formula is None else equations.linear(formula)

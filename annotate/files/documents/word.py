@@ -5,9 +5,8 @@ python-docx leaves out equations, notes, text boxes and content controls, so the
 
 from zipfile import ZipFile
 
-from annotate.files.documents import equations, packages
-from annotate.files.documents.base import Reading
-from annotate.files.documents.packages import Element, attribute, name_of
+from annotate.files.documents import base, equations
+from annotate.files.documents.base import Element, Reading, attribute, name_of
 from annotate.files.source import Source
 
 # Word stores a text box twice, the second time as a Fallback. `rt` is the reading aid above a word.
@@ -18,9 +17,9 @@ _OFF = ("0", "false", "off")
 
 
 def read(source: Source) -> Reading:
-    with packages.opened(source, "a Word document") as package:
-        main = packages.related(package, "")["officeDocument"]
-        document, walker = packages.part(package, main), _Walker(package, packages.related(package, main))
+    with base.opened(source, "a Word document") as package:
+        main = base.related(package, "")["officeDocument"]
+        document, walker = base.part(package, main), _Walker(package, base.related(package, main))
         text = walker.text(document).removesuffix("\n")
         notes = walker.notes()
     has_pictures = next(document.iter("{*}blip", "{*}imagedata", "{*}contentPart"), None) is not None
@@ -59,7 +58,7 @@ class _Walker:
         known = {
             (kind, attribute(note, "id")): note
             for kind in {kind for kind, _ in cited} & self.parts.keys()
-            for note in packages.part(self.package, self.parts[kind])
+            for note in base.part(self.package, self.parts[kind])
         }
         return [f"[{number}] {self.text(known[key]).strip()}" for number, key in enumerate(cited, 1) if key in known]
 
@@ -82,7 +81,7 @@ class _Walker:
         name = self.parts.get("styles")
         if name not in self.package.namelist() or b"vanish" not in self.package.read(name):
             return set()
-        styles = packages.part(self.package, name)
+        styles = base.part(self.package, name)
         return {attribute(style, "styleId") for style in styles if _is_on(style.find("{*}rPr/{*}vanish"))} - {None}
 
 

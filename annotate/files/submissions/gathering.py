@@ -1,23 +1,109 @@
-"""Each student's files become one essay. What cannot be read is noted, and refuses nothing."""
+"""The files of a zip or a folder become one essay for each student. What cannot be read is noted."""
 
 import re
+import zipfile
 from collections import defaultdict
-from collections.abc import Sequence
-from contextlib import closing
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import partial
+from itertools import islice
+from pathlib import Path, PurePosixPath
+from typing import BinaryIO, NamedTuple
 
-from annotate.errors import AnnotateError, naming_fields_by, option
+from annotate.errors import AnnotateError, naming_fields_by, option, some
 from annotate.files import documents
 from annotate.files.documents.base import Reading, Unreadable
-from annotate.files.source import MAX_DOCUMENT_BYTES, MAX_TEXT_BYTES, Source
-from annotate.files.submissions import bundles
-from annotate.files.submissions.bundles import Member
+from annotate.files.source import MAX_DOCUMENT_BYTES, MAX_TEXT_BYTES, MAX_UNPACKED_BYTES, ZIP_DAMAGE, Source
 from annotate.files.submissions.layouts import Layout
 from annotate.files.submissions.limiting import LimitedReader
-from annotate.files.table import FILES, MAX_ESSAY_CHARACTERS, NAME, Known, Original, Row, Table
-from annotate.files.wording import some
+from annotate.files.table import FILES, MAX_ESSAY_CHARACTERS, MAX_ROWS, NAME, Known, Original, Row, Table
 from annotate.lms import blackboard
 from annotate.lms.names import LINK, RECEIPT, TYPED, Owner
+
+_CLUTTER = re.compile(r"(^|/)(__MACOSX/|\.[^/.]|~\$|thumbs\.db$|desktop\.ini$)|/$", re.IGNORECASE)
+
+
+class Member(NamedTuple):
+    """`path` is as the download has it. `read` raises Unreadable."""
+
+    path: str
+    size: int
+    read: Callable[[], bytes]
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.path).suffix.lower()
+
+
+@contextmanager
+def files_in(source: Source, limit: int = MAX_UNPACKED_BYTES) -> Iterator[list[Member]]:
+    """In the order of their names, where 9 comes before 10. Any other file than a zip is its own only member."""
+    if source.is_folder:
+        yield _in_order(source, _of_folder(source), limit)
+        return
+    with source.open() as file:
+        if source.suffix != ".zip":
+            yield [Member(Path(source.name).name, source.size, file.read)]
+            return
+        with _archive(source, file) as archive:
+            listed = (
+                Member(entry.filename.replace("\\", "/"), entry.file_size, partial(_unpacked, archive, entry))
+                for entry in archive.infolist()
+            )
+            yield _in_order(source, listed, limit)
+
+
+def _archive(source: Source, file: BinaryIO) -> zipfile.ZipFile:
+    """A Mac writes names in UTF-8 without saying so. Windows writes them in its country's code page."""
+    for encoding in ("utf-8", source.encoding or "cp437"):
+        try:
+            return zipfile.ZipFile(file, metadata_encoding=encoding)
+        except UnicodeError:
+            continue
+        except LookupError:
+            raise source.error(f"{encoding!r} is not the name of an encoding", field="encoding") from None
+        except ZIP_DAMAGE:
+            raise source.error("this is not a zip file, or it is damaged") from None
+    cause = f"the names of its files are not in {encoding}; name another encoding ({option('encoding')})"
+    raise source.error(cause, field="encoding")
+
+
+def _unpacked(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    try:
+        with archive.open(entry) as file:
+            return file.read(entry.file_size + 1)  # With no size, all is unpacked before the declared size is applied.
+    except ZIP_DAMAGE:
+        raise Unreadable("it is damaged or has a password") from None
+
+
+def _of_folder(source: Source) -> Iterator[Member]:
+    folder = Path(source.name)
+    for path in folder.rglob("*"):
+        if path.is_file():
+            name = path.relative_to(folder).as_posix().encode(errors="replace").decode()
+            yield Member(name, path.stat().st_size, partial(_from_disk, path))
+
+
+def _from_disk(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise Unreadable(f"it cannot be opened ({error.strerror})") from None
+
+
+def _in_order(source: Source, listed: Iterator[Member], limit: int) -> list[Member]:
+    found, size = [], 0
+    for member in islice((each for each in listed if not _CLUTTER.search(each.path)), MAX_ROWS + 1):
+        found.append(member)
+        size += member.size
+        if size > limit:
+            holds = "holds" if source.is_folder else "unpacks to"
+            raise source.error(f"it {holds} more than the limit of {limit // 10**6:,} MB")
+    if len(found) > MAX_ROWS:
+        raise source.error(f"it has more files than the limit of {MAX_ROWS:,}")
+    if not found:
+        raise source.error("there are no files in it")
+    return sorted(found, key=lambda each: re.sub(r"\d+", lambda digits: digits[0].zfill(20), each.path.casefold()))
 
 
 class _Part(NamedTuple):
@@ -123,7 +209,7 @@ def _receipt(file: Source, is_alone: bool) -> _Part:
 def _own_zip(file: Source) -> Reading:
     """A zip that the student handed in. One inside it is not opened."""
     parts = []
-    with bundles.members(file, MAX_DOCUMENT_BYTES) as members:
+    with files_in(file, MAX_DOCUMENT_BYTES) as members:
         for member in members:
             try:
                 if member.suffix == ".zip":

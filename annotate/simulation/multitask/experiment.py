@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from annotate.engine.features.texts import Texts
+from annotate.engine.learner import Learner
+from annotate.engine.models import READER, storage
+from annotate.engine.neural.settings import DEFAULT_ENCODER, OBJECTIVES, PRESETS, TRANSFORMER, Settings
 from annotate.errors import AnnotateError
-from annotate.features.texts import Texts
-from annotate.files.fce import SCALE_SIZE, Corpus
+from annotate.files.corpora import SCALE_SIZE, Corpus
 from annotate.files.saving import replace_file
-from annotate.learner import Learner
-from annotate.models import READER, storage
-from annotate.neural.settings import DEFAULT_ENCODER, OBJECTIVES, PRESETS, TRANSFORMER, Settings
 from annotate.parallel import Progress, Workers
 
 ALL_THREE = "aes+lm+ged"
@@ -148,7 +148,7 @@ def _run_all(
 
 
 def _run_one(corpus: Corpus, settings: Settings, path: Path, progress: Progress = lambda _: None) -> None:
-    from annotate.neural.trial import run_trial
+    from annotate.engine.neural.tasks import run_trial
 
     outcome, detector = run_trial(corpus, settings, checkpoint := path.with_suffix(".safetensors"), progress)
     if detector:

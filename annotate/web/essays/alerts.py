@@ -5,11 +5,11 @@ from functools import partial
 
 import streamlit as st
 
-from annotate.marks import pieces
-from annotate.project.checks.alerts import found_phrases
-from annotate.project.handle import Handle
-from annotate.project.intake.erasing import name_alerts
-from annotate.screening.watch import CAUTION
+from annotate.domain.marks import pieces
+from annotate.engine.screening.watch import CAUTION
+from annotate.services.handle import Handle
+from annotate.services.intake.erasing import name_alerts
+from annotate.services.review.alerts import found_phrases
 from annotate.store.alerts import Alert
 from annotate.web import items, outcomes, session, widgets
 from annotate.web.forms import Form

@@ -4,10 +4,10 @@ from functools import partial
 
 import streamlit as st
 
-from annotate.project.delivering.review_queue import FlaggedEssay, by_flag
-from annotate.project.handle import Handle
-from annotate.project.overview.next_step import counted
-from annotate.screening import FLAGS
+from annotate.engine.screening import FLAGS
+from annotate.services.handle import Handle
+from annotate.services.progress.next_step import counted
+from annotate.services.review.review_queue import FlaggedEssay, by_flag
 from annotate.web import items, outcomes, places, widgets
 from annotate.web.forms import Form
 

@@ -6,15 +6,15 @@ from itertools import zip_longest
 
 import streamlit as st
 
-from annotate.project.delivering.regrading import LOWEST
-from annotate.project.handle import Handle
-from annotate.project.overview.essay_table import SHOWN, Found, Query
-from annotate.project.overview.next_step import counted
-from annotate.screening import UNREADABLE
-from annotate.web import addresses, outcomes, widgets
+from annotate.engine.screening import UNREADABLE
+from annotate.services.delivery.freezing import LOWEST
+from annotate.services.handle import Handle
+from annotate.services.progress.essay_views import SHOWN, Found, Query
+from annotate.services.progress.next_step import counted
+from annotate.web import outcomes, places, widgets
 from annotate.web.essays import single
 from annotate.web.forms import Form
-from annotate.web.reruns import REPEATABLE
+from annotate.web.outcomes import REPEATABLE
 
 PAGE_ROWS = 25
 SORTS = {"Essay": "id", "Score": "score", "Confidence": "confidence"}
@@ -56,7 +56,7 @@ def _unreadable(assessment: Handle, count: int, is_shown: bool) -> None:
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             st.text(f"{counted(count, 'submission')} could not be read. Open each, and score it yourself.")
             if st.button("Show them"):
-                addresses.change(show=UNREADABLE)
+                places.change_address(show=UNREADABLE)
                 st.rerun()
 
 

@@ -5,25 +5,25 @@ from pathlib import PurePosixPath
 
 import streamlit as st
 
+from annotate.engine.screening import FLAGS
+from annotate.errors import start_of
 from annotate.files.table import FILES
-from annotate.files.wording import start_of
-from annotate.project.handle import Handle
-from annotate.project.modelling.explanations import METHOD
-from annotate.project.overview.essay_view import EssayView
-from annotate.project.reads.pending import Reason
-from annotate.project.reads.scorebook import PENDING
-from annotate.screening import FLAGS
+from annotate.services.handle import Handle
+from annotate.services.progress.essay_views import EssayView
+from annotate.services.reads.pending import Reason
+from annotate.services.reads.scorebook import PENDING
+from annotate.services.training.explanations import METHOD
 from annotate.store.deliveries import MACHINE
-from annotate.web import addresses, items, judging, outcomes, widgets
+from annotate.web import items, judging, outcomes, places, widgets
 from annotate.web.essays import alerts
-from annotate.web.reruns import REPEATABLE
+from annotate.web.outcomes import REPEATABLE
 
 # A student's id, and where a whole test is open, the item's.
 Answer = tuple[str, int | None]
 
 
 def open_answer(essay: str | None, item: int | None = None) -> None:
-    addresses.change(essay=essay, item=item)
+    places.change_address(essay=essay, item=item)
     st.rerun()
 
 
@@ -66,7 +66,7 @@ def _versions(assessment: Handle, project: Handle, view: EssayView) -> None:
     for version in reversed(view.versions):
         name, status = version.entry.name, "It counts" if version is view.versions[-1] else "Earlier"
         rows.append([name, status, version.score_in_words.removeprefix("the score "), start_of(version.text)])
-        urls.append(addresses.of("essays", assessment, item=project.id, essay=name))
+        urls.append(places.address_of("essays", assessment, item=project.id, essay=name))
     widgets.table([["Version", "Status", "Score", "Begins"], *rows], urls)
 
 

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from annotate.project.delivering.auditing import TOO_EARLY
-from annotate.project.delivering.freezing import STAYING
-from annotate.project.handle import Handle
-from annotate.project.overview.next_step import counted
-from annotate.project.overview.status_text import TO_RESCORE
-from annotate.project.status import Ending
+from annotate.services.delivery.auditing import TOO_EARLY
+from annotate.services.delivery.freezing import STAYING
+from annotate.services.handle import Handle
+from annotate.services.progress.next_step import counted
+from annotate.services.progress.status_text import TO_RESCORE
+from annotate.services.status import Ending
 from annotate.web import outcomes, session, steps, widgets
 from annotate.web.forms import Form
 

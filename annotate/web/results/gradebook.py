@@ -5,9 +5,9 @@ import streamlit as st
 from annotate.files.gradebook import read_gradebook
 from annotate.files.source import Source
 from annotate.lms.gradebook import CANVAS, MOODLE, Gradebook, number_in, scale_in
-from annotate.project.exam_handle import ExamHandle
-from annotate.project.handle import Handle
-from annotate.project.outputs.gradebook import Choices
+from annotate.services.exam_handle import ExamHandle
+from annotate.services.exports.gradebook import Choices
+from annotate.services.handle import Handle
 from annotate.web import session, steps, uploading, waiting_files, widgets
 from annotate.web.forms import Form
 

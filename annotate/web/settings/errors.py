@@ -2,11 +2,11 @@
 
 import streamlit as st
 
+from annotate.engine.models import storage
 from annotate.files.columns import text_candidates
-from annotate.files.marked import read_marked
+from annotate.files.corpora import read_marked
 from annotate.files.reading import read_table
-from annotate.models import storage
-from annotate.project.handle import Handle
+from annotate.services.handle import Handle
 from annotate.web import outcomes, session, uploading, widgets
 
 MODELS = {"transformer": "transformer: finds more, and can take an hour", "bilstm": "bilstm: takes minutes"}

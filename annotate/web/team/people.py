@@ -4,8 +4,8 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
-from annotate.project.handle import Handle
-from annotate.project.scoring.access import Member
+from annotate.services.handle import Handle
+from annotate.services.scoring.access import Member
 from annotate.web import outcomes, session, widgets
 from annotate.web.forms import Form
 

@@ -1,0 +1,1 @@
+"""From texts and scores to models, picks, flags and verdicts. It knows arrays, and no database."""

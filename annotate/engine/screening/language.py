@@ -1,0 +1,102 @@
+"""Is an essay written in the pool's language, with its words in some order?"""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+
+from annotate import parallel
+from annotate.arrays import Floats, Ints
+from annotate.engine.features import ngrams, tokens
+from annotate.engine.screening.words import Tally, Words, look_up
+
+# Everyday words are in so many of the pool's essays. A foreign text has under this part of their usual share.
+EVERYDAY_SHARE, FOREIGN_BELOW = 0.2, 0.35
+# A few words may well have no everyday one. They are foreign if other essays use under this share of them.
+KNOWN_BELOW = 0.4
+# A shuffled text has under this part of the usual order, and is so many usual deviations from it.
+SHUFFLED_BELOW, SHUFFLED_DEVIATIONS = 0.4, 3.0
+# The pool's spelling is the letter pairs that make up so much of its text. Other languages share most of them.
+SPELLING_MASS, NOISE_BELOW = 0.99, 0.67
+SPELLING_ESSAYS, SPELLING_CHARACTERS = 200, 1_500_000
+
+
+@dataclass(frozen=True)
+class Usage:
+    essays: int
+    singles: Tally
+    pairs: Tally
+
+    def everyday_share(self, words: Words) -> Floats:
+        uses = words.singles
+        everyday = look_up(self.singles.keys, self.singles.essays, uses.keys) >= EVERYDAY_SHARE * self.essays
+        return words.total(uses.owners, uses.times * everyday) / np.maximum(words.counts, 1)
+
+    def known_share(self, words: Words, members: np.ndarray) -> Floats:
+        uses = words.singles
+        is_known = self.singles.other_essays(uses, members) > 0
+        return words.total(uses.owners, np.where(is_known, uses.times, 0)) / np.maximum(words.counts, 1)
+
+    def order(self, words: Words, members: np.ndarray) -> Floats:
+        """The mean log ratio of how many others use each pair of words, to how many would by chance."""
+        pairs, total = words.pairs, self.singles.times.sum()
+        rates = look_up(self.singles.keys, self.singles.times, words.symbols.codes) / total
+        left = np.flatnonzero(np.diff(words.symbols.owners) == 0)[pairs.first]
+        by_chance = -self.essays * np.expm1(-rates[left] * rates[left + 1] * total / self.essays)
+        ratios = np.log((self.pairs.other_essays(pairs, members) + 0.5) / (by_chance + 0.5))
+        return words.total(pairs.owners, ratios) / np.maximum(words.counts - 1, 1)
+
+
+@dataclass(frozen=True)
+class Language:
+    usage: Usage
+    usual_share: float
+    usual_order: float
+    order_spread: float
+    usual_length: float
+    letters: frozenset[str]
+    spelling: Ints
+
+    @classmethod
+    def of(cls, pool: Words, counted: np.ndarray, fewest: int = 1) -> "Language":
+        """It keeps only what is in the `fewest` essays, or more."""
+        usage = Usage(
+            int(counted.sum()), Tally.of(pool.singles, counted, fewest), Tally.of(pool.pairs, counted, fewest)
+        )
+        order, share = usage.order(pool, counted)[counted], usage.everyday_share(pool)[counted]
+        some = next(
+            parallel.batches_by_size(compress(pool.texts, counted), len, SPELLING_ESSAYS, SPELLING_CHARACTERS), []
+        )
+        keys, times = np.unique(_letter_pairs(" ".join(some)), return_counts=True)
+        commonest = np.argsort(-times, kind="stable")
+        spelling = keys[commonest[times[commonest].cumsum() <= SPELLING_MASS * times.sum()]]
+        letters = Counter(letter for text in some for letter in set(text.lower()))
+        if fewest > 1:
+            pairs, essays = np.unique(np.concatenate([np.unique(_letter_pairs(t)) for t in some]), return_counts=True)
+            spelling = spelling[np.isin(spelling, pairs[essays >= fewest])]
+        known_letters = frozenset(letter for letter, essays in letters.items() if essays >= fewest)
+        usual_share, usual_order, length = (float(np.median(each)) for each in (share, order, pool.counts[counted]))
+        spread = 1.48 * float(np.median(np.abs(order - usual_order)))
+        return cls(usage, usual_share, usual_order, spread, length, known_letters, spelling)
+
+    def is_strange(self, words: Words) -> np.ndarray:
+        """Either another language, or noise."""
+        return self.usage.everyday_share(words) < FOREIGN_BELOW * self.usual_share
+
+    def is_unknown(self, words: Words, members: np.ndarray) -> np.ndarray:
+        return self.usage.known_share(words, members) < KNOWN_BELOW
+
+    def is_noise(self, text: str) -> bool:
+        """For a strange text: it has the pool's letters, but not its spelling."""
+        letters = [letter in self.letters for letter in text.lower() if letter.isalpha()]
+        return 2 * sum(letters) >= len(letters) and np.isin(_letter_pairs(text), self.spelling).mean() < NOISE_BELOW
+
+    def is_shuffled(self, words: Words, members: np.ndarray) -> np.ndarray:
+        spread = self.order_spread * np.maximum(self.usual_length / np.maximum(words.counts, 1), 1) ** 0.25
+        limit = np.minimum(SHUFFLED_BELOW * self.usual_order, self.usual_order - SHUFFLED_DEVIATIONS * spread)
+        return self.usage.order(words, members) < limit
+
+
+def _letter_pairs(text: str) -> Ints:
+    return ngrams.occurrences(tokens.characters([" ".join(text.split())]), [2], salt=2)

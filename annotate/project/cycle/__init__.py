@@ -1,1 +1,0 @@
-"""Rounds, second reads, and essays that hold them up."""

@@ -1,1 +1,0 @@
-"""Background work: its kinds, its lanes and the processes that run it."""

@@ -1,0 +1,225 @@
+"""A test's acceptance report: the total, and then each item."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from decimal import Decimal
+from typing import NamedTuple
+
+import numpy as np
+
+from annotate.domain import resolution
+from annotate.domain.rubric import spelled
+from annotate.engine.acceptance.figures import MAX_GROUPS, MIN_FOR_VERDICT, Sample
+from annotate.engine.acceptance.report import Report, Section, Verdict
+from annotate.engine.screening import FLAGS
+from annotate.errors import AnnotateError
+from annotate.services.exams import roll, standing, totals, wording
+from annotate.services.exams.standing import ExamProgress
+from annotate.services.exports import demo_label, reporting, results
+from annotate.services.reads import differences, scorebook
+from annotate.services.reads.cases import Case
+from annotate.store import exams
+from annotate.store.database import Store
+from annotate.store.deliveries import MACHINE
+from annotate.store.exams import Exam
+from annotate.store.projects import Project
+
+DELIVERED, ALONE = "The delivered totals", "With no answer read, the machine's own scores"
+WATCHED = (
+    "These figures come from the random reads, which were watched while deciding when to stop. The final word belongs "
+    "to an audit of fresh students, drawn after the test is frozen."
+)
+
+
+class _Gaps(NamedTuple):
+    """By how much a student's total would change: if people's scores took the machine's place, and the other way.
+
+    `before_audit` puts back the machine's scores that the audit's reads replaced. The last two are from people's total
+    to that of the first reads, and of the second. NaN where one is lacking.
+    """
+
+    by_people: float
+    by_machine: float
+    before_audit: float
+    first_reads: float
+    second_reads: float
+
+
+def report(store: Store, exam_id: int, groups: Sequence[str] = ()) -> Report:
+    with store.reading() as db:
+        exam, items, now = exams.get(db, exam_id), roll.scorable(db, exam_id), standing.progress(db, exam_id)
+        in_order = [each.name for each in roll.in_random_order(db, exam, items)]
+        headings = [results.heading_of(name, exam.layout.about_students) for name in groups]
+        columns = roll.columns_of(db, exam, items, in_order) if groups else {}
+    own = [_of_item(store, item, headings) for item in items]
+    delivered = {
+        name: float(line.total) for name, line in totals.lines(store, exam_id).items() if line.total is not None
+    }
+    gaps = _read_in_full(store, items, exam.audit)
+    is_audit = len(gaps) >= min(MIN_FOR_VERDICT, len(exam.audit)) > 0
+    gaps = gaps if is_audit else _read_in_full(store, items, in_order)
+    sample = {name: each for name, each in gaps.items() if each and name in delivered}
+    if not sample:
+        raise AnnotateError("There is nothing to evaluate: no random student has had all answers read, and a total.")
+    by_group = {heading: [columns.get(name, {}).get(heading, "") for name in sample] for heading in headings}
+    if crowded := [heading for heading, names in by_group.items() if len(set(names)) > MAX_GROUPS]:
+        raise AnnotateError(f"The column {crowded[0]!r} has more than {MAX_GROUPS} groups.")
+    given = np.array([delivered[name] for name in sample])
+    by_people, by_machine, before_audit, *by_read = np.array(list(sample.values())).T
+    reads = np.column_stack([given + by_people + each for each in by_read])
+
+    verdict = _verdict(items, own)
+
+    def section(name: str, subject: str, scores: np.ndarray) -> Section:
+        judged = Sample(given + by_people, scores, scores, reads, None)
+        return Section(
+            name,
+            (),
+            judged,
+            np.ones(len(given), bool),
+            None,
+            by_group,
+            subject,
+            is_of_students=True,
+            for_comparison=verdict is not None and not exam.goal,
+            population=len(delivered),
+        )
+
+    sections = (
+        [replace(section("The total, as delivered", DELIVERED, given + before_audit), goal=exam.goal)]
+        if is_audit
+        else []
+    )
+    sections.append(section("The total, by the machine alone", ALONE, given + by_machine))
+    sections += [each for made in own for each in made.sections]
+    waiting = f"Only {len(gaps):,} of the audit's {len(exam.audit):,} students count so far."
+    provisional = WATCHED if not is_audit else waiting if len(gaps) < len(exam.audit) else None
+    provisional = " ".join(filter(None, [differences.kept_from_earlier(now.outdated), provisional])) or None
+    facts = _facts(now, len(delivered), len(sample), is_audit) | _item_facts(exam, items, own)
+    sampling = _sampling(exam, is_audit, len(gaps) - len(sample))
+    return Report(exam.name, provisional, sections, facts, _flags(own), sampling, wording.students(now), verdict)
+
+
+def _verdict(items: Sequence[Project], reports: Sequence[Report]) -> Verdict | None:
+    """Where every item has one of its own. Items that fare alike share a sentence."""
+    names: dict[str, list[str]] = {}
+    criteria = []
+    for item, made in zip(map(roll.item_of, items), reports, strict=True):
+        if made.verdict is None:
+            return None
+        names.setdefault(made.verdict.sentence, []).append(item.name)
+        criteria += [(f"{item.name}: {name}", found, asked) for name, found, asked in made.verdict.criteria]
+    return Verdict(" ".join(f"{', '.join(own)}: {sentence}" for sentence, own in names.items()), criteria)
+
+
+def _of_item(store: Store, item: Project, groups: Sequence[str]) -> Report:
+    name = item.short_name
+    try:
+        made = reporting.report(store, item, groups)
+    except AnnotateError as error:
+        raise AnnotateError(f"{name}: {error}") from None
+    titles = [f"Item {name}" + (f": {each.name}" if len(made.sections) > 1 else "") for each in made.sections]
+    return replace(
+        made,
+        sections=[replace(each, name=title, subject=ALONE) for each, title in zip(made.sections, titles, strict=True)],
+    )
+
+
+def _read_in_full(store: Store, items: Sequence[Project], names: Sequence[str]) -> dict[str, _Gaps | None]:
+    """These students, up to the first who lacks a read. None for one with an answer that nobody could score."""
+    gaps, lost, end = np.zeros((len(names), len(_Gaps._fields))), set(), len(names)
+    has_reads = np.zeros(len(names), bool)
+    for item in items:
+        with scorebook.delivered(store, item.id) as (_, book, entries):
+            by_name, ledger, worth = {each.name: each for each in entries}, book.ledger, totals.worth_of(item)
+        audited = set(ledger.audit)
+        for place, name in enumerate(names[:end]):
+            entry = by_name.get(name)
+            if entry is None or entry.rank is None or entry.id in ledger.rulings:
+                continue
+            case, guess, score = ledger.by_rank.get(entry.rank), book.guess(entry), book.score(entry)
+            if entry.rank not in ledger.closed or (case and not case.has_all_reads):
+                end = place
+                break
+            if case and case.by_rule.points and guess and score.points:
+                human, machine = case.by_rule.points, tuple(each.unseen_point for each in guess)
+                given = (book.machine_points(entry) if entry.rank in audited else None) or score.points
+                is_the_machines = entry.rank in audited or score.source == MACHINE
+                gaps[place] += [
+                    float(worth(human) - worth(score.points)) if is_the_machines else 0,
+                    float(worth(machine) - worth(score.points)),
+                    float(worth(given) - worth(score.points)),
+                    *_read_gaps(case, worth),
+                ]
+                has_reads[place] = True
+            elif not score.code:
+                lost.add(name)
+    gaps[~has_reads, -1] = np.nan
+    return {name: None if name in lost else _Gaps(*gaps[place]) for place, name in enumerate(names[:end])}
+
+
+def _read_gaps(case: Case, worth: Callable[[tuple[int, ...]], Decimal]) -> list[float]:
+    """Of an answer's first two reads from its score. Each is put on the reported scale, as if both had agreed."""
+    scored = [read.points for read in case.independent if not read.code]
+    reported = [tuple(resolution.resolve(case.policy.resolution, [point]) for point in each) for each in scored]
+    gaps = [float(worth(each) - worth(case.by_rule.points)) for each in reported]
+    return [*gaps, np.nan][:2]
+
+
+def _facts(now: ExamProgress, with_total: int, sampled: int, is_audit: bool) -> dict[str, str]:
+    exam = now.exam
+    missing = "counts as the item's lowest score" if exam.missing_is_lowest else "leaves the student with no total"
+    frozen, met = "frozen" if now.is_frozen else "not frozen", "met" if now.is_ready else "not shown to be met"
+    facts = {
+        "Date": f"{datetime.now(UTC):%Y-%m-%d}",
+        "Students": f"{now.students:,}, of whom {with_total:,} have a total; {frozen}",
+        "Total": f"The weighted sum of the items' scores. An answer that is missing, or has a code, {missing}.",
+        "Goal": f"The goal is {wording.goal_of(now)}, and it is {met}.",
+        "Estimates": wording.figures(now) or "None yet",
+        "Human reads": f"{now.reads:,} of all kinds",
+        "Sample": f"{sampled:,} {'audit' if is_audit else 'random'} students",
+    }
+    return facts | ({"Caution": demo_label.CAUTION} if demo_label.is_demo(exam.name) else {})
+
+
+def _item_facts(exam: Exam, items: Sequence[Project], reports: Sequence[Report]) -> dict[str, str]:
+    facts = {}
+    for item, made in zip(map(roll.item_of, items), reports, strict=True):
+        shown = ("Scale", "Essays", "Model", "Sample", "Started from")
+        said = [f"Weight: {spelled(item.weight)}", *(f"{key}: {made.facts[key]}" for key in shown if key in made.facts)]
+        facts[f"Item {item.name}"] = ". ".join(each.rstrip(".") for each in said) + "."
+    elsewhere = "It was scored elsewhere, so it is the same on both sides of every comparison."
+    return facts | {
+        f"Item {name}": f"Weight: {spelled(weight)}. {elsewhere}" for name, weight in exam.scored_items.items()
+    }
+
+
+def _flags(reports: Sequence[Report]) -> list[tuple[str, str, int, int]]:
+    in_all, in_sample = Counter[str](), Counter[str]()
+    for flag, _, every, sampled in (row for made in reports for row in made.flags):
+        in_all[flag] += every
+        in_sample[flag] += sampled
+    return [(flag, FLAGS[flag], count, in_sample[flag]) for flag, count in in_all.items()]
+
+
+def _sampling(exam: Exam, is_audit: bool, left_out: int) -> list[str]:
+    lines = [
+        f"At import, the students were shuffled once (seed {exam.seed}), and every item took its random reads in that "
+        "order. Every read trains its item's model, so a machine score for an answer that was read comes from a model "
+        "that was fitted without its score."
+    ]
+    if is_audit:
+        lines.append(
+            f"After the test was frozen, {len(exam.audit):,} students were drawn at random, and people read blind each "
+            "of their answers that the machine had scored. “As delivered” sets the totals that students got against "
+            "the totals of people's scores alone, so an answer that a person had already scored agrees. An item's own "
+            "tables are of its answers among these, where there are enough, and otherwise of its random reads."
+        )
+    lines.append(
+        "The total's figures use the students in the order drawn, up to the first who lacks a read. Left out, with no "
+        f"total or with an answer that nobody could score: {left_out:,}. A regraded answer is the same on both sides. "
+        "A total has a second read where each of the student's scored answers has one."
+    )
+    return lines

@@ -1,0 +1,137 @@
+"""Every student with their score on each item, and their total."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import cache
+
+from annotate.domain.rubric import spelled
+from annotate.files.answers import short_name
+from annotate.files.writing import Cell, Sheet
+from annotate.services.changes import AssessmentEdit
+from annotate.services.exams import roll
+from annotate.services.exams.creating import OUR_COLUMNS
+from annotate.services.exports import grades
+from annotate.services.reads import scorebook
+from annotate.services.reads.ledger import Ledger
+from annotate.services.reads.scorebook import PENDING, Scorebook
+from annotate.store import essays, exams, projects, rulings
+from annotate.store.database import Database, Store
+from annotate.store.deliveries import MACHINE
+from annotate.store.projects import Project
+
+BLANK, NO_SCORE, WAITING = "blank", "no score", "pending"
+
+
+@dataclass
+class Line:
+    """One student. `missing` says of each item that has no ordinary score why not. `total` is None if one counts."""
+
+    scores: list[str | None] = field(default_factory=list)
+    total: Decimal | None = Decimal(0)
+    missing: list[str] = field(default_factory=list)
+    by_machine: int = 0
+
+    @property
+    def spelled_total(self) -> str | None:
+        return None if self.total is None else spelled(self.total)
+
+    def add(self, score: str | None, worth: Decimal | None, why: str = "") -> None:
+        self.scores.append(score)
+        self.total = None if self.total is None or worth is None else self.total + worth
+        self.missing += [why] if why else []
+
+
+def lines(store: Store, exam_id: int) -> dict[str, Line]:
+    """By student, in input order, for someone to take away."""
+    while True:
+        with store.reading() as db:
+            unnoted = [item for item in projects.of_exam(db, exam_id) if item.is_settled and not item.is_out]
+            if not unnoted or store.is_read_only:
+                return _lines(db, exam_id)
+        for item in unnoted:
+            scorebook.note_as_out(store, item)
+
+
+@contextmanager
+def asking(edit: AssessmentEdit) -> Iterator[None]:
+    """Around a change that may move totals."""
+    before = _totals(edit.db, edit.exam.id) if any(item.project.is_out for item in edit.items) else {}
+    yield
+    if before and (moved := scorebook.moves_between(before, _totals(edit.db, edit.exam.id))):
+        edit.ask(f"Students whose total would change: {len(moved):,}.", [scorebook.MOVE_COLUMNS, *moved])
+        edit.tell(f"Students whose total changed: {len(moved):,}.")
+
+
+def _totals(db: Database, exam_id: int) -> scorebook.Scores:
+    return {name: spelled(line.total) for name, line in _lines(db, exam_id).items() if line.total is not None}
+
+
+def _lines(db: Database, exam_id: int) -> dict[str, Line]:
+    exam, items = exams.get(db, exam_id), projects.of_exam(db, exam_id)
+    students = roll.students(db, exam, items)
+    found = {student.name: Line() for student in students}
+    for item in items:
+        _add_item(db, item, found, exam.missing_is_lowest)
+    for name, weight in exam.scored_items.items():
+        for student in students:
+            if name in student.scores:
+                found[student.name].add(spelled(student.scores[name]), weight * student.scores[name])
+            else:
+                found[student.name].add(
+                    None, Decimal(0) if exam.missing_is_lowest else None, f"{short_name(name)}: {NO_SCORE}"
+                )
+    return found
+
+
+def worth_of(project: Project) -> Callable[[tuple[int, ...]], Decimal]:
+    """What an answer with these points adds to the total."""
+    return cache(
+        lambda points: (
+            roll.item_of(project).weight * Decimal((project.reported.overall(points) or "").replace(",", "."))
+        )
+    )
+
+
+def _add_item(db: Database, project: Project, found: dict[str, Line], missing_is_lowest: bool) -> None:
+    entries = essays.entries(db, project.id)
+    book, by_name = Scorebook.of_scores(db, Ledger.load(db, project), entries), {entry.name: entry for entry in entries}
+    name, overall, worth = project.short_name, cache(project.reported.overall), worth_of(project)
+    lowest = worth((0,) * len(project.trait_ids)) if missing_is_lowest else None
+    for student, line in found.items():
+        entry = by_name.get(student)
+        score = book.score(entry) if entry else PENDING
+        ruling = book.ledger.rulings.get(entry.id) if entry else None
+        if score.points:
+            line.add(
+                overall(score.points),
+                worth(score.points),
+                f"{name}: {BLANK}" if ruling and ruling.kind == rulings.BLANK else "",
+            )
+            line.by_machine += score.source == MACHINE
+        elif score.code or entry is None or entry.is_blank:
+            line.add(None, lowest, f"{name}: {score.code or BLANK}")
+        else:
+            line.add(None, None, f"{name}: {WAITING}")
+
+
+def sheet(store: Store, exam_id: int, with_text: bool = False) -> Sheet:
+    by_student = lines(store, exam_id)
+    with store.reading() as db:
+        exam, items = exams.get(db, exam_id), projects.of_exam(db, exam_id)
+        others = roll.columns_of(db, exam, items, by_student)
+        answers = {f"{item.short_name} answer": _texts(db, item) for item in items if with_text}
+    names, about = [*(item.short_name for item in items), *exam.scored_items], exam.layout.about_students
+    rows: list[list[Cell]] = []
+    for student, line in by_student.items():
+        row: list[Cell] = [student, *line.scores, line.spelled_total, "; ".join(line.missing), line.by_machine]
+        row += [others.get(student, {}).get(heading, "") for heading in about]
+        rows.append([*row, *(texts.get(student, "") for texts in answers.values())])
+    ours = [OUR_COLUMNS[0], *names, *OUR_COLUMNS[1:]]
+    return Sheet([*ours, *grades.apart(list(about), [*ours, *answers]), *answers], rows, [*names, "total"])
+
+
+def _texts(db: Database, item: Project) -> dict[str, str]:
+    entries = essays.entries(db, item.id)
+    return dict(zip((entry.name for entry in entries), essays.own_texts(db, entries), strict=True))

@@ -1,0 +1,200 @@
+"""What to do next, and the figures and forecast behind it, in words."""
+
+from annotate.engine.planning import forecast, standard
+from annotate.engine.planning.evidence import GUARD_ALONE, Goal
+from annotate.engine.planning.forecast import Range
+from annotate.engine.planning.standard import as_goal
+from annotate.services.progress import standard_text
+from annotate.services.progress.goal import USUAL_SECONDS
+from annotate.services.progress.state import Progress
+from annotate.services.reads.forecast import Forecast
+from annotate.store.projects import Item, Project
+
+DELIVERED = (
+    "Delivered QWK compares the scores that you would hand out with reading every essay, so it rises with every read. "
+    "Machine QWK is the model's own agreement with your scorers."
+)
+
+
+def step(state: Progress) -> str:
+    """`train`, `holdout`, `ready` or `unreachable`, or for an item of a test, `waiting`."""
+    if state.forecast and state.forecast.waits_for_total and not (state.round.is_open or state.outlook.is_spent):
+        return "waiting"
+    if advice := state.outlook.advice:
+        return advice.step
+    has_ended = state.round.number and not state.round.is_open and not state.is_training
+    return "unreachable" if has_ended else "train"
+
+
+def in_figures(state: Progress) -> str:
+    project, advice = state.project, state.outlook.advice
+    goal = f"QWK {project.goal:.2f}" + " on every trait" * (len(project.trait_ids) > 1)
+    if project.is_frozen and step(state) == "ready":
+        return "Frozen. The goal is met, and a score now changes only if a person reads or regrades that essay."
+    if project.is_frozen:
+        return f"Frozen, and the goal is not shown to be met. {to_meet_it(state)}"
+    if state.is_all_by_hand:
+        return "People have read every essay, so no score depends on the model."
+    if project.item and project.item.goal and not project.all_by_hand:
+        return of_an_item(project, project.item)
+    if state.forecast:
+        return outlook(state, state.forecast)
+    if project.all_by_hand and advice:
+        return f"You chose to score the rest by hand. Essays left to read: {advice.reads:,}."
+    if project.barred == 0:
+        return (
+            "With no holdout, nothing can tell when to stop. Freeze the model when you choose, and draw an audit. If "
+            "that shows the goal to be met, the machine scores the rest."
+        )
+    if step(state) == "unreachable":
+        return f"This will not get there. {_why_not(state, goal)}"
+    if advice is None:
+        return "Keep scoring. There is too little to judge by yet."
+    if advice.step == "ready":
+        return (
+            f"Ready. With 95% confidence the model reaches at least {advice.bound:.3f}, and the goal is {goal}. "
+            "Next: have any flagged essays read, and freeze the model to end the rounds."
+        )
+    forecast = f"{'At best, about' if advice.at_best else 'About'} {advice.reads:,} more reads should show {goal}."
+    if advice.step == "holdout":
+        return f"Score {advice.enlarge_by:,} more holdout essays: they will tell more than training does. {forecast}"
+    return f"Keep training. {forecast}"
+
+
+def to_meet_it(state: Progress) -> str:
+    """For a project that was frozen short of its goal."""
+    return state.design.after_a_freeze
+
+
+def _why_not(state: Progress, goal: str) -> str:
+    if state.outlook.is_spent:
+        return f"The budget is spent, and the model has not shown {goal}, so it is not acceptable."
+    limits = ["the budget"] * bool(state.project.budget) + ["the essays that are left"]
+    return (
+        f"On the trend so far, the model cannot show {goal} within {' and '.join(limits)}, so it is not acceptable. "
+        "Check how well scorers agree with each other, try another model, or go on scoring: "
+        "the rounds continue to the last essay."
+    )
+
+
+def saves_reads(state: Progress) -> bool:
+    """A model that will not get there saves none."""
+    return step(state) == "ready" or (step(state) != "unreachable" and not state.project.is_frozen)
+
+
+def effort(state: Progress) -> str:
+    outlook, budget = state.outlook, state.project.budget
+    if not state.main.curve:
+        return ""
+    reads = f"Reads so far, of every kind: {outlook.made:,}{f' of a budget of {budget:,}' if budget else ''}."
+    if not saves_reads(state) or (state.project.follows_total and step(state) != "ready"):
+        return reads
+    pace = f"your scorers' {outlook.seconds:.0f} s" if outlook.seconds else f"an assumed {USUAL_SECONDS:.0f} s"
+    hours = round(outlook.hours_saved)
+    saved = f"about {hours:,} hours" if hours > 1 else "about an hour" if hours else "less than an hour"
+    return f"{reads} With those still needed, the model saves {saved}, at {pace} a read."
+
+
+def as_range(reads: Range) -> str:
+    return f"{reads.low:,}" if reads.low == reads.high else f"{reads.low:,} to {reads.high:,}"
+
+
+def before_reading(texts: int, aim: Goal, are_short_answers: bool) -> str:
+    if forecast.is_small(texts, aim):
+        return f"With only {texts:,} different essays, a model saves few reads, so reading them all is the better deal."
+    reads = as_range(forecast.before_reading(texts, aim, are_short_answers))
+    return f"A rough estimate: {reads} reads should reach {standard.name_of(aim)}. The first round will tell more."
+
+
+def figures(now: Progress, forecast: Forecast) -> str:
+    """Empty until there are enough random reads."""
+    found, humans = forecast.figures, now.weakest.human_qwk
+    if found is None or now.weakest.qwk is None or now.is_all_by_hand:
+        return ""
+    where = ", on the weakest trait," if len(now.project.trait_ids) > 1 else ""
+    text = (
+        f"People have read {now.share_read:.0%} of the essays. Delivered QWK{where} is {found.delivered:.2f}, and at "
+        f"least {found.bound:.2f} with 95% confidence. Machine QWK is {found.machine.text('{:.2f}')}."
+    )
+    if now.differences and now.project.aim.is_for_students:
+        return f"{standard_text.agreement(now.differences, now.project.aim)} {text}".strip()
+    if humans is not None:
+        # An essay that was read agrees with itself, but with another scorer only as scorers do.
+        fresh = found.delivered - now.share_read * (1 - humans)
+        text += f" A fresh scorer would agree with the delivered scores at about {fresh:.2f}."
+    return text
+
+
+def outlook(now: Progress, forecast: Forecast) -> str:
+    project, needs = now.project, as_range(forecast.needs)
+    goal = standard.name_of(project.aim) + (" on every trait" if len(project.trait_ids) > 1 else "")
+    if forecast.is_ready:
+        owed = (
+            f" Essays that still need a person, as they are flagged, queued or late: {needs}."
+            if forecast.needs.likely
+            else ""
+        )
+        if not forecast.is_met:
+            return f"People have read all that the rounds can offer. The goal, {goal}, is not shown.{owed}"
+        met = "met" if project.aim.is_for_students else "shown with 95% confidence"
+        return f"Ready. The goal, {goal}, is {met}.{owed}"
+    if not forecast.needs.high:
+        return (
+            f"The goal, {goal}, is not shown, and the {now.skipped:,} essays that are left were set aside. "
+            "Choose to score the rest by hand, and they come back."
+        )
+    if project.all_by_hand:
+        lines = [f"You chose to score the rest by hand, which takes {needs} more reads."]
+    elif forecast.is_rough and not now.outlook.made:
+        lines = [before_reading(now.counts.distinct, project.aim, forecast.are_short_answers)]
+    elif forecast.is_rough:
+        lines = [f"The goal is {goal}. Until more random essays are read, a rough estimate is {needs} more reads."]
+    else:
+        is_range = forecast.needs.low < forecast.needs.high
+        who = "Four projects in five like this one need" if is_range else "Expect about"
+        lines = [f"The goal is {goal}. {who} {needs} more reads."]
+        if now.differences and project.aim.is_for_students:
+            lines += filter(None, [standard_text.in_the_way(now.differences, project.aim)])
+        if forecast.figures and not forecast.figures.passes_guard and project.goal_of != "standard":
+            lines.append("The machine has not yet been shown to beat giving everyone the average score.")
+        if forecast.should_read_all:
+            lines.append("That is nearly all that are left, so scoring the rest by hand is the better deal.")
+    return " ".join([*lines, *_budget(now, forecast)])
+
+
+def of_an_item(project: Project, item: Item) -> str:
+    own = (
+        f"meet {standard.name_of(project.aim)}"
+        if project.aim != GUARD_ALONE
+        else "be shown to beat giving everyone the average score"
+    )
+    shown = "It is shown with 95% confidence" if item.is_ready else "Reads go to the items where they help it most"
+    goal = f"The goal is delivered QWK {as_goal(item.goal or 0)} on the total of {item.exam!r}."
+    return f"{goal} {shown}. This item must also {own}."
+
+
+def too_small(budget: int) -> str:
+    return f"The budget of {budget:,} reads is likely too small."
+
+
+def short_budget(now: Progress) -> str:
+    """Empty where it is likely to be enough."""
+    budget = now.project.budget
+    return too_small(budget) if budget and now.outlook.made + now.outlook.owed > budget else ""
+
+
+def _budget(now: Progress, forecast: Forecast) -> list[str]:
+    bought = forecast.budget_buys
+    if now.outlook.is_spent:
+        return ["The budget is spent, and the goal is not shown, so the machine's scores are not acceptable yet."]
+    if not (short := short_budget(now)):
+        return []
+    lines = [short]
+    if bought and now.project.aim.is_for_students:
+        lines.append(f"With it, you would still give another score to about {bought.differing or 0:,.0f} students.")
+    elif bought:
+        lines.append(
+            f"It buys a delivered QWK of {min(bought.bound, bought.low):.2f} to {bought.high:.2f}, and only the lower "
+            "figure could be shown."
+        )
+    return lines

@@ -1,0 +1,128 @@
+"""The lead's goal and budget, and what to do next to meet them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import median
+
+from annotate.engine.acceptance.stopping import Advice
+from annotate.engine.planning import standard
+from annotate.engine.planning.evidence import Goal
+from annotate.errors import AnnotateError
+from annotate.services import changes, rounds
+from annotate.services.changes import Edit
+from annotate.services.intake import settings
+from annotate.services.reads.forecast import Forecast
+from annotate.services.reads.ledger import Ledger
+from annotate.services.reads.measures import Quality
+from annotate.services.training import designs
+from annotate.store import essays, projects, versions
+from annotate.store import rounds as stored_rounds
+from annotate.store.database import Database
+
+# Until so many reads have been timed, one is taken to last so long.
+MIN_TIMED, USUAL_SECONDS = 20, 120.0
+MAX_BUDGET = 10_000_000
+STOPS_AT_THE_BUDGET = "Scoring still stops at the budget of {:,} reads."
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """`advice` is None while there is nothing to go on. The counts are of reads: `by_hand` with no model."""
+
+    advice: Advice | None
+    made: int
+    owed: int
+    by_hand: int
+    seconds: float | None
+    is_spent: bool
+
+    @property
+    def hours_saved(self) -> float:
+        return max(self.by_hand - self.made - self.owed, 0) * (self.seconds or USUAL_SECONDS) / 3600
+
+
+def change(
+    edit: Edit,
+    qwk: float | None = None,
+    budget: int | None = None,
+    enlarge_holdout_by: int = 0,
+    of: str | None = None,
+    all_by_hand: bool | None = None,
+    differ: float | None = None,
+) -> None:
+    """None is no change, and a budget of 0 is no limit. `differ` is a percentage.
+
+    Choosing to score all by hand brings back the essays that were set aside. The budget holds then too.
+    """
+    old = edit.project
+    aim = standard.chosen_goal(old.aim, qwk, of, differ)
+    check_budget(budget)
+    designs.of(old).check_goal(aim, enlarge_holdout_by, old)
+    if all_by_hand not in (None, old.all_by_hand):
+        projects.update(edit.db, old.id, all_by_hand=all_by_hand)
+        if all_by_hand:
+            edit.make(changes.HARDER_GOAL, "Chose to score the rest by hand.")
+        else:
+            edit.make(changes.GOAL, "Went back to the goal.")
+    if all_by_hand and (skipped := Ledger.load(edit.db, old).skipped):
+        essays.bring_back(edit.db, old.id, skipped)
+        edit.make(changes.GOAL, f"Brought back the essays that were set aside: {len(skipped):,}.")
+    budget = old.budget if budget is None else budget or None
+    if aim != old.aim or (of and old.goal_moved):
+        projects.set_goal(edit.db, old.id, aim)
+        edit.make(changes.GOAL, f"Set the goal to {standard.name_of(aim)}.")
+    if budget != old.budget:
+        projects.update(edit.db, old.id, budget=budget)
+        edit.make(changes.GOAL, f"Set the budget to {budget or 'none'}.")
+        rounds.cut_to_budget(edit)
+    if all_by_hand and budget:
+        edit.tell(STOPS_AT_THE_BUDGET.format(budget))
+    if aim != old.aim or (old.all_by_hand and all_by_hand is False):
+        _follow_the_goal(edit)
+    if enlarge_holdout_by:
+        settings.change(edit, holdout=old.settings.holdout + enlarge_holdout_by)
+        ledger = Ledger.load(edit.db, edit.current)
+        rounds.extend(edit.db, ledger, ledger.unread_holdout)
+
+
+def aim_at(edit: Edit, aim: Goal) -> None:
+    """For an item, whose test says what was changed."""
+    projects.set_goal(edit.db, edit.project.id, aim)
+    edit.make(changes.GOAL)
+    _follow_the_goal(edit)
+
+
+def check_budget(budget: int | None) -> None:
+    if budget is not None and not 0 <= budget <= MAX_BUDGET:
+        raise AnnotateError(f"The budget must be from 1 to {MAX_BUDGET:,} reads, or 0 for no limit.", "budget")
+
+
+def _follow_the_goal(edit: Edit) -> None:
+    """The model in use may meet the new goal as it is. If not, settled scores need more reads."""
+    db, project = edit.db, edit.current
+    version, ledger = versions.latest(db, project.id), Ledger.load(db, project)
+    is_met = designs.of(project).meets_goal(db, ledger)
+    if not is_met and project.is_settled:
+        edit.make(changes.HARDER_GOAL)
+    elif not is_met and project.is_frozen:
+        edit.tell("The frozen model is not shown to meet it. Reopen the project, and people read on toward it.")
+    elif is_met and version and ledger.verdict and not project.is_learning:
+        ready = replace(ledger.verdict.plan, is_ready=True)
+        versions.amend_verdict(db, version.id, replace(ledger.verdict, goal=project.aim, plan=ready))
+    elif is_met and ledger.verdict and not project.all_by_hand:
+        rounds.close_open(db, project)
+
+
+def outlook(
+    db: Database, ledger: Ledger, qualities: Sequence[Quality], planned: Forecast | None, distinct: int, unread: int
+) -> Outlook:
+    """`unread` essays are still owed a person's read, by a flag or the queue."""
+    project, latest = ledger.project, stored_rounds.latest(db, ledger.project.id)
+    reads_each = 1 + project.policy.reads_twice
+    is_spent = ledger.reads_left == 0 or not ((latest and latest.is_open) or rounds.affordable(db, ledger))
+    advice = designs.of(project).advise(db, ledger, qualities, planned, is_spent)
+    to_train = advice.reads or 0 if advice and not project.is_frozen else 0
+    owed = to_train if planned and not project.is_frozen else to_train + unread * reads_each
+    timed = [read.seconds for read in ledger.history if read.seconds is not None]
+    seconds = median(timed) if len(timed) >= MIN_TIMED else None
+    return Outlook(advice, ledger.reads_made, owed, distinct * reads_each, seconds, is_spent)

@@ -1,0 +1,188 @@
+"""How many students would get another score than a person would give: by the plan, and by an audit."""
+
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from annotate.engine.metrics.agreement import Estimate, Leeway
+from annotate.engine.planning import standard
+from annotate.engine.planning.evidence import STANDARD, Goal
+from annotate.engine.planning.forecast import Point
+from annotate.engine.planning.own_share import Audited
+from annotate.engine.planning.plan import Plan, plan
+from annotate.engine.planning.standard import People, Share, as_goal
+from annotate.services.reads import evidence
+from annotate.services.reads.ledger import Ledger
+from annotate.services.reads.ledger_cache import PROJECTS_KEPT
+from annotate.services.reads.scorebook import Scorebook, owed_a_read
+from annotate.store import deliveries, essays, versions
+from annotate.store.database import Database, file_of
+from annotate.store.projects import Project
+
+
+@dataclass(frozen=True)
+class Differences:
+    """Among the students scored `by_machine`. The `share` is the worst trait's, and `audits` has one for each, or none.
+
+    The `curve` counts the texts that are read after the plan's last look.
+    """
+
+    by_machine: int
+    share: Share
+    curve: Sequence[Point] = ()
+    audits: Sequence[Audited] = ()
+
+    @classmethod
+    def as_planned(cls, planned: Plan, goal: Goal) -> "Differences | None":
+        share = planned.share(goal)
+        return cls(share.students, share, planned.curve) if share else None
+
+    @property
+    def is_overturned(self) -> bool:
+        return any(each.overturns for each in self.audits)
+
+    @property
+    def audit(self) -> Audited | None:
+        """The worst trait's, where it knows better than the plan did: it overturns the verdict, or is more precise."""
+        worst = max(self.audits, key=lambda each: (each.overturns, each.differing.value), default=None)
+        if worst is None:
+            return None
+        audited, planned = worst.differing, self.share.differing
+        is_better = audited.high - audited.low < planned.high - planned.low
+        is_belied = not audited.low <= planned.value <= audited.high
+        return worst if worst.overturns or is_better or is_belied else None
+
+    @property
+    def students(self) -> Estimate:
+        """Who would get another score."""
+        value, low, high = (each * self.by_machine for each in astuple((self.audit or self.share).differing))
+        return Estimate(round(value), int(np.floor(low)), int(np.ceil(high)))
+
+    @property
+    def far_off(self) -> float:
+        """A share of the machine's scores."""
+        return self.audit.far_off.value if self.audit else self.share.far_off
+
+
+def of(db: Database, ledger: Ledger) -> Differences | None:
+    """None until there are enough random reads."""
+    project, planned = ledger.project, _plan(db, ledger)
+    if planned is None or (share := planned.share(project.aim)) is None:
+        return None
+    traits = [each.share for each in planned.traits if each.share]
+    return Differences(_by_machine(db, ledger), share, planned.curve, _audits(db, ledger, traits))
+
+
+def _plan(db: Database, ledger: Ledger) -> Plan | None:
+    """A sealed project keeps no verdict, and one from before workspace format 7 has no figure in students."""
+    if ledger.verdict and all(trait.share for trait in ledger.verdict.plan.traits):
+        return ledger.verdict.plan
+    version = versions.delivered(db, ledger.project.id)
+    if version is None or not ledger.measured:
+        return None
+    project = ledger.project
+    shelf = _shelf(file_of(db), project.id)
+    basis = version.id, len(ledger.history), len(ledger.measured), project.screened, ledger.rank_count
+    known = shelf.get(basis)
+    if known is None:
+        known = plan(evidence.load(db, ledger, version), STANDARD)
+        shelf.clear()
+        shelf[basis] = known
+    return known
+
+
+@lru_cache(maxsize=PROJECTS_KEPT)
+def _shelf(_database: str, _project_id: int) -> dict[object, Plan]:
+    """For the last such plan of a project, which takes half a second on 100,000 essays."""
+    return {}
+
+
+def _by_machine(db: Database, ledger: Ledger) -> int:
+    project, with_people = ledger.project, ledger.begun | owed_a_read(db, ledger)
+    if project.is_settled:
+        ids, ranks = deliveries.lacking(db, project.id).T
+        with_people |= set(ranks[~np.isin(ids, list(ledger.rulings))].tolist())
+    ruled = (each.rank for each in essays.by_id(db, list(ledger.rulings)))
+    regraded = [rank for rank in ruled if rank is not None and rank not in with_people]
+    counts = essays.counts(db, project.id)
+    return counts.essays - counts.blank - essays.count_with_ranks(db, project.id, with_people) - len(regraded)
+
+
+def _audits(db: Database, ledger: Ledger, traits: Sequence[Share]) -> list[Audited]:
+    if not ledger.audited:
+        return []
+    entries = essays.by_id(db, [case.first.essay_id for case in ledger.audited])
+    given = map(Scorebook.load(db, ledger, entries).machine_points, entries)
+    return compared(
+        [(case.by_rule.points, own) for case, own in zip(ledger.audited, given, strict=True) if own],
+        traits,
+        ledger.project.aim,
+    )
+
+
+def compared(
+    pairs: Sequence[tuple[Sequence[int], Sequence[int]]], traits: Sequence[Share], goal: Goal
+) -> list[Audited]:
+    """What a random sample says of each trait. Each pair has a person's points and the machine's."""
+    gaps = np.diff(np.array(pairs, int).reshape(len(pairs), 2, len(traits)), axis=1)[:, 0]
+    found = (Audited.of(own, share, goal) for own, share in zip(gaps.T, traits, strict=True))
+    return [each for each in found if each]
+
+
+def in_students(found: Differences, project: Project, is_final: bool) -> str:
+    if not found.by_machine:
+        return "No student has a machine score."
+    leeway, differing, people = Leeway.of(found.share.scale_size), found.students, found.share.people
+    start = "The machine scores" if is_final else "As things stand, the machine would score"
+    other = f"a score more than {steps_in_words(leeway.same)} away" if leeway.same else "another score"
+    where = " on the trait where most differ" if len(project.trait_ids) > 1 else ""
+    where += ", by the audit" * bool(found.audit)
+    second = ""
+    if people.differing is not None:
+        who = "By your second reads, another scorer" if people.is_measured else "A typical second scorer"
+        second = f"{who} would differ from you on about {round(people.differing * found.by_machine):,}. "
+    far_off = round(found.far_off * found.by_machine)
+    how_many = f"About {far_off:,} would be" if far_off > 1 else "Hardly any is"
+    return (
+        f"{start} {found.by_machine:,} student{'s' * (found.by_machine != 1)}. You would give {other} to about "
+        f"{differing.value:,} of them ({differing.low:,} to {differing.high:,}){where}. "
+        f"{second}{how_many} {steps_in_words(leeway.near + 1)} or more off."
+    )
+
+
+def steps_in_words(count: int) -> str:
+    return {1: "one step", 2: "two steps"}.get(count, f"{count} steps")
+
+
+def bar_in_words(goal: Goal, people: People) -> str:
+    """Where the standard's bar comes from."""
+    if goal.qwk:
+        return f"The bar is your own, {as_goal(goal.qwk)}."
+    if not people.pairs:
+        source = "is assumed until second reads measure it"
+    elif people.is_measured:
+        source = f"rests mostly on your {people.pairs:,} second reads"
+    else:
+        source = f"is still mostly assumed, with {people.pairs:,} second reads so far"
+    return (
+        f"The bar is {people.bar(goal):.2f}: two scorers' QWK less {standard.ALLOWANCE}, and never under "
+        f"{standard.LOWEST_BAR:.2f}. Their QWK, {people.qwk:.2f}, {source}."
+    )
+
+
+def agreement_in_words(found: Differences) -> str:
+    text = f"{found.share.agreement:.2f}, and at least {found.share.bound:.2f} with 95% confidence"
+    if not found.audits:
+        return text
+    worst = min(found.audits, key=lambda each: each.agreement.value)
+    return f"{text}; the audit of {worst.essays:,} essays finds {worst.agreement.text('{:.2f}')}"
+
+
+def kept_from_earlier(count: int) -> str:
+    """Empty if there are none."""
+    return (
+        f"Scores that are an earlier model's, and not those of the model that is judged here: {count:,}. So this is no "
+        "verdict on the scores as they were delivered, until those are brought up to date."
+    ) * bool(count)

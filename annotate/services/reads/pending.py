@@ -1,0 +1,124 @@
+"""The essays that have no score yet: why not, and what finishes each."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from enum import Enum
+
+import numpy as np
+
+from annotate.services.reads.ledger import Ledger
+from annotate.services.reads.scorebook import PENDING, Scorebook
+from annotate.store import deliveries, essays, flags, queue, rounds, versions
+from annotate.store.database import Database
+from annotate.store.essays import Entry
+
+
+class Reason(Enum):
+    BLANK = "It is blank. Give all blanks the lowest score or a code."
+    UNREADABLE = "What was handed in cannot be read. Open it, and score it yourself."
+    ERASED = "It was erased before it had a score. Regrade it to give it one."
+    UNFINISHED = "It waits for a second read, or for you to settle it."
+    QUEUED = "It waits in the review queue."
+    HELD = "A flag holds it. Have it read, or release it to the machine."
+    TO_READ = "A person is to read it."
+    SET_ASIDE = "It was set aside, and the machine may not score it. Have it read after all, or regrade it."
+    GOAL = "The machine scores it once your goal is met."
+    MACHINE = "The machine has not scored and checked it yet."
+
+
+@dataclass(frozen=True)
+class Pending:
+    """Those that a flag holds, or that are left `for_machine`, may be a whole pool. So they have no `entries`.
+
+    `held` has the rank of each held essay, by its id. The machine's wait for the goal, or else only for the `MACHINE`.
+    """
+
+    entries: dict[Reason, list[Entry]]
+    held: dict[int, int]
+    for_machine: int
+    waits_for: Reason
+
+    def students(self, reason: Reason) -> int:
+        if reason is self.waits_for:
+            return self.for_machine
+        return len(self.held if reason is Reason.HELD else self.entries[reason])
+
+    def ranks(self, reason: Reason) -> set[int]:
+        if reason is Reason.HELD:
+            return set(self.held.values())
+        return {entry.rank for entry in self.entries[reason] if entry.rank is not None}
+
+    @property
+    def total(self) -> int:
+        return sum(map(self.students, Reason))
+
+
+def reason_for(book: Scorebook, entry: Entry, to_read: Collection[int]) -> Reason | None:
+    """None for an essay that has its score. `to_read` is what the function of that name gives."""
+    if book.score(entry) != PENDING:
+        return None
+    if entry.erased:
+        return Reason.ERASED
+    if entry.rank is None:
+        return Reason.UNREADABLE if entry.unreadable else Reason.BLANK
+    if book.ledger.case_of(entry):
+        return Reason.UNFINISHED
+    if entry.rank in book.queued:
+        return Reason.QUEUED
+    if book.is_held_by_flag(entry.rank):
+        return Reason.HELD
+    if entry.rank in to_read:
+        return Reason.TO_READ
+    if entry.rank in book.ledger.closed and book.ledger.project.is_settled and not book.ledger.trusts_machine:
+        return Reason.SET_ASIDE
+    return _waits_for(book.ledger)
+
+
+def to_read(db: Database, ledger: Ledger) -> set[int]:
+    """The ranks that lost a person's read, and once the scores are settled, those of the open round."""
+    in_round = rounds.unread_ranks(db, ledger.project.id) if ledger.project.is_settled else ()
+    return {*ledger.requeued, *in_round}
+
+
+def load(db: Database, ledger: Ledger) -> Pending:
+    held, due, waits_for = held_by_flags(db, ledger), to_read(db, ledger), _waits_for(ledger)
+    entries = exceptions(db, ledger, ledger.unfinished | due | (ledger.closed - ledger.begun))
+    book = Scorebook.load(db, ledger, entries)
+    found: dict[Reason, list[Entry]] = {reason: [] for reason in Reason}
+    for entry in entries:
+        if reason := reason_for(book, entry, due):
+            found[reason].append(entry)
+    ids, ranks = deliveries.lacking(db, ledger.project.id).T
+    is_accounted = np.isin(ranks, list(ledger.begun)) | np.isin(ids, [*held, *(entry.id for entry in entries)])
+    return Pending(found, held, int((~is_accounted).sum()) + len(found[waits_for]), waits_for)
+
+
+def _waits_for(ledger: Ledger) -> Reason:
+    return Reason.MACHINE if ledger.project.is_settled else Reason.GOAL
+
+
+def held_by_flags(db: Database, ledger: Ledger) -> dict[int, int]:
+    """By essay, the ranks of those for which `reason_for` gives HELD."""
+    if not ledger.project.holds_flagged:
+        return {}
+    with_people = ledger.begun | queue.ranks(db, ledger.project.id)
+    flagged = flags.holding(db, ledger.project.id)
+    return dict(zip(*flagged[~np.isin(flagged[:, 1], list(with_people))].T.tolist(), strict=True))
+
+
+def machine_frontier(db: Database, ledger: Ledger) -> int:
+    """Below this rank, the machine has scored every essay, and checked it for flags."""
+    project, version = ledger.project, versions.delivered(db, ledger.project.id)
+    scored = versions.scored_up_to(db, version.id) if version else 0
+    return min(scored, project.screened) if project.holds_flagged else scored
+
+
+def exceptions(db: Database, ledger: Ledger, ranks: set[int]) -> list[Entry]:
+    """The essays of these ranks, and all whose score rests on something else than reads, flags and the machine."""
+    project = ledger.project
+    found = [
+        *essays.with_ranks(db, project.id, ranks | queue.ranks(db, project.id)),
+        *essays.without_text(db, project.id),
+        *essays.by_id(db, list(ledger.rulings)),
+    ]
+    return sorted(set(found))

@@ -1,0 +1,250 @@
+"""Essays that go out in a file, and the scores that come back."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from annotate.domain import resolution
+from annotate.domain.rubric import Rubric, plain
+from annotate.errors import AnnotateError, option
+from annotate.files.columns import Habits
+from annotate.files.scores import BY_RULING, SETTLED, ScoreFile, read_scores
+from annotate.files.source import Source
+from annotate.files.writing import Sheet
+from annotate.services import changes, receipts, rounds
+from annotate.services.changes import Edit
+from annotate.services.reads import prompts
+from annotate.services.reads.masking import masked_texts
+from annotate.services.reads.recording import CORRECTED, UNCHANGED, checked_comment, own_read, store_read, was_withdrawn
+from annotate.services.receipts import Doubt, Receipt
+from annotate.services.scoring import adjudication, matching
+from annotate.services.scoring.access import clean_name
+from annotate.services.scoring.matching import Row
+from annotate.store import essays, people, projects, queue, rereads, rulings, signals, uploads
+from annotate.store import rounds as stored_rounds
+from annotate.store.database import Database
+from annotate.store.people import Person
+from annotate.store.projects import Project
+from annotate.store.reads import UNSETTLED, Judgement, Purpose
+
+SKIPPED, EMPTY, LEFT_OUT, NO_ESSAY = "skipped", "empty", "left out", "no essay"
+_INDEPENDENT = [purpose for purpose in Purpose if purpose.is_independent]
+_KINDS = {
+    rulings.ORIGINAL: "scores of unreadable submissions",
+    Purpose.SECOND: "second reads",
+    Purpose.REVIEW: "reads of likely slips",
+    Purpose.QUEUE: "reads from the review queue",
+    Purpose.ADJUDICATION: "adjudications",
+    BY_RULING: "regrades and blanks",
+    CORRECTED: "corrections",
+    UNCHANGED: "already recorded",
+    SKIPPED: "skipped",
+    EMPTY: "rows with no score",
+    NO_ESSAY: "left out, as the student has no essay here",
+    LEFT_OUT: "left out, as no person's standing score",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recorded(Receipt):
+    """`tally` counts the rows by what became of them."""
+
+    tally: Counter[str]
+
+
+def read(
+    db: Database,
+    project: Project,
+    source: Source,
+    id_column: str | None = None,
+    score_columns: Sequence[str | None] = (),
+    adjudicating: bool = False,
+) -> ScoreFile:
+    """With the columns that the project's earlier files had."""
+    known = project.headings
+    outside = [each.name for each in signals.attached(db, project.id)]
+    others = [*essays.other_headings(db, project.id), *outside]
+    habits = Habits(known.id if known else None, known.scores if known else (), others)
+    file = read_scores(source, project.rubric, id_column, score_columns, adjudicating, habits)
+    check_not_signals(file, outside)
+    return file
+
+
+def check_not_signals(file: ScoreFile, outside: Sequence[str]) -> None:
+    for column in file.score_columns:
+        if plain(column) in map(plain, outside):
+            raise AnnotateError(
+                f"{file.name}: the column {column!r} is a signal, which never counts as a person's score. "
+                f"Name the people's scores with {option('score_columns')}. If they are in this column, give it another "
+                "heading.",
+                "score_columns",
+            )
+
+
+def record(
+    edit: Edit,
+    file: ScoreFile,
+    rows: Sequence[Row],
+    scorer: str,
+    *,
+    is_first_file: bool = False,
+    is_of_a_test: bool = False,
+) -> Recorded:
+    """Store all the scores, or none. The file that a project begins with was no batch, so it raises no doubts.
+
+    A file for a whole test names each score's item, so it cannot be another item's batch.
+    """
+    db, project = edit.db, edit.project
+    scorer = scorer if all(row.mark.scorer for row in rows) else clean_name(scorer, "scorer")
+    asked, were_set_aside = _asked_for(db, project), essays.set_aside_ranks(db, project.id)
+    upload_id = uploads.add(db, project, uploads.SCORES, file.name, matching.digest(rows), edit.actor, scorer)
+    outcomes = [_store_row(edit, row, scorer, upload_id) for row in rows]
+    empty = sum(mark.is_empty for mark in file.marks)
+    unused = {EMPTY: empty, NO_ESSAY: len(file.marks) - len(rows) - empty, LEFT_OUT: file.left_out}
+    tally = Counter(outcomes) + Counter(unused)
+    counts = (
+        "; ".join([f"New scores: {tally[Purpose.FIRST]}", *(f"{_KINDS[k]}: {tally[k]}" for k in _KINDS if tally[k])])
+        + "."
+    )
+    new = [row for row, outcome in zip(rows, outcomes, strict=True) if outcome in _INDEPENDENT]
+    unasked = [row for row in new if row.entry.id not in asked]
+    is_doubted = bool(new) and not is_first_file
+    doubts = list(matching.doubts(db, project, rows, unasked, scorer, is_of_a_test)) if is_doubted else []
+    doubts += [Doubt(text, grave=True) for text in file.warnings]
+    if file.is_ours and any(outcome == Purpose.SECOND for outcome in outcomes) and unasked and not is_first_file:
+        doubts.append(Doubt("This is an export, so its scores may be those that the project has already.", grave=True))
+
+    is_news = set(outcomes) != {UNCHANGED}
+    if is_news:
+        uploads.finish(db, upload_id, counts, essays.set_aside_ranks(db, project.id) - were_set_aside)
+        edit.make(
+            changes.RECORD, f"Recorded {file.name} for {scorer or 'its scorers'}, as upload {upload_id}. {counts}"
+        )
+        _remember_columns(db, project, file)
+        rounds.after_reads(db, project)
+    else:
+        uploads.drop(db, upload_id)
+    ruled = {essay_id for essay_id, each in rulings.standing(db, project.id).items() if each.kind == rulings.REGRADE}
+    changed = (row.entry for row, outcome in zip(rows, outcomes, strict=True) if outcome in (*_INDEPENDENT, CORRECTED))
+    if overruled := [entry.name for entry in changed if entry.id in ruled]:
+        counts += f" These keep the score of their regrade: {receipts.some(overruled)}."
+    shown = _first_rows(project.rubric, rows)
+    return Recorded(file.columns, counts, shown, doubts, upload_id if is_news else None, tally=tally)
+
+
+def nothing(file: ScoreFile) -> Recorded:
+    """For the empty batch of a finished project, so that a script's last turn is no error."""
+    return Recorded("", f"New scores: 0. There are no rows in {file.name}.", Sheet([], []), tally=Counter())
+
+
+def _asked_for(db: Database, project: Project) -> set[int]:
+    waiting = {task.essay_id for task in (*queue.waiting(db, project), *rereads.waiting(db, project.id))}
+    latest = stored_rounds.latest(db, project.id)
+    in_round = stored_rounds.unread(db, latest.id) if latest and latest.is_open else []
+    return waiting | {each.essay_id for each in in_round}
+
+
+def _store_row(edit: Edit, row: Row, scorer: str, upload_id: int) -> str:
+    try:
+        return _store(edit, row, _scorer(edit, row.mark.scorer or scorer), upload_id)
+    except _NotAScorer:
+        raise
+    except AnnotateError as error:
+        raise AnnotateError(f"{row.mark.where}: {str(error)[0].lower()}{str(error)[1:]}") from None
+
+
+class _NotAScorer(AnnotateError):
+    """It is about the name, and not about a row."""
+
+
+def _scorer(edit: Edit, name: str) -> Person:
+    name = clean_name(name, "scorer")
+    person = people.named(edit.db, name) or people.add(edit.db, name, "scorer")
+    if person.removed:
+        raise _NotAScorer(f"{person.name!r} was removed from this workspace. Invite them again first.")
+    if people.standing(edit.db, edit.project.id, person.id).paused:
+        raise _NotAScorer(f"{person.name!r} is paused in this project. Resume them first.")
+    return person
+
+
+def _store(edit: Edit, row: Row, person: Person, upload_id: int) -> str:
+    db, project, (entry, mark) = edit.db, edit.project, row
+    if mark.skipped:
+        is_new = entry.rank not in essays.set_aside_ranks(db, project.id)
+        essays.set_aside(db, [entry.id])
+        return SKIPPED if is_new else UNCHANGED
+    points = tuple(UNSETTLED if point is None else point for point in mark.points)
+    latest = stored_rounds.latest(db, project.id)
+    comment = checked_comment(mark.comment)
+    judgement = Judgement(
+        entry.id, person.id, latest.id if latest else None, points, mark.code, comment, upload_id=upload_id
+    )
+    judgement = replace(judgement, student_comment=checked_comment(mark.student_comment))
+    if mark.purpose == SETTLED and entry.rank is not None:
+        return adjudication.store(edit, judgement)
+    if UNSETTLED in points:
+        raise AnnotateError(f"There is no score for {project.rubric.traits[points.index(UNSETTLED)].name}.")
+    if mark.purpose == BY_RULING or entry.rank is None:
+        reported = resolution.rescaled(points, resolution.FIRST, project.policy.resolution) or ()
+        kind = rulings.BLANK if entry.is_blank else rulings.ORIGINAL if entry.unreadable else rulings.REGRADE
+        old = rulings.latest(db, entry.id)
+        for_student = "" if entry.erased else judgement.student_comment or (old.student_comment if old else "")
+        if old and (old.points, old.code, old.scorer, old.student_comment) == (
+            reported,
+            mark.code,
+            person.name,
+            for_student,
+        ):
+            return UNCHANGED
+        rulings.add(db, project, entry.id, kind, person.name, reported, mark.code, comment, upload_id, for_student)
+        return kind if entry.unreadable else BY_RULING
+    if own := own_read(db, entry.id, person.id):
+        for_student = judgement.student_comment or own.student_comment
+        judgement = replace(judgement, comment=comment or own.comment, student_comment=for_student, errors=own.errors)
+    elif was_withdrawn(db, entry.id, person.id):
+        raise AnnotateError(
+            f"The read of this essay by {person.name} was withdrawn. Have someone else score it, or restore it."
+        )
+    return store_read(db, project, judgement)
+
+
+def _remember_columns(db: Database, project: Project, file: ScoreFile) -> None:
+    if project.headings and file.score_columns:
+        projects.set_headings(db, project.id, replace(project.headings, scores=tuple(file.score_columns)))
+
+
+def _first_rows(rubric: Rubric, rows: Sequence[Row]) -> Sheet:
+    def given(row: Row) -> str:
+        labels = ("–" if p is None else t.scale.labels[p] for t, p in zip(rubric.traits, row.mark.points, strict=False))
+        return ", ".join(labels) or row.mark.code or "skip"
+
+    shown = [(row.entry.name, given(row)) for row in rows[: receipts.FIRST_ROWS]]
+    return receipts.first_rows(["Essay", ", ".join(rubric.columns).capitalize()], shown)
+
+
+def batch(
+    db: Database, project: Project, blind: bool = False, second_reader: str | None = None, review: bool = False
+) -> Sheet:
+    """The open round's essays that still need a first read, or those that wait for another which this person may give.
+
+    With `review`, the review queue's instead. Several traits get an empty column each.
+    """
+    person = people.named(db, " ".join((second_reader or "").split()))
+    if review:
+        ids = [task.essay_id for task in queue.waiting(db, project, person.id if person else None)]
+    elif second_reader is None:
+        latest = stored_rounds.latest(db, project.id)
+        ids = [each.essay_id for each in stored_rounds.unread(db, latest.id)] if latest and latest.is_open else []
+    else:
+        ids = [task.essay_id for task in rereads.waiting(db, project.id, person.id if person else None)]
+        ids = np.random.default_rng(project.seed).permutation(ids).tolist()  # Else the holdout would come first.
+    names = [each.blind_name if blind else each.name for each in essays.by_id(db, ids)]
+    texts = masked_texts(db, project, ids) if blind else essays.texts(db, ids)
+    traits = project.rubric.columns if len(project.trait_ids) > 1 else []
+    filled = {"essay_id": names, "essay": texts} | (
+        {"prompt": prompts.of_stored(db, project, ids)} if project.task_column else {}
+    )
+    rows = [(*cells, *[None] * len(traits)) for cells in zip(*filled.values(), strict=True)]
+    return Sheet([*filled, *traits], rows, to_fill=project.rubric.columns)

@@ -1,0 +1,223 @@
+"""How each scorer is doing and who needs attention, as figures, tables, text and JSON."""
+
+from collections import Counter, defaultdict
+from dataclasses import asdict, dataclass
+from statistics import median
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from annotate.engine.metrics import raters
+from annotate.engine.metrics.agreement import Estimate, share_interval
+from annotate.engine.metrics.raters import Checks, Finding
+from annotate.services.reads import evidence, measures
+from annotate.services.reads.ledger import Ledger
+from annotate.services.reads.measures import Humans
+from annotate.services.scoring import access, next_essay
+from annotate.services.scoring.access import Member
+from annotate.store import people, rereads
+from annotate.store.database import Database
+from annotate.store.people import Person
+from annotate.store.projects import Project
+from annotate.store.reads import Purpose, Read
+
+FAULTS = {
+    "harsh": "scores more harshly than {}",
+    "lenient": "scores more leniently than {}",
+    "erratic": "often lands far from {}, in both directions",
+}
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """Of one scorer on one trait. Severity and drift are in steps of the scale."""
+
+    exact: Estimate | None
+    adjacent: Estimate | None
+    severity: Estimate | None
+    drift: Estimate | None
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """`seconds` is the median for an essay. `checks` are validity papers, and essays that another also read.
+
+    `withdrawable` counts qualification essays and adjudications too, which `reads` does not.
+    """
+
+    name: str
+    standing: str
+    reads: int
+    withdrawn: int
+    codes: int
+    seconds: float | None
+    checks: int
+    traits: list[Agreement]
+    warnings: list[str]
+    withdrawable: int
+
+
+def assess(db: Database, ledger: Ledger) -> list[Scorer]:
+    """Everyone who is on the project or has read in it."""
+    checks = evidence.checks_of_scorers(db, ledger)
+    doubted = _warnings(db, ledger, checks)
+    by_person: dict[int, list[Read]] = defaultdict(list)
+    for read in ledger.history:
+        if read.status != "undone":
+            by_person[read.person_id].append(read)
+    return [
+        _scorer(member.person, _standing(db, ledger, member), by_person[member.person.id], checks, doubted)
+        for member in access.roster(db, ledger.project.id)
+        if member.person.id in by_person or (member.is_on_project and not member.person.is_lead)
+    ]
+
+
+def warnings(db: Database, ledger: Ledger) -> dict[int, list[str]]:
+    """By person, for those who need attention."""
+    return _warnings(db, ledger, evidence.checks_of_scorers(db, ledger))
+
+
+def _scorer(
+    person: Person, standing: str, made: list[Read], checks: list[Checks], doubted: dict[int, list[str]]
+) -> Scorer:
+    seconds = {read.id: read.seconds for read in made}
+    current = [read for read in made if read.status == "current"]
+    live = [read for read in current if read.purpose.is_blind or read.purpose == Purpose.VALIDITY]
+    times = [time for read in live if (time := seconds.get(read.origin)) is not None]
+    differences = [each.differences(person.id) for each in checks]
+    return Scorer(
+        name=person.name,
+        standing=standing,
+        reads=len(live),
+        withdrawn=sum(read.status == "withdrawn" for read in made),
+        codes=sum(read.code is not None for read in live),
+        seconds=median(times) if times else None,
+        checks=len(differences[0]),
+        traits=[_agreement(each) for each in differences],
+        warnings=doubted.get(person.id, []),
+        withdrawable=len(current),
+    )
+
+
+def _warnings(db: Database, ledger: Ledger, checks: list[Checks]) -> dict[int, list[str]]:
+    everyone = {person.id: person for person in people.everyone(db)}
+    found: dict[int, list[str]] = defaultdict(list)
+    for trait, own in zip(ledger.project.rubric.traits, checks, strict=True):
+        for person_id, finding in raters.findings(own, len(checks)).items():
+            found[person_id].append(_warning(everyone, person_id, finding, trait.name if len(checks) > 1 else ""))
+    return dict(sorted(found.items()))
+
+
+def _agreement(differences: np.ndarray) -> Agreement:
+    exact, adjacent = (share_interval(np.abs(differences) <= steps) for steps in (0, 1))
+    return Agreement(exact, adjacent, raters.severity(differences), raters.drift(differences))
+
+
+def _standing(db: Database, ledger: Ledger, member: Member) -> str:
+    project, person = ledger.project, member.person
+    if person.removed:
+        return "removed"
+    if member.has_link and not (member.is_on_project or person.is_lead):
+        return "off this project"
+    if people.standing(db, project.id, person.id).paused:
+        return "paused"
+    if next_essay.must_qualify(db, project, person) and not (stage := next_essay.stage_of(db, project, person)).passed:
+        return "qualifying" if stage.next else "did not qualify"
+    return "scoring"
+
+
+def _warning(everyone: dict[int, Person], person_id: int, finding: Finding, trait: str) -> str:
+    partner = "the others" if finding.only_partner is None else everyone[finding.only_partner].name
+    text = f"{everyone[person_id].name} {'now ' * finding.lately}{FAULTS[finding.fault].format(partner)}"
+    advice = (
+        "Go through the anchors with them, or pause them."
+        if finding.only_partner is None
+        else "With no third reader or validity papers, it could be either's fault."
+    )
+    return f"{text}{f', on {trait}' if trait else ''}. {advice}"
+
+
+@dataclass(frozen=True)
+class Team:
+    """`between` has the agreement of first and second reads, by the name of the trait or total."""
+
+    project: Project
+    scorers: list[Scorer]
+    between: dict[str, Humans]
+    waiting: int
+    disputed: int
+    codes: dict[str, int]
+
+    @property
+    def warnings(self) -> list[str]:
+        return [warning for scorer in self.scorers for warning in scorer.warnings]
+
+
+def team_status(db: Database, ledger: Ledger) -> Team:
+    project = ledger.project
+    between = {each.name: measures.between_humans(ledger, each, ledger.pairs) for each in measures.of(project)}
+    codes = Counter(case.outcome.code for case in ledger.by_rank.values() if case.outcome.code)
+    waiting = len(list(rereads.waiting(db, project.id)))
+    return Team(project, assess(db, ledger), between, waiting, len(ledger.disputed), dict(codes))
+
+
+def between_table(team: Team) -> pd.DataFrame:
+    rows = [
+        (name, each.pairs, _range(each.qwk, "{:.3f}"), _range(each.exact, "{:.0%}"), _range(each.adjacent, "{:.0%}"))
+        for name, each in team.between.items()
+    ]
+    return pd.DataFrame(rows, columns=["Score", "Pairs of reads", "QWK", "Exact", "Within one step"])
+
+
+def scorers_table(team: Team, trait: int) -> pd.DataFrame:
+    rows = [
+        {
+            "Scorer": scorer.name,
+            "Standing": scorer.standing + ", needs attention" * bool(scorer.warnings),
+            "Reads": f"{scorer.reads:,}" + f" ({scorer.withdrawn:,} withdrawn)" * bool(scorer.withdrawn),
+            "Codes": scorer.codes,
+            "Seconds": "–" if scorer.seconds is None else f"{scorer.seconds:.0f}",
+            "Checks": scorer.checks,
+            "Exact": _range(scorer.traits[trait].exact, "{:.0%}"),
+            "Within one step": _range(scorer.traits[trait].adjacent, "{:.0%}"),
+            "Severity": _range(scorer.traits[trait].severity, "{:+.2f}"),
+            "Drift": _range(scorer.traits[trait].drift, "{:+.2f}"),
+        }
+        for scorer in team.scorers
+    ]
+    return pd.DataFrame(rows)
+
+
+def summary(team: Team) -> str:
+    codes = ", ".join(f"{code} {count:,}" for code, count in team.codes.items()) or "none"
+    return (
+        f"Essays that wait for another read: {team.waiting:,}. Waiting for adjudication: {team.disputed:,}. "
+        f"Condition codes: {codes}."
+    )
+
+
+def as_text(team: Team) -> str:
+    parts = [*team.warnings, summary(team), between_table(team).to_string(index=False)]
+    for place, trait in enumerate(team.project.rubric.traits if team.scorers else ()):
+        parts.append(f"{trait.name}:\n{scorers_table(team, place).to_string(index=False)}")
+    return "\n\n".join(parts)
+
+
+def as_json(team: Team) -> dict[str, Any]:
+    names = [trait.name for trait in team.project.rubric.traits]
+
+    def figures(scorer: Scorer) -> dict[str, Any]:
+        return asdict(scorer) | {"traits": dict(zip(names, map(asdict, scorer.traits), strict=True))}
+
+    return {
+        "scorers": list(map(figures, team.scorers)),
+        "between": {name: asdict(each) for name, each in team.between.items()},
+        "waiting": team.waiting,
+        "disputed": team.disputed,
+        "codes": team.codes,
+    }
+
+
+def _range(estimate: Estimate | None, form: str) -> str:
+    return estimate.text(form) if estimate else "–"

@@ -1,0 +1,242 @@
+"""Signals that come as columns: with the essays, or later by id."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
+from pathlib import Path
+
+import numpy as np
+
+from annotate.domain.rubric import Rubric, plain
+from annotate.engine.models import MODELS, Recipe
+from annotate.engine.models.signals.outside import FEWEST_NUMBERS
+from annotate.errors import AnnotateError, NotInItem, option
+from annotate.files.columns import find_id_column
+from annotate.files.essays import Essay
+from annotate.files.numbers import Column, cell_under, number, read_column
+from annotate.files.reading import read_table
+from annotate.files.source import Source
+from annotate.services import changes, receipts
+from annotate.services.changes import Edit
+from annotate.services.receipts import Doubt, Receipt
+from annotate.services.signals import cautions
+from annotate.store import essays, signals, uploads
+from annotate.store.database import Database
+from annotate.store.essays import Entry
+from annotate.store.projects import Project
+from annotate.store.signals import Listed
+
+MAX_SIGNALS = 50
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """Columns that have been checked, and not yet stored. `names` are the ids of the essays that they are for."""
+
+    names: Sequence[str] = ()
+    columns: Sequence[Column] = ()
+    cautions: Sequence[str] = ()
+    file: str = ""
+    id_column: str | None = None
+    unknown: Sequence[str] = ()
+    misfits: Sequence[str] = ()
+
+    @classmethod
+    def of(
+        cls, names: Sequence[str], columns: Sequence[Column], ranks: Sequence[int | None], lengths: Sequence[int]
+    ) -> "Numbers":
+        columns = list({plain(each.name): each for each in columns}.values())
+        return cls(names, columns, [cautions.about_the_student(each, ranks, lengths) for each in columns])
+
+    @property
+    def counts(self) -> str:
+        return " ".join(map(_described, self.columns))
+
+    @property
+    def doubts(self) -> list[Doubt]:
+        found = [
+            *self.cautions,
+            *self.misfits,
+            *(text for each in self.columns for text in cautions.about_the_cells(each)),
+        ]
+        if self.unknown:
+            shown = receipts.some([repr(name[:40]) for name in self.unknown])
+            found.append(f"Rows whose id no essay has, which are left out: {len(self.unknown):,} ({shown}).")
+        return [Doubt(text) for text in found if text]
+
+    @property
+    def receipt(self) -> Receipt:
+        rows = [
+            [name, *("" if np.isnan(each.values[row]) else f"{each.values[row]:g}" for each in self.columns)]
+            for row, name in enumerate(self.names[: receipts.FIRST_ROWS])
+        ]
+        ids = f"Ids are from {self.id_column!r}." if self.id_column else ""
+        shown = receipts.first_rows(["Id", *(each.name for each in self.columns)], rows)
+        return Receipt(ids, self.counts, shown, self.doubts)
+
+
+def _described(column: Column) -> str:
+    known = column.values[np.isfinite(column.values)]
+    span = f", from {known.min():g} to {known.max():g}" if len(known) else ""
+    unused = f" It is used once it has {FEWEST_NUMBERS}." if len(known) < FEWEST_NUMBERS else ""
+    gaps = len(column.values) - len(known)
+    return f"Numbers for the signal {column.name!r}: {len(known):,}{span}; gaps: {gaps:,}.{unused}"
+
+
+def check_model(model: str) -> None:
+    if not Recipe.parse(model).takes_signals:
+        takers = ", ".join(name for name in MODELS if Recipe(name).takes_signals)
+        raise AnnotateError(f"The model {Recipe.parse(model).name} takes no signals. Choose one of {takers} first.")
+
+
+def of_essays(given: Sequence[Essay], ranks: Sequence[int | None], wanted: Sequence[str], rubric: Rubric) -> Numbers:
+    """From the essays' other columns."""
+    columns = _from_rows([essay.other for essay in given], wanted, rubric)
+    return Numbers.of([essay.id for essay in given], columns, ranks, [len(essay.text) for essay in given])
+
+
+def _from_rows(rows: Sequence[dict[str, str]], wanted: Sequence[str], rubric: Rubric) -> list[Column]:
+    headings = list({heading: None for row in rows for heading in row})
+    columns = []
+    for name in wanted:
+        heading = cell_under(name, dict(zip(headings, headings, strict=True)))
+        if heading is None:
+            others = f"those are {', '.join(map(repr, headings))}" if headings else "there are none"
+            raise AnnotateError(f"The signal {name!r} is not among the essays' other columns; {others}.")
+        columns.append(read_column(heading, [cell_under(heading, row) or "" for row in rows], rubric))
+    return columns
+
+
+def read(
+    db: Database, project: Project, wanted: Sequence[str], source: Source | None, id_column: str | None
+) -> Numbers:
+    """From a file by id, or with none, from the columns that came with the essays."""
+    changes.check(project, changes.SIGNALS)
+    check_model(project.settings.model)
+    if not wanted:
+        raise AnnotateError(f"Name the column of numbers with {option('add')}.", "add")
+    entries = [entry for entry in essays.entries(db, project.id) if not entry.erased]
+    if source is None:
+        columns = _from_rows(essays.other_columns_of(db, [entry.id for entry in entries]), wanted, project.rubric)
+        return _of_entries(db, entries, columns)
+    table = read_table(source, [id_column, *wanted])
+    places = list(map(table.column, wanted))
+    ids = find_id_column(table, id_column, project.headings.id if project.headings else None)
+    if ids in places:
+        raise source.error("the id and the signal cannot be the same column")
+    by_name = {entry.blind_name: entry for entry in entries} | {entry.name: entry for entry in entries}
+    rows: dict[int, tuple[int, list[str]]] = {}
+    found, unknown = [], []
+    for count, (row, cells) in enumerate(table.rows(), 1):
+        name, own = str(count) if ids is None else cells[ids].strip(), [cells[place] for place in places]
+        if (entry := by_name.get(name)) is None:
+            unknown.append(name)
+        elif entry.id not in rows:
+            rows[entry.id] = row, own
+            found.append(entry)
+        elif rows[entry.id][1] != own:
+            raise source.error(f"the id {name!r} has two different numbers", f"rows {rows[entry.id][0]} and {row}")
+    if not found:
+        cause = f"none of its ids is an essay's of this project; choose the ids with {option('id_column')}"
+        raise source.error(cause, field="id_column")
+    columns = [
+        read_column(table.columns[place], [own[at] for _, own in rows.values()], project.rubric)
+        for at, place in enumerate(places)
+    ]
+    return replace(
+        _of_entries(db, found, columns),
+        file=Path(source.name).name,
+        id_column=None if ids is None else table.columns[ids],
+        unknown=unknown,
+        misfits=list(_misfits(db, project.id, list(rows), columns)),
+    )
+
+
+def _of_entries(db: Database, entries: Sequence[Entry], columns: Sequence[Column]) -> Numbers:
+    lengths = essays.lengths(db, [entry.id for entry in entries])
+    return Numbers.of([entry.name for entry in entries], columns, [entry.rank for entry in entries], lengths)
+
+
+def _misfits(db: Database, project_id: int, essay_ids: Sequence[int], columns: Sequence[Column]) -> Iterator[str]:
+    """Against the numbers that these would leave standing."""
+    known = {plain(each.name): each.id for each in signals.attached(db, project_id)}
+    for column in (each for each in columns if plain(each.name) in known):
+        replaced = set(compress(essay_ids, np.isfinite(column.values)))
+        standing = signals.by_essay(db, known[plain(column.name)])
+        left = (value for essay_id, value in standing.items() if essay_id not in replaced)
+        yield from cautions.about_the_scale(column.name, left, column.values)
+
+
+def add(edit: Edit, new: Numbers) -> Receipt:
+    """As an upload of its own. Its numbers replace earlier ones, and its gaps leave those standing."""
+    name = new.file or "the essays' own file"
+    digest = hashlib.sha256(b"".join(column.values.tobytes() for column in new.columns))
+    upload_id = uploads.add(edit.db, edit.project, uploads.SIGNALS, name, digest.hexdigest(), edit.actor)
+    store(edit.db, edit.project.id, new, upload_id)
+    uploads.finish(edit.db, upload_id, new.counts)
+    edit.make(changes.SIGNALS, f"Took signals from {name}, as upload {upload_id}. {new.counts}")
+    return replace(new.receipt, upload=upload_id)
+
+
+def store(db: Database, project_id: int, new: Numbers, upload_id: int = signals.NO_UPLOAD) -> None:
+    if not new.columns:
+        return
+    known = {plain(each.name): each for each in signals.listed(db, project_id)}
+    if len(known.keys() | {plain(each.name) for each in new.columns}) > MAX_SIGNALS:
+        raise AnnotateError(f"A project can have {MAX_SIGNALS} signals at most.")
+    for column, caution in zip(new.columns, new.cautions, strict=True):
+        old = known.get(plain(column.name))
+        if old and old.llm:
+            raise AnnotateError(f"The signal {old.name!r} is a language model's. Remove it, or rename the column.")
+        signal_id = old.id if old else signals.add(db, project_id, column.name)
+        signals.put_values(db, signal_id, _by_essay(db, project_id, new.names, column.values.tolist()), upload_id)
+        signals.revise(db, signal_id, caution)
+
+
+def _by_essay(db: Database, project_id: int, names: Sequence[str], values: Sequence[float]) -> list[tuple[int, float]]:
+    ids = {entry.name: entry.id for entry in essays.entries(db, project_id) if not entry.erased}
+    return [
+        (ids[name], value) for name, value in zip(names, values, strict=True) if name in ids and not np.isnan(value)
+    ]
+
+
+def of_late(signal: str, late: Sequence[Essay], rubric: Rubric) -> list[float]:
+    return [number(cell_under(signal, essay.other) or "", rubric) for essay in late]
+
+
+def store_late(db: Database, project: Project, late: Sequence[Essay]) -> None:
+    """They never train, so the model stays as it is."""
+    for signal in signals.attached(db, project.id):
+        values = of_late(signal.name, late, project.rubric)
+        signals.put_values(db, signal.id, _by_essay(db, project.id, [essay.id for essay in late], values))
+
+
+def doubts_of_late(db: Database, project: Project, late: Sequence[Essay]) -> Iterator[str]:
+    for signal in signals.listed(db, project.id):
+        values = of_late(signal.name, late, project.rubric)
+        yield from doubts_of_new(db, signal, values, int(np.isnan(values).sum()))
+
+
+def doubts_of_new(db: Database, signal: Listed, values: Sequence[float], gaps: int) -> Iterator[str]:
+    """About the numbers of essays that the model did not learn from."""
+    if gaps:
+        remedy = "give the numbers in a column of that name"
+        if signal.llm:
+            remedy = "have the language model score them in the project"
+        yield (
+            f"Essays with no number for the signal {signal.name!r}: {gaps:,}. They are scored from their text alone, "
+            f"which may be less accurate than the project's figures say. To avoid that, {remedy}."
+        )
+    yield from cautions.about_the_scale(signal.name, signals.by_essay(db, signal.id).values(), values)
+
+
+def remove(edit: Edit, name: str) -> None:
+    every = signals.listed(edit.db, edit.project.id)
+    for signal in every:
+        if plain(signal.name) == plain(name):
+            signals.remove(edit.db, signal.id)
+            return edit.make(changes.SIGNALS, f"Removed the signal {signal.name!r}.")
+    raise NotInItem(
+        f"There is no signal {name!r}. This project has {', '.join(repr(each.name) for each in every) or 'none'}."
+    )

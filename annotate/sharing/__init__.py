@@ -1,1 +1,0 @@
-"""Take out of a model what only one student wrote, so that it can leave its workspace."""
