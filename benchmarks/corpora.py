@@ -5,9 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from annotate.files.corpora import read_asap
+from annotate.files.corpora import Dataset, read_asap, read_datasets
 from annotate.files.reading import read_table
-from annotate.files.scored import Dataset, read_datasets
 from annotate.files.source import Source
 
 # What is made from the corpora is kept here, where git does not look.

@@ -10,11 +10,11 @@ from scipy.special import stdtrit
 
 from annotate.engine import learner
 from annotate.engine.features.texts import Texts
-from annotate.engine.metrics.agreement import qwk
+from annotate.engine.metrics import qwk
 from annotate.engine.models import storage
-from annotate.engine.models.signals.error_rate import ErrorRate
+from annotate.engine.models.signals.attached import ErrorRate
 from annotate.engine.neural.packed import Detector
-from annotate.files.scored import Dataset
+from annotate.files.corpora import Dataset
 from annotate.files.source import Source
 from annotate.simulation import replay
 from benchmarks import corpora

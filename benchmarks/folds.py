@@ -8,7 +8,7 @@ import pandas as pd
 from annotate.engine.features.pool import Pool
 from annotate.engine.features.texts import Texts
 from annotate.engine.learner import BASELINE, Learner
-from annotate.engine.metrics.agreement import qwk
+from annotate.engine.metrics import qwk
 from annotate.parallel import Workers
 from benchmarks import corpora
 

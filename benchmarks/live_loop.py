@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 import annotate
-from annotate.engine.metrics.agreement import qwk
+from annotate.engine.metrics import qwk
 from annotate.store.database import Store
 from benchmarks import corpora
 from tests.browser.harness import Server, chromium, essay_on, expect_scored, open_page

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 import annotate
-from annotate.engine.metrics.agreement import qwk
+from annotate.engine.metrics import qwk
 from annotate.services.training import learning
 from annotate.store.database import Store
 from benchmarks import corpora, scale

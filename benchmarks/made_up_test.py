@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import optimize
 
-from annotate.files.scored import Dataset
+from annotate.files.corpora import Dataset
 from benchmarks import corpora
 
 ITEMS = ("item1", "item3", "item5", "item7", "item9")

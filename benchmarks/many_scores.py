@@ -11,7 +11,7 @@ import numpy as np
 
 from annotate.engine.features.texts import Texts
 from annotate.engine.learner import Learner
-from annotate.engine.metrics.agreement import qwk
+from annotate.engine.metrics import qwk
 from annotate.engine.models import kernel
 from benchmarks import corpora
 

@@ -19,7 +19,7 @@ import pandas as pd
 from annotate.engine.features import ngrams, pool, texts
 from annotate.engine.models import classifiers
 from annotate.engine.selection import kmeans, uncertainty
-from annotate.files.scored import Dataset
+from annotate.files.corpora import Dataset
 from annotate.simulation import replay
 from annotate.simulation.miel import experiment, published
 from annotate.simulation.replay import COLUMNS

@@ -13,8 +13,8 @@ import pandas as pd
 from annotate.engine.features.pool import Pool
 from annotate.engine.features.texts import Texts
 from annotate.engine.learner import Learner
-from annotate.engine.metrics.agreement import qwk, smd
-from annotate.engine.models.signals.earlier import Earlier
+from annotate.engine.metrics import qwk, smd
+from annotate.engine.models.signals.attached import Earlier
 from benchmarks import corpora
 
 CORPORA = ("1", "3", "5", "6", "7", "item1", "item3", "item5", "item7", "item9")

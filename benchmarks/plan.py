@@ -11,10 +11,10 @@ from functools import cache
 
 import numpy as np
 
-from annotate.engine.metrics.agreement import qwk
+from annotate.engine.metrics import qwk
 from annotate.engine.planning.estimates import Results
 from annotate.engine.planning.evidence import Goal
-from annotate.files.scored import Dataset
+from annotate.files.corpora import Dataset
 from annotate.simulation.rehearsal import Cohort, rehearse
 from benchmarks import corpora, plan_report
 

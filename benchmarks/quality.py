@@ -12,9 +12,9 @@ from scipy.special import stdtrit
 
 from annotate.engine import learner
 from annotate.engine.features.texts import Texts
-from annotate.engine.metrics.agreement import qwk, smd
+from annotate.engine.metrics import qwk, smd
 from annotate.engine.models import Recipe
-from annotate.files.scored import Dataset
+from annotate.files.corpora import Dataset
 from annotate.parallel import Workers
 from annotate.simulation import replay
 from benchmarks import corpora

@@ -10,7 +10,7 @@ from dataclasses import replace
 import pandas as pd
 
 from annotate.domain.rubric import Rubric, Scale, Trait
-from annotate.engine.metrics.agreement import qwk
+from annotate.engine.metrics import qwk
 from annotate.files.essays import Essay, EssayFile
 from annotate.files.scores import parse_mark
 from annotate.services import worker

@@ -13,8 +13,8 @@ import pandas as pd
 from scipy import stats
 
 import annotate
+from annotate.engine.features.surface import KNOWN_BY
 from annotate.engine.features.texts import Texts
-from annotate.engine.features.usage import KNOWN_BY
 from annotate.engine.models.gp import SignalProcess
 from annotate.files.source import Source
 from annotate.services.training import saved_model

@@ -13,13 +13,13 @@ import pandas as pd
 
 from annotate.engine.features.pool import Pool
 from annotate.engine.features.texts import Texts
-from annotate.engine.metrics.agreement import qwk
+from annotate.engine.metrics import qwk
 from annotate.engine.models import READER, Recipe
 from annotate.engine.models.base import Training
 from annotate.engine.models.gp import SignalProcess
 from annotate.engine.models.signals.outside import Outside
 from annotate.engine.planning.evidence import Goal
-from annotate.files.scored import Dataset
+from annotate.files.corpora import Dataset
 from annotate.simulation import replay
 from annotate.simulation.rehearsal import rehearse
 from benchmarks import corpora, plan

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from annotate.engine.planning.evidence import STANDARD, Goal
-from annotate.files.scored import Dataset
+from annotate.files.corpora import Dataset
 from annotate.simulation.rehearsal import Cohort, rehearse
 from benchmarks import corpora
 from benchmarks.plan import FIRST_SEED

@@ -16,10 +16,10 @@ import pandas as pd
 
 from annotate.domain.rubric import Scale
 from annotate.engine import sampling
-from annotate.engine.metrics.agreement import qwk
+from annotate.engine.metrics import qwk
 from annotate.engine.planning import standard
 from annotate.engine.planning.evidence import STANDARD, Goal, SecondReads
-from annotate.files.scored import Dataset
+from annotate.files.corpora import Dataset
 from annotate.simulation import rehearsal
 from annotate.simulation.rehearsal import Cohort, Rehearsal, rehearse
 from benchmarks import corpora

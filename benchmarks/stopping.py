@@ -14,7 +14,7 @@ from annotate.engine import learner, sampling
 from annotate.engine.acceptance.stopping import Evidence, Room, advise
 from annotate.engine.features.pool import Pool
 from annotate.engine.features.texts import Texts
-from annotate.engine.metrics.agreement import qwk, qwk_interval
+from annotate.engine.metrics import qwk, qwk_interval
 from annotate.services.intake import settings
 from annotate.simulation.replay import grow
 from benchmarks import corpora

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, special
 
-from annotate.engine.metrics import raters
-from annotate.engine.metrics.agreement import qwk
+from annotate.engine import metrics
+from annotate.engine.metrics import qwk
 from annotate.parallel import Workers
 from benchmarks import corpora
 
@@ -35,7 +35,7 @@ class Raters:
 
     def score(self, people, quality, harsh, rng):
         """The harsh scorer either sees every essay as worse, or takes a point off half of them."""
-        errors = rng.normal(size=len(people)) * (people != raters.KEY)
+        errors = rng.normal(size=len(people)) * (people != metrics.KEY)
         if harsh == "shift":
             scores = self.cut(quality - self.shift * (people == HARSH), errors, self.noise)
         else:
@@ -49,12 +49,14 @@ def one_run(model, options, seed):
     rng = np.random.default_rng([options.seed, seed])
     count = round(options.checks * TEAM / (2 - options.validity))
     scorer, quality = rng.integers(TEAM, size=count), rng.normal(size=count)
-    partner = np.where(rng.random(count) < options.validity, raters.KEY, (scorer + rng.integers(1, TEAM, count)) % TEAM)
+    partner = np.where(
+        rng.random(count) < options.validity, metrics.KEY, (scorer + rng.integers(1, TEAM, count)) % TEAM
+    )
     columns = [scorer, partner, *(model.score(people, quality, options.harsh, rng) for people in (scorer, partner))]
     named = {}
     for end in range(1, count + 1):
-        checks = raters.Checks(*(column[:end] for column in columns))
-        for person, finding in raters.findings(checks).items():
+        checks = metrics.Checks(*(column[:end] for column in columns))
+        for person, finding in metrics.findings(checks).items():
             named.setdefault(person, (seed, person, int(checks.involving(person).sum()), finding.fault))
     return list(named.values())
 

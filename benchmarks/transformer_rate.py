@@ -11,7 +11,7 @@ import numpy as np
 from scipy import stats
 
 from annotate.engine.features.pool import Pool
-from annotate.engine.metrics.agreement import qwk
+from annotate.engine.metrics import qwk
 from annotate.engine.models.base import Training
 from annotate.engine.models.length import LengthOnly
 from annotate.engine.models.networks import TransformerScorer
@@ -42,7 +42,7 @@ def main() -> None:
     training = Training(pool, np.arange(size), points[drawn][:size], int(points.max()) + 1)
     for rate in (None, *map(float, options.rates.split(","))):
         start = time.process_time()
-        with mock.patch("annotate.engine.neural.settings.SCORE_ONLY_RATE", rate):
+        with mock.patch("annotate.engine.neural.packed.SCORE_ONLY_RATE", rate):
             prediction = (TransformerScorer if rate else LengthOnly).fit(training).predict(pool)
         raw, machine = prediction.raw[size:], prediction.points[size:]
         print(

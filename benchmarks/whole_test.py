@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 
 import annotate
-from annotate.engine.metrics.agreement import qwk
+from annotate.engine.metrics import qwk
 from annotate.engine.planning.estimates import TotalResults
 from annotate.engine.planning.evidence import Goal
 from annotate.simulation import rehearsal, whole_test

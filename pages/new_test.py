@@ -12,11 +12,11 @@ from annotate.files.answers import AnswerFile, Layout
 from annotate.files.columns import NO_ID, guess_id_column, question_column, text_candidates
 from annotate.files.source import Source
 from annotate.files.table import Table
-from annotate.services.exams import last_term
-from annotate.services.exams.creating import Wording, draft, ranks_of, starts_of
-from annotate.services.exams.last_term import Total
+from annotate.services.exams import creating
+from annotate.services.exams.creating import Total, Wording, draft, ranks_of, starts_of
 from annotate.services.intake.earlier import Start
-from annotate.web import creating, session, uploading, widgets
+from annotate.web import session, uploading, widgets
+from annotate.web.creating import button, read
 from annotate.web.forms import Form
 from annotate.web.rubric_editor import SCALE_HINT
 
@@ -64,7 +64,7 @@ def earlier_file() -> tuple[Source | None, Total | None]:
     with st.expander("Start from last term"):
         source = uploading.file("The saved model of the same test", EARLIER)
     with suppress(AnnotateError):  # It is shown with the items.
-        return source, last_term.read(source)
+        return source, creating.read_last_total(source)
     return source, None
 
 
@@ -72,7 +72,7 @@ def earlier_models(source: Source | None, file: AnswerFile) -> dict[str, Start] 
     """None for a file that cannot be used."""
     items = list(file.items)
     with widgets.showing_errors():
-        last_term.read(source)
+        creating.read_last_total(source)
         return uploading.once(EARLIER, "starts", items, lambda: starts_of(source, items)) if source else {}
     return None
 
@@ -103,11 +103,11 @@ def describe(file: AnswerFile, form: Form, source: Source | None, total: Total |
         ranks = uploading.once(KEY, "ranks", file.layout, lambda: ranks_of(file, 0))
         test = draft(name, file, rubrics, weights, starts, ranks=ranks, earlier=total)
         uploading.show(test.receipt)
-        creating.button("Create test", KEY, test.receipt, lambda: session.workspace().create_exam(test))
+        button("Create test", KEY, test.receipt, lambda: session.workspace().create_exam(test))
 
 
 label = "A table of all the students' answers (CSV, Excel, JSON)"
-if answer_table := creating.read("New test", "answers", label, KEY, has_attempts=True):
+if answer_table := read("New test", "answers", label, KEY, has_attempts=True):
     choices = Form(uploading.identity(KEY))
     earlier_source, earlier_total = earlier_file()
     if layout := choose_layout(answer_table, choices, earlier_total):

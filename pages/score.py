@@ -3,7 +3,7 @@
 import streamlit as st
 
 from annotate.services.handle import Handle
-from annotate.web import by_file, desk, items, places, session, steps
+from annotate.web import by_file, desk, places, session, steps
 
 WAYS = ["On screen", "By file"]
 
@@ -15,7 +15,7 @@ def choose_way() -> None:
 
 def on_screen(assessment: Handle) -> None:
     above = st.container(key="next-step")
-    item = items.pick(assessment, session.with_work)
+    item = session.pick_item(assessment, session.with_work)
     desk.show(item.project, is_lead=True, named_as="item" if assessment.noun == "test" else "project")
     with above:
         session.refreshed(3)(lambda: steps.beyond_scoring(assessment))()

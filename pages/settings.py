@@ -1,19 +1,19 @@
 """All that a lead can change about a project or a test."""
 
-from annotate.web import items, places, session
-from annotate.web.settings import errors, general, signals
+from annotate.web import places, session
+from annotate.web.settings import general, signals
 
 ADVANCED = {
     "Rounds": general.show_rounds,
-    "Signals": items.one(signals.show_signals),
-    "Language model": items.one(signals.show_language_model),
-    "Errors": items.one(errors.show),
+    "Signals": session.for_one_item(signals.show_signals),
+    "Language model": session.for_one_item(signals.show_language_model),
+    "Errors": session.for_one_item(signals.show_errors),
 }
 assessment = session.assessment()
 of_a_test = {"Total": general.show_total} if assessment.noun == "test" else {}
 everyday = {
     "Goal": general.show_goal,
-    "Rubric": items.one(general.show_rubric),
+    "Rubric": session.for_one_item(general.show_rubric),
     **of_a_test,
     "Backup and delete": general.show_backup,
 }

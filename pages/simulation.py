@@ -12,11 +12,11 @@ from annotate.engine.models import MODELS, Recipe
 from annotate.engine.selection import STRATEGIES
 from annotate.errors import AnnotateError
 from annotate.files.columns import text_candidates
+from annotate.files.corpora import Dataset, read_datasets
 from annotate.files.reading import read_export
-from annotate.files.scored import Dataset, read_datasets
 from annotate.files.table import SCORE_NAMES, Table
 from annotate.services import simulating
-from annotate.simulation import comparison, summary, whole_plan_report
+from annotate.simulation import comparison, summary, whole_plan
 from annotate.simulation.signals import with_and_without
 from annotate.simulation.whole_plan import Rehearsals
 from annotate.web import charts, editors, outcomes, server, session, uploading, widgets
@@ -100,13 +100,13 @@ QUESTIONS = {"Which strategy is best": ask_for_comparison, "How many reads a who
 
 def whole_plan_results(simulation_id: int) -> None:
     runs, rounds = (simulating.table(store, simulation_id, name) for name in ("runs", "rounds"))
-    widgets.notice("\n".join(whole_plan_report.conclusions(runs)))
-    st.dataframe(whole_plan_report.readable(runs), hide_index=True)
+    widgets.notice("\n".join(whole_plan.conclusions(runs)))
+    st.dataframe(whole_plan.readable(runs), hide_index=True)
     st.subheader("Quality against reads", anchor=False)
-    for name, own in whole_plan_report.by_setting(rounds):
+    for name, own in whole_plan.by_setting(rounds):
         st.text(name)
-        charts.show(whole_plan_report.quality_by_reads, own, runs)
-    st.caption(f"{whole_plan_report.LINES} {whole_plan_report.TERMS}")
+        charts.show(whole_plan.quality_by_reads, own, runs)
+    st.caption(f"{whole_plan.LINES} {whole_plan.TERMS}")
     downloads(simulation_id, simulating.PLAN_DOWNLOADS)
 
 

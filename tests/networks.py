@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from unittest import mock
 
-from annotate.engine.neural.settings import FOR_PROJECTS
+from annotate.engine.neural.packed import FOR_PROJECTS
 from tests.helpers import TEXTS
 
 
@@ -31,7 +31,7 @@ def small_networks(epochs=1):
     transformer = replace(FOR_PROJECTS["transformer"], rate=3e-3, epochs=epochs)
     with (
         mock.patch.dict(FOR_PROJECTS, bilstm=bilstm, transformer=transformer),
-        mock.patch("annotate.engine.neural.settings.SCORE_ONLY_RATE", transformer.rate),
+        mock.patch("annotate.engine.neural.packed.SCORE_ONLY_RATE", transformer.rate),
     ):
         yield
 

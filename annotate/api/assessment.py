@@ -16,10 +16,9 @@ from annotate.engine.models import storage
 from annotate.engine.screening import watch
 from annotate.errors import AnnotateError
 from annotate.files.documents import read_document
-from annotate.files.gradebook import check_csv_name, read_gradebook
-from annotate.files.reading import as_cell
-from annotate.files.recognising import Kind
+from annotate.files.reading import as_cell, check_csv_name, read_gradebook
 from annotate.files.rubrics import rubric_toml, worded
+from annotate.files.saving import Kind
 from annotate.files.writing import Sheet
 from annotate.requests import assessment as requests
 from annotate.requests.base import Confirmable, GivesTable, Request
@@ -27,7 +26,7 @@ from annotate.services.changes import Outcome
 from annotate.services.exports import results
 from annotate.services.exports.gradebook import Choices
 from annotate.services.handle import Handle
-from annotate.services.intake import submitted, undoing
+from annotate.services.intake import resubmissions, undoing
 from annotate.services.intake.resubmissions import choice_of
 from annotate.services.progress import status_text
 from annotate.services.progress.essay_views import Query
@@ -105,7 +104,7 @@ class Assessment:
         """Returns their bytes, by name."""
         files = self._handle.originals(request.essay_id)
         if request.out:
-            tell(*(f"Wrote {path}." for path in submitted.save(files, Path(request.out))))
+            tell(*(f"Wrote {path}." for path in resubmissions.save(files, Path(request.out))))
         return files
 
     @method(requests.Uploads)

@@ -12,8 +12,8 @@ import pandas as pd
 
 from annotate.errors import AnnotateError, Naming
 from annotate.files.reading import FrameSource
-from annotate.files.recognising import Kind as Contents
 from annotate.files.saving import Inputs, check_early, check_table_name, replace_file, save_table
+from annotate.files.saving import Kind as Contents
 from annotate.files.source import Source
 from annotate.files.writing import Sheet
 from annotate.parallel import HERE, Workers

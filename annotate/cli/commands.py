@@ -1,16 +1,29 @@
-"""Every command: its request, which of its fields are given by position, and which function of `running.py` runs it."""
+"""Every command. Its arguments, options and help are made from its request, so they are those of the API."""
 
+import inspect
 import re
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping
 from importlib import import_module
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 import annotate
-from annotate.cli.parsing import Typed, add_command
-from annotate.requests import assessment as ask
-from annotate.requests import workspace as ask_workspace
-from annotate.requests.base import File, Request
+from annotate.errors import AnnotateError, as_flag
+from annotate.requests import assessment, workspace
+from annotate.requests.base import Field, File, Kind, Request, fields_of, summary_of
+
+Typed = dict[str, Any]
+_REPEATING = (Kind.VALUES, Kind.BY_ITEM)
+_METAVARS: dict[object, str | None] = {
+    Kind.FILE: "PATH",
+    **dict.fromkeys([Kind.TABLE, Kind.DATA], "FILE"),
+    **dict.fromkeys([Kind.PERCENT, Kind.SHARE], "PERCENT"),
+    **dict.fromkeys([Kind.COUNT, int, int | None, float | None], "N"),
+    **dict.fromkeys([bool, bool | None], None),
+}
 
 
 class InWorkspace(Request):
@@ -89,7 +102,7 @@ def _add(
     def run(typed: Typed) -> None:
         """The API is imported only now, so that `--help` is quick."""
         from annotate.api.caller import calling_as
-        from annotate.cli.terminal import COMMAND_LINE
+        from annotate.cli.running import COMMAND_LINE
 
         function = getattr(import_module("annotate.cli.running"), runner)
         with calling_as(COMMAND_LINE):
@@ -102,74 +115,146 @@ def _on_assessment(request: Any, runner: str, *others: Any, **options: Any) -> N
     _add(request, runner, *others, Choice, workspace="WORKSPACE", **options)
 
 
-_add(ask_workspace.Serve, "demo", Demo, called="demo", without=("url",))
-_add(ask_workspace.Serve, "on_workspace", InWorkspace, workspace="WORKSPACE")
+_add(workspace.Serve, "demo", Demo, called="demo", without=("url",))
+_add(workspace.Serve, "on_workspace", InWorkspace, workspace="WORKSPACE")
 _add(
-    ask_workspace.CreateTest,
+    workspace.CreateTest,
     "init",
     Init,
-    ask_workspace.Create,
-    ask_workspace.CreateProject,
+    workspace.Create,
+    workspace.CreateProject,
     called="init",
     without=("name", "text_column"),
     workspace="WORKSPACE",
 )
-_on_assessment(ask.Status, "show", AsJson)
-_on_assessment(ask.Configure, "show")
-_on_assessment(ask.Rubric, "show")
-_on_assessment(ask.Goal, "show")
-_add(ask_workspace.Invite, "on_workspace", InWorkspace, workspace="WORKSPACE", name="NAME")
-_add(ask_workspace.Remove, "on_workspace", InWorkspace, workspace="WORKSPACE", name="NAME")
+_on_assessment(assessment.Status, "show", AsJson)
+_on_assessment(assessment.Configure, "show")
+_on_assessment(assessment.Rubric, "show")
+_on_assessment(assessment.Goal, "show")
+_add(workspace.Invite, "on_workspace", InWorkspace, workspace="WORKSPACE", name="NAME")
+_add(workspace.Remove, "on_workspace", InWorkspace, workspace="WORKSPACE", name="NAME")
 
-_on_assessment(ask.Batch, "step")
-_on_assessment(ask.Record, "step", scores="FILE")
-_on_assessment(ask.CloseRound, "step")
-_on_assessment(ask.Add, "step", essays="FILE")
-_on_assessment(ask.Versions, "show", essay_id="ID")
-_on_assessment(ask.Unreadable, "show")
-_on_assessment(ask.Original, "original", essay_id="ID")
-_on_assessment(ask.Uploads, "show")
-_on_assessment(ask.Undo, "step", upload="UPLOAD")
+_on_assessment(assessment.Batch, "step")
+_on_assessment(assessment.Record, "step", scores="FILE")
+_on_assessment(assessment.CloseRound, "step")
+_on_assessment(assessment.Add, "step", essays="FILE")
+_on_assessment(assessment.Versions, "show", essay_id="ID")
+_on_assessment(assessment.Unreadable, "show")
+_on_assessment(assessment.Original, "original", essay_id="ID")
+_on_assessment(assessment.Uploads, "show")
+_on_assessment(assessment.Undo, "step", upload="UPLOAD")
 
-_on_assessment(ask.Rules, "show")
-_on_assessment(ask.Team, "show", AsJson)
-_on_assessment(ask.Disputes, "show")
-_on_assessment(ask.Slips, "show")
-_on_assessment(ask.Examples, "show")
+_on_assessment(assessment.Rules, "show")
+_on_assessment(assessment.Team, "show", AsJson)
+_on_assessment(assessment.Disputes, "show")
+_on_assessment(assessment.Slips, "show")
+_on_assessment(assessment.Examples, "show")
 
-_on_assessment(ask.Essays, "show")
-_on_assessment(ask.Flags, "show")
-_on_assessment(ask.Queue, "show")
-_on_assessment(ask.Alerts, "alerts", OnlyPhrases)
-_on_assessment(ask.Explain, "explain", essay_id="ID")
+_on_assessment(assessment.Essays, "show")
+_on_assessment(assessment.Flags, "show")
+_on_assessment(assessment.Queue, "show")
+_on_assessment(assessment.Alerts, "alerts", OnlyPhrases)
+_on_assessment(assessment.Explain, "explain", essay_id="ID")
 
-_on_assessment(ask.Regrade, "change", essay_id="ID", score="SCORE...")
-_on_assessment(ask.Blanks, "change")
-_on_assessment(ask.Freeze, "freeze")
-_on_assessment(ask.Reopen, "step")
-_on_assessment(ask.Rescore, "change")
-_on_assessment(ask.Audit, "step")
-_on_assessment(ask.Results, "show")
-_on_assessment(ask.Report, "show")
-_on_assessment(ask.Export, "export", OtherExports, ask.Grading)
-_on_assessment(ask.SaveModel, "show", file="FILE")
-_on_assessment(ask.Predict, "predict", PlaceOfModel, essays="FILE")
+_on_assessment(assessment.Regrade, "change", essay_id="ID", score="SCORE...")
+_on_assessment(assessment.Blanks, "change")
+_on_assessment(assessment.Freeze, "freeze")
+_on_assessment(assessment.Reopen, "step")
+_on_assessment(assessment.Rescore, "change")
+_on_assessment(assessment.Audit, "step")
+_on_assessment(assessment.Results, "show")
+_on_assessment(assessment.Report, "show")
+_on_assessment(assessment.Export, "export", OtherExports, assessment.Grading)
+_on_assessment(assessment.SaveModel, "show", file="FILE")
+_on_assessment(assessment.Predict, "predict", PlaceOfModel, essays="FILE")
 
-_add(ask_workspace.Backup, "on_workspace", InWorkspace, workspace="WORKSPACE", file="FILE")
-_add(ask_workspace.Restore, "restore", backup="FILE", folder="WORKSPACE")
-_on_assessment(ask.Erase, "erase", ForGood, essay_id="ID")
-_on_assessment(ask.Delete, "delete_project", ForGood, called="delete-project")
+_add(workspace.Backup, "on_workspace", InWorkspace, workspace="WORKSPACE", file="FILE")
+_add(workspace.Restore, "restore", backup="FILE", folder="WORKSPACE")
+_on_assessment(assessment.Erase, "erase", ForGood, essay_id="ID")
+_on_assessment(assessment.Delete, "delete_project", ForGood, called="delete-project")
 
-_on_assessment(ask.Signals, "show")
-_on_assessment(ask.Llm, "llm")
-_on_assessment(ask.Replies, "show")
-_on_assessment(ask.Detector, "detector")
-_add(ask_workspace.TrainDetector, "by_itself", essays="FILE")
+_on_assessment(assessment.Signals, "show")
+_on_assessment(assessment.Llm, "llm")
+_on_assessment(assessment.Replies, "show")
+_on_assessment(assessment.Detector, "detector")
+_add(workspace.TrainDetector, "by_itself", essays="FILE")
 
-_add(ask_workspace.Methods, "methods")
-_add(ask_workspace.Select, "by_itself", essays="FILE")
-_add(ask_workspace.Evaluate, "by_itself", AsJson, scores="FILE")
-_add(ask_workspace.Simulate, "by_itself", essays="FILE")
-_add(ask_workspace.ReproduceSampling, "by_itself")
-_add(ask_workspace.ReproduceMultitask, "by_itself")
+_add(workspace.Methods, "methods")
+_add(workspace.Select, "by_itself", essays="FILE")
+_add(workspace.Evaluate, "by_itself", AsJson, scores="FILE")
+_add(workspace.Simulate, "by_itself", essays="FILE")
+_add(workspace.ReproduceSampling, "by_itself")
+_add(workspace.ReproduceMultitask, "by_itself")
 app.add_typer(reproduce, name="reproduce")
+
+
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """An option that takes one value would keep only the last of several, and so could drop students' work."""
+        _, _, options = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(options).items():
+            if times > 1 and not (option.multiple or getattr(option, "is_flag", False)):
+                raise AnnotateError(f"{option.opts[0]} is given {times} times, and takes one value.")
+        return super().parse_args(ctx, args)
+
+
+def add_command(
+    group: typer.Typer,
+    name: str,
+    run: Callable[[Typed], object],
+    *requests: Any,
+    arguments: Mapping[str, str] = {},
+    without: Collection[str] = (),
+) -> None:
+    """`run` gets what was typed, by field. The first request that has a docstring gives the help.
+
+    `arguments` has the placeholder of each field that is given by position. `without` names fields to leave out.
+    """
+    fields: dict[str, Field] = {}
+    for field in (field for request in requests for field in fields_of(request) if field.name not in without):
+        fields.setdefault(field.name, field)
+    parameters = [_argument(fields[field], placeholder) for field, placeholder in arguments.items()]
+    parameters += [_option(field) for field in fields.values() if field.name not in arguments]
+
+    def command(**values: Any) -> None:
+        run({field: value for field, value in values.items() if _was_typed(fields[field], value)})
+
+    vars(command)["__signature__"] = inspect.Signature(parameters)
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    group.command(name, cls=_Command, help=next(filter(None, map(summary_of, requests))))(command)
+
+
+def _was_typed(field: Field, value: object) -> bool:
+    return value is not None and value != [] and not (field.kind is bool and value is False)
+
+
+def _argument(field: Field, placeholder: str) -> inspect.Parameter:
+    """One whose placeholder ends in dots takes the rest of the line."""
+    kind = list[str] if placeholder.endswith("...") else _type(field)
+    return _parameter(
+        field, kind, typer.Argument(help=field.meaning, metavar=placeholder.strip("."), show_default=False)
+    )
+
+
+def _option(field: Field) -> inspect.Parameter:
+    flag, metavar = as_flag(field.name), _METAVARS.get(field.kind, "TEXT")
+    names = f"{flag}/--no-{flag[2:]}" if field.kind == bool | None else flag
+    meaning = field.meaning + (" It may be repeated." if field.kind in _REPEATING else "")
+    default = False if field.is_required or not field.default else str(field.default)
+    return _parameter(field, _type(field), typer.Option(names, help=meaning, metavar=metavar, show_default=default))
+
+
+def _type(field: Field) -> Any:
+    if field.kind in _REPEATING:
+        return list[str]
+    if isinstance(field.kind, Kind):
+        return int if field.kind is Kind.COUNT else str
+    return field.kind
+
+
+def _parameter(field: Field, kind: Any, info: object) -> inspect.Parameter:
+    """The API fills in the defaults."""
+    default = inspect.Parameter.empty if field.is_required else None
+    return inspect.Parameter(
+        field.name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, info]
+    )

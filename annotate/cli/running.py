@@ -3,14 +3,20 @@
 Each function takes what was typed, by the names of the API's arguments. `commands.py` says which command runs which.
 """
 
+import json
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+import typer
+
 import annotate
-from annotate.api.caller import Facts
-from annotate.cli.parsing import Typed
-from annotate.cli.terminal import note, print_facts
+from annotate.api.caller import Caller, Facts
+from annotate.cli.commands import Typed
 from annotate.errors import AnnotateError, as_flag
+from annotate.files.writing import Sheet, write_csv
+from annotate.parallel import Workers
 from annotate.requests.assessment import Grading
 from annotate.requests.base import fields_of
 
@@ -211,3 +217,38 @@ def _confirm(assessment: "annotate.Project", typed: Typed, what: str) -> None:
             f"Close them first, or add --yes --open-alerts {len(waiting)} to go on."
         )
     raise AnnotateError(f"This {what} for good. Add --yes to go on.")
+
+
+def note(*lines: object) -> None:
+    for line in lines:
+        print(line, file=sys.stderr)
+
+
+def print_table(sheet: Sheet) -> None:
+    write_csv(sheet, sys.stdout)
+
+
+def print_facts(facts: Facts, as_json: bool) -> None:
+    print(json.dumps(facts, indent=2) if as_json else facts.text)
+
+
+def _ask(question: str) -> bool:
+    return sys.stdin.isatty() and typer.confirm(question, err=True)
+
+
+@contextmanager
+def _progress_bar(description: str) -> Iterator[Callable[[float], None]]:
+    """Shown only in a terminal. It pulses until it is told a share from 0 to 1."""
+    from rich.console import Console
+    from rich.progress import Progress, TimeElapsedColumn
+
+    columns = (*Progress.get_default_columns(), TimeElapsedColumn())
+    hidden = not sys.stderr.isatty()
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False, disable=hidden) as bar:
+        task = bar.add_task(description, total=None)
+        yield lambda share: bar.update(task, total=1, completed=share)
+
+
+COMMAND_LINE = Caller(
+    "Command line", as_flag, lambda text: note(f"Warning: {text}"), note, _ask, _progress_bar, print_table, Workers()
+)

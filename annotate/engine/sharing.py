@@ -12,21 +12,20 @@ from annotate.arrays import Ints
 from annotate.engine.features import tokens
 from annotate.engine.features.ngrams import Bag
 from annotate.engine.features.pool import Vocabulary
-from annotate.engine.features.surface import Scaler
+from annotate.engine.features.surface import KNOWN_BY, Scaler, Usage
 from annotate.engine.features.texts import Texts
-from annotate.engine.features.usage import KNOWN_BY, Usage
 from annotate.engine.models.classifiers import UNSEEN, LinearClassifier
 from annotate.engine.models.gp import SignalProcess, Term
-from annotate.engine.models.parts import Bumps
+from annotate.engine.models.kernel import Bumps
 from annotate.engine.models.regression import Regression, coarse, coarse_weights
+from annotate.engine.models.signals.attached import Earlier
 from annotate.engine.models.signals.base import Signal
-from annotate.engine.models.signals.earlier import Earlier
 from annotate.engine.models.signals.outside import Imitation
 from annotate.engine.models.signals.pretrained import Concepts
 from annotate.engine.neural import packed
 from annotate.engine.neural.packed import Detector, Packed
 from annotate.engine.screening.copies import FEWEST_WRITERS, in_common
-from annotate.engine.screening.prompts import Screens
+from annotate.engine.screening.screen import Screens
 
 HIDDEN = "█"
 Part = TypeVar("Part")

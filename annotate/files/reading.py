@@ -1,5 +1,8 @@
 """Open any supported file as a table, or a DataFrame, or what a gradebook, a quiz or a survey wrote."""
 
+import codecs
+import csv
+import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -10,17 +13,18 @@ from typing import Any
 
 import pandas as pd
 
-from annotate.errors import option, some
+from annotate.errors import AnnotateError, option, some
 from annotate.files import documents
 from annotate.files.delimited import read_delimited
 from annotate.files.documents.base import Unreadable
 from annotate.files.json_tables import has_lines, read_json, read_parquet
 from annotate.files.source import MAX_FILE_BYTES, Source
-from annotate.files.submissions import gathering, layouts
+from annotate.files.submissions import gathering
 from annotate.files.submissions.gathering import Member, read_submissions
-from annotate.files.table import MAX_ROWS, Known, Row, Table, check_row_count, distinct_names
+from annotate.files.table import HEADER_SEARCH_ROWS, MAX_ROWS, Grid, Known, Row, Table, check_row_count, distinct_names
 from annotate.files.workbook import read_workbook
 from annotate.lms import canvas, moodle
+from annotate.lms.gradebook import Gradebook
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 JSON = (".jsonl", ".ndjson", ".json")
@@ -28,6 +32,8 @@ TABLES = (".csv", ".tsv", *WORKBOOKS, *JSON, ".parquet")
 SUFFIXES = (*TABLES, ".txt", ".zip", *documents.FORMATS)
 
 _ABOUT_THE_DATA = re.compile(r"(.*/)?(readme|licen[cs]e|citation)[^/]*", re.IGNORECASE)
+MAX_BYTES = 50_000_000
+SEPARATORS = ",;\t"
 
 
 def read_export(source: Source, expected: Iterable[str | None] = ()) -> Table:
@@ -83,7 +89,7 @@ def stream_table(source: Source, expected: Iterable[str | None] = ()) -> Table:
 
 def _read_bundle(source: Source, expected: Sequence[str]) -> Table:
     with gathering.files_in(source) as members:
-        layout = layouts.of_a_system([member.path for member in members]) if source.one_per is None else None
+        layout = gathering.of_a_system([member.path for member in members]) if source.one_per is None else None
         if layout:
             return read_submissions(source, members, layout)
         tables = [member for member in members if member.suffix in TABLES]
@@ -91,7 +97,7 @@ def _read_bundle(source: Source, expected: Sequence[str]) -> Table:
         if tables and all(_ABOUT_THE_DATA.fullmatch(member.path) for member in others):
             return read_table(_only_table(source, tables), expected)
         left_out = [f"Tables among the files, which are left out: {some([repr(table.path) for table in tables])}."]
-        layout = layouts.of_no_system([member.path for member in others], source.one_per)
+        layout = gathering.of_no_system([member.path for member in others], source.one_per)
         return read_submissions(source, others, layout, left_out if tables else [])
 
 
@@ -166,3 +172,39 @@ def as_cell(value: Any) -> str:
         return ""
     text = f"{value:.0f}" if isinstance(value, float) and value.is_integer() else str(value)
     return text.encode(errors="replace").decode()  # No database can store a lone surrogate.
+
+
+def read_gradebook(source: Source) -> Gradebook:
+    for grid in _readings(source):
+        for at in range(min(len(grid.rows), HEADER_SEARCH_ROWS)):
+            if book := canvas.gradebook_to_fill(source, grid, at) or moodle.gradebook_to_fill(source, grid, at):
+                return book
+    raise source.error(
+        "this is not a gradebook that can be filled in; give the CSV from Canvas's Grades, Export, or from Moodle's "
+        "Download grading worksheet, with its students in it"
+    )
+
+
+def check_csv_name(out: Path) -> None:
+    if out.suffix.lower() != ".csv":
+        raise AnnotateError(f"{out}: Canvas and Moodle take a gradebook as CSV, so end the name in .csv.")
+
+
+def _readings(source: Source) -> Iterator[Grid]:
+    """The table under each separator by which it can be read. Only its layout can say which is right."""
+    if not isinstance(source, FrameSource):
+        source.check_size(MAX_BYTES)
+    if isinstance(source, FrameSource) or source.suffix in WORKBOOKS:
+        table = read_table(source, ["Student", "Identifier"])
+        yield Grid([table.columns, *(row.cells for row in table.rows())])
+        return
+    with source.open() as file:
+        has_bom = file.read(3) == codecs.BOM_UTF8
+    text = source.text(newline="")  # Line ends inside a cell are part of it.
+    line_end = "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
+    for separator in SEPARATORS:
+        try:
+            rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True))
+        except csv.Error:
+            continue
+        yield Grid(rows, separator, line_end, has_bom)

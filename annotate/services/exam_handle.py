@@ -10,7 +10,7 @@ from annotate.files.scores import ScoreFile
 from annotate.files.source import Source
 from annotate.files.writing import Sheet, stacked
 from annotate.services.changes import AssessmentEdit, Outcome
-from annotate.services.exams import files, last_term, operations, reporting, results, standing, totals
+from annotate.services.exams import creating, files, operations, reporting, results, standing, totals
 from annotate.services.exams.roll import Given
 from annotate.services.exports.feedback_pages import Page
 from annotate.services.exports.formats import SCORES
@@ -103,7 +103,7 @@ class ExamHandle(Handle):
 
     def saved_model(self) -> bytes:
         self._bring_up_to_date(SCORES)
-        return last_term.dump(self.store, self.id)
+        return creating.dump_with_total(self.store, self.id)
 
     def _asking(self, edit: AssessmentEdit) -> AbstractContextManager[object]:
         return totals.asking(edit)

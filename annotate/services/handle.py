@@ -39,7 +39,7 @@ from annotate.services.exports.feedback_pages import Page
 from annotate.services.exports.formats import ALERTS, ERRORS, ROUNDS, SCORES
 from annotate.services.exports.gradebook import Choices, Filled, Scoresheet
 from annotate.services.exports.results import Summary
-from annotate.services.intake import erasing, late_essays, resubmissions, settings, submitted, undoing
+from annotate.services.intake import erasing, late_essays, resubmissions, settings, undoing
 from annotate.services.intake.resubmissions import Choice
 from annotate.services.progress import essay_views, goal, state
 from annotate.services.progress.essay_views import Found, Query
@@ -126,7 +126,7 @@ class Handle(Scope):
             return essays.texts(db, [essay_id])[0]
 
     def originals(self, name: str) -> dict[str, bytes]:
-        return self._query(submitted.files_of, name)
+        return self._query(resubmissions.files_of, name)
 
     def original(self, number: int) -> Original | None:
         return self._query(lambda db, project: originals.get(db, project.id, number))

@@ -11,8 +11,8 @@ from annotate.services.exports.formats import ALERTS, ERRORS, NOTHING, ROUNDS, S
 from annotate.services.review import detecting
 from annotate.services.training import designs
 from annotate.store import essays, exams, jobs, projects, rounds
+from annotate.store.connection import StorageError
 from annotate.store.database import Store
-from annotate.store.faults import StorageError
 
 TITLES = {
     lanes.ADVANCE: "Training and picking the next batch",

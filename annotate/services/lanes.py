@@ -1,13 +1,18 @@
-"""The kinds of job, the lane that each runs in, and how one shares the database and fails."""
+"""The kinds of job, the lane that each runs in, and the processes that work there."""
 
+import json
+import subprocess
+import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from annotate.errors import AnnotateError
 from annotate.store import jobs, leases, projects
-from annotate.store.database import Database, Store
-from annotate.store.faults import StorageError
+from annotate.store.connection import StorageError
+from annotate.store.database import Database, Store, get_value, set_value
 from annotate.store.jobs import Job
 
 ADVANCE = "advance"
@@ -48,6 +53,8 @@ ESSAYS_PER_PART = 250
 # Another process asks for SQLite's lock only this often, so it would miss a shorter gap.
 GAP_SECONDS = 0.025
 SCORING_SECONDS = 600
+RESTART_SECONDS = 1.0
+RECENT_SECONDS = 3600
 
 
 class Cancelled(Exception):
@@ -119,3 +126,52 @@ def unless_deleted(store: Store, project_id: int) -> Iterator[None]:
         if is_deleted(store, project_id):
             raise AnnotateError("That project was deleted meanwhile.") from None
         raise
+
+
+@contextmanager
+def workers(store: Store) -> Iterator[None]:
+    """The rounds' worker always runs. The others start when there is work for them."""
+    running = {ROUNDS: _start(store.folder, ROUNDS)}
+    stop = threading.Event()
+
+    def watch() -> None:
+        while not stop.wait(RESTART_SECONDS):
+            with suppress(StorageError, OSError):
+                _tend(store, running)
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        watcher.join()
+        for process in running.values():
+            process.terminate()
+            process.communicate()
+
+
+def recent_deaths(db: Database) -> list[float]:
+    """When each was noticed."""
+    return [at for at in json.loads(get_value(db, "deaths") or "[]") if at > time.time() - RECENT_SECONDS]
+
+
+def _tend(store: Store, running: dict[str, subprocess.Popen[bytes]]) -> None:
+    for lane, process in list(running.items()):
+        if process.poll() is not None:
+            running.pop(lane).communicate()
+            if process.returncode:
+                with store.writing() as db:
+                    set_value(db, "deaths", json.dumps([*recent_deaths(db), time.time()]))
+    with store.reading() as db:
+        needed = [lane for lane in {*LANES.values()} - {*running} if lane == ROUNDS or jobs.available(db, lane)]
+    for lane in needed:
+        running[lane] = _start(store.folder, lane)
+
+
+def _start(folder: Path, lane: str) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [sys.executable, "-m", "annotate.services.worker", str(folder), lane],
+        stdin=subprocess.PIPE,
+        creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
+    )

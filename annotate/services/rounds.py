@@ -10,7 +10,7 @@ import numpy as np
 from annotate.errors import NotInItem
 from annotate.services import changes, lanes
 from annotate.services.changes import Edit
-from annotate.services.reads import ledger_cache, stuck
+from annotate.services.reads import ledger_cache, pending
 from annotate.services.reads.ledger import Ledger
 from annotate.store import essays, exams, jobs, leases, queue, reads, rereads, rounds, versions
 from annotate.store.database import Database, Store
@@ -200,7 +200,7 @@ def close_early(edit: Edit, number: int | None = None) -> None:
     if latest is None or not latest.is_open or number not in (None, latest.number):
         raise NotInItem("That round is not open.")
     unread = len(rounds.unread(db, latest.id))
-    if unreadable := stuck.in_round(db, Ledger.load(db, project), latest):
+    if unreadable := pending.stuck_in_round(db, Ledger.load(db, project), latest):
         _set_aside(edit, [each.name for each in unreadable])
     close_open(db, project)
     edit.make(changes.END_ROUND, f"Closed round {latest.number} early. Essays left unread: {unread:,}.")

@@ -13,14 +13,14 @@ import pandas as pd
 from annotate.domain.rubric import Scale
 from annotate.engine.models.base import Model
 from annotate.errors import AnnotateError
-from annotate.files.scored import Dataset
+from annotate.files.corpora import Dataset
 from annotate.files.source import Source
 from annotate.parallel import Progress, Workers
 from annotate.services import lanes
 from annotate.services.training import saved_model
 from annotate.simulation.comparison import Plan
 from annotate.simulation.whole_plan import Rehearsals
-from annotate.store import faults, jobs, simulations
+from annotate.store import connection, jobs, simulations
 from annotate.store.database import Store
 from annotate.store.jobs import Job
 from annotate.store.simulations import Simulation
@@ -55,7 +55,7 @@ def start(store: Store, dataset: Dataset, asked: Plan | Rehearsals) -> int:
 
 def run(store: Store, simulation_id: int, progress: Progress) -> None:
     # Their charts take half a second to import, which rounds can do without.
-    from annotate.simulation import comparison, whole_plan_report
+    from annotate.simulation import comparison, whole_plan
 
     with store.reading() as db:
         stored = simulations.request(db, simulation_id)
@@ -77,11 +77,11 @@ def run(store: Store, simulation_id: int, progress: Progress) -> None:
         with suppress(lanes.Cancelled):
             if "rehearsals" in request:
                 asked = Rehearsals(**request["rehearsals"])
-                files = whole_plan_report.simulate([dataset], asked, folder, leave_one_core, step).files()
+                files = whole_plan.simulate([dataset], asked, folder, leave_one_core, step).files()
             else:
                 files = comparison.simulate([dataset], Plan(**request["plan"]), folder, leave_one_core, step).files()
     except Exception as error:
-        if not faults.behind(error, store.folder):  # Else the job is tried again, so it still needs its essays.
+        if not connection.behind(error, store.folder):  # Else the job is tried again, so it still needs its essays.
             _finish(store, simulation_id, {})
         raise
     _finish(store, simulation_id, files)

@@ -6,7 +6,7 @@ from annotate.engine.acceptance.figures import MIN_FOR_VERDICT
 from annotate.services.delivery.auditing import USUAL_SIZE
 from annotate.services.exams import wording
 from annotate.services.exams.standing import ExamProgress
-from annotate.services.progress import advice, next_step, standard_text, status_json, status_text
+from annotate.services.progress import advice, next_step, status_json, status_text
 from annotate.services.progress.next_step import Step, counted
 from annotate.services.progress.state import Progress
 
@@ -62,7 +62,7 @@ class ProjectStatus(NamedTuple):
 
     def in_students(self) -> str:
         """How good the machine's scores are. It is empty until there are enough random reads."""
-        return standard_text.students(self.progress)
+        return advice.students(self.progress)
 
     def size(self) -> str:
         return f"{counted(self.progress.counts.essays)} · {counted(self.progress.outlook.made, 'read')} so far"

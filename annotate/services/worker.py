@@ -16,9 +16,9 @@ from annotate.services.exams import balancing
 from annotate.services.review import alerts, detecting, flagging
 from annotate.services.signals import asking
 from annotate.services.training import fallback_model, learning, predictions, signal_gain, slips
-from annotate.store import faults, jobs, leases, versions
+from annotate.store import connection, jobs, leases, versions
+from annotate.store.connection import StorageError
 from annotate.store.database import Store
-from annotate.store.faults import StorageError
 from annotate.store.jobs import Job
 
 POLL_SECONDS = 0.05
@@ -135,7 +135,7 @@ def _attempt(store: Store, job: Job, report: Progress) -> str | None:
             raise AnnotateError(f"The worker stopped {MAX_ATTEMPTS} times during this work. It may lack memory.")
         TASKS[job.kind](store, job.subject_id, progress)
     except Exception as error:
-        if fault := faults.behind(error, store.folder):
+        if fault := connection.behind(error, store.folder):
             raise StorageError(str(fault)) from error
         if job.kind == lanes.SIMULATE or not lanes.is_deleted(store, job.subject_id):
             log.debug("The job %r failed", job.kind, exc_info=not isinstance(error, AnnotateError))

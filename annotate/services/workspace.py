@@ -17,7 +17,7 @@ from annotate.services.inline_jobs import InlineJobs
 from annotate.services.intake import erasing, importing, leftovers
 from annotate.services.intake.importing import Draft
 from annotate.services.scoring import access
-from annotate.store import alerts, backups, exams, projects, removals
+from annotate.store import alerts, backups, erasures, exams, projects
 from annotate.store.database import Store
 from annotate.store.exams import Exam
 from annotate.store.projects import Project
@@ -169,13 +169,13 @@ class Workspace:
                 returning=returning,
             )
         if replace:
-            removals.note(self.store)
+            erasures.note_removals(self.store)
         return access.link(self.store, token, url)
 
     def remove(self, name: str) -> str:
         with self.store.writing() as db:
             outcome = access.remove(db, self.actor, name)
-        removals.note(self.store)
+        erasures.note_removals(self.store)
         return outcome
 
     def open_alerts(self) -> dict[int, int]:

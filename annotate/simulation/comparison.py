@@ -11,12 +11,12 @@ import pandas as pd
 from annotate.engine import learner
 from annotate.engine.learner import BASELINE, ModelChoice, StrategyChoice
 from annotate.errors import AnnotateError
-from annotate.files.scored import Dataset
+from annotate.files.corpora import Dataset
 from annotate.parallel import Progress, Workers
 from annotate.simulation import summary
 from annotate.simulation.replay import Chain, check_sizes, derive_seed, pool_size, run_chains
-from annotate.simulation.report import Report
 from annotate.simulation.signals import built_in
+from annotate.simulation.summary import Report
 
 DEFAULT_SIZES = (25, 50, 100, 200)
 DEFAULT_RUNS = 10

@@ -8,13 +8,12 @@ from typing import Any
 from annotate.engine.learner import BASELINE, Learner, ModelChoice
 from annotate.engine.models import Recipe, storage
 from annotate.engine.models.base import Model
+from annotate.engine.models.signals.attached import Earlier, ErrorRate
 from annotate.engine.models.signals.base import Signal
-from annotate.engine.models.signals.earlier import Earlier
-from annotate.engine.models.signals.error_rate import ErrorRate
 from annotate.engine.models.signals.outside import Outside
 from annotate.engine.neural.packed import Detector
 from annotate.errors import AnnotateError
-from annotate.files.scored import Dataset
+from annotate.files.corpora import Dataset
 
 WITH_SIGNALS = " with signals"
 

@@ -12,23 +12,22 @@ from annotate.domain.rubric import Scale
 from annotate.engine.learner import DEFAULT_BATCH_SIZE, DEFAULT_STRATEGY
 from annotate.engine.models import storage
 from annotate.engine.models.base import Model
-from annotate.engine.neural.settings import DEFAULT_ENCODER
+from annotate.engine.neural.packed import DEFAULT_ENCODER
 from annotate.errors import AnnotateError, option
 from annotate.files.columns import NO_ID, find_columns, find_score_column, guess_id_column
-from annotate.files.corpora import read_asap, read_fce
+from annotate.files.corpora import read_asap, read_datasets, read_fce
 from annotate.files.reading import read_export
-from annotate.files.scored import read_datasets
 from annotate.files.source import Source
 from annotate.parallel import Progress, Workers
 from annotate.requests.workspace import ReproduceMultitask, ReproduceSampling, Simulate
-from annotate.simulation import comparison, custom, whole_plan_report
+from annotate.simulation import comparison, custom, whole_plan
 from annotate.simulation.comparison import Plan, parse_sizes
 from annotate.simulation.miel.published import PROMPTS
 from annotate.simulation.miel.reproduce import reproduce
 from annotate.simulation.multitask.experiment import Study, run_study
 from annotate.simulation.multitask.reproduce import report as multitask_report
-from annotate.simulation.report import Report
 from annotate.simulation.signals import supplied, with_and_without
+from annotate.simulation.summary import Report
 from annotate.simulation.whole_plan import Rehearsals
 
 Note = Callable[[str], None]
@@ -85,7 +84,7 @@ def simulate(
         )
         projects.check(datasets)
         note("\n".join(map(str, datasets)))
-        report = whole_plan_report.simulate(datasets, projects, out, workers, progress)
+        report = whole_plan.simulate(datasets, projects, out, workers, progress)
         return _saved(report, out, report.sections[0].text)
     compared = Plan(
         models, pickers, parse_sizes(sizes, datasets), batch_size, request.runs, request.trials, request.seed

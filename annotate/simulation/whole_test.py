@@ -8,12 +8,12 @@ import numpy as np
 
 from annotate.arrays import Floats, Ints
 from annotate.engine import learner, sampling
-from annotate.engine.metrics.agreement import qwk
+from annotate.engine.metrics import qwk
 from annotate.engine.planning import plan, total_plan
 from annotate.engine.planning.evidence import GUARD_ALONE
 from annotate.engine.planning.sitting import Item, Sitting
 from annotate.errors import AnnotateError, option
-from annotate.files.scored import Dataset
+from annotate.files.corpora import Dataset
 from annotate.simulation.rehearsal import Cohort, Rehearsal
 
 

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from annotate.errors import AnnotateError
 from annotate.files import partials, saving, workspace_files
-from annotate.store import connection, faults, leases, removals
+from annotate.store import connection, erasures, leases
+from annotate.store.connection import DamagedError, StorageError
 from annotate.store.database import FILE_NAME, Database, Store, get_value, set_value
-from annotate.store.faults import DamagedError, StorageError
-from annotate.store.removals import Removals
+from annotate.store.erasures import Removals
 
 _ORIGIN, _DUE = "backed up from", "due after restore"
 
@@ -28,7 +28,7 @@ def back_up(store: Store, path: Path) -> None:
         raise AnnotateError(f"{path} is there already, and is not a backup. Name another file.")
     saving.check_place(path)
     _copy(store, path)
-    return removals.remember_backup(store, Path(os.path.realpath(path)))
+    return erasures.remember_backup(store, Path(os.path.realpath(path)))
 
 
 def for_download(store: Store) -> Path:
@@ -63,12 +63,12 @@ def restore(path: Path, folder: Path) -> Store:
             raise AnnotateError(f"{path} is damaged or cut short, so nothing was restored. Try an earlier backup.")
         with closing(connection.connect(partial)) as db, db.conn:
             workspace_id = get_value(db, "id")
-            since = removals.find(workspace_id, path, _likely_folders(get_value(db, _ORIGIN), path, folder))
+            since = erasures.find(workspace_id, path, _likely_folders(get_value(db, _ORIGIN), path, folder))
             set_value(db, _DUE, "" if since is None else since.as_json(workspace_id))
     with (store := Store(folder)).writing() as db:
         leases.skip_tickets(db)
     if not _is_live(path):
-        removals.remember_backup(store, path.resolve())
+        erasures.remember_backup(store, path.resolve())
     return store
 
 
@@ -133,7 +133,7 @@ def _is_whole(copy: Path, original: Path) -> bool:
     except DamagedError:
         return False
     except sqlite3.DatabaseError as error:
-        if faults.is_damage(error):
+        if connection.is_damage(error):
             return False
         raise
 

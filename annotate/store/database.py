@@ -8,9 +8,8 @@ from pathlib import Path
 
 from annotate.errors import AnnotateError
 from annotate.files import partials, workspace_files
-from annotate.store import connection, faults
-from annotate.store.connection import Database
-from annotate.store.faults import DamagedError, StorageError
+from annotate.store import connection
+from annotate.store.connection import DamagedError, Database, StorageError
 
 __all__ = ["Database", "StorageError", "Store", "get_value", "insert", "set_value"]
 
@@ -60,7 +59,7 @@ class Store:
 
     def scrub(self) -> None:
         """Leave no trace of deleted rows in the files. Writers wait while the database is rewritten."""
-        with self._alone(), faults.named(self.folder):
+        with self._alone(), connection.named(self.folder):
             db = self._connection()
             db.vacuum()
             if db.value("PRAGMA wal_checkpoint(TRUNCATE)"):
@@ -87,7 +86,7 @@ class Store:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
             raise AnnotateError(f"{self.folder} cannot be made a folder ({error.strerror}).") from None
-        with self._alone(), faults.named(self.folder):
+        with self._alone(), connection.named(self.folder):
             if self.path.is_file():
                 return
             try:
@@ -103,7 +102,7 @@ class Store:
             with self.writing() as db:
                 connection.migrate(db)
         if not has_wal:
-            with self._alone(), faults.named(self.folder):
+            with self._alone(), connection.named(self.folder):
                 db.enable_wal()
 
     @contextmanager
@@ -114,24 +113,24 @@ class Store:
         restarts the log just then can make the checkpoint skip committed pages for good: the WAL-reset bug.
         """
         if self.is_read_only:
-            raise StorageError(faults.READ_ONLY)
+            raise StorageError(connection.READ_ONLY)
         assert not (hasattr(self._local, "db") and self._local.db.conn.in_transaction), "Transactions do not nest."
         with self._thread_lock, ExitStack() as held:
             try:
                 held.enter_context(connection.locked(self.folder / LOCK_NAME))
             except TimeoutError:
-                raise StorageError(faults.BUSY) from None
+                raise StorageError(connection.BUSY) from None
             except OSError as error:
                 raise self._unwritable(error) from error
             yield
 
     def _unwritable(self, error: OSError) -> StorageError:
         cause = f"{error.filename or self.folder} cannot be written ({error.strerror}). Check its permissions."
-        return faults.behind(error, self.folder) or StorageError(cause)
+        return connection.behind(error, self.folder) or StorageError(cause)
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Database]:
-        with faults.named(self.folder):
+        with connection.named(self.folder):
             db = self._connection()
             db.execute(begin)
             try:

@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from annotate.arrays import Floats, Ints
-from annotate.engine.metrics.agreement import Estimate
+from annotate.engine.metrics import Estimate
 from annotate.engine.planning.evidence import Goal
 from annotate.engine.planning.plan import Plan
 from annotate.store.database import Database, insert

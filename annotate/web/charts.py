@@ -11,7 +11,7 @@ import pandas as pd
 import streamlit as st
 
 from annotate.arrays import Ints
-from annotate.engine.metrics.agreement import Estimate
+from annotate.engine.metrics import Estimate
 from annotate.engine.planning.forecast import Point
 from annotate.services.reads.measures import CurvePoint
 from annotate.simulation.summary import COLOURS, GREY, Layers

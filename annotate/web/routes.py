@@ -1,35 +1,90 @@
-"""Plain HTTP beside Streamlit: the downloads, and the list of all routes. Each checks the cookie itself."""
+"""Plain HTTP beside Streamlit: the downloads, the list of routes, and the requests that are turned away."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date
 from functools import partial, wraps
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
+import streamlit as st
 from starlette.background import BackgroundTask
+from starlette.datastructures import Headers
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response
-from starlette.routing import Route
+from starlette.routing import BaseRoute, Match, Route
+from starlette.status import WS_1008_POLICY_VIOLATION
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
 
 from annotate.errors import AnnotateError
-from annotate.files.gradebook import read_gradebook
+from annotate.files.reading import read_gradebook
 from annotate.files.rubrics import rubric_toml
 from annotate.files.writing import Sheet, csv_bytes, xlsx_bytes
 from annotate.services.exam_handle import ExamHandle
 from annotate.services.exports import formats
 from annotate.services.handle import Handle
-from annotate.services.intake import submitted
+from annotate.services.intake import resubmissions
 from annotate.store import backups, simulations
-from annotate.web import desk_calls, guards, outcomes, sign_in, waiting_files
-from annotate.web.desk_calls import MAX_ID
+from annotate.web import desk, outcomes, sign_in, uploading
+from annotate.web.desk import MAX_ID
 from annotate.web.server import store
 from annotate.web.sign_in import PRIVATE
 
+READING_METHODS = ("GET", "HEAD", "OPTIONS")
 FORMATS = {
     "csv": (csv_bytes, "text/csv; charset=utf-8"),
     "xlsx": (xlsx_bytes, "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
 }
+
+
+def only_leads_send(app: ASGIApp, own_routes: Sequence[BaseRoute]) -> ASGIApp:
+    """Streamlit would hold a large upload in memory for anyone who can open a page.
+
+    Where it takes uploads is its own affair, so all is guarded but our routes, which check for themselves.
+    """
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        target = app
+        is_sending = scope["type"] == "http" and scope["method"] not in READING_METHODS
+        if is_sending and not any(route.matches(scope)[0] == Match.FULL for route in own_routes):
+            try:
+                sign_in.require_lead(Request(scope))
+            except AnnotateError as error:
+                target = sign_in.refusal_text(error)
+        await target(scope, receive, send)
+
+    return guarded
+
+
+def only_listed_origins(app: ASGIApp) -> ASGIApp:
+    """Before Streamlit refuses a websocket's origin, it asks an outside service for this machine's address.
+
+    No option turns that off, short of allowing every origin. So only origins that it accepts sooner may reach it.
+    """
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        is_refused = scope["type"] == "websocket" and not _is_listed(Headers(scope=scope))
+        target = WebSocketClose(WS_1008_POLICY_VIOLATION) if is_refused else app
+        await target(scope, receive, send)
+
+    return guarded
+
+
+def _is_listed(headers: Headers) -> bool:
+    origin, host = headers.get("origin"), headers.get("host")
+    if origin in (None, f"http://{host}", f"https://{host}") or not st.get_option("server.enableCORS"):
+        return True
+    listed = ["localhost", "127.0.0.1", st.get_option("browser.serverAddress")]
+    listed += st.get_option("server.corsAllowedOrigins")
+    return _host_name(origin or "") in {_host_name(each) for each in listed} - {None}
+
+
+def _host_name(address: str) -> str | None:
+    try:
+        return urlsplit(address if "://" in address else f"http://{address}").hostname
+    except ValueError:
+        return None
 
 
 def for_leads(answer: Callable[[Request], Response]) -> Callable[[Request], Response]:
@@ -73,7 +128,7 @@ def _assessment(request: Request) -> Handle:
 
 @for_leads
 def gradebook(request: Request) -> Response:
-    file = waiting_files.find(request.path_params["ticket"])
+    file = uploading.waiting_file(request.path_params["ticket"])
     if file is None:
         raise sign_in.NotFoundError("That gradebook is no longer here. Upload it again, under Results, Gradebook.")
     filled = file.assessment.gradebook(read_gradebook(file.source), file.choices)
@@ -93,7 +148,7 @@ def original(request: Request) -> Response:
     file = _assessment(request).original(_number(request, "number"))
     if file is None or file.content is None:
         raise sign_in.NotFoundError("There is no such file. Its essay may have been erased or replaced.")
-    return _attachment(submitted.file_name(file), file.content)
+    return _attachment(resubmissions.file_name(file), file.content)
 
 
 @for_leads
@@ -119,7 +174,7 @@ def _number(request: Request, name: str) -> int:
 ROUTES = [
     Route("/join/{token}", sign_in.join, methods=["GET", "POST"]),
     Route("/sign-out", sign_in.sign_out),
-    Route("/desk/{project:int}/{action}", desk_calls.answer, methods=["POST"]),
+    Route("/desk/{project:int}/{action}", desk.answer, methods=["POST"]),
     Route("/download/{project:int}/{name}.{suffix}", download),
     Route("/download/test/{test:int}/{name}.{suffix}", download),
     Route("/gradebook/{ticket}", gradebook),
@@ -128,8 +183,8 @@ ROUTES = [
     Route("/simulations/{simulation:int}/{name}", simulation_file),
 ]
 MIDDLEWARE = [
-    Middleware(guards.only_listed_origins),
-    Middleware(guards.only_leads_send, own_routes=ROUTES),
+    Middleware(only_listed_origins),
+    Middleware(only_leads_send, own_routes=ROUTES),
     Middleware(sign_in.name_visits),
     Middleware(outcomes.only_timely),
 ]

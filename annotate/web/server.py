@@ -18,7 +18,7 @@ import streamlit as st
 from streamlit.web import cli
 
 from annotate.errors import AnnotateError, name_fields_by
-from annotate.services import demo, field_labels, supervisor
+from annotate.services import demo, field_labels, lanes
 from annotate.services.exports import demo_label
 from annotate.services.intake import erasing, leftovers
 from annotate.services.reads import masking
@@ -74,7 +74,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     leftovers.finish_if_possible(store())
     erasing.finish_restoring(store())
     _announce()
-    with supervisor.workers(store()):
+    with lanes.workers(store()):
         yield
 
 

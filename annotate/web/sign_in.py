@@ -18,8 +18,8 @@ from annotate.errors import AnnotateError
 from annotate.services.scoring import access
 from annotate.services.scoring.access import AccessError
 from annotate.services.scoring.desk import RubricChangedError
+from annotate.store.connection import StorageError
 from annotate.store.database import get_value, set_value
-from annotate.store.faults import StorageError
 from annotate.store.people import Person
 from annotate.web import server
 from annotate.web.server import cookie_name, store

@@ -1,12 +1,14 @@
 """Every upload goes the same way: choose a file, see what was understood, and only then store it."""
 
 import io
+import secrets
+import threading
 import zipfile
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
@@ -19,6 +21,7 @@ from annotate.files.reading import SUFFIXES
 from annotate.files.source import Source
 from annotate.files.table import Table
 from annotate.files.writing import Sheet, as_time
+from annotate.services.exports.gradebook import Choices
 from annotate.services.handle import Handle
 from annotate.services.receipts import Receipt
 from annotate.web import outcomes, widgets
@@ -27,6 +30,7 @@ from annotate.web.forms import Form
 Result = TypeVar("Result")
 PREVIEW_ROWS = 4
 BY_ITSELF = "Found by itself"
+MAX_WAITING = 32
 
 
 def file(label: str, key: str, suffixes: Sequence[str] | None = None, is_folder: bool = False) -> Source | None:
@@ -188,3 +192,33 @@ def earlier(assessment: Handle, kind: str) -> None:
         number = st.selectbox("Upload to undo", list(standing), None, standing.__getitem__, key=key, width=320)
         if number:
             outcomes.button(f"Undo upload {number}", lambda: assessment.undo(number))
+
+
+# Gradebooks that a lead has uploaded, from the page that took them to the route that gives them back.
+# They are held in memory alone. The page hands one in again whenever it runs, and the grades are filled in afresh
+# at each download.
+
+
+class Waiting(NamedTuple):
+    assessment: Handle
+    source: Source
+    choices: Choices
+
+
+_WAITING: dict[str, Waiting] = {}
+_LOCK = threading.Lock()
+
+
+def hand_in(file: Waiting) -> str:
+    """Returns its ticket, which stays the same while the file and the choices do."""
+    with _LOCK:
+        ticket = next((each for each, known in _WAITING.items() if known == file), secrets.token_hex(16))
+        _WAITING.pop(ticket, None)
+        _WAITING[ticket] = file
+        if len(_WAITING) > MAX_WAITING:
+            del _WAITING[next(iter(_WAITING))]
+    return ticket
+
+
+def waiting_file(ticket: str) -> Waiting | None:
+    return _WAITING.get(ticket)

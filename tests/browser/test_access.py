@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from annotate.services.exports import formats
 from annotate.services.workspace import Workspace
-from annotate.web import desk_calls, places, routes
+from annotate.web import desk, places, routes
 from tests.browser.harness import PLACES, Server, open_page, settle
 from tests.browser.tour import fill_every_page
 from tests.helpers import DEMO, ROOT, desk_for, handle_of, invite, start_sealed
@@ -64,7 +64,7 @@ def check_downloads(client, project, visitor):
 
 def check_desk(client, project, visitor, anothers_ticket):
     may_score = visitor in ("scorer", "lead")
-    for action in desk_calls.ACTIONS:
+    for action in desk.ACTIONS:
         answer = client.post(f"/desk/{project.id}/{action}", data={"ticket": anothers_ticket, "scores": ["1"]})
         needs_no_ticket = action in ("current", "back", "forward", "comments")
         assert (answer.status == 403) != (may_score and needs_no_ticket), (visitor, action)

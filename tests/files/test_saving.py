@@ -12,8 +12,8 @@ import pytest
 
 import annotate
 from annotate.files import partials
-from annotate.files.gradebook import read_gradebook
-from annotate.files.recognising import Kind, contents_of
+from annotate.files.reading import read_gradebook
+from annotate.files.saving import Kind, contents_of
 from annotate.files.source import Source
 from annotate.services.exports.formats import TABLES
 from annotate.store.database import Store

@@ -17,7 +17,7 @@ from annotate.engine.features.pool import Pool
 from annotate.engine.features.texts import Texts
 from annotate.engine.learner import Learner
 from annotate.engine.models import MODELS, READER, Recipe, storage
-from annotate.engine.models.signals.error_rate import ErrorRate
+from annotate.engine.models.signals.attached import ErrorRate
 from annotate.engine.models.signals.outside import Outside
 from tests.helpers import POINTS, TEXTS
 from tests.networks import small_networks

@@ -25,7 +25,7 @@ from sklearn.svm import LinearSVC
 
 import annotate
 from annotate import AnnotateError
-from annotate.simulation import journal
+from annotate.simulation import replay
 from tests.helpers import POINTS, ROOT, TEXTS
 
 SCORED = pd.DataFrame({"essay": [f"{text}\n\nThe “end”." for text in TEXTS[:150]], "score": POINTS[:150]})
@@ -125,9 +125,9 @@ def test_they_are_seeded_and_give_the_same_in_other_processes(tmp_path):
 
 def test_a_folder_reuses_only_what_is_sure_to_be_the_same(tmp_path):
     def new_results(**options):
-        before = (tmp_path / journal.FILE).read_text("utf-8")
+        before = (tmp_path / replay.FILE).read_text("utf-8")
         trials(tmp_path, **options)
-        return (tmp_path / journal.FILE).read_text("utf-8").removeprefix(before).count("\n")
+        return (tmp_path / replay.FILE).read_text("utf-8").removeprefix(before).count("\n")
 
     trials(tmp_path)
     words, own = (make_pipeline(step, Ridge()) for step in (TfidfVectorizer(), FunctionTransformer(lengths)))

@@ -9,8 +9,7 @@ from scipy import stats
 from annotate.domain.rubric import Scale
 from annotate.engine.learner import Learner
 from annotate.errors import AnnotateError
-from annotate.files.corpora import read_asap
-from annotate.files.scored import Dataset
+from annotate.files.corpora import Dataset, read_asap
 from annotate.simulation import replay
 from annotate.simulation.miel import experiment, published
 from tests.helpers import POINTS, TEXTS

@@ -9,7 +9,7 @@ from annotate.domain.rubric import Scale
 from annotate.engine import learner
 from annotate.engine.planning.evidence import STANDARD, Goal
 from annotate.errors import AnnotateError
-from annotate.files.scored import Dataset
+from annotate.files.corpora import Dataset
 from annotate.simulation.rehearsal import Cohort, rehearse
 from annotate.simulation.whole_plan import Rehearsals
 from tests.helpers import POINTS, TEXTS

@@ -13,14 +13,14 @@ from annotate.engine.features.texts import Texts
 from annotate.engine.learner import Learner
 from annotate.engine.selection import STRATEGIES
 from annotate.errors import AnnotateError
+from annotate.files.corpora import Dataset, read_datasets
 from annotate.files.reading import read_table
-from annotate.files.scored import Dataset, read_datasets
 from annotate.files.source import Source
 from annotate.parallel import Workers
 from annotate.services import lanes, simulating, worker
 from annotate.simulation import replay, summary
 from annotate.simulation.comparison import Plan
-from annotate.simulation.journal import FILE
+from annotate.simulation.replay import FILE
 from tests.helpers import DEMO, POINTS, TEXTS, batch_ids, record, score_round, start_sealed, write_csv
 
 DATASET = Dataset.of("demo", TEXTS[:100], POINTS[:100], Scale.parse("0-4"))

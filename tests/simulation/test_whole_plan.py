@@ -10,10 +10,10 @@ import annotate
 from annotate.domain.rubric import Scale
 from annotate.engine.planning.evidence import STANDARD, Goal
 from annotate.errors import AnnotateError
-from annotate.files.scored import Dataset
+from annotate.files.corpora import Dataset
 from annotate.parallel import HERE
 from annotate.services import lanes, simulating, worker
-from annotate.simulation import journal, whole_plan, whole_plan_report
+from annotate.simulation import replay, whole_plan
 from annotate.simulation.rehearsal import Cohort, rehearse
 from annotate.simulation.whole_plan import Rehearsals
 from annotate.store import simulations
@@ -63,7 +63,7 @@ def test_it_resumes_but_only_for_the_same_settings(tmp_path):
 
     with pytest.raises(KeyboardInterrupt):
         tables(tmp_path, progress=interrupt, runs=2, budget=50)
-    with (tmp_path / journal.FILE).open("a") as file:
+    with (tmp_path / replay.FILE).open("a") as file:
         file.write('\n{"cut sh')
     shares = []
     resumed = tables(tmp_path, progress=shares.append, runs=2, budget=50)
@@ -77,7 +77,7 @@ def test_it_resumes_but_only_for_the_same_settings(tmp_path):
 def test_a_tiny_pool_is_read_whole_and_is_not_wrongly_ready(tmp_path, texts):
     dataset = Dataset.of("tiny", texts, [place % 2 for place in range(len(texts))], Scale.parse("0-1"))
     asked = Rehearsals(of="machine", runs=1)
-    result = whole_plan_report.simulate([dataset], asked, tmp_path, HERE, lambda _: None).sections[0].text
+    result = whole_plan.simulate([dataset], asked, tmp_path, HERE, lambda _: None).sections[0].text
     assert "In 1 of 1 run, it ended only because people had read every essay" in result
     assert "wrongly ready in 0 of 1 run" in result and "nan" not in result
 
@@ -93,15 +93,13 @@ def test_the_sentence_keeps_unfinished_runs_out_of_the_count_of_reads():
             "machine_qwk": [0.5, 0.6, 0.6, 0.7],
         }
     ).assign(dataset="Q1", model="gp", strategy="variance", goal=0.7, of="delivered", essays=1500)
-    assert whole_plan_report.conclusions(runs) == [
+    assert whole_plan.conclusions(runs) == [
         "On “Q1” with gp and variance, the goal of delivered QWK 0.7 took a median of 125 reads (100 to 300) of 1,500 "
         "essays, with 4 of those reads on flagged essays. Those counts leave out 1 of 4 runs, in which the budget ran "
         "out first. The plan was wrongly ready in 1 of 4 runs. The true delivered QWK was 0.800 (0.600 to "
         "0.900), and the machine's own was 0.600 (0.500 to 0.700)."
     ]
-    assert (
-        "the budget of 400 reads, of 1,500 essays, ran out in every run" in whole_plan_report.conclusions(runs[3:])[0]
-    )
+    assert "the budget of 400 reads, of 1,500 essays, ran out in every run" in whole_plan.conclusions(runs[3:])[0]
 
 
 def test_the_command_and_python_agree_on_each_dataset(cli, tmp_path):

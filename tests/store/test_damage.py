@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from annotate.store import backups, connection
+from annotate.store.connection import StorageError
 from annotate.store.database import Store
-from annotate.store.faults import StorageError
 
 PAGE = 4096
 DATABASE = Path("closed/annotate.db")

@@ -3,14 +3,14 @@ from unittest import mock
 
 import pytest
 
-from annotate.web import desk_calls
+from annotate.web import desk
 
 
 def test_a_crowd_is_spaced_out_and_a_lone_call_does_not_wait(monkeypatch):
     clock = iter([10, 10, 10, 11, 50])
-    monkeypatch.setattr(desk_calls, "time", SimpleNamespace(monotonic=lambda: next(clock)))
-    monkeypatch.setattr(desk_calls, "sleep", sleep := mock.AsyncMock())
-    turnstile = desk_calls.Turnstile(2)
+    monkeypatch.setattr(desk, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+    monkeypatch.setattr(desk, "sleep", sleep := mock.AsyncMock())
+    turnstile = desk.Turnstile(2)
     for _ in range(5):
         with pytest.raises(StopIteration):
             turnstile.passed().send(None)

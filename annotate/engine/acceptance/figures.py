@@ -11,8 +11,8 @@ from unicodedata import normalize
 import numpy as np
 
 from annotate.arrays import Floats, Ints
-from annotate.engine.metrics import agreement
-from annotate.engine.metrics.agreement import MIN_ESSAYS, Estimate, jackknife, qwk_interval, share_interval
+from annotate.engine import metrics
+from annotate.engine.metrics import MIN_ESSAYS, Estimate, jackknife, qwk_interval, share_interval
 
 USUAL_QWK = 0.70
 MAX_GROUPS = 50
@@ -126,10 +126,10 @@ def overall(sample: Sample) -> list[Figure]:
     exact, adjacent = (share_interval(sample.within(steps, sample.machine)) for steps in (0, 1))
     qwk = sample.trusted(qwk_interval(sample.human, sample.machine))
     qwk_fall = twice.trusted(_interval(twice, _qwk_fall))
-    r = sample.trusted(_interval(sample, lambda s: agreement.pearson(s.human, s.machine), bounded=True))
-    unrounded_r = _interval(sample, lambda s: agreement.pearson(s.human, s.unrounded), bounded=True)
-    pooled_smd = sample.trusted(_interval(sample, lambda s: agreement.pooled_smd(s.human, s.machine)))
-    smd = _interval(sample, lambda s: agreement.smd(s.human, s.machine))
+    r = sample.trusted(_interval(sample, lambda s: metrics.pearson(s.human, s.machine), bounded=True))
+    unrounded_r = _interval(sample, lambda s: metrics.pearson(s.human, s.unrounded), bounded=True)
+    pooled_smd = sample.trusted(_interval(sample, lambda s: metrics.pooled_smd(s.human, s.machine)))
+    smd = _interval(sample, lambda s: metrics.smd(s.human, s.machine))
     figures = [
         Figure("qwk", "QWK", qwk, n, USUAL_QWK),
         Figure("r", "Pearson r", r, n, USUAL_QWK),
@@ -139,7 +139,7 @@ def overall(sample: Sample) -> list[Figure]:
         Figure("adjacent", "Exact or adjacent agreement", adjacent, n, form="{:.1%}"),
         Figure("smd_pooled", "Standardised mean difference, pooled SD", pooled_smd, n, -0.15, 0.15, "{:+.3f}"),
         Figure("smd", "Standardised mean difference, human SD", smd, n, form="{:+.3f}"),
-        Figure("prmse", "PRMSE", _interval(sample, lambda s: agreement.prmse(s.reads, s.raw)), n),
+        Figure("prmse", "PRMSE", _interval(sample, lambda s: metrics.prmse(s.reads, s.raw)), n),
         Figure("human_qwk", "Human-human QWK", qwk_interval(twice.human, second), len(twice)),
         Figure("qwk_fall", "Fall from human-human QWK", qwk_fall, len(twice), most=0.1),
         Figure(
@@ -160,7 +160,7 @@ def by_group(sample: Sample, groups: Sequence[str]) -> list[Figure]:
         inside = names == name
 
         def difference(rows: Ints, inside: np.ndarray = inside) -> float | None:
-            return agreement.group_difference(sample.human[rows], sample.machine[rows], inside[rows])
+            return metrics.group_difference(sample.human[rows], sample.machine[rows], inside[rows])
 
         estimate = sample.trusted(jackknife(difference, len(sample), essays=int(inside.sum())))
         figures.append(Figure(name, name, estimate, int(inside.sum()), -0.1, 0.1, "{:+.3f}"))
@@ -172,7 +172,7 @@ def _interval(sample: Sample, measure: Callable[[Sample], float | None], bounded
 
 
 def _qwk_fall(twice: Sample) -> float | None:
-    people, machine = (agreement.qwk(twice.human, other) for other in (twice.reads[:, 1], twice.machine))
+    people, machine = (metrics.qwk(twice.human, other) for other in (twice.reads[:, 1], twice.machine))
     return None if people is None or machine is None else people - machine
 
 

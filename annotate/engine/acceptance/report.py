@@ -12,7 +12,7 @@ import numpy as np
 from annotate.arrays import Floats, Ints
 from annotate.engine.acceptance import figures, tables
 from annotate.engine.acceptance.figures import Figure, Sample
-from annotate.engine.metrics.agreement import confusion, qwk_interval
+from annotate.engine.metrics import confusion, qwk_interval
 
 MAX_MATRIX_POINTS = 25
 _TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("annotate.engine.acceptance"), autoescape=True)

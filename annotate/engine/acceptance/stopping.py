@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
 from annotate.arrays import Floats
-from annotate.engine.metrics.agreement import Estimate
+from annotate.engine.metrics import Estimate
 
 ALPHA = 0.05
 # With fewer holdout essays, the bound itself is not to be trusted.

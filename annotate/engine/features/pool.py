@@ -9,9 +9,8 @@ from scipy import linalg, sparse
 from annotate.arrays import Floats, Ints
 from annotate.engine.features.gram import Gram, centred, unit_rows
 from annotate.engine.features.ngrams import Bag, presence
-from annotate.engine.features.surface import Measures, Surface
+from annotate.engine.features.surface import KNOWN_BY, Measures, Surface
 from annotate.engine.features.texts import Texts
-from annotate.engine.features.usage import KNOWN_BY
 
 # LightSide's default: a feature must occur in so many essays.
 LIGHTSIDE_MIN_DOCUMENTS = 5

@@ -9,7 +9,7 @@ from annotate.engine.models.gp import SignalProcess
 from annotate.engine.models.networks import BiLstmScorer, TransformerScorer
 from annotate.engine.models.signals.base import Signal
 from annotate.engine.models.signals.pretrained import Concepts, Encoding, Reading
-from annotate.engine.neural.settings import DEFAULT_ENCODER
+from annotate.engine.neural.packed import DEFAULT_ENCODER
 from annotate.errors import AnnotateError
 
 

@@ -9,8 +9,7 @@ from scipy import special
 
 from annotate.arrays import Floats, Ints
 from annotate.engine.features.gram import centred
-from annotate.engine.models.kernel import PRIOR, Kernel, Posterior, invert
-from annotate.engine.models.parts import Linear, Part
+from annotate.engine.models.kernel import PRIOR, Kernel, Linear, Part, Posterior, invert
 
 # Each account's cost is cubic in the scores, and each candidate brings a dozen accounts.
 MOST_SCORES, MOST_CANDIDATES = 1000, 3

@@ -13,11 +13,10 @@ from annotate.engine.features.texts import Texts
 from annotate.engine.models import accounts
 from annotate.engine.models.accounts import unexplained
 from annotate.engine.models.base import Ordinal, Prediction, Training
-from annotate.engine.models.kernel import PRIOR, Kernel, Posterior, parts_of
-from annotate.engine.models.parts import Bumps, Linear, Radial, Slope
+from annotate.engine.models.kernel import PRIOR, Bumps, Kernel, Linear, Posterior, Radial, Slope, parts_of
 from annotate.engine.models.regression import Regression
+from annotate.engine.models.signals.attached import Earlier
 from annotate.engine.models.signals.base import Signal
-from annotate.engine.models.signals.earlier import Earlier
 from annotate.engine.models.signals.outside import Ceiling, Outside
 
 # A trusted number puts essays in clumps. To match the scores' mean, a cut would have to split a clump nearly at random,

@@ -12,8 +12,7 @@ from annotate.engine.features.texts import Texts
 from annotate.engine.features.tokens import normalise, straightened
 from annotate.engine.models.base import Ordinal, Prediction, Training
 from annotate.engine.models.length import LengthOnly
-from annotate.engine.neural.packed import Packed
-from annotate.engine.neural.settings import DEFAULT_ENCODER, FOR_PROJECTS
+from annotate.engine.neural.packed import DEFAULT_ENCODER, FOR_PROJECTS, Packed
 
 # The network never trains on one score in so many. Those choose the epoch, and show how far off it is.
 KEPT_OUT = 5

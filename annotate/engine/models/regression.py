@@ -10,8 +10,7 @@ from annotate.engine.features.ngrams import presence
 from annotate.engine.features.pool import Pool, Vocabulary
 from annotate.engine.features.surface import Measures, Surface
 from annotate.engine.features.texts import Texts
-from annotate.engine.models.kernel import Posterior
-from annotate.engine.models.parts import Bumps, Radial, ridge
+from annotate.engine.models.kernel import Bumps, Posterior, Radial, ridge
 
 # Texts as they would be measured if new count so many times as much in the correction.
 CORRECTION_RIDGE, AS_NEW = 30.0, 4

@@ -16,7 +16,7 @@ from numpy.lib import format as npy
 
 from annotate.engine.models import MODELS
 from annotate.engine.models.base import Model
-from annotate.engine.models.parts import Bumps, Slope
+from annotate.engine.models.kernel import Bumps, Slope
 from annotate.engine.models.signals import SIGNALS
 from annotate.engine.models.signals.base import Signal
 from annotate.engine.neural.packed import Detector

@@ -16,8 +16,7 @@ from torch import Tensor, nn
 from annotate.arrays import Floats
 from annotate.engine.neural.encoders import Pretrained, padded
 from annotate.engine.neural.network import Example, Network, States
-from annotate.engine.neural.packed import EDGE, FIRST, UNKNOWN, lookup_form
-from annotate.engine.neural.settings import Settings
+from annotate.engine.neural.packed import EDGE, FIRST, UNKNOWN, Settings, lookup_form
 from annotate.errors import AnnotateError
 
 MAX_WORD_CHARACTERS = 24

@@ -10,10 +10,12 @@ import torch
 from torch import Tensor, nn
 
 from annotate.domain.marks import Marked, token_labels, token_spans
-from annotate.engine.neural.encoders import padded
-from annotate.engine.neural.settings import Settings
+from annotate.engine.neural.encoders import Pretrained, padded
+from annotate.engine.neural.packed import Settings
 
 UNLABELLED = -1
+WINDOW = 512
+LOWER, CAPITALISED, UPPER = range(3)
 
 
 class Example:
@@ -124,3 +126,51 @@ def equation_1(losses: dict[str, Tensor], settings: Settings) -> Tensor:
     gamma = 0.0 if "aes" not in losses else 1.0 if len(losses) == 1 else settings.gamma
     weights = {"ged": 1 - gamma, "lm": (1 - gamma) * settings.gamma_lm, "aes": gamma}
     return torch.stack([weights[name] * loss for name, loss in losses.items()]).sum()
+
+
+class Transformer(Network):
+    """A long essay is read in windows, to its end. A token's state is that of its first piece."""
+
+    def __init__(self, settings: Settings, scale_size: int, pretrained: Pretrained) -> None:
+        super().__init__(settings, scale_size, pretrained.model.config.hidden_size)
+        self.pretrained, self.encoder, self.frame = pretrained, pretrained.model, pretrained.frame()
+        # Many encoders lower-case their input, and could then never see a missing capital.
+        self.case = nn.Embedding(3, self.encoder.get_input_embeddings().embedding_dim)
+        nn.init.zeros_(self.case.weight)
+        self.encoder.get_input_embeddings().requires_grad_(False)
+
+    def train(self, mode: bool = True) -> "Transformer":
+        """The encoder's own dropout stays off: on a CPU it would take a third of the time."""
+        super().train(mode)
+        self.encoder.eval()
+        return self
+
+    def read(self, examples: Sequence[Example], with_lm: bool) -> States:
+        before, after = self.frame
+        rows: list[list[int]] = []
+        cases, places = [], []
+        for example in examples:
+            features, own = self._features(example), []
+            for window in self.pretrained.windows(len(features["pieces"]), WINDOW):
+                own.append(len(rows) * WINDOW + len(before) + np.arange(window.stop - window.start))
+                rows.append([*before, *features["pieces"][window].tolist(), *after])
+                cases.append([LOWER] * len(before) + features["cases"][window].tolist() + [LOWER] * len(after))
+            places.append(np.concatenate(own)[features["firsts"]])
+        pieces, real = padded(rows, self.pretrained.tokenizer.pad_token_id or 0, self.device)
+        inputs = self.encoder.get_input_embeddings()(pieces) + self.case(padded(cases, LOWER, self.device)[0])
+        states = self.encoder(inputs_embeds=inputs, attention_mask=real.long()).last_hidden_state
+        index, mask = padded(places, 0, self.device)
+        return States(self.drop(states[torch.div(index, WINDOW, rounding_mode="floor"), index % WINDOW]), mask)
+
+    def _features(self, example: Example) -> dict[str, np.ndarray]:
+        if "pieces" not in example.features:
+            encoded = self.pretrained.pieces([example.text], return_offsets_mapping=True)
+            pieces = np.array(encoded["input_ids"][0] or [self.pretrained.tokenizer.unk_token_id or 0])
+            ends = np.array([end for _, end in encoded["offset_mapping"][0]] or [1])
+            cases = np.array([UPPER if word[1:].isupper() else int(word[0].isupper()) for word in example.words])
+            example.features |= {
+                "pieces": pieces,
+                "cases": cases[np.searchsorted(example.spans[:, 1], ends).clip(max=len(example) - 1)],
+                "firsts": np.searchsorted(ends, example.spans[:, 0], side="right").clip(max=len(pieces) - 1),
+            }
+        return example.features

@@ -16,7 +16,7 @@ from safetensors.torch import save_file
 from torch import Tensor
 
 from annotate.arrays import Floats
-from annotate.engine.metrics.agreement import best_threshold, detection, qwk
+from annotate.engine.metrics import best_threshold, detection, qwk
 from annotate.engine.neural.network import UNLABELLED, Example, Network, equation_1
 from annotate.parallel import Progress
 

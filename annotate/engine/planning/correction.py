@@ -4,10 +4,144 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from annotate.arrays import Bools, Floats, Ints
-from annotate.engine.planning.chances import Chances
 from annotate.engine.planning.evidence import Draw, Evidence, State, Trait
+
+TEXTS_IN_A_BAND, MIN_BANDS, MAX_BANDS = 15, 4, 64
+# Prior standard deviations: of the bell's three terms, and of each point's own popularity and slope.
+BELL_SD, BEND_SD, POPULARITY_SD, SLOPE_SD = 10.0, 1.0, 1.0, 0.3
+# So many reads' worth of scores are taken to have nothing to do with the machine's. A large error that is rare
+# is seldom in the sample, and this keeps it possible.
+SURPRISES = 1.0
+# Where they are counted, it is as if so many had been seen beforehand, in so many reads.
+PRIOR_SURPRISES, PRIOR_READS = 0.3, 20
+# The share of one machine score is held to that of all as if by so many surprises.
+LIKE_THE_REST = 0.5
+NEWTON_STEPS, REFITS = 30, 2
+
+
+@dataclass(frozen=True)
+class Chances:
+    """Texts with one machine score and about the same raw prediction share a cell.
+
+    `table` has a row for each cell and a column for each human score. `machine` is each cell's machine score.
+    """
+
+    cells: Ints
+    machine: Ints
+    table: Floats
+
+    @classmethod
+    def of(cls, evidence: Evidence, trait: Trait, counts_surprises: bool = False) -> "Chances":
+        """Gross errors turn on how common surprises are. Unless it `counts_surprises`, they are taken to be rare.
+
+        Flagged texts are full of them and never get the machine's score, so they are then left out.
+        """
+        source = _stand_ins(evidence)
+        raw, machine = trait.raw[source], trait.machine[source]
+        bands = np.clip(len(raw) // TEXTS_IN_A_BAND, MIN_BANDS, MAX_BANDS)
+        band = np.searchsorted(np.quantile(raw, np.arange(1, bands) / bands), raw)
+        keys, cells = np.unique(band * trait.scale_size + machine, return_inverse=True)
+        centres = np.bincount(cells, raw) / np.bincount(cells)
+        places = (keys // trait.scale_size + 0.5) / bands
+        read = evidence.is_read & evidence.is_predicted & ~(evidence.held & counts_surprises)
+        counts = np.zeros((len(keys), trait.scale_size))
+        np.add.at(counts, (cells[read], trait.human[read]), 1)
+        table = _fit(centres, places, counts)
+        surprises: float | Floats = SURPRISES / (counts.sum() + SURPRISES)
+        for _ in range(REFITS * counts_surprises):
+            surprises = _shares_of_surprises(table, counts, keys % trait.scale_size)[:, None]
+            table = _fit(centres, places, counts * (1 - surprises) * table / _mixed(table, counts, surprises))
+        return cls(cells, keys % trait.scale_size, _mixed(table, counts, surprises))
+
+    @property
+    def scores(self) -> Floats:
+        """The human score at each place of the table."""
+        return np.broadcast_to(np.arange(self.table.shape[1], dtype=float), self.table.shape)
+
+    @property
+    def squared_errors(self) -> Floats:
+        return (self.scores - self.machine[:, None]) ** 2
+
+    def mean(self, values: Floats) -> Floats:
+        """For each cell. `values` has the table's shape."""
+        return (self.table * values).sum(axis=1)
+
+    def variance(self, values: Floats) -> Floats:
+        return self.mean((values - self.mean(values)[:, None]) ** 2)
+
+    def by_cell(self, amounts: Floats) -> Floats:
+        """Adds up an amount that each text has."""
+        return np.bincount(self.cells, amounts, len(self.table)).astype(float)
+
+
+def _stand_ins(evidence: Evidence) -> Ints:
+    """For each text, itself. One with no prediction borrows from the head of the ranks, which is a random sample."""
+    source, missing = np.arange(len(evidence.students)), np.flatnonzero(~evidence.is_predicted)
+    if len(missing):
+        gaps = missing[evidence.is_left[missing]]
+        head = np.arange(min(gaps[0], len(evidence.tickets)) if len(gaps) else len(evidence.tickets))
+        head = head[evidence.is_predicted[head] & ~evidence.held[head] & (evidence.weights[head] > 0)]
+        if not len(head):
+            head = np.flatnonzero(evidence.is_predicted)
+        else:
+            # Texts that many wrote crowd the head, and are unlike the rest.
+            head = head[evidence.tickets[head] == evidence.tickets[head].min()]
+        source[missing] = np.resize(head, len(missing))
+    return source
+
+
+def _fit(raw: Floats, places: Floats, counts: Floats) -> Floats:
+    """A multinomial logit: a bell around the raw prediction, from which each point may depart."""
+    in_cell, size, overall = counts.sum(axis=1), counts.shape[1], _overall(counts)
+    points = np.arange(size)
+    mean = overall @ points
+    spread = np.sqrt(overall @ (points - mean) ** 2)
+    y, x = (points - mean) / spread, (raw - mean) / spread
+    bell = np.stack(np.broadcast_arrays(y, -(y**2) / 2, np.outer(x, y), np.outer(special.ndtri(places), y)), axis=2)
+    own = np.broadcast_to(np.eye(size), (len(x), size, size))
+    design = np.concatenate([bell, own, own * x[:, None, None]], axis=2)
+    flat = design.reshape(-1, design.shape[2])
+    penalty = np.repeat([BELL_SD, BEND_SD, POPULARITY_SD, SLOPE_SD], [3, 1, size, size]) ** -2.0
+
+    def loss(weights: Floats) -> float:
+        return float(penalty @ weights**2 / 2 - (counts * special.log_softmax(design @ weights, axis=1)).sum())
+
+    weights = np.zeros(len(penalty))
+    weights[1:3] = 1
+    for _ in range(NEWTON_STEPS):
+        table = special.softmax(design @ weights, axis=1)
+        expected, means = (table * in_cell[:, None]).ravel(), np.einsum("ck,ckp->cp", table, design)
+        gradient = (expected - counts.ravel()) @ flat + penalty * weights
+        hessian = (flat.T * expected) @ flat - (means.T * in_cell) @ means + np.diag(penalty)
+        step = np.linalg.solve(hessian, gradient)
+        if gradient @ step < 1e-4:
+            break
+        before = loss(weights)
+        while loss(weights - step) > before:
+            step /= 2
+        weights -= step
+    return table
+
+
+def _overall(counts: Floats) -> Floats:
+    return (counts.sum(axis=0) + 1 / counts.shape[1]) / (counts.sum() + 1)
+
+
+def _mixed(table: Floats, counts: Floats, surprises: float | Floats) -> Floats:
+    return (1 - surprises) * table + surprises * _overall(counts)
+
+
+def _shares_of_surprises(table: Floats, counts: Floats, machine: Ints) -> Floats:
+    """For each cell. A machine score may be shown to have more than the rest, but fewer is too often luck."""
+    shares = np.geomspace(1e-4, 0.3, 40)
+    likelihood = np.array([(counts * np.log(_mixed(table, counts, share))).sum(axis=1) for share in shares]).T
+    overall = shares[np.argmax(likelihood.sum(axis=0) + PRIOR_SURPRISES * np.log(shares) - PRIOR_READS * shares)]
+    by_score = (machine == np.arange(table.shape[1])[:, None]) @ likelihood
+    own = shares[np.argmax(by_score + LIKE_THE_REST * (np.log(shares) - shares / overall), axis=1)]
+    return np.maximum(own, overall)[machine]
 
 
 class Total(NamedTuple):

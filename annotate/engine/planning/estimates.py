@@ -9,9 +9,8 @@ from scipy import special
 
 from annotate.arrays import Bools, Floats, Ints
 from annotate.engine.learner import one_thread
-from annotate.engine.metrics.agreement import Estimate
-from annotate.engine.planning.chances import Chances
-from annotate.engine.planning.correction import Survey
+from annotate.engine.metrics import Estimate
+from annotate.engine.planning.correction import Chances, Survey
 from annotate.engine.planning.evidence import Draw, Evidence
 from annotate.engine.planning.plan import MIN_SAMPLE
 from annotate.engine.planning.quality import INTERVAL_REACH

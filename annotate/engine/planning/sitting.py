@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annotate.arrays import Bools, Floats, Ints
-from annotate.engine.planning.chances import Chances
-from annotate.engine.planning.correction import Total
+from annotate.engine.planning.correction import Chances, Total
 from annotate.engine.planning.evidence import Evidence
 
 NO_TEXT = -1

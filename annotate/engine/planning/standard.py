@@ -9,8 +9,8 @@ import numpy as np
 from scipy.special import ndtr
 
 from annotate.engine.features import tokens
-from annotate.engine.metrics.agreement import Estimate, Leeway
-from annotate.engine.planning.chances import Chances
+from annotate.engine.metrics import Estimate, Leeway
+from annotate.engine.planning.correction import Chances
 from annotate.engine.planning.evidence import STANDARD, Evidence, Goal, Kind, Trait
 from annotate.errors import AnnotateError, option
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from annotate.arrays import Floats, Ints
 from annotate.engine.learner import one_thread
-from annotate.engine.metrics.agreement import Estimate, qwk_interval
+from annotate.engine.metrics import Estimate, qwk_interval
 from annotate.engine.planning import forecast
 from annotate.engine.planning.forecast import Range
 from annotate.engine.planning.plan import MIN_SAMPLE, RANDOM_SHARES, Round

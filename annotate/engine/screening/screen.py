@@ -1,6 +1,8 @@
 """All the checks that need only the essay itself and what is normal in the pool."""
 
-from collections.abc import Iterable, Sequence
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -21,9 +23,8 @@ from annotate.engine.screening import (
     copies,
 )
 from annotate.engine.screening.copies import Given
-from annotate.engine.screening.language import Language
+from annotate.engine.screening.language import Language, Topic
 from annotate.engine.screening.padding import Padding
-from annotate.engine.screening.topic import Topic
 from annotate.engine.screening.words import Words
 from annotate.files.essays import is_blank
 
@@ -33,6 +34,9 @@ SHORT_SHARE, SHORT_WORDS = 0.2, (4, 50)
 SAMPLE, SAMPLE_CHARACTERS = 2000, 12_000_000
 # Order and topic cannot be told from fewer words. Nothing is learned from shorter texts, or from fewer essays.
 MIN_WORDS, MIN_ESSAYS = 20, 40
+# The prompts share so large a sample, of which each gets at least the second number.
+SHARED_SAMPLE, LEAST_SAMPLE = 3 * SAMPLE, 200
+MAX_PROMPTS = 500
 
 
 @dataclass(frozen=True)
@@ -164,3 +168,61 @@ def with_copies(
     like = copies.near_copies([each.sketch for each in findings], authors)
     like |= {row: row for row, each in enumerate(findings) if len(each.sketch) and students[row] > 1}
     return [(each.flags + (NEAR_COPY,) * (row in like), like.get(row)) for row, each in enumerate(findings)]
+
+
+def key_of(prompt: str) -> str:
+    """Names that differ only in case or spacing are one prompt."""
+    return " ".join(unicodedata.normalize("NFC", prompt).split()).casefold()
+
+
+@dataclass(frozen=True)
+class OfPrompt:
+    key: str
+    screen: Screen
+
+
+@dataclass(frozen=True)
+class Screens:
+    """`overall` is for a project with one task, and for prompts with too few essays to say what their topic is."""
+
+    overall: Screen
+    has_prompts: bool = False
+    own: tuple[OfPrompt, ...] = ()
+
+    @classmethod
+    def fit(
+        cls,
+        size: int,
+        fetch: Callable[[Sequence[int]], Iterable[str]],
+        prompts: Sequence[str] | None,
+        task: str = "",
+        source: str = "",
+        is_shareable: bool = False,
+    ) -> "Screens":
+        """Of so many distinct texts in random order, which `fetch` gives by row. `prompts` has each one's."""
+        overall, own = Screen.fit(fetch(range(size)), task, source, is_shareable), []
+        groups = {key: rows for key, rows in _rows_by_prompt(prompts or ()).items() if key and len(rows) >= MIN_ESSAYS}
+        for key, rows in groups.items():
+            sample = rows[: max(SHARED_SAMPLE // len(groups), LEAST_SAMPLE)]
+            own.append(OfPrompt(key, Screen.fit(fetch(sample), task, source, is_shareable)))
+        return cls(overall, prompts is not None, tuple(each for each in own if each.screen.topic))
+
+    def check(self, texts: Sequence[str], prompts: Sequence[str]) -> list[Finding]:
+        if not self.has_prompts:
+            return self.overall.check(texts)
+        screens, found = {each.key: each.screen for each in self.own}, dict[int, Finding]()
+        for key, rows in _rows_by_prompt(prompts).items():
+            findings = screens.get(key, self.overall).check([texts[row] for row in rows])
+            found.update(zip(rows, findings if key in screens else map(_on_any_topic, findings), strict=True))
+        return [found[row] for row in range(len(texts))]
+
+
+def _rows_by_prompt(prompts: Sequence[str]) -> dict[str, list[int]]:
+    rows: dict[str, list[int]] = defaultdict(list)
+    for row, prompt in enumerate(prompts):
+        rows[key_of(prompt)].append(row)
+    return rows
+
+
+def _on_any_topic(finding: Finding) -> Finding:
+    return finding._replace(flags=tuple(flag for flag in finding.flags if flag not in (OFF_TOPIC, PADDED)))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annotate.arrays import Bools, Floats, Ints
-from annotate.engine.planning import own_share
+from annotate.engine.planning import quality
 from annotate.services import changes, rounds
 from annotate.services.reads import differences, ledger_cache, pending
 from annotate.services.reads.ledger import Ledger
@@ -21,7 +21,7 @@ from annotate.store.versions import Version
 # A few of the machine's scores are far less sure than the rest, and set no precedent.
 FEW = 0.02
 # An upload of so many texts could be of another kind of student, so people first read a random sample of it.
-MANY = 2 * own_share.FEWEST_AUDITED
+MANY = 2 * quality.FEWEST_AUDITED
 ACTOR = "Annotate"
 # The round of essays that are owed a read.
 OWED = "flagged"
@@ -74,7 +74,7 @@ def _sample(ledger: Ledger, upload: Sequence[int], unread: Collection[int]) -> l
     """The head of its random order, without the texts that are flagged, or that get no score from a person."""
     order = np.random.default_rng([ledger.project.seed, upload[0]]).permutation(upload).tolist()
     scored = {rank for rank, case in ledger.by_rank.items() if case.by_rule.points}
-    return [rank for rank in order if rank in unread or rank in scored][: own_share.FEWEST_AUDITED]
+    return [rank for rank in order if rank in unread or rank in scored][: quality.FEWEST_AUDITED]
 
 
 def _falls_short(ledger: Ledger, sample: Sequence[int], points: Ints) -> bool:

@@ -1,22 +1,29 @@
 """Create a test from one table: a project for each item, which all appear together or not at all."""
 
+import io
+import zipfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from typing import Annotated
 
-from annotate.domain.rubric import Rubric, plain, spelled
+from pydantic import Field, TypeAdapter
+
+from annotate.domain.rubric import MAX_WEIGHT, Rubric, plain, spelled
 from annotate.engine import sampling
 from annotate.errors import AnnotateError, option
 from annotate.files.answers import AnswerFile, Layout, listing, short_name
 from annotate.files.essays import is_blank
 from annotate.files.reading import read_export
 from annotate.files.rubrics import new_rubric
-from annotate.files.source import Source
+from annotate.files.source import ZIP_DAMAGE, Source
+from annotate.files.table import Table
 from annotate.files.writing import Sheet
 from annotate.requests.workspace import CreateTest
 from annotate.services import receipts
-from annotate.services.exams import last_term, roll
-from annotate.services.exams.roll import Given
+from annotate.services.exams import roll
+from annotate.services.exams.roll import Given, item_of
+from annotate.services.exports import model_file
 from annotate.services.intake import importing, settings
 from annotate.services.intake.earlier import Start
 from annotate.services.intake.importing import Draft
@@ -28,8 +35,95 @@ from annotate.store import exams, projects
 from annotate.store.database import Database, Store
 from annotate.store.exams import Student
 
+MEMBER, MAX_BYTES = "total.json", 10**7
+Weight = Annotated[Decimal, Field(ge=0, le=MAX_WEIGHT)]
 # The export has these beside the items' columns.
 OUR_COLUMNS = ("student_id", "total", "missing", "machine_scored")
+
+
+@dataclass(frozen=True)
+class Total:
+    """The weights of the `written` items and of those `scored` elsewhere. This is a stored format.
+
+    `headings` has what each written item was called in full.
+    """
+
+    written: dict[str, Weight]
+    scored: dict[str, Weight]
+    headings: dict[str, Sequence[str | None]]
+
+    def weights(self, headings: Sequence[str]) -> dict[str, Decimal]:
+        """By heading, for those of this term's items that it has."""
+        earlier = self.written | self.scored
+        return {heading: earlier[name] for heading, name in self._names(headings).items()}
+
+    def lacking(self, headings: Sequence[str]) -> list[str]:
+        """Its items that counted, and are not among these."""
+        kept = self._names(headings).values()
+        return [name for name, weight in (self.written | self.scored).items() if weight and name not in kept]
+
+    def scored_among(self, choices: Sequence[str]) -> list[str]:
+        return [choice for choice, name in self._names(choices).items() if name in self.scored]
+
+    def _names(self, headings: Sequence[str]) -> dict[str, str]:
+        known = {name: self.headings.get(name, ()) for name in (*self.written, *self.scored)}
+        return {heading: name for heading in headings if (name := roll.by_heading(heading, known))}
+
+
+_TOTAL = TypeAdapter(Total)
+
+
+def dump_with_total(store: Store, exam_id: int) -> bytes:
+    """The file of the items' models, with one more member."""
+    with store.reading() as db:
+        items = {item.short_name: item for item in projects.of_exam(db, exam_id)}
+        exam, scorable = exams.get(db, exam_id), roll.scorable(db, exam_id)
+    models = []
+    for item in scorable:
+        try:
+            models.append(model_file.of_project(store, item))
+        except AnnotateError as error:
+            raise AnnotateError(f"{item.short_name}: {error}") from None
+    written = {name: item_of(each).weight for name, each in items.items()}
+    total = Total(written, dict(exam.scored_items), dict(roll.in_full(items)))
+    with zipfile.ZipFile(buffer := io.BytesIO(saved_model.dump(models)), "a") as archive:
+        archive.writestr(zipfile.ZipInfo(MEMBER), _TOTAL.dump_json(total), zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def read_last_total(source: Source | None) -> Total | None:
+    """None for the file of one project, or one that an earlier release saved."""
+    if source is None or not saved_model.looks_like_one(source):
+        return None
+    try:
+        with source.open() as file, zipfile.ZipFile(file) as archive:
+            if MEMBER not in archive.namelist():
+                return None
+            source.check_unpacked_size(archive, MAX_BYTES, MEMBER)
+            return _TOTAL.validate_json(archive.read(MEMBER))
+    except ZIP_DAMAGE:
+        raise source.error("it is damaged. Make it again with `annotate save-model`, or copy it again") from None
+
+
+def with_scored_items(layout: Layout, table: Table, total: Total | None) -> Layout:
+    """Last term's items from elsewhere count again, where this table has them."""
+    if total is None:
+        return layout
+    choices = list(table.columns)
+    if layout.item_column:
+        at = table.column(layout.item_column)
+        choices += dict.fromkeys(row.cells[at].strip() for row in table.rows())
+    named = {plain(each) for each in layout.headings if each}
+    more = {plain(each): each for each in total.scored_among(choices) if plain(each) not in named}
+    return replace(layout, scored=(*layout.scored, *more.values()))
+
+
+def _cautions(total: Total | None, headings: Sequence[str]) -> list[str]:
+    if total is None:
+        return ["The earlier file has no weights, so check them. Save last term's model again, and it will have."]
+    if lacking := total.lacking(headings):
+        return [f"Items that were in the earlier total, and are not in this one: {listing(lacking)}."]
+    return []
 
 
 @dataclass(frozen=True)
@@ -131,7 +225,7 @@ def draft(
     batch_size: int | None = None,
     seed: int = 0,
     ranks: Mapping[str, Sequence[int | None]] = {},
-    earlier: last_term.Total | None = None,
+    earlier: Total | None = None,
 ) -> ExamDraft:
     """`rubrics`, `starts` and `ranks` are by heading. The last are given where the caller has them already.
 
@@ -153,7 +247,7 @@ def draft(
         items.append(new.starting_from(start))
     every = {names.get(heading, heading): given.get(heading, Decimal(1)) for heading in headings}
     roll.check_any_counts(every)
-    cautions = last_term.cautions(earlier, headings) if starts else []
+    cautions = _cautions(earlier, headings) if starts else []
     if unmatched := [heading for heading in file.items if starts and heading not in starts]:
         cautions.append(f"Items with no model in the earlier file, which start from nothing: {listing(unmatched)}.")
     return ExamDraft(clean_name(name, "test"), file, items, every, seed, cautions)
@@ -161,8 +255,8 @@ def draft(
 
 def read(name: str, source: Source, layout: Layout, start_from: Source | None, request: CreateTest) -> ExamDraft:
     """For a command or a program, which says all at once."""
-    table, earlier = read_export(source, layout.headings), last_term.read(start_from)
-    file = AnswerFile.of(table, last_term.with_scored_items(layout, table, earlier))
+    table, earlier = read_export(source, layout.headings), read_last_total(start_from)
+    file = AnswerFile.of(table, with_scored_items(layout, table, earlier))
     starts = starts_of(start_from, list(file.items))
     rubrics = Wording(request.scale, request.rubric, request.task, request.source).of(list(file.items), starts)
     rounds = (request.strategy, request.model, request.batch_size, request.seed)

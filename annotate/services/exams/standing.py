@@ -8,7 +8,7 @@ from annotate.engine.planning.total_plan import Figures
 from annotate.services import lanes, rounds
 from annotate.services.delivery import freezing
 from annotate.services.exams.roll import is_unscorable, item_of
-from annotate.services.reads import differences, pending, stuck
+from annotate.services.reads import differences, pending
 from annotate.services.reads.differences import Differences
 from annotate.services.reads.ledger import Ledger
 from annotate.services.reads.pending import Reason
@@ -185,4 +185,7 @@ def _is_stuck(db: Database, project: Project, latest: stored_rounds.Round | None
     if not leases.skips(db, project.id):
         return False
     ledger = Ledger.load(db, project)
-    return bool((latest and latest.is_open and stuck.in_round(db, ledger, latest)) or stuck.outside_rounds(db, ledger))
+    return bool(
+        (latest and latest.is_open and pending.stuck_in_round(db, ledger, latest))
+        or pending.stuck_outside_rounds(db, ledger)
+    )

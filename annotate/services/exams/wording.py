@@ -12,7 +12,7 @@ from annotate.files.writing import Sheet
 from annotate.services.exams.roll import item_of
 from annotate.services.exams.standing import ExamProgress, ItemState
 from annotate.services.exports import demo_label
-from annotate.services.progress import standard_text, status_json
+from annotate.services.progress import advice, status_json
 from annotate.services.progress.advice import as_range, too_small
 from annotate.services.progress.next_step import Do, Step, counted
 from annotate.services.progress.status_text import TO_RESCORE, alert_notes
@@ -197,7 +197,7 @@ def items_table(now: ExamProgress) -> Sheet:
 
 def warnings(now: ExamProgress) -> Iterator[str]:
     if any(item.project.goal_moved for item in now.items) and not (now.is_ready or now.is_frozen):
-        yield standard_text.MOVED.format("test", " on each item")
+        yield advice.MOVED.format("test", " on each item")
     for item in now.items:
         yield from (f"{item.name}: {text}" for text in (item.error, *item.shifts) if text)
     if now.outdated:

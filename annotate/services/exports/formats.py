@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from annotate.files.writing import Sheet
 from annotate.services.exports import evaluation, feedback, grades
-from annotate.services.intake import submitted
+from annotate.services.intake import resubmissions
 from annotate.services.reads.ledger import Ledger
 from annotate.services.review import alerts, review_queue
 from annotate.services.scoring import adjudication, by_file, examples
@@ -48,7 +48,7 @@ TABLES = {
     "feedback": Table(feedback.sheet, ERRORS),
     "reads": Table(_query(grades.all_reads)),
     "log": Table(_query(grades.log)),
-    "unreadable": Table(_query(submitted.unreadable)),
+    "unreadable": Table(_query(resubmissions.unreadable)),
     "flags": Table(_query(lambda db, project: review_queue.sheet(db, Ledger.load(db, project))), SCORES),
     "alerts": Table(_query(alerts.sheet), ALERTS),
     "replies": Table(_query(lambda db, project: consent.replies_sheet(db, Ledger.load(db, project)))),

@@ -10,10 +10,9 @@ from annotate.arrays import Ints
 from annotate.domain.rubric import plain
 from annotate.engine.features.texts import Numbers
 from annotate.engine.models import storage
-from annotate.engine.models.signals.error_rate import ErrorRate
+from annotate.engine.models.signals.attached import ErrorRate
 from annotate.engine.screening.copies import writers_of
-from annotate.engine.screening.prompts import LEAST_SAMPLE, key_of
-from annotate.engine.screening.screen import Finding
+from annotate.engine.screening.screen import LEAST_SAMPLE, Finding, key_of
 from annotate.engine.sharing import CommonWording, shareable, shareable_screens
 from annotate.errors import AnnotateError, option
 from annotate.files.columns import find_columns

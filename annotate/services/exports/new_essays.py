@@ -13,8 +13,7 @@ from annotate.domain.rubric import Rubric
 from annotate.engine.features.texts import Numbers, Texts
 from annotate.engine.sampling import identity
 from annotate.engine.screening import INFLATED, NEAR_COPY, UNREADABLE, copies, watch
-from annotate.engine.screening.prompts import Screens
-from annotate.engine.screening.screen import Finding
+from annotate.engine.screening.screen import Finding, Screens
 from annotate.errors import AnnotateError
 from annotate.files.essays import Essay, is_blank
 from annotate.files.writing import Cell, Sheet

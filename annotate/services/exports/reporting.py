@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from annotate.domain import resolution
 from annotate.engine.acceptance.figures import MAX_GROUPS
 from annotate.engine.acceptance.report import Report, Section, Verdict
-from annotate.engine.metrics.agreement import Leeway
+from annotate.engine.metrics import Leeway
 from annotate.engine.planning import standard
 from annotate.engine.screening import FLAGS, INFLATED
 from annotate.errors import AnnotateError

@@ -9,7 +9,7 @@ import numpy as np
 
 from annotate.arrays import Floats
 from annotate.domain.rubric import plain
-from annotate.engine.metrics.agreement import Estimate
+from annotate.engine.metrics import Estimate
 from annotate.engine.planning.estimates import Result, Results
 from annotate.errors import AnnotateError, option
 from annotate.files.writing import Cell, Sheet

@@ -12,7 +12,7 @@ from annotate.services.reads.ledger import Ledger
 from annotate.services.reads.roster import SHORTEST_PIECE, WORD, folded, name_in
 from annotate.services.reads.scorebook import PENDING, Scorebook
 from annotate.services.scoring import access, examples
-from annotate.store import alerts, backups, erasures, essays, exams, projects, removals
+from annotate.store import alerts, backups, erasures, essays, exams, projects
 from annotate.store import examples as stored_examples
 from annotate.store import resubmissions as stored_resubmissions
 from annotate.store.alerts import Alert
@@ -180,20 +180,20 @@ def finish_restoring(store: Store, score_first: Callable[[int], None] = lambda _
         return []
     said = []
     with store.writing() as db:
-        for name in removals.people_to_remove(db, due):
+        for name in erasures.people_to_remove(db, due):
             access.remove(db, ACTOR, name)
             said.append(f"Removed {name} again.")
-        if count := removals.end_links(db, due):
+        if count := erasures.end_links(db, due):
             said.append(f"Ended again the links that were replaced since the backup: {count:,}.")
-        by_project = removals.essays_to_erase(db, due)
+        by_project = erasures.essays_to_erase(db, due)
     for project_id in by_project:
         score_first(project_id)
         with removing(store, [project_id], ACTOR, "What was erased since the backup is erased") as (
             edit,
             texts,
         ):
-            said += _erase(edit.items[0], removals.essays_to_erase(edit.db, due).get(project_id, []), texts)
-    removals.note(store, due)
+            said += _erase(edit.items[0], erasures.essays_to_erase(edit.db, due).get(project_id, []), texts)
+    erasures.note_removals(store, due)
     with store.writing() as db:
         backups.end_restore(db)
     return said

@@ -24,12 +24,12 @@ from annotate.services.reads import prompts
 from annotate.services.receipts import Doubt, Receipt
 from annotate.services.scoring import by_file, matching
 from annotate.services.scoring.access import clean_name
-from annotate.services.signals import columns as signal_columns
+from annotate.services.signals import columns
 from annotate.services.signals.columns import Numbers
 from annotate.store import essays as stored_essays
 from annotate.store import projects
+from annotate.store.connection import StorageError
 from annotate.store.database import Database, Store
-from annotate.store.faults import StorageError
 from annotate.store.projects import Headings, Settings
 
 EARLIER_SCORER = "Earlier scores"
@@ -61,10 +61,10 @@ class Draft:
         """From these columns of the essays' own table."""
         if not names:
             return self
-        signal_columns.check_model(self.settings.model)
+        columns.check_model(self.settings.model)
         if self.scores:
             by_file.check_not_signals(self.scores, names)
-        return replace(self, numbers=signal_columns.of_essays(self.file.essays, self.ranks, names, self.rubric))
+        return replace(self, numbers=columns.of_essays(self.file.essays, self.ranks, names, self.rubric))
 
     @cached_property
     def fingerprint(self) -> str:
@@ -201,7 +201,7 @@ def publish(db: Database, project_id: int, actor: str, new: Draft) -> Edit:
         known, attempts = new.file.table.known, new.file.table.source.attempts
         headings = Headings(new.file.id_column, new.file.text_column, (), known.one_per, attempts, known.question)
         projects.set_headings(db, project_id, headings)
-    signal_columns.store(db, project_id, new.numbers)
+    columns.store(db, project_id, new.numbers)
     if new.start:
         new.start.store(db, project_id)
     edit = Edit(db, projects.get(db, project_id), actor)

@@ -15,9 +15,9 @@ from annotate.engine.models import embeddings
 from annotate.files import workspace_files
 from annotate.files.partials import OWNER_ONLY
 from annotate.services.lanes import ESSAYS_PER_PART, one_part
-from annotate.store import backups, erasures, essays, projects, removals
+from annotate.store import backups, erasures, essays, projects
+from annotate.store.connection import StorageError
 from annotate.store.database import Database, Store, get_value, set_value
-from annotate.store.faults import StorageError
 
 WAIT_SECONDS = 600
 _TRACES = "traces"
@@ -87,7 +87,7 @@ def drop_unpublished(store: Store) -> list[int]:
 
 def scrub(store: Store, digests: Iterable[int]) -> None:
     """Take the traces of deleted texts out of every file."""
-    removals.note(store)
+    erasures.note_removals(store)
     backups.sweep(store)
     embeddings.forget(store.cache, set(digests))
     for checkpoint in store.cache.glob("*-checkpoint-*"):  # It has a network's vocabulary.

@@ -1,15 +1,16 @@
-"""The versions that a student handed in, and the lead's choice of which one counts."""
+"""What students handed in: their files, their versions, and the lead's choice of which one counts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from annotate.engine.sampling import identity
 from annotate.errors import AnnotateError, option, some, start_of
 from annotate.files.essays import Essay
-from annotate.files.table import FILES
+from annotate.files.saving import replace_file
+from annotate.files.table import FILES, Original
 from annotate.files.writing import Sheet
 from annotate.lms.moodle import participant_number
 from annotate.services import rounds
@@ -26,6 +27,7 @@ REPLACE, KEEP = "replace", "keep"
 # What the lead said: one of those two for everybody, the ids of the students whose new work counts, or nothing yet.
 Choice = str | list[str] | None
 WORDS_BEFORE_A_CHANGE = 3
+_NOT_IN_A_NAME = str.maketrans(dict.fromkeys([*map(chr, range(32)), *'<>:"/\\|?*'], "_"))
 
 
 class Version(NamedTuple):
@@ -206,3 +208,45 @@ def of_erased(ids: Sequence[str]) -> list[str]:
         f"The essay of {some(list(map(repr, ids)), 10)} was erased, so what this file has under that id is left out, "
         "and any earlier score stands. If it is new work, read it yourself and regrade the student."
     ]
+
+
+def unreadable(db: Database, project: Project) -> Sheet:
+    """A row for each file. One that `waits` was all that its student handed in, and has no score yet."""
+    files, scored = originals.with_faults(db, project.id), rulings.standing(db, project.id)
+    owners = [file.essay_id for file in files]
+    rows = []
+    for file, entry, other in zip(files, essays.by_id(db, owners), essays.other_columns_of(db, owners), strict=True):
+        waits = "yes" if entry.unreadable and entry.id not in scored else ""
+        rows.append((entry.name, name_in(other), file.path, file.fault, waits))
+    return Sheet(["essay_id", "name", "file", "cause", "waits"], rows)
+
+
+def files_of(db: Database, project: Project, name: str) -> dict[str, bytes]:
+    """By a name that is safe on any disk."""
+    entry, found = essays.named(db, project.id, name), {}
+    for place, file in enumerate(originals.of_essay(db, entry.id), 1):
+        if file.content is not None:
+            found[file_name(file) if file_name(file) not in found else f"{place} {file_name(file)}"] = file.content
+    if not found:
+        cause = "It was erased." if entry.erased else "Only documents are kept, and not plain text or a table's rows."
+        raise AnnotateError(f"The essay {entry.name!r} has no original. {cause}")
+    return found
+
+
+def file_name(file: Original) -> str:
+    name = PurePosixPath(file.path).name.translate(_NOT_IN_A_NAME)
+    return name.encode()[-200:].decode(errors="ignore").strip(". ") or "original"
+
+
+def save(files: dict[str, bytes], folder: Path) -> list[Path]:
+    """Many students call their file essay.docx, so none is written over."""
+    for name, content in files.items():
+        if (folder / name).exists() and (folder / name).read_bytes() != content:
+            raise AnnotateError(
+                f"There is another file {folder / name}. Name another folder with {option('out')}.", "out"
+            )
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for name, content in files.items():
+        if not (folder / name).exists():
+            replace_file(folder / name, [content])
+    return [folder / name for name in files]

@@ -4,7 +4,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from annotate.services.delivery.auditing import AUDIT
-from annotate.services.progress import advice, standard_text
+from annotate.services.progress import advice
 from annotate.services.progress.state import Progress
 from annotate.services.reads.forecast import Forecast
 from annotate.services.reads.pending import Reason
@@ -133,7 +133,7 @@ def _once_frozen(now: Progress) -> Step:
     if now.audit.second_reads:
         sentence = f"The audit waits for another person to read {counted(now.audit.second_reads)}."
         return Step("Audit", sentence, "See the audit", Do.FINISH)
-    for sentence in standard_text.overturned(now.differences):
+    for sentence in advice.overturned(now.differences):
         return Step("Needs you", sentence, "See the audit", Do.FINISH)
     done = Step("Finished", "Every essay has its final score.", "Download the scores", Do.DOWNLOAD)
     if waiting := now.pending.students(Reason.GOAL) * (advice.step(now) != "ready"):

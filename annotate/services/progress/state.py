@@ -10,11 +10,11 @@ from scipy.special import bdtr
 from annotate.engine import learner
 from annotate.engine.models import Recipe
 from annotate.engine.models.signals import pretrained
-from annotate.services import lanes, supervisor
+from annotate.services import lanes
 from annotate.services.delivery import auditing, freezing
 from annotate.services.progress import goal
 from annotate.services.progress.goal import Outlook
-from annotate.services.reads import differences, pending, stuck
+from annotate.services.reads import differences, pending
 from annotate.services.reads.differences import Differences
 from annotate.services.reads.forecast import Forecast
 from annotate.services.reads.ledger import Ledger
@@ -189,7 +189,7 @@ def progress(db: Database, ledger: Ledger) -> Progress:
         queued=queued,
         screening=jobs.share_done(db, project_id, lanes.SCREEN),
         alerts=alerts.open_counts(db).get(project_id, 0),
-        worker_deaths=supervisor.recent_deaths(db),
+        worker_deaths=lanes.recent_deaths(db),
         version=versions.delivered(db, project_id),
         audit=auditing.state(db, ledger),
         outdated=[entry.name for entry in freezing.outdated(db, ledger)],
@@ -203,7 +203,7 @@ def _round_state(db: Database, ledger: Ledger) -> RoundState:
     project, latest = ledger.project, rounds.latest(db, ledger.project.id)
     if latest is None:
         return RoundState()
-    unwanted = tuple(each.name for each in stuck.outside_rounds(db, ledger))
+    unwanted = tuple(each.name for each in pending.stuck_outside_rounds(db, ledger))
     closed = RoundState(latest.number, False, latest.strategy, rounds.size(db, latest.id), stuck=unwanted)
     if not latest.is_open:
         return closed
@@ -213,8 +213,8 @@ def _round_state(db: Database, ledger: Ledger) -> RoundState:
         is_open=True,
         unread=len(rounds.unread(db, latest.id)),
         readers=tuple(person.name for person in people.active(db) if person.id in holders),
-        stuck=tuple(each.name for each in stuck.in_round(db, ledger, latest)) + unwanted,
-        blocking=tuple(each.name for each in stuck.blocking(db, ledger, latest)),
+        stuck=tuple(each.name for each in pending.stuck_in_round(db, ledger, latest)) + unwanted,
+        blocking=tuple(each.name for each in pending.blocking(db, ledger, latest)),
     )
 
 

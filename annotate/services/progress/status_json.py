@@ -4,7 +4,7 @@ from dataclasses import asdict, astuple
 from typing import Any
 
 from annotate.engine.acceptance.stopping import Advice
-from annotate.services.progress import advice, standard_text
+from annotate.services.progress import advice
 from annotate.services.progress.state import Progress
 from annotate.services.reads.differences import Differences
 from annotate.services.reads.measures import Quality
@@ -51,7 +51,7 @@ def as_json(state: Progress) -> dict[str, Any]:
         "held": state.held,
         "queued": state.queued,
         "alerts": state.alerts,
-        "warnings": [*standard_text.moved(state), *state.implausible, *state.start.shifts],
+        "warnings": [*advice.moved(state), *state.implausible, *state.start.shifts],
         "shifts": state.start.shifts,
         "started_from": project.started_from,
         "task_column": project.task_column,

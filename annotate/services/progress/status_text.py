@@ -4,13 +4,13 @@ from datetime import datetime
 
 import pandas as pd
 
-from annotate.engine.metrics.agreement import MIN_ESSAYS
+from annotate.engine.metrics import MIN_ESSAYS
 from annotate.engine.models import Recipe
 from annotate.engine.planning.plan import MIN_SAMPLE
 from annotate.errors import option, some
 from annotate.services.delivery.auditing import AUDIT
 from annotate.services.exports import demo_label
-from annotate.services.progress import advice, standard_text
+from annotate.services.progress import advice
 from annotate.services.progress.state import Progress
 from annotate.services.reads.measures import Quality
 from annotate.services.reads.pending import Reason
@@ -28,7 +28,7 @@ def as_text(state: Progress) -> str:
         f"{holdout_count(state)}.",
         round_summary(state),
         *alert_notes(state.alerts),
-        *filter(None, [standard_text.students(state), advice.in_figures(state), little_saved(state)]),
+        *filter(None, [advice.students(state), advice.in_figures(state), little_saved(state)]),
         *filter(None, [quality(state), state.start.agreement, advice.effort(state)]),
         *([f"{state.reader_offer} {to_use_reader}"] if state.reader_offer else []),
         *(text for _, text in background_work(state)),
@@ -41,7 +41,7 @@ def as_text(state: Progress) -> str:
 
 
 def little_saved(state: Progress) -> str:
-    return standard_text.little_saved(state, state.forecast) if state.forecast else ""
+    return advice.little_saved(state, state.forecast) if state.forecast else ""
 
 
 def holdout_count(state: Progress) -> str:
@@ -149,7 +149,7 @@ def background_work(state: Progress) -> list[tuple[float, str]]:
 
 def warnings(state: Progress) -> list[str]:
     found = [state.error] if state.error else []
-    found += [*standard_text.moved(state), *standard_text.overturned(state.differences)]
+    found += [*advice.moved(state), *advice.overturned(state.differences)]
     if deaths := state.worker_deaths:
         found.append(
             f"A background worker stopped at {datetime.fromtimestamp(deaths[-1]):%H:%M}, and was restarted. No score "
@@ -227,7 +227,7 @@ def unsettled(state: Progress) -> list[str]:
 
 def about_machine_scores(state: Progress) -> list[str]:
     found = [*state.implausible, *state.start.shifts]
-    if overturned := standard_text.overturned(state.differences):
+    if overturned := advice.overturned(state.differences):
         return [*overturned, *found]
     if (waiting := state.pending.students(Reason.GOAL)) and advice.step(state) != "ready":
         estimate = " Their machine_score is an estimate, and no grade." * bool(state.version)

@@ -6,12 +6,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from annotate.engine.metrics.agreement import Estimate, Leeway
+from annotate.engine.metrics import Estimate, Leeway
 from annotate.engine.planning import standard
 from annotate.engine.planning.evidence import STANDARD, Goal
 from annotate.engine.planning.forecast import Point
-from annotate.engine.planning.own_share import Audited
 from annotate.engine.planning.plan import Plan, plan
+from annotate.engine.planning.quality import Audited
 from annotate.engine.planning.standard import People, Share, as_goal
 from annotate.services.reads import evidence
 from annotate.services.reads.ledger import Ledger

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from annotate.domain import resolution
-from annotate.engine.metrics import raters
-from annotate.engine.metrics.raters import KEY, Checks
+from annotate.engine import metrics
+from annotate.engine.metrics import KEY, Checks
 from annotate.engine.planning import standard
 from annotate.engine.planning.evidence import Evidence, SecondReads, State, Trait
 from annotate.services.reads.cases import Outcome
@@ -112,5 +112,5 @@ def sound_pairs(db: Database, ledger: Ledger) -> list[tuple[Read, Read]]:
     if not ledger.pairs:
         return []
     every = checks_of_scorers(db, ledger)
-    off = {person for own in every for person in raters.findings(own, len(every))}
+    off = {person for own in every for person in metrics.findings(own, len(every))}
     return [pair for pair in ledger.pairs if off.isdisjoint(read.person_id for read in pair)]

@@ -8,7 +8,7 @@ import numpy as np
 
 from annotate.arrays import Floats, Ints
 from annotate.domain.rubric import TOTAL, Rubric, meaning
-from annotate.engine.metrics.agreement import Estimate, confusion, qwk, qwk_interval, share_interval
+from annotate.engine.metrics import Estimate, confusion, qwk, qwk_interval, share_interval
 from annotate.engine.planning.evidence import Evidence, Trait
 from annotate.errors import AnnotateError
 from annotate.files.scores import parse_point

@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from annotate.engine.screening.prompts import MAX_PROMPTS, key_of
-from annotate.engine.screening.screen import MIN_ESSAYS
+from annotate.engine.screening.screen import MAX_PROMPTS, MIN_ESSAYS, key_of
 from annotate.errors import AnnotateError, option, some, start_of
 from annotate.files.essays import Essay, is_blank
 from annotate.files.numbers import cell_under

@@ -9,11 +9,9 @@ from pathlib import Path
 
 from annotate.domain.marks import Marked, check_enough_marked
 from annotate.engine.models import Recipe, storage
-from annotate.engine.neural.packed import Detector
-from annotate.engine.neural.settings import for_detector
+from annotate.engine.neural.packed import Detector, for_detector
 from annotate.errors import AnnotateError, option
-from annotate.files.recognising import Kind
-from annotate.files.saving import Inputs, check_early, replace_file
+from annotate.files.saving import Inputs, Kind, check_early, replace_file
 from annotate.files.source import Source
 from annotate.parallel import Progress
 from annotate.services import changes, lanes

@@ -7,8 +7,7 @@ import numpy as np
 
 from annotate import parallel
 from annotate.engine.screening import INFLATED
-from annotate.engine.screening.prompts import Screens
-from annotate.engine.screening.screen import Finding, with_copies
+from annotate.engine.screening.screen import Finding, Screens, with_copies
 from annotate.parallel import HERE, Progress, Workers
 from annotate.services import changes
 from annotate.services.reads import prompts

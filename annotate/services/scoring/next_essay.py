@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from annotate.domain.rubric import Rubric
-from annotate.engine.metrics.agreement import Leeway
+from annotate.engine.metrics import Leeway
 from annotate.services import lanes, rounds
 from annotate.store import events, examples, exams, jobs, leases, people, projects, queue, reads, rereads
 from annotate.store import rounds as stored_rounds

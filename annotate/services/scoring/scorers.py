@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from annotate.engine.metrics import raters
-from annotate.engine.metrics.agreement import Estimate, share_interval
-from annotate.engine.metrics.raters import Checks, Finding
+from annotate.engine import metrics
+from annotate.engine.metrics import Checks, Estimate, Finding, share_interval
 from annotate.services.reads import evidence, measures
 from annotate.services.reads.ledger import Ledger
 from annotate.services.reads.measures import Humans
@@ -104,14 +103,14 @@ def _warnings(db: Database, ledger: Ledger, checks: list[Checks]) -> dict[int, l
     everyone = {person.id: person for person in people.everyone(db)}
     found: dict[int, list[str]] = defaultdict(list)
     for trait, own in zip(ledger.project.rubric.traits, checks, strict=True):
-        for person_id, finding in raters.findings(own, len(checks)).items():
+        for person_id, finding in metrics.findings(own, len(checks)).items():
             found[person_id].append(_warning(everyone, person_id, finding, trait.name if len(checks) > 1 else ""))
     return dict(sorted(found.items()))
 
 
 def _agreement(differences: np.ndarray) -> Agreement:
     exact, adjacent = (share_interval(np.abs(differences) <= steps) for steps in (0, 1))
-    return Agreement(exact, adjacent, raters.severity(differences), raters.drift(differences))
+    return Agreement(exact, adjacent, metrics.severity(differences), metrics.drift(differences))
 
 
 def _standing(db: Database, ledger: Ledger, member: Member) -> str:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from annotate.engine.llm import mishaps
+from annotate.engine.llm.endpoint import NO_CONNECTION, REMEDIES
 from annotate.errors import AnnotateError, option
 from annotate.files.numbers import numbers_of
 from annotate.parallel import Progress
@@ -73,7 +73,7 @@ def run(store: Store, project_id: int, progress: Progress = lambda _: None, *, i
         progress(done / len(ranks))
         if answer.points:
             return
-        if answer.mishaps[-1] == mishaps.NO_CONNECTION and failures >= min(endpoint.concurrency, len(ranks)):
+        if answer.mishaps[-1] == NO_CONNECTION and failures >= min(endpoint.concurrency, len(ranks)):
             raise AnnotateError(
                 f"Nothing answers at {endpoint.url}. Check the address, and that its server is running. {KEPT}"
             )
@@ -81,7 +81,7 @@ def run(store: Store, project_id: int, progress: Progress = lambda _: None, *, i
         if failures >= MAX_FAILURES and rank not in tried:
             last = answer.mishaps[-1]
             stopped = f"{failures} essays in a row got no score (the last: {last}), so it stopped."
-            raise AnnotateError(" ".join(filter(None, [stopped, mishaps.REMEDIES.get(last), KEPT])))
+            raise AnnotateError(" ".join(filter(None, [stopped, REMEDIES.get(last), KEPT])))
 
     def publish() -> None:
         check_wanted()

@@ -6,8 +6,7 @@ from dataclasses import asdict, dataclass
 
 from annotate.domain.rubric import plain
 from annotate.engine.llm import prompt
-from annotate.engine.llm.endpoint import Endpoint, remote_host
-from annotate.engine.llm.mishaps import REMEDIES
+from annotate.engine.llm.endpoint import REMEDIES, Endpoint, remote_host
 from annotate.errors import AnnotateError, option
 from annotate.files.writing import Cell, Sheet
 from annotate.services import changes, lanes, rounds

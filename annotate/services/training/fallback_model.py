@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from annotate.engine import learner
 from annotate.engine.features.texts import Texts
 from annotate.engine.models import Recipe
+from annotate.engine.models.signals.attached import ErrorRate
 from annotate.engine.models.signals.base import Signal
-from annotate.engine.models.signals.error_rate import ErrorRate
 from annotate.engine.models.signals.outside import Outside
 from annotate.errors import AnnotateError
 from annotate.parallel import Progress, part_of

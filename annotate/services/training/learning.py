@@ -8,7 +8,7 @@ from annotate.engine import learner
 from annotate.engine.learner import BASELINE, SAMPLE, Learner, Scores
 from annotate.engine.models import Recipe, storage
 from annotate.engine.models.base import Model, Prediction
-from annotate.engine.models.signals.error_rate import ErrorRate
+from annotate.engine.models.signals.attached import ErrorRate
 from annotate.errors import AnnotateError
 from annotate.parallel import Progress, part_of
 from annotate.services import lanes, rounds
@@ -17,7 +17,7 @@ from annotate.services.reads.ledger import Ledger
 from annotate.services.review import flagging
 from annotate.services.training import designs, fallback_model, predictions, warm_start
 from annotate.services.training.fallback_model import Method
-from annotate.store import essays, faults, jobs, projects, reads, versions
+from annotate.store import connection, essays, jobs, projects, reads, versions
 from annotate.store import rounds as stored_rounds
 from annotate.store.database import Database, Store
 from annotate.store.projects import Project
@@ -46,7 +46,7 @@ def advance(store: Store, project_id: int) -> None:
         if usable.start_id:
             warm_start.compare(store, project_id)
     except Exception as error:
-        if faults.behind(error, store.folder):
+        if connection.behind(error, store.folder):
             raise
         with store.writing() as db:
             if stored_rounds.latest(db, project_id) == last_round and not (last_round and last_round.is_open):
@@ -85,7 +85,7 @@ def fit_slowly(store: Store, project_id: int, progress: Progress) -> None:
     except lanes.Cancelled:
         return
     except Exception as error:
-        if faults.behind(error, store.folder):
+        if connection.behind(error, store.folder):
             raise
         _train(store, ledger, rounds.last_closed(last_round), Method())
         raise AnnotateError(f"{str(error).rstrip('.')}. Rounds go on with gp, and the next one tries again.") from error

@@ -16,8 +16,8 @@ from annotate.engine.models import storage
 from annotate.engine.models.base import Model
 from annotate.engine.models.gp import SignalProcess
 from annotate.engine.models.networks import NetworkScorer
+from annotate.engine.models.signals.attached import ErrorRate
 from annotate.engine.models.signals.base import Signal
-from annotate.engine.models.signals.error_rate import ErrorRate
 from annotate.parallel import HERE, Progress, Workers
 from annotate.services import changes
 from annotate.services.review import flagging

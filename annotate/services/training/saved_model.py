@@ -23,7 +23,7 @@ from annotate.domain.rubric import Rubric, plain
 from annotate.engine.models import storage
 from annotate.engine.models.base import Model
 from annotate.engine.sampling import identity
-from annotate.engine.screening.prompts import Screens
+from annotate.engine.screening.screen import Screens
 from annotate.errors import AnnotateError, option
 from annotate.files.reading import FrameSource
 from annotate.files.rubrics import rubric_from

@@ -8,7 +8,7 @@ import numpy as np
 from annotate.arrays import Floats, Ints
 from annotate.domain.rubric import Scale
 from annotate.engine import learner
-from annotate.engine.metrics.agreement import MIN_ESSAYS, Estimate, jackknife, qwk
+from annotate.engine.metrics import MIN_ESSAYS, Estimate, jackknife, qwk
 from annotate.files.numbers import numbers_of
 from annotate.files.writing import Cell, Sheet
 from annotate.parallel import Progress

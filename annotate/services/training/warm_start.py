@@ -11,13 +11,13 @@ from annotate.domain import resolution
 from annotate.engine import learner
 from annotate.engine.features.texts import Texts
 from annotate.engine.learner import Learner
-from annotate.engine.metrics.agreement import Estimate, qwk_interval
+from annotate.engine.metrics import Estimate, qwk_interval
 from annotate.engine.models import storage
 from annotate.engine.models.base import Model
+from annotate.engine.models.signals.attached import Earlier
 from annotate.engine.models.signals.base import Signal
-from annotate.engine.models.signals.earlier import Earlier
 from annotate.engine.screening.copies import writers_of
-from annotate.engine.screening.prompts import Screens
+from annotate.engine.screening.screen import Screens
 from annotate.engine.sharing import CommonWording, shareable, shareable_screens
 from annotate.files.rubrics import rubric_toml
 from annotate.files.source import Source

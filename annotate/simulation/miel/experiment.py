@@ -9,7 +9,7 @@ from scipy import optimize, special
 
 from annotate.arrays import Floats
 from annotate.engine.selection import STRATEGIES
-from annotate.files.scored import Dataset
+from annotate.files.corpora import Dataset
 from annotate.simulation.miel import published
 from annotate.simulation.miel.published import SIZES
 from annotate.simulation.replay import Chain, derive_seed

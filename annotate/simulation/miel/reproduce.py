@@ -9,13 +9,12 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 
 from annotate.engine.selection.mmd import algorithm_2
-from annotate.files.scored import Dataset
+from annotate.files.corpora import Dataset
 from annotate.parallel import Progress, Workers
 from annotate.simulation.miel import experiment, published
 from annotate.simulation.miel.experiment import ENGINE, METHODS
 from annotate.simulation.replay import check_sizes, run_chains
-from annotate.simulation.report import Report
-from annotate.simulation.summary import COLOURS, GREY
+from annotate.simulation.summary import COLOURS, GREY, Report
 
 TABLES = {"3": 3, "5": 4, "6": 5}
 FIGURES = {2: ["length"], 3: ["kmeans"], 4: ["mmd-jaccard", "mmd-euclidean"], 5: ["confidence", "committee"]}

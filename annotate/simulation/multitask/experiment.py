@@ -10,7 +10,7 @@ from typing import Any
 from annotate.engine.features.texts import Texts
 from annotate.engine.learner import Learner
 from annotate.engine.models import READER, storage
-from annotate.engine.neural.settings import DEFAULT_ENCODER, OBJECTIVES, PRESETS, TRANSFORMER, Settings
+from annotate.engine.neural.packed import DEFAULT_ENCODER, OBJECTIVES, PRESETS, TRANSFORMER, Settings
 from annotate.errors import AnnotateError
 from annotate.files.corpora import SCALE_SIZE, Corpus
 from annotate.files.saving import replace_file

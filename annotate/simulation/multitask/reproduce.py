@@ -8,12 +8,11 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from annotate.arrays import Floats, Ints
-from annotate.engine.metrics.agreement import qwk
+from annotate.engine.metrics import qwk
 from annotate.engine.models import READER
 from annotate.files.corpora import SCALE_SIZE, Corpus
 from annotate.simulation.multitask.experiment import ALL_THREE, Outcome, Results, Study, best_on_dev
-from annotate.simulation.report import Report
-from annotate.simulation.summary import COLOURS
+from annotate.simulation.summary import COLOURS, Report
 
 NAMES = {"precision": "Precision", "recall": "Recall", "f05": "F0.5", "spearman": "Spearman", "qwk": "QWK"}
 DETECTION, SCORING = ["precision", "recall", "f05"], ["spearman", "qwk"]

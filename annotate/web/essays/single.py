@@ -14,8 +14,8 @@ from annotate.services.reads.pending import Reason
 from annotate.services.reads.scorebook import PENDING
 from annotate.services.training.explanations import METHOD
 from annotate.store.deliveries import MACHINE
-from annotate.web import items, judging, outcomes, places, widgets
-from annotate.web.essays import alerts
+from annotate.web import judging, outcomes, places, session, widgets
+from annotate.web.essays import attention
 from annotate.web.outcomes import REPEATABLE
 
 # A student's id, and where a whole test is open, the item's.
@@ -32,7 +32,7 @@ def show(assessment: Handle, name: str, listed: Sequence[Answer]) -> None:
     with st.container(horizontal=True):
         if st.button("← Back to the table"):
             open_answer(None)
-        project = items.pick(assessment)
+        project = session.pick_item(assessment)
         at = next((at for at, row in enumerate(listed) if row in ((name, None), (name, project.id))), None)
         if at is not None and st.button("Previous", f"{REPEATABLE}-previous", disabled=at == 0):
             open_answer(*listed[at - 1])
@@ -165,5 +165,5 @@ def _erasing(assessment: Handle, view: EssayView) -> None:
             st.write("So do their answers to the other items.")
         if view.versions:
             st.write("Its earlier versions go too, with their regrades.")
-        confirmed_alerts = alerts.confirm_loss(assessment.open_alerts(name))
+        confirmed_alerts = attention.confirm_loss(assessment.open_alerts(name))
         outcomes.button("Erase it for good", lambda: assessment.erase(name, confirmed_alerts), f"erase-{view.entry.id}")

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from annotate.files.gradebook import read_gradebook
+from annotate.files.reading import read_gradebook
 from annotate.files.source import Source
 from annotate.lms.gradebook import CANVAS, MOODLE, Gradebook, number_in, scale_in
 from annotate.services.exam_handle import ExamHandle
 from annotate.services.exports.gradebook import Choices
 from annotate.services.handle import Handle
-from annotate.web import session, steps, uploading, waiting_files, widgets
+from annotate.web import session, steps, uploading, widgets
 from annotate.web.forms import Form
 
 
@@ -50,7 +50,7 @@ def _fill(assessment: Handle, source: Source, key: str) -> None:
     filled = assessment.gradebook(book, choices, preview=True)
     widgets.notice(filled.summary, "success")
     widgets.warnings(filled.warnings)
-    ticket = waiting_files.hand_in(waiting_files.Waiting(assessment, source, choices))
+    ticket = uploading.hand_in(uploading.Waiting(assessment, source, choices))
     widgets.links({f"/gradebook/{ticket}": "Gradebook with the grades (CSV)"}, primary=True)
 
 

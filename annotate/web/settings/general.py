@@ -15,8 +15,8 @@ from annotate.services.exams.operations import ITEMS, TOTAL
 from annotate.services.exams.roll import item_of
 from annotate.services.handle import Handle
 from annotate.services.status import ExamStatus
-from annotate.web import editors, items, outcomes, places, rubric_editor, session, steps, uploading, widgets
-from annotate.web.essays import alerts
+from annotate.web import editors, outcomes, places, rubric_editor, session, steps, uploading, widgets
+from annotate.web.essays import attention
 from annotate.web.forms import Form
 
 
@@ -47,7 +47,7 @@ def _aim(assessment: Handle, form: Form) -> tuple[Callable[[], dict[str, Any]], 
 def show_rounds(assessment: Handle) -> None:
     form, first = Form(f"settings-{assessment.key}"), assessment.projects[0]
     st.write("The open round stays as it is, and the next one uses these.")
-    items.note_differences(
+    session.note_differences(
         assessment, lambda item: (item.settings.strategy, item.settings.batch_size, item.settings.model)
     )
     changes = editors.edit_rounds(first.settings, first.is_planned, form, can_be_sealed=first.item is None)
@@ -95,7 +95,7 @@ def show_backup(assessment: Handle) -> None:
     widgets.links({"/backup": "Backup of the workspace"})
     st.subheader(f"Delete this {noun}", anchor=False)
     st.write("Its essays, scores and models go for good. Take a backup first.")
-    confirmed_alerts = alerts.confirm_loss(assessment.open_alerts())
+    confirmed_alerts = attention.confirm_loss(assessment.open_alerts())
     typed = st.text_input(f"Type the {noun}'s name to confirm", key=f"deleting-{assessment.key}", width=420)
     names = [assessment.name, assessment.project.title] if noun == "project" else [assessment.name]
 

@@ -7,7 +7,7 @@ from annotate.services.handle import Handle
 from annotate.services.scoring.examples import Candidate, short_sets, suggested_points
 from annotate.store.examples import Example
 from annotate.store.projects import Policy
-from annotate.web import items, judging, outcomes, widgets
+from annotate.web import judging, outcomes, session, widgets
 from annotate.web.forms import Form
 
 MAX_OFFERED = 500
@@ -22,7 +22,7 @@ USES = {
 def show_rules(assessment: Handle) -> None:
     stored, form = assessment.projects[0].policy, Form(f"rules-{assessment.key}")
     st.write("One person working alone needs none of this.")
-    items.note_differences(assessment, lambda item: item.policy)
+    session.note_differences(assessment, lambda item: item.policy)
     left, right = st.columns(2, gap="large")
     with left:
         _second_reads(form, stored)

@@ -9,13 +9,13 @@ from annotate.services.reads.cases import Case
 from annotate.services.scoring import scorers
 from annotate.services.scoring.scorers import Scorer, Team
 from annotate.services.training import slips
-from annotate.web import items, judging, outcomes, session, widgets
+from annotate.web import judging, outcomes, session, widgets
 
 MAX_LISTED = 200
 
 
 def show_scorers(assessment: Handle) -> None:
-    teams = items.gathered(assessment, Handle.team)
+    teams = session.gathered(assessment, Handle.team)
     widgets.warnings([warning + where for _, where, team in teams for warning in team.warnings])
     by_name: dict[str, list[Scorer]] = {}
     for _, _, team in teams:
@@ -27,7 +27,7 @@ def show_scorers(assessment: Handle) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         _actions(assessment, by_name[st.selectbox("Scorer", list(by_name), key=f"scorer-{assessment.key}", width=300)])
     st.subheader("Each scorer", anchor=False)
-    chosen = items.pick(assessment)
+    chosen = session.pick_item(assessment)
     _figures(next(team for item, _, team in teams if item.id == chosen.id))
 
 
@@ -75,7 +75,7 @@ def _actions(assessment: Handle, in_items: Sequence[Scorer]) -> None:
 
 
 def show_disputes(assessment: Handle) -> None:
-    looks = items.gathered(assessment, Handle.second_looks)
+    looks = session.gathered(assessment, Handle.second_looks)
     st.subheader("Reads too far apart", anchor=False)
     if disputed := [(item, where, case) for item, where, look in looks for case in look.disputed]:
         _settle_one_of(disputed, f"Essays to settle: {len(disputed):,}", f"disputed-{assessment.key}")

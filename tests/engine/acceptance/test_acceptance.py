@@ -9,7 +9,7 @@ import pytest
 from annotate.engine.acceptance import figures
 from annotate.engine.acceptance.figures import Figure, Sample
 from annotate.engine.acceptance.stopping import Evidence, Room, advise
-from annotate.engine.metrics.agreement import Estimate, prmse, qwk, qwk_interval
+from annotate.engine.metrics import Estimate, prmse, qwk, qwk_interval
 from tests.helpers import write_csv
 
 

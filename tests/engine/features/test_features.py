@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from annotate.engine.features import gram, ngrams, texts, tokens
 from annotate.engine.features.pool import Pool
+from annotate.engine.features.surface import KNOWN_BY, Usage
 from annotate.engine.features.texts import Texts
-from annotate.engine.features.usage import KNOWN_BY, Usage
 from tests.helpers import TEXTS
 
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score, confusion_matrix
 
-from annotate.engine.metrics.agreement import confusion, pooled_smd, qwk, qwk_interval, smd
+from annotate.engine.metrics import confusion, pooled_smd, qwk, qwk_interval, smd
 
 pairs = st.lists(st.tuples(st.integers(0, 6), st.integers(0, 6)), min_size=5).filter(
     lambda rows: len({human for human, _ in rows}) > 1

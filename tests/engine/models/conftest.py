@@ -3,7 +3,7 @@ import pytest
 from annotate.engine.features.pool import Pool
 from annotate.engine.learner import Learner
 from annotate.engine.models import regression
-from annotate.engine.models.parts import Bumps
+from annotate.engine.models.kernel import Bumps
 from annotate.engine.models.signals import Concepts, Earlier, Encoding, Outside, Reading
 from tests.formats.make_models import unpack_sources
 from tests.helpers import POINTS, TEXTS

@@ -8,7 +8,7 @@ from annotate.engine.features.texts import Texts
 from annotate.engine.models import embeddings
 from annotate.engine.models.signals.pretrained import Encoding
 from annotate.engine.neural import encoders
-from annotate.engine.neural.settings import DEFAULT_ENCODER
+from annotate.engine.neural.packed import DEFAULT_ENCODER
 from annotate.errors import AnnotateError
 from annotate.services import lanes, worker
 from annotate.services.progress import status_text

@@ -5,7 +5,7 @@ import pytest
 
 from annotate.engine.features.texts import Texts
 from annotate.engine.learner import BASELINE, DEFAULT_STRATEGY, Learner
-from annotate.engine.metrics.agreement import qwk
+from annotate.engine.metrics import qwk
 from annotate.simulation.replay import grow
 from tests.helpers import POINTS, TEXTS
 

@@ -7,7 +7,7 @@ import pytest
 
 from annotate.engine.features.texts import Texts
 from annotate.engine.learner import BASELINE, Learner
-from annotate.engine.metrics.agreement import qwk
+from annotate.engine.metrics import qwk
 from annotate.engine.models import MODELS
 from annotate.engine.models.kernel import Posterior
 from tests.helpers import POINTS, TEXTS

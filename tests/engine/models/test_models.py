@@ -10,7 +10,7 @@ from sklearn.naive_bayes import BernoulliNB
 from annotate.engine.features.ngrams import presence
 from annotate.engine.features.pool import Pool
 from annotate.engine.features.texts import Texts
-from annotate.engine.metrics.agreement import qwk
+from annotate.engine.metrics import qwk
 from annotate.engine.models import MODELS, Recipe, storage
 from annotate.engine.models.base import Ordinal, Training
 from annotate.engine.models.kernel import Kernel, Posterior, parts_of

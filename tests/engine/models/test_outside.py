@@ -5,7 +5,7 @@ import pytest
 
 from annotate.engine.features.pool import Pool
 from annotate.engine.features.texts import Texts
-from annotate.engine.metrics.agreement import qwk
+from annotate.engine.metrics import qwk
 from annotate.engine.models.base import Training
 from annotate.engine.models.gp import SignalProcess
 from annotate.engine.models.signals.outside import Outside

@@ -13,9 +13,8 @@ from annotate.engine.learner import Learner
 from annotate.engine.models import embeddings, gp, storage
 from annotate.engine.models.base import Training
 from annotate.engine.models.signals import SIGNALS
+from annotate.engine.models.signals.attached import Earlier, ErrorRate
 from annotate.engine.models.signals.base import SlowSignal
-from annotate.engine.models.signals.earlier import Earlier
-from annotate.engine.models.signals.error_rate import ErrorRate
 from annotate.engine.models.signals.pretrained import Encoding
 from tests.helpers import POINTS, TEXTS
 

@@ -12,11 +12,11 @@ import torch
 from sklearn.metrics import fbeta_score
 
 from annotate.domain.marks import Marked
-from annotate.engine.metrics.agreement import best_threshold, detection
+from annotate.engine.metrics import best_threshold, detection
 from annotate.engine.neural import bilstm, training
 from annotate.engine.neural.network import Example, equation_1
-from annotate.engine.neural.packing import new_network
-from annotate.engine.neural.settings import SMALL, TRANSFORMER
+from annotate.engine.neural.packed import SMALL, TRANSFORMER
+from annotate.engine.neural.tasks import new_network
 from annotate.engine.neural.training import infer
 from annotate.errors import AnnotateError
 from annotate.simulation.multitask.reproduce import paired_bootstrap

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from annotate.engine.metrics.agreement import qwk
+from annotate.engine.metrics import qwk
 from annotate.engine.planning import batch
 from annotate.engine.planning.evidence import Evidence, State, Trait
 from annotate.engine.planning.plan import plan

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from annotate.engine.metrics.agreement import qwk
+from annotate.engine.metrics import qwk
 from annotate.engine.planning import forecast
 from annotate.engine.planning.evidence import STANDARD, Draw, Goal, State
 from annotate.engine.planning.plan import plan

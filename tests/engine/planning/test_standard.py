@@ -5,8 +5,8 @@ import pytest
 
 from annotate.engine.planning import standard
 from annotate.engine.planning.evidence import STANDARD, Goal, SecondReads
-from annotate.engine.planning.own_share import Audited
 from annotate.engine.planning.plan import plan
+from annotate.engine.planning.quality import Audited
 from annotate.errors import AnnotateError
 from annotate.simulation.rehearsal import Truth
 from tests.engine.planning.pools import pool, rounds

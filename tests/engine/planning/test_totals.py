@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from annotate.engine.metrics.agreement import qwk
+from annotate.engine.metrics import qwk
 from annotate.engine.planning.estimates import TotalResults
 from annotate.engine.planning.evidence import Evidence, State, Trait
 from annotate.engine.planning.sitting import Item, Sitting

@@ -12,8 +12,7 @@ import pytest
 import annotate
 from annotate.engine.models import storage
 from annotate.engine.screening import PADDED, stretches
-from annotate.engine.screening.prompts import Screens
-from annotate.engine.screening.screen import Screen
+from annotate.engine.screening.screen import Screen, Screens
 from annotate.engine.screening.words import Words
 from benchmarks.padding_attacks import PLACES, WRITTEN, Padder
 from benchmarks.screening import screen_all

@@ -13,19 +13,16 @@ import pytest
 
 import annotate
 from annotate.domain.marks import Marked
-from annotate.engine.features import pool, surface, usage
-from annotate.engine.features.surface import Yardstick
+from annotate.engine.features import pool, surface
+from annotate.engine.features.surface import Usage, Yardstick
 from annotate.engine.features.texts import Texts
-from annotate.engine.features.usage import Usage
 from annotate.engine.learner import Learner
 from annotate.engine.models import MODELS, regression, storage
-from annotate.engine.models.parts import Bumps
-from annotate.engine.models.signals.earlier import Earlier
+from annotate.engine.models.kernel import Bumps
+from annotate.engine.models.signals.attached import Earlier
 from annotate.engine.models.signals.pretrained import Concepts
-from annotate.engine.neural.packed import Packed
-from annotate.engine.neural.packing import unpack
-from annotate.engine.neural.settings import for_detector
-from annotate.engine.neural.tasks import error_rates, train_detector
+from annotate.engine.neural.packed import Packed, for_detector
+from annotate.engine.neural.tasks import error_rates, train_detector, unpack
 from annotate.engine.screening.copies import writers_of
 from annotate.engine.sharing import CommonWording, shareable
 from annotate.errors import AnnotateError
@@ -72,7 +69,7 @@ def as_earlier_releases_trained():
         return replace(rounded, qualities=(bag.over(rounded.keys) > 0).T @ qualities.astype(np.float32))
 
     with pytest.MonkeyPatch.context() as patch:
-        for module, fewest in [(usage, 2), (surface, 2), (pool, 3)]:
+        for module, fewest in [(surface, 2), (surface, 2), (pool, 3)]:
             patch.setattr(module, "KNOWN_BY", fewest)
         patch.setattr(Yardstick, "of", lambda texts: replace(of_pool(texts), members=texts.digests))
         patch.setattr(Usage, "of", exact_usage)

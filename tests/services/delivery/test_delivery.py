@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from annotate.engine.metrics.agreement import qwk
+from annotate.engine.metrics import qwk
 from annotate.errors import AnnotateError
 from annotate.files.essays import Essay
 from annotate.services.exports import evaluation, grades, reporting

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import annotate
-from annotate.engine.metrics.agreement import qwk
+from annotate.engine.metrics import qwk
 from annotate.services.delivery import settling
 from annotate.services.progress.next_step import Do, next_step
 from tests.helpers import DEMO, LABELS, desk_for, parse_csv

@@ -7,7 +7,7 @@ import pytest
 
 import annotate
 from annotate import AnnotateError
-from annotate.engine.metrics.agreement import qwk
+from annotate.engine.metrics import qwk
 from annotate.services.scoring.desk import Desk
 from annotate.store.database import Store
 from tests.helpers import find_project

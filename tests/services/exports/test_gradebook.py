@@ -9,7 +9,7 @@ from annotate import Project
 from annotate.domain.rubric import Rubric, Scale, Trait
 from annotate.errors import AnnotateError
 from annotate.files.essays import Essay
-from annotate.files.gradebook import read_gradebook
+from annotate.files.reading import read_gradebook
 from annotate.files.source import Source
 from annotate.services.exports import gradebook
 from annotate.services.exports.gradebook import Choices

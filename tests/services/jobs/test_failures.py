@@ -12,9 +12,9 @@ from annotate.engine.learner import Learner
 from annotate.engine.screening.screen import Screen
 from annotate.errors import AnnotateError
 from annotate.services import lanes, worker
-from annotate.store import faults, jobs, projects
+from annotate.store import connection, jobs, projects
+from annotate.store.connection import StorageError
 from annotate.store.database import Store
-from annotate.store.faults import StorageError
 from tests.helpers import LABELS, batch_ids, record
 
 
@@ -65,7 +65,7 @@ def test_a_full_disk_that_a_library_meets_is_waited_out_too(cli, due, monkeypatc
 
 
 def test_a_worker_gives_its_attempt_back_even_if_that_cannot_be_written_at_first(due, monkeypatch):
-    full, put_off = StorageError(faults.FULL), jobs.put_off
+    full, put_off = StorageError(connection.FULL), jobs.put_off
 
     def refuse_once(*_):
         monkeypatch.setattr(jobs, "put_off", put_off)
@@ -81,7 +81,7 @@ def test_a_worker_gives_its_attempt_back_even_if_that_cannot_be_written_at_first
         worker.main(str(due.folder), lanes.ROUNDS)
     with due.reading() as db:
         job = jobs.latest(db, 1, lanes.ADVANCE)
-    assert (job.state, job.attempts) == ("waiting", 0) and faults.FULL in job.error
+    assert (job.state, job.attempts) == ("waiting", 0) and connection.FULL in job.error
 
 
 def delete_before(cli, monkeypatch, owner, step):

@@ -10,9 +10,9 @@ import pytest
 from annotate.domain.marks import Marked
 from annotate.engine.features.texts import Texts
 from annotate.engine.learner import Learner
-from annotate.engine.metrics.agreement import qwk
-from annotate.engine.models.signals.error_rate import ErrorRate
-from annotate.engine.neural.settings import for_detector
+from annotate.engine.metrics import qwk
+from annotate.engine.models.signals.attached import ErrorRate
+from annotate.engine.neural.packed import for_detector
 from annotate.engine.neural.tasks import train_detector
 from annotate.errors import AnnotateError
 from annotate.files.corpora import read_marked

@@ -5,7 +5,7 @@ import pytest
 
 from annotate import parallel
 from annotate.engine.learner import Learner
-from annotate.engine.metrics.agreement import qwk
+from annotate.engine.metrics import qwk
 from annotate.errors import AnnotateError
 from annotate.files.essays import Essay
 from annotate.services import lanes, rounds, worker

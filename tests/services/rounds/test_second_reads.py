@@ -5,7 +5,7 @@ import pytest
 
 from annotate.domain import resolution
 from annotate.domain.rubric import Rubric
-from annotate.engine.metrics.agreement import qwk
+from annotate.engine.metrics import qwk
 from annotate.errors import AnnotateError
 from annotate.files.essays import Essay
 from annotate.services.exports import grades

@@ -10,7 +10,7 @@ import pytest
 from annotate.domain.marks import Marked
 from annotate.engine.features.pool import Pool
 from annotate.engine.features.texts import Texts
-from annotate.engine.metrics.agreement import qwk
+from annotate.engine.metrics import qwk
 from annotate.engine.models import MODELS, storage
 from annotate.engine.models.base import Training
 from annotate.engine.neural import tasks

@@ -10,7 +10,7 @@ import pytest
 
 import annotate
 from annotate import AnnotateError
-from annotate.engine.metrics.agreement import smd
+from annotate.engine.metrics import smd
 from annotate.engine.models import storage
 from annotate.files.source import Source
 from annotate.services.training import saved_model

@@ -8,7 +8,7 @@ import pytest
 
 import annotate
 from annotate.engine import learner
-from annotate.services.progress import standard_text, status_text
+from annotate.services.progress import advice, status_text
 from annotate.services.progress.next_step import Do
 from tests.helpers import DEMO, LABELS, write_csv
 from tests.services.exams import science
@@ -47,7 +47,7 @@ def test_status_export_and_report_give_one_count_of_students_which_holds_the_tru
 def test_the_goal_that_is_offered_for_fewer_differences_gives_them(start):
     project = start()
     before = finish(project)[0]["students_differing"]
-    percent = re.search(r"at most (\d+)% of students differ", standard_text.students(project._handle.progress()))[1]
+    percent = re.search(r"at most (\d+)% of students differ", advice.students(project._handle.progress()))[1]
     project.goal(differ=int(percent))
     assert len(project.batch()) and finish(project)[0]["students_differing"] < before
 

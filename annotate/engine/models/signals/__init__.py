@@ -1,8 +1,7 @@
 """Sources of numbers about an essay. A new one is a file and a line here, and inherits the contract tests."""
 
+from annotate.engine.models.signals.attached import Earlier, ErrorRate
 from annotate.engine.models.signals.base import Signal
-from annotate.engine.models.signals.earlier import Earlier
-from annotate.engine.models.signals.error_rate import ErrorRate
 from annotate.engine.models.signals.outside import Outside
 from annotate.engine.models.signals.pretrained import Concepts, Encoding, Reading
 

@@ -8,7 +8,7 @@ from annotate.engine.features.pool import Pool
 from annotate.engine.features.surface import Scaler
 from annotate.engine.features.texts import Texts
 from annotate.engine.models import embeddings
-from annotate.engine.models.parts import Linear, Radial
+from annotate.engine.models.kernel import Linear, Radial
 from annotate.parallel import Progress
 
 

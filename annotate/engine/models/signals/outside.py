@@ -11,8 +11,7 @@ from annotate.arrays import Floats, Ints
 from annotate.engine.features.pool import Pool
 from annotate.engine.features.surface import CLIP, Scaler
 from annotate.engine.features.texts import Texts
-from annotate.engine.models.kernel import Kernel, Posterior, parts_of
-from annotate.engine.models.parts import Linear
+from annotate.engine.models.kernel import Kernel, Linear, Posterior, parts_of
 from annotate.engine.models.regression import Regression
 from annotate.engine.models.signals.base import Signal
 from annotate.engine.sampling import identity

@@ -11,10 +11,10 @@ import numpy as np
 
 from annotate.arrays import Floats, Ints
 from annotate.engine.features.pool import Pool
+from annotate.engine.features.surface import KNOWN_BY
 from annotate.engine.features.texts import Texts
-from annotate.engine.features.usage import KNOWN_BY
 from annotate.engine.models.embeddings import all_cores
-from annotate.engine.models.parts import Linear, Radial
+from annotate.engine.models.kernel import Linear, Radial
 from annotate.engine.models.signals.base import SlowSignal
 from annotate.errors import AnnotateError
 from annotate.parallel import Progress

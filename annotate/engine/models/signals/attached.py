@@ -1,12 +1,16 @@
-"""What an earlier project's model expects of an essay."""
+"""Signals from what a project has attached: an earlier project's model, and an error detector."""
 
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
+
+import numpy as np
 
 from annotate.arrays import Floats
 from annotate.engine.features.texts import Texts
-from annotate.engine.models.parts import Linear
-from annotate.engine.models.signals.base import Signal
+from annotate.engine.models.embeddings import all_cores
+from annotate.engine.models.kernel import Linear
+from annotate.engine.models.signals.base import Signal, SlowSignal
+from annotate.engine.neural.packed import Detector
 from annotate.parallel import Progress, part_of
 
 
@@ -45,3 +49,29 @@ class Earlier(Signal):
     def _own_signals(self) -> list[Signal]:
         """Only a Gaussian process has any."""
         return [term.signal for term in getattr(self.model, "terms", ())]
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorRate(SlowSignal):
+    part = Linear
+    share = 0.1
+
+    detector: Detector
+
+    @classmethod
+    def of(cls, detector: Detector | None) -> tuple[Self, ...]:
+        return (cls(detector),) if detector else ()
+
+    @property
+    def key(self) -> str:
+        return f"detector {self.detector.network.digest}"
+
+    def read(self, texts: list[str]) -> Floats:
+        from annotate.engine.neural.tasks import error_rates
+
+        with all_cores():
+            return error_rates(self.detector, texts)[:, None]
+
+    def values(self, texts: Texts) -> Floats:
+        """The square root evens out the spread of a rate."""
+        return np.sqrt(super().values(texts))

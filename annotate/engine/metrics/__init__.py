@@ -1,1 +1,0 @@
-"""Agreement between scores: arrays in, numbers out. None means "not estimable"."""
