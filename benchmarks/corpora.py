@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from annotate.files import Source
 from annotate.files.corpora import Dataset, read_asap, read_datasets
 from annotate.files.reading import read_table
-from annotate.files.source import Source
 
 # What is made from the corpora is kept here, where git does not look.
 CACHE = Path(__file__).parents[1] / "out" / "cache"

@@ -14,8 +14,8 @@ from annotate.engine.metrics import qwk
 from annotate.engine.models import storage
 from annotate.engine.models.signals.attached import ErrorRate
 from annotate.engine.neural.packed import Detector
+from annotate.files import Source
 from annotate.files.corpora import Dataset
-from annotate.files.source import Source
 from annotate.simulation import replay
 from benchmarks import corpora
 from benchmarks.quality import show

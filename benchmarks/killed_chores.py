@@ -10,7 +10,7 @@ from collections import Counter
 import pandas as pd
 
 import annotate
-from annotate.store.database import Store
+from annotate.store import Store
 from tests.helpers import TEXTS
 from tests.invariants import check_workspace
 

@@ -16,7 +16,7 @@ from pathlib import Path
 import psutil
 
 from annotate.files.essays import Essay
-from annotate.store.database import Store
+from annotate.store import Store
 from benchmarks import crowd
 from benchmarks.killed_chores import Chores
 from tests.browser.harness import Server

@@ -10,7 +10,7 @@ import numpy as np
 
 import annotate
 from annotate.engine.metrics import qwk
-from annotate.store.database import Store
+from annotate.store import Store
 from benchmarks import corpora
 from tests.browser.harness import Server, chromium, essay_on, expect_scored, open_page
 from tests.helpers import invite

@@ -16,7 +16,7 @@ import pandas as pd
 import annotate
 from annotate.engine.metrics import qwk
 from annotate.services.training import learning
-from annotate.store.database import Store
+from annotate.store import Store
 from benchmarks import corpora, scale
 from tests.helpers import batch_ids, find_project, record
 

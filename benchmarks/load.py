@@ -20,8 +20,7 @@ import psutil
 from playwright.sync_api import expect
 
 from annotate.services import lanes, worker
-from annotate.store import jobs
-from annotate.store.database import Store
+from annotate.store import Store, jobs
 from benchmarks import corpora, crowd, scale
 from tests.browser.harness import PLACES, Server, chromium, fill, go_to, open_page, place_link, press, settle, tab_of
 from tests.helpers import batch_ids, find_project, handle_of, record

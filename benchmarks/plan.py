@@ -11,9 +11,9 @@ from functools import cache
 
 import numpy as np
 
+from annotate.domain import Goal
 from annotate.engine.metrics import qwk
 from annotate.engine.planning.estimates import Results
-from annotate.engine.planning.evidence import Goal
 from annotate.files.corpora import Dataset
 from annotate.simulation.rehearsal import Cohort, rehearse
 from benchmarks import corpora, plan_report

@@ -4,8 +4,9 @@ import time
 
 import numpy as np
 
+from annotate.domain import Goal
 from annotate.engine.planning.estimates import Results
-from annotate.engine.planning.evidence import Evidence, Goal, State, Trait
+from annotate.engine.planning.evidence import Evidence, State, Trait
 from annotate.engine.planning.plan import plan
 
 SIZE, READ, GROUPS = 100_000, 500, 100

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from annotate.domain.rubric import Rubric, Scale, Trait
+from annotate.domain import Rubric, Scale, Trait
 from annotate.engine.metrics import qwk
 from annotate.files.essays import Essay, EssayFile
 from annotate.files.scores import parse_mark
@@ -18,7 +18,7 @@ from annotate.services.exports import grades
 from annotate.services.intake import importing
 from annotate.services.training import predictions
 from annotate.services.workspace import Workspace
-from annotate.store.database import Store
+from annotate.store import Store
 from benchmarks import corpora
 from tests.helpers import handle_of, record_marks
 

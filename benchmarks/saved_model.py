@@ -16,7 +16,7 @@ import annotate
 from annotate.engine.features.surface import KNOWN_BY
 from annotate.engine.features.texts import Texts
 from annotate.engine.models.gp import SignalProcess
-from annotate.files.source import Source
+from annotate.files import Source
 from annotate.services.training import saved_model
 from benchmarks import corpora
 

@@ -19,7 +19,7 @@ from annotate.engine.selection import STRATEGIES
 from annotate.files.scores import Mark
 from annotate.services import lanes, worker
 from annotate.services.training import learning
-from annotate.store.database import Store
+from annotate.store import Store
 from benchmarks import corpora
 from tests.helpers import find_project, handle_of, record_marks
 

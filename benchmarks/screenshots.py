@@ -11,7 +11,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from annotate.store.database import Store
+from annotate.store import Store
 from tests.browser.harness import LAPTOP, PHONE, Server, chromium, go_to, open_page
 from tests.browser.tour import every_page, fill_every_page
 from tests.helpers import ROOT, start_project

@@ -11,6 +11,7 @@ from functools import cache, partial
 import numpy as np
 import pandas as pd
 
+from annotate.domain import Goal
 from annotate.engine.features.pool import Pool
 from annotate.engine.features.texts import Texts
 from annotate.engine.metrics import qwk
@@ -18,7 +19,6 @@ from annotate.engine.models import READER, Recipe
 from annotate.engine.models.base import Training
 from annotate.engine.models.gp import SignalProcess
 from annotate.engine.models.signals.outside import Outside
-from annotate.engine.planning.evidence import Goal
 from annotate.files.corpora import Dataset
 from annotate.simulation import replay
 from annotate.simulation.rehearsal import rehearse

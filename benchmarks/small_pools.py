@@ -9,7 +9,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from annotate.engine.planning.evidence import STANDARD, Goal
+from annotate.domain import STANDARD, Goal
 from annotate.files.corpora import Dataset
 from annotate.simulation.rehearsal import Cohort, rehearse
 from benchmarks import corpora

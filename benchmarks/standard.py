@@ -14,11 +14,11 @@ from unittest import mock
 import numpy as np
 import pandas as pd
 
-from annotate.domain.rubric import Scale
+from annotate.domain import STANDARD, Goal, Scale
 from annotate.engine import sampling
 from annotate.engine.metrics import qwk
 from annotate.engine.planning import standard
-from annotate.engine.planning.evidence import STANDARD, Goal, SecondReads
+from annotate.engine.planning.evidence import SecondReads
 from annotate.files.corpora import Dataset
 from annotate.simulation import rehearsal
 from annotate.simulation.rehearsal import Cohort, Rehearsal, rehearse

@@ -6,7 +6,7 @@ import pandas as pd
 
 import annotate
 from annotate.engine.acceptance import tables
-from annotate.store.database import Store
+from annotate.store import Store
 from benchmarks import corpora
 from tests.helpers import handle_of
 

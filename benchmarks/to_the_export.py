@@ -10,7 +10,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from annotate.store.database import Store
+from annotate.store import Store
 from benchmarks import corpora
 from tests.browser import harness
 from tests.browser.harness import PHONE, Server, chromium, fill, go_to, press

@@ -18,9 +18,9 @@ import numpy as np
 import pandas as pd
 
 import annotate
+from annotate.domain import Goal
 from annotate.engine.metrics import qwk
 from annotate.engine.planning.estimates import TotalResults
-from annotate.engine.planning.evidence import Goal
 from annotate.simulation import rehearsal, whole_test
 from benchmarks import load, made_up_test, plan
 from tests.browser import harness

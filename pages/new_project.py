@@ -8,13 +8,12 @@ from typing import Any
 
 import streamlit as st
 
-from annotate.domain.rubric import Rubric
-from annotate.engine.planning.evidence import STANDARD
+from annotate.domain import STANDARD, Rubric
 from annotate.errors import start_of
+from annotate.files import Table
 from annotate.files.columns import Columns, guess_id_column, has_only_parts_of_names, question_column, text_candidates
 from annotate.files.essays import EssayFile
 from annotate.files.scores import ScoreFile
-from annotate.files.table import Table
 from annotate.services.intake import importing, settings
 from annotate.services.intake.earlier import Start
 from annotate.services.progress import advice

@@ -7,13 +7,11 @@ from pathlib import Path
 import streamlit as st
 
 from annotate.errors import AnnotateError, start_of
-from annotate.files import answers
+from annotate.files import Source, Table, answers
 from annotate.files.answers import AnswerFile, Layout
 from annotate.files.columns import NO_ID, guess_id_column, question_column, text_candidates
-from annotate.files.source import Source
-from annotate.files.table import Table
 from annotate.services.exams import creating
-from annotate.services.exams.creating import Total, Wording, draft, ranks_of, starts_of
+from annotate.services.exams.creating import Total, draft, ranks_of, rubrics_of, starts_of
 from annotate.services.intake.earlier import Start
 from annotate.web import session, uploading, widgets
 from annotate.web.creating import button, read
@@ -99,7 +97,7 @@ def describe(file: AnswerFile, form: Form, source: Source | None, total: Total |
             raise AnnotateError("Mend the file under “Start from last term”, or take it away.")
         if not all(scale or item in starts for item, scale in scales.items()):
             raise AnnotateError(f"Give the scale, such as {SCALE_HINT.partition(',')[0]}.")
-        rubrics = Wording({item: scale for item, scale in scales.items() if scale}).of(list(file.items), starts)
+        rubrics = rubrics_of(list(file.items), starts, scale={item: scale for item, scale in scales.items() if scale})
         ranks = uploading.once(KEY, "ranks", file.layout, lambda: ranks_of(file, 0))
         test = draft(name, file, rubrics, weights, starts, ranks=ranks, earlier=total)
         uploading.show(test.receipt)

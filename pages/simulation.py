@@ -6,15 +6,16 @@ from typing import Any
 
 import streamlit as st
 
-from annotate.domain.rubric import Scale
+from annotate.domain import Scale
 from annotate.engine import learner
 from annotate.engine.models import MODELS, Recipe
 from annotate.engine.selection import STRATEGIES
 from annotate.errors import AnnotateError
+from annotate.files import Table
 from annotate.files.columns import text_candidates
 from annotate.files.corpora import Dataset, read_datasets
 from annotate.files.reading import read_export
-from annotate.files.table import SCORE_NAMES, Table
+from annotate.files.table import SCORE_NAMES
 from annotate.services import simulating
 from annotate.simulation import comparison, summary, whole_plan
 from annotate.simulation.signals import with_and_without

@@ -7,7 +7,7 @@ from hypothesis import settings
 
 from annotate.engine.models import MODELS
 from annotate.services.scoring import desk
-from annotate.store.database import Store
+from annotate.store import Store
 from tests.command_line import run
 from tests.engine.llm.mock import mock_server
 from tests.helpers import DEMO, LABELS, start_project, start_sealed, write_csv

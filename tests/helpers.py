@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from annotate.domain.rubric import Rubric, Scale, Trait
+from annotate.domain import Rubric, Scale, Trait
+from annotate.files import Source
 from annotate.files.essays import Essay, EssayFile, read_essays
 from annotate.files.scores import Mark, ScoreFile
-from annotate.files.source import Source
 from annotate.services import lanes, worker
 from annotate.services.handle import Handle
 from annotate.services.intake import importing

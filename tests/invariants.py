@@ -4,8 +4,7 @@ import time
 from collections import Counter
 
 from annotate.services import lanes
-from annotate.services.reads import ledger_cache
-from annotate.services.reads.ledger import Ledger
+from annotate.services.reads import Ledger, ledger_cache
 from annotate.services.rounds import affordable
 from annotate.store import jobs, leases, projects, rounds, versions
 

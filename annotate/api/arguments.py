@@ -129,6 +129,14 @@ def _by_item(value: Any) -> dict[str, str] | list[str]:
     return _texts(value)
 
 
+def _pairs(value: Any) -> dict[str, str]:
+    if isinstance(pairs := _by_item(value), dict):
+        return pairs
+    if strange := [pair for pair in pairs if "=" not in pair]:
+        raise ValueError(f"{strange[0]!r} is not a score with its grade. Write it as in 3=85")
+    return dict(pair.split("=", 1) for pair in pairs)
+
+
 def _percent(value: object) -> float:
     """With or without its sign."""
     try:
@@ -156,6 +164,7 @@ _CHECKS: dict[object, Callable[[Any], object]] = {
     Kind.LIST: _list,
     Kind.WORD: lambda value: _text(value).strip().lower(),
     Kind.BY_ITEM: _by_item,
+    Kind.PAIRS: _pairs,
     Kind.COUNT: lambda value: _adapter(PositiveInt).validate_python(value),
     Kind.PERCENT: _percent,
     Kind.SHARE: _share,

@@ -11,20 +11,20 @@ from annotate.api import scores
 from annotate.api.arguments import method
 from annotate.api.caller import Facts, Output, announce, caller, frame, source_of, tell, warn
 from annotate.api.predicting import predicted
+from annotate.domain import Project as StoredProject
 from annotate.engine.llm.endpoint import Endpoint
 from annotate.engine.models import storage
 from annotate.engine.screening import watch
 from annotate.errors import AnnotateError
+from annotate.files import Sheet
 from annotate.files.documents import read_document
 from annotate.files.reading import as_cell, check_csv_name, read_gradebook
 from annotate.files.rubrics import rubric_toml, worded
 from annotate.files.saving import Kind
-from annotate.files.writing import Sheet
 from annotate.requests import assessment as requests
 from annotate.requests.base import Confirmable, GivesTable, Request
 from annotate.services.changes import Outcome
 from annotate.services.exports import results
-from annotate.services.exports.gradebook import Choices
 from annotate.services.handle import Handle
 from annotate.services.intake import resubmissions, undoing
 from annotate.services.intake.resubmissions import choice_of
@@ -33,7 +33,6 @@ from annotate.services.progress.essay_views import Query
 from annotate.services.receipts import Receipt
 from annotate.services.scoring import rules, scorers
 from annotate.services.training import explanations, saved_model, signal_gain, slips
-from annotate.store.projects import Project as StoredProject
 
 
 class Assessment:
@@ -389,7 +388,7 @@ class Assessment:
         if request.out:
             check_csv_name(Path(request.out))
         output.check(request.out, Kind.GRADEBOOK)
-        filled = self._handle.gradebook(read_gradebook(source_of(request.file, request)), _choices(request))
+        filled = self._handle.gradebook(read_gradebook(source_of(request.file, request)), request)
         output.document(filled.content, request.out)
         tell(filled.summary)
         warn(*filled.warnings)
@@ -502,20 +501,3 @@ def _rounds(item: StoredProject) -> tuple[dict[str, Any], list[str]]:
     shown = asdict(item.settings) | {name: "on" if is_on else "off" for name, is_on in switches.items()}
     shown["holdout"] = item.settings.holdout if not item.is_planned else "not sealed"
     return asdict(item.settings) | switches, [f"{name.replace('_', ' ')}: {value}" for name, value in shown.items()]
-
-
-def _choices(request: requests.Grading) -> Choices:
-    grades = request.grades
-    if not isinstance(grades, dict):
-        if strange := [pair for pair in grades if "=" not in pair]:
-            raise AnnotateError(f"{strange[0]!r} is not a score with its grade. Write it as in 3=85.", "grades")
-        grades = dict(pair.split("=", 1) for pair in grades)
-    return Choices(
-        request.assignment,
-        request.trait,
-        request.out_of,
-        grades,
-        request.with_comments,
-        request.complete_from,
-        request.total_out_of,
-    )

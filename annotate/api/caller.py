@@ -11,11 +11,10 @@ from typing import Any
 import pandas as pd
 
 from annotate.errors import AnnotateError, Naming
+from annotate.files import Sheet, Source
 from annotate.files.reading import FrameSource
 from annotate.files.saving import Inputs, check_early, check_table_name, replace_file, save_table
 from annotate.files.saving import Kind as Contents
-from annotate.files.source import Source
-from annotate.files.writing import Sheet
 from annotate.parallel import HERE, Workers
 from annotate.requests.base import GivesTable, Kind, Request, RunsInParallel, fields_of
 from annotate.services.receipts import Receipt

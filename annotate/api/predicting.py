@@ -8,9 +8,9 @@ from annotate.api.arguments import function
 from annotate.api.caller import Output, caller, source_of, tell, workers
 from annotate.api.scores import by_id
 from annotate.errors import AnnotateError
+from annotate.files import Sheet
 from annotate.files.essays import Essay
 from annotate.files.reading import as_cell
-from annotate.files.writing import Sheet
 from annotate.requests import workspace as requests
 from annotate.requests.assessment import Predict
 from annotate.services.exports.model_file import OpenedModel

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from annotate.domain.rubric import Rubric, plain
+from annotate.domain import Rubric, plain
 from annotate.errors import AnnotateError
 from annotate.files.reading import as_cell
 from annotate.files.scores import SETTLED, STUDENT_COMMENT_NAMES, Mark, ScoreFile, parse_mark

@@ -11,13 +11,13 @@ from annotate.api.arguments import checked, function, method
 from annotate.api.assessment import Project, Test
 from annotate.api.caller import announce, caller, source_of, tell, warn
 from annotate.api.scores import as_file, is_like_a_file
-from annotate.domain.rubric import Rubric
+from annotate.domain import Rubric
 from annotate.errors import AnnotateError, option
+from annotate.files import Source
 from annotate.files.answers import Layout
 from annotate.files.essays import EssayFile
 from annotate.files.rubrics import new_rubric
 from annotate.files.scores import ScoreFile
-from annotate.files.source import Source
 from annotate.requests import workspace as requests
 from annotate.requests.base import fields_of
 from annotate.services import demo, workspace

@@ -29,7 +29,8 @@ def main() -> None:
 
 
 def _list(rows: Sequence[Sequence[str]]) -> None:
-    from annotate.files.writing import Sheet, write_csv
+    from annotate.files import Sheet
+    from annotate.files.writing import write_csv
 
     if rows:
         write_csv(Sheet(rows[0], rows[1:]), sys.stdout)

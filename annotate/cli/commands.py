@@ -16,7 +16,7 @@ from annotate.requests import assessment, workspace
 from annotate.requests.base import Field, File, Kind, Request, fields_of, summary_of
 
 Typed = dict[str, Any]
-_REPEATING = (Kind.VALUES, Kind.BY_ITEM)
+_REPEATING = (Kind.VALUES, Kind.BY_ITEM, Kind.PAIRS)
 _METAVARS: dict[object, str | None] = {
     Kind.FILE: "PATH",
     **dict.fromkeys([Kind.TABLE, Kind.DATA], "FILE"),

@@ -15,7 +15,8 @@ import annotate
 from annotate.api.caller import Caller, Facts
 from annotate.cli.commands import Typed
 from annotate.errors import AnnotateError, as_flag
-from annotate.files.writing import Sheet, write_csv
+from annotate.files import Sheet
+from annotate.files.writing import write_csv
 from annotate.parallel import Workers
 from annotate.requests.assessment import Grading
 from annotate.requests.base import fields_of

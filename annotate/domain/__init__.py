@@ -1,1 +1,7 @@
-"""What a score, a mark and a resolution are. Everything else builds on these."""
+"""The words that every other package speaks in. Nothing here knows a file, a database or a model."""
+
+from annotate.domain.assessment import GUARD_ALONE, STANDARD, Goal, Headings, Item, Policy, Project, Settings
+from annotate.domain.case import Case
+from annotate.domain.marks import Marked, Span
+from annotate.domain.read import HUMAN, MACHINE, UNSETTLED, Entry, Judgement, Person, Purpose, Read, Ruling, Score
+from annotate.domain.rubric import Rubric, Scale, Trait, meaning, plain, spelled

@@ -13,8 +13,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from annotate.arrays import Ints
-from annotate.domain.marks import Marked
-from annotate.domain.rubric import Scale
+from annotate.domain import Marked, Scale
 from annotate.engine import sampling
 from annotate.engine.features.pool import Pool
 from annotate.engine.models import MIELS_PAIR, MODELS, Recipe
@@ -25,8 +24,8 @@ from annotate.engine.models.signals.base import Signal
 from annotate.engine.selection import STRATEGIES
 from annotate.engine.selection.base import Situation, Strategy
 from annotate.errors import AnnotateError
+from annotate.files import Sheet
 from annotate.files.essays import Essay
-from annotate.files.writing import Sheet
 from annotate.parallel import Progress
 
 FOLDS = 5

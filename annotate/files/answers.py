@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from itertools import product
 from pathlib import Path
 
-from annotate.domain.rubric import meaning, plain
+from annotate.domain import meaning, plain
 from annotate.errors import option, some, start_of
 from annotate.files import contents, narrowing
 from annotate.files.columns import NO_ID, Columns, find_columns, text_candidates

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from annotate.domain.rubric import Rubric, plain
+from annotate.domain import Rubric, plain
 from annotate.errors import option
 from annotate.files import contents
 from annotate.files.contents import Contents

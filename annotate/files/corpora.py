@@ -15,8 +15,8 @@ from xml.etree import ElementTree
 import numpy as np
 
 from annotate.arrays import Floats, Ints
-from annotate.domain.marks import Marked, Span
-from annotate.domain.rubric import MAX_POINTS, Rubric, Scale, Trait, meaning, spelled
+from annotate.domain import Marked, Rubric, Scale, Span, Trait, meaning, spelled
+from annotate.domain.rubric import MAX_POINTS
 from annotate.errors import AnnotateError, option
 from annotate.files.columns import Columns, find_columns
 from annotate.files.essays import Essay, is_blank, stream_essays

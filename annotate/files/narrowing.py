@@ -8,7 +8,7 @@ from datetime import datetime
 
 from dateutil import parser
 
-from annotate.domain.rubric import plain
+from annotate.domain import plain
 from annotate.errors import option, some, start_of
 from annotate.files import contents
 from annotate.files.columns import Columns, question_column

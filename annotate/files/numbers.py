@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annotate.arrays import Floats
-from annotate.domain.rubric import Rubric, Scale, meaning, plain
+from annotate.domain import Rubric, Scale, meaning, plain
 from annotate.errors import AnnotateError
 
 GAPS = ("", "-", "–", ".", "?", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "missing")

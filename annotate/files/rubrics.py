@@ -9,7 +9,8 @@ from typing import Any
 
 import tomli_w
 
-from annotate.domain.rubric import USUAL_CODES, Rubric, Scale, Trait, meaning, usual_total
+from annotate.domain import Rubric, Scale, Trait, meaning
+from annotate.domain.rubric import USUAL_CODES, usual_total
 from annotate.errors import AnnotateError, option
 from annotate.files.documents import read_document
 from annotate.files.source import MAX_TEXT_BYTES, Source

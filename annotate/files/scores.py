@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from annotate.domain.rubric import Rubric, Scale, meaning, plain, spelled
+from annotate.domain import Rubric, Scale, meaning, plain, spelled
 from annotate.errors import AnnotateError, option
 from annotate.files.columns import Habits, find_id_column, find_trait_columns
 from annotate.files.reading import read_export

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
-from annotate.domain.rubric import plain
+from annotate.domain import plain
 from annotate.errors import start_of
 from annotate.files.source import Source
 

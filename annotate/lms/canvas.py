@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import takewhile
 from pathlib import PurePosixPath
 
-from annotate.domain.rubric import plain
-from annotate.files.source import Source
-from annotate.files.table import Grid, Known, Row, Table
+from annotate.domain import plain
+from annotate.files import Row, Source, Table
+from annotate.files.table import Grid, Known
 from annotate.lms.gradebook import CANVAS, Gradebook, Line, number_in
 from annotate.lms.names import LINK, OWN, TYPED, UNSAFE, Owner, safe
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import ClassVar
 
-from annotate.domain.rubric import plain
+from annotate.domain import plain
 from annotate.errors import option
-from annotate.files.source import Source
+from annotate.files import Source
 from annotate.files.table import Grid
 
 CANVAS, MOODLE = "Canvas", "Moodle"

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
-from annotate.domain.rubric import plain
-from annotate.files import contents
+from annotate.domain import plain
+from annotate.files import Row, Source, Table, contents
 from annotate.files.contents import Contents
-from annotate.files.source import Source
-from annotate.files.table import NAME, Grid, Known, Row, Table, distinct_names
+from annotate.files.table import NAME, Grid, Known, distinct_names
 from annotate.lms.gradebook import MOODLE, Gradebook, Line, number_in, scale_in
 from annotate.lms.names import Owner, composed, safe
 

@@ -14,6 +14,7 @@ from annotate.requests.base import (
     GivesTable,
     Groups,
     IdColumn,
+    Pairs,
     Preview,
     ReadsEssays,
     ReadsTable,
@@ -368,7 +369,7 @@ class Grading(Request):
     trait: Annotated[str | None, "Put this trait in the gradebook, and not the total."] = None
     out_of: Annotated[Value, "The assignment's maximum, where the gradebook gives none."] = None
     total_out_of: Annotated[Value, "A test's highest total, where some of its items were scored elsewhere."] = None
-    grades: Annotated[ByItem, "The grade for each score, as SCORE=GRADE, or in Python a dict."] = ()
+    grades: Annotated[Pairs, "The grade for each score, as SCORE=GRADE, or in Python a dict."] = None
     complete_from: Annotated[Value, "The lowest score that completes a Canvas assignment."] = None
     with_comments: Annotated[bool, "Fill in Moodle's comments too."] = False
 

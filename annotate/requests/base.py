@@ -19,6 +19,7 @@ class Kind(Enum):
     LIST = auto()  # One or several. A command takes them with commas.
     WORD = auto()  # One of a few, in any case.
     BY_ITEM = auto()  # One value for all items, a list in their order, or a value for each by name.
+    PAIRS = auto()  # A dict. A command takes KEY=VALUE once for each.
     COUNT = auto()  # A whole number from 1.
     PERCENT = auto()
     SHARE = auto()  # A percentage that could be mistaken for a fraction.
@@ -32,6 +33,7 @@ Values = Annotated[Any, Kind.VALUES]
 List = Annotated[Any, Kind.LIST]
 Word = Annotated[Any, Kind.WORD]
 ByItem = Annotated[Any, Kind.BY_ITEM]
+Pairs = Annotated[Any, Kind.PAIRS]
 Count = Annotated[Any, Kind.COUNT]
 Percent = Annotated[Any, Kind.PERCENT]
 Share = Annotated[Any, Kind.SHARE]

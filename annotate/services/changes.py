@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Concatenate, ParamSpec
 
+from annotate.domain import Project
 from annotate.errors import AnnotateError, NotInItem, Unconfirmed
 from annotate.services import lanes
 from annotate.services.lanes import (
@@ -20,10 +21,8 @@ from annotate.services.lanes import (
     TRAIN_DETECTOR,
     WATCH,
 )
-from annotate.store import deliveries, events, exams, jobs, projects
-from annotate.store.database import Database, Store
+from annotate.store import Database, Store, deliveries, events, exams, jobs, projects
 from annotate.store.exams import Exam
-from annotate.store.projects import Project
 
 
 @dataclass(frozen=True)

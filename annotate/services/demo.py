@@ -5,13 +5,12 @@ from dataclasses import replace
 from itertools import starmap
 from pathlib import Path
 
+from annotate.files import Sheet, Source
 from annotate.files.answers import Layout
 from annotate.files.essays import Essay, EssayFile
 from annotate.files.reading import read_table
 from annotate.files.rubrics import read_rubric
 from annotate.files.scores import Mark, ScoreFile
-from annotate.files.source import Source
-from annotate.files.writing import Sheet
 from annotate.requests.workspace import CreateTest
 from annotate.services.exams import creating
 from annotate.services.exports.demo_label import FINISHED, NAME, TEST

@@ -4,35 +4,39 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 
+from annotate.domain import Project
 from annotate.engine.acceptance.report import Report
-from annotate.errors import AnnotateError, option
+from annotate.files import Sheet, Source
 from annotate.files.scores import ScoreFile
-from annotate.files.source import Source
-from annotate.files.writing import Sheet, stacked
+from annotate.files.writing import stacked
+from annotate.requests.assessment import Grading
 from annotate.services.changes import AssessmentEdit, Outcome
 from annotate.services.exams import creating, files, operations, reporting, results, standing, totals
 from annotate.services.exams.roll import Given
 from annotate.services.exports.feedback_pages import Page
 from annotate.services.exports.formats import SCORES
-from annotate.services.exports.gradebook import Choices, Scoresheet
+from annotate.services.exports.gradebook import Scoresheet
 from annotate.services.exports.results import Summary
 from annotate.services.handle import Columns, Handle
 from annotate.services.intake import resubmissions
 from annotate.services.intake.late_essays import Added
 from annotate.services.intake.resubmissions import Choice
 from annotate.services.progress.essay_views import Found, Query, Row
+from annotate.services.scope import changes_all, which_item
 from annotate.services.scoring.by_file import Recorded
 from annotate.services.status import ExamStatus
-from annotate.store import exams, projects
-from annotate.store.database import Database
+from annotate.store import Database, exams, projects
 from annotate.store.exams import Exam
-from annotate.store.projects import Project
 
 
 class ExamHandle(Handle):
     """Its `id` is the test's."""
 
     noun = "test"
+    set_goal = changes_all(operations.set_goal)
+    score_blanks = changes_all(operations.score_missing)
+    freeze = changes_all(operations.freeze, after=SCORES)
+    reopen = changes_all(operations.reopen)
 
     @property
     def exam(self) -> Exam:
@@ -60,7 +64,7 @@ class ExamHandle(Handle):
 
     def essays(self, query: Query, start: int = 0, stop: int | None = None) -> Found:
         """Item by item."""
-        self._bring_up_to_date(SCORES)
+        self._after(SCORES)
         rows: list[Row] = []
         owners: list[Project] = []
         matches = blanks = unreadable = 0
@@ -77,17 +81,17 @@ class ExamHandle(Handle):
     def table(self, name: str) -> Sheet:
         if name not in ("scores", "scores-with-essays"):
             return super().table(name)
-        self._bring_up_to_date(SCORES)
+        self._after(SCORES)
         return totals.sheet(self.store, self.id, with_text=name != "scores")
 
     def report(self, groups: Sequence[str] = ()) -> Report:
-        self._bring_up_to_date(SCORES)
+        self._after(SCORES)
         return reporting.report(self.store, self.id, groups)
 
     def results(self, pass_mark: str | None = None, group: str | None = None, trait: str | None = None) -> Summary:
         if trait:
-            raise self._which_item(self.projects)
-        self._bring_up_to_date(SCORES)
+            raise which_item(self.projects)
+        self._after(SCORES)
         with self.store.reading() as db:
             return results.summary(db, self.id, pass_mark, group)
 
@@ -95,14 +99,14 @@ class ExamHandle(Handle):
         with self.store.reading() as db:
             return results.group_columns(db, self.id)
 
-    def scoresheet(self, choices: Choices) -> Scoresheet:
+    def scoresheet(self, choices: Grading) -> Scoresheet:
         return results.scoresheet(self.store, self.id, choices)
 
     def _pages(self) -> Iterator[Page]:
         return results.pages(self.store, self.id)
 
     def saved_model(self) -> bytes:
-        self._bring_up_to_date(SCORES)
+        self._after(SCORES)
         return creating.dump_with_total(self.store, self.id)
 
     def _asking(self, edit: AssessmentEdit) -> AbstractContextManager[object]:
@@ -110,22 +114,6 @@ class ExamHandle(Handle):
 
     def _set_weights(self, edit: AssessmentEdit, weights: Given) -> None:
         operations.set_weights(edit, weights)
-
-    def set_goal(
-        self,
-        qwk: float | None = None,
-        budget: int | None = None,
-        enlarge_holdout_by: int = 0,
-        of: str | None = None,
-        all_by_hand: bool | None = None,
-        differ: float | None = None,
-    ) -> Outcome:
-        if enlarge_holdout_by:
-            raise AnnotateError(f"A test has no sealed holdout, so leave out {option('enlarge_holdout')}.")
-        return self._change(lambda edit: operations.set_goal(edit, qwk, budget, of, all_by_hand, differ))
-
-    def score_blanks(self, score: str) -> Outcome:
-        return self._change(lambda edit: operations.score_missing(edit, score))
 
     # One table for all items
 
@@ -146,7 +134,7 @@ class ExamHandle(Handle):
         self, source: Source, columns: Columns = (None, None), *, preview: bool = False, resubmitted: Choice = None
     ) -> Added:
         if any(columns) or source.question:
-            raise self._which_item(self.projects)
+            raise which_item(self.projects)
         with self.store.reading() as db:
             new = files.arrival(db, self.id, source, resubmitted)
         resubmissions.check(resubmitted, new.receipt.resubmitted, preview)
@@ -157,18 +145,11 @@ class ExamHandle(Handle):
         self._follow_up(SCORES)
         return receipt
 
-    # One freeze and one audit
-
-    def freeze(self) -> Outcome:
-        self._bring_up_to_date(SCORES)
-        return self._change(operations.freeze)
-
-    def reopen(self) -> Outcome:
-        return self._change(operations.reopen)
+    # One audit
 
     def audit(self, size: int, read_twice: float = 0) -> Outcome:
         """`size` counts students."""
-        self._bring_up_to_date(SCORES)
+        self._after(SCORES)
         with self.store.reading() as db:
             drawn = operations.draw(db, self.id, size)
         return self._change(lambda edit: operations.audit(edit, drawn, read_twice))

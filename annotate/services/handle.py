@@ -6,22 +6,19 @@ from functools import partial
 from itertools import chain
 from typing import Any, TypeVar
 
-from annotate.domain.marks import Marked
-from annotate.domain.rubric import Rubric
+from annotate.domain import Rubric
 from annotate.engine.acceptance.report import Report
-from annotate.engine.llm.endpoint import Endpoint
-from annotate.engine.neural.packed import Detector
 from annotate.errors import AnnotateError, NotInItem, option
+from annotate.files import Sheet, Source, Table
 from annotate.files.essays import Essay, EssayFile, checked_stream
 from annotate.files.reading import read_export, stream_export
 from annotate.files.scores import ScoreFile
-from annotate.files.source import Source
-from annotate.files.table import Original, Table
-from annotate.files.writing import Sheet
+from annotate.files.table import Original
 from annotate.lms.gradebook import Gradebook
 from annotate.parallel import HERE, Workers
+from annotate.requests.assessment import Grading
 from annotate.services import lanes, rounds, worker
-from annotate.services.changes import AssessmentEdit, Edit, Outcome
+from annotate.services.changes import AssessmentEdit, Outcome
 from annotate.services.delivery import auditing, freezing
 from annotate.services.exams import roll
 from annotate.services.exams.files import Matched
@@ -37,28 +34,22 @@ from annotate.services.exports import (
 )
 from annotate.services.exports.feedback_pages import Page
 from annotate.services.exports.formats import ALERTS, ERRORS, ROUNDS, SCORES
-from annotate.services.exports.gradebook import Choices, Filled, Scoresheet
-from annotate.services.exports.results import Summary
+from annotate.services.exports.gradebook import Filled, Scoresheet
 from annotate.services.intake import erasing, late_essays, resubmissions, settings, undoing
 from annotate.services.intake.resubmissions import Choice
 from annotate.services.progress import essay_views, goal, state
 from annotate.services.progress.essay_views import Found, Query
-from annotate.services.progress.state import Progress
-from annotate.services.reads import scorebook
 from annotate.services.receipts import Receipt
 from annotate.services.review import alerts, detecting, review_queue
-from annotate.services.review.review_queue import Offer
-from annotate.services.scope import Scope
+from annotate.services.scope import Scope, changes_each, changes_one, looks_at, queries
 from annotate.services.scoring import access, adjudication, by_file, examples, matching, rules, scorers
 from annotate.services.scoring.by_file import Recorded
-from annotate.services.scoring.examples import Candidate
 from annotate.services.signals import asking, columns, consent
 from annotate.services.signals.columns import Numbers
 from annotate.services.status import ProjectStatus, Status
 from annotate.services.training import explanations, saved_model, signal_gain, slips
 from annotate.store import essays, jobs, originals, reads
 from annotate.store.alerts import Alert
-from annotate.store.examples import Example
 from annotate.store.uploads import Upload
 
 Result = TypeVar("Result")
@@ -73,7 +64,8 @@ class RollBack(Exception):
 class Handle(Scope):
     """A project, or one item of a test. Each method is written for any number of items, and `ExamHandle` inherits it.
 
-    One that is about a single rubric or answer goes through `project`, `_query` or `_look`, and so needs one item.
+    An operation that is one function of a service is declared in a line, and takes that function's arguments.
+    One that `queries` or `looks_at` is about a single rubric or answer, and so needs one item.
     """
 
     @property
@@ -108,14 +100,14 @@ class Handle(Scope):
 
     # Where it stands
 
+    progress = looks_at(state.progress)
+    originals = queries(resubmissions.files_of)
+
     def status(self) -> Status:
         return ProjectStatus(self.progress())
 
-    def progress(self) -> Progress:
-        return self._look(state.progress)
-
     def essays(self, query: Query, start: int = 0, stop: int | None = None) -> Found:
-        self._bring_up_to_date(SCORES)
+        self._after(SCORES)
         return self._show_scores(lambda db, ledger: essay_views.find(db, ledger, query, start, stop))
 
     def essay(self, name: str) -> essay_views.EssayView:
@@ -125,41 +117,36 @@ class Handle(Scope):
         with self.store.reading() as db:
             return essays.texts(db, [essay_id])[0]
 
-    def originals(self, name: str) -> dict[str, bytes]:
-        return self._query(resubmissions.files_of, name)
-
     def original(self, number: int) -> Original | None:
         return self._query(lambda db, project: originals.get(db, project.id, number))
 
     def explain(self, name: str) -> explanations.Explanation:
-        self._bring_up_to_date(SCORES)
+        self._after(SCORES)
         return explanations.why(self.store, self.project, name)
 
     # Tables and documents
 
+    results = looks_at(results.summary, after=SCORES)
+
     def table(self, name: str) -> Sheet:
         """One of `formats.TABLES`."""
-        self._bring_up_to_date(formats.TABLES[name].needs)
+        self._after(formats.TABLES[name].needs)
         return self.joined(lambda item: formats.TABLES[name].make(self.store, item.project))
 
     def document(self, name: str, groups: Sequence[str] = ()) -> bytes:
         """One of `formats.DOCUMENTS`."""
-        self._bring_up_to_date(formats.DOCUMENTS[name].needs)
+        self._after(formats.DOCUMENTS[name].needs)
         return formats.DOCUMENTS[name].make(self.store, self.projects, groups)
 
     def report(self, groups: Sequence[str] = ()) -> Report:
-        self._bring_up_to_date(SCORES)
+        self._after(SCORES)
         return reporting.report(self.store, self.project, groups)
 
-    def results(self, pass_mark: str | None = None, group: str | None = None, trait: str | None = None) -> Summary:
-        self._bring_up_to_date(SCORES)
-        return self._look(results.summary, pass_mark, group, trait)
-
-    def scoresheet(self, choices: Choices) -> Scoresheet:
+    def scoresheet(self, choices: Grading) -> Scoresheet:
         return gradebook.scoresheet(self.store, self.project, choices)
 
-    def gradebook(self, book: Gradebook, choices: Choices, preview: bool = False) -> Filled:
-        self._bring_up_to_date(SCORES)
+    def gradebook(self, book: Gradebook, choices: Grading, preview: bool = False) -> Filled:
+        self._after(SCORES)
         filled = gradebook.fill(self.scoresheet(choices), book, choices)
         if not preview:
             gradebook.remember(self.store, filled)
@@ -167,7 +154,7 @@ class Handle(Scope):
 
     def feedback_pages(self) -> bytes:
         """A zip with a page for each student."""
-        self._bring_up_to_date(ERRORS)
+        self._after(ERRORS)
         return feedback_pages.archive(self.name, self._pages())
 
     def _pages(self) -> Iterator[Page]:
@@ -178,7 +165,7 @@ class Handle(Scope):
             return feedback_pages.warnings(db, self._items_in(db)[0])
 
     def saved_model(self) -> bytes:
-        self._bring_up_to_date(SCORES)
+        self._after(SCORES)
         return saved_model.dump([model_file.of_project(self.store, self.project)])
 
     def group_columns(self) -> list[str]:
@@ -200,7 +187,7 @@ class Handle(Scope):
     def predict(
         self, new: Iterable[Essay], report: Callable[[int], None] = lambda _: None, workers: Workers = HERE
     ) -> Sheet:
-        self._bring_up_to_date(ROUNDS)
+        self._after(ROUNDS)
         if not self.store.is_read_only:
             worker.insist(self.store, self.project.id, lanes.SCREEN, workers=workers)
         warn = self.here.warn if self.here else lambda _: None
@@ -210,7 +197,7 @@ class Handle(Scope):
 
     def batch(self, blind: bool = False, second_reader: str | None = None, review: bool = False) -> Sheet:
         """Item by item, so that a scorer stays with one rubric."""
-        self._bring_up_to_date(ROUNDS)
+        self._after(ROUNDS)
         return self.joined(lambda item: item._query(by_file.batch, blind, second_reader, review))
 
     def read_scores(
@@ -306,6 +293,11 @@ class Handle(Scope):
 
     # Settings and rounds
 
+    set_goal = changes_each(goal.change)
+    set_rules = changes_each(rules.change)
+    close_round = changes_each(rounds.close_early)
+    set_aside = changes_one(rounds.set_aside)
+
     def configure(self, *, rubric: Rubric | None = None, weights: roll.Given = (), **wanted: Any) -> Outcome:
         """`wanted` has any of what `settings.change` takes. A rubric is for one item, and weights for a test."""
         if rubric:
@@ -323,38 +315,20 @@ class Handle(Scope):
     def _set_weights(self, edit: AssessmentEdit, weights: roll.Given) -> None:
         raise AnnotateError(f"{option('weights')} is for a whole test, and not for a project or an item.", "weights")
 
-    def set_goal(
-        self,
-        qwk: float | None = None,
-        budget: int | None = None,
-        enlarge_holdout_by: int = 0,
-        of: str | None = None,
-        all_by_hand: bool | None = None,
-        differ: float | None = None,
-    ) -> Outcome:
-        return self._change_each(goal.change, qwk, budget, enlarge_holdout_by, of, all_by_hand, differ)
-
-    def set_rules(self, **wanted: Any) -> Outcome:
-        return self._change_each(rules.change, **wanted)
-
-    def close_round(self, number: int | None = None) -> Outcome:
-        return self._change_each(rounds.close_early, number)
-
-    def set_aside(self, names: Sequence[str]) -> Outcome:
-        return self._change_one(rounds.set_aside, names)
-
     # The team
 
-    def team(self) -> scorers.Team:
-        return self._look(scorers.team_status)
+    team = looks_at(scorers.team_status)
+    set_member = changes_each(access.set_member)
+    reread = changes_one(slips.reread)
+    settle = changes_one(adjudication.settle)
+    example_candidates = looks_at(examples.candidates)
+    remove_example = changes_one(examples.remove)
+    examples = queries(examples.listing)
 
     def roster(self) -> list[access.Member]:
         """A person counts as on a test if they are on any of its items."""
         rosters = self._query_each(lambda db, item: access.roster(db, item.id))
         return [max(places, key=lambda member: member.is_on_project) for places in zip(*rosters, strict=True)]
-
-    def set_member(self, name: str, member: bool) -> Outcome:
-        return self._change_each(access.set_member, name, member)
 
     def oversee(self, action: str, name: str) -> Outcome:
         """One of `oversight.ACTIONS`, on the scorer of this name."""
@@ -373,44 +347,25 @@ class Handle(Scope):
     def is_searching_for_slips(self) -> bool:
         return self._query(lambda db, project: bool(jobs.unfinished(db, project.id, lanes.FIND_SLIPS)))
 
-    def reread(self, suspects: Sequence[slips.Suspect]) -> Outcome:
-        return self._change_one(slips.reread, suspects)
-
-    def settle(self, name: str, points: Sequence[int | None], code: str | None = None, comment: str = "") -> Outcome:
-        return self._change_one(adjudication.settle, name, points, code, comment)
-
-    def examples(self) -> list[Example]:
-        return self._query(examples.listing)
-
-    def example_candidates(self) -> list[Candidate]:
-        return self._look(examples.candidates)
-
     def add_example(self, name: str, use: str, rationale: str = "", scores: Sequence[str] = ()) -> Outcome:
         self.need_one_item()
         return self._change_each(examples.add, name, use.strip().lower(), rationale, scores)
 
-    def remove_example(self, name: str) -> Outcome:
-        return self._change_one(examples.remove, name)
-
     # Flags, alerts and errors
 
-    def flagged(self) -> review_queue.Overview:
-        self._bring_up_to_date(SCORES)
-        return self._look(review_queue.overview)
-
-    def release(self, names: Sequence[str]) -> Outcome:
-        self._bring_up_to_date(SCORES)
-        return self._change_one(review_queue.release, names)
-
-    def hold_flagged(self, holding: bool) -> Outcome:
-        return self._change_each(review_queue.set_holding, holding)
-
-    def doubtful(self, size: int, pass_mark: str | None = None) -> Offer:
-        self._bring_up_to_date(SCORES)
-        return self._look(review_queue.offer, size, pass_mark)
-
-    def queue_doubtful(self, offered: Offer) -> Outcome:
-        return self._change_one(review_queue.accept, offered)
+    flagged = looks_at(review_queue.overview, after=SCORES)
+    release = changes_one(review_queue.release, after=SCORES)
+    hold_flagged = changes_each(review_queue.set_holding)
+    doubtful = looks_at(review_queue.offer, after=SCORES)
+    queue_doubtful = changes_one(review_queue.accept)
+    close_alert = changes_one(alerts.close, after=ALERTS)
+    set_watch_list = changes_each(alerts.set_phrases)
+    attach_detector = changes_each(detecting.attach)
+    detach_detector = changes_each(detecting.detach)
+    train_detector = changes_one(detecting.request_training)
+    stop_detector_training = changes_each(detecting.cancel_training)
+    retry_detector = changes_each(detecting.try_again)
+    alerts = queries(alerts.listing)
 
     def fill_queue(
         self, *, flagged: bool = False, doubtful: int | None = None, pass_mark: str | None = None, clear: bool = False
@@ -418,43 +373,25 @@ class Handle(Scope):
         """`doubtful` counts answers of each item. A pass mark is on one item's scale."""
         if pass_mark:
             self.need_one_item()
-        self._bring_up_to_date(SCORES)
+        self._after(SCORES)
         return self._change_each(review_queue.fill, flagged, doubtful, pass_mark, clear)
-
-    def alerts(self) -> list[Alert]:
-        return self._query(alerts.listing)
-
-    def close_alert(self, name: str, note: str, up_to: int | None = None) -> Outcome:
-        self._bring_up_to_date(ALERTS)
-        return self._change_one(alerts.close, name, note, up_to)
 
     def watch_list(self) -> tuple[str, ...]:
         """Of a test, every phrase that any of its items has."""
         lists = (alerts.phrases(self.store, project_id) for project_id in self.project_ids)
         return tuple(dict.fromkeys(chain.from_iterable(lists)))
 
-    def set_watch_list(self, text: str) -> Outcome:
-        return self._change_each(alerts.set_phrases, text)
-
     def detector(self) -> detecting.State:
         return detecting.state(self.store, self.project.id)
 
-    def attach_detector(self, name: str, detector: Detector) -> Outcome:
-        return self._change_each(detecting.attach, name, detector)
-
-    def detach_detector(self) -> Outcome:
-        return self._change_each(detecting.detach)
-
-    def train_detector(self, name: str, marked: Sequence[Marked], model: str) -> Outcome:
-        return self._change_one(detecting.request_training, name, marked, model)
-
-    def stop_detector_training(self) -> Outcome:
-        return self._change_each(detecting.cancel_training)
-
-    def retry_detector(self) -> Outcome:
-        return self._change_each(detecting.try_again)
-
     # Signals
+
+    read_signals = queries(columns.read)
+    remove_signal = changes_each(columns.remove)
+    llm_preview = queries(consent.sending)
+    use_llm_replies = changes_one(asking.use_replies)
+    stop_llm = changes_each(consent.stop)
+    llm_tally = queries(consent.tally)
 
     def signals(self) -> signal_gain.Overview:
         """In the server, what they add is missing until a worker has weighed them."""
@@ -465,24 +402,16 @@ class Handle(Scope):
             signal_gain.request(self.store, self.project.id)
         return overview
 
-    def read_signals(self, names: Sequence[str], source: Source | None = None, id_column: str | None = None) -> Numbers:
-        return self._query(columns.read, names, source, id_column)
-
     def add_signals(self, new: Numbers) -> Receipt:
         with self._editing() as edit:
             receipt = columns.add(edit.items[0], new)
         self._follow_up()
         return receipt
 
-    def remove_signal(self, name: str) -> Outcome:
-        return self._change_each(columns.remove, name)
-
-    def llm_preview(self, endpoint: Endpoint) -> consent.Sending:
-        return self._query(consent.sending, endpoint)
-
     def ask_llm(self, shown: consent.Sending) -> Outcome:
         """Only the server's own worker, or this very call, sends essays: no other command takes the work up."""
-        outcome = self._change_one(consent.agree, shown, self.here is None)
+        self.need_one_item()
+        outcome = self._change_each(consent.agree, shown, self.here is None)
         if self.here is None:
             return outcome
         with self.here.bar("The language model is scoring") as report:
@@ -490,48 +419,23 @@ class Handle(Scope):
         self._follow_up()
         return Outcome(self.llm_tally())
 
-    def use_llm_replies(self, shown: consent.Sending) -> Outcome:
-        return self._change_one(asking.use_replies, shown)
-
-    def stop_llm(self) -> Outcome:
-        return self._change_each(consent.stop)
-
-    def llm_tally(self) -> consent.Tally | None:
-        return self._query(consent.tally)
-
     # Final scores
+
+    score_blanks = changes_each(freezing.score_blanks_asking)
+    freeze = changes_each(freezing.freeze, after=SCORES)
+    rescore = changes_each(freezing.rescore, after=SCORES)
+    reopen = changes_each(freezing.reopen)
+    drop_second_reads = changes_each(auditing.drop_second_reads)
 
     def regrade(self, name: str, scores: Sequence[str], scorer: str, reason: str) -> Outcome:
         self.need_one_item()
         self._score_if_possible()
         return self._change_each(freezing.regrade, name, scores, scorer, reason)
 
-    def score_blanks(self, score: str) -> Outcome:
-        def asking_first(edit: Edit) -> None:
-            with scorebook.asking_first(edit):
-                freezing.score_blanks(edit, score)
-
-        return self._change_each(asking_first)
-
-    def freeze(self) -> Outcome:
-        self._bring_up_to_date(SCORES)
-        return self._change_each(freezing.freeze)
-
-    def rescore(self) -> Outcome:
-        self._bring_up_to_date(SCORES)
-        return self._change_each(freezing.rescore)
-
-    def reopen(self) -> Outcome:
-        return self._change_each(freezing.reopen)
-
     def audit(self, size: int, read_twice: float = 0) -> Outcome:
         """Bring the audit to this size. `read_twice` is a share from 0 to 1."""
-        self._bring_up_to_date(SCORES)
+        self._after(SCORES)
         return self._change_each(auditing.add, self._look(auditing.draw, size), read_twice)
-
-    def drop_second_reads(self) -> Outcome:
-        """Those that the audit waits for."""
-        return self._change_each(auditing.drop_second_reads)
 
     def open_alerts(self, name: str | None = None) -> list[Alert]:
         """Those that would go with one student's work, or with all of it."""

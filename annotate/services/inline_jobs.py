@@ -10,9 +10,7 @@ from annotate.services import lanes, worker
 from annotate.services.exports.formats import ALERTS, ERRORS, NOTHING, ROUNDS, SCORES
 from annotate.services.review import detecting
 from annotate.services.training import designs
-from annotate.store import essays, exams, jobs, projects, rounds
-from annotate.store.connection import StorageError
-from annotate.store.database import Store
+from annotate.store import StorageError, Store, essays, exams, jobs, projects, rounds
 
 TITLES = {
     lanes.ADVANCE: "Training and picking the next batch",

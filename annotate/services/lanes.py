@@ -10,9 +10,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from annotate.errors import AnnotateError
-from annotate.store import jobs, leases, projects
-from annotate.store.connection import StorageError
-from annotate.store.database import Database, Store, get_value, set_value
+from annotate.store import Database, StorageError, Store, jobs, leases, projects
+from annotate.store.database import get_value, set_value
 from annotate.store.jobs import Job
 
 ADVANCE = "advance"

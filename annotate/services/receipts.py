@@ -7,7 +7,7 @@ from typing import NamedTuple
 from annotate.errors import AnnotateError, option
 from annotate.errors import some as some
 from annotate.errors import start_of as start_of
-from annotate.files.writing import Cell, Sheet
+from annotate.files import Cell, Sheet
 
 FIRST_ROWS = 3
 

@@ -7,15 +7,12 @@ from itertools import chain, islice
 
 import numpy as np
 
+from annotate.domain import Item, Project, Purpose
 from annotate.errors import NotInItem
 from annotate.services import changes, lanes
 from annotate.services.changes import Edit
-from annotate.services.reads import ledger_cache, pending
-from annotate.services.reads.ledger import Ledger
-from annotate.store import essays, exams, jobs, leases, queue, reads, rereads, rounds, versions
-from annotate.store.database import Database, Store
-from annotate.store.projects import Item, Project
-from annotate.store.reads import Purpose
+from annotate.services.reads import Ledger, ledger_cache, pending
+from annotate.store import Database, Store, essays, exams, jobs, leases, queue, reads, rereads, rounds, versions
 from annotate.store.rounds import Round
 
 # How long scorers wait for the worker before they get a random batch.

@@ -5,19 +5,18 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import ClassVar, Concatenate, ParamSpec, Self, TypeVar
 
+from annotate.domain import Project
 from annotate.errors import AnnotateError, Unconfirmed, option
 from annotate.services import lanes, worker
 from annotate.services.changes import AssessmentEdit, Consent, Edit, Outcome, editing_items
-from annotate.services.exports.formats import ROUNDS, SCORES
+from annotate.services.exports.formats import NOTHING, ROUNDS, SCORES
 from annotate.services.inline_jobs import InlineJobs
-from annotate.services.reads import ledger_cache, scorebook
-from annotate.services.reads.ledger import Ledger
-from annotate.store import projects
-from annotate.store.database import Database, Store
-from annotate.store.projects import Project
+from annotate.services.reads import Ledger, ledger_cache, scorebook
+from annotate.store import Database, Store, projects
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+Act = Callable[Concatenate[Edit, Arguments], None]
 
 
 @dataclass(frozen=True)
@@ -64,10 +63,6 @@ class Scope:
     def need_one_item(self) -> None:
         self._query(lambda *_: None)
 
-    def _which_item(self, among: list[Project]) -> AnnotateError:
-        names = ", ".join(repr(item.short_name) for item in among)
-        return AnnotateError(f"That is done for one item at a time. Choose with {option('item')} from {names}.", "item")
-
     # Looking
 
     def _query(
@@ -78,7 +73,7 @@ class Scope:
     ) -> Result:
         with self.store.reading() as db:
             if len(items := self._items_in(db)) > 1:
-                raise self._which_item(items)
+                raise which_item(items)
             return ask(db, items[0], *args, **kwargs)
 
     def _query_each(self, ask: Callable[[Database, Project], Result]) -> list[Result]:
@@ -112,21 +107,8 @@ class Scope:
         self._follow_up()
         return edit.outcome
 
-    def _change_each(
-        self, act: Callable[Concatenate[Edit, Arguments], None], *args: Arguments.args, **kwargs: Arguments.kwargs
-    ) -> Outcome:
+    def _change_each(self, act: Act[Arguments], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Outcome:
         return self._change(lambda edit: edit.each(act, *args, **kwargs))
-
-    def _change_one(
-        self, act: Callable[Concatenate[Edit, Arguments], None], *args: Arguments.args, **kwargs: Arguments.kwargs
-    ) -> Outcome:
-        """For one student's answer. Its item has to be named only if the change would fit several."""
-
-        def where_it_fits(edit: AssessmentEdit) -> None:
-            if len(fitting := edit.each(act, *args, **kwargs)) > 1:
-                raise self._which_item([item.project for item in fitting])
-
-        return self._change(where_it_fits)
 
     @contextmanager
     def _offering(self, again: Callable[[Self], object]) -> Iterator[None]:
@@ -140,14 +122,16 @@ class Scope:
 
     # The work before and after
 
-    def _bring_up_to_date(self, needs: str) -> None:
+    def _after(self, needs: str) -> Self:
+        """Once this is up to date."""
         if self.here:
             self.here.before_output(self.store, *self.project_ids, needs=needs)
+        return self
 
     def _score_if_possible(self) -> None:
         """For what must work even while the model does not."""
         with suppress(AnnotateError):
-            self._bring_up_to_date(SCORES)
+            self._after(SCORES)
 
     def _finish_watching(self) -> None:
         """The watch list must have seen what is about to go."""
@@ -157,3 +141,43 @@ class Scope:
     def _follow_up(self, needs: str = ROUNDS) -> None:
         if self.here:
             self.here.after_change(self.store, *self.project_ids, needs=needs)
+
+
+# These make a method of a function. `after` says what must be up to date first.
+
+
+def queries(
+    ask: Callable[Concatenate[Database, Project, Arguments], Result],
+) -> Callable[Concatenate[Scope, Arguments], Result]:
+    return lambda scope, /, *args, **kwargs: scope._query(ask, *args, **kwargs)
+
+
+def looks_at(
+    ask: Callable[Concatenate[Database, Ledger, Arguments], Result], after: str = NOTHING
+) -> Callable[Concatenate[Scope, Arguments], Result]:
+    return lambda scope, /, *args, **kwargs: scope._after(after)._look(ask, *args, **kwargs)
+
+
+def changes_all(
+    act: Callable[Concatenate[AssessmentEdit, Arguments], object], after: str = NOTHING
+) -> Callable[Concatenate[Scope, Arguments], Outcome]:
+    return lambda scope, /, *args, **kwargs: scope._after(after)._change(lambda edit: act(edit, *args, **kwargs))
+
+
+def changes_each(act: Act[Arguments], after: str = NOTHING) -> Callable[Concatenate[Scope, Arguments], Outcome]:
+    return lambda scope, /, *args, **kwargs: scope._after(after)._change_each(act, *args, **kwargs)
+
+
+def changes_one(act: Act[Arguments], after: str = NOTHING) -> Callable[Concatenate[Scope, Arguments], Outcome]:
+    """For one student's answer. Its item has to be named only if the change would fit several."""
+
+    def where_it_fits(edit: AssessmentEdit, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
+        if len(fitting := edit.each(act, *args, **kwargs)) > 1:
+            raise which_item([item.project for item in fitting])
+
+    return changes_all(where_it_fits, after)
+
+
+def which_item(among: list[Project]) -> AnnotateError:
+    names = ", ".join(repr(item.short_name) for item in among)
+    return AnnotateError(f"That is done for one item at a time. Choose with {option('item')} from {names}.", "item")

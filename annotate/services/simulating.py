@@ -10,18 +10,17 @@ from pathlib import Path
 import joblib
 import pandas as pd
 
-from annotate.domain.rubric import Scale
+from annotate.domain import Scale
 from annotate.engine.models.base import Model
 from annotate.errors import AnnotateError
+from annotate.files import Source
 from annotate.files.corpora import Dataset
-from annotate.files.source import Source
 from annotate.parallel import Progress, Workers
 from annotate.services import lanes
 from annotate.services.training import saved_model
 from annotate.simulation.comparison import Plan
 from annotate.simulation.whole_plan import Rehearsals
-from annotate.store import connection, jobs, simulations
-from annotate.store.database import Store
+from annotate.store import Store, connection, jobs, simulations
 from annotate.store.jobs import Job
 from annotate.store.simulations import Simulation
 

@@ -16,9 +16,7 @@ from annotate.services.exams import balancing
 from annotate.services.review import alerts, detecting, flagging
 from annotate.services.signals import asking
 from annotate.services.training import fallback_model, learning, predictions, signal_gain, slips
-from annotate.store import connection, jobs, leases, versions
-from annotate.store.connection import StorageError
-from annotate.store.database import Store
+from annotate.store import StorageError, Store, connection, jobs, leases, versions
 from annotate.store.jobs import Job
 
 POLL_SECONDS = 0.05

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from annotate.domain import Project
 from annotate.errors import AnnotateError, option
 from annotate.files.answers import find_item
 from annotate.services.delivery import settling
@@ -17,10 +18,8 @@ from annotate.services.inline_jobs import InlineJobs
 from annotate.services.intake import erasing, importing, leftovers
 from annotate.services.intake.importing import Draft
 from annotate.services.scoring import access
-from annotate.store import alerts, backups, erasures, exams, projects
-from annotate.store.database import Store
+from annotate.store import Store, alerts, backups, erasures, exams, projects
 from annotate.store.exams import Exam
-from annotate.store.projects import Project
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from annotate.arrays import Bools, Floats, Ints
+from annotate.domain import Goal
 from annotate.engine import learner, sampling
 from annotate.engine.features.pool import Pool
 from annotate.engine.learner import Learner, ModelChoice, StrategyChoice
 from annotate.engine.metrics import Leeway, qwk
 from annotate.engine.models.base import Model
 from annotate.engine.planning import batch, standard
-from annotate.engine.planning.evidence import Evidence, Goal, State, Trait
+from annotate.engine.planning.evidence import Evidence, State, Trait
 from annotate.engine.planning.forecast import Range
 from annotate.engine.planning.plan import Plan, Round, plan
 from annotate.engine.screening import screen

@@ -8,16 +8,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from annotate.domain.rubric import Scale
+from annotate.domain import Scale
 from annotate.engine.learner import DEFAULT_BATCH_SIZE, DEFAULT_STRATEGY
 from annotate.engine.models import storage
 from annotate.engine.models.base import Model
 from annotate.engine.neural.packed import DEFAULT_ENCODER
 from annotate.errors import AnnotateError, option
+from annotate.files import Source
 from annotate.files.columns import NO_ID, find_columns, find_score_column, guess_id_column
 from annotate.files.corpora import read_asap, read_datasets, read_fce
 from annotate.files.reading import read_export
-from annotate.files.source import Source
 from annotate.parallel import Progress, Workers
 from annotate.requests.workspace import ReproduceMultitask, ReproduceSampling, Simulate
 from annotate.simulation import comparison, custom, whole_plan

@@ -12,8 +12,9 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from annotate.engine.learner import BASELINE
+from annotate.files import Sheet
 from annotate.files.saving import replace_file
-from annotate.files.writing import Sheet, csv_bytes
+from annotate.files.writing import csv_bytes
 
 KEYS = ["dataset", "model", "strategy"]
 Layers = alt.LayerChart | alt.FacetChart

@@ -10,10 +10,12 @@ from typing import Any, get_args
 import altair as alt
 import pandas as pd
 
+from annotate.domain import STANDARD, Goal
+from annotate.domain.assessment import Kind
 from annotate.engine import learner
 from annotate.engine.learner import ModelChoice, StrategyChoice
 from annotate.engine.planning import standard
-from annotate.engine.planning.evidence import STANDARD, Evidence, Goal, Kind
+from annotate.engine.planning.evidence import Evidence
 from annotate.engine.planning.standard import People
 from annotate.errors import AnnotateError
 from annotate.files.corpora import Dataset

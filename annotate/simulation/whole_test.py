@@ -7,10 +7,10 @@ from typing import SupportsFloat
 import numpy as np
 
 from annotate.arrays import Floats, Ints
+from annotate.domain import GUARD_ALONE
 from annotate.engine import learner, sampling
 from annotate.engine.metrics import qwk
 from annotate.engine.planning import plan, total_plan
-from annotate.engine.planning.evidence import GUARD_ALONE
 from annotate.engine.planning.sitting import Item, Sitting
 from annotate.errors import AnnotateError, option
 from annotate.files.corpora import Dataset

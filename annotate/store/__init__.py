@@ -2,3 +2,6 @@
 
 Functions here take a `Database` from `Store.reading()` or `Store.writing()`, and never commit.
 """
+
+from annotate.store.connection import Database, StorageError
+from annotate.store.database import Store

@@ -9,7 +9,8 @@ from pathlib import Path
 from annotate.errors import AnnotateError
 from annotate.files import partials, workspace_files
 from annotate.store import connection
-from annotate.store.connection import DamagedError, Database, StorageError
+from annotate.store.connection import DamagedError, StorageError
+from annotate.store.connection import Database as Database
 
 __all__ = ["Database", "StorageError", "Store", "get_value", "insert", "set_value"]
 

@@ -10,10 +10,9 @@ from functools import cache
 from typing import NamedTuple
 
 from annotate.arrays import Ints
+from annotate.domain import HUMAN, MACHINE, Score
 from annotate.store.database import Database
 from annotate.store.versions import Version
-
-HUMAN, MACHINE = "human", "machine"
 
 _HAS_TEXT = "essays.project_id = ?1 AND essays.rank IS NOT NULL AND NOT erased AND NOT removed"
 _UNDELIVERED = f"essays WHERE {_HAS_TEXT} AND NOT EXISTS (SELECT 1 FROM deliveries WHERE essay_id = essays.id)"
@@ -22,15 +21,6 @@ _PREDICTED = """(SELECT json_group_array(point) FROM (
     SELECT point FROM predictions WHERE model_id = ?2 AND predictions.rank = essays.rank ORDER BY trait_id))"""
 # In place of a trait, for a grade that was made from a test's total. It is kept with one of the student's answers.
 TEST_TOTAL = "(the test's total)"
-
-
-class Score(NamedTuple):
-    """What a student gets. `points` are on the reported scales."""
-
-    source: str
-    points: tuple[int, ...] = ()
-    code: str | None = None
-    scored_by: str = ""
 
 
 def stored(db: Database, project_id: int, essay_ids: Iterable[int] | None = None) -> dict[int, Score]:

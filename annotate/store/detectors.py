@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from annotate.domain.marks import Span
+from annotate.domain import Span
 from annotate.store.database import Database, insert
 
 

@@ -10,10 +10,10 @@ from pathlib import Path
 from sqlite3 import Error as SQLiteError
 from typing import NamedTuple
 
+from annotate.domain import Entry
 from annotate.files import partials, workspace_files
 from annotate.store import connection, resubmissions
 from annotate.store.database import Database, Store, get_value
-from annotate.store.essays import Entry
 from annotate.store.people import LINKS_ENDED
 
 ERASED_FILE = "(erased)"

@@ -4,11 +4,12 @@ import json
 import secrets
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from annotate.arrays import Ints
+from annotate.domain import Entry
 from annotate.errors import NotInItem
 from annotate.files.essays import Essay
 from annotate.store import originals
@@ -21,21 +22,6 @@ _OF_RANKS = "json_each(?) AS wanted CROSS JOIN essays ON project_id = ? AND rank
 _STANDS_IN = "removed AND rank IS NOT NULL AND NOT is_copy AND NOT set_aside"
 # The few that are in no list of students: earlier versions, and essays whose upload was undone.
 _REMOVED = "essays INDEXED BY essays_removed WHERE project_id = ? AND removed"
-
-
-class Entry(NamedTuple):
-    """An essay without its text. Identical texts share a rank, and a blank or an unreadable one has none."""
-
-    id: int
-    name: str
-    blind_name: str
-    rank: int | None
-    erased: bool
-    unreadable: bool
-
-    @property
-    def is_blank(self) -> bool:
-        return self.rank is None and not self.unreadable
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,9 @@ import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from annotate.domain import Purpose
 from annotate.store.database import Database, insert
-from annotate.store.reads import Purpose, in_sql
+from annotate.store.reads import in_sql
 
 _LIVE_WORK = f"person_id = ?1 AND outcome = 'read' AND project_id = ?2 AND purpose != '{Purpose.QUALIFICATION}'"
 _TWINS = "twin.project_id = essays.project_id AND twin.rank = essays.rank"

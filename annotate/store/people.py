@@ -1,25 +1,13 @@
 """People: their sign-in tokens, their projects, whether they may score there, and their comments' keys."""
 
 import time
-from dataclasses import dataclass
 from typing import NamedTuple
 
+from annotate.domain import Person
 from annotate.store.database import Database, insert, set_value
 
 # With a person's id, the key of the time at which their links were last ended.
 LINKS_ENDED = "links ended "
-
-
-@dataclass(frozen=True)
-class Person:
-    id: int
-    name: str
-    role: str
-    removed: bool
-
-    @property
-    def is_lead(self) -> bool:
-        return self.role == "lead"
 
 
 def _select(db: Database, where: str, *values: object) -> list[Person]:

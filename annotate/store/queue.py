@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
+from annotate.domain import Project, Purpose
 from annotate.store.database import Database
 from annotate.store.leases import FREE, IS_LIVE, UNSEEN, Task
-from annotate.store.projects import Project
-from annotate.store.reads import Purpose
 
 _READERS = f"""(SELECT count(DISTINCT person_id) FROM reads_with_status AS r
                WHERE r.essay_id = queue.essay_id AND purpose = '{Purpose.QUEUE}' AND status = 'current')"""

@@ -3,87 +3,15 @@
 import json
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
-from enum import StrEnum
 from functools import lru_cache
-from typing import NamedTuple
 
-from annotate.domain.marks import Span
+from annotate.domain import Judgement, Project, Purpose, Read
 from annotate.store.database import Database, insert
-from annotate.store.projects import Project
-
-# In an adjudication, for a trait that it leaves as the rule resolves it.
-UNSETTLED = -1
-
-
-class Purpose(StrEnum):
-    """What a read counts for follows from three things.
-
-    - `is_blind`: it is a scorer's own judgement of a student's essay, made without seeing anyone else's.
-    - `is_sampled`: the sampling drew its essay, at random or by a strategy. No flag or doubt singled it out.
-    - `trains`: an essay's score comes from it, and so the model may learn from it.
-    """
-
-    FIRST = "first"
-    SECOND = "second"
-    QUEUE = "queue"
-    REVIEW = "review"  # Of a likely slip. It can only raise a dispute.
-    ADJUDICATION = "adjudication"
-    VALIDITY = "validity"
-    QUALIFICATION = "qualification"
-    PAUSED = "paused"  # It came while its scorer was paused. It is kept, and decides nothing.
-
-    def __init__(self, value: str) -> None:
-        # These are attributes, since a ledger asks them of every read, and a property takes ten times as long.
-        self.is_blind = value in ("first", "second", "queue", "review")
-        self.is_sampled = value in ("first", "second")
-        self.trains = value in ("first", "second", "queue", "adjudication")
-        self.is_independent = self.is_blind and self.trains
-        self.is_of_an_example = value in ("validity", "qualification")
 
 
 def in_sql(holds: Callable[[Purpose], bool]) -> str:
     """The purposes of which this holds, as a list to follow `IN`."""
     return "(" + ", ".join(f"'{purpose}'" for purpose in Purpose if holds(purpose)) + ")"
-
-
-class Read(NamedTuple):
-    """It has a point for each trait, or else a `code`. `origin` is its own id, or that of the read that it corrects."""
-
-    id: int
-    essay_id: int
-    essay: str
-    rank: int
-    person_id: int
-    person: str
-    purpose: Purpose
-    status: str
-    code: str | None
-    comment: str
-    round: int | None
-    seconds: float | None
-    created_at: float
-    upload_id: int | None
-    student_comment: str
-    points: tuple[int, ...]
-    errors: tuple[Span, ...] | None
-    origin: int
-
-
-@dataclass(frozen=True)
-class Judgement:
-    """A read that is about to be stored. But for `points`, its fields are columns of `reads`."""
-
-    essay_id: int
-    person_id: int
-    round_id: int | None
-    points: tuple[int, ...]
-    code: str | None = None
-    comment: str = ""
-    seconds: float | None = None
-    errors: tuple[Span, ...] | None = None
-    upload_id: int | None = None
-    student_comment: str = ""
 
 
 # Calling `Purpose` for each row would slow the loading of a ledger.

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from annotate.arrays import Ints
+from annotate.domain import Purpose
 from annotate.store.database import Database
 from annotate.store.leases import FREE, IS_LIVE, IS_READ, UNSEEN, Task
-from annotate.store.reads import Purpose
 
 # Of essays with the same text, the earliest that was read stands for all.
 _READERS = """SELECT min(essay_id) AS essay_id, readers, rank FROM (

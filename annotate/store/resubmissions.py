@@ -5,9 +5,9 @@ An earlier version has an id of its own, such as `4100 (version 1)`, so whatever
 
 from itertools import count
 
+from annotate.domain import Entry
 from annotate.store import essays
 from annotate.store.database import Database
-from annotate.store.essays import Entry
 from annotate.store.leases import HAS_STUDENT
 
 _VERSION = " (version "

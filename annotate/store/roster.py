@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from annotate.domain import Entry
 from annotate.store import essays
 from annotate.store.database import Database
-from annotate.store.essays import Entry
 
 
 class Student(NamedTuple):

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from annotate.domain import Purpose
 from annotate.store.database import Database, insert
 from annotate.store.leases import FREE, HAS_STUDENT, IS_LIVE, IS_READ, NOT_SKIPPED, UNSEEN, Task
-from annotate.store.reads import Purpose
 
 _UNREAD = f"""FROM assignments CROSS JOIN essays ON essays.id = essay_id
               WHERE round_id = ?1 AND {IS_LIVE} AND NOT {IS_READ}"""

@@ -2,27 +2,11 @@
 
 import json
 import time
-from typing import NamedTuple
 
+from annotate.domain import Project, Ruling
 from annotate.store.database import Database, insert
-from annotate.store.projects import Project
 
 REGRADE, BLANK, ORIGINAL = "regrade", "blank", "original"
-
-
-class Ruling(NamedTuple):
-    """`points` are on the scales that `resolution` reports."""
-
-    essay_id: int
-    essay: str
-    kind: str
-    scorer: str
-    resolution: str
-    code: str | None
-    reason: str
-    student_comment: str
-    created_at: float
-    points: tuple[int, ...]
 
 
 def add(

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
+from annotate.domain import Project
 from annotate.store.database import Database, insert
-from annotate.store.projects import Project
 
 SCORES, ESSAYS, SIGNALS = "scores", "essays", "signals"
 # By student and item, a score from elsewhere before and after an upload.

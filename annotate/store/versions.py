@@ -11,11 +11,10 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from annotate.arrays import Floats, Ints
+from annotate.domain import Goal, Project
 from annotate.engine.metrics import Estimate
-from annotate.engine.planning.evidence import Goal
 from annotate.engine.planning.plan import Plan
 from annotate.store.database import Database, insert
-from annotate.store.projects import Project
 from annotate.store.signals import Attached
 
 

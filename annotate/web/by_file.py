@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from annotate.files import Source
 from annotate.files.reading import read_export
-from annotate.files.source import Source
 from annotate.services.handle import Handle
 from annotate.store import uploads
 from annotate.web import session, uploading, widgets

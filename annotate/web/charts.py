@@ -77,7 +77,7 @@ def learning_curve(table: pd.DataFrame, human_qwk: float | None, goal: float | N
     y = partial(alt.Y, title="Holdout QWK", scale=alt.Scale(domain=[lowest - 0.02, 1], nice=False, zero=False))
     x_scale = alt.Scale(domain=[0, table["Training scores"].max() * 1.08], nice=False)
     x_axis = alt.Axis(tickCount=8, format="d", title="Hand scores used for training")
-    tooltip = ["Round", "Training scores", *(alt.Tooltip(name, format=".3f") for name in table.columns[3:])]
+    tooltip: list[Any] = ["Round", "Training scores", *(alt.Tooltip(name, format=".3f") for name in table.columns[3:])]
     base = alt.Chart(table).encode(x=alt.X("Training scores:Q", scale=x_scale, axis=x_axis), tooltip=tooltip)
 
     def series(chart: alt.Chart, column: str, name: str) -> alt.Chart:

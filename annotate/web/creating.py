@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from annotate.domain.rubric import Rubric
+from annotate.domain import Rubric
+from annotate.files import Source, Table
 from annotate.files.reading import read_export
-from annotate.files.source import Source
-from annotate.files.table import Table
 from annotate.services.handle import Handle
 from annotate.services.intake.earlier import Start
 from annotate.services.receipts import Receipt

@@ -16,13 +16,12 @@ from pydantic import BaseModel, Field, ValidationError
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from annotate.domain.marks import Span
+from annotate.domain import Project, Span
 from annotate.errors import AnnotateError
 from annotate.services.reads.recording import MAX_COMMENT_CHARACTERS
 from annotate.services.scoring import examples
 from annotate.services.scoring.comment_bank import Bank
 from annotate.services.scoring.desk import LEAVING_SECONDS, Desk, View, rubric_digest
-from annotate.store.projects import Project
 from annotate.web import places, sign_in, widgets
 from annotate.web.server import store
 

@@ -5,13 +5,12 @@ from typing import Any
 
 import streamlit as st
 
+from annotate.domain import Goal, Settings
 from annotate.engine.models import MODELS, READER, Recipe
 from annotate.engine.neural.packed import DEFAULT_ENCODER
-from annotate.engine.planning.evidence import Goal
 from annotate.engine.planning.standard import USUAL_QWK
 from annotate.engine.selection import STRATEGIES
 from annotate.services.progress.advice import MEANING
-from annotate.store.projects import Settings
 from annotate.web import widgets
 from annotate.web.forms import Form
 

@@ -6,11 +6,10 @@ from dataclasses import replace
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from annotate.domain.rubric import Rubric
+from annotate.domain import Case, Rubric
 from annotate.errors import AnnotateError
 from annotate.files.scores import ScoreFile, parse_mark
 from annotate.services.handle import Handle
-from annotate.services.reads.cases import Case
 from annotate.web import widgets
 from annotate.web.forms import Form
 

@@ -18,9 +18,10 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from annotate.errors import AnnotateError
+from annotate.files import Sheet
 from annotate.files.reading import read_gradebook
 from annotate.files.rubrics import rubric_toml
-from annotate.files.writing import Sheet, csv_bytes, xlsx_bytes
+from annotate.files.writing import csv_bytes, xlsx_bytes
 from annotate.services.exam_handle import ExamHandle
 from annotate.services.exports import formats
 from annotate.services.handle import Handle

@@ -6,7 +6,8 @@ from decimal import Decimal
 
 import streamlit as st
 
-from annotate.domain.rubric import MAX_TRAITS, TOTALS, USUAL_CODES, Rubric, Scale, Trait, spelled, usual_total
+from annotate.domain import Rubric, Scale, Trait, spelled
+from annotate.domain.rubric import MAX_TRAITS, TOTALS, USUAL_CODES, usual_total
 from annotate.errors import AnnotateError
 from annotate.files.rubrics import read_rubric
 from annotate.web import uploading, widgets

@@ -24,7 +24,7 @@ from annotate.services.intake import erasing, leftovers
 from annotate.services.reads import masking
 from annotate.services.scoring import access
 from annotate.services.workspace import Workspace
-from annotate.store.database import Store
+from annotate.store import Store
 
 WORKSPACE_VARIABLE = "ANNOTATE_WORKSPACE"
 URL_VARIABLE = "ANNOTATE_URL"

@@ -7,13 +7,12 @@ from typing import NamedTuple, TypeVar
 
 import streamlit as st
 
+from annotate.domain import Person, Project
 from annotate.errors import some
 from annotate.services.handle import Handle
 from annotate.services.scoring import access, next_essay
 from annotate.services.status import Status
 from annotate.services.workspace import Workspace
-from annotate.store.people import Person
-from annotate.store.projects import Project
 from annotate.web import places, sign_in, widgets
 from annotate.web.server import store
 

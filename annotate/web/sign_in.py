@@ -14,13 +14,13 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from annotate.domain import Person
 from annotate.errors import AnnotateError
 from annotate.services.scoring import access
 from annotate.services.scoring.access import AccessError
 from annotate.services.scoring.desk import RubricChangedError
-from annotate.store.connection import StorageError
+from annotate.store import StorageError
 from annotate.store.database import get_value, set_value
-from annotate.store.people import Person
 from annotate.web import server
 from annotate.web.server import cookie_name, store
 from annotate.web.widgets import ASSETS

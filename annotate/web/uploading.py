@@ -13,15 +13,13 @@ from typing import NamedTuple, TypeVar
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from annotate.domain.rubric import Rubric
+from annotate.domain import Rubric
 from annotate.errors import AnnotateError, start_of
-from annotate.files import narrowing
+from annotate.files import Cell, Sheet, Source, Table, narrowing
 from annotate.files.columns import Columns
 from annotate.files.reading import SUFFIXES
-from annotate.files.source import Source
-from annotate.files.table import Table
-from annotate.files.writing import Sheet, as_time
-from annotate.services.exports.gradebook import Choices
+from annotate.files.writing import as_time
+from annotate.requests.assessment import Grading
 from annotate.services.handle import Handle
 from annotate.services.receipts import Receipt
 from annotate.web import outcomes, widgets
@@ -173,7 +171,7 @@ def earlier(assessment: Handle, kind: str) -> None:
     if not every:
         return
     st.subheader("Earlier uploads", anchor=False)
-    rows = [
+    rows: list[list[Cell]] = [
         [
             file.id,
             file.name,
@@ -202,7 +200,7 @@ def earlier(assessment: Handle, kind: str) -> None:
 class Waiting(NamedTuple):
     assessment: Handle
     source: Source
-    choices: Choices
+    choices: Grading
 
 
 _WAITING: dict[str, Waiting] = {}

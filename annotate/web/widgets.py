@@ -19,7 +19,7 @@ import streamlit as st
 from streamlit.components.v2.types import ComponentRenderer
 
 from annotate.errors import AnnotateError, start_of
-from annotate.files.writing import Sheet
+from annotate.files import Sheet
 from annotate.services.handle import Handle
 
 ASSETS = Path(__file__).parent / "assets"

@@ -1,7 +1,7 @@
 import pytest
 
 from annotate.services.workspace import Workspace
-from annotate.store.database import Store
+from annotate.store import Store
 from tests.browser.harness import Server, Site, chromium, find_chromium
 
 

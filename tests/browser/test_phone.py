@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from annotate.domain.rubric import Rubric, Scale, Trait
+from annotate.domain import Rubric, Scale, Trait
 from annotate.files.essays import Essay
 from annotate.services.exports import feedback
 from tests.browser.harness import choose, essay_on, expect_scored, fill, open_page

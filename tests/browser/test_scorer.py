@@ -4,10 +4,9 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from annotate.domain.rubric import Rubric, Scale, Trait
+from annotate.domain import Rubric, Scale, Trait
 from annotate.files.essays import Essay
-from annotate.store import leases
-from annotate.store.database import Store
+from annotate.store import Store, leases
 from tests.browser.harness import Server, essay_on, expect_scored, go_to, open_page, settle
 from tests.browser.test_errors import drag_over
 from tests.helpers import DEMO, as_dicts, batch_ids, handle_of, invite, record, start_project

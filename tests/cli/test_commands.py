@@ -11,8 +11,8 @@ from distributed import LocalCluster
 import annotate
 from annotate import parallel
 from annotate.cli import app
+from annotate.files import Source
 from annotate.files.reading import read_table
-from annotate.files.source import Source
 from annotate.services.exports.demo_label import FINISHED
 from annotate.store import essays
 from tests.helpers import DEMO, LABELS, ROOT, write_csv

@@ -12,8 +12,8 @@ from unittest import mock
 
 import pytest
 
-from annotate.store.connection import FULL, StorageError
-from annotate.store.database import Store
+from annotate.store import StorageError, Store
+from annotate.store.connection import FULL
 from tests.helpers import DEMO, ROOT, write_csv
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="These need Linux's signals, limits and /dev/full")

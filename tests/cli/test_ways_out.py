@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from annotate.services.scoring.desk import Desk
-from annotate.store.database import Store
+from annotate.store import Store
 from tests.cli.test_uploading import by_hand, scores
 from tests.helpers import DEMO, ID_OF, LABELS, write_csv
 

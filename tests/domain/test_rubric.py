@@ -1,9 +1,9 @@
 import pytest
 
-from annotate.domain.rubric import Scale
+from annotate.domain import Scale
 from annotate.errors import AnnotateError
+from annotate.files import Source
 from annotate.files.rubrics import read_rubric
-from annotate.files.source import Source
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,9 @@
 import pytest
 
 import annotate
+from annotate.files import Source
 from annotate.files.documents import read_submitted
 from annotate.files.documents.base import Unreadable
-from annotate.files.source import Source
 from tests.files.documents import SCAN, line, odt, pdf, zipped
 
 FULL = "The town should build the trail, because all the children could"

@@ -11,15 +11,14 @@ from docx.oxml.ns import nsdecls
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotate.domain.rubric import Rubric
+from annotate.domain import Rubric
 from annotate.errors import AnnotateError
-from annotate.files import reading
+from annotate.files import Sheet, Source, reading
 from annotate.files.columns import Columns
 from annotate.files.essays import checked_stream, read_essays
 from annotate.files.reading import read_table
 from annotate.files.scores import read_scores
-from annotate.files.source import Source
-from annotate.files.writing import Sheet, csv_bytes, xlsx_bytes
+from annotate.files.writing import csv_bytes, xlsx_bytes
 from benchmarks import limits
 
 ESSAYS = [

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from annotate.domain.rubric import Rubric, Scale, Trait
+from annotate.domain import Rubric, Scale, Trait
 from annotate.files.numbers import number
 
 RUBRIC = Rubric((Trait(Scale.parse("0-4")),))

@@ -11,12 +11,11 @@ from pathlib import Path
 import pytest
 
 import annotate
-from annotate.files import partials
+from annotate.files import Source, partials
 from annotate.files.reading import read_gradebook
 from annotate.files.saving import Kind, contents_of
-from annotate.files.source import Source
 from annotate.services.exports.formats import TABLES
-from annotate.store.database import Store
+from annotate.store import Store
 from tests.files.documents import line, pdf, zipped
 from tests.helpers import DEMO, ROOT, parse_csv, write_csv
 from tests.services.exams import science

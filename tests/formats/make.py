@@ -13,15 +13,14 @@ import pandas as pd
 import pytest
 
 from annotate import Test, Workspace
-from annotate.domain.marks import Marked
+from annotate.domain import Marked
 from annotate.engine.neural.encoders import Pretrained
 from annotate.files.essays import Essay
 from annotate.services import lanes, worker, workspace
 from annotate.services.exports import feedback, grades
 from annotate.services.progress import status_json
 from annotate.services.scoring import desk
-from annotate.store import connection, projects
-from annotate.store.database import Store
+from annotate.store import Store, connection, projects
 from tests.engine.llm.mock import mock_server
 from tests.files.documents import SCAN, pdf, zipped
 from tests.helpers import (

@@ -9,8 +9,8 @@ from annotate.files.scores import Mark, ScoreFile
 from annotate.services.handle import Handle
 from annotate.services.inline_jobs import InlineJobs
 from annotate.services.progress.next_step import Do, next_step
-from annotate.services.reads.pending import Reason
-from annotate.store.database import Store
+from annotate.services.reads import Reason
+from annotate.store import Store
 from tests.helpers import as_dicts
 
 MAX_STEPS = 40

@@ -4,8 +4,8 @@ import pytest
 
 from annotate.services.exports import formats
 from annotate.services.progress.essay_views import Query
-from annotate.services.reads.ledger import Ledger
-from annotate.store.database import Store
+from annotate.services.reads import Ledger
+from annotate.store import Store
 from tests.helpers import DEMO, handle_of, score_round, screened, start_project
 
 VIEWS = {

@@ -16,13 +16,13 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 
 from annotate.engine.planning import plan
 from annotate.errors import AnnotateError
+from annotate.files import Source
 from annotate.files.essays import Essay
 from annotate.files.saving import save_table
 from annotate.files.scores import Mark, ScoreFile
-from annotate.files.source import Source
 from annotate.services.exports import grades
 from annotate.services.scoring import desk
-from annotate.store.database import Store
+from annotate.store import Store
 from tests.helpers import (
     DEMO,
     ID_OF,

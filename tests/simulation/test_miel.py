@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from annotate.domain.rubric import Scale
+from annotate.domain import Scale
 from annotate.engine.learner import Learner
 from annotate.errors import AnnotateError
 from annotate.files.corpora import Dataset, read_asap

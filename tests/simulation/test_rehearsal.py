@@ -5,9 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from annotate.domain.rubric import Scale
+from annotate.domain import STANDARD, Goal, Scale
 from annotate.engine import learner
-from annotate.engine.planning.evidence import STANDARD, Goal
 from annotate.errors import AnnotateError
 from annotate.files.corpora import Dataset
 from annotate.simulation.rehearsal import Cohort, rehearse

@@ -7,15 +7,15 @@ import pandas as pd
 import pytest
 from distributed import LocalCluster
 
-from annotate.domain.rubric import Scale
+from annotate.domain import Scale
 from annotate.engine import sampling
 from annotate.engine.features.texts import Texts
 from annotate.engine.learner import Learner
 from annotate.engine.selection import STRATEGIES
 from annotate.errors import AnnotateError
+from annotate.files import Source
 from annotate.files.corpora import Dataset, read_datasets
 from annotate.files.reading import read_table
-from annotate.files.source import Source
 from annotate.parallel import Workers
 from annotate.services import lanes, simulating, worker
 from annotate.simulation import replay, summary

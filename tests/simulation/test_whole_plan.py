@@ -7,8 +7,7 @@ import pandas as pd
 import pytest
 
 import annotate
-from annotate.domain.rubric import Scale
-from annotate.engine.planning.evidence import STANDARD, Goal
+from annotate.domain import STANDARD, Goal, Scale
 from annotate.errors import AnnotateError
 from annotate.files.corpora import Dataset
 from annotate.parallel import HERE

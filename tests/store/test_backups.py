@@ -5,8 +5,7 @@ import pytest
 
 from annotate.services.scoring.access import AccessError
 from annotate.services.scoring.desk import Desk
-from annotate.store import backups
-from annotate.store.database import Store
+from annotate.store import Store, backups
 from tests.formats.make import FOLDER
 from tests.helpers import desk_for
 from tests.store.test_store import python

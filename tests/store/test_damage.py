@@ -7,9 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from annotate.store import backups, connection
-from annotate.store.connection import StorageError
-from annotate.store.database import Store
+from annotate.store import StorageError, Store, backups, connection
 
 PAGE = 4096
 DATABASE = Path("closed/annotate.db")

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from annotate.store.connection import StorageError
-from annotate.store.database import Store, set_value
+from annotate.store import StorageError, Store
+from annotate.store.database import set_value
 from tests.formats.make import FOLDER
 from tests.helpers import ROOT, parse_csv
 

@@ -8,9 +8,8 @@ import pytest
 
 from annotate.errors import AnnotateError
 from annotate.services.exports import grades
-from annotate.store import connection
-from annotate.store.connection import StorageError
-from annotate.store.database import Store, get_value, set_value
+from annotate.store import StorageError, Store, connection
+from annotate.store.database import get_value, set_value
 from tests.helpers import DEMO, ROOT, batch_ids, handle_of, record, score_round, start_project
 
 

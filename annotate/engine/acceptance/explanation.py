@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from annotate.arrays import Floats
-from annotate.domain.rubric import Scale
+from annotate.domain import Scale
 from annotate.engine.features.pool import Pool
 from annotate.engine.models import gp
 from annotate.engine.models.signals.base import Signal

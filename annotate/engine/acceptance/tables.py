@@ -10,13 +10,12 @@ import pandas as pd
 from scipy.interpolate import make_interp_spline
 
 from annotate.arrays import Floats
-from annotate.domain.rubric import Scale, meaning
+from annotate.domain import Scale, meaning
 from annotate.engine.acceptance.figures import MAX_GROUPS, Figure, Sample, by_group, overall
 from annotate.errors import AnnotateError, option, some, start_of
+from annotate.files import Row, Source, Table
 from annotate.files.reading import read_table
 from annotate.files.scores import parse_point
-from annotate.files.source import Source
-from annotate.files.table import Row, Table
 
 MISSING = ("", "na", "n/a", "nan", "null", "none", "-", ".")
 

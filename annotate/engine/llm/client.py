@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import openai
 import regex
 
-from annotate.domain.rubric import Rubric
+from annotate.domain import Rubric
 from annotate.engine.llm import endpoint, prompt
 from annotate.engine.llm.endpoint import KEY, USUAL_URL, Endpoint, Mishap
 from annotate.errors import AnnotateError

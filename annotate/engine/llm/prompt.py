@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from annotate.domain.rubric import Rubric, Scale, Trait, meaning, plain
+from annotate.domain import Rubric, Scale, Trait, meaning, plain
 
 MAX_REASON, MAX_ANSWER, MAX_SCORE = 2000, 50_000, 200
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import optimize, special
 
 from annotate.arrays import Bools, Floats, Ints
-from annotate.domain.marks import Marked
+from annotate.domain import Marked
 from annotate.engine.features.pool import Pool
 from annotate.engine.features.texts import Texts
 from annotate.engine.models.signals.base import Signal

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from annotate.arrays import Floats
-from annotate.domain.marks import Marked
+from annotate.domain import Marked
 from annotate.engine.features.texts import Texts
 from annotate.engine.features.tokens import normalise, straightened
 from annotate.engine.models.base import Ordinal, Prediction, Training

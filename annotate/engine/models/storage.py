@@ -21,7 +21,8 @@ from annotate.engine.models.signals import SIGNALS
 from annotate.engine.models.signals.base import Signal
 from annotate.engine.neural.packed import Detector
 from annotate.errors import AnnotateError
-from annotate.files.source import ZIP_DAMAGE, Source
+from annotate.files import Source
+from annotate.files.source import ZIP_DAMAGE
 
 Arrays = dict[str, Any]
 Stored = TypeVar("Stored")

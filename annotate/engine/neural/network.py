@@ -9,7 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from annotate.domain.marks import Marked, token_labels, token_spans
+from annotate.domain import Marked
+from annotate.domain.marks import token_labels, token_spans
 from annotate.engine.neural.encoders import Pretrained, padded
 from annotate.engine.neural.packed import Settings
 

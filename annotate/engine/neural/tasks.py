@@ -12,7 +12,8 @@ import numpy as np
 import torch
 
 from annotate.arrays import Floats
-from annotate.domain.marks import Marked, Span, check_enough_marked, joined_spans
+from annotate.domain import Marked, Span
+from annotate.domain.marks import check_enough_marked, joined_spans
 from annotate.engine.features.tokens import straightened
 from annotate.engine.metrics import best_threshold, detection
 from annotate.engine.neural.bilstm import BiLstm, Lexicon, starting_vectors

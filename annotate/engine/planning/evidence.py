@@ -4,38 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
 from annotate.arrays import Bools, Floats, Ints
 
-Kind = Literal["standard", "differ", "delivered", "machine"]
 LATE_STREAM = 1
-
-
-@dataclass(frozen=True)
-class Goal:
-    """What every trait must be shown to reach.
-
-    Under the `standard`, that is a second scorer's agreement on the students whom the machine scores, or the lead's
-    own bar if `qwk` is not 0. Under `differ`, at most that share of all students get another score than a person would
-    give. The other two are a `qwk`: of the scores delivered, or of the machine's own for everyone.
-    """
-
-    qwk: float
-    of: Kind = "delivered"
-    differ: float = 0.0
-
-    @property
-    def is_for_students(self) -> bool:
-        """Whether it protects each student's score, where the others suit figures about groups."""
-        return self.of in ("standard", "differ")
-
-
-STANDARD = Goal(0.0, "standard")
-# An item whose test has a goal on the total has none of its own. The guard still holds for it.
-GUARD_ALONE = Goal(0.0)
 
 
 class State(IntEnum):

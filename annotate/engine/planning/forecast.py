@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from annotate.arrays import Bools, Floats, Ints
+from annotate.domain import Goal
 from annotate.engine.planning import quality as rules
-from annotate.engine.planning.evidence import Goal
 from annotate.engine.planning.quality import BOUND_REACH, Kappa, OwnShare
 
 # The machine's squared error is taken to fall as 1 + LEARNING / sqrt(reads), or less where its QWK is under SKILLED.

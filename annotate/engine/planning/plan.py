@@ -7,10 +7,11 @@ from typing import Literal
 import numpy as np
 
 from annotate.arrays import Ints
+from annotate.domain import Goal
 from annotate.engine.learner import DEFAULT_BATCH_SIZE, SAMPLE, one_thread
 from annotate.engine.metrics import Estimate
 from annotate.engine.planning import forecast, standard
-from annotate.engine.planning.evidence import Draw, Evidence, Goal
+from annotate.engine.planning.evidence import Draw, Evidence
 from annotate.engine.planning.forecast import Course, Point, Range, Route
 from annotate.engine.planning.quality import OwnShare, Quality
 from annotate.engine.planning.standard import Share

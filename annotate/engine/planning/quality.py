@@ -6,10 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from annotate.arrays import Bools, Floats, Ints
+from annotate.domain import Goal
 from annotate.engine.metrics import Estimate, Leeway, share_interval, wilson
 from annotate.engine.planning import standard
 from annotate.engine.planning.correction import Chances, Survey, Total, Unread
-from annotate.engine.planning.evidence import Draw, Evidence, Goal, Trait
+from annotate.engine.planning.evidence import Draw, Evidence, Trait
 from annotate.engine.planning.standard import People, Share
 
 # In standard errors: the reach of a 95% interval, of the bound that a verdict rests on, and of the guard.

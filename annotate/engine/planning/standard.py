@@ -8,10 +8,12 @@ from typing import cast, get_args
 import numpy as np
 from scipy.special import ndtr
 
+from annotate.domain import STANDARD, Goal
+from annotate.domain.assessment import Kind
 from annotate.engine.features import tokens
 from annotate.engine.metrics import Estimate, Leeway
 from annotate.engine.planning.correction import Chances
-from annotate.engine.planning.evidence import STANDARD, Evidence, Goal, Kind, Trait
+from annotate.engine.planning.evidence import Evidence, Trait
 from annotate.errors import AnnotateError, option
 
 # Two people's QWK, until second reads say otherwise: the means of ASAP's public sets. It counts as so many of those.

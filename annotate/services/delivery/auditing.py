@@ -5,17 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annotate.domain import Project, Purpose
 from annotate.engine.features.texts import Texts
 from annotate.engine.learner import BASELINE, Learner
 from annotate.errors import AnnotateError, NotInItem
 from annotate.services import changes, rounds
 from annotate.services.changes import Edit
 from annotate.services.delivery import freezing
-from annotate.services.reads.ledger import Ledger
-from annotate.store import deliveries, essays, rereads, versions
-from annotate.store.database import Database
-from annotate.store.projects import Project
-from annotate.store.reads import Purpose
+from annotate.services.reads import Ledger
+from annotate.store import Database, deliveries, essays, rereads, versions
 
 AUDIT = "audit"
 TOO_EARLY = "An audit measures a model that no longer changes. Score until the goal is met, or else freeze it first."

@@ -3,19 +3,16 @@
 from collections.abc import Sequence
 from contextlib import nullcontext
 
-from annotate.domain.rubric import Rubric
+from annotate.domain import Entry, Rubric
 from annotate.errors import AnnotateError
 from annotate.files.scores import parse_mark
 from annotate.services import changes, lanes, rounds
 from annotate.services.changes import Edit
-from annotate.services.reads import scorebook
-from annotate.services.reads.ledger import Ledger
+from annotate.services.reads import PENDING, Ledger, Scorebook, scorebook
 from annotate.services.reads.recording import checked_comment
-from annotate.services.reads.scorebook import PENDING, Scorebook, owed_a_read
+from annotate.services.reads.scorebook import owed_a_read
 from annotate.services.scoring.access import clean_name
-from annotate.store import deliveries, essays, exams, jobs, projects, rereads, rulings, versions
-from annotate.store.database import Database
-from annotate.store.essays import Entry
+from annotate.store import Database, deliveries, essays, exams, jobs, projects, rereads, rulings, versions
 
 STAYING = "A score that is out changes only if a person reads that work, or if you agree to it."
 LOWEST = "lowest"
@@ -115,6 +112,11 @@ def regrade(edit: Edit, name: str, scores: Sequence[str], scorer: str, reason: s
     was = "no score" if old == PENDING else old.code or rubric.describe(old.points)
     edit.make(changes.RULING, f"Regraded {entry.name} from {was} to {code or rubric.describe(points)}, by {scorer}.")
     edit.tell("No other score changes.")
+
+
+def score_blanks_asking(edit: Edit, given: str) -> None:
+    with scorebook.asking_first(edit):
+        score_blanks(edit, given)
 
 
 def score_blanks(edit: Edit, given: str) -> None:

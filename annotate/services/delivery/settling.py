@@ -6,16 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from annotate.arrays import Bools, Floats, Ints
+from annotate.domain import Project
 from annotate.engine.planning import quality
 from annotate.services import changes, rounds
-from annotate.services.reads import differences, ledger_cache, pending
-from annotate.services.reads.ledger import Ledger
+from annotate.services.reads import Ledger, differences, ledger_cache, pending
 from annotate.services.reads.scorebook import owed_a_read
 from annotate.services.training import designs
-from annotate.store import deliveries, essays, events, jobs, projects, uploads, versions
+from annotate.store import Database, Store, deliveries, essays, events, jobs, projects, uploads, versions
 from annotate.store import rounds as stored_rounds
-from annotate.store.database import Database, Store, get_value
-from annotate.store.projects import Project
+from annotate.store.database import get_value
 from annotate.store.versions import Version
 
 # A few of the machine's scores are far less sure than the rest, and set no precedent.

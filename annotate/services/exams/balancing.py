@@ -4,20 +4,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from annotate.domain import Project
 from annotate.engine.planning import batch, total_plan
 from annotate.engine.planning.forecast import Range
 from annotate.engine.planning.plan import MIN_SAMPLE
 from annotate.parallel import Progress, part_of
 from annotate.services import lanes, rounds
 from annotate.services.exams.roll import Roll, item_of
-from annotate.services.reads.ledger import Ledger
+from annotate.services.reads import Ledger
 from annotate.services.review import flagging
 from annotate.services.training import predictions
-from annotate.store import essays, exams, jobs, projects, reads, versions
+from annotate.store import Database, Store, essays, exams, jobs, projects, reads, versions
 from annotate.store import rounds as stored_rounds
-from annotate.store.database import Database, Store
 from annotate.store.exams import Verdict
-from annotate.store.projects import Project
 
 
 def after_advance(db: Database, project_id: int) -> None:

@@ -9,18 +9,17 @@ from typing import Annotated
 
 from pydantic import Field, TypeAdapter
 
-from annotate.domain.rubric import MAX_WEIGHT, Rubric, plain, spelled
+from annotate.domain import Rubric, plain, spelled
+from annotate.domain.rubric import MAX_WEIGHT
 from annotate.engine import sampling
-from annotate.errors import AnnotateError, option
+from annotate.errors import AnnotateError, option, some, start_of
+from annotate.files import Sheet, Source, Table
 from annotate.files.answers import AnswerFile, Layout, listing, short_name
 from annotate.files.essays import is_blank
 from annotate.files.reading import read_export
 from annotate.files.rubrics import new_rubric
-from annotate.files.source import ZIP_DAMAGE, Source
-from annotate.files.table import Table
-from annotate.files.writing import Sheet
+from annotate.files.source import ZIP_DAMAGE
 from annotate.requests.workspace import CreateTest
-from annotate.services import receipts
 from annotate.services.exams import roll
 from annotate.services.exams.roll import Given, item_of
 from annotate.services.exports import model_file
@@ -31,8 +30,7 @@ from annotate.services.intake.settings import check_adds_up
 from annotate.services.receipts import Doubt, Receipt
 from annotate.services.scoring.access import MAX_NAME_LENGTH, clean_name
 from annotate.services.training import saved_model
-from annotate.store import exams, projects
-from annotate.store.database import Database, Store
+from annotate.store import Database, Store, exams, projects
 from annotate.store.exams import Student
 
 MEMBER, MAX_BYTES = "total.json", 10**7
@@ -126,32 +124,22 @@ def _cautions(total: Total | None, headings: Sequence[str]) -> list[str]:
     return []
 
 
-@dataclass(frozen=True)
-class Wording:
-    """Each is given once for all items, or by item. All but the scales are files."""
+def rubrics_of(headings: Sequence[str], starts: Mapping[str, Start], **given: Given) -> dict[str, Rubric]:
+    """`given` has any of scale, rubric, task and source, each once for all items or by item. The last three are files.
 
-    scales: Given = ()
-    rubrics: Given = ()
-    tasks: Given = ()
-    sources: Given = ()
-
-    def of(self, headings: Sequence[str], starts: Mapping[str, Start]) -> dict[str, Rubric]:
-        """An item's own scale or rubric goes before one for all, and that before an earlier model's."""
-        kinds = {"scale": self.scales, "rubric": self.rubrics, "task": self.tasks, "source": self.sources}
-        scales, rubrics, tasks, sources = (roll.for_each_item(what, given, headings) for what, given in kinds.items())
-        found = {}
-        for item in headings:
-            start = starts[item].model if item in starts else None
-            if not (item in scales or item in rubrics or start):
-                raise AnnotateError(
-                    f"The item {short_name(item)!r} needs a scale: give {option('scale')} or {option('rubric')}.",
-                    "scale",
-                )
-            scale = None if item in rubrics else scales.get(item)
-            found[item] = new_rubric(
-                scale, rubrics.get(item), tasks.get(item), sources.get(item), start.rubric if start else None
-            )
-        return found
+    An item's own scale or rubric goes before one for all, and that before an earlier model's.
+    """
+    kinds = ("scale", "rubric", "task", "source")
+    scales, files, tasks, sources = (roll.for_each_item(kind, given.get(kind, ()), headings) for kind in kinds)
+    rubrics = {}
+    for item in headings:
+        earlier = start.model.rubric if (start := starts.get(item)) and start.model else None
+        if not (item in scales or item in files or earlier):
+            need = f"give {option('scale')} or {option('rubric')}"
+            raise AnnotateError(f"The item {short_name(item)!r} needs a scale: {need}.", "scale")
+        scale = None if item in files else scales.get(item)
+        rubrics[item] = new_rubric(scale, files.get(item), tasks.get(item), sources.get(item), earlier)
+    return rubrics
 
 
 @dataclass(frozen=True)
@@ -168,7 +156,7 @@ class ExamDraft:
     @property
     def receipt(self) -> Receipt:
         rows = [
-            [new.name, new.rubric.scales, spelled(self.weights[new.name]), receipts.start_of(_first_answer(new))]
+            [new.name, new.rubric.scales, spelled(self.weights[new.name]), start_of(_first_answer(new))]
             for new in self.items
         ]
         for name, own in self.file.scores.items():
@@ -188,7 +176,7 @@ class ExamDraft:
             lacking |= {essay.id for essay, rank in zip(new.file.essays, new.ranks, strict=True) if rank is None}
             yield from (f"{new.name}: {text}" for text in (*new.file.warnings(), *new.cautions))
         if lacking:
-            names = receipts.some([repr(name) for name in file.students if name in lacking])
+            names = some([repr(name) for name in file.students if name in lacking])
             yield (
                 f"Students with a missing answer or score: {len(lacking):,} ({names}). They get no total until you say "
                 "what a missing answer counts for."
@@ -258,7 +246,8 @@ def read(name: str, source: Source, layout: Layout, start_from: Source | None, r
     table, earlier = read_export(source, layout.headings), read_last_total(start_from)
     file = AnswerFile.of(table, with_scored_items(layout, table, earlier))
     starts = starts_of(start_from, list(file.items))
-    rubrics = Wording(request.scale, request.rubric, request.task, request.source).of(list(file.items), starts)
+    wording = {"scale": request.scale, "rubric": request.rubric, "task": request.task, "source": request.source}
+    rubrics = rubrics_of(list(file.items), starts, **wording)
     rounds = (request.strategy, request.model, request.batch_size, request.seed)
     return draft(name, file, rubrics, request.weights, starts, *rounds, earlier=earlier)
 

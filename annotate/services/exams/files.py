@@ -6,18 +6,16 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
-from annotate.domain.rubric import plain
+from annotate.domain import Project, plain
 from annotate.engine import sampling
 from annotate.errors import AnnotateError, option
-from annotate.files import answers
+from annotate.files import Row, Sheet, Source, Table, answers
 from annotate.files.answers import AnswerFile
 from annotate.files.columns import Habits
 from annotate.files.essays import is_blank
 from annotate.files.reading import read_export
 from annotate.files.scores import ScoreFile, scores_of
-from annotate.files.source import Source
-from annotate.files.table import Row, Table
-from annotate.files.writing import ITEM, Sheet
+from annotate.files.writing import ITEM
 from annotate.services import changes
 from annotate.services.changes import AssessmentEdit
 from annotate.services.exams import roll, totals
@@ -28,10 +26,8 @@ from annotate.services.intake.resubmissions import Choice
 from annotate.services.receipts import FIRST_ROWS, Doubt
 from annotate.services.scoring import by_file, matching
 from annotate.services.scoring.by_file import Recorded
-from annotate.store import exams, projects, uploads
-from annotate.store.database import Database
+from annotate.store import Database, exams, projects, uploads
 from annotate.store.exams import Exam, Student
-from annotate.store.projects import Project
 
 # By project, its scores and the essays that they are for.
 Matched = Mapping[int, tuple[ScoreFile, Sequence[matching.Row]]]

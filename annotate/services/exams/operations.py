@@ -5,37 +5,37 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotate.domain.rubric import spelled
+from annotate.domain import GUARD_ALONE, STANDARD, Goal, Project, spelled
 from annotate.engine.planning import standard
-from annotate.engine.planning.evidence import GUARD_ALONE, STANDARD, Goal
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, option
 from annotate.services import changes, rounds
 from annotate.services.changes import AssessmentEdit, Edit
 from annotate.services.delivery import auditing, freezing
 from annotate.services.exams import roll, totals
 from annotate.services.exams.roll import Given, item_of
 from annotate.services.progress import goal
-from annotate.services.reads.ledger import Ledger
-from annotate.store import essays, exams, projects
-from annotate.store.database import Database
-from annotate.store.projects import Project
+from annotate.services.reads import Ledger
+from annotate.store import Database, essays, exams, projects
 
 TOTAL, ITEMS = "total", "items"
 
 
 def set_goal(
     edit: AssessmentEdit,
-    qwk: float | None,
-    budget: int | None,
-    of: str | None,
-    all_by_hand: bool | None,
-    differ: float | None,
+    qwk: float | None = None,
+    budget: int | None = None,
+    enlarge_holdout_by: int = 0,
+    of: str | None = None,
+    all_by_hand: bool | None = None,
+    differ: float | None = None,
 ) -> None:
     """None is no change, and a budget of 0 is no limit. A QWK alone is the total's, and the items keep their goal."""
+    if enlarge_holdout_by:
+        raise AnnotateError(f"A test has no sealed holdout, so leave out {option('enlarge_holdout')}.")
     exam = edit.exam
     standard.check_qwk(qwk)
     goal.check_budget(budget)
-    if of not in (None, TOTAL, "delivered", ITEMS, STANDARD.of, "differ"):
+    if of not in (None, TOTAL, ITEMS, STANDARD.of, "differ"):
         raise AnnotateError(
             f"A test's goal is the {STANDARD.of}, or a QWK of its {TOTAL} or of each of its {ITEMS}, and not {of!r}."
         )
@@ -44,7 +44,7 @@ def set_goal(
             goal.change(item, all_by_hand=all_by_hand)
         if any(item.project.all_by_hand != all_by_hand for item in edit.items):
             edit.tell("People will score the rest of every item." if all_by_hand else "Went back to the goal.")
-    if differ is None and of in (None, TOTAL, "delivered"):
+    if differ is None and of in (None, TOTAL):
         _aim_at_total(edit, qwk, takes_their_place=of is not None)
     else:
         _aim_at_items(edit, [_own_aim(item.project, qwk, of, differ) for item in edit.items])

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotate.domain import resolution
-from annotate.domain.rubric import spelled
+from annotate.domain import MACHINE, Case, Project, resolution, spelled
 from annotate.engine.acceptance.figures import MAX_GROUPS, MIN_FOR_VERDICT, Sample
 from annotate.engine.acceptance.report import Report, Section, Verdict
 from annotate.engine.screening import FLAGS
@@ -19,12 +18,8 @@ from annotate.services.exams import roll, standing, totals, wording
 from annotate.services.exams.standing import ExamProgress
 from annotate.services.exports import demo_label, reporting, results
 from annotate.services.reads import differences, scorebook
-from annotate.services.reads.cases import Case
-from annotate.store import exams
-from annotate.store.database import Store
-from annotate.store.deliveries import MACHINE
+from annotate.store import Store, exams
 from annotate.store.exams import Exam
-from annotate.store.projects import Project
 
 DELIVERED, ALONE = "The delivered totals", "With no answer read, the machine's own scores"
 WATCHED = (

@@ -7,24 +7,23 @@ from math import ceil
 
 import numpy as np
 
-from annotate.domain.rubric import meaning, spelled
+from annotate.domain import Project, meaning, spelled
 from annotate.engine.planning.estimates import TotalResults
 from annotate.engine.planning.sitting import Sitting
 from annotate.errors import AnnotateError, option
 from annotate.files.answers import short_name
+from annotate.requests.assessment import Grading
 from annotate.services.exams import roll, totals
 from annotate.services.exams.roll import Roll
 from annotate.services.exports import feedback_pages, results, student_comments
 from annotate.services.exports.feedback_pages import Page, Section
-from annotate.services.exports.gradebook import Choices, Scored, Scoresheet
+from annotate.services.exports.gradebook import Scored, Scoresheet
 from annotate.services.exports.results import ALL, Summary
 from annotate.services.exports.student_comments import Comments
 from annotate.services.reads.scorebook import delivered
-from annotate.store import deliveries, essays, exams, projects
-from annotate.store.database import Database, Store
+from annotate.store import Database, Store, deliveries, essays, exams, projects
 from annotate.store.deliveries import TEST_TOTAL
 from annotate.store.exams import Exam
-from annotate.store.projects import Project
 from annotate.store.roster import Student
 
 # With more totals than this, the distribution has bands of several.
@@ -95,7 +94,7 @@ def _bands(sitting: Sitting) -> tuple[list[float], list[str]]:
     ]
 
 
-def scoresheet(store: Store, exam_id: int, choices: Choices) -> Scoresheet:
+def scoresheet(store: Store, exam_id: int, choices: Grading) -> Scoresheet:
     if choices.trait:
         raise AnnotateError(f"A test's grade is its total, so leave out {option('trait')}.", "trait")
     lines = totals.lines(store, exam_id)

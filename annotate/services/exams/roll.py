@@ -8,25 +8,24 @@ from typing import NamedTuple
 import numpy as np
 
 from annotate.arrays import Bools, Floats, Ints
-from annotate.domain.rubric import MAX_WEIGHT, meaning, plain
+from annotate.domain import Item, Project, meaning, plain
+from annotate.domain.rubric import MAX_WEIGHT
 from annotate.engine import sampling
+from annotate.engine.planning import sitting
 from annotate.engine.planning.evidence import Evidence, State
-from annotate.engine.planning.sitting import NO_TEXT, Item, Sitting
+from annotate.engine.planning.sitting import NO_TEXT, Sitting
 from annotate.errors import AnnotateError
 from annotate.files.answers import find_item, listing
-from annotate.services.reads import evidence, measures
-from annotate.services.reads.ledger import Ledger
-from annotate.store import essays, exams, projects, versions
-from annotate.store.database import Database
+from annotate.services.reads import Ledger, evidence, measures
+from annotate.store import Database, essays, exams, projects, versions
 from annotate.store.exams import Exam, Student
-from annotate.store.projects import Project
 
 Given = Sequence[str] | Mapping[str, str]
 # By name, what each item was called in its own file. A long question is cut short in its name.
 Headings = Mapping[str, Sequence[str | None]]
 
 
-def item_of(project: Project) -> projects.Item:
+def item_of(project: Project) -> Item:
     assert project.item
     return project.item
 
@@ -138,7 +137,7 @@ class Roll:
         given, items = elsewhere.copy(), []
         for part, filler in zip(self.parts, fillers, strict=True):
             given += np.where(part.is_missing, filler, np.nan_to_num(part.given))
-            item = Item(part.evidence, part.values, part.ranks[inside])
+            item = sitting.Item(part.evidence, part.values, part.ranks[inside])
             if part.has_model:
                 items.append(item)
             elif part.evidence.is_unread.any():

@@ -2,21 +2,17 @@
 
 from dataclasses import dataclass
 
+from annotate.domain import Project
 from annotate.engine.planning.forecast import Range
 from annotate.engine.planning.plan import Figures as ItemFigures
 from annotate.engine.planning.total_plan import Figures
 from annotate.services import lanes, rounds
 from annotate.services.delivery import freezing
 from annotate.services.exams.roll import is_unscorable, item_of
-from annotate.services.reads import differences, pending
-from annotate.services.reads.differences import Differences
-from annotate.services.reads.ledger import Ledger
-from annotate.services.reads.pending import Reason
-from annotate.store import alerts, essays, exams, jobs, leases, projects, queue, rereads, starts, versions
+from annotate.services.reads import Differences, Ledger, Reason, differences, pending
+from annotate.store import Database, alerts, essays, exams, jobs, leases, projects, queue, rereads, starts, versions
 from annotate.store import rounds as stored_rounds
-from annotate.store.database import Database
 from annotate.store.exams import Exam
-from annotate.store.projects import Project
 
 WAITS = [reason for reason in Reason if reason not in (Reason.BLANK, Reason.UNREADABLE)]
 

@@ -6,20 +6,15 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cache
 
-from annotate.domain.rubric import spelled
+from annotate.domain import MACHINE, Project, spelled
+from annotate.files import Cell, Sheet
 from annotate.files.answers import short_name
-from annotate.files.writing import Cell, Sheet
 from annotate.services.changes import AssessmentEdit
 from annotate.services.exams import roll
 from annotate.services.exams.creating import OUR_COLUMNS
 from annotate.services.exports import grades
-from annotate.services.reads import scorebook
-from annotate.services.reads.ledger import Ledger
-from annotate.services.reads.scorebook import PENDING, Scorebook
-from annotate.store import essays, exams, projects, rulings
-from annotate.store.database import Database, Store
-from annotate.store.deliveries import MACHINE
-from annotate.store.projects import Project
+from annotate.services.reads import PENDING, Ledger, Scorebook, scorebook
+from annotate.store import Database, Store, essays, exams, projects, rulings
 
 BLANK, NO_SCORE, WAITING = "blank", "no score", "pending"
 

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from dataclasses import astuple
 from typing import Any
 
-from annotate.domain.rubric import spelled
+from annotate.domain import GUARD_ALONE, spelled
 from annotate.engine.planning import forecast, standard
-from annotate.engine.planning.evidence import GUARD_ALONE
 from annotate.engine.planning.standard import as_goal
-from annotate.files.writing import Sheet
+from annotate.files import Sheet
 from annotate.services.exams.roll import item_of
 from annotate.services.exams.standing import ExamProgress, ItemState
 from annotate.services.exports import demo_label

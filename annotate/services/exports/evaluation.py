@@ -11,21 +11,14 @@ from typing import Any
 import numpy as np
 
 from annotate.arrays import Floats
-from annotate.domain import resolution
-from annotate.domain.rubric import Scale, plain
+from annotate.domain import Case, Entry, Project, Scale, plain, resolution
 from annotate.engine.acceptance.figures import MAX_GROUPS, MIN_FOR_VERDICT, Sample
 from annotate.errors import AnnotateError
-from annotate.files.writing import Sheet, csv_bytes
+from annotate.files import Sheet
+from annotate.files.writing import csv_bytes
 from annotate.services.exports.results import heading_of
-from annotate.services.reads import measures
-from annotate.services.reads.cases import Case
-from annotate.services.reads.ledger import Ledger
-from annotate.services.reads.measures import Measure
-from annotate.services.reads.scorebook import Scorebook
-from annotate.store import essays
-from annotate.store.database import Database, Store
-from annotate.store.essays import Entry
-from annotate.store.projects import Project
+from annotate.services.reads import Ledger, Measure, Scorebook, measures
+from annotate.store import Database, Store, essays
 
 COLUMN_SAMPLE = 500
 

@@ -6,16 +6,13 @@ from dataclasses import dataclass
 
 import jinja2
 
-from annotate.domain.marks import Span, merged, pieces
-from annotate.files.writing import Sheet
+from annotate.domain import Entry, Project, Span
+from annotate.domain.marks import merged, pieces
+from annotate.files import Sheet
 from annotate.services import rounds
-from annotate.services.reads import recording
-from annotate.services.reads.ledger import Ledger
+from annotate.services.reads import Ledger, recording
 from annotate.services.reads.scorebook import delivered
-from annotate.store import detectors, essays, reads
-from annotate.store.database import Database, Store
-from annotate.store.essays import Entry
-from annotate.store.projects import Project
+from annotate.store import Database, Store, detectors, essays, reads
 
 CAUTIONS = {
     "scorer": "Scorers marked these errors.",

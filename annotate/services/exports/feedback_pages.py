@@ -5,8 +5,7 @@ import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from annotate.domain import resolution
-from annotate.domain.rubric import Rubric
+from annotate.domain import Entry, Project, Rubric, Score, resolution
 from annotate.engine.planning import standard
 from annotate.errors import some
 from annotate.files.table import FILES
@@ -15,13 +14,11 @@ from annotate.lms.names import safe
 from annotate.services import rounds
 from annotate.services.exports import feedback, student_comments
 from annotate.services.exports.grading import Graded
+from annotate.services.reads import Scorebook
 from annotate.services.reads.roster import name_in
-from annotate.services.reads.scorebook import Scorebook, delivered
-from annotate.store import deliveries, essays, roster
-from annotate.store.database import Database, Store
-from annotate.store.deliveries import Grade, Score
-from annotate.store.essays import Entry
-from annotate.store.projects import Project
+from annotate.services.reads.scorebook import delivered
+from annotate.store import Database, Store, deliveries, essays, roster
+from annotate.store.deliveries import Grade
 from annotate.store.roster import Student
 
 # The same scores always give the same bytes.

@@ -4,15 +4,15 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from annotate.files.writing import Sheet
+from annotate.domain import Project
+from annotate.files import Sheet
 from annotate.services.exports import evaluation, feedback, grades
 from annotate.services.intake import resubmissions
-from annotate.services.reads.ledger import Ledger
+from annotate.services.reads import Ledger
 from annotate.services.review import alerts, review_queue
 from annotate.services.scoring import adjudication, by_file, examples
 from annotate.services.signals import consent
-from annotate.store.database import Database, Store
-from annotate.store.projects import Project
+from annotate.store import Database, Store
 
 # What must be up to date before an output is made.
 NOTHING, ROUNDS, ALERTS, SCORES, ERRORS = "nothing", "rounds", "alerts", "scores", "errors"

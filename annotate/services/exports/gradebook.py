@@ -3,23 +3,23 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from html import escape, unescape
 from typing import NamedTuple
 
+from annotate.domain import MACHINE, Project
 from annotate.errors import AnnotateError, option, start_of
-from annotate.files.writing import Sheet
+from annotate.files import Sheet
 from annotate.lms.gradebook import CANVAS, MOODLE, Gradebook, Line, number_in, scale_in
+from annotate.requests.assessment import Grading
 from annotate.services.exports import grading, student_comments
 from annotate.services.exports.grading import Conversion, Graded, completion, conversion
 from annotate.services.exports.student_comments import Comments
 from annotate.services.reads.roster import name_in
 from annotate.services.reads.scorebook import delivered
-from annotate.store import deliveries, roster
-from annotate.store.database import Store
-from annotate.store.deliveries import MACHINE, TEST_TOTAL, Grade
-from annotate.store.projects import Project
+from annotate.store import Store, deliveries, roster
+from annotate.store.deliveries import TEST_TOTAL, Grade
 from annotate.store.roster import Student
 
 NOT_HERE = "In the gradebook, but not in this project, so left as they were"
@@ -32,23 +32,6 @@ RENAMED = "Have another name in this project, so check that this is the right gr
 SOMEONE_ELSE = "Share a number with someone else, or with a group, in this project, so left as they were"
 COMMENTED = "Had a comment in the worksheet already, which stays"
 OLD_COMMENT = "Have a comment in the worksheet that was written beside the old grade, so check it"
-
-
-@dataclass(frozen=True)
-class Choices:
-    """Each is needed only where the file and the rubric leave it open. `grades` has a grade for each score.
-
-    `complete_from` is the lowest score that completes an assignment which is only complete or incomplete.
-    `total_out_of` is the highest total of a test, where some of its items were scored elsewhere.
-    """
-
-    assignment: str | None = None
-    trait: str | None = None
-    out_of: str | None = None
-    grades: Mapping[str, str] = field(default_factory=dict)
-    with_comments: bool = False
-    complete_from: str | None = None
-    total_out_of: str | None = None
 
 
 class Scored(NamedTuple):
@@ -111,7 +94,7 @@ class Filled:
         return said
 
 
-def scoresheet(store: Store, project: Project, choices: Choices) -> Scoresheet:
+def scoresheet(store: Store, project: Project, choices: Grading) -> Scoresheet:
     if project.item:
         raise AnnotateError(
             f"{project.item.name} is one item of the test {project.item.exam}, so its score is not a student's grade. "
@@ -139,7 +122,7 @@ def remember(store: Store, filled: Filled) -> None:
             deliveries.put_grades(db, filled.given)
 
 
-def fill(sheet: Scoresheet, book: Gradebook, choices: Choices) -> Filled:
+def fill(sheet: Scoresheet, book: Gradebook, choices: Grading) -> Filled:
     students = [scored.student for scored in sheet.students]
     paired, column = grading.pair(book, students, sheet.is_numbered), book.column(choices.assignment, sheet.name)
     converted = _conversion(book, column, sheet, choices)
@@ -177,7 +160,7 @@ def fill(sheet: Scoresheet, book: Gradebook, choices: Choices) -> Filled:
     return Filled(filling.result(graded), summary, dict(filling.named), grades, is_in_doubt)
 
 
-def _conversion(book: Gradebook, column: int, sheet: Scoresheet, choices: Choices) -> Conversion:
+def _conversion(book: Gradebook, column: int, sheet: Scoresheet, choices: Grading) -> Conversion:
     limit, mark = _limit(book, column, choices), _decimal_mark(book)
     if choices.complete_from:
         if book.system != CANVAS or choices.grades:
@@ -264,7 +247,7 @@ def _called(name: str, student_id: str) -> str:
     return start_of(f"{name} ({student_id})" if name and student_id else name or student_id, 120)
 
 
-def _limit(book: Gradebook, column: int, choices: Choices) -> str:
+def _limit(book: Gradebook, column: int, choices: Grading) -> str:
     own = book.limits[column]
     if not choices.out_of:
         return own

@@ -4,16 +4,13 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from functools import cache
 
+from annotate.domain import UNSETTLED, Project, Purpose, Read, Rubric, Ruling, plain
 from annotate.domain.resolution import reported
-from annotate.domain.rubric import Rubric, plain
+from annotate.files import Cell, Sheet
 from annotate.files.scores import STUDENT_COMMENT
-from annotate.files.writing import Cell, Sheet, as_time
+from annotate.files.writing import as_time
 from annotate.services.reads.scorebook import delivered
-from annotate.store import essays, events, reads, resubmissions, rulings, versions
-from annotate.store.database import Database, Store
-from annotate.store.projects import Project
-from annotate.store.reads import UNSETTLED, Purpose, Read
-from annotate.store.rulings import Ruling
+from annotate.store import Database, Store, essays, events, reads, resubmissions, rulings, versions
 from annotate.store.versions import Predicted
 
 COLUMNS = ("essay_id", "score", "source", "machine_score", "confidence", "flags")

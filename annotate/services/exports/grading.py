@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Decimal
 from typing import NamedTuple
 
-from annotate.domain.rubric import Rubric, meaning, plain, spelled
+from annotate.domain import Rubric, meaning, plain, spelled
 from annotate.errors import AnnotateError, option, some
 from annotate.files.table import FILES
 from annotate.lms import moodle

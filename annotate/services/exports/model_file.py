@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from annotate.arrays import Ints
-from annotate.domain.rubric import plain
+from annotate.domain import Project, plain
 from annotate.engine.features.texts import Numbers
 from annotate.engine.models import storage
 from annotate.engine.models.signals.attached import ErrorRate
@@ -15,17 +15,15 @@ from annotate.engine.screening.copies import writers_of
 from annotate.engine.screening.screen import LEAST_SAMPLE, Finding, key_of
 from annotate.engine.sharing import CommonWording, shareable, shareable_screens
 from annotate.errors import AnnotateError, option
+from annotate.files import Sheet, Source
 from annotate.files.columns import find_columns
 from annotate.files.essays import Essay, checked_stream, is_blank
 from annotate.files.reading import stream_export
 from annotate.files.rubrics import rubric_toml
-from annotate.files.source import Source
-from annotate.files.writing import Sheet
 from annotate.parallel import HERE, Workers
 from annotate.services.exports import new_essays
 from annotate.services.exports.new_essays import Kit, Scored, Seen
-from annotate.services.reads import prompts
-from annotate.services.reads.ledger import Ledger
+from annotate.services.reads import Ledger, prompts
 from annotate.services.reads.masking import Mask
 from annotate.services.reads.roster import folded, identifies, name_in
 from annotate.services.review import alerts
@@ -34,9 +32,7 @@ from annotate.services.training import designs, predictions, saved_model, shifts
 from annotate.services.training.predictions import Stored
 from annotate.services.training.saved_model import About, Saved
 from annotate.services.training.shifts import Profile
-from annotate.store import essays, flags, roster, versions
-from annotate.store.database import Database, Store
-from annotate.store.projects import Project
+from annotate.store import Database, Store, essays, flags, roster, versions
 from annotate.store.roster import Student
 from annotate.store.versions import Version
 

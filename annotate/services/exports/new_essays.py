@@ -9,14 +9,14 @@ import numpy as np
 
 from annotate import parallel
 from annotate.arrays import Ints
-from annotate.domain.rubric import Rubric
+from annotate.domain import Project, Rubric
 from annotate.engine.features.texts import Numbers, Texts
 from annotate.engine.sampling import identity
 from annotate.engine.screening import INFLATED, NEAR_COPY, UNREADABLE, copies, watch
 from annotate.engine.screening.screen import Finding, Screens
 from annotate.errors import AnnotateError
+from annotate.files import Cell, Sheet
 from annotate.files.essays import Essay, is_blank
-from annotate.files.writing import Cell, Sheet
 from annotate.parallel import HERE, Workers
 from annotate.services.exports import grades
 from annotate.services.reads import prompts
@@ -25,9 +25,7 @@ from annotate.services.signals import columns
 from annotate.services.training import predictions
 from annotate.services.training.predictions import Stored
 from annotate.services.training.saved_model import owner_key
-from annotate.store import essays, flags, signals, versions
-from annotate.store.database import Store
-from annotate.store.projects import Project
+from annotate.store import Store, essays, flags, signals, versions
 from annotate.store.versions import Predicted, Version
 
 # Each essay that is remembered for the search for copies takes 512 bytes.

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from annotate.domain import resolution
+from annotate.domain import Entry, Project, resolution
 from annotate.engine.acceptance.figures import MAX_GROUPS
 from annotate.engine.acceptance.report import Report, Section, Verdict
 from annotate.engine.metrics import Leeway
@@ -14,15 +14,9 @@ from annotate.errors import AnnotateError
 from annotate.services.delivery import auditing, freezing
 from annotate.services.exports import demo_label
 from annotate.services.exports.evaluation import Evaluation
-from annotate.services.reads import differences, measures, scorebook
-from annotate.services.reads.differences import Differences
-from annotate.services.reads.forecast import Forecast
-from annotate.services.reads.scorebook import Scorebook
+from annotate.services.reads import Differences, Forecast, Scorebook, differences, measures, scorebook
 from annotate.services.training import designs
-from annotate.store import essays, starts
-from annotate.store.database import Database, Store
-from annotate.store.essays import Entry
-from annotate.store.projects import Project
+from annotate.store import Database, Store, essays, starts
 from annotate.store.rulings import REGRADE
 from annotate.store.versions import Version
 

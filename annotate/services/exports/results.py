@@ -8,16 +8,14 @@ from unicodedata import normalize
 import numpy as np
 
 from annotate.arrays import Floats
-from annotate.domain.rubric import plain
+from annotate.domain import plain
 from annotate.engine.metrics import Estimate
 from annotate.engine.planning.estimates import Result, Results
 from annotate.errors import AnnotateError, option
-from annotate.files.writing import Cell, Sheet
-from annotate.services.reads import evidence, measures
-from annotate.services.reads.ledger import Ledger
-from annotate.services.reads.measures import Measure, given_outside_reads, on_one_scale
-from annotate.store import essays, versions
-from annotate.store.database import Database
+from annotate.files import Cell, Sheet
+from annotate.services.reads import Ledger, Measure, evidence, measures
+from annotate.services.reads.measures import given_outside_reads, on_one_scale
+from annotate.store import Database, essays, versions
 
 ALL, EMPTY = "all", "(empty)"
 MAX_GROUPS = 500

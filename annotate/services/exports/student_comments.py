@@ -4,18 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from annotate.domain import resolution
-from annotate.services.reads.cases import Case, Outcome, outcome_of
-from annotate.services.reads.ledger import Ledger
+from annotate.domain import UNSETTLED, Case, Entry, Project, Read, Ruling, Score, resolution
+from annotate.domain.case import Outcome, outcome_of
+from annotate.services.reads import Ledger, Scorebook
 from annotate.services.reads.roster import WORD, Roster, folded
-from annotate.services.reads.scorebook import Scorebook
-from annotate.store import resubmissions, roster, rulings
-from annotate.store.database import Database
-from annotate.store.deliveries import Score
-from annotate.store.essays import Entry
-from annotate.store.projects import Project
-from annotate.store.reads import UNSETTLED, Read
-from annotate.store.rulings import Ruling
+from annotate.store import Database, resubmissions, roster, rulings
 
 
 class Comments(NamedTuple):

@@ -7,19 +7,18 @@ from contextvars import copy_context
 from dataclasses import dataclass
 from pathlib import Path
 
-from annotate.domain.rubric import Rubric, plain
+from annotate.domain import Rubric, plain
 from annotate.engine import learner, sampling
 from annotate.engine.models import Recipe
 from annotate.errors import AnnotateError, naming_fields_by, option
+from annotate.files import Source
 from annotate.files.columns import NO_ID, Columns, Habits, find_columns
 from annotate.files.essays import all_essays
 from annotate.files.reading import read_export
 from annotate.files.scores import scores_of
-from annotate.files.source import Source
 from annotate.services.training import saved_model
 from annotate.services.training.saved_model import Saved
-from annotate.store import projects, starts
-from annotate.store.database import Database
+from annotate.store import Database, projects, starts
 
 # A model is made of a random sample of a longer table.
 FEWEST_SCORES, MOST_SCORES = 20, 4000

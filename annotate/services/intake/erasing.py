@@ -3,22 +3,19 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
+from annotate.domain import Entry, Project
 from annotate.engine.features.texts import Texts
 from annotate.errors import AnnotateError, NotInItem, option, some, start_of
 from annotate.services import changes, rounds
 from annotate.services.changes import AssessmentEdit, Consent, Edit, Outcome, editing_items
 from annotate.services.intake import leftovers, resubmissions
-from annotate.services.reads.ledger import Ledger
+from annotate.services.reads import PENDING, Ledger, Scorebook
 from annotate.services.reads.roster import SHORTEST_PIECE, WORD, folded, name_in
-from annotate.services.reads.scorebook import PENDING, Scorebook
 from annotate.services.scoring import access, examples
-from annotate.store import alerts, backups, erasures, essays, exams, projects
+from annotate.store import Database, Store, alerts, backups, erasures, essays, exams, projects
 from annotate.store import examples as stored_examples
 from annotate.store import resubmissions as stored_resubmissions
 from annotate.store.alerts import Alert
-from annotate.store.database import Database, Store
-from annotate.store.essays import Entry
-from annotate.store.projects import Project
 
 ELSEWHERE = "Backups and downloads from before still have it."
 ACTOR = "Restore"

@@ -6,15 +6,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from annotate.domain.rubric import Rubric
+from annotate.domain import STANDARD, Headings, Rubric, Settings
 from annotate.engine import sampling
 from annotate.engine.planning import standard
-from annotate.engine.planning.evidence import STANDARD
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, some
+from annotate.files import Source
 from annotate.files.columns import NO_ID, Habits
 from annotate.files.essays import Essay, EssayFile
 from annotate.files.scores import ScoreFile, read_scores, scores_of
-from annotate.files.source import Source
 from annotate.services import changes, receipts
 from annotate.services.changes import Edit
 from annotate.services.intake import leftovers, settings
@@ -26,11 +25,8 @@ from annotate.services.scoring import by_file, matching
 from annotate.services.scoring.access import clean_name
 from annotate.services.signals import columns
 from annotate.services.signals.columns import Numbers
+from annotate.store import Database, StorageError, Store, projects
 from annotate.store import essays as stored_essays
-from annotate.store import projects
-from annotate.store.connection import StorageError
-from annotate.store.database import Database, Store
-from annotate.store.projects import Headings, Settings
 
 EARLIER_SCORER = "Earlier scores"
 
@@ -122,7 +118,7 @@ class Draft:
             "Blank essays, which are not served or scored": blank,
             "Duplicates, with the same text as an earlier essay; each pair is read once and shares the score": copies,
         }
-        counted = [f"{kind}: {len(names):,} ({receipts.some(names)})." for kind, names in found.items() if names]
+        counted = [f"{kind}: {len(names):,} ({some(names)})." for kind, names in found.items() if names]
         return list(map(Doubt, [*self.file.warnings(), *counted, *(self.scores.warnings if self.scores else ())]))
 
 

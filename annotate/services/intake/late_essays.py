@@ -7,26 +7,22 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from annotate import parallel
-from annotate.domain.rubric import plain
+from annotate.domain import Entry, Project, plain
 from annotate.engine.sampling import identity
 from annotate.errors import AnnotateError, option
+from annotate.files import Source, Table
 from annotate.files.columns import NO_ID, Columns, find_columns, question_column
 from annotate.files.essays import Essay, EssayFile, is_blank
-from annotate.files.source import Source
-from annotate.files.table import FILES, ID_NAMES, MAX_ROWS, Table
+from annotate.files.table import FILES, ID_NAMES, MAX_ROWS
 from annotate.services import changes, receipts, rounds
 from annotate.services.changes import Edit
 from annotate.services.intake import erasing, resubmissions
 from annotate.services.intake.resubmissions import Choice, Resubmission
-from annotate.services.reads import prompts
-from annotate.services.reads.ledger import Ledger
+from annotate.services.reads import Ledger, prompts
 from annotate.services.receipts import Doubt, Receipt
 from annotate.services.signals import columns
-from annotate.store import alerts, deliveries, erasures, essays, flags, leases, projects, uploads
+from annotate.store import Database, alerts, deliveries, erasures, essays, flags, leases, projects, uploads
 from annotate.store import resubmissions as stored_resubmissions
-from annotate.store.database import Database
-from annotate.store.essays import Entry
-from annotate.store.projects import Project
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,8 @@ from annotate.engine.models import embeddings
 from annotate.files import workspace_files
 from annotate.files.partials import OWNER_ONLY
 from annotate.services.lanes import ESSAYS_PER_PART, one_part
-from annotate.store import backups, erasures, essays, projects
-from annotate.store.connection import StorageError
-from annotate.store.database import Database, Store, get_value, set_value
+from annotate.store import Database, StorageError, Store, backups, erasures, essays, projects
+from annotate.store.database import get_value, set_value
 
 WAIT_SECONDS = 600
 _TRACES = "traces"

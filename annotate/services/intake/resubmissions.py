@@ -6,22 +6,18 @@ from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from annotate.domain import MACHINE, Entry, Project
 from annotate.engine.sampling import identity
 from annotate.errors import AnnotateError, option, some, start_of
+from annotate.files import Sheet
 from annotate.files.essays import Essay
 from annotate.files.saving import replace_file
 from annotate.files.table import FILES, Original
-from annotate.files.writing import Sheet
 from annotate.lms.moodle import participant_number
 from annotate.services import rounds
-from annotate.services.reads.ledger import Ledger
+from annotate.services.reads import PENDING, Ledger, Scorebook
 from annotate.services.reads.roster import name_in
-from annotate.services.reads.scorebook import PENDING, Scorebook
-from annotate.store import essays, originals, resubmissions, rulings
-from annotate.store.database import Database
-from annotate.store.deliveries import MACHINE
-from annotate.store.essays import Entry
-from annotate.store.projects import Project
+from annotate.store import Database, essays, originals, resubmissions, rulings
 
 REPLACE, KEEP = "replace", "keep"
 # What the lead said: one of those two for everybody, the ids of the students whose new work counts, or nothing yet.

@@ -2,19 +2,16 @@
 
 from dataclasses import asdict
 
-from annotate.domain import resolution
-from annotate.domain.rubric import Rubric
+from annotate.domain import Rubric, Settings, resolution
 from annotate.engine import learner
 from annotate.engine.models import Recipe
 from annotate.engine.planning import standard
 from annotate.errors import AnnotateError
 from annotate.services import changes, rounds
 from annotate.services.changes import Edit
-from annotate.services.reads import scorebook
-from annotate.services.reads.ledger import Ledger
+from annotate.services.reads import Ledger, scorebook
 from annotate.services.review import flagging
 from annotate.store import projects, reads, rulings, signals, versions
-from annotate.store.projects import Settings
 
 DEFAULT_HOLDOUT = 100
 MAX_RESERVE = 1000

@@ -3,22 +3,29 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
 
-from annotate.errors import AnnotateError
+from annotate.domain import HUMAN, Entry, Judgement, Project, Read
+from annotate.errors import AnnotateError, some
+from annotate.files import Sheet
 from annotate.files.reading import TABLES
-from annotate.files.writing import Sheet, as_time
-from annotate.services import changes, receipts, rounds
+from annotate.files.writing import as_time
+from annotate.services import changes, rounds
 from annotate.services.changes import AssessmentEdit, Consent, Edit, Outcome, editing_items
 from annotate.services.intake import erasing
-from annotate.services.reads import scorebook
-from annotate.services.reads.ledger import Ledger
-from annotate.services.reads.scorebook import PENDING, Scorebook
-from annotate.store import deliveries, erasures, essays, exams, reads, resubmissions, rulings, signals, uploads
+from annotate.services.reads import PENDING, Ledger, Scorebook, scorebook
+from annotate.store import (
+    Database,
+    Store,
+    deliveries,
+    erasures,
+    essays,
+    exams,
+    reads,
+    resubmissions,
+    rulings,
+    signals,
+    uploads,
+)
 from annotate.store import rounds as stored_rounds
-from annotate.store.database import Database, Store
-from annotate.store.deliveries import HUMAN
-from annotate.store.essays import Entry
-from annotate.store.projects import Project
-from annotate.store.reads import Judgement, Read
 from annotate.store.uploads import Upload
 
 Around = Callable[[AssessmentEdit], AbstractContextManager[object]]
@@ -199,7 +206,7 @@ def _check_essays_may_go(edit: Edit, upload: Upload, entries: Sequence[Entry], h
     if scored := [entry.name for entry in entries if entry.id in ruled or reads.of_essay(db, entry.id)]:
         way_back = " To go back to an earlier version, add its file again, and take it." if has_resubmissions else ""
         raise AnnotateError(
-            f"People have scored essays of this upload ({receipts.some(scored)}), and no read is thrown away. "
+            f"People have scored essays of this upload ({some(scored)}), and no read is thrown away. "
             "If those scores came in a file, undo that first. Otherwise erase the essays that should not be here."
             + way_back
         )

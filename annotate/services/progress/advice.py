@@ -1,16 +1,13 @@
 """How good the scores are, told in students and in figures, and what to do next."""
 
+from annotate.domain import GUARD_ALONE, Goal, Item, Project
 from annotate.engine import learner
 from annotate.engine.planning import forecast, standard
-from annotate.engine.planning.evidence import GUARD_ALONE, Goal
 from annotate.engine.planning.forecast import Range
 from annotate.engine.planning.standard import as_goal
 from annotate.services.progress.goal import USUAL_SECONDS
 from annotate.services.progress.state import Progress
-from annotate.services.reads import differences
-from annotate.services.reads.differences import Differences
-from annotate.services.reads.forecast import Forecast
-from annotate.store.projects import Item, Project
+from annotate.services.reads import Differences, Forecast, differences
 
 DELIVERED = (
     "Delivered QWK compares the scores that you would hand out with reading every essay, so it rises with every read. "

@@ -8,29 +8,22 @@ import numpy as np
 import pandas as pd
 
 from annotate.arrays import Floats, Ints
-from annotate.domain.rubric import TOTAL, Rubric, plain
+from annotate.domain import HUMAN, MACHINE, Case, Entry, Project, Rubric, Score, plain
+from annotate.domain.rubric import TOTAL
 from annotate.engine.screening import BLANK, FLAGS, UNREADABLE
 from annotate.errors import AnnotateError, start_of
-from annotate.files.writing import ITEM, Sheet
+from annotate.files import Sheet
+from annotate.files.writing import ITEM
 from annotate.services import rounds
 from annotate.services.exports import feedback, grades
 from annotate.services.exports.feedback import Highlighted
 from annotate.services.intake import resubmissions
 from annotate.services.intake.resubmissions import Version
-from annotate.services.reads import pending, recording
-from annotate.services.reads.cases import Case
-from annotate.services.reads.ledger import Ledger
-from annotate.services.reads.measures import Measure
-from annotate.services.reads.pending import Reason
-from annotate.services.reads.scorebook import PENDING, Scorebook
+from annotate.services.reads import PENDING, Ledger, Measure, Reason, Scorebook, pending, recording
 from annotate.services.signals import consent
-from annotate.store import alerts, deliveries, essays, flags, originals, rulings, search, signals, versions
+from annotate.store import Database, alerts, deliveries, essays, flags, originals, rulings, search, signals, versions
 from annotate.store import resubmissions as stored_resubmissions
 from annotate.store.alerts import Alert
-from annotate.store.database import Database
-from annotate.store.deliveries import HUMAN, MACHINE, Score
-from annotate.store.essays import Entry
-from annotate.store.projects import Project
 from annotate.store.versions import Predicted
 
 SHOWN = {

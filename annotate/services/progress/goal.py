@@ -4,20 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import median
 
+from annotate.domain import Goal
 from annotate.engine.acceptance.stopping import Advice
 from annotate.engine.planning import standard
-from annotate.engine.planning.evidence import Goal
 from annotate.errors import AnnotateError
 from annotate.services import changes, rounds
 from annotate.services.changes import Edit
 from annotate.services.intake import settings
-from annotate.services.reads.forecast import Forecast
-from annotate.services.reads.ledger import Ledger
-from annotate.services.reads.measures import Quality
+from annotate.services.reads import Forecast, Ledger, Quality
 from annotate.services.training import designs
-from annotate.store import essays, projects, versions
+from annotate.store import Database, essays, projects, versions
 from annotate.store import rounds as stored_rounds
-from annotate.store.database import Database
 
 # Until so many reads have been timed, one is taken to last so long.
 MIN_TIMED, USUAL_SECONDS = 20, 120.0

@@ -6,8 +6,7 @@ from typing import NamedTuple
 from annotate.services.delivery.auditing import AUDIT
 from annotate.services.progress import advice
 from annotate.services.progress.state import Progress
-from annotate.services.reads.forecast import Forecast
-from annotate.services.reads.pending import Reason
+from annotate.services.reads import Forecast, Reason
 
 
 class Do(Enum):

@@ -7,6 +7,7 @@ from math import ceil
 
 from scipy.special import bdtr
 
+from annotate.domain import Project, Purpose
 from annotate.engine import learner
 from annotate.engine.models import Recipe
 from annotate.engine.models.signals import pretrained
@@ -14,20 +15,13 @@ from annotate.services import lanes
 from annotate.services.delivery import auditing, freezing
 from annotate.services.progress import goal
 from annotate.services.progress.goal import Outlook
-from annotate.services.reads import differences, pending
-from annotate.services.reads.differences import Differences
-from annotate.services.reads.forecast import Forecast
-from annotate.services.reads.ledger import Ledger
-from annotate.services.reads.measures import Quality
-from annotate.services.reads.pending import Pending, Reason
+from annotate.services.reads import Differences, Forecast, Ledger, Quality, Reason, differences, pending
+from annotate.services.reads.pending import Pending
 from annotate.services.scoring import scorers
 from annotate.services.training import designs
 from annotate.services.training.designs import Design
-from annotate.store import alerts, essays, jobs, leases, people, queue, rereads, rounds, starts, versions
-from annotate.store.database import Database
+from annotate.store import Database, alerts, essays, jobs, leases, people, queue, rereads, rounds, starts, versions
 from annotate.store.essays import Counts
-from annotate.store.projects import Project
-from annotate.store.reads import Purpose
 from annotate.store.starts import Findings
 from annotate.store.versions import Version
 

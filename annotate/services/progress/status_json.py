@@ -6,9 +6,7 @@ from typing import Any
 from annotate.engine.acceptance.stopping import Advice
 from annotate.services.progress import advice
 from annotate.services.progress.state import Progress
-from annotate.services.reads.differences import Differences
-from annotate.services.reads.measures import Quality
-from annotate.services.reads.pending import Reason
+from annotate.services.reads import Differences, Quality, Reason
 from annotate.services.training import designs
 
 STUDENTS = ("students_by_machine", "students_differing", "students_differing_low", "students_differing_high")

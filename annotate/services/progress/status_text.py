@@ -12,8 +12,7 @@ from annotate.services.delivery.auditing import AUDIT
 from annotate.services.exports import demo_label
 from annotate.services.progress import advice
 from annotate.services.progress.state import Progress
-from annotate.services.reads.measures import Quality
-from annotate.services.reads.pending import Reason
+from annotate.services.reads import Quality, Reason
 
 # A longer scale would not fit across a terminal.
 MAX_MATRIX_POINTS = 31

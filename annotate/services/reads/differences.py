@@ -6,9 +6,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from annotate.domain import STANDARD, Goal, Project
 from annotate.engine.metrics import Estimate, Leeway
 from annotate.engine.planning import standard
-from annotate.engine.planning.evidence import STANDARD, Goal
 from annotate.engine.planning.forecast import Point
 from annotate.engine.planning.plan import Plan, plan
 from annotate.engine.planning.quality import Audited
@@ -17,9 +17,8 @@ from annotate.services.reads import evidence
 from annotate.services.reads.ledger import Ledger
 from annotate.services.reads.ledger_cache import PROJECTS_KEPT
 from annotate.services.reads.scorebook import Scorebook, owed_a_read
-from annotate.store import deliveries, essays, versions
-from annotate.store.database import Database, file_of
-from annotate.store.projects import Project
+from annotate.store import Database, deliveries, essays, versions
+from annotate.store.database import file_of
 
 
 @dataclass(frozen=True)

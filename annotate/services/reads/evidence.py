@@ -4,18 +4,15 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from annotate.domain import resolution
+from annotate.domain import Project, Purpose, Read, resolution
+from annotate.domain.case import Outcome
 from annotate.engine import metrics
 from annotate.engine.metrics import KEY, Checks
 from annotate.engine.planning import standard
 from annotate.engine.planning.evidence import Evidence, SecondReads, State, Trait
-from annotate.services.reads.cases import Outcome
 from annotate.services.reads.ledger import Ledger
 from annotate.services.reads.scorebook import owed_a_read
-from annotate.store import essays, examples, resubmissions, rounds, versions
-from annotate.store.database import Database
-from annotate.store.projects import Project
-from annotate.store.reads import Purpose, Read
+from annotate.store import Database, essays, examples, resubmissions, rounds, versions
 from annotate.store.versions import Version
 
 

@@ -10,7 +10,7 @@ from annotate.services.reads import evidence, pending
 from annotate.services.reads.differences import Differences
 from annotate.services.reads.ledger import Ledger
 from annotate.services.reads.scorebook import owed_a_read
-from annotate.store.database import Database
+from annotate.store import Database
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,9 @@ from functools import cached_property
 from itertools import takewhile
 from typing import ClassVar
 
-from annotate.services.reads.cases import Case, cases_from
-from annotate.store import deliveries, essays, examples, reads, resubmissions, rulings, versions
-from annotate.store.database import Database
-from annotate.store.essays import Entry
-from annotate.store.projects import Project
-from annotate.store.reads import UNSETTLED, Purpose, Read
-from annotate.store.rulings import Ruling
+from annotate.domain import UNSETTLED, Case, Entry, Project, Purpose, Read, Ruling
+from annotate.domain.case import cases_from
+from annotate.store import Database, deliveries, essays, examples, reads, resubmissions, rulings, versions
 from annotate.store.versions import Verdict
 
 

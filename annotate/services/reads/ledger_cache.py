@@ -9,12 +9,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 
-from annotate.services.reads.cases import Case, cases_from
+from annotate.domain import Case, Project, Read
+from annotate.domain.case import cases_from
 from annotate.services.reads.ledger import Ledger
-from annotate.store import projects, reads
-from annotate.store.database import Database, Store
-from annotate.store.projects import Project
-from annotate.store.reads import Read
+from annotate.store import Database, Store, projects, reads
 
 PROJECTS_KEPT = 16
 

@@ -13,13 +13,11 @@ from typing import NamedTuple
 
 import regex
 
-from annotate.domain.marks import Span
+from annotate.domain import Project, Span
 from annotate.errors import AnnotateError
 from annotate.services.reads.roster import ADDRESS, CALENDAR, SHORTEST_PIECE, WORD, Roster, Vocabulary, folded
-from annotate.store import essays, leases, projects
+from annotate.store import Database, Store, essays, leases, projects
 from annotate.store import roster as stored
-from annotate.store.database import Database, Store
-from annotate.store.projects import Project
 from annotate.store.roster import Student
 
 BLOCK = "█"

@@ -7,18 +7,15 @@ from decimal import Decimal
 import numpy as np
 
 from annotate.arrays import Floats, Ints
-from annotate.domain.rubric import TOTAL, Rubric, meaning
+from annotate.domain import Case, Project, Read, Rubric, meaning
+from annotate.domain.rubric import TOTAL
 from annotate.engine.metrics import Estimate, confusion, qwk, qwk_interval, share_interval
 from annotate.engine.planning.evidence import Evidence, Trait
 from annotate.errors import AnnotateError
 from annotate.files.scores import parse_point
-from annotate.services.reads.cases import Case
 from annotate.services.reads.ledger import Ledger
 from annotate.services.reads.scorebook import Scorebook
-from annotate.store import essays, versions
-from annotate.store.database import Database
-from annotate.store.projects import Project
-from annotate.store.reads import Read
+from annotate.store import Database, essays, versions
 from annotate.store.versions import Measured, Predicted, Version
 
 

@@ -7,11 +7,10 @@ from enum import Enum
 
 import numpy as np
 
+from annotate.domain import Entry
 from annotate.services.reads.ledger import Ledger
 from annotate.services.reads.scorebook import PENDING, Scorebook
-from annotate.store import deliveries, essays, flags, leases, people, queue, rounds, versions
-from annotate.store.database import Database
-from annotate.store.essays import Entry
+from annotate.store import Database, deliveries, essays, flags, leases, people, queue, rounds, versions
 from annotate.store.rounds import Assignment, Round
 
 

@@ -3,13 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from annotate.domain import Project
 from annotate.engine.screening.screen import MAX_PROMPTS, MIN_ESSAYS, key_of
 from annotate.errors import AnnotateError, option, some, start_of
 from annotate.files.essays import Essay, is_blank
 from annotate.files.numbers import cell_under
-from annotate.store import essays
-from annotate.store.database import Database
-from annotate.store.projects import Project
+from annotate.store import Database, essays
 
 
 def of_essay(column: str | None, essay: Essay) -> str:

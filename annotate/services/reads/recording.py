@@ -3,13 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from annotate.domain.marks import Marked
+from annotate.domain import Judgement, Marked, Project, Purpose, Read
 from annotate.errors import AnnotateError
 from annotate.services.reads.ledger import Ledger
-from annotate.store import essays, queue, reads, rereads, rounds
-from annotate.store.database import Database
-from annotate.store.projects import Project
-from annotate.store.reads import Judgement, Purpose, Read
+from annotate.store import Database, essays, queue, reads, rereads, rounds
 
 MAX_COMMENT_CHARACTERS = 5000
 CORRECTED, UNCHANGED = "corrected", "unchanged"

@@ -11,7 +11,7 @@ from string import digits
 
 import regex
 
-from annotate.domain.rubric import plain
+from annotate.domain import plain
 from annotate.store.roster import Student
 
 ADDRESS = regex.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")

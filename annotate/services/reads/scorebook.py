@@ -4,19 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from annotate.domain import resolution
-from annotate.domain.rubric import Rubric
+from annotate.domain import HUMAN, MACHINE, Case, Entry, Project, Rubric, Ruling, Score, resolution
+from annotate.domain.case import outcome_of
 from annotate.engine.screening import BLANK, UNREADABLE
 from annotate.services.changes import Edit
-from annotate.services.reads.cases import Case, outcome_of
 from annotate.services.reads.ledger import Ledger
-from annotate.store import deliveries, essays, flags, projects, queue, versions
-from annotate.store.database import Database, Store
-from annotate.store.deliveries import HUMAN, MACHINE, Score
-from annotate.store.essays import Entry
+from annotate.store import Database, Store, deliveries, essays, flags, projects, queue, versions
 from annotate.store.flags import Flagged
-from annotate.store.projects import Project
-from annotate.store.rulings import REGRADE, Ruling
+from annotate.store.rulings import REGRADE
 from annotate.store.versions import Predicted, Version
 
 PENDING = Score("pending")

@@ -5,18 +5,17 @@ import sys
 from collections.abc import Sequence
 
 from annotate import parallel
-from annotate.domain.marks import Span
+from annotate.domain import Project, Span
 from annotate.engine.screening import watch
 from annotate.errors import AnnotateError, NotInItem
-from annotate.files.writing import Sheet, as_time
+from annotate.files import Sheet
+from annotate.files.writing import as_time
 from annotate.parallel import Progress
 from annotate.services import changes
 from annotate.services.changes import Edit
 from annotate.services.reads.recording import checked_comment
-from annotate.store import alerts, essays, projects, resubmissions
+from annotate.store import Database, Store, alerts, essays, projects, resubmissions
 from annotate.store.alerts import Alert
-from annotate.store.database import Database, Store
-from annotate.store.projects import Project
 
 
 def phrases(store: Store, project_id: int) -> tuple[str, ...]:

@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from annotate.domain.marks import Marked, check_enough_marked
+from annotate.domain import Marked
+from annotate.domain.marks import check_enough_marked
 from annotate.engine.models import Recipe, storage
 from annotate.engine.neural.packed import Detector, for_detector
 from annotate.errors import AnnotateError, option
+from annotate.files import Source
 from annotate.files.saving import Inputs, Kind, check_early, replace_file
-from annotate.files.source import Source
 from annotate.parallel import Progress
 from annotate.services import changes, lanes
 from annotate.services.changes import Edit, editing
-from annotate.store import detectors, essays, jobs
-from annotate.store.database import Store
+from annotate.store import Store, detectors, essays, jobs
 from annotate.store.detectors import Attached
 
 ESSAYS_AT_ONCE = 64

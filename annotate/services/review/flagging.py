@@ -6,15 +6,14 @@ from functools import lru_cache, partial
 import numpy as np
 
 from annotate import parallel
+from annotate.domain import Project
 from annotate.engine.screening import INFLATED
 from annotate.engine.screening.screen import Finding, Screens, with_copies
 from annotate.parallel import HERE, Progress, Workers
 from annotate.services import changes
 from annotate.services.reads import prompts
-from annotate.store import essays, flags, projects, resubmissions, versions
-from annotate.store.database import Database, Store
+from annotate.store import Database, Store, essays, flags, projects, resubmissions, versions
 from annotate.store.flags import Flagged
-from annotate.store.projects import Project
 
 # Of the progress shown. The rest is the search for copies.
 CHECKING_SHARE = 0.95

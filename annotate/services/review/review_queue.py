@@ -10,17 +10,14 @@ import numpy as np
 from scipy.special import ndtr
 
 from annotate.arrays import Floats, Ints
-from annotate.domain.rubric import meaning
-from annotate.errors import AnnotateError, NotInItem
+from annotate.domain import Entry, meaning
+from annotate.errors import AnnotateError, NotInItem, some
+from annotate.files import Sheet
 from annotate.files.scores import parse_point
-from annotate.files.writing import Sheet
-from annotate.services import changes, receipts, rounds
+from annotate.services import changes, rounds
 from annotate.services.changes import Edit
-from annotate.services.reads import measures, pending
-from annotate.services.reads.ledger import Ledger
-from annotate.store import deliveries, essays, flags, projects, queue, versions
-from annotate.store.database import Database
-from annotate.store.essays import Entry
+from annotate.services.reads import Ledger, measures, pending
+from annotate.store import Database, deliveries, essays, flags, projects, queue, versions
 from annotate.store.flags import Flagged
 
 MIN_HOLDOUT = 20
@@ -149,7 +146,7 @@ def release(edit: Edit, names: Collection[str]) -> None:
     ranks = [entry.rank for entry in entries if entry.rank is not None]
     flags.release(db, project_id, ranks)
     queue.drop_unread(db, project_id, essays.ids_by_rank(db, project_id, ranks))
-    edit.make(changes.FLAGS, f"Released: {len(entries):,} ({receipts.some([entry.name for entry in entries], 20)}).")
+    edit.make(changes.FLAGS, f"Released: {len(entries):,} ({some([entry.name for entry in entries], 20)}).")
 
 
 def set_holding(edit: Edit, holding: bool) -> None:
@@ -168,7 +165,7 @@ def queue_flagged(edit: Edit) -> None:
         _add(edit, readable, "flagged essays")
     if unreadable := [entry.name for entry in entries if entry.rank in ledger.closed]:
         edit.tell(
-            f"Nobody is served {receipts.some(unreadable)}: each was set aside, or is an example. "
+            f"Nobody is served {some(unreadable)}: each was set aside, or is an example. "
             "Release it to the machine, or regrade it."
         )
     if not ranks:

@@ -5,13 +5,12 @@ import secrets
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from annotate.domain import Person, Project
 from annotate.errors import AnnotateError, option
 from annotate.services import changes
 from annotate.services.changes import Edit
-from annotate.store import leases, people, projects, reads
-from annotate.store.database import Database, Store, get_value, set_value
-from annotate.store.people import Person
-from annotate.store.projects import Project
+from annotate.store import Database, Store, leases, people, projects, reads
+from annotate.store.database import get_value, set_value
 
 DEFAULT_URL = "http://localhost:8501"
 FIRST_LEAD, SERVER = "Lead", "Server"

@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from annotate.domain import UNSETTLED, Case, Judgement, Purpose
 from annotate.errors import AnnotateError
-from annotate.files.writing import Sheet
+from annotate.files import Sheet
 from annotate.services import changes
 from annotate.services.changes import Edit
-from annotate.services.reads.cases import Case
-from annotate.services.reads.ledger import Ledger
+from annotate.services.reads import Ledger
 from annotate.services.reads.recording import UNCHANGED, checked_comment, store_read
-from annotate.store import essays, people, reads, rereads
-from annotate.store.database import Database
-from annotate.store.reads import UNSETTLED, Judgement, Purpose
+from annotate.store import Database, essays, people, reads, rereads
 
 
 def sheet(db: Database, ledger: Ledger) -> Sheet:

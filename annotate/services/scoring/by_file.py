@@ -6,13 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from annotate.domain import resolution
-from annotate.domain.rubric import Rubric, plain
-from annotate.errors import AnnotateError, option
+from annotate.domain import UNSETTLED, Judgement, Person, Project, Purpose, Rubric, plain, resolution
+from annotate.errors import AnnotateError, option, some
+from annotate.files import Sheet, Source
 from annotate.files.columns import Habits
 from annotate.files.scores import BY_RULING, SETTLED, ScoreFile, read_scores
-from annotate.files.source import Source
-from annotate.files.writing import Sheet
 from annotate.services import changes, receipts, rounds
 from annotate.services.changes import Edit
 from annotate.services.reads import prompts
@@ -22,12 +20,8 @@ from annotate.services.receipts import Doubt, Receipt
 from annotate.services.scoring import adjudication, matching
 from annotate.services.scoring.access import clean_name
 from annotate.services.scoring.matching import Row
-from annotate.store import essays, people, projects, queue, rereads, rulings, signals, uploads
+from annotate.store import Database, essays, people, projects, queue, rereads, rulings, signals, uploads
 from annotate.store import rounds as stored_rounds
-from annotate.store.database import Database
-from annotate.store.people import Person
-from annotate.store.projects import Project
-from annotate.store.reads import UNSETTLED, Judgement, Purpose
 
 SKIPPED, EMPTY, LEFT_OUT, NO_ESSAY = "skipped", "empty", "left out", "no essay"
 _INDEPENDENT = [purpose for purpose in Purpose if purpose.is_independent]
@@ -129,7 +123,7 @@ def record(
     ruled = {essay_id for essay_id, each in rulings.standing(db, project.id).items() if each.kind == rulings.REGRADE}
     changed = (row.entry for row, outcome in zip(rows, outcomes, strict=True) if outcome in (*_INDEPENDENT, CORRECTED))
     if overruled := [entry.name for entry in changed if entry.id in ruled]:
-        counts += f" These keep the score of their regrade: {receipts.some(overruled)}."
+        counts += f" These keep the score of their regrade: {some(overruled)}."
     shown = _first_rows(project.rubric, rows)
     return Recorded(file.columns, counts, shown, doubts, upload_id if is_news else None, tally=tally)
 

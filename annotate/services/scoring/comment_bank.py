@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from annotate.store import people, reads
-from annotate.store.database import Database
+from annotate.store import Database, people, reads
 
 MAX_OFFERED = 200
 # The first comments get the digits. The letters are kept for later ones that are used again.

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from annotate.domain.marks import Span, merged
-from annotate.domain.rubric import Rubric
+from annotate.domain import Judgement, Person, Project, Purpose, Read, Rubric, Span
+from annotate.domain.marks import merged
 from annotate.errors import AnnotateError
 from annotate.services import rounds
 from annotate.services.reads import prompts
@@ -19,13 +19,9 @@ from annotate.services.reads.masking import masked_texts
 from annotate.services.reads.recording import CORRECTED, UNCHANGED, checked_comment, own_read, says_the_same, store_read
 from annotate.services.scoring import comment_bank, next_essay
 from annotate.services.scoring.access import AccessError, require_scorer
-from annotate.store import alerts, essays, leases, people, rulings
+from annotate.store import Database, Store, alerts, essays, leases, people, rulings
 from annotate.store import rounds as stored_rounds
-from annotate.store.database import Database, Store
 from annotate.store.leases import Lease
-from annotate.store.people import Person
-from annotate.store.projects import Project
-from annotate.store.reads import Judgement, Purpose, Read
 
 LEASE_SECONDS = 600.0
 # Someone who leaves the page keeps their essay just long enough for a refresh.

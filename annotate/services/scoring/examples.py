@@ -4,21 +4,18 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from annotate.domain import UNSETTLED, Case, Entry, Project
 from annotate.errors import AnnotateError, NotInItem
-from annotate.files.writing import Sheet
+from annotate.files import Sheet
 from annotate.services import changes, rounds
 from annotate.services.changes import Edit
-from annotate.services.reads.cases import Case
-from annotate.services.reads.ledger import Ledger
+from annotate.services.reads import Ledger
 from annotate.services.reads.masking import masked_texts
 from annotate.services.reads.recording import checked_comment
 from annotate.services.scoring import scorers
 from annotate.services.scoring.next_essay import MIN_SET
-from annotate.store import essays, examples, leases, reads, rereads
-from annotate.store.database import Database, Store
-from annotate.store.essays import Entry
+from annotate.store import Database, Store, essays, examples, leases, reads, rereads
 from annotate.store.examples import ANCHOR, QUALIFICATION_SETS, USES, VALIDITY, Example
-from annotate.store.projects import Project
 
 
 class Anchor(NamedTuple):
@@ -57,7 +54,7 @@ def _caution(case: Case, doubted: Mapping[int, Sequence[str]]) -> str:
 def suggested_points(case: Case) -> tuple[int, ...]:
     """The adjudicator's, or else the first reader's."""
     scored = [read.points for read in (case.adjudication, *case.independent) if read and read.points]
-    return tuple(next(point for point in trait if point != reads.UNSETTLED) for trait in zip(*scored, strict=True))
+    return tuple(next(point for point in trait if point != UNSETTLED) for trait in zip(*scored, strict=True))
 
 
 def listing(db: Database, project: Project) -> list[Example]:

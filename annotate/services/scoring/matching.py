@@ -6,16 +6,13 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from annotate.domain.rubric import plain
+from annotate.domain import Entry, Project, plain
 from annotate.errors import AnnotateError, some
 from annotate.files.scores import Mark, ScoreFile
 from annotate.lms.moodle import participant_number
 from annotate.services.reads.masking import BLOCK
 from annotate.services.receipts import Doubt
-from annotate.store import essays, projects, resubmissions, rounds, uploads
-from annotate.store.database import Database
-from annotate.store.essays import Entry
-from annotate.store.projects import Project
+from annotate.store import Database, essays, projects, resubmissions, rounds, uploads
 
 # Two people may well agree on every one of fewer scores.
 MIN_ROWS_TO_BE_A_COPY = 5

@@ -6,17 +6,13 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from annotate.domain.rubric import Rubric
+from annotate.domain import Person, Project, Purpose, Read, Rubric
 from annotate.engine.metrics import Leeway
 from annotate.services import lanes, rounds
-from annotate.store import events, examples, exams, jobs, leases, people, projects, queue, reads, rereads
+from annotate.store import Database, events, examples, exams, jobs, leases, people, projects, queue, reads, rereads
 from annotate.store import rounds as stored_rounds
-from annotate.store.database import Database
 from annotate.store.examples import QUALIFICATION_SETS, Example
 from annotate.store.leases import Task
-from annotate.store.people import Person
-from annotate.store.projects import Project
-from annotate.store.reads import Purpose, Read
 
 PAUSED = "Your lead has paused your scoring in this project. This page goes on when they resume it."
 LEARNING = "The model is learning, and picking the next essays."

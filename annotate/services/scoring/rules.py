@@ -3,7 +3,7 @@
 from dataclasses import asdict, replace
 from typing import Any
 
-from annotate.domain import resolution
+from annotate.domain import Person, Policy, Project, resolution
 from annotate.domain.rubric import MAX_POINTS
 from annotate.errors import AnnotateError, NotInItem
 from annotate.services import changes, rounds
@@ -11,11 +11,8 @@ from annotate.services.changes import Edit
 from annotate.services.reads import scorebook
 from annotate.services.scoring.access import person_named, set_member
 from annotate.services.scoring.next_essay import MIN_SET
-from annotate.store import deliveries, examples, leases, people, projects, reads, rulings
-from annotate.store.database import Database
+from annotate.store import Database, deliveries, examples, leases, people, projects, reads, rulings
 from annotate.store.examples import QUALIFICATION_SETS
-from annotate.store.people import Person
-from annotate.store.projects import Policy, Project
 
 MAX_VALIDITY_SHARE = 0.5
 

@@ -8,18 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from annotate.domain import Person, Project, Purpose, Read
 from annotate.engine import metrics
 from annotate.engine.metrics import Checks, Estimate, Finding, share_interval
-from annotate.services.reads import evidence, measures
-from annotate.services.reads.ledger import Ledger
+from annotate.services.reads import Ledger, evidence, measures
 from annotate.services.reads.measures import Humans
 from annotate.services.scoring import access, next_essay
 from annotate.services.scoring.access import Member
-from annotate.store import people, rereads
-from annotate.store.database import Database
-from annotate.store.people import Person
-from annotate.store.projects import Project
-from annotate.store.reads import Purpose, Read
+from annotate.store import Database, people, rereads
 
 FAULTS = {
     "harsh": "scores more harshly than {}",

@@ -16,8 +16,7 @@ from annotate.services import changes, lanes
 from annotate.services.changes import Edit, editing
 from annotate.services.reads.masking import Mask
 from annotate.services.signals import consent
-from annotate.store import essays, jobs, projects, signals
-from annotate.store.database import Store
+from annotate.store import Store, essays, jobs, projects, signals
 from annotate.store.signals import Reply
 
 if TYPE_CHECKING:

@@ -12,22 +12,19 @@ import numpy as np
 from scipy import stats
 
 from annotate.arrays import Floats
-from annotate.domain.rubric import Rubric, plain
+from annotate.domain import Entry, Project, Rubric, plain
 from annotate.engine.models import MODELS, Recipe
 from annotate.engine.models.signals.outside import FEWEST_NUMBERS
 from annotate.errors import AnnotateError, NotInItem, option, some
+from annotate.files import Source
 from annotate.files.columns import find_id_column
 from annotate.files.essays import Essay
 from annotate.files.numbers import Column, cell_under, number, read_column
 from annotate.files.reading import read_table
-from annotate.files.source import Source
 from annotate.services import changes, receipts
 from annotate.services.changes import Edit
 from annotate.services.receipts import Doubt, Receipt
-from annotate.store import essays, signals, uploads
-from annotate.store.database import Database
-from annotate.store.essays import Entry
-from annotate.store.projects import Project
+from annotate.store import Database, essays, signals, uploads
 from annotate.store.signals import Listed
 
 MAX_SIGNALS = 50
@@ -80,7 +77,7 @@ class Numbers:
             *(text for each in self.columns for text in about_the_cells(each)),
         ]
         if self.unknown:
-            shown = receipts.some([repr(name[:40]) for name in self.unknown])
+            shown = some([repr(name[:40]) for name in self.unknown])
             found.append(f"Rows whose id no essay has, which are left out: {len(self.unknown):,} ({shown}).")
         return [Doubt(text) for text in found if text]
 

@@ -4,21 +4,18 @@ import hashlib
 from collections import Counter
 from dataclasses import asdict, dataclass
 
-from annotate.domain.rubric import plain
+from annotate.domain import Entry, Project, plain
 from annotate.engine.llm import prompt
 from annotate.engine.llm.endpoint import REMEDIES, Endpoint, remote_host
 from annotate.errors import AnnotateError, option
-from annotate.files.writing import Cell, Sheet
+from annotate.files import Cell, Sheet
 from annotate.services import changes, lanes, rounds
 from annotate.services.changes import Edit
-from annotate.services.reads.ledger import Ledger
+from annotate.services.reads import Ledger
 from annotate.services.reads.masking import Mask
 from annotate.services.reads.roster import name_in
 from annotate.services.signals import columns
-from annotate.store import essays, jobs, roster, signals
-from annotate.store.database import Database
-from annotate.store.essays import Entry
-from annotate.store.projects import Project
+from annotate.store import Database, essays, jobs, roster, signals
 from annotate.store.signals import Listed
 
 SIGNAL = "language_model"

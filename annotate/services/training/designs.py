@@ -14,6 +14,7 @@ from dataclasses import replace
 from itertools import takewhile
 from math import inf
 
+from annotate.domain import Case, Goal, Project
 from annotate.engine import learner
 from annotate.engine.acceptance import stopping
 from annotate.engine.acceptance.stopping import Advice, Room
@@ -21,21 +22,14 @@ from annotate.engine.learner import Learner
 from annotate.engine.models.base import Model
 from annotate.engine.planning import batch
 from annotate.engine.planning.batch import Reason
-from annotate.engine.planning.evidence import Draw, Evidence, Goal
+from annotate.engine.planning.evidence import Draw, Evidence
 from annotate.engine.planning.plan import FIRST_CHECK, FIRST_ROUND, Plan, Round, plan
 from annotate.errors import AnnotateError, option
 from annotate.services import lanes, rounds
-from annotate.services.reads import evidence, forecast, measures
-from annotate.services.reads.cases import Case
-from annotate.services.reads.differences import Differences
-from annotate.services.reads.forecast import Forecast
-from annotate.services.reads.ledger import Ledger
-from annotate.services.reads.measures import Quality
+from annotate.services.reads import Differences, Forecast, Ledger, Quality, evidence, forecast, measures
 from annotate.services.training import predictions
-from annotate.store import deliveries, projects, versions
+from annotate.store import Database, Store, deliveries, projects, versions
 from annotate.store import rounds as stored_rounds
-from annotate.store.database import Database, Store
-from annotate.store.projects import Project
 from annotate.store.versions import Measured, Verdict, Version
 
 

@@ -5,15 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from annotate.domain import MACHINE, Project
 from annotate.engine.acceptance.explanation import Parts, explain
 from annotate.errors import AnnotateError
 from annotate.services import rounds
-from annotate.services.reads.ledger import Ledger
+from annotate.services.reads import Ledger
 from annotate.services.training.fallback_model import Method
-from annotate.store import deliveries, essays, signals, versions
-from annotate.store.database import Store
-from annotate.store.deliveries import MACHINE
-from annotate.store.projects import Project
+from annotate.store import Store, deliveries, essays, signals, versions
 
 RANDOM_ESSAYS, MAX_SCORED, NEIGHBOURS = 300, 1000, 3
 METHOD = (

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from annotate.domain import Project
 from annotate.engine import learner
 from annotate.engine.features.texts import Texts
 from annotate.engine.models import Recipe
@@ -13,12 +14,10 @@ from annotate.engine.models.signals.outside import Outside
 from annotate.errors import AnnotateError
 from annotate.parallel import Progress, part_of
 from annotate.services import lanes
-from annotate.services.reads.ledger import Ledger
+from annotate.services.reads import Ledger
 from annotate.services.review import detecting
 from annotate.services.training import predictions, warm_start
-from annotate.store import detectors, projects, signals, versions
-from annotate.store.database import Database, Store
-from annotate.store.projects import Project
+from annotate.store import Database, Store, detectors, projects, signals, versions
 from annotate.store.signals import Attached
 from annotate.store.versions import Version
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from annotate.domain.marks import Marked
+from annotate.domain import Marked, Project
 from annotate.engine import learner
 from annotate.engine.learner import BASELINE, SAMPLE, Learner, Scores
 from annotate.engine.models import Recipe, storage
@@ -12,15 +12,12 @@ from annotate.engine.models.signals.attached import ErrorRate
 from annotate.errors import AnnotateError
 from annotate.parallel import Progress, part_of
 from annotate.services import lanes, rounds
-from annotate.services.reads import ledger_cache, recording
-from annotate.services.reads.ledger import Ledger
+from annotate.services.reads import Ledger, ledger_cache, recording
 from annotate.services.review import flagging
 from annotate.services.training import designs, fallback_model, predictions, warm_start
 from annotate.services.training.fallback_model import Method
-from annotate.store import connection, essays, jobs, projects, reads, versions
+from annotate.store import Database, Store, connection, essays, jobs, projects, reads, versions
 from annotate.store import rounds as stored_rounds
-from annotate.store.database import Database, Store
-from annotate.store.projects import Project
 from annotate.store.rounds import Round
 from annotate.store.versions import Predicted, Version
 

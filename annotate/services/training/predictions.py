@@ -9,6 +9,7 @@ import numpy as np
 
 from annotate import parallel
 from annotate.arrays import Ints
+from annotate.domain import Project
 from annotate.engine.features.pool import Pool
 from annotate.engine.features.texts import Numbers, Texts
 from annotate.engine.learner import Learner
@@ -21,9 +22,7 @@ from annotate.engine.models.signals.base import Signal
 from annotate.parallel import HERE, Progress, Workers
 from annotate.services import changes
 from annotate.services.review import flagging
-from annotate.store import detectors, essays, projects, signals, versions
-from annotate.store.database import Store
-from annotate.store.projects import Project
+from annotate.store import Store, detectors, essays, projects, signals, versions
 from annotate.store.versions import Predicted, Version
 
 # The traits' models and their detector, as they are sent to another process.

@@ -18,16 +18,16 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from annotate.arrays import Ints
-from annotate.domain import resolution
-from annotate.domain.rubric import Rubric, plain
+from annotate.domain import Rubric, plain, resolution
 from annotate.engine.models import storage
 from annotate.engine.models.base import Model
 from annotate.engine.sampling import identity
 from annotate.engine.screening.screen import Screens
 from annotate.errors import AnnotateError, option
+from annotate.files import Source
 from annotate.files.reading import FrameSource
 from annotate.files.rubrics import rubric_from
-from annotate.files.source import MAX_UNPACKED_BYTES, ZIP_DAMAGE, Source
+from annotate.files.source import MAX_UNPACKED_BYTES, ZIP_DAMAGE
 from annotate.services.training import predictions
 from annotate.services.training.predictions import Stored
 from annotate.services.training.shifts import Profile

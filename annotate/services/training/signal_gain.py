@@ -6,18 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from annotate.arrays import Floats, Ints
-from annotate.domain.rubric import Scale
+from annotate.domain import Scale
 from annotate.engine import learner
 from annotate.engine.metrics import MIN_ESSAYS, Estimate, jackknife, qwk
+from annotate.files import Cell, Sheet
 from annotate.files.numbers import numbers_of
-from annotate.files.writing import Cell, Sheet
 from annotate.parallel import Progress
 from annotate.services import lanes
-from annotate.services.reads.ledger import Ledger
+from annotate.services.reads import Ledger
 from annotate.services.training import predictions
 from annotate.services.training.fallback_model import Method
-from annotate.store import essays, jobs, projects, signals
-from annotate.store.database import Database, Store
+from annotate.store import Database, Store, essays, jobs, projects, signals
 from annotate.store.signals import Listed
 
 COLUMNS = [

@@ -9,20 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from annotate.domain import resolution
+from annotate.domain import Case, Project, Purpose, resolution
 from annotate.engine import learner
-from annotate.files.writing import Sheet
+from annotate.files import Sheet
 from annotate.parallel import Progress
 from annotate.services import changes, lanes
 from annotate.services.changes import Edit
-from annotate.services.reads.cases import Case
-from annotate.services.reads.ledger import Ledger
+from annotate.services.reads import Ledger
 from annotate.services.training import predictions
 from annotate.services.training.fallback_model import Method
-from annotate.store import jobs, projects, rereads, versions
-from annotate.store.database import Database, Store
-from annotate.store.projects import Project
-from annotate.store.reads import Purpose
+from annotate.store import Database, Store, jobs, projects, rereads, versions
 from annotate.store.versions import Slip
 
 MIN_SCORES = 20

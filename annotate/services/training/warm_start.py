@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from annotate.domain import resolution
+from annotate.domain import Project, resolution
 from annotate.engine import learner
 from annotate.engine.features.texts import Texts
 from annotate.engine.learner import Learner
@@ -19,16 +19,13 @@ from annotate.engine.models.signals.base import Signal
 from annotate.engine.screening.copies import writers_of
 from annotate.engine.screening.screen import Screens
 from annotate.engine.sharing import CommonWording, shareable, shareable_screens
+from annotate.files import Source
 from annotate.files.rubrics import rubric_toml
-from annotate.files.source import Source
-from annotate.services.reads import prompts
-from annotate.services.reads.ledger import Ledger
+from annotate.services.reads import Ledger, prompts
 from annotate.services.training import predictions, saved_model, shifts
 from annotate.services.training.saved_model import About, Saved
 from annotate.services.training.shifts import Profile
-from annotate.store import essays, projects, starts
-from annotate.store.database import Store
-from annotate.store.projects import Project
+from annotate.store import Store, essays, projects, starts
 from annotate.store.starts import Findings
 
 

@@ -8,8 +8,8 @@ from functools import partial
 import streamlit as st
 
 from annotate.errors import some
+from annotate.files import Source
 from annotate.files.columns import NO_ID
-from annotate.files.source import Source
 from annotate.services.handle import Handle
 from annotate.services.intake.late_essays import Added
 from annotate.services.intake.resubmissions import Resubmission

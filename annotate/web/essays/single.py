@@ -5,15 +5,14 @@ from pathlib import PurePosixPath
 
 import streamlit as st
 
+from annotate.domain import MACHINE
 from annotate.engine.screening import FLAGS
 from annotate.errors import start_of
 from annotate.files.table import FILES
 from annotate.services.handle import Handle
 from annotate.services.progress.essay_views import EssayView
-from annotate.services.reads.pending import Reason
-from annotate.services.reads.scorebook import PENDING
+from annotate.services.reads import PENDING, Reason
 from annotate.services.training.explanations import METHOD
-from annotate.store.deliveries import MACHINE
 from annotate.web import judging, outcomes, places, session, widgets
 from annotate.web.essays import attention
 from annotate.web.outcomes import REPEATABLE

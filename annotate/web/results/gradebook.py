@@ -2,11 +2,11 @@
 
 import streamlit as st
 
+from annotate.files import Source
 from annotate.files.reading import read_gradebook
-from annotate.files.source import Source
 from annotate.lms.gradebook import CANVAS, MOODLE, Gradebook, number_in, scale_in
+from annotate.requests.assessment import Grading
 from annotate.services.exam_handle import ExamHandle
-from annotate.services.exports.gradebook import Choices
 from annotate.services.handle import Handle
 from annotate.web import session, steps, uploading, widgets
 from annotate.web.forms import Form
@@ -54,7 +54,7 @@ def _fill(assessment: Handle, source: Source, key: str) -> None:
     widgets.links({f"/gradebook/{ticket}": "Gradebook with the grades (CSV)"}, primary=True)
 
 
-def _choices(assessment: Handle, book: Gradebook, form: Form) -> Choices | None:
+def _choices(assessment: Handle, book: Gradebook, form: Form) -> Grading | None:
     """None until the assignment is known."""
     name, trait, out_of, complete_from, total_out_of = assessment.name, None, "", "", None
     likely = book.likely(name)
@@ -81,6 +81,7 @@ def _choices(assessment: Handle, book: Gradebook, form: Form) -> Choices | None:
     grades = {}
     if form.switch("own", "Choose the grade for each score"):
         with st.container(horizontal=True):
-            for score in assessment.scoresheet(Choices(trait=trait, total_out_of=total_out_of)).possible:
+            for score in assessment.scoresheet(Grading(trait=trait, total_out_of=total_out_of)).possible:
                 grades[score] = form.text(f"grade {score}", f"Grade for {widgets.as_label(score)}", width=130)
-    return Choices(assignment, trait, out_of or None, grades, with_comments, complete_from or None, total_out_of)
+    limits = {"out_of": out_of, "complete_from": complete_from, "total_out_of": total_out_of}
+    return Grading(assignment=assignment, trait=trait, grades=grades, with_comments=with_comments, **limits)

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from annotate.files.writing import Cell, Sheet
+from annotate.files import Cell, Sheet
 from annotate.services.exports.results import METHOD, Summary
 from annotate.services.handle import Handle
 from annotate.services.progress.next_step import counted
@@ -77,7 +77,7 @@ def show_students(assessment: Handle) -> None:
 
 def _figures(summary: Summary) -> None:
     rows = [
-        [name, f"{group.students:,}", group.mean.text("{:.2f}"), group.passing and group.passing.text("{:.1%}")]
+        [name, f"{group.students:,}", group.mean.text("{:.2f}"), group.passing.text("{:.1%}") if group.passing else ""]
         for name, group in summary.groups
     ]
     widgets.records(Sheet(["Group", "Students", "Mean score", "Pass"], rows))

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from annotate.engine.planning.evidence import Goal
+from annotate.domain import Goal
 from annotate.errors import AnnotateError
 from annotate.services.delivery.freezing import LOWEST
 from annotate.services.exam_handle import ExamHandle

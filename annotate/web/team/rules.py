@@ -2,11 +2,11 @@
 
 import streamlit as st
 
+from annotate.domain import Policy
 from annotate.domain.resolution import FIRST, RULES
 from annotate.services.handle import Handle
 from annotate.services.scoring.examples import Candidate, short_sets, suggested_points
 from annotate.store.examples import Example
-from annotate.store.projects import Policy
 from annotate.web import judging, outcomes, session, widgets
 from annotate.web.forms import Form
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from annotate.domain import Case
 from annotate.services.handle import Handle
-from annotate.services.reads.cases import Case
 from annotate.services.scoring import scorers
 from annotate.services.scoring.scorers import Scorer, Team
 from annotate.services.training import slips

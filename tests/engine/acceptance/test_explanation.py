@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotate.domain.rubric import Scale
+from annotate.domain import Scale
 from annotate.engine.acceptance.explanation import Parts
 
 

@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from annotate.domain.rubric import Rubric, Scale, Trait
+from annotate.domain import Rubric, Scale, Trait
 from annotate.engine.llm.client import Client
 from annotate.engine.llm.endpoint import Endpoint
 from annotate.errors import AnnotateError

@@ -1,6 +1,6 @@
 import pytest
 
-from annotate.domain.rubric import Rubric, Scale, Trait
+from annotate.domain import Rubric, Scale, Trait
 from annotate.engine.llm import prompt
 from annotate.engine.llm.endpoint import Endpoint
 from annotate.errors import AnnotateError

@@ -5,7 +5,7 @@ from unittest import mock
 import numpy as np
 import pytest
 
-from annotate.domain.marks import Marked
+from annotate.domain import Marked
 from annotate.engine.features.pool import Pool
 from annotate.engine.models.base import Training
 from annotate.engine.models.networks import TransformerScorer

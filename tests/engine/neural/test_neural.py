@@ -11,7 +11,7 @@ import pytest
 import torch
 from sklearn.metrics import fbeta_score
 
-from annotate.domain.marks import Marked
+from annotate.domain import Marked
 from annotate.engine.metrics import best_threshold, detection
 from annotate.engine.neural import bilstm, training
 from annotate.engine.neural.network import Example, equation_1

@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from annotate.domain import STANDARD, Goal
 from annotate.engine.metrics import qwk
 from annotate.engine.planning import forecast
-from annotate.engine.planning.evidence import STANDARD, Draw, Goal, State
+from annotate.engine.planning.evidence import Draw, State
 from annotate.engine.planning.plan import plan
 from tests.engine.planning.pools import marked, pool, rounds, trait, truly_delivered
 

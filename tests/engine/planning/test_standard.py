@@ -3,8 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from annotate.domain import STANDARD, Goal
 from annotate.engine.planning import standard
-from annotate.engine.planning.evidence import STANDARD, Goal, SecondReads
+from annotate.engine.planning.evidence import SecondReads
 from annotate.engine.planning.plan import plan
 from annotate.engine.planning.quality import Audited
 from annotate.errors import AnnotateError

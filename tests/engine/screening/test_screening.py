@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from annotate.domain.rubric import Rubric
+from annotate.domain import Rubric
 from annotate.engine.screening import watch
 from annotate.errors import AnnotateError
 from annotate.files.essays import Essay
 from annotate.services import lanes, worker
 from annotate.services.exports import grades
 from annotate.services.inline_jobs import InlineJobs
-from annotate.services.reads.pending import Reason
+from annotate.services.reads import Reason
 from annotate.services.workspace import Workspace
 from benchmarks.screening import FOREIGN, screen_all
 from tests.helpers import (

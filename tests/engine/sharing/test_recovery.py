@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 import annotate
-from annotate.domain.marks import Marked
+from annotate.domain import Marked
 from annotate.engine.features import pool, surface
 from annotate.engine.features.surface import Usage, Yardstick
 from annotate.engine.features.texts import Texts
@@ -26,10 +26,10 @@ from annotate.engine.neural.tasks import error_rates, train_detector, unpack
 from annotate.engine.screening.copies import writers_of
 from annotate.engine.sharing import CommonWording, shareable
 from annotate.errors import AnnotateError
-from annotate.files.source import Source
+from annotate.files import Source
 from annotate.services.exports.new_essays import kit_of
 from annotate.services.training import saved_model
-from annotate.store.database import Store
+from annotate.store import Store
 from tests.engine.sharing.recovery import Contents, linked_essays, word_hashes
 from tests.formats.make_models import ENCODER, unpack_sources
 from tests.helpers import POINTS, TEXTS, find_project

@@ -1,7 +1,7 @@
 """A command that fails has changed nothing, and one that has changed something does not fail."""
 
-from annotate.store import deliveries
-from annotate.store.connection import FULL, StorageError
+from annotate.store import StorageError, deliveries
+from annotate.store.connection import FULL
 
 
 def test_a_queue_that_cannot_be_filled_is_not_emptied(cli):

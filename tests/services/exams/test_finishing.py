@@ -9,7 +9,7 @@ import annotate
 from annotate import AnnotateError
 from annotate.engine.metrics import qwk
 from annotate.services.scoring.desk import Desk
-from annotate.store.database import Store
+from annotate.store import Store
 from tests.helpers import find_project
 from tests.services.exams.science import ANSWERS, CHOICE, ITEMS, LABELS, NOISY, create, export, finish, score_batch
 

@@ -1,6 +1,6 @@
 """A test's goal, and its items' own."""
 
-from annotate.engine.planning.evidence import GUARD_ALONE, STANDARD, Goal
+from annotate.domain import GUARD_ALONE, STANDARD, Goal
 from tests.services.exams.science import ANSWERS, ITEMS, create
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from annotate import Project
-from annotate.domain.rubric import Rubric, Scale, Trait
+from annotate.domain import Rubric, Scale, Trait
+from annotate.files import Source
 from annotate.files.essays import Essay
-from annotate.files.source import Source
 from annotate.services.exports.feedback_pages import file_names, is_ignored_by_canvas
 from annotate.store.roster import Student
 from tests.files.documents import SCAN, pdf, zipped

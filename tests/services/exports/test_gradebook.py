@@ -6,16 +6,16 @@ import pandas as pd
 import pytest
 
 from annotate import Project
-from annotate.domain.rubric import Rubric, Scale, Trait
+from annotate.domain import Rubric, Scale, Trait
 from annotate.errors import AnnotateError
+from annotate.files import Source
 from annotate.files.essays import Essay
 from annotate.files.reading import read_gradebook
-from annotate.files.source import Source
+from annotate.requests.assessment import Grading
 from annotate.services.exports import gradebook
-from annotate.services.exports.gradebook import Choices
 from annotate.services.exports.grading import Graded, completion, conversion
 from annotate.services.workspace import Workspace
-from annotate.store.database import Store
+from annotate.store import Store
 from tests.helpers import DEMO, handle_of, record, start_project, write_csv
 from tests.services.exams import science
 
@@ -63,7 +63,7 @@ def lead(tmp_path_factory):
 
 def fill(lead, content, **choices):
     data = content if isinstance(content, bytes) else content.encode()
-    return lead.gradebook(read_gradebook(Source("grades.csv", data)), Choices(**choices))
+    return lead.gradebook(read_gradebook(Source("grades.csv", data)), Grading(**choices))
 
 
 def worksheet(limit, grades=("", ""), comments=("", "")):

@@ -10,8 +10,7 @@ from annotate.files.essays import Essay
 from annotate.files.scores import Mark
 from annotate.services import lanes, worker
 from annotate.services.exports import feedback, grades
-from annotate.store import jobs
-from annotate.store.database import Store
+from annotate.store import Store, jobs
 from tests.files.documents import zipped
 from tests.helpers import (
     DEMO,

@@ -6,8 +6,7 @@ from pathlib import Path
 import pytest
 
 from annotate.services.scoring import access
-from annotate.store import backups
-from annotate.store.database import Store
+from annotate.store import Store, backups
 from tests.helpers import DEMO, example_cases, find_project, handle_of
 from tests.services.intake.test_erasing import on_disk
 

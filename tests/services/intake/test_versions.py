@@ -4,11 +4,9 @@ from io import BytesIO
 from zipfile import ZipFile
 
 from annotate.files.essays import Essay, EssayFile
-from annotate.services.reads import evidence
-from annotate.services.reads.ledger import Ledger
+from annotate.services.reads import Ledger, evidence
 from annotate.services.workspace import Workspace
-from annotate.store import versions
-from annotate.store.database import Store
+from annotate.store import Store, versions
 from tests.helpers import (
     DEMO,
     TEXTS,

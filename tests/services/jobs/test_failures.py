@@ -12,9 +12,7 @@ from annotate.engine.learner import Learner
 from annotate.engine.screening.screen import Screen
 from annotate.errors import AnnotateError
 from annotate.services import lanes, worker
-from annotate.store import connection, jobs, projects
-from annotate.store.connection import StorageError
-from annotate.store.database import Store
+from annotate.store import StorageError, Store, connection, jobs, projects
 from tests.helpers import LABELS, batch_ids, record
 
 

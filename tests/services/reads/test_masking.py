@@ -1,11 +1,10 @@
 import pytest
 
-from annotate.domain.rubric import Rubric, Scale, Trait
+from annotate.domain import Rubric, Scale, Trait
 from annotate.files.essays import Essay
 from annotate.services.reads import masking
 from annotate.services.reads.masking import BLOCK, Mask
-from annotate.store import projects
-from annotate.store.database import Store
+from annotate.store import Store, projects
 from tests.helpers import DEMO, add_late, desk_for, handle_of, ranks, start_project, write_csv
 
 STUDENTS = {

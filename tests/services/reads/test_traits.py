@@ -8,15 +8,15 @@ import pandas as pd
 import pytest
 
 import annotate
-from annotate.domain.rubric import Rubric, Scale, Trait
+from annotate.domain import Rubric, Scale, Trait
 from annotate.engine.learner import Learner, pick_for_traits
 from annotate.errors import AnnotateError
+from annotate.files import Source
 from annotate.files.rubrics import read_rubric, rubric_toml
 from annotate.files.scores import read_scores
-from annotate.files.source import Source
 from annotate.services.exports import grades
 from annotate.services.progress import status_text
-from annotate.services.reads.ledger import Ledger
+from annotate.services.reads import Ledger
 from tests.helpers import (
     DEMO,
     LABELS,

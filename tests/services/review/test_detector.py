@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from annotate.domain.marks import Marked
+from annotate.domain import Marked
 from annotate.engine.features.texts import Texts
 from annotate.engine.learner import Learner
 from annotate.engine.metrics import qwk
@@ -15,8 +15,8 @@ from annotate.engine.models.signals.attached import ErrorRate
 from annotate.engine.neural.packed import for_detector
 from annotate.engine.neural.tasks import train_detector
 from annotate.errors import AnnotateError
+from annotate.files import Source
 from annotate.files.corpora import read_marked
-from annotate.files.source import Source
 from annotate.services import lanes, worker
 from annotate.services.exports import feedback
 from annotate.services.review import detecting

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import annotate
-from annotate.store.database import Store
+from annotate.store import Store
 from tests.helpers import DEMO, LABELS, desk_for, find_project, write_csv
 from tests.services.exams.science import ANSWERS, ITEMS
 

@@ -11,10 +11,9 @@ from annotate.files.essays import Essay
 from annotate.services import lanes, rounds, worker
 from annotate.services.exports import grades
 from annotate.services.progress import status_json, status_text
-from annotate.services.reads.ledger import Ledger
+from annotate.services.reads import Ledger
 from annotate.services.training import learning
-from annotate.store import jobs, people, versions
-from annotate.store.database import Store
+from annotate.store import Store, jobs, people, versions
 from tests.helpers import (
     DEMO,
     LABELS,

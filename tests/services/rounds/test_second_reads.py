@@ -3,8 +3,7 @@
 import pandas as pd
 import pytest
 
-from annotate.domain import resolution
-from annotate.domain.rubric import Rubric
+from annotate.domain import Rubric, resolution
 from annotate.engine.metrics import qwk
 from annotate.errors import AnnotateError
 from annotate.files.essays import Essay

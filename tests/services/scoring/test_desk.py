@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from annotate.domain.rubric import Rubric, Scale, Trait
+from annotate.domain import Rubric, Scale, Trait
 from annotate.errors import AnnotateError
 from annotate.services.exports import grades
 from annotate.services.progress import status_text
@@ -10,8 +10,7 @@ from annotate.services.scoring import desk
 from annotate.services.scoring.access import AccessError
 from annotate.services.scoring.desk import Desk
 from annotate.services.workspace import Workspace
-from annotate.store import reads, versions
-from annotate.store.database import Store
+from annotate.store import Store, reads, versions
 from tests.helpers import (
     DEMO,
     ID_OF,

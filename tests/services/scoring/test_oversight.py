@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from annotate.domain.rubric import Rubric
+from annotate.domain import Rubric
 from annotate.engine import metrics
 from annotate.engine.metrics import share_interval
 from annotate.errors import AnnotateError
@@ -16,8 +16,7 @@ from annotate.services import lanes, worker
 from annotate.services.exports import grades
 from annotate.services.progress import status_text
 from annotate.services.scoring import examples, next_essay
-from annotate.store import essays, rereads
-from annotate.store.database import Store
+from annotate.store import Store, essays, rereads
 from annotate.store.examples import Example
 from tests.helpers import (
     DEMO,

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from annotate.domain.marks import Marked
+from annotate.domain import Marked
 from annotate.engine.features.pool import Pool
 from annotate.engine.features.texts import Texts
 from annotate.engine.metrics import qwk
@@ -16,8 +16,8 @@ from annotate.engine.models.base import Training
 from annotate.engine.neural import tasks
 from annotate.engine.neural.packed import Detector
 from annotate.errors import AnnotateError
+from annotate.files import Source
 from annotate.files.corpora import read_marked
-from annotate.files.source import Source
 from annotate.services import lanes, worker
 from annotate.services.exports import feedback, grades
 from annotate.services.progress import status_text

@@ -12,7 +12,7 @@ import annotate
 from annotate import AnnotateError
 from annotate.engine.metrics import smd
 from annotate.engine.models import storage
-from annotate.files.source import Source
+from annotate.files import Source
 from annotate.services.training import saved_model
 from tests.helpers import DEMO, LABELS, write_csv
 from tests.services.exams import science

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from annotate.domain import resolution
-from annotate.store.projects import Policy
-from annotate.store.reads import UNSETTLED, Purpose, Read
+from annotate.domain.assessment import Policy
+from annotate.domain.read import UNSETTLED, Purpose, Read
 
 
 @dataclass(frozen=True)

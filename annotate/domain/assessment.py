@@ -1,0 +1,177 @@
+"""A project, which is an assessment by itself or one item of a test, with its goal, settings and rules."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from typing import Literal
+
+from annotate.domain import resolution
+from annotate.domain.rubric import Rubric
+
+Kind = Literal["standard", "differ", "delivered", "machine"]
+
+
+@dataclass(frozen=True)
+class Goal:
+    """What every trait must be shown to reach.
+
+    Under the `standard`, that is a second scorer's agreement on the students whom the machine scores, or the lead's
+    own bar if `qwk` is not 0. Under `differ`, at most that share of all students get another score than a person would
+    give. The other two are a `qwk`: of the scores delivered, or of the machine's own for everyone.
+    """
+
+    qwk: float
+    of: Kind = "delivered"
+    differ: float = 0.0
+
+    @property
+    def is_for_students(self) -> bool:
+        """Whether it protects each student's score, where the others suit figures about groups."""
+        return self.of in ("standard", "differ")
+
+
+STANDARD = Goal(0.0, "standard")
+# An item whose test has a goal on the total has none of its own. The guard still holds for it.
+GUARD_ALONE = Goal(0.0)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the lead may change between rounds."""
+
+    strategy: str
+    model: str
+    batch_size: int
+    holdout: int
+
+
+@dataclass(frozen=True)
+class Policy:
+    """How a team works together. With the defaults, one person working alone meets none of it."""
+
+    second_share: float = 0.0
+    seconds_first: bool = False
+    resolution: str = resolution.FIRST
+    adjudicate_over: int = 1  # Steps of the scale.
+    validity_share: float = 0.05
+    qualification: bool = False
+
+    @property
+    def reads_twice(self) -> bool:
+        return self.resolution != resolution.FIRST
+
+
+@dataclass(frozen=True)
+class Headings:
+    """The columns that a project's files have. `id` is None where its essays are numbered.
+
+    The last three are how its first file was read, as `Source` has them.
+    """
+
+    id: str | None
+    text: str
+    scores: tuple[str, ...] = ()
+    one_per: str | None = None
+    attempts: str | None = None
+    question: str | None = None
+
+
+@dataclass(frozen=True)
+class Item:
+    """A project's place in a test. With a `goal` on the total, the test `is_ready` or not for all its items."""
+
+    exam_id: int
+    exam: str
+    name: str
+    weight: Decimal
+    goal: float | None
+    budget: int | None
+    is_ready: bool
+
+
+@dataclass(frozen=True)
+class Project:
+    """Essays whose rank is below `barred` are the holdout and its reserve. The pool follows, to `pool_end`.
+
+    A planned project bars none: its random reads both measure and train. Any other is *sealed*.
+    Later ranks are of essays that came late. Those below `screened` have been checked for flags.
+    Its `goal_moved` if an upgrade put it under the standard, and the lead has set no goal since.
+
+    It `is_settled` once its newest model needs no further round, and `is_out` once someone has had those scores.
+    Reads up to the id `frozen_over` came during a freeze before workspace format 8, and changed no score.
+    """
+
+    id: int
+    name: str
+    fingerprint: str
+    rubric: Rubric
+    trait_ids: tuple[int, ...]
+    settings: Settings
+    policy: Policy
+    seed: int
+    barred: int
+    marking: bool
+    masking: bool
+    pool_end: int
+    screened: int
+    holds_flagged: bool
+    goal: float
+    budget: int | None
+    frozen_model: int | None
+    freezes: int
+    is_settled: bool
+    is_out: bool
+    frozen_over: int
+    headings: Headings | None
+    is_planned: bool
+    goal_of: Kind
+    goal_differ: float
+    goal_moved: bool
+    all_by_hand: bool
+    item: Item | None = None
+    task_column: str | None = None
+    started_from: str | None = None
+
+    @property
+    def follows_total(self) -> bool:
+        return self.item is not None and self.item.goal is not None
+
+    @property
+    def short_name(self) -> str:
+        """An item's name within its test."""
+        return self.item.name if self.item else self.name
+
+    @property
+    def title(self) -> str:
+        return f"{self.item.exam}: {self.item.name}" if self.item else self.name
+
+    @property
+    def pool(self) -> range:
+        return range(self.barred, self.pool_end)
+
+    @property
+    def aim(self) -> Goal:
+        return Goal(self.goal, self.goal_of, self.goal_differ)
+
+    @property
+    def is_numbered(self) -> bool:
+        """Its essays came with no ids."""
+        return self.headings is not None and self.headings.id is None
+
+    @property
+    def is_frozen(self) -> bool:
+        return self.frozen_model is not None
+
+    @property
+    def stops_at_goal(self) -> bool:
+        """Its rounds end once the goal is met. A sealed project's go on."""
+        return self.is_planned
+
+    @property
+    def is_learning(self) -> bool:
+        return not self.is_frozen and not (self.is_settled and self.stops_at_goal)
+
+    @cached_property
+    def reported(self) -> Rubric:
+        """The rubric on the scales of the export, which differ where two reads are added."""
+        return resolution.reported(self.rubric, self.policy.resolution)
