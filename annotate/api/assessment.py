@@ -50,7 +50,11 @@ class Assessment:
         return list(self._handle.items())
 
     def item(self, name: str | float) -> "Project":
-        """The item of this name, which works as a project does."""
+        """One item, which works as a project does.
+
+        Args:
+            name: Its name, as `items` lists it.
+        """
         return Project(self._handle.item(str(name)))
 
     # Scoring

@@ -1,11 +1,14 @@
 """Who is calling the API, a program or the command line, and the files and tables that pass between the two."""
 
+import sys
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
+from traceback import walk_stack
 from typing import Any
 
 import pandas as pd
@@ -21,6 +24,13 @@ from annotate.services.receipts import Receipt
 from annotate.store.search import WorkspaceEssays
 
 
+def _warn_the_program(text: str) -> None:
+    """The warning names the program's own line, however deep in the package it arose."""
+    frames = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(sys._getframe()))
+    ours = takewhile(lambda module: module.partition(".")[0] in ("annotate", "contextlib"), frames)
+    warnings.warn(text, stacklevel=len(list(ours)) + 1)
+
+
 @dataclass(frozen=True)
 class Caller:
     """`actor` is named in the log. A person reads what they are told, where a program gets only the warnings.
@@ -30,7 +40,7 @@ class Caller:
 
     actor: str = "Python"
     naming: Naming = "{}=".format
-    warn: Callable[[str], None] = lambda text: warnings.warn(text, stacklevel=4)
+    warn: Callable[[str], None] = _warn_the_program
     tell: Callable[..., None] | None = None
     ask: Callable[[str], bool] = lambda _: False
     bar: Callable[[str], AbstractContextManager[Callable[[float], None]]] = lambda _: nullcontext(lambda _: None)

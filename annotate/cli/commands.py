@@ -91,6 +91,78 @@ def _options(
     """Hand-score a few essays, and trust a model with the rest."""
 
 
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """An option that takes one value would keep only the last of several, and so could drop students' work."""
+        _, _, options = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(options).items():
+            if times > 1 and not (option.multiple or getattr(option, "is_flag", False)):
+                raise AnnotateError(f"{option.opts[0]} is given {times} times, and takes one value.")
+        return super().parse_args(ctx, args)
+
+
+def add_command(
+    group: typer.Typer,
+    name: str,
+    run: Callable[[Typed], object],
+    *requests: Any,
+    arguments: Mapping[str, str] = {},
+    without: Collection[str] = (),
+) -> None:
+    """`run` gets what was typed, by field. The first request that has a docstring gives the help.
+
+    `arguments` has the placeholder of each field that is given by position. `without` names fields to leave out.
+    """
+    fields: dict[str, Field] = {}
+    for field in (field for request in requests for field in fields_of(request) if field.name not in without):
+        fields.setdefault(field.name, field)
+    parameters = [_argument(fields[field], placeholder) for field, placeholder in arguments.items()]
+    parameters += [_option(field) for field in fields.values() if field.name not in arguments]
+
+    def command(**values: Any) -> None:
+        run({field: value for field, value in values.items() if _was_typed(fields[field], value)})
+
+    vars(command)["__signature__"] = inspect.Signature(parameters)
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    group.command(name, cls=_Command, help=next(filter(None, map(summary_of, requests))))(command)
+
+
+def _was_typed(field: Field, value: object) -> bool:
+    return value is not None and value != [] and not (field.kind is bool and value is False)
+
+
+def _argument(field: Field, placeholder: str) -> inspect.Parameter:
+    """One whose placeholder ends in dots takes the rest of the line."""
+    kind = list[str] if placeholder.endswith("...") else _type(field)
+    return _parameter(
+        field, kind, typer.Argument(help=field.meaning, metavar=placeholder.strip("."), show_default=False)
+    )
+
+
+def _option(field: Field) -> inspect.Parameter:
+    flag, metavar = as_flag(field.name), _METAVARS.get(field.kind, "TEXT")
+    names = f"{flag}/--no-{flag[2:]}" if field.kind == bool | None else flag
+    meaning = field.meaning + (" It may be repeated." if field.kind in _REPEATING else "")
+    default = False if field.is_required or not field.default else str(field.default)
+    return _parameter(field, _type(field), typer.Option(names, help=meaning, metavar=metavar, show_default=default))
+
+
+def _type(field: Field) -> Any:
+    if field.kind in _REPEATING:
+        return list[str]
+    if isinstance(field.kind, Kind):
+        return int if field.kind is Kind.COUNT else str
+    return field.kind
+
+
+def _parameter(field: Field, kind: Any, info: object) -> inspect.Parameter:
+    """The API fills in the defaults."""
+    default = inspect.Parameter.empty if field.is_required else None
+    return inspect.Parameter(
+        field.name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, info]
+    )
+
+
 def _add(
     request: Any, runner: str, *others: Any, called: str = "", without: tuple[str, ...] = (), **arguments: str
 ) -> None:
@@ -186,75 +258,3 @@ _add(workspace.Simulate, "by_itself", essays="FILE")
 _add(workspace.ReproduceSampling, "by_itself")
 _add(workspace.ReproduceMultitask, "by_itself")
 app.add_typer(reproduce, name="reproduce")
-
-
-class _Command(TyperCommand):
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        """An option that takes one value would keep only the last of several, and so could drop students' work."""
-        _, _, options = self.make_parser(ctx).parse_args(list(args))
-        for option, times in Counter(options).items():
-            if times > 1 and not (option.multiple or getattr(option, "is_flag", False)):
-                raise AnnotateError(f"{option.opts[0]} is given {times} times, and takes one value.")
-        return super().parse_args(ctx, args)
-
-
-def add_command(
-    group: typer.Typer,
-    name: str,
-    run: Callable[[Typed], object],
-    *requests: Any,
-    arguments: Mapping[str, str] = {},
-    without: Collection[str] = (),
-) -> None:
-    """`run` gets what was typed, by field. The first request that has a docstring gives the help.
-
-    `arguments` has the placeholder of each field that is given by position. `without` names fields to leave out.
-    """
-    fields: dict[str, Field] = {}
-    for field in (field for request in requests for field in fields_of(request) if field.name not in without):
-        fields.setdefault(field.name, field)
-    parameters = [_argument(fields[field], placeholder) for field, placeholder in arguments.items()]
-    parameters += [_option(field) for field in fields.values() if field.name not in arguments]
-
-    def command(**values: Any) -> None:
-        run({field: value for field, value in values.items() if _was_typed(fields[field], value)})
-
-    vars(command)["__signature__"] = inspect.Signature(parameters)
-    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    group.command(name, cls=_Command, help=next(filter(None, map(summary_of, requests))))(command)
-
-
-def _was_typed(field: Field, value: object) -> bool:
-    return value is not None and value != [] and not (field.kind is bool and value is False)
-
-
-def _argument(field: Field, placeholder: str) -> inspect.Parameter:
-    """One whose placeholder ends in dots takes the rest of the line."""
-    kind = list[str] if placeholder.endswith("...") else _type(field)
-    return _parameter(
-        field, kind, typer.Argument(help=field.meaning, metavar=placeholder.strip("."), show_default=False)
-    )
-
-
-def _option(field: Field) -> inspect.Parameter:
-    flag, metavar = as_flag(field.name), _METAVARS.get(field.kind, "TEXT")
-    names = f"{flag}/--no-{flag[2:]}" if field.kind == bool | None else flag
-    meaning = field.meaning + (" It may be repeated." if field.kind in _REPEATING else "")
-    default = False if field.is_required or not field.default else str(field.default)
-    return _parameter(field, _type(field), typer.Option(names, help=meaning, metavar=metavar, show_default=default))
-
-
-def _type(field: Field) -> Any:
-    if field.kind in _REPEATING:
-        return list[str]
-    if isinstance(field.kind, Kind):
-        return int if field.kind is Kind.COUNT else str
-    return field.kind
-
-
-def _parameter(field: Field, kind: Any, info: object) -> inspect.Parameter:
-    """The API fills in the defaults."""
-    default = inspect.Parameter.empty if field.is_required else None
-    return inspect.Parameter(
-        field.name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, info]
-    )

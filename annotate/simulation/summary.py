@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from annotate import __version__
 from annotate.engine.learner import BASELINE
 from annotate.files import Sheet
 from annotate.files.saving import replace_file
@@ -157,7 +158,7 @@ class Report:
         return {
             **{f"{name}.csv": csv_bytes(_sheet(table)) for name, table in self.tables.items()},
             **{f"{name}.png": content for name, content in self.figures.items()},
-            "report.html": _TEMPLATES.get_template("report.html").render(report=self).encode(),
+            "report.html": _TEMPLATES.get_template("report.html").render(report=self, release=__version__).encode(),
         }
 
     def save(self, folder: Path) -> None:

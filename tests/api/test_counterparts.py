@@ -1,41 +1,35 @@
-"""The Python API does all that the commands do."""
+"""A command and its method take the same things, and refuse the same things. A test has all that a project has."""
 
 import inspect
+import json
+import warnings
+import zipfile
 
 import pytest
 import typer
 
 import annotate
-from annotate import Project, Test, Workspace
+from annotate import AnnotateError, Project, Test, Workspace
 from annotate.cli import app
+from annotate.errors import as_flag
 
-RENAMED_COMMANDS = {"init": Workspace.create_project, "delete-project": Project.delete}
-# By command and option: the parameter, or the method, that stands for it.
-RENAMED_OPTIONS = {
-    ("init", "project"): "name",
-    ("init", "preview"): Workspace.create_project,  # It returns a project, and a program has its table at hand.
-    **dict.fromkeys([("init", "item_column"), ("init", "scored_item"), ("init", "weight")], Workspace.create_test),
-    ("configure", "weight"): Test.configure,
-    ("init", "earlier_score_column"): "earlier_score_columns",
-    ("restore", "file"): "backup",
-    ("restore", "workspace"): "folder",
-    ("record", "file"): "scores",
-    ("record", "yes"): "confirm",
-    ("llm", "yes"): "confirm",
-    ("evaluate", "file"): "scores",
-    ("export", "marks"): Project.marks,
-    **{
-        ("export", option): Project.gradebook
-        for option in ("assignment", "trait", "out_of", "grade", "complete_from", "with_comments", "encoding")
-    },
-    ("alerts", "phrases"): Project.phrases,
-    ("demo", "serve"): Workspace.serve,
-    ("demo", "host"): Workspace.serve,
-    ("demo", "port"): Workspace.serve,
+# Where one command stands for several methods, or has another name.
+METHODS = {
+    "init": [Workspace.create_project, Workspace.create_test],
+    "delete-project": [Project.delete],
+    "export": [Project.export, Project.gradebook, Project.feedback_pages, Project.marks],
+    "alerts": [Project.alerts, Project.phrases],
+    "demo": [Workspace.serve],
 }
-USUAL_NAMES = {"file": "essays", "score_column": "score_columns", "group": "groups", "signal": "signals"}
-# The object is the workspace or the project, results are returned, and a call needs no second thoughts.
-NO_SENSE_IN_PYTHON = {"workspace", "project", "test", "out", "json", "yes"}
+# These choose the object or the method, say how to print, or ask for the second thoughts that a program does not need.
+ONLY_IN_COMMANDS = {
+    **dict.fromkeys(["status", "team", "evaluate"], ("json",)),
+    **dict.fromkeys(["erase", "delete-project"], ("confirm",)),
+    "export": ("marks", "gradebook"),
+    "alerts": ("phrases",),
+    "demo": ("serve",),
+}
+ONLY_IN_PYTHON = {"init": {"name", "text_column"}, "export": {"file", "sheet"}, "demo": {"url"}}
 
 
 def commands(group, prefix=""):
@@ -49,27 +43,84 @@ def commands(group, prefix=""):
 COMMANDS = dict(commands(typer.main.get_command(app)))
 
 
-def counterpart(command):
+def methods_of(command):
     name = command.replace("-", "_").replace(" ", "_")
-    found = [getattr(owner, name) for owner in (Project, Workspace) if hasattr(owner, name)]
-    found += [getattr(annotate, name)] if name in annotate.__all__ else []
-    return RENAMED_COMMANDS.get(command) or next(iter(found), None)
+    return METHODS.get(command) or [next(getattr(o, name) for o in (Project, Workspace, annotate) if hasattr(o, name))]
+
+
+def public(owner):
+    return {name: getattr(owner, name) for name in dir(owner) if not name.startswith("_")}
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_a_command_and_each_of_its_options_has_a_counterpart(command):
-    assert counterpart(command)
-    parameters = inspect.signature(counterpart(command)).parameters
-    for option in (each.opts[0].lstrip("-").replace("-", "_") for each in COMMANDS[command].params):
-        if renamed := RENAMED_OPTIONS.get((command, option)):
-            assert callable(renamed) or renamed in parameters
-        else:
-            assert option in {*parameters, *NO_SENSE_IN_PYTHON} or USUAL_NAMES.get(option) in parameters, option
+def test_a_command_has_the_arguments_of_its_method_under_the_same_names(command):
+    in_python = {name for method in methods_of(command) for name in inspect.signature(method).parameters} - {"self"}
+    typed = {parameter.name: parameter for parameter in COMMANDS[command].params}
+    choosing = {"workspace", "project", "test"} - in_python
+    assert typed.keys() - choosing - {*ONLY_IN_COMMANDS.get(command, ())} == in_python - ONLY_IN_PYTHON.get(
+        command, set()
+    )
+    assert all(p.opts[0] == as_flag(name) for name, p in typed.items() if p.param_type_name == "option")
+
+
+def test_a_test_has_every_method_of_a_project_and_each_has_a_command():
+    assert public(Test) == public(Project)
+    assert set(public(Project).values()) - {method for name in COMMANDS for method in methods_of(name)} == {
+        Project.item,
+        Project.items,
+    }
+
+
+def test_every_public_function_documents_its_arguments():
+    functions = {name: getattr(annotate, name) for name in annotate.__all__} | public(Project) | public(Workspace)
+    for name, function in functions.items():
+        assert inspect.getdoc(function), name
+        if inspect.isfunction(function):
+            arguments = inspect.signature(function).parameters.keys() - {"self"}
+            assert all(f"{argument}: " in function.__doc__ for argument in arguments), name
 
 
 @pytest.mark.parametrize(
-    "command", [name for name, each in COMMANDS.items() if "test" in [p.name for p in each.params]]
+    ("arguments", "method", "keywords"),
+    [
+        (["examples", "--add", "a", "--remove", "b"], "examples", {"add": "a", "remove": "b"}),
+        (["rules", "--second-reads", "0.5"], "rules", {"second_reads": 0.5}),
+        (["rules", "--second-reads", "120"], "rules", {"second_reads": 120}),
+        (["queue", "--pass-mark", "2"], "queue", {"pass_mark": 2}),
+        (["goal", "--enlarge-holdout", "5"], "goal", {"enlarge_holdout": 5}),
+    ],
 )
-def test_a_command_that_takes_a_whole_test_has_a_counterpart_for_one(command):
-    others = {"init": Workspace.create_test, "invite": Workspace.invite, "delete-project": Test.delete}
-    assert callable(others.get(command) or getattr(Test, command.replace("-", "_")))
+def test_both_refuse_the_same_in_the_same_words_but_for_the_options_names(cli, arguments, method, keywords):
+    cli.init()
+    printed = cli(arguments[0], "ws", *arguments[1:], fails=True).err
+    with pytest.raises(AnnotateError) as refusal:
+        getattr(Workspace("ws").project(), method)(**keywords)
+    message = str(refusal.value)
+    for name in inspect.signature(getattr(Project, method)).parameters:
+        message = message.replace(f"{name}=", as_flag(name))
+    assert printed.strip() == f"Error: {message}"
+
+
+def test_a_share_is_a_percentage_in_both(cli):
+    cli.init()
+    cli("rules", "ws", "--second-reads", 20)
+    assert Workspace("ws").project().rules()["second_share"] == 0.2
+    assert Workspace("ws").project().rules(second_reads=30)["second_share"] == 0.3
+
+
+def test_a_warning_names_the_line_of_the_program(cli):
+    cli.init_and_finish()
+    project = Workspace("ws").project()
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        project.predict({"late": "I want to kill myself."})
+    assert {warning.filename for warning in caught} == {__file__}
+
+
+def test_the_command_the_report_and_a_saved_model_name_the_release(cli):
+    cli.init_and_finish()
+    assert cli("--version").out == f"annotate {annotate.__version__}\n"
+    assert f"Annotate {annotate.__version__}" in Workspace("ws").project().report()
+    cli("save-model", "ws", "essays.model")
+    assert (
+        json.loads(zipfile.Path("essays.model", "annotate-model.json").read_text())["release"] == annotate.__version__
+    )

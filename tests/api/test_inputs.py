@@ -109,8 +109,11 @@ GOOD = {
 NOT_TRIED = {"self", "scheduler", "jobs"}
 
 
+NOT_OPERATIONS = ("serve", "demo", "restore", "items", "item", "projects", "tests")
+
+
 def methods_of(owner):
-    return [name for name in vars(owner) if not name.startswith("_") and name not in ("serve", "demo", "restore")]
+    return [name for name in dir(owner) if not name.startswith("_") and name not in NOT_OPERATIONS]
 
 
 def escapes(function, **good):

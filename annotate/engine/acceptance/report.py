@@ -9,6 +9,7 @@ from math import inf
 import jinja2
 import numpy as np
 
+from annotate import __version__
 from annotate.arrays import Floats, Ints
 from annotate.engine.acceptance import figures, tables
 from annotate.engine.acceptance.figures import Figure, Sample
@@ -124,7 +125,9 @@ class Report:
 
     def html(self) -> bytes:
         template = _TEMPLATES.get_template("report.html")
-        return template.render(report=self, readable=tables.readable, small=MAX_MATRIX_POINTS).encode()
+        return template.render(
+            report=self, release=__version__, readable=tables.readable, small=MAX_MATRIX_POINTS
+        ).encode()
 
 
 def _conclusion(subject: str, verdicts: Counter[str]) -> str:

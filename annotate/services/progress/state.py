@@ -38,7 +38,7 @@ CHARACTERS_PER_MINUTE = (300_000, 800_000)
 
 @dataclass(frozen=True)
 class RoundState:
-    """`readers` hold an essay now. `stuck` and `blocking` have essay ids, as the module `stuck` gives them."""
+    """`readers` hold an essay now. `stuck` and `blocking` have essay ids, as the module `pending` gives them."""
 
     number: int = 0
     is_open: bool = False

@@ -1,6 +1,6 @@
 """A model as a file of its own: a zip of JSON and arrays, with no pickle.
 
-Since format 3, what goes into one has been through `sharing/`, and holds nothing that only one student wrote.
+Since format 3, what goes into one has been through `engine/sharing.py`, and holds nothing that only one student wrote.
 This is a stored format. It takes in the fields of `About`, and those of the classes in `screening/`.
 """
 
@@ -17,6 +17,7 @@ from pathlib import Path
 import numpy as np
 from pydantic import TypeAdapter
 
+from annotate import __version__
 from annotate.arrays import Ints
 from annotate.domain import Rubric, plain, resolution
 from annotate.engine.models import storage
@@ -113,7 +114,7 @@ _ABOUT = TypeAdapter(About)
 def dump(several: Sequence[Saved]) -> bytes:
     """One for a project, or one for each item of a test. The same models always give the same bytes."""
     abouts = [_ABOUT.dump_python(each.about, mode="json") for each in several]
-    members = {MANIFEST: json.dumps({"format": FORMAT, "models": abouts}, indent=2).encode()}
+    members = {MANIFEST: json.dumps({"format": FORMAT, "release": __version__, "models": abouts}, indent=2).encode()}
     for place, each in enumerate(several):
         traits, detector = each.arrays
         members |= {f"{place}/trait-{trait}.npz": arrays for trait, arrays in enumerate(traits)}

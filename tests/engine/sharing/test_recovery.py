@@ -27,8 +27,9 @@ from annotate.engine.screening.copies import writers_of
 from annotate.engine.sharing import CommonWording, shareable
 from annotate.errors import AnnotateError
 from annotate.files import Source
-from annotate.services.exports.new_essays import kit_of
-from annotate.services.training import saved_model
+from annotate.services.exports import new_essays
+from annotate.services.review import flagging
+from annotate.services.training import predictions, saved_model
 from annotate.store import Store
 from tests.engine.sharing.recovery import Contents, linked_essays, word_hashes
 from tests.formats.make_models import ENCODER, unpack_sources
@@ -78,11 +79,19 @@ def as_earlier_releases_trained():
         yield
 
 
+def own_kit(folder):
+    """The model and the checks as the project keeps them."""
+    store = Store(folder)
+    project = find_project(store)
+    arrays = predictions.stored(store, new_essays.latest_model(store, project))
+    return new_essays.Kit(arrays, project.reported, flagging.screens_of(store, project), (), project.task_column)
+
+
 def trained_project(folder):
     options = {"scale": "0-4", "text_column": "essay", "task_column": "prompt", "signals": "vendor", "batch_size": 60}
     project = annotate.Workspace(folder).create_project(TABLE, **options)
     project.record({name: TABLE["vendor"][int(name) - 1] for name in project.batch()["essay_id"]}, scorer="Ann")
-    return project, kit_of(store := Store(folder), find_project(store))[0]
+    return project, own_kit(folder)
 
 
 @pytest.fixture(scope="module")
@@ -225,7 +234,7 @@ def test_the_only_essay_with_its_score_is_not_listed_by_a_classifier(name, tmp_p
     project.record({lone: 2} | {each: int(each) % 2 for each in others}, scorer="Ann")
     project.save_model(path := tmp_path / "lone.model")
     [kept] = saved_model.read(Source(str(path)))[0].models
-    own = storage.load(kit_of(store := Store(tmp_path), find_project(store))[0].arrays[0][0])
+    own = storage.load(own_kit(tmp_path).arrays[0][0])
 
     def share_listed(model):
         has = np.isin(model.keys, Texts([texts[int(lone) - 1]]).tagged_ngrams.keys)

@@ -196,7 +196,7 @@ def test_a_report_asks_for_no_more_students_than_there_are(test):
 
 def test_a_totals_second_reads_are_compared_with_its_first(test):
     test.freeze()
-    test.audit(40, read_twice=0.5)
+    test.audit(40, read_twice=50)
     finish(test, NOISY)
     batch = test.batch(second_reader="Bo")
     again = [LABELS.at[each] for each in zip(batch["essay_id"], batch["item"], strict=True)]
