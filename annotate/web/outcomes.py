@@ -35,7 +35,7 @@ class _Last:
 def act(change: Step, then: Step = lambda: None) -> None:
     """Make a change, draw the page again, and say what was done or why not. `then` runs only if it was done.
 
-    A second press does not get here: `presses.js` stops a double click, and `Conversation` one that comes while this works.
+    A second press does not get here: `presses.js` stops a double click, and `Conversation` a later one.
     """
     last = _last()
     try:
