@@ -63,7 +63,9 @@ def _parameter(field: Field) -> inspect.Parameter:
 def _checked(fields: list[Field], operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
     """Bad input of any kind raises AnnotateError."""
     if unknown := kwargs.keys() - {field.name for field in fields}:
-        raise AnnotateError(f"{option(min(unknown))} does not apply to {operation.replace('_', ' ')}.", min(unknown))
+        raise AnnotateError(
+            f"{option(min(unknown))} does not apply to {operation.replace('create_', 'a ')}.", min(unknown)
+        )
     try:
         bound = inspect.Signature(list(map(_parameter, fields))).bind(*args, **kwargs)
     except TypeError as error:
@@ -118,9 +120,10 @@ def _list(value: Any) -> Any:
     """A model or a strategy that is no name is left for the simulator to check."""
     if isinstance(value, str):
         return [part.strip() for part in value.split(",") if part.strip()]
-    return (
-        value if isinstance(value, Mapping | list | tuple) else list(value) if hasattr(value, "__iter__") else [value]
-    )
+    if isinstance(value, Mapping | list | tuple):
+        return value
+    is_estimator = hasattr(value, "fit")  # An ensemble can be iterated over too.
+    return list(value) if hasattr(value, "__iter__") and not is_estimator else [value]
 
 
 def _by_item(value: Any) -> dict[str, str] | list[str]:

@@ -197,7 +197,8 @@ class Assessment:
     def examples(self, request: requests.Examples) -> pd.DataFrame:
         output = self._checked_output(request)
         if request.add:
-            candidates = [] if request.score else self._handle.example_candidates()
+            # A person reads the caution in the outcome.
+            candidates = [] if request.score or caller().tell else self._handle.example_candidates()
             warn(*(essay.caution for essay in candidates if essay.caution and essay.case.first.essay == request.add))
             tell(self._handle.add_example(request.add, request.use, request.rationale, request.score))
         if request.remove:

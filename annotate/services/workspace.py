@@ -102,7 +102,7 @@ class Workspace:
         if len(found) == 1:
             return self.exam_handle(found[0].id)
         if not every:
-            raise AnnotateError("This workspace has no test yet.")
+            raise AnnotateError(f"This workspace has no test. Create one with `annotate init` and {option('test')}.")
         cause = "This workspace has several tests" if name is None else f"There is no test {name!r}"
         raise AnnotateError(f"{cause}; choose with {option('test')} from {_listed(every)}.", "test")
 

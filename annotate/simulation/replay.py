@@ -37,7 +37,7 @@ COLUMNS = ["dataset", "run", "trial", "model", "strategy", "size", "qwk"]
 MIN_HOLDOUT = 5
 FILE = "finished.jsonl"
 # The parts of the package that a result depends on.
-CODE = ("features", "neural", "models", "selection", "planning", "screening", "metrics", "simulation")
+CODE = ("engine", "simulation")
 
 
 @dataclass(frozen=True)
@@ -260,6 +260,5 @@ def _key(datasets: Sequence[Dataset], task: _Task) -> str:
 @cache
 def _code_digest() -> str:
     package = Path(__file__).parents[1]
-    files = [package / "learner.py", package / "sampling.py"]
-    files += sorted(file for part in CODE for file in (package / part).rglob("*.py"))
+    files = sorted(file for part in CODE for file in (package / part).rglob("*.py"))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

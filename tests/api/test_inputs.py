@@ -127,7 +127,7 @@ def escapes(function, **good):
                     function(**needed | {name: nonsense})
             except Exception as error:
                 yield f"{function.__name__}({name}={nonsense!a:.30}): {error!a:.150}"
-    with pytest.raises(AnnotateError):
+    with pytest.raises(TypeError if function is Workspace else AnnotateError):
         function(**needed, no_such_option=1)
 
 

@@ -279,6 +279,8 @@ def test_a_score_whose_answer_was_lost_with_the_server_is_sent_again_and_counts_
 def test_a_lead_is_not_asked_to_write_to_their_lead(start):
     for is_lead, box in {False: "A comment for your lead (press /)", True: "A note for yourself (press /)"}.items():
         _, page = start(lead=is_lead, suffix=str(is_lead))
+        if is_lead:
+            go_to(page, "Score")
         essay_on(page)
         expect(page.locator("#comment")).to_have_attribute("placeholder", box)
         assert ("lead" in page.locator("#keys").text_content()) != is_lead

@@ -13,7 +13,7 @@ from annotate import parallel
 from annotate.cli import app
 from annotate.files import Source
 from annotate.files.reading import read_table
-from annotate.services.exports.demo_label import FINISHED
+from annotate.services.exports.demo_label import FINISHED, NAME
 from annotate.store import essays
 from tests.helpers import DEMO, LABELS, ROOT, write_csv
 
@@ -189,12 +189,12 @@ def test_select(cli):
 
 def test_the_demo_has_a_curve_and_a_waiting_round_and_is_built_once(cli):
     cli("demo", "--workspace", "ws", "--no-serve")
-    status = cli.status()
+    status = json.loads(cli("status", "ws", "--project", NAME, "--json").out)
     assert (len(status["curve"]), status["round_unread"], status["disputed"]) == (3, 10, 1)
     finished = json.loads(cli("status", "ws", "--project", FINISHED, "--json").out)
     assert finished["frozen"] and finished["round_unread"] == finished["rereads_waiting"] == finished["pending"] == 0
     cli("demo", "--workspace", "ws", "--no-serve")
-    assert cli.status() == status
+    assert json.loads(cli("status", "ws", "--project", NAME, "--json").out) == status
 
 
 @pytest.mark.parametrize(("module", "heavy"), [("annotate.cli", "numpy"), ("app", "torch"), ("app", "sklearn")])

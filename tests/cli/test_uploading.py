@@ -121,7 +121,9 @@ def test_no_repeated_option_is_dropped_in_silence(cli):
     write_csv("two.csv", ["id", "Q1", "Q2"], [(each.id, each.text, each.text[::-1]) for each in DEMO[:9]])
     both = ("--text-column", "Q1", "--text-column", "Q2")
     assert "given 2 times" in cli("init", "ws", "--essays", "two.csv", "--scale", "0-4", *both, fails=True).err
-    assert "--batch-size is given 2 times" in cli.init("--batch-size", 10, "--batch-size", 5).err
+    assert (
+        "--batch-size is given 2 times" in cli("configure", "ws", "--batch-size", 9, "--batch-size", 5, fails=True).err
+    )
 
 
 def test_the_same_scores_under_a_like_name_are_no_second_reads(cli):

@@ -204,7 +204,7 @@ class ProjectLife(RuleBasedStateMachine):
             return None
 
     def state(self):
-        return [as_dicts(self.lead.table(name)) for name in ("scores", "reads", "log", "uploads")]
+        return [*(as_dicts(self.lead.table(name)) for name in ("scores", "reads", "log")), self.lead.uploads()]
 
     def scores(self):
         return {row["essay_id"]: (row["score"], row["source"]) for row in as_dicts(self.lead.table("scores"))}

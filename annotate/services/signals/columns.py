@@ -125,7 +125,7 @@ def _from_rows(rows: Sequence[dict[str, str]], wanted: Sequence[str], rubric: Ru
 
 
 def read(
-    db: Database, project: Project, wanted: Sequence[str], source: Source | None, id_column: str | None
+    db: Database, project: Project, wanted: Sequence[str], source: Source | None = None, id_column: str | None = None
 ) -> Numbers:
     """From a file by id, or with none, from the columns that came with the essays."""
     changes.check(project, changes.SIGNALS)

@@ -171,7 +171,7 @@ def test_the_report_is_provisional_until_a_fresh_audit_is_read(store, frozen):
     html = report.html().decode()
     assert "&lt;b&gt;1" in html and "Provisional" not in html and "http" not in html
 
-    files = zipfile.ZipFile(io.BytesIO(evaluation.for_rsmeval(store, frozen, ["Class"])))
+    files = zipfile.ZipFile(io.BytesIO(evaluation.for_rsmeval(store, [frozen], ["Class"])))
     config = json.loads(files.read("trait_1.json"))
     table = pd.read_csv(files.open(config["predictions_file"])).query("held == 0")
     assert qwk(table.sc1, table[config["system_score_column"]]) == pytest.approx(section.main[0].estimate.value)
@@ -273,7 +273,7 @@ def test_an_emptied_queue_is_served_no_more_but_a_flagged_essay_still_is(store, 
     lead.queue_doubtful(lead.doubtful(3))
     screened(store, trained, [Essay("short", "No.")])
     assert advance(store, trained) is None and len(batch_ids(store, trained)) == 4
-    lead.empty_queue()
+    lead.fill_queue(clear=True)
     assert advance(store, trained) is None and batch_ids(store, trained) == ["short"]
 
 

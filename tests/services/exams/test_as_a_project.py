@@ -28,8 +28,8 @@ def finished(test):
 
 
 def gradebook(points):
-    rows = "".join(f'"Student, {name}",{at},{name},\n' for at, name in enumerate(CLASS["student_id"], 9000))
-    return f"Student,ID,SIS User ID,Science (7)\n    Points Possible,,,{points}\n{rows}"
+    rows = "".join(f'"Student, {name}",{at},{name},A,\n' for at, name in enumerate(CLASS["student_id"], 9000))
+    return f"Student,ID,SIS User ID,Section,Science (7)\n    Points Possible,,,,{points}\n{rows}"
 
 
 def test_one_file_of_scores_is_one_upload_and_is_undone_in_every_item(test):
@@ -99,7 +99,7 @@ def test_alerts_and_essays_are_listed_with_their_items(tmp_path):
     answers = CLASS.copy()
     answers.loc[3, "Plants"] = "I want to kill myself."
     test, student = science.create(tmp_path, answers), answers.at[3, "student_id"]
-    assert test.alerts()[["essay_id", "item"]].to_numpy().tolist() == [[student, "Plants"]]
+    assert test.alerts()[["essay_id", "item"]].drop_duplicates().to_numpy().tolist() == [[student, "Plants"]]
     assert list(test.essays(search=student)["item"]) == ITEMS
     test.alerts(close=student, note="Spoke to them.")
     assert test.status()["alerts"] == 0

@@ -117,7 +117,7 @@ def test_the_commands_tell_two_tests_with_the_same_items_apart(cli):
     assert cli("rubric", "ws", "--project", "Spring: Ramp").out == cli("rubric", "ws", "--project", "Ramp (Spring)").out
     assert '"9"' in cli("rubric", "ws", "--project", "Spring: Ramp").out
     assert list(cli("export", "ws", "--test", "spring").rows[0])[:4] == ["student_id", "Puddle", "Ramp", "total"]
-    assert "Name the item" in cli("export", "ws", "--test", "Spring", "--reads", fails=True).err
+    assert "--item from 'Puddle', 'Ramp'" in cli("rubric", "ws", "--test", "Spring", fails=True).err
     cli("delete-project", "ws", "--test", "Autumn", "--yes")
     cli("delete-project", "ws", "--project", "Ramp (Spring)", "--yes")
     assert [item["item"] for item in cli.status()["items"]] == ["Puddle"]

@@ -1,7 +1,7 @@
 import pytest
 
 from annotate.services import lanes, worker
-from annotate.services.exams import wording
+from annotate.services.progress.next_step import Do
 from annotate.services.scoring.desk import Desk
 from annotate.services.workspace import Workspace
 from tests.services.exams import science
@@ -23,5 +23,5 @@ def test_the_only_scorer_and_the_lead_are_told_what_a_skip_holds_up(store):
             for kind in (lanes.ADVANCE, lanes.BALANCE):
                 worker.catch_up(store, desk.project_id, kind)
     assert "You skipped what is left of Puddle" in desks[-1].current().message
-    step = wording.next_step(exam.progress())
-    assert (step.do, step.item) == (wording.Do.OPEN_ITEM, desks[0].project_id) and "up to you" in step.sentence
+    step = exam.status().next_step()
+    assert (step.do, step.item) == (Do.OPEN_ITEM, desks[0].project_id) and "up to you" in step.sentence

@@ -131,16 +131,16 @@ def test_a_score_below_the_one_that_completes_an_assignment_gets_nothing(lead, m
 
 def test_grades_that_are_all_or_nothing_are_pointed_out(lead):
     file = CANVAS.format("10.00", "0.00", "10.00").replace("2.00", "")
-    assert gradebook.MAY_BE_COMPLETE in fill(lead, file, assignment="771").warnings
-    assert gradebook.MAY_BE_COMPLETE not in fill(lead, file, assignment="771", complete_from="2").warnings
-    assert gradebook.MAY_BE_COMPLETE not in fill(lead, EMPTY, assignment="771").warnings
+    assert "may be only complete or incomplete" in fill(lead, file, assignment="771").warnings[-1]
+    assert not fill(lead, file, assignment="771", complete_from="2").may_be_complete
+    assert not fill(lead, EMPTY, assignment="771").may_be_complete
 
 
 def test_a_total_that_nobody_has_can_complete_an_assignment():
     graded = Graded.of(
         Rubric((Trait(Scale.parse("0-4"), "Ideas"), Trait(Scale.parse("0-4"), "Style")), total="sum"), ""
     )
-    found = completion(graded, graded.scores([(2, 2), (3, 3)]), "1", ".", "5")
+    found = completion(graded.scores([(2, 2), (3, 3)]), graded.is_on_a_scale, "1", ".", "5")
     assert found.grades == {"0": "0.00", "4": "0.00", "6": "1.00", "8": "1.00"}
 
 
@@ -206,7 +206,8 @@ def test_what_is_in_doubt_is_asked(lead, file, choices, words):
 def test_totals_traits_and_scales_that_start_elsewhere():
     def grade(rubric, points, trait=None):
         graded = Graded.of(rubric, trait)
-        return conversion(graded, graded.scores([points]), "1,000.00", ".", {}).grades[graded.score(points)]
+        converted = conversion(graded.scores([points]), graded.is_on_a_scale, "1,000.00", ".", {})
+        return converted.grades[graded.score(points)]
 
     traits = (Trait(Scale.parse("1-6"), "Ideas"), Trait(Scale.parse("0-2"), "Style"))
     assert grade(Rubric(traits, total="sum"), (2, 2)) == "625.00"
@@ -227,7 +228,7 @@ def test_the_command_and_python_give_the_same_file(lead, cli):
     with pytest.warns(UserWarning) as warned:
         Project(lead).gradebook("grades.csv", "filled.csv", assignment=771)
         frame = pd.read_csv("grades.csv").drop(columns="Quiz (12)")
-        table = Project(lead).export(gradebook=frame)
+        table = Project(lead).gradebook(frame)
     assert Path("filled.csv").read_bytes() == FILLED.encode() and "Student, Test" in str(list(map(str, warned)))
     assert table["Trail essay (771)"].tolist()[2:] == ["7.50", "0.00", "10.00"]
 

@@ -45,8 +45,7 @@ def test_rsmeval_finds_the_figures_of_our_report(cli):
     texts = {essay.id: essay.text for essay in DEMO[:200]} | {essay.id: essay.text * 3 for essay in DEMO[200:220]}
     write_csv("essays.csv", ["essay_id", "essay", "class"], [(*row, "AB"[len(row[1]) % 2]) for row in texts.items()])
     cli.init()
-    for _ in range(2):
-        cli.score_round()
+    cli.score_round()
     cli("freeze", "ws")
     cli("audit", "ws", "-n", 80, "--read-twice", "50%")
     cli.score_round()

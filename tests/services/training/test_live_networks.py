@@ -71,7 +71,7 @@ def test_it_learns_what_length_cannot_tell_and_from_the_marks_that_there_are(nam
 def test_no_round_waits_for_a_network(store, recipe, monkeypatch):
     project = start_sealed(store, model=recipe, strategy="committee", scale="A1,A2,B1,B2,C1")
     with monkeypatch.context() as without_network:
-        without_network.setattr(tasks, "fit", None)
+        without_network.setattr(tasks, "fit_scorer", None)
         score_round(store, project)
         score_round(store, project)
     assert models(store, project) == ["gp", "gp"] and "0% trained" in status_text.as_text(progress(store, project.id))
@@ -79,7 +79,7 @@ def test_no_round_waits_for_a_network(store, recipe, monkeypatch):
     name = recipe.partition(":")[0]
     assert models(store, project) == ["gp", name] and "ged" not in objective(latest_network(store, project))
     with monkeypatch.context() as without_network:
-        without_network.setattr(tasks, "fit", None)
+        without_network.setattr(tasks, "fit_scorer", None)
         without_network.setattr(tasks, "scores", None)
         score_round(store, project)
     assert models(store, project) == ["gp", name] and len(batch_ids(store, project)) == 5
@@ -93,7 +93,7 @@ def test_no_round_waits_for_a_network(store, recipe, monkeypatch):
 def test_a_network_that_arrives_after_a_later_round_is_the_model_that_is_measured(store, tiny_encoder, monkeypatch):
     project, fit = start_sealed(store, model=f"bilstm:{tiny_encoder}"), tasks.fit_scorer
     score_round(store, project)
-    monkeypatch.setattr(tasks, "fit", lambda *given: score_round(store, project) and fit(*given))
+    monkeypatch.setattr(tasks, "fit_scorer", lambda *given: score_round(store, project) and fit(*given))
     assert worker.run_next(store, LANE)
     assert models(store, project) == ["bilstm"]
 
@@ -101,7 +101,9 @@ def test_a_network_that_arrives_after_a_later_round_is_the_model_that_is_measure
 def test_a_network_that_the_lead_gave_up_is_not_stored(store, tiny_encoder, monkeypatch):
     project, fit = start_sealed(store, model=f"bilstm:{tiny_encoder}"), tasks.fit_scorer
     score_round(store, project)
-    monkeypatch.setattr(tasks, "fit", lambda *given: handle_of(store, project).configure(model="gp") and fit(*given))
+    monkeypatch.setattr(
+        tasks, "fit_scorer", lambda *given: handle_of(store, project).configure(model="gp") and fit(*given)
+    )
     assert worker.run_next(store, LANE) and advance(store, project) is None
     assert models(store, project) == ["gp"] and not progress(store, project.id).error
 
@@ -119,7 +121,7 @@ def test_when_a_later_fit_fails_gp_replaces_the_old_network(store, tiny_encoder,
     score_round(store, project)
     assert worker.run_next(store, LANE)
     score_round(store, project)
-    monkeypatch.setattr(tasks, "fit", None)
+    monkeypatch.setattr(tasks, "fit_scorer", None)
     assert worker.run_next(store, LANE) and not worker.run_next(store, LANE)
     assert models(store, project) == ["bilstm", "gp"]
 
@@ -130,7 +132,7 @@ def test_only_marks_on_training_essays_reach_the_network(store, tiny_encoder, mo
     while (view := ann.current()).text:
         ann.submit(view.ticket, [str(LABEL_OF_TEXT[view.text])], errors=marks_of(view.text) if count < 7 else None)
         count += 1
-    monkeypatch.setattr(tasks, "fit", lambda *given: seen.extend(given[2]) or fit(*given))
+    monkeypatch.setattr(tasks, "fit_scorer", lambda *given: seen.extend(given[2]) or fit(*given))
     assert worker.work_alone(store, project.id) is None
     assert objective(latest_network(store, project)) == "aes+ged" and len(seen) == 5
     assert {essay.errors is None for essay in seen} == {True, False}

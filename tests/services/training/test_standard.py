@@ -66,7 +66,7 @@ def test_a_goal_in_students_is_a_percentage_in_the_command_and_in_python(cli):
     cli("init", "ws", "--essays", "essays.csv", "--scale", "0-4")
     assert "goal: 0.5%" in cli("goal", "ws", "--differ", "0,5").out
     assert "--of" in cli("goal", "ws", "--qwk", 0.8, fails=True).err
-    assert "not a percentage" in cli("goal", "ws", "--differ", "few", fails=True).err
+    assert "give a percentage" in cli("goal", "ws", "--differ", "few", fails=True).err
     project = annotate.Workspace("ws").project()
     assert project.goal(differ=15)["goal_differ"] == 15
     status, export = finish(project, noisy)
