@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Mapping
 from functools import cache, wraps
 from math import isfinite
-from os import PathLike, fspath
+from os import PathLike, fsencode, fspath
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import pandas as pd
@@ -62,10 +62,8 @@ def _parameter(field: Field) -> inspect.Parameter:
 
 def _checked(fields: list[Field], operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
     """Bad input of any kind raises AnnotateError."""
-    if unknown := kwargs.keys() - {field.name for field in fields}:
-        raise AnnotateError(
-            f"{option(min(unknown))} does not apply to {operation.replace('create_', 'a ')}.", min(unknown)
-        )
+    if unknown := min(kwargs.keys() - {field.name for field in fields}, default=None):
+        raise AnnotateError(f"{option(unknown)} does not apply to {operation.replace('create_', 'a ')}.", unknown)
     try:
         bound = inspect.Signature(list(map(_parameter, fields))).bind(*args, **kwargs)
     except TypeError as error:
@@ -95,6 +93,7 @@ def path(value: object) -> str:
     text = fspath(value) if isinstance(value, str | PathLike) else None
     if not isinstance(text, str) or "\0" in text:
         raise ValueError("give the path of a file")
+    fsencode(text)  # It refuses what no file's name can hold.
     return text
 
 
@@ -107,7 +106,7 @@ def _table(value: object) -> object:
 def _text(value: object) -> str:
     if isinstance(value, PathLike):
         return path(value)
-    if not pd.api.types.is_scalar(value):
+    if not pd.api.types.is_scalar(value) or "\0" in str(value):
         raise ValueError("give one value")
     return as_cell(value)
 

@@ -318,7 +318,7 @@ class ProjectLife(RuleBasedStateMachine):
 
     @rule(name=names, action=st.sampled_from(["pause", "resume", "resume", "withdraw", "restore"]))
     def oversee(self, name, action):
-        self.attempt(self.lead.oversee, **{action: name})
+        self.attempt(self.lead.oversee, action, name)
 
     @rule(pick=picks, adds=st.sampled_from([True, True, False]))
     def change_the_examples(self, pick, adds):

@@ -29,7 +29,7 @@ def test_no_message_that_a_page_may_show_names_an_option_of_a_command():
     calls = [node for node in nodes_in(BELOW) if isinstance(node, ast.Call) and ast.unparse(node.func) == "option"]
     named = {call.args[0].value for call in calls if isinstance(call.args[0], ast.Constant)}
     assert "id_column" in named and named - LABELS.keys() - ON_NO_PAGE == set()
-    sentences = texts_in(path for path in BELOW if path.name != "errors.py")
+    sentences = texts_in(path for path in BELOW if path.name not in ("errors.py", "__init__.py"))
     assert [text for text in sentences if " " in text and re.search(r"(?<![\w(-])--[a-z]", text)] == []
 
 

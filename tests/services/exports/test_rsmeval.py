@@ -35,7 +35,7 @@ def with_a_short_report(config):
 
 def reported(page):
     """Each figure as printed for the essays that the machine would score, and how many those are."""
-    part = page[page.index("Essays that the machine would score") : page.index("All essays, flagged ones included")]
+    part = page[page.index("usual figures, for comparison") : page.index("All essays, flagged ones included")]
     rows = re.findall(r'<th scope="row">([^<]+)</th><td>(\d+)</td><td>([-+.\d]+)(%?)', part)
     figures = {name: float(value) / (100 if percent else 1) for name, _, value, percent in rows}
     return figures, int(rows[0][1])
@@ -45,7 +45,8 @@ def test_rsmeval_finds_the_figures_of_our_report(cli):
     texts = {essay.id: essay.text for essay in DEMO[:200]} | {essay.id: essay.text * 3 for essay in DEMO[200:220]}
     write_csv("essays.csv", ["essay_id", "essay", "class"], [(*row, "AB"[len(row[1]) % 2]) for row in texts.items()])
     cli.init()
-    cli.score_round()
+    for _ in range(2):
+        cli.score_round()
     cli("freeze", "ws")
     cli("audit", "ws", "-n", 80, "--read-twice", "50%")
     cli.score_round()
