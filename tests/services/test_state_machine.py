@@ -330,7 +330,7 @@ class ProjectLife(RuleBasedStateMachine):
     @rule(what=st.sampled_from(["flagged", "doubtful", "clear"]))
     def change_the_queue(self, what):
         size = 2 if what == "doubtful" else None
-        self.attempt(self.lead.fill_queue, what == "flagged", size, None, False, what == "clear")
+        self.attempt(self.lead.fill_queue, flagged=what == "flagged", doubtful=size, clear=what == "clear")
 
     @rule(pick=picks)
     def change_the_rubric(self, pick):
