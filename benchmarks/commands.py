@@ -46,6 +46,6 @@ def one_run(checkout):
 
 
 if __name__ == "__main__":
-    checkouts = {"this": str(ROOT)} | {"other": path for path in sys.argv[1:2]}
+    checkouts = dict(zip(["this", "other"], [str(ROOT), *sys.argv[1:]], strict=False))
     runs = [one_run(path) | {"checkout": name} for _ in range(RUNS) for name, path in checkouts.items()]
     print(pd.DataFrame(runs).groupby("checkout").min().T.round(2))

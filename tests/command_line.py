@@ -5,15 +5,13 @@ import csv
 import io
 import sys
 from dataclasses import dataclass
-from functools import cache
 from unittest import mock
 
 import typer
 
 from annotate.cli import main
-
-# Typer builds all the commands anew for each call, which takes longer than most of them do.
-_get_command = cache(typer.main.get_command)
+from annotate.cli.commands import COMMANDS
+from annotate.cli.parsing import application
 
 
 @dataclass
@@ -32,7 +30,6 @@ def run(*arguments, fails=False):
     out, err, code = io.StringIO(), io.StringIO(), 0
     with (
         mock.patch.object(sys, "argv", ["annotate", *map(str, arguments)]),
-        mock.patch.object(typer.main, "get_command", _get_command),
         contextlib.redirect_stdout(out),
         contextlib.redirect_stderr(err),
     ):
@@ -42,3 +39,10 @@ def run(*arguments, fails=False):
             code = stop.code or 0
     assert fails in (None, bool(code)), err.getvalue()
     return Result(code, out.getvalue(), err.getvalue())
+
+
+def every_command():
+    """By name, as Typer makes them."""
+    app = typer.main.get_command(application(COMMANDS, [each.name.removeprefix("reproduce-") for each in COMMANDS]))
+    papers = app.commands.pop("reproduce").commands
+    return app.commands | {f"reproduce {name}": command for name, command in papers.items()}

@@ -33,6 +33,7 @@ from annotate.services.progress.essay_views import Query
 from annotate.services.receipts import Receipt
 from annotate.services.scoring import rules, scorers
 from annotate.services.training import explanations, saved_model, signal_gain, slips
+from annotate.store.search import WorkspaceEssays
 
 
 class Assessment:
@@ -444,7 +445,7 @@ class Assessment:
         return type(self)(handle.confirming(isinstance(request, Confirmable) and request.confirm))
 
     def _output(self, request: Request) -> Output:
-        return Output(request, self._handle.store.folder)
+        return Output(request, WorkspaceEssays(self._handle.store.folder))
 
     def _checked_output(self, request: GivesTable) -> Output:
         """For an operation that changes something first."""

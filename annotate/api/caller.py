@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
 from traceback import walk_stack
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -21,7 +21,9 @@ from annotate.files.saving import Kind as Contents
 from annotate.parallel import HERE, Workers
 from annotate.requests.base import GivesTable, Kind, Request, RunsInParallel, fields_of
 from annotate.services.receipts import Receipt
-from annotate.store.search import WorkspaceEssays
+
+if TYPE_CHECKING:
+    from annotate.store.search import WorkspaceEssays
 
 
 def _warn_the_program(text: str) -> None:
@@ -107,17 +109,17 @@ def source_of(table: object, request: object = None) -> Source:
 
 @dataclass(frozen=True)
 class Output:
-    """Writes a request's files, never over one of its inputs, or over a file of the workspace in `folder`."""
+    """Writes a request's files, never over one of its inputs, or a file of the workspace with these `essays`."""
 
     request: Request
-    folder: Path | None = None
+    essays: "WorkspaceEssays | None" = None
 
     def inputs(self, out: Path) -> Inputs:
         kinds = (Kind.FILE, Kind.TABLE, Kind.DATA)
         named = (getattr(self.request, field.name) for field in fields_of(type(self.request)) if field.kind in kinds)
         paths = [Path(value) for value in named if isinstance(value, str)]
         paths.remove(out)
-        return Inputs([*paths, self.folder], WorkspaceEssays(self.folder)) if self.folder else Inputs(paths)
+        return Inputs([*paths, self.essays.folder], self.essays) if self.essays else Inputs(paths)
 
     def check(self, out: str | None, contents: Contents = Contents.EXPORT) -> None:
         """Before a change or long work, so that the output is not what fails."""

@@ -7,7 +7,6 @@ import pandas as pd
 from annotate.api.arguments import function
 from annotate.api.caller import Facts, Output, caller, source_of, tell, warn
 from annotate.engine import learner
-from annotate.engine.acceptance import tables
 from annotate.engine.models import MODELS
 from annotate.engine.selection import STRATEGIES
 from annotate.files.corpora import read_marked
@@ -33,6 +32,8 @@ def select(request: requests.Select) -> pd.DataFrame:
 @function(requests.Evaluate)
 def evaluate(request: requests.Evaluate) -> Facts:
     """Returns what `annotate evaluate --json` prints."""
+    from annotate.engine.acceptance import tables  # It is slow to import.
+
     source = source_of(request.scores, request)
     overall, by_group, doubts = tables.evaluate(source, request.machine, request.human, request.groups, request.scale)
     warn(*doubts)

@@ -5,7 +5,8 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
-from annotate.cli.commands import app
+from annotate.cli.commands import COMMANDS
+from annotate.cli.parsing import application
 from annotate.errors import AnnotateError, Unconfirmed
 
 
@@ -14,7 +15,7 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")
     try:
         try:
-            app(prog_name="annotate")
+            application(COMMANDS, sys.argv)(prog_name="annotate")
         finally:
             _flush()
     except BrokenPipeError:

@@ -13,7 +13,7 @@ import typer
 
 import annotate
 from annotate.api.caller import Caller, Facts
-from annotate.cli.commands import Typed
+from annotate.cli.parsing import Typed
 from annotate.errors import AnnotateError, as_flag
 from annotate.files import Sheet
 from annotate.files.writing import write_csv

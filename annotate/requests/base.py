@@ -55,12 +55,22 @@ class Field(NamedTuple):
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)
 class Request:
-    """Each subclass is a frozen dataclass. A field is `name: Annotated[kind, "What it means."] = default`."""
+    """Each subclass is a dataclass. A field is `name: Annotated[kind, "What it means."] = default`.
+
+    They share these methods, since generating some for each would slow every command.
+    """
 
     def __init_subclass__(cls, kw_only: bool = True) -> None:
         summary = cls.__doc__
         cls.__doc__ = cls.__name__  # Or `dataclass` would take time to make one up.
-        dataclass(frozen=True, kw_only=kw_only, repr=False, eq=False)(cls).__doc__ = summary
+        dataclass(init=False, kw_only=kw_only, repr=False, eq=False)(cls).__doc__ = summary
+
+    def __init__(self, **values: object) -> None:
+        vars(self).update(values)
+        self.__post_init__()
+
+    def __post_init__(self) -> None:
+        """Refuse fields that do not go together."""
 
     def at_most_one_of(self, *names: str) -> None:
         if sum(bool(getattr(self, name)) for name in names) > 1:

@@ -90,7 +90,7 @@ def _test(workspace: Workspace) -> None:
     if test is None:
         layout = Layout(text_columns=TEST_ITEMS, scored=("Multiple choice",))
         rubrics = {item: str(DATA / "items" / f"{item}.toml") for item in TEST_ITEMS}
-        request = CreateTest(str(DATA / "answers.csv"), rubric=rubrics, batch_size=10)
+        request = CreateTest(essays=str(DATA / "answers.csv"), rubric=rubrics, batch_size=10)
         test = workspace.create_exam(creating.read(TEST, Source(request.essays), layout, None, request))
         test.set_goal(TEST_GOAL, of="total")
     table = read_table(Source(str(DATA / "answer_labels.csv")))

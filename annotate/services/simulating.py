@@ -18,6 +18,7 @@ from annotate.files.corpora import Dataset
 from annotate.parallel import Progress, Workers
 from annotate.services import lanes
 from annotate.services.training import saved_model
+from annotate.simulation import comparison, whole_plan
 from annotate.simulation.comparison import Plan
 from annotate.simulation.whole_plan import Rehearsals
 from annotate.store import Store, connection, jobs, simulations
@@ -53,9 +54,6 @@ def start(store: Store, dataset: Dataset, asked: Plan | Rehearsals) -> int:
 
 
 def run(store: Store, simulation_id: int, progress: Progress) -> None:
-    # Their charts take half a second to import, which rounds can do without.
-    from annotate.simulation import comparison, whole_plan
-
     with store.reading() as db:
         stored = simulations.request(db, simulation_id)
     if stored is None:

@@ -7,10 +7,11 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 
 from annotate.errors import AnnotateError, name_fields_by
 from annotate.parallel import HERE, Progress, Workers
-from annotate.services import field_labels, lanes, simulating
+from annotate.services import field_labels, lanes
 from annotate.services.delivery import settling
 from annotate.services.exams import balancing
 from annotate.services.review import alerts, detecting, flagging
@@ -46,7 +47,7 @@ TASKS: dict[str, Callable[[Store, int, Progress], None]] = {
     lanes.SCREEN: flagging.screen_all,
     lanes.WATCH: alerts.search,
     lanes.BALANCE: balancing.run,
-    lanes.SIMULATE: simulating.run,
+    lanes.SIMULATE: lambda *job: import_module("annotate.services.simulating").run(*job),  # It is slow to import.
 }
 
 log = logging.getLogger(__name__)

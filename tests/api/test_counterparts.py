@@ -6,12 +6,11 @@ import warnings
 import zipfile
 
 import pytest
-import typer
 
 import annotate
 from annotate import AnnotateError, Project, Test, Workspace
-from annotate.cli import app
 from annotate.errors import as_flag
+from tests.command_line import every_command
 
 # Where one command stands for several methods, or has another name.
 METHODS = {
@@ -32,15 +31,7 @@ ONLY_IN_COMMANDS = {
 ONLY_IN_PYTHON = {"init": {"name", "text_column"}, "export": {"file", "sheet"}, "demo": {"url"}}
 
 
-def commands(group, prefix=""):
-    for name, command in group.commands.items():
-        if hasattr(command, "commands"):
-            yield from commands(command, f"{name} ")
-        else:
-            yield f"{prefix}{name}", command
-
-
-COMMANDS = dict(commands(typer.main.get_command(app)))
+COMMANDS = every_command()
 
 
 def methods_of(command):

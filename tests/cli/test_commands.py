@@ -1,20 +1,20 @@
 import json
+import re
 import subprocess
 import sys
 from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
-import typer
 from distributed import LocalCluster
 
 import annotate
 from annotate import parallel
-from annotate.cli import app
 from annotate.files import Source
 from annotate.files.reading import read_table
 from annotate.services.exports.demo_label import FINISHED, NAME
 from annotate.store import essays
+from tests.command_line import every_command
 from tests.helpers import DEMO, LABELS, ROOT, write_csv
 
 
@@ -197,7 +197,10 @@ def test_the_demo_has_a_curve_and_a_waiting_round_and_is_built_once(cli):
     assert json.loads(cli("status", "ws", "--project", NAME, "--json").out) == status
 
 
-@pytest.mark.parametrize(("module", "heavy"), [("annotate.cli", "numpy"), ("app", "torch"), ("app", "sklearn")])
+@pytest.mark.parametrize(
+    ("module", "heavy"),
+    [("annotate.cli", "numpy"), ("annotate.api.workspace", "altair"), ("app", "torch"), ("app", "sklearn")],
+)
 def test_what_starts_often_imports_nothing_heavy(module, heavy):
     code = f"import sys, {module}; print({heavy!r} in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).strip() == "False"
@@ -205,12 +208,7 @@ def test_what_starts_often_imports_nothing_heavy(module, heavy):
 
 def test_every_command_and_option_is_documented():
     manual = (ROOT / "docs" / "commands.md").read_text("utf-8")
-
-    def check(command, name):
-        assert f"`{name}" in manual
-        for parameter in command.params:
-            assert all(option in manual for option in parameter.opts if option.startswith("-")), (name, parameter.opts)
-        for child, each in getattr(command, "commands", {}).items():
-            check(each, f"{name} {child}")
-
-    check(typer.main.get_command(app), "annotate")
+    for name, command in every_command().items():
+        assert f"annotate {name}" in manual
+        options = [option for parameter in command.params for option in parameter.opts if option.startswith("-")]
+        assert [option for option in options if not re.search(rf"{option}(?![\w-])", manual)] == []

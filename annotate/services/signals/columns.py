@@ -9,7 +9,7 @@ from itertools import compress
 from pathlib import Path
 
 import numpy as np
-from scipy import stats
+import pandas as pd
 
 from annotate.arrays import Floats
 from annotate.domain import Entry, Project, Rubric, plain
@@ -308,5 +308,10 @@ def _signs(column: Column, ranks: Sequence[int | None], lengths: Floats) -> Iter
     gaps = np.concatenate([np.diff(own) for own in by_text.values()])
     if len(gaps) >= FEWEST_PAIRS and np.mean(gaps**2) > values.var():
         yield "students who wrote the very same text have quite different numbers"
-    elif np.ptp(lengths[known]) and abs(stats.spearmanr(values, lengths[known]).statistic) < LEAST_CORRELATION:
+    elif np.ptp(lengths[known]) and abs(_rank_correlation(values, lengths[known])) < LEAST_CORRELATION:
         yield "it has next to nothing to do with the answers' length, unlike nearly every score"
+
+
+def _rank_correlation(one: Floats, other: Floats) -> float:
+    """Spearman's. SciPy's own would add a third of a second to the start of every command."""
+    return pd.Series(one).rank().corr(pd.Series(other).rank())
