@@ -139,7 +139,7 @@ def _pairs(value: Any) -> dict[str, str]:
     return dict(pair.split("=", 1) for pair in pairs)
 
 
-def _percent(value: object) -> float:
+def _share(value: object) -> float:
     """With or without its sign."""
     try:
         number = float(_text(value).replace(",", ".").strip().removesuffix("%"))
@@ -147,11 +147,6 @@ def _percent(value: object) -> float:
         number = float("nan")
     if not isfinite(number):
         raise ValueError(f"give a percentage, such as 10, and not {str(value)[:40]!r}")
-    return number
-
-
-def _share(value: object) -> float:
-    number = _percent(value)
     if 0 < number <= 1 and "%" not in str(value):
         raise ValueError(f"that could be {number:g}% or {100 * number:g}%. Write which, with its sign")
     return number
@@ -168,6 +163,5 @@ _CHECKS: dict[object, Callable[[Any], object]] = {
     Kind.BY_ITEM: _by_item,
     Kind.PAIRS: _pairs,
     Kind.COUNT: lambda value: _adapter(PositiveInt).validate_python(value),
-    Kind.PERCENT: _percent,
     Kind.SHARE: _share,
 }

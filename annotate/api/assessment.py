@@ -405,6 +405,8 @@ class Assessment:
 
     @method(requests.FeedbackPages)
     def feedback_pages(self, request: requests.FeedbackPages) -> None:
+        if Path(request.out).suffix.lower() != ".zip":
+            raise AnnotateError(f"{request.out}: the pages come as a zip, so give a name that ends in .zip.", "out")
         self._output(request).document(self._handle.feedback_pages(), request.out)
         status = self._handle.status()
         warn(*self._handle.feedback_warnings(), *status.export_warnings())

@@ -188,7 +188,8 @@ def predict(typed: Typed) -> None:
 
 def erase(typed: Typed) -> None:
     assessment = _assessment(typed)
-    _confirm(assessment, typed, f"erases the essay {typed['essay_id']!r} of {assessment._handle.name!r}")
+    whose = typed.get("item", assessment._handle.name)
+    _confirm(assessment, typed, f"erases the essay {typed['essay_id']!r} of {whose!r}")
     note(assessment.erase(**typed))
 
 

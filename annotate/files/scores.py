@@ -42,6 +42,7 @@ class Mark:
     scorer: str = ""  # Where the file names one for each row.
     purpose: str = ""
     student_comment: str = ""
+    item: str = ""
 
     @property
     def is_empty(self) -> bool:
@@ -181,6 +182,7 @@ class _Layout:
             comment=self.cell(cells, "comment") or self.cell(cells, "comments"),
             student_comment="" if self.for_student is None else cells[self.for_student].strip(),
             text=self.cell(cells, "essay") if has_essays else "",
+            item=self.cell(cells, "item"),
         )
         if self.is_list_of_reads:
             return replace(mark, scorer=self.cell(cells, "scorer"), purpose=_PURPOSES[self.cell(cells, "purpose")])

@@ -21,8 +21,7 @@ class Kind(Enum):
     BY_ITEM = auto()  # One value for all items, a list in their order, or a value for each by name.
     PAIRS = auto()  # A dict. A command takes KEY=VALUE once for each.
     COUNT = auto()  # A whole number from 1.
-    PERCENT = auto()
-    SHARE = auto()  # A percentage that could be mistaken for a fraction.
+    SHARE = auto()  # A percentage, which must not be mistaken for a fraction.
 
 
 File = Annotated[Any, Kind.FILE]
@@ -35,7 +34,6 @@ Word = Annotated[Any, Kind.WORD]
 ByItem = Annotated[Any, Kind.BY_ITEM]
 Pairs = Annotated[Any, Kind.PAIRS]
 Count = Annotated[Any, Kind.COUNT]
-Percent = Annotated[Any, Kind.PERCENT]
 Share = Annotated[Any, Kind.SHARE]
 
 
@@ -141,7 +139,5 @@ class Aim(Request):
         None
     )
     of: Annotated[Word, "The kind of goal: standard, delivered or machine. In a test, also total or items."] = None
-    differ: Annotated[Percent, "The goal: at most this percentage of students get another score than a person's."] = (
-        None
-    )
+    differ: Annotated[Share, "The goal: at most this percentage of students get another score than a person's."] = None
     budget: Annotated[int | None, "Reads in all; 0 for no limit."] = None

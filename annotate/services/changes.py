@@ -42,7 +42,7 @@ class Change:
 
 
 def _until_frozen(what: str, sets_off: tuple[str, ...] = (), cancels: tuple[str, ...] = ()) -> Change:
-    return Change(sets_off, cancels, f"The project is frozen. Reopen it to {what}.")
+    return Change(sets_off, cancels, f"Reopen it to {what}.")
 
 
 def _remodelling(change: Change) -> Change:
@@ -119,7 +119,7 @@ def again(kind: str) -> Change:
 
 def check(project: Project, change: Change) -> None:
     if change.refusal and project.is_frozen:
-        raise AnnotateError(change.refusal)
+        raise AnnotateError(f"The {'test' if project.item else 'project'} is frozen. {change.refusal}")
 
 
 def set_off(db: Database, project_id: int, change: Change) -> None:
@@ -222,7 +222,7 @@ class AssessmentEdit:
             for sentence in item.said[spoken:]:
                 speakers.setdefault(sentence, []).append(item.project.short_name)
         self._refuse(refusals)
-        for sentence, names in speakers.items():
+        for sentence, names in sorted(speakers.items(), key=lambda said: len(said[1]) < len(self.items)):
             self.tell(self._about(names, sentence))
         return [item for item in self.items if item.project.short_name not in refusals]
 
@@ -243,7 +243,7 @@ class AssessmentEdit:
 
     @property
     def outcome(self) -> Outcome:
-        return Outcome(" ".join(self._said)) if self._said else UNCHANGED
+        return Outcome(("\n" if len(self.items) > 1 else " ").join(self._said)) if self._said else UNCHANGED
 
     @property
     def question(self) -> Unconfirmed | None:

@@ -133,14 +133,17 @@ class ExamHandle(Handle):
     def add(
         self, source: Source, columns: Columns = (None, None), *, preview: bool = False, resubmitted: Choice = None
     ) -> Added:
-        if any(columns) or source.question:
+        if columns[1] or source.question:
             raise which_item(self.projects)
         with self.store.reading() as db:
-            new = files.arrival(db, self.id, source, resubmitted)
+            new = files.arrival(db, self.id, source, resubmitted, columns[0])
         resubmissions.check(resubmitted, new.receipt.resubmitted, preview)
         if preview:
             return new.receipt
-        with self._offering(lambda agreed: agreed.add(source, resubmitted=resubmitted).counts), self._editing() as edit:
+        with (
+            self._offering(lambda agreed: agreed.add(source, columns, resubmitted=resubmitted).counts),
+            self._editing() as edit,
+        ):
             receipt = files.add(edit, new)
         self._follow_up(SCORES)
         return receipt

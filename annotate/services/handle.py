@@ -1,7 +1,7 @@
 """An assessment, with a method for each thing that a lead does. Pages, commands and the API all call it."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import suppress
 from functools import partial
 from itertools import chain
 from typing import Any, TypeVar
@@ -41,7 +41,7 @@ from annotate.services.progress import essay_views, goal, state
 from annotate.services.progress.essay_views import Found, Query
 from annotate.services.receipts import Receipt
 from annotate.services.review import alerts, detecting, review_queue
-from annotate.services.scope import Scope, changes_each, changes_one, looks_at, queries
+from annotate.services.scope import Scope, changes_each, changes_one, looks_at, moves_each, queries
 from annotate.services.scoring import access, adjudication, by_file, examples, matching, rules, scorers
 from annotate.services.scoring.by_file import Recorded
 from annotate.services.signals import asking, columns, consent
@@ -264,6 +264,7 @@ class Handle(Scope):
 
     def add_essays(self, file: EssayFile, *, preview: bool = False, resubmitted: Choice = None) -> late_essays.Added:
         arrival = self._query(lambda db, project: late_essays.arrival(db, project.id, file, resubmitted))
+        arrival = self._query(late_essays.for_one_item, arrival)
         resubmissions.check(resubmitted, arrival.changed, preview)
         if preview:
             return arrival.receipt
@@ -287,14 +288,10 @@ class Handle(Scope):
         self._follow_up()
         return outcome
 
-    def _asking(self, edit: AssessmentEdit) -> AbstractContextManager[object]:
-        """Around a change that may move more than the items' own scores."""
-        return nullcontext()
-
     # Settings and rounds
 
     set_goal = changes_each(goal.change)
-    set_rules = changes_each(rules.change)
+    set_rules = moves_each(rules.change)
     close_round = changes_each(rounds.close_early)
     set_aside = changes_one(rounds.set_aside)
 
@@ -332,7 +329,7 @@ class Handle(Scope):
 
     def oversee(self, action: str, name: str) -> Outcome:
         """One of `oversight.ACTIONS`, on the scorer of this name."""
-        return self._change_each(rules.ACTIONS[action], name)
+        return self._move_each(rules.ACTIONS[action], name)
 
     def second_looks(self) -> slips.SecondLooks:
         """Disputes and likely slips. In the server, the slips are None until a worker has searched."""
@@ -423,7 +420,7 @@ class Handle(Scope):
 
     score_blanks = changes_each(freezing.score_blanks_asking)
     freeze = changes_each(freezing.freeze, after=SCORES)
-    rescore = changes_each(freezing.rescore, after=SCORES)
+    rescore = moves_each(freezing.rescore, after=SCORES)
     reopen = changes_each(freezing.reopen)
     drop_second_reads = changes_each(auditing.drop_second_reads)
 

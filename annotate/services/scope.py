@@ -1,7 +1,7 @@
 """The items that an operation works on, and how it looks at them and changes them."""
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from typing import ClassVar, Concatenate, ParamSpec, Self, TypeVar
 
@@ -110,6 +110,19 @@ class Scope:
     def _change_each(self, act: Act[Arguments], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Outcome:
         return self._change(lambda edit: edit.each(act, *args, **kwargs))
 
+    def _move_each(self, act: Act[Arguments], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Outcome:
+        """For a change that may move scores which are out."""
+
+        def asking(edit: AssessmentEdit) -> None:
+            with self._asking(edit):
+                edit.each(act, *args, **kwargs)
+
+        return self._change(asking)
+
+    def _asking(self, edit: AssessmentEdit) -> AbstractContextManager[object]:
+        """Around a change that may move more than the items' own scores."""
+        return nullcontext()
+
     @contextmanager
     def _offering(self, again: Callable[[Self], object]) -> Iterator[None]:
         """If the change inside asks a question, `again` can repeat it with a yes to just that."""
@@ -166,6 +179,10 @@ def changes_all(
 
 def changes_each(act: Act[Arguments], after: str = NOTHING) -> Callable[Concatenate[Scope, Arguments], Outcome]:
     return lambda scope, /, *args, **kwargs: scope._after(after)._change_each(act, *args, **kwargs)
+
+
+def moves_each(act: Act[Arguments], after: str = NOTHING) -> Callable[Concatenate[Scope, Arguments], Outcome]:
+    return lambda scope, /, *args, **kwargs: scope._after(after)._move_each(act, *args, **kwargs)
 
 
 def changes_one(act: Act[Arguments], after: str = NOTHING) -> Callable[Concatenate[Scope, Arguments], Outcome]:

@@ -92,7 +92,8 @@ class Workspace:
         if not every:
             raise AnnotateError("This workspace has no project yet. Create one with `annotate init`.")
         cause = "This workspace has several projects" if name is None else f"There is no project {name!r}"
-        raise AnnotateError(f"{cause}; choose with {option('project')} from {_listed(every)}.", "project")
+        whole = f" For a whole test, give {option('test')}." if any(each.item for each in every) else ""
+        raise AnnotateError(f"{cause}; choose with {option('project')} from {_listed(every)}.{whole}", "project")
 
     def exam(self, name: str | None = None) -> ExamHandle:
         """The test of this name, or the only one."""

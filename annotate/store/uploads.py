@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -38,7 +38,16 @@ class Upload(NamedTuple):
         return self.part_of or self.id
 
 
-def add(db: Database, project: Project, kind: str, name: str, digest: str, actor: str, scorer: str = "") -> int:
+def add(
+    db: Database,
+    project: Project,
+    kind: str,
+    name: str,
+    digest: str,
+    actor: str,
+    scorer: str = "",
+    part_of: int | None = None,
+) -> int:
     return insert(
         db,
         "uploads",
@@ -48,6 +57,7 @@ def add(db: Database, project: Project, kind: str, name: str, digest: str, actor
         digest=digest,
         scorer=scorer,
         actor=actor,
+        part_of=part_of,
         freeze=project.freezes if project.is_frozen else 0,
         created_at=time.time(),
     )
@@ -69,9 +79,8 @@ def of_project(db: Database, project_id: int) -> list[Upload]:
     return [Upload(*row) for row in db.execute(sql, [project_id])]
 
 
-def join(db: Database, upload_ids: Sequence[int]) -> None:
-    """They came in one file, which takes the number of the first."""
-    db.conn.executemany("UPDATE uploads SET part_of = ? WHERE id = ?", [(upload_ids[0], id_) for id_ in upload_ids[1:]])
+def standing_parts(db: Database, number: int) -> int:
+    return db.value("SELECT count(*) FROM uploads WHERE ?1 IN (id, part_of) AND NOT undone", number)
 
 
 def note_scored_elsewhere(db: Database, upload_id: int, changed: ChangedScores) -> None:

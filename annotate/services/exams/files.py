@@ -87,22 +87,21 @@ def _by_columns(
 
 def record_scores(edit: AssessmentEdit, matched: Matched, scorer: str) -> Recorded:
     """Store all the scores as one upload, or none."""
-    made = {}
+    made, number = {}, None
     for item in edit.items:
         file, rows = matched.get(item.project.id, (None, []))
         if file and not all(mark.is_empty for mark in file.marks):
-            made[item.project.short_name] = by_file.record(item, file, rows, scorer, is_of_a_test=True)
+            part = by_file.record(item, file, rows, scorer, is_of_a_test=True, part_of=number)
+            made[item.project.short_name], number = part, number or part.upload
     if not made:
         raise AnnotateError(f"{next(iter(matched.values()))[0].name} has no scores in it.")
-    parts = [receipt.upload for receipt in made.values() if receipt.upload]
-    uploads.join(edit.db, parts)
     counts = [f"{item}: {own.counts}" for item, own in made.items()]
     shown = [[row[0], item, row[1]] for item, own in made.items() for row in own.first_rows.rows][:FIRST_ROWS]
     doubts = [Doubt(f"{item}: {doubt.text}", doubt.grave) for item, own in made.items() for doubt in own.doubts]
     columns = " ".join(dict.fromkeys(own.columns for own in made.values()))
     tally = sum((own.tally for own in made.values()), Counter[str]())
     first_rows = Sheet(["Essay", "Item", "Score"], shown)
-    return Recorded(columns, "\n".join(counts), first_rows, doubts, min(parts, default=None), tally=tally)
+    return Recorded(columns, "\n".join(counts), first_rows, doubts, number, tally=tally)
 
 
 @dataclass(frozen=True)
@@ -115,12 +114,13 @@ class Newcomers:
     receipt: Added
 
 
-def arrival(db: Database, exam_id: int, source: Source, choice: Choice) -> Newcomers:
+def arrival(db: Database, exam_id: int, source: Source, choice: Choice, id_column: str | None = None) -> Newcomers:
     """The table is read as the test's first was. It may lack items, and may have students who are there already."""
     exam, items = exams.get(db, exam_id), {each.short_name: each for each in projects.of_exam(db, exam_id)}
     layout = exam.layout
     if layout.id_column is None:
         raise AnnotateError("This test's students have no ids, so late ones cannot be told from them. Make a new test.")
+    layout = replace(layout, id_column=id_column or layout.id_column)
     table = read_export(source, layout.headings)
     by_heading = {each.headings.text: name for name, each in items.items() if each.headings}
     if not layout.item_column:
@@ -192,17 +192,17 @@ def add(edit: AssessmentEdit, new: Newcomers) -> Added:
     is_replacing = any(before not in (None, after) for own in changed.values() for before, after in own.values())
     if is_replacing and any(item.project.is_frozen for item in edit.items):
         raise AnnotateError("The test is frozen. Reopen it to change a score from elsewhere.")
-    arriving = [item for item in edit.items if item.project.id in new.arrivals]
-    parts = [part for item in arriving if (part := late_essays.add(item, new.arrivals[item.project.id]).upload)]
-    if changed and not parts:
-        parts = [uploads.add(db, first.project, uploads.ESSAYS, new.file.name, "", first.actor)]
-        uploads.finish(db, parts[0], new.receipt.counts)
+    number = None
+    for item in edit.items:
+        if item.project.id in new.arrivals:
+            number = late_essays.add(item, new.arrivals[item.project.id], part_of=number).upload or number
+    if changed and not number:
+        number = uploads.add(db, first.project, uploads.ESSAYS, new.file.name, "", first.actor)
+        uploads.finish(db, number, new.receipt.counts)
     with totals.asking(edit) if changed else nullcontext():
         exams.put_students(db, edit.exam.id, new.students)
     if new.students:
         edit.make(changes.TOTAL, f"Added {new.file.name} to the test. {new.receipt.counts}")
-    if not parts:
-        return new.receipt
-    uploads.join(db, parts)
-    uploads.note_scored_elsewhere(db, parts[0], changed)
-    return replace(new.receipt, upload=parts[0])
+    if number:
+        uploads.note_scored_elsewhere(db, number, changed)
+    return replace(new.receipt, upload=number)

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from annotate import parallel
 from annotate.domain import Entry, Project, plain
 from annotate.engine.sampling import identity
-from annotate.errors import AnnotateError, option
+from annotate.errors import AnnotateError, option, some
 from annotate.files import Source, Table
 from annotate.files.columns import NO_ID, Columns, find_columns, question_column
 from annotate.files.essays import Essay, EssayFile, is_blank
@@ -165,6 +165,22 @@ def arrival(db: Database, project_id: int, file: EssayFile, choice: Choice = Non
     return Arrival(file, digest, fresh, entries, ranks, replaces, described, choice, doubts)
 
 
+def for_one_item(db: Database, project: Project, new: Arrival) -> Arrival:
+    """A student who is new to the test would get a total from this item alone."""
+    items = projects.of_exam(db, project.item.exam_id) if project.item else []
+    others = [item for item in items if item.id != project.id]
+    known = {entry.name for item in others for entry in essays.entries(db, item.id)}
+    if not others or not (strangers := [essay for essay in new.fresh if essay.id not in known]):
+        return new
+    filled = {plain(heading) for essay in strangers for heading, cell in essay.other.items() if cell.strip()}
+    if answered := [item.short_name for item in others if item.headings and plain(item.headings.text) in filled]:
+        raise AnnotateError(
+            f"{new.file.name} has new students' answers to {some(answered)} too. Add it to the whole test."
+        )
+    doubt = f"These students have no answer to the test's other items: {some([essay.id for essay in strangers])}."
+    return replace(new, doubts=[*new.doubts, doubt])
+
+
 def _kept_apart(db: Database, project: Project, entries: Sequence[Entry]) -> set[int | None]:
     """Ranks whose machine score is out. A late copy counts as another text, or its read would change that score."""
     if not project.is_out:
@@ -173,7 +189,7 @@ def _kept_apart(db: Database, project: Project, entries: Sequence[Entry]) -> set
     return {entry.rank for entry in entries if entry.id in given} - Ledger.load(db, project).begun
 
 
-def add(edit: Edit, new: Arrival) -> Added:
+def add(edit: Edit, new: Arrival, part_of: int | None = None) -> Added:
     """In one transaction, so that a kill or a full disk leaves none of them."""
     db, project, receipt = edit.db, edit.project, new.receipt
     note_new_files(db, essays.entries(db, project.id), new.file.essays)
@@ -181,7 +197,7 @@ def add(edit: Edit, new: Arrival) -> Added:
         return receipt
     if essays.entries(db, project.id) != new.entries:
         raise AnnotateError("The project's essays changed meanwhile, so nothing was added. Try again.")
-    upload_id = uploads.add(db, project, uploads.ESSAYS, new.file.name, new.digest, edit.actor)
+    upload_id = uploads.add(db, project, uploads.ESSAYS, new.file.name, new.digest, edit.actor, part_of=part_of)
     ranks, count = dict(new.ranks), essays.rank_count(db, project.id)
     for old in new.replaces.values():
         _make_way(db, project.id, old)
@@ -196,14 +212,14 @@ def add(edit: Edit, new: Arrival) -> Added:
             _note_copy(db, project.id, essay_id, rank)
     columns.store_late(db, project, new.fresh)
     uploads.finish(db, upload_id, receipt.counts)
-    edit.make(changes.ADD_ESSAYS, f"Added {new.file.name}, as upload {upload_id}. {receipt.counts}")
+    edit.make(changes.ADD_ESSAYS, f"Added {new.file.name}, as upload {part_of or upload_id}. {receipt.counts}")
     if any(entry.rank is not None for entry in new.replaces.values()):
         leases.take_back(
             db, essays.ids_by_rank(db, project.id, list(stored_resubmissions.superseded_ranks(db, project.id)))
         )
         rounds.after_reads(db, project)
     rounds.open_if_none(db, project)
-    return replace(receipt, upload=upload_id)
+    return replace(receipt, upload=part_of or upload_id)
 
 
 def _make_way(db: Database, project_id: int, old: Entry) -> None:

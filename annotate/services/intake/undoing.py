@@ -34,7 +34,7 @@ Around = Callable[[AssessmentEdit], AbstractContextManager[object]]
 def listing(db: Database, items: Sequence[Project]) -> list[Upload]:
     """Oldest first. A file that went to several items is there once, with what each got."""
     if len(items) == 1:
-        return uploads.of_project(db, items[0].id)
+        return [upload._replace(id=upload.number) for upload in uploads.of_project(db, items[0].id)]
     files: dict[int, list[Upload]] = {}
     for item in items:
         for part in uploads.of_project(db, item.id):
@@ -44,9 +44,8 @@ def listing(db: Database, items: Sequence[Project]) -> list[Upload]:
 
 def _joined(number: int, parts: Sequence[Upload]) -> Upload:
     standing = [part for part in parts if not part.undone]
-    return parts[0]._replace(
-        id=number, summary=" ".join(part.summary for part in standing or parts), undone=not standing
-    )
+    summaries = (part.summary + " That was undone." * bool(standing and part.undone) for part in parts)
+    return parts[0]._replace(id=number, summary=" ".join(summaries), undone=not standing)
 
 
 def sheet(listed: Sequence[Upload]) -> Sheet:
@@ -77,14 +76,15 @@ def undo(
 
 
 def _parts(db: Database, project_ids: Sequence[int], number: int) -> list[Upload]:
-    """Those that still stand. Any part's id names the whole file."""
-    every = [upload for project_id in project_ids for upload in uploads.of_project(db, project_id)]
-    named = next((upload for upload in every if number in (upload.id, upload.number)), None)
-    if named is None:
+    """Those that still stand."""
+    every = [part for each in project_ids for part in uploads.of_project(db, each) if part.number == number]
+    if not every:
         raise AnnotateError(f"There is no upload {number} here.", "upload")
-    if standing := [upload for upload in every if upload.number == named.number and not upload.undone]:
-        return standing
-    raise AnnotateError(f"Upload {number} was undone already.")
+    if not (standing := [part for part in every if not part.undone]):
+        raise AnnotateError(f"Upload {number} was undone already.")
+    if standing[0].kind == uploads.ESSAYS and len(standing) < uploads.standing_parts(db, number):
+        raise AnnotateError(f"Upload {number} brought answers to other items too. Undo it for the whole test.")
+    return standing
 
 
 def _undo_part(edit: Edit, parts: Mapping[int, Upload], texts: list[str]) -> None:

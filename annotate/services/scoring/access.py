@@ -142,9 +142,8 @@ def set_member(edit: Edit, name: str, member: bool) -> None:
     else:
         people.leave(edit.db, person.id, edit.project.id)
         leases.release(edit.db, person.id, edit.project.id)
-    edit.make(
-        changes.ACCESS, f"Put {person.name} on the project." if member else f"Took {person.name} off the project."
-    )
+    noun = "item" if edit.project.item else "project"
+    edit.make(changes.ACCESS, f"Put {person.name} on the {noun}." if member else f"Took {person.name} off the {noun}.")
     if not member and any(each.person == person and not each.has_link for each in roster(edit.db, edit.project.id)):
         edit.tell(f"{person.name} has no link, so still shows as scoring: files can be recorded under that name.")
 

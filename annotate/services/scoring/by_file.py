@@ -9,6 +9,7 @@ import numpy as np
 from annotate.domain import UNSETTLED, Judgement, Person, Project, Purpose, Rubric, plain, resolution
 from annotate.errors import AnnotateError, option, some
 from annotate.files import Sheet, Source
+from annotate.files.answers import find_item
 from annotate.files.columns import Habits
 from annotate.files.scores import BY_RULING, SETTLED, ScoreFile, read_scores
 from annotate.services import changes, receipts, rounds
@@ -63,7 +64,21 @@ def read(
     habits = Habits(known.id if known else None, known.scores if known else (), others)
     file = read_scores(source, project.rubric, id_column, score_columns, adjudicating, habits)
     check_not_signals(file, outside)
-    return file
+    return _of_this_item(db, project, file) if project.item else file
+
+
+def _of_this_item(db: Database, project: Project, file: ScoreFile) -> ScoreFile:
+    """A batch of the whole test will do, as long as no other item's rows are filled in."""
+    assert project.item
+    names = [item.short_name for item in projects.of_exam(db, project.item.exam_id)]
+    named = {cell: find_item(names, cell) for cell in {mark.item for mark in file.marks} if cell}
+    others = {cell for cell, name in named.items() if name not in (None, project.short_name)}
+    if stray := next((mark for mark in file.marks if mark.item in others and not mark.is_empty), None):
+        raise AnnotateError(
+            f"{stray.where}: that score is for {named[stray.item]!r}, and not for {project.short_name!r}. "
+            "Record the file for the whole test."
+        )
+    return replace(file, marks=[mark for mark in file.marks if mark.item not in others])
 
 
 def check_not_signals(file: ScoreFile, outside: Sequence[str]) -> None:
@@ -85,15 +100,18 @@ def record(
     *,
     is_first_file: bool = False,
     is_of_a_test: bool = False,
+    part_of: int | None = None,
 ) -> Recorded:
     """Store all the scores, or none. The file that a project begins with was no batch, so it raises no doubts.
 
-    A file for a whole test names each score's item, so it cannot be another item's batch.
+    A file for a whole test names each score's item, so it cannot be another item's batch. It is
+    `part_of` the upload that it made for an earlier item.
     """
     db, project = edit.db, edit.project
     scorer = scorer if all(row.mark.scorer for row in rows) else clean_name(scorer, "scorer")
     asked, were_set_aside = _asked_for(db, project), essays.set_aside_ranks(db, project.id)
-    upload_id = uploads.add(db, project, uploads.SCORES, file.name, matching.digest(rows), edit.actor, scorer)
+    upload_id = uploads.add(db, project, uploads.SCORES, file.name, matching.digest(rows), edit.actor, scorer, part_of)
+    number = part_of or upload_id
     outcomes = [_store_row(edit, row, scorer, upload_id) for row in rows]
     empty = sum(mark.is_empty for mark in file.marks)
     unused = {EMPTY: empty, NO_ESSAY: len(file.marks) - len(rows) - empty, LEFT_OUT: file.left_out}
@@ -113,9 +131,7 @@ def record(
     is_news = set(outcomes) != {UNCHANGED}
     if is_news:
         uploads.finish(db, upload_id, counts, essays.set_aside_ranks(db, project.id) - were_set_aside)
-        edit.make(
-            changes.RECORD, f"Recorded {file.name} for {scorer or 'its scorers'}, as upload {upload_id}. {counts}"
-        )
+        edit.make(changes.RECORD, f"Recorded {file.name} for {scorer or 'its scorers'}, as upload {number}. {counts}")
         _remember_columns(db, project, file)
         rounds.after_reads(db, project)
     else:
@@ -125,7 +141,7 @@ def record(
     if overruled := [entry.name for entry in changed if entry.id in ruled]:
         counts += f" These keep the score of their regrade: {some(overruled)}."
     shown = _first_rows(project.rubric, rows)
-    return Recorded(file.columns, counts, shown, doubts, upload_id if is_news else None, tally=tally)
+    return Recorded(file.columns, counts, shown, doubts, number if is_news else None, tally=tally)
 
 
 def nothing(file: ScoreFile) -> Recorded:

@@ -83,7 +83,7 @@ def doubts(
     for earlier in uploads.of_project(db, project_id) if len(rows) >= MIN_ROWS_TO_BE_A_COPY else ():
         if earlier.digest == own and not earlier.undone and earlier.scorer.casefold() != scorer.casefold():
             text = (
-                f"Exactly these scores were recorded for {earlier.scorer!r}, in upload {earlier.id}. Under another "
+                f"Exactly these scores were recorded for {earlier.scorer!r}, in upload {earlier.number}. Under another "
                 "name they count as second reads that agree perfectly."
             )
             yield Doubt(text, grave=bool(unasked) and _could_be_one_name(scorer, earlier.scorer))

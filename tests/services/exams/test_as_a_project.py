@@ -122,3 +122,39 @@ def test_new_answers_are_predicted_by_each_item_as_its_saved_model_would(finishe
     predicted = finished.predict(new)
     assert list(predicted["item"].unique()) == ITEMS
     assert list(annotate.predict(model, new, item="Ramp")["essay_id"]) == list(new["student_id"])
+
+
+def test_one_item_takes_no_other_items_scores(test):
+    batch = test.batch().drop(columns="essay")
+    of_plants = batch.assign(score=[1 if item == "Plants" else None for item in batch["item"]])
+    with pytest.raises(AnnotateError, match="is for 'Plants', and not for 'Ramp'"):
+        test.record(of_plants, scorer="Ann", item="Ramp", confirm=True)
+    test.record(of_plants, scorer="Ann", item="Plants", confirm=True)
+    assert set(test.export(reads=True)["item"]) == {"Plants"}
+
+
+def test_a_file_has_one_number_everywhere(test):
+    test.record(test.batch().groupby("item").head(3).assign(score=1), scorer="Ann")
+    assert list(test.uploads(item="Plants")["upload"]) == [1]
+    assert all("as upload 1." in action for action in test.export(log=True)["action"] if "as upload" in action)
+    with pytest.raises(AnnotateError, match="no upload 2"):
+        test.undo(2)
+    test.undo(1, item="Ramp")
+    assert "That was undone." in test.uploads()["stored"].item()
+
+
+def test_late_students_come_and_go_with_all_their_answers(finished):
+    late = ANSWERS.tail(2)
+    with pytest.raises(AnnotateError, match="Add it to the whole test"):
+        finished.add(late, item="Ramp")
+    receipt = finished.add(late.rename(columns={"student_id": "Pupil"}), id_column="Pupil")
+    assert len(science.export(finished)) == len(CLASS) + 2
+    with pytest.raises(AnnotateError, match="Undo it for the whole test"):
+        finished.undo(receipt.upload, item="Ramp", confirm=True)
+
+
+def test_a_rule_that_moves_scores_asks_about_the_totals(finished):
+    science.export(finished)
+    [scorer] = set(finished.export(reads=True)["scorer"]) - {"Python"}
+    with pytest.raises(Unconfirmed, match="whose total would change"):
+        finished.team(withdraw=scorer)
