@@ -67,10 +67,13 @@ class NotInItem(AnnotateError):
 
 
 class Unconfirmed(AnnotateError):
-    """A change that waits for the person's yes. `rows`, under a header, have each id with its old and new score."""
+    """A change that waits for the person's yes. `rows`, under a header, have each id with its old and new score.
+
+    A fourth column has the answer, where the person is to look at it.
+    """
 
     def __init__(self, question: str, rows: Sequence[Sequence[str]] = ()) -> None:
-        first = "; ".join(f"{name} from {was} to {now}" for name, was, now in rows[1:11])
+        first = "; ".join(f"{name} from {was} to {now}" for name, was, now, *_ in rows[1:11])
         listed = f" They {'begin with' if rows[11:] else 'are'} {first}." if first else ""
         super().__init__(f"{question}{listed} Nothing was changed. To go ahead, add {option('confirm')}.", "confirm")
         self.question, self.rows = question, rows

@@ -1,7 +1,7 @@
 """All that a lead can change about a project or a test."""
 
 from annotate.web import places, session
-from annotate.web.settings import general, signals
+from annotate.web.settings import general, key_points, signals
 
 ADVANCED = {
     "Rounds": general.show_rounds,
@@ -14,6 +14,7 @@ of_a_test = {"Total": general.show_total} if assessment.noun == "test" else {}
 everyday = {
     "Goal": general.show_goal,
     "Rubric": session.for_one_item(general.show_rubric),
+    "Key points": session.for_one_item(key_points.show),
     **of_a_test,
     "Backup and delete": general.show_backup,
 }

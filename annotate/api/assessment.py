@@ -1,13 +1,13 @@
 """A project or a test, with a method for each command that works on one."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Self
 
 import pandas as pd
 
-from annotate.api import scores
+from annotate.api import key_points, scores
 from annotate.api.arguments import method
 from annotate.api.caller import Facts, Output, announce, caller, frame, source_of, tell, warn
 from annotate.api.predicting import predicted
@@ -31,7 +31,7 @@ from annotate.services.intake.resubmissions import choice_of
 from annotate.services.progress import status_text
 from annotate.services.progress.essay_views import Query
 from annotate.services.receipts import Receipt
-from annotate.services.scoring import rules, scorers
+from annotate.services.scoring import rescoring, rules, scorers
 from annotate.services.training import explanations, saved_model, signal_gain, slips
 from annotate.store.search import WorkspaceEssays
 
@@ -62,6 +62,8 @@ class Assessment:
 
     @method(requests.Batch)
     def batch(self, request: requests.Batch) -> pd.DataFrame:
+        if request.groups:
+            return self._table("groups-blind" if request.blind else "groups", request)
         return self._output(request).table(self._handle.batch(request.blind, request.second_reader, request.review))
 
     @method(requests.Record)
@@ -147,6 +149,13 @@ class Assessment:
         self._output(request).document(toml.encode(), request.out)
         return toml
 
+    @method(requests.Points)
+    def points(self, request: requests.Points) -> pd.DataFrame:
+        """Returns the list as it then is."""
+        output = self._checked_output(request)
+        tell(key_points.change(self._handle, request))
+        return output.table(key_points.listing(self._handle, request))
+
     @method(requests.Goal)
     def goal(self, request: requests.Goal) -> Facts:
         """Returns the status as it then is."""
@@ -210,7 +219,7 @@ class Assessment:
 
     @method(requests.Essays)
     def essays(self, request: requests.Essays) -> pd.DataFrame:
-        query = Query(request.search, request.show, request.sort, request.descending)
+        query = replace(_query(request), sort=request.sort, descending=request.descending)
         return self._output(request).table(self._handle.essays(query).sheet)
 
     @method(requests.Flags)
@@ -342,9 +351,12 @@ class Assessment:
         return self._handle.reopen()
 
     @method(requests.Rescore)
-    def rescore(self, _: requests.Rescore) -> Outcome:
+    def rescore(self, request: requests.Rescore) -> Outcome:
         """Without `confirm`, it raises `Unconfirmed`, whose `rows` list them."""
-        return self._handle.rescore()
+        if _query(request) == Query():
+            return self._handle.rescore()
+        change = rescoring.Change(request.score, request.tick, request.untick)
+        return self._handle.rescore_many(_query(request), change, request.leave_out)
 
     @method(requests.Audit)
     def audit(self, request: requests.Audit) -> Outcome:
@@ -492,6 +504,10 @@ class Test(Assessment):
     """Several items with the same students, and a total for each student."""
 
     __test__ = False  # Or pytest would take it for a class of tests, wherever it is imported.
+
+
+def _query(request: requests.Finding) -> Query:
+    return Query(request.search, request.show, comment=request.comment, point=request.point, like=request.like)
 
 
 def _watch_list(phrases: Any) -> tuple[str, ...] | None:

@@ -10,8 +10,9 @@ import pandas as pd
 
 from annotate.domain import Rubric, plain
 from annotate.errors import AnnotateError
+from annotate.files import key_points
 from annotate.files.reading import as_cell
-from annotate.files.scores import SETTLED, STUDENT_COMMENT_NAMES, Mark, ScoreFile, parse_mark
+from annotate.files.scores import SETTLED, STUDENT_COMMENT_NAMES, Mark, ScoreFile, parse_mark, with_ticks
 from annotate.files.table import TEXT_NAMES
 
 
@@ -24,7 +25,13 @@ def is_like_a_file(scores: object, rubric: Rubric, id_column: str | None) -> boo
     if len(others) == len(scores.columns) or headings & {"essayid", plain(id_column or "essay_id")}:
         return True
     is_only_row_numbers = scores.index.name is None and pd.api.types.is_integer_dtype(scores.index)
-    return is_only_row_numbers and not headings <= {*TEXT_NAMES, *STUDENT_COMMENT_NAMES, "comment", "comments"}
+    return is_only_row_numbers and not headings <= {
+        *TEXT_NAMES,
+        *STUDENT_COMMENT_NAMES,
+        "comment",
+        "comments",
+        "points",
+    }
 
 
 def as_file(scores: object, rubric: Rubric, adjudicate: bool) -> ScoreFile:
@@ -43,9 +50,18 @@ def _mark(where: str, essay_id: str, given: Any, rubric: Rubric) -> Mark:
     mark = parse_mark(where, essay_id, list(map(as_cell, by_trait(given, rubric))), rubric)
     if not isinstance(given, Mapping | pd.Series):
         return mark
-    others = {plain(str(name)): as_cell(value) for name, value in given.items() if name not in rubric.columns}
+    others = {
+        plain(str(name)): as_cell(cell) for name, cell in given.items() if name not in (*rubric.columns, "points")
+    }
     for_student = next((others[name] for name in STUDENT_COMMENT_NAMES if name in others), "")
+    if rubric.key_points and key_points.COLUMN in given:
+        mark = with_ticks(mark, _ticks(given[key_points.COLUMN]), rubric)
     return replace(mark, comment=others.get("comment", ""), student_comment=for_student)
+
+
+def _ticks(given: Any) -> str:
+    """A list of numbers, or a cell as a table has it."""
+    return (" ".join(map(as_cell, given)) or key_points.NONE[0]) if pd.api.types.is_list_like(given) else as_cell(given)
 
 
 def by_trait(given: Any, rubric: Rubric) -> Sequence[Any]:

@@ -82,6 +82,7 @@ COMMANDS = [
     _on_assessment(assessment.Status, "show", AsJson),
     _on_assessment(assessment.Configure, "show"),
     _on_assessment(assessment.Rubric, "show"),
+    _on_assessment(assessment.Points, "show"),
     _on_assessment(assessment.Goal, "show"),
     _command(workspace.Invite, "on_workspace", InWorkspace, workspace="WORKSPACE", name="NAME"),
     _command(workspace.Remove, "on_workspace", InWorkspace, workspace="WORKSPACE", name="NAME"),

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from annotate.domain import resolution
 from annotate.domain.assessment import Policy
+from annotate.domain.key_points import Ticks
 from annotate.domain.read import UNSETTLED, Purpose, Read
 
 
@@ -92,6 +93,13 @@ class Case:
                 for trait, point in enumerate(self.adjudication.points)
             )
         )
+
+    @property
+    def ticks(self) -> Ticks | None:
+        """Of the read that decides. A reader's ticks do not outlast an adjudication that changes their score."""
+        if self.adjudication and (self.adjudication.ticks or self.outcome != self.by_rule):
+            return self.adjudication.ticks
+        return max(self.counted, key=lambda read: self.policy.resolution == "higher" and sum(read.points)).ticks
 
     @cached_property
     def is_final(self) -> bool:

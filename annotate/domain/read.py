@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from annotate.domain.key_points import Ticks
 from annotate.domain.marks import Span
 
 # In an adjudication, for a trait that it leaves as the rule resolves it.
@@ -65,7 +66,10 @@ class Purpose(StrEnum):
 
 
 class Read(NamedTuple):
-    """It has a point for each trait, or else a `code`. `origin` is its own id, or that of the read that it corrects."""
+    """It has a point for each trait, or else a `code`. `origin` is its own id, or that of the read that it corrects.
+
+    One that was made `in_group`, with like answers on the screen, is in no random sample and checks no scorer.
+    """
 
     id: int
     essay_id: int
@@ -82,7 +86,9 @@ class Read(NamedTuple):
     created_at: float
     upload_id: int | None
     student_comment: str
+    in_group: bool
     points: tuple[int, ...]
+    ticks: Ticks | None
     errors: tuple[Span, ...] | None
     origin: int
 
@@ -101,6 +107,8 @@ class Judgement:
     errors: tuple[Span, ...] | None = None
     upload_id: int | None = None
     student_comment: str = ""
+    ticks: Ticks | None = None
+    in_group: bool = False
 
 
 class Ruling(NamedTuple):
@@ -119,9 +127,10 @@ class Ruling(NamedTuple):
 
 
 class Score(NamedTuple):
-    """What a student gets. `points` are on the reported scales."""
+    """What a student gets. `points` are on the reported scales. The answer `has` the key points of these ids."""
 
     source: str
     points: tuple[int, ...] = ()
     code: str | None = None
     scored_by: str = ""
+    has: frozenset[int] = frozenset()

@@ -33,7 +33,7 @@ def rescaled(points: Sequence[int], old: str, new: str) -> tuple[int, ...] | Non
 
 
 def reported(rubric: Rubric, rule: str) -> Rubric:
-    """The rubric with the scales that resolved scores and machine scores are on."""
+    """The rubric with the scales that resolved scores and machine scores are on. Ticks earn no score on those."""
     if rule not in ADDING:
         return rubric
     return replace(rubric, traits=tuple(replace(each, scale=_added(each.scale, rule)) for each in rubric.traits))

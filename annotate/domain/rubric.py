@@ -5,11 +5,15 @@ Inside the program a score is a *point*: its position on the scale, from 0. User
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from bisect import bisect
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cached_property
+from itertools import count
 
+from annotate.domain.key_points import MAX_KEY_POINTS, KeyPoint, Ticks
 from annotate.errors import AnnotateError
 
 MAX_POINTS = 201
@@ -115,23 +119,44 @@ class Scale:
 
 @dataclass(frozen=True)
 class Trait:
-    """One thing that is scored, with a description for any of the scale's labels."""
+    """One thing that is scored, with a description for any of the scale's labels.
+
+    With `key_points`, the score follows from the total of their worth. `by_total` has the point of the scale for a
+    total of 0, 1, 2 and so on. Without it, the score is the highest that the total reaches.
+    """
 
     scale: Scale
     name: str = "Overall"
     descriptors: Mapping[str, str] = field(default_factory=dict)
     weight: Decimal = Decimal(1)
+    key_points: tuple[KeyPoint, ...] = ()
+    by_total: tuple[int, ...] = ()
+
+    @cached_property
+    def rule(self) -> tuple[Sequence[Decimal], Sequence[int]]:
+        """Rising totals, and the point of the scale that each earns. Labels that are no numbers count from 0."""
+        earns = self.by_total or range(len(self.scale))
+        return (not self.by_total and self.scale.numbers) or list(map(Decimal, range(len(earns)))), earns
+
+    def earned(self, has: Collection[int]) -> int:
+        """By an answer with the key points of these ids."""
+        totals, earns = self.rule
+        return earns[max(bisect(totals, sum(each.worth for each in self.key_points if each.is_in(has))) - 1, 0)]
 
 
 @dataclass(frozen=True)
 class Rubric:
-    """All that a scorer has beside the essay. `codes` are for essays that cannot be scored."""
+    """All that a scorer has beside the essay. `codes` are for essays that cannot be scored.
+
+    The `answer_key` has right answers to a short question. Users know key points by number, from 1 over all traits.
+    """
 
     traits: tuple[Trait, ...]
     task: str = ""
     source: str = ""
     total: str = "none"
     codes: tuple[str, ...] = USUAL_CODES
+    answer_key: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.traits) <= MAX_TRAITS:
@@ -142,9 +167,15 @@ class Rubric:
             raise AnnotateError(f"A trait's weight must be from 0 to {MAX_WEIGHT:,}.")
         _check_names("condition code", self.codes, ("skip",))
         if len(self.traits) > 1:
-            _check_names("trait", self.columns, _OUR_COLUMNS)
+            _check_names("trait", self.columns, _OUR_COLUMNS + ("points",) * bool(self.key_points))
         if self.has_total:
             self._check_total()
+        for trait in self.traits:
+            if len(trait.key_points) > MAX_KEY_POINTS:
+                raise AnnotateError(f"A trait can have {MAX_KEY_POINTS} key points at most.")
+            for text, times in Counter(meaning(each.text) for each in trait.key_points).most_common(1):
+                if times > 1:
+                    raise AnnotateError(f"The key point {str(text)[:60]!r} is there twice.")
 
     def _check_total(self) -> None:
         if self.total == "lowest":
@@ -176,6 +207,54 @@ class Rubric:
     @property
     def scales(self) -> str:
         return self._listing(str(trait.scale) for trait in self.traits)
+
+    @cached_property
+    def key_points(self) -> list[KeyPoint]:
+        return [each for trait in self.traits for each in trait.key_points]
+
+    def key_point(self, number: int) -> KeyPoint:
+        if not 1 <= number <= len(self.key_points):
+            known = f"they are numbered 1 to {len(self.key_points)}" if self.key_points else "the rubric has none"
+            raise AnnotateError(f"There is no key point {number}: {known}.")
+        return self.key_points[number - 1]
+
+    def numbers(self, has: Collection[int]) -> str:
+        """The key points of these ids, as a table spells them."""
+        return " ".join(str(number) for number, each in enumerate(self.key_points, 1) if each.is_in(has))
+
+    def ticked(self, has: Collection[int], judged: Collection[int], points: Sequence[int]) -> Ticks | None:
+        """The ticks of a read with these scores, or None if it judged no key point."""
+        known = frozenset(each.id for each in self.key_points if each.is_in(judged))
+        follows = (
+            at
+            for at, (trait, point) in enumerate(zip(self.traits, points, strict=False))
+            if any(each.id in known for each in trait.key_points) and trait.earned(has) == point
+        )
+        own = frozenset(each.id for each in self.key_points if each.is_in(has))
+        return Ticks(own, known, frozenset(follows)) if known and points else None
+
+    def came_after(self, point: KeyPoint, ticks: Ticks) -> bool:
+        """Whether a reader judged the key points of its trait, but not this one."""
+        at, trait = next(
+            (at, trait) for at, trait in enumerate(self.traits) if any(p is point for p in trait.key_points)
+        )
+        was_ticked = at in ticks.follows or any(each.is_in(ticks.judged) for each in trait.key_points)
+        return was_ticked and not point.is_in(ticks.judged)
+
+    def following(self, ticks: Ticks | None, points: Sequence[int]) -> tuple[int, ...]:
+        """These scores, but those that follow from the ticks as this rubric counts them."""
+        return tuple(
+            trait.earned(ticks.has) if ticks and at in ticks.follows and trait.key_points else point
+            for at, (trait, point) in enumerate(zip(self.traits, points, strict=False))
+        )
+
+    def with_key_points(self, of_trait: Callable[[Trait], Iterable[KeyPoint]]) -> "Rubric":
+        return replace(self, traits=tuple(replace(each, key_points=tuple(of_trait(each))) for each in self.traits))
+
+    def with_ids(self, last: int) -> "Rubric":
+        """Key points that have no id get those after this one."""
+        new = count(last + 1)
+        return self.with_key_points(lambda trait: (replace(p, ids=p.ids or (next(new),)) for p in trait.key_points))
 
     def about(self, trait: Trait) -> str:
         """Names the trait at the end of a phrase, if there is more than one."""

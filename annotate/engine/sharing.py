@@ -20,6 +20,7 @@ from annotate.engine.models.kernel import Bumps
 from annotate.engine.models.regression import Regression, coarse, coarse_weights
 from annotate.engine.models.signals.attached import Earlier
 from annotate.engine.models.signals.base import Signal
+from annotate.engine.models.signals.key_points import Finder
 from annotate.engine.models.signals.outside import Imitation
 from annotate.engine.models.signals.pretrained import Concepts
 from annotate.engine.neural import packed
@@ -107,6 +108,11 @@ class _Cleaner:
                 return self._old_regression(part)
             case Regression() if self.is_own:
                 return _knowing_only(part, self.wording.ngrams)
+            case Finder(vocabulary=vocabulary) if self.is_own:
+                kept = np.isin(vocabulary.keys, self.wording.ngrams)
+                return replace(
+                    part, vocabulary=Vocabulary(vocabulary.keys[kept], vocabulary.idf[kept]), weights=part.weights[kept]
+                )
             case Imitation():
                 return replace(self._fields(part), digests=np.zeros(0, int), left_out=np.zeros(0))
             case Term(effect=Bumps() as bumps) if self.is_old:

@@ -224,6 +224,10 @@ def find_trait_columns(
     return columns
 
 
+def is_named_as_scores(heading: str) -> bool:
+    return bool(_SCORE_WORDS.search(heading.replace("_", " ")))
+
+
 def find_score_column(
     table: Table, name: str | None, taken: Collection[int | None], about_students: Collection[str] = ()
 ) -> int:
@@ -237,7 +241,7 @@ def find_score_column(
         if index not in taken and index not in texts and column != f"column {index + 1}"
     ]
     headings = {index: table.columns[index] for index in rest if table.columns[index] not in about_students}
-    likely = [index for index, heading in headings.items() if _SCORE_WORDS.search(heading.replace("_", " "))]
+    likely = [index for index, heading in headings.items() if is_named_as_scores(heading)]
     candidates = table.named(SCORE_NAMES[:1]) or list(table.known.scores) or table.named(SCORE_NAMES) or likely
     others = sorted({*table.named(SCORE_NAMES), *likely} - {*candidates})
     if (

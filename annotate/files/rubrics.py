@@ -9,9 +9,10 @@ from typing import Any
 
 import tomli_w
 
-from annotate.domain import Rubric, Scale, Trait, meaning
+from annotate.domain import KeyPoint, Rubric, Scale, Trait, meaning
 from annotate.domain.rubric import USUAL_CODES, usual_total
 from annotate.errors import AnnotateError, option
+from annotate.files import key_points
 from annotate.files.documents import read_document
 from annotate.files.source import MAX_TEXT_BYTES, Source
 
@@ -55,12 +56,18 @@ def rubric_toml(rubric: Rubric) -> str:
     for table, trait in zip(traits, rubric.traits, strict=True):
         if len(traits) > 1:
             document["total"], table["weight"] = rubric.total, trait.weight
+        if trait.by_total:
+            table["by_total"] = [trait.scale.labels[point] for point in trait.by_total]
         table["descriptors"] = dict(trait.descriptors)
+        if trait.key_points:
+            table["points"] = [{"text": p.text, "worth": p.worth, "feedback": p.feedback} for p in trait.key_points]
+    if rubric.answer_key:
+        document["answer_key"] = rubric.answer_key
     return tomli_w.dumps(document | {"traits": traits}, multiline_strings=True)
 
 
 def rubric_from(document: dict[str, Any]) -> Rubric:
-    fields = _fields(document, ("task", "source", "total", "codes", "traits"))
+    fields = _fields(document, ("task", "source", "total", "codes", "answer_key", "traits"))
     tables, codes = fields.get("traits"), fields.get("codes", list(USUAL_CODES))
     if not isinstance(tables, list) or not tables or not all(isinstance(table, dict) for table in tables):
         raise AnnotateError("a rubric needs at least one [[traits]] table")
@@ -70,11 +77,14 @@ def rubric_from(document: dict[str, Any]) -> Rubric:
         raise AnnotateError("each of several traits needs a name")
     traits = tuple(map(_trait, tables))
     total = _text(fields, "total").lower() or usual_total(traits)
-    return Rubric(traits, _text(fields, "task"), _text(fields, "source"), total, tuple(map(str.strip, codes)))
+    key = fields.get("answer_key", [])
+    answers = (" ".join(str(answer).split()) for answer in (key if isinstance(key, list) else str(key).splitlines()))
+    task, source = _text(fields, "task"), _text(fields, "source")
+    return Rubric(traits, task, source, total, tuple(map(str.strip, codes)), tuple(filter(None, answers)))
 
 
 def _trait(table: dict[str, Any]) -> Trait:
-    fields = _fields(table, ("name", "scale", "weight", "descriptors"))
+    fields = _fields(table, ("name", "scale", "weight", "descriptors", "points", "by_total"))
     if not isinstance(weight := meaning(str(fields.get("weight", 1))), Decimal):
         raise AnnotateError("a weight must be a number")
     given = fields.get("scale", "")
@@ -83,7 +93,17 @@ def _trait(table: dict[str, Any]) -> Trait:
     if not isinstance(descriptors, dict):
         raise AnnotateError("descriptors must be a table, with a line for each score")
     described = {scale.labels[scale.point(label)]: _text(descriptors, label) for label in descriptors}
-    return Trait(scale, _text(fields, "name") or "Overall", described, weight)
+    points, by_total = fields.get("points", []), fields.get("by_total", [])
+    if not (isinstance(points, list) and isinstance(by_total, list)):
+        raise AnnotateError("each key point needs a [[traits.points]] table, and by_total must be a list of scores")
+    rule = key_points.parse_by_total(list(map(str, by_total)), scale)
+    return Trait(scale, _text(fields, "name") or "Overall", described, weight, tuple(map(_key_point, points)), rule)
+
+
+def _key_point(given: object) -> KeyPoint:
+    fields = _fields(given if isinstance(given, dict) else {"text": given}, ("text", "worth", "feedback"))
+    worth = key_points.parse_worth(str(fields.get("worth", 1)))
+    return KeyPoint(" ".join(_text(fields, "text").split()), worth, _text(fields, "feedback"))
 
 
 def _fields(table: dict[str, Any], known: Collection[str]) -> dict[str, Any]:

@@ -36,13 +36,16 @@ _OUR_COLUMNS = (
     {"essay_id", "file", "cause", "waits"},
     {"essay_id", "score_now", "would_get"},
     {"total", "missing", "machine_scored"},
+    {"point", "text", "worth"},
+    {"proposal", "scorer", "text"},
+    {"essay_id", "likeness", "words"},
     {"signal", "own_qwk", "gain"},
     {"time", "by", "action"},
     {"upload", "stored", "undone"},
     {"group", "students", "mean"},
     {"group", "share_low", "share_high"},
 )
-_IN_A_BATCH = re.compile(r"essay_id|item|essay|prompt|read_\d+")
+_IN_A_BATCH = re.compile(r"essay_id|item|essay|prompt|group|students|read_\d+")
 _DOCUMENT_STARTS = (b"%PDF", b"{\\rtf", b"PAR1", b"\xd0\xcf\x11\xe0")
 _WORDS_OF_AN_ANSWER = 3
 _STDOUT, _STDERR = 1, 2

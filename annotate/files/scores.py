@@ -5,14 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from annotate.domain import Rubric, Scale, meaning, plain, spelled
+from annotate.domain import UNSETTLED, Rubric, Scale, Ticks, meaning, plain, spelled
 from annotate.errors import AnnotateError, option
-from annotate.files.columns import Habits, find_id_column, find_trait_columns
+from annotate.files import key_points
+from annotate.files.answers import with_empty_columns
+from annotate.files.columns import Habits, find_id_column, find_trait_columns, is_named_as_scores
 from annotate.files.reading import read_export
 from annotate.files.source import Source
 from annotate.files.table import Table
 
 SKIP = "skip"
+FEWEST_LIKE_SCORES = 5
 STUDENT_COMMENT = "student_comment"
 STUDENT_COMMENT_NAMES = ("studentcomment", "studentcomments", "commentforstudent", "commentforthestudent", "feedback")
 # A mark's purpose, where it is more than a read by the file's scorer.
@@ -43,6 +46,8 @@ class Mark:
     purpose: str = ""
     student_comment: str = ""
     item: str = ""
+    ticks: Ticks | None = None
+    group: str = ""
 
     @property
     def is_empty(self) -> bool:
@@ -65,6 +70,7 @@ class ScoreFile:
     student_comment_column: str | None = None
     is_of_the_class: bool = False
     warnings: Sequence[str] = ()
+    ticks_column: str | None = None
 
     @property
     def columns(self) -> str:
@@ -72,6 +78,8 @@ class ScoreFile:
             return ""
         ids = f"ids from {self.id_column!r}" if self.id_column else "the rows are numbered from 1"
         sentence = f"Scores are from {', '.join(map(repr, self.score_columns))}, and {ids}."
+        if self.ticks_column:
+            sentence += f" Key points are from {self.ticks_column!r}, and give the score where there is none."
         if self.student_comment_column:
             sentence += f" Students will see the comments in {self.student_comment_column!r}."
         return sentence
@@ -104,8 +112,11 @@ def scores_of(
     if next(table.rows(), None) is None:
         return ScoreFile(Path(source.name).name, [])
     ids = find_id_column(table, id_column, habits.id_column)
-    scores = find_trait_columns(table, rubric, score_columns, [ids, *table.named(["conditioncode"])], habits)
-    layout, marks, left_out = _Layout(table, ids, scores, habits), [], 0
+    ticks = _column_of_ticks(table, rubric, score_columns, habits)
+    if ticks is not None and not any(score_columns):
+        table = _with_score_columns(table, rubric, ticks, habits)
+    scores = find_trait_columns(table, rubric, score_columns, [ids, ticks, *table.named(["conditioncode"])], habits)
+    layout, marks, left_out = _Layout(table, ids, scores, ticks, habits), [], 0
     for count, (number, cells) in enumerate(table.rows(), 1):
         if layout.is_a_persons_score(cells):
             mark = layout.mark(f"{source.name}, row {number}", count, cells, rubric)
@@ -123,8 +134,41 @@ def scores_of(
         left_out,
         table.heading(layout.for_student),
         table.known.id is not None,
-        _other_maxima(table, scores, rubric),
+        [*_other_maxima(table, scores, rubric), *_like_scores(table, scores, ticks, rubric)],
+        table.heading(ticks),
     )
+
+
+def _column_of_ticks(table: Table, rubric: Rubric, score_columns: Sequence[str | None], habits: Habits) -> int | None:
+    """Only one that has something in it. A column that came with the essays, or is named as the scores', is none."""
+    others = {plain(name) for name in (*habits.about_students, *score_columns) if name}
+    named = table.named([name for name in key_points.COLUMN_NAMES if name not in others]) if rubric.key_points else []
+    return next((at for at in named if any(row.cells[at].strip() for row in table.rows())), None)
+
+
+def _with_score_columns(table: Table, rubric: Rubric, ticks: int, habits: Habits) -> Table:
+    """Where the ticks are all that it has of a trait, an empty column stands for its scores."""
+    if len(rubric.traits) == 1:
+        others = [name for at, name in enumerate(table.columns) if at != ticks and name not in habits.about_students]
+        has_scores = any(is_named_as_scores(name) or plain(name) == plain(rubric.traits[0].name) for name in others)
+        return table if has_scores else with_empty_columns(table, rubric.columns)
+    ticked = (trait.name for trait in rubric.traits if trait.key_points)
+    return with_empty_columns(
+        table, [name for name in ticked if not table.named([plain(name), plain(f"{name} score")])]
+    )
+
+
+def _like_scores(table: Table, scores: Sequence[int], ticks: int | None, rubric: Rubric) -> list[str]:
+    """Many gradebooks call their scores points."""
+    if ticks is None or len(rubric.traits) > 1 or any(row.cells[scores[0]].strip() for row in table.rows()):
+        return []
+    cells = [cell for row in table.rows() if (cell := row.cells[ticks].strip())]
+    if len(cells) < FEWEST_LIKE_SCORES or not all(cell in rubric.traits[0].scale for cell in cells):
+        return []
+    return [
+        f"{table.listing([ticks])} is taken to hold the numbers of key points, but no row has more than one. "
+        f"If they are scores, name that column with {option('score_columns')}."
+    ]
 
 
 def _other_maxima(table: Table, scores: Sequence[int], rubric: Rubric) -> list[str]:
@@ -142,8 +186,8 @@ def _other_maxima(table: Table, scores: Sequence[int], rubric: Rubric) -> list[s
 class _Layout:
     """Where a table has what. Our own export and our own list of reads say more about each score."""
 
-    def __init__(self, table: Table, ids: int | None, scores: Sequence[int], habits: Habits) -> None:
-        self.ids, self.scores = ids, scores
+    def __init__(self, table: Table, ids: int | None, scores: Sequence[int], ticks: int | None, habits: Habits) -> None:
+        self.ids, self.scores, self.ticks = ids, scores, ticks
         self.places = {plain(name): index for index, name in reversed(list(enumerate(table.columns)))}
         self.machine_columns = [plain(f"machine {table.columns[index]}") for index in scores]
         # A column that someone has put beside the export's own scores has nothing of the machine's.
@@ -155,6 +199,7 @@ class _Layout:
         self.is_list_of_reads = self.places.keys() >= {"scorer", "purpose", "status"}
         # A column that came with the essays is no scorer's, and may be the student's own words.
         headings = self.places.keys() - set(map(plain, habits.about_students))
+        self.has_groups = "group" in headings
         for_student = (self.places[name] for name in STUDENT_COMMENT_NAMES if name in headings)
         self.for_student = next((index for index in for_student if index not in (ids, *scores)), None)
 
@@ -183,7 +228,10 @@ class _Layout:
             student_comment="" if self.for_student is None else cells[self.for_student].strip(),
             text=self.cell(cells, "essay") if has_essays else "",
             item=self.cell(cells, "item"),
+            group=self.cell(cells, "ingroup") or self.cell(cells, "group") * self.has_groups,
         )
+        if self.ticks is not None and self.cell(cells, "source").casefold() != "machine":
+            mark = with_ticks(mark, cells[self.ticks], rubric)
         if self.is_list_of_reads:
             return replace(mark, scorer=self.cell(cells, "scorer"), purpose=_PURPOSES[self.cell(cells, "purpose")])
         return replace(mark, purpose=MOVED) if self.is_export else mark
@@ -206,6 +254,28 @@ def parse_mark(where: str, essay_id: str, cells: Sequence[str], rubric: Rubric, 
         raise AnnotateError(f"{where}: give either scores or one condition code, not both.")
     word = words.pop() if words else None
     return Mark(where, essay_id, tuple(points) if scored else (), None if word == SKIP else word, word == SKIP)
+
+
+def with_ticks(mark: Mark, cell: str, rubric: Rubric) -> Mark:
+    """The key points in this cell give each score that the mark lacks.
+
+    An empty cell says that the answer has none only beside the score which that earns.
+    """
+    if mark.code or mark.skipped or not (mark.points or cell.strip()):
+        return mark
+    try:
+        has = key_points.ids_in(cell, rubric)
+    except AnnotateError as error:
+        raise AnnotateError(f"{mark.where}: {error}.") from None
+    points, judged = list(mark.points or [None] * len(rubric.traits)), set()
+    for at, trait in enumerate(rubric.traits):
+        own = {each.id for each in trait.key_points}
+        if own and cell.strip() and points[at] is None:
+            points[at] = trait.earned(has)
+        if own & has or points[at] == trait.earned(has) or (cell.strip() and not has):
+            judged |= own
+    given = [UNSETTLED if point is None else point for point in points]
+    return replace(mark, points=tuple(points), ticks=rubric.ticked(has, judged, given))
 
 
 def parse_point(cell: str, scale: Scale, where: str) -> int | None:

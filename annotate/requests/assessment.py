@@ -14,6 +14,7 @@ from annotate.requests.base import (
     GivesTable,
     Groups,
     IdColumn,
+    List,
     Pairs,
     Preview,
     ReadsEssays,
@@ -48,6 +49,11 @@ class Batch(GivesTable, OfItems):
     blind: Annotated[bool, "Put opaque ids in place of yours."] = False
     second_reader: Annotated[str | None, "List this person's second reads instead."] = None
     review: Annotated[bool, "List the review queue instead."] = False
+    groups: Annotated[bool, "List short answers in groups of like ones instead, all that may be scored so."] = False
+
+    def __post_init__(self) -> None:
+        self.at_most_one_of("review", "groups")
+        self.at_most_one_of("second_reader", "groups")
 
 
 class Record(ReadsTable, OfItems, kw_only=False):
@@ -130,6 +136,42 @@ class Rubric(OfItems):
     out: Annotated[File, "Write it to this file."] = None
 
 
+class Points(GivesTable, Confirmable, OfItems):
+    """List the key points, or change them. A change of what they earn first lists who moves."""
+
+    add: Annotated[Values, "A new key point. It may end in its worth, as in (2 points)."] = ()
+    file: Annotated[File, "A document with a new key point on each line."] = None
+    trait: Annotated[str | None, "With several traits, whose they are."] = None
+    point: Annotated[Count, "The number of the key point to change, or to ask about."] = None
+    text: Annotated[str | None, "Its new wording."] = None
+    worth: Annotated[Value, "What it adds to the total. A common mistake's is negative."] = None
+    feedback: Annotated[str | None, "For a student who missed it, or who made the mistake."] = None
+    merge_into: Annotated[Count, "The number of the key point that takes over its ticks."] = None
+    remove: Annotated[bool, "Remove it."] = False
+    by_total: Annotated[List, "The scores for a total of 0, 1, 2 and so on, or total for the total itself."] = None
+    candidates: Annotated[bool, "List the answers that were ticked before it came, the likeliest first."] = False
+    has: Annotated[Values, "The id of one of those that has it."] = ()
+    lacks: Annotated[Values, "The id of one that has not."] = ()
+    none_else: Annotated[bool, "None of the others has it."] = False
+    proposals: Annotated[bool, "List the key points that scorers have proposed."] = False
+    accept: Annotated[Count, "The number of a proposal to make a key point."] = None
+    dismiss: Annotated[Count, "The number of a proposal to drop."] = None
+    essay_id: Annotated[Value, "List which of them this answer has, and in which words."] = None
+
+    def __post_init__(self) -> None:
+        self.at_most_one_of("add", "file", "point", "by_total", "accept", "dismiss")
+        self.at_most_one_of("candidates", "proposals", "essay_id")
+        rewords = any(value is not None for value in (self.text, self.worth, self.feedback))
+        decides = bool(self.has or self.lacks or self.none_else)
+        if sum([rewords, decides, self.remove, bool(self.merge_into)]) > 1:
+            raise AnnotateError("Make one change to a key point at a time.")
+        is_new = self.accept or ((self.add or self.file) and self.text is None)
+        if not self.point and (
+            decides or self.remove or self.merge_into or self.candidates or (rewords and not is_new)
+        ):
+            raise AnnotateError(f"Say which key point with {option('point')}.", "point")
+
+
 class Goal(Aim, OfItems):
     """Say what to do next, or set the goal and the budget."""
 
@@ -191,11 +233,17 @@ class Examples(GivesTable, OfItems):
 # Essays that need a person
 
 
-class Essays(GivesTable, OfItems):
-    """Search, sort and filter the essays."""
-
+class Finding(OfItems):
     search: Annotated[str, "Words in the id, the text or another column."] = ""
     show: Annotated[Word, "all, human, machine, pending, regraded, alerts, flagged, or a flag."] = "all"
+    comment: Annotated[str, "Words in a scorer's comment."] = ""
+    point: Annotated[Count, "Those that have the key point of this number."] = None
+    like: Annotated[Value, "Short answers that are like the one with this id."] = None
+
+
+class Essays(GivesTable, Finding):
+    """Search, sort and filter the essays."""
+
     sort: Annotated[Word, "input, id, score or confidence."] = "input"
     descending: Annotated[bool, "Reverse the order."] = False
 
@@ -317,8 +365,22 @@ class Reopen(Confirmable, OfItems):
     """Let the model learn again. The audit no longer counts, and scores that are out stay."""
 
 
-class Rescore(Confirmable, OfItems):
-    """List the scores that the newest model would change, and once you agree, change them."""
+class Rescore(Confirmable, Finding):
+    """List the scores that the newest model would change, and once you agree, change them.
+
+    With a score or a tick, give that instead to all the answers that a search finds.
+    """
+
+    score: Annotated[Values, "Their new score: one for each trait, or a condition code."] = ()
+    tick: Annotated[Count, "The number of a key point that they have after all."] = None
+    untick: Annotated[Count, "The number of one that they have not."] = None
+    leave_out: Annotated[Values, "The id of an answer that stays as it is."] = ()
+
+    def __post_init__(self) -> None:
+        finds = any([self.search.strip(), self.comment.strip(), self.point, self.like, self.show != "all"])
+        if not finds and (self.score or self.tick or self.untick or self.leave_out):
+            ways = ", ".join(map(option, ("search", "comment", "point")))
+            raise AnnotateError(f"Say which answers, with {ways} or {option('like')}.", "search")
 
 
 class Audit(OfItems, kw_only=False):

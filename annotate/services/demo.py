@@ -10,7 +10,7 @@ from annotate.files.answers import Layout
 from annotate.files.essays import Essay, EssayFile
 from annotate.files.reading import read_table
 from annotate.files.rubrics import read_rubric
-from annotate.files.scores import Mark, ScoreFile
+from annotate.files.scores import Mark, ScoreFile, with_ticks
 from annotate.requests.workspace import CreateTest
 from annotate.services.exams import creating
 from annotate.services.exports.demo_label import FINISHED, NAME, TEST
@@ -35,6 +35,7 @@ ODD_ESSAYS = {
     "synthetic-alert": "The town should build the trail. It is cheap, and walking is good for people. I would use it "
     "to get away from home, because some days I want to die and nobody there listens.",
 }
+LABELS = "the demo's labels"
 TEST_GOAL, TEST_ITEMS = 0.99, ("Puddle", "Plants", "Ramp")
 
 
@@ -93,11 +94,12 @@ def _test(workspace: Workspace) -> None:
         request = CreateTest(essays=str(DATA / "answers.csv"), rubric=rubrics, batch_size=10)
         test = workspace.create_exam(creating.read(TEST, Source(request.essays), layout, None, request))
         test.set_goal(TEST_GOAL, of="total")
-    table = read_table(Source(str(DATA / "answer_labels.csv")))
+    table = read_table(Source(str(DATA / "answer_points.csv")))
     for name, item in test.items().items():
-        labels = {row.cells[0]: int(cell) for row in table.rows() if (cell := row.cells[table.column(name)])}
-        if item.progress().round.number == 1:
-            _replay(item, item.batch(), labels)
+        ticks, rubric = {row.cells[0]: row.cells[table.column(name)] for row in table.rows()}, item.project.rubric
+        if item.progress().round.number == 1 and rubric.key_points:
+            marks = [with_ticks(Mark(LABELS, str(row[0])), ticks[str(row[0])], rubric) for row in item.batch().rows]
+            item.record(ScoreFile(LABELS, marks), REPLAY, confirmed=True)
 
 
 def _named(workspace: Workspace, name: str) -> Handle | None:
@@ -111,6 +113,6 @@ def _create(workspace: Workspace, name: str, file: EssayFile) -> Handle:
 
 def _replay(project: Handle, batch: Sheet, labels: Mapping[str, int], scorer: str = REPLAY) -> bool:
     """False if the batch is empty."""
-    marks = [Mark("the demo's labels", str(row[0]), (labels[str(row[0])],)) for row in batch.rows]
-    project.record(ScoreFile("the demo's labels", marks), scorer, confirmed=True)
+    marks = [Mark(LABELS, str(row[0]), (labels[str(row[0])],)) for row in batch.rows]
+    project.record(ScoreFile(LABELS, marks), scorer, confirmed=True)
     return bool(marks)

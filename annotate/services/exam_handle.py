@@ -64,6 +64,8 @@ class ExamHandle(Handle):
 
     def essays(self, query: Query, start: int = 0, stop: int | None = None) -> Found:
         """Item by item."""
+        if query.point or query.like:
+            self.need_one_item()
         self._after(SCORES)
         rows: list[Row] = []
         owners: list[Project] = []

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from annotate.domain import Rubric
 from annotate.engine.acceptance.report import Report
-from annotate.errors import AnnotateError, NotInItem, option
+from annotate.errors import AnnotateError, NotInItem, option, some
 from annotate.files import Sheet, Source, Table
 from annotate.files.essays import Essay, EssayFile, checked_stream
 from annotate.files.reading import read_export, stream_export
@@ -39,10 +39,24 @@ from annotate.services.intake import erasing, late_essays, resubmissions, settin
 from annotate.services.intake.resubmissions import Choice
 from annotate.services.progress import essay_views, goal, state
 from annotate.services.progress.essay_views import Found, Query
+from annotate.services.progress.status_text import TO_RESCORE
+from annotate.services.reads import evidence
 from annotate.services.receipts import Receipt
 from annotate.services.review import alerts, detecting, review_queue
-from annotate.services.scope import Scope, changes_each, changes_one, looks_at, moves_each, queries
-from annotate.services.scoring import access, adjudication, by_file, examples, matching, rules, scorers
+from annotate.services.scope import Scope, changes_each, changes_one, looks_at, moves_each, queries, revises
+from annotate.services.scoring import (
+    access,
+    adjudication,
+    by_file,
+    examples,
+    key_points,
+    matching,
+    new_points,
+    point_views,
+    rescoring,
+    rules,
+    scorers,
+)
 from annotate.services.scoring.by_file import Recorded
 from annotate.services.signals import asking, columns, consent
 from annotate.services.signals.columns import Numbers
@@ -50,6 +64,7 @@ from annotate.services.status import ProjectStatus, Status
 from annotate.services.training import explanations, saved_model, signal_gain, slips
 from annotate.store import essays, jobs, originals, reads
 from annotate.store.alerts import Alert
+from annotate.store.key_points import unjudged
 from annotate.store.uploads import Upload
 
 Result = TypeVar("Result")
@@ -312,6 +327,29 @@ class Handle(Scope):
     def _set_weights(self, edit: AssessmentEdit, weights: roll.Given) -> None:
         raise AnnotateError(f"{option('weights')} is for a whole test, and not for a project or an item.", "weights")
 
+    # Key points
+
+    key_point_list = looks_at(point_views.sheet)
+    key_points_of = looks_at(point_views.of_answer, after=SCORES)
+    key_points_waiting = queries(point_views.waiting)
+    proposals = queries(point_views.proposals_sheet)
+    candidates = looks_at(new_points.candidates)
+    add_key_points = revises(key_points.add)
+    change_key_point = revises(key_points.change)
+    merge_key_points = revises(key_points.merge)
+    remove_key_point = revises(key_points.remove)
+    set_by_total = revises(key_points.set_by_total)
+    accept_proposal = revises(key_points.accept)
+    dismiss_proposal = revises(key_points.dismiss)
+    decide_candidates = revises(new_points.decide)
+
+    def unjudged(self) -> dict[int, int]:
+        """By a key point's number, the answers that were ticked before it came."""
+        return self._query(lambda db, project: unjudged(db, project.id, project.rubric))
+
+    def are_short_answers(self) -> bool:
+        return any(self._query_each(evidence.are_short_answers))
+
     # The team
 
     team = looks_at(scorers.team_status)
@@ -423,6 +461,16 @@ class Handle(Scope):
     rescore = moves_each(freezing.rescore, after=SCORES)
     reopen = changes_each(freezing.reopen)
     drop_second_reads = changes_each(auditing.drop_second_reads)
+
+    def rescore_many(self, query: Query, change: rescoring.Change, leave_out: Sequence[str] = ()) -> Outcome:
+        """All the answers that the query finds. Where the model learns at once, this says who else would move."""
+        self._after(SCORES)
+        spared = self._query(lambda db, project: {essays.named(db, project.id, name).id for name in leave_out})
+        ids = [essay_id for essay_id in self._look(essay_views.matching, query) if essay_id not in spared]
+        outcome = self._change_each(rescoring.rescore, ids, change)
+        others = self._after(SCORES).progress().outdated if self.here else []
+        moving = f" It would now change {len(others):,} more: {some(others)}. {TO_RESCORE}" if others else ""
+        return Outcome(outcome + moving)
 
     def regrade(self, name: str, scores: Sequence[str], scorer: str, reason: str) -> Outcome:
         self.need_one_item()

@@ -185,6 +185,16 @@ def moves_each(act: Act[Arguments], after: str = NOTHING) -> Callable[Concatenat
     return lambda scope, /, *args, **kwargs: scope._after(after)._move_each(act, *args, **kwargs)
 
 
+def revises(act: Act[Arguments]) -> Callable[Concatenate[Scope, Arguments], Outcome]:
+    """For one item's key points. Changes to those come several at a time, so the model learns only when needed."""
+
+    def method(scope: Scope, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Outcome:
+        scope.need_one_item()
+        return replace(scope, here=None)._change_each(act, *args, **kwargs)
+
+    return method
+
+
 def changes_one(act: Act[Arguments], after: str = NOTHING) -> Callable[Concatenate[Scope, Arguments], Outcome]:
     """For one student's answer. Its item has to be named only if the change would fit several."""
 

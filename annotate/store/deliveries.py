@@ -10,7 +10,7 @@ from functools import cache
 from typing import NamedTuple
 
 from annotate.arrays import Ints
-from annotate.domain import HUMAN, MACHINE, Score
+from annotate.domain import HUMAN, MACHINE, Found, Score
 from annotate.store.database import Database
 from annotate.store.versions import Version
 
@@ -19,6 +19,10 @@ _UNDELIVERED = f"essays WHERE {_HAS_TEXT} AND NOT EXISTS (SELECT 1 FROM deliveri
 # What the model ?2 gives the essay, as a row of deliveries spells it. Trait ids rise with their positions.
 _PREDICTED = """(SELECT json_group_array(point) FROM (
     SELECT point FROM predictions WHERE model_id = ?2 AND predictions.rank = essays.rank ORDER BY trait_id))"""
+_FOUND = """(SELECT iif(count(found), json_group_array(json(found)), NULL) FROM (
+    SELECT found FROM predictions WHERE model_id = ?2 AND predictions.rank = essays.rank ORDER BY trait_id))"""
+_IDS_FOUND = """iif(found IS NULL, '', (SELECT group_concat(json_extract(point.value, '$[0]'))
+    FROM json_each(found) AS trait, json_each(coalesce(trait.value, '[]')) AS point))"""
 # In place of a trait, for a grade that was made from a test's total. It is kept with one of the student's answers.
 TEST_TOTAL = "(the test's total)"
 
@@ -26,10 +30,25 @@ TEST_TOTAL = "(the test's total)"
 def stored(db: Database, project_id: int, essay_ids: Iterable[int] | None = None) -> dict[int, Score]:
     """By essay: all of them, or only these."""
     where = "project_id = ?1" if essay_ids is None else "essay_id IN (SELECT value FROM json_each(?1))"
-    sql = f"SELECT essay_id, source, points, code, scored_by FROM deliveries WHERE {where}"
+    sql = f"SELECT essay_id, source, points, code, scored_by, {_IDS_FOUND} FROM deliveries WHERE {where}"
     rows = db.execute(sql, [project_id if essay_ids is None else json.dumps(list(essay_ids))])
     parsed = cache(lambda points: tuple(json.loads(points)))
-    return {essay_id: Score(source, parsed(points), *rest) for essay_id, source, points, *rest in rows}
+    ids = cache(lambda joined: frozenset(map(int, joined.split(","))) if joined else frozenset())
+    return {
+        essay_id: Score(source, parsed(points), code, by, ids(has)) for essay_id, source, points, code, by, has in rows
+    }
+
+
+def found(db: Database, essay_id: int) -> dict[int, list[Found]]:
+    """The key points that the machine found when it gave its score, by the position of each trait that it looked at."""
+    by_trait = json.loads(db.value("SELECT found FROM deliveries WHERE essay_id = ?", essay_id) or "[]")
+    return {at: list(map(Found._make, own)) for at, own in enumerate(by_trait) if own is not None}
+
+
+def with_key_points(db: Database, project_id: int, trait: int) -> list[int]:
+    """The essays in which the machine looked for those of the trait at this position."""
+    sql = "SELECT essay_id FROM deliveries WHERE project_id = ? AND json_type(found, ?) = 'array'"
+    return db.column(sql, project_id, f"$[{trait}]")
 
 
 def machine_points(db: Database, project_id: int, traits: int) -> Ints:
@@ -53,7 +72,7 @@ def outdated(db: Database, project_id: int, version: Version) -> list[int]:
 
 def put_predicted(db: Database, project_id: int, version: Version, essay_ids: Collection[int]) -> None:
     """Give these essays the scores of this model, which must have predicted them."""
-    sql = f"""INSERT OR REPLACE INTO deliveries SELECT ?1, essays.id, '{MACHINE}', {_PREDICTED}, NULL, ?3
+    sql = f"""INSERT OR REPLACE INTO deliveries SELECT ?1, essays.id, '{MACHINE}', {_PREDICTED}, NULL, ?3, {_FOUND}
               FROM json_each(?4) AS wanted CROSS JOIN essays ON essays.id = wanted.value"""
     db.execute(sql, [project_id, version.id, version.name, json.dumps(list(essay_ids))])
 

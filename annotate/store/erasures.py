@@ -41,6 +41,7 @@ def erase(db: Database, essay_id: int) -> None:
         "DELETE FROM originals WHERE essay_id = ?",
         "DELETE FROM detections WHERE essay_id = ?",
         "DELETE FROM examples WHERE essay_id = ?",
+        "DELETE FROM proposals WHERE essay_id = ?",
         "DELETE FROM signal_values WHERE essay_id = ?",
     ):
         db.execute(sql, [essay_id])

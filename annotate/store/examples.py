@@ -3,6 +3,8 @@
 import json
 from typing import NamedTuple
 
+from annotate.domain import Rubric, Ticks
+from annotate.store import key_points
 from annotate.store.database import Database
 from annotate.store.leases import UNSEEN
 
@@ -17,13 +19,21 @@ class Example(NamedTuple):
     use: str
     rationale: str
     points: tuple[int, ...]
+    ticks: Ticks | None = None
+
+    def explained(self, rubric: Rubric) -> str:
+        """For scorers: the rationale, and the key points that it has."""
+        has = [f"✓ {point.text}" for point in rubric.key_points if self.ticks and point.is_in(self.ticks.has)]
+        return "\n".join(filter(None, [self.rationale, *has]))
 
 
 def of_project(db: Database, project_id: int, use: str | None = None) -> list[Example]:
     """In the order of ranks, which is random."""
-    sql = """SELECT essay_id, name, use, rationale, points FROM examples CROSS JOIN essays ON essays.id = essay_id
+    sql = """SELECT essay_id, name, use, rationale, points, ticks
+             FROM examples CROSS JOIN essays ON essays.id = essay_id
              WHERE examples.project_id = ?1 AND (?2 IS NULL OR use = ?2) ORDER BY rank"""
-    return [Example._make([*row, tuple(json.loads(points))]) for *row, points in db.execute(sql, [project_id, use])]
+    rows = db.execute(sql, [project_id, use])
+    return [Example._make([*row, tuple(json.loads(points)), key_points.load(ticks)]) for *row, points, ticks in rows]
 
 
 def ranks(db: Database, project_id: int) -> set[int]:
@@ -39,7 +49,7 @@ def unseen_validity_papers(db: Database, project_id: int, person_id: int) -> lis
 
 def put(db: Database, project_id: int, example: Example) -> None:
     values = [example.essay_id, project_id, example.use, json.dumps(example.points), example.rationale]
-    db.execute("INSERT OR REPLACE INTO examples VALUES (?, ?, ?, ?, ?)", values)
+    db.execute("INSERT OR REPLACE INTO examples VALUES (?, ?, ?, ?, ?, ?)", [*values, key_points.dump(example.ticks)])
 
 
 def remove(db: Database, essay_id: int) -> bool:

@@ -164,8 +164,9 @@ def busiest_project(db: Database) -> int | None:
 
 def skip_tickets(db: Database) -> None:
     """After a restore: a page that is still open may hold a later ticket, which must never mean another essay."""
-    db.execute("DELETE FROM sqlite_sequence WHERE name = 'leases'")
-    db.execute("INSERT INTO sqlite_sequence VALUES ('leases', ?)", [time.time_ns() // 10**6])
+    for table in ("leases", "screens"):
+        db.execute("DELETE FROM sqlite_sequence WHERE name = ?", [table])
+        db.execute("INSERT INTO sqlite_sequence VALUES (?, ?)", [table, time.time_ns() // 10**6])
 
 
 def last_served_at(db: Database) -> float:

@@ -6,7 +6,7 @@ from dataclasses import asdict, astuple, fields
 from decimal import Decimal
 from typing import Any
 
-from annotate.domain import Goal, Headings, Item, Policy, Project, Rubric, Scale, Settings, Trait
+from annotate.domain import Goal, Headings, Item, KeyPoint, Policy, Project, Rubric, Scale, Settings, Trait
 from annotate.domain.rubric import USUAL_CODES
 from annotate.errors import AnnotateError
 from annotate.store.database import Database, insert
@@ -17,14 +17,19 @@ def _select(db: Database, where: str, *values: object) -> list[Project]:
 
 
 def _project(db: Database, row: dict[str, Any]) -> Project:
-    sql = "SELECT id, labels, name, descriptors, weight FROM traits WHERE project_id = ? ORDER BY position"
-    traits = {
-        trait_id: Trait(Scale(tuple(json.loads(labels))), name, json.loads(descriptors), Decimal(weight))
-        for trait_id, labels, name, descriptors, weight in db.execute(sql, [row["id"]])
-    }
+    sql = """SELECT id, labels, name, descriptors, weight, key_points, by_total
+             FROM traits WHERE project_id = ? ORDER BY position"""
+    traits = {trait_id: _trait(*columns) for trait_id, *columns in db.execute(sql, [row["id"]])}
     codes = USUAL_CODES if row["codes"] is None else tuple(json.loads(row["codes"]))
     parts = {
-        "rubric": Rubric(tuple(traits.values()), row["task"], row["source"], row["total"], codes),
+        "rubric": Rubric(
+            tuple(traits.values()),
+            row["task"],
+            row["source"],
+            row["total"],
+            codes,
+            tuple(json.loads(row["answer_key"])),
+        ),
         "trait_ids": tuple(traits),
         "settings": _from_columns(Settings, row),
         "policy": _from_columns(Policy, row),
@@ -33,6 +38,12 @@ def _project(db: Database, row: dict[str, Any]) -> Project:
         "item": _item(db, row) if row["exam_id"] else None,
     }
     return _from_columns(Project, row | parts)
+
+
+def _trait(labels: str, name: str, descriptors: str, weight: str, key_points: str, by_total: str) -> Trait:
+    points = (KeyPoint(text, Decimal(worth), said, tuple(ids)) for text, worth, said, ids in json.loads(key_points))
+    scale = Scale(tuple(json.loads(labels)))
+    return Trait(scale, name, json.loads(descriptors), Decimal(weight), tuple(points), tuple(json.loads(by_total)))
 
 
 def _from_columns(kind: type[Any], row: dict[str, Any]) -> Any:
@@ -126,10 +137,23 @@ def set_watch_list(db: Database, project_id: int, phrases: tuple[str, ...]) -> N
 
 def set_rubric(db: Database, project_id: int, rubric: Rubric) -> None:
     """A trait keeps its id as long as it keeps its position, so ids rise with positions."""
-    update(db, project_id, task=rubric.task, source=rubric.source, total=rubric.total, codes=json.dumps(rubric.codes))
+    last = db.value("SELECT last_key_point FROM projects WHERE id = ?", project_id)
+    rubric = rubric.with_ids(last)
+    update(
+        db,
+        project_id,
+        task=rubric.task,
+        source=rubric.source,
+        total=rubric.total,
+        codes=json.dumps(rubric.codes),
+        answer_key=json.dumps(rubric.answer_key),
+        last_key_point=max([last, *(each.id for each in rubric.key_points)]),
+    )
     db.execute("DELETE FROM traits WHERE project_id = ? AND position >= ?", [project_id, len(rubric.traits)])
-    sql = """INSERT INTO traits (project_id, position, name, labels, descriptors, weight) VALUES (?, ?, ?, ?, ?, ?)
-             ON CONFLICT (project_id, position) DO UPDATE SET name = ?3, labels = ?4, descriptors = ?5, weight = ?6"""
+    sql = """INSERT INTO traits (project_id, position, name, weight, labels, descriptors, key_points, by_total)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (project_id, position)
+             DO UPDATE SET name = ?3, weight = ?4, labels = ?5, descriptors = ?6, key_points = ?7, by_total = ?8"""
     for position, trait in enumerate(rubric.traits):
-        labels, descriptors = json.dumps(trait.scale.labels), json.dumps(dict(trait.descriptors))
-        db.execute(sql, [project_id, position, trait.name, labels, descriptors, str(trait.weight)])
+        lists = (trait.scale.labels, dict(trait.descriptors), list(map(astuple, trait.key_points)), trait.by_total)
+        spelled = [json.dumps(each, default=str) for each in lists]
+        db.execute(sql, [project_id, position, trait.name, str(trait.weight), *spelled])

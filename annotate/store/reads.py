@@ -1,4 +1,7 @@
-"""Reads. They are only ever added: a correction is a new row, and a withdrawal is a row elsewhere."""
+"""Reads. They are only ever added: a correction is a new row, and a withdrawal is a row elsewhere.
+
+Where a score follows from ticks, what they earn today is kept beside the score that was given.
+"""
 
 import json
 import time
@@ -6,6 +9,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from annotate.domain import Judgement, Project, Purpose, Read
+from annotate.store import key_points
 from annotate.store.database import Database, insert
 
 
@@ -25,18 +29,20 @@ def _select(db: Database, where: str, *values: object) -> list[Read]:
 def _added(by_id: dict[int, Read], db: Database, where: str, *values: object) -> dict[int, Read]:
     sql = f"""
         SELECT r.id, essay_id, essays.name, rank, person_id, people.name, purpose, status, code, comment,
-               rounds.number, seconds, r.created_at, r.upload_id, student_comment,
-               (SELECT group_concat(point) FROM (SELECT point FROM read_scores WHERE read_id = r.id ORDER BY trait_id)),
-               errors, replaces
+               rounds.number, seconds, r.created_at, r.upload_id, student_comment, in_group,
+               coalesce(earned, (SELECT group_concat(point) FROM (
+                   SELECT point FROM read_scores WHERE read_id = r.id ORDER BY trait_id))),
+               ticks, errors, replaces
         FROM reads_with_status AS r
         JOIN essays ON essays.id = essay_id
         JOIN people ON people.id = person_id
         LEFT JOIN rounds ON rounds.id = round_id
         WHERE {where} ORDER BY r.id"""
-    for *row, points, errors, replaces in db.execute(sql, values).fetchall():
+    for *row, points, ticks, errors, replaces in db.execute(sql, values).fetchall():
         row[_PURPOSE_AT] = _PURPOSES[row[_PURPOSE_AT]]
         row += [
             _points(points),
+            ticks and key_points.load(ticks),
             errors and tuple(map(tuple, json.loads(errors))),
             by_id[replaces].origin if replaces else row[0],
         ]
@@ -63,6 +69,7 @@ def history_after(db: Database, project_id: int, known: dict[int, Read]) -> dict
 def circumstances(db: Database, project_id: int) -> tuple[object, ...]:
     """All that can change a read that is stored, but for a later read that corrects it."""
     queries = (
+        "SELECT edition FROM projects WHERE id = ?",
         "SELECT person_id, last_read_id FROM withdrawals WHERE project_id = ?",
         "SELECT id FROM uploads WHERE project_id = ? AND undone",
         "SELECT count(*), sum(removed) FROM essays WHERE project_id = ? AND erased",
@@ -149,6 +156,7 @@ def restore(db: Database, project_id: int, person_id: int) -> bool:
 def add(db: Database, project: Project, judgement: Judgement, purpose: Purpose, replaces: int | None = None) -> None:
     errors = None if judgement.errors is None else json.dumps(judgement.errors)
     columns = vars(judgement) | {"errors": errors, "purpose": purpose, "replaces": replaces}
+    columns["ticks"] = key_points.dump(judgement.ticks)
     del columns["points"]
     read_id = insert(db, "reads", project_id=project.id, created_at=time.time(), **columns)
     for trait_id, point in zip(() if judgement.code else project.trait_ids, judgement.points, strict=True):

@@ -12,6 +12,8 @@ from annotate.domain import Project
 from annotate.store.database import Database, insert
 
 SCORES, ESSAYS, SIGNALS = "scores", "essays", "signals"
+# The reads of one screen of like answers. Its scorer can undo it, and the list of uploads leaves it out.
+GROUP = "group"
 # By student and item, a score from elsewhere before and after an upload.
 ChangedScores = dict[str, dict[str, tuple[Decimal | None, Decimal]]]
 
@@ -75,8 +77,8 @@ def drop(db: Database, upload_id: int) -> None:
 
 def of_project(db: Database, project_id: int) -> list[Upload]:
     """Oldest first."""
-    sql = f"SELECT {', '.join(Upload._fields)} FROM uploads WHERE project_id = ? ORDER BY id"
-    return [Upload(*row) for row in db.execute(sql, [project_id])]
+    sql = f"SELECT {', '.join(Upload._fields)} FROM uploads WHERE project_id = ? AND kind != ? ORDER BY id"
+    return db.records(Upload, sql, project_id, GROUP)
 
 
 def standing_parts(db: Database, number: int) -> int:

@@ -28,6 +28,7 @@ class Version:
     detector_id: int | None
     outside: tuple[Attached, ...] = ()
     start_id: int | None = None
+    edition: int = 0
 
     @property
     def name(self) -> str:
@@ -40,6 +41,7 @@ class Predicted(NamedTuple):
     The `confidence` is then that prediction's.
 
     An essay is `inflated` where an outside number is far above what its text alone would get.
+    `found` has its key points as they are stored, if the model has learned any.
     """
 
     rank: int
@@ -50,6 +52,7 @@ class Predicted(NamedTuple):
     left_out_raw: float | None = None
     left_out_point: int | None = None
     inflated: bool = False
+    found: str | None = None
 
     @property
     def unseen_raw(self) -> float:
@@ -62,13 +65,15 @@ class Predicted(NamedTuple):
 
 def of_project(db: Database, project_id: int) -> list[Version]:
     """Oldest first, without those that learned from withdrawn reads or under another rule of resolution."""
-    sql = """SELECT id, round, recipe, training_size, scored_all, detector_id, start_id, signals FROM models
+    sql = """SELECT id, round, recipe, training_size, scored_all, detector_id, start_id, edition, signals FROM models
              WHERE project_id = ?1 AND NOT retired AND resolution = (SELECT resolution FROM projects WHERE id = ?1)
              ORDER BY id"""
     rows = db.execute(sql, [project_id])
     return [
-        replace(Version(*row), outside=tuple(map(Attached._make, json.loads(outside))), start_id=start_id)
-        for *row, start_id, outside in rows
+        replace(
+            Version(*row), outside=tuple(map(Attached._make, json.loads(outside))), start_id=start_id, edition=edition
+        )
+        for *row, start_id, edition, outside in rows
     ]
 
 
@@ -99,6 +104,7 @@ def add(db: Database, project: Project, version: Version, read_ids: Sequence[int
         detector_id=version.detector_id,
         signals=json.dumps(version.outside),
         start_id=version.start_id,
+        edition=version.edition,
         resolution=project.policy.resolution,
         seed=project.seed,
         training_size=version.training_size,
@@ -123,7 +129,7 @@ def add_predictions(db: Database, project: Project, version_id: int, essays: Ite
     """Each essay has a prediction for each trait."""
     db.conn.executemany(
         f"""INSERT OR IGNORE INTO predictions (model_id, trait_id, {", ".join(Predicted._fields)})
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
         ((version_id, trait, *row) for essay in essays for trait, row in zip(project.trait_ids, essay, strict=True)),
     )
 

@@ -33,6 +33,9 @@ def _downloads(assessment: Handle) -> None:
         blind = st.checkbox("Hide your students' ids from the scorer", value=True)
         st.write("Ask the scorer to fill in the scores. If there is no column for them, they add one named “score”.")
         widgets.downloads(assessment, "batch-blind" if blind else "batch", "Batch")
+        if all(item.are_short_answers() for item in assessment.items().values()):
+            st.write("Short answers can go out in groups of like ones too. Each row still needs its score.")
+            widgets.downloads(assessment, "groups-blind" if blind else "groups", "Groups")
     if unread.second_reads:
         st.write("These wait for a second read. Send them to someone who has not read them.")
         widgets.downloads(assessment, "second-reads-blind", "Second reads")

@@ -16,24 +16,30 @@ from pydantic import BaseModel, Field, ValidationError
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from annotate.domain import Project, Span
+from annotate.domain import Project, Span, Ticks
+from annotate.domain.rubric import MAX_TRAITS
+from annotate.engine.grouping import SCREENFUL
 from annotate.errors import AnnotateError
 from annotate.services.reads.recording import MAX_COMMENT_CHARACTERS
 from annotate.services.scoring import examples
 from annotate.services.scoring.comment_bank import Bank
-from annotate.services.scoring.desk import LEAVING_SECONDS, Desk, View, rubric_digest
+from annotate.services.scoring.desk import LEAVING_SECONDS, Desk, View, key_points_digest, rubric_digest
+from annotate.services.scoring.group_desk import GroupDesk, GroupView
 from annotate.web import places, sign_in, widgets
 from annotate.web.server import store
 
-PARTS = ("page.js", "keypad.js", "scorecard.js", "guide.js", "marker.js", "comments.js", "drafts.js")
+SHARED = ("desk.css", "page.js", "calls.js", "keypad.js", "ticks.js", "scorecard.js", "guide.js")
+PARTS = ("marker.js", "comments.js", "drafts.js")
 MAX_BODY_BYTES = 100_000
 MAX_ID = 2**63 - 1
 
 # Writes take turns anyway. With one thread they do so in order, and its connection keeps its cache.
 _DESK_THREAD = ThreadPoolExecutor(1, "desk")
+# Forming a group takes a moment, for which nobody who scores singly should wait.
+_GROUPS_THREAD = ThreadPoolExecutor(1, "groups")
 
 
-def show(project: Project, is_lead: bool, named_as: str = "project") -> None:
+def show(project: Project, is_lead: bool, named_as: str = "project", in_groups: bool = False) -> None:
     """`named_as` is the name in the address that takes the person on to another item."""
     rubric = project.rubric
     data = {
@@ -46,9 +52,14 @@ def show(project: Project, is_lead: bool, named_as: str = "project") -> None:
                 "name": trait.name,
                 "labels": trait.scale.labels,
                 "descriptors": [trait.descriptors.get(label, "") for label in trait.scale.labels],
+                "points": [{"id": each.id, "text": each.text, "worth": float(each.worth)} for each in trait.key_points],
+                "totals": list(map(float, trait.rule[0])),
+                "earns": [trait.scale.labels[point] for point in trait.rule[1]],
             }
             for trait in rubric.traits
         ],
+        "keyPoints": key_points_digest(rubric),
+        "answerKey": rubric.answer_key,
         "codes": rubric.codes,
         "anchors": [list(anchor) for anchor in examples.anchors(store(), project)],
         "marking": project.marking,
@@ -56,7 +67,11 @@ def show(project: Project, is_lead: bool, named_as: str = "project") -> None:
         "maxComment": MAX_COMMENT_CHARACTERS,
     }
     # A screen that finds its rubric out of date says so. That reruns the page, which is all that it needs.
-    screen = widgets.component("desk", "desk.html", "desk.css", *PARTS, "desk.js")
+    if in_groups:
+        screen = widgets.component("groups", "groups.html", *SHARED, "groups.css", "groups.js")
+        screen(data=data, key=f"groups-{project.id}", on_outdated_change=lambda: None)
+        return
+    screen = widgets.component("desk", "desk.html", *SHARED, *PARTS, "desk.js")
     told = screen(data=data, key=f"desk-{project.id}", on_outdated_change=lambda: None, on_move_change=lambda: None)
     if told.move:
         places.change_address(**{named_as: told.move})
@@ -90,6 +105,9 @@ class DeskCall(BaseModel):
     rubric: str | None = None
     student_comment: str | None = None
     read: int | None = None
+    ticks: Ticks | None = None
+    trait: Annotated[int, Field(ge=0, lt=MAX_TRAITS)] = 0
+    pulled: list[Annotated[int, Field(ge=0, lt=SCREENFUL)]] = []
 
 
 def _submit(desk: Desk, call: DeskCall) -> View:
@@ -102,6 +120,7 @@ def _submit(desk: Desk, call: DeskCall) -> View:
         call.rubric,
         call.student_comment,
         call.read,
+        call.ticks,
     )
 
 
@@ -121,25 +140,42 @@ ACTIONS: dict[str, Callable[[Desk, DeskCall], View | Bank | None]] = {
     "submit-and-leave": _submit_and_leave,
     "skip": lambda desk, call: desk.skip(call.ticket or 0, call.comment),
     "alert": lambda desk, call: desk.alert(call.ticket or 0, call.comment),
+    "propose": lambda desk, call: desk.propose(call.ticket or 0, call.trait, call.comment),
     "keep": lambda desk, call: desk.keep(call.ticket or 0),
     "leave": lambda desk, call: desk.keep(call.ticket or 0, LEAVING_SECONDS),
     "back": lambda desk, call: desk.revisit(call.ticket, earlier=True),
     "forward": lambda desk, call: desk.revisit(call.ticket, earlier=False),
 }
+GROUP_ACTIONS: dict[str, Callable[[GroupDesk, DeskCall], GroupView | None]] = {
+    "group": lambda desk, _: desk.current(),
+    "group-submit": lambda desk, call: desk.submit(
+        call.ticket or 0, call.scores, call.pulled, call.code, call.ticks, call.rubric
+    ),
+    "group-undo": lambda desk, call: desk.undo(call.ticket or 0),
+    "group-alert": lambda desk, call: desk.alert(call.ticket or 0, min(call.pulled, default=0)),
+}
 
 
 async def answer(request: Request) -> Response:
-    action = ACTIONS.get(request.path_params["action"])
+    name = request.path_params["action"]
     # Another site can post a form here, but a browser lets it send JSON only with our leave.
     is_json = request.headers.get("content-type", "").startswith("application/json")
-    if action is None or not is_json or int(request.headers.get("content-length", MAX_BODY_BYTES)) >= MAX_BODY_BYTES:
+    if (
+        name not in {*ACTIONS, *GROUP_ACTIONS}
+        or not is_json
+        or int(request.headers.get("content-length", MAX_BODY_BYTES)) >= MAX_BODY_BYTES
+    ):
         return sign_in.refusal_text(AnnotateError("This is not a call of the scoring screen."))
     try:
         call = DeskCall.model_validate_json(await request.body())
-        desk = Desk(store(), sign_in.token(request), min(request.path_params["project"], MAX_ID))
-        if action is ACTIONS["current"]:
+        at = (store(), sign_in.token(request), min(request.path_params["project"], MAX_ID))
+        if name == "current":
             await _POLLS.passed()
-        view = await wrap_future(_DESK_THREAD.submit(action, desk, call))
+        view: View | Bank | GroupView | None
+        if name in ACTIONS:
+            view = await wrap_future(_DESK_THREAD.submit(ACTIONS[name], Desk(*at), call))
+        else:
+            view = await wrap_future(_GROUPS_THREAD.submit(GROUP_ACTIONS[name], GroupDesk(*at), call))
     except ValidationError:
         return sign_in.refusal_text(AnnotateError("That could not be read, so it was not saved."))
     except AnnotateError as error:

@@ -8,8 +8,10 @@ from streamlit.delta_generator import DeltaGenerator
 
 from annotate.domain import Case, Rubric
 from annotate.errors import AnnotateError
-from annotate.files.scores import ScoreFile, parse_mark
+from annotate.files.scores import ScoreFile, parse_mark, with_ticks
 from annotate.services.handle import Handle
+from annotate.services.progress.essay_views import Query
+from annotate.services.scoring.rescoring import Change
 from annotate.web import widgets
 from annotate.web.forms import Form
 
@@ -19,6 +21,8 @@ def side_by_side(rubric: Rubric, case: Case) -> None:
     for place, trait in enumerate(rubric.traits):
         scores = (read.code or trait.scale.labels[read.points[place]] for read in case.compared)
         rows.append([f"{trait.name} (far apart)" if place in case.far_apart else trait.name, *scores])
+    for point in rubric.key_points if any(read.ticks for read in case.compared) else ():
+        rows.append([point.text, *("✓" * point.is_in(read.ticks.has) if read.ticks else "–" for read in case.compared)])
     if any(read.comment for read in case.compared):
         rows.append(["Comment", *(read.comment for read in case.compared)])
     widgets.table(rows)
@@ -57,11 +61,11 @@ def settle(project: Handle, case: Case) -> None:
     stored, name = project.project, case.first.essay
     rubric, form = stored.rubric, Form(f"settle-{case.first.essay_id}")
     labels, code = score_boxes(form, rubric, placeholder="As it stands"), _code_box(form, rubric)
-    comment = form.text("why", "Why")
+    ticks, comment = _ticks_box(form, rubric), form.text("why", "Why")
     if stored.policy.resolution == "sum":
         st.caption("Your score takes the place of both reads, so it counts twice.")
     points = [None if label is None else t.scale.point(label) for t, label in zip(rubric.traits, labels, strict=True)]
-    form.save("Settle", lambda: project.settle(name, points, code, comment))
+    form.save("Settle", lambda: project.settle(name, points, code, comment, ticks))
 
 
 def regrade(project: Handle, name: str) -> None:
@@ -79,16 +83,45 @@ def read(project: Handle, name: str) -> None:
     """A read like any scorer's, of an essay that is due to be read."""
     rubric, form = project.project.rubric, Form(f"read-{project.id}-{name}")
     labels, code = score_boxes(form, rubric), _code_box(form, rubric)
-    for_student = form.text("for student", "Comment for the student")
+    ticks, for_student = _ticks_box(form, rubric), form.text("for student", "Comment for the student")
 
     def store() -> str:
-        cells = _one_or_other(labels, code)
+        cells = [label or "" for label in labels] if ticks and not code else _one_or_other(labels, code)
         mark = parse_mark(name, name, cells + [""] * (len(labels) - len(cells)), rubric)
+        mark = with_ticks(mark, ticks, rubric) if ticks else mark
         file = ScoreFile(f"a score for {name}", [replace(mark, student_comment=for_student)])
         project.record(file, project.actor, confirmed=True)
         return f"Saved your score for {name}."
 
     form.save("Save my score", store)
+
+
+def rescore(project: Handle, query: Query, names: Sequence[str]) -> None:
+    """All the answers that the query finds, which have these ids."""
+    rubric, form = project.project.rubric, Form(f"rescore-{project.id}")
+    scores = [label or "" for label in score_boxes(form, rubric, placeholder="As it stands")]
+    points = {number: point.text for number, point in enumerate(rubric.key_points, 1)}
+    ways = {"Or tick": None, "Or untick": None}
+    with st.container(horizontal=True):
+        for way in ways if points else ():
+            ways[way] = form.choice(
+                way, way, list(points), format_func=points.get, placeholder="A key point", width=320
+            )
+    left_out = form.several("left out", "Leave out", names, placeholder="Nobody")
+    st.caption("You first see each answer, with its score now. The model then learns from the change.")
+    form.save("Score them again", lambda: project.rescore_many(query, Change(scores, *ways.values()), left_out))
+
+
+def _ticks_box(form: Form, rubric: Rubric) -> str:
+    """As a table's cell has them."""
+    names = {number: point.text for number, point in enumerate(rubric.key_points, 1)}
+    hint = "They give the score, unless you choose one"
+    chosen = (
+        form.several("ticks", "Key points that it has", list(names), format_func=names.get, placeholder=hint)
+        if names
+        else []
+    )
+    return " ".join(map(str, chosen))
 
 
 def _code_box(form: Form, rubric: Rubric) -> str | None:

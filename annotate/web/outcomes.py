@@ -95,7 +95,9 @@ def _ask(question: Unconfirmed, then: Step) -> None:
             _forget_question()
             act(question.go_ahead, then)
     if question.rows:
-        widgets.table([["Id", "Has now", "Would get"], *question.rows[1 : MAX_LISTED + 1]])
+        widgets.table(
+            [["Id", "Has now", "Would get", "Answer"][: len(question.rows[0])], *question.rows[1 : MAX_LISTED + 1]]
+        )
     if len(question.rows) > MAX_LISTED + 1:
         st.caption(f"These are the first {MAX_LISTED:,}.")
 

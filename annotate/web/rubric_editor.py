@@ -6,14 +6,16 @@ from decimal import Decimal
 
 import streamlit as st
 
-from annotate.domain import Rubric, Scale, Trait, spelled
+from annotate.domain import KeyPoint, Rubric, Scale, Trait, spelled
 from annotate.domain.rubric import MAX_TRAITS, TOTALS, USUAL_CODES, usual_total
 from annotate.errors import AnnotateError
+from annotate.files.key_points import from_lines
 from annotate.files.rubrics import read_rubric
 from annotate.web import uploading, widgets
 from annotate.web.forms import Form
 
 MAX_DESCRIPTOR_BOXES = 31
+KEY_POINTS_HINT = "The water became a gas.\nThe sun warmed it. (2 points)\nSays that the water disappeared. (-1)"
 SCALE_HINT = "0-4, or 1,1.5,2, or A1,A2,B1"
 
 
@@ -48,18 +50,24 @@ def edit(start: Rubric | None, form: Form) -> Callable[[], Rubric]:
     task = form.lines("task", "Task that the students were given", start.task if start else "")
     passage = form.lines("source", "Source passage, if any", start.source if start else "")
     described = [_descriptors(form, each, at, count > 1) for at, each in enumerate(typed)]
+    with st.expander("Key points and answer key"):
+        points = [_key_points(form, each, at, count > 1) for at, each in enumerate(typed)]
+        label = "Answer key, for short answers: one right answer on each line"
+        key = form.lines("key", label, "\n".join(start.answer_key if start else ()), height=68)
     with st.expander("Condition codes"):
         label = "Why an essay cannot be scored: one reason on each line"
         codes = form.lines("codes", label, "\n".join(start.codes if start else USUAL_CODES), height=150)
 
     def rubric() -> Rubric:
         traits = []
-        for each, descriptors in zip(typed, described, strict=True):
+        for each, descriptors, key_points in zip(typed, described, points, strict=True):
             if each.scale is None:
                 raise AnnotateError(f"Give the scale{f' of {each.name}' if count > 1 else ''}, such as {SCALE_HINT}.")
-            traits.append(Trait(each.scale, each.name, descriptors, Decimal(spelled(Decimal(str(each.weight()))))))
-        reasons = tuple(filter(None, map(str.strip, codes.split("\n"))))
-        return Rubric(tuple(traits), task.strip(), passage.strip(), total, reasons)
+            weight = Decimal(spelled(Decimal(str(each.weight()))))
+            by_total = each.start.by_total if each.start and each.start.scale == each.scale else ()
+            traits.append(Trait(each.scale, each.name, descriptors, weight, key_points(), by_total))
+        reasons, answers = (tuple(filter(None, map(str.strip, lines.split("\n")))) for lines in (codes, key))
+        return Rubric(tuple(traits), task.strip(), passage.strip(), total, reasons, answers)
 
     return rubric
 
@@ -78,6 +86,16 @@ def _trait(form: Form, start: Trait | None, at: int, several: bool) -> _Typed:
     with st.container(), widgets.showing_errors():
         scale = scale or (Scale.parse(text) if text.strip() else None)
     return _Typed(name or Trait.name, scale, weight, start)
+
+
+def _key_points(form: Form, trait: _Typed, at: int, several: bool) -> Callable[[], tuple[KeyPoint, ...]]:
+    """They can be pasted here only at first. Later, each change must say which point it is about."""
+    of_trait = f" of {widgets.as_label(trait.name)}" * several
+    if known := trait.start.key_points if trait.start else ():
+        st.caption(f"Key points{of_trait}: {len(known)}. Change them under Settings, Key points.")
+        return lambda: known
+    lines = form.lines(f"points {at}", f"Key points{of_trait}, one on each line", placeholder=KEY_POINTS_HINT)
+    return lambda: tuple(from_lines(lines))
 
 
 def _descriptors(form: Form, trait: _Typed, at: int, several: bool) -> dict[str, str]:

@@ -121,7 +121,9 @@ def _choose(titles: dict[Choice, str], usual: Callable[[], Choice], beside: Call
 def _box(titles: dict[Choice, str], chosen: Choice) -> None:
     def switch() -> None:
         noun, number = st.session_state["box"]
-        places.change_address(**{"project": None, "test": None, "item": None, "essay": None, noun: number})
+        places.change_address(
+            **{"project": None, "test": None, "item": None, "essay": None, "like": None, noun: number}
+        )
 
     st.session_state["box"] = chosen
     st.selectbox(

@@ -1,6 +1,7 @@
 """What the pages of a project or a test say first, and the button for its next step."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 
 import streamlit as st
 
@@ -12,6 +13,7 @@ from annotate.web import outcomes, places, session, widgets
 
 _LEADS_TO = {
     Do.SCORE: (places.SCORE, "On screen"),
+    Do.KEY_POINTS: (places.SETTINGS, "Key points"),
     Do.SETTLE: (places.TEAM, "Disputes"),
     Do.RAISE_BUDGET: (places.SETTINGS, "Goal"),
     Do.SCORE_BLANKS: (places.SETTINGS, "Total"),
@@ -39,7 +41,11 @@ def items_table(status: ExamStatus, is_shown: Callable[[str], bool] = lambda hea
 
 def button(assessment: Handle, status: Status) -> None:
     step = status.next_step()
-    if not st.button(step.button, f"step-{assessment.key}-{step.do.name}", type="primary"):
+    with st.container(horizontal=True, width="content") if step.in_groups else nullcontext():
+        is_pressed = st.button(step.button, f"step-{assessment.key}-{step.do.name}", type="primary")
+        if step.in_groups and st.button("Score in groups", f"groups-of-{assessment.key}"):
+            places.go(*_LEADS_TO[Do.SCORE], assessment, item=step.in_groups, groups=1)
+    if not is_pressed:
         return
     if step.do in _LEADS_TO:
         places.go(*_LEADS_TO[step.do], assessment, item=step.item)

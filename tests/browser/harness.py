@@ -23,7 +23,16 @@ PLACES = {
     "Essays": ["All essays", "Flags", "Alerts", "Add essays"],
     "Team": ["People", "Scorers", "Disputes", "Examples", "Rules"],
     "Results": ["Scores", "Students", "Finish", "Gradebook", "History"],
-    "Settings": ["Goal", "Rubric", "Backup and delete", "Advanced", "Signals", "Language model", "Errors"],
+    "Settings": [
+        "Goal",
+        "Rubric",
+        "Key points",
+        "Backup and delete",
+        "Advanced",
+        "Signals",
+        "Language model",
+        "Errors",
+    ],
 }
 
 expect.set_options(timeout=30_000)

@@ -17,6 +17,7 @@ from annotate.engine.models.kernel import PRIOR, Bumps, Kernel, Linear, Posterio
 from annotate.engine.models.regression import Regression
 from annotate.engine.models.signals.attached import Earlier
 from annotate.engine.models.signals.base import Signal
+from annotate.engine.models.signals.key_points import Finder
 from annotate.engine.models.signals.outside import Ceiling, Outside
 
 # A trusted number puts essays in clumps. To match the scores' mean, a cut would have to split a clump nearly at random,
@@ -69,6 +70,12 @@ class SignalProcess:
 
     def predict(self, texts: Texts) -> Prediction:
         return self.ordinal.predict(_mean(self.regression, self.terms, texts))
+
+    @property
+    def finder(self) -> Finder | None:
+        """If it has learned key points from ticks."""
+        signals = (term.signal for term in self.terms)
+        return next((signal for signal in signals if isinstance(signal, Finder) and signal.is_taught), None)
 
     def is_inflated(self, texts: Texts) -> np.ndarray:
         """Which of these have an outside number far above what the text alone would get."""

@@ -47,6 +47,7 @@ class Chances:
         centres = np.bincount(cells, raw) / np.bincount(cells)
         places = (keys // trait.scale_size + 0.5) / bands
         read = evidence.is_read & evidence.is_predicted & ~(evidence.held & counts_surprises)
+        read &= evidence.states != State.GROUPED
         counts = np.zeros((len(keys), trait.scale_size))
         np.add.at(counts, (cells[read], trait.human[read]), 1)
         table = _fit(centres, places, counts)
@@ -208,7 +209,9 @@ class Survey:
         beyond[draw.sample] = False
         self.is_unread = beyond & evidence.is_unread
         # Flags take no notice of what the machine expects, so a flagged text that was read is one that was chosen.
-        self.is_chosen = beyond & evidence.is_read & ((evidence.states == State.CHOSEN) | evidence.held)
+        self.is_chosen = (
+            beyond & evidence.is_read & (np.isin(evidence.states, [State.CHOSEN, State.GROUPED]) | evidence.held)
+        )
         in_frame = chances.by_cell((self.is_unread | self.is_chosen).astype(float))
         # Where the picks are in the sample, the texts that they took away must still count against their cells.
         at_first = counts & ~draw.is_random

@@ -26,6 +26,8 @@ class State(IntEnum):
     DROPPED = 4
     # It gets the machine's score, and no round will offer it, as when it was set aside.
     SKIPPED = 5
+    # It was scored among like texts, which sway a reader. So it is in no sample, whatever its rank.
+    GROUPED = 6
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ class Evidence:
 
     @cached_property
     def is_read(self) -> Bools:
-        return np.isin(self.states, [State.PLANNED, State.CHOSEN, State.EARLIER])
+        return np.isin(self.states, [State.PLANNED, State.CHOSEN, State.EARLIER, State.GROUPED])
 
     @cached_property
     def is_unread(self) -> Bools:

@@ -34,10 +34,14 @@ USUAL_QWK = 0.70
 
 
 def are_short_answers(texts: Sequence[str]) -> bool:
-    """Of texts in random order."""
+    return usual_words(texts) < SHORT_WORDS
+
+
+def usual_words(texts: Sequence[str]) -> float:
+    """Of texts in random order. An essay's are counted only so far as to show that it is one."""
     starts = (tokens.split(text[:FIRST_CHARACTERS]) for text in texts[:FIRST_TEXTS])
     words = [sum(token[0].isalnum() for token in start) for start in starts]
-    return bool(words) and median(words) < SHORT_WORDS
+    return median(words or [SHORT_WORDS])
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ from annotate.engine.planning.total_plan import Figures
 from annotate.services import lanes, rounds
 from annotate.services.delivery import freezing
 from annotate.services.exams.roll import is_unscorable, item_of
-from annotate.services.reads import Differences, Ledger, Reason, differences, pending
+from annotate.services.reads import Differences, Ledger, Reason, differences, evidence, forecast, pending
+from annotate.services.scoring import point_views
 from annotate.store import Database, alerts, essays, exams, jobs, leases, projects, queue, rereads, starts, versions
 from annotate.store import rounds as stored_rounds
 from annotate.store.exams import Exam
@@ -46,6 +47,8 @@ class ItemState:
     is_stuck: bool
     outdated: int
     waiting: int
+    key_points_waiting: list[str]
+    groups_are_quicker: bool
 
     @property
     def name(self) -> str:
@@ -173,6 +176,15 @@ def _item(db: Database, project: Project, reads: int) -> ItemState:
         is_stuck=bool(to_read) and _is_stuck(db, project, latest),
         outdated=outdated,
         waiting=waiting,
+        key_points_waiting=point_views.waiting(db, project),
+        groups_are_quicker=bool(in_round) and _groups_are_quicker(db, project, reads, plan.needs if plan else None),
+    )
+
+
+def _groups_are_quicker(db: Database, project: Project, reads: int, needs: Range | None) -> bool:
+    unread = essays.rank_count(db, project.id) - reads
+    return forecast.groups_are_quicker(
+        project, evidence.usual_words(db, project), unread, needs and min(needs.likely, unread)
     )
 
 

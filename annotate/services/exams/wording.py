@@ -7,6 +7,7 @@ from typing import Any
 from annotate.domain import GUARD_ALONE, spelled
 from annotate.engine.planning import forecast, standard
 from annotate.engine.planning.standard import as_goal
+from annotate.errors import some
 from annotate.files import Sheet
 from annotate.services.exams.roll import item_of
 from annotate.services.exams.standing import ExamProgress, ItemState
@@ -23,10 +24,15 @@ def next_step(now: ExamProgress) -> Step:
     if item := next((item for item in now.items if item.is_stuck), None):
         sentence = f"Nobody on the team can score an answer to {item.name}, so it is up to you."
         return Step("Needs you", sentence, "Open the item", Do.OPEN_ITEM, item.project.id)
+    if item := next((item for item in now.items if item.key_points_waiting), None):
+        sentence = f"{item.name}: {item.key_points_waiting[0]}"
+        return Step("Needs you", sentence, "Open the key points", Do.KEY_POINTS, item.project.id)
     if now.to_read:
-        return Step(
+        step = Step(
             "Audit" if now.exam.audit else "Scoring", _on_the_way(now), "Score answers", Do.SCORE, busiest.project.id
         )
+        quicker = [item for item in now.items if item.groups_are_quicker]
+        return step.offering_groups(quicker[0].project.id, some([item.name for item in quicker])) if quicker else step
     if now.is_working and not (now.is_frozen or now.is_settled):
         sentence = "The models are learning and picking the next answers, which takes a moment."
         return Step("Learning", sentence, "Score answers", Do.SCORE, busiest.project.id)
@@ -198,7 +204,7 @@ def warnings(now: ExamProgress) -> Iterator[str]:
     if any(item.project.goal_moved for item in now.items) and not (now.is_ready or now.is_frozen):
         yield advice.MOVED.format("test", " on each item")
     for item in now.items:
-        yield from (f"{item.name}: {text}" for text in (item.error, *item.shifts) if text)
+        yield from (f"{item.name}: {text}" for text in (item.error, *item.shifts, *item.key_points_waiting) if text)
     if now.outdated:
         yield f"Scores that the newest model, or a later read, would change: {now.outdated:,}. {TO_RESCORE}"
     if not any(item.blank for item in now.items):

@@ -10,7 +10,7 @@ from annotate.services.exports import evaluation, feedback, grades
 from annotate.services.intake import resubmissions
 from annotate.services.reads import Ledger
 from annotate.services.review import alerts, review_queue
-from annotate.services.scoring import adjudication, by_file, examples
+from annotate.services.scoring import adjudication, by_file, examples, groups
 from annotate.services.signals import consent
 from annotate.store import Database, Store
 
@@ -56,6 +56,8 @@ TABLES = {
     "examples": Table(_query(examples.sheet)),
     "batch": _batch(),
     "batch-blind": _batch(blind=True),
+    "groups": Table(groups.batch, ROUNDS),
+    "groups-blind": Table(partial(groups.batch, blind=True), ROUNDS),
     "second-reads-blind": _batch(blind=True, second_reader=""),
     "queue-blind": _batch(blind=True, review=True),
 }

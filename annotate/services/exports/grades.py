@@ -4,17 +4,19 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from functools import cache
 
-from annotate.domain import UNSETTLED, Project, Purpose, Read, Rubric, Ruling, plain
+from annotate.domain import MACHINE, UNSETTLED, Entry, Project, Purpose, Read, Rubric, Ruling, plain
 from annotate.domain.resolution import reported
 from annotate.files import Cell, Sheet
+from annotate.files.key_points import COLUMN, cell_of, column_of
 from annotate.files.scores import STUDENT_COMMENT
 from annotate.files.writing import as_time
+from annotate.services.reads import Scorebook
 from annotate.services.reads.scorebook import delivered
-from annotate.store import Database, Store, essays, events, reads, resubmissions, rulings, versions
+from annotate.store import Database, Store, deliveries, essays, events, reads, resubmissions, rulings, versions
 from annotate.store.versions import Predicted
 
 COLUMNS = ("essay_id", "score", "source", "machine_score", "confidence", "flags")
-CODE = "condition_code"
+CODE, WORDS = "condition_code", "words_found"
 HISTORY_COLUMNS = ("essay_id", "score", "scorer", "purpose", "status", "round", "time", "seconds", "comment")
 
 
@@ -23,6 +25,7 @@ def sheet(store: Store, project: Project, with_text: bool = False) -> Sheet:
     with delivered(store, project.id) as (db, book, entries):
         others = essays.other_columns_of(db, [entry.id for entry in entries])
         texts = essays.own_texts(db, entries) if with_text else None
+        words = _words_found(db, book, entries, texts) if texts and project.rubric.key_points else {}
         read_ids = set(versions.read_ids(db, book.version.id) if book.version else ())
     trained_on = {read.rank for read in book.ledger.history if read.id in read_ids}
     rubric, given = book.ledger.project.reported, list(map(book.score, entries))
@@ -37,11 +40,32 @@ def sheet(store: Store, project: Project, with_text: bool = False) -> Sheet:
         if traits:
             row += rubric.labels(score.points) if score.points else [None] * len(traits)
             row += by_trait
+        row += [*cell_of(rubric, score.has), *[words.get(entry.id, "")] * bool(words)]
         row += [score.code] * coded + [score.scored_by] * frozen
         rows.append([*row, *(others[index].get(name, "") for name in other_names), *([texts[index]] if texts else [])])
-    ours = [*COLUMNS, *traits, *trait_columns(rubric), *[CODE] * coded, *["scored_by"] * frozen]
+    ours = [
+        *COLUMNS,
+        *traits,
+        *trait_columns(rubric),
+        *column_of(rubric),
+        *[WORDS] * bool(words),
+        *[CODE] * coded,
+        *["scored_by"] * frozen,
+    ]
     columns = [*ours, *apart(other_names, [*ours, "essay"]), *["essay"] * with_text]
     return Sheet(columns, rows, ["score", "machine_score", *traits, *trait_columns(rubric)[: len(traits)]])
+
+
+def _words_found(db: Database, book: Scorebook, entries: Sequence[Entry], texts: Sequence[str]) -> dict[int, str]:
+    """By essay that the machine scored: the number of each key point that it found, with its words."""
+    rubric, words = book.ledger.project.rubric, {}
+    for entry, text in zip(entries, texts, strict=True):
+        if book.score(entry).source == MACHINE:
+            found = (
+                each for own in deliveries.found(db, entry.id).values() for each in own if rubric.numbers([each.id])
+            )
+            words[entry.id] = "\n".join(f"{rubric.numbers([each.id])}: {text[each.start : each.end]}" for each in found)
+    return words
 
 
 def trait_columns(rubric: Rubric) -> list[str]:
@@ -100,16 +124,31 @@ def history_of(project: Project, every: Sequence[Read], ruled: Sequence[Ruling],
         status = status_of(read.essay_id, read.status)
         how = [purposes.get(read.id, read.purpose).value, status, read.round, as_time(read.created_at), seconds]
         rows.append([read.essay, score, read.person, *how, read.comment, *by_trait, read.code, read.student_comment])
+        rows[-1] += [rubric.numbers(read.ticks.has) if read.ticks else "", "yes" * read.in_group]
     standing = {ruling.essay_id: ruling for ruling in ruled}
     for ruling in ruled:
         score, *by_trait = _spelled(reported(rubric, ruling.resolution), ruling.points)
         status = status_of(ruling.essay_id, "current" if standing[ruling.essay_id] is ruling else "corrected")
         how = [ruling.kind, status, None, as_time(ruling.created_at), None]
         rows.append(
-            [ruling.essay, score, ruling.scorer, *how, ruling.reason, *by_trait, ruling.code, ruling.student_comment]
+            [
+                ruling.essay,
+                score,
+                ruling.scorer,
+                *how,
+                ruling.reason,
+                *by_trait,
+                ruling.code,
+                ruling.student_comment,
+                "",
+                "",
+            ]
         )
     traits = [f"{name} score" if plain(name) in HISTORY_COLUMNS else name for name in traits]  # Such as Purpose.
-    columns, always = [*HISTORY_COLUMNS, *traits, CODE, STUDENT_COMMENT], len(HISTORY_COLUMNS) + len(traits)
+    columns, always = (
+        [*HISTORY_COLUMNS, *traits, CODE, STUDENT_COMMENT, COLUMN, "in_group"],
+        len(HISTORY_COLUMNS) + len(traits),
+    )
     kept = [place for place in range(len(columns)) if place < always or any(row[place] for row in rows)]
     return Sheet([columns[at] for at in kept], [[row[at] for at in kept] for row in rows], ["score", *traits])
 

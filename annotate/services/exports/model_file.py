@@ -61,6 +61,7 @@ def of_project(store: Store, project: Project) -> Saved:
         task_column=project.task_column,
         signals=tuple(each.name for each in version.outside),
         phrases=alerts.phrases(store, project.id),
+        key_point_ids=tuple(point.ids for point in project.rubric.key_points),
     )
     wording, prompts = _common_wording(store, ledger)
     screens = shareable_screens(wording, prompts, project.rubric.task, project.rubric.source)

@@ -17,6 +17,7 @@ from annotate.engine.screening.screen import Finding, Screens
 from annotate.errors import AnnotateError
 from annotate.files import Cell, Sheet
 from annotate.files.essays import Essay, is_blank
+from annotate.files.key_points import cell_of, column_of
 from annotate.parallel import HERE, Workers
 from annotate.services.exports import grades
 from annotate.services.reads import prompts
@@ -26,6 +27,7 @@ from annotate.services.training import predictions
 from annotate.services.training.predictions import Stored
 from annotate.services.training.saved_model import owner_key
 from annotate.store import Store, essays, flags, signals, versions
+from annotate.store.key_points import load_found
 from annotate.store.versions import Predicted, Version
 
 # Each essay that is remembered for the search for copies takes 512 bytes.
@@ -113,7 +115,7 @@ def sheet(
 
     by_trait = grades.trait_columns(rubric)
     numbers = ["machine_score", *by_trait[: len(rubric.traits)]]
-    return Sheet(["essay_id", "machine_score", "confidence", "flags", *by_trait], rows(), numbers)
+    return Sheet(["essay_id", "machine_score", "confidence", "flags", *by_trait, *column_of(rubric)], rows(), numbers)
 
 
 def _chunks(stream: Iterable[Essay]) -> Iterator[list[Essay]]:
@@ -131,13 +133,18 @@ def _score(kit: Kit, chunk: Sequence[Essay], named: Sequence[str], numbers: Numb
             essay.id,
             owner_key(essay.id, essay.text),
             len(essay.text),
-            grades.machine_cells(kit.rubric, None if is_blank(essay.text) else guess),
+            _cells(kit.rubric, None if is_blank(essay.text) else guess),
             [] if is_blank(essay.text) else [each.raw for each in guess],
             finding._replace(flags=_flags(essay, finding, guess)),
             hits,
         )
         for essay, guess, finding, hits in found
     ]
+
+
+def _cells(rubric: Rubric, guess: Sequence[Predicted] | None) -> list[Cell]:
+    found = [point.id for trait in guess or () for point in load_found(trait.found)]
+    return [*grades.machine_cells(rubric, guess), *cell_of(rubric, found)]
 
 
 def _flags(essay: Essay, finding: Finding, guess: Sequence[Predicted]) -> tuple[str, ...]:

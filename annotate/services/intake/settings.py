@@ -2,15 +2,16 @@
 
 from dataclasses import asdict
 
-from annotate.domain import Rubric, Settings, resolution
+from annotate.domain import Rubric, Settings, resolution, spelled
 from annotate.engine import learner
 from annotate.engine.models import Recipe
 from annotate.engine.planning import standard
 from annotate.errors import AnnotateError
 from annotate.services import changes, rounds
 from annotate.services.changes import Edit
-from annotate.services.reads import Ledger, scorebook
+from annotate.services.reads import Ledger
 from annotate.services.review import flagging
+from annotate.services.scoring import key_points
 from annotate.store import projects, reads, rulings, signals, versions
 
 DEFAULT_HOLDOUT = 100
@@ -125,13 +126,12 @@ def _changed(
 
 
 def change_rubric(edit: Edit, new: Rubric) -> None:
-    old = edit.project.rubric
+    old, new = edit.project.rubric, key_points.carried_over(edit, new)
     if new == old:
         return
-    edit.make(changes.RUBRIC, f"Changed the rubric ({'; '.join(_differences(old, new)) or 'wording'}).")
+    changes.check(edit.project, changes.RUBRIC)
     _check(edit, old, new)
-    with scorebook.asking_first(edit):
-        projects.set_rubric(edit.db, edit.project.id, new)
+    key_points.store(edit, new, f"Changed the rubric ({'; '.join(_differences(old, new)) or 'wording'}).")
     if (new.task, new.source) != (old.task, old.source):
         flagging.start_again(edit.db, edit.project.id)
         edit.make(changes.TASK)
@@ -166,6 +166,7 @@ def _differences(old: Rubric, new: Rubric) -> list[str]:
             f"total: {rubric.total}",
             f"weights: {weights}",
             f"codes: {', '.join(rubric.codes)}",
+            f"key points' worth: {', '.join(spelled(point.worth) for point in rubric.key_points) or 'none'}",
         ]
 
     return [part for part in parts(new) if part not in parts(old)]

@@ -131,9 +131,8 @@ def _undo_scores(edit: Edit, upload: Upload) -> None:
 
 def _again(read: Read) -> Judgement:
     """It belongs to the upload that first brought it, so undoing that one takes it too."""
-    return Judgement(
-        read.essay_id, read.person_id, None, read.points, read.code, read.comment, None, read.errors, read.upload_id
-    )
+    said = {name: getattr(read, name) for name in ("code", "comment", "errors", "student_comment", "ticks", "in_group")}
+    return Judgement(read.essay_id, read.person_id, None, read.points, upload_id=read.upload_id, **said)
 
 
 def _drop_stored(edit: Edit, undone: Sequence[Read]) -> None:

@@ -20,6 +20,7 @@ from annotate.services.exports.feedback import Highlighted
 from annotate.services.intake import resubmissions
 from annotate.services.intake.resubmissions import Version
 from annotate.services.reads import PENDING, Ledger, Measure, Reason, Scorebook, pending, recording
+from annotate.services.scoring import groups
 from annotate.services.signals import consent
 from annotate.store import Database, alerts, deliveries, essays, flags, originals, rulings, search, signals, versions
 from annotate.store import resubmissions as stored_resubmissions
@@ -44,16 +45,21 @@ MAX_SEARCH_CHARACTERS = 500
 
 @dataclass(frozen=True)
 class Query:
+    """`comment` has words of a scorer's, `point` is a key point's number, and `like` the id of an answer."""
+
     words: str = ""
     show: str = "all"
     sort: str = "input"
     descending: bool = False
+    comment: str = ""
+    point: int | None = None
+    like: str | None = None
 
     def __post_init__(self) -> None:
         for given, known in ((self.show, SHOWN), (self.sort, ORDERS)):
             if given not in known:
                 raise AnnotateError(f"{given!r} is not one of {', '.join(known)}.")
-        if len(self.words) > MAX_SEARCH_CHARACTERS:
+        if max(len(self.words), len(self.comment)) > MAX_SEARCH_CHARACTERS:
             raise AnnotateError(f"A search can have {MAX_SEARCH_CHARACTERS} characters at most.")
 
 
@@ -90,13 +96,32 @@ class Found(NamedTuple):
 
 
 def find(db: Database, ledger: Ledger, query: Query, start: int = 0, stop: int | None = None) -> Found:
-    project_id, awaited = ledger.project.id, rounds.awaited(db, ledger)
+    ids = matching(db, ledger, query)
+    rows = _rows(db, ledger, essays.by_id(db, ids[start:stop]), rounds.awaited(db, ledger))
+    unscored = [entry for entry in essays.without_text(db, ledger.project.id) if entry.id not in ledger.rulings]
+    unreadable = sum(entry.unreadable and not entry.erased for entry in unscored)
+    return Found(len(ids), rows, sum(entry.is_blank for entry in unscored), unreadable)
+
+
+def matching(db: Database, ledger: Ledger, query: Query) -> list[int]:
+    """The essays' ids, in the query's order."""
+    project_id = ledger.project.id
     table = pd.DataFrame(essays.ids_and_ranks(db, project_id), columns=["id", "rank"]).set_index("id")
     if query.words.strip():
         table = table[table.index.isin(search.matching(db, project_id, query.words.strip()))]
+    if words := query.comment.strip().casefold():
+        said = (read.rank for read in ledger.reads if words in f"{read.comment}\n{read.student_comment}".casefold())
+        table = table[table["rank"].isin(set(said))]
+    if query.point is not None:
+        table = table[table.index.isin(_with_key_point(db, ledger, query.point))]
+    if query.like:
+        places = {rank: at for at, rank in enumerate(groups.like(db, ledger, essays.named(db, project_id, query.like)))}
+        table = table[table["rank"].isin(places)].sort_values(
+            "rank", key=lambda ranks: ranks.map(places), kind="stable"
+        )
     by_source = query.show in (HUMAN, MACHINE, PENDING.source)
     if by_source or query.sort in ("score", "confidence"):
-        table = _with_scores(db, ledger, table, awaited)
+        table = _with_scores(db, ledger, table, rounds.awaited(db, ledger))
     if query.show != "all":
         table = table[table["source"] == query.show if by_source else table.index.isin(_marked(db, ledger, query.show))]
     if query.sort == "id":
@@ -106,10 +131,13 @@ def find(db: Database, ledger: Ledger, query: Query, start: int = 0, stop: int |
         table = table.sort_values(query.sort, ascending=not query.descending, kind="stable")
     elif query.descending:
         table = table[::-1]
-    rows = _rows(db, ledger, essays.by_id(db, table.index[start:stop].tolist()), awaited)
-    unscored = [entry for entry in essays.without_text(db, project_id) if entry.id not in ledger.rulings]
-    unreadable = sum(entry.unreadable and not entry.erased for entry in unscored)
-    return Found(len(table), rows, sum(entry.is_blank for entry in unscored), unreadable)
+    return table.index.tolist()
+
+
+def _with_key_point(db: Database, ledger: Ledger, number: int) -> list[int]:
+    point, entries = ledger.project.rubric.key_point(number), essays.entries(db, ledger.project.id)
+    book, awaited = Scorebook.of_scores(db, ledger, entries), rounds.awaited(db, ledger) - ledger.begun
+    return [entry.id for entry in entries if entry.rank not in awaited and point.is_in(book.score(entry).has)]
 
 
 def _with_scores(db: Database, ledger: Ledger, table: pd.DataFrame, awaited: set[int]) -> pd.DataFrame:

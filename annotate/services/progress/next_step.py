@@ -24,17 +24,25 @@ class Do(Enum):
     DOWNLOAD = "download"
     SCORE_BLANKS = "say what a missing answer counts for"
     OPEN_ITEM = "open one of the test's items"
+    KEY_POINTS = "decide about new key points"
     OPEN_TEST = "open the item's test"
 
 
 class Step(NamedTuple):
-    """`state` is a word or two, for a list of projects. In a test, `item` is the id of the one to go to."""
+    """`state` is a word or two, for a list of projects. In a test, `item` is the id of the one to go to.
+
+    `in_groups` is the id of a project or an item that is quicker to score in groups.
+    """
 
     state: str
     sentence: str
     button: str
     do: Do
     item: int | None = None
+    in_groups: int | None = None
+
+    def offering_groups(self, item: int, answers: str = "these answers") -> "Step":
+        return self._replace(sentence=f"{self.sentence} It is quicker to score {answers} in groups.", in_groups=item)
 
 
 def next_step(now: Progress) -> Step:
@@ -43,6 +51,8 @@ def next_step(now: Progress) -> Step:
         return Step("Needs you", sentence, "Open the essay", Do.OPEN_STUCK)
     if now.project.is_frozen:
         return _once_frozen(now)
+    for sentence in now.key_points_waiting:
+        return Step("Needs you", sentence, "Open the key points", Do.KEY_POINTS)
     if now.is_all_by_hand:
         done = Step("Finished", "Every essay has a person's score.", "Download the scores", Do.DOWNLOAD)
         return _loose_end(now, "People have read every essay that can be read") or done
@@ -108,7 +118,8 @@ def _while_learning(now: Progress) -> Step:
         sentence = f"Score {counted(round_.unread)}, and the model will start to learn from them."
     else:
         sentence = f"The model is still learning, and needs scores for the next {counted(round_.unread)}."
-    return Step("Scoring", sentence, "Score essays", Do.SCORE)
+    step = Step("Scoring", sentence, "Score essays", Do.SCORE)
+    return step.offering_groups(now.project.id) if now.forecast and now.forecast.groups_are_quicker else step
 
 
 def _on_the_way(forecast: Forecast) -> str:

@@ -17,7 +17,7 @@ from annotate.services.progress import goal
 from annotate.services.progress.goal import Outlook
 from annotate.services.reads import Differences, Forecast, Ledger, Quality, Reason, differences, pending
 from annotate.services.reads.pending import Pending
-from annotate.services.scoring import scorers
+from annotate.services.scoring import point_views, scorers
 from annotate.services.training import designs
 from annotate.services.training.designs import Design
 from annotate.store import Database, alerts, essays, jobs, leases, people, queue, rereads, rounds, starts, versions
@@ -102,6 +102,7 @@ class Progress:
     overruled: list[str]
     reader_offer: str | None
     start: Findings
+    key_points_waiting: list[str]
 
     @property
     def bar(self) -> float | None:
@@ -190,6 +191,7 @@ def progress(db: Database, ledger: Ledger) -> Progress:
         overruled=[entry.name for entry in freezing.overruled(db, ledger)],
         reader_offer=_reader_offer(db, ledger, qualities),
         start=starts.findings(db, project_id),
+        key_points_waiting=point_views.waiting(db, project),
     )
 
 

@@ -17,6 +17,8 @@ from annotate.services.reads import Quality, Reason
 # A longer scale would not fit across a terminal.
 MAX_MATRIX_POINTS = 31
 TO_RESCORE = "See who under Results, Finish, or with `annotate rescore`, and their scores change if you agree."
+TO_KEY_POINTS = "That is under Settings, Key points, or in `annotate points`."
+TO_GROUP = "It is quicker to score these answers in groups. `annotate batch --groups` lists them."
 WAY_OUT = "set it aside for the model (in a file of scores, write skip)."
 
 
@@ -27,7 +29,8 @@ def as_text(state: Progress) -> str:
         f"{holdout_count(state)}.",
         round_summary(state),
         *alert_notes(state.alerts),
-        *filter(None, [advice.students(state), advice.in_figures(state), little_saved(state)]),
+        *filter(None, [advice.students(state), advice.in_figures(state), little_saved(state), in_groups(state)]),
+        *[TO_GROUP] * bool(state.forecast and state.forecast.groups_are_quicker),
         *filter(None, [quality(state), state.start.agreement, advice.effort(state)]),
         *([f"{state.reader_offer} {to_use_reader}"] if state.reader_offer else []),
         *(text for _, text in background_work(state)),
@@ -41,6 +44,18 @@ def as_text(state: Progress) -> str:
 
 def little_saved(state: Progress) -> str:
     return advice.little_saved(state, state.forecast) if state.forecast else ""
+
+
+def in_groups(state: Progress) -> str:
+    """Only a blind second read can show whether a group swayed its scorer."""
+    if not (cases := state.ledger.grouped):
+        return ""
+    checked = [(case.first, case.independent[1]) for case in cases if len(case.independent) > 1]
+    differing = sum((first.points, first.code) != (second.points, second.code) for first, second in checked)
+    count = f"Answers scored in groups: {len(cases):,}."
+    if not checked:
+        return f"{count} No second read has checked those yet."
+    return f"{count} A blind second read gave another score to {differing:,} of {len(checked):,}."
 
 
 def holdout_count(state: Progress) -> str:
@@ -181,7 +196,7 @@ def about_the_holdout(state: Progress) -> list[str]:
 
 def unsettled(state: Progress) -> list[str]:
     """Scores that are missing, or may still change."""
-    found = []
+    found = [f"{waiting} {TO_KEY_POINTS}" for waiting in state.key_points_waiting]
     if blank := state.pending.students(Reason.BLANK):
         found.append(f"Blank essays with no score: {blank:,}. Give them the lowest score or a code, all at once.")
     unread = [entry.name for entry in state.pending.entries[Reason.UNREADABLE]]

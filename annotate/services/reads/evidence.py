@@ -41,8 +41,12 @@ def load(db: Database, ledger: Ledger, version: Version | None, *, as_settled: b
 
 
 def are_short_answers(db: Database, project: Project) -> bool:
+    return usual_words(db, project) < standard.SHORT_WORDS
+
+
+def usual_words(db: Database, project: Project) -> float:
     ids = essays.ids_by_rank(db, project.id, range(min(standard.FIRST_TEXTS, project.pool_end)))
-    return standard.are_short_answers(essays.beginnings(db, ids, standard.FIRST_CHARACTERS))
+    return standard.usual_words(essays.beginnings(db, ids, standard.FIRST_CHARACTERS))
 
 
 def _states(db: Database, ledger: Ledger, outcomes: Mapping[int, Outcome]) -> np.ndarray:
@@ -55,7 +59,9 @@ def _states(db: Database, ledger: Ledger, outcomes: Mapping[int, Outcome]) -> np
     for rank, case in (ledger.from_queue | ledger.by_rank).items():
         if outcomes[rank].code or rank in ledger.erased:
             continue
-        if case.first.round is None:
+        if case.first.in_group:
+            states[rank] = State.GROUPED
+        elif case.first.round is None:
             states[rank] = State.EARLIER
         else:
             states[rank] = State.PLANNED if rank in assigned or case.first.purpose == Purpose.QUEUE else State.CHOSEN

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
+from annotate.domain import Project
+from annotate.engine import grouping
 from annotate.engine.planning import forecast
 from annotate.engine.planning.forecast import Point, Range
 from annotate.engine.planning.plan import Figures
-from annotate.engine.planning.standard import People
+from annotate.engine.planning.standard import SHORT_WORDS, People
 from annotate.services.reads import evidence, pending
 from annotate.services.reads.differences import Differences
 from annotate.services.reads.ledger import Ledger
@@ -35,11 +37,13 @@ class Forecast:
     saves_little: bool
     are_short_answers: bool
     people: People
+    groups_are_quicker: bool
 
 
 def of(db: Database, ledger: Ledger, differences: Differences | None) -> Forecast:
     project, verdict = ledger.project, ledger.verdict
-    are_short = evidence.are_short_answers(db, project)
+    words = evidence.usual_words(db, project)
+    are_short = words < SHORT_WORDS
     per_text, unread = 1 + project.policy.second_share, ledger.rank_count - len(ledger.closed)
     made = verdict.plan if verdict and verdict.goal == project.aim else None
     since = len(ledger.begun) - verdict.read if verdict else 0
@@ -84,7 +88,17 @@ def of(db: Database, ledger: Ledger, differences: Differences | None) -> Forecas
         bool(made and made.traits) and not is_ready and saves_little(len(ledger.begun), needs[1], ledger.rank_count),
         are_short,
         differences.share.people if differences else People.assumed(are_short),
+        not is_ready and groups_are_quicker(project, words, unread, needs[1]),
     )
+
+
+def groups_are_quicker(project: Project, words: float, unread: int, likely: int | None) -> bool:
+    """Than the single reads that are `likely` to be needed. With no plan yet, those are as many as is usual."""
+    if words >= SHORT_WORDS or not project.is_learning or project.policy.reads_twice:
+        return False
+    if likely is None:
+        likely = forecast.before_reading(max(unread, 1), project.aim, True)[1]
+    return grouping.is_quicker(words, unread, unread if project.all_by_hand else likely)
 
 
 def saves_little(read: int, likely: int, texts: int) -> bool:

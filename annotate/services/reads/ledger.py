@@ -255,14 +255,23 @@ class Ledger(ABC):
 
     @cached_property
     def pairs(self) -> list[tuple[Read, Read]]:
-        """Each later independent read, after the first read of its essay, where both have scores."""
+        """Each later independent read, after the first read of its essay, where both are single scores."""
         every = (
             (case.first, read)
             for case in self.cases.values()
             for read in case.independent[1:]
             if read.purpose != Purpose.QUEUE
         )
-        return [(first, later) for first, later in every if not first.code and not later.code]
+        return [
+            (first, later)
+            for first, later in every
+            if not (first.code or later.code or first.in_group or later.in_group)
+        ]
+
+    @cached_property
+    def grouped(self) -> list[Case]:
+        """Those that were first scored among like answers."""
+        return [case for case in self.cases.values() if case.first.in_group]
 
     @cached_property
     def unfinished(self) -> set[int]:

@@ -11,7 +11,7 @@ from annotate.store import Database, essays, queue, reads, rereads, rounds
 MAX_COMMENT_CHARACTERS = 5000
 CORRECTED, UNCHANGED = "corrected", "unchanged"
 
-_WHAT_A_READ_SAYS = ("points", "code", "comment", "student_comment", "errors")
+_WHAT_A_READ_SAYS = ("points", "code", "comment", "student_comment", "errors", "ticks")
 
 
 def checked_comment(comment: str) -> str:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 
-from annotate.domain import HUMAN, MACHINE, Case, Entry, Project, Rubric, Ruling, Score, resolution
+from annotate.domain import HUMAN, MACHINE, Case, Entry, Project, Rubric, Ruling, Score, Ticks, resolution
 from annotate.domain.case import outcome_of
 from annotate.engine.screening import BLANK, UNREADABLE
 from annotate.services.changes import Edit
@@ -84,7 +85,9 @@ class Scorebook:
         if entry.rank in self.ledger.settled:
             word = self.ledger.settled[entry.rank]
             outcome = outcome_of(self.ledger.project.policy, word)
-            return Score(HUMAN, outcome.points, outcome.code, f"adjudicated by {word.person}")
+            return Score(
+                HUMAN, outcome.points, outcome.code, f"adjudicated by {word.person}", (word.ticks or Ticks()).has
+            )
         case = self.ledger.case_of(entry)
         return by_people(case) if case else PENDING
 
@@ -104,7 +107,8 @@ def by_people(case: Case) -> Score:
     if not case.is_final:
         return PENDING
     settled = f", adjudicated by {case.adjudication.person}" if case.adjudication else ""
-    return Score(HUMAN, case.outcome.points, case.outcome.code, " and ".join(r.person for r in case.counted) + settled)
+    scored_by = " and ".join(read.person for read in case.counted) + settled
+    return Score(HUMAN, case.outcome.points, case.outcome.code, scored_by, (case.ticks or Ticks()).has)
 
 
 def by_ruling(project: Project, ruling: Ruling) -> Score:
@@ -153,7 +157,8 @@ def spelled_scores(db: Database, project_id: int) -> Scores:
     project, entries = projects.get(db, project_id), essays.entries(db, project_id)
     given = map(Scorebook.of_scores(db, Ledger.load(db, project), entries).score, entries)
     pairs = zip(entries, given, strict=True)
-    return {entry.name: spelled_score(project.reported, score) for entry, score in pairs if score != PENDING}
+    spell = cache(lambda points, code: spelled_score(project.reported, Score(HUMAN, points, code)))
+    return {entry.name: spell(score.points, score.code) for entry, score in pairs if score != PENDING}
 
 
 def moves_between(before: Scores, after: Scores) -> list[Move]:
@@ -162,9 +167,9 @@ def moves_between(before: Scores, after: Scores) -> list[Move]:
 
 
 @contextmanager
-def asking_first(edit: Edit) -> Iterator[None]:
-    """Around a change that may move scores."""
-    before = spelled_scores(edit.db, edit.project.id) if edit.project.is_out else {}
+def asking_first(edit: Edit, always: bool = False) -> Iterator[None]:
+    """Around a change that may move scores. Unless it is to ask `always`, it does so only once they are out."""
+    before = spelled_scores(edit.db, edit.project.id) if always or edit.project.is_out else {}
     yield
     if before and (moved := moves_between(before, spelled_scores(edit.db, edit.project.id))):
         edit.ask(f"Students whose score would change: {len(moved):,}.", [MOVE_COLUMNS, *moved])

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from annotate.domain import UNSETTLED, Case, Judgement, Purpose
+from annotate.domain import UNSETTLED, Case, Judgement, Purpose, Read, Rubric
 from annotate.errors import AnnotateError
 from annotate.files import Sheet
+from annotate.files.key_points import column_of
+from annotate.files.scores import Mark, with_ticks
 from annotate.services import changes
 from annotate.services.changes import Edit
 from annotate.services.reads import Ledger
@@ -18,24 +20,35 @@ def sheet(db: Database, ledger: Ledger) -> Sheet:
     cases, rubric = ledger.disputed, ledger.project.rubric
     texts = essays.texts(db, [case.first.essay_id for case in cases])
     most = max((len(case.compared) for case in cases), default=2)
-    rows = []
+    rows, to_fill = [], [*rubric.columns, *column_of(rubric)]
     for case, text in zip(cases, texts, strict=True):
-        given = [f"{read.person}: {read.code or rubric.describe(read.points)}" for read in case.compared]
-        rows.append([case.first.essay, text, *given, *[None] * (most - len(given) + len(rubric.traits))])
-    return Sheet(
-        ["essay_id", "essay", *(f"read_{n + 1}" for n in range(most)), *rubric.columns], rows, to_fill=rubric.columns
-    )
+        given = [_as_cell(rubric, read) for read in case.compared]
+        rows.append([case.first.essay, text, *given, *[None] * (most - len(given) + len(to_fill))])
+    return Sheet(["essay_id", "essay", *(f"read_{n + 1}" for n in range(most)), *to_fill], rows, to_fill=to_fill)
 
 
-def settle(edit: Edit, name: str, points: Sequence[int | None], code: str | None = None, comment: str = "") -> None:
-    """A trait with no point stays as it is."""
+def _as_cell(rubric: Rubric, read: Read) -> str:
+    ticks = f" (points: {rubric.numbers(read.ticks.has) or 'none'})" if read.ticks else ""
+    return f"{read.person}: {read.code or rubric.describe(read.points)}{ticks}"
+
+
+def settle(
+    edit: Edit, name: str, points: Sequence[int | None], code: str | None = None, comment: str = "", ticks: str = ""
+) -> None:
+    """A trait with no point stays as it is, unless the `ticks`, which are key points' numbers, give it one."""
     db, project = edit.db, edit.project
-    if code and any(point is not None for point in points):
+    mark = (
+        with_ticks(Mark(name, name, tuple(points)), ticks, project.rubric) if ticks else Mark(name, name, tuple(points))
+    )
+    if code and any(point is not None for point in mark.points):
         raise AnnotateError("Which do you mean, the score or the condition code? Clear the other, and settle again.")
     entry = essays.named(db, project.id, name)
     person = people.named(db, edit.actor) or people.add(db, edit.actor, "scorer")
-    given = () if code else tuple(UNSETTLED if point is None else point for point in points)
-    if store(edit, Judgement(entry.id, person.id, None, given, code, checked_comment(comment))) == UNCHANGED:
+    given = () if code else tuple(UNSETTLED if point is None else point for point in mark.points)
+    if (
+        store(edit, Judgement(entry.id, person.id, None, given, code, checked_comment(comment), ticks=mark.ticks))
+        == UNCHANGED
+    ):
         return
     case = _case_to_settle(edit, entry.id)
     edit.make(changes.ADJUDICATE, f"Settled {entry.name}: {code or project.reported.describe(case.outcome.points)}.")

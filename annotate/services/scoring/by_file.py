@@ -1,16 +1,17 @@
 """Essays that go out in a file, and the scores that come back."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from annotate.domain import UNSETTLED, Judgement, Person, Project, Purpose, Rubric, plain, resolution
 from annotate.errors import AnnotateError, option, some
-from annotate.files import Sheet, Source
+from annotate.files import Cell, Sheet, Source
 from annotate.files.answers import find_item
 from annotate.files.columns import Habits
+from annotate.files.key_points import column_of
 from annotate.files.scores import BY_RULING, SETTLED, ScoreFile, read_scores
 from annotate.services import changes, receipts, rounds
 from annotate.services.changes import Edit
@@ -112,6 +113,7 @@ def record(
     asked, were_set_aside = _asked_for(db, project), essays.set_aside_ranks(db, project.id)
     upload_id = uploads.add(db, project, uploads.SCORES, file.name, matching.digest(rows), edit.actor, scorer, part_of)
     number = part_of or upload_id
+    rows = [_as_grouped(project, row, asked) for row in rows]
     outcomes = [_store_row(edit, row, scorer, upload_id) for row in rows]
     empty = sum(mark.is_empty for mark in file.marks)
     unused = {EMPTY: empty, NO_ESSAY: len(file.marks) - len(rows) - empty, LEFT_OUT: file.left_out}
@@ -121,7 +123,7 @@ def record(
         + "."
     )
     new = [row for row, outcome in zip(rows, outcomes, strict=True) if outcome in _INDEPENDENT]
-    unasked = [row for row in new if row.entry.id not in asked]
+    unasked = [row for row in new if row.entry.id not in asked and not row.mark.group]
     is_doubted = bool(new) and not is_first_file
     doubts = list(matching.doubts(db, project, rows, unasked, scorer, is_of_a_test)) if is_doubted else []
     doubts += [Doubt(text, grave=True) for text in file.warnings]
@@ -154,6 +156,13 @@ def _asked_for(db: Database, project: Project) -> set[int]:
     latest = stored_rounds.latest(db, project.id)
     in_round = stored_rounds.unread(db, latest.id) if latest and latest.is_open else []
     return waiting | {each.essay_id for each in in_round}
+
+
+def _as_grouped(project: Project, row: Row, asked: Collection[int]) -> Row:
+    """Once groups have gone out in a file, a score that no batch asked for is taken to come from one."""
+    is_grouped = project.was_grouped and (bool(row.mark.group) or row.entry.id not in asked)
+    is_kept_apart = row.entry.rank is None or row.entry.rank < project.barred
+    return row._replace(mark=replace(row.mark, group="yes" * (is_grouped and not is_kept_apart)))
 
 
 def _store_row(edit: Edit, row: Row, scorer: str, upload_id: int) -> str:
@@ -191,7 +200,7 @@ def _store(edit: Edit, row: Row, person: Person, upload_id: int) -> str:
     judgement = Judgement(
         entry.id, person.id, latest.id if latest else None, points, mark.code, comment, upload_id=upload_id
     )
-    judgement = replace(judgement, student_comment=checked_comment(mark.student_comment))
+    judgement = replace(judgement, student_comment=checked_comment(mark.student_comment), ticks=mark.ticks)
     if mark.purpose == SETTLED and entry.rank is not None:
         return adjudication.store(edit, judgement)
     if UNSETTLED in points:
@@ -213,10 +222,14 @@ def _store(edit: Edit, row: Row, person: Person, upload_id: int) -> str:
     if own := own_read(db, entry.id, person.id):
         for_student = judgement.student_comment or own.student_comment
         judgement = replace(judgement, comment=comment or own.comment, student_comment=for_student, errors=own.errors)
+        ticks = mark.ticks or (own.ticks if own.points == points else None)
+        judgement = replace(judgement, ticks=ticks, in_group=own.in_group)
     elif was_withdrawn(db, entry.id, person.id):
         raise AnnotateError(
             f"The read of this essay by {person.name} was withdrawn. Have someone else score it, or restore it."
         )
+    else:
+        judgement = replace(judgement, in_group=bool(mark.group))
     return store_read(db, project, judgement)
 
 
@@ -228,7 +241,8 @@ def _remember_columns(db: Database, project: Project, file: ScoreFile) -> None:
 def _first_rows(rubric: Rubric, rows: Sequence[Row]) -> Sheet:
     def given(row: Row) -> str:
         labels = ("–" if p is None else t.scale.labels[p] for t, p in zip(rubric.traits, row.mark.points, strict=False))
-        return ", ".join(labels) or row.mark.code or "skip"
+        ticks = f" (points: {rubric.numbers(row.mark.ticks.has) or 'none'})" if row.mark.ticks else ""
+        return (", ".join(labels) or row.mark.code or "skip") + ticks
 
     shown = [(row.entry.name, given(row)) for row in rows[: receipts.FIRST_ROWS]]
     return receipts.first_rows(["Essay", ", ".join(rubric.columns).capitalize()], shown)
@@ -250,11 +264,18 @@ def batch(
     else:
         ids = [task.essay_id for task in rereads.waiting(db, project.id, person.id if person else None)]
         ids = np.random.default_rng(project.seed).permutation(ids).tolist()  # Else the holdout would come first.
-    names = [each.blind_name if blind else each.name for each in essays.by_id(db, ids)]
-    texts = masked_texts(db, project, ids) if blind else essays.texts(db, ids)
-    traits = project.rubric.columns if len(project.trait_ids) > 1 else []
-    filled = {"essay_id": names, "essay": texts} | (
-        {"prompt": prompts.of_stored(db, project, ids)} if project.task_column else {}
-    )
-    rows = [(*cells, *[None] * len(traits)) for cells in zip(*filled.values(), strict=True)]
-    return Sheet([*filled, *traits], rows, to_fill=project.rubric.columns)
+    return as_batch(db, project, ids, blind)
+
+
+def as_batch(db: Database, project: Project, ids: Sequence[int], blind: bool, **more: Sequence[Cell]) -> Sheet:
+    """`more` are further columns."""
+    rubric = project.rubric
+    filled: dict[str, Sequence[Cell]] = {
+        "essay_id": [each.blind_name if blind else each.name for each in essays.by_id(db, ids)],
+        "essay": masked_texts(db, project, ids) if blind else essays.texts(db, ids),
+        **({"prompt": prompts.of_stored(db, project, ids)} if project.task_column else {}),
+        **more,
+    }
+    empty = [*(rubric.columns if len(rubric.traits) > 1 else []), *column_of(rubric)]
+    rows = [(*cells, *[None] * len(empty)) for cells in zip(*filled.values(), strict=True)]
+    return Sheet([*filled, *empty], rows, to_fill=[*rubric.columns, *column_of(rubric)])

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from annotate.domain import Judgement, Person, Project, Purpose, Read, Rubric, Span
+from annotate.domain import Judgement, KeyPoint, Person, Project, Purpose, Read, Rubric, Span, Ticks
 from annotate.domain.marks import merged
 from annotate.errors import AnnotateError
 from annotate.services import rounds
@@ -19,7 +19,7 @@ from annotate.services.reads.masking import masked_texts
 from annotate.services.reads.recording import CORRECTED, UNCHANGED, checked_comment, own_read, says_the_same, store_read
 from annotate.services.scoring import comment_bank, next_essay
 from annotate.services.scoring.access import AccessError, require_scorer
-from annotate.store import Database, Store, alerts, essays, leases, people, rulings
+from annotate.store import Database, Store, alerts, essays, key_points, leases, people, rulings
 from annotate.store import rounds as stored_rounds
 from annotate.store.leases import Lease
 
@@ -49,6 +49,24 @@ def rubric_digest(rubric: Rubric) -> str:
     return hashlib.sha256(json.dumps(traits).encode()).hexdigest()[:16]
 
 
+def key_points_digest(rubric: Rubric) -> str:
+    """A screen that shows other key points fetches the new ones. Its ticks count all the same."""
+    shown = [(trait.by_total, [(p.id, p.text, str(p.worth)) for p in trait.key_points]) for trait in rubric.traits]
+    return hashlib.sha256(json.dumps(shown).encode()).hexdigest()[:16]
+
+
+def as_given(
+    rubric: Rubric, scores: Sequence[str], code: str | None, ticks: Ticks | None, shown_rubric: str | None
+) -> tuple[tuple[int, ...], Ticks | None]:
+    """A screen's points and ticks. A score that follows from ticks is what they earn now."""
+    if shown_rubric not in (None, rubric_digest(rubric)):
+        raise RubricChangedError("Your lead changed the rubric, so that was not saved. Score the essay by the new one.")
+    if code and code not in rubric.codes:
+        raise RubricChangedError("That is no longer a condition code here, so it was not saved. Choose again.")
+    points = () if code else rubric.following(ticks, rubric.points(scores))
+    return points, ticks and rubric.ticked(ticks.has, ticks.judged, points)
+
+
 @dataclass(frozen=True)
 class View:
     """All that the scoring screen gets. It has no id, no other score, and no sign of holdout or validity papers.
@@ -56,6 +74,7 @@ class View:
     `prompt` is the one that the student chose. `elsewhere` is another item of the test, to go on with.
     `read` is the number of the read that is shown, and `draft` names the essay through all its tickets.
     Of the call that this answers, `not_saved` says why it did not count, and `done` what came of it.
+    `key_points` is their digest.
     """
 
     state: Literal["essay", "scored", "feedback", "waiting", "done"]
@@ -75,6 +94,8 @@ class View:
     draft: int | None = None
     not_saved: str = ""
     done: str = ""
+    ticks: Sequence[Sequence[int]] | None = None
+    key_points: str = ""
 
 
 @dataclass(frozen=True)
@@ -103,6 +124,7 @@ class Desk:
         shown_rubric: str | None = None,
         student_comment: str | None = None,
         shown_read: int | None = None,
+        ticks: Ticks | None = None,
     ) -> View:
         """Safe to repeat. A late score is kept, and a changed one is a correction. `shown_rubric` is a digest.
 
@@ -113,7 +135,7 @@ class Desk:
             person, project, lease = self._lease(db, ticket)
             own, elapsed = own_read(db, lease.essay_id, person.id, lease.purpose), time.time() - lease.served_at
             _check_in_time(lease, elapsed, own)
-            _check_rubric(project.rubric, shown_rubric, code)
+            points, ticks = as_given(project.rubric, scores, code, ticks, shown_rubric)
             marked = "" if errors is None else essays.texts(db, [lease.essay_id])[0]
             if student_comment is None:
                 student_comment = own.student_comment if own else ""
@@ -121,12 +143,13 @@ class Desk:
                 lease.essay_id,
                 person.id,
                 lease.round_id,
-                () if code else project.rubric.points(scores),
+                points,
                 code or None,
                 checked_comment(comment),
                 None if lease.outcome else elapsed,
                 merged(errors or (), len(marked)) if marked else None,
                 student_comment=checked_comment(student_comment),
+                ticks=ticks,
             )
             if lease.purpose == Purpose.QUALIFICATION:
                 return _practise(db, person, project, lease, judgement)
@@ -163,6 +186,14 @@ class Desk:
         with self.store.writing() as db:
             person, project, lease = self._lease(db, ticket)
             alerts.add(db, project.id, lease.essay_id, person.id, _words_on(db, lease, comment))
+
+    def propose(self, ticket: int, trait: int, text: str) -> None:
+        """Suggest a key point to the lead, for the trait at this position."""
+        with self.store.writing() as db:
+            person, project, lease = self._lease(db, ticket)
+            if not essays.is_erased(db, lease.essay_id):
+                point = KeyPoint(" ".join(text.split()))
+                key_points.propose(db, project.id, lease.essay_id, person.id, trait, point.text)
 
     def keep(self, ticket: int, seconds: float = LEASE_SECONDS) -> None:
         """Hold the essay for so long from now. A lease that ran out stays ended, as someone else may have the essay."""
@@ -209,13 +240,6 @@ def _check_in_time(lease: Lease, seconds: float, own: Read | None) -> None:
         raise AnnotateError("Your lead withdrew this read, so it cannot be changed.")
 
 
-def _check_rubric(rubric: Rubric, shown: str | None, code: str | None) -> None:
-    if shown not in (None, rubric_digest(rubric)):
-        raise RubricChangedError("Your lead changed the rubric, so that was not saved. Score the essay by the new one.")
-    if code and code not in rubric.codes:
-        raise RubricChangedError("That is no longer a condition code here, so it was not saved. Choose again.")
-
-
 def _shown(db: Database, project: Project, lease: Lease, scored: int) -> View:
     return View(
         "essay",
@@ -224,6 +248,7 @@ def _shown(db: Database, project: Project, lease: Lease, scored: int) -> View:
         text=masked_texts(db, project, [lease.essay_id])[0],
         prompt=prompts.of_stored(db, project, [lease.essay_id])[0],
         draft=leases.first_on(db, lease.person_id, lease.essay_id),
+        key_points=key_points_digest(project.rubric),
     )
 
 
@@ -233,7 +258,9 @@ def _with_notes(view: View, read: Read) -> View:
 
 def _as_read(db: Database, project: Project, lease: Lease, read: Read) -> View:
     view = _with_notes(_shown(db, project, lease, leases.scored_count(db, lease.person_id, project.id)), read)
-    return replace(view, state="scored", scores=project.rubric.labels(read.points), code=read.code, read=read.id)
+    rubric, ticks = project.rubric, read.ticks and project.rubric.ticked(read.ticks.has, read.ticks.judged, read.points)
+    view = replace(view, ticks=ticks and list(map(sorted, ticks)))
+    return replace(view, state="scored", scores=rubric.labels(read.points), code=read.code, read=read.id)
 
 
 def _scored_elsewhere(db: Database, project: Project, lease: Lease, read: Read) -> View:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from annotate.domain import UNSETTLED, Case, Entry, Project
 from annotate.errors import AnnotateError, NotInItem
 from annotate.files import Sheet
+from annotate.files.key_points import cell_of, column_of
 from annotate.services import changes, rounds
 from annotate.services.changes import Edit
 from annotate.services.reads import Ledger
@@ -73,8 +74,11 @@ def short_sets(made: Sequence[Example]) -> list[str]:
 
 def sheet(db: Database, project: Project) -> Sheet:
     made = listing(db, project)
-    rows = [(each.essay, each.use, *project.rubric.labels(each.points), each.rationale) for each in made]
-    return Sheet(["essay_id", "use", *project.rubric.columns, "rationale"], rows, project.rubric.columns)
+    rubric = project.rubric
+    rows = [
+        (e.essay, e.use, *rubric.labels(e.points), *cell_of(rubric, e.ticks and e.ticks.has), e.rationale) for e in made
+    ]
+    return Sheet(["essay_id", "use", *rubric.columns, *column_of(rubric), "rationale"], rows, rubric.columns)
 
 
 def anchors(store: Store, project: Project) -> list[Anchor]:
@@ -86,7 +90,7 @@ def anchors(store: Store, project: Project) -> list[Anchor]:
         found = sorted(examples.of_project(db, project.id, ANCHOR), key=lambda each: -sum(each.points))
         texts = masked_texts(db, project, [each.essay_id for each in found])
     return [
-        Anchor(project.rubric.describe(each.points), each.rationale, text)
+        Anchor(project.rubric.describe(each.points), each.explained(project.rubric), text)
         for each, text in zip(found, texts, strict=True)
     ]
 
@@ -101,7 +105,8 @@ def add(edit: Edit, name: str, use: str, rationale: str = "", scores: Sequence[s
     entry = essays.named(db, project.id, name)
     case = _case_for_example(db, project, entry)
     points = project.rubric.points(scores) if scores else suggested_points(case)
-    examples.put(db, project.id, Example(entry.id, entry.name, use, checked_comment(rationale), points))
+    ticks = case.ticks if points == suggested_points(case) else None
+    examples.put(db, project.id, Example(entry.id, entry.name, use, checked_comment(rationale), points, ticks))
     twins = [twin.id for twin in essays.with_ranks(db, project.id, [case.first.rank], with_earlier=True)]
     leases.take_back(db, twins)
     if not project.policy.reads_twice:

@@ -181,7 +181,7 @@ def practice_feedback(db: Database, project: Project, person: Person, read: Read
         if paper.essay_id == read.essay_id:
             given, expected = read.code or rubric.describe(read.points), rubric.describe(paper.points)
             lines += [f"Right: {given}." if given == expected else f"You gave {given}.\nThe score is {expected}."]
-            lines += [paper.rationale]
+            lines += [paper.explained(rubric)]
     now = stage_of(db, project, person)
     if now.passed and not people.standing(db, project.id, person.id).qualified:
         people.set_standing(db, project.id, person.id, qualified=True)

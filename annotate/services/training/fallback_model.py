@@ -16,7 +16,7 @@ from annotate.parallel import Progress, part_of
 from annotate.services import lanes
 from annotate.services.reads import Ledger
 from annotate.services.review import detecting
-from annotate.services.training import predictions, warm_start
+from annotate.services.training import predictions, ticks, warm_start
 from annotate.store import Database, Store, detectors, projects, signals, versions
 from annotate.store.signals import Attached
 from annotate.store.versions import Version
@@ -28,18 +28,21 @@ class Method:
     detector_id: int | None = None
     outside: tuple[Attached, ...] = ()
     start_id: int | None = None
+    edition: int = 0
 
     @classmethod
     def wanted(cls, db: Database, project: Project) -> "Method":
         attached, recipe = detectors.attached(db, project.id), project.settings.model
         if not Recipe.parse(recipe).takes_signals:
-            return cls(recipe)
+            return cls(recipe, edition=project.edition)
         start_id = project.id if project.started_from else None
-        return cls(recipe, attached.id if attached else None, signals.attached(db, project.id), start_id)
+        return cls(
+            recipe, attached.id if attached else None, signals.attached(db, project.id), start_id, project.edition
+        )
 
     @classmethod
     def of(cls, version: Version) -> "Method":
-        return cls(version.recipe, version.detector_id, version.outside, version.start_id)
+        return cls(version.recipe, version.detector_id, version.outside, version.start_id, version.edition)
 
     @classmethod
     def latest(cls, db: Database, project_id: int) -> "Method":
@@ -53,13 +56,18 @@ class Method:
     @property
     def stand_in(self) -> "Method":
         """Outside numbers take no time to read, so it keeps them."""
-        return Method(outside=self.outside)
+        return Method(outside=self.outside, edition=self.edition)
 
     def attached(self, store: Store) -> tuple[Signal, ...]:
         """The signals that the project supplies."""
         detector = detecting.load(store, self.detector_id) if self.detector_id else None
         own = (*ErrorRate.of(detector), *(Outside.of(column.name, column.trait) for column in self.outside))
         return (*own, *warm_start.signals(store, self.start_id)) if self.start_id else own
+
+    def taught(self, store: Store, ledger: Ledger) -> tuple[Signal, ...]:
+        """Those, and what the ticks teach."""
+        has_ticks = ledger.project.rubric.key_points and Recipe.parse(self.recipe).takes_signals
+        return (*self.attached(store), *(ticks.signals(store, ledger, self.start_id is not None) if has_ticks else ()))
 
     def signals(self, store: Store) -> tuple[Signal, ...]:
         return (*Recipe.parse(self.recipe).signals, *self.attached(store))

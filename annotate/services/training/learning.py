@@ -84,7 +84,7 @@ def fit_slowly(store: Store, project_id: int, progress: Progress) -> None:
     except Exception as error:
         if connection.behind(error, store.folder):
             raise
-        _train(store, ledger, rounds.last_closed(last_round), Method())
+        _train(store, ledger, rounds.last_closed(last_round), wanted.stand_in)
         raise AnnotateError(f"{str(error).rstrip('.')}. Rounds go on with gp, and the next one tries again.") from error
 
 
@@ -99,7 +99,7 @@ def _learn_and_pick(store: Store, ledger: Ledger, last_round: Round | None, meth
                 _train(store, ledger, closed, method)
             design.judge(store, ledger)
         return
-    learners, recipe, models = predictions.learners(store, project, method.attached(store)), method.recipe, []
+    learners, recipe, models = predictions.learners(store, project, method.taught(store, ledger)), method.recipe, []
     if newest and stays:
         at_hand = learners[0].working_set(ledger.scores[0], project.settings.batch_size + len(ledger.unavailable))
         if models := predictions.recalled(store, project, newest, *at_hand):
@@ -117,12 +117,14 @@ def _train(store: Store, ledger: Ledger, closed: int, how: Method, progress: Pro
     project = ledger.project
     with store.reading() as db:
         began_after, marked = versions.latest(db, project.id), recording.marks_for_training(db, ledger)
-    attached = how.attached(store)
+    attached = how.taught(store, ledger)
     traits = list(zip(predictions.learners(store, project, attached), ledger.scores, strict=True))
     models, predicted = _fit(store, ledger, traits, how.recipe, marked, progress)
     apart = [signal for signal in attached if isinstance(signal, ErrorRate)]  # The project keeps its detector once.
     arrays = [storage.dump(model, apart) for model in models]
-    version = Version(0, closed, how.recipe, len(ledger.training), False, how.detector_id, how.outside, how.start_id)
+    version = Version(
+        0, closed, how.recipe, len(ledger.training), False, how.detector_id, how.outside, how.start_id, how.edition
+    )
     with store.writing() as db:
         if _has_version(db, ledger, how) or _overtaken(db, ledger, how, began_after):
             return models

@@ -1,5 +1,6 @@
 """Machine scores for the project's essays."""
 
+import json
 from collections.abc import Sequence
 from functools import lru_cache, partial
 from itertools import repeat
@@ -81,7 +82,9 @@ def predicted(
         columns = (prediction.raw.tolist(), prediction.points.tolist(), prediction.confidence.tolist())
         lengths = by_length[trait].predict(texts).points.tolist() if by_length else repeat(None)
         inflated = model.is_inflated(texts).tolist() if isinstance(model, SignalProcess) else repeat(False)
-        by_trait.append(map(Predicted, ranks, *columns, lengths, repeat(None), repeat(None), inflated))
+        finder = model.finder if isinstance(model, SignalProcess) else None
+        found = map(json.dumps, finder.found(texts, prediction.points)) if finder else repeat(None)
+        by_trait.append(map(Predicted, ranks, *columns, lengths, repeat(None), repeat(None), inflated, found))
     return list(zip(*by_trait, strict=True))
 
 

@@ -1,6 +1,7 @@
 """A model as a file of its own: a zip of JSON and arrays, with no pickle.
 
 Since format 3, what goes into one has been through `engine/sharing.py`, and holds nothing that only one student wrote.
+Since format 4, a model can find key points.
 This is a stored format. It takes in the fields of `About`, and those of the classes in `screening/`.
 """
 
@@ -10,7 +11,7 @@ import json
 import tomllib
 import zipfile
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -33,7 +34,7 @@ from annotate.services.training import predictions
 from annotate.services.training.predictions import Stored
 from annotate.services.training.shifts import Profile
 
-FORMAT, SUFFIX, MANIFEST = 3, ".model", "annotate-model.json"
+FORMAT, SUFFIX, MANIFEST = 4, ".model", "annotate-model.json"
 # Ours unpack to about five times their size. A small file that unpacks to far more would only use up the memory.
 SMALL_BYTES, MOST_PACKING = 50_000_000, 50
 _NOT_A_MODEL = "this is not a saved model, or it is damaged. Make one with `annotate save-model`, or copy it again"
@@ -55,6 +56,7 @@ class About:
     task_column: str | None = None
     signals: tuple[str, ...] = ()
     phrases: tuple[str, ...] = ()
+    key_point_ids: tuple[tuple[int, ...], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -92,7 +94,9 @@ class Saved:
 
     @cached_property
     def rubric(self) -> Rubric:
-        return rubric_from(tomllib.loads(self.about.rubric))
+        ids = iter(self.about.key_point_ids)
+        rubric = rubric_from(tomllib.loads(self.about.rubric))
+        return rubric.with_key_points(lambda trait: (replace(point, ids=next(ids, ())) for point in trait.key_points))
 
     @property
     def reported(self) -> Rubric:

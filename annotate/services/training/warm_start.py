@@ -75,13 +75,13 @@ def signals(store: Store, project_id: int) -> tuple[Signal, ...]:
 
 @lru_cache(maxsize=2)
 def _signals(store: Store, project_id: int, sizes: tuple[int, ...]) -> tuple[Signal, ...]:
-    earlier = _earlier(store, project_id)
+    earlier = earlier_model(store, project_id)
     by_trait = zip(earlier.models, _steps(earlier, sizes), strict=False)
     return tuple(Earlier(model, step, trait) for trait, (model, step) in enumerate(by_trait))
 
 
 @lru_cache(maxsize=2)
-def _earlier(store: Store, project_id: int) -> Saved:
+def earlier_model(store: Store, project_id: int) -> Saved:
     with store.reading() as db:
         return saved_model.read(Source("The earlier model", starts.model(db, project_id)))[0]
 
@@ -95,7 +95,7 @@ def compare(store: Store, project_id: int) -> None:
     """Set the essays, and the random reads so far, against the earlier model. Its own signals must be prepared."""
     with store.reading() as db:
         ledger, found = Ledger.load(db, projects.get(db, project_id)), starts.findings(db, project_id)
-    project, earlier = ledger.project, _earlier(store, project_id)
+    project, earlier = ledger.project, earlier_model(store, project_id)
     if found.essays is None:
         profile = _profile_of_project(store, project, earlier.models, earlier.screens)
         about = [earlier.rubric.about(trait) for trait in earlier.rubric.traits]

@@ -1,20 +1,14 @@
 // The scoring screen. Users' text is only ever set as textContent.
 
-// A second press this soon after a new essay appeared was meant for the last one.
-const GUARD_MS = 700;
 // Those who wait ask less often when the server is slow, so that they cannot crowd out those who score.
 const POLL_MS = 300;
 const POLL_BACKOFF = 30;
 const SLOWEST_POLL_MS = 3000;
-const RETRY_MS = 1000;
 const KEEP_MS = 60000;
-const RUBRIC_CHANGED = 409;
 
 // A lead has nobody to write to, or to alert.
-const TO_THE_LEAD = { note: "comment for your lead", alerts: "alerts your lead", alerted: "Your lead has been alerted" };
-const TO_ONESELF = { note: "note for yourself", alerts: "raises an alert", alerted: "The alert is under Essays, Alerts" };
-
-const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const TO_THE_LEAD = { note: "comment for your lead", alerts: "alerts your lead", alerted: "Your lead has been alerted", proposed: "Your lead will decide" };
+const TO_ONESELF = { note: "note for yourself", alerts: "raises an alert", alerted: "The alert is under Essays, Alerts", proposed: "It waits under Settings, Key points" };
 
 class Desk {
   // `tell` asks the page for new data, or for another item. `earlier` is the desk that this one replaces.
@@ -71,9 +65,11 @@ class Desk {
       ...(data.marking ? ["First select each error to mark it (by touch, then press Mark); click a mark to remove it."] : []),
       ...this.card.help,
       `← goes back, Shift+→ skips, / starts a ${this.words.note}, ${data.codes.length ? "! gives no score, " : ""}↓ scrolls.`,
+      ...(this.takesProposals ? ["+ proposes a key point that the rubric lacks."] : []),
       "; starts a comment for the student, and = with its key adds one of your earlier ones.",
       `? ${this.words.alerts}, with your comment, that the essay suggests harm to someone. Then score it as usual.`,
     ].join("\n");
+    el("propose").hidden = !this.takesProposals;
     this.say(this.card.help[0]);
     el("comment").placeholder = `A ${this.words.note} (press /)`;
     el("comment").maxLength = data.maxComment;
@@ -92,6 +88,8 @@ class Desk {
     this.el("back").onclick = () => this.step("back");
     this.el("forward").onclick = () => this.step("forward");
     this.el("save").onclick = () => this.confirm();
+    this.el("propose").onclick = () => this.openProposal();
+    this.el("proposing").onsubmit = (event) => (event.preventDefault(), this.propose());
     this.el("alert").onclick = () => this.alert();
     this.el("onward").onclick = () => this.confirm();
     this.el("skip").onclick = () => this.skip();
@@ -105,7 +103,7 @@ class Desk {
 
   // The read that is stored, with the comment and marks that are on screen.
   notesOnly() {
-    return { ...this.read(), scores: this.view.scores, code: this.view.code };
+    return { ...this.read(), scores: this.view.scores, code: this.view.code, ticks: this.view.ticks };
   }
 
   // What to save of an essay that was scored before. Scores for only some traits cannot replace a code.
@@ -114,7 +112,7 @@ class Desk {
   }
 
   corrects(read) {
-    const spelled = ({ scores, code, comment, student_comment, errors }) => JSON.stringify([scores, code, comment.trim(), student_comment.trim(), errors]);
+    const spelled = ({ scores, code, ticks, comment, student_comment, errors }) => JSON.stringify([scores, code, ticks?.[0] ?? [], comment.trim(), student_comment.trim(), errors]);
     return this.view.state === "scored" && spelled(read) !== spelled(this.view);
   }
 
@@ -170,6 +168,7 @@ class Desk {
       if (!event.isComposing && ["Enter", "Escape"].includes(event.key)) this.el("paper").focus();
       return;
     }
+    if (this.el("proposing").contains(target)) return event.key === "Escape" && this.closeProposal();
     if (isPagesField(target) || this.forStudent.takes(event, target)) return;
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.repeat) {
@@ -183,15 +182,16 @@ class Desk {
     }
   }
 
-  actionFor({ key, shiftKey }, target) {
+  actionFor(event, target) {
+    const { key, shiftKey } = event;
     if (key === "ArrowLeft") return () => this.step("back");
     if (key === "ArrowRight") return () => (shiftKey ? this.skip() : this.step("forward"));
     if (key === "?") return () => this.alert();
     if (key === "/") return () => this.el("comment").focus();
     if (key === ";") return () => this.forStudent.write();
     if (key === "=") return () => this.forStudent.choose();
-    const pressesItself = ["BUTTON", "SUMMARY", "A"].includes(target.tagName);
-    return this.card.actionFor(key) ?? (key === "Enter" && !pressesItself ? () => this.confirm() : null);
+    if (key === "+" && this.takesProposals) return () => this.openProposal();
+    return this.card.actionFor(event, target) ?? (key === "Enter" && !pressesItself(target) ? () => this.confirm() : null);
   }
 
   ready() {
@@ -228,6 +228,32 @@ class Desk {
     this.say(answer.refusal ?? `${this.words.alerted}. Score the essay as usual.`, Boolean(answer.refusal));
   }
 
+  get takesProposals() {
+    return this.data.traits.some(({ points }) => points.length);
+  }
+
+  openProposal() {
+    if (this.view.ticket === null) return;
+    this.el("proposing").hidden = false;
+    this.el("proposal").focus();
+  }
+
+  closeProposal() {
+    this.el("proposing").hidden = true;
+    this.el("paper").focus();
+  }
+
+  // What was typed stays in its box until the server has it.
+  async propose() {
+    const box = this.el("proposal");
+    if (!box.value.trim()) return this.closeProposal();
+    const answer = await this.attempt("propose", { ticket: this.view.ticket, trait: this.card.place, comment: box.value });
+    if (!answer || answer.refusal) return this.say(answer?.refusal ?? "The server did not answer. Propose it again.", true);
+    box.value = "";
+    this.closeProposal();
+    this.say(`${this.words.proposed}. Score this answer by the key points as they are.`);
+  }
+
   async step(direction) {
     const { state, ticket, practice } = this.view;
     const revisiting = state === "scored";
@@ -250,9 +276,7 @@ class Desk {
   }
 
   post(action, call) {
-    const headers = { "Content-Type": "application/json" };
-    const signal = AbortSignal.timeout(40000);
-    return fetch(`${this.data.url}/${action}`, { method: "POST", headers, body: JSON.stringify(call), signal, keepalive: action.endsWith("leave") });
+    return post(this.data.url, action, call);
   }
 
   // Every call is safe to repeat, so it is sent until the server answers.
@@ -292,18 +316,9 @@ class Desk {
     return answer;
   }
 
-  async attempt(action, call) {
-    let reason = "The server cannot be reached.";
-    try {
-      const response = await this.post(action, call);
-      if (response.ok) return { view: await response.json() };
-      if (response.status < 500) return { refusal: await response.text(), status: response.status };
-      reason = response.status === 503 ? await response.text() : "The server had an error.";
-    } catch {
-      // Reported just below.
-    }
-    this.say(`${reason} ${this.unsaved ? "Your score is not saved yet: keep this page open." : "Trying again."}`, true);
-    return null;
+  attempt(action, call) {
+    const next = () => (this.unsaved ? "Your score is not saved yet: keep this page open." : "Trying again.");
+    return attempt(this.data.url, action, call, (reason) => this.say(`${reason} ${next()}`, true));
   }
 
   show(view, done = "", action = "current") {
@@ -332,6 +347,7 @@ class Desk {
     this.el("skip").hidden = revisiting || view.practice;
     this.el("skip").disabled = this.el("alert").disabled = idle;
     if (changed) this.open(view, isFirst);
+    if (view.key_points && view.key_points !== this.data.keyPoints) this.tell("outdated", true);
     if (revisiting) this.offerToSave(this.notSaved);
   }
 
@@ -339,7 +355,8 @@ class Desk {
     const feedback = view.state === "feedback";
     const read = this.drafts.restore(view);
     this.marker.show(view.text, read.errors);
-    this.card.show(read.scores, read.code, view.ticket === null || feedback);
+    this.card.show(read.scores, read.code, view.ticket === null || feedback, read.ticks);
+    this.el("proposing").hidden = true;
     this.el("comment").value = read.comment;
     this.forStudent.show(read.student_comment ?? "", view.ticket === null || view.practice);
     if (read.lostScores) this.say("Your lead changed the rubric, so give this essay's scores again.", true);

@@ -8,8 +8,9 @@ class Keypad {
   }
 
   // Short labels are typed as they are. Long ones, such as "Proficient", go by their place.
-  offer(labels, chosen, disabled) {
-    this.byPlace = !labels.every((label) => /^[-+]?[\d.,]+$/.test(label) || /^[^\s/!]{1,3}$/.test(label));
+  // So do letters, where key points have those keys.
+  offer(labels, chosen, disabled, hasLetters = true) {
+    this.byPlace = !labels.every((label) => /^[-+]?[\d.,]+$/.test(label) || (hasLetters && /^[^\s/!]{1,3}$/.test(label)));
     this.keys = labels.map((label, place) => (this.byPlace ? String(place + 1) : asKey(label)));
     this.typed = "";
     if (labels !== this.labels) {

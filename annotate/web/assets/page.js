@@ -9,6 +9,8 @@ const make = (tag, textContent = "", ...children) => {
 const FIELD_ROLES = ["combobox", "listbox", "menu", "dialog", "radiogroup", "slider", "tablist", "grid"];
 const FIELDS = ["input", "textarea", "select", "[contenteditable]", ...FIELD_ROLES.map((role) => `[role=${role}]`)].join();
 
+const pressesItself = (element) => ["BUTTON", "SUMMARY", "A"].includes(element.tagName);
+
 // The desk's own controls are in a shadow root, and the page's are not.
 const isPagesField = (element) => element.getRootNode() === document && Boolean(element.closest?.(FIELDS));
 

@@ -11,7 +11,8 @@ from annotate.services.delivery.freezing import LOWEST
 from annotate.services.handle import Handle
 from annotate.services.progress.essay_views import SHOWN, Found, Query
 from annotate.services.progress.next_step import counted
-from annotate.web import outcomes, places, widgets
+from annotate.services.scoring.rescoring import MOST_ANSWERS
+from annotate.web import judging, outcomes, places, session, widgets
 from annotate.web.essays import single
 from annotate.web.forms import Form
 from annotate.web.outcomes import REPEATABLE
@@ -33,7 +34,9 @@ def show(assessment: Handle) -> None:
     with st.container(horizontal=True):
         words = form.text("words", "Search", placeholder="An id, a name, or words of the essay", width=380)
         shown = form.choice("show", "Show", list(SHOWN), "all", format_func=SHOWN.__getitem__, width=240)
-    query = Query(words, shown, *state.get(f"{key}-order", ("input", False)))
+        comment, point = form.text("comment", "In a scorer's comment", width=220), _key_point_box(assessment, form)
+    sort, descending = state.get(f"{key}-order", ("input", False))
+    query = Query(words, shown, sort, descending, comment, point, _like())
     if state.get(f"{key}-query") != query:
         state[f"{key}-query"], state[f"{key}-start"] = query, 0
     start = state[f"{key}-start"]
@@ -47,6 +50,32 @@ def show(assessment: Handle) -> None:
     else:
         widgets.notice("No essay matches. Try fewer words, or show all essays.")
     _pager(key, start, found.matches)
+    if found.rows and (words.strip() or comment.strip() or point or query.like):
+        _rescoring(assessment, query)
+
+
+def _key_point_box(assessment: Handle, form: Form) -> int | None:
+    first, *others = assessment.projects
+    names = {number: point.text for number, point in enumerate(() if others else first.rubric.key_points, 1)}
+    return (
+        form.choice("point", "Has the key point", list(names), format_func=names.get, placeholder="Any", width=280)
+        if names
+        else None
+    )
+
+
+def _like() -> str | None:
+    if name := st.query_params.get("like"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            widgets.notice(f"These are the answers that are like {name}'s, the likest first.")
+            st.button("Show all", on_click=lambda: places.change_address(like=None))
+    return name
+
+
+def _rescoring(assessment: Handle, query: Query) -> None:
+    with st.expander("Change your mind about all of these", key="rescoring"):
+        project = session.pick_item(assessment)
+        judging.rescore(project, query, [row.essay_id for row in project.essays(query, 0, MOST_ANSWERS).rows])
 
 
 def _unreadable(assessment: Handle, count: int, is_shown: bool) -> None:

@@ -47,6 +47,7 @@ def show(assessment: Handle, name: str, listed: Sequence[Answer]) -> None:
         _text(project, view)
     with right:
         _score(project, view)
+        _key_points(project, view)
         _flags(project, view)
         if not view.is_earlier or view.awaited:
             _actions(project, view)
@@ -116,6 +117,18 @@ def _score(project: Handle, view: EssayView) -> None:
                 _reasons(project, view.entry.name)
     if view.llm:
         widgets.aside(view.llm)
+
+
+def _key_points(project: Handle, view: EssayView) -> None:
+    if project.project.rubric.key_points:
+        rows = project.key_points_of(view.entry.name).rows
+        judged = [(text, has_it, f"“{words}”" if words else "") for _, text, _, has_it, _, words in rows if has_it]
+        columns = ["Key point", "Has it", "In the words"][: 2 + any(words for *_, words in judged)]
+        if judged:
+            widgets.table([columns, *(row[: len(columns)] for row in judged)])
+    has_text = view.entry.rank is not None and not view.entry.erased
+    if has_text and project.are_short_answers() and st.button("Answers like this one"):
+        places.go(places.ESSAYS, "All essays", project, like=view.entry.name)
 
 
 def _reasons(project: Handle, name: str) -> None:

@@ -11,6 +11,8 @@ ITEMS, CHOICE = ["Puddle", "Plants", "Ramp"], "Multiple choice"
 SCALES = {"Puddle": "0-3", "Plants": "0-2", "Ramp": "0-3"}
 ANSWERS = pd.read_csv(ROOT / "data" / "answers.csv", dtype=str, keep_default_na=False)
 LABELS = pd.read_csv(ROOT / "data" / "answer_labels.csv").set_index("student_id")
+POINTS = pd.read_csv(ROOT / "data" / "answer_points.csv", dtype=str, keep_default_na=False).set_index("student_id")
+RUBRICS = {item: ROOT / "data" / "items" / f"{item}.toml" for item in ITEMS}
 # One score in five is a point off, so that the machine is not nearly perfect.
 NOISY = (LABELS - (LABELS.reset_index().index.to_numpy()[:, None] * [3, 7, 11] % 5 == 1)).abs()
 

@@ -2,6 +2,7 @@
 
 from annotate.engine.models.signals.attached import Earlier, ErrorRate
 from annotate.engine.models.signals.base import Signal
+from annotate.engine.models.signals.key_points import Finder
 from annotate.engine.models.signals.outside import Outside
 from annotate.engine.models.signals.pretrained import Concepts, Encoding, Reading
 
@@ -12,4 +13,5 @@ SIGNALS: dict[str, type[Signal]] = {
     "concepts": Concepts,
     "outside": Outside,
     "earlier": Earlier,
+    "key-points": Finder,
 }
