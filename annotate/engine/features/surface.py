@@ -93,6 +93,11 @@ class Scaler:
         spread = values.std(axis=0)
         return cls(values.mean(axis=0), np.where(spread > 1e-6, spread, np.inf))
 
+    def reaching(self, lowest: float, highest: float) -> "Scaler":
+        """Widened, so that it clips no value of the first column between these."""
+        farthest = max(self.mean[0] - lowest, highest - self.mean[0]) / self.spread[0]
+        return Scaler(self.mean, self.spread * max(farthest / CLIP, 1))
+
     def __call__(self, values: Floats) -> Floats:
         return np.clip((values - self.mean) / self.spread, -CLIP, CLIP)
 

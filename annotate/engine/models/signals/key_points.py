@@ -17,6 +17,7 @@ from annotate.domain import Found, Ticks, Trait
 from annotate.engine.features.clauses import Clauses, weighted
 from annotate.engine.features.gram import unit_rows
 from annotate.engine.features.pool import Pool, Vocabulary
+from annotate.engine.features.surface import Scaler
 from annotate.engine.features.texts import Texts
 from annotate.engine.models.kernel import Linear
 from annotate.engine.models.signals.base import Signal
@@ -66,6 +67,10 @@ class Finder(Signal):
     def values(self, texts: Texts) -> Floats:
         outcomes = self._outcomes(self.chances(texts))
         return (outcomes.chances * outcomes.earned).sum(axis=1, keepdims=True)
+
+    def scaler(self, values: Floats) -> Scaler:
+        """Wide enough to clip no score. Where few answers earn much, those are many standard deviations out."""
+        return Scaler.of(values).reaching(0, self.earns.max())
 
     def chances(self, texts: Texts) -> Floats:
         """By text and key point. In the pool that it learned from, a ticked answer's are made without its ticks."""

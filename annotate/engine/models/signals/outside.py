@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from annotate.arrays import Floats, Ints
 from annotate.engine.features.pool import Pool
-from annotate.engine.features.surface import CLIP, Scaler
+from annotate.engine.features.surface import Scaler
 from annotate.engine.features.texts import Texts
 from annotate.engine.models.kernel import Kernel, Linear, Posterior, parts_of
 from annotate.engine.models.regression import Regression
@@ -99,9 +99,7 @@ class Outside(Signal):
 
     def scaler(self, values: Floats) -> Scaler:
         """Wide enough to clip no number. Where full marks are rare, they are many standard deviations out."""
-        usual = Scaler.of(values)
-        farthest = max(usual.mean[0], 1 - usual.mean[0]) / usual.spread[0]
-        return Scaler(usual.mean, usual.spread * max(farthest / CLIP, 1))
+        return Scaler.of(values).reaching(0, 1)
 
     def direction(self, pool: Pool, rows: Ints, points: Ints) -> int:
         """1 if it rises with the scores, -1 if it falls, and 0 if it has too little to do with them."""
