@@ -10,6 +10,7 @@ import time
 import warnings
 from collections import Counter
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -133,17 +134,21 @@ def one_project(cohort, rng, share):
 
 def ready(corpora):
     """Wrongly ready is with the machine's true agreement more than .02 under the bar."""
-    sets = {f"Powergrading {number}": (table["answer"], table["score"], "0-1") for number, table in questions(corpora)}
-    for number, scale in ((1, "0-3"), (5, "0-3")):
-        table = pd.read_csv(Path(corpora) / "short-answers" / f"item{number}.csv").head(500)
-        sets[f"ASAP-SAS {number}"] = (table["EssayText"], table["Score1"], scale)
     rows = []
-    for name, (texts, points, scale) in sets.items():
+    for number in (1, 3, 5, 7, 9):
+        table = pd.read_csv(Path(corpora) / "short-answers" / f"item{number}.csv")
+        cohort = Cohort.of(
+            Dataset.of("", list(table["EssayText"]), list(table["Score1"]), Scale.parse(f"0-{table['Score1'].max()}"))
+        )
         for seed in range(SEEDS):
-            cohort = Cohort.of(Dataset.of(name, list(texts), list(points), Scale.parse(scale)), seed)
-            rows.append(
-                {"corpus": name.split()[0], **one_project(cohort, np.random.default_rng(seed), (0.25, 0.5)[seed % 2])}
-            )
+            rng = np.random.default_rng(seed)
+            shuffled = cohort.in_order(rng.permutation(len(cohort.rows)), seed)
+            rows.append({"corpus": "ASAP-SAS", **one_project(shuffled, rng, (0.25, 0.5)[seed % 2])})
+    for (_, table), seed in product(questions(corpora), range(SEEDS)):
+        cohort = Cohort.of(Dataset.of("", list(table["answer"]), list(table["score"]), Scale.parse("0-1")), seed)
+        rows.append(
+            {"corpus": "Powergrading", **one_project(cohort, np.random.default_rng(seed), (0.25, 0.5)[seed % 2])}
+        )
     print(pd.DataFrame(rows).groupby("corpus").sum().to_string())
 
 

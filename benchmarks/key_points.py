@@ -8,25 +8,28 @@ import tempfile
 import time
 import warnings
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import annotate
-from annotate.domain import Rubric, Scale, Ticks, Trait
+from annotate.domain import STANDARD, Rubric, Scale, Ticks, Trait
 from annotate.engine.features.texts import Texts
-from annotate.engine.learner import Learner
+from annotate.engine.learner import DEFAULT_BATCH_SIZE, DEFAULT_MODEL, DEFAULT_STRATEGY, Learner
 from annotate.engine.metrics import qwk
 from annotate.engine.models.signals.key_points import Ticked
 from annotate.files import Source
+from annotate.files.corpora import Dataset
 from annotate.files.key_points import from_lines
 from annotate.files.rubrics import rubric_toml
 from annotate.services.workspace import Workspace
+from annotate.simulation.rehearsal import Cohort, Rehearsal, Truth
 from annotate.store import Store
 
 BY_TOTAL = {1: (0, 1, 2, 3), 5: (0, 1, 1, 2, 3)}
-SPLITS, SEEDS, STUDENTS = 10, 6, 10_000
+SPLITS, SEEDS, STUDENTS = 10, {1: 6, 5: 16}, 10_000
 
 
 def item(corpora, number):
@@ -39,6 +42,10 @@ def item(corpora, number):
     return table.sort_values("model_points", key=pd.isna, kind="stable"), Rubric((trait,)).with_ids(0).traits[0]
 
 
+def numbers_in(cell):
+    return frozenset(map(int, cell.split())) - {0}
+
+
 def gains(corpora):
     """On 300 of the 500, and on the item's later answers, on which nothing was tuned."""
     rows = []
@@ -46,7 +53,7 @@ def gains(corpora):
         table, trait = item(corpora, number)
         texts, human = list(table["EssayText"]), table["Score1"].to_numpy()
         learner, pool, later = Learner.over(texts[:500], 4, 0), Texts(texts[:500]), Texts(texts[500:])
-        has = [frozenset(map(int, cell.split())) - {0} for cell in table["model_points"][:500]]
+        has = list(map(numbers_in, table["model_points"][:500]))
         every = frozenset(point.id for point in trait.key_points)
         for size, seed in ((size, seed) for size in (50, 100) for seed in range(100, 100 + SPLITS)):
             order = np.random.default_rng(seed).permutation(500)
@@ -65,33 +72,45 @@ def gains(corpora):
     print(pd.DataFrame(rows).groupby(["scores", "item", "from"], sort=False).mean().round(3).to_string())
 
 
-def one_project(table, trait, seed, with_ticks):
-    """A live project, until it is ready."""
-    with tempfile.TemporaryDirectory() as folder:
-        rubric = Path(folder) / "rubric.toml"
-        rubric.write_text(rubric_toml(Rubric((trait if with_ticks else replace(trait, key_points=(), by_total=()),))))
-        essays = table.rename(columns={"EssayText": "essay"})[["essay"]].reset_index(names="essay_id")
-        project, reads = annotate.Workspace(Path(folder) / "ws").create_project(essays, rubric=rubric, seed=seed), 0
-        given = table.rename(columns={"Score1": "score", "model_points": "points"})[
-            ["score", "points"][: 1 + with_ticks]
-        ]
-        while len(ids := project.batch()["essay_id"]):
-            project.record(given.loc[ids].reset_index(names="essay_id"), scorer="Ann", confirm=True)
-            reads += len(ids)
-        scores = project.export().set_index("essay_id").query("source == 'machine'")["score"].astype(int)
-    gaps = scores - table.loc[scores.index, "Score1"]
-    return {"reads": reads, "machine's agreement": 1 - (gaps**2).mean() / (2 * table["Score1"].var())}
+class Ticking(Rehearsal):
+    """Its scorer ticks too. `has` is by text."""
+
+    def __init__(self, cohort, trait, has):
+        every = frozenset(point.id for point in trait.key_points)
+        self.trait, self.ticks = trait, [Ticks(has[text], every) for text in cohort.texts]
+        self.digests = Texts(cohort.texts).digests.tolist()
+        super().__init__(cohort, DEFAULT_MODEL, DEFAULT_STRATEGY)
+
+    def _learn(self):
+        ticked = Ticked(0, self.trait, {self.digests[row]: self.ticks[row] for row in self.scores})
+        self.cohort = replace(self.cohort, learner=self.cohort.learner.with_signals([ticked]))
+        super()._learn()
+
+    def _take_stock(self, raw, machine):
+        super()._take_stock(raw, machine)
+        if self.fitted:
+            earned = self.fitted.finder.earned(self.cohort.learner.working_set(self.scores)[1])
+            self.evidence = replace(self.evidence, traits=[replace(self.evidence.traits[0], by_key_points=earned)])
 
 
 def reads(corpora):
+    """The plan is rehearsed until it is ready. Flagged answers count as read."""
     rows = []
     for number in BY_TOTAL:
         table, trait = item(corpora, number)
-        table = table.head(500).astype({"Id": str}).set_index("Id")
-        for seed, with_ticks in ((seed, with_ticks) for seed in range(SEEDS) for with_ticks in (False, True)):
-            rows.append({"item": number, "ticks": with_ticks, **one_project(table, trait, seed, with_ticks)})
-            print(rows[-1], file=sys.stderr)
-    print(pd.DataFrame(rows).groupby(["item", "ticks"]).mean().round(3))
+        texts, human = list(table["EssayText"][:500]), list(table["Score1"][:500])
+        has = dict(zip(texts, map(numbers_in, table["model_points"][:500]), strict=True))
+        for seed, with_ticks in product(range(1000, 1000 + SEEDS[number]), (False, True)):
+            cohort = Cohort.of(Dataset.of("", texts, human, trait.scale), seed)
+            project = Ticking(cohort, trait, has) if with_ticks else Rehearsal(cohort, DEFAULT_MODEL, DEFAULT_STRATEGY)
+            while not (planned := project.plan(STANDARD, DEFAULT_BATCH_SIZE)).is_ready and planned.round.size:
+                project.read(planned.round)
+            truth = Truth.of(project.evidence, cohort.human[cohort.rows])
+            rows.append(
+                {"item": number, "ticks": with_ticks, "reads": 500 - truth.by_machine, "truth": truth.agreement}
+            )
+    table = pd.DataFrame(rows).astype({"truth": float}).groupby(["item", "ticks"])
+    print(table.agg({"reads": ["size", "mean", "median"], "truth": ["count", "min"]}).round(2))
 
 
 def speed(corpora):

@@ -41,7 +41,7 @@ class Predicted(NamedTuple):
     The `confidence` is then that prediction's.
 
     An essay is `inflated` where an outside number is far above what its text alone would get.
-    `found` has its key points as they are stored, if the model has learned any.
+    `found` has its key points as they are stored, if the model has learned any. `earned` is their expected score.
     """
 
     rank: int
@@ -53,6 +53,8 @@ class Predicted(NamedTuple):
     left_out_point: int | None = None
     inflated: bool = False
     found: str | None = None
+    earned: float | None = None
+    earned_variance: float | None = None
 
     @property
     def unseen_raw(self) -> float:
@@ -129,7 +131,7 @@ def add_predictions(db: Database, project: Project, version_id: int, essays: Ite
     """Each essay has a prediction for each trait."""
     db.conn.executemany(
         f"""INSERT OR IGNORE INTO predictions (model_id, trait_id, {", ".join(Predicted._fields)})
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            VALUES (?, ?{", ?" * len(Predicted._fields)})""",
         ((version_id, trait, *row) for essay in essays for trait, row in zip(project.trait_ids, essay, strict=True)),
     )
 
@@ -156,6 +158,12 @@ def unseen_arrays(db: Database, version_id: int, traits: int) -> tuple[Ints, Flo
     raw, point = "CAST(coalesce(left_out_raw, raw) * 1e9 AS INTEGER)", "coalesce(left_out_point, point)"
     table = _by_rank_and_trait(db, version_id, traits, raw, point)
     return table[:, 0, 0], table[..., 2] / 1e9, table[..., 3]
+
+
+def earned_arrays(db: Database, version_id: int, traits: int) -> Floats:
+    """By the ranks of `unseen_arrays` and by trait, `earned` and its variance. They are negative where it has none."""
+    columns = (f"coalesce(CAST({name} * 1e6 AS INTEGER), -1)" for name in ("earned", "earned_variance"))
+    return _by_rank_and_trait(db, version_id, traits, *columns)[..., 2:] / 1e6
 
 
 def inflated(db: Database, project_id: int) -> set[int]:

@@ -1,6 +1,8 @@
 """Prediction-powered totals (Angelopoulos et al. 2023): what is expected of the unread, corrected by random reads."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -19,12 +21,16 @@ SURPRISES = 1.0
 PRIOR_SURPRISES, PRIOR_READS = 0.3, 20
 # The share of one machine score is held to that of all as if by so many surprises.
 LIKE_THE_REST = 0.5
+# The key points' doubts split the cells into so many levels. The reads show how much they matter, within this sd.
+LEVELS, LEAST_DOUBT, DOUBT_SD = 6, 0.01, 1.0
 NEWTON_STEPS, REFITS = 30, 2
 
 
 @dataclass(frozen=True)
 class Chances:
     """Texts with one machine score and about the same raw prediction share a cell.
+
+    With key points, they must also be about as doubtful: one answer plainly has none of them, and another may have two.
 
     `table` has a row for each cell and a column for each human score. `machine` is each cell's machine score.
     """
@@ -43,18 +49,23 @@ class Chances:
         raw, machine = trait.raw[source], trait.machine[source]
         bands = np.clip(len(raw) // TEXTS_IN_A_BAND, MIN_BANDS, MAX_BANDS)
         band = np.searchsorted(np.quantile(raw, np.arange(1, bands) / bands), raw)
-        keys, cells = np.unique(band * trait.scale_size + machine, return_inverse=True)
+        doubts = _doubts(trait, source)
+        level = 0 if doubts is None else np.searchsorted(np.quantile(doubts, np.arange(1, LEVELS) / LEVELS), doubts)
+        keys, cells = np.unique((level * bands + band) * trait.scale_size + machine, return_inverse=True)
         centres = np.bincount(cells, raw) / np.bincount(cells)
-        places = (keys // trait.scale_size + 0.5) / bands
+        places = (keys // trait.scale_size % bands + 0.5) / bands
+        gaps = np.abs(np.arange(trait.scale_size) - keys[:, None] % trait.scale_size)
+        more = [] if doubts is None else [(np.bincount(cells, doubts) / np.bincount(cells))[:, None] * gaps]
+        fit = partial(_fit, centres, places, more)
         read = evidence.is_read & evidence.is_predicted & ~(evidence.held & counts_surprises)
         read &= evidence.states != State.GROUPED
         counts = np.zeros((len(keys), trait.scale_size))
         np.add.at(counts, (cells[read], trait.human[read]), 1)
-        table = _fit(centres, places, counts)
+        table = fit(counts)
         surprises: float | Floats = SURPRISES / (counts.sum() + SURPRISES)
         for _ in range(REFITS * counts_surprises):
             surprises = _shares_of_surprises(table, counts, keys % trait.scale_size)[:, None]
-            table = _fit(centres, places, counts * (1 - surprises) * table / _mixed(table, counts, surprises))
+            table = fit(counts * (1 - surprises) * table / _mixed(table, counts, surprises))
         return cls(cells, keys % trait.scale_size, _mixed(table, counts, surprises))
 
     @property
@@ -78,6 +89,15 @@ class Chances:
         return np.bincount(self.cells, amounts, len(self.table)).astype(float)
 
 
+def _doubts(trait: Trait, source: Ints) -> Floats | None:
+    """The logarithm of the machine score's squared error, as the key points expect it, less its mean."""
+    if trait.by_key_points is None:
+        return None
+    mean, variance = trait.by_key_points[source].T
+    doubts = np.log(variance + (mean - trait.machine[source]) ** 2 + LEAST_DOUBT)
+    return doubts - doubts.mean()
+
+
 def _stand_ins(evidence: Evidence) -> Ints:
     """For each text, itself. One with no prediction borrows from the head of the ranks, which is a random sample."""
     source, missing = np.arange(len(evidence.students)), np.flatnonzero(~evidence.is_predicted)
@@ -94,8 +114,11 @@ def _stand_ins(evidence: Evidence) -> Ints:
     return source
 
 
-def _fit(raw: Floats, places: Floats, counts: Floats) -> Floats:
-    """A multinomial logit: a bell around the raw prediction, from which each point may depart."""
+def _fit(raw: Floats, places: Floats, more: Sequence[Floats], counts: Floats) -> Floats:
+    """A multinomial logit: a bell around the raw prediction, from which each point may depart.
+
+    `more` has any further terms, by cell and point.
+    """
     in_cell, size, overall = counts.sum(axis=1), counts.shape[1], _overall(counts)
     points = np.arange(size)
     mean = overall @ points
@@ -103,9 +126,9 @@ def _fit(raw: Floats, places: Floats, counts: Floats) -> Floats:
     y, x = (points - mean) / spread, (raw - mean) / spread
     bell = np.stack(np.broadcast_arrays(y, -(y**2) / 2, np.outer(x, y), np.outer(special.ndtri(places), y)), axis=2)
     own = np.broadcast_to(np.eye(size), (len(x), size, size))
-    design = np.concatenate([bell, own, own * x[:, None, None]], axis=2)
+    design = np.concatenate([bell, own, own * x[:, None, None], *(term[..., None] for term in more)], axis=2)
     flat = design.reshape(-1, design.shape[2])
-    penalty = np.repeat([BELL_SD, BEND_SD, POPULARITY_SD, SLOPE_SD], [3, 1, size, size]) ** -2.0
+    penalty = np.repeat([BELL_SD, BEND_SD, POPULARITY_SD, SLOPE_SD, DOUBT_SD], [3, 1, size, size, len(more)]) ** -2.0
 
     def loss(weights: Floats) -> float:
         return float(penalty @ weights**2 / 2 - (counts * special.log_softmax(design @ weights, axis=1)).sum())

@@ -48,6 +48,8 @@ class Trait:
 
     For a text that was read, they come from a model that has not seen its score. `raw` is NaN where nothing is
     predicted yet. `human` is looked at only where the text was read.
+    Where the model has learned key points, `by_key_points` has a row for each text: the mean and the variance of the
+    score that those would earn.
     """
 
     scale_size: int
@@ -55,6 +57,7 @@ class Trait:
     machine: Ints
     human: Ints
     second_reads: SecondReads = SecondReads()
+    by_key_points: Floats | None = None
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from annotate.arrays import Floats
 from annotate.domain import Project, Purpose, Read, resolution
 from annotate.domain.case import Outcome
 from annotate.engine import metrics
@@ -72,16 +73,21 @@ def _traits(db: Database, ledger: Ledger, version: Version | None, outcomes: Map
     rubric = ledger.project.reported
     shape = (ledger.rank_count, len(rubric.traits))
     raw, machine, human = np.full(shape, np.nan), np.zeros(shape, int), np.zeros(shape, int)
+    by_key_points: list[Floats | None] = [None] * len(rubric.traits)
     if version:
         ranks, *unseen = versions.unseen_arrays(db, version.id, len(rubric.traits))
         raw[ranks], machine[ranks] = unseen
+        if rubric.key_points:
+            earned = np.zeros((*shape, 2))
+            earned[ranks] = versions.earned_arrays(db, version.id, len(rubric.traits))
+            by_key_points = [own if own.min() >= 0 else None for own in earned.swapaxes(0, 1)]
     if not ledger.leaves_out:
         raw[[case.first.rank for case in ledger.training]] = np.nan
     if scored := {rank: outcome.points for rank, outcome in outcomes.items() if outcome.points}:
         human[list(scored)] = list(scored.values())
     seconds = _second_reads(db, ledger)
     return [
-        Trait(len(trait.scale), raw[:, at], machine[:, at], human[:, at], seconds[at])
+        Trait(len(trait.scale), raw[:, at], machine[:, at], human[:, at], seconds[at], by_key_points[at])
         for at, trait in enumerate(rubric.traits)
     ]
 

@@ -84,7 +84,8 @@ def predicted(
         inflated = model.is_inflated(texts).tolist() if isinstance(model, SignalProcess) else repeat(False)
         finder = model.finder if isinstance(model, SignalProcess) else None
         found = map(json.dumps, finder.found(texts, prediction.points)) if finder else repeat(None)
-        by_trait.append(map(Predicted, ranks, *columns, lengths, repeat(None), repeat(None), inflated, found))
+        earned = finder.earned(texts).T.tolist() if finder else []
+        by_trait.append(map(Predicted, ranks, *columns, lengths, repeat(None), repeat(None), inflated, found, *earned))
     return list(zip(*by_trait, strict=True))
 
 

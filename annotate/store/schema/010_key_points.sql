@@ -17,6 +17,8 @@ CREATE INDEX reads_with_ticks ON reads (project_id, ticks) WHERE ticks IS NOT NU
 
 -- JSON list: for each key point that the machine found, its id, its chance, and where its words start and end.
 ALTER TABLE predictions ADD COLUMN found TEXT;
+ALTER TABLE predictions ADD COLUMN earned REAL;  -- the point of the scale that its key points are expected to earn
+ALTER TABLE predictions ADD COLUMN earned_variance REAL;
 ALTER TABLE deliveries ADD COLUMN found TEXT;  -- JSON list: that of each trait, or null
 
 CREATE TABLE proposals (

@@ -65,8 +65,13 @@ class Finder(Signal):
     is_taught: bool
 
     def values(self, texts: Texts) -> Floats:
-        outcomes = self._outcomes(self.chances(texts))
-        return (outcomes.chances * outcomes.earned).sum(axis=1, keepdims=True)
+        return self.earned(texts)[:, :1]
+
+    def earned(self, texts: Texts) -> Floats:
+        """For each text, the mean and the variance of the point of the scale that its key points earn."""
+        chances, earned, _ = self._outcomes(self.chances(texts))
+        mean = (chances * earned).sum(axis=1)
+        return np.column_stack([mean, (chances * (earned - mean[:, None]) ** 2).sum(axis=1)])
 
     def scaler(self, values: Floats) -> Scaler:
         """Wide enough to clip no score. Where few answers earn much, those are many standard deviations out."""
