@@ -10,14 +10,13 @@ import time
 import warnings
 from collections import Counter
 from dataclasses import replace
-from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import annotate
-from annotate.domain import STANDARD, Scale
+from annotate.domain import STANDARD, Goal, Scale
 from annotate.engine.grouping import Answers
 from annotate.engine.learner import DEFAULT_BATCH_SIZE, DEFAULT_MODEL, DEFAULT_STRATEGY
 from annotate.engine.planning.evidence import State
@@ -29,7 +28,8 @@ from annotate.simulation.rehearsal import Cohort, Rehearsal
 from annotate.store import Store
 from tests.helpers import invite
 
-COPIED, ALLOWANCE, SEEDS, ANSWERS = 1 / 3, 0.02, 12, 10_000
+COPIED, ALLOWANCE, SEEDS, ANSWERS = 1 / 3, 0.02, 18, 10_000
+GOALS, SHARES = (STANDARD, Goal(0.7, "standard")), (0.05, 0.1, 0.25)
 
 
 def questions(corpora):
@@ -106,19 +106,19 @@ class Grouping(Rehearsal):
         self.evidence = replace(evidence, states=states, traits=[replace(evidence.traits[0], human=given)])
 
 
-def one_project(cohort, rng, share):
+def one_project(cohort, goal, rng, share):
     """After the first round, this share of the answers is scored in groups. The plan then goes on until it is ready."""
     project = Grouping(cohort)
-    while not (planned := project.plan(STANDARD, DEFAULT_BATCH_SIZE)).is_ready and planned.round.size:
+    while not (planned := project.plan(goal, DEFAULT_BATCH_SIZE)).is_ready and planned.round.size:
         if project.scores and not project.grouped:
             project.group(int(share * len(cohort.rows)), list(planned.round.random), rng)
             project._learn()
-            planned = project.plan(STANDARD, DEFAULT_BATCH_SIZE)
+            planned = project.plan(goal, DEFAULT_BATCH_SIZE)
         project.read(planned.round)
     evidence, truth = project.evidence, cohort.human[cohort.rows]
     trait, weights = evidence.traits[0], evidence.students
     given, variance = np.where(evidence.is_left, trait.machine, trait.human), np.repeat(truth, weights).var()
-    bar = planned.share(STANDARD).people.bar(STANDARD)
+    bar = planned.share(goal).people.bar(goal)
 
     def is_under(inside):
         squares = np.average((given - truth)[inside] ** 2, weights=weights[inside]) if inside.any() else 0
@@ -133,23 +133,22 @@ def one_project(cohort, rng, share):
 
 
 def ready(corpora):
-    """Wrongly ready is with the machine's true agreement more than .02 under the bar."""
+    """Wrongly ready is with the machine's true agreement more than .02 under the bar.
+
+    At the usual bar the machine seldom scores such answers at all, so half of the projects have a bar of .70.
+    """
+    sets = [("Powergrading", table["answer"], table["score"]) for _, table in questions(corpora)]
+    for number in (1, 5, 9):
+        table = pd.read_csv(Path(corpora) / "short-answers" / f"item{number}.csv").head(800)
+        sets.append(("ASAP-SAS", table["EssayText"], table["Score1"]))
     rows = []
-    for number in (1, 3, 5, 7, 9):
-        table = pd.read_csv(Path(corpora) / "short-answers" / f"item{number}.csv")
-        cohort = Cohort.of(
-            Dataset.of("", list(table["EssayText"]), list(table["Score1"]), Scale.parse(f"0-{table['Score1'].max()}"))
-        )
+    for corpus, texts, points in sets:
+        dataset = Dataset.of("", list(texts), list(points), Scale.parse(f"0-{points.max()}"))
         for seed in range(SEEDS):
-            rng = np.random.default_rng(seed)
-            shuffled = cohort.in_order(rng.permutation(len(cohort.rows)), seed)
-            rows.append({"corpus": "ASAP-SAS", **one_project(shuffled, rng, (0.25, 0.5)[seed % 2])})
-    for (_, table), seed in product(questions(corpora), range(SEEDS)):
-        cohort = Cohort.of(Dataset.of("", list(table["answer"]), list(table["score"]), Scale.parse("0-1")), seed)
-        rows.append(
-            {"corpus": "Powergrading", **one_project(cohort, np.random.default_rng(seed), (0.25, 0.5)[seed % 2])}
-        )
-    print(pd.DataFrame(rows).groupby("corpus").sum().to_string())
+            goal, share = GOALS[seed % 2], SHARES[seed % 3]
+            found = one_project(Cohort.of(dataset, seed), goal, np.random.default_rng(seed), share)
+            rows.append({"corpus": corpus, "bar": goal.qwk or "usual", **found})
+    print(pd.DataFrame(rows).groupby(["corpus", "bar"], sort=False).sum().to_string())
 
 
 def speed(corpora):
@@ -167,9 +166,8 @@ def speed(corpora):
             desk.MIN_READING_SECONDS = 0
             screens.submit(view.ticket, ["1"])
             megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-            print(
-                f"{name}: the first group {first - began:.2f} s, the next {time.perf_counter() - first:.2f} s, {megabytes:.0f} MB"
-            )
+            later = time.perf_counter() - first
+            print(f"{name}: the first group {first - began:.2f} s, the next {later:.2f} s, {megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -138,6 +138,13 @@ class Trait:
         earns = self.by_total or range(len(self.scale))
         return (not self.by_total and self.scale.numbers) or list(map(Decimal, range(len(earns)))), earns
 
+    @property
+    def rule_in_words(self) -> str:
+        if not self.by_total:
+            return "The score is the total of the key points' worth, cut to the scale."
+        scores = ", ".join(self.scale.labels[point] for point in self.by_total)
+        return f"A total of 0, 1, 2 and so on gets the score {scores}, and a higher one the last of those."
+
     def earned(self, has: Collection[int]) -> int:
         """By an answer with the key points of these ids."""
         totals, earns = self.rule

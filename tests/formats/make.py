@@ -20,6 +20,7 @@ from annotate.services import lanes, worker, workspace
 from annotate.services.exports import feedback, grades
 from annotate.services.progress import status_json
 from annotate.services.scoring import desk
+from annotate.services.scoring.group_desk import GroupDesk
 from annotate.store import Store, connection, projects
 from tests.engine.llm.mock import mock_server
 from tests.files.documents import SCAN, pdf, zipped
@@ -45,6 +46,7 @@ from tests.helpers import (
 from tests.networks import make_tiny_encoder, marks_of, small_networks
 from tests.services.exams import science
 from tests.services.reads.test_traits import RUBRIC, both
+from tests.services.scoring import ramp
 
 FOLDER = Path(__file__).parent
 NEW = [*DEMO[200:210], Essay("other", "Größe zählt nicht. 我喜欢火车。 " * 9)]
@@ -197,6 +199,22 @@ def fill_with_settled_scores(store):
     project.record(project.batch().assign(score=2), scorer="Bob")
 
 
+def fill_with_key_points(store):
+    """Ticks, a group, one that was undone, a merge, a new worth, and points that the machine found."""
+    project = ramp.create(store.folder, 240, name="key points")
+    groups = ramp.desk_of(GroupDesk, store.folder, project="key points")
+    with mock.patch.object(desk, "MIN_READING_SECONDS", 0):
+        for _ in range(2):
+            view = groups.current()
+            score = len(ramp.has(ramp.TEXTS[view.answers[0][0] == ramp.TEXTS].index[0]))
+            last = groups.submit(view.ticket, [str(score)], range(1, len(view.answers))).last
+    groups.undo(last)
+    ramp.finish(project)
+    project.points(point=3, merge_into=2, confirm=True)
+    project.points(point=1, worth=2, confirm=True)
+    project.export()
+
+
 def totals(store):
     tests = [Test(each) for each in workspace.Workspace(store, "Lead").exams()]
     return {each.status()["test"]: [each.status()["reads_needed"], science.export(each).to_csv()] for each in tests}
@@ -204,6 +222,7 @@ def totals(store):
 
 def fill(store):
     fill_with_a_test(store)
+    fill_with_key_points(store)
     fill_with_a_plan(store)
     fill_with_the_standard(store)
     fill_with_settled_scores(store)

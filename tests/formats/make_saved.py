@@ -39,7 +39,10 @@ if __name__ == "__main__":
         earlier = pd.DataFrame({"essay": TEXTS[60:90], "score": POINTS[60:90]})
         options = {"scale": "0-4", "task_column": "prompt", "signals": "vendor", "start_from": earlier}
         project = annotate.Workspace(scratch).create_project(table, **options)
-        project.record({name: POINTS[int(name) - 1] for name in project.batch()["essay_id"]}, scorer="Ann")
+        project.points(add=["Says what the trail would cost.", "Speaks of the train."])
+        for_id = {name: (POINTS[int(name) - 1], TEXTS[int(name) - 1]) for name in project.batch()["essay_id"]}
+        ticks = {name: [1] * ("cost" in text) + [2] * ("train" in text) for name, (_, text) in for_id.items()}
+        project.record({name: {"score": for_id[name][0], "points": ticks[name]} for name in ticks}, scorer="Ann")
         project.save_model(FOLDER / f"{saved_model.FORMAT}.model")
     found = annotate.predict(FOLDER / f"{saved_model.FORMAT}.model", new_essays(saved_model.FORMAT))
     found.to_csv(FOLDER / f"{saved_model.FORMAT}.csv", index=False)

@@ -53,7 +53,7 @@ def _replay_project(folder, name, retrains):
         run("configure", folder, *where, "--batch-size", 2)
         run("close-round", folder, *where)
         picks = [row[0] for row in table("batch", folder, *where)[1:]]
-        traits = [column for column in header[2:] if column != "prompt"] or ["score"]
+        traits = [column for column in header[2:] if column not in ("prompt", "points")] or ["score"]
         points = [labels.get(pick, {}).get("model_label", 2) if len(traits) == 1 else 2 for pick in picks]
         rows = [[pick, *[point] * len(traits)] for pick, point in zip(picks, points, strict=True)]
         _record(folder, where, [["essay_id", *traits], *rows])

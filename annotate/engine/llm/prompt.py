@@ -76,7 +76,11 @@ def _described(trait: Trait, is_named: bool) -> str:
     title = (
         f"The scale{f' for {trait.name}' if is_named else ''}, from lowest to highest: {', '.join(trait.scale.labels)}"
     )
-    return "\n".join([title, *(f"{label}: {text}" for label, text in trait.descriptors.items())])
+    lines = [title, *(f"{label}: {text}" for label, text in trait.descriptors.items())]
+    if trait.key_points:
+        lines += ["Key points, each with its worth:", *(f"({p.worth}) {p.text}" for p in trait.key_points)]
+        lines.append(trait.rule_in_words)
+    return "\n".join(lines)
 
 
 def _readings(reply: str, rubric: Rubric) -> Iterator[dict[str, Any]]:

@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from annotate.domain import Entry, Project, Rubric, Score, resolution
+from annotate.domain import Entry, KeyPoint, Project, Rubric, Score, Ticks, Trait, resolution
 from annotate.engine.planning import standard
 from annotate.errors import some
 from annotate.files.table import FILES
@@ -29,6 +29,7 @@ class TraitScore(NamedTuple):
     name: str
     score: str
     descriptors: list[tuple[str, str]]
+    key_points: list[tuple[KeyPoint, bool]]
 
 
 class Section(NamedTuple):
@@ -75,7 +76,7 @@ def pages(store: Store, project: Project) -> Iterator[Page]:
                 noun=noun,
                 score=score,
                 total=_total(project.reported, score.points),
-                traits=list(_trait_scores(project, score.points)),
+                traits=list(_trait_scores(project, score.points, _ticks(book, entry))),
                 grades=list(_grades(project.reported, grades.get(entry.id, []), score.points)),
                 comments=own_comments.standing,
                 essay=_highlighted(db, book, entry, entry.rank not in awaited),
@@ -129,7 +130,19 @@ def _total(rubric: Rubric, points: Sequence[int]) -> str:
     return _out_of(rubric.overall(points), highest, rubric.traits[0].scale.numbers is not None)
 
 
-def _trait_scores(project: Project, points: Sequence[int]) -> Iterator[TraitScore]:
+def _ticks(book: Scorebook, entry: Entry) -> Ticks:
+    """A person's, where the student's score comes from reads."""
+    case, is_read = book.ledger.case_of(entry), book.score(entry) == book.by_hand(entry)
+    return (case.ticks if case and is_read else None) or Ticks()
+
+
+def _key_points(trait: Trait, ticks: Ticks, point: int, step: int) -> list[tuple[KeyPoint, bool]]:
+    """Each with whether the answer has it, but no mistake that it avoided. None, unless they add up to its score."""
+    judged = [(each, each.is_in(ticks.has)) for each in trait.key_points if each.is_in(ticks.judged | ticks.has)]
+    return [(each, has) for each, has in judged if has or each.worth > 0] * (step * trait.earned(ticks.has) == point)
+
+
+def _trait_scores(project: Project, points: Sequence[int], ticks: Ticks) -> Iterator[TraitScore]:
     """A sum or a mean of two reads can lie between two descriptors, and then has both."""
     is_added = project.policy.resolution in resolution.ADDING
     for read, reported, point in zip(project.rubric.traits, project.reported.traits, points, strict=False):
@@ -140,6 +153,7 @@ def _trait_scores(project: Project, points: Sequence[int]) -> Iterator[TraitScor
             read.name if len(points) > 1 else "Score",
             _out_of(scale.labels[point], scale.labels[-1], scale.numbers is not None),
             [(label, read.descriptors[label]) for label in labels if read.descriptors.get(label)],
+            _key_points(read, ticks, point, 1 + is_added),
         )
 
 

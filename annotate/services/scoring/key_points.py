@@ -79,14 +79,7 @@ def set_by_total(edit: Edit, labels: Sequence[str], trait: str | None = None) ->
     by_total = () if is_plain else written.parse_by_total(list(labels), rubric.traits[place].scale)
     if by_total != rubric.traits[place].by_total:
         new = replace(rubric.traits[place], by_total=by_total)
-        store(edit, _with_trait(rubric, place, new), f"{rule_of(new)[:-1]}{rubric.about(new)}.")
-
-
-def rule_of(trait: Trait) -> str:
-    if not trait.by_total:
-        return "The score is the total of the key points' worth, cut to the scale."
-    scores = ", ".join(trait.scale.labels[point] for point in trait.by_total)
-    return f"A total of 0, 1, 2 and so on gets the score {scores}, and a higher one the last of those."
+        store(edit, _with_trait(rubric, place, new), f"{new.rule_in_words[:-1]}{rubric.about(new)}.")
 
 
 def _add(edit: Edit, place: int, new: Sequence[KeyPoint]) -> None:

@@ -151,7 +151,7 @@ def sending(db: Database, project: Project, endpoint: Endpoint) -> Sending:
         instructions=instructions,
         example=prompt.question("".join(first)),
         is_masked=bool(project.masking),
-        is_bare=not rubric.task and not any(trait.descriptors for trait in rubric.traits),
+        is_bare=not rubric.task and not any(trait.descriptors or trait.key_points for trait in rubric.traits),
         remote_host=remote_host(endpoint),
         students=len(is_named),
         unnamed=is_named.count(False),

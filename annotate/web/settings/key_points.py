@@ -4,7 +4,6 @@ import streamlit as st
 
 from annotate.domain import KeyPoint, Rubric, spelled
 from annotate.services.handle import Handle
-from annotate.services.scoring.key_points import rule_of
 from annotate.web import outcomes, widgets
 from annotate.web.forms import Form
 from annotate.web.rubric_editor import KEY_POINTS_HINT
@@ -27,7 +26,7 @@ def show(project: Handle) -> None:
 
 def _candidates(project: Handle, number: int, point: KeyPoint, answers: int) -> None:
     key = f"candidates-{project.id}-{point.id}-{answers}"
-    with st.container(border=True):
+    with st.container(border=True, key="candidates"):
         widgets.subheading(f"Which earlier answers have “{point.text}”?")
         st.write(f"It came after {answers:,} of the answers were ticked. The likeliest are first.")
         has, lacks = list[str](), list[str]()
@@ -103,7 +102,7 @@ def _add_or_count(project: Handle, rubric: Rubric) -> None:
     if not trait.key_points:
         return
     st.subheader("From the total to the score", anchor=False)
-    widgets.aside(rule_of(trait))
+    widgets.aside(trait.rule_in_words)
     rule, stored = Form(f"by-total-{project.id}-{name}"), "; ".join(trait.scale.labels[at] for at in trait.by_total)
     typed = rule.text("scores", "Score for a total of 0, 1, 2 and so on", stored, placeholder="Such as 0, 1, 1, 2, 3")
     labels = [label for label in typed.split(";" if ";" in typed else ",") if label.strip()]

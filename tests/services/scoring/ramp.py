@@ -11,8 +11,8 @@ TICKS = POINTS["Ramp"]
 
 
 def create(folder, students=40, **options):
-    options = {"rubric": RUBRICS["Ramp"]} | options
-    return annotate.Workspace(folder).create_project(TEXTS.head(students).reset_index(), name="Ramp", **options)
+    options = {"rubric": RUBRICS["Ramp"], "name": "Ramp"} | options
+    return annotate.Workspace(folder).create_project(TEXTS.head(students).reset_index(), **options)
 
 
 def has(name):
@@ -36,7 +36,7 @@ def scores(project):
     return project.export().set_index("essay_id")["score"].astype(float).to_dict()
 
 
-def desk_of(kind, folder, name="Bob"):
+def desk_of(kind, folder, name="Bob", project="Ramp"):
     store = Store(folder)
-    project_id = Workspace(store, "Lead").project("Ramp").id
+    project_id = Workspace(store, "Lead").project(project).id
     return kind(store, invite(store, name, project_id), project_id)

@@ -1,6 +1,7 @@
 """Key points, from the first tick to next term."""
 
 import shutil
+import zipfile
 
 import pytest
 
@@ -204,3 +205,12 @@ def test_a_change_of_mind_leaves_random_reads_blind_and_needs_a_search(tmp_path)
         project.rescore(score=0)
     assert "due to be read blind" in project.rescore(search="car", score=0, confirm=True)
     assert due.isdisjoint(project.export(reads=True)["essay_id"]) and set(project.batch()["essay_id"]) == due
+
+
+def test_a_students_page_has_the_ticks_only_where_they_give_the_score(read, tmp_path):
+    read.regrade("s003", 3, scorer="Lead", reason="An appeal.")
+    read.feedback_pages(tmp_path / "pages.zip")
+    with zipfile.ZipFile(tmp_path / "pages.zip") as pages:
+        ticked, regraded = (pages.read(f"{name} feedback.html").decode() for name in ("s002", "s003"))
+    assert ticked.count("Met:") == 2 and "Missing:</b> Repeat each run. <i>One run can be luck." in ticked
+    assert "think about the car" not in ticked and "Met:" not in regraded
