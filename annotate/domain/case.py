@@ -96,10 +96,10 @@ class Case:
 
     @property
     def ticks(self) -> Ticks | None:
-        """Of the read that decides. A reader's ticks do not outlast an adjudication that changes their score."""
+        """Of the higher of the reads that count. They do not outlast an adjudication that changes the score."""
         if self.adjudication and (self.adjudication.ticks or self.outcome != self.by_rule):
             return self.adjudication.ticks
-        return max(self.counted, key=lambda read: self.policy.resolution == "higher" and sum(read.points)).ticks
+        return max(self.counted, key=lambda read: sum(read.points)).ticks
 
     @cached_property
     def is_final(self) -> bool:

@@ -43,15 +43,25 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 NUMBER_WORDS = {word: n for n, word in enumerate(_COUNTING.split())} | {
     word: 10 * n for n, word in enumerate(_TENS.split(), 2)
 }
+_ORDINALS = (
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
+    "fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
+)
+ORDINALS = {word: n for n, word in enumerate(_ORDINALS.split(), 1)}
 # These count wherever they stand. After a number, so does any other short word or sign but those that only join.
 _UNIT = regex.compile(
-    r"(kilo|centi|milli|micro|nano|mega)?(met|gram|lit|joule|watt|volt|amp|newton|pascal|ohm|hertz|mole|byte|second)"
-    r"(?:ers?|res?|eres?|mes?|s)?|(minute|hour|day|week|month|year|mile|inch|foot|feet|pound|celsius|fahrenheit|kelvin"
-    r"|percent|hundred|thousand|million|billion)(?:e?s)?"
+    r"(kilo|centi|milli|micro|nano|mega|giga)?"
+    r"(met|gram|lit|joule|watt|volt|amp|newton|pascal|ohm|hertz|mole|byte|bit|second|calorie|coulomb)"
+    r"(?:ers?|res?|eres?|mes?|s)?|"
+    r"(minute|hour|day|week|month|year|decade|centur|mile|yard|inch|foot|feet|acre|hectare|pound|ounce|ton|tonne|gallon"
+    r"|quart|pint|cup|teaspoon|tablespoon|dollar|cent|euro|pence|degree|radian|celsius|fahrenheit|kelvin|percent|half"
+    r"|quarter|twice|double|triple|squared|cubed|cubic|minus|negative|dozen|hundred|thousand|million|billion"
+    r"|[kmcµμn][gml]|mph|kph|[km]?hz|kj|kw)(?:e?s|y|ies)?"
 )
 _JOINING = {"and", "or", "of", "the", "to", "in", "is", "are", "was", "for", "it", "i", "by", "on", "at", "as", "so"}
 _PIECE = regex.compile(
-    r"-?\d+(?:[.,/:^]-?\d+)*|\p{Han}|°?\p{L}[\p{L}\p{M}]*(?:\^-?\d+|\d\w*)?(?:/\p{L}{1,3}\b)?|[%°+×÷√≠<>≤≥\p{Sc}]"
+    r"(?:- ?)?(?:(?<![\w.])\.)?\d+(?:[.,/:^]-?\d+)*"
+    r"|\p{Han}|°?\p{L}[\p{L}\p{M}]*(?:\^-?\d+|\d\w*)?(?:/\p{L}{1,3}\b)?|[%°+×÷√≠<>≤≥\p{Sc}]"
 )
 
 Kind = Literal["key", "alike", "pulled", "odd"]
@@ -75,10 +85,14 @@ def essentials(text: str) -> tuple[bool, tuple[str, ...]]:
         if word in NUMBER_WORDS:
             tens = int(kept.pop()) if NUMBER_WORDS.get(before, 0) >= 20 and NUMBER_WORDS[word] < 10 else 0
             kept.append(str(tens + NUMBER_WORDS[word]))
+        elif word in ORDINALS and not (follows_number and word == "second"):
+            kept += [str(ORDINALS[word]), "th"]
+        elif follows_number and word in ("st", "nd", "rd", "th"):
+            kept.append("th")
         elif unit := _UNIT.fullmatch(word):
             kept.append("".join(filter(None, unit.groups())))
         elif not word.isalpha() or (follows_number and len(word) <= 3 and word not in _JOINING):
-            kept.append(piece)  # A unit's case counts: mW is not MW.
+            kept.append(piece.replace(" ", ""))  # A unit's case counts: mW is not MW.
         before = word
     return any(piece.casefold() in NEGATIONS for piece in pieces), tuple(kept)
 

@@ -12,14 +12,16 @@ COLUMN = "points"
 COLUMN_NAMES = (COLUMN, "keypoints", "ticks")
 NONE = ("0", "none", "-", "–")
 
-_BULLET = re.compile(r"(?:[-*–]\s|[•·▪●◦‣]|\(?(?:\d{1,2}|[a-zA-Z]|[ivx]{1,4})[.)]\s)\s*")
+_BULLET = re.compile(r"(?:[-*–]\s|[•·▪●◦‣]|\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})[.)]\s)\s*")
 _NUMBER, _UNIT = r"([-+−–]?\d+(?:[.,]\d+)?|½)", r"(?:points?|pts?|marks?)\.?"
-# In brackets, a number needs its unit or its sign, since it may be part of the text, as a year or a sum is.
+_IN_BRACKETS = rf"[(\[]\s*{_NUMBER}\s*{_UNIT}\s*[)\]]"
 _WORTH = re.compile(
-    rf"\s*(?:[(\[]\s*{_NUMBER}\s*{_UNIT}\s*[)\]]|\[{_NUMBER}\]|\((?=[-+−–]){_NUMBER}\)|\t\s*{_NUMBER}(?:\s*{_UNIT})?"
-    rf"|\s[-–:]\s*{_NUMBER}\s*{_UNIT})\.?$",
+    rf"^{_IN_BRACKETS}|(?:{_IN_BRACKETS}|\[{_NUMBER}\]|(?<![=+×*/^-]\s)(?<=\s)\((?=[-+−–]){_NUMBER}\)"
+    rf"|\t\s*{_NUMBER}(?:\s*{_UNIT})?|(?:\s[-–]|[:,])\s*{_NUMBER}\s*{_UNIT}|\s{_NUMBER}\s*(?:marks?|pts?))[.;,]?$",
     re.IGNORECASE,
 )
+# These could be part of the text, as in "E. coli" or "the year (76)". They count only where every line has one.
+_CAPITAL, _BARE_WORTH = re.compile(r"\(?[A-Z][.)]\s+"), re.compile(r"\((\d{1,2}(?:[.,]\d+)?|½)\)[.;,]?$")
 
 
 def from_lines(text: str) -> list[KeyPoint]:
@@ -27,11 +29,14 @@ def from_lines(text: str) -> list[KeyPoint]:
 
     A line that ends in a colon introduces others, and is none itself.
     """
+    lines = [line.strip() for line in text.splitlines() if line.strip() and not line.strip().endswith(":")]
+    bullets = _CAPITAL if len(lines) > 1 and all(map(_CAPITAL.match, lines)) else _BULLET
+    worths = _BARE_WORTH if len(lines) > 1 and all(map(_BARE_WORTH.search, lines)) else _WORTH
     points = []
-    for line in (line.strip() for line in text.splitlines()):
-        bullet, worth = _BULLET.match(line), _WORTH.search(line)
-        words = " ".join(line[bullet.end() if bullet else 0 : worth.start() if worth else None].split())
-        if words and not words.endswith(":"):
+    for line in lines:
+        bullet = bullets.match(line)
+        worth = worths.search(words := line[bullet.end() if bullet else 0 :])
+        if words := " ".join(worths.sub("", words, 1).split()):
             points.append(KeyPoint(words, parse_worth(worth[worth.lastindex or 0]) if worth else Decimal(1)))
     return points
 

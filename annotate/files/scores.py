@@ -48,6 +48,7 @@ class Mark:
     item: str = ""
     ticks: Ticks | None = None
     group: str = ""
+    in_group: bool = False
 
     @property
     def is_empty(self) -> bool:
@@ -163,7 +164,8 @@ def _like_scores(table: Table, scores: Sequence[int], ticks: int | None, rubric:
     if ticks is None or len(rubric.traits) > 1 or any(row.cells[scores[0]].strip() for row in table.rows()):
         return []
     cells = [cell for row in table.rows() if (cell := row.cells[ticks].strip())]
-    if len(cells) < FEWEST_LIKE_SCORES or not all(cell in rubric.traits[0].scale for cell in cells):
+    fewest = FEWEST_LIKE_SCORES if table.columns[ticks] == key_points.COLUMN else 2  # The first is our own heading.
+    if table.named(["essay"]) or len(cells) < fewest or not all(cell in rubric.traits[0].scale for cell in cells):
         return []
     return [
         f"{table.listing([ticks])} is taken to hold the numbers of key points, but no row has more than one. "
@@ -228,7 +230,8 @@ class _Layout:
             student_comment="" if self.for_student is None else cells[self.for_student].strip(),
             text=self.cell(cells, "essay") if has_essays else "",
             item=self.cell(cells, "item"),
-            group=self.cell(cells, "ingroup") or self.cell(cells, "group") * self.has_groups,
+            group=self.cell(cells, "group") * self.has_groups,
+            in_group=self.is_list_of_reads and bool(self.cell(cells, "ingroup")),
         )
         if self.ticks is not None and self.cell(cells, "source").casefold() != "machine":
             mark = with_ticks(mark, cells[self.ticks], rubric)

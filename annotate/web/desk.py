@@ -28,7 +28,7 @@ from annotate.services.scoring.group_desk import GroupDesk, GroupView
 from annotate.web import places, sign_in, widgets
 from annotate.web.server import store
 
-SHARED = ("desk.css", "page.js", "calls.js", "keypad.js", "ticks.js", "scorecard.js", "guide.js")
+SHARED = ("desk.css", "page.js", "calls.js", "keypad.js", "ticks.js", "proposal.js", "scorecard.js", "guide.js")
 PARTS = ("marker.js", "comments.js", "drafts.js")
 MAX_BODY_BYTES = 100_000
 MAX_ID = 2**63 - 1
@@ -152,6 +152,7 @@ GROUP_ACTIONS: dict[str, Callable[[GroupDesk, DeskCall], GroupView | None]] = {
         call.ticket or 0, call.scores, call.pulled, call.code, call.ticks, call.rubric
     ),
     "group-undo": lambda desk, call: desk.undo(call.ticket or 0),
+    "group-propose": lambda desk, call: desk.propose(call.ticket or 0, call.trait, call.comment),
     "group-alert": lambda desk, call: desk.alert(call.ticket or 0, min(call.pulled, default=0)),
 }
 

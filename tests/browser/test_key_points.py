@@ -73,6 +73,10 @@ def test_a_quiz_is_scored_by_points_and_groups_and_a_new_worth_reaches_the_total
     go_to(page, "Settings", "Key points")
     choose(page, "Item", "Item: Plants")
     choose(page, "Key point", "2. Uses the results, such as how much each plant grew.")
+    expect(page.get_by_label("Wording", exact=True)).to_have_value(
+        "Uses the results, such as how much each plant grew."
+    )
+    settle(page)
     fill(page, "Worth", "2")
     press(page, "Save key point")
     moving = [student for student in CLASS["student_id"] if has(student, "Plants") == {2}]
@@ -106,6 +110,9 @@ def test_on_a_phone_a_group_is_saved_only_once_it_was_seen_and_one_press_undoes_
     page.locator("#undo").click()
     expect(page.locator("#message")).to_contain_text("Undone")
     assert group_on(page) == first
+    page.keyboard.type("+Measures the distance\n")
+    expect(page.locator("#message")).to_contain_text("Your lead will decide")
+    assert len(project.points(proposals=True)) == 1 and set(project.export(reads=True)["status"]) == {"undone"}
 
 
 def test_a_scorer_proposes_a_point_and_the_lead_gives_it_to_an_earlier_answer(site):

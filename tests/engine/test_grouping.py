@@ -17,6 +17,12 @@ from annotate.engine.grouping import SCREENFUL, Answers, essentials, is_quicker
         ("10³", "103"),
         ("5 mW", "5 MW"),
         ("two hours", "two days"),
+        ("it is .5", "it is 5"),
+        ("x = - 5", "x = 5"),
+        ("90 radians", "90 degrees"),
+        ("in kg", "in mg"),
+        ("the first amendment", "the fifth amendment"),
+        ("a half", "a quarter"),
     ],
 )
 def test_a_not_a_number_or_a_unit_keeps_two_answers_apart(one, other):
@@ -27,6 +33,7 @@ def test_a_not_a_number_or_a_unit_keeps_two_answers_apart(one, other):
 
 def test_a_number_in_words_is_that_number():
     assert essentials("Twenty-seven amendments") == essentials("there are 27")
+    assert essentials("the second one") == essentials("2nd one")
 
 
 @given(st.lists(st.text("abn ot1.", max_size=12), min_size=1, max_size=60), st.data())

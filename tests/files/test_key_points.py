@@ -30,6 +30,11 @@ def given(file):
         ("b) Says it melts (−1)", "Says it melts", "-1"),
         ("- Names the gas\t3", "Names the gas", "3"),
         ("Names the gas - 2 marks", "Names the gas", "2"),
+        ("Gas, 2 points", "Gas", "2"),
+        ("(2 marks) Gas", "Gas", "2"),
+        ("Gas (2 marks);", "Gas", "2"),
+        ("E. coli grows", "E. coli grows", "1"),
+        ("Gives x = (-3)", "Gives x = (-3)", "1"),
         ("Gives the year (1776)", "Gives the year (1776)", "1"),
         ("2.5 litres are needed", "2.5 litres are needed", "1"),
         ("-3 is a root", "-3 is a root", "1"),
@@ -37,6 +42,10 @@ def given(file):
 )
 def test_a_pasted_line_loses_its_bullet_and_gives_its_worth(line, text, worth):
     assert from_lines(f"Any of these:\n\n{line}\n") == [KeyPoint(text, Decimal(worth))]
+
+
+def test_what_every_line_has_is_a_bullet_or_a_worth():
+    assert from_lines("A. Warms (1)\nB. Becomes gas (2)") == [KeyPoint("Warms"), KeyPoint("Becomes gas", Decimal(2))]
 
 
 def test_the_score_follows_by_the_total_or_by_the_table():
@@ -72,6 +81,7 @@ def test_a_number_that_is_no_key_point_is_refused_with_its_row():
 def test_scores_that_are_called_points_are_not_taken_for_ticks_in_silence():
     text = "essay_id,points\n" + "".join(f"s{at},{at % 4}\n" for at in range(8))
     assert "If they are scores" in read(text).warnings[0]
+    assert read("essay_id,Points\na,3\nb,2\n").warnings
     assert given(read(text, score_columns=["points"]))[3] == ((3,), None)
     assert given(read(text, Rubric.holistic("0-3")))[3] == ((3,), None)
 

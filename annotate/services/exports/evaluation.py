@@ -44,6 +44,11 @@ class Evaluation:
         if book.version is None:
             raise AnnotateError("There is nothing to evaluate until a model has scored every essay.")
         if not cases:
+            if ledger.is_all_read:
+                raise AnnotateError(
+                    "People scored every essay, and none at random, so there is no machine to report on. "
+                    "The export has the scores."
+                )
             raise AnnotateError(
                 "There is nothing to evaluate: score the holdout, or freeze the model and draw an audit."
             )

@@ -10,7 +10,7 @@ from annotate.domain.case import outcome_of
 from annotate.engine.screening import BLANK, UNREADABLE
 from annotate.services.changes import Edit
 from annotate.services.reads.ledger import Ledger
-from annotate.store import Database, Store, deliveries, essays, flags, projects, queue, versions
+from annotate.store import Database, Store, deliveries, essays, flags, projects, queue, rounds, versions
 from annotate.store.flags import Flagged
 from annotate.store.rulings import REGRADE
 from annotate.store.versions import Predicted, Version
@@ -18,7 +18,7 @@ from annotate.store.versions import Predicted, Version
 PENDING = Score("pending")
 ERASED = "erased"
 MOVE_COLUMNS = ("essay_id", "score_now", "would_get")
-NO_SCORE = "no score"
+NO_SCORE, HIDDEN = "no score", "(due to be read)"
 
 # By student, as the export spells it. One with no score is left out.
 Scores = Mapping[str, str]
@@ -172,5 +172,15 @@ def asking_first(edit: Edit, always: bool = False) -> Iterator[None]:
     before = spelled_scores(edit.db, edit.project.id) if always or edit.project.is_out else {}
     yield
     if before and (moved := moves_between(before, spelled_scores(edit.db, edit.project.id))):
-        edit.ask(f"Students whose score would change: {len(moved):,}.", [MOVE_COLUMNS, *moved])
+        edit.ask(f"Students whose score would change: {len(moved):,}.", [MOVE_COLUMNS, *_blind(edit, moved)])
         edit.tell(f"Students whose score changed: {len(moved):,}.")
+
+
+def _blind(edit: Edit, moved: Sequence[Move]) -> list[Move]:
+    """Without the machine's scores for essays that someone is due to read, who may be the lead."""
+    due = essays.with_ranks(edit.db, edit.project.id, rounds.unread_ranks(edit.db, edit.project.id))
+    by_machine = deliveries.stored(edit.db, edit.project.id, [entry.id for entry in due])
+    hidden = {entry.name for entry in due if entry.id in by_machine}
+    return [
+        (name, HIDDEN, HIDDEN) if name in hidden and now != NO_SCORE else (name, was, now) for name, was, now in moved
+    ]

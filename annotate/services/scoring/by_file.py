@@ -22,10 +22,11 @@ from annotate.services.receipts import Doubt, Receipt
 from annotate.services.scoring import adjudication, matching
 from annotate.services.scoring.access import clean_name
 from annotate.services.scoring.matching import Row
-from annotate.store import Database, essays, people, projects, queue, rereads, rulings, signals, uploads
+from annotate.store import Database, essays, people, projects, queue, reads, rereads, rulings, signals, uploads
 from annotate.store import rounds as stored_rounds
 
 SKIPPED, EMPTY, LEFT_OUT, NO_ESSAY = "skipped", "empty", "left out", "no essay"
+OLD_EXPORT = "This export has scores that its key points no longer earn, so it may undo a change to those."
 _INDEPENDENT = [purpose for purpose in Purpose if purpose.is_independent]
 _KINDS = {
     rulings.ORIGINAL: "scores of unreadable submissions",
@@ -113,7 +114,7 @@ def record(
     asked, were_set_aside = _asked_for(db, project), essays.set_aside_ranks(db, project.id)
     upload_id = uploads.add(db, project, uploads.SCORES, file.name, matching.digest(rows), edit.actor, scorer, part_of)
     number = part_of or upload_id
-    rows = [_as_grouped(project, row, asked) for row in rows]
+    rows = _as_grouped(db, project, rows, asked)
     outcomes = [_store_row(edit, row, scorer, upload_id) for row in rows]
     empty = sum(mark.is_empty for mark in file.marks)
     unused = {EMPTY: empty, NO_ESSAY: len(file.marks) - len(rows) - empty, LEFT_OUT: file.left_out}
@@ -123,13 +124,16 @@ def record(
         + "."
     )
     new = [row for row, outcome in zip(rows, outcomes, strict=True) if outcome in _INDEPENDENT]
-    unasked = [row for row in new if row.entry.id not in asked and not row.mark.group]
+    unasked = [row for row in new if row.entry.id not in asked and not row.mark.in_group]
     is_doubted = bool(new) and not is_first_file
     doubts = list(matching.doubts(db, project, rows, unasked, scorer, is_of_a_test)) if is_doubted else []
     doubts += [Doubt(text, grave=True) for text in file.warnings]
     if file.is_ours and any(outcome == Purpose.SECOND for outcome in outcomes) and unasked and not is_first_file:
         doubts.append(Doubt("This is an export, so its scores may be those that the project has already.", grave=True))
 
+    corrected = (row.mark.ticks for row, outcome in zip(rows, outcomes, strict=True) if outcome == CORRECTED)
+    if file.is_ours and project.edition and any(ticks and not ticks.follows for ticks in corrected):
+        doubts.append(Doubt(OLD_EXPORT, grave=True))
     is_news = set(outcomes) != {UNCHANGED}
     if is_news:
         uploads.finish(db, upload_id, counts, essays.set_aside_ranks(db, project.id) - were_set_aside)
@@ -158,11 +162,20 @@ def _asked_for(db: Database, project: Project) -> set[int]:
     return waiting | {each.essay_id for each in in_round}
 
 
-def _as_grouped(project: Project, row: Row, asked: Collection[int]) -> Row:
-    """Once groups have gone out in a file, a score that no batch asked for is taken to come from one."""
-    is_grouped = project.was_grouped and (bool(row.mark.group) or row.entry.id not in asked)
-    is_kept_apart = row.entry.rank is None or row.entry.rank < project.barred
-    return row._replace(mark=replace(row.mark, group="yes" * (is_grouped and not is_kept_apart)))
+def _as_grouped(db: Database, project: Project, rows: Sequence[Row], asked: Collection[int]) -> list[Row]:
+    """Once groups have gone out in a file, one with a first score that no batch asked for is taken to be of those.
+
+    A round may have drawn some of its answers since, and they were scored in their groups all the same.
+    """
+    read = {each.rank for each in reads.standing(reads.history(db, project.id))} if project.was_grouped else set()
+    first = [
+        row
+        for row in rows
+        if row.entry.rank is not None and row.entry.rank >= project.barred and row.entry.rank not in read
+    ]
+    is_grouped = project.was_grouped and any(row.mark.group or row.entry.id not in asked for row in first)
+    grouped = {row.entry.id for row in first if is_grouped}
+    return [row._replace(mark=replace(row.mark, in_group=True)) if row.entry.id in grouped else row for row in rows]
 
 
 def _store_row(edit: Edit, row: Row, scorer: str, upload_id: int) -> str:
@@ -229,7 +242,7 @@ def _store(edit: Edit, row: Row, person: Person, upload_id: int) -> str:
             f"The read of this essay by {person.name} was withdrawn. Have someone else score it, or restore it."
         )
     else:
-        judgement = replace(judgement, in_group=bool(mark.group))
+        judgement = replace(judgement, in_group=mark.in_group)
     return store_read(db, project, judgement)
 
 

@@ -191,9 +191,7 @@ class Desk:
         """Suggest a key point to the lead, for the trait at this position."""
         with self.store.writing() as db:
             person, project, lease = self._lease(db, ticket)
-            if not essays.is_erased(db, lease.essay_id):
-                point = KeyPoint(" ".join(text.split()))
-                key_points.propose(db, project.id, lease.essay_id, person.id, trait, point.text)
+            propose_for(db, project, person, lease.essay_id, trait, text)
 
     def keep(self, ticket: int, seconds: float = LEASE_SECONDS) -> None:
         """Hold the essay for so long from now. A lease that ran out stays ended, as someone else may have the essay."""
@@ -224,6 +222,11 @@ class Desk:
         if lease is None or (lease.person_id, lease.project_id) != (person.id, project.id):
             raise AccessError("That essay was not served to you.")
         return person, project, lease
+
+
+def propose_for(db: Database, project: Project, person: Person, essay_id: int, trait: int, text: str) -> None:
+    if not essays.is_erased(db, essay_id):
+        key_points.propose(db, project.id, essay_id, person.id, trait, KeyPoint(" ".join(text.split())).text)
 
 
 def _words_on(db: Database, lease: Lease, comment: str) -> str:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from annotate.domain import Judgement, Person, Project, Ticks
 from annotate.errors import AnnotateError
 from annotate.services import changes, rounds
+from annotate.services.changes import Edit
 from annotate.services.reads import Ledger, evidence, ledger_cache
 from annotate.services.reads.masking import masked_texts
 from annotate.services.reads.recording import store_read
@@ -102,13 +103,12 @@ class GroupDesk:
             person, project, screen = self._screen(db, ticket)
             if people.standing(db, project.id, person.id).paused:
                 raise AnnotateError(next_essay.PAUSED)
-            if project.is_frozen:
-                raise AnnotateError(
-                    "The scores are frozen, so that group stays. Your lead can score its answers again."
-                )
+            if project.is_frozen or (project.is_out and time.time() > screen.served_at + desk.LEASE_SECONDS):
+                raise AnnotateError("The scores are out, so that group stays. A lead can score its answers again.")
             if screen.upload_id and screen in screens.scored(db, project.id):
                 uploads.mark_undone(db, screen.upload_id)
-                changes.set_off(db, project.id, changes.UNDO_SCORES)
+                undone = f"Undid a group. Scores taken back: {len(screen.ranks) - len(screen.pulled)}."
+                Edit(db, project, person.name).make(changes.UNDO_SCORES, undone)
                 rounds.after_taking_back(db, project)
         return replace(self.current(again=screen), done="Undone. Those answers have no score.")
 
@@ -118,6 +118,11 @@ class GroupDesk:
             person, project, screen = self._screen(db, ticket)
             for essay_id in essays.ids_by_rank(db, project.id, screen.ranks[place : place + 1]):
                 alerts.add(db, project.id, essay_id, person.id, "")
+
+    def propose(self, ticket: int, trait: int, text: str) -> None:
+        with self.store.writing() as db:
+            person, project, screen = self._screen(db, ticket)
+            desk.propose_for(db, project, person, essays.ids_by_rank(db, project.id, screen.ranks)[0], trait, text)
 
     def _screen(self, db: Database, ticket: int) -> tuple[Person, Project, Screen]:
         person, project = require_scorer(db, self.token, self.project_id)

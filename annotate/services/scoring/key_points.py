@@ -10,7 +10,9 @@ from annotate.services import changes
 from annotate.services.changes import Edit
 from annotate.services.reads import scorebook
 from annotate.services.scoring import point_views
-from annotate.store import Database, deliveries, key_points, projects
+from annotate.store import Database, deliveries, key_points, projects, uploads
+
+RENUMBERED = "This changes the key points' numbers, so a file that was ticked by the old ones would be misread."
 
 
 def add(
@@ -84,8 +86,11 @@ def set_by_total(edit: Edit, labels: Sequence[str], trait: str | None = None) ->
 
 def _add(edit: Edit, place: int, new: Sequence[KeyPoint]) -> None:
     rubric = edit.project.rubric
+    worths = ", ".join(spelled(point.worth) for point in new)
     trait = replace(rubric.traits[place], key_points=(*rubric.traits[place].key_points, *new))
-    store(edit, _with_trait(rubric, place, trait), f"Added key points{rubric.about(trait)}: {len(new)}.")
+    store(
+        edit, _with_trait(rubric, place, trait), f"Added key points{rubric.about(trait)}: {len(new)}, worth {worths}."
+    )
 
 
 def _revise(edit: Edit, instead: Callable[[KeyPoint], list[KeyPoint]], action: str) -> None:
@@ -144,6 +149,10 @@ def store(edit: Edit, new: Rubric, action: str) -> None:
     db, project = edit.db, edit.project
     old, new = project.rubric, new.with_ids(project.last_key_point)
     edit.make(changes.RUBRIC, action)
+    if any(new.numbers([point.id]) not in ("", str(number)) for number, point in enumerate(old.key_points, 1)):
+        edit.tell(RENUMBERED)
+        if any(upload.kind == uploads.SCORES for upload in uploads.of_project(db, project.id)):
+            edit.ask(RENUMBERED)
     if _counting(new) == _counting(old):
         with scorebook.asking_first(edit):
             projects.set_rubric(db, project.id, new)

@@ -1,11 +1,11 @@
 """The lead changes their mind about many answers at once."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from annotate.domain import MACHINE, Entry, Judgement, Purpose, Rubric, Ticks, resolution
-from annotate.errors import AnnotateError, option, start_of
+from annotate.errors import AnnotateError, option, some, start_of
 from annotate.files.scores import parse_mark
 from annotate.services import changes, rounds
 from annotate.services.changes import Edit
@@ -73,17 +73,17 @@ def rescore(edit: Edit, essay_ids: Sequence[int], change: Change) -> None:
     book, before = Scorebook.of_scores(db, ledger, entries), scorebook.spelled_scores(db, project.id)
     blind = (rounds.awaited(db, ledger) | set(range(project.barred))) - ledger.begun
     upload_id = uploads.add(db, project, uploads.SCORES, "(a change of mind)", "", edit.actor, person.name)
-    latest, done, left_out = stored_rounds.latest(db, project.id), set(), Counter[str]()
+    latest, done, left_out = stored_rounds.latest(db, project.id), {}, defaultdict(list)
     for entry in (each for each in entries if each.rank not in done):
         judgement = change.made(project.rubric, *_as_it_is(edit, book, entry))
         if entry.rank is None or entry.erased or entry.id in ledger.rulings:
-            left_out["regraded, erased or with no text"] += 1
+            left_out["regraded, erased or with no text"].append(entry.name)
         elif entry.rank in blind or (entry.rank not in ledger.begun and was_withdrawn(db, entry.id, person.id)):
-            left_out["due to be read blind"] += 1
+            left_out["due to be read blind"].append(entry.name)
         elif judgement is None:
-            left_out["with no score or ticks to start from"] += 1
+            left_out["having no score or ticks to start from"].append(entry.name)
         else:
-            done.add(entry.rank)
+            done[entry.rank] = judgement.ticks
             mine = replace(
                 judgement,
                 person_id=person.id,
@@ -92,7 +92,7 @@ def rescore(edit: Edit, essay_ids: Sequence[int], change: Change) -> None:
                 in_group=True,
             )
             _store(edit, ledger, entry, mine)
-    remarks = [f"Left out, as {why}: {count:,}." for why, count in left_out.items()]
+    remarks = [f"Left out, as {why}: {len(names):,} ({some(names)})." for why, names in left_out.items()]
     if not done:
         raise AnnotateError(" ".join(["No answer was chosen that can be scored again.", *remarks]))
     _ask(edit, done, before, remarks)
@@ -107,12 +107,17 @@ def rescore(edit: Edit, essay_ids: Sequence[int], change: Change) -> None:
 
 
 def _as_it_is(edit: Edit, book: Scorebook, entry: Entry) -> tuple[tuple[int, ...], Ticks | None]:
-    """On the scale that is read. What the machine found counts as had, and not as judged."""
-    score, case = book.score(entry), book.ledger.case_of(entry)
-    points = resolution.rescaled(score.points, edit.project.policy.resolution, resolution.FIRST) or ()
+    """On the scale that is read, where a score between two points takes the higher.
+
+    The lead is shown the key points that the machine found, and by agreeing makes them their own.
+    """
+    score, case, rubric = book.score(entry), book.ledger.case_of(entry), edit.project.rubric
+    step = resolution.resolve(edit.project.policy.resolution, [1])
+    points = tuple(-(-point // step) for point in score.points)
     if score.source != MACHINE:
         return points, case.ticks if case else None
-    return points, Ticks(score.has) if deliveries.found(edit.db, entry.id) else None
+    looked_for = [point.id for at in deliveries.found(edit.db, entry.id) for point in rubric.traits[at].key_points]
+    return points, rubric.ticked(score.has, looked_for, points)
 
 
 def _store(edit: Edit, ledger: Ledger, entry: Entry, judgement: Judgement) -> None:
@@ -124,8 +129,12 @@ def _store(edit: Edit, ledger: Ledger, entry: Entry, judgement: Judgement) -> No
         store_read(edit.db, edit.project, judgement, Purpose.ADJUDICATION)
 
 
-def _ask(edit: Edit, ranks: set[int], before: scorebook.Scores, remarks: Sequence[str]) -> None:
+def _ask(edit: Edit, ranks: Mapping[int, Ticks | None], before: scorebook.Scores, remarks: Sequence[str]) -> None:
     """About every student who gave one of these answers, those who move first."""
+
+    def points(ticks: Ticks | None) -> str:
+        return f" (Key points: {edit.project.rubric.numbers(ticks.has) or 'none'})" if ticks else ""
+
     after = scorebook.spelled_scores(edit.db, edit.project.id)
     students = essays.with_ranks(edit.db, edit.project.id, ranks)
     rows = [
@@ -133,7 +142,7 @@ def _ask(edit: Edit, ranks: set[int], before: scorebook.Scores, remarks: Sequenc
             entry.name,
             before.get(entry.name, NO_SCORE),
             after.get(entry.name, NO_SCORE),
-            start_of(text, SHOWN_CHARACTERS),
+            start_of(text, SHOWN_CHARACTERS) + points(ranks[entry.rank or 0]),
         )
         for entry, text in zip(students, essays.own_texts(edit.db, students), strict=True)
     ]

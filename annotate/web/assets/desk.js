@@ -7,8 +7,8 @@ const SLOWEST_POLL_MS = 3000;
 const KEEP_MS = 60000;
 
 // A lead has nobody to write to, or to alert.
-const TO_THE_LEAD = { note: "comment for your lead", alerts: "alerts your lead", alerted: "Your lead has been alerted", proposed: "Your lead will decide" };
-const TO_ONESELF = { note: "note for yourself", alerts: "raises an alert", alerted: "The alert is under Essays, Alerts", proposed: "It waits under Settings, Key points" };
+const TO_THE_LEAD = { note: "comment for your lead", alerts: "alerts your lead", alerted: "Your lead has been alerted" };
+const TO_ONESELF = { note: "note for yourself", alerts: "raises an alert", alerted: "The alert is under Essays, Alerts" };
 
 class Desk {
   // `tell` asks the page for new data, or for another item. `earlier` is the desk that this one replaces.
@@ -61,15 +61,16 @@ class Desk {
       complete: () => this.submit(),
       turned: (trait) => guide.describe(trait),
     });
+    const propose = (comment) => this.attempt("propose", { ticket: this.view.ticket, trait: this.card.place, comment });
+    this.proposal = new Proposal(el, data, propose, (text, trouble) => this.say(text, trouble));
     el("keys").textContent = [
       ...(data.marking ? ["First select each error to mark it (by touch, then press Mark); click a mark to remove it."] : []),
       ...this.card.help,
       `← goes back, Shift+→ skips, / starts a ${this.words.note}, ${data.codes.length ? "! gives no score, " : ""}↓ scrolls.`,
-      ...(this.takesProposals ? ["+ proposes a key point that the rubric lacks."] : []),
+      ...this.proposal.help,
       "; starts a comment for the student, and = with its key adds one of your earlier ones.",
       `? ${this.words.alerts}, with your comment, that the essay suggests harm to someone. Then score it as usual.`,
     ].join("\n");
-    el("propose").hidden = !this.takesProposals;
     this.say(this.card.help[0]);
     el("comment").placeholder = `A ${this.words.note} (press /)`;
     el("comment").maxLength = data.maxComment;
@@ -88,8 +89,6 @@ class Desk {
     this.el("back").onclick = () => this.step("back");
     this.el("forward").onclick = () => this.step("forward");
     this.el("save").onclick = () => this.confirm();
-    this.el("propose").onclick = () => this.openProposal();
-    this.el("proposing").onsubmit = (event) => (event.preventDefault(), this.propose());
     this.el("alert").onclick = () => this.alert();
     this.el("onward").onclick = () => this.confirm();
     this.el("skip").onclick = () => this.skip();
@@ -168,8 +167,7 @@ class Desk {
       if (!event.isComposing && ["Enter", "Escape"].includes(event.key)) this.el("paper").focus();
       return;
     }
-    if (this.el("proposing").contains(target)) return event.key === "Escape" && this.closeProposal();
-    if (isPagesField(target) || this.forStudent.takes(event, target)) return;
+    if (isPagesField(target) || this.forStudent.takes(event, target) || this.proposal.takes(event, target)) return;
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.repeat) {
       if (event.key === "Enter") event.preventDefault();
@@ -190,7 +188,6 @@ class Desk {
     if (key === "/") return () => this.el("comment").focus();
     if (key === ";") return () => this.forStudent.write();
     if (key === "=") return () => this.forStudent.choose();
-    if (key === "+" && this.takesProposals) return () => this.openProposal();
     return this.card.actionFor(event, target) ?? (key === "Enter" && !pressesItself(target) ? () => this.confirm() : null);
   }
 
@@ -226,32 +223,6 @@ class Desk {
     while (!(answer = await this.attempt("alert", call))) await sleep(RETRY_MS);
     this.alertsUnsent -= 1;
     this.say(answer.refusal ?? `${this.words.alerted}. Score the essay as usual.`, Boolean(answer.refusal));
-  }
-
-  get takesProposals() {
-    return this.data.traits.some(({ points }) => points.length);
-  }
-
-  openProposal() {
-    if (this.view.ticket === null) return;
-    this.el("proposing").hidden = false;
-    this.el("proposal").focus();
-  }
-
-  closeProposal() {
-    this.el("proposing").hidden = true;
-    this.el("paper").focus();
-  }
-
-  // What was typed stays in its box until the server has it.
-  async propose() {
-    const box = this.el("proposal");
-    if (!box.value.trim()) return this.closeProposal();
-    const answer = await this.attempt("propose", { ticket: this.view.ticket, trait: this.card.place, comment: box.value });
-    if (!answer || answer.refusal) return this.say(answer?.refusal ?? "The server did not answer. Propose it again.", true);
-    box.value = "";
-    this.closeProposal();
-    this.say(`${this.words.proposed}. Score this answer by the key points as they are.`);
   }
 
   async step(direction) {

@@ -19,11 +19,14 @@ class Groups {
       complete: () => this.submit(),
       turned: (trait) => guide.describe(trait),
     });
+    const propose = (comment) => this.send("group-propose", { ticket: this.view.ticket, trait: this.card.place, comment });
+    this.proposal = new Proposal(el, data, propose, (text, trouble) => this.say(text, trouble));
     el("prompt").textContent = data.answerKey.length ? `Answer key: ${data.answerKey.join("; ")}` : "";
     el("keys").textContent = [
       "Press each answer that deserves another score than the rest, to pull it out. It comes back later.",
       "↓ and ↑ go through the answers, Space pulls one out, and * keeps only those that are pulled out.",
       this.card.help[0].replace("the answer has", "they have").replace("the next essay", "the next group"),
+      ...this.proposal.help,
       "← undoes the last group. ? tells your lead that the answer you pressed last suggests harm to someone.",
     ].join("\n");
     this.watcher = new IntersectionObserver((entries) => this.noteSeen(entries), { threshold: [0, 0.1, 0.3, 0.5, SEEN_SHARE, 1] });
@@ -52,7 +55,7 @@ class Groups {
 
   press(event) {
     const target = event.composedPath()[0];
-    if (isPagesField(target) || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (isPagesField(target) || this.proposal.takes(event, target) || event.ctrlKey || event.metaKey || event.altKey) return;
     const moves = { ArrowDown: () => this.moveTo((this.place ?? -1) + 1), ArrowUp: () => this.moveTo((this.place ?? 1) - 1) };
     const others = { ArrowLeft: () => this.undo(), "*": () => this.swap(), "?": () => this.alert() };
     if (!pressesItself(target)) others[" "] = () => this.place !== null && this.pull(this.place);

@@ -132,3 +132,27 @@ def test_essays_are_not_grouped(store):
     essays = start_project(store, [replace(essay, text=essay.text * 3) for essay in DEMO[:30]])
     view = GroupDesk(store, invite(store, "Ann", essays.id), essays.id).current()
     assert view.ticket is None and "short answers" in view.message
+
+
+def test_a_round_that_draws_answers_from_a_file_of_groups_gets_no_random_reads_from_it(tmp_path):
+    project = ramp.create(tmp_path / "ws", 240, rubric=None, scale="0-3")
+    project.goal(differ="2%")
+    groups = project.batch(groups=True)
+    project.record({name: len(has(name)) for name in project.batch()["essay_id"]}, scorer="Ann")
+    assert not set(project.batch()["essay_id"]).isdisjoint(groups["essay_id"])
+    project.record({name: len(has(name)) for name in groups["essay_id"]}, scorer="Ann")
+    assert list(map(len, random_sample(tmp_path / "ws"))) == [50, len(groups)]
+
+
+def test_once_the_scores_are_out_only_a_fresh_group_can_be_undone(project, desk, monkeypatch):
+    view = desk.current()
+    while view.ticket:
+        view = score(desk, view)
+    project.export()
+    with pytest.raises(AnnotateError, match="no machine to report on"):
+        project.report()
+    view = score(desk, desk.undo(view.last))
+    assert project.export(log=True)["action"].str.contains("Undid a group").any()
+    monkeypatch.setattr("annotate.services.scoring.desk.LEASE_SECONDS", 0)
+    with pytest.raises(AnnotateError, match="scores are out"):
+        desk.undo(view.last)

@@ -93,7 +93,7 @@ def test_rewording_or_reordering_keeps_the_ticks(read, tmp_path):
     texts = list(counts)
     lines = "".join(f'[[traits.points]]\ntext = "{text}"\n' for text in reversed(texts))
     (file := tmp_path / "new.toml").write_text(f'[[traits]]\nscale = "0-3"\n{lines}')
-    read.configure(rubric=file)
+    read.configure(rubric=file, confirm=True)
     assert dict(read.points()[["text", "ticked"]].to_numpy()) == counts and scores(read) == before
     file.write_text(file.read_text().replace(texts[0], "One car."))
     with pytest.raises(Unconfirmed, match="would keep the ticks"):
@@ -214,3 +214,37 @@ def test_a_students_page_has_the_ticks_only_where_they_give_the_score(read, tmp_
         ticked, regraded = (pages.read(f"{name} feedback.html").decode() for name in ("s002", "s003"))
     assert ticked.count("Met:") == 2 and "Missing:</b> Repeat each run. <i>One run can be luck." in ticked
     assert "think about the car" not in ticked and "Met:" not in regraded
+
+
+def test_a_preview_hides_the_machines_scores_that_are_due_to_be_read(ready):
+    ready.export()
+    ready.goal(differ="2%")
+    due = set(ready.batch()["essay_id"])
+    with pytest.raises(Unconfirmed) as question:
+        ready.points(point=2, worth=2)
+    assert {row[1:] for row in question.value.rows if row[0] in due} == {("(due to be read)",) * 2}
+
+
+def test_a_tick_on_a_machines_score_shows_the_other_points_that_the_lead_takes_on(ready):
+    name = ready.export().query("source == 'machine' and points == '1'")["essay_id"].iloc[0]
+    with pytest.raises(Unconfirmed) as question:
+        ready.rescore(search=name, tick=2)
+    assert question.value.rows[1][3].endswith("(Key points: 1 2)")
+    ready.rescore(search=name, tick=2, confirm=True)
+    assert "came after" not in ready.status().text
+
+
+def test_new_numbers_and_an_old_export_are_asked_about(read):
+    old = read.export()
+    read.points(point=1, worth=2, confirm=True)
+    with pytest.raises(AnnotateError, match="no longer earn"):
+        read.record(old, scorer="Ann")
+    with pytest.raises(Unconfirmed, match="changes the key points' numbers"):
+        read.points(point=1, merge_into=2)
+
+
+def test_a_tick_reaches_a_student_whose_two_readers_differed(read):
+    read.rules(second_reads=100, resolution="sum", confirm=True)
+    read.record({"s002": {"points": [1]}}, scorer="Bob", confirm=True)
+    read.rescore(search="s002", tick=3, confirm=True)
+    assert scores(read)["s002"] == 6
