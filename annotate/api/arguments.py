@@ -139,15 +139,15 @@ def _pairs(value: Any) -> dict[str, str]:
     return dict(pair.split("=", 1) for pair in pairs)
 
 
-def _share(value: object) -> float:
-    """With or without its sign."""
+def _share(value: object, doubtful_up_to: float = 1) -> float:
+    """With its sign, or without, unless it could then be meant as a fraction."""
     try:
         number = float(_text(value).replace(",", ".").strip().removesuffix("%"))
     except ValueError:
         number = float("nan")
     if not isfinite(number):
         raise ValueError(f"give a percentage, such as 10, and not {str(value)[:40]!r}")
-    if 0 < number <= 1 and "%" not in str(value):
+    if 0 < number <= doubtful_up_to and "%" not in str(value):
         raise ValueError(f"that could be {number:g}% or {100 * number:g}%. Write which, with its sign")
     return number
 
@@ -164,4 +164,5 @@ _CHECKS: dict[object, Callable[[Any], object]] = {
     Kind.PAIRS: _pairs,
     Kind.COUNT: lambda value: _adapter(PositiveInt).validate_python(value),
     Kind.SHARE: _share,
+    Kind.SMALL_SHARE: lambda value: _share(value, 0.49),
 }

@@ -62,7 +62,7 @@ class Assessment:
 
     @method(requests.Batch)
     def batch(self, request: requests.Batch) -> pd.DataFrame:
-        if request.groups:
+        if request.in_groups:
             return self._table("groups-blind" if request.blind else "groups", request)
         return self._output(request).table(self._handle.batch(request.blind, request.second_reader, request.review))
 

@@ -17,7 +17,7 @@ _REPEATING = (Kind.VALUES, Kind.BY_ITEM, Kind.PAIRS)
 _METAVARS: dict[object, str | None] = {
     Kind.FILE: "PATH",
     **dict.fromkeys([Kind.TABLE, Kind.DATA], "FILE"),
-    Kind.SHARE: "PERCENT",
+    **dict.fromkeys([Kind.SHARE, Kind.SMALL_SHARE], "PERCENT"),
     **dict.fromkeys([Kind.COUNT, int, int | None, float | None], "N"),
     **dict.fromkeys([bool, bool | None], None),
 }

@@ -28,6 +28,8 @@ MOST_OUTCOMES, RIDGE, STEPS = 8, 0.25, 20
 PER_WORD, PER_ANSWER, PER_ACTION = 0.25, 0.5, 2.0
 # Groups take so many actions for each answer, and so many more for each of its words, since long ones are less alike.
 ACTIONS, ACTIONS_PER_WORD = 0.17, 0.017
+# Groups leave the machine less to do, so they must take no more than this share of the time.
+WORTH_IT = 0.9
 
 NEGATIONS = {
     *("not", "no", "never", "none", "nothing", "neither", "nor", "without", "cannot", "cant", "dont", "doesnt"),
@@ -101,7 +103,7 @@ def is_quicker(words: float, unread: int, single_reads: int) -> bool:
     """Whether seeing all the `unread` answers in groups takes less time than so many reads, one at a time."""
     reading = PER_ANSWER + PER_WORD * words
     in_groups = reading + (ACTIONS + ACTIONS_PER_WORD * words) * PER_ACTION
-    return unread > SCREENFUL and unread * in_groups < single_reads * (reading + PER_ACTION)
+    return unread > SCREENFUL and unread * in_groups < WORTH_IT * single_reads * (reading + PER_ACTION)
 
 
 class Answers:

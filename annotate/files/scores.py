@@ -75,10 +75,10 @@ class ScoreFile:
 
     @property
     def columns(self) -> str:
-        if not self.score_columns:
+        if not (self.score_columns or self.ticks_column):
             return ""
         ids = f"ids from {self.id_column!r}" if self.id_column else "the rows are numbered from 1"
-        sentence = f"Scores are from {', '.join(map(repr, self.score_columns))}, and {ids}."
+        sentence = f"Scores are from {', '.join(map(repr, self.score_columns)) or 'the key points'}, and {ids}."
         if self.ticks_column:
             sentence += f" Key points are from {self.ticks_column!r}, and give the score where there is none."
         if self.student_comment_column:
@@ -113,7 +113,7 @@ def scores_of(
     if next(table.rows(), None) is None:
         return ScoreFile(Path(source.name).name, [])
     ids = find_id_column(table, id_column, habits.id_column)
-    ticks = _column_of_ticks(table, rubric, score_columns, habits)
+    width, ticks = len(table.columns), _column_of_ticks(table, rubric, score_columns, habits)
     if ticks is not None and not any(score_columns):
         table = _with_score_columns(table, rubric, ticks, habits)
     scores = find_trait_columns(table, rubric, score_columns, [ids, ticks, *table.named(["conditioncode"])], habits)
@@ -130,7 +130,7 @@ def scores_of(
         Path(source.name).name,
         [mark for _, mark in sorted(marks, key=lambda ordered: ordered[0])],
         table.heading(ids),
-        [table.columns[index] for index in scores],
+        [table.columns[index] for index in scores if index < width],
         layout.is_export or layout.is_list_of_reads,
         left_out,
         table.heading(layout.for_student),

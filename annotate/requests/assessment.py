@@ -49,11 +49,11 @@ class Batch(GivesTable, OfItems):
     blind: Annotated[bool, "Put opaque ids in place of yours."] = False
     second_reader: Annotated[str | None, "List this person's second reads instead."] = None
     review: Annotated[bool, "List the review queue instead."] = False
-    groups: Annotated[bool, "List short answers in groups of like ones instead, all that may be scored so."] = False
+    in_groups: Annotated[bool, "List short answers in groups of like ones instead, all that may be scored so."] = False
 
     def __post_init__(self) -> None:
-        self.at_most_one_of("review", "groups")
-        self.at_most_one_of("second_reader", "groups")
+        self.at_most_one_of("review", "in_groups")
+        self.at_most_one_of("second_reader", "in_groups")
 
 
 class Record(ReadsTable, OfItems, kw_only=False):

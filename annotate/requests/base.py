@@ -21,6 +21,7 @@ class Kind(Enum):
     BY_ITEM = auto()  # One value for all items, a list in their order, or a value for each by name.
     PAIRS = auto()  # A dict. A command takes KEY=VALUE once for each.
     COUNT = auto()  # A whole number from 1.
+    SMALL_SHARE = auto()  # A percentage that is never as much as half.
     SHARE = auto()  # A percentage, which must not be mistaken for a fraction.
 
 
@@ -35,6 +36,7 @@ ByItem = Annotated[Any, Kind.BY_ITEM]
 Pairs = Annotated[Any, Kind.PAIRS]
 Count = Annotated[Any, Kind.COUNT]
 Share = Annotated[Any, Kind.SHARE]
+SmallShare = Annotated[Any, Kind.SMALL_SHARE]
 
 
 class Field(NamedTuple):
@@ -139,5 +141,7 @@ class Aim(Request):
         None
     )
     of: Annotated[Word, "The kind of goal: standard, delivered or machine. In a test, also total or items."] = None
-    differ: Annotated[Share, "The goal: at most this percentage of students get another score than a person's."] = None
+    differ: Annotated[
+        SmallShare, "The goal: at most this percentage of students get another score than a person's."
+    ] = None
     budget: Annotated[int | None, "Reads in all; 0 for no limit."] = None

@@ -21,6 +21,8 @@ LABELS = {
     "item": "the box at the top of the page",
     "item_column": "“Item column”",
     "lead": "a tick at “As a lead”",
+    "like": "“Answers like this one”",
+    "point": "“Has the key point”",
     "one_per": "saying under File options that “One student has” a",
     "open_alerts": "the box above the button",
     "out_of": "“Out of”",

@@ -64,14 +64,14 @@ def check_downloads(client, project, visitor):
 
 def check_desk(client, project, visitor, anothers_ticket):
     may_score = visitor in ("scorer", "lead")
-    for action in desk.ACTIONS:
+    for action in (*desk.ACTIONS, *desk.GROUP_ACTIONS):
         answer = client.post(f"/desk/{project.id}/{action}", data={"ticket": anothers_ticket, "scores": ["1"]})
-        needs_no_ticket = action in ("current", "back", "forward", "comments")
+        needs_no_ticket = action in ("current", "back", "forward", "comments", "group")
         assert (answer.status == 403) != (may_score and needs_no_ticket), (visitor, action)
     if may_score:
         view = client.post(f"/desk/{project.id}/current", data={}).json()
         fields = "state scored_by_me message ticket text scores code comment errors practice student_comment"
-        assert " ".join(view) == f"{fields} prompt elsewhere read draft not_saved done"
+        assert " ".join(view) == f"{fields} prompt elsewhere read draft not_saved done ticks key_points"
         assert client.post(f"/desk/{project.id}/skip", form={"ticket": view["ticket"]}).status == 400
 
 

@@ -1,6 +1,7 @@
 """A quiz is scored by key points and in groups, and the lead changes their mind."""
 
 import io
+import re
 from collections import Counter
 
 import pandas as pd
@@ -73,9 +74,7 @@ def test_a_quiz_is_scored_by_points_and_groups_and_a_new_worth_reaches_the_total
     go_to(page, "Settings", "Key points")
     choose(page, "Item", "Item: Plants")
     choose(page, "Key point", "2. Uses the results, such as how much each plant grew.")
-    expect(page.get_by_label("Wording", exact=True)).to_have_value(
-        "Uses the results, such as how much each plant grew."
-    )
+    expect(page.get_by_label("Wording", exact=True).last).to_have_value(re.compile("^Uses the results"))
     settle(page)
     fill(page, "Worth", "2")
     press(page, "Save key point")

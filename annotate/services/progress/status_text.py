@@ -18,7 +18,7 @@ from annotate.services.reads import Quality, Reason
 MAX_MATRIX_POINTS = 31
 TO_RESCORE = "See who under Results, Finish, or with `annotate rescore`, and their scores change if you agree."
 TO_KEY_POINTS = "That is under Settings, Key points, or in `annotate points`."
-TO_GROUP = "It is quicker to score these answers in groups. `annotate batch --groups` lists them."
+TO_GROUP = "It is quicker to score these answers in groups. `annotate batch --in-groups` lists them."
 WAY_OUT = "set it aside for the model (in a file of scores, write skip)."
 
 

@@ -247,7 +247,7 @@ def _store(edit: Edit, row: Row, person: Person, upload_id: int) -> str:
 
 
 def _remember_columns(db: Database, project: Project, file: ScoreFile) -> None:
-    if project.headings and file.score_columns:
+    if project.headings and len(file.score_columns) == len(project.trait_ids):
         projects.set_headings(db, project.id, replace(project.headings, scores=tuple(file.score_columns)))
 
 

@@ -21,7 +21,7 @@ def test_scores_that_a_full_disk_kept_from_being_stored_come_with_the_next_comma
 
     cli("init", "ws", "--essays", "essays.csv", "--scale", "0-4")
     cli.score_round()
-    cli("goal", "ws", "--differ", 0.1)
+    cli("goal", "ws", "--differ", "0.1%")
     cli("freeze", "ws")
     with monkeypatch.context() as patch:
         patch.setattr(deliveries, "put_predicted", fail)

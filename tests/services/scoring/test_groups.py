@@ -113,7 +113,7 @@ def test_an_answer_that_was_read_meanwhile_keeps_that_read(project, desk):
 
 
 def test_groups_go_out_in_a_file_and_come_back_as_groups(project, tmp_path):
-    groups = project.batch(groups=True)
+    groups = project.batch(in_groups=True)
     assert (
         set(groups["essay_id"]).isdisjoint(project.batch()["essay_id"]) and groups["group"].value_counts().max() <= 20
     )
@@ -137,7 +137,7 @@ def test_essays_are_not_grouped(store):
 def test_a_round_that_draws_answers_from_a_file_of_groups_gets_no_random_reads_from_it(tmp_path):
     project = ramp.create(tmp_path / "ws", 240, rubric=None, scale="0-3")
     project.goal(differ="2%")
-    groups = project.batch(groups=True)
+    groups = project.batch(in_groups=True)
     project.record({name: len(has(name)) for name in project.batch()["essay_id"]}, scorer="Ann")
     assert not set(project.batch()["essay_id"]).isdisjoint(groups["essay_id"])
     project.record({name: len(has(name)) for name in groups["essay_id"]}, scorer="Ann")

@@ -136,7 +136,9 @@ def test_validity_papers_look_like_live_work_change_no_score_and_show_a_harsh_sc
     handle_of(store, scored).set_rules(validity_share=0.5)
     before, ann, seen = as_dicts(grades.sheet(store, scored)), desk_for(store, scored, "Ann"), []
     while (view := ann.current()).text:
-        assert replace(view, ticket=0, text="") == type(view)("essay", len(seen), ticket=0, draft=view.ticket)
+        assert replace(view, ticket=0, text="", key_points="") == type(view)(
+            "essay", len(seen), ticket=0, draft=view.ticket
+        )
         seen.append(ID_OF[view.text])
         ann.submit(view.ticket, [str(max(LABEL_OF_TEXT[view.text] - 1, 0))])
     after = {row["essay_id"]: row["score"] for row in as_dicts(grades.sheet(store, scored))}

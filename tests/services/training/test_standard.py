@@ -64,6 +64,7 @@ def test_a_weak_machine_is_said_to_save_little_after_one_round_and_scores_nobody
 def test_a_goal_in_students_is_a_percentage_in_the_command_and_in_python(cli):
     write_csv("essays.csv", ["essay_id", "essay"], [(each.id, each.text) for each in DEMO[:220]])
     cli("init", "ws", "--essays", "essays.csv", "--scale", "0-4")
+    assert "0.05% or 5%" in cli("goal", "ws", "--differ", 0.05, fails=True).err
     assert "goal: 0.5%" in cli("goal", "ws", "--differ", "0,5").out
     assert "--of" in cli("goal", "ws", "--qwk", 0.8, fails=True).err
     assert "give a percentage" in cli("goal", "ws", "--differ", "few", fails=True).err
