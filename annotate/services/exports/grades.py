@@ -12,6 +12,7 @@ from annotate.files.scores import STUDENT_COMMENT
 from annotate.files.writing import as_time
 from annotate.services.reads import Scorebook
 from annotate.services.reads.scorebook import delivered
+from annotate.services.scoring import point_views
 from annotate.store import Database, Store, deliveries, essays, events, reads, resubmissions, rulings, versions
 from annotate.store.versions import Predicted
 
@@ -25,7 +26,7 @@ def sheet(store: Store, project: Project, with_text: bool = False) -> Sheet:
     with delivered(store, project.id) as (db, book, entries):
         others = essays.other_columns_of(db, [entry.id for entry in entries])
         texts = essays.own_texts(db, entries) if with_text else None
-        words = _words_found(db, book, entries, texts) if texts and project.rubric.key_points else {}
+        words = _words_found(db, book, entries) if texts and project.rubric.key_points else {}
         read_ids = set(versions.read_ids(db, book.version.id) if book.version else ())
     trained_on = {read.rank for read in book.ledger.history if read.id in read_ids}
     rubric, given = book.ledger.project.reported, list(map(book.score, entries))
@@ -56,15 +57,13 @@ def sheet(store: Store, project: Project, with_text: bool = False) -> Sheet:
     return Sheet(columns, rows, ["score", "machine_score", *traits, *trait_columns(rubric)[: len(traits)]])
 
 
-def _words_found(db: Database, book: Scorebook, entries: Sequence[Entry], texts: Sequence[str]) -> dict[int, str]:
+def _words_found(db: Database, book: Scorebook, entries: Sequence[Entry]) -> dict[int, str]:
     """By essay that the machine scored: the number of each key point that it found, with its words."""
-    rubric, words = book.ledger.project.rubric, {}
-    for entry, text in zip(entries, texts, strict=True):
-        if book.score(entry).source == MACHINE:
-            found = (
-                each for own in deliveries.found(db, entry.id).values() for each in own if rubric.numbers([each.id])
-            )
-            words[entry.id] = "\n".join(f"{rubric.numbers([each.id])}: {text[each.start : each.end]}" for each in found)
+    project, words = book.ledger.project, {}
+    for entry in (each for each in entries if book.score(each).source == MACHINE):
+        numbered = ((project.rubric.numbers([p.id]), p) for own in deliveries.found(db, entry.id).values() for p in own)
+        lines = (f"{number}: {point_views.words_found(db, project, entry, p)}" for number, p in numbered if number)
+        words[entry.id] = "\n".join(lines)
     return words
 
 

@@ -18,11 +18,13 @@ from annotate.services.reads import Quality, Reason
 MAX_MATRIX_POINTS = 31
 TO_RESCORE = "See who under Results, Finish, or with `annotate rescore`, and their scores change if you agree."
 TO_KEY_POINTS = "That is under Settings, Key points, or in `annotate points`."
-TO_GROUP = "It is quicker to score these answers in groups. `annotate batch --in-groups` lists them."
 WAY_OUT = "set it aside for the model (in a file of scores, write skip)."
 
 
 def as_text(state: Progress) -> str:
+    to_group = (
+        f"It is quicker to score these answers in groups. `annotate batch` lists them with {option('in_groups')}."
+    )
     to_use_reader = f"To use it, run `annotate configure` with {option('model')} gp-reader."
     lines = [
         f"{state.project.name}: {state.counts.essays:,} essays, {state.training_scores:,} training scores, "
@@ -30,7 +32,7 @@ def as_text(state: Progress) -> str:
         round_summary(state),
         *alert_notes(state.alerts),
         *filter(None, [advice.students(state), advice.in_figures(state), little_saved(state), in_groups(state)]),
-        *[TO_GROUP] * bool(state.forecast and state.forecast.groups_are_quicker),
+        *[to_group] * bool(state.forecast and state.forecast.groups_are_quicker),
         *filter(None, [quality(state), state.start.agreement, advice.effort(state)]),
         *([f"{state.reader_offer} {to_use_reader}"] if state.reader_offer else []),
         *(text for _, text in background_work(state)),

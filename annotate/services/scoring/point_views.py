@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 
-from annotate.domain import HUMAN, MACHINE, Found, Project, spelled
+from annotate.domain import HUMAN, MACHINE, Entry, Found, Project, spelled
 from annotate.files import Cell, Sheet
 from annotate.services import rounds
 from annotate.services.reads import Ledger, Scorebook
@@ -59,7 +59,6 @@ def of_answer(db: Database, ledger: Ledger, name: str) -> Sheet:
         judged = {point.id for at in by_trait for point in rubric.traits[at].key_points}
     elif score.source == HUMAN and case and case.ticks and entry.id not in ledger.rulings:
         judged = case.ticks.has | case.ticks.judged
-    [text] = essays.own_texts(db, [entry])
     rows: list[list[Cell]] = []
     for number, point in enumerate(rubric.key_points, 1):
         best = max((each for each in found if each.id in point.ids), key=lambda each: each.chance, default=None)
@@ -71,7 +70,14 @@ def of_answer(db: Database, ledger: Ledger, name: str) -> Sheet:
                 spelled(point.worth),
                 verdict,
                 best and best.chance,
-                best and text[best.start : best.end],
+                best and words_found(db, ledger.project, entry, best),
             ]
         )
     return Sheet(["point", "text", "worth", "has_it", "chance", "words"], rows, ["worth"])
+
+
+def words_found(db: Database, project: Project, entry: Entry, found: Found) -> str:
+    """From the text that the machine read. Another student's copy of it may be spaced otherwise."""
+    if entry.erased or entry.rank is None:
+        return ""
+    return essays.texts_by_rank(db, project.id, [entry.rank])[0][found.start : found.end]

@@ -3,12 +3,14 @@
 import shutil
 import zipfile
 
+import pandas as pd
 import pytest
 
 import annotate
 from annotate import AnnotateError, Unconfirmed
 from annotate.domain import Ticks
 from annotate.services.scoring.desk import Desk
+from tests.services.exams.science import RUBRICS
 from tests.services.scoring import ramp
 from tests.services.scoring.ramp import TEXTS, TICKS, has, scores
 
@@ -248,3 +250,16 @@ def test_a_tick_reaches_a_student_whose_two_readers_differed(read):
     read.record({"s002": {"points": [1]}}, scorer="Bob", confirm=True)
     read.rescore(search="s002", tick=3, confirm=True)
     assert scores(read)["s002"] == 6
+
+
+def test_a_copy_that_is_spaced_otherwise_has_the_same_words(tmp_path):
+    table = TEXTS.reset_index()
+    spaced = table.head(40).assign(
+        essay_id=lambda t: t["essay_id"] + "b", essay=lambda t: t["essay"].str.replace(" ", "  ")
+    )
+    project = annotate.Workspace(tmp_path / "ws").create_project(pd.concat([table, spaced]), rubric=RUBRICS["Ramp"])
+    while len(batch := project.batch()):
+        project.record(batch.assign(points=TICKS[batch["essay_id"].str[:4]].to_numpy()), scorer="Ann")
+    words = project.export(with_text=True).set_index("essay_id")["words_found"]
+    copies = words[spaced["essay_id"]].tolist()
+    assert any(copies) and copies == words[table["essay_id"][:40]].tolist()
