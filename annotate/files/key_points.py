@@ -5,7 +5,7 @@ from collections.abc import Collection
 from decimal import Decimal
 from string import ascii_lowercase
 
-from annotate.domain import KeyPoint, Rubric, Scale, meaning
+from annotate.domain import KeyPoint, Rubric, Scale, Ticks, meaning
 from annotate.errors import AnnotateError
 
 COLUMN = "points"
@@ -83,3 +83,7 @@ def column_of(rubric: Rubric) -> list[str]:
 
 def cell_of(rubric: Rubric, has: Collection[int] | None) -> list[str]:
     return [rubric.numbers(has or ())] * bool(rubric.key_points)
+
+
+def beside_a_score(rubric: Rubric, ticks: Ticks | None) -> str:
+    return f" (points: {rubric.numbers(ticks.has) or 'none'})" if ticks else ""

@@ -331,7 +331,6 @@ class Handle(Scope):
 
     key_point_list = looks_at(point_views.sheet)
     key_points_of = looks_at(point_views.of_answer, after=SCORES)
-    key_points_waiting = queries(point_views.waiting)
     proposals = queries(point_views.proposals_sheet)
     candidates = looks_at(new_points.candidates)
     add_key_points = revises(key_points.add)

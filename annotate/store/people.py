@@ -23,6 +23,11 @@ def everyone(db: Database) -> list[Person]:
     return _select(db, "1")
 
 
+def named_or_new(db: Database, name: str) -> Person:
+    """For whoever gave a read. Someone who is not known yet becomes a scorer."""
+    return named(db, name) or add(db, name, "scorer")
+
+
 def named(db: Database, name: str) -> Person | None:
     return next(iter(_select(db, "folded_name = ?", name.casefold())), None)
 

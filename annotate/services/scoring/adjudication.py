@@ -6,7 +6,7 @@ from dataclasses import replace
 from annotate.domain import UNSETTLED, Case, Judgement, Purpose, Read, Rubric
 from annotate.errors import AnnotateError
 from annotate.files import Sheet
-from annotate.files.key_points import column_of
+from annotate.files.key_points import beside_a_score, column_of
 from annotate.files.scores import Mark, with_ticks
 from annotate.services import changes
 from annotate.services.changes import Edit
@@ -28,8 +28,7 @@ def sheet(db: Database, ledger: Ledger) -> Sheet:
 
 
 def _as_cell(rubric: Rubric, read: Read) -> str:
-    ticks = f" (points: {rubric.numbers(read.ticks.has) or 'none'})" if read.ticks else ""
-    return f"{read.person}: {read.code or rubric.describe(read.points)}{ticks}"
+    return f"{read.person}: {read.code or rubric.describe(read.points)}{beside_a_score(rubric, read.ticks)}"
 
 
 def settle(
@@ -43,7 +42,7 @@ def settle(
     if code and any(point is not None for point in mark.points):
         raise AnnotateError("Which do you mean, the score or the condition code? Clear the other, and settle again.")
     entry = essays.named(db, project.id, name)
-    person = people.named(db, edit.actor) or people.add(db, edit.actor, "scorer")
+    person = people.named_or_new(db, edit.actor)
     given = () if code else tuple(UNSETTLED if point is None else point for point in mark.points)
     if (
         store(edit, Judgement(entry.id, person.id, None, given, code, checked_comment(comment), ticks=mark.ticks))

@@ -11,7 +11,7 @@ from annotate.errors import AnnotateError, option, some
 from annotate.files import Cell, Sheet, Source
 from annotate.files.answers import find_item
 from annotate.files.columns import Habits
-from annotate.files.key_points import column_of
+from annotate.files.key_points import beside_a_score, column_of
 from annotate.files.scores import BY_RULING, SETTLED, ScoreFile, read_scores
 from annotate.services import changes, receipts, rounds
 from annotate.services.changes import Edit
@@ -193,7 +193,7 @@ class _NotAScorer(AnnotateError):
 
 def _scorer(edit: Edit, name: str) -> Person:
     name = clean_name(name, "scorer")
-    person = people.named(edit.db, name) or people.add(edit.db, name, "scorer")
+    person = people.named_or_new(edit.db, name)
     if person.removed:
         raise _NotAScorer(f"{person.name!r} was removed from this workspace. Invite them again first.")
     if people.standing(edit.db, edit.project.id, person.id).paused:
@@ -254,8 +254,7 @@ def _remember_columns(db: Database, project: Project, file: ScoreFile) -> None:
 def _first_rows(rubric: Rubric, rows: Sequence[Row]) -> Sheet:
     def given(row: Row) -> str:
         labels = ("–" if p is None else t.scale.labels[p] for t, p in zip(rubric.traits, row.mark.points, strict=False))
-        ticks = f" (points: {rubric.numbers(row.mark.ticks.has) or 'none'})" if row.mark.ticks else ""
-        return (", ".join(labels) or row.mark.code or "skip") + ticks
+        return (", ".join(labels) or row.mark.code or "skip") + beside_a_score(rubric, row.mark.ticks)
 
     shown = [(row.entry.name, given(row)) for row in rows[: receipts.FIRST_ROWS]]
     return receipts.first_rows(["Essay", ", ".join(rubric.columns).capitalize()], shown)

@@ -90,12 +90,13 @@ class GroupDesk:
             points, ticks = desk.as_given(project.rubric, scores, code, ticks, shown_rubric)
             given = repr((points, code or None, ticks and sorted(ticks.has)))
             odd = [rank for place, rank in enumerate(screen.ranks) if place in pulled]
+            done = not_saved = ""
             if screen.given is None:
                 judgement = Judgement(0, person.id, None, points, code or None, ticks=ticks, in_group=True)
-                said = {"done": _score(db, ledger, person, screen, judgement, odd, given)}
-            else:
-                said = {} if (screen.given, screen.pulled) == (given, odd) else {"not_saved": SCORED_ELSEWHERE}
-        return replace(self.current(), done=said.get("done", ""), not_saved=said.get("not_saved", ""))
+                done = _score(db, ledger, person, screen, judgement, odd, given)
+            elif (screen.given, screen.pulled) != (given, odd):
+                not_saved = SCORED_ELSEWHERE
+        return replace(self.current(), done=done, not_saved=not_saved)
 
     def undo(self, ticket: int) -> GroupView:
         """The group's reads count no more, and it comes back. It is safe to repeat."""

@@ -69,7 +69,7 @@ def rescore(edit: Edit, essay_ids: Sequence[int], change: Change) -> None:
         raise AnnotateError(
             f"That is more than {MOST_ANSWERS:,} different answers. Narrow it down, so that you can look at each."
         )
-    person = people.named(db, edit.actor) or people.add(db, edit.actor, "scorer")
+    person = people.named_or_new(db, edit.actor)
     book, before = Scorebook.of_scores(db, ledger, entries), scorebook.spelled_scores(db, project.id)
     blind = (rounds.awaited(db, ledger) | set(range(project.barred))) - ledger.begun
     upload_id = uploads.add(db, project, uploads.SCORES, "(a change of mind)", "", edit.actor, person.name)
