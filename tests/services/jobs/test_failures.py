@@ -74,6 +74,7 @@ def test_a_worker_gives_its_attempt_back_even_if_that_cannot_be_written_at_first
     monkeypatch.setattr(worker, "_exit_with_parent", Mock())
     monkeypatch.setattr(worker, "_warm_up", Mock(side_effect=KeyboardInterrupt))
     monkeypatch.setattr(worker, "log", Mock())
+    monkeypatch.setattr(worker, "name_fields_by", Mock())  # It would outlast this test.
     monkeypatch.setattr("os.nice", Mock(), raising=False)
     with suppress(KeyboardInterrupt):
         worker.main(str(due.folder), lanes.ROUNDS)
