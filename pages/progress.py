@@ -9,8 +9,8 @@ from annotate.engine.models import READER
 from annotate.services.exams import wording
 from annotate.services.progress import advice, status_text
 from annotate.services.progress.state import Progress
-from annotate.services.status import ExamStatus
-from annotate.web import charts, outcomes, session, steps, widgets
+from annotate.services.status import ExamStatus, Status
+from annotate.web import charts, outcomes, places, session, steps, widgets
 
 MAX_COMMENTS = 200
 FEWER_READS, FIGURES = "How to need fewer reads", "Advanced: how good the model is"
@@ -21,6 +21,14 @@ def folded(label: str, draw: Callable[[], None]) -> None:
     if (part := st.expander(label, key=f"{label}-{assessment.key}", on_change="rerun")).open:
         with part:
             draw()
+
+
+def offer_first_reader(status: Status) -> None:
+    with st.container():
+        if status.falls_short_alone():
+            widgets.aside(advice.FIRST_READER)
+            if st.button("Try a language model"):
+                places.go(places.SETTINGS, "Language model", assessment)
 
 
 def under_way(progress: Progress) -> None:
@@ -90,7 +98,7 @@ def trade(progress: Progress) -> None:
 def this_round(progress: Progress) -> None:
     round_, holdout = progress.round, status_text.holdout_count(progress)
     counts = f"{progress.counts.essays:,} essays, {progress.training_scores:,} training scores, {holdout}."
-    st.text("\n".join(filter(None, [advice.in_figures(progress), advice.effort(progress), counts])))
+    st.text("\n".join(filter(None, [advice.in_figures(progress), advice.effort(progress), counts, progress.confirmed])))
     widgets.warnings(status_text.about_the_holdout(progress))
     if unscorable := round_.stuck or round_.blocking:
         outcomes.button("Set aside what nobody can score", lambda: assessment.set_aside(unscorable))
@@ -150,6 +158,7 @@ def dashboard() -> None:
     widgets.headline(status.next_step().sentence)
     steps.button(assessment, status)
     steps.in_students(status)
+    offer_first_reader(status)
     if isinstance(status, ExamStatus):
         of_a_test(status)
     else:

@@ -1,12 +1,13 @@
 """The scores, and the steps that make them final."""
 
 from annotate.web import places, session
-from annotate.web.results import finishing, gradebook, scores
+from annotate.web.results import comments, finishing, gradebook, scores
 
 TABS = {
     "Scores": scores.show_scores,
     "Students": scores.show_students,
     "Finish": finishing.show,
+    "Comments": session.for_one_item(comments.show),
     "Gradebook": gradebook.show,
     "History": scores.show_history,
 }

@@ -1,12 +1,11 @@
 """All that a lead can change about a project or a test."""
 
 from annotate.web import places, session
-from annotate.web.settings import general, key_points, signals
+from annotate.web.settings import general, key_points, language_model, signals
 
 ADVANCED = {
     "Rounds": general.show_rounds,
     "Signals": session.for_one_item(signals.show_signals),
-    "Language model": session.for_one_item(signals.show_language_model),
     "Errors": session.for_one_item(signals.show_errors),
 }
 assessment = session.assessment()
@@ -15,6 +14,7 @@ everyday = {
     "Goal": general.show_goal,
     "Rubric": session.for_one_item(general.show_rubric),
     "Key points": session.for_one_item(key_points.show),
+    "Language model": language_model.show,
     **of_a_test,
     "Backup and delete": general.show_backup,
 }

@@ -15,7 +15,7 @@ from annotate.domain import Project as StoredProject
 from annotate.engine.llm.endpoint import Endpoint
 from annotate.engine.models import storage
 from annotate.engine.screening import watch
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, option
 from annotate.files import Sheet
 from annotate.files.documents import read_document
 from annotate.files.reading import as_cell, check_csv_name, read_gradebook
@@ -25,6 +25,7 @@ from annotate.requests import assessment as requests
 from annotate.requests.base import Confirmable, GivesTable, Request
 from annotate.services.changes import Outcome
 from annotate.services.exports import results
+from annotate.services.first_reader.errands import Errand
 from annotate.services.handle import Handle
 from annotate.services.intake import resubmissions, undoing
 from annotate.services.intake.resubmissions import choice_of
@@ -162,6 +163,8 @@ class Assessment:
         self._handle.set_goal(
             request.qwk, request.budget, request.enlarge_holdout, request.of, request.all_by_hand, request.differ
         )
+        if request.suggestions is not None:
+            tell(self._handle.set_suggestions(request.suggestions))
         status = self._handle.status()
         return Facts(status.as_json(), status.goal_text())
 
@@ -313,23 +316,28 @@ class Assessment:
     @method(requests.Llm)
     def llm(self, request: requests.Llm) -> str:
         """Returns what came of it, or in a preview, what would be sent, where, and about how many tokens."""
-        endpoint = Endpoint.of(request.url, request.model, request.concurrency, request.timeout)
-        items, sendings = self._handle.items(), self._handle.of_items(lambda item: item.llm_preview(endpoint))
+        errand = Errand(request.draft or ("try" if request.trial else "again" if request.again else "score"))
+        endpoint, items = _endpoint(request, self._handle.llm_address()), self._handle.items()
+        sendings = self._handle.of_items(lambda item: item.llm_preview(endpoint, errand, request.only))
         preview = self._by_item({item: str(sending) for item, sending in sendings.items()})
         if request.preview:
             return f"{preview}\nThis is a preview, so nothing was sent."
         if not request.use_replies:
             tell(preview)
-        for sending in [sending for sending in sendings.values() if sending.needs_consent and not request.use_replies][
-            :1
-        ]:
-            sending.check(request.confirm or caller().ask("Send them?"))
+            if leaving := next((sending for sending in sendings.values() if sending.needs_consent), None):
+                leaving.check(request.confirm or caller().ask("Send them?"))
         go_on = Handle.use_llm_replies if request.use_replies else Handle.ask_llm
-        return self._by_item({name: go_on(item, sendings[name]) for name, item in items.items()})
+        return self._by_item({name: go_on(items[name], sending) for name, sending in sendings.items()})
 
     @method(requests.Replies)
     def replies(self, request: requests.Replies) -> pd.DataFrame:
-        return self._table("replies", request)
+        return self._table("differing" if request.differing else "replies", request)
+
+    @method(requests.Comments)
+    def comments(self, request: requests.Comments) -> pd.DataFrame:
+        if number := request.approve or request.dismiss:
+            tell(self._handle.decide_comment(number, bool(request.approve), request.text, request.leave_out))
+        return self._output(request).table(self._handle.joined(Handle.comment_list))
 
     # Final scores
 
@@ -525,3 +533,10 @@ def _rounds(item: StoredProject) -> tuple[dict[str, Any], list[str]]:
     shown = asdict(item.settings) | {name: "on" if is_on else "off" for name, is_on in switches.items()}
     shown["holdout"] = item.settings.holdout if not item.is_planned else "not sealed"
     return asdict(item.settings) | switches, [f"{name.replace('_', ' ')}: {value}" for name, value in shown.items()]
+
+
+def _endpoint(request: requests.Llm, last: Endpoint | None) -> Endpoint:
+    url, model = request.url or (last and last.url), request.model or (last and last.model)
+    if not (url and model):
+        raise AnnotateError(f"Name the language model with {option('url')} and {option('model')}.", "url")
+    return Endpoint.of(url, model, request.concurrency, request.timeout)

@@ -123,6 +123,7 @@ COMMANDS = [
     _on_assessment(assessment.Signals, "show"),
     _on_assessment(assessment.Llm, "llm"),
     _on_assessment(assessment.Replies, "show"),
+    _on_assessment(assessment.Comments, "show"),
     _on_assessment(assessment.Detector, "detector"),
     _command(workspace.TrainDetector, "by_itself", essays="FILE"),
     _command(workspace.Methods, "methods"),

@@ -149,7 +149,7 @@ def llm(typed: Typed) -> None:
 
     assessment = _assessment(typed)
     note(assessment.llm(**typed))
-    for item in () if typed.get("preview") else assessment._handle.items().values():
+    for item in () if any(map(typed.get, ("preview", "trial", "draft"))) else assessment._handle.items().values():
         note(*signal_gain.lines(item.signals()))
 
 

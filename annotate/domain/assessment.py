@@ -100,6 +100,7 @@ class Project:
     It `is_settled` once its newest model needs no further round, and `is_out` once someone has had those scores.
     Reads up to the id `frozen_over` came during a freeze before workspace format 8, and changed no score.
     Its `edition` goes up whenever key points come to earn other scores. It `was_grouped` once a file had groups.
+    One that `suggests` is scored all by hand, mostly by confirming what a language model found.
     """
 
     id: int
@@ -132,6 +133,7 @@ class Project:
     edition: int
     last_key_point: int
     was_grouped: bool
+    suggests: bool
     item: Item | None = None
     task_column: str | None = None
     started_from: str | None = None

@@ -68,7 +68,7 @@ class Purpose(StrEnum):
 class Read(NamedTuple):
     """It has a point for each trait, or else a `code`. `origin` is its own id, or that of the read that it corrects.
 
-    One that was made `in_group`, with like answers on the screen, is in no random sample and checks no scorer.
+    It may have been made `in_group`, with like answers on the screen, or beside points that were `suggested`.
     """
 
     id: int
@@ -87,10 +87,16 @@ class Read(NamedTuple):
     upload_id: int | None
     student_comment: str
     in_group: bool
+    suggested: tuple[int, ...]
     points: tuple[int, ...]
     ticks: Ticks | None
     errors: tuple[Span, ...] | None
     origin: int
+
+    @property
+    def is_swayed(self) -> bool:
+        """Then it is in no random sample, and checks no scorer."""
+        return self.in_group or bool(self.suggested)
 
 
 @dataclass(frozen=True)
@@ -109,6 +115,7 @@ class Judgement:
     student_comment: str = ""
     ticks: Ticks | None = None
     in_group: bool = False
+    suggested: tuple[int, ...] = ()
 
 
 class Ruling(NamedTuple):

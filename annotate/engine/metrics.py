@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from math import comb
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -170,6 +171,16 @@ def share_interval(hits: ArrayLike) -> Estimate | None:
     if not (n := np.size(hits)):
         return None
     return wilson(float(np.mean(np.asarray(hits))), float(ndtri(0.975)) ** 2 / n)
+
+
+def chance_of_so_few(tables: Ints) -> float:
+    """Fisher's exact test over strata. Each table has two groups' misses and hits: has the first too few hits?"""
+    chances = np.ones(1)
+    for (misses, hits), (other_misses, other_hits) in tables.tolist():
+        size, all_hits, all_misses = misses + hits, hits + other_hits, misses + other_misses
+        ways = [comb(all_hits, own) * comb(all_misses, size - own) for own in range(min(size, all_hits) + 1)]
+        chances = np.convolve(chances, [each / comb(all_hits + all_misses, size) for each in ways])
+    return float(chances[: tables[:, 0, 1].sum() + 1].sum())
 
 
 def wilson(share: float, doubt: float) -> Estimate:

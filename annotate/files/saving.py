@@ -33,6 +33,8 @@ _OUR_COLUMNS = (
     {"essay_id", "raised_by", "closed_by"},
     {"essay_id", "use", "rationale"},
     {"essay_id", "reason", "failed_tries"},
+    {"essay_id", "person_gave", "model_gave"},
+    {"comment", "text", "students", "state"},
     {"essay_id", "file", "cause", "waits"},
     {"essay_id", "score_now", "would_get"},
     {"total", "missing", "machine_scored"},
@@ -45,7 +47,7 @@ _OUR_COLUMNS = (
     {"group", "students", "mean"},
     {"group", "share_low", "share_high"},
 )
-_IN_A_BATCH = re.compile(r"essay_id|item|essay|prompt|group|students|read_\d+")
+_IN_A_BATCH = re.compile(r"essay_id|item|essay|prompt|group|students|suggestion|read_\d+")
 _DOCUMENT_STARTS = (b"%PDF", b"{\\rtf", b"PAR1", b"\xd0\xcf\x11\xe0")
 _WORDS_OF_AN_ANSWER = 3
 _STDOUT, _STDERR = 1, 2

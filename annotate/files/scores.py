@@ -231,7 +231,7 @@ class _Layout:
             text=self.cell(cells, "essay") if has_essays else "",
             item=self.cell(cells, "item"),
             group=self.cell(cells, "group") * self.has_groups,
-            in_group=self.is_list_of_reads and bool(self.cell(cells, "ingroup")),
+            in_group=self.is_list_of_reads and bool(self.cell(cells, "swayedby")),
         )
         if self.ticks is not None and self.cell(cells, "source").casefold() != "machine":
             mark = with_ticks(mark, cells[self.ticks], rubric)

@@ -176,6 +176,7 @@ class Goal(Aim, OfItems):
     """Say what to do next, or set the goal and the budget."""
 
     all_by_hand: Annotated[bool | None, "Whether people score all the rest."] = None
+    suggestions: Annotated[bool | None, "Whether they do so by confirming a language model's scores."] = None
     enlarge_holdout: Annotated[int, "Add so many essays to a sealed holdout, in the open round."] = 0
 
 
@@ -319,23 +320,52 @@ class Signals(ReadsTable, GivesTable, OfItems):
 
 
 class Llm(OfItems, kw_only=False):
-    """Have a language model score by the rubric, as a signal.
+    """Have a language model read the essays first, by the rubric and your scores so far.
 
     Any key is taken from OPENAI_API_KEY. If it is stopped, the same call resumes.
     """
 
-    url: Annotated[str, "An OpenAI-compatible address, such as http://127.0.0.1:11434/v1."]
-    model: Annotated[str, "The language model's name at that address."]
+    url: Annotated[
+        str | None, "An OpenAI-compatible address, such as http://127.0.0.1:11434/v1; by default the last."
+    ] = None
+    model: Annotated[str | None, "The language model's name at that address; by default the last."] = None
     _: KW_ONLY
+    trial: Annotated[bool, "Send only what people have scored, and say what it would save and cost."] = False
+    again: Annotated[bool, "Ask again too where people have since corrected it on like essays."] = False
+    draft: Annotated[Word, "Have it draft points or comments instead, for you to accept."] = None
+    only: Annotated[Values, "The id of a student to draft a comment for; by default all who have none."] = ()
     concurrency: Annotated[int | None, "Requests at once; by default 4."] = None
     timeout: Annotated[float | None, "Seconds to wait for a reply; by default 120."] = None
     preview: Annotated[bool, "Show what would be sent, and send nothing."] = False
     confirm: Annotated[bool, "The essays may leave this machine."] = False
     use_replies: Annotated[bool, "Send nothing, and make its scores so far the signal."] = False
 
+    def __post_init__(self) -> None:
+        self.at_most_one_of("trial", "again", "draft", "use_replies")
+        if self.draft not in (None, "points", "comments"):
+            raise AnnotateError(f"It can draft points or comments, and not {self.draft!r}.", "draft")
+        if self.only and self.draft != "comments":
+            raise AnnotateError(f"{option('only')} is for drafts of comments.", "only")
+
 
 class Replies(GivesTable, OfItems):
-    """List the language model's scores and reasons."""
+    """List the language model's scores, reasons and quotations."""
+
+    differing: Annotated[bool, "List the essays of its trial to which a person gave another score."] = False
+
+
+class Comments(GivesTable, OfItems):
+    """List the comments that were drafted for students, or decide about one."""
+
+    approve: Annotated[Count, "The number of a comment that may go out."] = None
+    text: Annotated[str | None, "Other words for it."] = None
+    leave_out: Annotated[Values, "The id of a student who is not to get it."] = ()
+    dismiss: Annotated[Count, "The number of a comment that may not."] = None
+
+    def __post_init__(self) -> None:
+        self.at_most_one_of("approve", "dismiss")
+        if (self.text is not None or self.leave_out) and not self.approve:
+            raise AnnotateError(f"Say which comment with {option('approve')}.", "approve")
 
 
 # Final scores

@@ -37,6 +37,7 @@ LABELS = {
     "text_column": "“Essay column”",
     "total_out_of": "“Highest total”",
     "trait": "“Score”",
+    "trial": "“Try it on the essays that people have scored”",
     "use_replies": "“Use the scores so far”",
     "weights": "“Weights”",
     "with_comments": "“Fill in the feedback comments too”",

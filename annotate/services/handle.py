@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from annotate.domain import Rubric
 from annotate.engine.acceptance.report import Report
+from annotate.engine.llm.endpoint import Endpoint
 from annotate.errors import AnnotateError, NotInItem, option, some
 from annotate.files import Sheet, Source, Table
 from annotate.files.essays import Essay, EssayFile, checked_stream
@@ -19,7 +20,7 @@ from annotate.parallel import HERE, Workers
 from annotate.requests.assessment import Grading
 from annotate.services import lanes, rounds, worker
 from annotate.services.changes import AssessmentEdit, Outcome
-from annotate.services.delivery import auditing, freezing
+from annotate.services.delivery import auditing, drafts, freezing
 from annotate.services.exams import roll
 from annotate.services.exams.files import Matched
 from annotate.services.exports import (
@@ -35,6 +36,8 @@ from annotate.services.exports import (
 from annotate.services.exports.feedback_pages import Page
 from annotate.services.exports.formats import ALERTS, ERRORS, ROUNDS, SCORES
 from annotate.services.exports.gradebook import Filled, Scoresheet
+from annotate.services.first_reader import asking, consent, findings
+from annotate.services.first_reader.errands import Errand
 from annotate.services.intake import erasing, late_essays, resubmissions, settings, undoing
 from annotate.services.intake.resubmissions import Choice
 from annotate.services.progress import essay_views, goal, state
@@ -58,7 +61,7 @@ from annotate.services.scoring import (
     scorers,
 )
 from annotate.services.scoring.by_file import Recorded
-from annotate.services.signals import asking, columns, consent
+from annotate.services.signals import columns
 from annotate.services.signals.columns import Numbers
 from annotate.services.status import ProjectStatus, Status
 from annotate.services.training import explanations, saved_model, signal_gain, slips
@@ -213,7 +216,7 @@ class Handle(Scope):
     def batch(self, blind: bool = False, second_reader: str | None = None, review: bool = False) -> Sheet:
         """Item by item, so that a scorer stays with one rubric."""
         self._after(ROUNDS)
-        return self.joined(lambda item: item._query(by_file.batch, blind, second_reader, review))
+        return self.joined(lambda item: by_file.batch(self.store, item.project, blind, second_reader, review))
 
     def read_scores(
         self,
@@ -306,6 +309,7 @@ class Handle(Scope):
     # Settings and rounds
 
     set_goal = changes_each(goal.change)
+    set_suggestions = changes_each(goal.suggest)
     set_rules = moves_each(rules.change)
     close_round = changes_each(rounds.close_early)
     set_aside = changes_one(rounds.set_aside)
@@ -422,10 +426,6 @@ class Handle(Scope):
 
     read_signals = queries(columns.read)
     remove_signal = changes_each(columns.remove)
-    llm_preview = queries(consent.sending)
-    use_llm_replies = changes_one(asking.use_replies)
-    stop_llm = changes_each(consent.stop)
-    llm_tally = queries(consent.tally)
 
     def signals(self) -> signal_gain.Overview:
         """In the server, what they add is missing until a worker has weighed them."""
@@ -442,16 +442,37 @@ class Handle(Scope):
         self._follow_up()
         return receipt
 
+    # A language model
+
+    llm_preview = looks_at(consent.sending)
+    llm_trial = looks_at(findings.trial)
+    llm_differences = looks_at(findings.differing)
+    use_llm_replies = changes_one(asking.use_replies)
+    stop_llm = changes_each(consent.stop)
+    llm_tally = queries(consent.tally)
+    drafted_comments = looks_at(drafts.listing, after=SCORES)
+    comment_list = looks_at(drafts.sheet, after=SCORES)
+    decide_comment = changes_each(drafts.decide)
+
+    def llm_address(self) -> Endpoint | None:
+        return self._query_each(consent.last_address)[0]
+
     def ask_llm(self, shown: consent.Sending) -> Outcome:
         """Only the server's own worker, or this very call, sends essays: no other command takes the work up."""
         self.need_one_item()
-        outcome = self._change_each(consent.agree, shown, self.here is None)
+        outcome, errand = self._change_each(consent.agree, shown, self.here is None), shown.setup.errand
         if self.here is None:
             return outcome
-        with self.here.bar("The language model is scoring") as report:
+        with self.here.bar("The language model is reading") as report:
             asking.run(self.store, self.project.id, report, is_job=False)
         self._follow_up()
-        return Outcome(self.llm_tally())
+        if errand is Errand.POINTS:
+            listed = f"`annotate points` lists them with {option('proposals')}"
+            return Outcome(f"Key points that are proposed: {len(list(self.proposals().rows)):,}. {listed}.")
+        if errand is Errand.COMMENTS:
+            waiting = sum(each.approved_by is None for each in self.drafted_comments())
+            return Outcome(f"Comments that wait for your approval: {waiting:,}. `annotate comments` lists them.")
+        return Outcome("\n".join(map(str, filter(None, [self.llm_tally(), errand is Errand.TRY and self.llm_trial()]))))
 
     # Final scores
 

@@ -105,6 +105,10 @@ class ProjectStatus(NamedTuple):
         """The doubts, and why some students have no score yet."""
         return status_text.export_warnings(self.progress)
 
+    def falls_short_alone(self) -> bool:
+        """Whether the machine saves little, and no language model helps it."""
+        return bool(status_text.little_saved(self.progress)) and not self.progress.has_language_model
+
     def goal_text(self) -> str:
         progress, project = self.progress, self.progress.project
         aim = f"{100 * project.goal_differ:g}%" if progress.bar is None else f"{progress.bar:g}"
@@ -177,6 +181,9 @@ class ExamStatus(NamedTuple):
 
     def doubts(self) -> list[str]:
         return self.export_warnings()
+
+    def falls_short_alone(self) -> bool:
+        return bool(wording.little_saved(self.progress)) and not any(i.has_language_model for i in self.progress.items)
 
     def goal_text(self) -> str:
         return self.as_text()

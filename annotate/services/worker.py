@@ -14,8 +14,8 @@ from annotate.parallel import HERE, Progress, Workers
 from annotate.services import field_labels, lanes
 from annotate.services.delivery import settling
 from annotate.services.exams import balancing
+from annotate.services.first_reader import asking
 from annotate.services.review import alerts, detecting, flagging
-from annotate.services.signals import asking
 from annotate.services.training import fallback_model, learning, predictions, signal_gain, slips
 from annotate.store import StorageError, Store, connection, jobs, leases, versions
 from annotate.store.jobs import Job

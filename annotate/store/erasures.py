@@ -42,6 +42,7 @@ def erase(db: Database, essay_id: int) -> None:
         "DELETE FROM detections WHERE essay_id = ?",
         "DELETE FROM examples WHERE essay_id = ?",
         "DELETE FROM proposals WHERE essay_id = ?",
+        "DELETE FROM drafts WHERE essay_id = ?",
         "DELETE FROM signal_values WHERE essay_id = ?",
     ):
         db.execute(sql, [essay_id])
@@ -115,6 +116,7 @@ def forget_rank(db: Database, project_id: int, rank: int) -> None:
         "UPDATE sketches SET flags = '', hashes = x'' WHERE project_id = ?1 AND rank = ?2",
         "DELETE FROM flags WHERE project_id = ?1 AND rank = ?2",
         "DELETE FROM replies WHERE project_id = ?1 AND rank = ?2",
+        "UPDATE replies SET reason = '' WHERE project_id = ?1 AND ?2 IN (SELECT value FROM json_each(precedents))",
         f"DELETE FROM rereads WHERE essay_id IN ({own})",
     ):
         db.execute(sql, [project_id, rank])

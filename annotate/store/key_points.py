@@ -46,7 +46,8 @@ def unjudged(db: Database, project_id: int, rubric: Rubric) -> dict[int, int]:
         earlier = [dump(ticks) for ticks in every if rubric.came_after(point, ticks)]
         sql = """SELECT count(DISTINCT essay_id) FROM reads_with_status CROSS JOIN essays ON essays.id = essay_id
                  WHERE reads_with_status.project_id = ? AND ticks IN (SELECT value FROM json_each(?))
-                 AND status = 'current' AND NOT erased AND NOT removed"""
+                 AND status = 'current' AND NOT erased AND NOT removed
+                 AND purpose NOT IN ('validity', 'qualification', 'paused')"""
         if earlier and (answers := db.value(sql, project_id, json.dumps(earlier))):
             waiting[number] = answers
     return waiting
@@ -87,14 +88,15 @@ def follow(db: Database, project_id: int, rubric: Rubric) -> None:
         db.execute("UPDATE examples SET points = ? WHERE essay_id = ?", [now, essay_id])
 
 
-def propose(db: Database, project_id: int, essay_id: int, person_id: int, trait: int, text: str) -> None:
+def propose(db: Database, project_id: int, essay_id: int, person_id: int | None, trait: int, text: str) -> None:
+    """With no person, it is the language model's."""
     sql = "INSERT OR IGNORE INTO proposals (project_id, essay_id, person_id, trait, text) VALUES (?, ?, ?, ?, ?)"
     db.execute(sql, [project_id, essay_id, person_id, trait, text])
 
 
 def proposals(db: Database, project_id: int) -> list[Proposal]:
-    sql = """SELECT proposals.id, essays.name, people.name, trait, text FROM proposals
-             JOIN essays ON essays.id = essay_id JOIN people ON people.id = person_id
+    sql = """SELECT proposals.id, essays.name, coalesce(people.name, 'The language model'), trait, text FROM proposals
+             JOIN essays ON essays.id = essay_id LEFT JOIN people ON people.id = person_id
              WHERE proposals.project_id = ? ORDER BY proposals.id"""
     return db.records(Proposal, sql, project_id)
 

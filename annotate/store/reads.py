@@ -29,7 +29,7 @@ def _select(db: Database, where: str, *values: object) -> list[Read]:
 def _added(by_id: dict[int, Read], db: Database, where: str, *values: object) -> dict[int, Read]:
     sql = f"""
         SELECT r.id, essay_id, essays.name, rank, person_id, people.name, purpose, status, code, comment,
-               rounds.number, seconds, r.created_at, r.upload_id, student_comment, in_group,
+               rounds.number, seconds, r.created_at, r.upload_id, student_comment, in_group, suggested,
                coalesce(earned, (SELECT group_concat(point) FROM (
                    SELECT point FROM read_scores WHERE read_id = r.id ORDER BY trait_id))),
                ticks, errors, replaces
@@ -38,9 +38,10 @@ def _added(by_id: dict[int, Read], db: Database, where: str, *values: object) ->
         JOIN people ON people.id = person_id
         LEFT JOIN rounds ON rounds.id = round_id
         WHERE {where} ORDER BY r.id"""
-    for *row, points, ticks, errors, replaces in db.execute(sql, values).fetchall():
+    for *row, suggested, points, ticks, errors, replaces in db.execute(sql, values).fetchall():
         row[_PURPOSE_AT] = _PURPOSES[row[_PURPOSE_AT]]
         row += [
+            _points(suggested),
             _points(points),
             ticks and key_points.load(ticks),
             errors and tuple(map(tuple, json.loads(errors))),
@@ -157,6 +158,7 @@ def add(db: Database, project: Project, judgement: Judgement, purpose: Purpose, 
     errors = None if judgement.errors is None else json.dumps(judgement.errors)
     columns = vars(judgement) | {"errors": errors, "purpose": purpose, "replaces": replaces}
     columns["ticks"] = key_points.dump(judgement.ticks)
+    columns["suggested"] = ",".join(map(str, judgement.suggested)) or None
     del columns["points"]
     read_id = insert(db, "reads", project_id=project.id, created_at=time.time(), **columns)
     for trait_id, point in zip(() if judgement.code else project.trait_ids, judgement.points, strict=True):

@@ -14,6 +14,7 @@ from annotate.web import outcomes, places, session, widgets
 _LEADS_TO = {
     Do.SCORE: (places.SCORE, "On screen"),
     Do.KEY_POINTS: (places.SETTINGS, "Key points"),
+    Do.SCORERS: (places.TEAM, "Scorers"),
     Do.SETTLE: (places.TEAM, "Disputes"),
     Do.RAISE_BUDGET: (places.SETTINGS, "Goal"),
     Do.SCORE_BLANKS: (places.SETTINGS, "Total"),

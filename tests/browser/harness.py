@@ -22,15 +22,15 @@ PLACES = {
     "Score": ["On screen", "By file"],
     "Essays": ["All essays", "Flags", "Alerts", "Add essays"],
     "Team": ["People", "Scorers", "Disputes", "Examples", "Rules"],
-    "Results": ["Scores", "Students", "Finish", "Gradebook", "History"],
+    "Results": ["Scores", "Students", "Finish", "Comments", "Gradebook", "History"],
     "Settings": [
         "Goal",
         "Rubric",
         "Key points",
+        "Language model",
         "Backup and delete",
         "Advanced",
         "Signals",
-        "Language model",
         "Errors",
     ],
 }

@@ -30,16 +30,20 @@ def test_a_language_model_is_previewed_fails_and_is_asked_again(site, llm):
     page = site.lead("settings?tab=Language+model")
     fill(page, "Address", llm.url)
     fill(page, "Model name", "small")
+    expect(page.get_by_text("A trial needs 20 different essays")).to_be_visible()
+    choose(page, "What it does", "Score every essay")
     expect(page.get_by_text(f"send: 80. They go to small at {llm.url}.")).to_be_visible()
     assert not llm.requests
     press(page, "Send the essays")
     expect(page.get_by_text("has no model 'small'")).to_be_visible()
 
     llm.answer = honest
+    choose(page, "What it does", "Score every essay")
     press(page, "Send the essays")
     replies = parse_csv(download(page, "Its scores and reasons (CSV)"))
     shown = {row["essay_id"]: int(row["language_model"]) for row in replies if row["language_model"]}
     assert len(replies) == 80 and 0 < len(shown) < 80 and shown.items() <= LABELS.items()
+    open_tab(page, "Advanced")
     open_tab(page, "Signals")
     expect(page.get_by_role("heading", name="language_model")).to_be_visible()
 

@@ -3,16 +3,18 @@
 import asyncio
 import json
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
-from typing import Any, NamedTuple
+from itertools import chain, cycle
+from typing import Any, Generic, NamedTuple
 
 import openai
 import regex
 
-from annotate.domain import Rubric
-from annotate.engine.llm import endpoint, prompt
+from annotate.engine.llm import endpoint
 from annotate.engine.llm.endpoint import KEY, USUAL_URL, Endpoint, Mishap
+from annotate.engine.llm.prompt import Question, Wanted
+from annotate.engine.llm.reply import MAX_REASON
 from annotate.errors import AnnotateError
 
 MAX_BYTES = 5_000_000
@@ -173,10 +175,10 @@ def _text(value: object) -> str:
     return value if isinstance(value, str) else ""
 
 
-class Answer(NamedTuple):
-    """With no `points`, the `reason` is what the model or its server said in their place."""
+class Answer(NamedTuple, Generic[Wanted]):
+    """With nothing `found`, the `reason` is what the model or its server said in their place."""
 
-    points: tuple[int, ...] | None
+    found: Wanted | None
     reason: str
     mishaps: tuple[str, ...]
 
@@ -187,20 +189,16 @@ class Client:
     `is_owners_choice` says that whoever runs the process named the address, which then gets their key.
     """
 
-    def __init__(self, endpoint: Endpoint, rubric: Rubric, *, is_owners_choice: bool) -> None:
+    def __init__(self, endpoint: Endpoint, *, is_owners_choice: bool) -> None:
         key = endpoint.key(is_owners_choice=is_owners_choice)
         self._connection = Connection(endpoint, key, is_owners_choice or endpoint.is_trusted)
-        self._rubric, self._instructions, self._context = rubric, prompt.instructions(rubric), Context()
-        form = {
-            "type": "json_schema",
-            "json_schema": {"name": "scores", "strict": True, "schema": prompt.schema(rubric)},
-        }
+        self._context = Context()
         # Some servers take no schema, and some models no temperature. The first of these that is taken is kept to.
-        self._options: list[dict[str, Any]] = [
-            {"response_format": form, "temperature": 0},
-            {"response_format": form},
-            {"temperature": 0},
-            {},
+        self._options: list[tuple[str, ...]] = [
+            ("response_format", "temperature"),
+            ("response_format",),
+            ("temperature",),
+            (),
         ]
         self._stopped = threading.Event()
 
@@ -213,12 +211,12 @@ class Client:
         self.stop()
         self._connection.close()
 
-    def score(self, text: str) -> Answer:
+    def ask(self, question: Question[Wanted]) -> Answer[Wanted]:
         failed: list[str] = []
         said = ""
         while not self._stopped.is_set():
             try:
-                return Answer(*self._try(prompt.question(text)), tuple(failed))
+                return Answer(*self._try(question), tuple(failed))
             except Abandoned:
                 break
             except Mishap as mishap:
@@ -230,47 +228,51 @@ class Client:
                 self._stopped.wait(min(pause, LONGEST_PAUSE))
         return Answer(None, said, tuple(failed))
 
-    def _try(self, question: str) -> tuple[tuple[int, ...], str]:
-        reply = self._request(self._instructions, question)
+    def _try(self, question: Question[Wanted]) -> tuple[Wanted, str]:
+        reply = self._request(question.turns, question.schema)
         if reply.refusal or reply.finish_reason == "content_filter":
             raise Mishap(endpoint.REFUSAL, reply.refusal)
         if reply.finish_reason in ("length", "model_length", "max_tokens"):
             raise Mishap(endpoint.REPLY_CUT, "The model ran out of room before it had finished its reply.")
-        whole = f"{self._instructions}\n{question}"
-        if self._context.was_cut(whole, reply.prompt_tokens, lambda: self._count_with_filler(question)):
+        if self._context.was_cut(str(question), reply.prompt_tokens, lambda: self._count_with_filler(question)):
             raise Mishap(endpoint.PROMPT_CUT, f"The model read only {reply.prompt_tokens:,} tokens of the request.")
-        points, reason = prompt.parse(reply.content, self._rubric)
-        if points is None:
+        found, reason = question.read(self._connection.without_secrets(reply.content))
+        if found is None:
             raise Mishap(endpoint.NOT_A_SCORE, reason, pause=0)
-        return points, self._storable(reason)
+        return found, self._storable(reason)
 
-    def _count_with_filler(self, question: str) -> int:
+    def _count_with_filler(self, question: Question[Any]) -> int:
+        instructions, *others = question.turns
         try:
-            return self._request(FILLER + self._instructions, question).prompt_tokens
+            return self._request([FILLER + instructions, *others], question.schema).prompt_tokens
         except Mishap as mishap:
             if mishap.kind != endpoint.REJECTED:
                 raise
             return 0  # A server that rejects what is too long cuts nothing.
 
-    def _request(self, instructions: str, question: str) -> Completion:
-        messages = [{"role": "system", "content": instructions}, {"role": "user", "content": question}]
+    def _request(self, turns: Sequence[str], schema: dict[str, Any]) -> Completion:
+        roles = chain(["system"], cycle(["user", "assistant"]))
+        messages = [{"role": role, "content": turn} for role, turn in zip(roles, turns, strict=False)]
+        form = {"type": "json_schema", "json_schema": {"name": "reply", "strict": True, "schema": schema}}
+        values = {"response_format": form, "temperature": 0}
+
+        def send(names: tuple[str, ...]) -> Completion:
+            reply = self._connection.send(messages, {name: values[name] for name in names})
+            self._options = [names]
+            return reply
+
         *richer, plainest = self._options
-        for options in richer:
+        for names in richer:
             try:
-                return self._send(messages, options)
+                return send(names)
             except Mishap as mishap:
                 if mishap.kind != endpoint.REJECTED:
                     raise
-        return self._send(messages, plainest)
-
-    def _send(self, messages: list[dict[str, str]], options: dict[str, Any]) -> Completion:
-        reply = self._connection.send(messages, options)
-        self._options = [options]
-        return reply
+        return send(plainest)
 
     def _storable(self, text: str) -> str:
         """What a server says may repeat the key, or hold half a character."""
-        return self._connection.without_secrets(text)[: prompt.MAX_REASON].encode(errors="replace").decode()
+        return self._connection.without_secrets(text)[:MAX_REASON].encode(errors="replace").decode()
 
 
 # Whether a model read the whole of a request.

@@ -58,7 +58,7 @@ class Chances:
         more = [] if doubts is None else [(np.bincount(cells, doubts) / np.bincount(cells))[:, None] * gaps]
         fit = partial(_fit, centres, places, more)
         read = evidence.is_read & evidence.is_predicted & ~(evidence.held & counts_surprises)
-        read &= evidence.states != State.GROUPED
+        read &= evidence.states != State.SWAYED
         counts = np.zeros((len(keys), trait.scale_size))
         np.add.at(counts, (cells[read], trait.human[read]), 1)
         table = fit(counts)
@@ -233,7 +233,7 @@ class Survey:
         self.is_unread = beyond & evidence.is_unread
         # Flags take no notice of what the machine expects, so a flagged text that was read is one that was chosen.
         self.is_chosen = (
-            beyond & evidence.is_read & (np.isin(evidence.states, [State.CHOSEN, State.GROUPED]) | evidence.held)
+            beyond & evidence.is_read & (np.isin(evidence.states, [State.CHOSEN, State.SWAYED]) | evidence.held)
         )
         in_frame = chances.by_cell((self.is_unread | self.is_chosen).astype(float))
         # Where the picks are in the sample, the texts that they took away must still count against their cells.

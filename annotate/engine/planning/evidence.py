@@ -26,8 +26,8 @@ class State(IntEnum):
     DROPPED = 4
     # It gets the machine's score, and no round will offer it, as when it was set aside.
     SKIPPED = 5
-    # It was scored among like texts, which sway a reader. So it is in no sample, whatever its rank.
-    GROUPED = 6
+    # Like texts or a suggestion swayed its reader, or the rubric was reworded to suit it. So it is in no sample.
+    SWAYED = 6
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,7 @@ class Evidence:
 
     `tickets` covers the ranks that were drawn together, and says how many chances each had of an early one: its
     students at that time, or 1 if texts were drawn evenly. Any further ranks are late essays.
+    A forecast takes the machine to get better with more reads, if it `still_learns`.
     """
 
     students: Ints
@@ -75,10 +76,11 @@ class Evidence:
     traits: Sequence[Trait]
     seed: int
     are_short_answers: bool = False
+    still_learns: bool = True
 
     @cached_property
     def is_read(self) -> Bools:
-        return np.isin(self.states, [State.PLANNED, State.CHOSEN, State.EARLIER, State.GROUPED])
+        return np.isin(self.states, [State.PLANNED, State.CHOSEN, State.EARLIER, State.SWAYED])
 
     @cached_property
     def is_unread(self) -> Bools:

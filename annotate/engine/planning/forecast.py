@@ -104,7 +104,7 @@ class Course:
             like_the_rest = random * (left - reads) / drawn_from + (reads - random) * np.exp(-reads / left / PICKS_TELL)
             self._sample = share.left.worth_reads * (1 - reads / left) + like_the_rest
         usual = LEARNING_OF_SHORT_ANSWERS if goal.is_for_students and evidence.are_short_answers else LEARNING
-        learning = usual * np.clip(quality.machine.value / SKILLED, 0, 1)
+        learning = usual * evidence.still_learns * np.clip(quality.machine.value / SKILLED, 0, 1)
         self._learned = (1 + learning / np.sqrt(made + reads)) / (1 + learning / np.sqrt(made))
         self._news = np.sqrt(reads / (made + reads))
         self._lasting = 1 - FADING * self._news

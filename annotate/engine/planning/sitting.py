@@ -123,7 +123,7 @@ class TotalSurvey:
             if_left = np.array(
                 [item.by_student(each) for each in (item.machine - best, item.expected - best, item.variance)]
             )
-            may_be_left = item.by_student((with_held | ~evidence.held) & (evidence.states != State.GROUPED))
+            may_be_left = item.by_student((with_held | ~evidence.held) & (evidence.states != State.SWAYED))
             is_left = item.by_student(evidence.is_unread) & may_be_left
             gaps += if_left * is_left
             chance = np.where(may_be_left, _share_left(item, is_left, others & may_be_left), 0)

@@ -4,8 +4,8 @@ BLANK, SHORT, REPEATED, SHUFFLED = "blank", "short", "repeated", "shuffled"
 OFF_TOPIC, LANGUAGE, COPIED_SOURCE, NEAR_COPY = "off-topic", "language", "copied-source", "near-copy"
 PADDED = "padded"
 UNREADABLE = "unreadable"  # In place of BLANK, where a file was handed in. No screen gives it.
-# This one comes from the model, and not from screening.
-INFLATED = "inflated"
+# These come from the models, and not from screening.
+INFLATED, GAMING = "inflated", "gaming"
 
 FLAGS = {
     BLANK: "There is no text.",
@@ -18,4 +18,5 @@ FLAGS = {
     NEAR_COPY: "Much of it is also in another essay.",
     PADDED: "Part of it seems to say nothing on the task, or to be lifted from classmates or the source.",
     INFLATED: "An outside score puts it far above what its text would get. It may ask for marks, or be unusually good.",
+    GAMING: "It seems to address the language model, or only to list the rubric's words.",
 }

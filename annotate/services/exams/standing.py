@@ -10,8 +10,21 @@ from annotate.services import lanes, rounds
 from annotate.services.delivery import freezing
 from annotate.services.exams.roll import is_unscorable, item_of
 from annotate.services.reads import Differences, Ledger, Reason, differences, evidence, forecast, pending
-from annotate.services.scoring import point_views
-from annotate.store import Database, alerts, essays, exams, jobs, leases, projects, queue, rereads, starts, versions
+from annotate.services.scoring import point_views, suggestions
+from annotate.store import (
+    Database,
+    alerts,
+    essays,
+    exams,
+    jobs,
+    leases,
+    projects,
+    queue,
+    replies,
+    rereads,
+    starts,
+    versions,
+)
 from annotate.store import rounds as stored_rounds
 from annotate.store.exams import Exam
 
@@ -49,6 +62,8 @@ class ItemState:
     waiting: int
     key_points_waiting: list[str]
     groups_are_quicker: bool
+    has_language_model: bool
+    unread_confirmations: list[str]
 
     @property
     def name(self) -> str:
@@ -155,6 +170,8 @@ def _item(db: Database, project: Project, reads: int) -> ItemState:
         differing = differences.of(db, ledger)
         outdated = len(freezing.outdated(db, ledger)) + len(freezing.overruled(db, ledger))
         waiting = sum(map(pending.load(db, ledger).students, WAITS)) * project.is_settled
+    has_language_model = replies.in_use(db, project.id) is not None
+    sways = suggestions.by_scorer(db, Ledger.load(db, project)) if has_language_model and project.all_by_hand else {}
     return ItemState(
         project=project,
         reads=reads,
@@ -177,6 +194,8 @@ def _item(db: Database, project: Project, reads: int) -> ItemState:
         outdated=outdated,
         waiting=waiting,
         key_points_waiting=point_views.waiting(db, project),
+        has_language_model=has_language_model,
+        unread_confirmations=list(suggestions.warnings(db, sways).values()),
         groups_are_quicker=bool(in_round) and _groups_are_quicker(db, project, reads, plan.needs if plan else None),
     )
 

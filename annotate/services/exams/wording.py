@@ -27,6 +27,8 @@ def next_step(now: ExamProgress) -> Step:
     if item := next((item for item in now.items if item.key_points_waiting), None):
         sentence = f"{item.name}: {item.key_points_waiting[0]}"
         return Step("Needs you", sentence, "Open the key points", Do.KEY_POINTS, item.project.id)
+    if item := next((item for item in now.items if item.unread_confirmations), None):
+        return Step("Needs you", f"{item.name}: {item.unread_confirmations[0]}", "See the scorers", Do.SCORERS)
     if now.to_read:
         step = Step(
             "Audit" if now.exam.audit else "Scoring", _on_the_way(now), "Score answers", Do.SCORE, busiest.project.id
@@ -204,7 +206,11 @@ def warnings(now: ExamProgress) -> Iterator[str]:
     if any(item.project.goal_moved for item in now.items) and not (now.is_ready or now.is_frozen):
         yield advice.MOVED.format("test", " on each item")
     for item in now.items:
-        yield from (f"{item.name}: {text}" for text in (item.error, *item.shifts, *item.key_points_waiting) if text)
+        yield from (
+            f"{item.name}: {text}"
+            for text in (item.error, *item.shifts, *item.key_points_waiting, *item.unread_confirmations)
+            if text
+        )
     if now.outdated:
         yield f"Scores that the newest model, or a later read, would change: {now.outdated:,}. {TO_RESCORE}"
     if not any(item.blank for item in now.items):

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 from annotate.domain import Project
 from annotate.files import Sheet
 from annotate.services.exports import evaluation, feedback, grades
+from annotate.services.first_reader import findings
 from annotate.services.intake import resubmissions
 from annotate.services.reads import Ledger
 from annotate.services.review import alerts, review_queue
 from annotate.services.scoring import adjudication, by_file, examples, groups
-from annotate.services.signals import consent
 from annotate.store import Database, Store
 
 # What must be up to date before an output is made.
@@ -39,7 +39,7 @@ def _query(make: Callable[[Database, Project], Sheet]) -> Callable[[Store, Proje
 
 
 def _batch(**options: Any) -> Table:
-    return Table(_query(partial(by_file.batch, **options)), ROUNDS)
+    return Table(partial(by_file.batch, **options), ROUNDS)
 
 
 TABLES = {
@@ -51,7 +51,8 @@ TABLES = {
     "unreadable": Table(_query(resubmissions.unreadable)),
     "flags": Table(_query(lambda db, project: review_queue.sheet(db, Ledger.load(db, project))), SCORES),
     "alerts": Table(_query(alerts.sheet), ALERTS),
-    "replies": Table(_query(lambda db, project: consent.replies_sheet(db, Ledger.load(db, project)))),
+    "replies": Table(_query(lambda db, project: findings.sheet(db, Ledger.load(db, project)))),
+    "differing": Table(_query(lambda db, project: findings.differing(db, Ledger.load(db, project)))),
     "disputes": Table(_query(lambda db, project: adjudication.sheet(db, Ledger.load(db, project)))),
     "examples": Table(_query(examples.sheet)),
     "batch": _batch(),

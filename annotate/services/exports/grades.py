@@ -123,7 +123,10 @@ def history_of(project: Project, every: Sequence[Read], ruled: Sequence[Ruling],
         status = status_of(read.essay_id, read.status)
         how = [purposes.get(read.id, read.purpose).value, status, read.round, as_time(read.created_at), seconds]
         rows.append([read.essay, score, read.person, *how, read.comment, *by_trait, read.code, read.student_comment])
-        rows[-1] += [rubric.numbers(read.ticks.has) if read.ticks else "", "yes" * read.in_group]
+        rows[-1] += [
+            rubric.numbers(read.ticks.has) if read.ticks else "",
+            "group" * read.in_group or "suggestion" * read.is_swayed,
+        ]
     standing = {ruling.essay_id: ruling for ruling in ruled}
     for ruling in ruled:
         score, *by_trait = _spelled(reported(rubric, ruling.resolution), ruling.points)
@@ -145,7 +148,7 @@ def history_of(project: Project, every: Sequence[Read], ruled: Sequence[Ruling],
         )
     traits = [f"{name} score" if plain(name) in HISTORY_COLUMNS else name for name in traits]  # Such as Purpose.
     columns, always = (
-        [*HISTORY_COLUMNS, *traits, CODE, STUDENT_COMMENT, COLUMN, "in_group"],
+        [*HISTORY_COLUMNS, *traits, CODE, STUDENT_COMMENT, COLUMN, "swayed_by"],
         len(HISTORY_COLUMNS) + len(traits),
     )
     kept = [place for place in range(len(columns)) if place < always or any(row[place] for row in rows)]

@@ -8,7 +8,8 @@ from annotate.domain import UNSETTLED, Case, Entry, Project, Read, Ruling, Score
 from annotate.domain.case import Outcome, outcome_of
 from annotate.services.reads import Ledger, Scorebook
 from annotate.services.reads.roster import WORD, Roster, folded
-from annotate.store import Database, resubmissions, roster, rulings
+from annotate.store import Database, drafts, resubmissions, roster, rulings
+from annotate.store.drafts import Draft
 
 
 class Comments(NamedTuple):
@@ -34,6 +35,10 @@ def by_student(db: Database, book: Scorebook, entries: Sequence[Entry]) -> list[
         ruled[ruling.essay_id].append(ruling)
     shared, current = _shared(db, ledger, entries, by_rank), {read.id for read in ledger.reads}
 
+    drafted: dict[int, list[Draft]] = defaultdict(list)
+    for draft in drafts.of_project(db, ledger.project.id):
+        drafted[draft.essay_id].append(draft)
+
     def comments(entry: Entry) -> Comments:
         if entry.erased:
             return Comments([], set())
@@ -45,7 +50,10 @@ def by_student(db: Database, book: Scorebook, entries: Sequence[Entry]) -> list[
             if read.id in current and _goes_with(score, read, case)
         ]
         standing.append(_of_rulings(ledger.project, own_rulings, score))
+        approved = [(each.wording, each.points) for each in drafted.get(entry.id, []) if each.wording]
+        standing += [wording for wording, points in approved if points == score.points]
         ever = [*(read.student_comment for read in theirs), *(ruling.student_comment for ruling in own_rulings)]
+        ever += [wording for wording, _ in approved]
         lines = {line.strip() for comment in ever for line in comment.splitlines()}
         return Comments(list(dict.fromkeys(filter(None, standing))), lines)
 

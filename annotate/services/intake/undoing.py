@@ -131,7 +131,10 @@ def _undo_scores(edit: Edit, upload: Upload) -> None:
 
 def _again(read: Read) -> Judgement:
     """It belongs to the upload that first brought it, so undoing that one takes it too."""
-    said = {name: getattr(read, name) for name in ("code", "comment", "errors", "student_comment", "ticks", "in_group")}
+    said = {
+        name: getattr(read, name)
+        for name in ("code", "comment", "errors", "student_comment", "ticks", "in_group", "suggested")
+    }
     return Judgement(read.essay_id, read.person_id, None, read.points, upload_id=read.upload_id, **said)
 
 

@@ -14,6 +14,7 @@ DELIVERED = (
     "Machine QWK is the model's own agreement with your scorers."
 )
 MEANING = "The standard lets the machine score a student only where it is about as good as a second scorer."
+FIRST_READER = "A language model may do better here as first reader. You can try one on the essays that are scored."
 MOVED = (
     "This {} has moved to a stricter goal, the standard, since the earlier default let through too many wrong scores. "
     "It will take more reads. The earlier goal was a delivered QWK of 0.70{}."
@@ -271,7 +272,7 @@ def little_saved(now: Progress, forecast: Forecast) -> str:
     if not forecast.saves_little or project.all_by_hand or project.is_frozen or project.follows_total:
         return ""
     helps = ["the model gp-reader"] * (project.settings.model == learner.DEFAULT_MODEL)
-    helps.append("a language model's scores, or any other outside score, as a signal")
+    helps.append("any outside score, as a signal")
     if project.aim.of == "standard" and not project.aim.qwk and not people.is_measured:
         helps.append("second reads, which lower the bar if your scorers agree less than is assumed")
     for_groups = (

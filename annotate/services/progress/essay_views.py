@@ -17,11 +17,11 @@ from annotate.files.writing import ITEM
 from annotate.services import rounds
 from annotate.services.exports import feedback, grades
 from annotate.services.exports.feedback import Highlighted
+from annotate.services.first_reader import findings
 from annotate.services.intake import resubmissions
 from annotate.services.intake.resubmissions import Version
 from annotate.services.reads import PENDING, Ledger, Measure, Reason, Scorebook, pending, recording
 from annotate.services.scoring import groups
-from annotate.services.signals import consent
 from annotate.store import Database, alerts, deliveries, essays, flags, originals, rulings, search, signals, versions
 from annotate.store import resubmissions as stored_resubmissions
 from annotate.store.alerts import Alert
@@ -282,7 +282,7 @@ def view(db: Database, ledger: Ledger, name: str) -> EssayView:
         alerts=[alert for alert in alerts.of_project(db, project.id) if alert.essay_id in version_ids],
         other_columns={name: cell for name, cell in others.items() if plain(name) not in map(plain, outside)}
         | ({} if awaited else {name: f"{own[0]:g}" for name, own in outside.items() if np.isfinite(own).any()}),
-        llm="" if awaited else consent.opinion_of(db, project, entry),
+        llm="" if awaited else findings.opinion_of(db, project, entry),
         originals=originals.listed(db, entry.id),
         versions=resubmissions.scored_versions(db, ledger, versions) if len(versions) > 1 else [],
     )

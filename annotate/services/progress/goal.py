@@ -7,11 +7,11 @@ from statistics import median
 from annotate.domain import Goal
 from annotate.engine.acceptance.stopping import Advice
 from annotate.engine.planning import standard
-from annotate.errors import AnnotateError
+from annotate.errors import AnnotateError, NotInItem
 from annotate.services import changes, rounds
 from annotate.services.changes import Edit
 from annotate.services.intake import settings
-from annotate.services.reads import Forecast, Ledger, Quality
+from annotate.services.reads import Forecast, Ledger, Quality, opinions
 from annotate.services.training import designs
 from annotate.store import Database, essays, projects, versions
 from annotate.store import rounds as stored_rounds
@@ -56,7 +56,7 @@ def change(
     check_budget(budget)
     designs.of(old).check_goal(aim, enlarge_holdout_by, old)
     if all_by_hand not in (None, old.all_by_hand):
-        projects.update(edit.db, old.id, all_by_hand=all_by_hand)
+        projects.update(edit.db, old.id, all_by_hand=all_by_hand, suggests=False)
         if all_by_hand:
             edit.make(changes.HARDER_GOAL, "Chose to score the rest by hand.")
         else:
@@ -80,6 +80,23 @@ def change(
         settings.change(edit, holdout=old.settings.holdout + enlarge_holdout_by)
         ledger = Ledger.load(edit.db, edit.current)
         rounds.extend(edit.db, ledger, ledger.unread_holdout)
+
+
+def suggest(edit: Edit, is_wanted: bool) -> None:
+    """People then score all the rest, mostly by confirming what the language model found."""
+    db, project = edit.db, edit.project
+    if is_wanted == project.suggests:
+        return
+    if is_wanted and not opinions.is_trusted(db, Ledger.load(db, project)):
+        raise NotInItem(
+            f"Suggestions need a language model that has scored the essays, and that agrees with "
+            f"{opinions.FEWEST_READS} or more blind reads at a QWK of {opinions.LEAST_QWK} or better. Score a round, "
+            "and send the essays to one."
+        )
+    if is_wanted:
+        change(edit, all_by_hand=True)
+    projects.update(db, project.id, suggests=is_wanted)
+    edit.make(changes.RULES, f"Turned the language model's suggestions {'on' if is_wanted else 'off'}.")
 
 
 def aim_at(edit: Edit, aim: Goal) -> None:

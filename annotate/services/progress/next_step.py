@@ -25,6 +25,7 @@ class Do(Enum):
     SCORE_BLANKS = "say what a missing answer counts for"
     OPEN_ITEM = "open one of the test's items"
     KEY_POINTS = "decide about new key points"
+    SCORERS = "see how the scorers are doing"
     OPEN_TEST = "open the item's test"
 
 
@@ -53,6 +54,8 @@ def next_step(now: Progress) -> Step:
         return _once_frozen(now)
     for sentence in now.key_points_waiting:
         return Step("Needs you", sentence, "Open the key points", Do.KEY_POINTS)
+    for sentence in now.unread_confirmations:
+        return Step("Needs you", sentence, "See the scorers", Do.SCORERS)
     if now.is_all_by_hand:
         done = Step("Finished", "Every essay has a person's score.", "Download the scores", Do.DOWNLOAD)
         return _loose_end(now, "People have read every essay that can be read") or done
@@ -107,7 +110,8 @@ def _while_learning(now: Progress) -> Step:
     if short := advice.short_budget(now):
         sentence = f"{short} Raise it, or score the {counted(round_.unread)} that it pays for now."
     elif now.project.all_by_hand:
-        sentence = f"You are scoring the rest by hand, and this round has {counted(round_.unread)} to go."
+        way = "confirming the language model's scores" if now.project.suggests else "scoring the rest by hand"
+        sentence = f"You are {way}, and this round has {counted(round_.unread)} to go."
     elif now.project.follows_total:
         sentence = f"Keep scoring: this round has {counted(round_.unread)} to go, toward the goal on the test's total."
     elif now.forecast:

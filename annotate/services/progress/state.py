@@ -17,10 +17,23 @@ from annotate.services.progress import goal
 from annotate.services.progress.goal import Outlook
 from annotate.services.reads import Differences, Forecast, Ledger, Quality, Reason, differences, pending
 from annotate.services.reads.pending import Pending
-from annotate.services.scoring import point_views, scorers
+from annotate.services.scoring import point_views, scorers, suggestions
 from annotate.services.training import designs
 from annotate.services.training.designs import Design
-from annotate.store import Database, alerts, essays, jobs, leases, people, queue, rereads, rounds, starts, versions
+from annotate.store import (
+    Database,
+    alerts,
+    essays,
+    jobs,
+    leases,
+    people,
+    queue,
+    replies,
+    rereads,
+    rounds,
+    starts,
+    versions,
+)
 from annotate.store.essays import Counts
 from annotate.store.starts import Findings
 from annotate.store.versions import Version
@@ -103,6 +116,9 @@ class Progress:
     reader_offer: str | None
     start: Findings
     key_points_waiting: list[str]
+    has_language_model: bool
+    confirmed: str
+    unread_confirmations: list[str]
 
     @property
     def bar(self) -> float | None:
@@ -151,6 +167,7 @@ def progress(db: Database, ledger: Ledger) -> Progress:
     queued = len(list(queue.waiting(db, project)))
     differing = differences.of(db, ledger)
     planned = design.forecast(db, ledger, differing)
+    sways = suggestions.by_scorer(db, ledger)
     is_all_by_hand = len(ledger.begun | ledger.erased) == ledger.rank_count
     return Progress(
         project=project,
@@ -192,6 +209,9 @@ def progress(db: Database, ledger: Ledger) -> Progress:
         reader_offer=_reader_offer(db, ledger, qualities),
         start=starts.findings(db, project_id),
         key_points_waiting=point_views.waiting(db, project),
+        has_language_model=replies.in_use(db, project_id) is not None,
+        confirmed=suggestions.summary(sways),
+        unread_confirmations=list(suggestions.warnings(db, sways).values()),
     )
 
 

@@ -25,13 +25,18 @@ def as_text(state: Progress) -> str:
     to_group = (
         f"It is quicker to score these answers in groups. `annotate batch` lists them with {option('in_groups')}."
     )
+    to_try = f"{advice.FIRST_READER} For that, run `annotate llm` with {option('trial')}."
     to_use_reader = f"To use it, run `annotate configure` with {option('model')} gp-reader."
     lines = [
         f"{state.project.name}: {state.counts.essays:,} essays, {state.training_scores:,} training scores, "
         f"{holdout_count(state)}.",
         round_summary(state),
         *alert_notes(state.alerts),
-        *filter(None, [advice.students(state), advice.in_figures(state), little_saved(state), in_groups(state)]),
+        *filter(
+            None,
+            [advice.students(state), advice.in_figures(state), little_saved(state), in_groups(state), state.confirmed],
+        ),
+        *[to_try] * bool(little_saved(state) and not state.has_language_model),
         *[to_group] * bool(state.forecast and state.forecast.groups_are_quicker),
         *filter(None, [quality(state), state.start.agreement, advice.effort(state)]),
         *([f"{state.reader_offer} {to_use_reader}"] if state.reader_offer else []),

@@ -13,7 +13,7 @@ from annotate.engine.planning import standard
 from annotate.engine.planning.evidence import Evidence, SecondReads, State, Trait
 from annotate.services.reads.ledger import Ledger
 from annotate.services.reads.scorebook import owed_a_read
-from annotate.store import Database, essays, examples, resubmissions, rounds, versions
+from annotate.store import Database, essays, examples, replies, resubmissions, rounds, versions
 from annotate.store.versions import Version
 
 
@@ -53,6 +53,7 @@ def usual_words(db: Database, project: Project) -> float:
 def _states(db: Database, ledger: Ledger, outcomes: Mapping[int, Outcome]) -> np.ndarray:
     project = ledger.project
     states, assigned = np.full(ledger.rank_count, State.UNREAD), rounds.ever_assigned(db, project.id)
+    spent = replies.spent(db, project.id) if replies.in_use(db, project.id) else set()
     if not project.is_learning or ledger.holdout_end < ledger.rank_count:  # No random read will reach the late essays.
         states[project.pool_end :] = State.SKIPPED
     states[list(ledger.closed | ledger.settled.keys())] = State.DROPPED
@@ -60,8 +61,8 @@ def _states(db: Database, ledger: Ledger, outcomes: Mapping[int, Outcome]) -> np
     for rank, case in (ledger.from_queue | ledger.by_rank).items():
         if outcomes[rank].code or rank in ledger.erased:
             continue
-        if case.first.in_group:
-            states[rank] = State.GROUPED
+        if case.first.is_swayed or rank in spent:
+            states[rank] = State.SWAYED
         elif case.first.round is None:
             states[rank] = State.EARLIER
         else:

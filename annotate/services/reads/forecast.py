@@ -94,7 +94,7 @@ def of(db: Database, ledger: Ledger, differences: Differences | None) -> Forecas
 
 def groups_are_quicker(project: Project, words: float, unread: int, likely: int | None) -> bool:
     """Than the single reads that are `likely` to be needed. With no plan yet, those are as many as is usual."""
-    if words >= SHORT_WORDS or not project.is_learning or project.policy.reads_twice:
+    if words >= SHORT_WORDS or not project.is_learning or project.policy.reads_twice or project.suggests:
         return False
     if likely is None:
         likely = forecast.before_reading(max(unread, 1), project.aim, True)[1]

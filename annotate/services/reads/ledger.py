@@ -265,7 +265,7 @@ class Ledger(ABC):
         return [
             (first, later)
             for first, later in every
-            if not (first.code or later.code or first.in_group or later.in_group)
+            if not (first.code or later.code or first.is_swayed or later.is_swayed)
         ]
 
     @cached_property

@@ -6,7 +6,7 @@ from dataclasses import replace
 from annotate.domain import Judgement, Marked, Project, Purpose, Read
 from annotate.errors import AnnotateError
 from annotate.services.reads.ledger import Ledger
-from annotate.store import Database, essays, queue, reads, rereads, rounds
+from annotate.store import Database, essays, queue, reads, replies, rereads, rounds
 
 MAX_COMMENT_CHARACTERS = 5000
 CORRECTED, UNCHANGED = "corrected", "unchanged"
@@ -47,10 +47,12 @@ def store_read(db: Database, project: Project, judgement: Judgement, purpose: Pu
         is_overruled = any(read.purpose == purpose == Purpose.ADJUDICATION and read.id > own.id for read in standing)
         if says_the_same(own, judgement) and not is_overruled:
             return UNCHANGED
-        reads.add(db, project, judgement, own.purpose, replaces=own.id)
+        reads.add(db, project, replace(judgement, suggested=own.suggested), own.purpose, replaces=own.id)
         return CORRECTED
     if purpose.is_blind:
         purpose = _purpose_now(db, project, judgement.essay_id, purpose, independent)
+    if purpose == Purpose.FIRST:
+        judgement = replace(judgement, suggested=replies.suggested(db, judgement.essay_id))
     if purpose == rereads.purpose_of(db, judgement.essay_id):
         rereads.drop(db, judgement.essay_id)
     reads.add(db, project, judgement, purpose)

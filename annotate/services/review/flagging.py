@@ -7,12 +7,12 @@ import numpy as np
 
 from annotate import parallel
 from annotate.domain import Project
-from annotate.engine.screening import INFLATED
+from annotate.engine.screening import GAMING, INFLATED
 from annotate.engine.screening.screen import Finding, Screens, with_copies
 from annotate.parallel import HERE, Progress, Workers
 from annotate.services import changes
-from annotate.services.reads import prompts
-from annotate.store import Database, Store, essays, flags, projects, resubmissions, versions
+from annotate.services.reads import opinions, prompts
+from annotate.store import Database, Store, essays, flags, projects, replies, resubmissions, versions
 from annotate.store.flags import Flagged
 
 # Of the progress shown. The rest is the search for copies.
@@ -73,31 +73,39 @@ def screen_all(store: Store, project_id: int, progress: Progress = lambda _: Non
     found = _with_copies(store, project_id, count)
     with store.writing() as db:
         if not is_outdated(db) and count == essays.rank_count(db, project_id):
-            flags.replace_all(db, project_id, _with_inflated(db, project_id, found))
+            flags.replace_all(db, project_id, _with_models(db, project_id, found))
             projects.update(db, project_id, screened=count)
             changes.set_off(db, project_id, changes.FLAGS)
 
 
 def follow_model(db: Database, project_id: int) -> bool:
-    """Flag what the model in use finds inflated. Returns whether that changed any flag."""
-    if not versions.inflated(db, project_id) and not flags.any_with(db, project_id, INFLATED):
+    """Flag what the model in use finds inflated, and what plays to a language model. True if a flag changed."""
+    if not any(ranks or flags.any_with(db, project_id, flag) for flag, ranks in _by_models(db, project_id).items()):
         return False
     old = flags.of_project(db, project_id)
     others = {
-        rank: each._replace(flags=tuple(flag for flag in each.flags if flag != INFLATED)) for rank, each in old.items()
+        rank: each._replace(flags=tuple(flag for flag in each.flags if flag not in (INFLATED, GAMING)))
+        for rank, each in old.items()
     }
-    flags.replace_all(db, project_id, _with_inflated(db, project_id, others))
+    flags.replace_all(db, project_id, _with_models(db, project_id, others))
     return flags.of_project(db, project_id) != old
 
 
-def _with_inflated(db: Database, project_id: int, others: dict[int, Flagged]) -> dict[int, Flagged]:
+def _by_models(db: Database, project_id: int) -> dict[str, set[int]]:
+    source = replies.in_use(db, project_id)
+    gaming = opinions.gaming(db, projects.get(db, project_id), source.request) if source else set()
+    return {INFLATED: versions.inflated(db, project_id), GAMING: gaming}
+
+
+def _with_models(db: Database, project_id: int, others: dict[int, Flagged]) -> dict[int, Flagged]:
     """A released flag stays, or the next model could hold the same essay again."""
-    old = flags.of_project(db, project_id)
-    released = {rank for rank, each in old.items() if each.released and INFLATED in each.flags}
+    old, erased = flags.of_project(db, project_id), essays.erased_ranks(db, project_id)
     found = {rank: each for rank, each in others.items() if each.flags}
-    for rank in (versions.inflated(db, project_id) | released) - essays.erased_ranks(db, project_id):
-        own = found.get(rank, Flagged(()))
-        found[rank] = own._replace(flags=(*own.flags, INFLATED))
+    for flag, ranks in _by_models(db, project_id).items():
+        released = {rank for rank, each in old.items() if each.released and flag in each.flags}
+        for rank in (ranks | released) - erased:
+            own = found.get(rank, Flagged(()))
+            found[rank] = own._replace(flags=(*own.flags, flag))
     return found
 
 

@@ -19,10 +19,10 @@ from annotate.services.reads import prompts
 from annotate.services.reads.masking import masked_texts
 from annotate.services.reads.recording import CORRECTED, UNCHANGED, checked_comment, own_read, store_read, was_withdrawn
 from annotate.services.receipts import Doubt, Receipt
-from annotate.services.scoring import adjudication, matching
+from annotate.services.scoring import adjudication, matching, suggestions
 from annotate.services.scoring.access import clean_name
 from annotate.services.scoring.matching import Row
-from annotate.store import Database, essays, people, projects, queue, reads, rereads, rulings, signals, uploads
+from annotate.store import Database, Store, essays, people, projects, queue, reads, rereads, rulings, signals, uploads
 from annotate.store import rounds as stored_rounds
 
 SKIPPED, EMPTY, LEFT_OUT, NO_ESSAY = "skipped", "empty", "left out", "no essay"
@@ -261,12 +261,27 @@ def _first_rows(rubric: Rubric, rows: Sequence[Row]) -> Sheet:
 
 
 def batch(
-    db: Database, project: Project, blind: bool = False, second_reader: str | None = None, review: bool = False
+    store: Store, project: Project, blind: bool = False, second_reader: str | None = None, review: bool = False
 ) -> Sheet:
     """The open round's essays that still need a first read, or those that wait for another which this person may give.
 
     With `review`, the review queue's instead. Several traits get an empty column each.
     """
+    suggests = project.suggests and second_reader is None and not (review or store.is_read_only)
+    with store.writing() if suggests else store.reading() as db:
+        ids = _to_read(db, project, second_reader, review)
+        if not suggests:
+            return as_batch(db, project, ids, blind)
+        found = suggestions.for_essays(db, project, ids)
+        texts = masked_texts(db, project, ids) if blind else essays.texts(db, ids)
+        said = [
+            suggestions.in_words(project.rubric, found[i], text) if i in found else ""
+            for i, text in zip(ids, texts, strict=True)
+        ]
+        return as_batch(db, project, ids, blind, suggestion=said)
+
+
+def _to_read(db: Database, project: Project, second_reader: str | None, review: bool) -> list[int]:
     person = people.named(db, " ".join((second_reader or "").split()))
     if review:
         ids = [task.essay_id for task in queue.waiting(db, project, person.id if person else None)]
@@ -276,7 +291,7 @@ def batch(
     else:
         ids = [task.essay_id for task in rereads.waiting(db, project.id, person.id if person else None)]
         ids = np.random.default_rng(project.seed).permutation(ids).tolist()  # Else the holdout would come first.
-    return as_batch(db, project, ids, blind)
+    return ids
 
 
 def as_batch(db: Database, project: Project, ids: Sequence[int], blind: bool, **more: Sequence[Cell]) -> Sheet:

@@ -17,7 +17,7 @@ from annotate.services import rounds
 from annotate.services.reads import prompts
 from annotate.services.reads.masking import masked_texts
 from annotate.services.reads.recording import CORRECTED, UNCHANGED, checked_comment, own_read, says_the_same, store_read
-from annotate.services.scoring import comment_bank, next_essay
+from annotate.services.scoring import comment_bank, next_essay, suggestions
 from annotate.services.scoring.access import AccessError, require_scorer
 from annotate.store import Database, Store, alerts, essays, key_points, leases, people, rulings
 from annotate.store import rounds as stored_rounds
@@ -69,12 +69,12 @@ def as_given(
 
 @dataclass(frozen=True)
 class View:
-    """All that the scoring screen gets. It has no id, no other score, and no sign of holdout or validity papers.
+    """All that the scoring screen gets. It has no id, nobody else's score, and no sign of holdout or validity papers.
 
     `prompt` is the one that the student chose. `elsewhere` is another item of the test, to go on with.
     `read` is the number of the read that is shown, and `draft` names the essay through all its tickets.
     Of the call that this answers, `not_saved` says why it did not count, and `done` what came of it.
-    `key_points` is their digest.
+    `key_points` is their digest. An essay that comes with `scores` has a suggestion, with its `evidence`.
     """
 
     state: Literal["essay", "scored", "feedback", "waiting", "done"]
@@ -96,6 +96,7 @@ class View:
     done: str = ""
     ticks: Sequence[Sequence[int]] | None = None
     key_points: str = ""
+    evidence: Sequence[tuple[int, int, str]] = ()
 
 
 @dataclass(frozen=True)
@@ -284,6 +285,20 @@ def _practise(db: Database, person: Person, project: Project, lease: Lease, judg
     return replace(shown, state="feedback", message=message, practice=True, not_saved=not_saved)
 
 
+def _with_suggestion(db: Database, project: Project, lease: Lease, view: View) -> View:
+    first, rubric = [lease.essay_id] * (lease.purpose == Purpose.FIRST), project.rubric
+    if (opinion := suggestions.for_essays(db, project, first).get(lease.essay_id)) is None:
+        return replace(view, message=suggestions.NONE)
+    ticks = suggestions.ticks_of(rubric, opinion)
+    return replace(
+        view,
+        message=suggestions.CONFIRM,
+        scores=rubric.labels(opinion.points(rubric)),
+        ticks=ticks and list(map(sorted, ticks)),
+        evidence=suggestions.evidence(rubric, opinion),
+    )
+
+
 def _serve(db: Database, person: Person, project: Project) -> View:
     now, scored = time.time(), leases.scored_count(db, person.id, project.id)
     lease = leases.held_by(db, person.id, project.id, now)
@@ -298,6 +313,8 @@ def _serve(db: Database, person: Person, project: Project) -> View:
     view = _shown(db, project, lease, scored)
     if lease.purpose == Purpose.QUALIFICATION:
         view = replace(view, message=next_essay.stage_of(db, project, person).heading, practice=True)
+    if project.suggests and not view.practice:
+        view = _with_suggestion(db, project, lease, view)
     if view.draft != lease.id and (kept := own_read(db, lease.essay_id, person.id, Purpose.PAUSED)):
         return _with_notes(view, kept)
     return view

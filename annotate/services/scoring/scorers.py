@@ -13,7 +13,7 @@ from annotate.engine import metrics
 from annotate.engine.metrics import Checks, Estimate, Finding, share_interval
 from annotate.services.reads import Ledger, evidence, measures
 from annotate.services.reads.measures import Humans
-from annotate.services.scoring import access, next_essay
+from annotate.services.scoring import access, next_essay, suggestions
 from annotate.services.scoring.access import Member
 from annotate.store import Database, people, rereads
 
@@ -101,6 +101,8 @@ def _warnings(db: Database, ledger: Ledger, checks: list[Checks]) -> dict[int, l
     for trait, own in zip(ledger.project.rubric.traits, checks, strict=True):
         for person_id, finding in metrics.findings(own, len(checks)).items():
             found[person_id].append(_warning(everyone, person_id, finding, trait.name if len(checks) > 1 else ""))
+    for person_id, warning in suggestions.warnings(db, suggestions.by_scorer(db, ledger)).items():
+        found[person_id].append(warning)
     return dict(sorted(found.items()))
 
 

@@ -1,1 +1,1 @@
-"""Outside numbers for the model: from a column of a file, or from a language model."""
+"""Outside numbers for the model, from a column of a file."""

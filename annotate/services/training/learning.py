@@ -192,16 +192,21 @@ def _fit(
     by_length, unseen_length = _with_left_out(traits, BASELINE) if leaves_out(ledger) else ([], [])
     learner, scores = traits[0]
     rows, at_hand = learner.working_set(scores)
-    predicted = predictions.predicted(models, at_hand, (rows + project.barred).tolist(), by_length)
+    ranks, said = (rows + project.barred).tolist(), predictions.heard(store, ledger)
+    predicted = predictions.predicted(models, at_hand, ranks, by_length, said(ranks))
     for at, place in enumerate(rows.searchsorted(sorted(scores)) if unseen else ()):
         predicted[place] = [_unseen(at, *trait) for trait in zip_longest(predicted[place], unseen, unseen_length)]
     all_late = range(project.pool_end, ledger.rank_count)
     if project.barred:
         by_length = [learner.fit(BASELINE, scores) for learner, scores in traits]
         kept_out = predictions.prepared(store, project)[1]
-        predicted += predictions.predicted(models, kept_out, range(project.barred), by_length)
+        predicted += predictions.predicted(
+            models, kept_out, range(project.barred), by_length, said(range(project.barred))
+        )
     elif leaves_out(ledger) and (late := sorted({*all_late[:SAMPLE], *ledger.begun.intersection(all_late)})):
-        predicted += predictions.predicted(models, predictions.with_numbers(store, project.id, late), late, by_length)
+        predicted += predictions.predicted(
+            models, predictions.with_numbers(store, project.id, late), late, by_length, said(late)
+        )
     return models, predicted
 
 

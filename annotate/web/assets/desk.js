@@ -313,8 +313,10 @@ class Desk {
     this.el("comment").disabled = idle || feedback;
     this.el("back").disabled = view.scored_by_me === 0 || view.practice;
     this.el("forward").hidden = !revisiting;
-    this.el("save").hidden = !feedback;
-    this.el("save").replaceChildren(feedback ? "Next" : "Save", make("span", " (Enter)"));
+    // Key points have their own button for Enter.
+    const isSuggested = view.state === "essay" && view.scores.length > 0 && !this.data.traits.every(({ points }) => points.length);
+    this.el("save").hidden = !(feedback || isSuggested);
+    this.el("save").replaceChildren(feedback ? "Next" : isSuggested ? "Confirm" : "Save", make("span", " (Enter)"));
     this.el("skip").hidden = revisiting || view.practice;
     this.el("skip").disabled = this.el("alert").disabled = idle;
     if (changed) this.open(view, isFirst);
@@ -325,7 +327,7 @@ class Desk {
   open(view, isFirst) {
     const feedback = view.state === "feedback";
     const read = this.drafts.restore(view);
-    this.marker.show(view.text, read.errors);
+    this.marker.show(view.text, read.errors, view.evidence);
     this.card.show(read.scores, read.code, view.ticket === null || feedback, read.ticks);
     this.el("proposing").hidden = true;
     this.el("comment").value = read.comment;

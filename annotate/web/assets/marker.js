@@ -18,22 +18,37 @@ class Marker {
   }
 
   // `errors` is null until the scorer marks one or says that there is none.
-  show(text, errors) {
+  // `evidence` has the stretches that a suggestion rests on, each with its label.
+  show(text, errors, evidence = []) {
+    this.evidence = evidence;
     this.characters = [...text];
     this.errors = errors;
     this.clean.checked = errors?.length === 0;
     this.clean.disabled = !text || errors?.length > 0;
     const edges = [0, ...(errors ?? []).flat(), this.characters.length];
     this.essay.replaceChildren(
-      ...edges.slice(1).map((end, place) => {
-        const textContent = this.characters.slice(edges[place], end).join("");
-        return place % 2 ? Object.assign(document.createElement("mark"), { textContent }) : textContent;
+      ...edges.slice(1).flatMap((end, place) => {
+        const parts = this.withEvidence(edges[place], end);
+        return place % 2 ? [make("mark", "", ...parts)] : parts;
       }),
     );
   }
 
+  withEvidence(from, to) {
+    const text = (start, end) => this.characters.slice(start, end).join("");
+    const parts = [];
+    let done = from;
+    for (const [start, end, label] of this.evidence.filter(([start, end]) => start < to && from < end)) {
+      const quoted = make("q", text(Math.max(start, from), Math.min(end, to)));
+      if (label && start >= from) quoted.dataset.label = label;
+      parts.push(text(done, Math.max(start, from)), quoted);
+      done = Math.min(end, to);
+    }
+    return [...parts, text(done, to)];
+  }
+
   set(errors) {
-    this.show(this.characters.join(""), errors);
+    this.show(this.characters.join(""), errors, this.evidence);
     this.changed();
   }
 
@@ -42,7 +57,7 @@ class Marker {
   }
 
   remove(target) {
-    const place = [...this.essay.querySelectorAll("mark")].indexOf(target);
+    const place = [...this.essay.querySelectorAll("mark")].indexOf(target.closest?.("mark"));
     if (place >= 0) this.set(this.errors.length > 1 ? this.errors.toSpliced(place, 1) : null);
   }
 

@@ -28,6 +28,13 @@ def show_goal(assessment: Handle) -> None:
     st.caption("Rounds stop at the budget, which counts every read, also by hand. Leave it empty for no limit.")
     form.switch("all_by_hand", "Score every essay by hand", all(item.all_by_hand for item in assessment.projects))
     form.save("Save goal", lambda: assessment.set_goal(**editors.changes(form, aim)))
+    if assessment.llm_address():
+        suggests, label = any(item.suggests for item in assessment.projects), "A person confirms every score"
+        outcomes.toggle(label, suggests, f"suggests-{assessment.key}", assessment.set_suggestions)
+        st.caption(
+            "Scorers see the language model's score and its evidence, and confirm or correct it. One essay in five is "
+            "still read blind, which shows whether they look."
+        )
 
 
 def _aim(assessment: Handle, form: Form) -> tuple[Callable[[], dict[str, Any]], int | None]:

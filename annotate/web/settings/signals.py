@@ -1,13 +1,10 @@
-"""What else the model learns from: outside numbers, a language model, and an error detector."""
+"""What else the model learns from: outside numbers, and an error detector."""
 
 from functools import partial
 
 import streamlit as st
 
-from annotate.engine.llm import endpoint
-from annotate.engine.llm.endpoint import Endpoint
 from annotate.engine.models import storage
-from annotate.errors import AnnotateError
 from annotate.files.columns import text_candidates
 from annotate.files.corpora import read_marked
 from annotate.files.reading import read_table
@@ -69,68 +66,6 @@ def _add(project: Handle, key: str) -> None:
             return receipt
 
         uploading.confirm(key, numbers.receipt, "Add the signal", add)
-
-
-def show_language_model(project: Handle) -> None:
-    st.write(
-        "A language model can score every essay by your task and rubric. Its scores become a signal: Annotate "
-        "calibrates them on your reads, and the Signals tab shows how good they are. Scorers never see them."
-    )
-    tally, form = project.llm_tally(), Form(f"llm-{project.id}")
-    is_running = tally is not None and tally.share_done is not None
-    session.refreshed(2)(lambda: _current_run(project, is_running))()
-    if is_running:
-        return
-    last = tally.endpoint if tally else Endpoint("", "")
-    with st.container(horizontal=True):
-        url = form.text("url", "Address", last.url, placeholder="http://127.0.0.1:11434/v1", width=360)
-        model = form.text("model", "Model name", last.model, width=260)
-    st.caption(
-        f"Any server that speaks OpenAI's protocol will do. If it needs a key, start Annotate with the key in "
-        f"`{endpoint.KEY}` and the address in `{endpoint.USUAL_URL}`. The key is never stored."
-    )
-    with st.expander("Speed"), st.container(horizontal=True):
-        concurrency = form.number("concurrency", "Requests at once", last.concurrency)
-        timeout = form.number("timeout", "Seconds to wait for a reply", last.timeout, whole=False)
-    if url.strip() and model.strip():
-        with widgets.showing_errors():
-            _offer(project, Endpoint.of(url, model, concurrency(), timeout()))
-
-
-def _current_run(project: Handle, was_running: bool) -> None:
-    if (tally := project.llm_tally()) is None:
-        return
-    if was_running != (tally.share_done is not None):
-        st.rerun()
-    if tally.error:
-        widgets.notice(tally.error, "error")
-    widgets.notice(str(tally))
-    if tally.share_done is not None:
-        st.progress(tally.share_done, "The language model is scoring. You can leave this page.")
-        outcomes.button("Stop sending", project.stop_llm)
-    elif tally.scored or tally.unscored:
-        widgets.downloads(project, "replies", "Its scores and reasons")
-
-
-def _offer(project: Handle, where: Endpoint) -> None:
-    shown = project.llm_preview(where)
-    with st.container(border=True):
-        st.text(shown.summary)
-        if shown.texts:
-            with st.expander("Exactly what is sent, for the first essay"):
-                widgets.essay([(f"{shown.instructions}\n\n{shown.example}", False)])
-    is_sure = not shown.needs_consent or st.checkbox("These essays may be sent there", key=f"sure-{shown.request}")
-
-    def send() -> str:
-        if not is_sure:
-            raise AnnotateError("Nothing was sent. Tick the box if the essays may leave this machine.")
-        return project.ask_llm(shown)
-
-    outcomes.button("Send the essays" if shown.texts else "Use its scores", send, primary=True)
-    if shown.texts and shown.answered:
-        now = f" They replace those of {shown.signal.llm} for {shown.signal.essays:,} essays." if shown.signal else ""
-        st.text(f"Or send no more, and make its scores for {shown.answered:,} different essays the signal.{now}")
-        outcomes.button("Use the scores so far", lambda: project.use_llm_replies(shown))
 
 
 def show_errors(project: Handle) -> None:

@@ -22,8 +22,14 @@ def gives(score, reason="Because of its evidence."):
     return says(json.dumps({"reason": reason, "score": str(score)}))
 
 
+def rules(quotes, count=3, **more):
+    """A verdict on each of so many key points. `quotes` has the words for those that are met, by number."""
+    verdicts = {f"point {n}": {"quote": quotes.get(n, ""), "met": n in quotes} for n in range(1, count + 1)}
+    return says(json.dumps({"reason": "By its points.", **verdicts, **more}))
+
+
 def essay_in(request):
-    return request["messages"][-1]["content"].removeprefix("<answer>\n").removesuffix("\n</answer>")
+    return request["messages"][-1]["content"].partition("<answer>\n")[2].removesuffix("\n</answer>")
 
 
 def honest(request):

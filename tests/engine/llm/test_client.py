@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 
 from annotate.domain import Rubric, Scale, Trait
+from annotate.engine.llm import prompt
 from annotate.engine.llm.client import Client
 from annotate.engine.llm.endpoint import Endpoint
 from annotate.errors import AnnotateError
@@ -21,13 +22,18 @@ def ask(llm, *replies, timeout=None, text="An essay.", is_owners_choice=True):
     if replies:
         llm.answer = lambda _: replies[min(len(llm.requests), len(replies)) - 1]
     endpoint = Endpoint.of(llm.url, "small", timeout=timeout)
-    with closing(Client(endpoint, RUBRIC, is_owners_choice=is_owners_choice)) as client:
-        return client.score(text)
+    with closing(Client(endpoint, is_owners_choice=is_owners_choice)) as client:
+        return client.ask(prompt.scoring(RUBRIC, text))
 
 
 def test_passing_faults_are_tried_again_and_counted(llm):
     answer = ask(llm, fails(429), fails(503), says("Hello!"), (200, {"other": "protocol"}), gives(3))
-    assert answer.points == (3,) and answer.mishaps == ("rate limit", "server error", "not a score", "server error")
+    assert answer.found.given == (3,) and answer.mishaps == (
+        "rate limit",
+        "server error",
+        "not a score",
+        "server error",
+    )
 
 
 @pytest.mark.parametrize(
@@ -48,7 +54,7 @@ def test_passing_faults_are_tried_again_and_counted(llm):
 )
 def test_a_lasting_fault_gives_no_score(llm, reply, mishaps):
     answer = ask(llm, reply)
-    assert answer.points is None and answer.mishaps == mishaps
+    assert answer.found is None and answer.mishaps == mishaps
 
 
 def test_a_server_that_never_answers_times_out(llm):
@@ -75,7 +81,7 @@ def test_what_no_other_try_could_mend_stops_at_once(llm, reply, words):
 
 def test_a_server_that_takes_no_schema_is_asked_without(llm):
     llm.answer = lambda request: fails(400) if "response_format" in request else says("Score: 1")
-    assert ask(llm).points == (1,)
+    assert ask(llm).found.given == (1,)
 
 
 def test_a_reply_that_drips_for_ever_times_out(llm):
@@ -96,7 +102,7 @@ def test_headers_from_the_environment_go_only_where_the_key_goes(llm, monkeypatc
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Gateway: secret-1\nAuthorization: Bearer secret-2")
     for number, name in enumerate(["OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_API_KEY", "OPENAI_ADMIN_KEY"], 3):
         monkeypatch.setenv(name, f"secret-{number}")
-    assert ask(llm, is_owners_choice=is_owners_choice).points
+    assert ask(llm, is_owners_choice=is_owners_choice).found
     assert llm.headers[0].count("secret-") == (4 if is_owners_choice else 0)
 
 
@@ -117,15 +123,19 @@ def tokens_of(request):
 def test_a_score_is_not_taken_from_a_model_that_read_only_part_of_the_request(llm, count, words, is_cut):
     llm.answer = lambda request: says("Score: 2", tokens=count(tokens_of(request)))
     answer = ask(llm, text="trail " * words)
-    assert (answer.points, answer.mishaps) == ((None, ("request cut short",)) if is_cut else ((2,), ()))
+    assert (answer.found and answer.found.given, answer.mishaps) == (
+        (None, ("request cut short",)) if is_cut else ((2,), ())
+    )
 
 
 def test_a_count_that_leaves_out_the_cache_is_no_cut(llm):
-    assert ask(llm, says("Score: 2", tokens=300), says("Score: 3", tokens=1900), text="trail " * 1000).points == (2,)
+    assert ask(llm, says("Score: 2", tokens=300), says("Score: 3", tokens=1900), text="trail " * 1000).found.given == (
+        2,
+    )
 
 
 def test_only_the_longest_request_so_far_is_tested(llm):
     llm.answer = lambda request: says("Score: 2", tokens=tokens_of(request))
-    with closing(Client(Endpoint.of(llm.url, "small"), RUBRIC, is_owners_choice=True)) as client:
-        assert all(client.score("trail " * words).points for words in (100, 2000, 1500, 2050))
+    with closing(Client(Endpoint.of(llm.url, "small"), is_owners_choice=True)) as client:
+        assert all(client.ask(prompt.scoring(RUBRIC, "trail " * words)).found for words in (100, 2000, 1500, 2050))
     assert len(llm.requests) == 5

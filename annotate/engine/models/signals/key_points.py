@@ -31,6 +31,8 @@ LEAST_FREEDOM, IN_THE_WORDING = 0.2, 2.0
 # Of a clause's vector, in units of the vocabulary's mean idf.
 USUAL_LENGTH = 7.0
 FEWEST_TICKED, MOST_CLAUSES = 10, 8000
+# Of the finder's doubt about a trusted reader's verdict, so much is left: where that found the point, and where not.
+WRONGLY_FOUND, MISSED = 0.3, 0.4
 # Every way in which so many of the least sure points could turn out is counted.
 IN_DOUBT = 8
 _FLIPS = np.arange(2**IN_DOUBT)[:, None] >> np.arange(IN_DOUBT) & 1
@@ -67,9 +69,13 @@ class Finder(Signal):
     def values(self, texts: Texts) -> Floats:
         return self.earned(texts)[:, :1]
 
-    def earned(self, texts: Texts) -> Floats:
-        """For each text, the mean and the variance of the point of the scale that its key points earn."""
-        chances, earned, _ = self._outcomes(self.chances(texts))
+    def earned(self, texts: Texts, verdicts: Floats | None = None) -> Floats:
+        """For each text, the mean and the variance of the point of the scale that its key points earn.
+
+        `verdicts` has a trusted reader's, by text and key point: 1 if it is there, 0 if not, and NaN if none was given.
+        """
+        own = self.chances(texts)
+        chances, earned, _ = self._outcomes(own if verdicts is None else as_ruled(own, verdicts))
         mean = (chances * earned).sum(axis=1)
         return np.column_stack([mean, (chances * (earned - mean[:, None]) ** 2).sum(axis=1)])
 
@@ -198,6 +204,11 @@ class Ticked(Signal):
                 _, here, there = np.intersect1d(vocabulary.keys, self.earlier.vocabulary.keys, return_indices=True)
                 weights[here, at], biases[at] = self.earlier.weights[there, column], self.earlier.biases[column]
         return weights.astype(np.float32), biases
+
+
+def as_ruled(chances: Floats, verdicts: Floats | float) -> Floats:
+    """The finder's chances, once a trusted reader has given these verdicts."""
+    return np.select([verdicts == 1, verdicts == 0], [1 - (1 - chances) * WRONGLY_FOUND, chances * MISSED], chances)
 
 
 def likeness(texts: Sequence[str], wording: str, confirmed: Sequence[int]) -> list[tuple[float, str]]:

@@ -105,7 +105,7 @@ def test_a_model_that_scores_fewer_essays_replaces_the_signal_only_at_the_leads_
 
 
 def test_a_stop_does_not_wait_for_a_server_that_hangs_and_the_replies_can_be_used(store, project, llm, monkeypatch):
-    monkeypatch.setattr("annotate.services.signals.asking.GRACE", 0)
+    monkeypatch.setattr("annotate.services.first_reader.asking.GRACE", 0)
     lead, endpoint, over = handle_of(store, project), Endpoint.of(llm.url, "small", 1, 3600), threading.Event()
     gave_up = threading.Event()
 

@@ -1,0 +1,55 @@
+-- What a language model found, beside its points. JSON: a quotation's span for each trait, and for each key point its
+-- id, a digest of its wording, and the span that earns it.
+ALTER TABLE replies ADD COLUMN quotes TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE replies ADD COLUMN ruled TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE replies ADD COLUMN alarm TEXT NOT NULL DEFAULT '';  -- who found that the answer plays to the model
+ALTER TABLE replies ADD COLUMN precedents TEXT NOT NULL DEFAULT '[]';  -- JSON list: the ranks that its prompt held
+CREATE INDEX replies_with_alarms ON replies (project_id) WHERE alarm != '';
+
+ALTER TABLE signals ADD COLUMN request TEXT;  -- of the replies that gave its numbers
+UPDATE signals SET request = (
+    SELECT json_extract(projects.llm, '$.request') FROM projects
+    WHERE projects.id = project_id AND json_extract(projects.llm, '$.endpoint.model') = signals.llm);
+
+-- Scored texts that the lead had seen the language model's replies to, and then reworded the rubric.
+CREATE TABLE spent (
+    project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
+    rank INTEGER NOT NULL,
+    PRIMARY KEY (project_id, rank)
+) WITHOUT ROWID;
+
+ALTER TABLE projects ADD COLUMN suggests INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE reads ADD COLUMN suggested TEXT;  -- the points that its reader was shown, with commas
+CREATE TABLE suggestions (
+    essay_id INTEGER PRIMARY KEY REFERENCES essays ON DELETE CASCADE,
+    points TEXT NOT NULL  -- as they last went out, to a screen or in a file
+);
+
+-- A proposal with no person is the language model's.
+CREATE TABLE new_proposals (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
+    essay_id INTEGER NOT NULL REFERENCES essays ON DELETE CASCADE,
+    person_id INTEGER REFERENCES people,
+    trait INTEGER NOT NULL,
+    text TEXT NOT NULL,
+    UNIQUE (essay_id, person_id, text)
+);
+INSERT INTO new_proposals SELECT * FROM proposals;
+DROP TABLE proposals;
+ALTER TABLE new_proposals RENAME TO proposals;
+CREATE INDEX proposals_by_project ON proposals (project_id);
+
+-- Comments for a student that no scorer wrote for them. One goes out once it is approved, while the score stays.
+CREATE TABLE drafts (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
+    essay_id INTEGER NOT NULL REFERENCES essays ON DELETE CASCADE,
+    points TEXT NOT NULL,  -- JSON list: the score that it goes with, on the reported scales
+    origin TEXT NOT NULL,  -- the language model's name, or '' for one of the scorers' own comments
+    text TEXT NOT NULL,
+    wording TEXT,  -- as the person who approved it left it
+    decided_by TEXT,  -- with no wording, they dismissed it
+    UNIQUE (essay_id, points, text)
+);
+CREATE INDEX drafts_by_project ON drafts (project_id);
