@@ -9,7 +9,7 @@ from tests.helpers import ROOT
 ON_NO_PAGE = {
     *("budget", "dataset_column", "differ", "doubtful", "drop_second_reads", "enlarge_holdout", "human", "machine"),
     *("model", "n", "of", "out", "plan", "preview", "project", "qwk", "remove", "resubmitted", "rubric", "runs"),
-    *("gammas", "in_groups", "scheduler", "sizes", "take", "trials"),
+    *("gammas", "in_groups", "proposals", "scheduler", "sizes", "take", "trials"),
 }
 PAGES = [*(ROOT / "annotate" / "web").rglob("*.py"), *(ROOT / "pages").glob("*.py")]
 BELOW = [

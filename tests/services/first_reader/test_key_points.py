@@ -2,6 +2,7 @@
 
 import json
 import re
+import zipfile
 import zlib
 
 import pandas as pd
@@ -226,20 +227,21 @@ def test_drafted_key_points_wait_for_the_lead(project, llm):
     assert project.points(accept=proposal.proposal, confirm=True)["text"].tolist() == [*there, "Names mass."]
 
 
-def test_a_drafted_comment_goes_out_once_approved_and_only_with_its_score(project, llm):
+def test_a_drafted_comment_goes_out_once_approved_and_only_with_its_score(project, llm, tmp_path):
     name = project.export().query("source == 'human' and score == '1'")["essay_id"].iloc[0]
     llm.answer = lambda _: says('{"comment": "Say more about the slope."}')
     project.llm(llm.url, "small", draft="comments", only=[name])
     assert sent(llm) == [ramp.TEXTS[name]]
 
-    def comment():
-        return project.feedback().set_index("essay_id")["student_comment"].fillna("")[name]
+    def page():
+        project.feedback_pages(out := tmp_path / "pages.zip")
+        return zipfile.ZipFile(out).read(f"{name} feedback.html").decode()
 
-    assert not comment()
+    assert "Say more" not in page()
     project.comments(approve=project.comments()["comment"].item(), text="Say more.")
-    assert comment() == "Say more."
+    assert "Say more." in page()
     project.regrade(name, 3, scorer="Ann", reason="Misread.")
-    assert not comment() and project.comments().empty
+    assert "Say more" not in page() and project.comments().empty
 
 
 def test_a_tests_items_share_one_address(tmp_path, llm):
