@@ -15,15 +15,14 @@ _SINGULARS = (
     "signals",
     "text_columns",
 )
+_OTHERWISE = {"confirm": "--yes", "n": "-n", "in_groups": "--groups"}
 MAX_CELL_CHARACTERS = 60
 
 
 def as_flag(field: str) -> str:
     """The command line's option for a field."""
-    if field in ("confirm", "n"):
-        return "--yes" if field == "confirm" else "-n"
     name = field.removesuffix("s") if field in _SINGULARS else field
-    return "--" + name.replace("_", "-")
+    return _OTHERWISE.get(field) or "--" + name.replace("_", "-")
 
 
 Naming = Callable[[str], str]

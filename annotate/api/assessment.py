@@ -1,5 +1,6 @@
 """A project or a test, with a method for each command that works on one."""
 
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -17,6 +18,7 @@ from annotate.engine.models import storage
 from annotate.engine.screening import watch
 from annotate.errors import AnnotateError, option
 from annotate.files import Sheet
+from annotate.files.appeals import Plea, one_of
 from annotate.files.documents import read_document
 from annotate.files.reading import as_cell, check_csv_name, read_gradebook
 from annotate.files.rubrics import rubric_toml, worded
@@ -24,7 +26,10 @@ from annotate.files.saving import Kind
 from annotate.requests import assessment as requests
 from annotate.requests.base import Confirmable, GivesTable, Request
 from annotate.services.changes import Outcome
+from annotate.services.delivery.appealing import LIKE_THE_UPHELD
 from annotate.services.exports import results
+from annotate.services.exports.feedback_pages import UNEXPLAINED, WAITING
+from annotate.services.exports.lessons import SO_FAR
 from annotate.services.first_reader.errands import Errand
 from annotate.services.handle import Handle
 from annotate.services.intake import resubmissions, undoing
@@ -248,6 +253,8 @@ class Assessment:
                     flagged=request.flagged, doubtful=request.doubtful, pass_mark=request.pass_mark, clear=request.clear
                 )
             )
+        lines += [handle.queue_unexplained()] if request.unexplained and not request.preview else []
+        lines += [handle.queue_like_appeals()] if request.like_appeals and not request.preview else []
         waiting = sum(handle.of_items(lambda item: item.flagged().waiting).values())
         return "\n".join([*lines, f"Waiting in the review queue: {waiting:,}."])
 
@@ -339,6 +346,27 @@ class Assessment:
             tell(self._handle.decide_comment(number, bool(request.approve), request.text, request.leave_out))
         return self._output(request).table(self._handle.joined(Handle.comment_list))
 
+    @method(requests.Appeal)
+    def appeal(self, request: requests.Appeal) -> pd.DataFrame:
+        handle, known = self._handle, self._handle.students()
+        ids = [one_of(known, student, "The appeal") for student in request.students]
+        pleas = [Plea(each, None, request.reason) for each in ids]
+        if request.file is not None:
+            pleas = handle.read_appeals(source_of(request.file, request))
+        if request.can_lower is not None:
+            tell(handle.allow_lowering(request.can_lower))
+        if request.reply is not None:
+            tell(handle.decide_appeal(ids[0], request.reply, request.score))
+        elif request.withdraw:
+            tell(*map(handle.withdraw_appeal, ids))
+        elif pleas:
+            tell(handle.lodge_appeals(pleas), "They are at the head of the next batch, and of the scoring screen.")
+        if like := sum(map(len, handle.of_items(Handle.like_the_upheld).values())):
+            tell(
+                f"{LIKE_THE_UPHELD.format(like)} To have them read, use `annotate queue` with {option('like_appeals')}."
+            )
+        return self._output(request).table(handle.joined(Handle.appeal_list))
+
     # Final scores
 
     @method(requests.Regrade)
@@ -374,6 +402,9 @@ class Assessment:
 
     @method(requests.Results)
     def results(self, request: requests.Results) -> pd.DataFrame:
+        if request.show:
+            tell(SO_FAR)
+            return self._output(request).table(self._handle.lessons(request.show))
         summary = self._handle.results(request.pass_mark, request.group, request.trait)
         table = self._output(request).table(summary.distribution if request.distribution else summary.sheet)
         left_out = f"Students left out, as they have a condition code or no score: {summary.left_out:,}."
@@ -398,7 +429,7 @@ class Assessment:
         if request.reads or request.log:
             return self._table("reads" if request.reads else "log", request)
         if request.feedback and request.out and Path(request.out).suffix.lower() in (".html", ".htm"):
-            self._output(request).document(self._handle.document("feedback.html"), request.out)
+            self._hand_back_pages(request, request.out)
             table = frame(self._handle.table("feedback"))
         elif request.feedback:
             table = self._table("feedback", request)
@@ -414,8 +445,12 @@ class Assessment:
         if request.out:
             check_csv_name(Path(request.out))
         output.check(request.out, Kind.GRADEBOOK)
-        filled = self._handle.gradebook(read_gradebook(source_of(request.file, request)), request)
+        book, members = read_gradebook(source_of(request.file, request)), request.members
+        filled = self._handle.gradebook(
+            book, request, None if members is None else source_of(members), _since(request.changed)
+        )
         output.document(filled.content, request.out)
+        self._handle.note_handed_back(filled.contents, filled.given)
         tell(filled.summary)
         warn(*filled.warnings)
         self._caution()
@@ -425,12 +460,25 @@ class Assessment:
 
     @method(requests.FeedbackPages)
     def feedback_pages(self, request: requests.FeedbackPages) -> None:
-        if Path(request.out).suffix.lower() != ".zip":
-            raise AnnotateError(f"{request.out}: the pages come as a zip, so give a name that ends in .zip.", "out")
-        self._output(request).document(self._handle.feedback_pages(), request.out)
-        status = self._handle.status()
+        suffix = Path(request.out).suffix.lower()
+        if suffix not in (".html", ".htm", *[".zip"] * (request.student is None)):
+            wanted = "one page needs .html" if request.student else "the pages come as a .zip, or as one .html file"
+            raise AnnotateError(f"{request.out}: {wanted}, so give a name that ends so.", "out")
+        if request.student:
+            self._output(request).document(self._handle.page_of(request.student), request.out)
+            return
+        self._hand_back_pages(request, request.out, request.changed)
+        status, (unexplained, waiting) = self._handle.status(), self._handle.lacking_reasons()
         warn(*self._handle.feedback_warnings(), *status.export_warnings())
+        to_read = f"To have them read, use `annotate queue` with {option('unexplained')}."
+        tell(unexplained and f"{UNEXPLAINED.format(unexplained)} {to_read}")
+        tell(waiting and f"{WAITING.format(waiting)} `annotate comments` lists them.")
         tell(status.in_students(), *status_text.alert_notes(status.progress.alerts))
+
+    def _hand_back_pages(self, request: Any, out: str, only_changed: bool = False) -> None:
+        content, pages = self._handle.feedback_pages(Path(out).suffix.lower() != ".zip", _since(only_changed))
+        self._output(request).document(content, out)
+        self._handle.note_handed_back(pages)
 
     @method(requests.Marks)
     def marks(self, request: requests.Marks) -> str:
@@ -540,3 +588,7 @@ def _endpoint(request: requests.Llm, last: Endpoint | None) -> Endpoint:
     if not (url and model):
         raise AnnotateError(f"Name the language model with {option('url')} and {option('model')}.", "url")
     return Endpoint.of(url, model, request.concurrency, request.timeout)
+
+
+def _since(only_changed: bool) -> float | None:
+    return time.time() if only_changed else None

@@ -43,7 +43,11 @@ class OtherExports(Request):
     marks: Annotated[bool, "Give scorers' marks as JSON instead, to train a detector on."] = False
     gradebook: Annotated[File, "Fill in this gradebook of Canvas's, or worksheet of Moodle's."] = None
     encoding: Annotated[str | None, "The gradebook's, where letters come out wrong."] = None
-    feedback: Annotated[bool, "List the essays with their errors instead. A .zip gets a page for each student."] = False
+    feedback: Annotated[bool, "List the essays with their errors instead. A .zip or .html gets students' pages."] = (
+        False
+    )
+    changed: assessment.Changed = False
+    student: assessment.Student = None
 
 
 class OnlyPhrases(Request):
@@ -105,6 +109,7 @@ COMMANDS = [
     _on_assessment(assessment.Queue, "show"),
     _on_assessment(assessment.Alerts, "alerts", OnlyPhrases),
     _on_assessment(assessment.Explain, "explain", essay_id="ID"),
+    _on_assessment(assessment.Appeal, "show", students="ID..."),
     _on_assessment(assessment.Regrade, "change", essay_id="ID", score="SCORE..."),
     _on_assessment(assessment.Blanks, "change"),
     _on_assessment(assessment.Freeze, "freeze"),

@@ -164,6 +164,9 @@ def export(typed: Typed) -> None:
     assessment = _assessment(typed)
     if len(typed.keys() & {"reads", "log", "feedback", "marks", "gradebook"}) > 1:
         raise AnnotateError("Give only one of --reads, --log, --feedback, --marks and --gradebook.")
+    is_of_pages = Path(typed.get("out", "")).suffix.lower() in (".zip", ".html", ".htm") and "feedback" in typed
+    if not is_of_pages and ("student" in typed or ("changed" in typed and "gradebook" not in typed)):
+        raise AnnotateError("That option is for students' pages. Give --feedback, and a .zip or .html file as --out.")
     if "gradebook" in typed:
         table = assessment.gradebook(typed.pop("gradebook"), **typed)
         sys.stdout.write("" if "out" in typed else table.attrs["csv"])
@@ -172,7 +175,7 @@ def export(typed: Typed) -> None:
     elif typed.pop("marks", False):
         marks = assessment.marks(**typed)
         sys.stdout.write("" if "out" in typed else marks)
-    elif Path(typed.get("out", "")).suffix.lower() == ".zip" and typed.pop("feedback", False):
+    elif is_of_pages and typed.pop("feedback"):
         assessment.feedback_pages(**typed)
     else:
         assessment.export(**typed)

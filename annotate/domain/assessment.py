@@ -134,6 +134,7 @@ class Project:
     last_key_point: int
     was_grouped: bool
     suggests: bool
+    appeals_can_lower: bool
     item: Item | None = None
     task_column: str | None = None
     started_from: str | None = None

@@ -52,6 +52,7 @@ class Purpose(StrEnum):
     QUEUE = "queue"
     REVIEW = "review"  # Of a likely slip. It can only raise a dispute.
     ADJUDICATION = "adjudication"
+    APPEAL = "appeal"  # Made without sight of the score. It counts for one student, by the rules of their appeal.
     VALIDITY = "validity"
     QUALIFICATION = "qualification"
     PAUSED = "paused"  # It came while its scorer was paused. It is kept, and decides nothing.

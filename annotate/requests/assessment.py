@@ -263,6 +263,10 @@ class Queue(OfItems):
     doubtful: Annotated[Count, "Add so many of the least confident. In a test, so many of each item."] = None
     pass_mark: Annotated[Value, "Take as doubtful those nearest to this, the lowest score that passes."] = None
     preview: Annotated[bool, "Only say what reading the doubtful ones would buy."] = False
+    unexplained: Annotated[bool, "Add the answers whose pages cannot say which key points earned their score."] = False
+    like_appeals: Annotated[bool, "Add the answers that are like those on which appeals showed the machine wrong."] = (
+        False
+    )
     clear: Annotated[bool, "Take out all that are unread."] = False
 
     def __post_init__(self) -> None:
@@ -368,6 +372,27 @@ class Comments(GivesTable, OfItems):
             raise AnnotateError(f"Say which comment with {option('approve')}.", "approve")
 
 
+class Appeal(GivesTable, ReadsTable, OfItems, kw_only=False):
+    """Have a person read these students' work again, decide an appeal, or list the appeals."""
+
+    students: Annotated[Values, "Those who appeal, by id, name or e-mail address."] = ()
+    _: KW_ONLY
+    reason: Annotated[str, "Why they do."] = ""
+    file: Annotated[Table, "A table of who appeals, with their reasons, and in a test, the item."] = None
+    can_lower: Annotated[bool | None, "Whether appeals from now on can lower a score; at first they cannot."] = None
+    reply: Annotated[str | None, "Decide one student's appeal, with these words for their page."] = None
+    score: Annotated[Values, "With a reply: your own score for each trait, in place of the reader's."] = ()
+    withdraw: Annotated[bool, "Take back these students' appeals, which nobody has read."] = False
+
+    def __post_init__(self) -> None:
+        self.at_most_one_of("students", "file")
+        self.at_most_one_of("reason", "reply", "withdraw")
+        if (self.reply is not None or self.score) and (len(self.students) != 1 or self.reply is None):
+            raise AnnotateError(f"To decide an appeal, name one student, and give the {option('reply')}.", "reply")
+        if (self.reason or self.withdraw) and not self.students:
+            raise AnnotateError("Name the students who appeal.", "students")
+
+
 # Final scores
 
 
@@ -433,6 +458,15 @@ class Results(GivesTable, OfItems):
     group: Annotated[str | None, "A column of the essays, such as the class."] = None
     trait: Annotated[str | None, "With several traits; by default their total."] = None
     distribution: Annotated[bool, "Give the share at each score instead."] = False
+    show: Annotated[
+        Word, "Give instead the key points' shares, common wrong answers or the items: points, wrong, items."
+    ] = None
+
+    def __post_init__(self) -> None:
+        for other in ("distribution", "pass_mark", "group", "trait"):
+            self.at_most_one_of(other, "show")
+        if self.show not in (None, "points", "wrong", "items"):
+            raise AnnotateError(f"It can show points, wrong or items, and not {self.show!r}.", "show")
 
 
 class Report(OfItems, kw_only=False):
@@ -450,7 +484,9 @@ class Export(GivesTable, OfItems):
     with_text: Annotated[bool, "Add the essays themselves."] = False
     reads: Annotated[bool, "List every read instead, corrections too."] = False
     log: Annotated[bool, "List every other change instead."] = False
-    feedback: Annotated[bool, "List the essays with their errors instead, which an .html file gets as pages."] = False
+    feedback: Annotated[bool, "List the essays with their errors instead. An .html file gets the students' pages."] = (
+        False
+    )
 
     def __post_init__(self) -> None:
         self.at_most_one_of("reads", "log", "feedback")
@@ -464,6 +500,11 @@ class Grading(Request):
     grades: Annotated[Pairs, "The grade for each score, as SCORE=GRADE, or in Python a dict."] = None
     complete_from: Annotated[Value, "The lowest score that completes a Canvas assignment."] = None
     with_comments: Annotated[bool, "Fill in Moodle's comments too."] = False
+    members: Annotated[Table, "A table of who is in which group, so that each gets their group's grade."] = None
+
+
+Changed = Annotated[bool, "Give only what has changed since it last went out."]
+Student = Annotated[Value, "Give only the page of this student, as a preview, in an .html file."]
 
 
 class Gradebook(Grading, ReadsTable, OfItems, kw_only=False):
@@ -471,12 +512,20 @@ class Gradebook(Grading, ReadsTable, OfItems, kw_only=False):
 
     file: Annotated[Table, "The gradebook or the worksheet, as you downloaded it."]
     out: Annotated[File, "Write the .csv file to upload here."] = None
+    _: KW_ONLY
+    changed: Changed = False
 
 
 class FeedbackPages(OfItems, kw_only=False):
-    """Write a zip with a page for each student."""
+    """Write a page for each student."""
 
-    out: Annotated[File, "The .zip file."]
+    out: Annotated[File, "A .zip for the LMS, or one .html file to print."]
+    _: KW_ONLY
+    changed: Changed = False
+    student: Student = None
+
+    def __post_init__(self) -> None:
+        self.at_most_one_of("changed", "student")
 
 
 class Marks(OfItems):

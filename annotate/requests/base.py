@@ -73,9 +73,14 @@ class Request:
         """Refuse fields that do not go together."""
 
     def at_most_one_of(self, *names: str) -> None:
-        if sum(bool(getattr(self, name)) for name in names) > 1:
+        if sum(_is_given(getattr(self, name)) for name in names) > 1:
             *others, last = map(option, names)
             raise AnnotateError(f"Give only one of {', '.join(others)} and {last}.", names[-1])
+
+
+def _is_given(value: object) -> bool:
+    """A DataFrame has no truth of its own."""
+    return hasattr(value, "columns") or bool(value)
 
 
 def summary_of(request: Any) -> str:

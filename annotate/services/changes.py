@@ -107,6 +107,7 @@ LOSE_MODEL = Change(_RETRAIN, reopens=True)
 # Delivery
 ALERTS = Change()
 DRAFTS = Change()
+APPEALS = Change()
 FLAGS = Change(replans=True)
 QUEUE = Change(replans=True)
 RULING = Change()

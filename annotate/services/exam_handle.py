@@ -1,6 +1,6 @@
 """A test is an assessment whose items add up. Only what its total changes is written here."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 
@@ -13,10 +13,10 @@ from annotate.requests.assessment import Grading
 from annotate.services.changes import AssessmentEdit, Outcome
 from annotate.services.exams import creating, files, operations, reporting, results, standing, totals
 from annotate.services.exams.roll import Given
-from annotate.services.exports.feedback_pages import Page
 from annotate.services.exports.formats import SCORES
 from annotate.services.exports.gradebook import Scoresheet
 from annotate.services.exports.results import Summary
+from annotate.services.exports.student_page import Page
 from annotate.services.handle import Columns, Handle
 from annotate.services.intake import resubmissions
 from annotate.services.intake.late_essays import Added
@@ -104,8 +104,8 @@ class ExamHandle(Handle):
     def scoresheet(self, choices: Grading) -> Scoresheet:
         return results.scoresheet(self.store, self.id, choices)
 
-    def _pages(self) -> Iterator[Page]:
-        return results.pages(self.store, self.id)
+    def _pages(self, only: Collection[str] | None = None) -> Iterator[Page]:
+        return results.pages(self.store, self.id, only)
 
     def saved_model(self) -> bytes:
         self._after(SCORES)

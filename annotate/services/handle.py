@@ -1,6 +1,6 @@
 """An assessment, with a method for each thing that a lead does. Pages, commands and the API all call it."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import chain
@@ -11,8 +11,9 @@ from annotate.engine.acceptance.report import Report
 from annotate.engine.llm.endpoint import Endpoint
 from annotate.errors import AnnotateError, NotInItem, option, some
 from annotate.files import Sheet, Source, Table
+from annotate.files.appeals import Plea, Students, from_lines, from_table, one_of
 from annotate.files.essays import Essay, EssayFile, checked_stream
-from annotate.files.reading import read_export, stream_export
+from annotate.files.reading import read_export, read_table, stream_export
 from annotate.files.scores import ScoreFile
 from annotate.files.table import Original
 from annotate.lms.gradebook import Gradebook
@@ -20,7 +21,7 @@ from annotate.parallel import HERE, Workers
 from annotate.requests.assessment import Grading
 from annotate.services import lanes, rounds, worker
 from annotate.services.changes import AssessmentEdit, Outcome
-from annotate.services.delivery import auditing, drafts, freezing
+from annotate.services.delivery import appealing, auditing, drafts, freezing
 from annotate.services.exams import roll
 from annotate.services.exams.files import Matched
 from annotate.services.exports import (
@@ -28,14 +29,17 @@ from annotate.services.exports import (
     feedback_pages,
     formats,
     gradebook,
+    lessons,
     model_file,
     new_essays,
     reporting,
     results,
+    student_page,
 )
-from annotate.services.exports.feedback_pages import Page
+from annotate.services.exports.feedback_pages import queue_unexplained
 from annotate.services.exports.formats import ALERTS, ERRORS, ROUNDS, SCORES
 from annotate.services.exports.gradebook import Filled, Scoresheet
+from annotate.services.exports.student_page import Page
 from annotate.services.first_reader import asking, consent, findings
 from annotate.services.first_reader.errands import Errand
 from annotate.services.intake import erasing, late_essays, resubmissions, settings, undoing
@@ -43,10 +47,19 @@ from annotate.services.intake.resubmissions import Choice
 from annotate.services.progress import essay_views, goal, state
 from annotate.services.progress.essay_views import Found, Query
 from annotate.services.progress.status_text import TO_RESCORE
-from annotate.services.reads import evidence
+from annotate.services.reads import Ledger, evidence
 from annotate.services.receipts import Receipt
 from annotate.services.review import alerts, detecting, review_queue
-from annotate.services.scope import Scope, changes_each, changes_one, looks_at, moves_each, queries, revises
+from annotate.services.scope import (
+    Scope,
+    changes_all,
+    changes_each,
+    changes_one,
+    looks_at,
+    moves_each,
+    queries,
+    revises,
+)
 from annotate.services.scoring import (
     access,
     adjudication,
@@ -65,8 +78,10 @@ from annotate.services.signals import columns
 from annotate.services.signals.columns import Numbers
 from annotate.services.status import ProjectStatus, Status
 from annotate.services.training import explanations, saved_model, signal_gain, slips
-from annotate.store import essays, jobs, originals, reads
+from annotate.store import deliveries, essays, handed_back, jobs, originals, reads
 from annotate.store.alerts import Alert
+from annotate.store.deliveries import Grade
+from annotate.store.handed_back import Contents
 from annotate.store.key_points import unjudged
 from annotate.store.uploads import Upload
 
@@ -163,24 +178,55 @@ class Handle(Scope):
     def scoresheet(self, choices: Grading) -> Scoresheet:
         return gradebook.scoresheet(self.store, self.project, choices)
 
-    def gradebook(self, book: Gradebook, choices: Grading, preview: bool = False) -> Filled:
-        self._after(SCORES)
-        filled = gradebook.fill(self.scoresheet(choices), book, choices)
-        if not preview:
-            gradebook.remember(self.store, filled)
-        return filled
+    def gradebook(
+        self, book: Gradebook, choices: Grading, members: Source | None = None, since: float | None = None
+    ) -> Filled:
+        """`members` says who is in which group. With a time, it has only the rows that had not gone out by then."""
+        self._after(ERRORS if choices.with_comments else SCORES)
+        filled = gradebook.fill(self.scoresheet(choices), book, choices, read_table(members) if members else None)
+        if since is None:
+            return filled
+        with self.store.reading() as db:
+            return filled.only(handed_back.changed(db, self._items_in(db)[0].id, filled.contents, since))
 
-    def feedback_pages(self) -> bytes:
-        """A zip with a page for each student."""
-        self._after(ERRORS)
-        return feedback_pages.archive(self.name, self._pages())
+    def feedback_pages(self, as_one: bool = False, since: float | None = None) -> tuple[bytes, Contents]:
+        """A zip with a page for each student, or `as_one` file. With a time, as for the gradebook."""
+        pages = list(self._after(ERRORS)._pages())
+        return feedback_pages.bundle(self.store, self.project_ids[0], self.name, pages, as_one, since)
 
-    def _pages(self) -> Iterator[Page]:
-        return feedback_pages.pages(self.store, self.project)
+    def note_handed_back(self, contents: Contents, grades: Sequence[Grade] = ()) -> None:
+        """Once someone has the file. The students' pages then show these grades."""
+        if not self.store.is_read_only:
+            with self.store.writing() as db:
+                deliveries.put_grades(db, grades)
+                handed_back.note(db, self._items_in(db)[0].id, contents)
+
+    def page_of(self, student: str) -> bytes:
+        """By an id, a name or an e-mail address."""
+        pages = list(self._after(ERRORS)._pages([one_of(self.students(), student, "The page")]))
+        return feedback_pages.as_html(self.name, pages).encode()
+
+    def _pages(self, only: Collection[str] | None = None) -> Iterator[Page]:
+        return student_page.pages(self.store, self.project, only)
 
     def feedback_warnings(self) -> list[str]:
         with self.store.reading() as db:
             return feedback_pages.warnings(db, self._items_in(db)[0])
+
+    def lacking_reasons(self) -> tuple[int, int]:
+        """The answers whose page lists no key points, and the drafted comments that wait for approval."""
+        items = self.items().values()
+        waiting = sum(each.approved_by is None for item in items for each in item.drafted_comments())
+        return sum(len(item._look(student_page.unexplained)) for item in items), waiting
+
+    def lessons(self, kind: str) -> Sheet:
+        """What the class got wrong: `items`, or one of `lessons.BY_ITEM`."""
+        self._after(SCORES)
+        with self.store.reading() as db:
+            ledgers = [Ledger.load(db, item) for item in self._items_in(db)]
+            if kind == "items":
+                return lessons.items(db, ledgers)
+        return self.joined(lambda item: item._look(lessons.BY_ITEM[kind]))
 
     def saved_model(self) -> bytes:
         self._after(SCORES)
@@ -309,7 +355,7 @@ class Handle(Scope):
     # Settings and rounds
 
     set_goal = changes_each(goal.change)
-    set_suggestions = changes_each(goal.suggest)
+    set_suggestions = changes_all(goal.suggest)
     set_rules = moves_each(rules.change)
     close_round = changes_each(rounds.close_early)
     set_aside = changes_one(rounds.set_aside)
@@ -450,8 +496,8 @@ class Handle(Scope):
     use_llm_replies = changes_one(asking.use_replies)
     stop_llm = changes_each(consent.stop)
     llm_tally = queries(consent.tally)
-    drafted_comments = looks_at(drafts.listing, after=SCORES)
-    comment_list = looks_at(drafts.sheet, after=SCORES)
+    drafted_comments = looks_at(drafts.listing, after=ERRORS)
+    comment_list = looks_at(drafts.sheet, after=ERRORS)
     decide_comment = changes_each(drafts.decide)
 
     def llm_address(self) -> Endpoint | None:
@@ -473,6 +519,27 @@ class Handle(Scope):
             waiting = sum(each.approved_by is None for each in self.drafted_comments())
             return Outcome(f"Comments that wait for your approval: {waiting:,}. `annotate comments` lists them.")
         return Outcome("\n".join(map(str, filter(None, [self.llm_tally(), errand is Errand.TRY and self.llm_trial()]))))
+
+    # Appeals
+
+    hearings = looks_at(appealing.hearings)
+    appeal_list = looks_at(appealing.sheet)
+    like_the_upheld = looks_at(appealing.like_the_upheld)
+    lodge_appeals = changes_all(appealing.lodge, after=SCORES)
+    allow_lowering = changes_each(appealing.allow_lowering)
+    decide_appeal = changes_one(appealing.decide)
+    withdraw_appeal = changes_each(appealing.withdraw)
+    queue_like_appeals = changes_each(appealing.queue_like)
+    queue_unexplained = changes_each(queue_unexplained, after=SCORES)
+
+    def students(self) -> Students:
+        with self.store.reading() as db:
+            return appealing.students(db, self._items_in(db))
+
+    def read_appeals(self, given: Source | str) -> list[Plea]:
+        """From a table, or from lines of text."""
+        known = self.students(), list(self.items())
+        return from_lines(given, *known) if isinstance(given, str) else from_table(read_table(given), *known)
 
     # Final scores
 

@@ -17,6 +17,7 @@ TITLES = {
     lanes.SETTLE: "Storing the scores",
     lanes.SCORE_ALL: "Scoring every essay",
     lanes.SCREEN: "Checking every essay",
+    lanes.DRAFT_COMMENTS: "Finding comments that fit",
     lanes.BALANCE: "Sharing out the test's next reads",
 }
 # Checking so many essays for flags takes a few seconds.
@@ -64,6 +65,7 @@ class InlineJobs:
         if needs in (SCORES, ERRORS):  # New flags and late essays can change the plan, and so can a new model.
             do(lanes.SCORE_ALL, lanes.SCREEN, lanes.ADVANCE, lanes.SCORE_ALL, lanes.ADVANCE)
         if needs == ERRORS:
+            do(lanes.DRAFT_COMMENTS)
             with self.bar("Finding errors") as report:
                 detecting.check_all(store, project_id, report)
 

@@ -23,6 +23,7 @@ TRAIN_DETECTOR = "train-detector"
 DETECT = "detect"
 FIND_SLIPS = "find-slips"
 WEIGH_SIGNALS = "weigh-signals"
+DRAFT_COMMENTS = "draft-comments"
 ASK_LLM = "ask-llm"
 SCREEN = "screen"
 WATCH = "watch"
@@ -37,6 +38,7 @@ LANES = {
     SCORE_ALL: "background",
     FIND_SLIPS: "background",
     WEIGH_SIGNALS: "background",
+    DRAFT_COMMENTS: "background",
     ASK_LLM: "llm",
     SCREEN: "screening",
     WATCH: "screening",

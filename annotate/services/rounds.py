@@ -12,7 +12,20 @@ from annotate.errors import NotInItem
 from annotate.services import changes, lanes
 from annotate.services.changes import Edit
 from annotate.services.reads import Ledger, ledger_cache, pending
-from annotate.store import Database, Store, essays, exams, jobs, leases, queue, reads, rereads, rounds, versions
+from annotate.store import (
+    Database,
+    Store,
+    appeals,
+    essays,
+    exams,
+    jobs,
+    leases,
+    queue,
+    reads,
+    rereads,
+    rounds,
+    versions,
+)
 from annotate.store.rounds import Round
 
 # How long scorers wait for the worker before they get a random batch.
@@ -215,10 +228,10 @@ def _set_aside(edit: Edit, names: Sequence[str]) -> None:
 
 
 def awaited(db: Database, ledger: Ledger) -> set[int]:
-    """The ranks that someone is due to read blind: in the open round, the holdout or the queue, or a second time."""
+    """The ranks that someone is due to read blind: in the open round, the holdout or the queue, or again."""
     project = ledger.project
     ids = [task.essay_id for task in (*rereads.waiting(db, project.id), *queue.waiting(db, project))]
-    ranks = {each.rank for each in essays.by_id(db, ids) if each.rank is not None}
+    ranks = {each.rank for each in essays.by_id(db, [*ids, *appeals.unread(db, project.id)]) if each.rank is not None}
     return ranks | rounds.unread_ranks(db, project.id) | set(() if project.is_frozen else ledger.unread_holdout)
 
 

@@ -12,7 +12,7 @@ from importlib import import_module
 from annotate.errors import AnnotateError, name_fields_by
 from annotate.parallel import HERE, Progress, Workers
 from annotate.services import field_labels, lanes
-from annotate.services.delivery import settling
+from annotate.services.delivery import reused_comments, settling
 from annotate.services.exams import balancing
 from annotate.services.first_reader import asking
 from annotate.services.review import alerts, detecting, flagging
@@ -43,6 +43,7 @@ TASKS: dict[str, Callable[[Store, int, Progress], None]] = {
     lanes.DETECT: detecting.check_all,
     lanes.FIND_SLIPS: slips.search,
     lanes.WEIGH_SIGNALS: signal_gain.weigh,
+    lanes.DRAFT_COMMENTS: reused_comments.draft,
     lanes.ASK_LLM: asking.run,
     lanes.SCREEN: flagging.screen_all,
     lanes.WATCH: alerts.search,

@@ -19,8 +19,11 @@ _UNDELIVERED = f"essays WHERE {_HAS_TEXT} AND NOT EXISTS (SELECT 1 FROM deliveri
 # What the model ?2 gives the essay, as a row of deliveries spells it. Trait ids rise with their positions.
 _PREDICTED = """(SELECT json_group_array(point) FROM (
     SELECT point FROM predictions WHERE model_id = ?2 AND predictions.rank = essays.rank ORDER BY trait_id))"""
-_FOUND = """(SELECT iif(count(found), json_group_array(json(found)), NULL) FROM (
-    SELECT found FROM predictions WHERE model_id = ?2 AND predictions.rank = essays.rank ORDER BY trait_id))"""
+_FOUND, _SURE = (
+    f"""(SELECT iif(count({column}), json_group_array(json({column})), NULL) FROM (
+        SELECT {column} FROM predictions WHERE model_id = ?2 AND predictions.rank = essays.rank ORDER BY trait_id))"""
+    for column in ("found", "sure")
+)
 _IDS_FOUND = """iif(found IS NULL, '', (SELECT group_concat(json_extract(point.value, '$[0]'))
     FROM json_each(found) AS trait, json_each(coalesce(trait.value, '[]')) AS point))"""
 # In place of a trait, for a grade that was made from a test's total. It is kept with one of the student's answers.
@@ -43,6 +46,13 @@ def found(db: Database, essay_id: int) -> dict[int, list[Found]]:
     """The key points that the machine found when it gave its score, by the position of each trait that it looked at."""
     by_trait = json.loads(db.value("SELECT found FROM deliveries WHERE essay_id = ?", essay_id) or "[]")
     return {at: list(map(Found._make, own)) for at, own in enumerate(by_trait) if own is not None}
+
+
+def sure(db: Database, project_id: int) -> dict[int, frozenset[int]]:
+    """By essay that the machine scored, the ids of the key points of which the student may be told."""
+    sql = "SELECT essay_id, sure FROM deliveries WHERE project_id = ? AND sure NOTNULL"
+    ids = cache(lambda stored: frozenset(each for own in json.loads(stored) for each in own or ()))
+    return {essay_id: ids(stored) for essay_id, stored in db.execute(sql, [project_id])}
 
 
 def with_key_points(db: Database, project_id: int, trait: int) -> list[int]:
@@ -72,7 +82,8 @@ def outdated(db: Database, project_id: int, version: Version) -> list[int]:
 
 def put_predicted(db: Database, project_id: int, version: Version, essay_ids: Collection[int]) -> None:
     """Give these essays the scores of this model, which must have predicted them."""
-    sql = f"""INSERT OR REPLACE INTO deliveries SELECT ?1, essays.id, '{MACHINE}', {_PREDICTED}, NULL, ?3, {_FOUND}
+    sql = f"""INSERT OR REPLACE INTO deliveries SELECT ?1, essays.id, '{MACHINE}', {_PREDICTED}, NULL, ?3,
+              {_FOUND}, {_SURE}
               FROM json_each(?4) AS wanted CROSS JOIN essays ON essays.id = wanted.value"""
     db.execute(sql, [project_id, version.id, version.name, json.dumps(list(essay_ids))])
 

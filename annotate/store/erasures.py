@@ -42,7 +42,10 @@ def erase(db: Database, essay_id: int) -> None:
         "DELETE FROM detections WHERE essay_id = ?",
         "DELETE FROM examples WHERE essay_id = ?",
         "DELETE FROM proposals WHERE essay_id = ?",
+        # A language model's may have the words of any answer that it saw.
+        "DELETE FROM proposals WHERE person_id IS NULL AND project_id = (SELECT project_id FROM essays WHERE id = ?)",
         "DELETE FROM drafts WHERE essay_id = ?",
+        "DELETE FROM appeals WHERE essay_id = ?",
         "DELETE FROM signal_values WHERE essay_id = ?",
     ):
         db.execute(sql, [essay_id])

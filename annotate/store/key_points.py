@@ -47,7 +47,7 @@ def unjudged(db: Database, project_id: int, rubric: Rubric) -> dict[int, int]:
         sql = """SELECT count(DISTINCT essay_id) FROM reads_with_status CROSS JOIN essays ON essays.id = essay_id
                  WHERE reads_with_status.project_id = ? AND ticks IN (SELECT value FROM json_each(?))
                  AND status = 'current' AND NOT erased AND NOT removed
-                 AND purpose NOT IN ('validity', 'qualification', 'paused')"""
+                 AND purpose NOT IN ('validity', 'qualification', 'paused', 'appeal')"""
         if earlier and (answers := db.value(sql, project_id, json.dumps(earlier))):
             waiting[number] = answers
     return waiting

@@ -27,7 +27,8 @@ IS_LIVE = f"""NOT set_aside AND {HAS_STUDENT} AND NOT EXISTS (
 # The person has not read its text, in a read that was withdrawn either.
 UNSEEN = f"""NOT EXISTS (
     SELECT 1 FROM essays AS twin CROSS JOIN reads_with_status AS reads ON reads.essay_id = twin.id
-    WHERE {_TWINS} AND +reads.person_id = ?2 AND status != 'undone' AND reads.purpose != '{Purpose.PAUSED}')"""
+    WHERE {_TWINS} AND +reads.person_id = ?2 AND status != 'undone'
+    AND reads.purpose NOT IN ('{Purpose.PAUSED}', '{Purpose.APPEAL}'))"""
 
 NOT_SKIPPED = """NOT EXISTS (
     SELECT 1 FROM leases WHERE essay_id = essays.id AND outcome = 'skipped' AND +person_id = ?2)"""

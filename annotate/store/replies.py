@@ -13,13 +13,14 @@ from annotate.store.database import Database
 class Reply(NamedTuple):
     """It has no `opinion` if no try gave one. `mishaps` has what went wrong at each try that failed.
 
-    `precedents` has the ranks of the scored texts that its prompt held.
+    `precedents` has the ranks of the scored texts that its prompt held. With no opinion, it may have an `alarm`.
     """
 
     opinion: Opinion | None
     reason: str = ""
     mishaps: tuple[str, ...] = ()
     precedents: tuple[int, ...] = ()
+    alarm: Alarm = ""
 
 
 class Source(NamedTuple):
@@ -44,7 +45,7 @@ def put(db: Database, project_id: int, request: str, rank: int, reply: Reply) ->
     """A failure leaves an earlier opinion there, and earlier mishaps still count. An erased text's reply is dropped."""
     old = of_request(db, project_id, request, [rank]).get(rank, Reply(None))
     kept = old if old.opinion and not reply.opinion else reply
-    said = kept.opinion or Opinion(())
+    said = kept.opinion or Opinion((), alarm=kept.alarm)
     lists = map(json.dumps, ([*old.mishaps, *reply.mishaps], said.quotes, said.ruled, kept.precedents))
     sql = """INSERT OR REPLACE INTO replies
              (project_id, request, rank, points, reason, alarm, mishaps, quotes, ruled, precedents)

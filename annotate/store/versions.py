@@ -42,6 +42,7 @@ class Predicted(NamedTuple):
 
     An essay is `inflated` where an outside number is far above what its text alone would get.
     `found` has its key points as they are stored, if the model has learned any. `earned` is their expected score.
+    `sure` lists the key points of which a student may be told, found or not.
     """
 
     rank: int
@@ -55,6 +56,7 @@ class Predicted(NamedTuple):
     found: str | None = None
     earned: float | None = None
     earned_variance: float | None = None
+    sure: str | None = None
 
     @property
     def unseen_raw(self) -> float:

@@ -71,7 +71,7 @@ def settle(project: Handle, case: Case) -> None:
 def regrade(project: Handle, name: str) -> None:
     rubric, form = project.project.reported, Form(f"regrade-{project.id}-{name}")
     labels, code = score_boxes(form, rubric), _code_box(form, rubric)
-    reason = form.text("reason", "Reason", placeholder="Such as: appeal upheld")
+    reason = form.text("reason", "Reason", placeholder="Such as: I misread the ending")
     st.caption(
         "This changes this student's score and no other, also in a frozen project. "
         "Comments that were written for the old score are left out of their feedback."

@@ -11,7 +11,7 @@ from starlette.background import BackgroundTask
 from starlette.datastructures import Headers
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import FileResponse, Response
+from starlette.responses import FileResponse, HTMLResponse, Response
 from starlette.routing import BaseRoute, Match, Route
 from starlette.status import WS_1008_POLICY_VIOLATION
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -29,6 +29,7 @@ from annotate.services.intake import resubmissions
 from annotate.store import backups, simulations
 from annotate.web import desk, outcomes, sign_in, uploading
 from annotate.web.desk import MAX_ID
+from annotate.web.forms import parse_number
 from annotate.web.server import store
 from annotate.web.sign_in import PRIVATE
 
@@ -109,16 +110,30 @@ def download(request: Request) -> Response:
     documents: dict[str, Callable[[], bytes]] = {
         **{document: partial(assessment.document, document, groups) for document in formats.DOCUMENTS},
         "report.html": lambda: assessment.report(groups).html(),
-        "feedback.zip": assessment.feedback_pages,
+        "feedback.zip": partial(_pages, assessment, False, asked.get("since")),
+        "feedback.html": partial(_pages, assessment, True, asked.get("since")),
         "saved.model": assessment.saved_model,
         "rubric.toml": lambda: rubric_toml(assessment.project.rubric).encode(),
     }
+    if (name, suffix) == ("page", "html"):
+        return HTMLResponse(assessment.page_of(asked.get("student", "")), headers=PRIVATE | sign_in.NO_SCRIPTS)
     if name in tables and suffix in FORMATS:
         encode, media_type = FORMATS[suffix]
         return _attachment(f"{assessment.name} {name}.{suffix}", encode(tables[name]()), media_type)
     if make := documents.get(f"{name}.{suffix}"):
         return _attachment(f"{assessment.name} {name}.{suffix}", make())
     raise sign_in.NotFoundError("There is no such download.")
+
+
+def _pages(assessment: Handle, as_one: bool, since: str | None) -> bytes:
+    content, pages = assessment.feedback_pages(as_one, _time(since))
+    assessment.note_handed_back(pages)
+    return content
+
+
+def _time(since: str | None) -> float | None:
+    """A link to what has changed names the time at which it was drawn, so a second click gives the same file."""
+    return None if since is None else parse_number(since, "since", whole=False)
 
 
 def _assessment(request: Request) -> Handle:
@@ -132,7 +147,10 @@ def gradebook(request: Request) -> Response:
     file = uploading.waiting_file(request.path_params["ticket"])
     if file is None:
         raise sign_in.NotFoundError("That gradebook is no longer here. Upload it again, under Results, Gradebook.")
-    filled = file.assessment.gradebook(read_gradebook(file.source), file.choices)
+    filled = file.assessment.gradebook(
+        read_gradebook(file.source), file.choices, file.members, _time(request.query_params.get("since"))
+    )
+    file.assessment.note_handed_back(filled.contents, filled.given)
     return _attachment(f"{file.assessment.name} gradebook.csv", filled.content, FORMATS["csv"][1])
 
 

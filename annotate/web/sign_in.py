@@ -27,7 +27,7 @@ from annotate.web.widgets import ASSETS
 
 COOKIE_SECONDS = 365 * 86_400
 PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
-_NO_SCRIPTS = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"}
+NO_SCRIPTS = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"}
 
 
 def token(request: Request) -> str | None:
@@ -150,7 +150,7 @@ def page(title: str, message: str, choices: str, status: int = 200) -> Response:
     template = (ASSETS / "notice.html").read_text("utf-8")
     style = (ASSETS / "notice.css").read_text("utf-8")
     html = template.format(style=style, title=escape(title), message=escape(message), choices=choices)
-    return HTMLResponse(html, status, PRIVATE | _NO_SCRIPTS)
+    return HTMLResponse(html, status, PRIVATE | NO_SCRIPTS)
 
 
 def link(label: str, address: str) -> str:

@@ -15,6 +15,7 @@ _LEADS_TO = {
     Do.SCORE: (places.SCORE, "On screen"),
     Do.KEY_POINTS: (places.SETTINGS, "Key points"),
     Do.SCORERS: (places.TEAM, "Scorers"),
+    Do.APPEALS: (places.RESULTS, "Appeals"),
     Do.SETTLE: (places.TEAM, "Disputes"),
     Do.RAISE_BUDGET: (places.SETTINGS, "Goal"),
     Do.SCORE_BLANKS: (places.SETTINGS, "Total"),

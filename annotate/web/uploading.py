@@ -201,6 +201,7 @@ class Waiting(NamedTuple):
     assessment: Handle
     source: Source
     choices: Grading
+    members: Source | None
 
 
 _WAITING: dict[str, Waiting] = {}

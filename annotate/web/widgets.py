@@ -186,6 +186,12 @@ def documents(assessment: Handle, labels: Mapping[str, str], groups: Sequence[st
     links({download_address(assessment, name, group=groups): label for name, label in labels.items()})
 
 
+def page_link(assessment: Handle, student: str) -> None:
+    address = escape(download_address(assessment, "page.html", student=student))
+    link = f'<a class="annotate-download" href="{address}" target="_blank">Open the page of {escape(student)}</a>'
+    st.html(f'<p class="annotate-downloads">{link}</p>')
+
+
 def downloads(assessment: Handle, name: str, label: str, *, primary: bool = False, **choices: str | None) -> None:
     """A table, in both formats."""
     labels = {f"{name}.csv": f"{label} (CSV)", f"{name}.xlsx": f"{label} (Excel)"}

@@ -22,7 +22,7 @@ PLACES = {
     "Score": ["On screen", "By file"],
     "Essays": ["All essays", "Flags", "Alerts", "Add essays"],
     "Team": ["People", "Scorers", "Disputes", "Examples", "Rules"],
-    "Results": ["Scores", "Students", "Finish", "Comments", "Gradebook", "History"],
+    "Results": ["Scores", "Students", "What to teach", "Finish", "Comments", "Gradebook", "Appeals", "History"],
     "Settings": [
         "Goal",
         "Rubric",

@@ -2,7 +2,6 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from annotate.services.exports import feedback
 from tests.browser.harness import LAPTOP, PHONE, essay_on, expect_scored
 from tests.browser.tour import every_page, fill_every_page
 from tests.helpers import handle_of, invite, start_sealed
@@ -36,7 +35,10 @@ def test_axe_finds_nothing_serious_on_any_page_and_none_is_wider_than_a_phone(si
 
 def test_axe_finds_nothing_serious_in_the_documents(store, browser):
     project, page = fill_every_page(store), browser.new_context().new_page()
-    for document in (handle_of(store, project).report().html(), feedback.page(store, [project])):
+    for document in (
+        handle_of(store, project).report().html(),
+        handle_of(store, project).feedback_pages(as_one=True)[0],
+    ):
         page.set_content(document.decode())
         assert serious(page) == []
 

@@ -200,7 +200,7 @@ def fill_with_settled_scores(store):
 
 
 def fill_with_key_points(store):
-    """Ticks, a group, one that was undone, a merge, a new worth, and points that the machine found."""
+    """Ticks, a group, one that was undone, a merge, a new worth, points that the machine found, and appeals."""
     project = ramp.create(store.folder, 240, name="key points")
     groups = ramp.desk_of(GroupDesk, store.folder, project="key points")
     with mock.patch.object(desk, "MIN_READING_SECONDS", 0):
@@ -212,7 +212,10 @@ def fill_with_key_points(store):
     ramp.finish(project)
     project.points(point=3, merge_into=2, confirm=True)
     project.points(point=1, worth=2, confirm=True)
-    project.export()
+    first, second = project.export().query("source == 'machine'")["essay_id"][:2]
+    project.appeal([first, second], reason="Look again.")
+    project.record({first: 3}, scorer="Bob")
+    project.appeal(first, reply="You are right.")
 
 
 def totals(store):

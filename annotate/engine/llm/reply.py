@@ -16,7 +16,7 @@ from annotate.engine.llm import gaming
 
 GAMING = "plays to the scorer"
 MAX_REASON, MAX_ANSWER, MAX_SCORE, MAX_QUOTE = 2000, 50_000, 200, 2000
-NOT_IN_THE_ANSWER = "It quoted words that are not in the answer."
+NOT_IN_THE_ANSWER = "It quoted no words that are in the answer."
 
 # Some chat templates open the thoughts themselves, so that a reply has only their end.
 _THOUGHTS_END = re.compile(r"</think(?:ing)?>|\[/THINK]|<\|channel\|>final<\|message\|>")
@@ -53,10 +53,13 @@ def opinion(rubric: Rubric, text: str, reply: str) -> tuple[Opinion | None, str]
     if len({each.given for each, _ in readings}) != 1:
         return None, reply[:MAX_REASON]
     found, fields = readings[0]
-    quoted = (_as_text(fields.get(plain(f"{key} quote"))).strip() for key in keys(rubric))
-    # The lowest score may well have nothing to show.
+    quoted = (
+        plain(f"{key} quote") in fields and not t.key_points for key, t in zip(keys(rubric), rubric.traits, strict=True)
+    )
+    # The lowest score may well have nothing to show. A server that keeps to no schema may give a score alone.
     if any(
-        point and quote and not words for point, quote, words in zip(found.given, quoted, found.quotes, strict=True)
+        point and is_quoted and not words
+        for point, is_quoted, words in zip(found.given, quoted, found.quotes, strict=True)
     ):
         return None, NOT_IN_THE_ANSWER
     if gaming.is_seen_in(text, rubric):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from annotate.domain import Entry
 from annotate.errors import AnnotateError, NotInItem, some
 from annotate.files import Sheet
-from annotate.services import changes
+from annotate.services import changes, rounds
 from annotate.services.changes import Edit
 from annotate.services.reads import Ledger, Scorebook
 from annotate.services.reads.recording import checked_comment
@@ -28,11 +28,15 @@ class Comment(NamedTuple):
 
 
 def current(db: Database, ledger: Ledger) -> list[tuple[Draft, Entry]]:
-    """Those that were not dismissed, and whose student still has the score that they were written for."""
+    """Those that were not dismissed, and whose student still has the score that they were written for.
+
+    One would give that score away to a blind reader, so it is not among them while a read is due.
+    """
     every = [each for each in drafts.of_project(db, ledger.project.id) if not each.is_dismissed]
     entries = essays.by_id(db, [each.essay_id for each in every])
     book, pairs = Scorebook.of_scores(db, ledger, entries), zip(every, entries, strict=True)
-    return [(draft, entry) for draft, entry in pairs if book.score(entry).points == draft.points]
+    awaited = rounds.awaited(db, ledger) if every else set()
+    return [(draft, own) for draft, own in pairs if book.score(own).points == draft.points and own.rank not in awaited]
 
 
 def listing(db: Database, ledger: Ledger) -> list[Comment]:

@@ -101,7 +101,7 @@ def regrade(edit: Edit, name: str, scores: Sequence[str], scorer: str, reason: s
     entry, scorer = essays.named(db, project.id, name), clean_name(scorer, "scorer")
     if not reason.strip():
         raise AnnotateError("A regrade needs a reason, which is kept with the score.")
-    points, code = _parse(rubric, scores, entry.name)
+    points, code = parse(rubric, scores, entry.name)
     ledger = Ledger.load(db, project)
     old, earlier = Scorebook.of_scores(db, ledger, [entry]).score(entry), ledger.rulings.get(entry.id)
     kept_reason = "" if entry.erased else checked_comment(reason)  # It could quote the essay.
@@ -123,7 +123,7 @@ def score_blanks(edit: Edit, given: str) -> None:
     """`given` is LOWEST, or a condition code. A blank that was regraded keeps that score."""
     db, project, rubric = edit.db, edit.project, edit.project.reported
     lowest = (0,) * len(rubric.traits)
-    points, code = (lowest, None) if given.strip().casefold() == LOWEST else _parse(rubric, [given], "Blanks")
+    points, code = (lowest, None) if given.strip().casefold() == LOWEST else parse(rubric, [given], "Blanks")
     if points not in (lowest, ()):
         raise AnnotateError(f"A blank gets the {LOWEST} score, or a condition code: {', '.join(rubric.codes)}.")
     standing = rulings.standing(db, project.id)
@@ -140,7 +140,7 @@ def score_blanks(edit: Edit, given: str) -> None:
         edit.make(changes.RULING, f"Gave blank essays {what}: {len(blanks):,}.")
 
 
-def _parse(rubric: Rubric, scores: Sequence[str], where: str) -> tuple[tuple[int, ...], str | None]:
+def parse(rubric: Rubric, scores: Sequence[str], where: str) -> tuple[tuple[int, ...], str | None]:
     padding = [""] * (len(rubric.traits) - 1) if len(scores) == 1 else []
     mark = parse_mark(where, "", [*scores, *padding], rubric)
     points = tuple(point for point in mark.points if point is not None)

@@ -8,7 +8,7 @@ import numpy as np
 from annotate.arrays import Bools, Floats, Ints
 from annotate.domain import Project
 from annotate.engine.planning import quality
-from annotate.services import changes, rounds
+from annotate.services import changes, lanes, rounds
 from annotate.services.reads import Ledger, differences, ledger_cache, pending
 from annotate.services.reads.scorebook import owed_a_read
 from annotate.services.training import designs
@@ -163,6 +163,8 @@ def _doubts(db: Database, ledger: Ledger, version: Version, ranks: set[int]) -> 
 def keep(db: Database, ledger: Ledger, due: Due) -> None:
     project = ledger.project
     deliveries.put_predicted(db, project.id, due.version, due.for_machine)
+    if due.for_machine and any(read.student_comment for read in ledger.reads):
+        lanes.request(db, project.id, lanes.DRAFT_COMMENTS)
     if not project.is_settled:
         projects.update(db, project.id, is_settled=True)
         events.add(db, project.id, ACTOR, f"Settled the scores, with {due.version.name}.")

@@ -1,7 +1,7 @@
 """What comes of a test's totals: how the students did, their grades, and a page for each."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from decimal import Decimal
 from math import ceil
 
@@ -15,11 +15,11 @@ from annotate.files.answers import short_name
 from annotate.requests.assessment import Grading
 from annotate.services.exams import roll, totals
 from annotate.services.exams.roll import Roll
-from annotate.services.exports import feedback_pages, results, student_comments
-from annotate.services.exports.feedback_pages import Page, Section
+from annotate.services.exports import results, student_comments, student_page
 from annotate.services.exports.gradebook import Scored, Scoresheet
 from annotate.services.exports.results import ALL, Summary
 from annotate.services.exports.student_comments import Comments
+from annotate.services.exports.student_page import Page, Section
 from annotate.services.reads.scorebook import delivered
 from annotate.store import Database, Store, deliveries, essays, exams, projects
 from annotate.store.deliveries import TEST_TOTAL
@@ -120,8 +120,8 @@ def scoresheet(store: Store, exam_id: int, choices: Grading) -> Scoresheet:
     return Scoresheet(exam.name, TEST_TOTAL, scored, is_numbered, list(map(spelled, possible)), False, may_go_higher)
 
 
-def pages(store: Store, exam_id: int) -> Iterator[Page]:
-    lines = totals.lines(store, exam_id)
+def pages(store: Store, exam_id: int, only: Collection[str] | None = None) -> Iterator[Page]:
+    lines = {name: line for name, line in totals.lines(store, exam_id).items() if only is None or name in only}
     with store.reading() as db:
         exam, items = exams.get(db, exam_id), projects.of_exam(db, exam_id)
         students, answer_ids = _students(db, exam, items, list(lines)), _first_answers(db, items)
@@ -132,9 +132,9 @@ def pages(store: Store, exam_id: int) -> Iterator[Page]:
     sections: dict[str, list[Section]] = {name: [] for name in lines}
     for item in items:
         title = _title(item.short_name, roll.item_of(item).weight)
-        for page in feedback_pages.pages(store, item):
+        for page in student_page.pages(store, item, only):
             sections.setdefault(page.student.id, []).append(page.sections[0]._replace(item=title))
-    for student, file_name in zip(students, feedback_pages.file_names(students), strict=True):
+    for student in students:
         line = lines[student.id]
         summary = [f"Total: {line.spelled_total}{out_of}" if line.spelled_total else "You have no total yet."]
         for grade in grades.get(answer_ids.get(student.id, 0), []):
@@ -144,7 +144,7 @@ def pages(store: Store, exam_id: int) -> Iterator[Page]:
             summary.append(f"{_title(short_name(name), weight)}: {score or totals.NO_SCORE}")
         if line.missing and exam.missing_is_lowest:
             summary.append("An answer that is missing counts as the lowest score.")
-        yield Page(student, file_name, sections[student.id], summary)
+        yield Page(student, sections[student.id], summary)
 
 
 def _title(name: str, weight: Decimal) -> str:

@@ -14,6 +14,7 @@ from annotate.services.scoring import point_views, suggestions
 from annotate.store import (
     Database,
     alerts,
+    appeals,
     essays,
     exams,
     jobs,
@@ -63,6 +64,8 @@ class ItemState:
     key_points_waiting: list[str]
     groups_are_quicker: bool
     has_language_model: bool
+    appeals: int
+    unread_appeals: int
     unread_confirmations: list[str]
 
     @property
@@ -194,6 +197,8 @@ def _item(db: Database, project: Project, reads: int) -> ItemState:
         outdated=outdated,
         waiting=waiting,
         key_points_waiting=point_views.waiting(db, project),
+        appeals=appeals.count_open(db, project.id),
+        unread_appeals=len(appeals.unread(db, project.id)),
         has_language_model=has_language_model,
         unread_confirmations=list(suggestions.warnings(db, sways).values()),
         groups_are_quicker=bool(in_round) and _groups_are_quicker(db, project, reads, plan.needs if plan else None),

@@ -14,7 +14,7 @@ from annotate.services.exams.standing import ExamProgress, ItemState
 from annotate.services.exports import demo_label
 from annotate.services.progress import advice, status_json
 from annotate.services.progress.advice import as_range, too_small
-from annotate.services.progress.next_step import Do, Step, counted
+from annotate.services.progress.next_step import Do, Step, counted, for_appeals
 from annotate.services.progress.status_text import TO_RESCORE, alert_notes
 from annotate.services.reads.forecast import saves_little
 
@@ -24,6 +24,8 @@ def next_step(now: ExamProgress) -> Step:
     if item := next((item for item in now.items if item.is_stuck), None):
         sentence = f"Nobody on the team can score an answer to {item.name}, so it is up to you."
         return Step("Needs you", sentence, "Open the item", Do.OPEN_ITEM, item.project.id)
+    if appeals := sum(item.appeals for item in now.items):
+        return for_appeals(appeals, sum(item.unread_appeals for item in now.items))
     if item := next((item for item in now.items if item.key_points_waiting), None):
         sentence = f"{item.name}: {item.key_points_waiting[0]}"
         return Step("Needs you", sentence, "Open the key points", Do.KEY_POINTS, item.project.id)

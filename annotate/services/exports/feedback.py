@@ -20,7 +20,9 @@ CAUTIONS = {
     "": "This essay has not been checked for errors.",
 }
 
-TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("annotate.services.exports"), autoescape=True)
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("annotate.services.exports"), autoescape=True, trim_blocks=True, auto_reload=False
+)
 
 
 @dataclass(frozen=True)
@@ -68,12 +70,6 @@ def sheet(store: Store, project: Project) -> Sheet:
         for scored, essay in _every(store, project)
     ]
     return Sheet(["essay_id", "score", "source", "marked_by", "errors", "essay"], rows, ["score"])
-
-
-def page(store: Store, items: Sequence[Project]) -> bytes:
-    """HTML that prints an essay to a page."""
-    by_title = {item.title: _every(store, item) for item in items}
-    return TEMPLATES.get_template("feedback.html").render(name=", ".join(by_title), by_title=by_title).encode()
 
 
 def _every(store: Store, project: Project) -> Iterator[tuple[Sequence[str | None], Highlighted]]:

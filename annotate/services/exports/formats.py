@@ -70,6 +70,5 @@ def _marks(store: Store, items: Sequence[Project], _: object) -> bytes:
 
 DOCUMENTS = {
     "rsmeval.zip": Document(evaluation.for_rsmeval, SCORES),
-    "feedback.html": Document(lambda store, items, _: feedback.page(store, items), ERRORS),
     "marks.json": Document(_marks),
 }

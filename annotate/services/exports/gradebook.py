@@ -10,16 +10,17 @@ from typing import NamedTuple
 
 from annotate.domain import MACHINE, Project
 from annotate.errors import AnnotateError, option, start_of
-from annotate.files import Sheet
+from annotate.files import Sheet, Table
 from annotate.lms.gradebook import CANVAS, MOODLE, Gradebook, Line, number_in, scale_in
 from annotate.requests.assessment import Grading
-from annotate.services.exports import grading, student_comments
+from annotate.services.exports import pairing, student_comments
 from annotate.services.exports.grading import Conversion, Graded, completion, conversion
 from annotate.services.exports.student_comments import Comments
 from annotate.services.reads.roster import name_in
 from annotate.services.reads.scorebook import delivered
-from annotate.store import Store, deliveries, roster
+from annotate.store import Store, roster
 from annotate.store.deliveries import TEST_TOTAL, Grade
+from annotate.store.handed_back import Contents
 from annotate.store.roster import Student
 
 NOT_HERE = "In the gradebook, but not in this project, so left as they were"
@@ -64,13 +65,32 @@ class Scoresheet:
 
 @dataclass(frozen=True)
 class Filled:
-    """`named` has the students whom the lead should know about, under what is to be known."""
+    """`named` has the students whom the lead should know about, under what is to be known.
+
+    `graded` has each line with what it now says. `places` has where each row of the `book` was in the lead's file.
+    """
 
     book: Gradebook
     summary: str
     named: Mapping[str, Sequence[str]]
     given: Sequence[Grade]
     may_be_complete: bool
+    graded: Mapping[str, tuple[Line, str]]
+    places: Sequence[int]
+
+    @property
+    def contents(self) -> Contents:
+        return {what: content for what, (_, content) in self.graded.items()}
+
+    def only(self, wanted: Collection[str]) -> "Filled":
+        """With just these of its `contents`."""
+        if not wanted:
+            raise AnnotateError("No grade has changed since this assignment's grades last went out.")
+        kept = {self.graded[what][0].at for what in wanted}
+        left_out = {line.at for line in self.book.lines} - kept
+        rows = [row for at, row in zip(self.places, self.book.grid.rows, strict=True) if at not in left_out]
+        book = replace(self.book, grid=replace(self.book.grid, rows=rows))
+        return replace(self, book=book, summary=f"{self.summary} The file has only those that changed: {len(kept):,}.")
 
     @property
     def content(self) -> bytes:
@@ -115,16 +135,12 @@ def scoresheet(store: Store, project: Project, choices: Grading) -> Scoresheet:
     return Scoresheet(project.name, graded.name, scored, project.is_numbered, possible, graded.is_on_a_scale)
 
 
-def remember(store: Store, filled: Filled) -> None:
-    """For the feedback pages."""
-    if not store.is_read_only:
-        with store.writing() as db:
-            deliveries.put_grades(db, filled.given)
-
-
-def fill(sheet: Scoresheet, book: Gradebook, choices: Grading) -> Filled:
+def fill(sheet: Scoresheet, book: Gradebook, choices: Grading, members: Table | None = None) -> Filled:
     students = [scored.student for scored in sheet.students]
-    paired, column = grading.pair(book, students, sheet.is_numbered), book.column(choices.assignment, sheet.name)
+    paired, column = (
+        pairing.pair(book, students, sheet.is_numbered, members),
+        book.column(choices.assignment, sheet.name),
+    )
     converted = _conversion(book, column, sheet, choices)
     filling, graded = _Filling(book, column, choices.with_comments), {}
     for line in book.lines:
@@ -133,8 +149,8 @@ def fill(sheet: Scoresheet, book: Gradebook, choices: Grading) -> Filled:
             filling.name(NOT_HERE, line)
             continue
         scored = sheet.students[place]
-        if grading.is_named_otherwise(line, scored.student):
-            if book.system == MOODLE and paired.by == grading.BY_ID:
+        if line.at not in paired.by_group and pairing.is_named_otherwise(line, scored.student):
+            if book.system == MOODLE and paired.by == pairing.BY_ID:
                 filling.name(SOMEONE_ELSE, line)
                 continue
             filling.name(RENAMED, line)
@@ -157,7 +173,14 @@ def fill(sheet: Scoresheet, book: Gradebook, choices: Grading) -> Filled:
         if scored.essay_id and scored.score
     ]
     is_in_doubt = book.may_be_complete(column) and not (choices.complete_from or choices.grades or choices.out_of)
-    return Filled(filling.result(graded), summary, dict(filling.named), grades, is_in_doubt)
+    said = {
+        f"grade {book.header[column]} {line.id or line.name}": (line, filling.said(line, converted.grades[score]))
+        for line in book.lines
+        if line.at in graded and (score := graded[line.at].score)
+    }
+    left_out = {line.at for line in book.lines} - graded.keys() if book.system == CANVAS else ()
+    places = [at for at in range(len(book.grid.rows)) if at not in left_out]
+    return Filled(filling.result(graded), summary, dict(filling.named), grades, is_in_doubt, said, places)
 
 
 def _conversion(book: Gradebook, column: int, sheet: Scoresheet, choices: Grading) -> Conversion:
@@ -192,7 +215,7 @@ class _Filling:
                 "it has no column for comments, which only a Moodle worksheet has, with feedback comments turned "
                 f"on; leave out {option('with_comments')}, and hand out the feedback pages"
             )
-        self.regraded: set[int] = set()
+        self.with_comments, self.regraded = with_comments, set[int]()
         self.rows = [list(row) for row in book.grid.rows]
         self.named: dict[str, list[str]] = defaultdict(list)
 
@@ -227,6 +250,11 @@ class _Filling:
             self.name(OLD_COMMENT, line)
         elif comments is not None and comments.standing:
             self.name(COMMENTED, line)
+
+    def said(self, line: Line, grade: str) -> str:
+        """The grade, and any comment that goes with it."""
+        row, at = self.rows[line.at], self.comments_column
+        return " ".join([grade, *(row[at : at + 1] if at is not None and self.with_comments else [])]).strip()
 
     def result(self, graded: Collection[int]) -> Gradebook:
         """Moodle's worksheet goes back whole, since Moodle itself passes over a row that is older than its grade."""

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from annotate.domain import UNSETTLED, Case, Entry, Project, Read, Ruling, Score, resolution
+from annotate.domain import UNSETTLED, Case, Entry, Policy, Project, Purpose, Read, Ruling, Score, resolution
 from annotate.domain.case import Outcome, outcome_of
 from annotate.services.reads import Ledger, Scorebook
 from annotate.services.reads.roster import WORD, Roster, folded
@@ -28,7 +28,7 @@ def by_student(db: Database, book: Scorebook, entries: Sequence[Entry]) -> list[
     ledger = book.ledger
     by_rank: dict[int | None, list[Read]] = defaultdict(list)
     for read in ledger.history:
-        if read.student_comment and (read.purpose.is_blind or read.purpose.trains):
+        if read.student_comment and (read.purpose.is_blind or read.purpose.trains or read.purpose == Purpose.APPEAL):
             by_rank[read.rank].append(read)
     ruled: dict[int, list[Ruling]] = defaultdict(list)
     for ruling in rulings.history(db, ledger.project.id):
@@ -47,7 +47,7 @@ def by_student(db: Database, book: Scorebook, entries: Sequence[Entry]) -> list[
         standing = [
             read.student_comment
             for read in sorted(theirs, key=lambda read: read.origin)
-            if read.id in current and _goes_with(score, read, case)
+            if read.id in current and _goes_with(score, read, case, ledger.project.policy)
         ]
         standing.append(_of_rulings(ledger.project, own_rulings, score))
         approved = [(each.wording, each.points) for each in drafted.get(entry.id, []) if each.wording]
@@ -60,9 +60,11 @@ def by_student(db: Database, book: Scorebook, entries: Sequence[Entry]) -> list[
     return list(map(comments, entries))
 
 
-def _goes_with(score: Score, read: Read, case: Case | None) -> bool:
+def _goes_with(score: Score, read: Read, case: Case | None, policy: Policy) -> bool:
     """Where the reads' own outcome stands, every reader's comment does. Otherwise only theirs who gave this score."""
     given = Outcome(score.points, score.code)
+    if read.purpose == Purpose.APPEAL:
+        return given == outcome_of(policy, read)
     if case is None or given == Outcome():
         return True
     if read == case.adjudication:
@@ -87,11 +89,11 @@ def _shared(db: Database, ledger: Ledger, entries: Sequence[Entry], by_rank: dic
     twins: dict[int | None, list[Entry]] = defaultdict(list)
     for entry in (*entries, *resubmissions.earlier_versions(db, ledger.project.id)):
         twins[entry.rank].append(entry)
-    from_files = {read.origin for read in ledger.history if read.upload_id is not None}
+    for_one = {read.origin for read in ledger.history if read.upload_id is not None or read.purpose == Purpose.APPEAL}
     shared: set[int] = set()
     for rank, own in by_rank.items():
         authors = Roster.of(roster.of_entries(db, twins[rank]), are_numbered=False)
-        shared.update(read.id for read in own if read.origin not in from_files and not _names_one(read, authors))
+        shared.update(read.id for read in own if read.origin not in for_one and not _names_one(read, authors))
     return shared
 
 

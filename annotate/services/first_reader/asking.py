@@ -17,7 +17,6 @@ from annotate.services.first_reader.errands import Errand, Scoring, Setup
 from annotate.services.reads import Ledger, opinions
 from annotate.services.review import flagging
 from annotate.store import Store, essays, jobs, projects, signals
-from annotate.store.replies import Source
 
 if TYPE_CHECKING:
     from annotate.engine.llm.client import Answer, Client
@@ -39,7 +38,7 @@ def run(store: Store, project_id: int, progress: Progress = lambda _: None, *, i
     from annotate.engine.llm.client import Client  # It is slow to import.
 
     with store.reading() as db:
-        setup = Setup.stored(db, project_id)
+        setup = Setup.latest(db, project_id)
         assert setup
         work = errands.work_for(db, Ledger.load(db, projects.get(db, project_id)), setup)
     endpoint, failed_before = setup.endpoint, work.failed if isinstance(work, Scoring) else set()
@@ -164,7 +163,10 @@ def make_signal(edit: Edit, setup: Setup, *, may_lose: bool = False) -> None:
             f"{option('use_replies')}.",
             "use_replies",
         )
-    if opinions.make_signal(db, project, Source(model, setup.request), found):
+    if opinions.make_signal(db, project, setup.source, found):
         edit.make(changes.SIGNALS, f"Took the scores of {model} for {count:,} essays as a signal.")
+    if project.suggests and not opinions.is_trusted(db, Ledger.load(db, project)):
+        projects.update(db, project.id, suggests=False)
+        edit.make(changes.RULES, f"Turned suggestions off, since {model} agrees too little with blind reads.")
     if flagging.follow_model(db, project.id):
         edit.make(changes.FLAGS)

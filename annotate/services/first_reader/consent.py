@@ -18,6 +18,7 @@ from annotate.store import Database, essays, exams, jobs, replies, roster, signa
 from annotate.store.signals import Listed
 
 BYTES_PER_TOKEN, FIRST_FEW = 4, 10
+REOPENS = "The goal is met already. New scores send the project back to learning, which may take more reads."
 _DOING = {
     Errand.TRY: "score the essays that people have scored, as a trial",
     Errand.SCORE: "score the essays",
@@ -51,6 +52,7 @@ class Sending:
     signal: Listed | None
     spent: frozenset[int]
     is_under_way: bool
+    is_settled: bool
 
     @property
     def summary(self) -> str:
@@ -75,6 +77,7 @@ class Sending:
             f"{self.holds} No id or other column is sent, and {self._names}.",
             self._replaces,
             spent * bool(self.spent),
+            REOPENS * (self.is_settled and self.makes_a_signal),
             bare * self.is_bare,
         ]
         return "\n".join(filter(None, lines))
@@ -151,8 +154,9 @@ def sending(
         students=len(is_named),
         unnamed=is_named.count(False),
         is_under_way=isinstance(work, Scoring) and not work.answered <= ledger.begun,
+        is_settled=project.is_settled,
         signal=next((each for each in listed if each.llm), None),
-        spent=_newly_spent(db, ledger, setup) if isinstance(work, Scoring) and work.ranks else frozenset(),
+        spent=_newly_spent(db, ledger, work) if isinstance(work, Scoring) and work.ranks else frozenset(),
     )
 
 
@@ -191,18 +195,24 @@ def _rounded(count: float) -> int:
     return int(float(f"{count:.2g}"))
 
 
-def _newly_spent(db: Database, ledger: Ledger, setup: Setup) -> frozenset[int]:
-    """The lead could see where the model differed on these, and word the rubric until it agreed."""
+def _newly_spent(db: Database, ledger: Ledger, work: Scoring) -> frozenset[int]:
+    """The lead could see where the model differed on these, and word the rubric until it agreed.
+
+    A trial alone asks them again ahead of the rest, which they would then tell nothing about.
+    """
     project_id, last = ledger.project.id, Setup.stored(db, ledger.project.id)
-    if last is None or last.scored_by in ("", setup.wording):
-        return frozenset()
-    return frozenset(ledger.begun & replies.answered(db, project_id) - replies.spent(db, project_id))
+    is_reworded = last is not None and last.scored_by not in ("", work.setup.wording)
+    is_ahead = work.setup.errand is Errand.TRY and replies.in_use(db, project_id) == work.setup.source
+    seen = ledger.begun if is_reworded else set(work.ranks) if is_ahead else set()
+    return frozenset(
+        seen & replies.answered(db, project_id) - replies.spent(db, project_id) if ledger.leaves_out else ()
+    )
 
 
 def last_address(db: Database, project: Project) -> Endpoint | None:
     """A test's items share it."""
     ids = [project.id, *(exams.item_ids(db, project.item.exam_id) if project.item else ())]
-    return next((setup.endpoint for each in ids if (setup := Setup.stored(db, each))), None)
+    return next((setup.endpoint for each in ids if (setup := Setup.stored(db, each) or Setup.latest(db, each))), None)
 
 
 def remember(edit: Edit, shown: Sending, is_scoring: bool = False) -> None:
@@ -236,6 +246,7 @@ class Tally:
     """Of the latest run and those that it went on from. `unscored` essays were sent, and got no score."""
 
     setup: Setup
+    errand: Errand
     scored: int
     unscored: int
     mishaps: Counter[str]
@@ -254,7 +265,8 @@ class Tally:
 
 
 def tally(db: Database, project: Project) -> Tally | None:
-    if (setup := Setup.stored(db, project.id)) is None:
+    if (latest := Setup.latest(db, project.id)) is None:
         return None
+    setup = Setup.stored(db, project.id) or latest
     share, error = jobs.share_done(db, project.id, lanes.ASK_LLM), jobs.last_error(db, project.id, lanes.ASK_LLM)
-    return Tally(setup, *replies.counts(db, project.id, setup.request), share, error)
+    return Tally(setup, latest.errand, *replies.counts(db, project.id, setup.request), share, error)

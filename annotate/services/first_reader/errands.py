@@ -9,15 +9,16 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from annotate.domain import HUMAN, Entry, Opinion, Project, Score, meaning
-from annotate.engine.llm import likeness, prompt
+from annotate.engine.llm import gaming, likeness, prompt
 from annotate.engine.llm.endpoint import Endpoint
 from annotate.engine.llm.prompt import Precedent, Question
 from annotate.errors import AnnotateError, NotInItem
+from annotate.services import rounds
 from annotate.services.reads import Ledger, Scorebook, opinions, prompts
 from annotate.services.reads.masking import Mask
 from annotate.services.scoring.examples import suggested_points
 from annotate.store import Database, drafts, essays, examples, key_points, replies
-from annotate.store.replies import Reply
+from annotate.store.replies import Reply, Source
 
 if TYPE_CHECKING:
     from annotate.engine.llm.client import Answer
@@ -60,13 +61,30 @@ class Setup:
 
     @classmethod
     def stored(cls, db: Database, project_id: int) -> "Setup | None":
-        if (fields := replies.setup(db, project_id)) is None:
+        """The last by which essays were scored."""
+        return cls._from(replies.setup(db, project_id) or {})
+
+    @classmethod
+    def latest(cls, db: Database, project_id: int) -> "Setup | None":
+        fields = replies.setup(db, project_id) or {}
+        return cls._from(fields.get("drafting", fields))
+
+    @classmethod
+    def _from(cls, fields: dict[str, Any]) -> "Setup | None":
+        if "endpoint" not in fields:
             return None
-        fields.update(endpoint=Endpoint(**fields["endpoint"]), errand=Errand(fields.get("errand", Errand.SCORE)))
-        return cls(**fields)
+        own = {name: value for name, value in fields.items() if name != "drafting"}
+        own.update(endpoint=Endpoint(**own["endpoint"]), errand=Errand(own.get("errand", Errand.SCORE)))
+        return cls(**own)
 
     def store(self, db: Database, project_id: int) -> None:
-        replies.put_setup(db, project_id, asdict(self))
+        """Drafts may come from another model, which does not take the first reader's place."""
+        beside = (replies.setup(db, project_id) or {}) | {"drafting": asdict(self)}
+        replies.put_setup(db, project_id, beside if self.errand in (Errand.POINTS, Errand.COMMENTS) else asdict(self))
+
+    @property
+    def source(self) -> Source:
+        return Source(self.endpoint.model, self.request)
 
     def still_fits(self, project: Project) -> bool:
         now = Setup.of(project, self.endpoint, self.errand)
@@ -197,7 +215,8 @@ class Scoring(Work):
     def keep(self, db: Database, rank: int, answer: "Answer[Opinion]") -> None:
         held = self._held.pop(rank)
         is_erased = not all(essays.texts_by_rank(db, self.project.id, held))  # Its reason could quote that one.
-        reply = Reply(answer.found, "" if is_erased else answer.reason, answer.mishaps, held)
+        is_seen = not answer.found and gaming.is_seen_in(self._texts(db, [rank])[0], self.project.rubric)
+        reply = Reply(answer.found, "" if is_erased else answer.reason, answer.mishaps, held, "seen" if is_seen else "")
         replies.put(db, self.project.id, self.setup.request, rank, reply)
 
 
@@ -237,6 +256,8 @@ class DraftingComments(Work):
     def _choose(self, db: Database) -> list[int]:
         only, project = self.setup.only, self.project
         entries = essays.by_id(db, only) if only else essays.entries(db, project.id)
+        awaited = rounds.awaited(db, self.ledger)
+        entries = [entry for entry in entries if entry.rank not in awaited]
         book = Scorebook.of_scores(db, self.ledger, entries)
         drafted = {(each.essay_id, each.points) for each in drafts.of_project(db, project.id) if not each.is_dismissed}
         self._students: dict[int, tuple[Score, list[Entry]]] = {}

@@ -18,11 +18,13 @@ from annotate.services.reads.opinions import quotations
 from annotate.store import Database, essays, replies, versions
 
 HIDDEN = "hidden until a person has scored it"
+# A rubric that was reworded to suit the holdout would spoil it.
+SEALED = "hidden, as it is in the sealed holdout"
 
 
 def opinion_of(db: Database, project: Project, entry: Entry) -> str:
     setup = Setup.stored(db, project.id)
-    if setup is None or entry.rank is None or entry.erased:
+    if setup is None or entry.rank is None or entry.erased or entry.rank < project.barred:
         return ""
     reply = replies.of_request(db, project.id, setup.request, [entry.rank]).get(entry.rank)
     if not (reply and reply.opinion and reply.opinion.fits(project.rubric)):
@@ -43,12 +45,13 @@ def sheet(db: Database, ledger: Ledger) -> Sheet:
     rows: list[list[Cell]] = []
     for entry in essays.with_ranks(db, project.id, found):
         if entry.rank is not None and not entry.erased:
-            opinion, reason, mishaps, _ = found[entry.rank]
+            (opinion, reason, mishaps, *_), is_sealed = found[entry.rank], entry.rank < project.barred
+            reason = SEALED if is_sealed else HIDDEN if entry.rank in awaited else reason
             labels, words = list[Cell]([None] * len(names)), ""
-            if opinion and opinion.fits(project.rubric) and entry.rank not in awaited:
+            if opinion and opinion.fits(project.rubric) and not (is_sealed or entry.rank in awaited):
                 labels = [*project.rubric.labels(opinion.points(project.rubric))]
                 words = "\n".join(quotations(project.rubric, opinion, texts[entry.rank]))
-            rows.append([entry.name, *labels, HIDDEN if entry.rank in awaited else reason, "; ".join(mishaps), words])
+            rows.append([entry.name, *labels, reason, "; ".join(mishaps), words])
     return Sheet(["essay_id", *names, "reason", "failed_tries", "quotes"], rows, names)
 
 

@@ -7,9 +7,9 @@ from statistics import median
 from annotate.domain import Goal
 from annotate.engine.acceptance.stopping import Advice
 from annotate.engine.planning import standard
-from annotate.errors import AnnotateError, NotInItem
+from annotate.errors import AnnotateError
 from annotate.services import changes, rounds
-from annotate.services.changes import Edit
+from annotate.services.changes import AssessmentEdit, Edit
 from annotate.services.intake import settings
 from annotate.services.reads import Forecast, Ledger, Quality, opinions
 from annotate.services.training import designs
@@ -82,21 +82,32 @@ def change(
         rounds.extend(edit.db, ledger, ledger.unread_holdout)
 
 
-def suggest(edit: Edit, is_wanted: bool) -> None:
-    """People then score all the rest, mostly by confirming what the language model found."""
-    db, project = edit.db, edit.project
-    if is_wanted == project.suggests:
-        return
-    if is_wanted and not opinions.is_trusted(db, Ledger.load(db, project)):
-        raise NotInItem(
-            f"Suggestions need a language model that has scored the essays, and that agrees with "
+def suggest(edit: AssessmentEdit, is_wanted: bool) -> None:
+    """People then score all the rest of every item, mostly by confirming what the language model found."""
+    db = edit.db
+    trusted = [each for each in edit.items if is_wanted and opinions.is_trusted(db, Ledger.load(db, each.project))]
+    if is_wanted and not trusted:
+        raise AnnotateError(
+            "Suggestions need a language model that has scored the essays, and that agrees with "
             f"{opinions.FEWEST_READS} or more blind reads at a QWK of {opinions.LEAST_QWK} or better. Score a round, "
             "and send the essays to one."
         )
-    if is_wanted:
-        change(edit, all_by_hand=True)
-    projects.update(db, project.id, suggests=is_wanted)
-    edit.make(changes.RULES, f"Turned the language model's suggestions {'on' if is_wanted else 'off'}.")
+
+    def switch(item: Edit) -> None:
+        project, is_on = item.project, any(item is each for each in trusted)
+        if is_wanted:
+            change(item, all_by_hand=True)
+        if is_on != project.suggests:
+            projects.update(db, project.id, suggests=is_on)
+            item.make(changes.RULES, f"Turned the language model's suggestions {'on' if is_on else 'off'}.")
+        if is_wanted and not is_on:
+            item.tell(
+                "No language model agrees well enough with its blind reads, so people score it with no suggestions."
+            )
+        if is_wanted and project.is_out and project.is_settled:
+            item.tell("The machine's scores have gone out, so each student keeps theirs until a person has read it.")
+
+    edit.each(switch)
 
 
 def aim_at(edit: Edit, aim: Goal) -> None:

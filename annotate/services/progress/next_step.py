@@ -25,6 +25,7 @@ class Do(Enum):
     SCORE_BLANKS = "say what a missing answer counts for"
     OPEN_ITEM = "open one of the test's items"
     KEY_POINTS = "decide about new key points"
+    APPEALS = "read and decide appeals"
     SCORERS = "see how the scorers are doing"
     OPEN_TEST = "open the item's test"
 
@@ -50,6 +51,8 @@ def next_step(now: Progress) -> Step:
     if now.round.stuck:
         sentence = f"Nobody on the team can score {now.round.stuck[0]}, so it is up to you."
         return Step("Needs you", sentence, "Open the essay", Do.OPEN_STUCK)
+    if now.appeals:
+        return for_appeals(now.appeals, now.unread_appeals)
     if now.project.is_frozen:
         return _once_frozen(now)
     for sentence in now.key_points_waiting:
@@ -77,6 +80,11 @@ def next_step(now: Progress) -> Step:
         sentence = "This item needs no reads just now. More may follow, until the test's total meets its goal."
         return Step("Waiting", sentence, "Open the test", Do.OPEN_TEST)
     return _while_learning(now)
+
+
+def for_appeals(count: int, unread: int) -> Step:
+    sentence = f"Open appeals: {count:,}. Of those, {unread:,} wait for a read, and {count - unread:,} for your reply."
+    return Step("Appeals", sentence, "Open the appeals", Do.APPEALS)
 
 
 def counted(count: int, noun: str = "essay") -> str:

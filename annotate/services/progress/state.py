@@ -23,6 +23,7 @@ from annotate.services.training.designs import Design
 from annotate.store import (
     Database,
     alerts,
+    appeals,
     essays,
     jobs,
     leases,
@@ -118,6 +119,8 @@ class Progress:
     key_points_waiting: list[str]
     has_language_model: bool
     confirmed: str
+    appeals: int
+    unread_appeals: int
     unread_confirmations: list[str]
 
     @property
@@ -210,6 +213,8 @@ def progress(db: Database, ledger: Ledger) -> Progress:
         start=starts.findings(db, project_id),
         key_points_waiting=point_views.waiting(db, project),
         has_language_model=replies.in_use(db, project_id) is not None,
+        appeals=appeals.count_open(db, project_id),
+        unread_appeals=len(appeals.unread(db, project_id)),
         confirmed=suggestions.summary(sways),
         unread_confirmations=list(suggestions.warnings(db, sways).values()),
     )

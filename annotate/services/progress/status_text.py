@@ -11,6 +11,7 @@ from annotate.errors import option, some
 from annotate.services.delivery.auditing import AUDIT
 from annotate.services.exports import demo_label
 from annotate.services.progress import advice
+from annotate.services.progress.next_step import for_appeals
 from annotate.services.progress.state import Progress
 from annotate.services.reads import Quality, Reason
 
@@ -36,6 +37,8 @@ def as_text(state: Progress) -> str:
             None,
             [advice.students(state), advice.in_figures(state), little_saved(state), in_groups(state), state.confirmed],
         ),
+        *[f"{for_appeals(state.appeals, state.unread_appeals).sentence} `annotate appeal` lists them."]
+        * bool(state.appeals),
         *[to_try] * bool(little_saved(state) and not state.has_language_model),
         *[to_group] * bool(state.forecast and state.forecast.groups_are_quicker),
         *filter(None, [quality(state), state.start.agreement, advice.effort(state)]),

@@ -68,7 +68,7 @@ def _agrees(db: Database, ledger: Ledger, request: str) -> bool | None:
     if len(found) < FEWEST_READS:
         return None
     pairs = np.array([(cases[rank].first.points, each.points(rubric)) for rank, each in found.items()])
-    return bool(np.mean([qwk(*trait) or 0 for trait in pairs.T]) >= LEAST_QWK)
+    return bool(min(qwk(*trait) or 0 for trait in pairs.T) >= LEAST_QWK)
 
 
 def gaming(db: Database, project: Project, request: str) -> set[int]:
@@ -89,9 +89,11 @@ def place_in_line(project: Project, rank: int) -> float:
 
 def for_signal(db: Database, project: Project, request: str) -> Opinions:
     """A trial scores the reads first. They prove nothing of texts that it has not come to, so they wait their turn."""
-    found, read = of_request(db, project, request), Ledger.load(db, project).begun
+    every, read = of_request(db, project, request), Ledger.load(db, project).begun
+    found = {rank: each for rank, each in every.items() if not each.could_change(project.rubric)}
+    sent = replies.of_request(db, project.id, request).keys() - (every.keys() - found.keys())
     unread = set(range(project.pool_end)) - read - essays.erased_ranks(db, project.id)
-    share = len(unread & replies.of_request(db, project.id, request).keys()) / len(unread) if unread else 1
+    share = len(unread & sent) / len(unread) if unread else 1
     waiting = {rank for rank in read if share < NEARLY_ALL and place_in_line(project, rank) >= share}
     return {rank: found[rank] for rank in found.keys() - waiting - gaming(db, project, request)}
 

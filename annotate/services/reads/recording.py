@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from annotate.domain import Judgement, Marked, Project, Purpose, Read
 from annotate.errors import AnnotateError
+from annotate.services.reads import appeal_reads
 from annotate.services.reads.ledger import Ledger
 from annotate.store import Database, essays, queue, reads, replies, rereads, rounds
 
@@ -48,14 +49,18 @@ def store_read(db: Database, project: Project, judgement: Judgement, purpose: Pu
         if says_the_same(own, judgement) and not is_overruled:
             return UNCHANGED
         reads.add(db, project, replace(judgement, suggested=own.suggested), own.purpose, replaces=own.id)
+        if purpose == Purpose.APPEAL:
+            appeal_reads.follow(db, project, judgement.essay_id)
         return CORRECTED
     if purpose.is_blind:
         purpose = _purpose_now(db, project, judgement.essay_id, purpose, independent)
-    if purpose == Purpose.FIRST:
+    if purpose == Purpose.FIRST or (purpose.is_blind and judgement.upload_id):  # Several may fill in one batch.
         judgement = replace(judgement, suggested=replies.suggested(db, judgement.essay_id))
     if purpose == rereads.purpose_of(db, judgement.essay_id):
         rereads.drop(db, judgement.essay_id)
     reads.add(db, project, judgement, purpose)
+    if purpose == Purpose.APPEAL:
+        appeal_reads.follow(db, project, judgement.essay_id)
     return purpose
 
 

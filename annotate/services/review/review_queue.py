@@ -162,7 +162,7 @@ def queue_flagged(edit: Edit) -> None:
     entries = [each.entry for each in flagged(edit.db, ledger) if each.state == state]
     ranks = {entry.rank for entry in entries if entry.rank is not None}
     if readable := sorted(ranks - ledger.closed):
-        _add(edit, readable, "flagged essays")
+        add(edit, readable, "flagged essays")
     if unreadable := [entry.name for entry in entries if entry.rank in ledger.closed]:
         edit.tell(
             f"Nobody is served {some(unreadable)}: each was set aside, or is an example. "
@@ -184,7 +184,7 @@ def fill(edit: Edit, with_flagged: bool, doubtful_count: int | None, pass_mark: 
 
 
 def accept(edit: Edit, offered: Offer) -> None:
-    _add(edit, offered.ranks, "doubtful essays")
+    add(edit, offered.ranks, "doubtful essays")
 
 
 def empty(edit: Edit) -> None:
@@ -196,6 +196,6 @@ def empty(edit: Edit) -> None:
     edit.make(changes.QUEUE, f"Took unread essays out of the review queue: {dropped:,}.")
 
 
-def _add(edit: Edit, ranks: Sequence[int], kind: str) -> None:
+def add(edit: Edit, ranks: Sequence[int], kind: str) -> None:
     queue.add(edit.db, edit.project.id, essays.ids_by_rank(edit.db, edit.project.id, ranks))
     edit.make(changes.QUEUE, f"Added {kind} to the review queue: {len(ranks):,}.")

@@ -22,7 +22,20 @@ from annotate.services.receipts import Doubt, Receipt
 from annotate.services.scoring import adjudication, matching, suggestions
 from annotate.services.scoring.access import clean_name
 from annotate.services.scoring.matching import Row
-from annotate.store import Database, Store, essays, people, projects, queue, reads, rereads, rulings, signals, uploads
+from annotate.store import (
+    Database,
+    Store,
+    appeals,
+    essays,
+    people,
+    projects,
+    queue,
+    reads,
+    rereads,
+    rulings,
+    signals,
+    uploads,
+)
 from annotate.store import rounds as stored_rounds
 
 SKIPPED, EMPTY, LEFT_OUT, NO_ESSAY = "skipped", "empty", "left out", "no essay"
@@ -33,6 +46,7 @@ _KINDS = {
     Purpose.SECOND: "second reads",
     Purpose.REVIEW: "reads of likely slips",
     Purpose.QUEUE: "reads from the review queue",
+    Purpose.APPEAL: "reads of appeals",
     Purpose.ADJUDICATION: "adjudications",
     BY_RULING: "regrades and blanks",
     CORRECTED: "corrections",
@@ -159,7 +173,7 @@ def _asked_for(db: Database, project: Project) -> set[int]:
     waiting = {task.essay_id for task in (*queue.waiting(db, project), *rereads.waiting(db, project.id))}
     latest = stored_rounds.latest(db, project.id)
     in_round = stored_rounds.unread(db, latest.id) if latest and latest.is_open else []
-    return waiting | {each.essay_id for each in in_round}
+    return waiting | {each.essay_id for each in in_round} | set(appeals.unread(db, project.id))
 
 
 def _as_grouped(db: Database, project: Project, rows: Sequence[Row], asked: Collection[int]) -> list[Row]:
@@ -232,6 +246,8 @@ def _store(edit: Edit, row: Row, person: Person, upload_id: int) -> str:
             return UNCHANGED
         rulings.add(db, project, entry.id, kind, person.name, reported, mark.code, comment, upload_id, for_student)
         return kind if entry.unreadable else BY_RULING
+    if _is_for_an_appeal(db, project, judgement):
+        return store_read(db, project, judgement, Purpose.APPEAL)
     if own := own_read(db, entry.id, person.id):
         for_student = judgement.student_comment or own.student_comment
         judgement = replace(judgement, comment=comment or own.comment, student_comment=for_student, errors=own.errors)
@@ -244,6 +260,18 @@ def _store(edit: Edit, row: Row, person: Person, upload_id: int) -> str:
     else:
         judgement = replace(judgement, in_group=mark.in_group)
     return store_read(db, project, judgement)
+
+
+def _is_for_an_appeal(db: Database, project: Project, judgement: Judgement) -> bool:
+    """A file that is recorded a second time gives the appeal no read, and gives no first read after one."""
+    essay_id, person_id = judgement.essay_id, judgement.person_id
+    if not (appeal := appeals.of_project(db, project.id, essay_id).get(essay_id)) or stored_rounds.wants(
+        db, project.id, essay_id
+    ):
+        return False
+    own = own_read(db, essay_id, person_id)
+    is_repeat = own is not None and (own.points, own.code) == (judgement.points, judgement.code)
+    return own_read(db, essay_id, person_id, Purpose.APPEAL) is not None or (appeal.reply is None and not is_repeat)
 
 
 def _remember_columns(db: Database, project: Project, file: ScoreFile) -> None:
@@ -265,14 +293,14 @@ def batch(
 ) -> Sheet:
     """The open round's essays that still need a first read, or those that wait for another which this person may give.
 
-    With `review`, the review queue's instead. Several traits get an empty column each.
+    With `review`, the review queue's instead. Appeals come first in both. Several traits get an empty column each.
     """
     suggests = project.suggests and second_reader is None and not (review or store.is_read_only)
     with store.writing() if suggests else store.reading() as db:
         ids = _to_read(db, project, second_reader, review)
         if not suggests:
             return as_batch(db, project, ids, blind)
-        found = suggestions.for_essays(db, project, ids)
+        found = suggestions.for_essays(db, project, sorted(set(ids).difference(appeals.unread(db, project.id))))
         texts = masked_texts(db, project, ids) if blind else essays.texts(db, ids)
         said = [
             suggestions.in_words(project.rubric, found[i], text) if i in found else ""
@@ -291,7 +319,11 @@ def _to_read(db: Database, project: Project, second_reader: str | None, review: 
     else:
         ids = [task.essay_id for task in rereads.waiting(db, project.id, person.id if person else None)]
         ids = np.random.default_rng(project.seed).permutation(ids).tolist()  # Else the holdout would come first.
-    return ids
+    return (
+        ids
+        if second_reader is not None and not review
+        else list(dict.fromkeys([*appeals.unread(db, project.id), *ids]))
+    )
 
 
 def as_batch(db: Database, project: Project, ids: Sequence[int], blind: bool, **more: Sequence[Cell]) -> Sheet:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from string import ascii_lowercase
 from typing import NamedTuple
 
+from annotate.domain import comments
 from annotate.store import Database, people, reads
 
 MAX_OFFERED = 200
@@ -57,4 +58,4 @@ def _keys(db: Database, project_id: int, person_id: int, uses: dict[str, list[_U
 
 
 def _lines(comment: str) -> list[str]:
-    return [line.strip() for line in comment.splitlines() if line.strip()]
+    return list(filter(None, map(comments.reusable, comments.lines(comment))))

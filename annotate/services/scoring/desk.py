@@ -15,6 +15,7 @@ from annotate.domain.marks import merged
 from annotate.errors import AnnotateError
 from annotate.services import rounds
 from annotate.services.reads import prompts
+from annotate.services.reads.appeal_reads import ON_APPEAL
 from annotate.services.reads.masking import masked_texts
 from annotate.services.reads.recording import CORRECTED, UNCHANGED, checked_comment, own_read, says_the_same, store_read
 from annotate.services.scoring import comment_bank, next_essay, suggestions
@@ -165,9 +166,10 @@ class Desk:
             outcome = store_read(db, project, judgement, lease.purpose)
             if is_paused and outcome == CORRECTED:
                 raise AnnotateError("Your lead has paused your scoring, so this change was not saved.")
-            if outcome not in (UNCHANGED, Purpose.VALIDITY, Purpose.REVIEW, Purpose.QUEUE):
+            if outcome not in (UNCHANGED, Purpose.VALIDITY, Purpose.REVIEW, Purpose.QUEUE, Purpose.APPEAL):
                 rounds.after_reads(db, project, draw=outcome == Purpose.FIRST and rounds.is_draw_due(db, project))
-            is_overruled = outcome == CORRECTED and rulings.latest(db, lease.essay_id) is not None
+            ruling = rulings.latest(db, lease.essay_id) if outcome == CORRECTED else None
+            is_overruled = ruling is not None and (lease.purpose, ruling.reason) != (Purpose.APPEAL, ON_APPEAL)
             return replace(_serve(db, person, project), done=REGRADED * is_overruled)
 
     def skip(self, ticket: int, comment: str = "") -> View:

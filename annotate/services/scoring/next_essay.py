@@ -9,7 +9,20 @@ import numpy as np
 from annotate.domain import Person, Project, Purpose, Read, Rubric
 from annotate.engine.metrics import Leeway
 from annotate.services import lanes, rounds
-from annotate.store import Database, events, examples, exams, jobs, leases, people, projects, queue, reads, rereads
+from annotate.store import (
+    Database,
+    appeals,
+    events,
+    examples,
+    exams,
+    jobs,
+    leases,
+    people,
+    projects,
+    queue,
+    reads,
+    rereads,
+)
 from annotate.store import rounds as stored_rounds
 from annotate.store.examples import QUALIFICATION_SETS, Example
 from annotate.store.leases import Task
@@ -34,7 +47,7 @@ class Nothing(NamedTuple):
 
 
 def next_task(db: Database, project: Project, person: Person, now: float, scored: int) -> Task | Nothing:
-    """The review queue comes first. Second reads and validity papers are mixed in by chance.
+    """Appeals and the review queue come first. Second reads and validity papers are mixed in by chance.
 
     Second reads also fill the time between rounds.
     """
@@ -45,7 +58,8 @@ def next_task(db: Database, project: Project, person: Person, now: float, scored
 
     policy, skipped = project.policy, leases.skipped_by(db, person.id)
     rng = np.random.default_rng([project.seed, person.id, scored, len(skipped)])
-    task = queue.next_for(db, project, person.id, now) or _first_read(db, project, person, now)
+    task = appeals.next_for(db, project.id, person.id, now) or queue.next_for(db, project, person.id, now)
+    task = task or _first_read(db, project, person, now)
     share = policy.second_share or MIN_REREAD_SHARE
     if task is None or policy.seconds_first or rng.random() < share / (1 + share):
         task = rereads.next_for(db, project.id, person.id, now) or task
@@ -77,6 +91,7 @@ def item_with_work(db: Database, project: Project, person: Person, now: float) -
         item, latest = projects.get(db, item_id), stored_rounds.latest(db, item_id)
         in_round = latest and latest.is_open and stored_rounds.next_for(db, latest.id, person.id, now)
         task = in_round or queue.next_for(db, item, person.id, now) or rereads.next_for(db, item_id, person.id, now)
+        task = task or appeals.next_for(db, item_id, person.id, now)
         if (held or task) and not people.standing(db, item_id, person.id).paused:
             return item
     return None

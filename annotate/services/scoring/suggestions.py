@@ -17,7 +17,7 @@ BLIND = 0.2
 FEWEST, LATEST = 30, 100
 # They are named if they change under this share of what blind reads do, and that would so seldom be by chance.
 TOO_FEW, BY_CHANCE = 0.25, 0.05
-CONFIRM = "The language model suggests this score, for the words that are highlighted. Confirm it, or correct it."
+CONFIRM = "The language model suggests this score. Any words that it quoted are highlighted. Confirm it, or correct it."
 NONE = "This one has no suggestion, so score it yourself."
 
 

@@ -14,7 +14,7 @@ from annotate.parallel import Progress, part_of
 from annotate.services import lanes, rounds
 from annotate.services.reads import Ledger, ledger_cache, recording
 from annotate.services.review import flagging
-from annotate.services.training import designs, fallback_model, predictions, warm_start
+from annotate.services.training import designs, fallback_model, found_points, predictions, warm_start
 from annotate.services.training.fallback_model import Method
 from annotate.store import Database, Store, connection, essays, jobs, projects, reads, versions
 from annotate.store import rounds as stored_rounds
@@ -192,7 +192,7 @@ def _fit(
     by_length, unseen_length = _with_left_out(traits, BASELINE) if leaves_out(ledger) else ([], [])
     learner, scores = traits[0]
     rows, at_hand = learner.working_set(scores)
-    ranks, said = (rows + project.barred).tolist(), predictions.heard(store, ledger)
+    ranks, said = (rows + project.barred).tolist(), found_points.heard(store, ledger)
     predicted = predictions.predicted(models, at_hand, ranks, by_length, said(ranks))
     for at, place in enumerate(rows.searchsorted(sorted(scores)) if unseen else ()):
         predicted[place] = [_unseen(at, *trait) for trait in zip_longest(predicted[place], unseen, unseen_length)]

@@ -1,17 +1,15 @@
 """Machine scores for the project's essays."""
 
-import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache, partial
 from itertools import repeat
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import numpy as np
 
 from annotate import parallel
 from annotate.arrays import Ints
-from annotate.domain import Found, Project, Rubric, resolution
+from annotate.domain import Project
 from annotate.engine.features.pool import Pool
 from annotate.engine.features.texts import Numbers, Texts
 from annotate.engine.learner import Learner
@@ -21,12 +19,12 @@ from annotate.engine.models.gp import SignalProcess
 from annotate.engine.models.networks import NetworkScorer
 from annotate.engine.models.signals.attached import ErrorRate
 from annotate.engine.models.signals.base import Signal
-from annotate.engine.models.signals.key_points import Finder, as_ruled
 from annotate.parallel import HERE, Progress, Workers
 from annotate.services import changes
-from annotate.services.reads import Ledger, opinions
-from annotate.services.reads.opinions import Opinions
+from annotate.services.reads import Ledger
 from annotate.services.review import flagging
+from annotate.services.training import found_points
+from annotate.services.training.found_points import Heard
 from annotate.store import Store, detectors, essays, projects, signals, versions
 from annotate.store.versions import Predicted, Version
 
@@ -76,28 +74,6 @@ def with_numbers(store: Store, project_id: int, ranks: Sequence[int]) -> Texts:
     return Texts(texts_of(store, project_id, ranks), store.cache, numbers_of(store, project_id, ranks))
 
 
-class Heard(NamedTuple):
-    """A trusted language model's opinions, by rank. A point of the rubric's scales is so many reported ones."""
-
-    rubric: Rubric
-    step: int
-    opinions: Opinions
-
-
-def heard(store: Store, ledger: Ledger) -> Callable[[Sequence[int]], Heard | None]:
-    """For any ranks."""
-    project = ledger.project
-    with store.reading() as db:
-        is_heeded = bool(project.rubric.key_points) and opinions.is_trusted(db, ledger)
-
-    def of(ranks: Sequence[int]) -> Heard | None:
-        step = resolution.resolve(project.policy.resolution, [1])
-        with store.reading() as db:
-            return Heard(project.rubric, step, opinions.in_use(db, project, ranks)) if is_heeded else None
-
-    return of
-
-
 def predicted(
     models: Sequence[Model],
     texts: Texts,
@@ -113,26 +89,9 @@ def predicted(
         lengths = by_length[trait].predict(texts).points.tolist() if by_length else repeat(None)
         inflated = model.is_inflated(texts).tolist() if isinstance(model, SignalProcess) else repeat(False)
         finder = model.finder if isinstance(model, SignalProcess) else None
-        points = _key_points(finder, texts, ranks, prediction.points, trait, said) if finder else []
+        points = found_points.columns(finder, texts, ranks, prediction.points, trait, said) if finder else []
         by_trait.append(map(Predicted, ranks, *columns, lengths, repeat(None), repeat(None), inflated, *points))
     return list(zip(*by_trait, strict=True))
-
-
-def _key_points(
-    finder: Finder, texts: Texts, ranks: Sequence[int], points: Ints, place: int, said: Heard | None
-) -> list[Iterable[Any]]:
-    """`found`, `earned` and its variance. A language model's verdicts are found where they earn the score."""
-    found, verdicts = finder.found(texts, points), np.full((len(texts), len(finder.ids)), np.nan)
-    trait, columns = said.rubric.traits[place] if said else None, finder.ids.tolist()
-    for row, rank in enumerate(ranks):
-        if said and trait and (opinion := said.opinions.get(rank)):
-            judged = {point.id: opinion.words_for(point) for point in opinion.judged(trait) if point.id in columns}
-            verdicts[row, list(map(columns.index, judged))] = list(map(bool, judged.values()))
-            if said.step * trait.earned(opinion.has) == points[row]:
-                chances = finder.chances(texts)[row]
-                sure = {own: round(float(as_ruled(chances[columns.index(own)], 1)), 2) for own in judged}
-                found[row] = [Found(own, sure[own], *words) for own, words in judged.items() if words]
-    return [map(json.dumps, found), *finder.earned(texts, verdicts).T.tolist()]
 
 
 def recalled(store: Store, project: Project, version: Version, rows: Ints, pool: Pool) -> list[Model]:
@@ -158,7 +117,7 @@ def score_all(store: Store, project_id: int, progress: Progress = lambda _: None
         return
     with store.reading() as db:
         ledger = Ledger.load(db, project)
-    arrays, said = stored(store, version), heard(store, ledger)
+    arrays, said = stored(store, version), found_points.heard(store, ledger)
     batches = parallel.batches_with_texts(missing, partial(texts_of, store, project_id))
     calls = (
         (arrays, texts, ranks, store.cache, numbers_of(store, project_id, ranks), said(ranks))

@@ -1,16 +1,19 @@
 // The comment for the student, and the scorer's earlier ones. Each line of a comment can be reused by itself.
 
 const OFFERED = 9;
+// A line that begins with words of the essay in quotation marks is about that passage.
+const UNUSED_PASSAGE = /^“.+”: *$(?![^])/m;
 
 class StudentComment {
-  constructor(el, maxLength, changed) {
-    Object.assign(this, { el, changed, box: el("student-comment"), earlier: [], offered: [], mode: "closed" });
+  constructor(el, maxLength, changed, takePassage) {
+    Object.assign(this, { el, changed, takePassage, box: el("student-comment"), earlier: [], offered: [], mode: "closed" });
     this.box.maxLength = maxLength;
     this.box.oninput = () => {
       this.draw();
       changed();
     };
     this.box.onfocus = () => this.turn("writing");
+    el("feedback").onpointerdown = (event) => event.preventDefault(); // It would end the selection.
     el("feedback").onclick = () => (this.mode === "closed" ? this.write() : this.close());
   }
 
@@ -32,15 +35,25 @@ class StudentComment {
 
   write() {
     if (this.box.disabled) return;
+    this.quote();
     this.turn("writing");
     this.box.focus();
+    this.box.selectionStart = this.text.length;
   }
 
   choose() {
-    if (!this.box.disabled) this.turn("choosing");
+    if (this.box.disabled) return;
+    this.quote();
+    this.turn("choosing");
+  }
+
+  quote() {
+    const passage = this.takePassage();
+    if (passage) this.box.value = `${this.text.replace(UNUSED_PASSAGE, "").trimEnd()}\n“${passage}”: `.trimStart();
   }
 
   close() {
+    if (UNUSED_PASSAGE.test(this.text)) this.box.value = this.text.replace(UNUSED_PASSAGE, "").trimEnd();
     this.turn("closed");
     this.el("paper").focus();
   }
@@ -54,8 +67,9 @@ class StudentComment {
   get lines() {
     const lines = this.text.split("\n");
     const isTyping = this.mode === "writing" && !this.earlier.some((each) => each.text === lines.at(-1));
-    const typed = isTyping ? lines.pop().trim().toLowerCase() : "";
-    return { kept: lines.filter((line) => line.trim()), typed };
+    const last = isTyping || UNUSED_PASSAGE.test(this.text) ? lines.pop() : "";
+    const about = last.match(/^“.+?”: /)?.[0] ?? "";
+    return { kept: lines.filter((line) => line.trim()), about, typed: last.slice(about.length).trim().toLowerCase() };
   }
 
   draw() {
@@ -74,8 +88,8 @@ class StudentComment {
   }
 
   add(text) {
-    const { kept } = this.lines;
-    this.box.value = (kept.includes(text) ? kept : [...kept, text]).join("\n");
+    const { kept, about } = this.lines;
+    this.box.value = (kept.includes(about + text) ? kept : [...kept, about + text]).join("\n");
     this.close();
     this.changed();
   }

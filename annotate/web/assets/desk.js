@@ -53,7 +53,7 @@ class Desk {
     const el = (id) => this.el(id);
     const guide = new Guide(el, data);
     this.marker = new Marker(this.root, data.marking, () => this.saveDraft(), this.stopper.signal);
-    this.forStudent = new StudentComment(el, data.maxComment, () => this.saveDraft());
+    this.forStudent = new StudentComment(el, data.maxComment, () => this.saveDraft(), () => this.marker.takePassage());
     this.card = new Scorecard(el, data, {
       ready: () => this.ready(),
       say: (text, trouble) => this.say(text, trouble),
@@ -68,7 +68,7 @@ class Desk {
       ...this.card.help,
       `← goes back, Shift+→ skips, / starts a ${this.words.note}, ${data.codes.length ? "! gives no score, " : ""}↓ scrolls.`,
       ...this.proposal.help,
-      "; starts a comment for the student, and = with its key adds one of your earlier ones.",
+      "; starts a comment for the student, and = with its key adds one of your earlier ones. Select some words first, and it is about those.",
       `? ${this.words.alerts}, with your comment, that the essay suggests harm to someone. Then score it as usual.`,
     ].join("\n");
     this.say(this.card.help[0]);

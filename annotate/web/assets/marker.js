@@ -21,6 +21,7 @@ class Marker {
   // `evidence` has the stretches that a suggestion rests on, each with its label.
   show(text, errors, evidence = []) {
     this.evidence = evidence;
+    this.justMarked = null;
     this.characters = [...text];
     this.errors = errors;
     this.clean.checked = errors?.length === 0;
@@ -52,6 +53,19 @@ class Marker {
     this.changed();
   }
 
+  // What a comment is about: the selection, or else the error that was just marked. It grows until it is there only once.
+  takePassage() {
+    let [start, end] = this.selected() ?? this.justMarked ?? [0, 0];
+    this.justMarked = null;
+    const words = () => this.characters.slice(start, end).join("").trim();
+    const text = this.characters.join("");
+    while (words() && text.indexOf(words()) !== text.lastIndexOf(words())) {
+      if (start > 0) do start--; while (start > 0 && this.characters[start - 1].trim());
+      else do end++; while (end < this.characters.length && this.characters[end].trim());
+    }
+    return words().replace(/\s+/g, " ");
+  }
+
   release(event) {
     if (event.button === 0 && !this.markSelection()) this.remove(event.composedPath()[0]);
   }
@@ -61,14 +75,19 @@ class Marker {
     if (place >= 0) this.set(this.errors.length > 1 ? this.errors.toSpliced(place, 1) : null);
   }
 
-  markSelection() {
+  selected() {
     const selection = document.getSelection();
-    if (!selection.rangeCount) return false;
+    if (!selection.rangeCount) return null;
     const [range] = selection.getComposedRanges?.({ shadowRoots: [this.essay.getRootNode()] }) ??
       [(this.essay.getRootNode().getSelection?.() ?? selection).getRangeAt(0)];
-    if (!range || ![range.startContainer, range.endContainer].every((node) => this.essay.contains(node))) return false;
-    let [start, end] = [this.offset(range.startContainer, range.startOffset), this.offset(range.endContainer, range.endOffset)];
-    if (start === end) return false;
+    if (!range || ![range.startContainer, range.endContainer].every((node) => this.essay.contains(node))) return null;
+    const span = [this.offset(range.startContainer, range.startOffset), this.offset(range.endContainer, range.endOffset)];
+    return span[0] === span[1] ? null : span;
+  }
+
+  markSelection() {
+    if (!this.selected()) return false;
+    let [start, end] = this.selected();
     // Spaces at the edges are not meant. A space alone stands for a missing word.
     if (this.characters.slice(start, end).join("").trim()) {
       while (!this.characters[start].trim()) start++;
@@ -77,8 +96,9 @@ class Marker {
     const touches = ([from, to]) => from <= end && start <= to;
     const others = this.errors ?? [];
     const joined = [start, end, ...others.filter(touches).flat()];
-    selection.removeAllRanges();
+    document.getSelection().removeAllRanges();
     this.set([...others.filter((span) => !touches(span)), [Math.min(...joined), Math.max(...joined)]].sort((a, b) => a[0] - b[0]));
+    this.justMarked = [start, end];
     return true;
   }
 

@@ -51,6 +51,8 @@ def show(assessment: Handle, name: str, listed: Sequence[Answer]) -> None:
         _flags(project, view)
         if not view.is_earlier or view.awaited:
             _actions(project, view)
+        if not (view.awaited or view.is_earlier or view.entry.erased):
+            widgets.page_link(assessment, view.entry.name)
         if not (view.entry.erased or view.is_earlier):
             _erasing(assessment, view)
     if view.versions:

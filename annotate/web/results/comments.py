@@ -15,7 +15,8 @@ def show(project: Handle) -> None:
     waiting = [each for each in comments if each.approved_by is None]
     st.write(
         "No student sees a drafted comment until you approve it, and it goes out only while their score stays. "
-        "A language model can draft some, under Settings."
+        "Comments that your scorers reuse are drafted for the essays that the machine scored, where they usually fit. "
+        "A language model can draft others, under Settings."
     )
     widgets.aside(f"Waiting for you: {len(waiting):,}. Approved: {len(comments) - len(waiting):,}.")
     for comment in waiting[:AT_ONCE]:

@@ -1,14 +1,18 @@
 """Grades and feedback on their way back to Canvas or Moodle."""
 
+import time
+
 import streamlit as st
 
 from annotate.files import Source
+from annotate.files.appeals import one_of
 from annotate.files.reading import read_gradebook
 from annotate.lms.gradebook import CANVAS, MOODLE, Gradebook, number_in, scale_in
 from annotate.requests.assessment import Grading
 from annotate.services.exam_handle import ExamHandle
+from annotate.services.exports.feedback_pages import UNEXPLAINED, WAITING
 from annotate.services.handle import Handle
-from annotate.web import session, steps, uploading, widgets
+from annotate.web import outcomes, places, session, steps, uploading, widgets
 from annotate.web.forms import Form
 
 
@@ -22,12 +26,38 @@ def show(assessment: Handle) -> None:
         _grades(assessment)
     st.subheader("Feedback for each student", anchor=False)
     st.write(
-        "A page for each student, with the scores and their descriptors, the comments and the marked errors. Once you "
-        "have downloaded the gradebook, it has the grade too. Upload the zip with Re-Upload Submissions in Canvas, "
+        "Each student's page has their answers, their scores and why, the comments, and the reply to any appeal. Once "
+        "you have downloaded the gradebook, it has the grade too. Upload the zip with Re-Upload Submissions in Canvas, "
         "or Upload multiple feedback files in a zip in Moodle."
     )
     widgets.warnings(assessment.feedback_warnings())
-    widgets.documents(assessment, {"feedback.zip": "Feedback pages (zip)"})
+    with st.container():
+        _reasons(assessment)
+    files = {"feedback.zip": "Feedback pages (zip)", "feedback.html": "All pages, to print (HTML)"}
+    widgets.documents(assessment, files)
+    changed = {"feedback.zip": "Only the pages that changed (zip)", "feedback.html": "Only those, to print (HTML)"}
+    widgets.links({widgets.download_address(assessment, name, since=_now()): text for name, text in changed.items()})
+    student = Form(f"preview-{assessment.key}").text(
+        "student", "Preview the page of", placeholder="An id or a name", width=300
+    )
+    if student.strip():
+        with widgets.showing_errors():
+            widgets.page_link(assessment, one_of(assessment.students(), student, "The page"))
+
+
+def _now() -> str:
+    return repr(time.time())
+
+
+def _reasons(assessment: Handle) -> None:
+    unexplained, waiting = assessment.lacking_reasons()
+    if unexplained:
+        widgets.notice(UNEXPLAINED.format(unexplained))
+        outcomes.button("Have people read them", assessment.queue_unexplained)
+    if waiting:
+        widgets.notice(WAITING.format(waiting))
+        if st.button("See the comments"):
+            places.go(places.RESULTS, "Comments", assessment)
 
 
 def _grades(assessment: Handle) -> None:
@@ -47,11 +77,15 @@ def _fill(assessment: Handle, source: Source, key: str) -> None:
     if choices is None:
         widgets.notice("This gradebook has several assignments. Choose the one that these essays were written for.")
         return
-    filled = assessment.gradebook(book, choices, preview=True)
+    with st.expander("If groups handed in the work"):
+        members = uploading.file("Who is in which group, such as Canvas's export of a group set", f"{key}-members")
+        st.caption("Moodle's worksheet names each student's group, so it needs none.")
+    filled = assessment.gradebook(book, choices, members)
     widgets.notice(filled.summary, "success")
     widgets.warnings(filled.warnings)
-    ticket = uploading.hand_in(uploading.Waiting(assessment, source, choices))
-    widgets.links({f"/gradebook/{ticket}": "Gradebook with the grades (CSV)"}, primary=True)
+    address = f"/gradebook/{uploading.hand_in(uploading.Waiting(assessment, source, choices, members))}"
+    widgets.links({address: "Gradebook with the grades (CSV)"}, primary=True)
+    widgets.links({f"{address}?since={_now()}": "Only the grades that changed (CSV)"})
 
 
 def _choices(assessment: Handle, book: Gradebook, form: Form) -> Grading | None:

@@ -79,10 +79,8 @@ def _current_runs(assessment: Handle, was_running: bool) -> None:
             widgets.notice(f"{tally}{which}")
         if tally and tally.share_done is not None:
             st.progress(tally.share_done, "The language model is reading. You can leave this page.")
-        elif tally and tally.setup.errand in (Errand.POINTS, Errand.COMMENTS):
-            place = (
-                (places.SETTINGS, "Key points") if tally.setup.errand is Errand.POINTS else (places.RESULTS, "Comments")
-            )
+        elif tally and tally.errand in (Errand.POINTS, Errand.COMMENTS):
+            place = (places.SETTINGS, "Key points") if tally.errand is Errand.POINTS else (places.RESULTS, "Comments")
             if st.button(f"See its drafts{which and widgets.as_label(which)}", f"drafts-{item.id}"):
                 places.go(*place, assessment, item=item.id)
     if was_running:

@@ -107,7 +107,8 @@ def test_a_key_point_earns_nothing_without_words_that_are_in_the_answer():
 
 
 def test_a_score_that_rests_on_an_invented_quotation_is_not_taken():
-    assert read('{"score quote": "A masterpiece", "score": 4}')[0] is None
+    assert read('{"score quote": "A masterpiece", "score": 4}')[0] is read('{"score quote": "", "score": 4}')[0] is None
+    assert read('{"score quote": "", "score": 1}')[0].given == (0,)
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ RUBRIC = Rubric(
 
 
 def pages(lead):
-    with zipfile.ZipFile(io.BytesIO(lead.feedback_pages())) as archive:
+    with zipfile.ZipFile(io.BytesIO(lead.feedback_pages()[0])) as archive:
         return {name.partition(" feedback")[0]: archive.read(name).decode() for name in archive.namelist()}
 
 
@@ -40,8 +40,8 @@ def test_a_page_has_the_students_own_feedback_and_nothing_of_anyone_else(twins):
     mira, tobin = pages(lead).values()
     for page in (mira, tobin):
         wanted = ["Ideas: 2 out of 3", "Some ideas", "Total: 5 out of 6", "A person scored", "Check &lt;i&gt;verbs"]
-        assert all(each in page for each in [*wanted, "She <mark>go</mark> &lt;b&gt;home"])
-        assert not any(each in page for each in ("Rich ideas", "Copied?", "Annika"))
+        assert all(each in page for each in [*wanted, 'She <mark class="error">go</mark> &lt;b&gt;home'])
+        assert not any(each in page for each in ("Copied?", "Annika")) and "To reach 3:</b> Rich ideas" in page
     assert "Mira Okoro" in mira and "Tobin" not in mira and "Mira" not in tobin and "4100" not in tobin
     lead.erase("s4100")
     assert not any(each in pages(lead)["s4100"] for each in ("home", "verbs", "Mira"))
@@ -66,7 +66,7 @@ def test_a_mean_of_two_reads_has_both_descriptors_and_both_comments(twins):
         given = {"Ideas": ideas, "Style": 1, "student_comment": f"Remark {ideas}"}
         assert "no score yet" in pages(lead)["s4100"]
         Project(lead).record({"s4100": given}, scorer=scorer)
-    wanted = ("Ideas: 2.5 out of 3", "2: Some ideas", "3: Rich ideas", "Remark 2", "Remark 3")
+    wanted = ("Ideas: 2.5 out of 3", "2:</b> Some ideas", "3:</b> Rich ideas", "Remark 2", "Remark 3")
     assert all(each in pages(lead)["s4100"] for each in wanted)
 
 

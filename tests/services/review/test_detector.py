@@ -96,7 +96,7 @@ def test_the_commands(cli, tiny_encoder):
     cli.score_round(lambda _: 2)
     assert {row["marked_by"] for row in cli("export", "ws", "--feedback").rows} == {"detector"}
     cli("export", "ws", "--feedback", "--out", "feedback.html")
-    assert "<h2>&lt;i&gt;</h2>" in (page := Path("feedback.html").read_text()) and "<script" not in page
+    assert "<bdi>&lt;i&gt;</bdi>" in (page := Path("feedback.html").read_text()) and "<script" not in page
     assert "no detector" in cli("detector", "ws", "--detach").out
 
 

@@ -6,7 +6,7 @@ wording, and the ticks teach the rest.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,6 +33,8 @@ USUAL_LENGTH = 7.0
 FEWEST_TICKED, MOST_CLAUSES = 10, 8000
 # Of the finder's doubt about a trusted reader's verdict, so much is left: where that found the point, and where not.
 WRONGLY_FOUND, MISSED = 0.3, 0.4
+# A student is told of a point only from one of these chances on, at which it has been right so often.
+SURE_FROM, RIGHT = np.array([0.6, 0.7, 0.8, 0.9, 0.97, 0.995]), 0.9
 # Every way in which so many of the least sure points could turn out is counted.
 IN_DOUBT = 8
 _FLIPS = np.arange(2**IN_DOUBT)[:, None] >> np.arange(IN_DOUBT) & 1
@@ -52,6 +54,7 @@ class Finder(Signal):
 
     From each of the `totals` of their `worths` on, an answer `earns` a point of the scale that is reported.
     Until it `is_taught` by enough ticks it knows only the wording, which helps a score but finds too little to show.
+    `sure_from` has, for each key point, how sure it must be that an answer has it, and that one lacks it, to say so.
     """
 
     part = Linear
@@ -65,6 +68,7 @@ class Finder(Signal):
     weights: Floats
     biases: Floats
     is_taught: bool
+    sure_from: Floats = field(default_factory=lambda: np.zeros((2, 0)))
 
     def values(self, texts: Texts) -> Floats:
         return self.earned(texts)[:, :1]
@@ -75,7 +79,7 @@ class Finder(Signal):
         `verdicts` has a trusted reader's, by text and key point: 1 if it is there, 0 if not, and NaN if none was given.
         """
         own = self.chances(texts)
-        chances, earned, _ = self._outcomes(own if verdicts is None else as_ruled(own, verdicts))
+        chances, earned, _ = self._outcomes(own if verdicts is None else _as_ruled(own, verdicts))
         mean = (chances * earned).sum(axis=1)
         return np.column_stack([mean, (chances * (earned - mean[:, None]) ** 2).sum(axis=1)])
 
@@ -101,6 +105,11 @@ class Finder(Signal):
             ]
             for row, own in enumerate(has)
         ]
+
+    def is_sure(self, texts: Texts) -> tuple[Bools, Bools]:
+        """By text and key point: whether a student may be told that it is there, and whether that it is not."""
+        chances, (there, not_there) = self.chances(texts), self.sure_from if self.sure_from.size else (np.inf, np.inf)
+        return chances >= there, 1 - chances >= not_there
 
     def _look(self, texts: Texts) -> "_Look":
         last = _shelf(texts, self.ids)
@@ -190,7 +199,8 @@ class Ticked(Signal):
             inside = np.isin(clauses.owners, rows)
             unseen = _any_of(clauses.matrix[inside] @ weights + biases, np.searchsorted(clauses.owners[inside], rows))
             chances[rows] = unseen.reshape(len(rows), FOLDS + 1, -1)[np.arange(len(rows)), fold + 1]
-        return finder, _Look(clauses, odds, chances)
+        sure_from = [_sure_from(*side, judged) for side in ((chances[rows], has), (1 - chances[rows], ~has))]
+        return replace(finder, sure_from=np.array(sure_from)), _Look(clauses, odds, chances)
 
     def _start(self, vocabulary: Vocabulary) -> tuple[Floats, Floats]:
         """Weights and biases before any tick. What several points' wordings share counts for less."""
@@ -206,7 +216,17 @@ class Ticked(Signal):
         return weights.astype(np.float32), biases
 
 
-def as_ruled(chances: Floats, verdicts: Floats | float) -> Floats:
+def _sure_from(chances: Floats, is_so: Bools, judged: Bools) -> Floats:
+    """For each key point, the least chance from which it was nearly always so, where its ticks were left out.
+
+    It is taken to have been right once and wrong once before, so that a few lucky cases show nothing.
+    """
+    said = (chances >= SURE_FROM[:, None, None]) & judged
+    is_enough = (said & is_so).sum(axis=1) + 1 >= RIGHT * (said.sum(axis=1) + 2)
+    return np.where(is_enough, SURE_FROM[:, None], np.inf).min(axis=0)
+
+
+def _as_ruled(chances: Floats, verdicts: Floats) -> Floats:
     """The finder's chances, once a trusted reader has given these verdicts."""
     return np.select([verdicts == 1, verdicts == 0], [1 - (1 - chances) * WRONGLY_FOUND, chances * MISSED], chances)
 

@@ -53,3 +53,32 @@ CREATE TABLE drafts (
     UNIQUE (essay_id, points, text)
 );
 CREATE INDEX drafts_by_project ON drafts (project_id);
+
+-- JSON list: the ids of the key points of which the machine is sure enough to tell the student, found or not.
+ALTER TABLE predictions ADD COLUMN sure TEXT;
+ALTER TABLE deliveries ADD COLUMN sure TEXT;  -- JSON list: that of each trait, or null
+
+ALTER TABLE projects ADD COLUMN appeals_can_lower INTEGER NOT NULL DEFAULT 0;
+-- The read of one is in `reads`, with the purpose 'appeal', and a score that it changes is in `rulings`.
+CREATE TABLE appeals (
+    essay_id INTEGER PRIMARY KEY REFERENCES essays ON DELETE CASCADE,
+    project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
+    reason TEXT NOT NULL,
+    can_lower INTEGER NOT NULL,
+    by_machine INTEGER NOT NULL,  -- who gave the score that is appealed
+    points TEXT NOT NULL,  -- JSON list: that score, on the reported scales of `resolution`
+    code TEXT,
+    resolution TEXT NOT NULL,
+    reply TEXT,  -- NULL while it is open
+    created_at REAL NOT NULL
+);
+CREATE INDEX appeals_by_project ON appeals (project_id);
+
+-- What each student's page, and their row of a gradebook, last said when it went out. Both columns are digests.
+CREATE TABLE handed_back (
+    project_id INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
+    what TEXT NOT NULL,
+    content TEXT NOT NULL,
+    changed_at REAL NOT NULL,
+    PRIMARY KEY (project_id, what)
+) WITHOUT ROWID;
