@@ -1,4 +1,4 @@
-"""Who gets named on a simulated team of eight, with ASAP prompt 6's rater noise and a check after every read.
+"""Who gets named on a simulated team of eight, with ASAP prompt 6's rater noise and a look after every 20 checks.
 
 python -m benchmarks.team [--runs 200] [--checks 120] [--validity 0.0] [--harsh shift]
 """
@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, special
 
-from annotate.engine import metrics
+from annotate.engine import scorers
 from annotate.engine.metrics import qwk
 from annotate.parallel import Workers
 from benchmarks import corpora
 
-TEAM, HARSH, RANDOM, WITHIN = 8, 0, 1, 60
+TEAM, HARSH, RANDOM, WITHIN, EVERY = 8, 0, 1, 60, 20
 
 
 class Raters:
@@ -35,7 +35,7 @@ class Raters:
 
     def score(self, people, quality, harsh, rng):
         """The harsh scorer either sees every essay as worse, or takes a point off half of them."""
-        errors = rng.normal(size=len(people)) * (people != metrics.KEY)
+        errors = rng.normal(size=len(people)) * (people != scorers.KEY)
         if harsh == "shift":
             scores = self.cut(quality - self.shift * (people == HARSH), errors, self.noise)
         else:
@@ -50,14 +50,16 @@ def one_run(model, options, seed):
     count = round(options.checks * TEAM / (2 - options.validity))
     scorer, quality = rng.integers(TEAM, size=count), rng.normal(size=count)
     partner = np.where(
-        rng.random(count) < options.validity, metrics.KEY, (scorer + rng.integers(1, TEAM, count)) % TEAM
+        rng.random(count) < options.validity, scorers.KEY, (scorer + rng.integers(1, TEAM, count)) % TEAM
     )
     columns = [scorer, partner, *(model.score(people, quality, options.harsh, rng) for people in (scorer, partner))]
+    people, given = np.column_stack(columns[:2]).ravel(), np.column_stack(columns[2:]).ravel()
     named = {}
-    for end in range(1, count + 1):
-        checks = metrics.Checks(*(column[:end] for column in columns))
-        for person, finding in metrics.findings(checks).items():
-            named.setdefault(person, (seed, person, int(checks.involving(person).sum()), finding.fault))
+    for end in range(2 * EVERY, 2 * count + 1, 2 * EVERY):
+        reads = scorers.Reads(np.arange(end) // 2, people[:end], given[:end], np.full(end, np.nan))
+        for person, habit in scorers.Team(reads).habits().items():
+            if habit.finding:
+                named.setdefault(person, (seed, person, int((reads.scorer == person).sum()), habit.finding.fault))
     return list(named.values())
 
 

@@ -31,6 +31,19 @@ def offer_first_reader(status: Status) -> None:
                 places.go(places.SETTINGS, "Language model", assessment)
 
 
+def weak_traits(progress: Progress) -> None:
+    if not (sentence := advice.weak_traits(progress)) or not progress.forecast:
+        return
+    widgets.notice(sentence, "warning")
+    project, weak = progress.project, progress.forecast.weak_traits
+    alone = [*weak, *(project.rubric.traits[at].name for at in project.traits_by_hand)]
+    with st.container(horizontal=True):
+        if advice.can_read_alone(project) and len(alone) < len(project.trait_ids):
+            outcomes.button("Have it read alone", lambda: assessment.set_goal(by_hand=alone))
+        if project.rubric.has_total:
+            outcomes.button("Report only the total", lambda: assessment.set_goal(on_total=True))
+
+
 def under_way(progress: Progress) -> None:
     round_, elsewhere = progress.round, [*status_text.unsettled(progress), *status_text.about_the_holdout(progress)]
     if round_.is_open:
@@ -39,7 +52,9 @@ def under_way(progress: Progress) -> None:
         widgets.aside(f"Reading now: {', '.join(round_.readers)}")
     for share, text in status_text.background_work(progress):
         st.progress(share, text, width=520)
-    widgets.warnings([text for text in status_text.warnings(progress) if text not in elsewhere])
+    widgets.warnings(
+        [text for text in status_text.warnings(progress) if text not in (*elsewhere, str(progress.holdup))]
+    )
 
 
 def curve(progress: Progress) -> None:
@@ -83,7 +98,7 @@ def trade(progress: Progress) -> None:
     if forecast:
         st.subheader("What more reads buy", anchor=False)
         widgets.aside(advice.in_figures(progress))
-    if forecast and len(forecast.curve) > 1 and not project.follows_total:
+    if forecast and len(forecast.curve) > 1 and not (project.follows_total or project.pass_marks):
         if forecast.curve[0].differing is not None:
             goal_at = None if forecast.is_ready else progress.outlook.made + forecast.needs.likely
             charts.show(charts.differing, forecast.curve, goal_at, project.budget)
@@ -110,6 +125,8 @@ def this_round(progress: Progress) -> None:
 
 def of_a_project(progress: Progress) -> None:
     """Each part that may come or go has a container, so that those below it stay open as they were."""
+    with st.container():
+        weak_traits(progress)
     with st.container():
         under_way(progress)
     with st.container():

@@ -165,8 +165,12 @@ class Assessment:
     @method(requests.Goal)
     def goal(self, request: requests.Goal) -> Facts:
         """Returns the status as it then is."""
+        names = ("qwk", "budget", "of", "all_by_hand", "differ", "wrong_decisions")
         self._handle.set_goal(
-            request.qwk, request.budget, request.enlarge_holdout, request.of, request.all_by_hand, request.differ
+            **{name: getattr(request, name) for name in names},
+            enlarge_holdout_by=request.enlarge_holdout,
+            pass_marks=request.pass_mark or None,
+            by_hand=request.by_hand or None,
         )
         if request.suggestions is not None:
             tell(self._handle.set_suggestions(request.suggestions))
@@ -398,7 +402,7 @@ class Assessment:
     def audit(self, request: requests.Audit) -> Outcome:
         if request.drop_second_reads:
             return self._handle.drop_second_reads()
-        return self._handle.audit(request.n, request.read_twice / 100)
+        return self._handle.audit(request.n, request.read_twice / 100, request.group)
 
     @method(requests.Results)
     def results(self, request: requests.Results) -> pd.DataFrame:
@@ -450,7 +454,7 @@ class Assessment:
             book, request, None if members is None else source_of(members), _since(request.changed)
         )
         output.document(filled.content, request.out)
-        self._handle.note_handed_back(filled.contents, filled.given)
+        self._handle.note_handed_back(filled.contents if request.out else {}, filled.given)
         tell(filled.summary)
         warn(*filled.warnings)
         self._caution()

@@ -1,6 +1,17 @@
 """The words that every other package speaks in. Nothing here knows a file, a database or a model."""
 
-from annotate.domain.assessment import GUARD_ALONE, STANDARD, Goal, Headings, Item, Policy, Project, Settings
+from annotate.domain.assessment import (
+    GUARD_ALONE,
+    NO_MARKS,
+    STANDARD,
+    Goal,
+    Headings,
+    Item,
+    PassMarks,
+    Policy,
+    Project,
+    Settings,
+)
 from annotate.domain.case import Case
 from annotate.domain.key_points import Found, KeyPoint, Ticks
 from annotate.domain.marks import Marked, Span

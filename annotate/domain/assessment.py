@@ -12,22 +12,49 @@ Kind = Literal["standard", "differ", "delivered", "machine"]
 
 
 @dataclass(frozen=True)
+class PassMarks:
+    """Each of the `marks` is the lowest score of a band. At most the share `wrong` may be put in another band."""
+
+    marks: tuple[str, ...] = ()
+    wrong: float = 0.03
+
+    def __bool__(self) -> bool:
+        return bool(self.marks)
+
+    def __str__(self) -> str:
+        return f"the pass mark {self.marks[0]}" if len(self.marks) == 1 else f"a cut score ({', '.join(self.marks)})"
+
+
+NO_MARKS = PassMarks()
+
+
+@dataclass(frozen=True)
 class Goal:
     """What every trait must be shown to reach.
 
     Under the `standard`, that is a second scorer's agreement on the students whom the machine scores, or the lead's
     own bar if `qwk` is not 0. Under `differ`, at most that share of all students get another score than a person would
     give. The other two are a `qwk`: of the scores delivered, or of the machine's own for everyone.
+
+    With several traits it may be `on_total` instead, or leave out the positions of those that are scored `by_hand`.
     """
 
     qwk: float
     of: Kind = "delivered"
     differ: float = 0.0
+    decisions: PassMarks = NO_MARKS
+    on_total: bool = False
+    by_hand: tuple[int, ...] = ()
 
     @property
     def is_for_students(self) -> bool:
         """Whether it protects each student's score, where the others suit figures about groups."""
         return self.of in ("standard", "differ")
+
+    def is_told_by(self, judged: "Goal") -> bool:
+        """Whether the figures that were worked out for that goal can say if this one is met."""
+        has_marks = self.decisions.marks in ((), judged.decisions.marks)
+        return has_marks and (self.on_total, self.by_hand) == (judged.on_total, judged.by_hand)
 
 
 STANDARD = Goal(0.0, "standard")
@@ -78,7 +105,7 @@ class Headings:
 
 @dataclass(frozen=True)
 class Item:
-    """A project's place in a test. With a `goal` on the total, the test `is_ready` or not for all its items."""
+    """A project's place in a test. With a `goal` or `pass_marks` on the total, the test `is_ready` or not for all."""
 
     exam_id: int
     exam: str
@@ -87,6 +114,7 @@ class Item:
     goal: float | None
     budget: int | None
     is_ready: bool
+    pass_marks: PassMarks = NO_MARKS
 
 
 @dataclass(frozen=True)
@@ -101,6 +129,7 @@ class Project:
     Reads up to the id `frozen_over` came during a freeze before workspace format 8, and changed no score.
     Its `edition` goes up whenever key points come to earn other scores. It `was_grouped` once a file had groups.
     One that `suggests` is scored all by hand, mostly by confirming what a language model found.
+    It `has_own_share` once the lead has chosen how many second reads there are.
     """
 
     id: int
@@ -135,13 +164,17 @@ class Project:
     was_grouped: bool
     suggests: bool
     appeals_can_lower: bool
+    pass_marks: PassMarks
+    goal_on_total: bool
+    traits_by_hand: tuple[int, ...]
+    has_own_share: bool
     item: Item | None = None
     task_column: str | None = None
     started_from: str | None = None
 
     @property
     def follows_total(self) -> bool:
-        return self.item is not None and self.item.goal is not None
+        return self.item is not None and (self.item.goal is not None or bool(self.item.pass_marks))
 
     @property
     def short_name(self) -> str:
@@ -158,7 +191,7 @@ class Project:
 
     @property
     def aim(self) -> Goal:
-        return Goal(self.goal, self.goal_of, self.goal_differ)
+        return Goal(self.goal, self.goal_of, self.goal_differ, self.pass_marks, self.goal_on_total, self.traits_by_hand)
 
     @property
     def is_numbered(self) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from annotate.domain.key_points import Ticks
 from annotate.domain.marks import Span
 
-# In an adjudication, for a trait that it leaves as the rule resolves it.
+# For a trait that an adjudication leaves to the rule, or that a read of other traits leaves to the machine.
 UNSETTLED = -1
 HUMAN, MACHINE = "human", "machine"
 
@@ -53,6 +53,7 @@ class Purpose(StrEnum):
     REVIEW = "review"  # Of a likely slip. It can only raise a dispute.
     ADJUDICATION = "adjudication"
     APPEAL = "appeal"  # Made without sight of the score. It counts for one student, by the rules of their appeal.
+    TRAIT = "trait"  # Of only the traits that are scored by hand. The machine gives the others.
     VALIDITY = "validity"
     QUALIFICATION = "qualification"
     PAUSED = "paused"  # It came while its scorer was paused. It is kept, and decides nothing.
@@ -70,6 +71,7 @@ class Read(NamedTuple):
     """It has a point for each trait, or else a `code`. `origin` is its own id, or that of the read that it corrects.
 
     It may have been made `in_group`, with like answers on the screen, or beside points that were `suggested`.
+    One that was `adjusted_by` a lead is their correction for its scorer's severity.
     """
 
     id: int
@@ -88,6 +90,7 @@ class Read(NamedTuple):
     upload_id: int | None
     student_comment: str
     in_group: bool
+    adjusted_by: str
     suggested: tuple[int, ...]
     points: tuple[int, ...]
     ticks: Ticks | None
@@ -117,6 +120,7 @@ class Judgement:
     ticks: Ticks | None = None
     in_group: bool = False
     suggested: tuple[int, ...] = ()
+    adjusted_by: str = ""
 
 
 class Ruling(NamedTuple):

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from string import digits
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from annotate.files.table import Row, Table
 
 MAX_APPEALS, FEWEST_LETTERS = 10_000, 4
 _FIELD = re.compile(r"([^\t,;:]*)(?:[\t,;:]|$)")
+_APPELLANT = "(your|student|essay|whole|full)*(name|id|number|email|emailaddress|student)"
 
 # The ids of the students who go by an id, a name or an e-mail address.
 Students = Callable[[str], Sequence[str]]
@@ -42,18 +44,18 @@ def from_lines(text: str, students: Students, items: Sequence[str]) -> list[Plea
 
 def from_table(table: Table, students: Students, items: Sequence[str]) -> list[Plea]:
     """Its columns are known by what they hold, so a form's responses will do as they are."""
+    table = _with_whole_names(table)
     rows = list(table.rows())
     known = Counter(at for _, cells in rows for at, cell in enumerate(cells) if students(cell))
     known.update(at for at, heading in enumerate(table.columns) if students(heading))
     items_at = table.named(["item", "question"]) if len(items) > 1 else []
-    if (who := max((at for at in known if at not in items_at), key=known.__getitem__, default=None)) is None:
-        raise table.source.error("no column has the ids, names or e-mail addresses of these students")
+    who = _who(table, rows, [at for at, _ in known.most_common() if at not in items_at], students)
     if students(table.columns[who]):  # It has no header.
         rows.insert(0, Row(1, table.columns))
     columns = [[cells[at].strip() for _, cells in rows] for at in range(len(table.columns))]
     if len(items) > 1:
         items_at += [at for at, own in enumerate(columns) if any(_item(items, cell) for cell in own if cell)]
-    others = [at for at in range(len(columns)) if at not in (*known, *items_at[:1])]
+    others = [at for at in range(len(columns)) if at not in (*known, *items_at[:1], *_name_parts(table))]
     worded = [at for at in others if re.search("reason|why", plain(table.columns[at]))]
     why = max(worded or others, key=lambda at: sum(map(str.isalpha, "".join(columns[at]))), default=None)
     found = []
@@ -63,6 +65,31 @@ def from_table(table: Table, students: Students, items: Sequence[str]) -> list[P
             raise AnnotateError(f"{where}: there is no item {start_of(named)!r}; the items are {', '.join(items)}.")
         found.append(Plea(one_of(students, cells[who], where), item, "" if why is None else cells[why].strip()))
     return _within_the_limit(found)
+
+
+def _name_parts(table: Table) -> list[int]:
+    return table.named(["first name", "given name", "forename", "last name", "surname", "family name"])
+
+
+def _with_whole_names(table: Table) -> Table:
+    if len(parts := _name_parts(table)) < 2:
+        return table
+    rows = [Row(number, [*cells, " ".join(cells[at] for at in parts)]) for number, cells in table.rows()]
+    return replace(table, columns=[*table.columns, "Whole name"], rows=lambda: iter(rows))
+
+
+def _who(table: Table, rows: Sequence[Row], candidates: Sequence[int], students: Students) -> int:
+    """The candidates come fullest first. Where two name different students, only a heading can say who appeals."""
+    if not candidates:
+        raise table.source.error("no column has the ids, names or e-mail addresses of these students")
+    headed = [at for at in candidates if re.fullmatch(_APPELLANT, plain(table.columns[at]))] or candidates
+    for other in headed[1:]:
+        pairs = ((set(students(cells[headed[0]])), students(cells[other])) for _, cells in rows)
+        if 2 * sum(bool(one and two) and one.isdisjoint(two) for one, two in pairs) > len(rows):
+            raise table.source.error(
+                f"{table.listing([headed[0], other])} name different students. Head the one who appeals Student"
+            )
+    return headed[0]
 
 
 def _item(items: Sequence[str], written: str) -> str | None:

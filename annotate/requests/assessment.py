@@ -24,6 +24,7 @@ from annotate.requests.base import (
     RunsInParallel,
     ScoreColumns,
     Share,
+    SmallShare,
     Table,
     Value,
     Values,
@@ -33,7 +34,7 @@ from annotate.requests.base import (
 EssayId = Annotated[Value, "The essay's id, which in a test is the student's."]
 PassMark = Annotated[Value, "The lowest score that passes."]
 OpenAlerts = Annotated[int, "The number of open alerts that may go too. Without it, any open alert refuses this."]
-ACTIONS_ON_A_SCORER = ("pause", "resume", "withdraw", "restore", "waive", "take_off")
+ACTIONS_ON_A_SCORER = ("pause", "resume", "withdraw", "adjust", "restore", "waive", "take_off")
 
 
 class OfItems(Request):
@@ -172,9 +173,12 @@ class Points(GivesTable, Confirmable, OfItems):
             raise AnnotateError(f"Say which key point with {option('point')}.", "point")
 
 
-class Goal(Aim, OfItems):
+class Goal(Aim, Confirmable, OfItems):
     """Say what to do next, or set the goal and the budget."""
 
+    pass_mark: Annotated[Values, "Add to the goal the lowest score that passes, or several cut scores, or none."] = ()
+    wrong_decisions: Annotated[SmallShare, "The percentage who may be on the wrong side of it; at first 3."] = None
+    by_hand: Annotated[Values, "Traits that people score alone, while the machine scores the others, or none."] = ()
     all_by_hand: Annotated[bool | None, "Whether people score all the rest."] = None
     suggestions: Annotated[bool | None, "Whether they do so by confirming a language model's scores."] = None
     enlarge_holdout: Annotated[int, "Add so many essays to a sealed holdout, in the open round."] = 0
@@ -199,7 +203,8 @@ class Team(Confirmable, OfItems):
 
     pause: Annotated[str | None, "Serve this scorer nothing."] = None
     resume: Annotated[str | None, "End this scorer's pause."] = None
-    withdraw: Annotated[str | None, "Take back all this scorer's reads."] = None
+    withdraw: Annotated[str | None, "Take back all this scorer's reads, and have the essays read again."] = None
+    adjust: Annotated[str | None, "Move this scorer's scores by as much as they are shown to be off."] = None
     restore: Annotated[str | None, "Undo the withdrawal of this scorer's reads."] = None
     waive: Annotated[str | None, "Let this scorer work without qualifying."] = None
     take_off: Annotated[str | None, "Take this scorer off the project or the test."] = None
@@ -372,7 +377,7 @@ class Comments(GivesTable, OfItems):
             raise AnnotateError(f"Say which comment with {option('approve')}.", "approve")
 
 
-class Appeal(GivesTable, ReadsTable, OfItems, kw_only=False):
+class Appeal(Confirmable, GivesTable, ReadsTable, OfItems, kw_only=False):
     """Have a person read these students' work again, decide an appeal, or list the appeals."""
 
     students: Annotated[Values, "Those who appeal, by id, name or e-mail address."] = ()
@@ -444,6 +449,7 @@ class Audit(OfItems, kw_only=False):
     n: Annotated[Count, "How many essays in all, or how many of a test's students."] = None
     _: KW_ONLY
     read_twice: Annotated[Share, "The percentage that a second person reads, such as 25. PRMSE needs some."] = 0
+    group: Annotated[str | None, "A column. Each of its groups also gets 30 of its machine scores checked."] = None
     drop_second_reads: Annotated[bool, "Wait for those second reads no longer."] = False
 
     def __post_init__(self) -> None:

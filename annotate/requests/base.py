@@ -145,7 +145,7 @@ class Aim(Request):
     qwk: Annotated[float | None, "The QWK to show. Alone, it keeps the kind of goal, or in a test is the total's."] = (
         None
     )
-    of: Annotated[Word, "The kind of goal: standard, delivered or machine. In a test, also total or items."] = None
+    of: Annotated[Word, "The kind of goal: standard, delivered, machine or total. In a test, also items."] = None
     differ: Annotated[
         SmallShare, "The goal: at most this percentage of students get another score than a person's."
     ] = None

@@ -102,6 +102,7 @@ ACCESS = Change()
 STANDING = Change()
 EXAMPLES = Change()
 WITHDRAW = _until_frozen("withdraw or restore reads", _RETRAIN)
+ADJUST = _remodelling(_until_frozen("adjust a scorer's scores", (ADVANCE,)))
 LOSE_MODEL = Change(_RETRAIN, reopens=True)
 
 # Delivery

@@ -152,12 +152,12 @@ class ExamHandle(Handle):
 
     # One audit
 
-    def audit(self, size: int, read_twice: float = 0) -> Outcome:
+    def audit(self, size: int, read_twice: float = 0, group: str | None = None) -> Outcome:
         """`size` counts students."""
         self._after(SCORES)
         with self.store.reading() as db:
             drawn = operations.draw(db, self.id, size)
-        return self._change(lambda edit: operations.audit(edit, drawn, read_twice))
+        return self._change(lambda edit: operations.audit(edit, drawn, read_twice, group))
 
     def erase(self, name: str, confirmed_alerts: int = 0) -> Outcome:
         outcome = super().erase(name, confirmed_alerts)

@@ -32,7 +32,6 @@ from annotate.services.exports import (
     lessons,
     model_file,
     new_essays,
-    reporting,
     results,
     student_page,
 )
@@ -49,6 +48,7 @@ from annotate.services.progress.essay_views import Found, Query
 from annotate.services.progress.status_text import TO_RESCORE
 from annotate.services.reads import Ledger, evidence
 from annotate.services.receipts import Receipt
+from annotate.services.report import reporting
 from annotate.services.review import alerts, detecting, review_queue
 from annotate.services.scope import (
     Scope,
@@ -184,10 +184,10 @@ class Handle(Scope):
         """`members` says who is in which group. With a time, it has only the rows that had not gone out by then."""
         self._after(ERRORS if choices.with_comments else SCORES)
         filled = gradebook.fill(self.scoresheet(choices), book, choices, read_table(members) if members else None)
-        if since is None:
-            return filled
         with self.store.reading() as db:
-            return filled.only(handed_back.changed(db, self._items_in(db)[0].id, filled.contents, since))
+            first = self._items_in(db)[0].id
+            filled = filled.naming_the_lapsed(handed_back.gone_out(db, first, filled.ungraded))
+            return filled if since is None else filled.only(handed_back.changed(db, first, filled.contents, since))
 
     def feedback_pages(self, as_one: bool = False, since: float | None = None) -> tuple[bytes, Contents]:
         """A zip with a page for each student, or `as_one` file. With a time, as for the gradebook."""
@@ -539,7 +539,15 @@ class Handle(Scope):
     def read_appeals(self, given: Source | str) -> list[Plea]:
         """From a table, or from lines of text."""
         known = self.students(), list(self.items())
-        return from_lines(given, *known) if isinstance(given, str) else from_table(read_table(given), *known)
+        if isinstance(given, str):
+            return from_lines(given, *known)
+        # Where the first row is a student's, it is taken for the header, and is read as a row after all.
+        ids = chain.from_iterable(self._query_each(lambda db, item: [e.name for e in essays.entries(db, item.id)]))
+        try:
+            table = read_table(given)
+        except AnnotateError:
+            table = read_table(given, ids)
+        return from_table(table, *known)
 
     # Final scores
 
@@ -564,10 +572,10 @@ class Handle(Scope):
         self._score_if_possible()
         return self._change_each(freezing.regrade, name, scores, scorer, reason)
 
-    def audit(self, size: int, read_twice: float = 0) -> Outcome:
+    def audit(self, size: int, read_twice: float = 0, group: str | None = None) -> Outcome:
         """Bring the audit to this size. `read_twice` is a share from 0 to 1."""
         self._after(SCORES)
-        return self._change_each(auditing.add, self._look(auditing.draw, size), read_twice)
+        return self._change_each(auditing.add, self._look(auditing.draw, size), read_twice, group)
 
     def open_alerts(self, name: str | None = None) -> list[Alert]:
         """Those that would go with one student's work, or with all of it."""

@@ -1,6 +1,7 @@
 """Open and close rounds. Nothing here fits a model, so the web process may call it."""
 
 import math
+import sys
 import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain, islice
@@ -17,9 +18,11 @@ from annotate.store import (
     Store,
     appeals,
     essays,
+    events,
     exams,
     jobs,
     leases,
+    projects,
     queue,
     reads,
     rereads,
@@ -33,6 +36,7 @@ PATIENCE_SECONDS = 20.0
 # The holdout is where people are compared with the machine, so its essays are so many times as likely.
 HOLDOUT_WEIGHT = 4
 FEW_READS = 256
+USUAL_SECOND_SHARE = 0.1
 
 
 def affordable(db: Database, ledger: Ledger) -> int:
@@ -91,21 +95,31 @@ def last_closed(latest: Round | None) -> int:
     return latest.number - latest.is_open if latest else 0
 
 
-def after_taking_back(db: Database, project: Project, again: Collection[int] = ()) -> None:
+def after_taking_back(db: Database, project: Project, again: Collection[int] = (), first: Sequence[int] = ()) -> None:
     """After reads were withdrawn, restored or undone. Essays that lost their reads join the open round, or the next.
 
-    `again` has the ranks of any others that should.
+    `again` has the ranks of any others that should. Those that are to be read `first` head a round of their own.
     """
     in_use = versions.latest(db, project.id)
     versions.retire(db, project.id, reads.withdrawn_ids(db, project.id))
     if versions.latest(db, project.id) != in_use:
         changes.set_off(db, project.id, changes.LOSE_MODEL)
+    if first:
+        _put_first(db, Ledger.load(db, projects.get(db, project.id)), first)
     if (latest := rounds.latest(db, project.id)) and latest.is_open:
         ledger = Ledger.load(db, project)
         lost = sorted({*(() if project.is_frozen else ledger.requeued), *again} - ledger.closed)
         rounds.assign(db, latest.id, _mixed(db, ledger, latest.number, lost))
     redraw_second_reads(db, project)
     after_reads(db, project)
+
+
+def _put_first(db: Database, ledger: Ledger, ranks: Sequence[int]) -> None:
+    project, latest = ledger.project, rounds.latest(db, ledger.project.id)
+    if ids := essays.ids_by_rank(db, project.id, paid_for(db, ledger, [r for r in ranks if r not in ledger.closed])):
+        others = [each.essay_id for each in rounds.unread(db, latest.id)] if latest and latest.is_open else []
+        close_open(db, project)
+        open_or_extend(db, project.id, "again", [*ids, *others])
 
 
 def open_if_none(db: Database, project: Project) -> None:
@@ -241,14 +255,39 @@ def is_draw_due(db: Database, project: Project) -> bool:
     return latest is None or not latest.is_open or made < FEW_READS or made % 2 ** (made.bit_length() - 5) == 0
 
 
+def ask_for_traits(db: Database, ledger: Ledger) -> None:
+    """Have people score the traits that the machine does not, of every text that it scored. No budget cuts those."""
+    project = ledger.project
+    rereads.drop_all(db, project.id, Purpose.TRAIT)
+    ranks = sorted(pending.lacking_traits(db, ledger))
+    rereads.add(db, project.id, essays.ids_by_rank(db, project.id, ranks), Purpose.TRAIT)
+
+
+def follow_the_team(db: Database, project: Project) -> Project:
+    """Two scorers check each other, unless the lead has chosen otherwise."""
+    if (
+        project.has_own_share
+        or project.policy.second_share
+        or not project.is_learning
+        or reads.team_size(db, project.id) < 2
+    ):
+        return project
+    if not projects.get(db, project.id).policy.second_share:
+        projects.update(db, project.id, second_share=USUAL_SECOND_SHARE)
+        events.add(db, project.id, "Annotate", f"Set second reads: {USUAL_SECOND_SHARE:.0%}, as there are two scorers.")
+    return projects.get(db, project.id)
+
+
 def draw_second_reads(db: Database, project: Project) -> None:
     """Bring second reads, made and awaited, up to the lead's share of the essays read. No score plays a part."""
-    policy = project.policy
+    policy = follow_the_team(db, project).policy
     if not policy.second_share:
         return
     ids, ranks, has_second, is_example = rereads.standing(db, project.id).T
     read, twice = len(ids), int(has_second.sum())
     wanted = math.ceil(round(policy.second_share * read, 6)) - twice
+    if not project.has_own_share:  # The open round was sized before there were any.
+        wanted = min(wanted, _unpromised(db, project))
     # Scorers have seen the scores of examples, so those are read again only where the rule needs it.
     once = (has_second == 0) & ((is_example == 0) | policy.reads_twice)
     if wanted > 0 and once.any():
@@ -259,10 +298,20 @@ def draw_second_reads(db: Database, project: Project) -> None:
         rereads.add(db, project.id, chosen.tolist(), Purpose.SECOND)
 
 
+def _unpromised(db: Database, project: Project) -> int:
+    promised = (
+        reads.count(db, project.id)
+        + len(rounds.unread_ranks(db, project.id))
+        + len(list(rereads.waiting(db, project.id)))
+    )
+    left = project.budget - promised if project.budget else sys.maxsize
+    return min(left, left_in_the_test(db, project.item)) if project.item and project.item.budget else left
+
+
 def redraw_second_reads(db: Database, project: Project) -> None:
     """An audit's second reads stay."""
     if not project.is_frozen:
-        rereads.drop_seconds(db, project.id)
+        rereads.drop_all(db, project.id, Purpose.SECOND)
         rereads.drop_unread(db, project.id)
     draw_second_reads(db, project)
 

@@ -113,7 +113,12 @@ class ProjectStatus(NamedTuple):
         progress, project = self.progress, self.progress.project
         aim = f"{100 * project.goal_differ:g}%" if progress.bar is None else f"{progress.bar:g}"
         lines = [f"goal: {aim}", f"budget: {project.budget or 'none'}", f"of: {project.goal_of}", self.in_students()]
-        lines += [advice.in_figures(progress), status_text.quality(progress), advice.effort(progress)]
+        lines += [
+            advice.in_figures(progress),
+            advice.weak_traits(progress),
+            status_text.quality(progress),
+            advice.effort(progress),
+        ]
         return "\n".join(filter(None, lines))
 
     def as_text(self) -> str:

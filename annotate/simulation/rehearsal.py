@@ -14,7 +14,7 @@ from annotate.engine.learner import Learner, ModelChoice, StrategyChoice
 from annotate.engine.metrics import Leeway, qwk
 from annotate.engine.models.base import Model
 from annotate.engine.planning import batch, standard
-from annotate.engine.planning.evidence import Evidence, State, Trait
+from annotate.engine.planning.evidence import Cuts, Evidence, State, Trait
 from annotate.engine.planning.forecast import Range
 from annotate.engine.planning.plan import Plan, Round, plan
 from annotate.engine.screening import screen
@@ -102,13 +102,18 @@ class Stage:
 
 
 class Rehearsal:
-    """A project whose reads are looked up. `evidence` is as the reads so far leave it."""
+    """A project whose reads are looked up. `evidence` is as the reads so far leave it.
+
+    A band of its pass marks begins at each of the points in `starts`.
+    """
 
     evidence: Evidence
     fitted: Model | None
 
-    def __init__(self, cohort: Cohort, model: ModelChoice, strategy: StrategyChoice) -> None:
-        self.cohort, self.model, self.strategy = cohort, model, strategy
+    def __init__(
+        self, cohort: Cohort, model: ModelChoice, strategy: StrategyChoice, starts: Sequence[int] = ()
+    ) -> None:
+        self.cohort, self.model, self.strategy, self.starts = cohort, model, strategy, starts
         self.scores: dict[int, int] = {}
         self._learn()
 
@@ -128,7 +133,7 @@ class Rehearsal:
 
     def plan(self, goal: Goal, batch_size: int, budget: int | None = None) -> Plan:
         planned = plan(self.evidence, goal, batch_size, budget)
-        if planned.step == "lowest" and not self.evidence.is_predicted.all():
+        if planned.needs_all_predicted and not self.evidence.is_predicted.all():
             self.score_all()
             return plan(self.evidence, goal, batch_size, budget)
         return planned
@@ -158,8 +163,9 @@ class Rehearsal:
         is_read, students = np.isin(rows, list(self.scores)), cohort.students[rows]
         trait = Trait(cohort.learner.scale_size, raw, machine, np.where(is_read, cohort.human[rows], 0))
         states, held = np.where(is_read, State.PLANNED, State.UNREAD), cohort.held[rows]
+        cuts = Cuts(trait, self.starts) if self.starts else None
         self.evidence = Evidence(
-            students, students, states, held, [trait], cohort.learner.seed, cohort.are_short_answers
+            students, students, states, held, [trait], cohort.learner.seed, cohort.are_short_answers, cuts=cuts
         )
 
     def _pick(self, n: int, shortlist: Sequence[int] | None, taken: Sequence[int]) -> list[int]:
@@ -176,9 +182,10 @@ def rehearse(
     strategy: StrategyChoice = learner.DEFAULT_STRATEGY,
     batch_size: int = learner.DEFAULT_BATCH_SIZE,
     budget: int | None = None,
+    starts: Sequence[int] = (),
 ) -> Iterator[Stage]:
     """Every stage, from before the first read until the plan is done or the budget is spent."""
-    project = Rehearsal(cohort, model, strategy)
+    project = Rehearsal(cohort, model, strategy, starts)
     while True:
         room = None if budget is None else budget - len(project.scores)
         planned = project.plan(goal, batch_size, room)

@@ -7,7 +7,7 @@ from typing import SupportsFloat
 import numpy as np
 
 from annotate.arrays import Floats, Ints
-from annotate.domain import GUARD_ALONE
+from annotate.domain import GUARD_ALONE, NO_MARKS
 from annotate.engine import learner, sampling
 from annotate.engine.metrics import qwk
 from annotate.engine.planning import plan, total_plan
@@ -88,6 +88,7 @@ def rehearse(
     strategy: learner.StrategyChoice = learner.DEFAULT_STRATEGY,
     batch_size: int = learner.DEFAULT_BATCH_SIZE,
     budget: int | None = None,
+    marks: Sequence[float] = (),
 ) -> Iterator[Stage]:
     """As in a live test, each item first passes its guard and has its flagged answers read, whatever the budget."""
     order = np.random.default_rng(seed).permutation(len(answers[0].rows))
@@ -103,7 +104,9 @@ def rehearse(
         ]
         sitting = Sitting(items, np.zeros(len(order)), seed)
         reads = [len(project.scores) for project in projects]
-        planned = total_plan.plan(sitting, goal, batch_size, None if budget is None else budget - sum(reads))
+        planned = total_plan.plan(
+            sitting, goal, batch_size, None if budget is None else budget - sum(reads), marks, NO_MARKS.wrong
+        )
         delivered = [
             np.where(item.by_student(item.evidence.is_left), item.by_student(item.machine), own)
             for item, own in zip(items, human, strict=True)

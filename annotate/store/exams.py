@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
+from annotate.domain import NO_MARKS, PassMarks
+from annotate.engine.planning.decisions import Wrong
 from annotate.engine.planning.forecast import Range
 from annotate.engine.planning.total_plan import Figures
 from annotate.errors import AnnotateError
@@ -31,6 +33,8 @@ class Verdict:
     reads: int
     texts: int
     no_total: int = 0
+    pass_marks: PassMarks = NO_MARKS
+    wrong: Wrong | None = None
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,21 @@ class Exam:
     verdict: Verdict | None
     is_current: bool
     audit: list[str]
+    pass_marks: PassMarks
+
+    @property
+    def aims_at_total(self) -> bool:
+        return self.goal is not None or bool(self.pass_marks)
+
+    @property
+    def is_shown(self) -> bool:
+        """Whether the last verdict found what is now asked of the total."""
+        verdict = self.verdict
+        return (
+            verdict is not None
+            and verdict.is_ready
+            and (verdict.goal, verdict.pass_marks) == (self.goal, self.pass_marks)
+        )
 
 
 class Student(NamedTuple):
@@ -68,7 +87,10 @@ _HAS_ITEMS = "EXISTS (SELECT 1 FROM projects WHERE exam_id = exams.id AND ready)
 def _select(db: Database, where: str, *values: object) -> list[Exam]:
     found = []
     for row in list(db.query(f"SELECT * FROM exams WHERE {_HAS_ITEMS} AND {where} ORDER BY id", values)):
-        parsed = {name: json.loads(row[name] or "null") for name in ("layout", "scored_items", "verdict", "audit")}
+        parsed = {
+            name: json.loads(row[name] or "null")
+            for name in ("layout", "scored_items", "verdict", "audit", "pass_marks")
+        }
         found.append(_EXAM.validate_python(row | parsed))
     return found
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from annotate.store.database import Database
 
@@ -15,6 +15,11 @@ def changed(db: Database, project_id: int, contents: Contents, since: float) -> 
     sql = "SELECT what, content FROM handed_back WHERE project_id = ? AND changed_at <= ?"
     known = dict(db.execute(sql, [project_id, since]))
     return {what for what, content in contents.items() if known.get(digest(what)) != digest(content)}
+
+
+def gone_out(db: Database, project_id: int, some: Iterable[str]) -> list[str]:
+    known = set(db.column("SELECT what FROM handed_back WHERE project_id = ?", project_id))
+    return [what for what in some if digest(what) in known]
 
 
 def note(db: Database, project_id: int, contents: Contents) -> None:

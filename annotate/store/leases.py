@@ -28,7 +28,7 @@ IS_LIVE = f"""NOT set_aside AND {HAS_STUDENT} AND NOT EXISTS (
 UNSEEN = f"""NOT EXISTS (
     SELECT 1 FROM essays AS twin CROSS JOIN reads_with_status AS reads ON reads.essay_id = twin.id
     WHERE {_TWINS} AND +reads.person_id = ?2 AND status != 'undone'
-    AND reads.purpose NOT IN ('{Purpose.PAUSED}', '{Purpose.APPEAL}'))"""
+    AND reads.purpose NOT IN ('{Purpose.PAUSED}', '{Purpose.APPEAL}', '{Purpose.TRAIT}'))"""
 
 NOT_SKIPPED = """NOT EXISTS (
     SELECT 1 FROM leases WHERE essay_id = essays.id AND outcome = 'skipped' AND +person_id = ?2)"""

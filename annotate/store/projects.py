@@ -6,10 +6,14 @@ from dataclasses import asdict, astuple, fields
 from decimal import Decimal
 from typing import Any
 
-from annotate.domain import Goal, Headings, Item, KeyPoint, Policy, Project, Rubric, Scale, Settings, Trait
+from pydantic import TypeAdapter
+
+from annotate.domain import Goal, Headings, Item, KeyPoint, PassMarks, Policy, Project, Rubric, Scale, Settings, Trait
 from annotate.domain.rubric import USUAL_CODES
 from annotate.errors import AnnotateError
 from annotate.store.database import Database, insert
+
+_pass_marks = TypeAdapter(PassMarks).validate_json
 
 
 def _select(db: Database, where: str, *values: object) -> list[Project]:
@@ -35,6 +39,8 @@ def _project(db: Database, row: dict[str, Any]) -> Project:
         "policy": _from_columns(Policy, row),
         "is_planned": row["planned"],
         "headings": _headings(row["headings"]),
+        "pass_marks": _pass_marks(row["pass_marks"]),
+        "traits_by_hand": tuple(json.loads(row["traits_by_hand"])),
         "item": _item(db, row) if row["exam_id"] else None,
     }
     return _from_columns(Project, row | parts)
@@ -52,9 +58,12 @@ def _from_columns(kind: type[Any], row: dict[str, Any]) -> Any:
 
 
 def _item(db: Database, row: dict[str, Any]) -> Item:
-    sql = "SELECT name, goal, budget, is_current AND json_extract(verdict, '$.is_ready') FROM exams WHERE id = ?"
-    exam, goal, budget, is_ready = db.execute(sql, [row["exam_id"]]).fetchone()
-    return Item(row["exam_id"], exam, row["item"], Decimal(row["weight"]), goal, budget, bool(is_ready))
+    sql = """SELECT name, goal, budget, is_current AND json_extract(verdict, '$.is_ready'), pass_marks
+             FROM exams WHERE id = ?"""
+    exam, goal, budget, is_ready, marks = db.execute(sql, [row["exam_id"]]).fetchone()
+    return Item(
+        row["exam_id"], exam, row["item"], Decimal(row["weight"]), goal, budget, bool(is_ready), _pass_marks(marks)
+    )
 
 
 def _headings(stored: str | None) -> Headings | None:
@@ -123,7 +132,9 @@ def update(db: Database, project_id: int, **columns: object) -> None:
 
 
 def set_goal(db: Database, project_id: int, goal: Goal) -> None:
-    update(db, project_id, goal=goal.qwk, goal_of=goal.of, goal_differ=goal.differ, goal_moved=False)
+    lists = {"pass_marks": json.dumps(asdict(goal.decisions)), "traits_by_hand": json.dumps(goal.by_hand)}
+    kind = {"goal": goal.qwk, "goal_of": goal.of, "goal_differ": goal.differ, "goal_on_total": goal.on_total}
+    update(db, project_id, goal_moved=False, **kind, **lists)
 
 
 def watch_list(db: Database, project_id: int) -> tuple[str, ...] | None:

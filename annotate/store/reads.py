@@ -29,7 +29,7 @@ def _select(db: Database, where: str, *values: object) -> list[Read]:
 def _added(by_id: dict[int, Read], db: Database, where: str, *values: object) -> dict[int, Read]:
     sql = f"""
         SELECT r.id, essay_id, essays.name, rank, person_id, people.name, purpose, status, code, comment,
-               rounds.number, seconds, r.created_at, r.upload_id, student_comment, in_group, suggested,
+               rounds.number, seconds, r.created_at, r.upload_id, student_comment, in_group, adjusted_by, suggested,
                coalesce(earned, (SELECT group_concat(point) FROM (
                    SELECT point FROM read_scores WHERE read_id = r.id ORDER BY trait_id))),
                ticks, errors, replaces
@@ -104,6 +104,24 @@ def qualifying(db: Database, project_id: int, person_id: int) -> list[Read]:
 
 def count(db: Database, project_id: int) -> int:
     return db.value("SELECT count(*) FROM reads WHERE project_id = ?", project_id)
+
+
+def team_size(db: Database, project_id: int) -> int:
+    """The scorers on the project, and whoever else has read in its rounds."""
+    sql = """SELECT count(*) FROM people WHERE removed_at IS NULL AND (
+                 role = 'scorer' AND EXISTS (SELECT 1 FROM members WHERE project_id = ?1 AND person_id = people.id)
+                 OR id IN (SELECT person_id FROM reads WHERE project_id = ?1 AND round_id NOTNULL))"""
+    return db.value(sql, project_id)
+
+
+def are_compared(db: Database, project_id: int) -> bool:
+    """Whether there are two people's reads, or any of a validity paper."""
+    sql = "SELECT count(DISTINCT person_id) > 1 OR max(purpose = ?) FROM reads WHERE project_id = ?"
+    return bool(db.value(sql, Purpose.VALIDITY, project_id))
+
+
+def round_id(db: Database, read_id: int) -> int | None:
+    return db.value("SELECT round_id FROM reads WHERE id = ?", read_id)
 
 
 def has_scored(db: Database, project_id: int, person_id: int) -> bool:

@@ -36,13 +36,20 @@ def drop(db: Database, essay_id: int) -> None:
     db.execute("DELETE FROM rereads WHERE essay_id = ?", [essay_id])
 
 
-def drop_seconds(db: Database, project_id: int) -> None:
-    db.execute("DELETE FROM rereads WHERE project_id = ? AND purpose = ?", [project_id, Purpose.SECOND])
+def drop_all(db: Database, project_id: int, purpose: Purpose) -> None:
+    db.execute("DELETE FROM rereads WHERE project_id = ? AND purpose = ?", [project_id, purpose])
+
+
+def of_traits(db: Database, project_id: int) -> list[int]:
+    """The essays that wait for the traits which are scored by hand."""
+    return [task.essay_id for task in waiting(db, project_id) if task.purpose == Purpose.TRAIT]
 
 
 def drop_unread(db: Database, project_id: int) -> None:
     scored = f"EXISTS (SELECT 1 FROM essays WHERE id = rereads.essay_id AND {IS_READ})"
-    db.execute(f"DELETE FROM rereads WHERE project_id = ? AND NOT {scored}", [project_id])
+    db.execute(
+        f"DELETE FROM rereads WHERE project_id = ? AND purpose != ? AND NOT {scored}", [project_id, Purpose.TRAIT]
+    )
 
 
 def waiting(db: Database, project_id: int, person_id: int | None = None) -> Iterator[Task]:

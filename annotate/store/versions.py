@@ -249,6 +249,9 @@ class Verdict:
     sample: list[int]
     plan: Plan
 
+    def meets(self, goal: Goal) -> bool:
+        return goal.is_told_by(self.goal) and self.plan.meets(goal)
+
 
 _VERDICT, _FIGURES = TypeAdapter(Verdict), TypeAdapter(list[Measured])
 

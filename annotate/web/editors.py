@@ -8,7 +8,7 @@ import streamlit as st
 from annotate.domain import Goal, Settings
 from annotate.engine.models import MODELS, READER, Recipe
 from annotate.engine.neural.packed import DEFAULT_ENCODER
-from annotate.engine.planning.standard import USUAL_QWK
+from annotate.engine.planning.standard import USUAL_QWK, USUAL_QWK_OF_TOTAL
 from annotate.engine.selection import STRATEGIES
 from annotate.services.progress.advice import MEANING
 from annotate.web import widgets
@@ -62,7 +62,9 @@ def edit_goal(
         elif kind == "standard":
             number = form.number("bar", "Your own bar", qwk or None, whole=False, empty=0, placeholder="None")
         else:
-            number = form.number("qwk", "QWK to show", qwk or USUAL_QWK, whole=False)
+            number = form.number(
+                "qwk", "QWK to show", qwk or (USUAL_QWK_OF_TOTAL if kind == "total" else USUAL_QWK), whole=False
+            )
     st.caption(KINDS[kind][1])
 
     def chosen() -> dict[str, Any]:

@@ -71,7 +71,7 @@ def check_desk(client, project, visitor, anothers_ticket):
     if may_score:
         view = client.post(f"/desk/{project.id}/current", data={}).json()
         fields = "state scored_by_me message ticket text scores code comment errors practice student_comment"
-        assert " ".join(view) == f"{fields} prompt elsewhere read draft not_saved done ticks key_points"
+        assert " ".join(view) == f"{fields} prompt elsewhere read draft not_saved done ticks key_points evidence"
         assert client.post(f"/desk/{project.id}/skip", form={"ticket": view["ticket"]}).status == 400
 
 

@@ -297,13 +297,13 @@ def test_one_essay_in_two_tabs_loses_nothing(start, store, server):
     other.keyboard.type(";Say more.\n1")
     expect(other.locator("#message")).to_contain_text("You have scored this essay in another tab")
     expect(other.locator("#message")).to_contain_text("You gave this essay 3")
-    expect(other.locator("#student-comment")).to_have_value("Check your verbs.\nSay more.")
+    expect(other.locator("#student-comment")).to_have_value("“go”: Check your verbs.\nSay more.")
     assert scores(store, project) == ["3"]
     essay_on(other)
     other.keyboard.press("1")
     expect(other.locator("#message")).to_have_text("Saved: 1.")
     other.keyboard.press("ArrowLeft")
-    expect(other.locator("#student-comment")).to_have_value("Check your verbs.\nSay more.")
+    expect(other.locator("#student-comment")).to_have_value("“go”: Check your verbs.\nSay more.")
     expect(other.locator("#essay mark")).to_have_text(["go"])
 
 

@@ -69,7 +69,7 @@ def test_nothing_that_cannot_be_made_again_is_replaced(scored):
     project = annotate.Workspace("ws").project()
     for write in (project.report, project.feedback_pages, project.save_model):
         for name in ("ws/annotate.db", "backup.db", "submissions.zip", "essays.csv"):
-            with pytest.raises(annotate.AnnotateError, match=r"another|is an \.html file|come as a zip"):
+            with pytest.raises(annotate.AnnotateError, match=r"another|is an \.html file|come as a \.zip"):
                 write(name)
     assert len(cli("export", "ws").rows) == 101
 

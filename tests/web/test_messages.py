@@ -10,6 +10,7 @@ ON_NO_PAGE = {
     *("budget", "dataset_column", "differ", "doubtful", "drop_second_reads", "enlarge_holdout", "human", "machine"),
     *("model", "n", "of", "out", "plan", "preview", "project", "qwk", "remove", "resubmitted", "rubric", "runs"),
     *("gammas", "in_groups", "proposals", "scheduler", "sizes", "take", "trials"),
+    *("adjust", "approve", "by_hand", "group", "only", "reply", "wrong_decisions"),
 }
 PAGES = [*(ROOT / "annotate" / "web").rglob("*.py"), *(ROOT / "pages").glob("*.py")]
 BELOW = [

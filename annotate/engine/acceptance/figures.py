@@ -72,7 +72,7 @@ class Sample:
 
 @dataclass(frozen=True)
 class Figure:
-    """It meets its criterion between `least` and `most`. It could rest on `available` essays at most."""
+    """It meets its criterion between `least` and `most`."""
 
     key: str
     name: str
@@ -81,7 +81,6 @@ class Figure:
     least: float = -inf
     most: float = inf
     form: str = "{:.3f}"
-    available: float = inf
 
     @property
     def criterion(self) -> str:

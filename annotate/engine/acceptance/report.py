@@ -1,8 +1,7 @@
 """The acceptance report: one HTML file that needs nothing else."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import inf
 
@@ -21,11 +20,9 @@ _TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("annotate.engine.acc
 
 @dataclass(frozen=True)
 class Section:
-    """Of one trait, or of the total, which has no `labels`. `by_machine` marks the essays that it would score.
+    """The field's usual figures, of one trait or of the total, which has no `labels`. They decide nothing.
 
-    A test's total `is_of_students`, and has no `length_only`. The conclusion has a sentence for each `subject`.
-    Where the project has a verdict of its own, a section is only `for_comparison`, and judges nothing but its groups.
-    The sample was drawn from a `population` of so many.
+    `by_machine` marks the essays that it would score. A test's total `is_of_students`, and has no `length_only`.
     """
 
     name: str
@@ -34,11 +31,7 @@ class Section:
     by_machine: np.ndarray
     length_only: Floats | None
     groups: Mapping[str, Sequence[str]]
-    subject: str = "The machine's scores"
     is_of_students: bool = False
-    goal: float | None = None
-    for_comparison: bool = False
-    population: float = inf
 
     @cached_property
     def scored(self) -> Sample:
@@ -46,32 +39,24 @@ class Section:
 
     @cached_property
     def main(self) -> list[Figure]:
-        if self.goal:
-            found = self.scored.trusted(qwk_interval(self.scored.human, self.scored.machine))
-            against_goal = Figure(
-                "goal", "QWK against the test's goal", found, len(self.scored), self.goal, available=self.population
-            )
-            return [against_goal, *self._overall(self.scored)]
-        if self.length_only is None:
-            return self._overall(self.scored)
-        baseline = qwk_interval(self.scored.human, self.length_only[self.by_machine])
-        return [*self._overall(self.scored), Figure("length", "QWK from length alone", baseline, len(self.scored))]
+        """Without those that cannot be estimated."""
+        scored, whole = self.scored, self.sample
+        found = [replace(each, least=-inf, most=inf) for each in figures.overall(scored)]
+        if self.length_only is not None:
+            baseline = qwk_interval(scored.human, self.length_only[self.by_machine])
+            found.append(Figure("length", "QWK from length alone", baseline, len(scored)))
+        if len(whole) > len(scored):
+            with_flagged = whole.trusted(qwk_interval(whole.human, whole.machine))
+            found.append(Figure("with_flagged", "QWK, flagged essays included", with_flagged, len(whole)))
+        return [each for each in found if each.estimate]
 
     @cached_property
-    def with_flagged(self) -> list[Figure]:
-        return self._overall(self.sample)
-
-    def _overall(self, sample: Sample) -> list[Figure]:
-        found = [replace(each, available=self.population) for each in figures.overall(sample)]
-        return [replace(each, least=-inf, most=inf) for each in found] if self.for_comparison else found
-
-    def subgroups(self, with_flagged: bool = False) -> dict[str, list[Figure]]:
-        rows = np.flatnonzero(self.by_machine | with_flagged)
-        found = {}
-        for name, own in self.groups.items():
-            groups = figures.by_group(self.sample[rows], [own[at] for at in rows.tolist()])
-            found[name] = [replace(each, available=self.population * each.essays / len(self.sample)) for each in groups]
-        return found
+    def subgroups(self) -> dict[str, list[Figure]]:
+        rows = np.flatnonzero(self.by_machine).tolist()
+        found = {name: figures.by_group(self.scored, [own[at] for at in rows]) for name, own in self.groups.items()}
+        return {
+            name: [replace(each, least=-inf, most=inf) for each in own if each.estimate] for name, own in found.items()
+        }
 
     @property
     def matrix(self) -> tuple[list[str], Ints] | None:
@@ -81,11 +66,6 @@ class Section:
         counts = confusion(self.scored.human.astype(int), self.scored.machine.astype(int), len(self.labels))
         used = np.flatnonzero(counts.sum(axis=0) + counts.sum(axis=1) + (len(self.labels) <= 7))
         return ([self.labels[point] for point in used.tolist()], counts[np.ix_(used, used)]) if len(used) else None
-
-    @cached_property
-    def verdicts(self) -> Counter[str]:
-        judged = [*self.main, *(figure for own in self.subgroups().values() for figure in own)]
-        return Counter(figure.verdict for figure in judged if figure.verdict)
 
 
 @dataclass(frozen=True)
@@ -100,7 +80,7 @@ class Verdict:
 class Report:
     """`provisional` says why, if it is. `flags` has a name, a meaning, and counts in the project and the sample.
 
-    `students` says how many would get another score.
+    `students` says how many would get another score. `by_group` has tables of the delivered scores, by title.
     """
 
     project: str
@@ -109,19 +89,33 @@ class Report:
     facts: Mapping[str, str]
     flags: Sequence[tuple[str, str, int, int]]
     sampling: Sequence[str]
+    verdict: Verdict
     students: str = ""
-    verdict: Verdict | None = None
+    by_group: Mapping[str, Sequence[Figure]] = field(default_factory=dict)
+
+    @property
+    def uneven(self) -> list[str]:
+        """A sentence for each difference by group whose interval excludes 0, however small the group."""
+        said = [
+            f"For {each.name} ({title}), the delivered scores are {_side(each)} than people would give: "
+            f"{each.estimate.text(each.form)} points."
+            for title, own in self.by_group.items()
+            for each in own
+            if each.estimate and _side(each)
+        ]
+        named = {each.name for own in self.by_group.values() for each in own if _side(each)}
+        return said + [
+            f"For {each.name} ({column}), the sample's scores are {_side(each)} than people's, under “{section.name}”: "
+            f"{each.estimate.text(each.form)} standard deviations."
+            for section in self.sections
+            for column, own in section.subgroups.items()
+            for each in own
+            if each.estimate and _side(each) and each.name not in named
+        ]
 
     @property
     def conclusion(self) -> str:
-        by_subject: dict[str, Counter[str]] = {}
-        for section in (each for each in self.sections if not each.for_comparison):
-            by_subject.setdefault(section.subject, Counter()).update(section.verdicts)
-        said = [self.verdict.sentence] if self.verdict else []
-        said += [_conclusion(subject, verdicts) for subject, verdicts in by_subject.items()]
-        if uneven := sum(each.verdicts["fails"] for each in self.sections if each.for_comparison):
-            said.append(f"In {uneven} of the comparisons by group, the machine alone is too harsh or too kind.")
-        return " ".join(said)
+        return " ".join([self.verdict.sentence, *self.uneven])
 
     def html(self) -> bytes:
         template = _TEMPLATES.get_template("report.html")
@@ -130,10 +124,7 @@ class Report:
         ).encode()
 
 
-def _conclusion(subject: str, verdicts: Counter[str]) -> str:
-    total = verdicts.total()
-    if verdicts["fails"]:
-        return f"{subject} fail {verdicts['fails']} of {total} criteria."
-    if verdicts["meets"] == total:
-        return f"{subject} meet all {total} criteria."
-    return f"{subject} meet {verdicts['meets']} of {total} criteria, and fail none. This sample cannot decide the rest."
+def _side(figure: Figure) -> str:
+    """Empty where its interval holds 0."""
+    estimate = figure.estimate
+    return "" if estimate is None else "higher" * (estimate.low > 1e-9) + "lower" * (estimate.high < -1e-9)

@@ -25,8 +25,6 @@ def verdict_text(figure: Figure, counted: str = "essays") -> str:
         return figure.verdict or ""
     if figure.needed is None:
         return "undecided: too close to the bar"
-    if figure.needed > figure.available:
-        return f"undecided: there are too few {counted} to tell"
     return f"undecided: about {figure.needed:,} {counted} would tell"
 
 

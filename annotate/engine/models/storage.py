@@ -51,8 +51,16 @@ def upgraded(arrays: Arrays) -> Arrays:
         case "Screens":
             return _whole_tallies(arrays) | arrays | _without_padding(arrays)
         case _:
-            return arrays
+            return _never_sure(arrays) | arrays
     return arrays | terms | {"kind": "SignalProcess", ".second_opinions": 0}
+
+
+def _never_sure(arrays: Arrays) -> Arrays:
+    """In workspace format 10, a finder of key points has not learned when it may tell a student."""
+    finders = (
+        path.removesuffix(":kind") for path, kind in arrays.items() if path.endswith(":kind") and kind == "Finder"
+    )
+    return {f"{finder}.sure_from": np.zeros((2, 0)) for finder in finders}
 
 
 def _whole_tallies(arrays: Arrays) -> Arrays:

@@ -33,10 +33,14 @@ class Result:
 
 
 class Results:
-    """Of one of the evidence's traits. `values` says what each point of its scale is worth."""
+    """Of one of the evidence's traits. `values` says what each point of its scale is worth.
+
+    Where the scores are `delivered`, each margin reaches at least as far as a count of them.
+    """
 
     @one_thread
-    def __init__(self, evidence: Evidence, values: Sequence[float], trait: int = 0) -> None:
+    def __init__(self, evidence: Evidence, values: Sequence[float], trait: int = 0, delivered: bool = False) -> None:
+        self.delivered = delivered
         self.evidence, self.values, self.trait = evidence, np.array(values, float), evidence.traits[trait]
         self.survey: Survey | None = None
         if not evidence.is_unread.any():
@@ -75,7 +79,13 @@ class Results:
                 least, most = unread.limits(values)
                 unseen = self.unseen_share * (most - least)
                 low, high = min(value - reach, most - unseen), max(value + reach, least + unseen)
+                if self.delivered:
+                    counted = unread.students @ by_point[unread.chances.machine]
+                    low, high = min(low, counted), max(high, counted)
                 total += np.clip([value, low, high], least, most)
+            by_scorers = INTERVAL_REACH**2 * self.trait.second_reads.noise(by_point) * (students[is_read] ** 2).sum()
+            reach = np.sqrt((total - total[0]) ** 2 + by_scorers)
+            total = np.clip(total[0] + [0, -1, 1] * reach, size * by_point.min(), size * by_point.max())
             return Estimate(*(total / size).tolist())
 
         passing = None if pass_mark is None else average((self.values >= pass_mark).astype(float))
@@ -98,10 +108,12 @@ def summing_to_one(shares: Sequence[Estimate]) -> list[Estimate]:
 
 
 class TotalResults:
-    """The distribution has a band from each of `starts` up to the next."""
+    """The distribution has a band from each of `starts` up to the next. `delivered` is as for `Results`."""
 
     @one_thread
-    def __init__(self, sitting: Sitting, starts: Sequence[float], pass_mark: float | None = None) -> None:
+    def __init__(
+        self, sitting: Sitting, starts: Sequence[float], pass_mark: float | None = None, delivered: bool = False
+    ) -> None:
         unread = [item.by_student(item.evidence.is_unread) for item in sitting.items]
         if np.any(unread) and len(sitting.sample) < MIN_SAMPLE:
             raise AnnotateError(
@@ -111,6 +123,10 @@ class TotalResults:
                 "that were skipped read, or raise the budget."
             )
         self.survey = TotalSurvey.of(sitting, with_held=True)
+        noises = (
+            i.evidence.traits[0].second_reads.noise(i.values) * i.by_student(i.evidence.is_read) for i in sitting.items
+        )
+        self._noise, self._delivered = sum(noises, np.zeros(len(sitting.given))), delivered
         steps = [step for item in sitting.items for step in np.diff(item.values).tolist() if step > 0]
         self._half_step = min(steps, default=0) / 2
         self._bands, self._pass_mark = list(pairwise([-np.inf, *starts[1:], np.inf])), pass_mark
@@ -123,6 +139,7 @@ class TotalResults:
         survey = self.survey
         errors = survey.true[:, None] - survey.twins.expected
         mean = self._average(survey.students.expected, survey.students.variance, errors, inside)
+        mean = self._widened(mean, survey.students.delivered[inside], self._noise[inside])
         passing = None if self._pass_mark is None else self._share(self._pass_mark, np.inf, inside)
         shares = [self._share(low, high, inside) for low, high in self._bands]
         return Result(int(inside.sum()), mean, passing, summing_to_one(shares))
@@ -137,7 +154,17 @@ class TotalResults:
             self._between[low, high] = students, is_within[:, None] - twins
         chances, errors = self._between[low, high]
         found = self._average(chances, chances * (1 - chances), errors, inside)
+        totals = survey.students.delivered[inside]
+        noisy = Totals(totals, totals, self._noise[inside])
+        again = self._from(noisy, low) - self._from(noisy, high)
+        found = self._widened(found, (low - SLACK <= totals) & (totals < high - SLACK), again * (1 - again))
         return Estimate(*np.clip([found.value, found.low, found.high], 0, 1).tolist())
+
+    def _widened(self, found: Estimate, counted: np.ndarray, by_scorers: Floats) -> Estimate:
+        """Both arrays are by student: the value as it is delivered, and the variance that scorers add to it."""
+        reach = np.hypot(found.high - found.value, INTERVAL_REACH * np.sqrt(by_scorers.sum()) / len(counted))
+        ends = [found.value - reach, found.value + reach, *[counted.mean()] * self._delivered]
+        return Estimate(found.value, float(min(ends)), float(max(ends)))
 
     def _from(self, totals: Totals, mark: float) -> Floats:
         """The chance of this total or more."""

@@ -10,6 +10,8 @@ import numpy as np
 from annotate.arrays import Bools, Floats, Ints
 
 LATE_STREAM = 1
+# Fewer second reads show nothing of the scorers' error.
+FEWEST_PAIRS = 5
 
 
 class State(IntEnum):
@@ -35,11 +37,19 @@ class SecondReads:
     """The ranks that two sound scorers read, and the `gaps` between their scores, in steps of the reported scale.
 
     Where two reads `are_added` to make a score, a step of the scale that they read is two of those.
+    `every` has the two scores of every pair, whether or not its scorers are sound.
     """
 
     ranks: Sequence[int] = ()
     gaps: Sequence[int] = ()
     are_added: bool = False
+    every: Sequence[tuple[int, int]] = ()
+
+    def noise(self, values: Floats) -> float:
+        """The variance that scorers' own error adds to a student who was read. `values` has one for each point."""
+        if len(self.every) < FEWEST_PAIRS:
+            return 0.0
+        return float(np.mean(np.diff(values[np.array(self.every)]) ** 2)) / (4 if self.are_added else 2)
 
 
 @dataclass(frozen=True)
@@ -61,6 +71,17 @@ class Trait:
 
 
 @dataclass(frozen=True)
+class Cuts:
+    """The score on which students pass, and the points of its scale at which a higher band `starts`."""
+
+    trait: Trait
+    starts: Sequence[int]
+
+    def band(self, points: Ints) -> Ints:
+        return np.searchsorted(self.starts, points, side="right")
+
+
+@dataclass(frozen=True)
 class Evidence:
     """`held` marks the texts that a flag keeps from the machine, whether or not they have been read.
 
@@ -77,6 +98,7 @@ class Evidence:
     seed: int
     are_short_answers: bool = False
     still_learns: bool = True
+    cuts: Cuts | None = None
 
     @cached_property
     def is_read(self) -> Bools:

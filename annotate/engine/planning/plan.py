@@ -10,7 +10,8 @@ from annotate.arrays import Ints
 from annotate.domain import Goal
 from annotate.engine.learner import DEFAULT_BATCH_SIZE, SAMPLE, one_thread
 from annotate.engine.metrics import Estimate
-from annotate.engine.planning import forecast, standard
+from annotate.engine.planning import decisions, forecast, standard
+from annotate.engine.planning.decisions import Decisions, Wrong
 from annotate.engine.planning.evidence import Draw, Evidence
 from annotate.engine.planning.forecast import Course, Point, Range, Route
 from annotate.engine.planning.quality import OwnShare, Quality
@@ -39,7 +40,7 @@ MET_WEIGHT = 0.1
 # Once nothing else is left, so small a share of skipped students keeps no project from finishing.
 FEW_SKIPPED = 0.05
 
-Step = Literal["measure", "teach", "check", "read-all", "lowest", "flagged", "done", "skipped"]
+Step = Literal["measure", "teach", "check", "read-all", "lowest", "decide", "flagged", "done", "skipped"]
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,8 @@ class Plan:
 
     `is_ready` says that the machine may score what is left to it. Flagged texts may still be owed a read then.
     At the step `lowest`, only doubtful lowest scores are in its way, and every text needs a prediction to find them.
+    The same holds at `decide`, for the students who may be on the wrong side of a pass mark.
+    Of several traits, the `weak` ones would each have people read most of what is left.
     """
 
     is_ready: bool
@@ -98,6 +101,8 @@ class Plan:
     needs: Range
     curve: Sequence[Point]
     round: Round
+    wrong: Wrong | None = None
+    weak: Sequence[int] = ()
 
     @property
     def weakest(self) -> Figures | None:
@@ -113,7 +118,12 @@ class Plan:
         )
 
     def meets(self, goal: Goal) -> bool:
-        return bool(self.traits) and all(each.meets(goal) for each in self.traits)
+        is_decided = not goal.decisions or (self.wrong is not None and self.wrong.is_within(goal.decisions.wrong))
+        return bool(self.traits) and all(each.meets(goal) for each in self.traits) and is_decided
+
+    @property
+    def needs_all_predicted(self) -> bool:
+        return self.step == "lowest" or self.wrong is not None
 
     def share(self, goal: Goal) -> Share | None:
         """Each figure at its worst over the traits."""
@@ -146,6 +156,32 @@ def plan(
     first_round: int = FIRST_ROUND,
 ) -> Plan:
     """`budget` is how many more texts may be read. It cuts the round short, and changes nothing else."""
+    planned = _for_scores(evidence, goal, batch_size, budget, first_round)
+    if evidence.cuts is None or not planned.traits:
+        return planned
+    return _with_decisions(planned, Decisions(evidence, evidence.cuts), goal, batch_size, budget)
+
+
+def _with_decisions(planned: Plan, found: Decisions, goal: Goal, batch_size: int, budget: int | None) -> Plan:
+    """Reads near the mark are owed in any case, and serve the rest of the goal too. So they come first."""
+    evidence, planned = found.evidence, replace(planned, wrong=found.wrong)
+    riskiest, waiting = found.riskiest, Draw.of(evidence).waiting
+    is_unseen = not evidence.is_predicted[waiting].all()
+    if not len(riskiest) or (found.wrong.is_within(goal.decisions.wrong) and not is_unseen):
+        return planned
+    flagged = waiting[evidence.held[waiting]]
+    own = [each + len(flagged) for each in found.needs(goal.decisions.wrong)]
+    size = min(max(batch_size, 2) * max(len(evidence.students) // SAMPLE, 1), len(waiting))
+    size = size if budget is None else min(max(budget, 0), size)
+    random = waiting[: round(size * decisions.RANDOM_SHARE)]
+    flagged = flagged[~np.isin(flagged, random)][: (size - len(random)) // 2]
+    batch = Round(size, random.tolist(), flagged.tolist(), unsure=riskiest[:size].tolist())
+    needs = Range(*map(max, planned.needs, own))
+    step: Step = "read-all" if needs.low >= NEARLY_ALL * len(waiting) else "decide"
+    return replace(planned, is_ready=False, step=step, needs=needs, round=batch)
+
+
+def _for_scores(evidence: Evidence, goal: Goal, batch_size: int, budget: int | None, first_round: int) -> Plan:
     draw = Draw.of(evidence)
     flagged = draw.waiting[evidence.held[draw.waiting]]
     left, owed = len(draw.waiting) - len(flagged), len(flagged)
@@ -195,7 +231,9 @@ def plan(
         step = "read-all"
     else:
         step = "measure" if route is routes[-1] else "check" if aims else "teach"
-    return Plan(False, step, traits, sampled, needs, route.curve(owed), batch)
+    alone = (Route(route.random_share, [course]).needs(goal, 0).likely for course in route.courses)
+    weak = [place for place, reads in enumerate(alone) if len(traits) > 1 and reads > max(left / 2, 2 * batch_size)]
+    return Plan(False, step, traits, sampled, needs, route.curve(owed), batch, weak=weak)
 
 
 def _first_look(evidence: Evidence, goal: Goal, draw: Draw, sampled: int, size: int) -> Plan:

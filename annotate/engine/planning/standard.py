@@ -8,7 +8,7 @@ from typing import cast, get_args
 import numpy as np
 from scipy.special import ndtr
 
-from annotate.domain import STANDARD, Goal
+from annotate.domain import STANDARD, Goal, PassMarks
 from annotate.domain.assessment import Kind
 from annotate.engine.features import tokens
 from annotate.engine.metrics import Estimate, Leeway
@@ -31,6 +31,9 @@ SHORT_WORDS, FIRST_TEXTS, FIRST_CHARACTERS = 75, 200, 800
 # Second reads are drawn from the essays that were read, which are the harder. They are reweighed in so many bands.
 BANDS = 4
 USUAL_QWK = 0.70
+# Under this, a total that the machine helps to score loses a tenth of the gap between classes, or more.
+USUAL_QWK_OF_TOTAL = 0.95
+NONE = "none"
 
 
 def are_short_answers(texts: Sequence[str]) -> bool:
@@ -154,6 +157,11 @@ class Share:
 
 def chosen_goal(old: Goal, qwk: float | None = None, of: str | None = None, differ: float | None = None) -> Goal:
     """None is no change, so a QWK alone keeps the kind of goal. `differ` is a percentage."""
+    new = _chosen_kind(old, qwk, of, differ)
+    return replace(old, qwk=new.qwk, of=new.of, differ=new.differ)
+
+
+def _chosen_kind(old: Goal, qwk: float | None, of: str | None, differ: float | None) -> Goal:
     check_qwk(qwk)
     if of not in (None, *get_args(Kind)):
         raise AnnotateError(
@@ -187,7 +195,28 @@ def check_qwk(qwk: float | None) -> None:
         raise AnnotateError("The goal is a QWK between 0 and 1, such as 0.70.")
 
 
+def chosen_marks(old: PassMarks, marks: Sequence[str] | None, wrong: float | None) -> PassMarks:
+    """None is no change, and no marks, or the word none, takes them away. `wrong` is a percentage."""
+    given = old.marks if marks is None else tuple(dict.fromkeys(filter(None, map(str.strip, marks))))
+    if not given or [each.casefold() for each in given] == [NONE]:
+        if wrong is not None and marks is None:
+            raise AnnotateError(f"Give the lowest score that passes too, with {option('pass_mark')}.", "pass_mark")
+        return PassMarks()
+    if wrong is not None and not 0 < wrong < 50:
+        raise AnnotateError("Wrong decisions are a percentage between 0 and 50, such as 3.", "wrong_decisions")
+    return PassMarks(given, old.wrong if wrong is None else wrong / 100)
+
+
+def name_of_marks(marks: PassMarks) -> str:
+    return f"at most {100 * marks.wrong:g}% of the students on the wrong side of {marks}"
+
+
 def name_of(goal: Goal) -> str:
+    name = _name_of_kind(goal) + " on the total" * goal.on_total
+    return f"{name}, with {name_of_marks(goal.decisions)}" if goal.decisions else name
+
+
+def _name_of_kind(goal: Goal) -> str:
     if goal.of == "differ":
         return f"another score for at most {100 * goal.differ:g}% of the students"
     if goal.of == "standard":

@@ -1,18 +1,20 @@
 """Where a test's total stands, and which reads of which items would raise it most."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from annotate.arrays import Floats, Ints
 from annotate.engine.learner import one_thread
 from annotate.engine.metrics import Estimate, qwk_interval
-from annotate.engine.planning import forecast
+from annotate.engine.planning import decisions, forecast
+from annotate.engine.planning.decisions import Wrong
 from annotate.engine.planning.forecast import Range
 from annotate.engine.planning.plan import MIN_SAMPLE, RANDOM_SHARES, Round
 from annotate.engine.planning.quality import BOUND_REACH, Kappa, stretch
 from annotate.engine.planning.sitting import Item, Sitting, Totals, TotalSurvey
+from annotate.engine.planning.total_decisions import TotalDecisions
 from annotate.engine.selection.base import highest
 
 # The correction may lower the disagreement that is expected, but to no less than this share of it.
@@ -23,11 +25,17 @@ APPROACH = 0.5
 
 @dataclass(frozen=True)
 class Figures:
-    """QWK with the totals that reading everything would give: of the machine's alone, and of the delivered ones."""
+    """QWK with the totals that reading everything would give: of the machine's alone, and of the delivered ones.
+
+    The delivered totals keep the share `gap_kept` of a gap between students or classes. Scorers' own error takes
+    `scorers_loss` off their QWK.
+    """
 
     machine: Estimate | None
     delivered: float
     bound: float
+    gap_kept: float | None = None
+    scorers_loss: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -39,22 +47,51 @@ class Plan:
     random_students: int
     needs: Range
     rounds: Sequence[Round] = ()
+    wrong: Wrong | None = None
 
 
 @one_thread
-def plan(sitting: Sitting, goal: float, batch_size: int, budget: int | None = None) -> Plan:
-    """A round has up to `batch_size` reads for each item, shared out unevenly. `budget` cuts it short."""
+def plan(
+    sitting: Sitting,
+    goal: float,
+    batch_size: int,
+    budget: int | None = None,
+    marks: Sequence[float] = (),
+    wrong: float = 1,
+) -> Plan:
+    """A round has up to `batch_size` reads for each item, shared out unevenly. `budget` cuts it short.
+
+    At most the share `wrong` of the students may be on the wrong side of the `marks`. Reads for that come first.
+    """
+    planned = _for_qwk(sitting, goal, batch_size, budget)
+    if not marks or planned.figures is None:
+        return planned
+    found = TotalDecisions(sitting, marks)
+    planned, left = replace(planned, wrong=found.wrong), _Left.of(sitting, found.worths())
+    if found.wrong.is_within(wrong):
+        return planned
+    if not len(left):
+        return replace(planned, is_ready=False)
+    needs = Range(*map(max, planned.needs, found.wrong.needs(left.worth, wrong)))
+    size = min(max(round(APPROACH * needs.low), batch_size), batch_size * len(sitting.items), len(left))
+    size = size if budget is None else min(max(budget, 0), size)
+    return replace(planned, is_ready=False, needs=needs, rounds=_rounds(sitting, left, size, decisions.RANDOM_SHARE))
+
+
+def _for_qwk(sitting: Sitting, goal: float, batch_size: int, budget: int | None) -> Plan:
     sampled, largest = len(sitting.sample), batch_size * len(sitting.items)
     if not any(item.evidence.is_left.any() for item in sitting.items):
-        return Plan(True, Figures(_machine_qwk(sitting), 1.0, 1.0), sampled, Range(0, 0, 0))
-    left = _Left.of(sitting, goal)
+        return Plan(
+            True, Figures(_machine_qwk(sitting), 1.0, 1.0, 1.0, _scorers_loss(sitting)), sampled, Range(0, 0, 0)
+        )
+    left = _Left.of(sitting, [item.evidence.weights * _worth(item, goal) for item in sitting.items])
     room = len(left) if budget is None else min(max(budget, 0), len(left))
     if sampled < MIN_SAMPLE:
         size = min(max(largest, 2 * len(sitting.items)), room)
         return Plan(False, None, sampled, Range(size, len(left), len(left)), _rounds(sitting, left, size, 1))
     survey = TotalSurvey.of(sitting, with_held=False)
     kappa = _delivered(survey)
-    figures = Figures(_machine_qwk(sitting), kappa.value, kappa.bound)
+    figures = Figures(_machine_qwk(sitting), kappa.value, kappa.bound, _gap_kept(survey, kappa), _scorers_loss(sitting))
     if kappa.bound >= goal or not len(left):
         return Plan(kappa.bound >= goal, figures, sampled, Range(0, 0, 0))
     reads = forecast.steps(len(left), batch_size)
@@ -70,6 +107,21 @@ def _machine_qwk(sitting: Sitting) -> Estimate | None:
     human = sum((item.by_student(item.human)[sample] for item in sitting.items), sitting.given[sample])
     machine = sum((item.by_student(item.machine)[sample] for item in sitting.items), sitting.given[sample])
     return qwk_interval(human, machine)
+
+
+def _scorers_loss(sitting: Sitting) -> float:
+    """An answer that was read agrees with itself, but with another reading only as scorers do."""
+    totals, noise = sitting.given.copy(), 0.0
+    for item in sitting.items:
+        totals += item.by_student(np.where(item.evidence.is_read, item.human, item.machine))
+        noise += item.evidence.traits[0].second_reads.noise(item.values) * item.by_student(item.evidence.is_read).mean()
+    return float(min(noise / max(totals.var(), 1e-9), 1))
+
+
+def _gap_kept(survey: TotalSurvey, kappa: Kappa) -> float:
+    """The slope of the delivered totals on the true ones, from QWK's own sums."""
+    true_spread = kappa.by_chance - survey.students.delivered.var() * len(survey.others)
+    return float(np.clip((kappa.by_chance - kappa.disagreement) / 2 / max(true_spread, 1e-9), 0, 1))
 
 
 def _delivered(survey: TotalSurvey) -> Kappa:
@@ -99,19 +151,21 @@ class _Left:
     items: Ints
     ranks: Ints
     errors: Floats
+    worth: Floats
 
     @classmethod
-    def of(cls, sitting: Sitting, goal: float) -> "_Left":
+    def of(cls, sitting: Sitting, worths: Sequence[Floats]) -> "_Left":
         columns = []
         for place, item in enumerate(sitting.items):
             ranks = np.flatnonzero(item.evidence.is_left & item.evidence.can_be_read)
             students = item.evidence.weights[ranks]
-            worth = students * _worth(item, goal)[ranks]
-            columns.append([np.full(len(ranks), place), ranks, students * item.squared_error[ranks], worth])
+            columns.append(
+                [np.full(len(ranks), place), ranks, students * item.squared_error[ranks], worths[place][ranks]]
+            )
         items, ranks, errors, worth = map(np.concatenate, zip(*columns, strict=True))
         # Ties in the order of ranks would put the picks among the coming random reads.
         order = highest(worth, len(worth), np.random.default_rng(sitting.seed))
-        return cls(items[order], ranks[order], errors[order])
+        return cls(items[order], ranks[order], errors[order], worth[order])
 
     def __len__(self) -> int:
         return len(self.ranks)

@@ -20,7 +20,7 @@ from annotate.services.review import review_queue
 from annotate.store import Database, appeals, deliveries, essays, projects, queue, roster, rulings
 from annotate.store.appeals import Appeal
 
-MOST_COMPARED = 5000
+MOST_COMPARED, MANY = 5000, 10
 LIKE_THE_UPHELD = "The machine gave the same score to answers like those on which appeals showed it wrong: {:,}."
 HIDDEN = "hidden until it is read"
 
@@ -72,6 +72,8 @@ def lodge(edit: AssessmentEdit, pleas: Sequence[Plea]) -> None:
                 new.append(entry.name)
             elif reason not in old.reason:
                 appeals.set_reason(db, entry.id, f"{old.reason}\n{reason}".strip())
+        if len(new) >= max(MANY, essays.counts(db, project.id).essays / 2):
+            item.ask(f"That is an appeal for {len(new):,} students, which is most of them. Is it the right list?")
         if new:
             rule = f"They {'can' if project.appeals_can_lower else 'cannot'} lower a score."
             item.make(changes.APPEALS, f"New appeals: {len(new):,} ({some(new)}). {rule}")
@@ -89,9 +91,9 @@ def _of(edit: Edit, name: str) -> Appeal:
 
 def withdraw(edit: Edit, name: str) -> None:
     appeal = _of(edit, name)
-    if appeal.reply is not None or appeal_reads.read_of(edit.db, appeal.essay_id):
+    if appeal.reply is not None or appeal_reads.read_of(edit.db, appeal):
         raise NotInItem(f"The appeal of {name} has been read or decided, so it can only be given a reply.")
-    appeals.drop(edit.db, appeal.essay_id)
+    appeals.withdraw(edit.db, appeal.essay_id)
     edit.make(changes.APPEALS, f"Withdrew the appeal of {appeal.essay}.")
 
 
@@ -99,7 +101,7 @@ def decide(edit: Edit, name: str, reply: str, scores: Sequence[str] = ()) -> Non
     """With no `scores`, the read's score is given, as far as the appeal may lower one. A decision can be made again."""
     db, project, rubric, appeal = edit.db, edit.project, edit.project.reported, _of(edit, name)
     read, old, [entry] = (
-        appeal_reads.read_of(db, appeal.essay_id),
+        appeal_reads.read_of(db, appeal),
         appeal_reads.appealed(project, appeal),
         essays.by_id(db, [appeal.essay_id]),
     )
@@ -111,16 +113,20 @@ def decide(edit: Edit, name: str, reply: str, scores: Sequence[str] = ()) -> Non
     elif appeal.reply is not None:
         new = Outcome(now.points, now.code)
     elif read:
-        new = appeal_reads.by_the_read(project, appeal, read)
+        new = appeal_reads.by_the_read(project, appeal, read, now)
     else:
         raise AnnotateError(
             f"Nobody has read the answer of {name} yet. Have it read, or give your own {option('score')}.", "score"
         )
     if not appeal.can_lower and appeal_reads.is_lower(rubric, new, old):
         raise AnnotateError(f"This appeal cannot lower the score, which was {spelled(project, old)}.", "score")
+    ruling = rulings.latest(db, entry.id)
+    rests_on_a_file = ruling is not None and ruling.reason == appeal_reads.ON_APPEAL and bool(read and read.upload_id)
     if new != Outcome(now.points, now.code) or (any(scores) and now.source == MACHINE):
-        rulings.add(db, project, entry.id, rulings.REGRADE, edit.actor, new.points, new.code, "Decided on appeal.")
-    appeals.decide(db, entry.id, reply)
+        rulings.add(db, project, entry.id, rulings.REGRADE, edit.actor, new.points, new.code, appeal_reads.DECIDED)
+    elif ruling and rests_on_a_file:  # The decision must outlast the undoing of that upload.
+        rulings.add(db, project, entry.id, rulings.REGRADE, ruling.scorer, new.points, new.code, appeal_reads.DECIDED)
+    appeals.decide(db, entry.id, reply, spelled(project, new))
     outcome = (
         f"stays {spelled(project, old)}"
         if new == old
@@ -155,8 +161,8 @@ def hearings(db: Database, ledger: Ledger) -> list[Hearing]:
     entries = essays.by_id(db, list(every))
     book, found = Scorebook.of_scores(db, ledger, entries), []
     for appeal, entry in zip(every.values(), entries, strict=True):
-        read, now = appeal_reads.read_of(db, entry.id), book.score(entry)
-        proposed = read and appeal_reads.by_the_read(project, appeal, read)
+        read, now = appeal_reads.read_of(db, appeal), book.score(entry)
+        proposed = read and appeal_reads.by_the_read(project, appeal, read, now)
         was = appeal_reads.appealed(project, appeal)
         found.append(Hearing(appeal, was, Outcome(now.points, now.code), read, proposed, entry.rank is None))
     return found

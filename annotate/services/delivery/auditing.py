@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotate.domain import Project, Purpose
+from annotate.engine.acceptance.figures import MAX_GROUPS, MIN_FOR_VERDICT
 from annotate.engine.features.texts import Texts
 from annotate.engine.learner import BASELINE, Learner
 from annotate.errors import AnnotateError, NotInItem
 from annotate.services import changes, rounds
 from annotate.services.changes import Edit
 from annotate.services.delivery import freezing
-from annotate.services.reads import Ledger
+from annotate.services.reads import Ledger, subgroups
 from annotate.store import Database, deliveries, essays, rereads, versions
 
 AUDIT = "audit"
@@ -85,7 +86,7 @@ def draw_of(db: Database, ledger: Ledger, ranks: Sequence[int]) -> Draw:
     return Draw(ledger, new, _by_length(db, ledger, new))
 
 
-def add(edit: Edit, drawn: Draw, read_twice: float) -> None:
+def add(edit: Edit, drawn: Draw, read_twice: float, group: str | None = None) -> None:
     """Serve the audit's unread essays. The first of them get a second read. It freezes a settled project."""
     db, project = edit.db, edit.project
     if not 0 <= read_twice <= 1:
@@ -108,6 +109,24 @@ def add(edit: Edit, drawn: Draw, read_twice: float) -> None:
     edit.make(changes.AUDIT, f"{sizes} To be read twice: {len(twice):,}.")
     if from_queue := sum(rank in ledger.from_queue for rank in drawn.ranks):
         edit.tell(f"Already read blind in the review queue, and not served again: {from_queue:,}.")
+    if group:
+        _add_by_group(edit, ledger, group)
+
+
+def _add_by_group(edit: Edit, ledger: Ledger, column: str) -> None:
+    """These count for their group's figures alone, since the audit's own must rest on a sample of everyone."""
+    db, project, in_audit = edit.db, ledger.project, set(ledger.audit)
+    groups = subgroups.of_project(db, project.id, column)
+    if len(groups) > MAX_GROUPS:
+        raise AnnotateError(f"The column {column!r} has more than {MAX_GROUPS} groups.", "group")
+    by_machine, wanted = deliveries.stored(db, project.id), set[int]()
+    luck = np.random.default_rng([project.seed, freeze_number(project), MAX_GROUPS]).random(ledger.rank_count)
+    for ids in groups.values():
+        ranks = {each.rank for each in essays.by_id(db, [i for i in ids if i in by_machine]) if each.rank is not None}
+        wanted.update(sorted(ranks, key=lambda rank: (rank not in in_audit, luck[rank]))[:MIN_FOR_VERDICT])
+    if new := sorted(wanted - in_audit - ledger.closed, key=luck.__getitem__):
+        rounds.open_or_extend(db, project.id, AUDIT, essays.ids_by_rank(db, project.id, new))
+    edit.make(changes.AUDIT, f"Drew {len(new):,} more, so that each group of {column} has {MIN_FOR_VERDICT}, or all.")
 
 
 def drop_second_reads(edit: Edit) -> None:

@@ -10,7 +10,8 @@ from annotate.engine.remarks import FEWEST, Remarks
 from annotate.parallel import Progress
 from annotate.services.reads import Ledger, Scorebook
 from annotate.services.reads.masking import Mask
-from annotate.store import Database, Store, drafts, essays, projects, versions
+from annotate.services.reads.roster import WORD, folded
+from annotate.store import Database, Store, drafts, essays, people, projects, versions
 
 MOST_READS, MOST_COMMENTS, AT_ONCE = 1500, 50, 500
 
@@ -42,7 +43,7 @@ def draft(store: Store, project_id: int, progress: Progress = lambda _: None) ->
 def _learn(db: Database, ledger: Ledger) -> tuple[Remarks, list[str]] | None:
     project, version = ledger.project, versions.delivered(db, ledger.project.id)
     firsts = [case.first for case in ledger.by_rank.values() if case.first.points and not case.first.in_group]
-    said = {read.rank: set(map(comments.reusable, comments.lines(read.student_comment))) for read in firsts}
+    said = {read.rank: _about_the_whole(read.student_comment) for read in firsts}
     wordings = _reused(db, project, Counter(line for lines in said.values() for line in sorted(lines)))
     if not (wordings and version):
         return None
@@ -64,8 +65,14 @@ def _learn(db: Database, ledger: Ledger) -> tuple[Remarks, list[str]] | None:
     return remarks, wordings
 
 
+def _about_the_whole(comment: str) -> set[str]:
+    """A remark on a passage would point at nothing in another's work."""
+    return {line for line in comments.lines(comment) if not comments.passage_of(line)}
+
+
 def _reused(db: Database, project: Project, uses: Counter[str]) -> list[str]:
-    """None that names a student."""
+    """None that names a student or a scorer."""
     often = [text for text, times in uses.most_common(MOST_COMMENTS) if text and times >= FEWEST]
     mask = Mask.of(db, replace(project, masking=bool(often)))
-    return [text for text in often if mask(text) == text]
+    names = {word for person in people.everyone(db) for word in WORD.findall(folded(person.name)) if len(word) > 2}
+    return [text for text in often if mask(text) == text and names.isdisjoint(WORD.findall(folded(text)))]

@@ -9,7 +9,8 @@ from annotate.arrays import Bools, Floats, Ints
 from annotate.domain import Project
 from annotate.engine.planning import quality
 from annotate.services import changes, lanes, rounds
-from annotate.services.reads import Ledger, differences, ledger_cache, pending
+from annotate.services.reads import Ledger, decisions, differences, ledger_cache, pending
+from annotate.services.reads.habits import Holdup
 from annotate.services.reads.scorebook import owed_a_read
 from annotate.services.training import designs
 from annotate.store import Database, Store, deliveries, essays, events, jobs, projects, uploads, versions
@@ -40,11 +41,12 @@ class Doubts(NamedTuple):
 def _late_doubts(db: Database, ledger: Ledger, version: Version, ranks: Collection[int]) -> Doubts:
     """Among these ranks, which have no score yet."""
     project, late = ledger.project, {rank for rank in ranks if rank >= ledger.judged} - ledger.closed
+    near = _near_the_mark(db, ledger, late)
     if not late or not project.aim.is_for_students:
-        return Doubts(set(), set())
+        return Doubts(near, set())
     _, points, confidence = versions.as_arrays(db, version.id, len(project.trait_ids))
     is_unsure = _is_unsure(ledger, points, confidence)
-    found = Doubts({rank for rank in late if is_unsure[rank]}, set())
+    found = Doubts({rank for rank in late if is_unsure[rank]} | near, set())
     for upload in essays.late_ranks_by_upload(db, project.id, ledger.judged):
         sure = [rank for rank in upload if rank < len(points) and not is_unsure[rank]]
         if len(sure) < MANY or late.isdisjoint(sure):
@@ -56,6 +58,16 @@ def _late_doubts(db: Database, ledger: Ledger, version: Version, ranks: Collecti
         elif _falls_short(ledger, sample, points):
             found.to_read.update(late.intersection(sure))
     return found
+
+
+def _near_the_mark(db: Database, ledger: Ledger, late: Collection[int]) -> set[int]:
+    """Those that are likelier to be on its wrong side than the scores that met the goal were."""
+    marks = ledger.project.pass_marks.marks
+    if not (late and marks and (found := decisions.near(db, ledger, marks))):
+        return set()
+    passed = found.chance[: ledger.judged][found.evidence.is_left[: ledger.judged]]
+    most = np.quantile(passed, 1 - FEW) if len(passed) else 0
+    return {rank for rank in late if found.chance[rank] > most}
 
 
 def _is_unsure(ledger: Ledger, points: Ints, confidence: Floats) -> Bools:
@@ -80,7 +92,7 @@ def _falls_short(ledger: Ledger, sample: Sequence[int], points: Ints) -> bool:
     assert ledger.verdict
     pairs = [(ledger.by_rank[rank].by_rule.points, points[rank]) for rank in sample]
     traits = [each.share for each in ledger.verdict.plan.traits if each.share]
-    return any(each.overturns for each in differences.compared(pairs, traits, ledger.project.aim))
+    return any(each.overturns for each in differences.compared(pairs, traits, ledger.project, ledger.verdict.goal))
 
 
 class Due(NamedTuple):
@@ -150,7 +162,7 @@ def _is_ready(db: Database, ledger: Ledger, version: Version) -> bool:
         return True
     if not project.is_settled and project.holds_flagged and project.screened < ledger.rank_count:
         return False
-    return designs.of(project).is_ready(db, ledger, version)
+    return designs.of(project).is_ready(db, ledger, version) and not Holdup.of(db, ledger)
 
 
 def _doubts(db: Database, ledger: Ledger, version: Version, ranks: set[int]) -> Doubts:
@@ -168,6 +180,7 @@ def keep(db: Database, ledger: Ledger, due: Due) -> None:
     if not project.is_settled:
         projects.update(db, project.id, is_settled=True)
         events.add(db, project.id, ACTOR, f"Settled the scores, with {due.version.name}.")
+    rounds.ask_for_traits(db, ledger)
     new = rounds.paid_for(db, ledger, due.to_read)
     if new and not projects.get(db, project.id).is_learning:  # Otherwise its own rounds come to them.
         rounds.open_or_extend(db, project.id, OWED, essays.ids_by_rank(db, project.id, new))

@@ -10,8 +10,10 @@ from annotate.engine.planning.forecast import Range
 from annotate.engine.planning.plan import MIN_SAMPLE
 from annotate.parallel import Progress, part_of
 from annotate.services import lanes, rounds
+from annotate.services.exams import totals
 from annotate.services.exams.roll import Roll, item_of
 from annotate.services.reads import Ledger
+from annotate.services.reads.habits import Holdup
 from annotate.services.review import flagging
 from annotate.services.training import predictions
 from annotate.store import Database, Store, essays, exams, jobs, projects, reads, versions
@@ -52,8 +54,7 @@ def run(store: Store, project_id: int, progress: Progress = lambda _: None) -> N
 def _stands(roll: Roll) -> bool:
     """Once the scores are settled, late students and corrections withdraw no verdict."""
     exam, items = roll.exam, [part.ledger.project for part in roll.parts if part.has_model]
-    is_ready = exam.is_current and exam.verdict is not None and exam.verdict.is_ready and exam.verdict.goal == exam.goal
-    return is_ready and all(item.is_settled for item in items)
+    return exam.is_current and exam.is_shown and all(item.is_settled for item in items)
 
 
 def _counts(roll: Roll) -> dict[str, Any]:
@@ -94,10 +95,12 @@ def _plan(db: Database, roll: Roll) -> total_plan.Plan:
     per_text = 1 + max(item.policy.second_share for item in items)
     budget = int(rounds.left_in_the_test(db, item_of(items[0])) / per_text) if roll.exam.budget else None
     sitting = roll.for_planning()
-    if roll.exam.goal is None:
+    if not roll.exam.aims_at_total:
         lacking = max(MIN_SAMPLE - len(sitting.sample), 0) * len(items)
         budget = lacking if budget is None else min(budget, lacking)
-    return total_plan.plan(sitting, roll.exam.goal or 0.0, size, budget)
+    return total_plan.plan(
+        sitting, roll.exam.goal or 0.0, size, budget, totals.marks_of(roll.exam), roll.exam.pass_marks.wrong
+    )
 
 
 def _keep(db: Database, roll: Roll, planned: total_plan.Plan) -> None:
@@ -107,8 +110,14 @@ def _keep(db: Database, roll: Roll, planned: total_plan.Plan) -> None:
         rounds.open_planned(db, part.ledger, batch.fill(own, lambda *_: []), part.ledger.project.settings.strategy)
         opened |= stored_rounds.latest(db, part.ledger.project.id) != before
     ledgers = [part.ledger for part in roll.parts]
-    is_ready = all(map(_is_safe, ledgers)) and (planned.is_ready or exam.goal is None)
+    is_held = any(Holdup.of(db, each) for each in ledgers if not each.project.is_settled)
+    is_ready = (
+        all(map(_is_safe, ledgers))
+        and not (is_held and exam.aims_at_total)
+        and (planned.is_ready or not exam.aims_at_total)
+    )
     verdict = Verdict(exam.goal, is_ready, planned.figures, planned.random_students, planned.needs, **_counts(roll))
+    verdict = replace(verdict, pass_marks=exam.pass_marks, wrong=planned.wrong)
     exams.set_verdict(db, exam.id, verdict, is_current=not opened)
     for ledger in ledgers if is_ready else ():
         lanes.request(db, ledger.project.id, lanes.SETTLE)

@@ -1,11 +1,12 @@
 """What is done to a test as a whole: its goal, budget and weights, its one freeze and its one audit."""
 
+import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from annotate.domain import GUARD_ALONE, STANDARD, Goal, Project, spelled
+from annotate.domain import GUARD_ALONE, STANDARD, Goal, PassMarks, Project, spelled
 from annotate.engine.planning import standard
 from annotate.errors import AnnotateError, option
 from annotate.services import changes, rounds
@@ -14,7 +15,7 @@ from annotate.services.delivery import auditing, freezing
 from annotate.services.exams import roll, totals
 from annotate.services.exams.roll import Given, item_of
 from annotate.services.progress import goal
-from annotate.services.reads import Ledger
+from annotate.services.reads import Ledger, ladders
 from annotate.store import Database, essays, exams, projects
 
 TOTAL, ITEMS = "total", "items"
@@ -28,10 +29,16 @@ def set_goal(
     of: str | None = None,
     all_by_hand: bool | None = None,
     differ: float | None = None,
+    pass_marks: Sequence[str] | None = None,
+    wrong_decisions: float | None = None,
+    by_hand: Sequence[str] | None = None,
+    on_total: bool | None = None,
 ) -> None:
     """None is no change, and a budget of 0 is no limit. A QWK alone is the total's, and the items keep their goal."""
     if enlarge_holdout_by:
         raise AnnotateError(f"A test has no sealed holdout, so leave out {option('enlarge_holdout')}.")
+    if by_hand or on_total:
+        raise AnnotateError(f"That is about one item's traits. Choose it with {option('item')}.", "item")
     exam = edit.exam
     standard.check_qwk(qwk)
     goal.check_budget(budget)
@@ -48,10 +55,26 @@ def set_goal(
         _aim_at_total(edit, qwk, takes_their_place=of is not None)
     else:
         _aim_at_items(edit, [_own_aim(item.project, qwk, of, differ) for item in edit.items])
+    _set_marks(edit, standard.chosen_marks(exam.pass_marks, pass_marks, wrong_decisions))
     if budget is not None and (budget or None) != exam.budget:
         _set_budget(edit, budget or None)
     if all_by_hand and (limit := exam.budget if budget is None else budget):
         edit.tell(goal.STOPS_AT_THE_BUDGET.format(limit))
+
+
+def _set_marks(edit: AssessmentEdit, marks: PassMarks) -> None:
+    old, verdict = edit.exam.pass_marks, edit.exam.verdict
+    if marks == old:
+        return
+    lowest, highest = totals.possible(edit.db, edit.exam, [item.project for item in edit.items])
+    for mark in marks.marks:
+        ladders.as_number(mark, float(lowest), float(highest))
+    exams.update(edit.db, edit.exam.id, pass_marks=json.dumps(asdict(marks)), is_current=False)
+    said = f"Added to the goal: {standard.name_of_marks(marks)} on the total." if marks else "Took the pass mark away."
+    edit.make(changes.TOTAL, said)
+    is_met = marks.marks == old.marks and verdict and verdict.wrong and verdict.wrong.is_within(marks.wrong)
+    for item in edit.items:
+        item.make(changes.HARDER_GOAL if marks and item.project.is_settled and not is_met else changes.GOAL)
 
 
 def _set_budget(edit: AssessmentEdit, limit: int | None) -> None:
@@ -68,7 +91,7 @@ def _aim_at_total(edit: AssessmentEdit, qwk: float | None, takes_their_place: bo
     old, aims = edit.exam.goal, {item.project.aim for item in edit.items}
     new = qwk or old
     if new is None and takes_their_place:
-        new = max(aim.qwk for aim in aims) or standard.USUAL_QWK
+        new = max(aim.qwk for aim in aims) or standard.USUAL_QWK_OF_TOTAL
     if new != old:
         exams.update(edit.db, edit.exam.id, goal=new)
         edit.make(changes.TOTAL, f"Set the goal to delivered QWK {new:g} on the test's total.")
@@ -187,17 +210,19 @@ def draw(db: Database, exam_id: int, size: int) -> Draw:
     return Draw(students, by_item)
 
 
-def audit(edit: AssessmentEdit, drawn: Draw, read_twice: float) -> None:
+def audit(edit: AssessmentEdit, drawn: Draw, read_twice: float, group: str | None = None) -> None:
     items = _scorable(edit)
     if [item.project.id for item in items] != [own.ledger.project.id for own in drawn.items]:
         raise AnnotateError("The test changed meanwhile. Try again.")
     for item, own in zip(items, drawn.items, strict=True):
-        auditing.add(item, own, read_twice)
+        auditing.add(item, own, read_twice, group)
     exams.set_audit(edit.db, edit.exam.id, drawn.students)
     answers = sum(len(own.ranks) for own in drawn.items)
     edit.tell(
         f"The audit has {len(drawn.students):,} students. New answers to read, which the machine scored: {answers:,}."
     )
+    for item in items if group else ():
+        edit.tell(f"{item.project.short_name}: {item.said[-1]}")
 
 
 def _scorable(edit: AssessmentEdit) -> list[Edit]:

@@ -1,27 +1,30 @@
 """A test's acceptance report: the total, and then each item."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from decimal import Decimal
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from annotate.domain import MACHINE, Case, Project, resolution, spelled
-from annotate.engine.acceptance.figures import MAX_GROUPS, MIN_FOR_VERDICT, Sample
+from annotate.engine.acceptance.figures import MAX_GROUPS, MIN_FOR_VERDICT, Figure, Sample
 from annotate.engine.acceptance.report import Report, Section, Verdict
+from annotate.engine.planning.bias import Bias
+from annotate.engine.planning.standard import as_goal
 from annotate.engine.screening import FLAGS
 from annotate.errors import AnnotateError
 from annotate.services.exams import roll, standing, totals, wording
 from annotate.services.exams.standing import ExamProgress
-from annotate.services.exports import demo_label, reporting, results
-from annotate.services.reads import differences, scorebook
-from annotate.store import Store, exams
+from annotate.services.exports import demo_label
+from annotate.services.reads import differences, scorebook, subgroups
+from annotate.services.report import fairness, reporting, verdict
+from annotate.store import Database, Store, exams
 from annotate.store.exams import Exam
 
-DELIVERED, ALONE = "The delivered totals", "With no answer read, the machine's own scores"
 WATCHED = (
     "These figures come from the random reads, which were watched while deciding when to stop. The final word belongs "
     "to an audit of fresh students, drawn after the test is frozen."
@@ -46,7 +49,7 @@ def report(store: Store, exam_id: int, groups: Sequence[str] = ()) -> Report:
     with store.reading() as db:
         exam, items, now = exams.get(db, exam_id), roll.scorable(db, exam_id), standing.progress(db, exam_id)
         in_order = [each.name for each in roll.in_random_order(db, exam, items)]
-        headings = [results.heading_of(name, exam.layout.about_students) for name in groups]
+        headings = [subgroups.heading_of(name, exam.layout.about_students) for name in groups]
         columns = roll.columns_of(db, exam, items, in_order) if groups else {}
     own = [_of_item(store, item, headings) for item in items]
     delivered = {
@@ -65,48 +68,63 @@ def report(store: Store, exam_id: int, groups: Sequence[str] = ()) -> Report:
     by_people, by_machine, before_audit, *by_read = np.array(list(sample.values())).T
     reads = np.column_stack([given + by_people + each for each in by_read])
 
-    verdict = _verdict(items, own)
-
-    def section(name: str, subject: str, scores: np.ndarray) -> Section:
+    def section(name: str, scores: np.ndarray) -> Section:
         judged = Sample(given + by_people, scores, scores, reads, None)
-        return Section(
-            name,
-            (),
-            judged,
-            np.ones(len(given), bool),
-            None,
-            by_group,
-            subject,
-            is_of_students=True,
-            for_comparison=verdict is not None and not exam.goal,
-            population=len(delivered),
-        )
+        return Section(name, (), judged, np.ones(len(given), bool), None, by_group, is_of_students=True)
 
-    sections = (
-        [replace(section("The total, as delivered", DELIVERED, given + before_audit), goal=exam.goal)]
-        if is_audit
-        else []
-    )
-    sections.append(section("The total, by the machine alone", ALONE, given + by_machine))
+    sections = [section("The total, as delivered", given + before_audit)] if is_audit else []
+    sections.append(section("The total, by the machine alone", given + by_machine))
     sections += [each for made in own for each in made.sections]
+    if not any(made.sections for made in own):
+        return Report(
+            exam.name, None, [], _facts(now, len(delivered), len(sample), is_audit), [], [], _verdict(now, items, own)
+        )
     waiting = f"Only {len(gaps):,} of the audit's {len(exam.audit):,} students count so far."
     provisional = WATCHED if not is_audit else waiting if len(gaps) < len(exam.audit) else None
     provisional = " ".join(filter(None, [differences.kept_from_earlier(now.outdated), provisional])) or None
     facts = _facts(now, len(delivered), len(sample), is_audit) | _item_facts(exam, items, own)
     sampling = _sampling(exam, is_audit, len(gaps) - len(sample))
-    return Report(exam.name, provisional, sections, facts, _flags(own), sampling, wording.students(now), verdict)
+    with store.reading() as db:
+        tables = _by_group(db, exam_id, headings, columns)
+    judged = _verdict(now, items, own)
+    return Report(exam.name, provisional, sections, facts, _flags(own), sampling, judged, wording.students(now), tables)
 
 
-def _verdict(items: Sequence[Project], reports: Sequence[Report]) -> Verdict | None:
-    """Where every item has one of its own. Items that fare alike share a sentence."""
-    names: dict[str, list[str]] = {}
+def _by_group(
+    db: Database, exam_id: int, headings: Sequence[str], columns: Mapping[str, Mapping[str, str]]
+) -> dict[str, list[Figure]]:
+    if not headings:
+        return {}
+    whole = roll.Roll.load(db, exam_id, as_settled=False)
+    has_total, sitting = whole.with_totals()
+    names, bias, found = [each.name for each in compress(whole.students, has_total)], Bias(sitting.items), {}
+    for heading in headings:
+        groups = subgroups.of_students(heading, names, columns).items()
+        found[heading] = fairness.by_group(bias, {name: np.isin(range(len(names)), own) for name, own in groups})
+    return found
+
+
+def _verdict(now: ExamProgress, items: Sequence[Project], reports: Sequence[Report]) -> Verdict:
+    """An item has one row, with the first of its criteria. Its own report has them all."""
+    exam, found, holdups = now.exam, now.figures, [item.holdup for item in now.items]
     criteria = []
-    for item, made in zip(map(roll.item_of, items), reports, strict=True):
-        if made.verdict is None:
-            return None
-        names.setdefault(made.verdict.sentence, []).append(item.name)
-        criteria += [(f"{item.name}: {name}", found, asked) for name, found, asked in made.verdict.criteria]
-    return Verdict(" ".join(f"{', '.join(own)}: {sentence}" for sentence, own in names.items()), criteria)
+    if exam.goal and found:
+        shown = f"At least {found.bound:.3f} with 95% confidence"
+        criteria.append(("Delivered QWK of the total", shown, f"{as_goal(exam.goal)}."))
+    criteria += [verdict.of_decisions(now.wrong, exam.pass_marks)] if now.wrong else []
+    for item, made in zip(items, reports, strict=True):
+        if made.sections and made.verdict.criteria:
+            name, value, asked = made.verdict.criteria[0]
+            criteria.append((f"{item.short_name}: {name}", f"{value}. {made.verdict.sentence}", asked))
+    criteria += verdict.of_the_team(holdups) * bool(now.held_up or any(item.policy.second_share for item in items))
+    if now.held_up:
+        return Verdict(f"The scores are not ready. {now.held_up[0].name}: {now.held_up[0].holdup}", criteria)
+    if not any(made.sections for made in reports):
+        return Verdict(verdict.BY_PEOPLE, criteria)
+    if now.overturned:
+        return Verdict(f"The audit shows that the scores miss the goal on {', '.join(now.overturned)}.", criteria)
+    meet = "meet" if now.is_ready else "are not shown to meet"
+    return Verdict(f"The scores {meet} the goal, which is {wording.goal_of(now)}.", criteria)
 
 
 def _of_item(store: Store, item: Project, groups: Sequence[str]) -> Report:
@@ -118,7 +136,7 @@ def _of_item(store: Store, item: Project, groups: Sequence[str]) -> Report:
     titles = [f"Item {name}" + (f": {each.name}" if len(made.sections) > 1 else "") for each in made.sections]
     return replace(
         made,
-        sections=[replace(each, name=title, subject=ALONE) for each, title in zip(made.sections, titles, strict=True)],
+        sections=[replace(each, name=title) for each, title in zip(made.sections, titles, strict=True)],
     )
 
 
@@ -166,12 +184,12 @@ def _read_gaps(case: Case, worth: Callable[[tuple[int, ...]], Decimal]) -> list[
 def _facts(now: ExamProgress, with_total: int, sampled: int, is_audit: bool) -> dict[str, str]:
     exam = now.exam
     missing = "counts as the item's lowest score" if exam.missing_is_lowest else "leaves the student with no total"
-    frozen, met = "frozen" if now.is_frozen else "not frozen", "met" if now.is_ready else "not shown to be met"
+    frozen = "frozen" if now.is_frozen else "not frozen"
     facts = {
         "Date": f"{datetime.now(UTC):%Y-%m-%d}",
         "Students": f"{now.students:,}, of whom {with_total:,} have a total; {frozen}",
         "Total": f"The weighted sum of the items' scores. An answer that is missing, or has a code, {missing}.",
-        "Goal": f"The goal is {wording.goal_of(now)}, and it is {met}.",
+        "Goal": f"The goal is {wording.goal_of(now)}.",
         "Estimates": wording.figures(now) or "None yet",
         "Human reads": f"{now.reads:,} of all kinds",
         "Sample": f"{sampled:,} {'audit' if is_audit else 'random'} students",

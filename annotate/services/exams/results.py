@@ -1,6 +1,5 @@
 """What comes of a test's totals: how the students did, their grades, and a page for each."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from decimal import Decimal
 from math import ceil
@@ -15,12 +14,14 @@ from annotate.files.answers import short_name
 from annotate.requests.assessment import Grading
 from annotate.services.exams import roll, totals
 from annotate.services.exams.roll import Roll
-from annotate.services.exports import results, student_comments, student_page
+from annotate.services.exports import student_comments, student_page
 from annotate.services.exports.gradebook import Scored, Scoresheet
-from annotate.services.exports.results import ALL, Summary
+from annotate.services.exports.results import Summary
 from annotate.services.exports.student_comments import Comments
 from annotate.services.exports.student_page import Page, Section
+from annotate.services.reads import subgroups
 from annotate.services.reads.scorebook import delivered
+from annotate.services.reads.subgroups import ALL
 from annotate.store import Database, Store, deliveries, essays, exams, projects
 from annotate.store.deliveries import TEST_TOTAL
 from annotate.store.exams import Exam
@@ -36,7 +37,12 @@ def summary(db: Database, exam_id: int, pass_mark: str | None = None, group: str
     if not has_total.any():
         raise AnnotateError("No student has a total yet. Say what a missing answer counts for, or score the answers.")
     starts, labels = _bands(sitting)
-    found = TotalResults(sitting, starts, _mark(pass_mark, sitting))
+    marks, is_settled = (
+        whole.exam.pass_marks.marks,
+        all(part.ledger.project.is_settled for part in whole.parts if part.has_model),
+    )
+    mark = _mark(pass_mark, sitting) if pass_mark or len(marks) != 1 else totals.marks_of(whole.exam)[0]
+    found = TotalResults(sitting, starts, mark, is_settled)
     names = [student.name for student, inside in zip(whole.students, has_total, strict=True) if inside]
     members = {ALL: list(range(len(names)))} | (_groups(db, whole, names, group) if group else {})
     groups = [(name, found.of(np.isin(np.arange(len(names)), own))) for name, own in members.items()]
@@ -47,17 +53,14 @@ def group_columns(db: Database, exam_id: int) -> list[str]:
     """The students' columns that have few enough values to be groups."""
     exam = exams.get(db, exam_id)
     rows = list(roll.columns_of(db, exam, projects.of_exam(db, exam_id)[:1], ()).values())
-    most = min(results.MAX_GROUPS, len(rows) / 2)
+    most = min(subgroups.MAX_GROUPS, len(rows) / 2)
     return [name for name in exam.layout.about_students if 1 < len({row.get(name) for row in rows}) <= most]
 
 
 def _groups(db: Database, whole: Roll, names: list[str], column: str) -> dict[str, list[int]]:
-    heading = results.heading_of(column, whole.exam.layout.about_students)
+    heading = subgroups.heading_of(column, whole.exam.layout.about_students)
     rows = roll.columns_of(db, whole.exam, [part.ledger.project for part in whole.parts], names)
-    by_value: dict[str, list[int]] = defaultdict(list)
-    for place, name in enumerate(names):
-        by_value[rows.get(name, {}).get(heading, "")].append(place)
-    return results.grouped(heading, by_value)
+    return subgroups.of_students(heading, names, rows)
 
 
 def _ends(sitting: Sitting) -> tuple[float, float]:
@@ -162,15 +165,7 @@ def _first_answers(db: Database, items: Sequence[Project]) -> dict[str, int]:
 
 
 def _possible_totals(db: Database, exam: Exam, items: Sequence[Project], stated: str | None) -> tuple[Decimal, Decimal]:
-    """The lowest total, and the highest. An item from elsewhere counts up to the best score that anyone has on it."""
-    lowest = highest = Decimal(0)
-    for item in items:
-        worth, traits = totals.worth_of(item), item.reported.traits
-        lowest += worth((0,) * len(traits))
-        highest += worth(tuple(len(trait.scale) - 1 for trait in traits))
-    students = exams.students(db, exam.id)
-    for name, weight in exam.scored_items.items():
-        highest += weight * max(student.scores.get(name, Decimal(0)) for student in students)
+    lowest, highest = totals.possible(db, exam, items)
     number = meaning(stated) if stated else highest
     if not isinstance(number, Decimal) or number < highest:
         raise AnnotateError(f"The highest total must be a number, and at least {spelled(highest)}.", "total_out_of")

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from annotate.domain import Project
+from annotate.engine.planning.decisions import Wrong
 from annotate.engine.planning.forecast import Range
 from annotate.engine.planning.plan import Figures as ItemFigures
 from annotate.engine.planning.total_plan import Figures
@@ -10,6 +11,7 @@ from annotate.services import lanes, rounds
 from annotate.services.delivery import freezing
 from annotate.services.exams.roll import is_unscorable, item_of
 from annotate.services.reads import Differences, Ledger, Reason, differences, evidence, forecast, pending
+from annotate.services.reads.habits import Holdup
 from annotate.services.scoring import point_views, suggestions
 from annotate.store import (
     Database,
@@ -26,6 +28,7 @@ from annotate.store import (
     starts,
     versions,
 )
+from annotate.store import reads as stored_reads
 from annotate.store import rounds as stored_rounds
 from annotate.store.exams import Exam
 
@@ -67,6 +70,7 @@ class ItemState:
     appeals: int
     unread_appeals: int
     unread_confirmations: list[str]
+    holdup: Holdup
 
     @property
     def name(self) -> str:
@@ -123,16 +127,30 @@ class ExamProgress:
         return [item.name for item in self.items if item.differences and item.differences.is_overturned]
 
     @property
+    def held_up(self) -> list[ItemState]:
+        """Those with a scorer who is off come first."""
+        return sorted((item for item in self.items if item.holdup), key=lambda item: not item.holdup.off)
+
+    @property
+    def wrong(self) -> Wrong | None:
+        verdict = self.exam.verdict
+        return (
+            verdict.wrong
+            if verdict and self.figures and verdict.pass_marks.marks == self.exam.pass_marks.marks
+            else None
+        )
+
+    @property
     def is_ready(self) -> bool:
         exam = self.exam
-        if self.overturned:
+        if self.overturned or self.held_up:
             return False
-        if exam.goal is None and self.is_settled:
+        if not exam.aims_at_total and self.is_settled:
             return True
         is_current = exam.is_current and (self.is_settled or self.figures is not None)
-        if exam.goal is None and not is_current:
+        if not exam.aims_at_total and not is_current:
             return all(item.has_own_goal_met for item in self.items) and not self.is_working and not self.is_frozen
-        return bool(is_current and exam.verdict and exam.verdict.is_ready and exam.verdict.goal == exam.goal)
+        return is_current and exam.is_shown
 
     @property
     def needs(self) -> Range | None:
@@ -140,7 +158,7 @@ class ExamProgress:
         exam, verdict = self.exam, self.exam.verdict
         if self.is_ready:
             return Range(self.to_read, self.to_read, self.to_read)
-        if exam.goal is None:
+        if exam.goal is None and not (exam.pass_marks and all(item.has_own_goal_met for item in self.items)):
             known = [item.needs for item in self.items if item.needs]
             return Range(*map(sum, zip(*known, strict=True))) if len(known) == len(self.items) else None
         if verdict is None or verdict.goal != exam.goal or not verdict.needs.high:
@@ -199,6 +217,7 @@ def _item(db: Database, project: Project, reads: int) -> ItemState:
         key_points_waiting=point_views.waiting(db, project),
         appeals=appeals.count_open(db, project.id),
         unread_appeals=len(appeals.unread(db, project.id)),
+        holdup=Holdup.of(db, Ledger.load(db, project)) if stored_reads.are_compared(db, project.id) else Holdup(),
         has_language_model=has_language_model,
         unread_confirmations=list(suggestions.warnings(db, sways).values()),
         groups_are_quicker=bool(in_round) and _groups_are_quicker(db, project, reads, plan.needs if plan else None),

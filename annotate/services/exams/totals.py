@@ -1,20 +1,22 @@
 """Every student with their score on each item, and their total."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cache
 
-from annotate.domain import MACHINE, Project, spelled
+from annotate.domain import MACHINE, Project, meaning, spelled
+from annotate.engine.planning.total_decisions import TotalDecisions
 from annotate.files import Cell, Sheet
 from annotate.files.answers import short_name
 from annotate.services.changes import AssessmentEdit
 from annotate.services.exams import roll
 from annotate.services.exams.creating import OUR_COLUMNS
 from annotate.services.exports import grades
-from annotate.services.reads import PENDING, Ledger, Scorebook, scorebook
+from annotate.services.reads import PENDING, Ledger, Scorebook, decisions, scorebook
 from annotate.store import Database, Store, essays, exams, projects, rulings
+from annotate.store.exams import Exam
 
 BLANK, NO_SCORE, WAITING = "blank", "no score", "pending"
 
@@ -89,6 +91,31 @@ def worth_of(project: Project) -> Callable[[tuple[int, ...]], Decimal]:
     )
 
 
+def possible(db: Database, exam: Exam, items: Sequence[Project]) -> tuple[Decimal, Decimal]:
+    """The lowest total, and the highest. An item from elsewhere counts up to the best score that anyone has on it."""
+    lowest = highest = Decimal(0)
+    for item in items:
+        worth, traits = worth_of(item), item.reported.traits
+        lowest += worth((0,) * len(traits))
+        highest += worth(tuple(len(trait.scale) - 1 for trait in traits))
+    students = exams.students(db, exam.id)
+    for name, weight in exam.scored_items.items():
+        highest += weight * max(student.scores.get(name, Decimal(0)) for student in students)
+    return lowest, highest
+
+
+def marks_of(exam: Exam) -> list[float]:
+    return [float(meaning(mark)) for mark in exam.pass_marks.marks]
+
+
+def _chances(db: Database, exam: Exam) -> dict[str, float]:
+    """By student with a total, that another reading would put them across a pass mark."""
+    whole = roll.Roll.load(db, exam.id, as_settled=True)
+    has_total, sitting = whole.with_totals()
+    names = [student.name for student, inside in zip(whole.students, has_total, strict=True) if inside]
+    return dict(zip(names, TotalDecisions(sitting, marks_of(exam), scorers=True).chance.round(3).tolist(), strict=True))
+
+
 def _add_item(db: Database, project: Project, found: dict[str, Line], missing_is_lowest: bool) -> None:
     entries = essays.entries(db, project.id)
     book, by_name = Scorebook.of_scores(db, Ledger.load(db, project), entries), {entry.name: entry for entry in entries}
@@ -116,14 +143,17 @@ def sheet(store: Store, exam_id: int, with_text: bool = False) -> Sheet:
     with store.reading() as db:
         exam, items = exams.get(db, exam_id), projects.of_exam(db, exam_id)
         others = roll.columns_of(db, exam, items, by_student)
+        has_totals = any(line.total is not None for line in by_student.values())
+        chances = _chances(db, exam) if exam.pass_marks and has_totals else {}
         answers = {f"{item.short_name} answer": _texts(db, item) for item in items if with_text}
     names, about = [*(item.short_name for item in items), *exam.scored_items], exam.layout.about_students
     rows: list[list[Cell]] = []
     for student, line in by_student.items():
         row: list[Cell] = [student, *line.scores, line.spelled_total, "; ".join(line.missing), line.by_machine]
+        row += [None if line.total is None else chances.get(student)] * bool(exam.pass_marks)
         row += [others.get(student, {}).get(heading, "") for heading in about]
         rows.append([*row, *(texts.get(student, "") for texts in answers.values())])
-    ours = [OUR_COLUMNS[0], *names, *OUR_COLUMNS[1:]]
+    ours = [OUR_COLUMNS[0], *names, *OUR_COLUMNS[1:], *[decisions.COLUMN] * bool(exam.pass_marks)]
     return Sheet([*ours, *grades.apart(list(about), [*ours, *answers]), *answers], rows, [*names, "total"])
 
 

@@ -6,7 +6,6 @@ from typing import Any
 
 from annotate.domain import GUARD_ALONE, spelled
 from annotate.engine.planning import forecast, standard
-from annotate.engine.planning.standard import as_goal
 from annotate.errors import some
 from annotate.files import Sheet
 from annotate.services.exams.roll import item_of
@@ -14,8 +13,9 @@ from annotate.services.exams.standing import ExamProgress, ItemState
 from annotate.services.exports import demo_label
 from annotate.services.progress import advice, status_json
 from annotate.services.progress.advice import as_range, too_small
-from annotate.services.progress.next_step import Do, Step, counted, for_appeals
+from annotate.services.progress.next_step import Do, Step, counted, for_appeals, for_holdup
 from annotate.services.progress.status_text import TO_RESCORE, alert_notes
+from annotate.services.reads.differences import decisions_in_words
 from annotate.services.reads.forecast import saves_little
 
 
@@ -31,6 +31,8 @@ def next_step(now: ExamProgress) -> Step:
         return Step("Needs you", sentence, "Open the key points", Do.KEY_POINTS, item.project.id)
     if item := next((item for item in now.items if item.unread_confirmations), None):
         return Step("Needs you", f"{item.name}: {item.unread_confirmations[0]}", "See the scorers", Do.SCORERS)
+    if (held := now.held_up) and (held[0].holdup.off or not (now.to_read or now.is_working)):
+        return for_holdup(held[0].holdup, f"{held[0].name}: ")
     if now.to_read:
         step = Step(
             "Audit" if now.exam.audit else "Scoring", _on_the_way(now), "Score answers", Do.SCORE, busiest.project.id
@@ -125,9 +127,9 @@ def missing_answers(now: ExamProgress) -> str:
 def goal_of(now: ExamProgress) -> str:
     aims = {item.project.aim for item in now.items}
     of_items = "each item's own" if len(aims) > 1 else f"{standard.name_of(now.items[0].project.aim)} on each item"
-    if not now.exam.goal:
+    if not now.exam.aims_at_total:
         return of_items
-    of_total = f"delivered QWK {as_goal(now.exam.goal)} on the total"
+    of_total = advice.of_the_total(now.exam.goal, now.exam.pass_marks)
     return of_total if GUARD_ALONE in aims else f"{of_total}, and {of_items}"
 
 
@@ -141,7 +143,7 @@ def students(now: ExamProgress) -> str:
     start = "The machine scores" if now.is_ready or now.is_settled else "As things stand, the machine would score"
     return (
         f"{start} {counted(by_machine, 'answer')}. You would give another score to about {differing:,} of them "
-        f"({low:,} to {high:,})."
+        f"({low:,} to {high:,})." + (f" {decisions_in_words(now.wrong, now.exam.pass_marks)}" if now.wrong else "")
     )
 
 
@@ -173,9 +175,14 @@ def figures(now: ExamProgress) -> str:
     if found is None or verdict is None:
         return ""
     machine = found.machine.text("{:.3f}") if found.machine else "not estimable"
+    loss = found.scorers_loss
+    scorers = f" That includes your scorers' own error. Without it, as the goal has it, the bound is {found.bound:.3f}."
     return (
-        f"The total's delivered QWK is {found.delivered:.3f}, and at least {found.bound:.3f} with 95% confidence. Its "
-        f"machine QWK is {machine}, on {verdict.random_students:,} random students whose answers were all read."
+        f"The total's delivered QWK is {found.delivered - loss:.3f}, and at least {found.bound - loss:.3f} with 95% "
+        f"confidence.{scorers * bool(loss)} Its machine QWK is {machine}, on {verdict.random_students:,} random "
+        "students whose answers were all read."
+        + f" The totals keep about {found.gap_kept or 0:.0%} of a gap between classes."
+        * (found.gap_kept is not None)
     )
 
 
@@ -186,9 +193,9 @@ def state_of(item: ItemState, now: ExamProgress) -> str:
         return "Frozen"
     if item.is_training:
         return "Learning"
-    if not item.has_own_goal_met:
+    if item.holdup or not item.has_own_goal_met:
         return "Needs you"
-    return "Waiting" if now.exam.goal and not now.is_ready else "Ready"
+    return "Waiting" if now.exam.aims_at_total and not now.is_ready else "Ready"
 
 
 def items_table(now: ExamProgress) -> Sheet:
@@ -210,7 +217,13 @@ def warnings(now: ExamProgress) -> Iterator[str]:
     for item in now.items:
         yield from (
             f"{item.name}: {text}"
-            for text in (item.error, *item.shifts, *item.key_points_waiting, *item.unread_confirmations)
+            for text in (
+                item.error,
+                *item.shifts,
+                *item.key_points_waiting,
+                *item.unread_confirmations,
+                str(item.holdup),
+            )
             if text
         )
     if now.outdated:
@@ -272,15 +285,18 @@ def as_json(now: ExamProgress) -> dict[str, Any]:
         "goal": exam.goal,
         "goal_of": "total" if exam.goal else "items",
         "budget": exam.budget,
-        "advice": "ready" if now.is_ready else "train" if is_going_on else "unreachable",
+        "advice": "ready" if now.is_ready else "train" if is_going_on else "held" if now.held_up else "unreachable",
+        **status_json.in_decisions(exam.pass_marks, now.wrong),
+        "scorers_off": sorted({each.name for item in now.items for each in item.holdup.off}),
+        "gap_kept": found and found.gap_kept,
         "reads": now.reads,
         "round_unread": now.to_read,
         "reads_needed": needs and needs.likely,
         "reads_needed_low": needs and needs.low,
         "reads_needed_high": needs and needs.high,
         **dict(zip(status_json.STUDENTS, _in_answers(now) or [None] * 4, strict=True)),
-        "delivered_qwk": found and found.delivered,
-        "delivered_qwk_low": found and found.bound,
+        "delivered_qwk": found and found.delivered - found.scorers_loss,
+        "delivered_qwk_low": found and found.bound - found.scorers_loss,
         "machine_qwk": machine and machine.value,
         "machine_qwk_low": machine and machine.low,
         "machine_qwk_high": machine and machine.high,

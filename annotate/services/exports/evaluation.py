@@ -16,8 +16,8 @@ from annotate.engine.acceptance.figures import MAX_GROUPS, MIN_FOR_VERDICT, Samp
 from annotate.errors import AnnotateError
 from annotate.files import Sheet
 from annotate.files.writing import csv_bytes
-from annotate.services.exports.results import heading_of
 from annotate.services.reads import Ledger, Measure, Scorebook, measures
+from annotate.services.reads.subgroups import heading_of
 from annotate.store import Database, Store, essays
 
 COLUMN_SAMPLE = 500

@@ -27,6 +27,7 @@ NOT_HERE = "In the gradebook, but not in this project, so left as they were"
 NOT_THERE = "In this project, but not in the gradebook"
 NO_SCORE = "With no score yet, so left as they were"
 CODED = "With a condition code and no score, so left as they were"
+LAPSED = "With a grade that went out and no longer stands, which only you can clear in the gradebook"
 EXCUSED = "Excused or not assigned in the gradebook, so left as they were"
 REPLACED = "Had another grade in the gradebook, which is replaced"
 RENAMED = "Have another name in this project, so check that this is the right gradebook"
@@ -77,15 +78,24 @@ class Filled:
     may_be_complete: bool
     graded: Mapping[str, tuple[Line, str]]
     places: Sequence[int]
+    ungraded: Mapping[str, Line]
 
     @property
     def contents(self) -> Contents:
         return {what: content for what, (_, content) in self.graded.items()}
 
+    def naming_the_lapsed(self, gone_out: Sequence[str]) -> "Filled":
+        """These of the `ungraded` were once given a grade."""
+        names = [_called(self.ungraded[what].name, self.ungraded[what].id) for what in gone_out]
+        return replace(self, named={**self.named, LAPSED: names}) if names else self
+
     def only(self, wanted: Collection[str]) -> "Filled":
         """With just these of its `contents`."""
         if not wanted:
-            raise AnnotateError("No grade has changed since this assignment's grades last went out.")
+            lapsed = [warning for warning in self.warnings if warning.startswith(LAPSED)]
+            raise AnnotateError(
+                " ".join(lapsed) or "No grade has changed since this assignment's grades last went out."
+            )
         kept = {self.graded[what][0].at for what in wanted}
         left_out = {line.at for line in self.book.lines} - kept
         rows = [row for at, row in zip(self.places, self.book.grid.rows, strict=True) if at not in left_out]
@@ -127,6 +137,12 @@ def scoresheet(store: Store, project: Project, choices: Grading) -> Scoresheet:
         comments = student_comments.by_student(db, book, entries) if choices.with_comments else [None] * len(entries)
     project, scores = book.ledger.project, list(map(book.score, entries))
     graded = Graded.of(project.reported, choices.trait)
+    if graded.name and any(score.points and not book.tells_traits(score) for score in scores):
+        raise AnnotateError(
+            "The goal is on the total, so the machine's score on one trait is not shown to be good enough for a grade. "
+            "Hand back the total, or put the goal on every trait.",
+            "trait",
+        )
     scored = [
         Scored(student, entry.id, graded.score(score.points), bool(score.code), score.source == MACHINE, written)
         for student, entry, score, written in zip(students, entries, scores, comments, strict=True)
@@ -142,7 +158,11 @@ def fill(sheet: Scoresheet, book: Gradebook, choices: Grading, members: Table | 
         book.column(choices.assignment, sheet.name),
     )
     converted = _conversion(book, column, sheet, choices)
-    filling, graded = _Filling(book, column, choices.with_comments), {}
+    filling, graded, ungraded = _Filling(book, column, choices.with_comments), {}, {}
+
+    def what(line: Line) -> str:
+        return f"grade {book.header[column]} {line.id or line.name}"
+
     for line in book.lines:
         place = paired.places.get(line.at)
         if place is None:
@@ -156,6 +176,7 @@ def fill(sheet: Scoresheet, book: Gradebook, choices: Grading, members: Table | 
             filling.name(RENAMED, line)
         if scored.score is None:
             filling.name(CODED if scored.is_coded else NO_SCORE, line)
+            ungraded[what(line)] = line
         elif filling.grade(line, converted.grades[scored.score]):
             graded[line.at] = scored
         filling.comment(line, scored.comments)
@@ -174,13 +195,13 @@ def fill(sheet: Scoresheet, book: Gradebook, choices: Grading, members: Table | 
     ]
     is_in_doubt = book.may_be_complete(column) and not (choices.complete_from or choices.grades or choices.out_of)
     said = {
-        f"grade {book.header[column]} {line.id or line.name}": (line, filling.said(line, converted.grades[score]))
+        what(line): (line, filling.said(line, converted.grades[score]))
         for line in book.lines
         if line.at in graded and (score := graded[line.at].score)
     }
     left_out = {line.at for line in book.lines} - graded.keys() if book.system == CANVAS else ()
     places = [at for at in range(len(book.grid.rows)) if at not in left_out]
-    return Filled(filling.result(graded), summary, dict(filling.named), grades, is_in_doubt, said, places)
+    return Filled(filling.result(graded), summary, dict(filling.named), grades, is_in_doubt, said, places, ungraded)
 
 
 def _conversion(book: Gradebook, column: int, sheet: Scoresheet, choices: Grading) -> Conversion:

@@ -10,7 +10,7 @@ from annotate.files import Cell, Sheet
 from annotate.files.key_points import COLUMN, cell_of, column_of
 from annotate.files.scores import STUDENT_COMMENT
 from annotate.files.writing import as_time
-from annotate.services.reads import Scorebook
+from annotate.services.reads import Scorebook, decisions
 from annotate.services.reads.scorebook import delivered
 from annotate.services.scoring import point_views
 from annotate.store import Database, Store, deliveries, essays, events, reads, resubmissions, rulings, versions
@@ -28,8 +28,11 @@ def sheet(store: Store, project: Project, with_text: bool = False) -> Sheet:
         texts = essays.own_texts(db, entries) if with_text else None
         words = _words_found(db, book, entries) if texts and project.rubric.key_points else {}
         read_ids = set(versions.read_ids(db, book.version.id) if book.version else ())
+        given = list(map(book.score, entries))
+        marks = book.ledger.project.pass_marks
+        chances = decisions.chances(db, book.ledger, entries, given) if marks else []
     trained_on = {read.rank for read in book.ledger.history if read.id in read_ids}
-    rubric, given = book.ledger.project.reported, list(map(book.score, entries))
+    rubric = book.ledger.project.reported
     coded, frozen = any(score.code for score in given), book.ledger.project.is_frozen
     overall, other_names = cache(rubric.overall), list({name: None for other in others for name in other})
     traits = rubric.columns if len(rubric.traits) > 1 else []
@@ -39,9 +42,10 @@ def sheet(store: Store, project: Project, with_text: bool = False) -> Sheet:
         row: list[Cell] = [entry.name, overall(score.points), score.source, machine, confidence]
         row.append(";".join(book.flags(entry)))
         if traits:
-            row += rubric.labels(score.points) if score.points else [None] * len(traits)
+            row += rubric.labels(score.points) if book.tells_traits(score) else [None] * len(traits)
             row += by_trait
         row += [*cell_of(rubric, score.has), *[words.get(entry.id, "")] * bool(words)]
+        row += chances[index : index + 1]
         row += [score.code] * coded + [score.scored_by] * frozen
         rows.append([*row, *(others[index].get(name, "") for name in other_names), *([texts[index]] if texts else [])])
     ours = [
@@ -50,6 +54,7 @@ def sheet(store: Store, project: Project, with_text: bool = False) -> Sheet:
         *trait_columns(rubric),
         *column_of(rubric),
         *[WORDS] * bool(words),
+        *[decisions.COLUMN] * bool(marks),
         *[CODE] * coded,
         *["scored_by"] * frozen,
     ]
@@ -126,6 +131,7 @@ def history_of(project: Project, every: Sequence[Read], ruled: Sequence[Ruling],
         rows[-1] += [
             rubric.numbers(read.ticks.has) if read.ticks else "",
             "group" * read.in_group or "suggestion" * read.is_swayed,
+            read.adjusted_by,
         ]
     standing = {ruling.essay_id: ruling for ruling in ruled}
     for ruling in ruled:
@@ -142,13 +148,12 @@ def history_of(project: Project, every: Sequence[Read], ruled: Sequence[Ruling],
                 *by_trait,
                 ruling.code,
                 ruling.student_comment,
-                "",
-                "",
+                *[""] * 3,
             ]
         )
     traits = [f"{name} score" if plain(name) in HISTORY_COLUMNS else name for name in traits]  # Such as Purpose.
     columns, always = (
-        [*HISTORY_COLUMNS, *traits, CODE, STUDENT_COMMENT, COLUMN, "swayed_by"],
+        [*HISTORY_COLUMNS, *traits, CODE, STUDENT_COMMENT, COLUMN, "swayed_by", "adjusted_by"],
         len(HISTORY_COLUMNS) + len(traits),
     )
     kept = [place for place in range(len(columns)) if place < always or any(row[place] for row in rows)]

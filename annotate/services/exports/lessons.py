@@ -9,7 +9,7 @@ import pandas as pd
 from annotate.domain import HUMAN, MACHINE, Entry, Rubric, Score
 from annotate.engine import alike
 from annotate.files import Cell, Sheet
-from annotate.services.reads import Ledger, Scorebook, evidence
+from annotate.services.reads import Ledger, Scorebook, appeal_reads, evidence
 from annotate.store import Database, deliveries, essays
 
 MOST_WRONG, MOST_COMPARED, FEWEST_STUDENTS = 5, 2000, 10
@@ -26,12 +26,13 @@ def key_points(db: Database, ledger: Ledger) -> Sheet:
     """The points that most students missed, or the mistakes that most made, come first."""
     rubric, counts = ledger.project.rubric, Counter[tuple[frozenset[int], frozenset[int], bool]]()
     looked = [set(deliveries.with_key_points(db, ledger.project.id, at)) for at in range(len(rubric.traits))]
+    on_appeal = appeal_reads.deciding(db, ledger.project)
     for entry, score in _scored(db, ledger) if rubric.key_points else ():
-        case = ledger.case_of(entry)
+        case = on_appeal.get(entry.id) if entry.id in ledger.rulings else ledger.case_of(entry)
         if score.source == MACHINE:
             own = (p.id for t, ids in zip(rubric.traits, looked, strict=True) if entry.id in ids for p in t.key_points)
             counts[score.has, frozenset(own), True] += 1
-        elif score.source == HUMAN and case and case.ticks and entry.id not in ledger.rulings:
+        elif score.source == HUMAN and case and case.ticks:
             counts[case.ticks.has, case.ticks.judged | case.ticks.has, False] += 1
     rows = []
     for number, point in enumerate(rubric.key_points, 1):

@@ -15,6 +15,7 @@ from annotate.services.reads.roster import WORD, folded, identifies, name_in
 from annotate.store.roster import Student
 
 BY_ID = "id"
+_ABOUT_A_GROUP = "id$|categor|grouping|set|descr|size|count|key|role|leader"
 
 
 class Pairing(NamedTuple):
@@ -65,10 +66,8 @@ def _groups_in(members: Table, book: Gradebook) -> dict[int, str]:
     headed = [at for at, heading in enumerate(members.columns) if re.search("group|team", plain(heading))]
     if not headed:
         raise members.source.error("it has no column whose heading says group or team")
-    group, rows = (
-        min(headed, key=lambda at: plain(members.columns[at]).endswith("id")),
-        [own for _, own in members.rows()],
-    )
+    rows = [own for _, own in members.rows()]
+    group = _group_column(members, headed, rows)
     found = (
         _places({line.at: line.cells[ours] for line in book.lines}, [cells[theirs] for cells in rows])
         for ours in book.identity
@@ -78,6 +77,19 @@ def _groups_in(members: Table, book: Gradebook) -> dict[int, str]:
     if not (places := max(found, key=len, default={})):
         raise members.source.error("none of its students is in the gradebook; it needs their ids or e-mail addresses")
     return {at: plain(rows[row][group]) for at, row in places.items() if rows[row][group].strip()}
+
+
+def _group_column(members: Table, headed: Sequence[int], rows: Sequence[Sequence[str]]) -> int:
+    """Of several, all must part the students in one way. Those that describe a group, or its set, do not count."""
+    names = [at for at in headed if not re.search(_ABOUT_A_GROUP, plain(members.columns[at]))] or headed[:1]
+    for other in names[1:]:
+        pairs = {(plain(row[names[0]]), plain(row[other])) for row in rows}
+        if any(len(set(side)) < len(pairs) for side in zip(*pairs, strict=True)):
+            raise members.source.error(
+                f"{members.listing([names[0], other])} put the students in different groups. Delete the column that "
+                "is not about this assignment"
+            )
+    return names[0]
 
 
 def _one_to_one(book: Gradebook, students: Sequence[Student], are_numbered: bool) -> Pairing:

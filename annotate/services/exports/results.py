@@ -1,9 +1,7 @@
 """How the students did, overall and by group: the mean, the pass share and the distribution, each with its margin."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from unicodedata import normalize
 
 import numpy as np
 
@@ -13,16 +11,16 @@ from annotate.engine.metrics import Estimate
 from annotate.engine.planning.estimates import Result, Results
 from annotate.errors import AnnotateError, option
 from annotate.files import Cell, Sheet
-from annotate.services.reads import Ledger, Measure, evidence, measures
+from annotate.services.reads import Ledger, Measure, evidence, measures, subgroups
 from annotate.services.reads.measures import given_outside_reads, on_one_scale
+from annotate.services.reads.subgroups import ALL
 from annotate.store import Database, essays, versions
 
-ALL, EMPTY = "all", "(empty)"
-MAX_GROUPS = 500
 COLUMNS = ("group", "students", "mean", "mean_low", "mean_high", "pass_share", "pass_low", "pass_high")
 METHOD = (
     "These are estimates of what reading every essay would give, with 95% margins. They correct the machine by its "
-    "errors on the random reads, so they differ from a count of the exported scores."
+    "errors on the random reads, and include your scorers' own error where second reads show it. A count of the "
+    "exported scores lies within the margin."
 )
 
 
@@ -57,7 +55,9 @@ def summary(
     group = group or ledger.project.task_column
     given = given_outside_reads(db, ledger)
     scale, known = on_one_scale(ledger, known, _measure(ledger, trait), [points for points in given.values() if points])
-    results, mark = Results(known, scale.values.tolist()), scale.mark(pass_mark)
+    if pass_mark is None and trait is None and len(marks := ledger.project.pass_marks.marks) == 1:
+        [pass_mark] = marks
+    results, mark = Results(known, scale.values.tolist(), delivered=ledger.project.is_settled), scale.mark(pass_mark)
     ids, ranks = essays.ids_and_ranks(db, ledger.project.id).T
     is_estimated = (ranks >= 0) & ~np.isin(ids, list(given))
     groups = []
@@ -84,31 +84,8 @@ def _measure(ledger: Ledger, name: str | None) -> Measure:
 def _groups(db: Database, ledger: Ledger, ids: np.ndarray, column: str | None) -> list[tuple[str, np.ndarray]]:
     if column is None:
         return []
-    heading = heading_of(column, essays.other_headings(db, ledger.project.id))
-    members = grouped(heading, essays.by_value(db, ledger.project.id, heading))
+    members = subgroups.of_project(db, ledger.project.id, column)
     return [(name, np.isin(ids, own)) for name, own in members.items()]
-
-
-def heading_of(column: str, headings: Sequence[str]) -> str:
-    same = [column] if column in headings else [each for each in headings if plain(each) == plain(column)]
-    if not same:
-        raise AnnotateError(
-            f"The essays have no column {column!r}; they have {', '.join(map(repr, headings)) or 'none'}."
-        )
-    return same[0]
-
-
-def grouped(heading: str, by_value: Mapping[str, list[int]]) -> dict[str, list[int]]:
-    """In the order of their names. Names that differ only in case or spacing are one group."""
-    members: dict[str, list[int]] = defaultdict(list)
-    spellings: dict[str, str] = {}
-    for value, essay_ids in by_value.items():
-        name = " ".join(normalize("NFC", value).split()) or EMPTY
-        name = f"{name} (group)" if name == ALL else name
-        members[spellings.setdefault(name.casefold(), name)] += essay_ids
-    if len(members) > MAX_GROUPS:
-        raise AnnotateError(f"The column {heading!r} has more than {MAX_GROUPS} groups.")
-    return dict(sorted(members.items()))
 
 
 def _joined(estimated: Result | None, places: np.ndarray, values: Floats, mark: float | None) -> Result | None:

@@ -28,7 +28,9 @@ def by_student(db: Database, book: Scorebook, entries: Sequence[Entry]) -> list[
     ledger = book.ledger
     by_rank: dict[int | None, list[Read]] = defaultdict(list)
     for read in ledger.history:
-        if read.student_comment and (read.purpose.is_blind or read.purpose.trains or read.purpose == Purpose.APPEAL):
+        if read.student_comment and (
+            read.purpose.is_blind or read.purpose.trains or read.purpose in (Purpose.APPEAL, Purpose.TRAIT)
+        ):
             by_rank[read.rank].append(read)
     ruled: dict[int, list[Ruling]] = defaultdict(list)
     for ruling in rulings.history(db, ledger.project.id):

@@ -1,7 +1,7 @@
 """What one student is told of their work. Nothing on their page comes from another's, or names a scorer."""
 
 import json
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import count, pairwise
 from string import ascii_uppercase
@@ -111,7 +111,7 @@ def pages(store: Store, project: Project, only: Collection[str] | None = None) -
             score, essay = book.score(entry), _highlighted(db, book, entry, entry.rank not in awaited)
             ticks = _ticks(db, book, entry, sure, appealed)
             words = _words(db, book, entry, essay.text) if ticks.has and essay.text else {}
-            traits = list(_trait_scores(project, score, ticks, words))
+            traits = list(_trait_scores(project, score, ticks, words)) * book.tells_traits(score)
             lines, passages = _comments(written[entry].standing, essay.text)
             marks = [Mark(span, "error") for span in essay.errors] + passages
             marks += [
@@ -178,13 +178,13 @@ def _total(rubric: Rubric, points: Sequence[int]) -> str:
 
 
 def _ticks(
-    db: Database, book: Scorebook, entry: Entry, sure: dict[int, frozenset[int]], appealed: Collection[int]
+    db: Database, book: Scorebook, entry: Entry, sure: dict[int, frozenset[int]], appealed: Mapping[int, Appeal]
 ) -> Ticks:
     """Of whoever gave the score. The machine has judged only the key points of which it is sure."""
     score, case = book.score(entry), book.ledger.case_of(entry)
     if score.source == MACHINE:
         return Ticks(score.has, sure.get(entry.id, frozenset()))
-    read = appeal_reads.read_of(db, entry.id) if entry.id in appealed else None
+    read = appeal_reads.read_of(db, appealed[entry.id]) if entry.id in appealed else None
     if read and outcome_of(book.ledger.project.policy, read) == Outcome(score.points, score.code):
         return read.ticks or Ticks()
     ticks = (case.ticks if case and score == book.by_hand(entry) else None) or Ticks()
@@ -271,6 +271,9 @@ def _appeal(project: Project, appeal: Appeal | None, score: Score) -> tuple[str,
         return "Your appeal has been received, and is not decided yet." * bool(appeal), ""
     was, now = appeal_reads.appealed(project, appeal), Outcome(score.points, score.code)
     old, new = (each.code or project.reported.describe(each.points) for each in (was, now))
+    if new != appeal.decided:
+        outcome = "left your score at" if old == appeal.decided else f"took your score from {old} to"
+        return f"It {outcome} {appeal.decided}. Your score has changed since, for another reason.", appeal.reply
     return "Your score stays as it was." if was == now else f"Your score was {old}, and is now {new}.", appeal.reply
 
 

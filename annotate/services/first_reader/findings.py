@@ -135,7 +135,11 @@ def _needs(
 ) -> tuple[Range, Range] | None:
     """So many `fresh` random reads must take the place of those that are spent."""
     project, version = ledger.project, versions.latest(db, ledger.project.id)
-    is_open = project.is_planned and project.is_learning and not (project.all_by_hand or project.follows_total)
+    is_open = (
+        project.is_planned
+        and project.is_learning
+        and not (project.all_by_hand or project.pass_marks or project.goal_on_total or project.follows_total)
+    )
     if not (is_open and version) or replies.in_use(db, project.id):
         return None
     known, size = evidence.load(db, ledger, version), project.settings.batch_size

@@ -2,14 +2,14 @@
 
 from dataclasses import asdict
 
-from annotate.domain import Rubric, Settings, resolution, spelled
+from annotate.domain import Goal, Rubric, Settings, resolution, spelled
 from annotate.engine import learner
 from annotate.engine.models import Recipe
 from annotate.engine.planning import standard
 from annotate.errors import AnnotateError
 from annotate.services import changes, rounds
 from annotate.services.changes import Edit
-from annotate.services.reads import Ledger
+from annotate.services.reads import Ledger, ladders
 from annotate.services.review import flagging
 from annotate.services.scoring import key_points
 from annotate.store import projects, reads, rulings, signals, versions
@@ -102,7 +102,7 @@ def _seal(edit: Edit, holdout: int | None) -> None:
         )
     edit.make(changes.MODEL)
     projects.update(db, project.id, planned=False, holdout=size, barred=barred(project.pool_end, size))
-    projects.set_goal(db, project.id, standard.chosen_goal(project.aim, of="machine"))
+    projects.set_goal(db, project.id, Goal(standard.chosen_goal(project.aim, of="machine").qwk, "machine"))
     versions.delete_all(db, project.id)
     edit.make(
         changes.MODEL, f"Sealed a holdout of {size:,} essays, which no longer train. The goal is now on machine QWK."
@@ -132,6 +132,7 @@ def change_rubric(edit: Edit, new: Rubric) -> None:
     changes.check(edit.project, changes.RUBRIC)
     _check(edit, old, new)
     key_points.store(edit, new, f"Changed the rubric ({'; '.join(_differences(old, new)) or 'wording'}).")
+    ladders.follow_the_rubric(edit)
     if (new.task, new.source) != (old.task, old.source):
         flagging.start_again(edit.db, edit.project.id)
         edit.make(changes.TASK)

@@ -112,7 +112,7 @@ def _undo_scores(edit: Edit, upload: Upload) -> None:
         if read.origin in earlier and read.status == "withdrawn":
             raise AnnotateError(f"{read.person}'s reads are withdrawn. Undo the withdrawal first.")
         if read.origin in earlier and read.status == "current":
-            reads.add(db, project, _again(earlier[read.origin]), read.purpose, replaces=read.id)
+            reads.add(db, project, _again(db, earlier[read.origin]), read.purpose, replaces=read.id)
     uploads.mark_undone(db, upload.id)
     erased = essays.erased_ranks(db, project.id)
     brought_back = [rank for rank in uploads.ranks_set_aside(db, upload.id) if rank not in erased]
@@ -129,13 +129,15 @@ def _undo_scores(edit: Edit, upload: Upload) -> None:
     rounds.after_taking_back(db, project, assigned)
 
 
-def _again(read: Read) -> Judgement:
+def _again(db: Database, read: Read) -> Judgement:
     """It belongs to the upload that first brought it, so undoing that one takes it too."""
     said = {
         name: getattr(read, name)
-        for name in ("code", "comment", "errors", "student_comment", "ticks", "in_group", "suggested")
+        for name in ("code", "comment", "errors", "student_comment", "ticks", "in_group", "suggested", "adjusted_by")
     }
-    return Judgement(read.essay_id, read.person_id, None, read.points, upload_id=read.upload_id, **said)
+    return Judgement(
+        read.essay_id, read.person_id, reads.round_id(db, read.id), read.points, upload_id=read.upload_id, **said
+    )
 
 
 def _drop_stored(edit: Edit, undone: Sequence[Read]) -> None:

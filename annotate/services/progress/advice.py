@@ -1,11 +1,11 @@
 """How good the scores are, told in students and in figures, and what to do next."""
 
-from annotate.domain import GUARD_ALONE, Goal, Item, Project
+from annotate.domain import GUARD_ALONE, Goal, Item, PassMarks, Project
 from annotate.engine import learner
 from annotate.engine.planning import forecast, standard
 from annotate.engine.planning.forecast import Range
 from annotate.engine.planning.standard import as_goal
-from annotate.services.progress.goal import USUAL_SECONDS
+from annotate.services.progress.goal import USUAL_SECONDS, name_of
 from annotate.services.progress.state import Progress
 from annotate.services.reads import Differences, Forecast, differences
 
@@ -24,7 +24,15 @@ WORTH_BUYING = 0.25
 
 
 def step(state: Progress) -> str:
-    """`train`, `holdout`, `ready` or `unreachable`, or for an item of a test, `waiting`."""
+    """`train`, `holdout`, `ready` or `unreachable`, or for an item of a test, `waiting`.
+
+    It is `held` where only a scorer who is off, or a dispute, is in the way.
+    """
+    by_the_goal = step_by_the_goal(state)
+    return "held" if by_the_goal in ("ready", "waiting") and state.holdup else by_the_goal
+
+
+def step_by_the_goal(state: Progress) -> str:
     if state.forecast and state.forecast.waits_for_total and not (state.round.is_open or state.outlook.is_spent):
         return "waiting"
     if advice := state.outlook.advice:
@@ -36,13 +44,15 @@ def step(state: Progress) -> str:
 def in_figures(state: Progress) -> str:
     project, advice = state.project, state.outlook.advice
     goal = f"QWK {project.goal:.2f}" + " on every trait" * (len(project.trait_ids) > 1)
+    if step(state) == "held":
+        return f"Not ready. {state.holdup}"
     if project.is_frozen and step(state) == "ready":
         return "Frozen. The goal is met, and a score now changes only if a person reads or regrades that essay."
     if project.is_frozen:
         return f"Frozen, and the goal is not shown to be met. {to_meet_it(state)}"
     if state.is_all_by_hand:
         return "People have read every essay, so no score depends on the model."
-    if project.item and project.item.goal and not project.all_by_hand:
+    if project.item and project.follows_total and not project.all_by_hand:
         return of_an_item(project, project.item)
     if state.forecast:
         return outlook(state, state.forecast)
@@ -86,7 +96,7 @@ def _why_not(state: Progress, goal: str) -> str:
 
 def saves_reads(state: Progress) -> bool:
     """A model that will not get there saves none."""
-    return step(state) == "ready" or (step(state) != "unreachable" and not state.project.is_frozen)
+    return step_by_the_goal(state) == "ready" or (step(state) != "unreachable" and not state.project.is_frozen)
 
 
 def effort(state: Progress) -> str:
@@ -115,26 +125,55 @@ def before_reading(texts: int, aim: Goal, are_short_answers: bool) -> str:
 
 def figures(now: Progress, forecast: Forecast) -> str:
     """Empty until there are enough random reads."""
-    found, humans = forecast.figures, now.weakest.human_qwk
-    if found is None or now.weakest.qwk is None or now.is_all_by_hand:
+    found, project = forecast.figures, now.project
+    if found is None or now.delivered is None:
         return ""
-    where = ", on the weakest trait," if len(now.project.trait_ids) > 1 else ""
+    where = ", on the total," if project.goal_on_total else ", on the weakest trait," * (len(project.trait_ids) > 1)
+    value, bound = now.delivered
     text = (
-        f"People have read {now.share_read:.0%} of the essays. Delivered QWK{where} is {found.delivered:.2f}, and at "
-        f"least {found.bound:.2f} with 95% confidence. Machine QWK is {found.machine.text('{:.2f}')}."
+        f"People have read {now.share_read:.0%} of the essays. Delivered QWK{where} is {value:.2f}, and at "
+        f"least {bound:.2f} with 95% confidence."
     )
-    if now.differences and now.project.aim.is_for_students:
-        return f"{agreement(now.differences, now.project.aim)} {text}".strip()
-    if humans is not None:
-        # An essay that was read agrees with itself, but with another scorer only as scorers do.
-        fresh = found.delivered - now.share_read * (1 - humans)
-        text += f" A fresh scorer would agree with the delivered scores at about {fresh:.2f}."
+    if now.scorers_loss:
+        text += " That includes your scorers' own error, as the second reads show it."
+        text += f" The goal is on the figure without it, which is at least {found.bound:.2f}." * (
+            project.goal_of == "delivered" and not now.is_all_by_hand
+        )
+    elif now.is_all_by_hand:
+        return ""
+    text += f" Machine QWK is {found.machine.text('{:.2f}')}."
+    if now.differences and project.aim.is_for_students:
+        return f"{agreement(now.differences, project.aim)} {text}".strip()
     return text
+
+
+def weak_traits(now: Progress) -> str:
+    """Empty unless there are some."""
+    project, names = now.project, now.forecast.weak_traits if now.forecast else []
+    if not names or project.is_frozen:
+        return ""
+    choices = []
+    if len(names) < len(project.trait_ids) - len(project.traits_by_hand) and can_read_alone(project):
+        choices.append(
+            f"have {'that trait' if len(names) == 1 else 'those'} read alone, while the machine scores the others"
+        )
+    if project.rubric.has_total:
+        choices.append("put the goal on the total, and report only that")
+    way = f" Instead you can {', or '.join(choices)}." * bool(choices)
+    return f"The machine cannot score {', '.join(names)} well enough, so people would read most essays.{way}"
+
+
+def by_hand(project: Project) -> str:
+    return " and ".join(project.rubric.traits[at].name for at in project.traits_by_hand)
+
+
+def can_read_alone(project: Project) -> bool:
+    return not (project.rubric.key_points or project.policy.reads_twice)
 
 
 def outlook(now: Progress, forecast: Forecast) -> str:
     project, needs = now.project, as_range(forecast.needs)
-    goal = standard.name_of(project.aim) + (" on every trait" if len(project.trait_ids) > 1 else "")
+    goal = name_of(project)
     if forecast.is_ready:
         owed = (
             f" Essays that still need a person, as they are flagged, queued or late: {needs}."
@@ -176,8 +215,13 @@ def of_an_item(project: Project, item: Item) -> str:
         else "be shown to beat giving everyone the average score"
     )
     shown = "It is shown with 95% confidence" if item.is_ready else "Reads go to the items where they help it most"
-    goal = f"The goal is delivered QWK {as_goal(item.goal or 0)} on the total of {item.exam!r}."
+    goal = f"The goal is {of_the_total(item.goal, item.pass_marks)} of {item.exam!r}."
     return f"{goal} {shown}. This item must also {own}."
+
+
+def of_the_total(qwk: float | None, marks: PassMarks) -> str:
+    asked = [*[f"delivered QWK {as_goal(qwk or 0)}"] * bool(qwk), *[standard.name_of_marks(marks)] * bool(marks)]
+    return f"{' and '.join(asked)} on the total"
 
 
 def too_small(budget: int) -> str:
@@ -220,7 +264,15 @@ def students(now: Progress) -> str:
     is_final = now.project.is_settled or (forecast is not None and forecast.is_ready)
     is_on_the_way = now.project.is_learning and not is_final and not now.project.follows_total
     more = _at_the_goal(now, forecast) if forecast and is_on_the_way else _more_reads(now, found)
-    return " ".join(filter(None, [differences.in_students(found, now.project, is_final), more]))
+    more *= not now.project.pass_marks  # The curve is of the reads that are best for the scores.
+    return " ".join(filter(None, [differences.in_students(found, now.project, is_final), by_scorers(now), more]))
+
+
+def by_scorers(now: Progress) -> str:
+    return (
+        f"By your second reads, another scorer would also put about {now.crossing:,} of the students whom people read "
+        "on the other side."
+    ) * bool(now.crossing)
 
 
 def _at_the_goal(now: Progress, forecast: Forecast) -> str:
@@ -259,6 +311,8 @@ def agreement(found: Differences, goal: Goal) -> str:
 
 def in_the_way(found: Differences, goal: Goal) -> str:
     """Why the goal is not met, where the agreement does not explain it."""
+    if found.wrong and not found.wrong.is_within(goal.decisions.wrong):
+        return f"People now read those who may be on the wrong side of {goal.decisions}."
     if not found.share.is_close_enough(goal):
         return ""
     if found.share.has_gross_errors:

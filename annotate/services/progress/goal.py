@@ -1,23 +1,25 @@
 """The lead's goal and budget, and what to do next to meet them."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from statistics import median
 
-from annotate.domain import Goal
+from annotate.domain import UNSETTLED, Goal, PassMarks, Project, plain
 from annotate.engine.acceptance.stopping import Advice
 from annotate.engine.planning import standard
 from annotate.errors import AnnotateError
 from annotate.services import changes, rounds
 from annotate.services.changes import AssessmentEdit, Edit
 from annotate.services.intake import settings
-from annotate.services.reads import Forecast, Ledger, Quality, opinions
+from annotate.services.reads import Forecast, Ledger, Quality, ladders, opinions, scorebook
 from annotate.services.training import designs
 from annotate.store import Database, essays, projects, versions
 from annotate.store import rounds as stored_rounds
 
 # Until so many reads have been timed, one is taken to last so long.
 MIN_TIMED, USUAL_SECONDS = 20, 120.0
+TOTAL = "total"
 MAX_BUDGET = 10_000_000
 STOPS_AT_THE_BUDGET = "Scoring still stops at the budget of {:,} reads."
 
@@ -46,13 +48,25 @@ def change(
     of: str | None = None,
     all_by_hand: bool | None = None,
     differ: float | None = None,
+    pass_marks: Sequence[str] | None = None,
+    wrong_decisions: float | None = None,
+    by_hand: Sequence[str] | None = None,
+    on_total: bool | None = None,
 ) -> None:
-    """None is no change, and a budget of 0 is no limit. `differ` is a percentage.
+    """None is no change, and a budget of 0 is no limit. `differ` and `wrong_decisions` are percentages.
+
+    The kind `total` puts the standard on the total of the traits, or with a QWK, that of the delivered totals.
 
     Choosing to score all by hand brings back the essays that were set aside. The budget holds then too.
     """
     old = edit.project
+    if of and on_total is None:
+        on_total = of == TOTAL
+    if of == TOTAL:
+        of = "differ" if differ is not None else "delivered" if qwk else "standard"
     aim = standard.chosen_goal(old.aim, qwk, of, differ)
+    aim = replace(aim, decisions=standard.chosen_marks(aim.decisions, pass_marks, wrong_decisions))
+    aim = _on_what(edit, aim, on_total, by_hand)
     check_budget(budget)
     designs.of(old).check_goal(aim, enlarge_holdout_by, old)
     if all_by_hand not in (None, old.all_by_hand):
@@ -66,8 +80,11 @@ def change(
         edit.make(changes.GOAL, f"Brought back the essays that were set aside: {len(skipped):,}.")
     budget = old.budget if budget is None else budget or None
     if aim != old.aim or (of and old.goal_moved):
-        projects.set_goal(edit.db, old.id, aim)
-        edit.make(changes.GOAL, f"Set the goal to {standard.name_of(aim)}.")
+        with scorebook.asking_first(edit) if aim.by_hand != old.traits_by_hand else nullcontext():
+            projects.set_goal(edit.db, old.id, aim)
+        edit.make(changes.GOAL, f"Set the goal to {name_of(edit.current)}.")
+    if aim.by_hand != old.traits_by_hand:
+        rounds.ask_for_traits(edit.db, Ledger.load(edit.db, edit.current))
     if budget != old.budget:
         projects.update(edit.db, old.id, budget=budget)
         edit.make(changes.GOAL, f"Set the budget to {budget or 'none'}.")
@@ -80,6 +97,39 @@ def change(
         settings.change(edit, holdout=old.settings.holdout + enlarge_holdout_by)
         ledger = Ledger.load(edit.db, edit.current)
         rounds.extend(edit.db, ledger, ledger.unread_holdout)
+
+
+def _on_what(edit: Edit, aim: Goal, on_total: bool | None, by_hand: Sequence[str] | None) -> Goal:
+    """A goal on the total and traits that are read alone are two answers to a weak trait, so each ends the other."""
+    project, places = edit.project, {plain(trait.name): at for at, trait in enumerate(edit.project.rubric.traits)}
+    if by_hand is not None:
+        names = [name for name in by_hand if plain(name) in places or plain(name) != standard.NONE]
+        if unknown := [name for name in names if plain(name) not in places]:
+            known = ", ".join(trait.name for trait in project.rubric.traits)
+            raise AnnotateError(f"There is no trait {unknown[0]!r}; the traits are {known}.", "by_hand")
+        if names and on_total:
+            raise AnnotateError(
+                "Either put the goal on the total, or have a trait read alone, and not both.", "by_hand"
+            )
+        aim = replace(aim, by_hand=tuple(sorted({places[plain(name)] for name in names})))
+    aim = replace(aim, on_total=aim.on_total and not aim.by_hand if on_total is None else on_total)
+    aim = replace(aim, by_hand=()) if aim.on_total else aim
+    ladders.check(project, aim)
+    read = Ledger.load(edit.db, project).trait_reads.values() if aim.by_hand != project.traits_by_hand else ()
+    if any(each.points[at] == UNSETTLED for each in read for at in aim.by_hand):
+        raise AnnotateError(
+            "People have begun on single traits. For more traits, score all the rest by hand.", "by_hand"
+        )
+    return aim
+
+
+def name_of(project: Project) -> str:
+    """Of its goal, with the traits that it is on."""
+    aim, names = project.aim, [trait.name for trait in project.rubric.traits]
+    but = f" but {' and '.join(names[at] for at in aim.by_hand)}, which people score" * bool(aim.by_hand)
+    where = f" on every trait{but}" * (len(names) > 1 and not aim.on_total)
+    marks = f", with {standard.name_of_marks(aim.decisions)}" * bool(aim.decisions)
+    return standard.name_of(replace(aim, decisions=PassMarks())) + where + marks
 
 
 def suggest(edit: AssessmentEdit, is_wanted: bool) -> None:

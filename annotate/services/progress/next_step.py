@@ -7,6 +7,7 @@ from annotate.services.delivery.auditing import AUDIT
 from annotate.services.progress import advice
 from annotate.services.progress.state import Progress
 from annotate.services.reads import Forecast, Reason
+from annotate.services.reads.habits import Holdup
 
 
 class Do(Enum):
@@ -53,6 +54,8 @@ def next_step(now: Progress) -> Step:
         return Step("Needs you", sentence, "Open the essay", Do.OPEN_STUCK)
     if now.appeals:
         return for_appeals(now.appeals, now.unread_appeals)
+    if now.holdup.off or advice.step(now) == "held":
+        return for_holdup(now.holdup)
     if now.project.is_frozen:
         return _once_frozen(now)
     for sentence in now.key_points_waiting:
@@ -85,6 +88,12 @@ def next_step(now: Progress) -> Step:
 def for_appeals(count: int, unread: int) -> Step:
     sentence = f"Open appeals: {count:,}. Of those, {unread:,} wait for a read, and {count - unread:,} for your reply."
     return Step("Appeals", sentence, "Open the appeals", Do.APPEALS)
+
+
+def for_holdup(holdup: Holdup, where: str = "") -> Step:
+    if holdup.off:
+        return Step("Needs you", where + str(holdup), "See the scorers", Do.SCORERS)
+    return Step("Nearly done", where + str(holdup), "Settle them", Do.SETTLE)
 
 
 def counted(count: int, noun: str = "essay") -> str:
@@ -178,9 +187,11 @@ def _loose_end(now: Progress, start: str) -> Step | None:
     if now.queued:
         sentence = f"{start}, and people still have {counted(now.queued)} to read."
         return Step("Nearly done", sentence, "Score essays", Do.SCORE)
-    if now.disputed and not now.project.is_frozen:
-        sentence = f"{start}, but two readers disagree on {counted(now.disputed)}."
-        return Step("Nearly done", sentence, "Settle them", Do.SETTLE)
+    if now.holdup:
+        return for_holdup(now.holdup)
+    if single := pending.ranks(Reason.TRAIT):
+        sentence = f"{start}, and people still have to score {advice.by_hand(now.project)} in {counted(len(single))}."
+        return Step("Nearly done", sentence, "Score essays", Do.SCORE)
     if (aside := pending.ranks(Reason.SET_ASIDE)) and now.skipped and not now.project.is_frozen:
         sentence = f"{start}, but the machine may not score the {counted(len(aside))} that you set aside."
         return Step("Needs you", sentence, "Have them read after all", Do.BRING_BACK)

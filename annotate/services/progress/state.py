@@ -7,15 +7,28 @@ from math import ceil
 
 from scipy.special import bdtr
 
-from annotate.domain import Project, Purpose
+from annotate.domain import Project, Purpose, Read
 from annotate.engine import learner
+from annotate.engine.metrics import Estimate
 from annotate.engine.models import Recipe
 from annotate.engine.models.signals import pretrained
 from annotate.services import lanes
 from annotate.services.delivery import auditing, freezing
 from annotate.services.progress import goal
 from annotate.services.progress.goal import Outlook
-from annotate.services.reads import Differences, Forecast, Ledger, Quality, Reason, differences, pending
+from annotate.services.reads import (
+    Differences,
+    Forecast,
+    Ledger,
+    Quality,
+    Reason,
+    decisions,
+    differences,
+    ladders,
+    measures,
+    pending,
+)
+from annotate.services.reads.habits import Holdup
 from annotate.services.reads.pending import Pending
 from annotate.services.scoring import point_views, scorers, suggestions
 from annotate.services.training import designs
@@ -78,6 +91,7 @@ class Progress:
 
     `unreadable` has the ranks that nobody is served. `version` is the newest model that has scored every essay.
     Only a planned project has a `forecast`. `outdated` and `overruled` are as in `freezing`, by essay id.
+    `crossing` counts the students whom another scorer would put across a pass mark.
     """
 
     project: Project
@@ -90,6 +104,9 @@ class Progress:
     qualities: list[Quality]
     rereads: int
     disputed: int
+    holdup: Holdup
+    crossing: int
+    scorers_loss: Estimate | None
     scorer_warnings: list[str]
     is_training: bool
     embedding: float | None
@@ -132,6 +149,16 @@ class Progress:
         return None if aim.of == "differ" else aim.qwk
 
     @property
+    def delivered(self) -> tuple[float, float] | None:
+        """The delivered QWK and its bound. An essay that was read agrees with another reading only as scorers do."""
+        found = self.forecast.figures if self.forecast and self.weakest.qwk else None
+        if not (found or self.is_all_by_hand):
+            return None
+        value, bound = (found.delivered, found.bound) if found and not self.is_all_by_hand else (1.0, 1.0)
+        loss = self.scorers_loss or Estimate(0, 0, 0)
+        return max(value - self.share_read * loss.value, -1), max(bound - self.share_read * loss.high, -1)
+
+    @property
     def held(self) -> int:
         """Different texts that a flag keeps pending, and that are not in the queue."""
         return len(self.pending.ranks(Reason.HELD))
@@ -152,7 +179,7 @@ class Progress:
     @property
     def weakest(self) -> Quality:
         """The trait on which the model does worst. One that cannot be measured counts only if none can."""
-        traits = self.qualities[: len(self.project.trait_ids)]
+        traits = [self.qualities[at] for at in ladders.places_judged(self.project, self.project.aim)]
         return min(traits, key=lambda each: each.qwk.value if each.qwk else 2)
 
     @property
@@ -183,6 +210,9 @@ def progress(db: Database, ledger: Ledger) -> Progress:
         qualities=qualities,
         rereads=len(list(rereads.waiting(db, project_id))),
         disputed=len(ledger.disputed),
+        crossing=decisions.by_scorers(db, ledger),
+        holdup=Holdup.of(db, ledger),
+        scorers_loss=measures.scorers_loss(ledger, ladders.places_judged(project, project.aim)),
         scorer_warnings=[warning for own in scorers.warnings(db, ledger).values() for warning in own],
         is_training=bool(advancing and advancing.pending),
         embedding=jobs.share_done(db, project_id, lanes.EMBED),
@@ -241,12 +271,16 @@ def _round_state(db: Database, ledger: Ledger) -> RoundState:
 
 def _comments(db: Database, ledger: Ledger) -> list[Comment]:
     scored = [
-        Comment(read.essay, read.person, read.code or ledger.project.rubric.describe(read.points), read.comment)
+        Comment(read.essay, read.person, read.code or _described(ledger.project, read), read.comment)
         for read in ledger.reads
         if read.comment and read.purpose != Purpose.ADJUDICATION
     ]
     skipped = [Comment(skip.essay, skip.person, "skipped", skip.note) for skip in leases.skips(db, ledger.project.id)]
     return [*reversed(skipped), *reversed(scored)]
+
+
+def _described(project: Project, read: Read) -> str:
+    return "some traits" if read.purpose == Purpose.TRAIT else project.rubric.describe(read.points)
 
 
 def _implausible(db: Database, ledger: Ledger) -> list[str]:

@@ -3,7 +3,9 @@
 from dataclasses import asdict, astuple
 from typing import Any
 
+from annotate.domain import PassMarks
 from annotate.engine.acceptance.stopping import Advice
+from annotate.engine.planning.decisions import Wrong
 from annotate.services.progress import advice
 from annotate.services.progress.state import Progress
 from annotate.services.reads import Differences, Quality, Reason
@@ -49,7 +51,7 @@ def as_json(state: Progress) -> dict[str, Any]:
         "held": state.held,
         "queued": state.queued,
         "alerts": state.alerts,
-        "warnings": [*advice.moved(state), *state.implausible, *state.start.shifts],
+        "warnings": [*advice.moved(state), *state.implausible, *state.start.shifts, *filter(None, [str(state.holdup)])],
         "shifts": state.start.shifts,
         "started_from": project.started_from,
         "task_column": project.task_column,
@@ -74,6 +76,14 @@ def in_students(found: Differences | None, is_all_by_hand: bool) -> dict[str, An
     return dict(zip(STUDENTS, [found.by_machine, *astuple(found.students)], strict=True)) | {
         "machine_agreement": agreement
     }
+
+
+def in_decisions(marks: PassMarks, wrong: Wrong | None) -> dict[str, Any]:
+    """The counts are of students. They are null with no pass mark, and until there are enough random reads."""
+    names = ("wrong_decisions", "wrong_decisions_low", "wrong_decisions_high", "wrongly_passed", "wrongly_failed")
+    counts = [*astuple(wrong.students), *wrong.each_way] if wrong else [None] * len(names)
+    goal = {"pass_marks": list(marks.marks), "goal_wrong_decisions": round(100 * marks.wrong, 6) if marks else None}
+    return goal | dict(zip(names, counts, strict=True))
 
 
 def _figures(quality: Quality) -> dict[str, Any]:
@@ -115,15 +125,21 @@ def _outlook(state: Progress) -> dict[str, Any]:
 
 def _plan(state: Progress) -> dict[str, Any]:
     planned = state.forecast
-    found = planned.figures if planned and state.weakest.qwk else None
+    project, (delivered, bound) = state.project, state.delivered or (None, None)
     return {
         "goal_of": state.project.goal_of,
         "goal_differ": round(100 * state.project.goal_differ, 6) or None,
         "saves_little": bool(planned and planned.saves_little),
         "all_by_hand": state.project.all_by_hand,
         "share_read": state.share_read,
-        "delivered_qwk": 1.0 if state.is_all_by_hand else found and found.delivered,
-        "delivered_qwk_low": 1.0 if state.is_all_by_hand else found and found.bound,
+        "delivered_qwk": delivered,
+        "delivered_qwk_low": bound,
+        "goal_on_total": project.goal_on_total,
+        "traits_by_hand": [project.rubric.traits[at].name for at in project.traits_by_hand],
+        "weak_traits": planned.weak_traits if planned else [],
+        **in_decisions(project.pass_marks, state.differences.wrong if state.differences else None),
+        "wrong_decisions_by_scorers": state.crossing if project.pass_marks else None,
+        "scorers_off": [each.name for each in state.holdup.off],
         "reads_needed_low": planned and planned.needs.low,
         "reads_needed_high": planned and planned.needs.high,
     }

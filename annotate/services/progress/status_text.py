@@ -19,6 +19,7 @@ from annotate.services.reads import Quality, Reason
 MAX_MATRIX_POINTS = 31
 TO_RESCORE = "See who under Results, Finish, or with `annotate rescore`, and their scores change if you agree."
 TO_KEY_POINTS = "That is under Settings, Key points, or in `annotate points`."
+TO_MEND_A_SCORER = "For a scorer who is off, `annotate team` has {} and {}."
 WAY_OUT = "set it aside for the model (in a file of scores, write skip)."
 
 
@@ -39,6 +40,9 @@ def as_text(state: Progress) -> str:
         ),
         *[f"{for_appeals(state.appeals, state.unread_appeals).sentence} `annotate appeal` lists them."]
         * bool(state.appeals),
+        *[f"{advice.weak_traits(state)} For that, `annotate goal` has {option('by_hand')}, and {option('of')} total."]
+        * bool(advice.weak_traits(state)),
+        *[TO_MEND_A_SCORER.format(option("withdraw"), option("adjust"))] * bool(state.holdup.off),
         *[to_try] * bool(little_saved(state) and not state.has_language_model),
         *[to_group] * bool(state.forecast and state.forecast.groups_are_quicker),
         *filter(None, [quality(state), state.start.agreement, advice.effort(state)]),
@@ -129,7 +133,11 @@ def quality(state: Progress) -> str:
             )
         return "Agreement is not estimable yet: every holdout score so far is the same."
     estimate = weakest.qwk
-    where = f" on its weakest trait, {weakest.name}," if len(state.qualities) > 1 else ""
+    where = (
+        f" on its weakest trait, {weakest.name},"
+        if len(state.qualities) > 1 and not state.project.goal_on_total
+        else ""
+    )
     return (
         f"On {state.holdout_measured} holdout essays, the model agrees with your scorers{where} "
         f"at QWK {estimate.value:.2f} (95% interval {estimate.low:.2f} to {estimate.high:.2f})."
@@ -152,7 +160,7 @@ def round_summary(state: Progress) -> str:
     if state.forecast and state.forecast.waits_for_total:
         return "This item waits for the test's other items, so no round is open."
     if state.forecast and state.forecast.is_ready and not state.is_all_by_hand:
-        return "The goal is met, so no round is open."
+        return f"No round is open. {state.holdup}" if state.holdup else "The goal is met, so no round is open."
     return "No essay is left to read, so no round is open."
 
 
@@ -237,6 +245,8 @@ def unsettled(state: Progress) -> list[str]:
         found.append(
             f"Students whom a person scored otherwise after the freeze: {len(state.overruled):,}. {TO_RESCORE}"
         )
+    if single := state.pending.students(Reason.TRAIT):
+        found.append(f"Essays that wait for a person to score {advice.by_hand(state.project)}: {single:,}.")
     if state.queued:
         found.append(f"Essays that are pending in the review queue: {state.queued:,}.")
     if state.unfinished:
@@ -251,6 +261,14 @@ def unsettled(state: Progress) -> list[str]:
 
 def about_machine_scores(state: Progress) -> list[str]:
     found = [*state.implausible, *state.start.shifts]
+    if advice.step(state) == "held":
+        waiting = state.pending.students(Reason.GOAL)
+        return [
+            f"Not ready. {state.holdup}" + f" Students with no score until then: {waiting:,}." * bool(waiting),
+            *found,
+        ]
+    if state.holdup.off:
+        found.append(str(state.holdup))
     if overturned := advice.overturned(state.differences):
         return [*overturned, *found]
     if (waiting := state.pending.students(Reason.GOAL)) and advice.step(state) != "ready":

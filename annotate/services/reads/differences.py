@@ -6,40 +6,54 @@ from functools import lru_cache
 
 import numpy as np
 
-from annotate.domain import STANDARD, Goal, Project
-from annotate.engine.metrics import Estimate, Leeway
+from annotate.domain import NO_MARKS, STANDARD, Goal, PassMarks, Project
+from annotate.engine.metrics import Estimate, Leeway, share_interval
 from annotate.engine.planning import standard
+from annotate.engine.planning.decisions import Wrong
 from annotate.engine.planning.forecast import Point
 from annotate.engine.planning.plan import Plan, plan
 from annotate.engine.planning.quality import Audited
 from annotate.engine.planning.standard import People, Share, as_goal
-from annotate.services.reads import evidence
+from annotate.services.reads import evidence, ladders
 from annotate.services.reads.ledger import Ledger
 from annotate.services.reads.ledger_cache import PROJECTS_KEPT
 from annotate.services.reads.scorebook import Scorebook, owed_a_read
 from annotate.store import Database, deliveries, essays, versions
 from annotate.store.database import file_of
 
+# Each has a person's points and the machine's.
+Pairs = Sequence[tuple[Sequence[int], Sequence[int]]]
+
 
 @dataclass(frozen=True)
 class Differences:
     """Among the students scored `by_machine`. The `share` is the worst trait's, and `audits` has one for each, or none.
 
-    The `curve` counts the texts that are read after the plan's last look.
+    The `curve` counts the texts that are read after the plan's last look. With pass `marks`, the plan counted the
+    `wrong` decisions, and an audit may have found a share of them.
     """
 
     by_machine: int
     share: Share
     curve: Sequence[Point] = ()
     audits: Sequence[Audited] = ()
+    marks: PassMarks = NO_MARKS
+    wrong: Wrong | None = None
+    audited_wrong: Estimate | None = None
 
     @classmethod
     def as_planned(cls, planned: Plan, goal: Goal) -> "Differences | None":
         share = planned.share(goal)
-        return cls(share.students, share, planned.curve) if share else None
+        return cls(share.students, share, planned.curve, (), goal.decisions, planned.wrong) if share else None
 
     @property
     def is_overturned(self) -> bool:
+        if (
+            self.wrong
+            and self.audited_wrong
+            and self.wrong.is_overturned_by(self.audited_wrong, self.by_machine, self.marks.wrong)
+        ):
+            return True
         return any(each.overturns for each in self.audits)
 
     @property
@@ -71,7 +85,16 @@ def of(db: Database, ledger: Ledger) -> Differences | None:
     if planned is None or (share := planned.share(project.aim)) is None:
         return None
     traits = [each.share for each in planned.traits if each.share]
-    return Differences(_by_machine(db, ledger), share, planned.curve, _audits(db, ledger, traits))
+    judged, pairs = ledger.verdict.goal if ledger.verdict else STANDARD, _audited(db, ledger)
+    wrong = planned.wrong if project.pass_marks.marks == judged.decisions.marks else None
+    audits, moved = compared(pairs, traits, project, judged), None
+    if wrong and audits:
+        ladder = ladders.overall(project, project.pass_marks.marks)
+        by_people, by_machine = (
+            np.searchsorted(ladder.starts, ladder.places(side), "right") for side in zip(*pairs, strict=True)
+        )
+        moved = share_interval(by_people != by_machine)
+    return Differences(_by_machine(db, ledger), share, planned.curve, audits, project.pass_marks, wrong, moved)
 
 
 def _plan(db: Database, ledger: Ledger) -> Plan | None:
@@ -109,25 +132,34 @@ def _by_machine(db: Database, ledger: Ledger) -> int:
     return counts.essays - counts.blank - essays.count_with_ranks(db, project.id, with_people) - len(regraded)
 
 
-def _audits(db: Database, ledger: Ledger, traits: Sequence[Share]) -> list[Audited]:
+def _audited(db: Database, ledger: Ledger) -> Pairs:
     if not ledger.audited:
         return []
     entries = essays.by_id(db, [case.first.essay_id for case in ledger.audited])
     given = map(Scorebook.load(db, ledger, entries).machine_points, entries)
-    return compared(
-        [(case.by_rule.points, own) for case, own in zip(ledger.audited, given, strict=True) if own],
-        traits,
-        ledger.project.aim,
-    )
+    return [(case.by_rule.points, own) for case, own in zip(ledger.audited, given, strict=True) if own]
 
 
-def compared(
-    pairs: Sequence[tuple[Sequence[int], Sequence[int]]], traits: Sequence[Share], goal: Goal
-) -> list[Audited]:
-    """What a random sample says of each trait. Each pair has a person's points and the machine's."""
-    gaps = np.diff(np.array(pairs, int).reshape(len(pairs), 2, len(traits)), axis=1)[:, 0]
-    found = (Audited.of(own, share, goal) for own, share in zip(gaps.T, traits, strict=True))
+def compared(pairs: Pairs, shares: Sequence[Share], project: Project, judged: Goal) -> list[Audited]:
+    """What a random sample says of each score that the goal which was `judged` is on."""
+    scores = [score for pair in pairs for score in pair]
+    gaps = (np.diff(each.places(scores).reshape(-1, 2)).ravel() for each in ladders.judged(project, judged))
+    found = (Audited.of(own, share, project.aim) for own, share in zip(gaps, shares, strict=True))
     return [each for each in found if each]
+
+
+def decisions_in_words(wrong: Wrong, marks: PassMarks) -> str:
+    up, down = (
+        ("pass who should fail", "fail who should pass") if len(marks.marks) == 1 else ("are too high", "too low")
+    )
+    students, (too_high, too_low) = wrong.students, wrong.each_way
+    if not students.high:
+        return f"The machine puts nobody on the wrong side of {marks}."
+    return (
+        f"About {students.value:,} students ({students.low:,} to {students.high:,}) are on the other side of {marks} "
+        f"than you would put them: {too_high:,} {up}, and {too_low:,} {down}. "
+        f"The goal allows {int(marks.wrong * wrong.everyone):,}."
+    )
 
 
 def in_students(found: Differences, project: Project, is_final: bool) -> str:
@@ -136,7 +168,9 @@ def in_students(found: Differences, project: Project, is_final: bool) -> str:
     leeway, differing, people = Leeway.of(found.share.scale_size), found.students, found.share.people
     start = "The machine scores" if is_final else "As things stand, the machine would score"
     other = f"a score more than {steps_in_words(leeway.same)} away" if leeway.same else "another score"
-    where = " on the trait where most differ" if len(project.trait_ids) > 1 else ""
+    where = (
+        " on the total" if project.goal_on_total else " on the trait where most differ" * (len(project.trait_ids) > 1)
+    )
     where += ", by the audit" * bool(found.audit)
     second = ""
     if people.differing is not None:
@@ -148,6 +182,7 @@ def in_students(found: Differences, project: Project, is_final: bool) -> str:
         f"{start} {found.by_machine:,} student{'s' * (found.by_machine != 1)}. You would give {other} to about "
         f"{differing.value:,} of them ({differing.low:,} to {differing.high:,}){where}. "
         f"{second}{how_many} {steps_in_words(leeway.near + 1)} or more off."
+        + (f" {decisions_in_words(found.wrong, found.marks)}" if found.wrong else "")
     )
 
 

@@ -1,19 +1,20 @@
 """A project as the arrays that the plan works on."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from annotate.arrays import Floats
-from annotate.domain import Project, Purpose, Read, resolution
+from annotate.domain import STANDARD, Goal, Project, Purpose, resolution
 from annotate.domain.case import Outcome
-from annotate.engine import metrics
-from annotate.engine.metrics import KEY, Checks
 from annotate.engine.planning import standard
-from annotate.engine.planning.evidence import Evidence, SecondReads, State, Trait
+from annotate.engine.planning.evidence import Cuts, Evidence, SecondReads, State, Trait
+from annotate.services.reads import habits, ladders
+from annotate.services.reads.ladders import Ladder
 from annotate.services.reads.ledger import Ledger
 from annotate.services.reads.scorebook import owed_a_read
-from annotate.store import Database, essays, examples, replies, resubmissions, rounds, versions
+from annotate.store import Database, essays, replies, resubmissions, rounds, versions
 from annotate.store.versions import Version
 
 
@@ -86,41 +87,40 @@ def _traits(db: Database, ledger: Ledger, version: Version | None, outcomes: Map
         raw[[case.first.rank for case in ledger.training]] = np.nan
     if scored := {rank: outcome.points for rank, outcome in outcomes.items() if outcome.points}:
         human[list(scored)] = list(scored.values())
-    seconds = _second_reads(db, ledger)
+    seconds = [_second_reads(db, ledger, each) for each in ladders.judged(ledger.project, STANDARD)]
     return [
         Trait(len(trait.scale), raw[:, at], machine[:, at], human[:, at], seconds[at], by_key_points[at])
         for at, trait in enumerate(rubric.traits)
     ]
 
 
-def _second_reads(db: Database, ledger: Ledger) -> list[SecondReads]:
-    """For each trait."""
-    pairs, are_added = sound_pairs(db, ledger), ledger.project.policy.resolution in resolution.ADDING
-    ranks, step = [first.rank for first, _ in pairs], 1 + are_added
-    return [
-        SecondReads(ranks, [step * (later.points[at] - first.points[at]) for first, later in pairs], are_added)
-        for at in range(len(ledger.project.trait_ids))
-    ]
+def _second_reads(db: Database, ledger: Ledger, ladder: Ladder) -> SecondReads:
+    """Each read is put on the reported scale, as if both had agreed."""
+    rule, off = ledger.project.policy.resolution, habits.shown_off(habits.of(db, ledger)) if ledger.pairs else set()
+    scores = [[resolution.resolve(rule, [point]) for point in read.points] for pair in ledger.pairs for read in pair]
+    every = ladder.places(scores).reshape(-1, 2)
+    sound = [at for at, pair in enumerate(ledger.pairs) if off.isdisjoint(read.person_id for read in pair)]
+    ranks = [ledger.pairs[at][0].rank for at in sound]
+    gaps, both = np.diff(every[sound]).ravel().tolist(), [(first, later) for first, later in every.tolist()]
+    return SecondReads(ranks, gaps, rule in resolution.ADDING, both)
 
 
-def checks_of_scorers(db: Database, ledger: Ledger) -> list[Checks]:
-    """For each trait. Reviews of likely slips are no random sample, so they are no checks."""
-    keys = {paper.essay_id: paper.points for paper in examples.of_project(db, ledger.project.id)}
-    rows = [(b.origin, b.person_id, a.person_id, *b.points, *a.points) for a, b in ledger.pairs]
-    rows += [
-        (read.origin, read.person_id, KEY, *read.points, *keys[read.essay_id])
-        for read in ledger.reads
-        if read.purpose == Purpose.VALIDITY and read.points and read.essay_id in keys
-    ]
-    traits = len(ledger.project.trait_ids)
-    _, scorer, partner, *points = np.array(sorted(rows), int).reshape(-1, 3 + 2 * traits).T
-    return [Checks(scorer, partner, points[trait], points[traits + trait]) for trait in range(traits)]
+def for_goal(db: Database, ledger: Ledger, known: Evidence, goal: Goal) -> Evidence:
+    """With the scores that the goal is on in place of the traits, and its pass marks."""
+    judged = [on(db, ledger, known, each) for each in ladders.judged(ledger.project, goal)]
+    return replace(known, traits=judged, cuts=cuts(db, ledger, known, goal.decisions.marks) if goal.decisions else None)
 
 
-def sound_pairs(db: Database, ledger: Ledger) -> list[tuple[Read, Read]]:
-    """Two reads of one essay, where neither is by a scorer who is shown to be off."""
-    if not ledger.pairs:
-        return []
-    every = checks_of_scorers(db, ledger)
-    off = {person for own in every for person in metrics.findings(own, len(every))}
-    return [pair for pair in ledger.pairs if off.isdisjoint(read.person_id for read in pair)]
+def cuts(db: Database, ledger: Ledger, known: Evidence, marks: Sequence[str]) -> Cuts:
+    ladder = ladders.overall(ledger.project, marks)
+    return Cuts(on(db, ledger, known, ladder), ladder.starts)
+
+
+def on(db: Database, ledger: Ledger, known: Evidence, ladder: Ladder) -> Trait:
+    if ladder.measure.trait is not None:
+        return known.traits[ladder.measure.trait]
+    raw, machine, human = (
+        np.column_stack([getattr(each, side) for each in known.traits]) for side in ("raw", "machine", "human")
+    )
+    seconds = _second_reads(db, ledger, ladder)
+    return Trait(len(ladder), ladder.unrounded(raw), ladder.places(machine), ladder.places(human), seconds)

@@ -6,9 +6,9 @@ from annotate.domain import Project
 from annotate.engine import grouping
 from annotate.engine.planning import forecast
 from annotate.engine.planning.forecast import Point, Range
-from annotate.engine.planning.plan import Figures
+from annotate.engine.planning.plan import Figures, Plan
 from annotate.engine.planning.standard import SHORT_WORDS, People
-from annotate.services.reads import evidence, pending
+from annotate.services.reads import evidence, ladders, pending
 from annotate.services.reads.differences import Differences
 from annotate.services.reads.ledger import Ledger
 from annotate.services.reads.scorebook import owed_a_read
@@ -38,6 +38,7 @@ class Forecast:
     are_short_answers: bool
     people: People
     groups_are_quicker: bool
+    weak_traits: list[str]
 
 
 def of(db: Database, ledger: Ledger, differences: Differences | None) -> Forecast:
@@ -67,7 +68,7 @@ def of(db: Database, ledger: Ledger, differences: Differences | None) -> Forecas
         and not (project.item.is_ready or project.is_settled)
     )
     is_ready &= not waits
-    is_met = (ledger.is_all_read and project.goal_of != "machine") or bool(verdict and verdict.plan.meets(project.aim))
+    is_met = (ledger.is_all_read and project.goal_of != "machine") or bool(verdict and verdict.meets(project.aim))
     least = 0 if is_ready or waits else 1
     needs = [unread if project.all_by_hand else min(max(each, least), unread) for each in needs]
 
@@ -89,7 +90,13 @@ def of(db: Database, ledger: Ledger, differences: Differences | None) -> Forecas
         are_short,
         differences.share.people if differences else People.assumed(are_short),
         not is_ready and groups_are_quicker(project, words, unread, needs[1]),
+        _weak_traits(project, made) if made and not is_ready and not project.all_by_hand else [],
     )
+
+
+def _weak_traits(project: Project, made: Plan) -> list[str]:
+    places = ladders.places_judged(project, project.aim)
+    return [project.rubric.traits[places[at]].name for at in made.weak]
 
 
 def groups_are_quicker(project: Project, words: float, unread: int, likely: int | None) -> bool:

@@ -104,7 +104,7 @@ class Ledger(ABC):
         if verdict is None or project.all_by_hand:
             return not project.all_by_hand
         share = verdict.plan.share(project.aim)
-        return verdict.plan.meets(project.aim) and (share is None or share.students > 0)
+        return verdict.meets(project.aim) and (share is None or share.students > 0)
 
     @property
     def judged(self) -> int:
@@ -148,6 +148,11 @@ class Ledger(ABC):
             read for read in self.reads if read.purpose == Purpose.ADJUDICATION and read.essay_id not in self.cases
         )
         return {word.rank: word for word in sorted(words) if UNSETTLED not in word.points}
+
+    @cached_property
+    def trait_reads(self) -> dict[int, Read]:
+        """By rank, the first read of the traits that are scored by hand."""
+        return {read.rank: read for read in reversed(self.reads) if read.purpose == Purpose.TRAIT}
 
     @cached_property
     def begun(self) -> set[int]:

@@ -7,7 +7,7 @@ from decimal import Decimal
 import numpy as np
 
 from annotate.arrays import Floats, Ints
-from annotate.domain import Case, Project, Read, Rubric, meaning
+from annotate.domain import Case, Project, Read, Rubric, meaning, resolution
 from annotate.domain.rubric import TOTAL
 from annotate.engine.metrics import Estimate, confusion, qwk, qwk_interval, share_interval
 from annotate.engine.planning.evidence import Evidence, Trait
@@ -92,6 +92,18 @@ def between_humans(ledger: Ledger, measure: Measure, pairs: Sequence[tuple[Read,
     gaps = np.abs(first - later)
     exact, adjacent = (None if measure.trait is None else share_interval(gaps <= steps) for steps in (0, 1))
     return Humans(len(pairs), qwk_interval(first, later), exact, adjacent)
+
+
+def scorers_loss(ledger: Ledger, places: Sequence[int]) -> Estimate | None:
+    """One less the QWK of two readings, on the worst of these measures. None unless second reads show some loss."""
+    every = (qwk_interval(*_sides(ledger, of(ledger.project)[place], ledger.pairs)) for place in places)
+    worst = min(filter(None, every), key=lambda each: each.value, default=None)
+    if worst is None or worst.value == 1:
+        return None
+    ends = np.array([worst.value, worst.high, worst.low]).clip(min=0)
+    if ledger.project.policy.resolution in resolution.ADDING:  # Spearman and Brown's, for two reads together.
+        ends = 2 * ends / (1 + ends)
+    return Estimate(*(1 - ends).tolist())
 
 
 def of_version(db: Database, ledger: Ledger, version: Version, cases: Sequence[Case]) -> list[Measured]:
@@ -214,4 +226,9 @@ def on_one_scale(
         scale = Overall(rubric, measure, totals, [f"{total:g}" for total in totals])
         expected = np.interp(expected, totals, np.arange(len(totals)))
     by_machine, by_people = scale.places(kinds.tolist())[kind_of].reshape(2, -1)
-    return scale, replace(known, traits=[Trait(len(scale.values), expected, by_machine, by_people)])
+    pairs = np.stack([np.reshape(trait.second_reads.every, (-1, 2)) for trait in known.traits], axis=2).astype(int)
+    places = scale.places(pairs.reshape(-1, len(rubric.traits)).tolist()).clip(max=len(scale.values) - 1).tolist()
+    seconds = replace(
+        known.traits[0].second_reads, ranks=(), gaps=(), every=list(zip(places[::2], places[1::2], strict=True))
+    )
+    return scale, replace(known, traits=[Trait(len(scale.values), expected, by_machine, by_people, seconds)])

@@ -21,6 +21,7 @@ class Reason(Enum):
     UNFINISHED = "It waits for a second read, or for you to settle it."
     QUEUED = "It waits in the review queue."
     HELD = "A flag holds it. Have it read, or release it to the machine."
+    TRAIT = "A person is to score the traits that the machine does not."
     TO_READ = "A person is to read it."
     SET_ASIDE = "It was set aside, and the machine may not score it. Have it read after all, or regrade it."
     GOAL = "The machine scores it once your goal is met."
@@ -64,6 +65,8 @@ def reason_for(book: Scorebook, entry: Entry, to_read: Collection[int]) -> Reaso
         return Reason.UNREADABLE if entry.unreadable else Reason.BLANK
     if book.ledger.case_of(entry):
         return Reason.UNFINISHED
+    if entry.id in book.stored:
+        return Reason.TRAIT
     if entry.rank in book.queued:
         return Reason.QUEUED
     if book.is_held_by_flag(entry.rank):
@@ -83,7 +86,9 @@ def to_read(db: Database, ledger: Ledger) -> set[int]:
 
 def load(db: Database, ledger: Ledger) -> Pending:
     held, due, waits_for = held_by_flags(db, ledger), to_read(db, ledger), _waits_for(ledger)
-    entries = exceptions(db, ledger, ledger.unfinished | due | (ledger.closed - ledger.begun))
+    entries = exceptions(
+        db, ledger, ledger.unfinished | lacking_traits(db, ledger) | due | (ledger.closed - ledger.begun)
+    )
     book = Scorebook.load(db, ledger, entries)
     found: dict[Reason, list[Entry]] = {reason: [] for reason in Reason}
     for entry in entries:
@@ -92,6 +97,18 @@ def load(db: Database, ledger: Ledger) -> Pending:
     ids, ranks = deliveries.lacking(db, ledger.project.id).T
     is_accounted = np.isin(ranks, list(ledger.begun)) | np.isin(ids, [*held, *(entry.id for entry in entries)])
     return Pending(found, held, int((~is_accounted).sum()) + len(found[waits_for]), waits_for)
+
+
+def lacking_traits(db: Database, ledger: Ledger) -> set[int]:
+    """The ranks that have the machine's scores, and wait for those of the traits that are scored by hand."""
+    if not ledger.project.traits_by_hand:
+        return set()
+    entries = essays.by_id(db, list(deliveries.stored(db, ledger.project.id).keys() - ledger.rulings.keys()))
+    return (
+        {each.rank for each in entries if each.rank is not None and not each.erased}
+        - ledger.begun
+        - ledger.trait_reads.keys()
+    )
 
 
 def _waits_for(ledger: Ledger) -> Reason:

@@ -49,18 +49,17 @@ def store_read(db: Database, project: Project, judgement: Judgement, purpose: Pu
         if says_the_same(own, judgement) and not is_overruled:
             return UNCHANGED
         reads.add(db, project, replace(judgement, suggested=own.suggested), own.purpose, replaces=own.id)
-        if purpose == Purpose.APPEAL:
-            appeal_reads.follow(db, project, judgement.essay_id)
+        appeal_reads.follow(db, project, judgement.essay_id)
         return CORRECTED
     if purpose.is_blind:
         purpose = _purpose_now(db, project, judgement.essay_id, purpose, independent)
     if purpose == Purpose.FIRST or (purpose.is_blind and judgement.upload_id):  # Several may fill in one batch.
         judgement = replace(judgement, suggested=replies.suggested(db, judgement.essay_id))
-    if purpose == rereads.purpose_of(db, judgement.essay_id):
+    awaited = rereads.purpose_of(db, judgement.essay_id)
+    if purpose == awaited or (awaited == Purpose.TRAIT and purpose.is_independent):
         rereads.drop(db, judgement.essay_id)
     reads.add(db, project, judgement, purpose)
-    if purpose == Purpose.APPEAL:
-        appeal_reads.follow(db, project, judgement.essay_id)
+    appeal_reads.follow(db, project, judgement.essay_id)
     return purpose
 
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 
-from annotate.domain import HUMAN, MACHINE, Case, Entry, Project, Rubric, Ruling, Score, Ticks, resolution
+from annotate.domain import HUMAN, MACHINE, UNSETTLED, Case, Entry, Project, Rubric, Ruling, Score, Ticks, resolution
 from annotate.domain.case import outcome_of
 from annotate.engine.screening import BLANK, UNREADABLE
 from annotate.services.changes import Edit
@@ -78,8 +78,26 @@ class Scorebook:
             return by_ruling(self.ledger.project, ruling)
         stored, by_hand = self.stored.get(entry.id), self.by_hand(entry)
         if stored and (by_hand == PENDING or self._is_frozen_over(entry)):
-            return stored
+            return self._with_traits_by_hand(entry, stored)
         return by_hand
+
+    def _with_traits_by_hand(self, entry: Entry, stored: Score) -> Score:
+        read = None if entry.rank is None else self.ledger.trait_reads.get(entry.rank)
+        if stored.source != MACHINE or read is None:
+            return (
+                PENDING
+                if stored.source == MACHINE and self.ledger.project.traits_by_hand and not entry.erased
+                else stored
+            )
+        step = resolution.resolve(self.ledger.project.policy.resolution, [1])
+        points = tuple(
+            own if given == UNSETTLED else step * given for own, given in zip(stored.points, read.points, strict=True)
+        )
+        return stored._replace(points=points, scored_by=f"{stored.scored_by} and {read.person}")
+
+    def tells_traits(self, score: Score) -> bool:
+        """Where the goal is on the total, nothing has shown the machine's score on a single trait to be good."""
+        return bool(score.points) and not (score.source == MACHINE and self.ledger.project.goal_on_total)
 
     def by_hand(self, entry: Entry) -> Score:
         if entry.rank in self.ledger.settled:
@@ -108,6 +126,7 @@ def by_people(case: Case) -> Score:
         return PENDING
     settled = f", adjudicated by {case.adjudication.person}" if case.adjudication else ""
     scored_by = " and ".join(read.person for read in case.counted) + settled
+    scored_by += next((f", adjusted by {read.adjusted_by}" for read in case.counted if read.adjusted_by), "")
     return Score(HUMAN, case.outcome.points, case.outcome.code, scored_by, (case.ticks or Ticks()).has)
 
 

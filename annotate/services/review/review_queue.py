@@ -3,20 +3,17 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr
 
-from annotate.arrays import Floats, Ints
-from annotate.domain import Entry, meaning
+from annotate.arrays import Floats
+from annotate.domain import Entry
 from annotate.errors import AnnotateError, NotInItem, some
 from annotate.files import Sheet
-from annotate.files.scores import parse_point
 from annotate.services import changes, rounds
 from annotate.services.changes import Edit
-from annotate.services.reads import Ledger, measures, pending
+from annotate.services.reads import Ledger, decisions, pending
 from annotate.store import Database, deliveries, essays, flags, projects, queue, versions
 from annotate.store.flags import Flagged
 
@@ -49,39 +46,21 @@ def offer(db: Database, ledger: Ledger, size: int, pass_mark: str | None = None)
         raise AnnotateError("Say how many essays you can afford to have read: 1 or more.")
     if version is None:
         raise AnnotateError("No model has scored every essay yet.")
-    _, points, confidence = versions.as_arrays(db, version.id, len(project.trait_ids))
-    _, raw, _ = versions.unseen_arrays(db, version.id, len(project.trait_ids))
+    *_, confidence = versions.as_arrays(db, version.id, len(project.trait_ids))
     held = flags.unreleased(db, project.id) if project.holds_flagged else set()
     taken = ledger.closed | held | queue.ranks(db, project.id) | rounds.awaited(db, ledger)
-    risk = 1 - confidence.prod(axis=1) if pass_mark is None else _on_wrong_side(ledger, raw, points, pass_mark)
+    risk = 1 - confidence.prod(axis=1) if pass_mark is None else _on_wrong_side(db, ledger, pass_mark)
     free = np.array([rank for rank in range(pending.machine_frontier(db, ledger)) if rank not in taken], int)
     chosen = free[np.argsort(-risk[free], kind="stable")[:size]]
     of = "score" if pass_mark is None else "pass or fail"
     return Offer(chosen.tolist(), float(risk[chosen].sum()), len(free), float(risk[free].sum()), of)
 
 
-def _on_wrong_side(ledger: Ledger, raw: Floats, points: Ints, pass_mark: str) -> Floats:
-    """A person's score is taken to be the raw one plus normal noise, of the size seen on the holdout."""
-    rubric, measure = ledger.project.reported, measures.of(ledger.project)[-1]
-    if len(rubric.traits) > 1 and not rubric.has_total:
-        raise AnnotateError("A pass mark needs one score for each essay, so give the rubric a total.")
-    if len(ledger.measured) < MIN_HOLDOUT:
+def _on_wrong_side(db: Database, ledger: Ledger, pass_mark: str) -> Floats:
+    found = decisions.near(db, ledger, [pass_mark])
+    if found is None or len(ledger.measured) < MIN_HOLDOUT:
         raise AnnotateError(f"The risk near a pass mark is measured on the holdout, which needs {MIN_HOLDOUT} scores.")
-    if measure.trait is not None or rubric.total == "lowest":
-        mark = float(parse_point(pass_mark, rubric.traits[0].scale, "The pass mark") or 0)
-    elif isinstance(number := meaning(pass_mark), Decimal):
-        mark = float(number)
-    else:
-        raise AnnotateError("The pass mark must be a number: the lowest total that passes.")
-    expected, machine = measure.unrounded(rubric, raw), measure.unrounded(rubric, points).round(2)
-    human = measure.values(rubric, [case.by_rule.points for case in ledger.measured])
-    if not (failing := np.append(machine, human) < mark).any() or failing.all():
-        raise AnnotateError(
-            f"With a pass mark of {pass_mark}, every essay is on one side. Give the lowest that passes."
-        )
-    noise = np.sqrt(np.mean((human - expected[[case.first.rank for case in ledger.measured]]) ** 2))
-    border = (mark + np.append(machine, human)[failing].max()) / 2
-    return ndtr(np.where(machine >= mark, 1, -1) * (border - expected) / max(noise, 1e-6))
+    return found.chance
 
 
 class FlaggedEssay(NamedTuple):

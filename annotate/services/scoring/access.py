@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from annotate.domain import Person, Project
 from annotate.errors import AnnotateError, option
-from annotate.services import changes
+from annotate.services import changes, rounds
 from annotate.services.changes import Edit
 from annotate.store import Database, Store, leases, people, projects, reads
 from annotate.store.database import get_value, set_value
@@ -70,6 +70,7 @@ def invite(
     people.restore(db, person.id, "lead" if lead else "scorer")
     for project_id in project_ids:
         people.join(db, person.id, project_id)
+        rounds.draw_second_reads(db, projects.get(db, project_id))
     if replace:
         people.revoke_tokens(db, person.id)
     ended = ", and ended their earlier ones" if replace else ""
@@ -139,6 +140,7 @@ def set_member(edit: Edit, name: str, member: bool) -> None:
         raise AnnotateError(f"{person.name} {'was removed' if person.removed else 'is a lead, on every project'}.")
     if member:
         people.join(edit.db, person.id, edit.project.id)
+        rounds.draw_second_reads(edit.db, edit.project)
     else:
         people.leave(edit.db, person.id, edit.project.id)
         leases.release(edit.db, person.id, edit.project.id)

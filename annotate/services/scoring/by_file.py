@@ -26,6 +26,7 @@ from annotate.store import (
     Database,
     Store,
     appeals,
+    deliveries,
     essays,
     people,
     projects,
@@ -46,6 +47,7 @@ _KINDS = {
     Purpose.SECOND: "second reads",
     Purpose.REVIEW: "reads of likely slips",
     Purpose.QUEUE: "reads from the review queue",
+    Purpose.TRAIT: "reads of single traits",
     Purpose.APPEAL: "reads of appeals",
     Purpose.ADJUDICATION: "adjudications",
     BY_RULING: "regrades and blanks",
@@ -230,6 +232,10 @@ def _store(edit: Edit, row: Row, person: Person, upload_id: int) -> str:
     judgement = replace(judgement, student_comment=checked_comment(mark.student_comment), ticks=mark.ticks)
     if mark.purpose == SETTLED and entry.rank is not None:
         return adjudication.store(edit, judgement)
+    is_partial = points and tuple(at for at, p in enumerate(points) if p != UNSETTLED) == project.traits_by_hand
+    if is_partial and entry.rank is not None and deliveries.stored(db, project.id, [entry.id]):
+        rereads.drop(db, *essays.ids_by_rank(db, project.id, [entry.rank]))
+        return store_read(db, project, judgement, Purpose.TRAIT)
     if UNSETTLED in points:
         raise AnnotateError(f"There is no score for {project.rubric.traits[points.index(UNSETTLED)].name}.")
     if mark.purpose == BY_RULING or entry.rank is None:
@@ -265,13 +271,16 @@ def _store(edit: Edit, row: Row, person: Person, upload_id: int) -> str:
 def _is_for_an_appeal(db: Database, project: Project, judgement: Judgement) -> bool:
     """A file that is recorded a second time gives the appeal no read, and gives no first read after one."""
     essay_id, person_id = judgement.essay_id, judgement.person_id
-    if not (appeal := appeals.of_project(db, project.id, essay_id).get(essay_id)) or stored_rounds.wants(
-        db, project.id, essay_id
-    ):
+    if stored_rounds.wants(db, project.id, essay_id):
         return False
     own = own_read(db, essay_id, person_id)
     is_repeat = own is not None and (own.points, own.code) == (judgement.points, judgement.code)
-    return own_read(db, essay_id, person_id, Purpose.APPEAL) is not None or (appeal.reply is None and not is_repeat)
+    appeal = appeals.of_project(db, project.id, essay_id).get(essay_id)
+    is_open = appeal is not None and appeal.reply is None
+    is_late = appeals.went_unread(db, essay_id) and not (
+        own or queue.has(db, essay_id) or rereads.purpose_of(db, essay_id)
+    )
+    return own_read(db, essay_id, person_id, Purpose.APPEAL) is not None or (is_open and not is_repeat) or is_late
 
 
 def _remember_columns(db: Database, project: Project, file: ScoreFile) -> None:
@@ -316,6 +325,7 @@ def _to_read(db: Database, project: Project, second_reader: str | None, review: 
     elif second_reader is None:
         latest = stored_rounds.latest(db, project.id)
         ids = [each.essay_id for each in stored_rounds.unread(db, latest.id)] if latest and latest.is_open else []
+        ids += rereads.of_traits(db, project.id)
     else:
         ids = [task.essay_id for task in rereads.waiting(db, project.id, person.id if person else None)]
         ids = np.random.default_rng(project.seed).permutation(ids).tolist()  # Else the holdout would come first.
@@ -336,5 +346,8 @@ def as_batch(db: Database, project: Project, ids: Sequence[int], blind: bool, **
         **more,
     }
     empty = [*(rubric.columns if len(rubric.traits) > 1 else []), *column_of(rubric)]
+    if single := set(rereads.of_traits(db, project.id) if project.traits_by_hand else ()):
+        only = ", ".join(rubric.traits[at].name for at in project.traits_by_hand)
+        filled["score_only"] = [only * (each in single) for each in ids]
     rows = [(*cells, *[None] * len(empty)) for cells in zip(*filled.values(), strict=True)]
     return Sheet([*filled, *empty], rows, to_fill=[*rubric.columns, *column_of(rubric)])

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from annotate.domain import Judgement, KeyPoint, Person, Project, Purpose, Read, Rubric, Span, Ticks
+from annotate.domain import UNSETTLED, Judgement, KeyPoint, Person, Project, Purpose, Read, Rubric, Span, Ticks
 from annotate.domain.marks import merged
 from annotate.errors import AnnotateError
 from annotate.services import rounds
@@ -30,6 +30,8 @@ LEAVING_SECONDS = 20.0
 # A score that comes sooner than this is a double press, not a judgement.
 MIN_READING_SECONDS = 0.4
 NO_READ = 0
+# On a screen, in place of the score of a trait that the machine gives.
+LEFT_OUT = ""
 
 SCORED_ELSEWHERE = "You have scored this essay in another tab or on another device, so that was not saved."
 ANSWERED_ELSEWHERE = "You have answered this one before, and only the first answer counts."
@@ -75,7 +77,7 @@ class View:
     `prompt` is the one that the student chose. `elsewhere` is another item of the test, to go on with.
     `read` is the number of the read that is shown, and `draft` names the essay through all its tickets.
     Of the call that this answers, `not_saved` says why it did not count, and `done` what came of it.
-    `key_points` is their digest. An essay that comes with `scores` has a suggestion, with its `evidence`.
+    `key_points` is their digest. An essay that comes with all its `scores` has a suggestion, with its `evidence`.
     """
 
     state: Literal["essay", "scored", "feedback", "waiting", "done"]
@@ -83,7 +85,7 @@ class View:
     message: str = ""
     ticket: int | None = None
     text: str = ""
-    scores: Sequence[str] = ()
+    scores: Sequence[str | None] = ()
     code: str | None = None
     comment: str = ""
     errors: Sequence[Span] | None = None
@@ -137,7 +139,12 @@ class Desk:
             person, project, lease = self._lease(db, ticket)
             own, elapsed = own_read(db, lease.essay_id, person.id, lease.purpose), time.time() - lease.served_at
             _check_in_time(lease, elapsed, own)
-            points, ticks = as_given(project.rubric, scores, code, ticks, shown_rubric)
+            is_partial = lease.purpose == Purpose.TRAIT and not code
+            points, ticks = as_given(
+                project.rubric, _filled(project, scores) if is_partial else scores, code, ticks, shown_rubric
+            )
+            if is_partial:
+                points = tuple(p if at in project.traits_by_hand else UNSETTLED for at, p in enumerate(points))
             marked = "" if errors is None else essays.texts(db, [lease.essay_id])[0]
             if student_comment is None:
                 student_comment = own.student_comment if own else ""
@@ -163,10 +170,19 @@ class Desk:
                 store_read(db, project, judgement, Purpose.PAUSED)
                 leases.end(db, ticket, Purpose.PAUSED)
                 return replace(_serve(db, person, project), not_saved=WHILE_PAUSED)
-            outcome = store_read(db, project, judgement, lease.purpose)
+            outcome = store_read(
+                db, project, judgement, Purpose.FIRST if lease.purpose == Purpose.TRAIT and code else lease.purpose
+            )
             if is_paused and outcome == CORRECTED:
                 raise AnnotateError("Your lead has paused your scoring, so this change was not saved.")
-            if outcome not in (UNCHANGED, Purpose.VALIDITY, Purpose.REVIEW, Purpose.QUEUE, Purpose.APPEAL):
+            if outcome not in (
+                UNCHANGED,
+                Purpose.VALIDITY,
+                Purpose.REVIEW,
+                Purpose.QUEUE,
+                Purpose.APPEAL,
+                Purpose.TRAIT,
+            ):
                 rounds.after_reads(db, project, draw=outcome == Purpose.FIRST and rounds.is_draw_due(db, project))
             ruling = rulings.latest(db, lease.essay_id) if outcome == CORRECTED else None
             is_overruled = ruling is not None and (lease.purpose, ruling.reason) != (Purpose.APPEAL, ON_APPEAL)
@@ -232,6 +248,18 @@ def propose_for(db: Database, project: Project, person: Person, essay_id: int, t
         key_points.propose(db, project.id, essay_id, person.id, trait, KeyPoint(" ".join(text.split())).text)
 
 
+def _filled(project: Project, scores: Sequence[str]) -> list[str]:
+    """With any label for the traits that the screen left to the machine."""
+    if (
+        LEFT_OUT in (score for at, score in enumerate(scores) if at in project.traits_by_hand)
+        or not project.traits_by_hand
+    ):
+        raise RubricChangedError("Your lead changed which traits people score, so that was not saved.")
+    return [
+        t.scale.labels[0] if own == LEFT_OUT else own for t, own in zip(project.rubric.traits, scores, strict=False)
+    ]
+
+
 def _words_on(db: Database, lease: Lease, comment: str) -> str:
     """They could quote an essay that was erased while it was on screen."""
     return "" if essays.is_erased(db, lease.essay_id) else checked_comment(comment)
@@ -266,7 +294,10 @@ def _as_read(db: Database, project: Project, lease: Lease, read: Read) -> View:
     view = _with_notes(_shown(db, project, lease, leases.scored_count(db, lease.person_id, project.id)), read)
     rubric, ticks = project.rubric, read.ticks and project.rubric.ticked(read.ticks.has, read.ticks.judged, read.points)
     view = replace(view, ticks=ticks and list(map(sorted, ticks)))
-    return replace(view, state="scored", scores=rubric.labels(read.points), code=read.code, read=read.id)
+    labels = [
+        LEFT_OUT if p == UNSETTLED else own for p, own in zip(read.points, rubric.labels(read.points), strict=True)
+    ]
+    return replace(view, state="scored", scores=labels, code=read.code, read=read.id)
 
 
 def _scored_elsewhere(db: Database, project: Project, lease: Lease, read: Read) -> View:
@@ -315,7 +346,11 @@ def _serve(db: Database, person: Person, project: Project) -> View:
     view = _shown(db, project, lease, scored)
     if lease.purpose == Purpose.QUALIFICATION:
         view = replace(view, message=next_essay.stage_of(db, project, person).heading, practice=True)
-    if project.suggests and not view.practice:
+    if lease.purpose == Purpose.TRAIT:
+        by_hand = [at in project.traits_by_hand for at in range(len(project.trait_ids))]
+        only = ", ".join(project.rubric.traits[at].name for at in project.traits_by_hand)
+        view = replace(view, message=f"Score only {only}.", scores=[None if each else LEFT_OUT for each in by_hand])
+    elif project.suggests and not view.practice:
         view = _with_suggestion(db, project, lease, view)
     if view.draft != lease.id and (kept := own_read(db, lease.essay_id, person.id, Purpose.PAUSED)):
         return _with_notes(view, kept)

@@ -8,7 +8,7 @@ from annotate.errors import AnnotateError, option, start_of
 from annotate.files import key_points as written
 from annotate.services import changes
 from annotate.services.changes import Edit
-from annotate.services.reads import opinions, scorebook
+from annotate.services.reads import appeal_reads, opinions, scorebook
 from annotate.services.scoring import point_views
 from annotate.store import Database, deliveries, key_points, projects, uploads
 
@@ -171,7 +171,8 @@ def follow(edit: Edit) -> None:
     """After key points or ticks have changed. The lead has been shown the machine's scores, so those are out."""
     project = edit.current
     projects.update(edit.db, project.id, edition=project.edition + 1, is_out=project.is_out or project.is_settled)
-    key_points.follow(edit.db, project.id, project.rubric)
+    with appeal_reads.recounting(edit.db, project):
+        key_points.follow(edit.db, project.id, project.rubric)
     opinions.follow_the_worths(edit.db, project)
     edit.make(changes.KEY_POINTS)
     if project.item:

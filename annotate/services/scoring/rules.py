@@ -8,7 +8,8 @@ from annotate.domain.rubric import MAX_POINTS
 from annotate.errors import AnnotateError, NotInItem
 from annotate.services import changes, rounds
 from annotate.services.changes import Edit
-from annotate.services.reads import scorebook
+from annotate.services.reads import Ledger, ladders, scorebook
+from annotate.services.scoring import remedies
 from annotate.services.scoring.access import person_named, set_member
 from annotate.services.scoring.next_essay import MIN_SET
 from annotate.store import Database, deliveries, examples, leases, people, projects, reads, rulings
@@ -24,6 +25,8 @@ def change(edit: Edit, /, **wanted: Any) -> None:
     new = replace(new, resolution=new.resolution.strip().lower())
     if new.reads_twice and wanted.get("second_share") is None:
         new = replace(new, second_share=1.0)
+    if wanted.get("second_share") is not None or new.reads_twice:
+        projects.update(db, project.id, has_own_share=True)
     if new == old:
         return
     _check(db, project, new)
@@ -37,6 +40,9 @@ def change(edit: Edit, /, **wanted: Any) -> None:
         with scorebook.asking_first(edit):
             projects.update(db, project.id, **asdict(new))
             _rescale_stored(db, project.id, old.resolution, new.resolution)
+        ladders.follow_the_rubric(edit)
+    if new.adjudicate_over > old.adjudicate_over:  # Fewer disputes may let the scores settle.
+        rounds.open_if_none(db, edit.current)
     if (new.second_share, new.resolution) != (old.second_share, old.resolution):
         rounds.redraw_second_reads(db, edit.current)
     if new.second_share > old.second_share:
@@ -115,6 +121,7 @@ def waive(edit: Edit, name: str) -> None:
 def withdraw(edit: Edit, name: str) -> None:
     db, project_id, person = edit.db, edit.project.id, person_named(edit.db, name)
     changes.check(edit.project, changes.WITHDRAW)
+    first = remedies.by_what_matters(db, Ledger.load(db, edit.project), person)
     with scorebook.asking_first(edit):
         count = reads.withdraw(db, project_id, person.id)
     _pause(edit, person)  # In every item of a test, whether or not they have read any of it.
@@ -128,7 +135,14 @@ def withdraw(edit: Edit, name: str) -> None:
             "again, so regrade it if its student should have a person's score."
         )
     edit.make(changes.WITHDRAW, action)
-    rounds.after_taking_back(db, edit.project)
+    rounds.after_taking_back(db, edit.project, first=first)
+
+
+def adjust(edit: Edit, name: str) -> None:
+    """They are paused, since what they score next would be off too."""
+    person = person_named(edit.db, name)
+    remedies.adjust(edit, person)
+    _pause(edit, person)
 
 
 def restore(edit: Edit, name: str) -> None:
@@ -148,7 +162,7 @@ def take_off(edit: Edit, name: str) -> None:
     set_member(edit, name, False)
 
 
-ACTIONS = {each.__name__: each for each in (pause, resume, withdraw, restore, waive, take_off)}
+ACTIONS = {each.__name__: each for each in (pause, resume, withdraw, adjust, restore, waive, take_off)}
 
 
 def _pause(edit: Edit, person: Person) -> None:

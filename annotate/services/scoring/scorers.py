@@ -8,30 +8,27 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from annotate.domain import Person, Project, Purpose, Read
-from annotate.engine import metrics
-from annotate.engine.metrics import Checks, Estimate, Finding, share_interval
-from annotate.services.reads import Ledger, evidence, measures
+from annotate.arrays import Ints
+from annotate.domain import Project, Purpose, Read
+from annotate.engine.metrics import Estimate, share_interval
+from annotate.engine.scorers import Habit, drift
+from annotate.services.reads import Ledger, habits, measures
+from annotate.services.reads.habits import Holdup, Off
 from annotate.services.reads.measures import Humans
 from annotate.services.scoring import access, next_essay, suggestions
 from annotate.services.scoring.access import Member
-from annotate.store import Database, people, rereads
-
-FAULTS = {
-    "harsh": "scores more harshly than {}",
-    "lenient": "scores more leniently than {}",
-    "erratic": "often lands far from {}, in both directions",
-}
+from annotate.store import Database, examples, people, rereads
 
 
 @dataclass(frozen=True)
 class Agreement:
-    """Of one scorer on one trait. Severity and drift are in steps of the scale."""
+    """Of one scorer on one trait. Severity, drift and noise are in steps of the scale."""
 
     exact: Estimate | None
     adjacent: Estimate | None
     severity: Estimate | None
     drift: Estimate | None
+    noise: float | None
 
 
 @dataclass(frozen=True)
@@ -39,6 +36,7 @@ class Scorer:
     """`seconds` is the median for an essay. `checks` are validity papers, and essays that another also read.
 
     `withdrawable` counts qualification essays and adjudications too, which `reads` does not.
+    One who `is_off` keeps the project from being ready.
     """
 
     name: str
@@ -51,64 +49,92 @@ class Scorer:
     traits: list[Agreement]
     warnings: list[str]
     withdrawable: int
+    is_off: bool
+    can_adjust: bool
 
 
 def assess(db: Database, ledger: Ledger) -> list[Scorer]:
     """Everyone who is on the project or has read in it."""
-    checks = evidence.checks_of_scorers(db, ledger)
-    doubted = _warnings(db, ledger, checks)
+    checks, doubted, fitted = _checks(db, ledger), warnings(db, ledger), habits.of(db, ledger)
+    off = {each.person_id: each for each in habits.off(db, ledger) if each.scores}
     by_person: dict[int, list[Read]] = defaultdict(list)
     for read in ledger.history:
         if read.status != "undone":
             by_person[read.person_id].append(read)
     return [
-        _scorer(member.person, _standing(db, ledger, member), by_person[member.person.id], checks, doubted)
+        _scorer(
+            person.name,
+            _standing(db, ledger, member),
+            by_person[person.id],
+            np.reshape(checks[person.id], (-1, len(fitted))).T,
+            [own.get(person.id, Habit(None, None)) for own in fitted],
+            doubted.get(person.id, []),
+            off.get(person.id),
+        )
         for member in access.roster(db, ledger.project.id)
-        if member.person.id in by_person or (member.is_on_project and not member.person.is_lead)
+        if (person := member.person).id in by_person or (member.is_on_project and not person.is_lead)
     ]
 
 
 def warnings(db: Database, ledger: Ledger) -> dict[int, list[str]]:
     """By person, for those who need attention."""
-    return _warnings(db, ledger, evidence.checks_of_scorers(db, ledger))
+    found: dict[int, list[str]] = defaultdict(list)
+    for each in habits.off(db, ledger):
+        found[each.person_id].append(str(Holdup([each])) if each.scores else each.sentence)
+    for person_id, warning in suggestions.warnings(db, suggestions.by_scorer(db, ledger)).items():
+        found[person_id].append(warning)
+    return dict(sorted(found.items()))
+
+
+def _checks(db: Database, ledger: Ledger) -> dict[int, list[Ints]]:
+    """By person, in order of time: how much more they gave on each trait than another reader, or than a paper's key."""
+    keys = {paper.essay_id: paper.points for paper in examples.of_project(db, ledger.project.id)}
+    rows = [
+        (b.origin, own.person_id, own.points, other.points) for a, b in ledger.pairs for own, other in ((a, b), (b, a))
+    ]
+    rows += [
+        (read.origin, read.person_id, read.points, keys[read.essay_id])
+        for read in ledger.reads
+        if read.purpose == Purpose.VALIDITY and read.points and read.essay_id in keys
+    ]
+    found = defaultdict(list)
+    for _, person_id, given, other in sorted(rows):
+        found[person_id].append(np.subtract(given, other))
+    return found
 
 
 def _scorer(
-    person: Person, standing: str, made: list[Read], checks: list[Checks], doubted: dict[int, list[str]]
+    name: str,
+    standing: str,
+    made: list[Read],
+    differences: Ints,
+    fitted: list[Habit],
+    doubts: list[str],
+    off: Off | None,
 ) -> Scorer:
     seconds = {read.id: read.seconds for read in made}
     current = [read for read in made if read.status == "current"]
     live = [read for read in current if read.purpose.is_blind or read.purpose == Purpose.VALIDITY]
     times = [time for read in live if (time := seconds.get(read.origin)) is not None]
-    differences = [each.differences(person.id) for each in checks]
     return Scorer(
-        name=person.name,
+        name=name,
         standing=standing,
         reads=len(live),
         withdrawn=sum(read.status == "withdrawn" for read in made),
         codes=sum(read.code is not None for read in live),
         seconds=median(times) if times else None,
         checks=len(differences[0]),
-        traits=[_agreement(each) for each in differences],
-        warnings=doubted.get(person.id, []),
+        traits=list(map(_agreement, differences, fitted)),
+        warnings=doubts,
         withdrawable=len(current),
+        is_off=off is not None,
+        can_adjust=off is not None and off.can_adjust,
     )
 
 
-def _warnings(db: Database, ledger: Ledger, checks: list[Checks]) -> dict[int, list[str]]:
-    everyone = {person.id: person for person in people.everyone(db)}
-    found: dict[int, list[str]] = defaultdict(list)
-    for trait, own in zip(ledger.project.rubric.traits, checks, strict=True):
-        for person_id, finding in metrics.findings(own, len(checks)).items():
-            found[person_id].append(_warning(everyone, person_id, finding, trait.name if len(checks) > 1 else ""))
-    for person_id, warning in suggestions.warnings(db, suggestions.by_scorer(db, ledger)).items():
-        found[person_id].append(warning)
-    return dict(sorted(found.items()))
-
-
-def _agreement(differences: np.ndarray) -> Agreement:
+def _agreement(differences: Ints, habit: Habit) -> Agreement:
     exact, adjacent = (share_interval(np.abs(differences) <= steps) for steps in (0, 1))
-    return Agreement(exact, adjacent, metrics.severity(differences), metrics.drift(differences))
+    return Agreement(exact, adjacent, habit.severity, drift(differences.astype(float)), habit.noise)
 
 
 def _standing(db: Database, ledger: Ledger, member: Member) -> str:
@@ -122,17 +148,6 @@ def _standing(db: Database, ledger: Ledger, member: Member) -> str:
     if next_essay.must_qualify(db, project, person) and not (stage := next_essay.stage_of(db, project, person)).passed:
         return "qualifying" if stage.next else "did not qualify"
     return "scoring"
-
-
-def _warning(everyone: dict[int, Person], person_id: int, finding: Finding, trait: str) -> str:
-    partner = "the others" if finding.only_partner is None else everyone[finding.only_partner].name
-    text = f"{everyone[person_id].name} {'now ' * finding.lately}{FAULTS[finding.fault].format(partner)}"
-    advice = (
-        "Go through the anchors with them, or pause them."
-        if finding.only_partner is None
-        else "With no third reader or validity papers, it could be either's fault."
-    )
-    return f"{text}{f', on {trait}' if trait else ''}. {advice}"
 
 
 @dataclass(frozen=True)
@@ -179,6 +194,7 @@ def scorers_table(team: Team, trait: int) -> pd.DataFrame:
             "Exact": _range(scorer.traits[trait].exact, "{:.0%}"),
             "Within one step": _range(scorer.traits[trait].adjacent, "{:.0%}"),
             "Severity": _range(scorer.traits[trait].severity, "{:+.2f}"),
+            "Noise": "–" if (noise := scorer.traits[trait].noise) is None else f"{noise:.2f}",
             "Drift": _range(scorer.traits[trait].drift, "{:+.2f}"),
         }
         for scorer in team.scorers

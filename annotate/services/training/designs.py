@@ -26,7 +26,7 @@ from annotate.engine.planning.evidence import Draw, Evidence
 from annotate.engine.planning.plan import FIRST_CHECK, FIRST_ROUND, Plan, Round, plan
 from annotate.errors import AnnotateError, option
 from annotate.services import lanes, rounds
-from annotate.services.reads import Differences, Forecast, Ledger, Quality, evidence, forecast, measures
+from annotate.services.reads import Differences, Forecast, Ledger, Quality, evidence, forecast, ladders, measures
 from annotate.services.training import predictions
 from annotate.store import Database, Store, deliveries, projects, versions
 from annotate.store import rounds as stored_rounds
@@ -45,7 +45,7 @@ class Planned:
         """Plan from the latest model, and keep the verdict."""
         project = ledger.project
         version, known, planned = _plan(store, ledger)
-        if planned.step == "lowest" and not known.is_predicted[known.can_be_read].all():
+        if planned.needs_all_predicted and not known.is_predicted[known.can_be_read].all():
             predictions.score_all(store, project.id)
             version, known, planned = _plan(store, ledger)
         if version:
@@ -103,7 +103,7 @@ class Planned:
         return Advice("unreachable" if is_stuck else "train", bound, planned.needs.likely)
 
     def meets_goal(self, db: Database, ledger: Ledger) -> bool:
-        return ledger.verdict is not None and ledger.verdict.plan.meets(ledger.project.aim)
+        return ledger.verdict is not None and ledger.verdict.meets(ledger.project.aim)
 
     def is_ready(self, db: Database, ledger: Ledger, version: Version) -> bool:
         project, is_judged = ledger.project, versions.verdict_of(db, version.id) is not None
@@ -184,7 +184,7 @@ class Sealed:
         return [] if project.is_out else deliveries.outdated(db, project.id, version)
 
     def check_goal(self, goal: Goal, enlarge_holdout_by: int, project: Project) -> None:
-        if goal.of != "machine":
+        if goal != Goal(goal.qwk, "machine"):
             raise AnnotateError(
                 "This project's holdout is sealed, so its goal is on the machine's QWK. For any other goal, create a "
                 "project with no holdout size, and give it this one's reads."
@@ -221,15 +221,15 @@ def _plan(store: Store, ledger: Ledger) -> tuple[Version | None, Evidence, Plan]
     project = ledger.project
     with store.reading() as db:
         version, room = versions.latest(db, project.id), rounds.affordable(db, ledger)
-        known = evidence.load(db, ledger, version)
+        known = evidence.for_goal(db, ledger, evidence.load(db, ledger, version), project.aim)
     budget, first_round = room if project.budget else None, FIRST_CHECK if project.started_from else FIRST_ROUND
     return version, known, plan(known, project.aim, project.settings.batch_size, budget, first_round)
 
 
 def _figures(db: Database, ledger: Ledger, version: Version, planned: Plan, sample: list[int]) -> list[Measured]:
-    """The plan has each trait's QWK. A total's, and that of length alone, are counted on the random reads."""
+    """The plan has the QWK of what the goal is on. The rest, and length's alone, are counted on the sample."""
     figures = measures.of_version(db, ledger, version, [ledger.by_rank[rank] for rank in sample if planned.traits])
-    for place, trait in enumerate(planned.traits):
+    for place, trait in zip(ladders.places_judged(ledger.project, ledger.project.aim), planned.traits, strict=False):
         if figures[place].qwk:
             figures[place] = replace(figures[place], qwk=trait.machine)
     return figures

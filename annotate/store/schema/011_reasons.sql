@@ -69,7 +69,10 @@ CREATE TABLE appeals (
     points TEXT NOT NULL,  -- JSON list: that score, on the reported scales of `resolution`
     code TEXT,
     resolution TEXT NOT NULL,
+    after_read INTEGER NOT NULL,  -- only later reads count for it
+    withdrawn INTEGER NOT NULL DEFAULT 0,
     reply TEXT,  -- NULL while it is open
+    decided TEXT NOT NULL DEFAULT '',  -- the score that the reply went with, as the export spells it
     created_at REAL NOT NULL
 );
 CREATE INDEX appeals_by_project ON appeals (project_id);
@@ -82,3 +85,13 @@ CREATE TABLE handed_back (
     changed_at REAL NOT NULL,
     PRIMARY KEY (project_id, what)
 ) WITHOUT ROWID;
+
+ALTER TABLE projects ADD COLUMN pass_marks TEXT NOT NULL DEFAULT '{}';  -- JSON: the marks, and the share that may be wrong
+ALTER TABLE exams ADD COLUMN pass_marks TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE projects ADD COLUMN goal_on_total INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE projects ADD COLUMN traits_by_hand TEXT NOT NULL DEFAULT '[]';  -- JSON list of positions
+
+-- Until the lead has chosen a share of second reads, a second scorer brings the usual one.
+ALTER TABLE projects ADD COLUMN has_own_share INTEGER NOT NULL DEFAULT 0;
+UPDATE projects SET has_own_share = 1 WHERE second_share > 0;
+ALTER TABLE reads ADD COLUMN adjusted_by TEXT NOT NULL DEFAULT '';  -- the lead who moved it for its scorer's severity

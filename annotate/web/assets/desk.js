@@ -135,7 +135,7 @@ class Desk {
   offerToSave(trouble = "") {
     const { code, scores } = this.view;
     const next = this.isEdited ? "Your change is not saved yet." : "Choose another score to correct it.";
-    this.say(`${trouble} You gave this essay ${code ?? scores.join(", ")}. ${next}`.trim(), Boolean(trouble));
+    this.say(`${trouble} You gave this essay ${code ?? scores.filter(Boolean).join(", ")}. ${next}`.trim(), Boolean(trouble));
     this.el("save").hidden = !(this.isEdited && this.card.isComplete);
   }
 
@@ -196,7 +196,7 @@ class Desk {
   }
 
   submit(read = this.read()) {
-    return this.act("submit", this.submission(read), `Saved: ${read.code ?? read.scores.join(", ")}.`);
+    return this.act("submit", this.submission(read), `Saved: ${read.code ?? read.scores.filter(Boolean).join(", ")}.`);
   }
 
   // Enter goes on to another item, ends the feedback, or saves a correction.

@@ -19,7 +19,12 @@ class Scorecard {
     for (const place of ticks?.[2] ?? []) if (this.traits[place]?.points.length) this.scores[place] = this.ticks.earned(this.traits[place]);
     this.correcting = this.isComplete;
     // Even where the read is a code, a number is a score until "!" is pressed.
-    this.turnTo(Math.max(this.scores.indexOf(null), 0));
+    this.turnTo(this.scores.includes(null) ? this.scores.indexOf(null) : this.asked[0]);
+  }
+
+  // The places of the traits that this person scores. One whose score is "" is left to the machine.
+  get asked() {
+    return [...this.scores.keys()].filter((place) => this.scores[place] !== "");
   }
 
   get isComplete() {
@@ -40,6 +45,7 @@ class Scorecard {
       tab.replaceChildren(`${this.traits[each].name} `, make("b", this.scores[each] ?? "–"));
       tab.setAttribute("aria-current", each === place && !coding);
       tab.disabled = this.disabled;
+      tab.hidden = this.scores[each] === "";
     });
     this.el("codes").textContent = coding ? "Give a score" : "No score";
     this.el("codes").disabled = this.disabled;
@@ -71,13 +77,13 @@ class Scorecard {
   choose(label) {
     if (!this.ready()) return;
     this.code = this.coding ? label : null;
-    this.scores = this.coding ? this.scores.map(() => null) : this.scores.with(this.place, label);
-    const isLast = this.coding || this.place === this.traits.length - 1;
+    this.scores = this.coding ? this.scores.map((score) => (score === "" ? "" : null)) : this.scores.with(this.place, label);
+    const isLast = this.coding || this.place === this.asked.at(-1);
     if (this.isComplete && (isLast || !this.correcting)) {
       this.turnTo(this.place, this.coding);
       return this.complete();
     }
-    this.turnTo(isLast ? this.scores.indexOf(null) : this.place + 1);
+    this.turnTo(isLast ? this.scores.indexOf(null) : this.asked.find((place) => place > this.place));
     this.keypad.say("");
     this.changed();
   }
@@ -89,7 +95,7 @@ class Scorecard {
     if (keypad.typed && key === "Enter") return () => keypad.finish();
     if (keypad.typed && ["Escape", "Backspace"].includes(key)) return () => keypad.type("");
     if (key === "!" || (this.coding && key === "Escape")) return () => this.toggleCodes();
-    if (key === "Backspace") return () => this.turnTo(Math.max(this.place - 1, 0));
+    if (key === "Backspace") return () => this.turnTo(this.asked.findLast((place) => place < this.place) ?? this.asked[0]);
     const isTicking = trait.points.length > 0 && !this.coding;
     if (isTicking && key === "Enter" && !this.correcting && !pressesItself(target)) return () => this.accept();
     if (key.length !== 1 || key === " " || !this.ready()) return null;

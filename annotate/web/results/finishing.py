@@ -69,7 +69,11 @@ def _audit(assessment: Handle, ending: Ending) -> None:
         precision = "A verdict needs 30. 200 give QWK to about ±0.07, and 500 to ±0.04."
         size = form.number("size", label, audit.suggested_size, width=160, help=precision)
         twice = form.number("twice", "Read twice, %", 0, whole=False, empty=0, width=160)
-        form.save("Draw the audit", lambda: assessment.audit(size(), twice() / 100), primary=not audit.size)
+        columns, group = assessment.group_columns(), None
+        if columns:
+            each = "Each group also gets 30 of its machine scores checked, so that a small one can be judged too."
+            group = form.choice("group", "Draw by group", columns, None, placeholder="No groups", width=200, help=each)
+        form.save("Draw the audit", lambda: assessment.audit(size(), twice() / 100, group), primary=not audit.size)
     st.caption("Comparing the machine with a second person needs some essays that two people read.")
 
 

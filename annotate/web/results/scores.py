@@ -59,9 +59,13 @@ def show_students(assessment: Handle) -> None:
     prompts = project and project.task_column
     columns = list(dict.fromkeys(filter(None, [prompts, *assessment.group_columns()])))
     group, trait, is_main_score = None, None, project is not None
+    marks = (project or assessment.projects[0].item or assessment.projects[0]).pass_marks.marks
     with st.container(horizontal=True):
         hint = f"The lowest {'score' if project else 'total'} that passes"
-        mark = form.text("mark", "Pass mark", placeholder=hint, width=240).strip() or None
+        mark = (
+            form.text("mark", "Pass mark", marks[0] if len(marks) == 1 else "", placeholder=hint, width=240).strip()
+            or None
+        )
         if columns:
             group = form.choice("group", "Group by", columns, prompts, placeholder="No groups", width=240)
         if project and len(names := [measure.name for measure in measures.of(project)]) > 1:

@@ -14,6 +14,7 @@ from annotate.services.exams import wording
 from annotate.services.exams.operations import ITEMS, TOTAL
 from annotate.services.exams.roll import item_of
 from annotate.services.handle import Handle
+from annotate.services.progress.advice import can_read_alone
 from annotate.services.status import ExamStatus
 from annotate.web import editors, outcomes, places, rubric_editor, session, steps, uploading, widgets
 from annotate.web.essays import attention
@@ -24,10 +25,13 @@ def show_goal(assessment: Handle) -> None:
     form = Form(f"goal-{assessment.key}")
     session.refreshed(3)(lambda: steps.in_students(session.status(assessment)))()
     aim, budget = _aim(assessment, form)
+    more = _decisions(assessment, form) if assessment.projects[0].is_planned else dict
     form.number("budget", "Budget of reads", budget, empty=0, placeholder="No limit")
     st.caption("Rounds stop at the budget, which counts every read, also by hand. Leave it empty for no limit.")
     form.switch("all_by_hand", "Score every essay by hand", all(item.all_by_hand for item in assessment.projects))
-    form.save("Save goal", lambda: assessment.set_goal(**editors.changes(form, aim)))
+    form.save(
+        "Save goal", lambda: assessment.set_goal(**_without(editors.changes(form, aim), "marks", "wrong") | more())
+    )
     if assessment.llm_address():
         suggests, label = any(item.suggests for item in assessment.projects), "A person confirms every score"
         outcomes.toggle(label, suggests, f"suggests-{assessment.key}", assessment.set_suggestions)
@@ -35,6 +39,42 @@ def show_goal(assessment: Handle) -> None:
             "Scorers see the language model's score and its evidence, and confirm or correct it. One essay in five is "
             "still read blind, which shows whether they look."
         )
+
+
+def _without(changes: dict[str, Any], *names: str) -> dict[str, Any]:
+    return {name: value for name, value in changes.items() if name not in names and not name.startswith("alone")}
+
+
+def _decisions(assessment: Handle, form: Form) -> Callable[[], dict[str, Any]]:
+    """Draw the boxes for pass marks, and for what to do about a weak trait. Returns what they hold."""
+    project = None if isinstance(assessment, ExamHandle) else assessment.project
+    stored = assessment.exam.pass_marks if isinstance(assessment, ExamHandle) else assessment.project.pass_marks
+    with st.container(horizontal=True):
+        marks = form.text("marks", "Pass mark", "; ".join(stored.marks), placeholder="None", width=300)
+        wrong = form.number("wrong", "Students on the wrong side, %", 100 * stored.wrong, whole=False)
+    st.caption(
+        f"The lowest {'score' if project else 'total'} that passes. People then read the students who may be on its "
+        "wrong side, until few enough are. Put a semicolon between several cut scores."
+    )
+    on_total, alone = project is not None and project.goal_on_total, []
+    if project and len(project.trait_ids) > 1:
+        if project.rubric.has_total:
+            on_total = form.switch("on_total", "The goal is on the total, and only that is reported", on_total)
+        for at, trait in enumerate(project.rubric.traits if can_read_alone(project) and not on_total else ()):
+            is_alone = form.switch(
+                f"alone{at}", f"People score {widgets.as_label(trait.name)} for everyone", at in project.traits_by_hand
+            )
+            alone += [trait.name] * is_alone
+
+    def chosen() -> dict[str, Any]:
+        edited, found = form.changes().keys(), dict[str, Any]()
+        if edited & {"marks", "wrong"}:
+            found = {"pass_marks": marks.split(";"), "wrong_decisions": wrong()}
+        if any(name.startswith("alone") for name in edited):
+            found["by_hand"] = alone
+        return found | ({"on_total": on_total} if project and edited & {"of", "differ", "bar", "qwk"} else {})
+
+    return chosen
 
 
 def _aim(assessment: Handle, form: Form) -> tuple[Callable[[], dict[str, Any]], int | None]:

@@ -49,7 +49,9 @@ def _second_reads(form: Form, stored: Policy) -> None:
     with st.container():
         if resolution == FIRST:
             form.number("second_share", "Second reads, %", 100 * stored.second_share, whole=False, empty=0)
-            st.caption("Drawn at random, and read blind by someone else. 10% is usual.")
+            st.caption(
+                "Drawn at random, and read blind by someone else. A second scorer sets this to 10%, unless you choose."
+            )
         else:
             widgets.notice(
                 "Under this rule every essay that people score is read twice, so that all are treated alike."

@@ -24,6 +24,9 @@ def show_scorers(assessment: Handle) -> None:
     if not by_name:
         widgets.notice("Nobody has scored yet. Invite scorers under People.")
         return
+    for name, own in by_name.items():
+        if any(each.is_off for each in own):
+            _remedies(assessment, name, all(each.can_adjust for each in own if each.is_off))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         _actions(assessment, by_name[st.selectbox("Scorer", list(by_name), key=f"scorer-{assessment.key}", width=300)])
     st.subheader("Each scorer", anchor=False)
@@ -31,13 +34,26 @@ def show_scorers(assessment: Handle) -> None:
     _figures(next(team for item, _, team in teams if item.id == chosen.id))
 
 
+def _remedies(assessment: Handle, name: str, can_adjust: bool) -> None:
+    key = f"{assessment.key}-{name}"
+    with st.container(horizontal=True):
+        label = f"Have the essays of {widgets.as_label(name)} read again"
+        outcomes.button(label, lambda: assessment.oversee("withdraw", name), f"again-{key}", primary=True)
+        if can_adjust:
+            outcomes.button(
+                "See how their scores would be adjusted", lambda: assessment.oversee("adjust", name), f"adjust-{key}"
+            )
+    st.caption("Either way they are paused, until you have been through the anchors with them. You can undo both.")
+
+
 def _figures(team: Team) -> None:
     names = [trait.name for trait in team.project.rubric.traits]
     if team.scorers:
         widgets.frame(scorers.scorers_table(team, names.index(widgets.pick("Trait", names))))
     st.caption(
-        "Checks are validity papers, and essays that someone else also read. Severity is the mean difference from the "
-        "other score, in steps of the scale: below 0 is harsh. Drift is how it changed in the latest checks. Brackets "
+        "Checks are validity papers, and essays that someone else also read. Severity is how far their scores lie "
+        "from the rest of the team's for like essays, in steps of the scale: below 0 is harsh. Noise is the usual size "
+        "of their error. Drift is how they changed in the latest checks. Brackets "
         "hold 95% intervals. Some miss 0 by chance, so go by the warnings, which allow for that."
     )
     st.text(scorers.summary(team))

@@ -139,7 +139,8 @@ def test_only_what_changed_goes_out_again(project, tmp_path):
     rows = "".join(f"Participant {at},Pupil {at},{name},Submitted,,3.00,Yes,-,-\n" for at, name in enumerate(names))
     header = "Identifier,Full name,ID number,Status,Grade,Maximum Grade,Grade can be changed,Submitted,Graded\n"
     (book := tmp_path / "book.csv").write_text(header + rows)
-    assert len(project.gradebook(book, changed=True)) == len(names)
+    for out in (None, tmp_path / "filled.csv"):  # A look uses nothing up.
+        assert len(project.gradebook(book, out=out, changed=True)) == len(names)
     project.feedback_pages(tmp_path / "all.html")
     assert (tmp_path / "all.html").read_text().count("<article>") == len(names)
     with pytest.raises(annotate.AnnotateError, match="No grade has changed"):
@@ -150,3 +151,64 @@ def test_only_what_changed_goes_out_again(project, tmp_path):
     assert project.gradebook(book, changed=True)[["ID number", "Grade"]].to_numpy().tolist() == [[name, "2.00"]]
     project.feedback_pages(tmp_path / "new.zip", changed=True)
     assert zipfile.ZipFile(tmp_path / "new.zip").namelist() == [f"{name} feedback.html"]
+    project.regrade(name, "off topic", scorer="Lee", reason="It is about something else.")
+    with pytest.raises(annotate.AnnotateError, match=r"no longer stands.*\(1\)"):
+        project.gradebook(book, changed=True)
+
+
+def record(project, name, scorer="Bob", **cells):
+    project.record(pd.DataFrame([{"essay_id": name, **cells}]), scorer=scorer, confirm=True)
+
+
+@pytest.mark.parametrize("ending", [{"reply": "Yes.", "score": 2}, {"withdraw": True}])
+def test_a_read_that_comes_after_its_appeal_is_over_moves_nobody(project, ending):
+    name = scored(project, "machine", 1)[0]
+    project.appeal(name)
+    project.appeal(name, **ending)
+    before = ramp.scores(project)
+    record(project, name, score=0)
+    assert ramp.scores(project) == before
+
+
+def test_an_appeal_cannot_lower_a_score_that_rose_meanwhile_and_the_page_blames_it_for_nothing_else(project, tmp_path):
+    name = scored(project, "machine", 1)[0]
+    project.appeal(name)
+    project.regrade(name, 3, scorer="Lee", reason="A second look.")
+    record(project, name, score=1)
+    project.appeal(name, reply="See above.")
+    assert ramp.scores(project)[name] == 3
+    project.regrade(name, 0, scorer="Lee", reason="Copied.")
+    assert "from 1 to 3. Your score has changed since" in page(project, name, tmp_path)
+    assert project.appeal(name, reason="Again.")["state"].item() == "to read"
+
+
+def test_an_appeals_ticks_follow_a_change_of_worth_and_outlast_the_file(project):
+    name = scored(project, "machine", 1)[0]
+    project.appeal(name)
+    record(project, name, points="3")
+    project.appeal(name, reply="It has the third.")
+    project.points(point=3, worth=2, confirm=True)
+    assert ramp.scores(project)[name] == 2
+    project.undo(project.uploads()["upload"].max(), confirm=True)
+    assert ramp.scores(project)[name] == 2
+
+
+def test_an_audits_read_serves_an_appeal_and_keeps_to_its_rule(project):
+    project.audit(30)
+    name = next(each for each in project.batch()["essay_id"] if each in scored(project, "machine", 2))
+    project.appeal(name)
+    record(project, name, score=0)
+    assert project.appeal()["state"].item() == "to decide" and ramp.scores(project)[name] == 2
+
+
+def test_files_of_appeals_that_could_be_misread(project, tmp_path):
+    (file := tmp_path / "appeals.csv").write_text("s005,I did name the car\ns003,And I the ramp\n")
+    assert project.appeal(file=file)["reason"].tolist() == ["I did name the car", "And I the ramp"]
+    file.write_text("Who did you work with,Your id,Reason\ns010,s011,We wrote the same\n")
+    assert project.appeal(file=file)["essay_id"].tolist()[-1] == "s011"
+    file.write_text("One,Two,Reason\ns010,s012,We wrote the same\n")
+    with pytest.raises(annotate.AnnotateError, match="name different students"):
+        project.appeal(file=file)
+    project.export(out=tmp_path / "scores.csv")
+    with pytest.raises(annotate.AnnotateError, match="most of them"):
+        project.appeal(file=tmp_path / "scores.csv")

@@ -13,8 +13,9 @@ import pytest
 from annotate.engine.metrics import qwk
 from annotate.errors import AnnotateError
 from annotate.files.essays import Essay
-from annotate.services.exports import evaluation, grades, reporting
+from annotate.services.exports import evaluation, grades
 from annotate.services.progress import advice
+from annotate.services.report import reporting
 from annotate.services.training import explanations
 from annotate.store import versions
 from tests.helpers import (

@@ -86,7 +86,7 @@ def test_a_comment_that_names_the_student_does_not_pass_to_their_twin(store, no_
     resubmit(store, project, {"a": TEXTS[100]})
     lead = handle_of(store, project)
     assert "Well done, Xena" in str(lead.essay("a").history.rows)
-    with ZipFile(BytesIO(lead.feedback_pages())) as pages:
+    with ZipFile(BytesIO(lead.feedback_pages()[0])) as pages:
         assert pages.namelist() and not any(b"Well done" in pages.read(name) for name in pages.namelist())
 
 

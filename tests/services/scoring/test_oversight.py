@@ -9,7 +9,6 @@ import pytest
 from scipy.stats import binomtest
 
 from annotate.domain import Rubric
-from annotate.engine import metrics
 from annotate.engine.metrics import share_interval
 from annotate.errors import AnnotateError
 from annotate.services import lanes, worker
@@ -208,34 +207,6 @@ def test_withdrawing_the_only_scorer_leaves_no_machine_score(cli):
     [row] = cli("examples", "ws", "--add", name, "--use", "validity", "--score", 4).rows
     assert row == {"essay_id": name, "use": "validity", "score": "4", "rationale": ""}
     assert cli("examples", "ws", "--remove", name).rows == []
-
-
-def team_checks(seed, count, people=8, fault=lambda person, place, score, rng: score):
-    rng = np.random.default_rng(seed)
-    scorer, quality = rng.integers(people, size=count), rng.normal(2.5, 0.85, count)
-    sides = scorer, (scorer + rng.integers(1, people, count)) % people
-    scores = [fault(side, np.arange(count), quality + rng.normal(0, 0.35, count), rng) for side in sides]
-    return metrics.Checks(*sides, *(np.rint(each).clip(0, 4).astype(int) for each in scores))
-
-
-def test_the_harsh_and_the_random_scorer_are_named_and_nobody_else():
-    def fault(person, _, score, rng):
-        return np.where(person == 1, rng.permutation(score), score - 0.5 * (person == 0))
-
-    found = [metrics.findings(team_checks(seed, 240, fault=fault)) for seed in range(20)]
-    assert sum({who: each.fault for who, each in run.items()} == {0: "harsh", 1: "erratic"} for run in found) >= 17
-    assert sum(bool(metrics.findings(team_checks(seed, 1000))) for seed in range(40)) <= 1
-
-
-def test_drift_after_a_long_sound_start():
-    checks = team_checks(0, 1400, fault=lambda person, place, score, _: score + 0.8 * (person == 3) * (place > 1250))
-    assert {who: (each.fault, each.lately) for who, each in metrics.findings(checks).items()} == {3: ("lenient", True)}
-    assert metrics.drift(checks.differences(3)).low > 0 > metrics.drift(checks.differences(2)).low
-
-
-def test_of_two_scorers_who_differ_neither_is_blamed_alone():
-    found = metrics.findings(team_checks(0, 80, 2, lambda person, _, score, rng: score - 0.7 * person))
-    assert {who: (each.fault, each.only_partner) for who, each in found.items()} == {0: ("lenient", 1), 1: ("harsh", 0)}
 
 
 def test_wilsons_interval_matches_scipy():

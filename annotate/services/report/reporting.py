@@ -6,15 +6,17 @@ from datetime import UTC, datetime
 
 from annotate.domain import Entry, Project, resolution
 from annotate.engine.acceptance.figures import MAX_GROUPS
-from annotate.engine.acceptance.report import Report, Section, Verdict
-from annotate.engine.metrics import Leeway
+from annotate.engine.acceptance.report import Report, Section
 from annotate.engine.planning import standard
 from annotate.engine.screening import FLAGS, INFLATED
 from annotate.errors import AnnotateError
 from annotate.services.delivery import auditing, freezing
 from annotate.services.exports import demo_label
 from annotate.services.exports.evaluation import Evaluation
-from annotate.services.reads import Differences, Forecast, Scorebook, differences, measures, scorebook
+from annotate.services.progress import advice, state
+from annotate.services.progress.state import Progress
+from annotate.services.reads import Scorebook, differences, measures, scorebook
+from annotate.services.report import fairness, verdict
 from annotate.services.training import designs
 from annotate.store import Database, Store, essays, starts
 from annotate.store.rulings import REGRADE
@@ -24,8 +26,8 @@ from annotate.store.versions import Version
 def report(store: Store, project: Project, groups: Sequence[str] = ()) -> Report:
     with scorebook.delivered(store, project.id) as (db, book, entries):
         found = Evaluation.load(db, book.ledger, groups or _prompt_column(db, project))
-        differing = differences.of(db, book.ledger)
-        planned = designs.of(project).forecast(db, book.ledger, differing)
+        now = state.progress(db, book.ledger)
+        by_group = {} if verdict.scores_nobody(now) else fairness.of_project(db, book.ledger, list(found.groups))
         earlier = _earlier_model(db, project)
         kept = differences.kept_from_earlier(len(freezing.outdated(db, book.ledger)))
         awaited = auditing.awaited_second_reads(db, book.ledger)
@@ -40,8 +42,6 @@ def report(store: Store, project: Project, groups: Sequence[str] = ()) -> Report
             found.by_machine,
             measure.values(rubric, found.predicted("length_point").tolist()),
             found.groups,
-            for_comparison=project.aim.is_for_students,
-            population=book.ledger.rank_count,
         )
         for measure in measures.of(project)
     ]
@@ -53,14 +53,14 @@ def report(store: Store, project: Project, groups: Sequence[str] = ()) -> Report
         for flag, meaning in FLAGS.items()
         if flag != INFLATED or (book.version and book.version.outside)
     ]
-    facts = _facts(found, book, entries, planned) | earlier
-    is_final = project.is_settled
-    students = differences.in_students(differing, project, is_final) if differing else ""
-    verdict = None
-    if planned and project.aim.is_for_students:
-        verdict = _by_the_standard(project, planned, differing, keeps_earlier=bool(kept))
+    facts = _facts(found, book, entries, now) | earlier
+    if verdict.scores_nobody(now) and project.goal_of != "machine":
+        shown = {name: facts[name] for name in facts if name not in ("Model", "Sample", "Machine QWK", "Started from")}
+        return Report(project.title, None, [], shown, [], [], verdict.of(now), advice.by_scorers(now))
+    students = differences.in_students(now.differences, project, project.is_settled) if now.differences else ""
     provisional = " ".join(filter(None, [kept, _provisional(found, len(awaited))])) or None
-    return Report(project.title, provisional, sections, facts, flags, _sampling(found), students, verdict)
+    said = f"{students} {advice.by_scorers(now)}".strip()
+    return Report(project.title, provisional, sections, facts, flags, _sampling(found), verdict.of(now), said, by_group)
 
 
 def _prompt_column(db: Database, project: Project) -> list[str]:
@@ -90,7 +90,7 @@ def _provisional(found: Evaluation, second_reads: int) -> str | None:
     )
 
 
-def _facts(found: Evaluation, book: Scorebook, entries: Sequence[Entry], planned: Forecast | None) -> dict[str, str]:
+def _facts(found: Evaluation, book: Scorebook, entries: Sequence[Entry], now: Progress) -> dict[str, str]:
     project, version = found.project, found.book.version
     assert version
     sources = Counter(book.score(entry).source for entry in entries)
@@ -103,7 +103,7 @@ def _facts(found: Evaluation, book: Scorebook, entries: Sequence[Entry], planned
         "Scale": project.reported.scales,
         "Essays": f"{len(entries):,}: "
         + ", ".join(f"{sources[each]:,} {each}" for each in ("human", "machine", "pending")),
-        **_against_the_goal(book, sources["human"] / len(entries), planned),
+        **_against_the_goal(now, sources["human"] / len(entries)),
         "Human reads": f"{book.ledger.reads_made:,} of all kinds",
         "Regrades": f"{regrades:,}. A regrade changes one student's score, and enters no figure here.",
         "Sample": f"{len(found.cases):,} {'audit' if found.is_audit else 'holdout'} essays, {held:,} held by a flag",
@@ -117,8 +117,8 @@ def _outside(version: Version) -> str:
     return f"{names}. The model learns from these numbers, and none of them counts as a human score."
 
 
-def _against_the_goal(book: Scorebook, share_read: float, planned: Forecast | None) -> dict[str, str]:
-    project = book.ledger.project
+def _against_the_goal(now: Progress, share_read: float) -> dict[str, str]:
+    project, planned = now.project, now.forecast
     goal = standard.name_of(project.aim)
     goal = goal[0].upper() + goal[1:]
     if project.all_by_hand:
@@ -128,17 +128,16 @@ def _against_the_goal(book: Scorebook, share_read: float, planned: Forecast | No
     facts = {"Goal": goal, "Scored by people": f"{share_read:.1%} of the essays"}
     if planned is None:
         return facts
-    if not project.all_by_hand:
-        facts["Goal"] += ": met" if planned.is_met else ": not shown to be met"
-    if project.is_settled and (late := book.ledger.rank_count - book.ledger.judged):
+    if project.is_settled and (late := now.ledger.rank_count - now.ledger.judged):
         facts["Late essays"] = f"{late:,} came after the goal was met. They are checked apart, and not in its figures."
-    if (found := planned.figures) is None:
+    if (found := planned.figures) is None or now.delivered is None or (now.is_all_by_hand and not now.scorers_loss):
         return facts
-    where = ", on the weakest trait" if len(project.trait_ids) > 1 else ""
+    where = ", on the total" if project.goal_on_total else ", on the weakest trait" * (len(project.trait_ids) > 1)
+    read = "agrees only as your second reads do" if now.scorers_loss else "agrees"
     return facts | {
         "Delivered QWK": (
-            f"{found.delivered:.3f}, and at least {found.bound:.3f} with 95% confidence{where}. It compares the "
-            "delivered scores with reading every essay, so an essay that was read agrees."
+            f"{now.delivered[0]:.3f}, and at least {now.delivered[1]:.3f} with 95% confidence{where}. It compares the "
+            f"delivered scores with reading every essay, and an essay that was read {read}."
         ),
         "Machine QWK": (
             f"{found.machine.text('{:.3f}')}{where}, estimated for all students from the random reads. The tables "
@@ -168,52 +167,3 @@ def _sampling(found: Evaluation) -> list[str]:
     if project.freezes > 1:
         lines.append(f"The project has been frozen {project.freezes} times. Any earlier audit is not reported here.")
     return lines
-
-
-def _by_the_standard(project: Project, planned: Forecast, found: Differences | None, keeps_earlier: bool) -> Verdict:
-    """Where the project `keeps_earlier` scores, the verdict is not on those that students have."""
-    goal = (
-        standard.name_of(project.aim)
-        if project.goal_of == "standard"
-        else f"the goal of {standard.name_of(project.aim)}"
-    )
-    if planned.is_met and (found is None or not found.by_machine):
-        return Verdict("No score depends on the machine.")
-    scores = "newest model's scores" if keeps_earlier else "machine's scores"
-    if found and found.is_overturned:
-        sentence = f"The audit shows that the {scores} miss {goal}."
-    elif planned.is_met and found and found.audits:
-        sentence = f"The {scores} meet {goal}. The audit does not overturn that."
-    elif planned.is_met:
-        sentence = f"The {scores} meet {goal}."
-    else:
-        sentence = f"The {scores} are not shown to meet {goal}."
-    return Verdict(sentence, _criteria(project, found) if found else ())
-
-
-def _criteria(project: Project, found: Differences) -> list[tuple[str, str, str]]:
-    """Each at its worst over the traits."""
-    share, aim = found.share, project.aim
-    if aim.of == "differ":
-        students = found.students.text("{:,}")
-        close = ("Students who would get another score", students, f"At most {int(aim.differ * share.everyone):,}.")
-    else:
-        close = (
-            "Agreement with a person",
-            differences.agreement_in_words(found),
-            differences.bar_in_words(aim, share.people),
-        )
-    far = differences.steps_in_words(Leeway.of(share.scale_size).near + 1)
-    far_off = f"{share.far_off:.1%}"
-    if found.audits:
-        worst = max((each.far_off for each in found.audits), key=lambda estimate: estimate.value)
-        far_off += f"; the audit finds {worst.text('{:.1%}')}"
-    return [
-        close,
-        (f"Scores that are {far} or more off", far_off, f"At most {share.people.far_off:.1%}."),
-        (
-            f"Lowest scores that are under {standard.SURE_OF_LOWEST:.0%} likely to be right",
-            f"{share.unsure_lowest:,}",
-            "None.",
-        ),
-    ]

@@ -1,0 +1,1 @@
+"""The acceptance report of a project: its verdict, its facts and its tables."""
