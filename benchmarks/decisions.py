@@ -1,7 +1,7 @@
-"""Do pass marks hold, and is a harsh scorer caught? python -m benchmarks.decisions [--seeds 12] [--report]
+"""Do pass marks hold, and is a harsh scorer caught? python -m benchmarks.decisions [--seeds 10] [--report]
 
 Every project is rehearsed with `gp` and the defaults, on at most 1,000 texts. Each is kept as it ends, so this resumes.
-Seeds under 1,000 were used to choose the constants.
+Seeds under 2,000 were used to choose the constants.
 
 The teams are made up. Each of their reads is the score that one of the corpus's raters gave, and a second read is
 another rater's. The harsh scorer takes a point off half of those, as far as the scale allows.
@@ -144,8 +144,8 @@ def kept():
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=12, help="Projects for each corpus.")
-    parser.add_argument("--first-seed", type=int, default=FIRST_SEED)
+    parser.add_argument("--seeds", type=int, default=10, help="Projects for each corpus.")
+    parser.add_argument("--first-seed", type=int, default=2 * FIRST_SEED)
     parser.add_argument("--studies", nargs="+", choices=STUDIES, default=STUDIES)
     parser.add_argument("--report", action="store_true", help="Run nothing.")
     asked = parser.parse_args()

@@ -25,6 +25,8 @@ FIRST_CHECK = 25
 RANDOM_SHARES = (0.0, 0.25, 0.5)
 # While the standard is far off, so small a share of random reads keeps short answers' figures up to date.
 FEW_RANDOM = 0.12
+# So many rounds before a pass mark is safe, half of each is random.
+LAST_ROUNDS = 3
 # Essays that are not ready after so many reads are a hard task.
 HARD_AFTER = 125
 # A round of doubtful lowest scores takes all that are less likely than this to be right, and no fewer than so many.
@@ -173,7 +175,9 @@ def _with_decisions(planned: Plan, found: Decisions, goal: Goal, batch_size: int
     own = [each + len(flagged) for each in found.needs(goal.decisions.wrong)]
     size = min(max(batch_size, 2) * max(len(evidence.students) // SAMPLE, 1), len(waiting))
     size = size if budget is None else min(max(budget, 0), size)
-    random = waiting[: round(size * decisions.RANDOM_SHARE)]
+    # What is left at the end is far from the mark and unlike the picks, so only random reads find its gross errors.
+    is_late = goal.is_for_students and not evidence.are_short_answers and own[1] <= LAST_ROUNDS * size
+    random = waiting[: round(size * (RANDOM_SHARES[-1] if is_late else decisions.RANDOM_SHARE))]
     flagged = flagged[~np.isin(flagged, random)][: (size - len(random)) // 2]
     batch = Round(size, random.tolist(), flagged.tolist(), unsure=riskiest[:size].tolist())
     needs = Range(*map(max, planned.needs, own))
