@@ -28,10 +28,10 @@ def score_a_round_of_the_demo(browser, command, folder, **options):
         go_to(lead, "Progress")
         expect(lead.get_by_text("Round 4: 0 of 10")).to_be_visible()
         scorer = open_page(browser, server.log.read_text().split("private window): ")[1].split()[0])
-        for count in range(1, 11):
+        for count in range(1, 17):  # The round's ten, and any second reads.
             scorer.keyboard.press(str(LABEL_OF_TEXT[essay_on(scorer)]))
             expect_scored(scorer, count)
-        expect(lead.get_by_text("Round 5: 0 of 10")).to_be_visible()
+        expect(lead.get_by_text("Round 5: ")).to_be_visible()
 
 
 def seconds_for_help(command):

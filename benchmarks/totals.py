@@ -77,6 +77,8 @@ def traits(runs=3):
     rubric.write_text("".join(f'[[traits]]\nname = "{name}"\nscale = "{scale}"\n' for name in ELLIPSE_TRAITS))
     workspace = annotate.Workspace(corpora.CACHE / "ellipse")
     for seed in range(FIRST_SEED, FIRST_SEED + runs):
+        if str(seed) in workspace.projects():
+            workspace.project(str(seed)).delete()
         options = {"name": str(seed), "rubric": rubric, "model": "gp-reader", "seed": seed}
         project = workspace.create_project(table[["essay_id", "essay"]], **options)
         project.goal(of="total")

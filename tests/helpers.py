@@ -57,13 +57,15 @@ def invite(store, name, project_id=None, **options):
 
 
 def start_project(store, essays=DEMO[:80], name="Trail", scale="0-4", rubric=None, holding=True, **options):
-    """As users get it, unless a `holdout` seals it, or `holding=False` lets the machine score flagged essays."""
+    """As users get it, unless a `holdout` seals it, or `holding=False` lets the machine score flagged essays.
+
+    Its lead has chosen to have no second reads, so several scorers get only what a test asks for.
+    """
     rubric = rubric or Rubric((Trait(Scale.parse(scale)),), "The task.", "The source.")
     draft = importing.draft(name, EssayFile("essays.csv", essays), rubric, **options)
     project = Workspace(store, "Lead").create(draft, allow_same_essays=True)
-    if not holding:
-        with store.writing() as db:
-            projects.update(db, project.id, holds_flagged=False)
+    with store.writing() as db:
+        projects.update(db, project.id, holds_flagged=holding, has_own_share=True)
     assert advance(store, project) is None
     return project.project
 

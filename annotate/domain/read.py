@@ -139,10 +139,19 @@ class Ruling(NamedTuple):
 
 
 class Score(NamedTuple):
-    """What a student gets. `points` are on the reported scales. The answer `has` the key points of these ids."""
+    """What a student gets. `points` are on the reported scales. The answer `has` the key points of these ids.
+
+    The machine may have been trusted only `on_total`, or not with the traits at the positions in `by_hand`.
+    """
 
     source: str
     points: tuple[int, ...] = ()
     code: str | None = None
     scored_by: str = ""
     has: frozenset[int] = frozenset()
+    on_total: bool = False
+    by_hand: tuple[int, ...] = ()
+
+    @property
+    def tells_traits(self) -> bool:
+        return bool(self.points) and not self.on_total

@@ -22,9 +22,11 @@ STUDENT_COMMENT_NAMES = ("studentcomment", "studentcomments", "commentforstudent
 SETTLED, BY_RULING, MOVED = "adjudication", "ruling", "moved"
 
 # What becomes of each purpose in our own list of reads, in the order in which they are stored.
-_PURPOSES = {"first": MOVED, "queue": MOVED, "second": MOVED, "review": MOVED, "adjudication": SETTLED} | dict.fromkeys(
-    ("blank", "original", "regrade"), BY_RULING
-)
+_PURPOSES = {
+    **dict.fromkeys(("first", "queue", "second", "review", "trait"), MOVED),
+    "adjudication": SETTLED,
+    **dict.fromkeys(("blank", "original", "regrade"), BY_RULING),
+}
 _OUT_OF = re.compile(r"\s*([\d.,]+)\s*(?:/|out of)\s*([\d.,]+)\s*")
 
 

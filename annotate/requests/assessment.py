@@ -173,7 +173,7 @@ class Points(GivesTable, Confirmable, OfItems):
             raise AnnotateError(f"Say which key point with {option('point')}.", "point")
 
 
-class Goal(Aim, Confirmable, OfItems):
+class Goal(Aim, OfItems):
     """Say what to do next, or set the goal and the budget."""
 
     pass_mark: Annotated[Values, "Add to the goal the lowest score that passes, or several cut scores, or none."] = ()

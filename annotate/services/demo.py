@@ -10,7 +10,7 @@ from annotate.files.answers import Layout
 from annotate.files.essays import Essay, EssayFile
 from annotate.files.reading import read_table
 from annotate.files.rubrics import read_rubric
-from annotate.files.scores import Mark, ScoreFile, with_ticks
+from annotate.files.scores import SETTLED, Mark, ScoreFile, with_ticks
 from annotate.requests.workspace import CreateTest
 from annotate.services.exams import creating
 from annotate.services.exports.demo_label import FINISHED, NAME, TEST
@@ -80,10 +80,20 @@ def _finished(workspace: Workspace, file: EssayFile, labels: Mapping[str, int]) 
     for candidate in project.example_candidates()[:1]:
         project.add_example(candidate.case.first.essay, "anchor", "Both replayed reads gave it this score.")
     project.close_alert("synthetic-alert", "This essay is made up, to show what an alert looks like.")
+    _settle_disputes(project, labels)
     project.freeze()
     project.audit(40)
     _replay(project, project.batch(), labels)
     _replay(project, project.batch(second_reader=SECOND_REPLAY), changed, SECOND_REPLAY)
+    _settle_disputes(project, labels)
+
+
+def _settle_disputes(project: Handle, labels: Mapping[str, int]) -> None:
+    names = [str(row[0]) for row in project.table("disputes").rows]
+    marks = [Mark(LABELS, name, (labels[name],), purpose=SETTLED) for name in names]
+    project.record(ScoreFile(LABELS, marks), REPLAY, confirmed=True)
+    while _replay(project, project.batch(), labels):
+        pass
 
 
 def _test(workspace: Workspace) -> None:

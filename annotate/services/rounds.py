@@ -17,6 +17,7 @@ from annotate.store import (
     Database,
     Store,
     appeals,
+    deliveries,
     essays,
     events,
     exams,
@@ -259,8 +260,14 @@ def ask_for_traits(db: Database, ledger: Ledger) -> None:
     """Have people score the traits that the machine does not, of every text that it scored. No budget cuts those."""
     project = ledger.project
     rereads.drop_all(db, project.id, Purpose.TRAIT)
-    ranks = sorted(pending.lacking_traits(db, ledger))
+    ranks = sorted({*pending.lacking_traits(db, ledger).values()} - rounds.unread_ranks(db, project.id))
     rereads.add(db, project.id, essays.ids_by_rank(db, project.id, ranks), Purpose.TRAIT)
+
+
+def drop_half_scores(db: Database, project: Project) -> None:
+    """Those that still wait for a trait have not gone out, and the goal under which they were given is over."""
+    rereads.drop_all(db, project.id, Purpose.TRAIT)
+    deliveries.drop(db, pending.lacking_traits(db, Ledger.load(db, project)))
 
 
 def follow_the_team(db: Database, project: Project) -> Project:

@@ -33,12 +33,14 @@ TEST_TOTAL = "(the test's total)"
 def stored(db: Database, project_id: int, essay_ids: Iterable[int] | None = None) -> dict[int, Score]:
     """By essay: all of them, or only these."""
     where = "project_id = ?1" if essay_ids is None else "essay_id IN (SELECT value FROM json_each(?1))"
-    sql = f"SELECT essay_id, source, points, code, scored_by, {_IDS_FOUND} FROM deliveries WHERE {where}"
+    sql = f"""SELECT essay_id, source, points, code, scored_by, {_IDS_FOUND}, on_total, by_hand
+              FROM deliveries WHERE {where}"""
     rows = db.execute(sql, [project_id if essay_ids is None else json.dumps(list(essay_ids))])
     parsed = cache(lambda points: tuple(json.loads(points)))
     ids = cache(lambda joined: frozenset(map(int, joined.split(","))) if joined else frozenset())
     return {
-        essay_id: Score(source, parsed(points), code, by, ids(has)) for essay_id, source, points, code, by, has in rows
+        essay_id: Score(source, parsed(points), code, by, ids(has), bool(on_total), parsed(by_hand))
+        for essay_id, source, points, code, by, has, on_total, by_hand in rows
     }
 
 
@@ -61,6 +63,12 @@ def with_key_points(db: Database, project_id: int, trait: int) -> list[int]:
     return db.column(sql, project_id, f"$[{trait}]")
 
 
+def without_traits(db: Database, project_id: int) -> Ints:
+    """The id and rank of each essay of which people are to score some traits."""
+    tables = f"deliveries CROSS JOIN essays ON essays.id = essay_id WHERE by_hand != '[]' AND {_HAS_TEXT}"
+    return db.integers(["essay_id", "rank"], f"{tables} AND deliveries.project_id = ?1", project_id)
+
+
 def machine_points(db: Database, project_id: int, traits: int) -> Ints:
     """A row for each essay that has the machine's: its id, and a point for each trait."""
     points = [f"json_extract(points, '$[{trait}]')" for trait in range(traits)]
@@ -73,18 +81,21 @@ def lacking(db: Database, project_id: int) -> Ints:
 
 
 def outdated(db: Database, project_id: int, version: Version) -> list[int]:
-    """The essays whose score is an earlier model's, and not what this one gives them."""
+    """The essays whose score is an earlier model's, and not what this one gives them, or lacks a trait now asked."""
     sql = f"""SELECT essay_id FROM deliveries CROSS JOIN essays ON essays.id = essay_id
-              WHERE deliveries.project_id = ?1 AND source = '{MACHINE}' AND scored_by != ?3 AND {_HAS_TEXT}
-              AND {_PREDICTED} NOT IN (json(points), '[]')"""
+              CROSS JOIN projects ON projects.id = ?1
+              WHERE deliveries.project_id = ?1 AND deliveries.source = '{MACHINE}' AND {_HAS_TEXT}
+              AND (scored_by != ?3 AND {_PREDICTED} NOT IN (json(points), '[]')
+                   OR on_total > goal_on_total OR traits_by_hand NOT IN ('[]', by_hand))"""
     return db.column(sql, project_id, version.id, version.name)
 
 
 def put_predicted(db: Database, project_id: int, version: Version, essay_ids: Collection[int]) -> None:
     """Give these essays the scores of this model, which must have predicted them."""
     sql = f"""INSERT OR REPLACE INTO deliveries SELECT ?1, essays.id, '{MACHINE}', {_PREDICTED}, NULL, ?3,
-              {_FOUND}, {_SURE}
-              FROM json_each(?4) AS wanted CROSS JOIN essays ON essays.id = wanted.value"""
+              {_FOUND}, {_SURE}, goal_on_total, traits_by_hand
+              FROM json_each(?4) AS wanted CROSS JOIN essays ON essays.id = wanted.value
+              CROSS JOIN projects ON projects.id = ?1"""
     db.execute(sql, [project_id, version.id, version.name, json.dumps(list(essay_ids))])
 
 

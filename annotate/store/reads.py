@@ -120,6 +120,11 @@ def are_compared(db: Database, project_id: int) -> bool:
     return bool(db.value(sql, Purpose.VALIDITY, project_id))
 
 
+def adjusted_essays(db: Database, project_id: int) -> set[int]:
+    sql = "SELECT essay_id FROM reads_with_status WHERE project_id = ? AND adjusted_by != '' AND status = 'current'"
+    return set(db.column(sql, project_id))
+
+
 def round_id(db: Database, read_id: int) -> int | None:
     return db.value("SELECT round_id FROM reads WHERE id = ?", read_id)
 

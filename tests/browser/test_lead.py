@@ -39,6 +39,11 @@ def test_two_scorers_take_asap_prompt_6_through_two_rounds(corpora, site, tmp_pa
     expect(lead.get_by_text("Round 1: 0 of 24 essays scored.")).to_be_visible()
     go_to(lead, "Team")
     scorers = [open_page(site.browser, invite(lead, name)) for name in ("Asa", "Pia")]
+    go_to(lead, "Team", "Rules")
+    expect(lead.get_by_label("Second reads, %")).to_have_value("10")
+    fill(lead, "Second reads, %", "0")
+    press(lead, "Save rules")
+    expect_said(lead, "second reads: 0%")
     go_to(lead, "Progress")
     open_figures(lead)
 

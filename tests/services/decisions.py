@@ -22,7 +22,7 @@ def _class():
     table["Style"] = table["Ideas"]
     table["score"] = (table["Ideas"] + rng.choice([-1, 0, 1], SIZE, p=[0.08, 0.84, 0.08])).clip(0, 4)
     table["Voice"] = (2 + rng.choice([-1, 0, 1], SIZE)).astype(int)
-    table["school"] = np.where(np.arange(SIZE) % 10, "North", "South")
+    table["school"] = np.where(np.arange(SIZE) % 4, "North", "South")
     return table.set_axis(pd.Index([f"s{number}" for number in range(SIZE)], name="essay_id"))
 
 

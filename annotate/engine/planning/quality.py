@@ -281,7 +281,10 @@ class Audited:
         agreement = Estimate(*ends.tolist())
         if goal.of == "differ":
             falls_short = differing.low * share.students > goal.differ * share.everyone
-        else:
+        elif goal.of == "standard":
             falls_short = agreement.high < share.people.bar(goal)
-        overturns = goal.is_for_students and (falls_short or far_off.low > share.people.far_off)
+        else:
+            by_machine = share.students / share.everyone if goal.of == "delivered" else 1
+            falls_short = goal.qwk > max(1 - by_machine * (1 - agreement.high), 0)
+        overturns = falls_short or (goal.is_for_students and far_off.low > share.people.far_off)
         return cls(len(gaps), agreement, differing, far_off, overturns)

@@ -152,6 +152,8 @@ def find_due(db: Database, ledger: Ledger, version: Version) -> Due | None:
     if project.is_frozen:  # There, the lead says whether the flagged are read or released.
         owed = set(ledger.requeued)
     to_read, waiting = _doubts(db, ledger, version, set(left.values()))
+    if left and Holdup.of(db, ledger).off:
+        waiting = set(left.values())
     for_machine = [essay_id for essay_id, rank in left.items() if rank not in to_read and rank not in waiting]
     return Due(version, for_machine, sorted((owed | to_read) - ledger.closed))
 

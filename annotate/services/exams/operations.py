@@ -66,15 +66,19 @@ def _set_marks(edit: AssessmentEdit, marks: PassMarks) -> None:
     old, verdict = edit.exam.pass_marks, edit.exam.verdict
     if marks == old:
         return
-    lowest, highest = totals.possible(edit.db, edit.exam, [item.project for item in edit.items])
-    for mark in marks.marks:
-        ladders.as_number(mark, float(lowest), float(highest))
+    _check_marks(edit, marks)
     exams.update(edit.db, edit.exam.id, pass_marks=json.dumps(asdict(marks)), is_current=False)
     said = f"Added to the goal: {standard.name_of_marks(marks)} on the total." if marks else "Took the pass mark away."
     edit.make(changes.TOTAL, said)
     is_met = marks.marks == old.marks and verdict and verdict.wrong and verdict.wrong.is_within(marks.wrong)
     for item in edit.items:
         item.make(changes.HARDER_GOAL if marks and item.project.is_settled and not is_met else changes.GOAL)
+
+
+def _check_marks(edit: AssessmentEdit, marks: PassMarks) -> None:
+    lowest, highest = totals.possible(edit.db, exams.get(edit.db, edit.exam.id), [item.current for item in edit.items])
+    for mark in marks.marks:
+        ladders.as_number(mark, float(lowest), float(highest))
 
 
 def _set_budget(edit: AssessmentEdit, limit: int | None) -> None:
@@ -139,6 +143,9 @@ def set_weights(edit: AssessmentEdit, given: Given) -> None:
         for name in changed.keys() & own.keys():
             projects.update(edit.db, own[name].id, weight=str(changed[name]))
         exams.set_scored_items(edit.db, edit.exam.id, {name: (old | changed)[name] for name in edit.exam.scored_items})
+    if marks := edit.exam.pass_marks:
+        _check_marks(edit, marks)
+        edit.tell(f"The goal still has {marks}. Check that it suits the new totals.")
 
 
 def score_missing(edit: AssessmentEdit, given: str) -> None:

@@ -1,26 +1,24 @@
 """A test's acceptance report: the total, and then each item."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from decimal import Decimal
 from itertools import compress
-from typing import NamedTuple
 
 import numpy as np
 
-from annotate.domain import MACHINE, Case, Project, resolution, spelled
+from annotate.domain import Project, spelled
 from annotate.engine.acceptance.figures import MAX_GROUPS, MIN_FOR_VERDICT, Figure, Sample
 from annotate.engine.acceptance.report import Report, Section, Verdict
 from annotate.engine.planning.bias import Bias
 from annotate.engine.planning.standard import as_goal
 from annotate.engine.screening import FLAGS
 from annotate.errors import AnnotateError
-from annotate.services.exams import roll, standing, totals, wording
+from annotate.services.exams import roll, samples, standing, totals, wording
 from annotate.services.exams.standing import ExamProgress
 from annotate.services.exports import demo_label
-from annotate.services.reads import differences, scorebook, subgroups
+from annotate.services.reads import differences, subgroups
 from annotate.services.report import fairness, reporting, verdict
 from annotate.store import Database, Store, exams
 from annotate.store.exams import Exam
@@ -29,20 +27,6 @@ WATCHED = (
     "These figures come from the random reads, which were watched while deciding when to stop. The final word belongs "
     "to an audit of fresh students, drawn after the test is frozen."
 )
-
-
-class _Gaps(NamedTuple):
-    """By how much a student's total would change: if people's scores took the machine's place, and the other way.
-
-    `before_audit` puts back the machine's scores that the audit's reads replaced. The last two are from people's total
-    to that of the first reads, and of the second. NaN where one is lacking.
-    """
-
-    by_people: float
-    by_machine: float
-    before_audit: float
-    first_reads: float
-    second_reads: float
 
 
 def report(store: Store, exam_id: int, groups: Sequence[str] = ()) -> Report:
@@ -55,9 +39,10 @@ def report(store: Store, exam_id: int, groups: Sequence[str] = ()) -> Report:
     delivered = {
         name: float(line.total) for name, line in totals.lines(store, exam_id).items() if line.total is not None
     }
-    gaps = _read_in_full(store, items, exam.audit)
-    is_audit = len(gaps) >= min(MIN_FOR_VERDICT, len(exam.audit)) > 0
-    gaps = gaps if is_audit else _read_in_full(store, items, in_order)
+    with store.reading() as db:
+        gaps = samples.read_in_full(db, items, exam.audit)
+        is_audit = len(gaps) >= min(MIN_FOR_VERDICT, len(exam.audit)) > 0
+        gaps = gaps if is_audit else samples.read_in_full(db, items, in_order)
     sample = {name: each for name, each in gaps.items() if each and name in delivered}
     if not sample:
         raise AnnotateError("There is nothing to evaluate: no random student has had all answers read, and a total.")
@@ -110,8 +95,10 @@ def _verdict(now: ExamProgress, items: Sequence[Project], reports: Sequence[Repo
     criteria = []
     if exam.goal and found:
         shown = f"At least {found.bound:.3f} with 95% confidence"
+        shown += f"; the audit finds {now.audited.qwk.text('{:.3f}')}" if now.audited and now.audited.qwk else ""
         criteria.append(("Delivered QWK of the total", shown, f"{as_goal(exam.goal)}."))
-    criteria += [verdict.of_decisions(now.wrong, exam.pass_marks)] if now.wrong else []
+    audit = f"; the audit finds {now.audited.wrong.text('{:.1%}')}" if now.audited and now.audited.wrong else ""
+    criteria += [verdict.of_decisions(now.wrong, exam.pass_marks, audit)] if now.wrong else []
     for item, made in zip(items, reports, strict=True):
         if made.sections and made.verdict.criteria:
             name, value, asked = made.verdict.criteria[0]
@@ -119,7 +106,7 @@ def _verdict(now: ExamProgress, items: Sequence[Project], reports: Sequence[Repo
     criteria += verdict.of_the_team(holdups) * bool(now.held_up or any(item.policy.second_share for item in items))
     if now.held_up:
         return Verdict(f"The scores are not ready. {now.held_up[0].name}: {now.held_up[0].holdup}", criteria)
-    if not any(made.sections for made in reports):
+    if all(made.verdict.sentence == verdict.BY_PEOPLE for made in reports):
         return Verdict(verdict.BY_PEOPLE, criteria)
     if now.overturned:
         return Verdict(f"The audit shows that the scores miss the goal on {', '.join(now.overturned)}.", criteria)
@@ -138,47 +125,6 @@ def _of_item(store: Store, item: Project, groups: Sequence[str]) -> Report:
         made,
         sections=[replace(each, name=title) for each, title in zip(made.sections, titles, strict=True)],
     )
-
-
-def _read_in_full(store: Store, items: Sequence[Project], names: Sequence[str]) -> dict[str, _Gaps | None]:
-    """These students, up to the first who lacks a read. None for one with an answer that nobody could score."""
-    gaps, lost, end = np.zeros((len(names), len(_Gaps._fields))), set(), len(names)
-    has_reads = np.zeros(len(names), bool)
-    for item in items:
-        with scorebook.delivered(store, item.id) as (_, book, entries):
-            by_name, ledger, worth = {each.name: each for each in entries}, book.ledger, totals.worth_of(item)
-        audited = set(ledger.audit)
-        for place, name in enumerate(names[:end]):
-            entry = by_name.get(name)
-            if entry is None or entry.rank is None or entry.id in ledger.rulings:
-                continue
-            case, guess, score = ledger.by_rank.get(entry.rank), book.guess(entry), book.score(entry)
-            if entry.rank not in ledger.closed or (case and not case.has_all_reads):
-                end = place
-                break
-            if case and case.by_rule.points and guess and score.points:
-                human, machine = case.by_rule.points, tuple(each.unseen_point for each in guess)
-                given = (book.machine_points(entry) if entry.rank in audited else None) or score.points
-                is_the_machines = entry.rank in audited or score.source == MACHINE
-                gaps[place] += [
-                    float(worth(human) - worth(score.points)) if is_the_machines else 0,
-                    float(worth(machine) - worth(score.points)),
-                    float(worth(given) - worth(score.points)),
-                    *_read_gaps(case, worth),
-                ]
-                has_reads[place] = True
-            elif not score.code:
-                lost.add(name)
-    gaps[~has_reads, -1] = np.nan
-    return {name: None if name in lost else _Gaps(*gaps[place]) for place, name in enumerate(names[:end])}
-
-
-def _read_gaps(case: Case, worth: Callable[[tuple[int, ...]], Decimal]) -> list[float]:
-    """Of an answer's first two reads from its score. Each is put on the reported scale, as if both had agreed."""
-    scored = [read.points for read in case.independent if not read.code]
-    reported = [tuple(resolution.resolve(case.policy.resolution, [point]) for point in each) for each in scored]
-    gaps = [float(worth(each) - worth(case.by_rule.points)) for each in reported]
-    return [*gaps, np.nan][:2]
 
 
 def _facts(now: ExamProgress, with_total: int, sampled: int, is_audit: bool) -> dict[str, str]:

@@ -9,6 +9,7 @@ from annotate.engine.planning.plan import Figures as ItemFigures
 from annotate.engine.planning.total_plan import Figures
 from annotate.services import lanes, rounds
 from annotate.services.delivery import freezing
+from annotate.services.exams import samples
 from annotate.services.exams.roll import is_unscorable, item_of
 from annotate.services.reads import Differences, Ledger, Reason, differences, evidence, forecast, pending
 from annotate.services.reads.habits import Holdup
@@ -88,6 +89,7 @@ class ExamProgress:
     is_balancing: bool
     is_spent: bool
     alerts: int
+    audited: samples.Audited | None
 
     @property
     def reads(self) -> int:
@@ -123,8 +125,9 @@ class ExamProgress:
 
     @property
     def overturned(self) -> list[str]:
-        """The items whose audit shows that they miss their goal."""
-        return [item.name for item in self.items if item.differences and item.differences.is_overturned]
+        """The items, or the total, whose audit shows that they miss their goal."""
+        items = [item.name for item in self.items if item.differences and item.differences.is_overturned]
+        return ["the total"] * bool(self.audited and self.audited.overturns) + items
 
     @property
     def held_up(self) -> list[ItemState]:
@@ -174,7 +177,7 @@ def progress(db: Database, exam_id: int) -> ExamProgress:
     is_spent = bool(exam.budget) and rounds.left_in_the_test(db, item_of(items[0])) < per_text
     alerted = sum(count for item_id, count in alerts.open_counts(db).items() if item_id in {item.id for item in items})
     students, gaps = exams.student_count(db, exam_id), exams.gaps(db, exam)
-    return ExamProgress(exam, states, students, gaps, is_balancing, is_spent, alerted)
+    return ExamProgress(exam, states, students, gaps, is_balancing, is_spent, alerted, samples.audited(db, exam))
 
 
 def _item(db: Database, project: Project, reads: int) -> ItemState:

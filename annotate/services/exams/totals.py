@@ -46,7 +46,7 @@ def lines(store: Store, exam_id: int) -> dict[str, Line]:
         with store.reading() as db:
             unnoted = [item for item in projects.of_exam(db, exam_id) if item.is_settled and not item.is_out]
             if not unnoted or store.is_read_only:
-                return _lines(db, exam_id)
+                return by_student(db, exam_id)
         for item in unnoted:
             scorebook.note_as_out(store, item)
 
@@ -62,10 +62,10 @@ def asking(edit: AssessmentEdit) -> Iterator[None]:
 
 
 def _totals(db: Database, exam_id: int) -> scorebook.Scores:
-    return {name: spelled(line.total) for name, line in _lines(db, exam_id).items() if line.total is not None}
+    return {name: spelled(line.total) for name, line in by_student(db, exam_id).items() if line.total is not None}
 
 
-def _lines(db: Database, exam_id: int) -> dict[str, Line]:
+def by_student(db: Database, exam_id: int) -> dict[str, Line]:
     exam, items = exams.get(db, exam_id), projects.of_exam(db, exam_id)
     students = roll.students(db, exam, items)
     found = {student.name: Line() for student in students}
@@ -139,16 +139,16 @@ def _add_item(db: Database, project: Project, found: dict[str, Line], missing_is
 
 
 def sheet(store: Store, exam_id: int, with_text: bool = False) -> Sheet:
-    by_student = lines(store, exam_id)
+    found = lines(store, exam_id)
     with store.reading() as db:
         exam, items = exams.get(db, exam_id), projects.of_exam(db, exam_id)
-        others = roll.columns_of(db, exam, items, by_student)
-        has_totals = any(line.total is not None for line in by_student.values())
+        others = roll.columns_of(db, exam, items, found)
+        has_totals = any(line.total is not None for line in found.values())
         chances = _chances(db, exam) if exam.pass_marks and has_totals else {}
         answers = {f"{item.short_name} answer": _texts(db, item) for item in items if with_text}
     names, about = [*(item.short_name for item in items), *exam.scored_items], exam.layout.about_students
     rows: list[list[Cell]] = []
-    for student, line in by_student.items():
+    for student, line in found.items():
         row: list[Cell] = [student, *line.scores, line.spelled_total, "; ".join(line.missing), line.by_machine]
         row += [None if line.total is None else chances.get(student)] * bool(exam.pass_marks)
         row += [others.get(student, {}).get(heading, "") for heading in about]

@@ -137,10 +137,10 @@ def scoresheet(store: Store, project: Project, choices: Grading) -> Scoresheet:
         comments = student_comments.by_student(db, book, entries) if choices.with_comments else [None] * len(entries)
     project, scores = book.ledger.project, list(map(book.score, entries))
     graded = Graded.of(project.reported, choices.trait)
-    if graded.name and any(score.points and not book.tells_traits(score) for score in scores):
+    if graded.name and any(score.on_total for score in scores):
         raise AnnotateError(
-            "The goal is on the total, so the machine's score on one trait is not shown to be good enough for a grade. "
-            "Hand back the total, or put the goal on every trait.",
+            "The goal was on the total, so the machine's score on one trait is not shown to be good enough for a "
+            "grade. Hand back the total, or put the goal on every trait.",
             "trait",
         )
     scored = [

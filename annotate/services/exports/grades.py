@@ -42,7 +42,7 @@ def sheet(store: Store, project: Project, with_text: bool = False) -> Sheet:
         row: list[Cell] = [entry.name, overall(score.points), score.source, machine, confidence]
         row.append(";".join(book.flags(entry)))
         if traits:
-            row += rubric.labels(score.points) if book.tells_traits(score) else [None] * len(traits)
+            row += rubric.labels(score.points) if score.tells_traits else [None] * len(traits)
             row += by_trait
         row += [*cell_of(rubric, score.has), *[words.get(entry.id, "")] * bool(words)]
         row += chances[index : index + 1]

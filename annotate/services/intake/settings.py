@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from annotate.domain import Goal, Rubric, Settings, resolution, spelled
+from annotate.domain import Rubric, Settings, resolution, spelled
 from annotate.engine import learner
 from annotate.engine.models import Recipe
 from annotate.engine.planning import standard
@@ -92,6 +92,11 @@ def _seal(edit: Edit, holdout: int | None) -> None:
     db, project = edit.db, edit.project
     if project.item:
         raise AnnotateError(NOT_IN_A_TEST)
+    if project.pass_marks or project.goal_on_total or project.traits_by_hand:
+        raise AnnotateError(
+            "With a sealed holdout, the goal can have no pass mark, total or trait that is read alone. Take those out "
+            "of the goal first."
+        )
     size = initial(project.pool_end, holdout=holdout).holdout
     training = [case.first.rank for case in Ledger.load(db, project).training]
     if lost := sum(rank < barred(project.pool_end, size) for rank in training):
@@ -102,7 +107,7 @@ def _seal(edit: Edit, holdout: int | None) -> None:
         )
     edit.make(changes.MODEL)
     projects.update(db, project.id, planned=False, holdout=size, barred=barred(project.pool_end, size))
-    projects.set_goal(db, project.id, Goal(standard.chosen_goal(project.aim, of="machine").qwk, "machine"))
+    projects.set_goal(db, project.id, standard.chosen_goal(project.aim, of="machine"))
     versions.delete_all(db, project.id)
     edit.make(
         changes.MODEL, f"Sealed a holdout of {size:,} essays, which no longer train. The goal is now on machine QWK."

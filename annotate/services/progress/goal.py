@@ -1,7 +1,6 @@
 """The lead's goal and budget, and what to do next to meet them."""
 
 from collections.abc import Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from statistics import median
 
@@ -12,7 +11,7 @@ from annotate.errors import AnnotateError
 from annotate.services import changes, rounds
 from annotate.services.changes import AssessmentEdit, Edit
 from annotate.services.intake import settings
-from annotate.services.reads import Forecast, Ledger, Quality, ladders, opinions, scorebook
+from annotate.services.reads import Forecast, Ledger, Quality, ladders, opinions
 from annotate.services.training import designs
 from annotate.store import Database, essays, projects, versions
 from annotate.store import rounds as stored_rounds
@@ -80,11 +79,10 @@ def change(
         edit.make(changes.GOAL, f"Brought back the essays that were set aside: {len(skipped):,}.")
     budget = old.budget if budget is None else budget or None
     if aim != old.aim or (of and old.goal_moved):
-        with scorebook.asking_first(edit) if aim.by_hand != old.traits_by_hand else nullcontext():
-            projects.set_goal(edit.db, old.id, aim)
+        projects.set_goal(edit.db, old.id, aim)
         edit.make(changes.GOAL, f"Set the goal to {name_of(edit.current)}.")
-    if aim.by_hand != old.traits_by_hand:
-        rounds.ask_for_traits(edit.db, Ledger.load(edit.db, edit.current))
+    if aim.by_hand != old.traits_by_hand or all_by_hand:
+        rounds.drop_half_scores(edit.db, old)
     if budget != old.budget:
         projects.update(edit.db, old.id, budget=budget)
         edit.make(changes.GOAL, f"Set the budget to {budget or 'none'}.")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from annotate.arrays import Floats
+from annotate.arrays import Floats, Ints
 from annotate.domain import STANDARD, Goal, Project, Purpose, resolution
 from annotate.domain.case import Outcome
 from annotate.engine.planning import standard
@@ -16,6 +16,8 @@ from annotate.services.reads.ledger import Ledger
 from annotate.services.reads.scorebook import owed_a_read
 from annotate.store import Database, essays, replies, resubmissions, rounds, versions
 from annotate.store.versions import Version
+
+NEARLY_ALL = 0.9
 
 
 def load(db: Database, ledger: Ledger, version: Version | None, *, as_settled: bool = False) -> Evidence:
@@ -87,11 +89,24 @@ def _traits(db: Database, ledger: Ledger, version: Version | None, outcomes: Map
         raw[[case.first.rank for case in ledger.training]] = np.nan
     if scored := {rank: outcome.points for rank, outcome in outcomes.items() if outcome.points}:
         human[list(scored)] = list(scored.values())
+    _take_traits_by_hand(ledger, outcomes, raw, machine)
     seconds = [_second_reads(db, ledger, each) for each in ladders.judged(ledger.project, STANDARD)]
     return [
         Trait(len(trait.scale), raw[:, at], machine[:, at], human[:, at], seconds[at], by_key_points[at])
         for at, trait in enumerate(rubric.traits)
     ]
+
+
+def _take_traits_by_hand(ledger: Ledger, outcomes: Mapping[int, Outcome], raw: Floats, machine: Ints) -> None:
+    """Once people have scored those for nearly everyone, their scores stand in for the machine's, which nobody gets."""
+    places, given = (
+        list(ledger.project.traits_by_hand),
+        {rank: each.points for rank, each in ledger.trait_reads.items()},
+    )
+    given |= {rank: each.points for rank, each in outcomes.items() if each.points} if places and given else {}
+    if places and len(given) >= NEARLY_ALL * (ledger.rank_count - len(ledger.closed - given.keys())) > 0:
+        cells, points = np.ix_(list(given), places), np.array(list(given.values()))[:, places]
+        machine[cells], raw[cells] = points, points + 0 * raw[cells]  # What is not predicted stays NaN.
 
 
 def _second_reads(db: Database, ledger: Ledger, ladder: Ladder) -> SecondReads:

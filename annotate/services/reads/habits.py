@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from annotate.arrays import Floats
-from annotate.domain import Purpose, Read, resolution
+from annotate.domain import UNSETTLED, Purpose, Read, resolution
 from annotate.engine.scorers import KEY, Finding, Habit, Reads, Team
 from annotate.services.reads.ledger import Ledger
 from annotate.services.reads.ledger_cache import PROJECTS_KEPT
@@ -24,7 +24,7 @@ Habits = Sequence[dict[int, Habit]]
 
 
 def of(db: Database, ledger: Ledger) -> Habits:
-    project, checked = ledger.project, checked_reads(ledger)
+    project, checked = ledger.project, _checked(ledger)
     keys = {paper.essay_id: paper.points for paper in examples.of_project(db, project.id)}
     adjusted = {read.person_id: read.id for read in sorted(checked) if read.adjusted_by}
     papers = [
@@ -50,10 +50,10 @@ def _shelf(_database: str, _project_id: int) -> dict[object, Habits]:
     return {}
 
 
-def checked_reads(ledger: Ledger) -> list[Read]:
+def _checked(ledger: Ledger) -> list[Read]:
     """Reviews of likely slips are no random sample, and a swayed read is not its scorer's alone."""
     every = (read for case in ledger.cases.values() for read in case.independent)
-    return [read for read in every if read.points and not read.is_swayed]
+    return [read for read in (*every, *ledger.trait_reads.values()) if read.points and not read.is_swayed]
 
 
 def _fitted(reads: Sequence[Read], keys: dict[int, tuple[int, ...]], guesses: Floats) -> Habits:
@@ -64,8 +64,13 @@ def _fitted(reads: Sequence[Read], keys: dict[int, tuple[int, ...]], guesses: Fl
     ]
     essay, scorer, *points = np.array([*rows, *((-each, KEY, *own) for each, own in keys.items())]).T
     guesses = np.vstack([guesses, np.full((len(keys), len(points)), np.nan)])
-    teams = (Team(Reads(essay, scorer, given, own)) for given, own in zip(points, guesses.T, strict=True))
-    return [team.habits(len(points)) for team in teams]
+    found = []
+    for given, own in zip(points, guesses.T, strict=True):
+        kept = given != UNSETTLED
+        found.append(
+            Team(Reads(essay[kept], scorer[kept], given[kept], own[kept])).habits(len(points)) if kept.any() else {}
+        )
+    return found
 
 
 def expected(db: Database, ledger: Ledger, reads: Sequence[Read], of_all: bool = False) -> Floats:
@@ -81,7 +86,7 @@ def expected(db: Database, ledger: Ledger, reads: Sequence[Read], of_all: bool =
         raw[ranks] = unseen / resolution.resolve(project.policy.resolution, [1])
     found = raw[[read.rank for read in reads]]
     if not of_all:
-        told = rounds.ever_assigned(db, project.id) - flags.unreleased(db, project.id)
+        told = (rounds.ever_assigned(db, project.id) | ledger.trait_reads.keys()) - flags.unreleased(db, project.id)
         if version and not versions.has_left_out(db, version.id):
             told -= {case.first.rank for case in ledger.training}
         found[[read.rank not in told or read.purpose == Purpose.VALIDITY for read in reads]] = np.nan
@@ -95,10 +100,10 @@ def shown_off(every: Habits) -> set[int]:
 def deciding(ledger: Ledger, person_id: int) -> list[Read]:
     """Their reads that a student's score rests on."""
     cases = (case for case in ledger.cases.values() if not case.adjudication and case.first.rank not in ledger.erased)
+    alone = (read for rank, read in ledger.trait_reads.items() if rank not in ledger.begun)
     return [
         read
-        for case in cases
-        for read in case.counted
+        for read in (*(read for case in cases for read in case.counted), *alone)
         if read.person_id == person_id and read.points and read.essay_id not in ledger.rulings
     ]
 
@@ -112,6 +117,7 @@ class Off:
     sentence: str
     scores: int
     can_adjust: bool
+    only_partner: str
 
 
 def off(db: Database, ledger: Ledger) -> list[Off]:
@@ -119,10 +125,15 @@ def off(db: Database, ledger: Ledger) -> list[Off]:
     names = {person.id: person.name for person in people.everyone(db)} if shown_off(every) else {}
     found = []
     for person in sorted(shown_off(every)):
-        own = {t.name: f for t, each in zip(rubric.traits, every, strict=True) if (f := each[person].finding)}
+        own = {
+            t.name: f
+            for t, each in zip(rubric.traits, every, strict=True)
+            if (f := each.get(person, Habit(None, None)).finding)
+        }
         said = [_sentence(names, person, finding, trait * (len(every) > 1)) for trait, finding in own.items()]
         can_adjust = not rubric.key_points and all(each.fault != "erratic" and not each.lately for each in own.values())
-        found.append(Off(person, names[person], " ".join(said), len(deciding(ledger, person)), can_adjust))
+        partner = next((names[each.only_partner] for each in own.values() if each.only_partner is not None), "")
+        found.append(Off(person, names[person], " ".join(said), len(deciding(ledger, person)), can_adjust, partner))
     return found
 
 
@@ -151,5 +162,10 @@ class Holdup:
         if self.off:
             first = self.off[0]
             adjust = ", or adjust their scores" * first.can_adjust
+            if first.only_partner:
+                return (
+                    f"{first.sentence} Read a few essays of each, to see whose standard is yours. Then have the "
+                    f"other's essays read again{adjust}."
+                )
             return f"{first.sentence} Scores that rest on them: {first.scores:,}. Have their essays read again{adjust}."
         return f"Essays on which two readers disagree, and that you have to settle: {self.disputed:,}." * bool(self)

@@ -66,7 +66,7 @@ def reason_for(book: Scorebook, entry: Entry, to_read: Collection[int]) -> Reaso
     if book.ledger.case_of(entry):
         return Reason.UNFINISHED
     if entry.id in book.stored:
-        return Reason.TRAIT
+        return Reason.SET_ASIDE if entry.rank in book.ledger.set_aside else Reason.TRAIT
     if entry.rank in book.queued:
         return Reason.QUEUED
     if book.is_held_by_flag(entry.rank):
@@ -87,7 +87,7 @@ def to_read(db: Database, ledger: Ledger) -> set[int]:
 def load(db: Database, ledger: Ledger) -> Pending:
     held, due, waits_for = held_by_flags(db, ledger), to_read(db, ledger), _waits_for(ledger)
     entries = exceptions(
-        db, ledger, ledger.unfinished | lacking_traits(db, ledger) | due | (ledger.closed - ledger.begun)
+        db, ledger, ledger.unfinished | {*lacking_traits(db, ledger).values()} | due | (ledger.closed - ledger.begun)
     )
     book = Scorebook.load(db, ledger, entries)
     found: dict[Reason, list[Entry]] = {reason: [] for reason in Reason}
@@ -99,16 +99,11 @@ def load(db: Database, ledger: Ledger) -> Pending:
     return Pending(found, held, int((~is_accounted).sum()) + len(found[waits_for]), waits_for)
 
 
-def lacking_traits(db: Database, ledger: Ledger) -> set[int]:
-    """The ranks that have the machine's scores, and wait for those of the traits that are scored by hand."""
-    if not ledger.project.traits_by_hand:
-        return set()
-    entries = essays.by_id(db, list(deliveries.stored(db, ledger.project.id).keys() - ledger.rulings.keys()))
-    return (
-        {each.rank for each in entries if each.rank is not None and not each.erased}
-        - ledger.begun
-        - ledger.trait_reads.keys()
-    )
+def lacking_traits(db: Database, ledger: Ledger) -> dict[int, int]:
+    """By essay, the ranks that have the machine's scores, and wait for those of the traits that are scored by hand."""
+    rows = deliveries.without_traits(db, ledger.project.id).tolist() if ledger.project.traits_by_hand else []
+    read = ledger.begun | ledger.trait_reads.keys() if rows else set()
+    return {essay_id: rank for essay_id, rank in rows if rank not in read and essay_id not in ledger.rulings}
 
 
 def _waits_for(ledger: Ledger) -> Reason:

@@ -83,21 +83,15 @@ class Scorebook:
 
     def _with_traits_by_hand(self, entry: Entry, stored: Score) -> Score:
         read = None if entry.rank is None else self.ledger.trait_reads.get(entry.rank)
-        if stored.source != MACHINE or read is None:
-            return (
-                PENDING
-                if stored.source == MACHINE and self.ledger.project.traits_by_hand and not entry.erased
-                else stored
-            )
+        if not stored.by_hand:
+            return stored
+        if read is None:
+            return PENDING
         step = resolution.resolve(self.ledger.project.policy.resolution, [1])
         points = tuple(
             own if given == UNSETTLED else step * given for own, given in zip(stored.points, read.points, strict=True)
         )
         return stored._replace(points=points, scored_by=f"{stored.scored_by} and {read.person}")
-
-    def tells_traits(self, score: Score) -> bool:
-        """Where the goal is on the total, nothing has shown the machine's score on a single trait to be good."""
-        return bool(score.points) and not (score.source == MACHINE and self.ledger.project.goal_on_total)
 
     def by_hand(self, entry: Entry) -> Score:
         if entry.rank in self.ledger.settled:

@@ -54,7 +54,7 @@ def report(store: Store, project: Project, groups: Sequence[str] = ()) -> Report
         if flag != INFLATED or (book.version and book.version.outside)
     ]
     facts = _facts(found, book, entries, now) | earlier
-    if verdict.scores_nobody(now) and project.goal_of != "machine":
+    if verdict.scores_nobody(now) and project.goal_of != "machine" and not now.ledger.audit:
         shown = {name: facts[name] for name in facts if name not in ("Model", "Sample", "Machine QWK", "Started from")}
         return Report(project.title, None, [], shown, [], [], verdict.of(now), advice.by_scorers(now))
     students = differences.in_students(now.differences, project, project.is_settled) if now.differences else ""

@@ -38,7 +38,7 @@ def of(now: Progress) -> Verdict:
         return Verdict(f"The audit shows that the {scores} miss {name}.", criteria)
     if advice.step(now) != "ready" or (now.forecast and not now.forecast.is_met):
         return Verdict(f"The {scores} are not shown to meet {name}.", criteria)
-    audited = " The audit does not overturn that." * bool(found and found.audits and project.aim.is_for_students)
+    audited = " The audit does not overturn that." * bool(found and found.audits)
     return Verdict(f"The {scores} meet {name}.{audited}", criteria)
 
 

@@ -12,7 +12,7 @@ from annotate.files import Cell, Sheet, Source
 from annotate.files.answers import find_item
 from annotate.files.columns import Habits
 from annotate.files.key_points import beside_a_score, column_of
-from annotate.files.scores import BY_RULING, SETTLED, ScoreFile, read_scores
+from annotate.files.scores import BY_RULING, MOVED, SETTLED, ScoreFile, read_scores
 from annotate.services import changes, receipts, rounds
 from annotate.services.changes import Edit
 from annotate.services.reads import prompts
@@ -131,6 +131,7 @@ def record(
     upload_id = uploads.add(db, project, uploads.SCORES, file.name, matching.digest(rows), edit.actor, scorer, part_of)
     number = part_of or upload_id
     rows = _as_grouped(db, project, rows, asked)
+    adjusted = reads.adjusted_essays(db, project.id)
     outcomes = [_store_row(edit, row, scorer, upload_id) for row in rows]
     empty = sum(mark.is_empty for mark in file.marks)
     unused = {EMPTY: empty, NO_ESSAY: len(file.marks) - len(rows) - empty, LEFT_OUT: file.left_out}
@@ -150,6 +151,8 @@ def record(
     corrected = (row.mark.ticks for row, outcome in zip(rows, outcomes, strict=True) if outcome == CORRECTED)
     if file.is_ours and project.edition and any(ticks and not ticks.follows for ticks in corrected):
         doubts.append(Doubt(OLD_EXPORT, grave=True))
+    if any(outcome == CORRECTED and row.entry.id in adjusted for row, outcome in zip(rows, outcomes, strict=True)):
+        doubts.append(Doubt("This replaces scores that were adjusted for their scorer's severity.", grave=True))
     is_news = set(outcomes) != {UNCHANGED}
     if is_news:
         uploads.finish(db, upload_id, counts, essays.set_aside_ranks(db, project.id) - were_set_aside)
@@ -232,9 +235,8 @@ def _store(edit: Edit, row: Row, person: Person, upload_id: int) -> str:
     judgement = replace(judgement, student_comment=checked_comment(mark.student_comment), ticks=mark.ticks)
     if mark.purpose == SETTLED and entry.rank is not None:
         return adjudication.store(edit, judgement)
-    is_partial = points and tuple(at for at, p in enumerate(points) if p != UNSETTLED) == project.traits_by_hand
-    if is_partial and entry.rank is not None and deliveries.stored(db, project.id, [entry.id]):
-        rereads.drop(db, *essays.ids_by_rank(db, project.id, [entry.rank]))
+    if UNSETTLED in points and _is_of_single_traits(db, project, row, judgement):
+        rereads.drop(db, *essays.ids_by_rank(db, project.id, [entry.rank or 0]))
         return store_read(db, project, judgement, Purpose.TRAIT)
     if UNSETTLED in points:
         raise AnnotateError(f"There is no score for {project.rubric.traits[points.index(UNSETTLED)].name}.")
@@ -266,6 +268,20 @@ def _store(edit: Edit, row: Row, person: Person, upload_id: int) -> str:
     else:
         judgement = replace(judgement, in_group=mark.in_group)
     return store_read(db, project, judgement)
+
+
+def _is_of_single_traits(db: Database, project: Project, row: Row, judgement: Judgement) -> bool:
+    """A list of reads may bring one before the machine has given the others. An audit or an appeal needs them all."""
+    entry, stored = row.entry, deliveries.stored(db, project.id, [row.entry.id]).get(row.entry.id)
+    asked = stored.by_hand if stored else project.traits_by_hand if row.mark.purpose == MOVED else ()
+    if entry.rank is None or tuple(at for at, point in enumerate(judgement.points) if point != UNSETTLED) != asked:
+        return False
+    if stored and (stored_rounds.wants(db, project.id, entry.id) or entry.id in appeals.unread(db, project.id)):
+        return False
+    for read in reads.of_essay(db, entry.id):
+        if read.purpose.is_independent or (read.purpose == Purpose.TRAIT and read.person_id != judgement.person_id):
+            raise AnnotateError(f"This essay was already scored by {read.person}. To change that score, regrade it.")
+    return True
 
 
 def _is_for_an_appeal(db: Database, project: Project, judgement: Judgement) -> bool:

@@ -137,9 +137,9 @@ class Desk:
         """
         with self.store.writing() as db:
             person, project, lease = self._lease(db, ticket)
-            own, elapsed = own_read(db, lease.essay_id, person.id, lease.purpose), time.time() - lease.served_at
+            own, elapsed = _read_under(db, lease), time.time() - lease.served_at
             _check_in_time(lease, elapsed, own)
-            is_partial = lease.purpose == Purpose.TRAIT and not code
+            is_partial = lease.purpose == Purpose.TRAIT and not code and not (own and own.purpose.is_blind)
             points, ticks = as_given(
                 project.rubric, _filled(project, scores) if is_partial else scores, code, ticks, shown_rubric
             )
@@ -170,9 +170,8 @@ class Desk:
                 store_read(db, project, judgement, Purpose.PAUSED)
                 leases.end(db, ticket, Purpose.PAUSED)
                 return replace(_serve(db, person, project), not_saved=WHILE_PAUSED)
-            outcome = store_read(
-                db, project, judgement, Purpose.FIRST if lease.purpose == Purpose.TRAIT and code else lease.purpose
-            )
+            is_in_full = lease.purpose == Purpose.TRAIT and not is_partial
+            outcome = store_read(db, project, judgement, Purpose.FIRST if is_in_full else lease.purpose)
             if is_paused and outcome == CORRECTED:
                 raise AnnotateError("Your lead has paused your scoring, so this change was not saved.")
             if outcome not in (
@@ -193,7 +192,7 @@ class Desk:
             person, project, lease = self._lease(db, ticket)
             if lease.purpose == Purpose.QUALIFICATION:
                 raise AnnotateError("Qualification essays cannot be skipped.")
-            if own := own_read(db, lease.essay_id, person.id, lease.purpose):
+            if own := _read_under(db, lease):
                 return _scored_elsewhere(db, project, lease, own)
             if lease.outcome in (None, Purpose.PAUSED):
                 leases.end(db, ticket, "skipped", _words_on(db, lease, comment))
@@ -224,7 +223,7 @@ class Desk:
         with self.store.reading() as db:
             person, project = require_scorer(db, self.token, self.project_id)
             lease = leases.neighbour(db, person.id, project.id, ticket, earlier)
-            if lease and (read := own_read(db, lease.essay_id, person.id, lease.purpose)):
+            if lease and (read := _read_under(db, lease)):
                 return _as_read(db, project, lease, read)
         if earlier:
             raise AnnotateError("You have scored nothing earlier.")
@@ -246,6 +245,12 @@ class Desk:
 def propose_for(db: Database, project: Project, person: Person, essay_id: int, trait: int, text: str) -> None:
     if not essays.is_erased(db, essay_id):
         key_points.propose(db, project.id, essay_id, person.id, trait, KeyPoint(" ".join(text.split())).text)
+
+
+def _read_under(db: Database, lease: Lease) -> Read | None:
+    """A condition code, where single traits were asked for, is a read of the whole essay."""
+    in_full = own_read(db, lease.essay_id, lease.person_id) if lease.purpose == Purpose.TRAIT else None
+    return in_full or own_read(db, lease.essay_id, lease.person_id, lease.purpose)
 
 
 def _filled(project: Project, scores: Sequence[str]) -> list[str]:

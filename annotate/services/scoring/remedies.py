@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from annotate.domain import Judgement, Person, resolution
+from annotate.domain import UNSETTLED, Judgement, Person, Purpose, resolution
 from annotate.engine import scorers
 from annotate.errors import AnnotateError, NotInItem, option
 from annotate.services import changes
@@ -16,7 +16,10 @@ def by_what_matters(db: Database, ledger: Ledger, person: Person) -> list[int]:
 
     First come those that the machine would put across a pass mark, and then those from which it is furthest.
     """
-    project, own = ledger.project, habits.deciding(ledger, person.id)
+    project, own = (
+        ledger.project,
+        [read for read in habits.deciding(ledger, person.id) if read.purpose != Purpose.TRAIT],
+    )
     if not own or person.id not in habits.shown_off(habits.of(db, ledger)):
         return []
     step = resolution.resolve(project.policy.resolution, [1])
@@ -47,21 +50,26 @@ def adjust(edit: Edit, person: Person) -> None:
         )
     own = [
         read
-        for case in ledger.cases.values()
-        for read in case.independent
+        for read in (
+            *(read for case in ledger.cases.values() for read in case.independent),
+            *ledger.trait_reads.values(),
+        )
         if read.person_id == person.id and read.points
     ]
     points, expected, said = np.array([read.points for read in own]), habits.expected(db, ledger, own, of_all=True), []
     for at, (trait, fitted) in enumerate(zip(project.rubric.traits, habits.of(db, ledger), strict=True)):
-        if (habit := fitted[person.id]).finding and habit.severity:
-            guesses = np.where(np.isnan(expected[:, at]), np.mean(points[:, at]), expected[:, at])
-            points[:, at] = scorers.adjusted(points[:, at], guesses, habit.severity.value, len(trait.scale))
+        if (habit := fitted.get(person.id)) and habit.finding and habit.severity:
+            cells = points[:, at] != UNSETTLED, at
+            guesses = np.nan_to_num(expected[cells], nan=np.mean(points[cells]))
+            points[cells] = scorers.adjusted(points[cells], guesses, habit.severity.value, len(trait.scale))
             said.append(f"{habit.severity.text('{:+.2f}')} steps{project.rubric.about(trait)}")
     moved = [(read, tuple(new)) for read, new in zip(own, points.tolist(), strict=True) if tuple(new) != read.points]
+    standard = f"This takes {off.only_partner}'s scores as the standard, though nothing shows that they are right. "
     edit.ask(
-        f"{person.name}'s severity is {'; '.join(said)}. To make up for it, {len(moved):,} of their {len(own):,} "
-        "scores move: those that the machine finds nearest to the next score. The average is then right, but some "
-        "single scores may not be, so reading again is surer."
+        f"{standard * bool(off.only_partner)}{person.name}'s severity is {'; '.join(said)}. To make up for it, "
+        f"{len(moved):,} of their {len(own):,} scores "
+        "move: those that the machine finds nearest to the next score. The average is then the team's, but some "
+        "single scores may be wrong, so reading again is surer."
     )
     upload_id = uploads.add(db, project, uploads.SCORES, "an adjustment", "", edit.actor, person.name)
     with scorebook.asking_first(edit, always=True):

@@ -114,7 +114,7 @@ def _scorer(
 ) -> Scorer:
     seconds = {read.id: read.seconds for read in made}
     current = [read for read in made if read.status == "current"]
-    live = [read for read in current if read.purpose.is_blind or read.purpose == Purpose.VALIDITY]
+    live = [read for read in current if read.purpose.is_blind or read.purpose in (Purpose.VALIDITY, Purpose.TRAIT)]
     times = [time for read in live if (time := seconds.get(read.origin)) is not None]
     return Scorer(
         name=name,

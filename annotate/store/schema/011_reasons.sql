@@ -90,6 +90,9 @@ ALTER TABLE projects ADD COLUMN pass_marks TEXT NOT NULL DEFAULT '{}';  -- JSON:
 ALTER TABLE exams ADD COLUMN pass_marks TEXT NOT NULL DEFAULT '{}';
 ALTER TABLE projects ADD COLUMN goal_on_total INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE projects ADD COLUMN traits_by_hand TEXT NOT NULL DEFAULT '[]';  -- JSON list of positions
+-- What the machine was trusted with when it gave the score: those two, as they then were.
+ALTER TABLE deliveries ADD COLUMN on_total INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE deliveries ADD COLUMN by_hand TEXT NOT NULL DEFAULT '[]';
 
 -- Until the lead has chosen a share of second reads, a second scorer brings the usual one.
 ALTER TABLE projects ADD COLUMN has_own_share INTEGER NOT NULL DEFAULT 0;

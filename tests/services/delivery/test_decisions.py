@@ -78,7 +78,7 @@ def test_a_small_group_that_the_machine_wrongs_is_in_the_headline(project):
     unread = exported(project).query("source == 'machine' and school == 'South'").index
     project.audit(30, group="school")
     drawn = project.batch()["essay_id"]
-    assert drawn.isin(unread).sum() == len(unread) > 10
+    assert drawn.isin(unread).sum() == 30 < len(unread)
     table = CLASS.assign(score=(CLASS["score"] + 2 * (CLASS["school"] == "South")).clip(upper=4))
     score(project, drawn, table=table)
     assert "For South (school), the delivered scores are lower" in project.report(groups=["school"]).split("<h2")[0]
@@ -116,6 +116,9 @@ def test_with_the_goal_on_the_total_only_that_is_reported(with_traits, tmp_path)
     with_traits.audit(40)
     assert "the standard on the total. The audit does not" in finish(with_traits, columns=TRAITS).report()
     assert with_traits.status()["advice"] == "ready"
+    with_traits.reopen()
+    with_traits.goal(of="standard")
+    assert exported(with_traits).query("source == 'machine'")["Voice"].isna().all()
 
 
 def test_a_weak_trait_is_read_alone_and_the_machine_gives_the_others(with_traits, tmp_path):
@@ -141,6 +144,34 @@ def test_a_weak_trait_is_read_alone_and_the_machine_gives_the_others(with_traits
     assert lead.essay(on_screen).score.points[2] == 4
 
 
+def until_single_traits(project):
+    project.goal(by_hand="Voice")
+    while "score_only" not in (batch := project.batch()):
+        score(project, batch["essay_id"], columns=TRAITS)
+    project.export()
+    return batch
+
+
+def test_no_change_of_mind_hands_out_the_machines_score_for_a_trait_that_it_was_not_trusted_with(with_traits):
+    waiting = until_single_traits(with_traits)["essay_id"]
+    with_traits.erase(waiting[0])
+    with_traits.goal(by_hand="none")
+    assert set(exported(with_traits)["source"][waiting]) == {"pending"}
+
+
+def test_those_who_read_a_trait_alone_are_checked_and_count_in_the_results(with_traits):
+    batch = until_single_traits(with_traits)
+    batch["Voice"] = CLASS["Voice"][batch["essay_id"]].to_numpy()
+    with_traits.record(batch[::2], scorer="Bob")
+    with_traits.record(batch[1::2].assign(Voice=batch["Voice"] - 1), scorer="Ed")
+    with pytest.raises(annotate.AnnotateError, match="already scored by Bob"):
+        with_traits.record(batch[:1], scorer="Lee")
+    [result], given = with_traits.results(trait="Voice").itertuples(), exported(with_traits)["Voice"].astype(int)
+    assert result.mean == pytest.approx(given.mean(), abs=0.03) and with_traits.status()["scorers_off"] == ["Ed"]
+    with_traits.team(adjust="Ed", confirm=True)
+    assert exported(with_traits)["Voice"].astype(int).mean() == pytest.approx(CLASS["Voice"].mean(), abs=0.1)
+
+
 def test_a_pass_mark_on_a_tests_total(tmp_path):
     test = science.create(tmp_path / "ws")
     test.blanks(give="lowest")
@@ -158,3 +189,5 @@ def test_a_pass_mark_on_a_tests_total(tmp_path):
     assert ((export["total"].astype(float) >= 8) != (true[export.index] >= 8)).mean() <= 0.05
     assert export["chance_other_side"][export["machine_scored"] == 0].max() == 0 < export["chance_other_side"].max()
     assert "Students on the wrong side of the pass mark 8" in test.report()
+    with pytest.raises(annotate.AnnotateError, match="everyone on one side"):
+        test.configure(weights=0.1, confirm=True)

@@ -122,8 +122,8 @@ def test_one_freeze_one_audit_and_one_report(test):
     assert batch["essay_id"].nunique() <= 60 and not export(test).equals(frozen)
     assert export(test).loc[others[~alike[others]]].equals(frozen.loc[others[~alike[others]]])
     report = test.report(groups="class")
-    assert "Provisional" not in report and "The delivered totals meet" in report
-    assert f"at least {test.status()['goal']:.2f}" in report
+    assert "Provisional" not in report and "The scores meet the goal" in report
+    assert "Delivered QWK of the total" in report and "; the audit finds 0.9" in report
     assert all(f"<h2>Item {item}</h2>" in report for item in ITEMS)
     test.reopen()
     test.freeze()
@@ -134,7 +134,8 @@ def test_an_audit_shows_up_totals_that_people_would_not_have_given(test):
     test.freeze()
     test.audit(100)
     finish(test, LABELS * 0)
-    assert "The delivered totals fail" in test.report()
+    assert "The audit shows that the scores miss the goal on the total" in test.report()
+    assert test.status()["advice"] != "ready"
 
 
 def test_new_weights_or_late_students_are_judged_again(test):
@@ -188,10 +189,10 @@ def test_one_link_keeps_a_scorer_on_an_item_and_then_leads_to_the_next(tmp_path,
     score_batch(test)
 
 
-def test_a_report_asks_for_no_more_students_than_there_are(test):
+def test_a_report_has_one_verdict_and_nothing_that_cannot_be_estimated(test):
     report = test.report(groups="class")
-    asked = [int(each.replace(",", "")) for each in re.findall(r"about ([\d,]+) \w+ would tell", report)]
-    assert asked and max(asked) <= 230 and "too few students to tell" in report
+    assert report.count('class="verdict"') == 1 and "The delivered scores, by group" in report
+    assert not re.search("would tell|undecided|not estimable", report)
 
 
 def test_a_totals_second_reads_are_compared_with_its_first(test):

@@ -35,7 +35,7 @@ def with_a_short_report(config):
 
 def reported(page):
     """Each figure as printed for the essays that the machine would score, and how many those are."""
-    part = page[page.index("usual figures, for comparison") : page.index("All essays, flagged ones included")]
+    part = page[page.index("usual figures, for comparison") : page.index("Confusion matrix")]
     rows = re.findall(r'<th scope="row">([^<]+)</th><td>(\d+)</td><td>([-+.\d]+)(%?)', part)
     figures = {name: float(value) / (100 if percent else 1) for name, _, value, percent in rows}
     return figures, int(rows[0][1])

@@ -85,6 +85,17 @@ def test_an_open_dispute_holds_the_scores_and_shows_in_the_figures(tmp_path):
     assert project.status()["advice"] == "ready"
 
 
+def test_of_two_scorers_the_lead_is_told_that_either_may_be_the_standard(tmp_path):
+    project = create(tmp_path)
+    for _ in range(3):
+        ids = project.batch()["essay_id"]
+        score(project, ids[::2])
+        score(project, ids[1::2], "Ed", table=HARSH)
+    assert project.status()["scorers_off"] == ["Ann", "Ed"] and "whose standard is yours" in project.report()
+    with pytest.raises(annotate.AnnotateError, match="takes Ed's scores as the standard"):
+        project.team(adjust="Ann")
+
+
 def test_a_lead_who_chose_no_second_reads_gets_none(tmp_path):
     project = create(tmp_path)
     project.rules(second_reads=0)

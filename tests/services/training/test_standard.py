@@ -145,4 +145,4 @@ def test_a_tests_items_are_held_to_it_also_under_a_bare_qwk(tmp_path):
     status = test.status()
     assert status["advice"] == "ready" and status["students_by_machine"] == science.export(test)["machine_scored"].sum()
     assert status["students_differing"] == sum(item["students_differing"] for item in status["items"])
-    assert "meet the standard" in test._handle.report().conclusion
+    assert "meet the goal, which is the standard" in test._handle.report().conclusion

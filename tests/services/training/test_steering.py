@@ -58,7 +58,7 @@ def test_batch_and_record_finish_a_project_with_its_flagged_essays(cli):
         and f"Machine QWK is {state['holdout_qwk']:.2f}" in text
     )
     report = cli("report", "ws").out
-    assert "The standard: met" in report and "Machine QWK" in report and "Scored by people" in report
+    assert "scores meet the standard" in report and "Machine QWK" in report and "Scored by people" in report
 
 
 @pytest.mark.parametrize("size", [1, 2, 30])
@@ -216,7 +216,7 @@ def test_essays_that_come_after_the_freeze_withdraw_no_verdict(start):
     project.add(ESSAYS[150:])
     assert (project.status()["delivered_qwk"], project.status()["advice"]) == (before, "ready")
     facts = project._handle.report().facts
-    assert facts["Goal"].endswith(": met") and "not in its figures" in facts["Late essays"]
+    assert facts["Goal"] == "Delivered QWK 0.70" and "not in its figures" in facts["Late essays"]
     assert project.results()["students"].tolist() == [len(ESSAYS)]
 
 
@@ -224,7 +224,7 @@ def test_reading_everything_does_not_meet_a_goal_on_the_machine(start):
     project = start(ESSAYS[:70])
     project.goal(qwk=0.7, of="machine")
     assert finish(project, lambda name: sum(name.encode()) % 5)[0]["advice"] == "ready"
-    assert project._handle.report().facts["Goal"] == "Machine QWK 0.70: not shown to be met"
+    assert project._handle.report().conclusion == "No score depends on the machine."
 
 
 def test_undoing_a_round_brings_back_the_figures_before_it(start):
