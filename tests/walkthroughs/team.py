@@ -121,7 +121,7 @@ def walk(page, browser, folder, picture=lambda *_: None):
     score_by_file(page, folder, "Ben")
     go_to(page, "Results", "Finish")
     report = download(page, "Acceptance report (HTML)")
-    assert "The delivered totals meet" in report and "Provisional" not in report
+    assert "The scores meet the goal" in report and "Provisional" not in report
     open_tab(page, "Students")
     fill(page, "Pass mark", "12")
     choose(page, "Group by", "class")

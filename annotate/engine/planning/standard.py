@@ -31,8 +31,8 @@ SHORT_WORDS, FIRST_TEXTS, FIRST_CHARACTERS = 75, 200, 800
 # Second reads are drawn from the essays that were read, which are the harder. They are reweighed in so many bands.
 BANDS = 4
 USUAL_QWK = 0.70
-# Under this, a total that the machine helps to score loses a tenth of the gap between classes, or more.
-USUAL_QWK_OF_TOTAL = 0.95
+# Even at .95, a total that the machine helps to score loses over a tenth of the gap between classes.
+USUAL_QWK_OF_TOTAL = 0.97
 NONE = "none"
 
 

@@ -150,7 +150,7 @@ def figures(now: Progress, forecast: Forecast) -> str:
 def weak_traits(now: Progress) -> str:
     """Empty unless there are some."""
     project, names = now.project, now.forecast.weak_traits if now.forecast else []
-    if not names or project.is_frozen:
+    if not names or project.is_frozen or now.holdup.off:  # A scorer who is off makes any trait look hard.
         return ""
     choices = []
     if len(names) < len(project.trait_ids) - len(project.traits_by_hand) and can_read_alone(project):

@@ -62,7 +62,7 @@ def adjust(edit: Edit, person: Person) -> None:
             cells = points[:, at] != UNSETTLED, at
             guesses = np.nan_to_num(expected[cells], nan=np.mean(points[cells]))
             points[cells] = scorers.adjusted(points[cells], guesses, habit.severity.value, len(trait.scale))
-            said.append(f"{habit.severity.text('{:+.2f}')} steps{project.rubric.about(trait)}")
+            said.append(f"{habit.severity.text('{:+.2f}')} steps" + f" on {trait.name}" * (len(project.trait_ids) > 1))
     moved = [(read, tuple(new)) for read, new in zip(own, points.tolist(), strict=True) if tuple(new) != read.points]
     standard = f"This takes {off.only_partner}'s scores as the standard, though nothing shows that they are right. "
     edit.ask(

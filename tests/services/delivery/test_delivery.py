@@ -161,12 +161,12 @@ def test_the_report_is_provisional_until_a_fresh_audit_is_read(store, frozen):
 
     report = reporting.report(store, frozen, ["class"])
     [section], unflagged = report.sections, [name for name in names if not before[name]["flags"]]
-    for found, some in ((section.main, unflagged), (section.with_flagged, names)):
+    for found, some in ((section.main[0], unflagged), (section.main[-1], names)):
         expected = qwk([labels[name] for name in some], [int(before[name]["machine_score"]) for name in some])
-        assert (found[0].essays, found[0].estimate.value) == (len(some), pytest.approx(expected))
+        assert (found.essays, found.estimate.value) == (len(some), pytest.approx(expected))
     assert len(unflagged) < len(names)
     assert report.provisional is None and all(figure.estimate for figure in section.main)
-    assert section.main[-1].estimate.value > 0.5 and progress(store, frozen.id).training_scores == trained_on
+    assert section.main[-2].estimate.value > 0.5 and progress(store, frozen.id).training_scores == trained_on
     after = rows_of(store, frozen)
     assert all((after[name]["score"], after[name]["source"]) == (str(labels[name]), "human") for name in names)
     html = report.html().decode()

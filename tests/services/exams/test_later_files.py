@@ -75,7 +75,7 @@ def test_an_item_that_nobody_answered_does_not_hold_up_the_rest(tmp_path):
     test.audit(40)
     finish(test)
     test.save_model(tmp_path / "fall.model")
-    assert test.status()["frozen"] and "Item Puddle" in test.report()
+    assert test.status()["frozen"] and "No score depends on the machine." in test.report()
 
 
 def test_resubmissions_are_taken_by_student_and_their_alerts_hold_up_erasing(tmp_path):
