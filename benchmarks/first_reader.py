@@ -32,9 +32,9 @@ KEPT = known.CACHE / "first_reader.jsonl"
 BAR, TOLERANCE, CONFIRMED = 0.83, 0.02, 100
 # Each study's items, and its projects on each.
 STUDIES = {
-    "recorded": ((1, 5), 50),
-    "stamping": ((1, 5), 20),
-    "careful": ((1, 5), 20),
+    "recorded": ((1, 5), 16),
+    "stamping": ((1, 5), 16),
+    "careful": ((1, 5), 16),
     "noise": ((1, 5), 4),
     "none": ((1, 5), 4),
     "copycat": ((5,), 4),

@@ -1,6 +1,6 @@
 """Do totals keep their spread, and their pass mark? python -m benchmarks.totals PART [RUNS]
 
-The parts `spread`, `total` and `marks` rehearse the test whose students are made up. A strong and a weak class are drawn
+The parts `spread`, `total` and `marks` rehearse the test whose students are made up. Strong and weak classes are drawn
 by ability plus as much noise.
 `traits` is a live project on 1,000 of ELLIPSE's essays, with `gp-reader` and the goal on the total.
 """

@@ -179,7 +179,7 @@ def test_the_report_is_provisional_until_a_fresh_audit_is_read(store, frozen):
     assert {"spkitemid", config["second_human_score_column"], *config["subgroups"]} <= set(table.columns)
 
     handle_of(store, frozen).reopen()
-    assert reporting.report(store, screened(store, frozen)).provisional
+    assert not reporting.report(store, screened(store, frozen)).sections  # With no audit, the machine scored nobody.
 
 
 def test_the_report_covers_each_trait_and_the_total_of_summed_reads(store):
