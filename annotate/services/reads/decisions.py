@@ -1,7 +1,6 @@
 """Each student's chance of being on the other side of the pass mark, if someone else were to score their work."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -21,7 +20,7 @@ def near(db: Database, ledger: Ledger, marks: Sequence[str]) -> Decisions | None
     """By the model in use. None until that has been set against some reads."""
     known = evidence.load(db, ledger, versions.delivered(db, ledger.project.id))
     cuts = evidence.cuts(db, ledger, known, marks)
-    return Decisions(replace(known, cuts=cuts), cuts) if (known.is_read & known.is_predicted).any() else None
+    return Decisions(known, cuts) if (known.is_read & known.is_predicted).any() else None
 
 
 def chances(db: Database, ledger: Ledger, entries: Sequence[Entry], given: Sequence[Score]) -> list[float | None]:
@@ -42,10 +41,7 @@ def by_scorers(db: Database, ledger: Ledger) -> int:
     project = ledger.project
     if not project.pass_marks or len(ledger.pairs) < FEWEST_PAIRS:
         return 0
-    ladder, step = (
-        ladders.overall(project, project.pass_marks.marks),
-        resolution.resolve(project.policy.resolution, [1]),
-    )
-    places = ladder.places(step * np.array([read.points for pair in ledger.pairs for read in pair]))
-    first, later = np.searchsorted(ladder.starts, places, "right").reshape(-1, 2).T
+    step = resolution.resolve(project.policy.resolution, [1])
+    scores = step * np.array([read.points for pair in ledger.pairs for read in pair])
+    first, later = ladders.overall(project, project.pass_marks.marks).bands(scores).reshape(-1, 2).T
     return round(np.mean(first != later) / np.sqrt(step) * essays.count_with_ranks(db, project.id, ledger.begun))

@@ -90,9 +90,7 @@ def of(db: Database, ledger: Ledger) -> Differences | None:
     audits, moved = compared(pairs, traits, project, judged), None
     if wrong and audits:
         ladder = ladders.overall(project, project.pass_marks.marks)
-        by_people, by_machine = (
-            np.searchsorted(ladder.starts, ladder.places(side), "right") for side in zip(*pairs, strict=True)
-        )
+        by_people, by_machine = map(ladder.bands, zip(*pairs, strict=True))
         moved = share_interval(by_people != by_machine)
     return Differences(_by_machine(db, ledger), share, planned.curve, audits, project.pass_marks, wrong, moved)
 

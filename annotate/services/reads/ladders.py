@@ -59,6 +59,10 @@ class Ladder:
         points = np.array(scores, int).reshape(-1, len(self.rubric.traits))
         return np.searchsorted(self.edges, self.measure.unrounded(self.rubric, points))
 
+    def bands(self, scores: Sequence[Sequence[int]] | Ints) -> Ints:
+        """For each score, how many of the pass marks it reaches."""
+        return np.searchsorted(self.starts, self.places(scores), "right")
+
     def unrounded(self, raw: Floats) -> Floats:
         values = self.measure.unrounded(self.rubric, raw)
         if self.measure.trait is not None or self.rubric.total == "lowest":
