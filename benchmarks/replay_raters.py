@@ -11,7 +11,8 @@ import pandas as pd
 
 from annotate.domain import Rubric, Scale, Trait
 from annotate.engine.metrics import qwk
-from annotate.files.essays import Essay, EssayFile
+from annotate.files.essay_file import EssayFile
+from annotate.files.essays import Essay
 from annotate.files.scores import parse_mark
 from annotate.services import worker
 from annotate.services.exports import grades

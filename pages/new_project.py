@@ -9,10 +9,10 @@ from typing import Any
 import streamlit as st
 
 from annotate.domain import STANDARD, Rubric
-from annotate.errors import start_of
+from annotate.errors import AnnotateError, start_of
 from annotate.files import Table
 from annotate.files.columns import Columns, guess_id_column, has_only_parts_of_names, question_column, text_candidates
-from annotate.files.essays import EssayFile
+from annotate.files.essay_file import EssayFile
 from annotate.files.scores import ScoreFile
 from annotate.services.intake import importing, settings
 from annotate.services.intake.earlier import Start
@@ -22,6 +22,12 @@ from annotate.web.forms import Form
 
 KEY, EARLIER, NUMBERED = "new", "new-earlier", -1
 form, rounds_form, rubric_form = Form(KEY), Form(f"{KEY}-rounds"), Form(f"{KEY}-rubric")
+
+
+def offer_a_test() -> None:
+    if st.button("They are the items of a test"):
+        uploading.hand_over(KEY, "new-test")
+        places.go(places.NEW_TEST)
 
 
 def confirm_columns(table: Table) -> Columns | None:
@@ -41,9 +47,8 @@ def confirm_columns(table: Table) -> Columns | None:
     if text is None:
         unsure = f"The columns {table.listing(candidates)} could each be the essay. " if candidates else ""
         widgets.notice(f"{unsure}Choose the essay column to go on.", "warning")
-        if len(candidates) > 1 and st.button("They are the items of a test"):
-            uploading.hand_over(KEY, "new-test")
-            places.go(places.NEW_TEST)
+        if len(candidates) > 1:
+            offer_a_test()
         return None
     if ids is None:
         widgets.notice("No column is surely the id, as students can share a name. Choose one to go on.", "warning")
@@ -105,9 +110,15 @@ def check_and_create(
 
 
 def describe(table: Table, columns: Columns) -> None:
-    file = uploading.once(
-        KEY, "essays", (columns, table.source.question, table.source.task_column), lambda: EssayFile.of(table, columns)
-    )
+    choices = (columns, table.source.question, table.source.task_column)
+    try:
+        file = uploading.once(KEY, "essays", choices, lambda: EssayFile.of(table, columns))
+    except AnnotateError as error:
+        if error.field != "question":
+            raise
+        widgets.notice(str(error), "warning")
+        offer_a_test()
+        return
     if file.is_of_files:
         widgets.notice(f"{file.columns} Students: {len(file.essays):,}.")
     st.subheader("2. Task and rubric", anchor=False)

@@ -9,7 +9,7 @@ import streamlit as st
 from annotate.errors import AnnotateError, start_of
 from annotate.files import Source, Table, answers
 from annotate.files.answers import AnswerFile, Layout
-from annotate.files.columns import NO_ID, guess_id_column, question_column, text_candidates
+from annotate.files.columns import NO_ID, guess_id_column, text_candidates
 from annotate.services.exams import creating
 from annotate.services.exams.creating import Total, draft, ranks_of, rubrics_of, starts_of
 from annotate.services.intake.earlier import Start
@@ -24,9 +24,9 @@ BY_COLUMNS, BY_ROWS = "A column for each item", "A row for each answer"
 
 def choose_layout(table: Table, form: Form, total: Total | None) -> Layout | None:
     uploading.first_rows(table)
-    item_at = question_column(table)
-    likely = [table.columns[at] for at in text_candidates(table, of_any_length=item_at is None)]
-    usual = BY_ROWS if len(likely) < 2 and item_at is not None else BY_COLUMNS
+    item_at = answers.item_column_of(table)
+    likely = [table.columns[at] for at in (answers.likely_items if item_at is None else text_candidates)(table)]
+    usual = BY_COLUMNS if item_at is None else BY_ROWS
     choose = partial(form.choice, choices=table.columns, format_func=start_of, width=260)
     if form.choice("shape", "The table has", [BY_COLUMNS, BY_ROWS], usual, width=260) == BY_ROWS:
         with st.container(horizontal=True):

@@ -8,7 +8,8 @@ import numpy as np
 
 from annotate.domain import Rubric, Scale, Trait
 from annotate.files import Source
-from annotate.files.essays import Essay, EssayFile, read_essays
+from annotate.files.essay_file import EssayFile, read_essays
+from annotate.files.essays import Essay
 from annotate.files.scores import Mark, ScoreFile
 from annotate.services import lanes, worker
 from annotate.services.handle import Handle

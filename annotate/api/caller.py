@@ -100,6 +100,7 @@ def source_of(table: object, request: object = None) -> Source:
     """With whatever the request says of how to read it."""
     names = ("encoding", "sheet", "one_per", "attempts", "question", "task_column")
     options: dict[str, Any] = {name: getattr(request, name, None) for name in names}
+    options |= {name: getattr(request, name, False) for name in ("words_only", "keep_template")}
     if isinstance(table, pd.DataFrame):
         return FrameSource("DataFrame", frame=table, **options)
     if not isinstance(table, str):

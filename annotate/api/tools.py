@@ -10,7 +10,7 @@ from annotate.engine import learner
 from annotate.engine.models import MODELS
 from annotate.engine.selection import STRATEGIES
 from annotate.files.corpora import read_marked
-from annotate.files.essays import read_essays
+from annotate.files.essay_file import read_essays
 from annotate.requests import workspace as requests
 
 

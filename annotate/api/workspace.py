@@ -15,7 +15,7 @@ from annotate.domain import Rubric
 from annotate.errors import AnnotateError, option
 from annotate.files import Source
 from annotate.files.answers import Layout
-from annotate.files.essays import EssayFile
+from annotate.files.essay_file import EssayFile
 from annotate.files.rubrics import new_rubric
 from annotate.files.scores import ScoreFile
 from annotate.requests import workspace as requests

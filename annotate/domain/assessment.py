@@ -92,7 +92,7 @@ class Policy:
 class Headings:
     """The columns that a project's files have. `id` is None where its essays are numbered.
 
-    The last three are how its first file was read, as `Source` has them.
+    The rest is how its first file was read, as `Source` has it. `template` is None where none is to be taken out.
     """
 
     id: str | None
@@ -101,6 +101,8 @@ class Headings:
     one_per: str | None = None
     attempts: str | None = None
     question: str | None = None
+    words_only: bool = False
+    template: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True)

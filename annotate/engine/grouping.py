@@ -78,8 +78,9 @@ class Group(NamedTuple):
 
 def essentials(text: str) -> tuple[bool, tuple[str, ...]]:
     """Whether it says "not", and its numbers and units in their order."""
-    with_powers = regex.sub("[⁻⁰¹²³⁴-⁹]+", r"^\g<0>", text)
-    pieces = _PIECE.findall(regex.sub("['’]", "", unicodedata.normalize("NFKC", with_powers).replace("−", "-")))
+    pieces = _PIECE.findall(
+        regex.sub("['’]", "", unicodedata.normalize("NFKC", tokens.with_powers(text)).replace("−", "-"))
+    )
     kept: list[str] = []
     before = ""
     for piece in pieces:

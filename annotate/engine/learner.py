@@ -97,7 +97,9 @@ def select(texts: Sequence[str], n: int, strategy: str, scale_size: int, seed: i
 
 
 def select_essays(essays: Sequence[Essay], n: int, strategy: str | None, scale: str, seed: int) -> Sheet:
-    picks = select([essay.text for essay in essays], n, strategy or DEFAULT_STRATEGY, len(Scale.parse(scale)), seed)
+    picks = select(
+        [essay.text_to_score for essay in essays], n, strategy or DEFAULT_STRATEGY, len(Scale.parse(scale)), seed
+    )
     return Sheet(["essay_id", "essay"], [(essays[index].id, essays[index].text) for index in picks])
 
 

@@ -1,7 +1,7 @@
 """A test's answers out of one table, which has a column for each item or a row for each answer."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from difflib import get_close_matches
@@ -10,15 +10,15 @@ from pathlib import Path
 
 from annotate.domain import meaning, plain
 from annotate.errors import option, some, start_of
-from annotate.files import contents, narrowing
-from annotate.files.columns import NO_ID, Columns, find_columns, text_candidates
-from annotate.files.essays import Essay, EssayFile, all_essays, markup_of
+from annotate.files import contents, narrowing, quizzes
+from annotate.files.columns import NO_ID, STUDENT_NAMES, Columns, find_columns, question_column, text_candidates
+from annotate.files.essay_file import EssayFile
+from annotate.files.essays import Essay, all_essays, markup_of, template_of
 from annotate.files.numbers import GAPS, LARGEST
-from annotate.files.table import ID_NAMES, Row, Table
+from annotate.files.table import ID_NAMES, QUESTION, Row, Table
 
 MAX_ITEMS, MAX_ANSWERS = 200, 2_000_000
 MAX_NAME_LENGTH = 40
-_STUDENT_NAMES = ("studentid", "candidateid", "studentnumber", "userid", "student", "candidate", "email", "username")
 
 
 @dataclass(frozen=True)
@@ -56,12 +56,22 @@ class AnswerFile:
     @classmethod
     def of(cls, table: Table, asked: Layout, *, needs_all: bool = True) -> "AnswerFile":
         """Without `needs_all`, an item may have no answer in the table, as with a few late students."""
-        if table.originals:
-            raise table.source.error("a test needs a table, with a column for each item or a row for each answer")
+        if table.originals and QUESTION not in table.columns:
+            raise table.source.error(
+                "a test needs a table, or a download in which each student has several assignments"
+            )
+        if not (asked.item_column or asked.text_columns[1:]) and (at := item_column_of(table)) is not None:
+            asked = replace(asked, item_column=table.columns[at])
         file = (_by_rows if asked.item_column else _by_columns)(table, asked, needs_all)
         if len(file.items) * len(file.students) > MAX_ANSWERS:
             raise table.source.error(f"a test can have {MAX_ANSWERS:,} answers at most")
         return file
+
+    @property
+    def tasks(self) -> Mapping[str, str]:
+        """By item, its question, where the table has that apart from the item's name."""
+        table = next(iter(self.items.values())).table
+        return table.known.tasks if table else {}
 
     @property
     def columns(self) -> str:
@@ -81,12 +91,34 @@ class AnswerFile:
         return " ".join(filter(None, sentences))
 
 
+def likely_items(table: Table) -> list[int]:
+    """Where it has a column for each item, those with written answers."""
+    questions, written = quizzes.question_columns(table), quizzes.written_questions(table)
+    others = (
+        at
+        for at in text_candidates(table, of_any_length=True)
+        if at not in questions or table.columns[at] in table.known.tasks
+    )
+    return sorted({*written, *others})
+
+
+def item_column_of(table: Table) -> int | None:
+    """Where it has a row for each answer."""
+    if table.originals:
+        return table.columns.index(QUESTION) if QUESTION in table.columns else None
+    at = question_column(table)
+    return (
+        at if at is not None and len(text_candidates(table)) < 2 and len(quizzes.question_columns(table)) < 2 else None
+    )
+
+
 def short_name(heading: str) -> str:
     """A form's heading may be a whole question."""
     return start_of(heading, MAX_NAME_LENGTH)
 
 
 def _by_columns(table: Table, asked: Layout, needs_all: bool) -> AnswerFile:
+    points = quizzes.points_columns(table)  # A question stands for its points.
     scored = [table.column(name, "scored_items") for name in asked.scored]
     texts = [table.column(name, "text_column") for name in asked.text_columns] or _likely_items(table, scored)
     _check_count(table, len(texts))
@@ -97,14 +129,24 @@ def _by_columns(table: Table, asked: Layout, needs_all: bool) -> AnswerFile:
     table = _one_attempt_of_all(table, ids, texts)
     items = {table.columns[at]: _essays(table, Columns(ids, at, (*texts, *scored)), needs_all) for at in texts}
     students = [essay.id for essay in next(iter(items.values())).essays]
-    scores = {table.columns[at]: _numbers(table, at, list(zip(students, table.rows(), strict=True))) for at in scored}
+    scores = {
+        table.columns[at]: _numbers(table, points.get(at, at), list(zip(students, table.rows(), strict=True)))
+        for at in scored
+    }
     about = tuple(name for at, name in enumerate(table.columns) if at not in used and _is_kept(table, at))
     layout = Layout(table.heading(ids), tuple(items), None, tuple(scores), about)
-    return AnswerFile(Path(table.source.name).name, layout, students, items, scores, table.warnings)
+    warnings = list(table.warnings)
+    if needs_all and (unused := quizzes.of_unused(table, used)):
+        warnings.append(
+            f"Questions that are no items, and so count for nothing: {unused}. If they have written answers, name "
+            f"every item with {option('text_columns')}. If they are scored already, name them with "
+            f"{option('scored_items')}."
+        )
+    return AnswerFile(Path(table.source.name).name, layout, students, items, scores, warnings)
 
 
 def _likely_items(table: Table, scored: Sequence[int]) -> list[int]:
-    items = [at for at in text_candidates(table, of_any_length=True) if at not in scored]
+    items = [at for at in likely_items(table) if at not in scored]
     if len(items) < 2:
         raise table.source.error(
             f"name each item's column with {option('text_column')}, or with a row for each answer, the column of "
@@ -176,7 +218,7 @@ def _by_rows(table: Table, asked: Layout, needs_all: bool) -> AnswerFile:
 def _student_column(table: Table, taken: Sequence[int]) -> int:
     """Unlike an answer's own id, a student's comes more than once."""
     rows = list(table.rows())
-    named = [at for name in (*_STUDENT_NAMES, *ID_NAMES, "name") for at in table.named([name]) if at not in taken]
+    named = [at for name in (*STUDENT_NAMES, *ID_NAMES, "name") for at in table.named([name]) if at not in taken]
     repeating = [at for at in named if len({row.cells[at].strip() for row in rows}) < len(rows)]
     if not named:
         raise table.source.error(
@@ -205,9 +247,12 @@ def _same_for_a_student(table: Table, ids: int) -> list[int]:
 
 
 def _essays(table: Table, columns: Columns, needs_text: bool) -> EssayFile:
-    essays = all_essays(table, columns, needs_text, may_be_empty=not needs_text)
+    template = template_of(table, columns)
+    essays = all_essays(table, columns, needs_text, may_be_empty=not needs_text, template=template)
     headings, markup = (table.heading(columns.id), table.columns[columns.text]), markup_of(table, columns).about
-    return EssayFile(Path(table.source.name).name, essays, *headings, replace(table, warnings=()), markup)
+    return EssayFile(
+        Path(table.source.name).name, essays, *headings, replace(table, warnings=()), markup, template=template
+    )
 
 
 def _numbers(table: Table, at: int, rows: Sequence[tuple[str, Row]]) -> dict[str, Decimal]:

@@ -12,6 +12,10 @@ from annotate.files.contents import Contents
 from annotate.files.table import ID_NAMES, SCORE_NAMES, TEXT_NAMES, Table
 
 NO_ID = "none"
+STUDENT_NAMES = (
+    *("studentid", "candidateid", "studentnumber", "userid", "orgdefinedid", "student", "candidate", "email"),
+    "username",
+)
 
 _ABOUT_THE_TASK = (
     "prompt",
@@ -29,7 +33,7 @@ _ANSWER = re.compile(r"answer|response|essay|antwort|aufsatz|respuesta|réponse|
 _NOT_THE_STUDENTS = re.compile(r"right|correct|refer|desired|model|expected|sample|richtig|muster|\bid\b|type", re.I)
 _QUESTION = re.compile(
     r"(question|prompt|task|item|problem|essayset|frage|aufgabe|pregunta|pergunta|domanda|vraag)"
-    r"(id|no|number|name|text|title)?\d*"
+    r"(id|no|nr|number|name|text|title)?\d*|q(id|no|text|title)?"
 )
 _PART_OF_A_NAME = re.compile(
     r"(last|first|sur|family|given)name|nachname|vorname|apellidos?|nomdefamille|prénom|sobrenome|cognome|achternaam"
@@ -74,22 +78,35 @@ def guess_id_column(table: Table) -> int | None:
     if table.known.id is not None:
         return table.known.id
     columns = contents.of_columns(table)
-    for name in ID_NAMES:
-        for index in table.named([name])[:1]:
-            if not _numbers_the_questions(table, columns, index):
-                return index
-    if len(columns) == 1:
-        return None
+    usual = [
+        at for name in ID_NAMES for at in table.named([name])[:1] if not _numbers_the_questions(table, columns, at)
+    ]
+    students = table.named(["studentid"])[:1]
+    if usual and usual[:1] == table.named(["submissionid"])[:1] and students and columns[students[0]].are_distinct:
+        return students[0]  # The gradebook knows a student, and one who handed in nothing has no submission.
+    if usual or len(columns) == 1:
+        return next(iter(usual), None)
     texts = text_candidates(table)
+    question = None if table.source.task_column else question_column(table)
 
     def could_be(index: int, distinct: float = 0.8) -> bool:
         column = columns[index]
         is_short = all(len(cell.strip()) <= 100 for cell in column.cells)
         enough = len({cell.strip() for cell in column.cells}) >= distinct * len(column.cells)
+        if question is not None and plain(table.columns[index]) in STUDENT_NAMES:  # One for each question.
+            enough = len(set(zip(column.cells, columns[question].cells, strict=True))) >= len(column.cells) / 2
         return enough and is_short and index not in texts and not column.are_times
 
     headings = [heading.lower().replace("_", " ") for heading in table.columns]
-    named = [at for at, heading in enumerate(headings) if _IDENTIFYING.search(heading) and could_be(at)]
+    identifying = [at for at, heading in enumerate(headings) if _IDENTIFYING.search(heading)]
+    # With a row for each part of an essay or each of its raters, the essay's own id repeats as its text does.
+    long = [columns[at] for at in texts if columns[at].share_distinct < 0.8 and columns[at].length > 60]
+    named = [at for at in identifying if at != question and any(map(columns[at].goes_with, long))]
+    named += [
+        at
+        for at in (*identifying, *table.named(["student", "candidate"] if question is not None else []))
+        if could_be(at)
+    ]
     # With several attempts each, students repeat. Their teachers' addresses repeat more.
     emails = [at for at, column in enumerate(columns) if column.are_emails and column.is_whole and could_be(at, 0.25)]
     first = next((at for at, column in enumerate(columns) if not column.are_times), 0)
@@ -120,7 +137,7 @@ def text_candidates(table: Table, *, of_any_length: bool = False) -> list[int]:
         if plain(heading) not in ID_NAMES and column.could_be_answers and not column.repeats
     ]
     named = table.named(TEXT_NAMES) or [
-        at for at in possible if columns[at].filled and _heads_answers(table.columns[at])
+        at for at in possible if columns[at].filled and heads_answers(table.columns[at])
     ]
     others = [at for at in possible if at not in named and not (named and _is_about_the_task(table.columns[at]))]
     # A column named `text` that repeats may be the passage, and then its length is no measure for the answers.
@@ -131,7 +148,7 @@ def text_candidates(table: Table, *, of_any_length: bool = False) -> list[int]:
     return sorted(named + long_enough)
 
 
-def _heads_answers(heading: str) -> bool:
+def heads_answers(heading: str) -> bool:
     words = re.sub(r"[_.]", " ", heading)
     return len(words.split()) <= 3 and bool(_ANSWER.search(words)) and not _NOT_THE_STUDENTS.search(words)
 
@@ -173,26 +190,53 @@ def question_column(table: Table, text: int | None = None) -> int | None:
 
 
 class Habits(NamedTuple):
-    """What a project knows of its files: their id and score columns, and the other columns of its essays."""
+    """What a project knows of its files: their columns, those about its students, and the question that it is for.
+
+    `ids` are its essays'.
+    """
 
     id_column: str | None = None
     score_columns: Sequence[str] = ()
     about_students: Sequence[str] = ()
+    text_column: str | None = None
+    question: str | None = None
+    ids: Collection[str] = ()
 
 
-def find_id_column(table: Table, name: str | None, remembered: str | None) -> int | None:
+def find_id_column(table: Table, name: str | None, habits: Habits) -> int | None:
     if name == NO_ID and NO_ID not in table.columns:
         return None
     if name:
         return table.column(name, "id_column")
-    known = table.named(["essayid"]) or table.named([plain(remembered)] if remembered else [])
-    ids = known[0] if known else guess_id_column(table)
+    known = table.named(["essayid"]) or table.named([plain(habits.id_column)] if habits.id_column else [])
+    ids = _with_known_ids(table, known[0] if known else guess_id_column(table), habits.ids)
     if ids is None:
         raise table.source.error(
             f"none of the columns {table.listing()} looks like the id; choose one with {option('id_column')}",
             field="id_column",
         )
     return ids
+
+
+def _with_known_ids(table: Table, guess: int | None, ids: Collection[str]) -> int | None:
+    """A gradebook has several ids for each student, and the essays may have come with any of them."""
+    columns = contents.of_columns(table) if ids else []
+
+    def known(at: int) -> int:
+        return sum(cell in ids for cell in columns[at].filled)
+
+    if not ids or (guess is not None and known(guess)):
+        return guess
+    headings = enumerate(heading.lower().replace("_", " ") for heading in table.columns)
+    others = [
+        at
+        for at, name in headings
+        if _IDENTIFYING.search(name) or plain(name) in STUDENT_NAMES or columns[at].are_emails
+    ]
+    fitting = [
+        at for at in others if columns[at].are_distinct and 2 * known(at) > min(len(ids), len(columns[at].filled))
+    ]
+    return fitting[0] if len(fitting) == 1 else guess
 
 
 def find_trait_columns(

@@ -37,6 +37,10 @@ class Contents:
         return len(set(self.filled)) / len(self.filled) if self.filled else 0
 
     @property
+    def are_distinct(self) -> bool:
+        return self.is_whole and self.share_distinct == 1
+
+    @property
     def repeats(self) -> bool:
         return len(self.filled) > 1 and self.share_distinct <= 0.5
 

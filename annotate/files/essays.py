@@ -1,104 +1,38 @@
-"""Essays out of a table, also where a system stored them as HTML, as JSON or as lists of paragraphs."""
+"""Essays out of a table: what each student wrote, what was left out of it, and what only the lead can judge."""
 
-import ast
-import json
-import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from annotate.errors import option, some, start_of
-from annotate.files import contents, documents, narrowing
-from annotate.files.columns import NO_ID, Columns, find_columns
-from annotate.files.contents import Contents
+from annotate.files import contents, markup, narrowing, own_words
+from annotate.files.columns import NO_ID, Columns
 from annotate.files.documents.base import Reading, Unreadable
-from annotate.files.reading import read_export
-from annotate.files.source import Source
+from annotate.files.markup import Markup
+from annotate.files.own_words import COVER, TEMPLATE, Template
 from annotate.files.table import MAX_ESSAY_CHARACTERS, NAME, Original, Row, Table
 from annotate.files.workbook import ERRORS, cell_name
+from annotate.lms.names import bare_id
 
-_STARTS_AS_HTML = re.compile(r"<(p|div|span|h[1-6]|ul|ol|br|html|!doctype|table|link|meta)\b[^<>]*>", re.IGNORECASE)
-_HAS_HTML = re.compile(r"</(p|div|span|h[1-6]|li|td)>|<br ?/?>|<img |&nbsp;", re.IGNORECASE)
-MAX_LISTED = 10
+LONGEST_LEFT_OUT = 300
 
 _INVISIBLE = "\u200b\u200c\u200d\u2060\ufeff\0"
-
-
-# Essays that a system stored as HTML, as JSON or as a list of paragraphs.
-# The whole column decides, so an essay that merely mentions `<b>` stays as it was typed.
-
-
-class Markup(NamedTuple):
-    """`read` raises Unreadable."""
-
-    about: str
-    read: Callable[[str], Reading]
-
-
-NONE = Markup("", Reading)
-
-
-def of_column(column: Contents) -> Markup:
-    half = len(column.filled) / 2
-    if sum(bool(_HAS_HTML.search(cell)) for cell in column.filled) >= half and any(map(_is_html, column.filled)):
-        return Markup("They are stored as HTML, and are read as a browser shows them.", _from_html)
-    if sum(_paragraphs(cell) is not None for cell in column.filled) > half:
-        return Markup("They are stored in parts, which are read as paragraphs.", _from_parts)
-    return NONE
-
-
-def _is_html(cell: str) -> bool:
-    has_entities_and_breaks = "<br" in cell and "\n" not in cell and cell.count("<br") > 1
-    return bool(_HAS_HTML.search(cell) and (_STARTS_AS_HTML.match(cell) or has_entities_and_breaks))
-
-
-def _from_html(cell: str) -> Reading:
-    from annotate.files.documents import html
-
-    is_html = _HAS_HTML.search(cell) or _STARTS_AS_HTML.match(cell.lstrip())
-    return documents.as_an_answer(html.text_of(cell)) if is_html else Reading(cell)
-
-
-def _from_parts(cell: str) -> Reading:
-    paragraphs = _paragraphs(cell.strip())
-    if paragraphs is None:
-        return Reading(cell)
-    text = "\n\n".join(each.replace("\xa0", " ").replace("\r\n", "\n").strip() for each in paragraphs if each.strip())
-    text = text.encode(errors="replace").decode()
-    return _from_html(text) if _is_html(text) else Reading(text)
-
-
-def _paragraphs(cell: str) -> list[str] | None:
-    """Of `["One.", "Two."]` as JSON or Python spells it, and of `{"parts": [{"text": "One."}]}`."""
-    if not cell.startswith(("[", "{")):
-        return None
-    for parse in (json.loads, ast.literal_eval):
-        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            return _texts(parse(cell))
-    return None
-
-
-def _texts(value: object) -> list[str] | None:
-    if isinstance(value, dict):
-        value = value.get("parts", [value] if "text" in value else None)
-    elif isinstance(value, list) and value and all(isinstance(each, str) and len(each) < 15 for each in value):
-        return None  # A list of words may be the very answer.
-    if not isinstance(value, list):
-        return None
-    texts = [each.get("text") if isinstance(each, dict) else each for each in value]
-    return [str(each) for each in texts] if all(isinstance(each, str) for each in texts) else None
+# What systems write where the student wrote nothing.
+_NO_ANSWER = {"<unanswered>", "[unanswered]", "(no answer)", "[no answer]", "<no answer>", "no answer text provided."}
 
 
 @dataclass(frozen=True)
 class Essay:
+    """`left_out` has the start of what was handed in and is not in the `text`, by kind."""
+
     id: str
     text: str
     other: dict[str, str] = field(default_factory=dict)
     originals: Sequence[Original] = ()
+    left_out: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def faults(self) -> list[str]:
@@ -108,107 +42,27 @@ class Essay:
 
     @property
     def is_unreadable(self) -> bool:
-        """The student handed something in, so it is no blank."""
-        return bool(self.faults) and is_blank(self.text)
-
-
-@dataclass(frozen=True)
-class EssayFile:
-    """The essays of a file, and the headings of the columns that they came from. `table` has just their rows."""
-
-    name: str
-    essays: Sequence[Essay]
-    id_column: str | None = None
-    text_column: str | None = None
-    table: Table | None = field(default=None, compare=False)
-    markup: str = ""
-    task_column: str | None = None
-
-    @classmethod
-    def of(cls, table: Table, columns: Columns, *, needs_text: bool = True) -> "EssayFile":
-        """Without `needs_text`, it is enough that something was handed in."""
-        table = _narrowed(table, columns)
-        essays = all_essays(table, columns, needs_text)
-        name = Path(table.source.name).resolve().name if table.source.is_folder else Path(table.source.name).name
-        text, about = table.columns[columns.text], markup_of(table, columns).about
-        return cls(name, essays, table.heading(columns.id), text, table, about, _task_column(table, columns))
-
-    @classmethod
-    def read(cls, source: Source, id_column: str | None = None, text_column: str | None = None) -> "EssayFile":
-        table = read_export(source, [id_column, text_column, source.task_column])
-        return cls.of(table, find_columns(table, id_column, text_column))
+        """What was handed in is no blank, and its text, if any, cannot stand for it."""
+        return any(original.fault for original in self.originals)
 
     @property
-    def is_numbered(self) -> bool:
-        return self.id_column is None and self.text_column is not None
-
-    @property
-    def is_of_files(self) -> bool:
-        """It came as students' files, and not as a table."""
-        return self.table is not None and bool(self.table.originals)
-
-    @property
-    def columns(self) -> str:
-        if self.table is None or self.text_column is None:
-            return ""
-        if self.is_of_files and self.id_column == self.table.columns[0]:
-            return self.table.known.about
-        ids = "numbered, as there is no id column" if self.is_numbered else f"with ids from {self.id_column!r}"
-        sentences = [
-            self.table.known.about,
-            f"The essays are from {start_of(self.text_column, 80)!r}, {ids}.",
-            self.markup,
-            self.table.source.encoding_note,
-        ]
-        return " ".join(filter(None, sentences))
-
-    def warnings(self, among: Sequence[Essay] | None = None) -> list[str]:
-        """Of the file, and of these of its essays, or all."""
-        faulty = [essay for essay in (self.essays if among is None else among) if essay.faults]
-        kinds = {
-            "Submissions that cannot be read, and wait for you to score them by hand": True,
-            "Submissions that were read only in part": False,
-        }
-        warnings = list(self.table.warnings) if self.table else []
-        for kind, is_unreadable in kinds.items():
-            listed = [_with_faults(essay) for essay in faulty if essay.is_unreadable == is_unreadable]
-            if listed:
-                more = ["… `annotate unreadable` lists them all."] if len(listed) > MAX_LISTED else []
-                warnings.append("\n  ".join([f"{kind}: {len(listed):,}.", *listed[:MAX_LISTED], *more]))
-        return warnings
+    def text_to_score(self) -> str:
+        return "" if self.is_unreadable else self.text
 
 
-def _task_column(table: Table, columns: Columns) -> str | None:
-    if not table.source.task_column:
-        return None
-    at = table.column(table.source.task_column, "task_column")
-    if at in (columns.id, columns.text):
-        raise table.source.error("the prompts need a column of their own, apart from the ids and the essays")
-    return table.columns[at]
-
-
-def _with_faults(essay: Essay) -> str:
-    name = f" ({start_of(essay.other[NAME])})" if essay.other.get(NAME, essay.id) not in ("", essay.id) else ""
-    return f"{start_of(essay.id)}{name}, {some(essay.faults, 3)}"
-
-
-def _narrowed(table: Table, columns: Columns) -> Table:
-    if table.originals:
-        return table
-    return narrowing.to_one_attempt(narrowing.to_one_question(table, columns), columns)
+def narrowed(table: Table, columns: Columns) -> Table:
+    table = narrowing.to_one_question(table, columns)
+    return table if table.originals else narrowing.to_one_row(narrowing.to_one_attempt(table, columns), columns)
 
 
 def is_blank(text: str) -> bool:
     return not any(word.strip(_INVISIBLE) for word in text.split(maxsplit=50))
 
 
-def read_essays(source: Source, id_column: str | None = None, text_column: str | None = None) -> list[Essay]:
-    return list(EssayFile.read(source, id_column, text_column).essays)
-
-
 def checked_stream(table: Table, columns: Columns) -> tuple[int, Iterator[Essay]]:
     """The number of essays, and a stream of them. A first pass finds bad rows before any output is written."""
-    table = _narrowed(table, columns) if table.source.question or table.source.attempts else table
+    if table.source.question or table.source.attempts or table.originals:
+        table = narrowed(table, columns)
     # Hashes of the ids take 8 bytes a row, where the ids themselves would take about a hundred.
     hashes = np.sort(np.fromiter((hash(essay.id) for _, essay in stream_essays(table, columns)), np.int64))
     if suspects := set(hashes[1:][hashes[1:] == hashes[:-1]].tolist()):
@@ -219,11 +73,13 @@ def checked_stream(table: Table, columns: Columns) -> tuple[int, Iterator[Essay]
     return len(hashes), (essay for _, essay in stream_essays(table, columns))
 
 
-def stream_essays(table: Table, columns: Columns) -> Iterator[tuple[int, Essay]]:
+def stream_essays(table: Table, columns: Columns, template: Template | None = None) -> Iterator[tuple[int, Essay]]:
     """Each essay with its row number, one at a time."""
     if columns.id == columns.text:
         raise table.source.error("the id and the essay cannot be the same column")
-    stored_as = markup_of(table, columns)
+    stored_as, template = markup_of(table, columns), template or template_of(table, columns)
+    ids = [] if columns.id is None else contents.of_columns(table)[columns.id].filled
+    are_ids_decimal = all(bare_id(cell) != cell for cell in ids)
     kept = [at for at in range(len(table.columns)) if at not in (columns.id, columns.text, *columns.left_out)]
     for count, row in enumerate(table.rows(), 1):
         number, cells = row
@@ -232,50 +88,99 @@ def stream_essays(table: Table, columns: Columns) -> Iterator[tuple[int, Essay]]
             raise table.source.error(f"the id in {table.listing([columns.id or 0])} is empty", f"row {number}")
         if essay_id in ERRORS:
             raise table.source.error(f"the id is the error {essay_id}", cell_name(columns.id or 0, number))
-        text, originals = _text(table, row, columns.text, stored_as)
-        if len(text) > MAX_ESSAY_CHARACTERS:
+        reading, originals = _read(table, row, columns.text, stored_as)
+        if len(reading.text) > MAX_ESSAY_CHARACTERS:
             cause = f"the essay is over the limit of {MAX_ESSAY_CHARACTERS:,} characters"
             raise table.source.error(cause, f"row {number}")
         other = {table.columns[at]: cells[at] for at in kept if cells[at] or table.columns[at] != f"column {at + 1}"}
-        yield number, Essay(essay_id, text, other, originals)
+        essay = Essay(
+            bare_id(essay_id) if are_ids_decimal else essay_id, reading.text, other, originals, reading.left_out
+        )
+        yield number, _as_their_own(essay, template, table)
 
 
 def markup_of(table: Table, columns: Columns) -> Markup:
-    return NONE if table.originals else of_column(contents.of_columns(table)[columns.text])
+    return markup.NONE if table.originals else markup.of_column(contents.of_columns(table)[columns.text])
 
 
-def _text(table: Table, row: Row, at: int, stored_as: Markup) -> tuple[str, Sequence[Original]]:
+def template_of(table: Table, columns: Columns) -> Template:
+    """That of the first rows, with any that the project knows."""
+    stored_as = markup_of(table, columns)
+    sample = [_read(table, row, columns.text, stored_as) for row in islice(table.rows(), own_words.SAMPLE)]
+    texts = [reading.text[:MAX_ESSAY_CHARACTERS] for reading, _ in sample]
+    figures = [{figure.key for file in originals for figure in file.figures} for _, originals in sample]
+    template = Template.of(texts, figures) | Template(frozenset(table.source.template))
+    return template.only_figures() if table.source.keep_template else template
+
+
+def _read(table: Table, row: Row, at: int, stored_as: Markup) -> tuple[Reading, Sequence[Original]]:
     cell = row.cells[at]
     if table.originals:
-        return cell, table.originals[row.number]
+        left_out: dict[str, str] = {}
+        for kind, words in (pair for file in table.originals[row.number] for pair in file.left_out.items()):
+            left_out[kind] = f"{left_out[kind]}; {words}" if kind in left_out else words
+        return Reading(cell, left_out=left_out), table.originals[row.number]
     if cell in ERRORS:
         fault = f"it shows the error {cell}, as a spreadsheet does for text that begins with = or -"
-        return "", [Original(cell_name(at, row.number), None, fault)]
+        return Reading(""), [Original(cell_name(at, row.number), None, fault)]
+    if len(cell) < 30 and cell.strip().casefold() in _NO_ANSWER:
+        return Reading(""), ()
     try:
         reading = stored_as.read(cell)
-    except Unreadable as fault:
-        reading = Reading("", missed=str(fault))
-    if reading.missed:
-        return reading.text, [Original(f"row {row.number}.html", cell.encode(), reading.missed)]
-    return reading.text, ()
+    except Unreadable as cause:
+        return Reading(""), [Original(f"row {row.number}.html", cell.encode(), str(cause))]
+    return reading, [Original(f"row {row.number}.html", cell.encode(), "", reading.figures)] if reading.figures else ()
 
 
-def all_essays(table: Table, columns: Columns, needs_text: bool = True, may_be_empty: bool = False) -> list[Essay]:
+def _as_their_own(essay: Essay, template: Template, table: Table) -> Essay:
+    """Without the template and a cover page. A picture that is the student's own makes it the lead's to score."""
+    if not (template.keys or table.originals or essay.originals or essay.left_out):
+        return essay
+    student = f"{essay.id} {essay.other.get(NAME, '')}"
+    text, taken = template.removed_from(essay.text, student)
+    text, cover = own_words.without_cover(text, student)
+    found = {**essay.left_out, TEMPLATE: " ".join(taken), **({COVER: cover} if cover else {})}
+    left_out = {kind: start_of(words, LONGEST_LEFT_OUT) for kind, words in found.items() if words}
+
+    def judged(file: Original) -> Original:
+        causes = (figure.cause for figure in file.figures if not template.has_figure(figure.key))
+        is_enough = table.source.words_only and not is_blank(text)
+        return file if file.fault or is_enough else file._replace(fault=next(causes, ""))
+
+    return Essay(
+        essay.id, own_words.without_name_tables(text), essay.other, list(map(judged, essay.originals)), left_out
+    )
+
+
+def all_essays(
+    table: Table,
+    columns: Columns,
+    needs_text: bool = True,
+    may_be_empty: bool = False,
+    template: Template | None = None,
+) -> list[Essay]:
     """Every essay of the table, with no id twice."""
     essays: list[Essay] = []
     rows: dict[str, int] = {}
-    for number, essay in stream_essays(table, columns):
+    for number, essay in stream_essays(table, columns, template):
         _check_new_id(table, rows, essay.id, number)
         essays.append(essay)
-    if may_be_empty or not all(is_blank(essay.text) for essay in essays):
+    if may_be_empty or not all(is_blank(essay.text_to_score) for essay in essays):
         return essays
     faults = [fault for essay in essays for fault in essay.faults]
     if faults and needs_text:
-        raise table.source.error(f"no essay in it can be read ({some(faults, 3)})")
+        cause = f"no essay in it can be read in full ({some(faults, 3)}). {way_round_pictures(essays)}"
+        raise table.source.error(cause.rstrip(". "))
     if not faults:
         where = "it" if table.originals else f"the column {table.listing([columns.text])}"
         raise table.source.error(f"there is no essay in {where}")
     return essays
+
+
+def way_round_pictures(essays: Sequence[Essay]) -> str:
+    """Empty unless one of these has words beside its pictures."""
+    has_both = any(file.figures and not is_blank(essay.text) for essay in essays for file in essay.originals)
+    return f"If pictures do not count for the score, use {option('words_only')}." if has_both else ""
 
 
 def _check_new_id(table: Table, rows: dict[str, int], essay_id: str, number: int) -> None:

@@ -20,7 +20,7 @@ ROWS_AT_A_TIME = 100
 
 def has_lines(source: Source) -> bool:
     """Whether it is JSON Lines, which is often named .json too."""
-    if source.suffix != ".json":
+    if source.suffix in (".jsonl", ".ndjson"):
         return True
     head = source.start(MAX_LINE_CHARACTERS).lstrip()
     first, _, rest = head.partition("\n")

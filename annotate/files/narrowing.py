@@ -4,39 +4,50 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from datetime import datetime
-
-from dateutil import parser
 
 from annotate.domain import plain
 from annotate.errors import option, some, start_of
 from annotate.files import contents
 from annotate.files.columns import Columns, question_column
-from annotate.files.table import Row, Table
+from annotate.files.table import QUESTION, Row, Table
+from annotate.files.times import Calendar
 
 LATEST, FIRST = "latest", "first"
+MOST_LISTED = 50
 
 _ATTEMPT = re.compile(r"(attempt|versuch|intento|tentativa|tentative|tentativo|poging)(number|no|nr)?")
 
 
 def questions(table: Table, columns: Columns) -> Counter[str]:
     """The number of answers to each, in the order of the file."""
-    at = question_column(table, columns.text)
+    at = _question_column(table, columns)
     return Counter() if at in (None, columns.id) else Counter(row.cells[at or 0].strip() for row in table.rows())
+
+
+def _question_column(table: Table, columns: Columns) -> int | None:
+    return next(iter(table.named([QUESTION])), None) if table.originals else question_column(table, columns.text)
 
 
 def to_one_question(table: Table, columns: Columns) -> Table:
     asked, wanted = questions(table, columns), table.source.question
+    if table.originals and not asked:  # A later download may have just the one.
+        return table
     if wanted is None and (len(asked) < 2 or table.source.task_column):
         return table
-    at = question_column(table, columns.text)
+    at = _question_column(table, columns)
     if at is None or not asked:
         cause = f"no column says which question a row answers, so leave out {option('question')}"
         raise table.source.error(cause, field="question")
-    listing = some([f"{place}. {start_of(text, 40)!r}" for place, text in enumerate(asked, 1)], 10)
+    listing = some([f"{place}. {start_of(text, 40)!r}" for place, text in enumerate(asked, 1)], MOST_LISTED)
     if all(text.isdecimal() for text in asked):
-        listing = some(list(asked), 10)
+        listing = some(list(asked), MOST_LISTED)
     holds = f"The column {table.listing([at])} has {len(asked):,} questions: {listing}."
+    if table.originals:
+        holds = f"It has {len(asked):,} assignments, or kinds of file: {listing}."
+    if wanted is None and _has_several_each(table, columns, at):
+        together = f" If they are one essay, say so with {option('one_per')} folder." if table.known.one_per else ""
+        advice = f"Make a project of one with {option('question')}, or a test of them all with {option('test')}."
+        raise table.source.error(f"{holds[0].lower()}{holds[1:]} {advice}{together}"[:-1], field="question")
     if wanted is None:
         advice = (
             f"One model would score them all alike. To make a project of one, choose it with {option('question')}. "
@@ -49,10 +60,22 @@ def to_one_question(table: Table, columns: Columns) -> Table:
         cause = f"{wanted!r} is not one question. {holds} Give its number, or some of its words"
         raise table.source.error(cause, field="question")
     about = f"Only the answers to {start_of(matches[0])!r} are taken."
+    answers = table.only(lambda row: row.cells[at].strip() == matches[0])
+    if _has_several_each(table, columns, at):
+        answered = {row.cells[columns.id or 0].strip() for row in answers.rows()}
+        if others := list({row.cells[columns.id or 0].strip(): None for row in table.rows()}.keys() - answered):
+            about += f" Students who have no row for it: {len(others):,} ({some(sorted(others))})."
     return replace(
-        table.only(lambda row: row.cells[at].strip() == matches[0]),
-        known=table.known._replace(about=f"{table.known.about} {about}".strip(), question=matches[0]),
+        answers, known=table.known._replace(about=f"{table.known.about} {about}".strip(), question=matches[0])
     )
+
+
+def _has_several_each(table: Table, columns: Columns, question: int) -> bool:
+    """Whether some student answered more than one of the questions."""
+    if columns.id is None:
+        return False
+    pairs = {(row.cells[columns.id].strip(), row.cells[question].strip()) for row in table.rows()}
+    return len({student for student, _ in pairs}) < len(pairs)
 
 
 def _matching(table: Table, at: int, asked: Sequence[str], wanted: str) -> list[str]:
@@ -105,31 +128,41 @@ def _order(table: Table, numbered: int | None, groups: Sequence[Sequence[Row]]) 
     if numbered is not None and all(row.cells[numbered].strip().isdecimal() for row in rows):
         return table.listing([numbered]), lambda row: float(row.cells[numbered])
     for at, column in enumerate(contents.of_columns(table)):
-        times = _times(at, groups, column.filled) if column.are_times else {}
-        if times:
-            return table.listing([at]), lambda row: times[row.number]  # noqa: B023  It is returned at once.
+        places = _places(at, groups, Calendar(column.filled)) if column.are_times else {}
+        if places:
+            return table.listing([at]), lambda row: places[row.number]  # noqa: B023  It is returned at once.
     return "the order of the rows", lambda row: row.number
 
 
-def _times(at: int, groups: Sequence[Sequence[Row]], sample: Sequence[str]) -> dict[int, float]:
-    """By row. Empty where they cannot be read, or where 2/3 as March or as February would change an order."""
-    starts = [re.match(r"(\d\d?)[-/.](\d\d?)[-/.]", cell) for cell in sample]
-    if any(start and int(start[1]) > 12 for start in starts):
-        conventions = [True]
-    elif any(start and int(start[2]) > 12 for start in starts) or not any(starts):
-        conventions = [False]
-    else:
-        conventions = [False, True]
-    try:
-        readings = [
-            {row.number: _seconds(row.cells[at], day_first) for group in groups for row in group}
-            for day_first in conventions
-        ]
-    except (ValueError, OverflowError):
-        return {}
-    orders = [[sorted(group, key=lambda row: times[row.number]) for group in groups] for times in readings]
-    return readings[0] if orders[0] == orders[-1] else {}
+def _places(at: int, groups: Sequence[Sequence[Row]], calendar: Calendar) -> dict[int, int]:
+    """By row, its place in time among the student's. Empty where that is not sure for all."""
+    places: dict[int, int] = {}
+    for group in groups:
+        if (times := calendar.in_order({row.cells[at] for row in group})) is None:
+            return {}
+        places |= {row.number: times.index(row.cells[at]) for row in group}
+    return places
 
 
-def _seconds(cell: str, day_first: bool) -> float:
-    return (parser.parse(cell, dayfirst=day_first, ignoretz=True) - datetime.min).total_seconds()
+def to_one_row(table: Table, columns: Columns) -> Table:
+    """An essay may have a row for each of its parts or raters. Cells that differ among them are not the essay's."""
+    if columns.id is None or not contents.of_columns(table)[columns.id].share_distinct < 0.8:
+        return table
+    first: dict[str, Row] = {}
+    varying: set[int] = set()
+    for row in table.rows():
+        own = first.setdefault(row.cells[columns.id].strip(), row)
+        varying |= {at for at, (cell, other) in enumerate(zip(row.cells, own.cells, strict=True)) if cell != other}
+    if columns.text in varying or "" in first:
+        return table
+    numbers = {row.number for row in first.values()}
+    emptied = (
+        f" These columns differ among its rows, and are left empty: {table.listing(sorted(varying))}."
+        if varying
+        else ""
+    )
+    single = table.only(lambda row: row.number in numbers)
+    return replace(
+        single.changed(lambda cells: ["" if at in varying else cell for at, cell in enumerate(cells)]),
+        warnings=[*table.warnings, f"An essay has several rows with the same id and text, and is taken once.{emptied}"],
+    )

@@ -4,7 +4,7 @@ import codecs
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import islice
@@ -14,16 +14,27 @@ from typing import Any
 import pandas as pd
 
 from annotate.errors import AnnotateError, option, some
-from annotate.files import documents
+from annotate.files import documents, quizzes
 from annotate.files.delimited import read_delimited
 from annotate.files.documents.base import Unreadable
 from annotate.files.json_tables import has_lines, read_json, read_parquet
 from annotate.files.source import MAX_FILE_BYTES, Source
-from annotate.files.submissions import gathering
-from annotate.files.submissions.gathering import Member, read_submissions
-from annotate.files.table import HEADER_SEARCH_ROWS, MAX_ROWS, Grid, Known, Row, Table, check_row_count, distinct_names
+from annotate.files.submissions import layouts, manifests
+from annotate.files.submissions.gathering import read_submissions
+from annotate.files.submissions.members import Member, files_in
+from annotate.files.table import (
+    HEADER_SEARCH_ROWS,
+    MAX_ROWS,
+    Grid,
+    Known,
+    Row,
+    Table,
+    check_row_count,
+    distinct_names,
+    with_header,
+)
 from annotate.files.workbook import read_workbook
-from annotate.lms import canvas, moodle
+from annotate.lms import brightspace, canvas, moodle
 from annotate.lms.gradebook import Gradebook
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -32,20 +43,25 @@ TABLES = (".csv", ".tsv", *WORKBOOKS, *JSON, ".parquet")
 SUFFIXES = (*TABLES, ".txt", ".zip", *documents.FORMATS)
 
 _ABOUT_THE_DATA = re.compile(r"(.*/)?(readme|licen[cs]e|citation)[^/]*", re.IGNORECASE)
+_STARTS_AS_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
+_STARTS_AS_MARKUP = re.compile(r"\s*(<[?!]|<\w+[^<>]*>|---\s*\n\s*(- |[^\n,;]+:))")
+_NO_TABLE = (
+    "this is no table. Give one as CSV, TSV, .xlsx, JSON or Parquet, or give a zip or folder of the students' files"
+)
 MAX_BYTES = 50_000_000
 SEPARATORS = ",;\t"
 
 
-def read_export(source: Source, expected: Iterable[str | None] = ()) -> Table:
+def read_export(source: Source, expected: Sequence[str | None] = ()) -> Table:
     """A table of students, without what the system that wrote it has put around them."""
-    return understood(read_table(source, expected))
+    return understood(read_table(source, expected), expected)
 
 
-def stream_export(source: Source, expected: Iterable[str | None] = ()) -> Table:
-    return understood(stream_table(source, expected))
+def stream_export(source: Source, expected: Sequence[str | None] = ()) -> Table:
+    return understood(stream_table(source, expected), expected)
 
 
-def read_table(source: Source, expected: Iterable[str | None] = ()) -> Table:
+def read_table(source: Source, expected: Sequence[str | None] = ()) -> Table:
     """A table that is to be held in memory, so its size and rows are limited."""
     if isinstance(source, FrameSource):
         return source.table()
@@ -69,36 +85,57 @@ def _check_rows(source: Source, rows: Iterator[object]) -> None:
     check_row_count(source, sum(1 for _ in islice(rows, MAX_ROWS + 1)))
 
 
-def stream_table(source: Source, expected: Iterable[str | None] = ()) -> Table:
+def stream_table(source: Source, expected: Sequence[str | None] = ()) -> Table:
     """`expected` has column names that the user gave, which help to find the header."""
     if isinstance(source, FrameSource):
         return source.table()
     names = [name for name in expected if name]
-    if source.is_folder or source.suffix in (".zip", *documents.FORMATS):
+    if source.is_folder:
         return _read_bundle(source, names)
-    if source.suffix in WORKBOOKS:
+    if source.format == ".html" and source.suffix in TABLES:
+        return _read_web_page(source, names)
+    if source.format in (".zip", *documents.FORMATS):
+        return _read_bundle(source, names)
+    if source.format in WORKBOOKS:
         return read_workbook(source, names)
-    if source.suffix in JSON:
-        return read_json(source)
-    if source.suffix == ".parquet":
+    if source.format == ".parquet":
         return read_parquet(source)
-    if source.suffix in (".doc", ".pages", *documents.PICTURES):
-        raise source.error("give a table (CSV, TSV, .xlsx, JSON, Parquet), or a zip or folder of the students' files")
+    if source.format in (".doc", ".pages", ".xml", ".yml", ".yaml", *documents.PICTURES):
+        raise source.error(_NO_TABLE)
+    if source.format in JSON or _STARTS_AS_JSON.match(start := source.start(200)):
+        return read_json(source)
+    if _STARTS_AS_MARKUP.match(start):
+        raise source.error(_NO_TABLE)
     return read_delimited(source, names)
 
 
+def _read_web_page(source: Source, expected: Sequence[str]) -> Table:
+    from annotate.files.documents import html
+
+    try:
+        rows = [Row(*numbered) for numbered in enumerate(html.rows_of(source.text(MAX_BYTES)), 1)]
+    except Unreadable as fault:
+        raise source.error(str(fault)) from None
+    if not rows:
+        raise source.error("it is a web page with no table in it. Sign in to the system, and download it again")
+    return with_header(source, rows.__iter__, expected)
+
+
 def _read_bundle(source: Source, expected: Sequence[str]) -> Table:
-    with gathering.files_in(source) as members:
-        layout = gathering.of_a_system([member.path for member in members]) if source.one_per is None else None
-        if layout:
-            return read_submissions(source, members, layout)
+    with files_in(source) as members:
+        paths = [member.path for member in members]
+        one_per = source.one_per or source.usual_one_per
+        if one_per is None and (layout := layouts.of_a_system(paths)):
+            return read_submissions(source, members, layout, None)
         tables = [member for member in members if member.suffix in TABLES]
-        others = [member for member in members if member.suffix not in TABLES]
+        others = (member for member in members if member.suffix not in TABLES and not member.is_folder)
         if tables and all(_ABOUT_THE_DATA.fullmatch(member.path) for member in others):
             return read_table(_only_table(source, tables), expected)
-        left_out = [f"Tables among the files, which are left out: {some([repr(table.path) for table in tables])}."]
-        layout = gathering.of_no_system([member.path for member in others], source.one_per)
-        return read_submissions(source, others, layout, left_out if tables else [])
+        layout = layouts.of_no_system(paths, one_per, source.question)
+        if not (owners := layout.download.owners):
+            raise source.error(_NO_TABLE)
+        lists = [member for member in members if member.suffix in layouts.LISTS and member.path not in owners]
+        return read_submissions(source, members, layout, manifests.find(lists, owners, read_table))
 
 
 def _only_table(source: Source, tables: Sequence[Member]) -> Source:
@@ -120,18 +157,22 @@ def _only_table(source: Source, tables: Sequence[Member]) -> Source:
     )
 
 
-def understood(table: Table) -> Table:
+def understood(table: Table, expected: Sequence[str | None] = ()) -> Table:
     """With a row for each student and no other, and with what the system's layout says of its columns."""
     if table.known.about:
         return table
     head = list(islice(table.rows(), 3))
     if not head:
         return table
-    for recognise in (_survey, canvas.gradebook_as_table, moodle.worksheet_as_table, moodle.quiz_as_table):
-        recognised = recognise(table, head)
-        if recognised:
-            return recognised
-    return table
+    systems = (
+        _survey,
+        canvas.gradebook_as_table,
+        brightspace.grades_as_table,
+        moodle.worksheet_as_table,
+        moodle.quiz_as_table,
+    )
+    recognised = next(filter(None, (recognise(table, head) for recognise in systems)), table)
+    return quizzes.by_question(recognised, [name for name in expected if name])
 
 
 def _survey(table: Table, head: Sequence[Row]) -> Table | None:
@@ -194,7 +235,7 @@ def _readings(source: Source) -> Iterator[Grid]:
     """The table under each separator by which it can be read. Only its layout can say which is right."""
     if not isinstance(source, FrameSource):
         source.check_size(MAX_BYTES)
-    if isinstance(source, FrameSource) or source.suffix in WORKBOOKS:
+    if isinstance(source, FrameSource) or source.format in WORKBOOKS:
         table = read_table(source, ["Student", "Identifier"])
         yield Grid([table.columns, *(row.cells for row in table.rows())])
         return

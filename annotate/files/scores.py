@@ -7,9 +7,9 @@ from pathlib import Path
 
 from annotate.domain import UNSETTLED, Rubric, Scale, Ticks, meaning, plain, spelled
 from annotate.errors import AnnotateError, option
-from annotate.files import key_points
+from annotate.files import key_points, quizzes
 from annotate.files.answers import with_empty_columns
-from annotate.files.columns import Habits, find_id_column, find_trait_columns, is_named_as_scores
+from annotate.files.columns import Habits, find_id_column, find_trait_columns, is_named_as_scores, question_column
 from annotate.files.reading import read_export
 from annotate.files.source import Source
 from annotate.files.table import Table
@@ -114,7 +114,10 @@ def scores_of(
         raise source.error(f"this is a list of disputes; record it with {option('adjudicate')}", field="adjudicate")
     if next(table.rows(), None) is None:
         return ScoreFile(Path(source.name).name, [])
-    ids = find_id_column(table, id_column, habits.id_column)
+    table = _of_the_question(table, habits.question)
+    ids = find_id_column(table, id_column, habits)
+    if len(rubric.traits) == 1 and not any(score_columns):
+        table, score_columns = _own_points(table, habits)
     width, ticks = len(table.columns), _column_of_ticks(table, rubric, score_columns, habits)
     if ticks is not None and not any(score_columns):
         table = _with_score_columns(table, rubric, ticks, habits)
@@ -140,6 +143,28 @@ def scores_of(
         [*_other_maxima(table, scores, rubric), *_like_scores(table, scores, ticks, rubric)],
         table.heading(ticks),
     )
+
+
+def _of_the_question(table: Table, question: str | None) -> Table:
+    at = question_column(table) if question else None
+    if at is None or not any(row.cells[at].strip() == question for row in table.rows()):
+        return table
+    return table.only(lambda row: row.cells[at].strip() == question)
+
+
+def _own_points(table: Table, habits: Habits) -> tuple[Table, Sequence[str]]:
+    """In a quiz's report, the column of the essay's own points, which is not the one that is headed `score`."""
+    points = quizzes.points_columns(table)
+    if not points:
+        return table, ()
+    own = [points[at] for at in table.named([plain(habits.text_column or "")]) if at in points]
+    own = own or [at for at in points.values() if len(points) == 1 or table.columns[at] in habits.score_columns]
+    if len(own) != 1:
+        choices = ", ".join(f"{table.listing([at])} for {table.listing([question])}" for question, at in points.items())
+        cause = f"each question has its own points: {choices}. Choose the column with {option('score_columns')}"
+        raise table.source.error(cause, field="score_columns")
+    maxima = {**table.known.maxima, own[0]: quizzes.maximum_in(table.columns[own[0]])}
+    return replace(table, known=table.known._replace(maxima=maxima)), [table.columns[own[0]]]
 
 
 def _column_of_ticks(table: Table, rubric: Rubric, score_columns: Sequence[str | None], habits: Habits) -> int | None:

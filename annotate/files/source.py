@@ -3,10 +3,11 @@
 import io
 import lzma
 import os
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -29,11 +30,22 @@ ENCODINGS = (
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874", "koi8-r", "mac-roman"),
     *("cp932", "euc-jp", "cp949", "gb18030", "big5"),
 )
+_SIGNATURES = {
+    ".pdf": re.compile(rb"\s*%PDF-\d"),
+    ".rtf": re.compile(rb"\s*\{\\rtf"),
+    ".mht": re.compile(rb"MIME-Version:"),
+    ".html": re.compile(rb"(?is)\W*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body|meta|table|style)\b"),
+    ".xml": re.compile(rb"\W*<\?xml"),
+}
+_PACKAGES = {"word/document.xml": ".docx", "xl/workbook.xml": ".xlsx"}
 
 
 @dataclass(frozen=True)
 class Source:
-    """`data` holds an upload's bytes. Without it, `name` is a path. The rest is what the user said of the file."""
+    """`data` holds an upload's bytes. Without it, `name` is a path. The rest is what the user said of the file.
+
+    The last two are what a project found in its first file: whose files were whose, and the keys of their template.
+    """
 
     name: str
     data: bytes | None = None
@@ -44,6 +56,10 @@ class Source:
     attempts: str | None = None
     question: str | None = None
     task_column: str | None = None
+    words_only: bool = False
+    keep_template: bool = False
+    usual_one_per: str | None = None
+    template: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for field, choices in (("one_per", ("file", "folder")), ("attempts", ("latest", "first"))):
@@ -62,6 +78,20 @@ class Source:
     @property
     def suffix(self) -> str:
         return Path(self.name).suffix.lower()
+
+    @cached_property
+    def format(self) -> str:
+        """The ending that goes with what it holds. Systems give web pages the ending .doc, and text .xls."""
+        with self.open() as file:
+            head = file.read(1000)
+            if head.startswith(b"PK") and zipfile.is_zipfile(file):
+                return _of_package(file) or self.suffix
+        if self.suffix in (".xls", ".xlsx", ".csv", ".tsv") and not _SIGNATURES[".html"].match(head):
+            is_workbook = head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+            return ".xls" if is_workbook else ".pdf" if _SIGNATURES[".pdf"].match(head) else ".csv"
+        is_typed = self.suffix in (".txt", ".text", ".md")  # A student's answer may well be a web page's source.
+        known = (suffix for suffix, signature in _SIGNATURES.items() if signature.match(head))
+        return next((suffix for suffix in known if not (is_typed and suffix in (".html", ".xml"))), self.suffix)
 
     def error(self, cause: str, where: str | None = None, *, field: str | None = None) -> AnnotateError:
         return AnnotateError(f"{self.name}{f', {where}' if where else ''}: {cause}.", field)
@@ -140,6 +170,12 @@ class Source:
     ) -> None:
         if sum(entry.file_size for entry in archive.infolist() if entry.filename.endswith(ending)) > limit:
             raise self.error(f"it unpacks to more than the limit of {limit // 10**6:,} MB")
+
+
+def _of_package(file: BinaryIO) -> str | None:
+    with suppress(*ZIP_DAMAGE), zipfile.ZipFile(file) as package:
+        return next((suffix for name, suffix in _PACKAGES.items() if name in package.namelist()), None)
+    return None
 
 
 def _is_mostly_utf_8(content: bytes) -> bool:

@@ -35,6 +35,11 @@ TEXT_NAMES = (
 SCORE_NAMES = ("score", "finalscore", "domain1score", "overall", "rating", "mark")
 # The columns that a download of submissions gets: the student's name, and their files' paths, one on each line.
 NAME, FILES = "name", "files"
+QUESTION = "question"  # Where it has several assignments.
+_VALUES = [
+    re.compile(kind)
+    for kind in (r"[^@\s]+@[^@\s]+\.\w+$", r"\d{1,4}[-/.]\d\d?[-/.]\d{2,4}.{1,3}\d:\d\d", "<(p|div)[ >]", r"\d{3,}$")
+]
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@]|\t)")
 _NEGATIVE_NUMBER = re.compile(r"-[1-9]\d{0,5}(\.\d*[1-9])?|-0\.\d*[1-9]")
 
@@ -49,18 +54,31 @@ class Row(NamedTuple):
 Rows = Callable[[], Iterator[Row]]
 
 
+class Figure(NamedTuple):
+    """Something that a reader sees and the text lacks. Two with one `key` are the same, as a template's logo is."""
+
+    cause: str
+    key: str = ""
+
+
 class Original(NamedTuple):
-    """A file as it was handed in, with why it could not be read, or not all of it. A table's cell has no content."""
+    """A file as it was handed in, with why its text cannot stand for it. A table's cell has no content.
+
+    `figures` become a `fault` unless the whole class has them. `left_out` has what is not in the essay, by kind.
+    """
 
     path: str
     content: bytes | None
     fault: str = ""
+    figures: Sequence[Figure] = ()
+    left_out: Mapping[str, str] = {}
 
 
 class Known(NamedTuple):
     """The columns that are known from the system that wrote a table, and a sentence that names the system.
 
     `maxima` are those of the score columns. `one_per` and `question` are what was chosen, in words that last.
+    `tasks` has the question that a column of answers is for, by its heading.
     """
 
     id: int | None = None
@@ -70,6 +88,7 @@ class Known(NamedTuple):
     maxima: Mapping[int, str] = {}
     one_per: str | None = None
     question: str | None = None
+    tasks: Mapping[str, str] = {}
 
 
 @dataclass(frozen=True)
@@ -136,12 +155,26 @@ def find_header(rows: Iterator[Row], expected: Collection[str]) -> Row | None:
         return None
     width = max(Counter(map(filled, head)).items(), key=lambda seen: (seen[1], seen[0]))[0]
     headers = [row for row in head if filled(row) >= width - 1 and (filled(row) > 1 or width == 1)]
+    # A student's row may have a usual name too, such as the type `essay`.
+    headers = [row for row in headers if not _is_a_students(row, head)] or headers[:1]
     best = max(headers, key=lambda row: known_names(row, expected))
     if known_names(best, expected):
         # A last, short title such as "Essays" must not win over the header just below it.
         below = next((row for row in headers if row.number > best.number), best)
         return below if filled(best) == 1 and known_names(below, expected) else best
     return next((row for row in headers if filled(row) >= width), best)
+
+
+def _is_a_students(row: Row, head: Sequence[Row]) -> bool:
+    """It has the same kind of value as the rows around it: an address, a time, a web page or a long number."""
+    others = [other.cells for other in head if other.number != row.number and filled(other) > 1][-3:]
+
+    def alike(kind: re.Pattern[str]) -> int:
+        places = (at for at, cell in enumerate(row.cells) if kind.match(cell))
+        return sum(any(at < len(cells) and kind.match(cells[at]) for cells in others) for at in places)
+
+    has_ids = not set(ID_NAMES).isdisjoint(plain(cell) for cell in row.cells if len(cell) < 20)
+    return not has_ids and any(map(alike, _VALUES))
 
 
 def with_header(source: Source, rows: Rows, expected: Collection[str]) -> Table:
@@ -153,7 +186,9 @@ def with_header(source: Source, rows: Rows, expected: Collection[str]) -> Table:
     numbered = any(character.isdigit() for character in header.cells[0]) and len(header.cells[0].split()) == 1
     if wordy and _differs_from_the_rows_below(header, rows):
         wordy = False  # A form's headings are its questions.
-    if (wordy or (numbered and " " in header.cells[-1].strip())) and not known_names(header, expected):
+    is_unnamed = (wordy or (numbered and " " in header.cells[-1].strip())) and not known_names(header, expected)
+    head = list(islice(filter(filled, rows()), HEADER_SEARCH_ROWS))
+    if is_unnamed or (_is_a_students(header, head) and known_names(header, expected) == known_names(header, ())):
         raise source.error(
             "this looks like an essay; the first row must name the columns, such as essay_id and essay",
             f"row {header.number}",

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from os.path import commonprefix
 from pathlib import PurePosixPath
 
-from annotate.lms.names import OWN, RECEIPT, Owner
+from annotate.lms.names import OWN, RECEIPT, Download, Owner
 
 NOTHING_TYPED = "There is no student submission text data"
 
@@ -14,14 +14,19 @@ _RECEIPT_NAME = re.compile(r"[^:\n]+: *(.*) \((\S+)\)")
 _RECEIPT_HEADING = re.compile(r"\n\n[^\n:<>]{1,60}: *(?:\n|$)")
 
 
-def owners(paths: Sequence[str]) -> dict[str, Owner]:
+def download(paths: Sequence[str]) -> Download:
     files = {path: file for path in paths if (file := _FILE.fullmatch(PurePosixPath(path).name))}
     # A user's name may have underscores, as the assignment's title may. The title is what all names begin with.
-    title = commonprefix([file["head"] for file in files.values()]).rfind("_") + 1  # noqa: RUF071  Not paths.
-    return {
-        path: Owner(file["head"][title:], "", RECEIPT if file["rest"] == ".txt" else OWN, file["time"])
-        for path, file in files.items()
-    }
+    start = commonprefix([file["head"] for file in files.values()]).rfind("_") + 1  # noqa: RUF071  Not paths.
+
+    def owner(file: re.Match[str]) -> Owner:
+        time = "{}-{}-{} {}:{}:{}".format(*file["time"].split("-"))
+        if file["rest"] == ".txt":
+            return Owner(file["head"][start:], "", RECEIPT, time)
+        return Owner(file["head"][start:], "", OWN, time, PurePosixPath(file["rest"][1:]).stem)
+
+    about = "This is a download from Blackboard. The ids are its user names."
+    return Download(about, {path: owner(file) for path, file in files.items()})
 
 
 def read_receipt(receipt: str) -> tuple[Owner, str]:

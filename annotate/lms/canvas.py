@@ -7,13 +7,23 @@ from itertools import takewhile
 from pathlib import PurePosixPath
 
 from annotate.domain import plain
+from annotate.errors import option
 from annotate.files import Row, Source, Table
 from annotate.files.table import Grid, Known
 from annotate.lms.gradebook import CANVAS, Gradebook, Line, number_in
-from annotate.lms.names import LINK, OWN, TYPED, UNSAFE, Owner, safe
+from annotate.lms.names import LINK, OWN, TYPED, UNSAFE, Download, Owner, bare_id, safe
 
 COMPLETE, INCOMPLETE = "complete", "incomplete"
 NO_GRADE_DUE = ("EX", "N/A")  # Excused, and not assigned.
+ANONYMOUS = (
+    "This assignment is graded anonymously, and Canvas takes no such grades from a file. The feedback pages can go "
+    "back with Re-Upload Submissions, and the grades must be typed into SpeedGrader. To fill in the gradebook "
+    "instead, turn off anonymous grading, and start from a new download: scorers see no names here either."
+)
+GROUPS = (
+    "The names look like those of groups, and Canvas's gradebook does not say who is in which. For every member to get "
+    "the grade, export the group set under People there, and give it with {} when you fill in the gradebook."
+)
 
 
 def _form(before_id: str, upload: str) -> re.Pattern[str]:
@@ -29,24 +39,47 @@ _FILE, _QUIZ_FILE = _form("(?<!_question)(?:^|_)", _UPLOAD), _form(r"_?(?<!\d)",
 _RETURNABLE = _form("(?:^|_)", r"(?P<upload>\d+)")
 _KINDS = {None: OWN, "text": TYPED, "link": LINK}
 _ASSIGNMENT = re.compile(r"(.*?)\s*\((\d+)\)", re.DOTALL)
+_GROUP = re.compile(r"^(group|team|grupo|gruppe)|(group|team)$|\d$")
 _NAME = ("student", "lastname", "firstname")
 _IDENTITY = (*_NAME, "id", "sisuserid", "sisloginid", "integrationid")
-_PLACE = ("section", "rootaccount")
+_PLACE = ("rootaccount", "section")
+_ORDER = (*_IDENTITY, *_PLACE)  # The importer knows these columns by their places.
 # So many grades, all of them nothing or full marks, are a sign of an assignment that is complete or incomplete.
 _TELLING_GRADES = 3
 
 
-def owners(paths: Sequence[str]) -> dict[str, Owner]:
+def download(paths: Sequence[str]) -> Download:
     """Other names look like its, such as essay_2026_0302_ann.txt. In its own, ids go with names, and uploads differ."""
     files = max(_matches(_FILE, paths), _matches(_QUIZ_FILE, paths), key=len)
-    by_path = {path: Owner(_id(file), file["name"] or "", _KINDS[file["kind"]]) for path, file in files.items()}
+    owners = {path: _owner(file) for path, file in files.items()}
     uploads = [file["upload"] for file in files.values() if file["upload"]]
-    students = {(owner.id, owner.name) for owner in by_path.values()}
+    students = {(owner.id, owner.name) for owner in owners.values()}
     ids, names = {student_id for student_id, _ in students}, {name for _, name in students}
-    has_one_name_for_all = len(names) == 1 and names != {""} and (len(ids) > 2 or len(by_path) > 5)
+    has_one_name_for_all = len(names) == 1 and names != {""} and (len(ids) > 2 or len(owners) > 5)
+    about = "This is a download from Canvas."
     if len(ids) < len(students) or has_one_name_for_all or len(set(uploads)) < 0.8 * len(uploads):
-        return {}
-    return by_path
+        return Download(about, {})
+    if any(file["anonymous"] for file in files.values()):
+        return Download(f"{about} The ids are anonymous.", owners, ANONYMOUS)
+    if 2 * sum(bool(_GROUP.search(name)) for name in names) > len(names):
+        return Download(f"{about} Each id is that of one member of a group.", owners, GROUPS.format(option("members")))
+    return Download(f"{about} The ids are those of its gradebook.", owners)
+
+
+def _owner(file: re.Match[str]) -> Owner:
+    question = re.search(r"_question_(\d+)_", file[0])
+    return Owner(
+        _id(file),
+        file["name"] or "",
+        _KINDS[file["kind"]],
+        title=PurePosixPath(file["title"] or "").stem,
+        work=f"Question {question[1]}" if question else "",
+        serial=int(file["upload"] or 0),
+    )
+
+
+def is_anonymous(paths: Sequence[str]) -> bool:
+    return any(file["anonymous"] for file in _matches(_RETURNABLE, paths).values())
 
 
 def feedback_stem(student_id: str, paths: Sequence[str]) -> str | None:
@@ -84,13 +117,15 @@ def _id(file: re.Match[str]) -> str:
 
 def gradebook_as_table(table: Table, head: Sequence[Row]) -> Table | None:
     """Above the students are rows with no id: the points possible, and how grades are posted."""
-    assignments = [at for at, heading in enumerate(table.columns) if _ASSIGNMENT.fullmatch(heading)]
-    if "ID" not in table.columns[1:3]:
+    # In a quiz's report, `(2)` only tells two columns of one name apart.
+    parts = {at: match for at, heading in enumerate(table.columns) if (match := _ASSIGNMENT.fullmatch(heading))}
+    assignments = [at for at, match in parts.items() if match[1] not in table.columns]
+    if not table.named(["id"]):
         return None
-    ids = table.columns.index("ID")
+    ids = table.named(["id"])[0]
     above = list(takewhile(lambda row: not row.cells[ids].strip(), head[:2]))
-    points = next((row.cells for row in above if plain(row.cells[0]) == "pointspossible"), [])
-    if not (points or (assignments and (above or "Section" in table.columns))):
+    points = next((row.cells for row in above if "pointspossible" in map(plain, row.cells)), [])
+    if not (points or (assignments and (above or table.named(["section"])))):
         return None
     last = above[-1].number if above else 0
     known = Known(ids, None, assignments, "This is a gradebook from Canvas.", dict(enumerate(points)))
@@ -115,9 +150,13 @@ class CanvasGradebook(Gradebook):
     def cut_to(self, column: int, graded: Collection[int]) -> Grid:
         """Canvas imports every cell, also over a newer grade, so all other assignments and students are left out."""
         about_students = {*self.identity, *(at for at, name in enumerate(self.header) if plain(name) in _PLACE)}
-        kept, left_out = sorted({*about_students, column}), {line.at for line in self.lines} - set(graded)
+        kept = [*sorted(about_students, key=lambda at: _ORDER.index(plain(self.header[at]))), column]
+        left_out = {line.at for line in self.lines} - set(graded)
+        ids = [plain(name) for name in self.header].index("id")
         rows = [
-            row if at < self.header_at else [row[place] for place in kept if place < len(row)]
+            row
+            if at < self.header_at
+            else [bare_id(row[place]) if place == ids else row[place] for place in kept if place < len(row)]
             for at, row in enumerate(self.grid.rows)
             if at not in left_out
         ]
@@ -140,7 +179,7 @@ def gradebook_to_fill(source: Source, grid: Grid, header_at: int) -> Gradebook |
     maximums = [""] * len(header)
     for at, cells in grid.below(header_at).items():
         name = ", ".join(cells[column].strip() for column in name_columns if cells[column].strip())
-        student_id = cells[names.index("id")].strip()
+        student_id = bare_id(cells[names.index("id")].strip())
         # The row of maximums is known by its place too, since its words may be translated.
         is_above_students = not lines and not student_id and any(map(number_in, cells[max(identity) + 1 :]))
         if plain(name) == "pointspossible" or is_above_students:

@@ -4,15 +4,25 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
+from pathlib import PurePosixPath
 
 from annotate.domain import plain
 from annotate.files import Row, Source, Table, contents
 from annotate.files.contents import Contents
 from annotate.files.table import NAME, Grid, Known, distinct_names
 from annotate.lms.gradebook import MOODLE, Gradebook, Line, number_in, scale_in
-from annotate.lms.names import Owner, composed, safe
+from annotate.lms.names import Download, Owner, composed, safe
+
+ANONYMOUS = "It is marked anonymously. The ids are its participant numbers, by which grades and pages go back as usual."
+GROUPS = (
+    "The names look like those of groups. Each member will get their group's grade, by the Group column of Moodle's "
+    "grading worksheet."
+)
 
 _FILE = re.compile(r"(?:^|/)(?P<name>[^/]*?)_(?P<id>\d+)_assignsubmission_(?P<plugin>[a-z0-9]*)")
+_IN_A_DOWNLOAD = re.compile(
+    r"(?:^|/)(?P<name>[^/]*?)_(?P<id>\d+)_assign(?P<side>submission|feedback)_(?P<plugin>[a-z0-9]*)(?P<rest>.*)"
+)
 # In what is a worksheet by its shape, any word may stand before the number.
 _IDENTIFIER = re.compile(r"(?P<word>[^\W\d_]\D*?)\s*(?P<number>\d+)")
 # Elsewhere it must be Moodle's word, in one of its most used languages: "Essay 12" and "Delta 12" are not its ids.
@@ -37,11 +47,25 @@ def is_participant(essay_id: str) -> bool:
     return participant_number(essay_id) != essay_id
 
 
-def owners(paths: Sequence[str]) -> dict[str, Owner]:
-    by_path = {path: Owner(file["id"], composed(file["name"])) for path in paths if (file := _FILE.search(path))}
-    names = {owner.name for owner in by_path.values()}
-    is_blind = len(names) == 1 and (len(set(by_path.values())) > 2 or _PARTICIPANT.match(min(names)))
-    return {path: owner._replace(name="") for path, owner in by_path.items()} if is_blind else by_path
+def download(paths: Sequence[str]) -> Download:
+    files = {path: file for path in paths if (file := _IN_A_DOWNLOAD.search(path))}
+    owners = {path: _owner(file) for path, file in files.items()}
+    names, ids = {owner.name for owner in owners.values()}, {owner.id for owner in owners.values()}
+    about = "This is a download from Moodle."
+    if len(names) == 1 and (len(ids) > 2 or _PARTICIPANT.match(min(names))):
+        nameless = {path: owner._replace(name="") for path, owner in owners.items()}
+        return Download(f"{about} {ANONYMOUS}", nameless)
+    # A person has two names, and no digits.
+    if 2 * sum(bool(re.search(r"\d|^[A-Za-zÀ-ž]+$|(?i:\b(group|team)\b)", name)) for name in names) > len(names):
+        return Download(f"{about} The ids are its numbers for them.", owners, GROUPS)
+    return Download(f"{about} The ids are its participant numbers.", owners)
+
+
+def _owner(file: re.Match[str]) -> Owner:
+    title = (
+        "feedback" if file["side"] == "feedback" or file["plugin"] == "comments" else PurePosixPath(file["rest"]).stem
+    )
+    return Owner(file["id"], composed(file["name"]), title=title.lstrip("_"))
 
 
 def feedback_stem(student_id: str, name: str, paths: Sequence[str]) -> str | None:

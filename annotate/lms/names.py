@@ -11,12 +11,35 @@ UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*]')
 
 
 class Owner(NamedTuple):
-    """Of one student's attempts, the later has the greater `attempt`."""
+    """Whose a file is. `title` is the student's own name for it, and `work` its assignment where there are several.
+
+    `attempt` is a number or a date. Of two uploads, the later has the greater `serial`.
+    """
 
     id: str
     name: str = ""
     kind: str = OWN
     attempt: str = ""
+    title: str = ""
+    work: str = ""
+    serial: int = 0
+
+
+class Download(NamedTuple):
+    """`owners` are by path, and `about` says what they were taken from. `caution` is about handing back.
+
+    Where attempts are `cumulative`, each has only the files that the student added.
+    """
+
+    about: str
+    owners: dict[str, Owner]
+    caution: str = ""
+    cumulative: bool = False
+
+
+def bare_id(spelled: str) -> str:
+    """A spreadsheet may save 4100 as 4100.0."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", spelled)
 
 
 def composed(name: str) -> str:

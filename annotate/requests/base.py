@@ -114,6 +114,8 @@ class ReadsTable(Request):
 class ReadsAnswers(ReadsTable):
     id_column: IdColumn = None
     attempts: Annotated[Word, "latest or first: which of a student's attempts to keep."] = None
+    words_only: Annotated[bool, "Pictures do not count, so an essay that has some is scored like any other."] = False
+    keep_template: Annotated[bool, "Leave in the lines that the whole class has in common."] = False
 
 
 class ReadsEssays(ReadsAnswers):

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from annotate.files import Sheet, Source
 from annotate.files.answers import Layout
-from annotate.files.essays import Essay, EssayFile
+from annotate.files.essay_file import EssayFile
+from annotate.files.essays import Essay
 from annotate.files.reading import read_table
 from annotate.files.rubrics import read_rubric
 from annotate.files.scores import SETTLED, Mark, ScoreFile, with_ticks

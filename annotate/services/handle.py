@@ -12,7 +12,8 @@ from annotate.engine.llm.endpoint import Endpoint
 from annotate.errors import AnnotateError, NotInItem, option, some
 from annotate.files import Sheet, Source, Table
 from annotate.files.appeals import Plea, Students, from_lines, from_table, one_of
-from annotate.files.essays import Essay, EssayFile, checked_stream
+from annotate.files.essay_file import EssayFile
+from annotate.files.essays import Essay, checked_stream
 from annotate.files.reading import read_export, read_table, stream_export
 from annotate.files.scores import ScoreFile
 from annotate.files.table import Original
@@ -310,7 +311,7 @@ class Handle(Scope):
         """A table of essays, read as the first was."""
         project = self.project
         headings = [project.headings.id, project.headings.text] if project.headings else []
-        table = read(late_essays.like_the_first(project, source), [id_column, text_column, *headings])
+        table = read(late_essays.like_the_first([project], source), [id_column, text_column, *headings])
         return late_essays.with_the_first_question(project, table)
 
     def essays_of(self, table: Table, id_column: str | None = None, text_column: str | None = None) -> EssayFile:
@@ -546,7 +547,7 @@ class Handle(Scope):
         try:
             table = read_table(given)
         except AnnotateError:
-            table = read_table(given, ids)
+            table = read_table(given, list(ids))
         return from_table(table, *known)
 
     # Final scores

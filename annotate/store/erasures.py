@@ -34,7 +34,7 @@ def erase(db: Database, essay_id: int) -> None:
     """All that is this student's alone, but for the id, the scores and the alerts."""
     for sql in (
         "UPDATE essays SET erased = 1 WHERE id = ?",
-        "UPDATE essay_contents SET other_columns = '{}' WHERE essay_id = ?",
+        "UPDATE essay_contents SET other_columns = '{}', left_out = NULL WHERE essay_id = ?",
         "UPDATE reads SET comment = '', student_comment = '', errors = NULL WHERE essay_id = ?",
         "UPDATE leases SET note = '', expires_at = 0 WHERE essay_id = ?",
         "UPDATE rulings SET reason = '', student_comment = '' WHERE essay_id = ?",

@@ -52,7 +52,8 @@ def add(
         unreadable=essay.is_unreadable,
     )
     originals.add(db, essay_id, essay.originals)
-    insert(db, "essay_contents", essay_id=essay_id, other_columns=json.dumps(essay.other), text=essay.text)
+    other, left_out = json.dumps(essay.other), json.dumps(essay.left_out) if essay.left_out else None
+    insert(db, "essay_contents", essay_id=essay_id, other_columns=other, text=essay.text, left_out=left_out)
     return essay_id
 
 
@@ -201,6 +202,10 @@ def texts_by_rank(db: Database, project_id: int, ranks: Sequence[int]) -> list[s
 
 def other_columns_of(db: Database, essay_ids: Sequence[int]) -> list[dict[str, str]]:
     return list(map(json.loads, _contents(db, essay_ids, "other_columns")))
+
+
+def left_out(db: Database, essay_id: int) -> dict[str, str]:
+    return json.loads(_contents(db, [essay_id], "left_out")[0] or "{}")
 
 
 def set_other_columns(db: Database, essay_id: int, columns: dict[str, str]) -> None:

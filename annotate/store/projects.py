@@ -69,8 +69,8 @@ def _item(db: Database, row: dict[str, Any]) -> Item:
 def _headings(stored: str | None) -> Headings | None:
     if stored is None:
         return None
-    id_column, text_column, scores, *choices = json.loads(stored)
-    return Headings(id_column, text_column, tuple(scores), *choices)
+    values: list[Any] = [tuple(value) if isinstance(value, list) else value for value in json.loads(stored)]
+    return Headings(*values)
 
 
 def set_headings(db: Database, project_id: int, headings: Headings) -> None:

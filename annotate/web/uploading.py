@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
@@ -29,6 +29,7 @@ Result = TypeVar("Result")
 PREVIEW_ROWS = 4
 BY_ITSELF = "Found by itself"
 MAX_WAITING = 32
+_OPTIONS = ("encoding", "sheet", "one_per", "attempts", "words_only", "keep_template")
 
 
 def file(label: str, key: str, suffixes: Sequence[str] | None = None, is_folder: bool = False) -> Source | None:
@@ -69,16 +70,18 @@ def table(label: str, key: str, of_essays: bool = False, has_attempts: bool = Fa
     source = file("The folder" if is_folder else label, key, None if of_essays else SUFFIXES, is_folder)
     if source is None:
         return None
-    options, one_per, attempts = Form(f"{key}-options"), None, None
-    with st.expander("File options"), st.container(horizontal=True):
+    options, chosen = Form(f"{key}-options"), dict[str, Any]()
+    with st.expander("File options"), st.container(horizontal=True, vertical_alignment="bottom"):
         encoding = options.text("encoding", "Encoding", placeholder=f"{BY_ITSELF}; or cp1250, cp932, …").strip()
         sheet = options.text("sheet", "Sheet", placeholder="For a workbook with several").strip()
         choose = partial(options.choice, placeholder=BY_ITSELF)
-        if of_essays or has_attempts:
-            attempts = choose("attempts", "Attempt to keep", ["latest", "first"])
         if of_essays and source.suffix == ".zip":
-            one_per = choose("one_per", "One student has", ["file", "folder"], format_func="a {}".format)
-    return replace(source, encoding=encoding or None, sheet=sheet or None, one_per=one_per, attempts=attempts)
+            chosen["one_per"] = choose("one_per", "One student has", ["file", "folder"], format_func="a {}".format)
+        if of_essays or has_attempts:
+            chosen["attempts"] = choose("attempts", "Attempt to keep", ["latest", "first"])
+            chosen["words_only"] = options.switch("words_only", "Score the words alone: pictures do not count")
+            chosen["keep_template"] = options.switch("keep_template", "Keep the template in the essays")
+    return replace(source, encoding=encoding or None, sheet=sheet or None, **chosen)
 
 
 def first_rows(table: Table) -> None:
@@ -88,11 +91,13 @@ def first_rows(table: Table) -> None:
 
 def one_question(key: str, table: Table, columns: Columns) -> Table:
     """Offers a choice, where the rows answer several."""
-    asked = {} if table.originals else once(key, "questions", columns, lambda: narrowing.questions(table, columns))
+    asked = once(key, "questions", columns, lambda: narrowing.questions(table, columns))
     if len(asked) < 2:
         return table
-    labels = {text: f"{start_of(text, 90)} ({count:,} answers)" for text, count in asked.items()}
-    hint = "All, scored by one model"
+    labels = {
+        text: start_of(text, 90) + ("" if table.originals else f" ({count:,} answers)") for text, count in asked.items()
+    }
+    hint = "Choose an assignment" if table.originals else "All, scored by one model"
     chosen = Form(identity(key)).choice("question", "Question", list(asked), format_func=labels.get, placeholder=hint)
     return replace(table, source=replace(table.source, question=chosen))
 
@@ -126,7 +131,7 @@ def clear(key: str) -> None:
 
 def once(key: str, step: str, choices: object, make: Callable[[], Result]) -> Result:
     """A large file takes seconds, and the page runs again at every edit. This runs only when the choices change."""
-    options = [st.session_state.get(f"{key}-options: {name}") for name in ("encoding", "sheet", "one_per", "attempts")]
+    options = [st.session_state.get(f"{key}-options: {name}") for name in _OPTIONS]
     made, basis = f"{key}-made-{step}", (identity(key), options, choices)
     if st.session_state.get(made, [None])[0] != basis:
         st.session_state[made] = basis, make()

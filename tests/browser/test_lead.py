@@ -1,7 +1,8 @@
 import pandas as pd
 from playwright.sync_api import expect
 
-from annotate.files.essays import Essay, EssayFile
+from annotate.files.essay_file import EssayFile
+from annotate.files.essays import Essay
 from annotate.store import alerts, essays
 from tests.browser.harness import (
     choose,

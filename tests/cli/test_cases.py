@@ -1,7 +1,10 @@
 """Small invented files in the shapes that other systems write, each with its right result."""
 
+from pathlib import Path
+
 import pytest
 
+import annotate
 from tests.helpers import ROOT, write_csv
 
 CASES = ROOT / "tests" / "cases"
@@ -176,3 +179,164 @@ def test_a_second_reader_may_have_gaps(cli):
     file = CASES / "evaluate-non-numeric/blank.csv"
     result = cli("evaluate", file, "--machine", "m", "--human", "h1", "--human", "h2")
     assert "30" in result.out and "left out" not in result.err
+
+
+FREE = "The town should build the trail, because walking is free and families can use it every day."
+VISITORS = "A train would bring visitors. They would spend money in the shops, and that makes jobs."
+LOUD = "I think a trail is better since trains are loud and cost a lot to run."
+BOTH = "Both ideas are good, but the train helps old people who cannot walk very far."
+SAFER = "The trail is safer for children who ride their bikes to school in the morning."
+FIVE = [FREE, VISITORS, LOUD, BOTH, SAFER]
+FLOATS = [
+    "Ice is less dense than water, so it floats.",
+    "The molecules spread out when they freeze.",
+    "It has air trapped inside of it.",
+    "Water pushes up on it harder than it weighs.",
+    "Cold things always rise to the top.",
+]
+NAMES = ["Nora Vale", "Omar Reed", "Pia Lund", "Quin Ash", "Rae Moss"]
+USERS = ["nvale", "oreed", "plund", "qash", "rmoss"]
+NUMBERS, UPLOADERS = range(900100, 900105), range(27100, 27105)
+CITED = f"{VISITORS}\n\nWorks cited\nHale, T. Rails and towns. 2019."
+
+ONLY_THE_STUDENTS_WORK = {
+    "teams-versions/one_assignment.zip": by(NAMES, FIVE),
+    "teams-versions/two_assignments.zip --question trail": by(NAMES, FIVE),
+    "teams-versions/two_assignments.zip --question ice": by(NAMES, FLOATS),
+    "brightspace-resubmission/same_day.zip": by(UPLOADERS, FIVE),
+    "brightspace-resubmission/next_day.zip": by(UPLOADERS, FIVE),
+    "brightspace-resubmission/day_first_dates.zip": by(UPLOADERS, FIVE),
+    "brightspace-resubmission/extra_file_next_day.zip": by(UPLOADERS, [FREE, CITED, *FIVE[2:]]),
+    "sakai-download-all/bulk_download.zip": by(USERS, [*FIVE[:4], ""]),
+    "sakai-download-all/bulk_download.zip --one-per folder": by(USERS, [*FIVE[:4], ""]),
+    "google-docs-comments/docs.zip": by([f"{name} - Trail essay" for name in NAMES], FIVE[:4]),
+    "gradescope-export/submissions.zip": by(NUMBERS, FIVE[:4]),
+    "gradescope-export/online_assignment.zip": by(NUMBERS, [*FIVE[:4], ""]),
+    "gradescope-export/submission_metadata.csv": by(NUMBERS, [*FIVE[:4], ""]),
+    "what-was-written/alt.docx": {"alt": "My whole essay."},
+    "brightspace-quiz/attempt_details.csv --question trail": by(NUMBERS, FIVE),
+    "brightspace-quiz/shuffled.csv --question ice": by(NUMBERS, FLOATS),
+    "persuade-row-per-element/persuade.csv": by(["A0F0", "A1F0", "A2F0"], FOUR),
+    "blackboard-xls-is-text/results.xls": by([f"s100{at}" for at in range(6)], [*FOUR, RAILS, WALKING]),
+}
+
+
+@pytest.mark.parametrize("call", ONLY_THE_STUDENTS_WORK)
+def test_an_essay_is_one_version_of_the_students_own_work(cli, call):
+    init(cli, *call.split())
+    assert column(cli, "essay") == ONLY_THE_STUDENTS_WORK[call]
+
+
+@pytest.mark.parametrize("ending", ["docx", "odt", "pdf"])
+def test_the_essay_is_what_a_reader_of_the_page_sees(cli, ending):
+    said = init(cli, f"what-was-written/a.{ending}")
+    seen = "It grew to 10³ cells and 2⁵ The change ΔT is −5. The answer is evaporation. Seen."
+    assert column(cli, "essay")["a"].split() == seen.split()
+    assert "struck-out text is left out: 1.\n  a: not" in said and "a: White padding words here." in said
+
+
+def test_a_template_counts_for_nothing_and_the_untouched_sheet_is_blank(cli):
+    assert "the template is left out: 6" in init(cli, "shared-template/with_template.zip", "--project", "With")
+    init(cli, "shared-template/without_template.zip", "--project", "Without")
+    assert column(cli, "essay", "--project", "With") == column(cli, "essay", "--project", "Without") | {"Sol Park": ""}
+    assert column(cli, "flags", "--project", "With") == dict.fromkeys(NAMES, "") | {"Sol Park": "blank"}
+
+
+TWO_ITEMS = {
+    "canvas-new-quizzes/student_analysis.csv": [by(range(4100, 4105), FIVE), by(range(4102, 4105), FLOATS[2:])],
+    "blackboard-test-results/by_user.csv": [by(USERS, [*FIVE[:4], ""]), by(USERS, FLOATS)],
+    "blackboard-test-results/by_user_random_order.csv": [by(USERS, [*FIVE[:4], ""]), by(USERS, FLOATS)],
+    "brightspace-quiz/attempt_details.csv": [by(NUMBERS, FIVE), by(NUMBERS, FLOATS)],
+    "brightspace-quiz/shuffled.csv": [by(NUMBERS, FIVE), by(NUMBERS, FLOATS)],
+    "teams-versions/two_assignments.zip": [by(NAMES, FLOATS), by(NAMES, FIVE)],
+    "powergrading-layout/answers.tsv": [{"st-0": "the mayor"}, {"st-1": "4", "st-2": '"four years'}],
+}
+
+
+@pytest.mark.parametrize("file", TWO_ITEMS)
+def test_each_question_is_an_item_with_its_own_answers(cli, file):
+    assert "Students: 5. Items: 2." in init(cli, file, "--test", "T")
+    items = annotate.Workspace("ws").projects()
+    for item, expected in zip(items, TWO_ITEMS[file], strict=True):
+        assert column(cli, "essay", "--project", item).items() >= expected.items()
+
+
+@pytest.mark.parametrize(
+    ("file", "told"),
+    [
+        ("teams-versions/two_assignments.zip", "1. 'Ice question', 2. 'Trail essay'"),
+        ("brightspace-quiz/attempt_details.csv", "'Q Text' has 2 questions"),
+        ("powergrading-layout/answers.tsv", "'Q#' has 2 questions: 1, 2"),
+        ("xml-answers/q1.xml", "this is no table"),
+        ("xml-answers/q2.xml", "this is no table"),
+    ],
+)
+def test_a_structure_in_doubt_is_asked_about(cli, file, told):
+    assert told in init(cli, file, fails=True)
+
+
+def test_every_one_of_ten_short_questions_is_an_item_or_is_named(cli):
+    headings = [cell for at in range(11) for cell in (f"55{at:02}: Who is number {at}?", "1.0")]
+    answers = ["Mayor", "the mayor", "George Washington", "4", "no idea", "Congress"]
+    rows = [[name, 4100 + at, *[answers[at], 0] * 10, "Yes", 1, 1] for at, name in enumerate([*NAMES, "Sol Park"])]
+    write_csv("quiz.csv", ["name", "id", *headings, "score"], rows)
+    said = cli("init", "ws", "--essays", "quiz.csv", "--scale", "0-1", "--test", "T").err
+    assert "Students: 6. Items: 10." in said and "count for nothing: 1 ('5510: Who is number 10?')" in said
+
+
+def reads(cli):
+    return "".join(row["score"] for row in sorted(cli("export", "ws", "--reads").rows, key=lambda row: row["essay_id"]))
+
+
+def test_a_quizs_total_is_never_an_essays_score(cli):
+    report = CASES / "canvas-quiz-total-as-score/report.csv"
+    init(cli, report)
+    cli("record", "ws", report, "--scorer", "Ann")
+    assert reads(cli) == "123"
+
+
+def test_an_answer_that_canvas_has_not_graded_has_no_score(cli):
+    report = CASES / "canvas-new-quizzes/student_analysis.csv"
+    init(cli, report, "--text-column", "Should the town")
+    assert "has no scores" in cli("record", "ws", report, "--scorer", "Ann", fails=True).err
+
+
+@pytest.mark.parametrize(
+    ("scores", "options", "expected"),
+    [
+        ("brightspace-grades/grades.csv", (), "01230"),
+        ("gradebook-variants/column-order.csv", ("--score-column", "Trail essay"), "32120"),
+        ("gradebook-variants/header-case.csv", ("--score-column", "Trail essay"), "32120"),
+        ("gradebook-variants/whole-numbers-with-point.csv", ("--score-column", "Trail essay"), "32120"),
+    ],
+)
+def test_a_gradebook_gives_its_scores_however_it_was_saved(cli, scores, options, expected):
+    cli("init", "ws", "--essays", (CASES / scores).with_name("essays.csv"), "--scale", "0-3")
+    cli("record", "ws", CASES / scores, "--scorer", "Ann", *options)
+    assert reads(cli) == expected
+
+
+@pytest.mark.parametrize("book", ["column-order", "header-case", "whole-numbers-with-point"])
+def test_a_gradebook_goes_back_as_canvas_takes_it_however_it_was_saved(cli, book):
+    cli("init", "ws", "--essays", CASES / "gradebook-variants/essays.csv", "--scale", "0-3", "--project", "Trail essay")
+    cli("record", "ws", write_csv("scores.csv", ["id", "score"], [(4101, 1)]), "--scorer", "Ann")
+    cli("export", "ws", "--gradebook", CASES / f"gradebook-variants/{book}.csv", "--out", "filled.csv")
+    assert Path("filled.csv").read_text().splitlines()[-1].startswith('"Reed, Omar",4101,00124,oreed,English 7A,1')
+
+
+@pytest.mark.parametrize(
+    ("file", "told"),
+    [
+        ("moodle-groups/download.zip", "Each member will get their group's grade"),
+        ("canvas-group-anonymous/group.zip", "give it with --members"),
+        ("canvas-group-anonymous/anonymous.zip", "the grades must be typed into SpeedGrader"),
+    ],
+)
+def test_groups_and_anonymous_grading_are_told_at_upload(cli, file, told):
+    assert told in init(cli, file, "--preview")
+
+
+def test_anonymous_work_does_not_blame_the_gradebook(cli):
+    init(cli, "canvas-group-anonymous/anonymous.zip")
+    book = CASES / "canvas-group-anonymous/gradebook.csv"
+    assert "graded anonymously" in cli("export", "ws", "--gradebook", book, "--out", "filled.csv", fails=True).err

@@ -8,6 +8,7 @@ ODT = (
     '<document-content xmlns="urn:oasis:names:tc:opendocument:xmlns:office:1.0" '
     'xmlns:t="urn:oasis:names:tc:opendocument:xmlns:text:1.0"><body><text>{}</text></body></document-content>'
 )
+PICTURE = '<p><r><drawing><inline><extent cx="900000" cy="900000"/><blip embed="logo"/></inline></drawing></r></p>'
 SCAN = "q 500 0 0 700 50 50 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"
 
 
@@ -16,6 +17,28 @@ def zipped(files):
         for name, content in files.items():
             archive.writestr(name, content)
     return buffer.getvalue()
+
+
+def docx(*blocks):
+    """Word's namespaces do not matter to the reader."""
+    relation = '<Relationships><Relationship Id="{}" Type="/{}" Target="{}"/></Relationships>'
+    return zipped(
+        {
+            "_rels/.rels": relation.format("main", "officeDocument", "word/document.xml"),
+            "word/_rels/document.xml.rels": relation.format("logo", "image", "logo.png"),
+            "word/logo.png": b"picture",
+            "word/document.xml": f"<document><body>{''.join(blocks)}</body></document>",
+        }
+    )
+
+
+def paragraph(text):
+    return f"<p><r><t>{text}</t></r></p>"
+
+
+def table(rows):
+    lines = ("".join(f"<tc>{paragraph(cell)}</tc>" for cell in row) for row in rows)
+    return "<tbl>" + "".join(f"<tr>{cells}</tr>" for cells in lines) + "</tbl>"
 
 
 def odt(body):

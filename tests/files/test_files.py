@@ -15,7 +15,8 @@ from annotate.domain import Rubric
 from annotate.errors import AnnotateError
 from annotate.files import Sheet, Source, reading
 from annotate.files.columns import Columns
-from annotate.files.essays import checked_stream, read_essays
+from annotate.files.essay_file import read_essays
+from annotate.files.essays import checked_stream
 from annotate.files.reading import read_table
 from annotate.files.scores import read_scores
 from annotate.files.writing import csv_bytes, xlsx_bytes
@@ -85,6 +86,9 @@ SAME_ESSAYS = {
     "typed.csv": "essay_id, essay\n" + "".join(f"{name}, {delimited([[text]])}" for name, text in ESSAYS),
     "trailing-separators.csv": delimited([(*row, "", "") for row in TABLE]),
     "book.xlsx": workbook(Notes=[["Read me first"]], Essays=[["Spring essays"], [], *TABLE]),
+    "book.csv": workbook(Essays=TABLE),
+    "text.xls": delimited(TABLE, "\t").encode("utf-16"),
+    "json.csv": json.dumps([dict(zip(HEADER, row, strict=True)) for row in ESSAYS]),
     "lines.jsonl": "\n\n".join(json.dumps(dict(zip(HEADER, row, strict=True))) for row in ESSAYS),
     "texts.zip": archive({f"class/{name}.txt": text.encode("cp1252") for name, text in ESSAYS} | {"__MACOSX/._x": ""}),
     "documents.zip": archive({f"{name}.docx": word(text) for name, text in ESSAYS} | {"~$007.docx": "lock"}),
@@ -126,6 +130,10 @@ def test_essays_can_be_numbered_on_request():
     assert read("a.csv", "id,essay\nAl,a\nAl,b\n", id_column="none") == [("1", "a"), ("2", "b")]
 
 
+def test_a_web_page_that_is_named_as_a_workbook_is_its_table():
+    assert read("a.xls", "<html><table><tr><th>id<th>essay<tr><td>007<td>One<br>two</table>") == [("007", "One\ntwo")]
+
+
 def test_numbers_are_kept_as_typed():
     assert read("a.xlsx", workbook(S=[HEADER, (12, 3.5)])) == [("12", "3.5")]
     assert read("a.jsonl", '{"id": 1e5, "text": null}\n{"id": 1.50, "text": "x"}') == [("1e5", ""), ("1.50", "x")]
@@ -150,7 +158,10 @@ REFUSED = {
     "header-only.csv": ("id,essay\n", "no essay"),
     "binary.csv": (b"\x81\x00\x8d\x90\x00", "not text"),
     "broken.jsonl": ('{"id": 1, "text": "a"}\n{"id": 2', "row 2"),
-    "fake.xlsx": ("id,essay", "not a workbook"),
+    "fake.xlsx": (b"PK\x03\x04id,essay", "not a workbook"),
+    "markup.txt": ("<answers>\n<answer>One</answer>\n</answers>", "this is no table"),
+    "sign-in.csv": ("<!doctype html><p>Please sign in", "a web page with no table"),
+    "typed-headless.csv": ("4100,essay,One\n4101,essay,Two\n", "row 1: this looks like an essay"),
     "two-sheets.xlsx": (workbook(A=TABLE, B=TABLE), "'A', 'B' could each be"),
     "fake.zip": ("id,essay", "not a zip"),
     "bad-docx.zip": (archive({"a.docx": "x"}), "a.docx: this is not a Word document"),

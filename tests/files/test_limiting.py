@@ -11,7 +11,7 @@ import pytest
 from annotate.errors import naming_fields_by
 from annotate.files import Source
 from annotate.files.documents.base import Unreadable
-from annotate.files.essays import read_essays
+from annotate.files.essay_file import read_essays
 from annotate.files.submissions import limiting
 from annotate.files.submissions.limiting import LimitedReader
 from tests.files.documents import line, pdf, zipped

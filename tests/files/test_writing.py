@@ -13,7 +13,7 @@ import pytest
 
 from annotate.errors import AnnotateError
 from annotate.files import Sheet, Source
-from annotate.files.essays import read_essays
+from annotate.files.essay_file import read_essays
 from annotate.files.reading import read_table
 from annotate.files.writing import WIDEST, XLSX_COLUMNS, csv_bytes, xlsx_bytes
 from tests.helpers import DEMO, write_csv

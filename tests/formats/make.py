@@ -144,12 +144,13 @@ def fill_with_a_plan(store):
 
 
 def fill_with_a_class(store):
-    """A download with a scan, a roster, an outside signal, and a language model's replies."""
+    """A download with a scan, struck-out text, a roster, an outside signal, and a language model's replies."""
     files = {f"pupil{at}_{4100 + at}_{9000 + at}_essay.txt": text for at, text in enumerate(TEXTS[:60])}
+    files["pupil60_4160_9060_essay.html"] = f"<p>{TEXTS[60]}<s>Second thoughts.</s></p>"
     with (
         tempfile.TemporaryDirectory() as folder,
         mock_server() as llm,
-        pytest.warns(UserWarning, match="cannot be read"),
+        pytest.warns(UserWarning, match="cannot be read|left out"),
     ):
         (download := Path(folder, "class.zip")).write_bytes(zipped(files | {"scan_4200_9200_a.pdf": pdf(SCAN)}))
         project = Workspace(store.folder).create_project(download, scale="0-4", batch_size=16)

@@ -53,10 +53,15 @@ class Tokens(Symbols):
         return np.array([measure(spelling) for spelling in self.types], np.int32)[self.kinds]
 
 
+def with_powers(text: str) -> str:
+    """Or normalising would make 10³ into 103."""
+    return regex.sub("[⁻⁰¹²³⁴-⁹]+", r"^\g<0>", text)
+
+
 def normalise(text: str) -> str:
     """The form that models see. The editor that a student typed in changes no score, and nor does pasting."""
     if not text.isascii():
-        text = straightened(unicodedata.normalize("NFKC", text))
+        text = straightened(unicodedata.normalize("NFKC", with_powers(text)))
     return without_repeats(" ".join(text.split()))
 
 

@@ -20,6 +20,7 @@ from annotate.engine.screening import (
     REPEATED,
     SHORT,
     SHUFFLED,
+    TABLE,
     copies,
 )
 from annotate.engine.screening.copies import Given
@@ -27,6 +28,7 @@ from annotate.engine.screening.language import Language, Topic
 from annotate.engine.screening.padding import Padding
 from annotate.engine.screening.words import Words
 from annotate.files.essays import is_blank
+from annotate.files.text_tables import has_table
 
 # A short text has under this part of the median length, and under so many words. A limit under the first is no limit.
 SHORT_SHARE, SHORT_WORDS = 0.2, (4, 50)
@@ -132,6 +134,7 @@ class Screen:
             OFF_TOPIC: off & ~(strange | shuffled | repeated | copied | short),
             LANGUAGE: strange & ~noise & ~repeated,
             COPIED_SOURCE: copied & long_enough,
+            TABLE: np.array(list(map(has_table, texts)), bool),
         }
         if self.padding:  # Any other flag says better what is wrong.
             checks[PADDED] = self.padding.is_padded(words) & ~np.any(list(checks.values()), axis=0)

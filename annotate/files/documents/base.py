@@ -2,13 +2,14 @@
 
 import posixpath
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple, TypeAlias
 
 from lxml import etree
 
 from annotate.files.source import MAX_DOCUMENT_BYTES, MAX_TEXT_BYTES, ZIP_DAMAGE, Source
+from annotate.files.table import Figure
 
 MAX_DEPTH = 256  # It is libxml2's.
 
@@ -16,11 +17,11 @@ Element: TypeAlias = etree._Element
 
 
 class Reading(NamedTuple):
-    """`missed` says what a reader of the file sees beyond `text`."""
+    """`figures` are what a reader sees beyond `text`. `left_out` has words of the file that are not in it, by kind."""
 
     text: str
-    has_pictures: bool = False
-    missed: str = ""
+    figures: Sequence[Figure] = ()
+    left_out: Mapping[str, str] = {}
 
 
 class Unreadable(Exception):
@@ -52,17 +53,21 @@ def part(package: zipfile.ZipFile, name: str) -> Element:
 
 
 def related(package: zipfile.ZipFile, name: str) -> dict[str, str]:
-    """The parts that a part of a .docx refers to, by kind. The package's own have the name ''."""
+    """The parts that a part of a .docx refers to, by kind and by id. The package's own have the name ''."""
     folder, base = posixpath.split(name)
     listing = posixpath.join(folder, "_rels", f"{base}.rels")
     if listing not in package.namelist():
         return {}
     return {
-        each.get("Type", "").rpartition("/")[2]: posixpath.normpath(
-            posixpath.join("/", folder, each.get("Target", ""))
-        ).lstrip("/")
-        for each in part(package, listing)
+        key: posixpath.normpath(posixpath.join("/", folder, relation.get("Target", ""))).lstrip("/")
+        for relation in part(package, listing)
+        for key in (relation.get("Type", "").rpartition("/")[2], relation.get("Id", ""))
     }
+
+
+def checksum(package: zipfile.ZipFile, name: str | None) -> str:
+    """Tells one picture from another without unpacking it. It is empty for one that is only linked to."""
+    return f"{package.getinfo(name).CRC:x}" if name and name in package.namelist() else ""
 
 
 def name_of(element: Element) -> str:

@@ -1,227 +1,59 @@
-"""The lines that a PDF shows, through PDFium, and the paragraphs that they make without headers and footers."""
+"""The words and figures that a PDF shows, through PDFium."""
 
 import ctypes
+import math
 import re
 import threading
 import zlib
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
-from functools import cache, cached_property
-from importlib.metadata import distribution
-from itertools import pairwise
-from statistics import median
-from typing import NamedTuple
+from functools import cached_property
+from itertools import groupby, islice
 
 import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from annotate.files.documents import looks, symbols
 from annotate.files.documents.base import Reading, Unreadable
+from annotate.files.documents.looks import LOWERED, RAISED, Look, Transcript
+from annotate.files.documents.pdf_paragraphs import Line, Word, are_level, paragraphs
+from annotate.files.documents.pdf_tables import NEAR, Box, with_tables
 from annotate.files.source import MAX_TEXT_BYTES, Source
 from annotate.files.table import MAX_ESSAY_CHARACTERS
 
-# In points. A header lies within the first of a page's edge, and no usual text begins within the second.
-HEADER_ZONE, NARROW_MARGIN = 100, 66
-
-_PAGE_NUMBER = re.compile(r"\W*(?:[^\W\d]+\.? ?){0,2}\W*(\d{1,3})(?: ?(?:/|[^\W\d]{1,4}) ?\d{1,3})?\W*")
-_SENTENCE_END = re.compile(r"[.!?:…。！？؟।][\"'”’»)\]]*$")
-_LIST_ITEM = re.compile(r"[•◦▪●\uf0b7\uf0a7]|(\d{1,2}[.)]|[-–*]) ")
-_UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
-_LETTERS = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 MAX_PAGES = 500
-SMALLEST_LEGIBLE = 2.0  # Points.
-PALE = 235  # Of 255.
+PALE = 255 - looks.FAINTEST
+# So many shapes with no words in them are a drawing. Handwriting on a tablet is many strokes.
+FEWEST_SHAPES, SMALLEST_SHAPE = 3, 6
+# Raised or lowered characters are at most this share of their neighbour's size, and are off its line by this share.
+SCRIPT_SIZE, SCRIPT_SHIFT = 0.87, 0.06
 
 _ONE_AT_A_TIME = threading.Lock()  # PDFium must never run on two threads, and each of the server's pages has its own.
 _STREAM = re.compile(rb"(?<!end)stream\r?\n")
-_WORD = re.compile(r"[^\s\x02]+\x02?|\n")  # PDFium gives \x02 for a hyphen that ends a line, and no line break.
+_WORD = re.compile(r"[^\s\x02]+\x02?")  # PDFium gives \x02 for a hyphen that ends a line, and no line break.
 _NO_LETTER = re.compile("[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
-
-
-class Word(NamedTuple):
-    """Its place is in points from the page's top left corner."""
-
-    text: str
-    left: float
-    right: float
-    top: float
-    bottom: float
-
-    @property
-    def height(self) -> float:
-        return self.bottom - self.top
-
-
-@dataclass(frozen=True)
-class Line:
-    words: Sequence[Word]
-    page_height: float
-
-    @cached_property
-    def text(self) -> str:
-        pieces = [self.words[0].text]
-        for before, word in pairwise(self.words):
-            touches = abs(word.left - before.right) < 0.05 * word.height and word.bottom != before.bottom
-            pieces.append(word.text if touches else f" {word.text}")
-        return "".join(pieces)
-
-    @cached_property
-    def left(self) -> float:
-        return min(word.left for word in self.words)
-
-    @cached_property
-    def width(self) -> float:
-        return max(word.right for word in self.words) - self.left
-
-    @cached_property
-    def height(self) -> float:
-        return median(word.height for word in self.words)
-
-    @cached_property
-    def bottom(self) -> float:
-        return median(word.bottom for word in self.words)
-
-    @property
-    def depth(self) -> float:
-        """How far it reaches into the page, from the nearer of top and bottom."""
-        return min(self.bottom, self.page_height - self.bottom + self.height)
-
-
-def are_level(one: Word, other: Word) -> bool:
-    return min(one.bottom, other.bottom) - max(one.top, other.top) > 0.45 * min(one.height, other.height)
-
-
-def paragraphs(pages: Sequence[Sequence[Line]]) -> str:
-    if not any(pages):
-        return ""
-    body = _without_furniture(pages)
-    lines = [line for page in body for line in page]
-    pitch = _pitch(body)
-    seen = {word.casefold() for line in lines for word in _LETTERS.findall(_whole_words(line.text))}
-    pieces = [lines[0].text]
-    for at, (line, following) in enumerate(pairwise(lines)):
-        full = max(each.width for each in lines[max(at - 8, 0) : at + 8])
-        if _ends_paragraph(line, following, full, pitch):
-            pieces.append("\n\n")
-        elif line.text.endswith("\xad") or _is_hyphenated(line.text, following.text, seen):
-            pieces[-1] = pieces[-1][:-1]
-        elif not _joins_directly(line.text, following.text):
-            pieces.append(" ")
-        pieces.append(following.text)
-    return "".join(pieces).replace("\xad", "")
-
-
-def _pitch(pages: Sequence[Sequence[Line]]) -> float:
-    """The distance between the lines of one paragraph: the least that is usual."""
-    steps = [
-        below.bottom - line.bottom
-        for page in pages
-        for line, below in pairwise(page)
-        if below.bottom - line.bottom > 0.6 * line.height and not _SENTENCE_END.search(line.text)
-    ]
-    return median(steps) if steps else 1.3 * median(line.height for page in pages for line in page)
-
-
-def _without_furniture(pages: Sequence[Sequence[Line]]) -> list[list[Line]]:
-    """Without running heads, feet and page numbers, unless there is nothing else."""
-    margin, pitch = min(line.left for page in pages for line in page), _pitch(pages)
-    edges = [_edge_lines(page) for page in pages]
-    repeats = Counter(key for lines in edges for key in {_likeness(line) for line in lines})
-
-    def is_furniture(line: Line, page: Sequence[Line], number: int) -> bool:
-        if repeats[_likeness(line)] > max(1, len(pages) // 3):
-            return True
-        gaps = [abs(line.bottom - other.bottom) for other in page if other.depth > line.depth + line.height / 2]
-        is_apart = min(gaps, default=line.page_height) > 1.2 * pitch
-        numbered = _PAGE_NUMBER.fullmatch(line.text)
-        is_page_number = numbered and int(numbered[1]) in (number, number - 1)
-        if is_page_number and (line.left > margin + 100 or not _LETTERS.search(line.text)):
-            return True
-        is_in_margin = line.depth < min(margin, NARROW_MARGIN)
-        return is_apart and is_in_margin and not _SENTENCE_END.search(line.text) and line.height < 16
-
-    body = [
-        [line for line in page if not (line in edge and is_furniture(line, page, number))]
-        for number, (page, edge) in enumerate(zip(pages, edges, strict=True), 1)
-    ]
-    return body if any(body) else [list(page) for page in pages]
-
-
-def _edge_lines(page: Sequence[Line]) -> list[Line]:
-    ordered = sorted(page, key=lambda line: line.bottom)
-    top = [line for line in ordered[:2] if line.depth < HEADER_ZONE]
-    # TeX sets its page numbers far above the edge.
-    foot = [line for line in ordered[-2:] if line.depth < HEADER_ZONE * (1.6 if line.text.isdecimal() else 1)]
-    return top + foot
-
-
-def _likeness(line: Line) -> tuple[str, int]:
-    return re.sub(r"\d+", "0", line.text), round(line.bottom / 4)
-
-
-def _ends_paragraph(line: Line, following: Line, full: float, pitch: float) -> bool:
-    ends_sentence, step = bool(_SENTENCE_END.search(line.text)), following.bottom - line.bottom
-    if not ends_sentence and following.text[0].islower() and line.width > 0.6 * full:
-        return False
-    if step > 1.25 * pitch or abs(following.height - line.height) > 0.2 * line.height:
-        return True
-    if _LIST_ITEM.match(following.text) and (ends_sentence or not following.text[0].isascii()):
-        return True
-    is_indented = line.height < following.left - line.left < 5 * line.height
-    next_word = following.words[0]
-    needed = line.height if _UNSPACED.match(next_word.text) else next_word.right - next_word.left + line.height / 2
-    had_room = line.width + needed < full and line.width < (0.85 if ends_sentence else 0.6) * full
-    return had_room or (ends_sentence and is_indented)
-
-
-def _joins_directly(line: str, following: str) -> bool:
-    ends_in_dash = line[-1] in "-‐—" and line[-2:-1].strip() != ""
-    return ends_in_dash or bool(_UNSPACED.match(line[-1]) and _UNSPACED.match(following))
-
-
-def _whole_words(line: str) -> str:
-    """Without its first and last, which may be halves."""
-    return " ".join(line.split()[1:-1])
-
-
-def _is_hyphenated(line: str, following: str, seen: set[str]) -> bool:
-    """`exam-ple` is, and `well-known` is not. The document's own spelling decides, and then English's."""
-    start, end = re.search(r"([^\W\d_]+)[-‐]$", line[-60:]), re.match(r"[^\W\d_]+", following)
-    if not start or not end or (end[0][0].isupper() and not start[1].isupper()):
-        return False
-    first, second = start[1].casefold(), end[0].casefold()
-    if first + second in seen or f"{first}-{second}" in seen:
-        return first + second in seen
-    english = _english()
-    is_english = sum(word in english for word in seen) > len(seen) / 2
-    known = seen | english if is_english else seen
-    return first + second in known or not (len(first) > 2 and first in known and second in known)
-
-
-@cache
-def _english() -> set[str]:
-    """TextBlob's list, read without the second that importing it takes."""
-    listing = distribution("textblob").locate_file("textblob/en/en-spelling.txt").read_text()
-    return {line.partition(" ")[0] for line in listing.splitlines()}
+_BALLOON = re.compile(r"\w+ \[[A-Z]{1,4}\d{1,3}(R\d+)?\]:")  # Word prints a comment as `Commented [AB1]:`.
+_WRITTEN_ON = (raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_INK, raw.FPDF_ANNOT_STRIKEOUT, raw.FPDF_ANNOT_STAMP)
 
 
 def read(source: Source) -> Reading:
     with source.open() as file:
         content = file.read()
     _check_unpacked_size(content)
+    transcript = Transcript()
     try:
         with _ONE_AT_A_TIME, closing(pdfium.PdfDocument(content)) as document:
-            pages, pictured = _pages(document)
+            text = paragraphs(list(_pages(document, transcript)))
     except pdfium.PdfiumError as error:
         is_locked = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
         raise Unreadable("it has a password" if is_locked else "this is not a PDF, or it is damaged") from None
-    text = paragraphs(pages)
-    if len(_NO_LETTER.findall(text)) > len(text) / 5:
+    if _BALLOON.search(text):
+        transcript.note("it has comments in its margin")
+    reading = transcript.reading(text)
+    if len(_NO_LETTER.findall(reading.text)) > len(reading.text) / 5:
         raise Unreadable("its fonts do not say which letters they show")
-    missed = f"page {pictured[0]} is a picture" if pictured else ""
-    return Reading(_NO_LETTER.sub("", text), bool(pictured), missed)
+    return reading._replace(text=_NO_LETTER.sub("", reading.text))
 
 
 def _check_unpacked_size(content: bytes) -> None:
@@ -238,77 +70,150 @@ def _check_unpacked_size(content: bytes) -> None:
             raise Unreadable(f"it unpacks to more than the limit of {MAX_TEXT_BYTES // 10**6} MB")
 
 
-def _pages(document: pdfium.PdfDocument) -> tuple[list[list[Line]], list[int]]:
-    """Each page's lines, and the numbers of the pages that are pictures."""
+def _pages(document: pdfium.PdfDocument, transcript: Transcript) -> Iterator[list[Line]]:
     if len(document) > MAX_PAGES:
         raise Unreadable(f"it has more pages than the limit of {MAX_PAGES}")
-    pages, pictured, characters = [], [], 0
+    characters = 0
     for index in range(len(document)):
         with closing(document[index]) as page:  # What was typed into a form or a box becomes part of the page.
-            if raw.FPDFPage_GetAnnotCount(page):
+            if kinds := set(_annotations(page)):
                 raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
+            if not kinds.isdisjoint(_WRITTEN_ON):  # Where the whole class has some, they are the students' answers.
+                transcript.note("someone has written on it, who may not be the student", "written on")
         with closing(document[index]) as page:
-            reader = _Page(page)
+            reader = _Page(page, transcript)
             characters += reader.text.count_chars()
             if characters > 2 * MAX_ESSAY_CHARACTERS:
                 raise Unreadable(f"its text is over the limit of {MAX_ESSAY_CHARACTERS:,} characters")
-            pages.append(list(reader.lines()))
-            if reader.is_a_picture(pages[-1]):
-                pictured.append(index + 1)
-    return pages, pictured
+            lines = reader.lines()
+            reader.note_figures(index + 1, lines)
+            yield with_tables(lines, reader.rules)
+
+
+def _annotations(page: pdfium.PdfPage) -> Iterator[int]:
+    for at in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation = raw.FPDFPage_GetAnnot(page, at)
+        yield raw.FPDFAnnot_GetSubtype(annotation)
+        raw.FPDFPage_CloseAnnot(annotation)
 
 
 class _Page:
-    def __init__(self, page: pdfium.PdfPage) -> None:
-        self.page, self.text = page, page.get_textpage()
+    def __init__(self, page: pdfium.PdfPage, transcript: Transcript) -> None:
+        self.page, self.text, self.transcript = page, page.get_textpage(), transcript
         self.left, self.bottom, self.right, self.top = page.get_bbox()
+        self.images: list[tuple[pdfium.PdfImage, Box]] = []
+        self.shapes: list[Box] = []
+        self.rules: list[Box] = []
+        for drawn in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH]):
+            self._take(drawn)
+        self.flat_rules = [rule for rule in self.rules if rule.size[1] <= NEAR < rule.size[0]]
 
-    def lines(self) -> Iterator[Line]:
-        handle = self.text.raw
-        characters = "".join(
-            [chr(min(raw.FPDFText_GetUnicode(handle, at), 0x10FFFF)) for at in range(self.text.count_chars())]
-        )
-        words: list[Word] = []
+    def _take(self, drawn: pdfium.PdfObject) -> None:
+        bounds, container = drawn.get_bounds(), drawn.container
+        while container:
+            bounds, container = container.get_matrix().on_rect(*bounds), container.container
+        box, fills, is_outlined = self._box(*bounds), ctypes.c_int(), ctypes.c_int()
+        if drawn.type == raw.FPDF_PAGEOBJ_IMAGE:
+            self.images.append((drawn, box))
+        elif min(box.size) <= NEAR:
+            self.rules.append(box)
+        elif raw.FPDFPath_GetDrawMode(drawn, fills, is_outlined):
+            is_frame = is_outlined.value and raw.FPDFPath_CountSegments(drawn) == 5
+            self.rules += box.edges() if is_frame else []
+            if min(box.size) > SMALLEST_SHAPE and (
+                is_outlined.value or not _is_pale(raw.FPDFPageObj_GetFillColor, drawn)
+            ):
+                self.shapes.append(box)
+
+    def _box(self, left: float, bottom: float, right: float, top: float) -> Box:
+        return Box(left - self.left, right - self.left, self.top - top, self.top - bottom)
+
+    def lines(self) -> list[Line]:
+        handle, count = self.text.raw, self.text.count_chars()
+        characters = "".join([chr(min(raw.FPDFText_GetUnicode(handle, at), 0x10FFFF)) for at in range(count)])
+        lines: list[list[Word]] = []
+        base = None  # The last piece that stood on the line itself.
         for match in _WORD.finditer(characters):
-            word = None if match[0] == "\n" else self._word(match)
-            # PDFium also ends a line before a raised or lowered character, so only the places count.
-            if word and words and not are_level(words[-1], word):
-                yield Line(words, self.top - self.bottom)
-                words = []
-            if word:
-                words.append(word)
-        if words:
-            yield Line(words, self.top - self.bottom)
+            is_joined = False
+            for start, end in self._pieces(*match.span()):
+                word = self._word(characters, start, end)
+                # PDFium also ends a line before a raised or lowered character, so only the places count.
+                goes_on = bool(lines) and (are_level(lines[-1][-1], word) or bool(base and are_level(base[1], word)))
+                level = self._level(start, word, *base) if base and goes_on else 0
+                look = self._look(start, word)._replace(level=level)
+                if not (text := self.transcript.shown(word.text, look)):
+                    self.transcript.shown(" ", look)
+                    continue
+                if not goes_on:
+                    lines.append([])
+                lines[-1].append(word._replace(text=text, is_joined=is_joined))
+                base, is_joined = base if level else (start, word), True
+        return [Line(words, self.top - self.bottom) for words in lines]
 
-    def is_a_picture(self, lines: list[Line]) -> bool:
-        """A scanner's app may stamp its name on it. Handwriting on a tablet is many strokes."""
-        if sum(len(line.text) for line in lines) > 60:
+    def _pieces(self, start: int, end: int) -> Iterator[tuple[int, int]]:
+        """A word in the parts that were drawn apart, as a change of font or size makes them."""
+        for _, same in groupby(range(start, end), key=self._drawn_with):
+            places = list(same)
+            yield places[0], places[-1] + 1
+
+    def _drawn_with(self, at: int) -> int | None:
+        return ctypes.cast(raw.FPDFText_GetTextObject(self.text.raw, at), ctypes.c_void_p).value
+
+    def _word(self, characters: str, start: int, end: int) -> Word:
+        first, last = (self._box(*self.text.get_charbox(at, loose=True)) for at in (start, end - 1))
+        text = characters[start:end].replace("\x02", "-").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return Word(text, min(first.left, last.left), max(first.right, last.right), first.top, first.bottom)
+
+    def _level(self, at: int, word: Word, base_at: int, base: Word) -> int:
+        size, base_size = self._size(at), self._size(base_at)
+        if size > SCRIPT_SIZE * base_size or word.left - base.right > 3 * base.height:
+            return 0
+        shift = self._baseline(at) - self._baseline(base_at)
+        return 0 if abs(shift) < SCRIPT_SHIFT * base_size else RAISED if shift > 0 else LOWERED
+
+    def _size(self, at: int) -> float:
+        """In points on the page. A program may draw at size 1 and scale it up."""
+        matrix = raw.FS_MATRIX()
+        raw.FPDFText_GetMatrix(self.text.raw, at, matrix)
+        return abs(raw.FPDFText_GetFontSize(self.text.raw, at)) * math.hypot(matrix.c, matrix.d)
+
+    def _baseline(self, at: int) -> float:
+        x, y = ctypes.c_double(), ctypes.c_double()
+        raw.FPDFText_GetCharOrigin(self.text.raw, at, x, y)
+        return y.value
+
+    def _look(self, at: int, word: Word) -> Look:
+        is_on_page = self._box(self.left, self.bottom, self.right, self.top).holds(word)
+        # A shape may have the words' own colour, or cover them. A comma or an i is too slight to look for.
+        is_in_doubt = self._is_unpainted(at) or (
+            len(word.text) > 1 and word.text[0].isalnum() and any(shape.holds(word) for shape in self.shapes)
+        )
+        is_hidden = not is_on_page or (is_in_doubt and self._is_empty_there(word))
+        font = self._font(at) if symbols.PRIVATE.search(word.text) else ""
+        # Some programs give a font no size of its own, and scale its letters instead.
+        size = max(self._size(at), word.height)
+        return Look(is_struck=self._is_struck(at, word), is_hidden=is_hidden, size=size, font=font)
+
+    def _font(self, at: int) -> str:
+        name = ctypes.create_string_buffer(128)
+        raw.FPDFText_GetFontInfo(self.text.raw, at, name, len(name), None)
+        return name.value.decode(errors="replace").rpartition("+")[2]
+
+    def _is_struck(self, at: int, word: Word) -> bool:
+        """By a rule along most of it, above its baseline and below the top of its small letters."""
+        along = [rule for rule in self.flat_rules if word.top < rule.bottom and rule.top < word.bottom]
+        if not along:
             return False
-        area, strokes = (self.right - self.left) * (self.top - self.bottom), 0
-        for each in self.page.get_objects([raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH]):
-            left, bottom, right, top = each.get_bounds()
-            if each.type == raw.FPDF_PAGEOBJ_IMAGE and (not lines or (right - left) * (top - bottom) > area / 5):
-                return True
-            strokes += 1
-        return strokes > 50
+        baseline, size = self.top - self._baseline(at), self._size(at)
+        through = (rule for rule in along if 0.12 * size < baseline - (rule.top + rule.bottom) / 2 < 0.5 * size)
+        covered = sum(max(min(rule.right, word.right) - max(rule.left, word.left), 0) for rule in through)
+        return covered > 0.7 * (word.right - word.left)
 
-    def _word(self, match: re.Match[str]) -> Word | None:
-        first, last = (self.text.get_charbox(at, loose=True) for at in (match.start(), match.end() - 1))
-        left, right = min(first[0], last[0]), max(first[2], last[2])
-        text = match[0].replace("\x02", "-").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        word = Word(text, left - self.left, right - self.left, self.top - first[3], self.top - first[1])
-        is_on_page = right > self.left and left < self.right and first[3] > self.bottom and first[1] < self.top
-        if not is_on_page or word.height < SMALLEST_LEGIBLE:
-            return None
-        return None if self._is_pale(match.start()) and self._is_empty_there(word) else word
-
-    def _is_pale(self, at: int) -> bool:
+    def _is_unpainted(self, at: int) -> bool:
         drawn = raw.FPDFText_GetTextObject(self.text.raw, at)
         if drawn and raw.FPDFTextObj_GetTextRenderMode(drawn) == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
             return True
-        *colour, opacity = channels = [ctypes.c_uint() for _ in range(4)]
-        is_known = raw.FPDFText_GetFillColor(self.text.raw, at, *channels)
-        return bool(is_known) and (min(each.value for each in colour) >= PALE or opacity.value == 0)
+        return _is_pale(raw.FPDFText_GetFillColor, self.text.raw, at)
 
     def _is_empty_there(self, word: Word) -> bool:
         """White words on a dark ground are seen, and so are the unpainted words that lie over a scan of them."""
@@ -316,10 +221,27 @@ class _Page:
         top, bottom, left, right = (max(int(scale * at), 0) for at in (word.top, word.bottom, word.left, word.right))
         margin = (bottom - top) // 4  # The lines above and below reach into it.
         shades = self._picture[top + margin : bottom - margin + 1, left + 1 : right]
-        return shades.size == 0 or int(np.ptp(shades)) <= 255 - PALE
+        return shades.size == 0 or int(np.ptp(shades)) <= looks.FAINTEST
 
     @cached_property
     def _picture(self) -> np.ndarray:
         self.page.set_rotation(0)
         with closing(self.page.render(1200 / max(self.page.get_size()), grayscale=True)) as bitmap:
             return bitmap.to_numpy().copy()
+
+    def note_figures(self, number: int, lines: Sequence[Line]) -> None:
+        """A page with few words may be a scan on which an app has stamped its name."""
+        is_wordless = sum(len(line.text) for line in lines) <= 60
+        for image, box in self.images:
+            cause = f"page {number} {'is' if is_wordless else 'has'} a picture"
+            self.transcript.picture(f"{zlib.crc32(bytes(image.get_data())):x}", box.size, cause)
+        words = [word for line in lines for word in line.words]
+        empty = list(islice((shape for shape in self.shapes if not any(map(shape.holds, words))), 50))
+        if len(empty) >= FEWEST_SHAPES:
+            sizes = [round(side) for shape in empty for side in shape.size]
+            self.transcript.note(f"page {number} has a chart or a drawing", f"{zlib.crc32(str(sizes).encode()):x}")
+
+
+def _is_pale(get_colour: Callable[..., int], *of: object) -> bool:
+    *colour, opacity = channels = [ctypes.c_uint() for _ in range(4)]
+    return bool(get_colour(*of, *channels)) and (min(each.value for each in colour) >= PALE or opacity.value == 0)

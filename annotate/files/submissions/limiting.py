@@ -125,7 +125,7 @@ def _serve() -> NoReturn:
     os.dup2(2, 1)  # What a library prints must not get among the replies.
     for name in set(documents.FORMATS.values()):  # Their loading is not counted against the first file.
         import_module(f"{documents.__name__}.{name}")
-    import_module("annotate.files.submissions.gathering")
+    import_module("annotate.files.submissions.opening")
     requests: SimpleQueue[Any] = SimpleQueue()
     threading.Thread(target=_listen, args=[requests], daemon=True).start()
     replies.write(b"%d\n" % os.getpid())

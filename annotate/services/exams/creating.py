@@ -173,7 +173,7 @@ class ExamDraft:
         yield from file.warnings
         lacking = {name for own in file.scores.values() for name in file.students if name not in own}
         for new in self.items:
-            lacking |= {essay.id for essay, rank in zip(new.file.essays, new.ranks, strict=True) if rank is None}
+            lacking |= {essay.id for essay in new.file.essays if is_blank(essay.text) and not essay.is_unreadable}
             yield from (f"{new.name}: {text}" for text in (*new.file.warnings(), *new.cautions))
         if lacking:
             names = some([repr(name) for name in file.students if name in lacking])
@@ -226,8 +226,8 @@ def draft(
     for heading, own in file.items.items():
         rubric, start = rubrics[heading], starts.get(heading)
         check_adds_up(rubric, names[heading])
-        if names[heading] != heading and not rubric.task:
-            rubric = replace(rubric, task=heading)
+        if not rubric.task:
+            rubric = replace(rubric, task=file.tasks.get(heading, heading if names[heading] != heading else ""))
         recipe = model or (start.recipe if start else None)
         new = importing.draft(
             names[heading], own, rubric, strategy, recipe, batch_size, None, seed, ranks=ranks.get(heading)
@@ -254,7 +254,7 @@ def read(name: str, source: Source, layout: Layout, start_from: Source | None, r
 
 def ranks_of(file: AnswerFile, seed: int) -> dict[str, list[int | None]]:
     """Every item has the students in one order, so one seed gives them all the same random ones."""
-    texts = {heading: [essay.text for essay in own.essays] for heading, own in file.items.items()}
+    texts = {heading: [essay.text_to_score for essay in own.essays] for heading, own in file.items.items()}
     return {heading: sampling.ranks(own, seed, by_student=True) for heading, own in texts.items()}
 
 

@@ -9,7 +9,7 @@ from functools import cache, partial
 from annotate.domain import Project, plain
 from annotate.engine import sampling
 from annotate.errors import AnnotateError, option
-from annotate.files import Row, Sheet, Source, Table, answers
+from annotate.files import Row, Sheet, Source, Table, answers, quizzes
 from annotate.files.answers import AnswerFile
 from annotate.files.columns import Habits
 from annotate.files.essays import is_blank
@@ -54,8 +54,9 @@ def read_scores(
             items[name].id: scores_of(rows, items[name].rubric, id_column, score_columns, adjudicating, habits)
             for name, rows in own.items()
         }
+    points = {table.columns[at]: table.columns[own] for at, own in quizzes.points_columns(table).items()}
     return {
-        item.id: scores_of(table, item.rubric, id_column, [heading], adjudicating, habits)
+        item.id: scores_of(table, item.rubric, id_column, [points.get(heading, heading)], adjudicating, habits)
         for item, heading in _by_columns(table, exam, items, id_column)
     }
 
@@ -121,6 +122,7 @@ def arrival(db: Database, exam_id: int, source: Source, choice: Choice, id_colum
     if layout.id_column is None:
         raise AnnotateError("This test's students have no ids, so late ones cannot be told from them. Make a new test.")
     layout = replace(layout, id_column=id_column or layout.id_column)
+    source = late_essays.like_the_first(list(items.values()), source)
     table = read_export(source, layout.headings)
     by_heading = {each.headings.text: name for name, each in items.items() if each.headings}
     if not layout.item_column:

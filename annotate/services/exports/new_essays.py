@@ -133,8 +133,8 @@ def _score(kit: Kit, chunk: Sequence[Essay], named: Sequence[str], numbers: Numb
             essay.id,
             owner_key(essay.id, essay.text),
             len(essay.text),
-            _cells(kit.rubric, None if is_blank(essay.text) else guess),
-            [] if is_blank(essay.text) else [each.raw for each in guess],
+            _cells(kit.rubric, None if is_blank(essay.text_to_score) else guess),
+            [] if is_blank(essay.text_to_score) else [each.raw for each in guess],
             finding._replace(flags=_flags(essay, finding, guess)),
             hits,
         )

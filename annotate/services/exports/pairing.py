@@ -6,11 +6,12 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from annotate.domain import plain
-from annotate.errors import some
+from annotate.errors import AnnotateError, some
 from annotate.files import Table
 from annotate.files.table import FILES
-from annotate.lms import moodle
+from annotate.lms import canvas, moodle
 from annotate.lms.gradebook import MOODLE, Gradebook, Line
+from annotate.lms.names import bare_id
 from annotate.services.reads.roster import WORD, folded, identifies, name_in
 from annotate.store.roster import Student
 
@@ -98,6 +99,8 @@ def _one_to_one(book: Gradebook, students: Sequence[Student], are_numbered: bool
     if best and best.places:
         return best
     theirs, ours = some([line.id for line in book.lines], 3), some([student.id for student in students], 3)
+    if canvas.is_anonymous([path for student in students for path in student.columns.get(FILES, "").splitlines()]):
+        raise AnnotateError(canvas.ANONYMOUS)
     if are_numbered:
         raise book.source.error(
             "the project's essays came with no ids, so they cannot be matched to it; start from the LMS's download "
@@ -146,4 +149,4 @@ def _places(theirs: dict[int, str], ours: Sequence[str]) -> dict[int, int]:
 
 
 def _key(value: str) -> str:
-    return " ".join(value.casefold().split())
+    return bare_id(" ".join(value.casefold().split()))

@@ -12,7 +12,8 @@ from annotate.engine.planning import standard
 from annotate.errors import AnnotateError, some
 from annotate.files import Source
 from annotate.files.columns import NO_ID, Habits
-from annotate.files.essays import Essay, EssayFile
+from annotate.files.essay_file import EssayFile
+from annotate.files.essays import Essay
 from annotate.files.scores import ScoreFile, read_scores, scores_of
 from annotate.services import changes, receipts
 from annotate.services.changes import Edit
@@ -81,6 +82,8 @@ class Draft:
     @property
     def receipt(self) -> Receipt:
         columns, counts = [self.file.columns], [f"Essays: {len(self.ranks):,}. The scale is {self.rubric.scales}."]
+        if accounted := self.file.accounted:
+            counts.append(accounted)
         if self.scores:
             columns.append(self.scores.columns)
             counts.append(f"Earlier scores: {sum(not mark.is_empty for mark in self.scores.marks):,}.")
@@ -137,7 +140,7 @@ def draft(
 ) -> Draft:
     """`ranks` are those of this file, seed and kind of holdout, where the caller has them already."""
     is_planned = settings.can_be_planned(model, holdout)
-    ranks = ranks or sampling.ranks([essay.text for essay in file.essays], seed, by_student=is_planned)
+    ranks = ranks or sampling.ranks([essay.text_to_score for essay in file.essays], seed, by_student=is_planned)
     distinct = len(set(ranks) - {None})
     chosen = settings.initial(distinct, strategy, model, batch_size, 0 if is_planned else holdout)
     barred = settings.barred(distinct, chosen.holdout)
@@ -148,7 +151,7 @@ def earlier_scores(
     file: EssayFile, source: Source, rubric: Rubric, score_columns: Sequence[str | None], is_same_file: bool
 ) -> ScoreFile:
     """From the essays' own table, or from another."""
-    habits = Habits(file.id_column, (), list(file.essays[0].other))
+    habits = Habits(file.id_column, (), list(file.essays[0].other), file.text_column)
     if is_same_file and file.table:
         return scores_of(file.table, rubric, file.id_column or NO_ID, score_columns, False, habits)
     return read_scores(source, rubric, None, score_columns, habits=habits)
@@ -194,8 +197,10 @@ def publish(db: Database, project_id: int, actor: str, new: Draft) -> Edit:
         projects.update(db, project_id, planned=True)
         projects.set_goal(db, project_id, STANDARD)
     if new.file.text_column and new.file.table:
-        known, attempts = new.file.table.known, new.file.table.source.attempts
-        headings = Headings(new.file.id_column, new.file.text_column, (), known.one_per, attempts, known.question)
+        known, source = new.file.table.known, new.file.table.source
+        choices = (known.one_per, source.attempts, known.question, source.words_only)
+        template = None if source.keep_template else tuple(sorted(new.file.template.keys))
+        headings = Headings(new.file.id_column, new.file.text_column, (), *choices, template)
         projects.set_headings(db, project_id, headings)
     columns.store(db, project_id, new.numbers)
     if new.start:

@@ -12,7 +12,8 @@ from annotate.engine.sampling import identity
 from annotate.errors import AnnotateError, option, some
 from annotate.files import Source, Table
 from annotate.files.columns import NO_ID, Columns, find_columns, question_column
-from annotate.files.essays import Essay, EssayFile, is_blank
+from annotate.files.essay_file import EssayFile
+from annotate.files.essays import Essay, is_blank
 from annotate.files.table import FILES, ID_NAMES, MAX_ROWS
 from annotate.services import changes, receipts, rounds
 from annotate.services.changes import Edit
@@ -49,6 +50,7 @@ class Arrival:
         others = {
             "Already there": len(self.file.essays) - len(self.fresh) - len(self.changed) + taken,
             "Blank": sum(is_blank(essay.text) and not essay.is_unreadable for essay in self.fresh),
+            "For you to score": sum(essay.is_unreadable for essay in self.fresh),
             "Resubmissions taken": taken,
             "Resubmitted" if self.choice is None else "Resubmissions left out": len(self.changed) - taken,
         }
@@ -75,12 +77,21 @@ class Added(Receipt):
         return "\n".join([*map(str, shown), super().__str__()])
 
 
-def like_the_first(project: Project, source: Source) -> Source:
-    """Where the user says nothing, it is read as the project's first file was."""
-    first = project.headings
-    if first is None:
-        return source
-    return replace(source, one_per=source.one_per or first.one_per, attempts=source.attempts or first.attempts)
+def like_the_first(items: Sequence[Project], source: Source) -> Source:
+    """Where the user says nothing, it is read as the first file of this project, or of a test's items, was."""
+    firsts = [item.headings for item in items if item.headings]
+    if not firsts:
+        return replace(source, keep_template=True)
+    first = firsts[0]
+    return replace(
+        source,
+        usual_one_per=first.one_per,
+        attempts=source.attempts or first.attempts,
+        question=source.question or (first.question if first.one_per else None),
+        words_only=source.words_only or first.words_only,
+        keep_template=source.keep_template or first.template is None,
+        template=tuple(key for each in firsts for key in each.template or ()),
+    )
 
 
 def with_the_first_question(project: Project, table: Table) -> Table:
@@ -202,7 +213,7 @@ def add(edit: Edit, new: Arrival, part_of: int | None = None) -> Added:
     for old in new.replaces.values():
         _make_way(db, project.id, old)
     for essay in new.fresh:
-        rank = None if is_blank(essay.text) else ranks.setdefault(identity(essay.text), count)
+        rank = None if is_blank(essay.text_to_score) else ranks.setdefault(identity(essay.text), count)
         essay_id = essays.add(db, project.id, essay, rank, rank not in (None, count), upload_id)
         if essay.id in new.replaces:
             stored_resubmissions.link(db, essay_id, new.replaces[essay.id].id)

@@ -14,6 +14,7 @@ from annotate.files.essays import Essay
 from annotate.files.saving import replace_file
 from annotate.files.table import FILES, Original
 from annotate.lms.moodle import participant_number
+from annotate.lms.names import bare_id
 from annotate.services import rounds
 from annotate.services.reads import PENDING, Ledger, Scorebook
 from annotate.services.reads.roster import name_in
@@ -162,12 +163,14 @@ def described(db: Database, project: Project, pairs: Sequence[tuple[Entry, Essay
 
 def earlier(entries: Sequence[Entry], new: Sequence[Essay]) -> dict[str, Entry]:
     """By the new essays' ids. A project may know a student as `Participant 7300`, or by the whole name of a file."""
-    known = {participant_number(entry.name): entry for entry in entries} | {entry.name: entry for entry in entries}
+    known = {participant_number(bare_id(entry.name)): entry for entry in entries} | {
+        entry.name: entry for entry in entries
+    }
     own_ids = {essay.id for essay in new}
     found: dict[str, Entry] = {}
     for essay in new:
         paths = essay.other.get(FILES, "").splitlines()
-        stems = [PurePosixPath(path).stem for path in paths]
+        stems = [step for path in paths for step in (PurePosixPath(path).stem, *PurePosixPath(path).parent.parts)]
         aliases = [participant_number(essay.id), *(name for name in (*paths, *stems) if essay.id in name)]
         for name in (essay.id, *(alias for alias in aliases if alias not in own_ids)):
             if name in known:
@@ -176,10 +179,12 @@ def earlier(entries: Sequence[Entry], new: Sequence[Essay]) -> dict[str, Entry]:
 
 
 def differs(db: Database, essay: Essay, old: Entry, old_identity: bytes) -> bool:
-    """What was erased never comes back. Where there is no text to compare, the files are compared."""
+    """What was erased never comes back. Where the text cannot stand for the work, the files are compared."""
     if old.erased:
         return False
-    if essay.is_unreadable or old.unreadable:
+    if essay.is_unreadable != old.unreadable:
+        return True
+    if essay.is_unreadable:
         return [file.content for file in essay.originals] != [file.content for file in originals.of_essay(db, old.id)]
     return identity(essay.text) != old_identity
 

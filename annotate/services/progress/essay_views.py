@@ -34,7 +34,7 @@ SHOWN = {
     PENDING.source: "No score yet",
     "regraded": "Regraded",
     "alerts": "With an open alert",
-    UNREADABLE: "With a file that was not read",
+    UNREADABLE: "With a file that was not read in full",
     "flagged": "With any flag",
     **{flag: f"Flagged: {flag}" for flag in FLAGS},
 }
@@ -240,6 +240,7 @@ class EssayView:
     alerts: list[Alert]
     other_columns: dict[str, str]
     originals: list[originals.Listed]
+    left_out: dict[str, str]
     llm: str
     versions: list[Version]
 
@@ -284,5 +285,6 @@ def view(db: Database, ledger: Ledger, name: str) -> EssayView:
         | ({} if awaited else {name: f"{own[0]:g}" for name, own in outside.items() if np.isfinite(own).any()}),
         llm="" if awaited else findings.opinion_of(db, project, entry),
         originals=originals.listed(db, entry.id),
+        left_out=essays.left_out(db, entry.id),
         versions=resubmissions.scored_versions(db, ledger, versions) if len(versions) > 1 else [],
     )

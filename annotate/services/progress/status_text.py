@@ -219,7 +219,9 @@ def unsettled(state: Progress) -> list[str]:
         found.append(f"Blank essays with no score: {blank:,}. Give them the lowest score or a code, all at once.")
     unread = [entry.name for entry in state.pending.entries[Reason.UNREADABLE]]
     if unread:
-        found.append(f"Submissions that cannot be read: {len(unread):,} ({some(unread)}). Open each, and score it.")
+        found.append(
+            f"Submissions that cannot be read in full: {len(unread):,} ({some(unread)}). Open each, and score it."
+        )
     if erased := [entry.name for entry in state.pending.entries[Reason.ERASED]]:
         found.append(
             f"Essays that were erased before they had a score: {len(erased):,} ({some(erased)}). Regrade each."

@@ -16,7 +16,7 @@ from annotate.store.rounds import Assignment, Round
 
 class Reason(Enum):
     BLANK = "It is blank. Give all blanks the lowest score or a code."
-    UNREADABLE = "What was handed in cannot be read. Open it, and score it yourself."
+    UNREADABLE = "What was handed in cannot be read in full. Open it, and score it yourself."
     ERASED = "It was erased before it had a score. Regrade it to give it one."
     UNFINISHED = "It waits for a second read, or for you to settle it."
     QUEUED = "It waits in the review queue."

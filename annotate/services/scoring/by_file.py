@@ -79,7 +79,11 @@ def read(
     known = project.headings
     outside = [each.name for each in signals.attached(db, project.id)]
     others = [*essays.other_headings(db, project.id), *outside]
-    habits = Habits(known.id if known else None, known.scores if known else (), others)
+    habits = Habits(known.id, known.scores, others, known.text, known.question) if known else Habits(None, (), others)
+    if not project.is_numbered:
+        habits = habits._replace(
+            ids={name for entry in essays.entries(db, project.id) for name in (entry.name, entry.blind_name)}
+        )
     file = read_scores(source, project.rubric, id_column, score_columns, adjudicating, habits)
     check_not_signals(file, outside)
     return _of_this_item(db, project, file) if project.item else file

@@ -10,6 +10,7 @@ from annotate.domain import Entry, Project, plain
 from annotate.errors import AnnotateError, some
 from annotate.files.scores import Mark, ScoreFile
 from annotate.lms.moodle import participant_number
+from annotate.lms.names import bare_id
 from annotate.services.reads.masking import BLOCK
 from annotate.services.receipts import Doubt
 from annotate.store import Database, essays, projects, resubmissions, rounds, uploads
@@ -29,12 +30,12 @@ def match(db: Database, project_id: int, file: ScoreFile) -> list[Row]:
     unlisted = [*essays.stand_ins(db, project_id), *resubmissions.earlier_versions(db, project_id)]
     entries, marks = [*essays.entries(db, project_id), *unlisted], file.marks
     by_name = {entry.blind_name: entry for entry in entries} | {entry.name: entry for entry in entries}
-    by_name = {participant_number(entry.name): entry for entry in entries} | by_name
+    by_name = {participant_number(bare_id(entry.name)): entry for entry in entries} | by_name
     rows: dict[tuple[object, ...], Row] = {}
     for mark in marks:
         if mark.is_empty:
             continue
-        entry = by_name.get(mark.essay_id) or by_name.get(participant_number(mark.essay_id))
+        entry = by_name.get(mark.essay_id) or by_name.get(participant_number(bare_id(mark.essay_id)))
         if file.is_of_the_class and (entry is None or entry.is_blank):
             continue
         if entry is None:
@@ -54,7 +55,12 @@ def match(db: Database, project_id: int, file: ScoreFile) -> list[Row]:
     texts = essays.texts(db, [row.entry.id for row in rows.values()])
     for (_, mark), text in zip(rows.values(), texts, strict=True):
         unmasked = mark.text.partition(BLOCK)[0]
-        if text and not _letters(text).startswith(_letters(unmasked)):
+        # The file may still have the class's template around the essay.
+        if (
+            text
+            and not _letters(text).startswith(_letters(unmasked))
+            and text.strip().partition("\n")[0] not in mark.text
+        ):
             raise AnnotateError(f"{mark.where}: this project's essay {mark.essay_id!r} has another text.")
     return list(rows.values())
 

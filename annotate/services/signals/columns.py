@@ -17,7 +17,7 @@ from annotate.engine.models import MODELS, Recipe
 from annotate.engine.models.signals.outside import FEWEST_NUMBERS
 from annotate.errors import AnnotateError, NotInItem, option, some
 from annotate.files import Source
-from annotate.files.columns import find_id_column
+from annotate.files.columns import Habits, find_id_column
 from annotate.files.essays import Essay
 from annotate.files.numbers import Column, cell_under, number, read_column
 from annotate.files.reading import read_table
@@ -138,7 +138,7 @@ def read(
         return _of_entries(db, entries, columns)
     table = read_table(source, [id_column, *wanted])
     places = list(map(table.column, wanted))
-    ids = find_id_column(table, id_column, project.headings.id if project.headings else None)
+    ids = find_id_column(table, id_column, Habits(project.headings.id if project.headings else None))
     if ids in places:
         raise source.error("the id and the signal cannot be the same column")
     by_name = {entry.blind_name: entry for entry in entries} | {entry.name: entry for entry in entries}

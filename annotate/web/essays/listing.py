@@ -83,7 +83,7 @@ def _unreadable(assessment: Handle, count: int, is_shown: bool) -> None:
         widgets.downloads(assessment, "unreadable", "The files and their causes")
     elif count:
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            st.text(f"{counted(count, 'submission')} could not be read. Open each, and score it yourself.")
+            st.text(f"{counted(count, 'submission')} could not be read in full. Open each, and score it yourself.")
             if st.button("Show them"):
                 places.change_address(show=UNREADABLE)
                 st.rerun()

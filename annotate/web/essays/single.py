@@ -87,6 +87,8 @@ def _text(project: Handle, view: EssayView) -> None:
     widgets.essay(essay.pieces)
     if essay.marked_by:
         st.caption(essay.caution)
+    for kind, words in view.left_out.items():
+        widgets.aside(f"Left out, as {kind}: {words}")
 
 
 def _originals(project: Handle, view: EssayView) -> None:

@@ -3,7 +3,8 @@
 from io import BytesIO
 from zipfile import ZipFile
 
-from annotate.files.essays import Essay, EssayFile
+from annotate.files.essay_file import EssayFile
+from annotate.files.essays import Essay
 from annotate.services.reads import Ledger, evidence
 from annotate.services.workspace import Workspace
 from annotate.store import Store, versions
