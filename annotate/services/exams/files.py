@@ -46,7 +46,7 @@ def read_scores(
     table = read_export(source, [id_column, ITEM, exam.layout.id_column, *score_columns, *items])
     if table.named(["machinescored"]):
         raise source.error("this is a test's export, which has the machine's scores too. Record a batch, or regrade")
-    habits = Habits(exam.layout.id_column, (), (*exam.layout.about_students, ITEM))
+    habits = Habits(exam.layout.id_column, (), (*_about_students(exam, table), ITEM))
     item_at = table.named([ITEM]) or table.named([plain(exam.layout.item_column or ITEM)])
     if item_at:
         own = _by_rows(table, item_at[0], items) or dict.fromkeys(items, table)
@@ -58,6 +58,13 @@ def read_scores(
         item.id: scores_of(table, item.rubric, id_column, [heading], adjudicating, habits)
         for item, heading in _by_columns(table, exam, items, id_column)
     }
+
+
+def _about_students(exam: Exam, table: Table) -> list[str]:
+    """A quiz's report has a column `score` of its own, which must not hide the one in our batch."""
+    is_a_batch = {"essay_id", ITEM} <= set(table.columns) and exam.layout.id_column != "essay_id"
+    ours = ("score", "points") if is_a_batch else ()
+    return [name for name in exam.layout.about_students if plain(name) not in ours]
 
 
 def _by_rows(table: Table, at: int, items: Mapping[str, Project]) -> dict[str, Table]:

@@ -5,6 +5,7 @@ import pytest
 
 import annotate
 from annotate import AnnotateError
+from tests.helpers import ROOT
 from tests.services.exams.science import ANSWERS, CHOICE, ITEMS, LABELS, create, export, finish, score_batch
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -93,3 +94,12 @@ def test_resubmissions_are_taken_by_student_and_their_alerts_hold_up_erasing(tmp
             destroy()
     test.erase(first, open_alerts=1)
     assert test.item("Ramp").alerts().empty
+
+
+@pytest.mark.parametrize("filled", [{"points": "1 2"}, {"score": "2"}])
+def test_a_batch_is_recorded_though_the_quiz_came_with_a_score_and_points(tmp_path, filled):
+    quiz = pd.read_csv(ROOT / "data" / "quiz" / "report.csv", dtype=str).assign(points="0")
+    rubrics = [ROOT / "data" / "items" / f"{item}.toml" for item in ("Puddle", "Ramp")]
+    test = annotate.Workspace(tmp_path / "ws").create_test(quiz, name="Quiz", rubric=rubrics)
+    test.record(test.batch().groupby("item").head(2).assign(**filled), scorer="Ann")
+    assert test.export(reads=True)["score"].tolist() == ["2"] * 4
