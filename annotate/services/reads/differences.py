@@ -147,14 +147,17 @@ def compared(pairs: Pairs, shares: Sequence[Share], project: Project, judged: Go
 
 
 def decisions_in_words(wrong: Wrong, marks: PassMarks) -> str:
-    up, down = (
-        ("pass who should fail", "fail who should pass") if len(marks.marks) == 1 else ("are too high", "too low")
-    )
     students, (too_high, too_low) = wrong.students, wrong.each_way
+    if len(marks.marks) == 1:
+        up = f"{'passes' if too_high == 1 else 'pass'} who should fail"
+        down = f"{'fails' if too_low == 1 else 'fail'} who should pass"
+    else:
+        up, down = f"{'is' if too_high == 1 else 'are'} too high", "too low"
+    noun, verb = ("student", "is") if students.value == 1 else ("students", "are")
     if not students.high:
         return f"The machine puts nobody on the wrong side of {marks}."
     return (
-        f"About {students.value:,} students ({students.low:,} to {students.high:,}) are on the other side of {marks} "
+        f"About {students.value:,} {noun} ({students.low:,} to {students.high:,}) {verb} on the other side of {marks} "
         f"than you would put them: {too_high:,} {up}, and {too_low:,} {down}. "
         f"The goal allows {int(marks.wrong * wrong.everyone):,}."
     )
