@@ -7,6 +7,9 @@ People's scores are the first rater's. Each project is kept as it ends, so this 
   the likest precedent's score, and shows whether the precedents give the random reads an unfair help.
 - essays-noise, essays-none: the same on 600 essays of ASAP prompt 5, where far fewer are read.
 - stamping, careful: 100 suggestions are confirmed unread, or as the rater would have scored them blind.
+
+The key points were labelled beforehand, with another prompt than Annotate's. On item 5 four answers in five score 0,
+and a few hundred reads cannot rule out rare large errors, however well the machine does.
 """
 
 import json

@@ -1,4 +1,7 @@
-"""QWK with all scores, on ASAP's five standard folds, training on the other four: python -m benchmarks.folds MODEL"""
+"""QWK with all scores, on ASAP's five standard folds, training on the other four: python -m benchmarks.folds MODEL
+
+Published systems usually train on three of the folds.
+"""
 
 import sys
 

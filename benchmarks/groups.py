@@ -1,6 +1,9 @@
 """Scoring in groups: python -m benchmarks.groups CORPORA [actions | ready | speed]
 
 Powergrading's score is that of two of its three graders.
+
+In `ready`, up to a quarter of the answers are scored in groups, and a third of the odd ones get their group's score.
+Half of the projects have the usual bar, and half a bar of .70.
 """
 
 import resource

@@ -1,6 +1,9 @@
 """What ticks are worth: python -m benchmarks.key_points CORPORA [qwk | reads | speed]
 
 The ticks of the first 500 answers to ASAP-SAS items 1 and 5 are model-labelled. The scores are people's.
+
+No public set has a person's ticks. A small entailment model, cross-encoder/nli-deberta-v3-xsmall, adds next to
+nothing beside the ticks and takes minutes for each item, which is why Annotate uses none.
 """
 
 import sys

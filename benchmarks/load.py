@@ -4,6 +4,8 @@
 
 Scorers submit 3 s after each essay appears. A fifth of the essays are read twice, which keeps them busy while the
 worker retrains. A lead watches Progress in Chromium. All of these share the machine with the server.
+
+The essays come with ids and no names, which makes masking cheaper.
 """
 
 import shutil

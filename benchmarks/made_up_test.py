@@ -1,4 +1,7 @@
-"""A test of the five short-answer items. Different students answered them, so this test's students are made up."""
+"""A test of the five short-answer items. Different students answered them, so this test's students are made up.
+
+The answers are dealt to them in such a way that the items' scores correlate at about .5.
+"""
 
 from functools import cache
 

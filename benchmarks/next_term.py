@@ -2,6 +2,8 @@
 
 Each corpus is cut at random into two terms. The earlier model learns from 300 random scores of the first. The harsher
 scorers are made up: they give a step of about half a standard deviation less, and never less than the lowest score.
+
+So the terms are alike but for chance. The method was worked out on these same corpora, with other seeds.
 """
 
 import sys

@@ -3,6 +3,11 @@
 Three sentences are added to weak short answers, and six to weak essays: the lowest quarter by people's scores. A cell
 is the percentage whose machine score rises with no flag, without the flag `padded` and with it. The model is `gp` at
 200 random scores, or at half of a smaller pool's. The padded essays come from outside the pool, as in `predict`.
+
+There is one seed, so a cell can be some points off. The filler, the keywords' frames and the bibliography are
+model-written. Prompts 1 and 7 and ELLIPSE are open tasks, where filler looks much like honest writing. Prompt 5 and
+items 3 and 7 had no part in setting the check, nor had self-praise, sayings, single sentences from elsewhere, the
+other frames or the bibliography. No real essays in another language have been tried.
 """
 
 import argparse

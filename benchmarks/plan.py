@@ -2,6 +2,10 @@
 
 Every project is rehearsed with `gp` and the defaults. Each is kept as it ends, so this resumes, and `--report`
 prints what there is so far. Seeds under 1,000 were used to choose the plan's constants.
+
+The true machine QWK is over the whole pool, with left-out predictions for the essays that were read. The pass mark is
+the score that about 30% reach. Groups of 100 are drawn at random, and from the weakest and the strongest quarter by
+score plus as much noise. With so few projects for each corpus, one miss moves its coverage by two or three points.
 """
 
 import argparse

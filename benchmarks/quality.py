@@ -1,6 +1,10 @@
 """QWK for each hand score, with the live project's default strategy and batch size, on 30% holdouts.
 
 python -m benchmarks.quality [--model gp-encoder] [--corpora 3,6,7] [--splits 20]
+
+QWK is against ASAP's resolved score, which is less noisy than one rater's. There is one setting for all tasks. It was
+chosen on prompts 3, 6 and 7, and the features and their prior also on ELLIPSE and FCE's training part, so only
+prompts 1 and 5 are a fair test. The intervals are over splits of the same essays.
 """
 
 import argparse

@@ -2,6 +2,9 @@
 
 sentence-transformers, from the `peers` extra, then encodes the first fifth of them with the same model and its own
 defaults. Both have loaded the model before the clock starts, and neither has to cut an essay short.
+
+sentence-transformers runs all of the encoder's layers, and gp-reader only the lower half. Eight-bit weights are not
+used, as they save little time and visibly change the numbers.
 """
 
 import resource

@@ -1,6 +1,9 @@
 """How near a saved model's scores and flags are to its project's, on new essays and on the project's own.
 
 python -m benchmarks.saved_model [--model NAME] [--outside] [--pool 300] [--reads 100] [DATASET ...]
+
+It also tries to tell from the file which of two texts was in the project, by how many of their rarer pairs of words
+it knows. A cleverer test may do better.
 """
 
 import argparse

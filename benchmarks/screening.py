@@ -2,6 +2,10 @@
 
 Each ASAP prompt is a pool. Twenty tampered essays of a kind join it at a time, with twenty of every other kind, so
 what is normal is learned from a pool that is 8% to 10% tampered. With --short-answers, each ASAP-SAS item is a pool.
+
+The thresholds were set on prompts 3, 6 and 7, ELLIPSE, and items 1, 3 and 7, so only prompts 1 and 5 and items 5 and
+9 are a fair test. Real essays are those of 50 words or more. Few answers have under 20 words, so figures for those
+are rough. The essays in other languages are model-written, and the flag `padded` is left out.
 """
 
 import argparse

@@ -2,6 +2,10 @@
 
 Gains are in QWK on a 30% holdout, on the same splits and with the same random training essays. The first texts of
 some corpora were used to choose the signals' constants, and are left out here. Each run is kept, so this resumes.
+
+The outside scores are ChatGPT's of 2023, and the strong ones another language model's, so both are model-labelled.
+The method for them was chosen on item 5 and on other splits of the same answers, and the thresholds of `inflated` on
+both items, so expect somewhat worse elsewhere. The study `reads` uses all of an item's answers.
 """
 
 import argparse

@@ -3,6 +3,8 @@
 It needs `pip install gguf`, and conda-forge's `llama.cpp`. The model is downloaded, converted and served on the
 loopback address, where it reads the first answers to ASAP-SAS item 5. A project then goes to the standard with it, and
 another without.
+
+It takes about half a minute an answer on two cores.
 """
 
 import json

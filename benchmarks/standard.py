@@ -2,6 +2,11 @@
 
 Every project is rehearsed with `gp` and the defaults. Each is kept as it ends, so this resumes, and `--report`
 prints what there is so far. Seeds under 1,000 were used to choose the constants.
+
+So the figures rest on fresh draws, but not on fresh essays. Every read counts, those of flagged texts too. With no
+second reads the bar is the assumed one. In the study "second reads", the first rater gives the scores, and the second
+reads a tenth of the texts again. On prompt 3 some gross errors show in no prediction, so the machine seldom scores
+anyone.
 """
 
 import argparse

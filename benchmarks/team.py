@@ -1,6 +1,8 @@
 """Who gets named on a simulated team of eight, with ASAP prompt 6's rater noise and a look after every 20 checks.
 
 python -m benchmarks.team [--runs 200] [--checks 120] [--validity 0.0] [--harsh shift]
+
+A check is a validity paper, or an essay that someone else also read. These teams get no help from the machine.
 """
 
 import argparse

@@ -2,6 +2,8 @@
 
 `reads` rehearses tests to a total at .90, with the coverage of their results, and some with every item at .90.
 `live` takes one test to the end through the public API. `size` times 40 items and 10,000 students.
+
+The method was worked out on these same items, with other seeds. More items would let more errors cancel.
 """
 
 import json

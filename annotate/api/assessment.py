@@ -135,7 +135,62 @@ class Assessment:
 
     @method(requests.Status)
     def status(self, _: requests.Status) -> Facts:
-        """Returns what `annotate status --json` prints."""
+        """Returns what `annotate status --json` prints.
+
+        A figure that cannot be estimated is None. With several traits, `scale` is None, and the figures are the
+        total's, or with no total the weakest trait's. A test has the `students_` keys for each item, and their sums.
+
+        - project, scale, strategy, model, batch_size, holdout: the project and its settings.
+        - second_share, seconds_first, resolution, adjudicate_over, validity_share, qualification: the team's rules.
+        - essays, blank, duplicates: rows imported; how many have no text; how many repeat an earlier text.
+        - round, round_open, round_unread, skipped_by_all: the latest round.
+        - training_scores, holdout_scores: essays with a first read, in each part.
+        - holdout_measured, holdout_set_aside, holdout_coded: holdout essays that the figures rest on; those that left
+          because nobody could score them, or with a condition code.
+        - rereads_waiting, disputed: essays that wait for another read, and for adjudication.
+        - holdout_qwk, holdout_qwk_low, holdout_qwk_high: machine QWK: the latest model against first reads, with a 95%
+          interval.
+        - human_qwk, holdout_human_qwk: first against second reads: all of them, and those in the holdout.
+        - curve: for each round: `round`, `model`, `training_scores`, `qwk`, `qwk_low`, `qwk_high`, `length_qwk`.
+        - traits: for each trait: `name`, `scale`, and its own QWKs and curve.
+        - embedding, fitting: the share of essays that the encoder or detector has read, and of a network's training,
+          while under way.
+        - students_by_machine, students_differing, students_differing_low, students_differing_high: the students whom
+          the machine scores, or would as things stand; those of them who would get another score from a person, with a
+          95% range. With several traits, on the one where most differ.
+        - machine_agreement, saves_little: the standard's figure; whether people are likely to read over half.
+        - sealed, goal_of, goal_differ, all_by_hand: whether the holdout is sealed; `standard`, `differ`, `delivered` or
+          `machine`; the percentage under `differ`; whether people score all.
+        - delivered_qwk, delivered_qwk_low, share_read: the weakest trait's delivered QWK, with its 95% lower bound, and
+          with the scorers' error where second reads show it; the share of students whose essay was read. A sealed
+          project has no delivered QWK.
+        - reads_needed_low, reads_needed_high: the forecast's 80% range, unless the holdout is sealed.
+        - goal, budget, reads, reads_needed, hours_saved: the QWK or the bar to reach, which is `null` under `differ`;
+          the budget; reads of every kind so far; the forecast.
+        - pass_marks, goal_wrong_decisions: the cut scores, and the percentage of students who may be on their wrong
+          side. A test has these too, and the next ones but for the last.
+        - wrong_decisions, wrong_decisions_low, wrong_decisions_high, wrongly_passed, wrongly_failed,
+          wrong_decisions_by_scorers: the students whom the machine puts on the wrong side, with the 95% range and each
+          direction; those whom another scorer would move.
+        - goal_on_total, traits_by_hand, weak_traits: what the goal is on, and the traits that would have people read
+          most essays.
+        - scorers_off: the scorers who keep it from being ready. A test also has `gap_kept`, the share of a gap between
+          classes that its totals keep.
+        - advice, lower_bound, enlarge_holdout_by: `train`, `holdout`, `ready`, `unreachable`, or `held` by a dispute or
+          a scorer who is off; the bound that `ready` rests on. Without a sealed holdout, `unreachable` means only that
+          the budget is spent.
+        - pending, pending_blank, pending_unreadable, pending_erased: essays with no score: all of them, with those that
+          wait for the goal; the blank ones, those that cannot be read, and those that were erased first.
+        - warnings: signs that the machine's scores rest on too little, such as every score so far being the same.
+        - held, queued, alerts, frozen: essays pending by a flag, in the review queue, and with an open alert; whether
+          the project is frozen.
+        - settled, would_move: whether the goal is met and the machine's scores are stored; how many scores `rescore`
+          would change.
+        - test, task_column, started_from, shifts: the test that it is an item of; its column of prompts; the file that
+          it started from, and what has shifted since.
+        - worker_restarts: workers that died in the last hour.
+        - error: why the last training failed, if it did.
+        """
         status = self._handle.status()
         return Facts(status.as_json(), status.as_text())
 

@@ -1,4 +1,13 @@
-"""Take out of a model what only one student wrote, so that it can leave its workspace."""
+"""Take out of a model what only one student wrote, so that it can leave its workspace.
+
+A word or a phrase stays only if at least two students used it. Essays count as one student's if they have the same
+name, are near copies, or share a rare heading, signature or long number. A transformer keeps what it learned in a
+form that cannot be inspected.
+
+The saved model's scores can then differ from the project's: for the project's own essays, if it learned from outside
+scores; for essays with wording that one student repeated; and with a classifier, for a score that just one essay was
+given.
+"""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace

@@ -1,4 +1,8 @@
-"""The models and strategies that a researcher asks for: Annotate's names, or their own estimators and functions."""
+"""The models and strategies that a researcher asks for: Annotate's names, or their own estimators and functions.
+
+An estimator that is built wholly from scikit-learn's parts resumes if its parameters are the same. Any other code of
+a researcher's always runs afresh, since nothing tells whether what it depends on has changed.
+"""
 
 import inspect
 import io

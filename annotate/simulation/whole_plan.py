@@ -1,4 +1,8 @@
-"""Rehearse many projects on a user's own scored essays, and say what came of them."""
+"""Rehearse many projects on a user's own scored essays, and say what came of them.
+
+Identical texts are read once, and every essay has one read, which is taken as right. No task or source is given, so
+nothing is flagged as `copied-source`. Ten runs cannot show that being wrongly ready is rare.
+"""
 
 import json
 from collections.abc import Iterator, Sequence

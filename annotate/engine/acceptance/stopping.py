@@ -1,4 +1,9 @@
-"""Is the model ready, and if not, what is the cheapest way there?"""
+"""Is the model ready, and if not, what is the cheapest way there?
+
+This is for a sealed holdout. The forecast fits QWK = a - b / sqrt(scores) to the curve. To allow for looking after
+every round, the lower bound has an error rate of .05 / (2 sqrt(rounds)). `benchmarks.stopping` checks that allowance
+by simulation, which is no proof.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

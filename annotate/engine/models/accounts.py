@@ -1,4 +1,9 @@
-"""Several accounts of how the scores came about, each a Gaussian process, weighed by how well they explain them."""
+"""Several accounts of how the scores came about, each a Gaussian process, weighed by how well they explain them.
+
+Up to 1,000 scores, the three outside numbers that follow the scores best are also tried as right as they stand, and
+as right up to a straight line, with the text adding little. As far as a number is trusted, the machine's mean may be
+up to .15 standard deviations from people's.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,17 @@
-"""A researcher's scikit-learn estimator as a model. It is for simulations only, since storing it would take pickle."""
+"""A researcher's scikit-learn estimator as a model. It is for simulations only, since storing it would take pickle.
+
+What an estimator is given:
+
+- The texts as they were written, if it is a pipeline that starts with a vectorizer, a `FunctionTransformer` or a
+  transformer from outside scikit-learn, or if its `input_tags.string` is true. To give such a step the features, put
+  "passthrough" before it.
+- A sparse tf-idf matrix, if it takes no negative values.
+- Otherwise the dense features, which are centred and scaled on the pool, without any score.
+
+A search, a vote or a stack is given what its first estimator takes. Its chances are from `predict_proba`, or else a
+softmax of `decision_function`, or else a normal curve around the prediction. In a whole project it is fitted six
+times a round, since the plan needs a prediction of each scored essay that was made without its score.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -1,4 +1,18 @@
-"""Gaussian-process regression, the default model: on the text's own features, and on any signals."""
+"""Gaussian-process regression, the default model: on the text's own features, and on any signals.
+
+It needs no download, dictionary or tagger: all that it knows of a language, it counts in the pool. Its kernel is a
+sum, whose weights are fitted to the scores. The parts are one overall measure of fluency and accuracy, which lets it
+start well before it has scores; length; style, linear and curved; and word and character n-grams, by tf-idf and by
+presence. A passage that an essay repeats counts once, unless it has under about 60 characters.
+
+It may be saved and passed on, so it keeps nothing of any one essay. It knows only wording that five essays share, its
+weights are rounded, and the centres of its curved part are blends of several essays.
+
+Regression pulls toward the mean, so predictions are stretched to the mean and spread that human scores would have
+over the whole pool. That spread comes from leave-one-out errors, and `confidence` from an ordered probit on them.
+Past 2,500 scores the exact sums would take minutes and gigabytes, so it is solved step by step. Its errors then come
+from four folds, which makes it look slightly worse than it is.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

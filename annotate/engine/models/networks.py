@@ -1,4 +1,9 @@
-"""Cummins & Rei's BiLSTM, and the fine-tuned encoder, as models of a project. Torch is imported when one is used."""
+"""Cummins & Rei's BiLSTM, and the fine-tuned encoder, as models of a project. Torch is imported when one is used.
+
+Both learn the score, and errors where training essays have marks. A mean over tokens cannot see length, so the
+length-only model's prediction is an offset to the score head. A fifth of the training scores are kept back to choose
+the epoch, the stretch and `confidence`. With the strategy `committee`, the network and `gp` are the committee.
+"""
 
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self

@@ -1,4 +1,10 @@
-"""How the students did, on a score or a total: means and shares with margins, as if people had read all."""
+"""How the students did, on a score or a total: means and shares with margins, as if people had read all.
+
+Counting the machine's scores can give a wrong pass share, because it may be harsh or kind near the pass mark. So the
+estimate is people's scores, plus what is expected of the unread, corrected by how far off that was on the random
+reads. A group is corrected by its own random reads only, since the machine may treat groups differently. For essays
+that came after the goal was met, the margins assume that the machine errs on them as it did on the earlier ones.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

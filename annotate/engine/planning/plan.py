@@ -1,4 +1,14 @@
-"""Where a project stands, and its cheapest next round."""
+"""Where a project stands, and its cheapest next round.
+
+A round mixes up to four kinds of text. Random ones show how good the machine is. The strategy's picks teach the
+model, and unless the goal is on machine QWK they are chosen among the less sure. The least sure remove the most
+error, where an answer that 200 students gave counts 200 times. Flagged ones are owed a read, so they take the places
+of the least sure.
+
+The plan considers making none, a quarter or a half of the round random, and takes the mix that should reach the goal
+soonest. Short answers that are far from the standard get fewer random reads. Essays that take long get more, since
+only random reads find their gross errors. The last rounds have just the flagged texts and the doubtful lowest scores.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,9 @@
-"""How good one trait's scores are: the two QWKs, the guard, and the machine on its own share of students."""
+"""How good one trait's scores are: the two QWKs, the guard, and the machine on its own share of students.
+
+A random read both trains the model and measures it, because it is set against what the model would have said without
+that score. Reading the least sure texts leaves easier ones behind, so a random read counts only as far as texts like
+it are still unread. The guard is that the machine must be shown to beat giving everyone the average.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,4 +1,8 @@
-"""The standard: the machine scores a student only where it is about as good as a second scorer."""
+"""The standard: the machine scores a student only where it is about as good as a second scorer.
+
+Until second reads say otherwise, two scorers are assumed to agree as the raters of ASAP's public sets do on average.
+A few second reads move the bar little, and many decide it. Those of a scorer who is shown to be off are left out.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -2,6 +2,11 @@
 
 Real essays ramble and quote too, and how much depends on the task. So the pool sets a unit for each kind of evidence,
 and a limit on all kinds together that only a few of its essays pass.
+
+The kinds are empty talk, text from elsewhere and strings of keywords (`stretches.py`), and runs of five words from
+classmates or from a part of the source that hardly anyone quotes. The classmate who shares most is left out, as that
+essay may be a first draft. The limit stays within bounds, or many padded essays would hide each other. A saved model
+keeps no classmates' sentences, and so misses those.
 """
 
 from collections.abc import Iterable

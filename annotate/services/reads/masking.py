@@ -2,6 +2,14 @@
 
 Each hidden character becomes one block, so offsets into the masked text are offsets into the essay.
 The less a word says by itself (Will, 7), and the larger the roster, the more its place must say.
+
+- A full name, in either order, and an e-mail address are hidden anywhere.
+- One part of a name, or an id of four characters or more, is hidden in that student's own essay, and with up to 300
+  students in everyone's. So is an id that is long or has letters.
+- A name that is also a word is hidden as a signature, after words such as "Name:", and where its owner gives it a
+  capital in mid-sentence. The months stay.
+- A name that is in the task, the source or many essays, such as Juliet, is hidden as a signature or in a full name.
+- A shorter id, or one that looks like a year, is hidden after words such as "ID".
 """
 
 from collections import defaultdict

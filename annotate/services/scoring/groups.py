@@ -1,4 +1,8 @@
-"""Which answers may be scored in groups, and the groups that they form."""
+"""Which answers may be scored in groups, and the groups that they form.
+
+A group can sway its scorer, so the random reads of a round stay out of groups until nothing else is left. Once the
+groups have gone out as a file, a file with scores that no round asked for counts as scored in groups.
+"""
 
 from collections.abc import Hashable, Iterator, Sequence
 from functools import lru_cache

@@ -1,4 +1,10 @@
-"""Add, reword, re-weigh, merge and remove key points. What they earn follows for every student at once."""
+"""Add, reword, re-weigh, merge and remove key points. What they earn follows for every student at once.
+
+A key point keeps its id, and ticks name ids, so rewording, moving, merging or removing a point changes no tick. What
+a read's ticks earn today is stored beside the score that it was given. The project's `edition` then goes up, which
+tells every cache and model that it is out of date. Only the lead's word on a point that came late is written into
+earlier reads' ticks.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

@@ -1,4 +1,8 @@
-"""A number for each essay from elsewhere, such as a vendor's score or a language model's."""
+"""A number for each essay from elsewhere, such as a vendor's score or a language model's.
+
+The model gets the number, and the number that a text like this one usually gets, which also fills the gaps. They
+count for next to nothing until they correlate with the scores beyond chance.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Self
