@@ -16,7 +16,7 @@ from tests.browser.harness import LAPTOP, PHONE, Server, chromium, go_to, open_p
 from tests.browser.tour import every_page, fill_every_page
 from tests.helpers import ROOT, start_project
 from tests.services.exams import science
-from tests.walkthroughs import a_class, study, team
+from tests.walkthroughs import a_class, quiz, study, team
 
 IMAGES = ROOT / "docs" / "images"
 SIZES = {"laptop": LAPTOP, "phone": PHONE}
@@ -35,9 +35,9 @@ def for_the_docs(browser, scratch):
         expect(page.locator(".annotate-headline")).not_to_contain_text("the machine is scoring", timeout=300_000)
         page.locator(".mark-line").first.wait_for(state="attached")
         picture(page, "progress")
-    for walk_through in (a_class, team):
+    for walk_through in (a_class, quiz, team):
         with Server(Store(scratch / walk_through.__name__, create=True).folder) as server:
-            walk_through.walk(open_page(browser, server.lead_link), browser, scratch, picture)
+            walk_through.walk(open_page(browser, server.lead_link), scratch, picture)
     study.walk(scratch)
     shutil.copy(scratch / "out" / "study" / "curves-1.png", IMAGES / "study-curves.png")
 

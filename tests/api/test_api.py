@@ -24,7 +24,8 @@ def test_the_documented_example_runs(cli):
 
 def test_the_walk_through_runs_and_its_claims_hold(tmp_path):
     left = study.walk(tmp_path)
-    assert left["status"]["advice"] == "ready" and left["status"]["reads"] < len(left["essays"])
-    assert 0.9 <= left["status"]["delivered_qwk_low"] < left["delivered"]["qwk"]
-    assert left["machine_alone"]["qwk"] < left["delivered"]["qwk"]
-    assert " won" in (tmp_path / "out" / "study" / "report.html").read_text("utf-8")
+    at_the_end = left["curves"].query("size == 100 and strategy != 'random'")
+    assert len(at_the_end) == 6 and (at_the_end["gain_low"] < 0).all()
+    assert "The model gp won" in (tmp_path / "out" / "study" / "report.html").read_text("utf-8")
+    assert left["status"]["sealed"] and len(left["status"]["curve"]) == 3
+    assert left["status"]["holdout_qwk_low"] < left["unread"]["qwk"]

@@ -160,9 +160,14 @@ def tab_of(page, name):
 
 
 def go_to(page, place, tab=None):
+    has_menu = page.viewport_size["width"] <= PHONE["width"]
+    if has_menu:
+        page.get_by_test_id("stExpandSidebarButton").click()
     place_link(page, place).click()
     page.wait_for_url(f"**/{place.lower()}*")
     settle(page)
+    if has_menu and page.get_by_test_id("stSidebar").get_attribute("data-collapsed") == "false":
+        page.mouse.click(PHONE["width"] - 2, PHONE["height"] / 2)  # Beside the menu.
     if tab:
         open_tab(page, tab)
 

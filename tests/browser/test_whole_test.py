@@ -20,7 +20,7 @@ from tests.browser.harness import (
     upload,
 )
 from tests.browser.tour import every_page
-from tests.helpers import DEMO, parse_csv, score_round, screened, start_project, write_csv
+from tests.helpers import DEMO, ROOT, parse_csv, score_round, screened, start_project, write_csv
 from tests.services.exams import science
 
 JARGON = re.compile(r"QWK|holdout|\bgp\b|strateg", re.IGNORECASE)
@@ -166,3 +166,25 @@ def test_a_lead_scores_item_after_item_on_a_phone_and_stays_with_the_whole_test(
             page.keyboard.press("Enter")
     expect(page.get_by_role("combobox", name="Project")).to_have_value("Science (all items)")
     expect(page.get_by_role("button", name="Download the scores")).to_be_visible()
+
+
+def test_a_new_test_takes_scales_weights_scores_from_elsewhere_and_a_goal_on_its_total(site):
+    page = site.lead("new_test")
+    upload(page, ROOT / "data" / "answers.csv")
+    choose(page, "Items that were scored elsewhere", "Multiple choice")
+    page.keyboard.press("Escape")
+    fill(page, "Test name", "Science")
+    fill(page, "Scale", "0-3")
+    page.get_by_text("Items with another scale or weight").click()
+    fill(page, "Scale of Plants", "0-2")
+    fill(page, "Weight of Ramp", "2")
+    expect(page.get_by_role("row", name="Ramp 0-3 2")).to_be_visible()
+    expect(page.get_by_role("row", name="Plants 0-2 1")).to_be_visible()
+    expect(page.get_by_text("Students with a missing answer or score: 2")).to_be_visible()
+    press(page, "Create test")
+    expect_said(page, "Created 'Science'")
+    go_to(page, "Settings", "Goal")
+    choose(page, "Goal", "QWK of the test's total")
+    fill(page, "QWK to show", "0.95")
+    press(page, "Save goal")
+    expect_said(page, "0.95 on the test's total")

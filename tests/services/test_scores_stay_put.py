@@ -1,4 +1,4 @@
-"""Whatever a lead does, in any order, the five rules of "Scores stay put" in docs/delivery.md hold.
+"""Whatever a lead does, in any order, the five rules of "Scores stay put" in docs/goals.md hold.
 
 These are projects and tests as users get them, driven by the public API. What people said is tracked here, apart from
 the product. ANNOTATE_EXAMPLES asks for more examples than usual.

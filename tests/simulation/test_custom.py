@@ -58,8 +58,8 @@ def test_the_manuals_examples_run(tmp_path, monkeypatch):
         seen.append(names["tables"]["trials"])
     assert list(seen[0]["model"].unique()) == ["gp", "ridge", "words"]
     by_strategy = seen[1].groupby("strategy", sort=False)["qwk"].mean()
-    assert list(by_strategy.index) == ["random", "least_confident", "farthest_first", "bagged_committee"]
-    assert by_strategy.nunique() == 4 and by_strategy.min() > 0.4
+    assert list(by_strategy.index) == ["random", "least_confident"]
+    assert by_strategy.nunique() == 2 and by_strategy.min() > 0.4
 
 
 def test_estimators_of_every_kind_learn_and_can_steer_a_strategy(tmp_path):

@@ -13,6 +13,7 @@ from annotate.files.corpora import Dataset, read_asap
 from annotate.simulation import replay
 from annotate.simulation.miel import experiment, published
 from tests.helpers import POINTS, TEXTS
+from tests.walkthroughs import study
 
 DATASETS = [Dataset.of(name, TEXTS[:100], POINTS[:100], Scale.parse("0-4")) for name in "356"]
 
@@ -73,12 +74,12 @@ def test_the_publishers_file_with_its_stray_bytes(tmp_path, quoting):
 
 
 def test_one_trial_of_the_whole_paper_on_asap(corpora, cli):
-    cli("reproduce", "sampling", "--data", corpora / "asap", "--out", "out", "--runs", 1, "--trials", 1, "--proposals")
-    trials = pd.read_csv("out/trials.csv")
+    cli(*study.quick_look_at_miel(corpora / "asap"))
+    trials = pd.read_csv("out/miel/trials.csv")
     assert len(trials) == 3 * (7 + 4) * 6
     on_five = trials.query("dataset == 5 and model == 'naive-bayes'").groupby("strategy")["qwk"].mean()
     assert on_five["mmd-euclidean"] + 0.02 < on_five["random"] > 0.74
     wanted = [*(f"table{n}.csv" for n in range(2, 6)), *(f"figure{n}.png" for n in range(1, 6)), "proposals.csv"]
-    assert all(Path("out", name).stat().st_size for name in wanted)
-    page = Path("out/report.html").read_text()
+    assert all(Path("out/miel", name).stat().st_size for name in wanted)
+    page = Path("out/miel/report.html").read_text()
     assert page.count("data:image/png") == 5 and "<small>-0.127***</small>" in page

@@ -3,17 +3,14 @@
 from playwright.sync_api import expect
 
 from tests.browser.harness import download, essay_on, expect_said, expect_scored, fill, go_to, press, settle, upload
-from tests.helpers import LABEL_OF_TEXT, ROOT, parse_csv
-
-DATA = ROOT / "data"
-LABELS = {"".join(text.split()): label for text, label in LABEL_OF_TEXT.items()}
+from tests.helpers import parse_csv
+from tests.walkthroughs.steps import DATA, label_of, load_rubric, no_picture
 
 
 def create(page, picture):
     upload(page, DATA / "class" / "submissions.zip")
     fill(page, "Project name", "Trail essay")
-    page.get_by_text("Load a rubric file").click()
-    page.locator("input[type=file][accept*=toml]").set_input_files(DATA / "rubric.toml")
+    load_rubric(page, DATA / "rubric.toml")
     expect(page.get_by_text("Essays: 120")).to_be_visible()
     page.get_by_role("button", name="Create project").scroll_into_view_if_needed()
     picture(page, "class-new")
@@ -32,12 +29,12 @@ def score_until_done(page, picture):
         text = essay_on(page)
         if not reads:
             picture(page, "scoring")
-        page.keyboard.press(str(LABELS["".join(text.split())]))
+        page.keyboard.press(str(label_of(text)))
         reads += 1
         expect_scored(page, reads)
 
 
-def walk(page, _browser, _folder, picture=lambda *_: None):
+def walk(page, _folder, picture=no_picture):
     """From New project, in an empty workspace. Returns the number of reads, and the gradebook's rows."""
     create(page, picture)
     reads = score_until_done(page, picture)

@@ -6,11 +6,17 @@ from contextlib import chdir
 
 from tests.helpers import ROOT
 
+PAGE = (ROOT / "docs" / "walk-python.md").read_text("utf-8")
+
 
 def code():
-    return "\n".join(
-        re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "walk-python.md").read_text("utf-8"), re.DOTALL)
-    )
+    return "\n".join(re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL))
+
+
+def quick_look_at_miel(asap):
+    """The arguments of the page's last command, with its options for a quick look, on this copy of the essays."""
+    command, quick = re.search(r"^    annotate (reproduce .*)", PAGE, re.MULTILINE), re.search(r"`(--runs .*?)`", PAGE)
+    return [asap if word == "training_set_rel3.tsv" else word for word in f"{command[1]} {quick[1]}".split()]
 
 
 def walk(folder):
