@@ -52,23 +52,24 @@ def same_scores(prompt: int, folder: Path) -> None:
     print(f"Prompt {prompt}, the same machine score as the plain text: {shares}", flush=True)
 
 
-def first_essay(folder: Path) -> None:
-    """A Canvas download with each format in turn."""
+def first_essay(folder: Path, times: int) -> None:
+    """A Canvas download with each format in turn. With `times` over 1, so many students hand in each essay."""
     with zipfile.ZipFile(download := folder / "submissions.zip", "w", zipfile.ZIP_DEFLATED) as archive:
-        for at, plain in enumerate(sorted((folder / "txt").iterdir())):
+        for at, plain in enumerate(sorted((folder / "txt").iterdir()) * times):
             kind = FORMATS[at % len(FORMATS)]
             archive.write(folder / kind / f"{plain.stem}.{kind}", f"student{at}_{1000 + at}_{90000 + at}_essay.{kind}")
-    annotate.Workspace(folder / "class")
-    with Server(folder / "class") as server, chromium() as browser:
+    annotate.Workspace(workspace := folder / f"class-{times}")
+    with Server(workspace) as server, chromium() as browser:
         page = open_page(browser, server.lead_link)
         start = time.perf_counter()
         upload(page, download)
         fill(page, "Scale", "0-12")
-        expect(page.get_by_text(f"Essays: {CLASS}.")).to_be_visible(timeout=120_000)
+        expect(page.get_by_text(f"Essays: {CLASS * times:,}.")).to_be_visible(timeout=300_000)
         press(page, "Create project")
         go_to(page, "Score")
         expect(page.locator("#essay")).not_to_be_empty()
-        print(f"{CLASS} mixed submissions, from upload to the first essay: {time.perf_counter() - start:.1f} s")
+        seconds = time.perf_counter() - start
+        print(f"{CLASS * times:,} mixed submissions, from upload to the first essay: {seconds:.1f} s", flush=True)
 
 
 if __name__ == "__main__":
@@ -76,4 +77,5 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as scratch:
             saved(corpora.asap(number)[:CLASS], Path(scratch))
             same_scores(number, Path(scratch))
-            first_essay(Path(scratch))
+            for times in (1, 10):
+                first_essay(Path(scratch), times)
