@@ -99,7 +99,7 @@ def likely_items(table: Table) -> list[int]:
         for at in text_candidates(table, of_any_length=True)
         if at not in questions or table.columns[at] in table.known.tasks
     )
-    return sorted({*written, *others})
+    return sorted({*written, *others} - quizzes.side_columns(table).keys())
 
 
 def item_column_of(table: Table) -> int | None:

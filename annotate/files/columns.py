@@ -186,7 +186,26 @@ def question_column(table: Table, text: int | None = None) -> int | None:
     candidates = [at for at in range(len(columns)) if is_one(at)]
     if text is not None and text - 1 in candidates and table.columns[text][-1].isdecimal():
         return text - 1
-    return max(candidates, key=lambda at: columns[at].length, default=None)
+    return max(
+        candidates or _crossed_with_students(table, columns, text), key=lambda at: columns[at].length, default=None
+    )
+
+
+def _crossed_with_students(table: Table, columns: Sequence[Contents], text: int | None) -> list[int]:
+    """Whatever its heading, a column of a few titles, of which each student has each once."""
+    students = next((columns[at] for at in table.named(STUDENT_NAMES) if columns[at].repeats), None)
+    return [
+        at
+        for at, column in enumerate(columns)
+        if students
+        and at != text
+        and column.repeats
+        and column.is_whole
+        and not (column.are_numbers or column.are_times)
+        and len(set(zip(students.cells, column.cells, strict=True))) == len(column.cells)
+        and not re.search("rater|scorer|marker|grader|reader|status", table.columns[at], re.IGNORECASE)
+        and at not in table.named(TEXT_NAMES)
+    ]
 
 
 class Habits(NamedTuple):

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from annotate.files import text_tables
 
@@ -16,8 +16,13 @@ LONG_LINE, FEWEST, MANY = 36, 3, 15
 NEARLY_ALL = 0.9
 SHORTEST_TO_CUT, MOST_TRIED = 15, 20
 LONGEST_FIELD, LONGEST_COVER = 14, 80  # Words.
+# One line by itself may be the right answer, unless so much of the class has it.
+ONE_LINE_FROM = 0.8
 
-_FIGURE = "#"
+_FIGURE, _FIELD = "#", ":"  # They begin the keys of a picture and of a field's label.
+_WHOLE_WORDS = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
+_DATE = re.compile(r"\d\d?\W{1,2}(\w+\W{1,2}){0,3}(19|20)\d\d(?!\d)|(19|20)\d\d\D\d\d?\D\d")
+_END_OF_PAGE = re.compile(r"\f|\n{12,}")
 _LABEL = re.compile(r"\s*([^\W\d_][^\d:：]{0,30})[:：]")
 _ABOUT_THE_STUDENT = re.compile(
     r"(student|candidate|full|your|first|last|course|submission)?"
@@ -25,6 +30,7 @@ _ABOUT_THE_STUDENT = re.compile(
     r"|signature|submittedby|klasse|datum|nombre|fecha|curso|nom|classe|nome|naam|姓名|氏名|名前)"
 )
 _AN_ANSWER = re.compile(r"answer|response|title|hypothesis|claim|antwort|respuesta|réponse|^a$")
+_DECLARATION = re.compile(r"(?i)own work|declare|certify|plagiari|cover ?sheet|selbstst?ändig|declaro|déclare")
 _YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
 _SENTENCE = re.compile(r"(\S+ ){6}\S*[^\W\d_]{4}[.!](\s|$)|[^\x00-\u2fff]{12}[。！]")
 
@@ -42,7 +48,30 @@ def _lines(text: str) -> list[str]:
 
 def _is_field(line: str) -> bool:
     label = _LABEL.match(line)
-    return bool(label and _ABOUT_THE_STUDENT.fullmatch(_key(label[1]))) and len(line.split()) <= LONGEST_FIELD
+    return bool(label and _ABOUT_THE_STUDENT.fullmatch(_key(label[1]))) and _is_brief(line)
+
+
+def _is_brief(line: str) -> bool:
+    """As a field is, and a line of dialogue is not."""
+    return len(line.split()) <= LONGEST_FIELD and not re.search(r"\w\w[.?!][\"”]?\s*$", line)
+
+
+def _label_of(line: str) -> str:
+    label = _LABEL.match(line)
+    return _FIELD + _key(label[1]) if label and not _AN_ANSWER.search(_key(label[1])) else ""
+
+
+def _size(key: str) -> int:
+    """In letters, of which a Chinese character is worth three."""
+    return len(key) + 2 * len(_WHOLE_WORDS.findall(key))
+
+
+def _is_telling(line: str) -> bool:
+    """A sentence that is no quotation, or a shorter question."""
+    size = _size(_key(line))
+    return (size >= LONG_LINE and line[0] not in '"“«„') or (
+        size >= SHORTEST_TO_CUT and line.endswith(("?", ":", "？"))
+    )
 
 
 @dataclass(frozen=True)
@@ -56,12 +85,13 @@ class Template:
         """From a class's texts, and the keys of each one's figures."""
         essays = [lines for text in texts if (lines := _lines(text))]
         keyed = [set(map(_key, lines)) for lines in essays]
-        counts = Counter(key for keys in keyed for key in keys if len(key) >= LONG_LINE)
+        counts = Counter(key for lines in essays for key in {_key(line) for line in lines if _is_telling(line)})
         enough = min(max(FEWEST, len(essays) / 2), max(MANY, len(essays) / 10))
         found: set[str] = set()
         for key, count in counts.most_common(MOST_TRIED):
             if count >= enough and key not in found:
-                found |= _shared([lines for lines, keys in zip(essays, keyed, strict=True) if key in keys])
+                holders = [lines for lines, keys in zip(essays, keyed, strict=True) if key in keys]
+                found |= _shared(holders, may_be_one_line=count >= ONE_LINE_FROM * len(essays))
         by_text = dict(zip(texts, figures, strict=True))  # A group's members count once.
         pictured = Counter(key for keys in by_text.values() for key in keys if key)
         found |= {_FIGURE + key for key, count in pictured.items() if count >= max(FEWEST, len(by_text) / 5)}
@@ -78,25 +108,26 @@ class Template:
 
     @cached_property
     def _long(self) -> list[str]:
-        keys = (key for key in self.keys if len(key) >= SHORTEST_TO_CUT and not key.startswith(_FIGURE))
+        keys = (key for key in self.keys if _size(key) >= SHORTEST_TO_CUT and not key.startswith((_FIGURE, _FIELD)))
         return sorted(keys, key=len, reverse=True)
 
     def removed_from(self, text: str, student: str) -> tuple[str, list[str]]:
-        """The text without it, and what was taken out. A text that has no long line of it stays as it is."""
+        """The text without it, and what was taken out. A text that has next to none of it stays as it is."""
         letters = _key(text) if self._long else ""
-        if not any(key in letters for key in self._long if len(key) >= LONG_LINE):
+        if sum(_size(key) for key in self._long if key in letters) < min(LONG_LINE, sum(map(_size, self._long)) or 1):
             return text, []
-        own, taken, is_at_top, has_begun = [], [], True, False
+        own, taken, is_at_top, follows_it = [], [], True, False
         for line in self._without_forms(text):
             rest = self._rest_of(line)
             if rest != line:
                 taken.append(line.removesuffix(rest).strip())
-                has_begun = has_begun or len(_key(taken[-1])) >= LONG_LINE
-            if _is_field(rest) or (is_at_top and _is_heading(rest, student, has_begun)):
+                follows_it = True
+            is_heading = is_at_top and _is_brief(rest) and (_label_of(rest) in self.keys or _names(rest, student))
+            if is_heading or ((is_at_top or follows_it) and _is_field(rest)):
                 taken.append(rest)
             elif rest.strip() or rest == line:
                 own.append(rest)
-                is_at_top = is_at_top and not _key(rest)
+                is_at_top, follows_it = (is_at_top and not _key(rest)), (follows_it and not _key(rest))
         if all(_key(line) in self.keys or not _key(line) for line in own):
             return "", taken
         return re.sub(r"\n{3,}", "\n\n", "\n".join(own)).strip("\n"), taken
@@ -132,23 +163,32 @@ class Template:
         return self._rest_of(line[cut + ending.end() :]) if ending else line
 
 
-def _shared(essays: Sequence[Sequence[str]]) -> set[str]:
+def _shared(essays: Sequence[Sequence[str]], may_be_one_line: bool) -> set[str]:
     """The template of essays that have a long line in common, or nothing if that is a quotation, or all they wrote."""
     counts = Counter(key for lines in essays for key in set(map(_key, lines)))
     spelled = {_key(line): line for lines in essays for line in lines}
 
     def needed(key: str) -> float:
-        may_be_an_answer = len(key) < LONG_LINE and not spelled[key].endswith((":", "?"))
+        may_be_an_answer = _size(key) < LONG_LINE and not spelled[key].endswith((":", "?"))
         return len(essays) if may_be_an_answer else NEARLY_ALL * len(essays)
 
     shared = {key for key, count in counts.items() if count >= needed(key)}
 
     def is_filled_in(lines: Sequence[str]) -> bool:
-        long = [line for line in lines if len(_key(line)) >= LONG_LINE]
-        frames = long and (_key(long[0]) in shared or (_key(long[-1]) in shared and not _YEAR.search(long[-1])))
-        return bool(frames) and any(_key(line) not in shared and not _is_field(line) for line in lines)
+        """A personal heading, which is no sentence, may stand above it."""
+        long = [line for line in lines if _is_telling(line) and (_key(line) in shared or not _is_brief(line))]
+        frames = _key(long[0]) in shared or (_key(long[-1]) in shared and not _YEAR.search(long[-1]))
+        return frames and any(_key(line) not in shared and not _is_field(line) for line in lines)
 
-    return shared if 2 * sum(map(is_filled_in, essays)) > len(essays) else set()
+    filled_in = sum(
+        is_filled_in(lines) for lines in essays if any(_key(line) in shared and _is_telling(line) for line in lines)
+    )
+    has_several = sum(_is_telling(spelled[key]) for key in shared) > 1
+    if not ((has_several and filled_in > 1) or ((has_several or may_be_one_line) and 2 * filled_in > len(essays))):
+        return set()
+    above = (takewhile(lambda line: not (_key(line) in shared and _is_telling(line)), lines) for lines in essays)
+    labels = Counter(label for lines in above for label in {_label_of(line) for line in lines if _is_brief(line)})
+    return shared | {label for label, count in labels.items() if label and count >= NEARLY_ALL * len(essays)}
 
 
 def _without_fields(cells: Sequence[str]) -> list[str]:
@@ -157,28 +197,28 @@ def _without_fields(cells: Sequence[str]) -> list[str]:
     return [cell for at, cell in enumerate(cells) if at not in labels and at - 1 not in labels]
 
 
-def _is_heading(line: str, student: str, has_begun: bool) -> bool:
-    """Above the student's first words: their name, or in any language, a field before the template's first line."""
-    label = _LABEL.match(line)
-    is_labelled = bool(label and not has_begun and not _AN_ANSWER.search(_key(label[1])))
-    return (is_labelled or _names(line, student)) and len(line.split()) <= LONGEST_FIELD
-
-
 def _names(line: str, student: str) -> bool:
     words = set(re.findall(r"[^\W_]+", line.casefold()))
     return len(words) > 1 and words <= set(re.findall(r"[^\W_]+", student.casefold()))
 
 
 def without_cover(text: str, student: str) -> tuple[str, str]:
-    """The text, and its cover: a first page that has no sentence, and has a name, a field or a date."""
-    page, page_break, rest = text.lstrip("\n\f").partition("\f")
-    words, lines = len(page.split()), _lines(page)
-    is_bare = page_break and words <= LONGEST_COVER and len(rest) > len(page) and not _SENTENCE.search(page)
-    if is_bare and any(
-        _is_field(line) or _YEAR.search(line) or _names(re.sub(r"(?i)^by ", "", line), student) for line in lines
-    ):
-        return re.sub("\n?\f\n?", "\n", rest.strip("\n\f")), page.strip()
-    return re.sub("(\n?)\f\n?", lambda before: "\n" + before[1], text.lstrip("\f")), ""
+    """The text, and its cover: a short first page with fields, or with no sentence and a name or a date."""
+    page, rest = [*_END_OF_PAGE.split(text.lstrip("\n\f"), maxsplit=1), ""][:2]
+    if len(page.split()) <= LONGEST_COVER and len(rest.strip()) > len(page) / 2:
+        lines = _lines(page)
+        fields = sum(map(_is_field, lines))
+        is_signed = (
+            fields or _DATE.search(page) or any(_names(re.sub(r"(?i)^by ", "", line), student) for line in lines)
+        )
+        is_declared = fields > 1 and _DECLARATION.search(page)
+        if (is_signed and not _SENTENCE.search(page)) or is_declared:
+            return _without_page_breaks(rest.strip("\n\f")), page.strip()
+    return _without_page_breaks(text.lstrip("\f")), ""
+
+
+def _without_page_breaks(text: str) -> str:
+    return re.sub("(\n?)\f\n?", lambda before: "\n" + before[1], text)
 
 
 def without_name_tables(text: str) -> str:

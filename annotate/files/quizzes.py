@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from annotate.domain import plain
 from annotate.errors import some, start_of
@@ -21,7 +22,8 @@ _TYPE = re.compile(r"(q|question|item)type")
 _CHOICE = re.compile(r"mc|tf|m-?s|mat|ord|.*(choice|true.?false|matching|ordering|select|categori|hot.?spot).*", re.I)
 _WITH_ITS_ID = re.compile(r"\d+:\s")  # As Canvas heads a question.
 _NOT_ITS_POINTS = re.compile(r"possible|max|weight|out of|graded|auto|total|overall", re.IGNORECASE)
-_BESIDE_A_QUESTION = re.compile(r".*\[[\w ]+\]")  # Google Forms adds `[Score]` and `[Feedback]`.
+# Google Forms adds a column `Question [Score]`, and Microsoft Forms `Points - Question`. Feedback has the same.
+_BESIDE = (re.compile(r"(?P<question>.+) \[(?P<what>[\w ]+)\]"), re.compile(r"(?P<what>\w+) [-–] (?P<question>.+)"))
 _UNGRADED = re.compile(r"(not|un|needs) ?grad(ed|ing)", re.IGNORECASE)
 
 
@@ -45,12 +47,11 @@ def _words(form: str) -> str:
 
 def _unshuffled(table: Table, expected: Collection[str]) -> Table:
     """Where students got the questions in different orders, or from a pool, each question gets columns of its own."""
-    blocks = _blocks(table)
+    blocks = [block for block in _blocks(table) if len(block) > 1]
     forms = [form for form in (blocks[0] if blocks else ()) if all(form in block for block in blocks)]
-    question = next((form for form in forms if _QUESTION.fullmatch(plain(form))), None)
-    answer = next((form for form in forms if heads_answers(_words(form))), None)
-    if question is None or answer is None or len(blocks) < 2:
+    if len(blocks) < 2 or (roles := _question_and_answer(table, blocks, forms)) is None:
         return table
+    question, answer = roles
     rows = list(table.rows())
     asked = [Counter(_as_shown(row.cells[block[question]]) for row in rows) for block in blocks]
     places = Counter(text for texts in asked for text in texts if text)
@@ -92,6 +93,23 @@ def _unshuffled(table: Table, expected: Collection[str]) -> Table:
     )
 
 
+def _question_and_answer(
+    table: Table, blocks: Sequence[dict[str, int]], forms: Sequence[str]
+) -> tuple[str, str] | None:
+    """By their headings, or in any language, as the words that students share and the next that they do not."""
+    columns = contents.of_columns(table)
+    pooled = {form: Contents([cell for block in blocks for cell in columns[block[form]].cells]) for form in forms}
+    worded = [form for form in forms if pooled[form].could_be_answers and pooled[form].filled]
+    asked = [form for form in forms if _QUESTION.fullmatch(plain(form))]
+    asked += sorted(
+        (form for form in worded if pooled[form].repeats and pooled[form].length > 15),
+        key=lambda form: -pooled[form].length,
+    )
+    answered = [form for form in forms if heads_answers(_words(form))]
+    answered += [form for form in worded if asked and forms.index(form) > forms.index(asked[0])]
+    return (asked[0], answered[0]) if asked and answered and asked[0] != answered[0] else None
+
+
 def _as_shown(question: str) -> str:
     return " ".join(re.sub(r"</?\w[^<>]*>", " ", question).split())
 
@@ -123,19 +141,35 @@ def _without_ungraded(table: Table) -> Table:
     return table.changed(change) if statuses else table
 
 
+def side_columns(table: Table) -> dict[int, tuple[int, str]]:
+    """Those that are about another, such as its feedback. Each has the place of that one, and its own word."""
+    places = {heading: at for at, heading in enumerate(table.columns)}
+    parts = ((at, form.fullmatch(heading)) for heading, at in places.items() for form in _BESIDE)
+    return {at: (places[part["question"]], part["what"]) for at, part in parts if part and part["question"] in places}
+
+
 def question_columns(table: Table) -> list[int]:
     """Those that are headed by a question, or numbered as its answers."""
     numbered = {at for block in _blocks(table) for form, at in block.items() if heads_answers(_words(form))}
+    beside = side_columns(table)
+    sure = numbered | {question for question, what in beside.values() if is_named_as_scores(what)}
 
     def is_one(at: int, heading: str) -> bool:
-        if at in numbered or heading in table.known.tasks or _WITH_ITS_ID.match(heading) or _has_type(table, at):
+        if at in sure or heading in table.known.tasks or _WITH_ITS_ID.match(heading) or _has_type(table, at):
             return True
         asks = len(heading.split()) >= (4 if heading.endswith("?") else 7) or heading.endswith("？")
-        return (asks and not _BESIDE_A_QUESTION.fullmatch(heading)) or (
-            not numbered and bool(re.fullmatch(r"(?i)q ?\d+", heading))
-        )
+        return asks or (not numbered and bool(re.fullmatch(r"(?i)q ?\d+", heading)))
 
-    return [at for at, heading in enumerate(table.columns) if is_one(at, heading)]
+    return [at for at, heading in enumerate(table.columns) if at not in beside and is_one(at, heading)]
+
+
+def has_a_total(table: Table, essays: int) -> bool:
+    """Whether the table has other questions than this column's, so that its score may be that of them all."""
+    columns, questions = contents.of_columns(table), question_columns(table)
+    others = (columns[at] for at in questions if at != essays)
+    return essays in questions and any(
+        column.filled and not (column.are_names or column.are_emails) for column in others
+    )
 
 
 def _has_type(table: Table, at: int) -> bool:
@@ -168,29 +202,27 @@ def _are_choices(column: Contents) -> bool:
 
 def points_columns(table: Table) -> dict[int, int]:
     """By a question's column, the one that has the points which each student got for it."""
-    questions, blocks = question_columns(table), _blocks(table)
+    questions, blocks, beside = question_columns(table), _blocks(table), side_columns(table)
 
-    def candidates(at: int) -> Sequence[int]:
-        heading = table.columns[at]
+    def candidates(at: int) -> dict[int, str]:
+        """With the words that head each."""
+        if own := {other: what for other, (question, what) in beside.items() if question == at}:
+            return own
         if block := next((block for block in blocks if at in block.values() and len(block) > 1), None):
-            return list(block.values())
-        beside = [other for other, name in enumerate(table.columns) if name.startswith(f"{heading} [")]
-        return beside or [
-            after
-            for after in (at + 1,)
-            if after < len(table.columns) and (len(questions) > 1 or _WITH_ITS_ID.match(heading))
-        ]
+            return {other: form for form, other in block.items()}
+        following = dict(islice(enumerate(table.columns), at + 1, at + 2))
+        is_one_of_many = len(questions) > 1 or _WITH_ITS_ID.match(table.columns[at])
+        return {other: words for other, words in following.items() if is_one_of_many and plain(words) != "score"}
 
-    def has_points(at: int, question: int) -> bool:
-        heading = table.columns[at].removeprefix(table.columns[question])
-        if at == question + 1 and _WITH_ITS_ID.match(table.columns[question]):
-            return bool(maximum_in(heading))
-        is_a_total = plain(heading) == "score" and not heading.endswith("]")
-        return (
-            at not in questions and is_named_as_scores(heading) and not (_NOT_ITS_POINTS.search(heading) or is_a_total)
-        )
+    def has_points(words: str, question: int) -> bool:
+        if _WITH_ITS_ID.match(table.columns[question]) and maximum_in(words):
+            return True
+        return is_named_as_scores(words) and not _NOT_ITS_POINTS.search(words)
 
-    found = {at: [other for other in {*candidates(at)} if has_points(other, at)] for at in questions}
+    found = {
+        at: [other for other, words in candidates(at).items() if other not in questions and has_points(words, at)]
+        for at in questions
+    }
     return {at: own[0] for at, own in found.items() if len(own) == 1}
 
 

@@ -19,9 +19,11 @@ from annotate.files.delimited import read_delimited
 from annotate.files.documents.base import Unreadable
 from annotate.files.json_tables import has_lines, read_json, read_parquet
 from annotate.files.source import MAX_FILE_BYTES, Source
-from annotate.files.submissions import layouts, manifests
+from annotate.files.submissions import manifests
 from annotate.files.submissions.gathering import read_submissions
+from annotate.files.submissions.layouts import layout_of
 from annotate.files.submissions.members import Member, files_in
+from annotate.files.submissions.paths import LISTS
 from annotate.files.table import (
     HEADER_SEARCH_ROWS,
     MAX_ROWS,
@@ -123,19 +125,16 @@ def _read_web_page(source: Source, expected: Sequence[str]) -> Table:
 
 def _read_bundle(source: Source, expected: Sequence[str]) -> Table:
     with files_in(source) as members:
-        paths = [member.path for member in members]
-        one_per = source.one_per or source.usual_one_per
-        if one_per is None and (layout := layouts.of_a_system(paths)):
-            return read_submissions(source, members, layout, None)
         tables = [member for member in members if member.suffix in TABLES]
         others = (member for member in members if member.suffix not in TABLES and not member.is_folder)
         if tables and all(_ABOUT_THE_DATA.fullmatch(member.path) for member in others):
             return read_table(_only_table(source, tables), expected)
-        layout = layouts.of_no_system(paths, one_per, source.question)
+        layout = layout_of(source, [member.path for member in members])
         if not (owners := layout.download.owners):
             raise source.error(_NO_TABLE)
-        lists = [member for member in members if member.suffix in layouts.LISTS and member.path not in owners]
-        return read_submissions(source, members, layout, manifests.find(lists, owners, read_table))
+        lists = [member for member in members if member.suffix in LISTS and member.path not in owners]
+        manifest = manifests.find(lists, owners, read_table) if layout.one_per else None
+        return read_submissions(source, members, layout, manifest)
 
 
 def _only_table(source: Source, tables: Sequence[Member]) -> Source:

@@ -27,6 +27,7 @@ _PURPOSES = {
     "adjudication": SETTLED,
     **dict.fromkeys(("blank", "original", "regrade"), BY_RULING),
 }
+_ABOVE_THE_STUDENTS = ("date", "points", "pointspossible", "maximum", "maxpoints", "outof", "classaverage")
 _OUT_OF = re.compile(r"\s*([\d.,]+)\s*(?:/|out of)\s*([\d.,]+)\s*")
 
 
@@ -116,6 +117,8 @@ def scores_of(
         return ScoreFile(Path(source.name).name, [])
     table = _of_the_question(table, habits.question)
     ids = find_id_column(table, id_column, habits)
+    if ids is not None:
+        table = table.only(lambda row: bool(row.cells[ids].strip()) or plain(row.cells[0]) not in _ABOVE_THE_STUDENTS)
     if len(rubric.traits) == 1 and not any(score_columns):
         table, score_columns = _own_points(table, habits)
     width, ticks = len(table.columns), _column_of_ticks(table, rubric, score_columns, habits)
@@ -154,10 +157,17 @@ def _of_the_question(table: Table, question: str | None) -> Table:
 
 def _own_points(table: Table, habits: Habits) -> tuple[Table, Sequence[str]]:
     """In a quiz's report, the column of the essay's own points, which is not the one that is headed `score`."""
-    points = quizzes.points_columns(table)
-    if not points:
+    points, essays = quizzes.points_columns(table), table.named([plain(habits.text_column or "")])[:1]
+    is_chosen = any(plain(name) in map(plain, table.columns) for name in habits.score_columns)
+    if essays and essays[0] not in points and not is_chosen and quizzes.has_a_total(table, essays[0]):
+        raise table.source.error(
+            "it has several questions, so its score may be their total. If a column has the points for just "
+            f"{table.listing(essays)}, name it with {option('score_columns')}",
+            field="score_columns",
+        )
+    if not points or (essays and essays[0] not in points):
         return table, ()
-    own = [points[at] for at in table.named([plain(habits.text_column or "")]) if at in points]
+    own = [points[at] for at in essays]
     own = own or [at for at in points.values() if len(points) == 1 or table.columns[at] in habits.score_columns]
     if len(own) != 1:
         choices = ", ".join(f"{table.listing([at])} for {table.listing([question])}" for question, at in points.items())
@@ -310,6 +320,8 @@ def with_ticks(mark: Mark, cell: str, rubric: Rubric) -> Mark:
 
 def parse_point(cell: str, scale: Scale, where: str) -> int | None:
     """`3 / 4` is 3, on a scale that ends at 4."""
+    if cell.strip() in ("-", "–") and cell not in scale:  # So a gradebook shows that there is none.
+        return None
     out_of = _OUT_OF.fullmatch(cell)
     if out_of and cell not in scale:
         if meaning(out_of[2]) != meaning(scale.labels[-1]):

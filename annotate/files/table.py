@@ -40,6 +40,8 @@ _VALUES = [
     re.compile(kind)
     for kind in (r"[^@\s]+@[^@\s]+\.\w+$", r"\d{1,4}[-/.]\d\d?[-/.]\d{2,4}.{1,3}\d:\d\d", "<(p|div)[ >]", r"\d{3,}$")
 ]
+_PERSON = re.compile(r"[A-Z][^\W\d_]+,? [A-Z][^\W\d_]+")
+_ASKS_A_NAME = re.compile(r"(?i)na+m|nom|navn|student|pupil|alumn|schüler")
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@]|\t)")
 _NEGATIVE_NUMBER = re.compile(r"-[1-9]\d{0,5}(\.\d*[1-9])?|-0\.\d*[1-9]")
 
@@ -188,6 +190,10 @@ def with_header(source: Source, rows: Rows, expected: Collection[str]) -> Table:
         wordy = False  # A form's headings are its questions.
     is_unnamed = (wordy or (numbered and " " in header.cells[-1].strip())) and not known_names(header, expected)
     head = list(islice(filter(filled, rows()), HEADER_SEARCH_ROWS))
+    is_a_person = all(_PERSON.fullmatch(row.cells[0]) for row in head) and not _ASKS_A_NAME.search(header.cells[0])
+    is_unnamed = is_unnamed or (
+        is_a_person and " " in header.cells[-1].strip() and len(header.cells) > 1 and not known_names(header, expected)
+    )
     if is_unnamed or (_is_a_students(header, head) and known_names(header, expected) == known_names(header, ())):
         raise source.error(
             "this looks like an essay; the first row must name the columns, such as essay_id and essay",

@@ -5,15 +5,16 @@ import warnings
 import zipfile
 import zlib
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from itertools import chain
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 from xlsxwriter.utility import xl_col_to_name
 
 from annotate.errors import option
+from annotate.files.documents.looks import LOWERED, RAISED, Look, Transcript
 from annotate.files.source import Source
 from annotate.files.table import Row, Table, find_header, known_names, with_header
 
@@ -21,6 +22,7 @@ MAX_CELLS = 30_000_000
 ERRORS = frozenset(("#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#NULL!", "#N/A", "#SPILL!", "#ERROR!"))
 
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,9})"[^<>]{0,100}(?<!/)><(?!/)')
+_LOOKS = re.compile(rb"<(?:vertAlign val=.su|strike ?/|strike val=.[1t])")
 _ZEROS = re.compile(r"0(?:\\?[- ]?0)+")
 
 Shown = dict[int, dict[int, str]]
@@ -37,8 +39,8 @@ def read_workbook(source: Source, expected: Collection[str]) -> Table:
             shows_more = False
             if zipfile.is_zipfile(file):
                 source.check_unpacked_size(archive := zipfile.ZipFile(file))
-                has_errors = _check_extent(source, archive)
-                shows_more = has_errors or _pads_numbers(archive)
+                has_odd_cells = _check_extent(source, archive)
+                shows_more = has_odd_cells or _pads_numbers(archive) or _has_looks(archive)
             file.seek(0)
             sheet = _choose_sheet(source, CalamineWorkbook.from_filelike(file), expected)
             shown = _shown(file, sheet.name) if shows_more else {}
@@ -50,9 +52,9 @@ def read_workbook(source: Source, expected: Collection[str]) -> Table:
 def _check_extent(source: Source, archive: zipfile.ZipFile) -> bool:
     """Calamine makes room for every cell up to the farthest that is filled, and ends the process if it cannot.
 
-    Returns whether any cell is an error.
+    Returns whether any cell is an error, or has formatted text of its own.
     """
-    has_errors = False
+    has_odd_cells = False
     for name in filter(re.compile(r"xl/worksheets/[^/]+$").match, archive.namelist()):
         widest, last = b"A", 0
         with archive.open(name) as sheet:
@@ -61,13 +63,13 @@ def _check_extent(source: Source, archive: zipfile.ZipFile) -> bool:
                 if found := _FILLED_CELL.findall(piece := piece[-200:] + more):
                     widest = max(widest, *{column for column, _ in found}, key=_column_number)
                     last = max(last, int(found[-1][1]))
-                has_errors = has_errors or b' t="e"' in piece
+                has_odd_cells = has_odd_cells or b' t="e"' in piece or bool(_LOOKS.search(piece))
                 if last * _column_number(widest) > MAX_CELLS:
                     raise source.error(
                         f"a sheet reaches column {widest.decode()} and row {last:,}, which is over the limit of "
                         f"{MAX_CELLS:,} cells; delete any stray cell far from the table"
                     )
-    return has_errors
+    return has_odd_cells
 
 
 def _pads_numbers(archive: zipfile.ZipFile) -> bool:
@@ -78,17 +80,38 @@ def _pads_numbers(archive: zipfile.ZipFile) -> bool:
     return any(map(_ZEROS.fullmatch, codes))
 
 
+def _has_looks(archive: zipfile.ZipFile) -> bool:
+    """Whether part of some text is raised, lowered or struck out."""
+    if "xl/sharedStrings.xml" not in archive.namelist():
+        return False
+    with archive.open("xl/sharedStrings.xml") as strings:
+        return any(map(_LOOKS.search, iter(partial(strings.read, 2**23), b"")))
+
+
+def _as_seen(runs: Sequence[Any]) -> str:
+    transcript, levels = Transcript(), {"superscript": RAISED, "subscript": LOWERED}
+    pieces = (
+        run
+        if isinstance(run, str)
+        else transcript.shown(run.text, Look(levels.get(run.font.vertAlign, 0), bool(run.font.strike)))
+        for run in runs
+    )
+    return transcript.reading("".join(pieces)).text
+
+
 def _shown(file: BinaryIO, sheet: str) -> Shown:
-    """By row and column, the errors and the numbers with leading zeros. Calamine gives neither, and is far quicker."""
+    """By row and column, errors, leading zeros and formatted text. Calamine gives none, and is far quicker."""
     import openpyxl
 
     shown: Shown = defaultdict(dict)
     with warnings.catch_warnings(action="ignore"):  # It warns of all that it would not save again.
-        cells = openpyxl.load_workbook(file, read_only=True, data_only=True)[sheet]
+        cells = openpyxl.load_workbook(file, read_only=True, data_only=True, rich_text=True)[sheet]
         cells.reset_dimensions()
         for cell in chain.from_iterable(cells.iter_rows()):
             if cell.data_type == "e":
                 shown[cell.row][cell.column - 1] = str(cell.value)
+            elif isinstance(cell.value, list):
+                shown[cell.row][cell.column - 1] = _as_seen(cell.value)
             elif type(cell.value) is int and cell.value >= 0 and _ZEROS.fullmatch(cell.number_format):
                 shown[cell.row][cell.column - 1] = _padded(cell.value, cell.number_format.replace("\\", ""))
     return shown

@@ -8,6 +8,10 @@ from pathlib import PurePosixPath
 from annotate.lms.names import OWN, RECEIPT, Download, Owner
 
 NOTHING_TYPED = "There is no student submission text data"
+ANONYMOUS = (
+    "This assignment is graded anonymously, so its grades must be typed into Blackboard. To have them by user name, "
+    "turn that off, and start from a new download: scorers see no names here either."
+)
 
 _FILE = re.compile(r"(?P<head>.+_[^_]+)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?P<rest>\.txt|_.+)")
 _RECEIPT_NAME = re.compile(r"[^:\n]+: *(.*) \((\S+)\)")
@@ -25,8 +29,10 @@ def download(paths: Sequence[str]) -> Download:
             return Owner(file["head"][start:], "", RECEIPT, time)
         return Owner(file["head"][start:], "", OWN, time, PurePosixPath(file["rest"][1:]).stem)
 
-    about = "This is a download from Blackboard. The ids are its user names."
-    return Download(about, {path: owner(file) for path, file in files.items()})
+    owners = {path: owner(file) for path, file in files.items()}
+    if any(re.match(r"(?i)(anonym\w* ?)?(student|anonym\w*) \d+$", owner.id) for owner in owners.values()):
+        return Download("This is a download from Blackboard. The ids are anonymous.", owners, ANONYMOUS)
+    return Download("This is a download from Blackboard. The ids are its user names.", owners)
 
 
 def read_receipt(receipt: str) -> tuple[Owner, str]:

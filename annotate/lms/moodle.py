@@ -11,7 +11,7 @@ from annotate.files import Row, Source, Table, contents
 from annotate.files.contents import Contents
 from annotate.files.table import NAME, Grid, Known, distinct_names
 from annotate.lms.gradebook import MOODLE, Gradebook, Line, number_in, scale_in
-from annotate.lms.names import Download, Owner, composed, safe
+from annotate.lms.names import Download, Owner, are_groups, composed, safe
 
 ANONYMOUS = "It is marked anonymously. The ids are its participant numbers, by which grades and pages go back as usual."
 GROUPS = (
@@ -56,7 +56,7 @@ def download(paths: Sequence[str]) -> Download:
         nameless = {path: owner._replace(name="") for path, owner in owners.items()}
         return Download(f"{about} {ANONYMOUS}", nameless)
     # A person has two names, and no digits.
-    if 2 * sum(bool(re.search(r"\d|^[A-Za-zÀ-ž]+$|(?i:\b(group|team)\b)", name)) for name in names) > len(names):
+    if are_groups(names) or 2 * sum(bool(re.search(r"\d|^[A-Za-zÀ-ž]+$", name)) for name in names) > len(names):
         return Download(f"{about} The ids are its numbers for them.", owners, GROUPS)
     return Download(f"{about} The ids are its participant numbers.", owners)
 

@@ -2,12 +2,16 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from typing import NamedTuple
 
 # What a file is: the student's own, a page that the system made of what they typed, their link, or its receipt.
 OWN, TYPED, LINK, RECEIPT = "own", "typed", "link", "receipt"
 MAX_PIECE = 60
 UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*]')
+_GROUP = re.compile(
+    r"(?i)(?<![^\W\d_])(groups?|teams?|grup(pe|p?o|a)|groupe|groep|équipe|equipo|группа|小组|グループ)(?![^\W\d_])"
+)
 
 
 class Owner(NamedTuple):
@@ -35,6 +39,10 @@ class Download(NamedTuple):
     owners: dict[str, Owner]
     caution: str = ""
     cumulative: bool = False
+
+
+def are_groups(names: Collection[str]) -> bool:
+    return 2 * sum(bool(_GROUP.search(name)) for name in names) > len(names)
 
 
 def bare_id(spelled: str) -> str:

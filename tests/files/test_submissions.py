@@ -48,6 +48,9 @@ def in_folders(anns, others="{}/essay.txt"):
         ("Attempt 1/a.txt", "Attempt 2/b.txt"),
         ("2026-03-04 0905/essay.txt", "2026-03-04 2349/essay.txt"),
         ("Draft/essay.txt", "Final/essay.txt"),
+        ("essay draft 1.txt", "essay.txt"),
+        ("Draft 2/essay.txt", "essay.txt"),
+        ("Revision 1 - On time/essay.txt", "Revision 2 - Late/essay.txt"),
     ],
 )
 def test_of_two_versions_the_later_is_the_essay(earlier, later):
@@ -66,6 +69,11 @@ LAYOUTS = {
         "Ann Lee - attempt 1/a.txt": NOTES,
         **{f"{name} - attempt 2/a.txt": text for name, text in CLASS.items()},
     },
+    "all side by side": {
+        **{f"{name}.txt": text for name, text in (CLASS | {"Ann Lee": DRAFT, "Ann Lee (1)": ANN}).items()},
+        **{"Bob Ray - feedback.txt": NOTES, "Cy Kim.docx": docx(paragraph(CY))},
+    },
+    "a teacher's note": in_folders({"essay.txt": ANN, "Feedback from Mr Smith.txt": NOTES}),
     "classes": {f"7{'AB'[at % 2]}/{name}/essay.txt": text for at, (name, text) in enumerate(CLASS.items())},
     "a PDF of the same": in_folders({"essay.docx": docx(paragraph(ANN)), "essay.pdf": pdf(line(ANN, size=7))}),
     "a format that cannot be read, with its copy": in_folders({"essay.pages": b"PK", "essay.txt": ANN}),
@@ -162,6 +170,8 @@ FORMS = {
     "below": lambda name, text: (
         f"{text}\nI declare that this is my own work, and that nobody has helped me.\nSigned: {name}"
     ),
+    "short prompts": lambda name, text: f"What is your opinion?\n{text}\nHow many words is that?",
+    "in Chinese": lambda name, text: f"请根据下面的材料写一篇不少于八百字的议论文。\n{text}",
     "on its line": lambda name, text: (
         f"{TASK}\nType your answer here:{' ' if name == 'Ann Lee' else chr(10)}{text}\n_______"
     ),
@@ -201,3 +211,49 @@ def test_a_table_of_answers_can_have_a_template_too():
 def test_what_students_wrote_alike_is_no_template(written):
     essays = {name: written(text) for name, text in CLASS.items()}
     assert texts({f"{name}.txt": text for name, text in essays.items()}) == essays
+
+
+@pytest.mark.parametrize("other", ["essay OLD.txt", "essay v1.txt", "Feedback on trains.txt", "The military draft.txt"])
+def test_a_file_whose_name_hints_at_another_version_is_not_joined(other):
+    ann = read(in_folders({"essay.txt": ANN, other: NOTES})).essays[0]
+    assert ann.is_unreadable and ann.text in (ANN, NOTES)
+
+
+def test_essays_may_be_named_as_comments_are():
+    assert texts({f"{name}/Kommentar.txt": text for name, text in CLASS.items()}) == CLASS
+
+
+@pytest.mark.parametrize(
+    "form", ["Mrs {teacher}/{number}.txt", "{number}/essay.txt", "{number}_Kim.txt", "Kim_{number}.txt"]
+)
+def test_students_whose_numbers_look_like_dates_stay_apart(form):
+    essays = [*CLASS.values(), NOTES]
+    files = {form.format(teacher="XY"[at % 2] + "u", number=20240101 + at): text for at, text in enumerate(essays)}
+    assert sorted(texts(files).values()) == sorted(essays)
+
+
+@pytest.mark.parametrize("form", ["Late/{}.txt", "Late/{}/essay.txt"])
+def test_a_folder_of_several_students_among_those_of_one_is_looked_into(form):
+    late = {"Di Roy": NOTES, "Ed Fox": TASK}
+    assert (
+        texts(in_folders({"essay.txt": ANN}) | {form.format(name): text for name, text in late.items()}) == CLASS | late
+    )
+
+
+def test_folders_that_could_be_students_or_classes_are_asked_about():
+    files = {f"{name}/{title}{name[0]}x.txt": text for name, text in CLASS.items() for title in ("one", "two")}
+    with pytest.raises(AnnotateError, match="could be one student's, or a class"):
+        read(files)
+
+
+def test_a_sentence_that_some_answers_begin_with_is_no_template():
+    answers = {f"s{at}": f"{ANN}\nAlso {at}." if at < 12 else ANN if at < 16 else f"Answer {at}." for at in range(120)}
+    assert texts({f"{name}.txt": text for name, text in answers.items()}) == answers
+
+
+def test_a_title_and_dialogue_stay_when_a_template_goes():
+    own = f"{ANN}\nTeacher: Why are you late?\nStudent: The road was shut."
+    files = {f"{name}.txt": f"{TASK}\n{text}" for name, text in CLASS.items()} | {
+        "Di Roy.txt": f"Trails: a plea\n{TASK}\n{own}"
+    }
+    assert texts(files) == CLASS | {"Di Roy": f"Trails: a plea\n{own}"}

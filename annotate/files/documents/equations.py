@@ -16,7 +16,8 @@ def linear(element: Element) -> str:
     name = name_of(element)
     if name in ("t", "mi", "mn", "mo", "mtext"):
         return element.text or ""
-    if name in ("del", "annotation"):
+    strike = element.find("{*}rPr/{*}strike")
+    if name in ("del", "annotation") or (strike is not None and attribute(strike, "val") not in ("0", "false")):
         return ""
     parts = [linear(child) for child in element if not name_of(child).endswith("Pr")]
     if name in _SIGNS:

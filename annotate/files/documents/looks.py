@@ -26,11 +26,11 @@ _OPENS, _CLOSES = {RAISED: "\x03", LOWERED: "\x04"}, "\x05"
 _MARKS = dict.fromkeys((3, 4, 5))
 _SCRIPT = re.compile("(\\w?)(([\x03\x04])[^\x05]*\x05(?:\\3[^\x05]*\x05)*)")
 _SMALL = {
-    "\x03": ("^", dict(zip("0123456789+-−–=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿ", strict=True))),
+    "\x03": ("^", dict(zip("0123456789+-−–=()no", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿᵒ", strict=True))),
     "\x04": ("_", dict(zip("0123456789+-−–=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎", strict=True))),
 }
 # Word raises these by itself, and they mean the same on the line.
-_ABBREVIATION = re.compile(r"[\dIVX](st|nd|rd|th|er|re|ère|ème|e|o|a|º|ª)|M(me|lle)|\w?(TM|[™®©°*.,;]+)")
+_ABBREVIATION = re.compile(r"[\dIVX](st|nd|rd|th|er|re|ère|ème|º|ª)|M(me|lle)|\w?(TM|[™®©°*.,;]+)")
 _ROMAN = {"c": 100, "xc": 90, "l": 50, "xl": 40, "x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
 
 
@@ -102,7 +102,8 @@ def _script(match: re.Match[str]) -> str:
         return before + spaced
     if all(character in small for character in script):
         return before + spaced.translate(str.maketrans(small))
-    return before + spaced.replace(script, sign + (script if script.isalpha() else f"({script})"))
+    runs_on = spaced[-1] != " " and match.string[match.end() : match.end() + 1].isalnum()
+    return before + spaced.replace(script, sign + (script if script.isalpha() and not runs_on else f"({script})"))
 
 
 def colour_of(hexadecimal: str | None) -> Colour | None:

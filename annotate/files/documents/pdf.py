@@ -22,7 +22,7 @@ from annotate.files.documents.pdf_tables import NEAR, Box, with_tables
 from annotate.files.source import MAX_TEXT_BYTES, Source
 from annotate.files.table import MAX_ESSAY_CHARACTERS
 
-MAX_PAGES = 500
+MAX_PAGES, MOST_BARS = 500, 200
 PALE = 255 - looks.FAINTEST
 # So many shapes with no words in them are a drawing. Handwriting on a tablet is many strokes.
 FEWEST_SHAPES, SMALLEST_SHAPE = 3, 6
@@ -229,6 +229,10 @@ class _Page:
         with closing(self.page.render(1200 / max(self.page.get_size()), grayscale=True)) as bitmap:
             return bitmap.to_numpy().copy()
 
+    def _is_a_border(self, rule: Box) -> bool:
+        upright = (other for other in self.rules if other.size[1] > NEAR)
+        return any(other.top - NEAR < rule.top < other.bottom + NEAR for other in upright)
+
     def note_figures(self, number: int, lines: Sequence[Line]) -> None:
         """A page with few words may be a scan on which an app has stamped its name."""
         is_wordless = sum(len(line.text) for line in lines) <= 60
@@ -236,10 +240,25 @@ class _Page:
             cause = f"page {number} {'is' if is_wordless else 'has'} a picture"
             self.transcript.picture(f"{zlib.crc32(bytes(image.get_data())):x}", box.size, cause)
         words = [word for line in lines for word in line.words]
+        if any(_is_a_fraction(rule, words) for rule in self.flat_rules[:MOST_BARS] if not self._is_a_border(rule)):
+            self.transcript.note(f"page {number} has an equation")
         empty = list(islice((shape for shape in self.shapes if not any(map(shape.holds, words))), 50))
         if len(empty) >= FEWEST_SHAPES:
             sizes = [round(side) for shape in empty for side in shape.size]
             self.transcript.note(f"page {number} has a chart or a drawing", f"{zlib.crc32(str(sizes).encode()):x}")
+
+
+def _is_a_fraction(rule: Box, words: Sequence[Word]) -> bool:
+    """Whether words lie close above and below it, and are centred on it. An underline is within its words' boxes."""
+    along = [word for word in words if word.left < rule.right and word.right > rule.left]
+    above = [word for word in along if -0.5 < rule.top - word.bottom < word.height / 2]
+    below = [word for word in along if -word.height / 4 < word.top - rule.bottom < word.height / 2]
+
+    def is_centred(side: Sequence[Word]) -> bool:
+        left, right = min(word.left for word in side) - rule.left, rule.right - max(word.right for word in side)
+        return min(left, right) > -1 and abs(left - right) < NEAR
+
+    return bool(above and below) and is_centred(above) and is_centred(below)
 
 
 def _is_pale(get_colour: Callable[..., int], *of: object) -> bool:

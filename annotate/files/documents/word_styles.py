@@ -11,7 +11,12 @@ from annotate.files.documents.looks import LOWERED, RAISED, Look, colour_of, num
 LONGEST_CHAIN = 20
 SMALLEST_SHIFT = 5  # Half points. Converted PDFs shift ordinary text by less.
 
-_HIGHLIGHTS = {"white": looks.WHITE, "black": (0, 0, 0)}
+_HIGHLIGHTS = {
+    **{"white": "ffffff", "black": "000000", "lightGray": "c0c0c0", "darkGray": "808080", "yellow": "ffff00"},
+    **{"red": "ff0000", "green": "00ff00", "blue": "0000ff", "cyan": "00ffff", "magenta": "ff00ff"},
+    **{"darkRed": "800000", "darkGreen": "008000", "darkBlue": "000080", "darkCyan": "008080"},
+    **{"darkMagenta": "800080", "darkYellow": "808000"},
+}
 _FIRSTS = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
 
 
@@ -94,7 +99,7 @@ def _applied(look: Look, properties: Element | None) -> Look:
             case "color":
                 look = look._replace(colour=colour_of(given))
             case "highlight" if given != "none":
-                look = look._replace(ground=_HIGHLIGHTS.get(given or ""))
+                look = look._replace(ground=colour_of(_HIGHLIGHTS.get(given or "")))
             case "shd":
                 look = shaded(look, setting)
             case "rFonts":

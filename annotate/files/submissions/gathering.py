@@ -47,10 +47,7 @@ class _Student:
 def read_submissions(source: Source, members: Sequence[Member], layout: Layout, manifest: Manifest | None) -> Table:
     download, students = layout.download, _read_all(source, members, layout)
     students = _as_listed(students, manifest) if manifest else students
-    titled = Counter(title for student in students for title in {file.title for file in student.files})
-    usual = {title for title, count in titled.items() if count > 1}
-    for student in students:
-        versions.set_aside_others(student.files, usual)
+    versions.set_aside_others([student.files for student in students])
     is_one_essay = source.one_per == FOLDER and not source.question
     if layout.one_per == FOLDER and not is_one_essay:
         _tell_works_apart(students, source.question)

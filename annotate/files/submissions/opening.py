@@ -88,7 +88,7 @@ def _own_zip(file: Source) -> _Opened:
             files.append(_inside(member, file.encoding))
             if sum(len(each.text) for each in files) > 5 * MAX_ESSAY_CHARACTERS:
                 raise Unreadable(TOO_LONG)
-    versions.set_aside_others(files)
+    versions.set_aside_others([files])
     kept = versions.choose(files, Calendar([each.version.date for each in files]), cumulative=False, first=False)
     originals = [each.as_stored() for each in files]
     figures = [Figure(f"{each.path}: {figure.cause}", figure.key) for each in originals for figure in each.figures]

@@ -1,8 +1,11 @@
 """What the name of a file or folder says of it: which version it is, and whether it is the student's work at all."""
 
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
+from annotate.domain import plain
+from annotate.files.contents import Contents
 from annotate.files.documents.looks import COMMENTS
 from annotate.files.own_words import COVER
 
@@ -23,13 +26,14 @@ _NUMBERED = _words(rf"(?:{_VERSION_WORDS})[ ._#-]*(\d{{1,3}}(?:\.\d)?)(?!\d)")
 _ORDINALS = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3}
 _ORDINAL = _words(rf"({'|'.join(_ORDINALS)})[ _-]*(?:{_VERSION_WORDS})")
 _STAGES = {
-    FINAL: _words(r"final[e]?(?:[ _-]*(?:draft|version|copy))?|endfassung|definitiv[aoe]|definitief"),
+    FINAL: _words(r"final[es]?(?:[ _-]*(?:draft|version|copy))?|endfassung|definitiv[aoe]|definitief"),
     REVISED: _words("revised|updated|corrected|edited|resubmi(?:tted|ssion)|überarbeitet|revisado|corrigé"),
-    DRAFT: _words(r"(?:rough[ _-]*)?draft|outline|entwurf|borrador|brouillon|rascunho|bozza|черновик|草稿|下書き"),
+    DRAFT: _words(r"(?:rough[ _-]*)?drafts?|outline|entwurf|borrador|brouillon|rascunho|bozza|черновик|草稿|下書き"),
 }
 _MONTH = r"[^\W\d_]{3,10}\.?"
+# A name that begins with eight digits has a student's number there, and no date.
 _DATE = re.compile(
-    rf"(?<!\d)(?:(?P<year>20\d\d)[-_. ]?(?P<month>[01]\d)[-_. ]?(?P<day>[0-3]\d)"
+    rf"(?<!\d)(?:(?!^\d{{8}}(?!.?\d{{4}}))(?P<year>20\d\d)[-_. ]?(?P<month>[01]\d)[-_. ]?(?P<day>[0-3]\d)"
     r"(?P<time>(?:[-_T :.]{0,2}\d\d){2,3})?"
     rf"|\d\d?([-_.])\d\d?\5(?:20)?\d\d|\d\d?\.? {_MONTH} 20\d\d|{_MONTH} \d\d?,? 20\d\d)(?!\d)"
 )
@@ -52,10 +56,15 @@ _ROLES = {
 }
 _FILLER = _words(
     r"submissions?|submitted|attachments?|s|files?|text|sheet|page|form|teacher|instructor|tutor|grader|peer|private"
-    r"|digital|turnitin|signed|my|the|of|from|for|and|assignment|essay|paper|document|doc|work|homework|untitled|details"
+    r"|digital|turnitin|signed|my|the|of|from|for|and|assignment|essay|paper|document|doc|work|homework|untitled"
+    "|details|on[ _-]*time|late"
 )
 _QUESTION = _words("q|questions?|tasks?|essay|assignment|week|unit|part|frage|aufgabe|pregunta|tarea")
-_GROUP = _words("groups?|teams?|gruppe|grupo|groupe|gruppo|groep|grupa|équipe|equipo|группа|小组|グループ")
+_UPLOAD = _words("submission|upload|abgabe|entrega|remise")
+_BY_A_TEACHER = _words(
+    r"(?:feedback|comments)[ _-]+(?:from|by)|(?:teacher|tutor|instructor)(?:'?s)?[ _-]+(?:feedback|comments)"
+)
+_OF_A_CLASS = _words("mr|mrs|ms|dr|prof|herr|frau|period|class|section|year|block|late")
 
 
 class Version(NamedTuple):
@@ -77,6 +86,7 @@ def version_in(name: str) -> Version:
         name, date = name.replace(dated[0], " "), _spelled(dated)
     if numbered := _NUMBERED.search(name) or _ORDINAL.search(name):
         name, number = name.replace(numbered[0], " "), float(_ORDINALS.get(numbered[1].lower(), numbered[1]))
+        stage = DRAFT if _STAGES[DRAFT].search(numbered[0]) and not _STAGES[FINAL].search(name) else stage
     for candidate, words in _STAGES.items():
         if stage == UNMARKED and words.search(name):
             name, stage = words.sub(" ", name), candidate
@@ -105,6 +115,23 @@ def is_question(name: str) -> bool:
     return bool(_QUESTION.search(name))
 
 
+def is_upload(name: str) -> bool:
+    return bool(_UPLOAD.search(name))
+
+
+def is_a_person(name: str) -> bool:
+    """`Ann Lee` or `Lee, Ann`, and not `Works Cited` or `Mrs Smith`."""
+    has_other_words = any(words.search(name) for words in (_FILLER, _SUPPLEMENT, _OF_A_CLASS, *_ROLES.values()))
+    return Contents([name]).are_names and not has_other_words and not version_in(name).is_marked
+
+
+def student_in(name: str) -> str:
+    """`Ann` of `Ann v2`. A name that would then be anyone's, or whose date may be a student's number, stays whole."""
+    version = version_in(name)
+    is_told = not is_generic(version.work) or version.work.isdecimal()
+    return version.work if version.is_marked and is_told and not re.search(r"(?<!\d)\d{8}$", name) else name
+
+
 def is_supplement(name: str) -> bool:
     """Such as `Works cited`, and not `Sources of energy`."""
     return bool(_SUPPLEMENT.search(name)) and is_generic(
@@ -117,16 +144,22 @@ def is_generic(name: str) -> bool:
     return not re.search(r"[^\W\d_]", _FILLER.sub(" ", _spaced(name)))
 
 
-def role_of(name: str) -> str:
-    """Empty for what may be the student's work, as `Feedback loops` may."""
+def role_of(name: str, others: Collection[str] = ()) -> str:
+    """Empty for what may be the student's work, as `Feedback loops` may. `others` are their other files' names."""
+    role, rest = hinted_role(name), without_roles(name)
+    is_sure = is_generic(rest) or _BY_A_TEACHER.search(name) or plain(rest) in map(plain, others)
+    return role if role and is_sure else ""
+
+
+def hinted_role(name: str) -> str:
+    return next((role for role, words in _ROLES.items() if words.search(_spaced(name))), "")
+
+
+def without_roles(name: str) -> str:
     name = _spaced(name)
-    return next((role for role, words in _ROLES.items() if words.search(name) and is_generic(_no_roles(name))), "")
-
-
-def _no_roles(name: str) -> str:
     for words in _ROLES.values():
         name = words.sub(" ", name)
-    return name
+    return name.strip(" _-–")
 
 
 def without_names(title: str, *names: str) -> str:
@@ -134,10 +167,6 @@ def without_names(title: str, *names: str) -> str:
     for word in {word for name in names for word in re.findall(r"[^\W_]{2,}", name)}:
         title = re.sub(rf"(?i)(?<![^\W_]){re.escape(word)}(?![^\W_])", " ", title)
     return " ".join(title.split()).strip(" _-–,()")
-
-
-def are_groups(names: set[str]) -> bool:
-    return 2 * sum(bool(_GROUP.search(name)) for name in names) > len(names)
 
 
 def _spaced(name: str) -> str:

@@ -1,14 +1,15 @@
 """Which of one student's files make their essay. Two versions of one piece of work are never joined."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import permutations
 from pathlib import PurePosixPath
 
 from annotate.domain import plain
 from annotate.files.submissions import titles
-from annotate.files.submissions.titles import DRAFT, Version
+from annotate.files.submissions.titles import Version
 from annotate.files.table import Original
 from annotate.files.times import Calendar
 from annotate.lms.names import Owner
@@ -20,6 +21,8 @@ A_VERSION, THE_SAME = 0.5, 0.92
 RUN = 12
 # A later attempt with less of the text than this may be an addition.
 FAR_SHORTER = 1 / 3
+# More files than the first that are not named as parts, or than the second in all, are hardly one essay.
+MOST_JOINED, MOST_FILES = 3, 60
 
 _WORD_PROCESSORS = ("doc", "pages", "wps", "wpd", "tex", "gdoc")  # They cannot be read, so students add a PDF.
 
@@ -80,21 +83,26 @@ class Handed:
         is_nameless = any(file.version.is_marked and titles.is_generic(file.version.work) for file in (self, other))
         if titles.is_part(self.title) or titles.is_part(other.title):
             return own == theirs
-        is_a_draft = DRAFT in (self.version.stage, other.version.stage)
-        return own == theirs or is_nameless or is_a_draft or self.shares(other)[1] >= A_VERSION
+        return own == theirs or is_nameless or self.shares(other)[1] >= A_VERSION
+
+    def may_replace(self, other: "Handed") -> bool:
+        """Whether its name hints that it is no further part of the other, as `essay OLD` does beside `essay`."""
+        words, theirs = (set(re.findall(r"[^\W_]+", file.version.work.casefold())) for file in (self, other))
+        is_hinted = self.version.is_marked or titles.hinted_role(self.title) or (theirs and theirs < words)
+        return bool(is_hinted) and not (self.is_addition or other.is_addition)
 
 
-def set_aside_others(files: Sequence[Handed], usual: Collection[str] = ()) -> None:
-    """Comments, receipts and cover sheets. If that is all there is, it may be the work, unless its title is `usual`."""
-    for file in files:
-        file.left_out = titles.role_of(file.title)
-    if all(file.left_out for file in files):
+def set_aside_others(students: Sequence[Sequence[Handed]]) -> None:
+    """Comments, receipts and cover sheets, among each one's files. A student who has only such may have misnamed it."""
+    for files in students:
         for file in files:
-            if not file.is_empty and file.title not in usual:
-                file.left_out, file.original = (
-                    "",
-                    file.original._replace(fault="its name says that it is not the essay"),
-                )
+            file.left_out = titles.role_of(file.title, [other.title for other in files if other is not file])
+    only_such = [files for files in students if all(file.left_out for file in files)]
+    usual = {file.title for files in students if not all(file.left_out for file in files) for file in files}
+    for file in (file for files in only_such for file in files if not (file.is_empty or file.title in usual)):
+        file.left_out = ""
+        if 2 * len(only_such) <= len(students):  # Or else a commentary is what was set.
+            file.original = file.original._replace(fault="its name says that it is not the essay")
 
 
 def joined(files: Sequence[Handed]) -> str:
@@ -106,7 +114,7 @@ def choose(files: Sequence[Handed], calendar: Calendar, *, cumulative: bool, fir
     work = [file for file in files if not (file.left_out or file.is_empty)]
     if len(work) < 2:
         return work
-    labels = _in_order({file.owner.attempt for file in work}, calendar)
+    labels = _in_order({file.owner.attempt for file in work}, calendar) if len(work) <= MOST_FILES else None
     if labels is None:
         work[-1].is_in_doubt = True
         return work[-1:]
@@ -114,16 +122,20 @@ def choose(files: Sequence[Handed], calendar: Calendar, *, cumulative: bool, fir
     for label in labels if first else reversed(labels):
         attempt = _one_of_each([file for file in work if file.owner.attempt == label], calendar, first)
         kept += [file for file in attempt if _adds_to(kept, file, cumulative)]
+    main = [file for file in kept if not file.is_addition]
+    if len(main) > MOST_JOINED or any(file.may_replace(other) for file, other in permutations(main, 2)):
+        kept = [max(main, key=lambda file: (not titles.hinted_role(file.title), len(file.text)))]
+        kept[0].is_in_doubt = True
     for file in work:
         file.left_out = file.left_out or ("" if file in kept else OTHER_VERSION)
     return sorted(kept, key=lambda file: (file.is_supplement, work.index(file)))
 
 
 def _in_order(labels: set[str], calendar: Calendar) -> list[str] | None:
-    """What has no number or date came before what has."""
+    """What has no number is the first version."""
     marked = labels - {""}
-    if all(re.fullmatch(r"\d{1,3}(\.\d)?", label) for label in marked):
-        return sorted(labels, key=lambda label: float(label or 0.5))
+    if all(re.fullmatch(r"\d{1,3}(\.\d+)?", label) for label in marked):
+        return None if labels >= {"", "1"} else sorted(labels, key=lambda label: float(label or 1))
     ordered = list(marked) if len(labels) == 1 else calendar.in_order(marked)
     return None if ordered is None or "" in labels else ordered
 
@@ -176,11 +188,11 @@ def _the_one(versions: Sequence[Handed], calendar: Calendar, first: bool) -> Han
     dates = calendar.in_order({file.version.date for file in versions} - {""})
 
     def place(file: Handed) -> tuple[float, ...]:
-        _, counter, is_a_copy = titles.without_counter(file.version.work)
+        _, counter, _ = titles.without_counter(file.version.work)
         # `Essay 1` and `Essay 2` may be two pieces of work.
-        is_a_copy = is_a_copy or all(file.shares(other)[1] >= A_VERSION for other in versions)
+        is_a_copy = all(file.shares(other)[1] >= A_VERSION for other in versions)
         date = dates.index(file.version.date) if dates and all(each.version.date for each in versions) else 0
-        return date, file.version.stage, file.version.number, counter if is_a_copy else 0
+        return date, file.version.stage, max(file.version.number, 1), counter if is_a_copy else 0
 
     ordered = sorted(versions, key=lambda file: (*place(file), file.owner.serial), reverse=not first)
     is_uploaded_again = ordered[0].title == ordered[1].title and ordered[0].owner.serial != ordered[1].owner.serial

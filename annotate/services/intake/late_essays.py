@@ -139,7 +139,7 @@ def arrival(db: Database, project_id: int, file: EssayFile, choice: Choice = Non
     entries, superseded = essays.entries(db, project_id), stored_resubmissions.earlier_versions(db, project_id)
     known = _identities(db, [*entries, *superseded])
     digest = hashlib.sha256(b"".join(identity(essay.text) for essay in file.essays)).hexdigest()
-    earlier = resubmissions.earlier(entries, file.essays)
+    earlier = resubmissions.earlier(entries, file.essays, file.is_of_files)
     differing = [
         essay.id
         for essay in file.essays

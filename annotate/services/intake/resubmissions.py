@@ -12,6 +12,7 @@ from annotate.errors import AnnotateError, option, some, start_of
 from annotate.files import Sheet
 from annotate.files.essays import Essay
 from annotate.files.saving import replace_file
+from annotate.files.submissions import titles
 from annotate.files.table import FILES, Original
 from annotate.lms.moodle import participant_number
 from annotate.lms.names import bare_id
@@ -161,17 +162,22 @@ def described(db: Database, project: Project, pairs: Sequence[tuple[Entry, Essay
     ]
 
 
-def earlier(entries: Sequence[Entry], new: Sequence[Essay]) -> dict[str, Entry]:
-    """By the new essays' ids. A project may know a student as `Participant 7300`, or by the whole name of a file."""
+def earlier(entries: Sequence[Entry], new: Sequence[Essay], are_files: bool = False) -> dict[str, Entry]:
+    """By the new essays' ids. A project may know a student as `Participant 7300`, or by the whole name of a file.
+
+    Where the ids are the names of files, `Ann v2` is the student of `Ann v1`.
+    """
     known = {participant_number(bare_id(entry.name)): entry for entry in entries} | {
         entry.name: entry for entry in entries
     }
+    known = {titles.student_in(entry.name): entry for entry in entries if are_files} | known
     own_ids = {essay.id for essay in new}
     found: dict[str, Entry] = {}
     for essay in new:
         paths = essay.other.get(FILES, "").splitlines()
         stems = [step for path in paths for step in (PurePosixPath(path).stem, *PurePosixPath(path).parent.parts)]
         aliases = [participant_number(essay.id), *(name for name in (*paths, *stems) if essay.id in name)]
+        aliases += [titles.student_in(essay.id)] if are_files else []
         for name in (essay.id, *(alias for alias in aliases if alias not in own_ids)):
             if name in known:
                 found.setdefault(essay.id, known[name])

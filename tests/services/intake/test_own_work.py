@@ -69,6 +69,13 @@ def test_a_later_download_gives_the_assignment_that_was_chosen(tmp_path):
     assert project.export(with_text=True).set_index("essay_id").at["Di Roy", "essay"] == f"{ESSAYS[3]} Trail."
 
 
+def test_a_later_version_is_the_same_students(tmp_path):
+    first = {"Ann Lee v1.txt": ESSAYS[0], "Bob Ray v1.txt": ESSAYS[1]}
+    project = annotate.Workspace(tmp_path / "ws").create_project(saved(tmp_path / "class.zip", first), scale="0-4")
+    project.add(saved(tmp_path / "late.zip", first | {"Ann Lee v2.txt": ESSAYS[2]}), resubmitted="replace")
+    assert sorted(project.export(with_text=True)["essay"]) == sorted(ESSAYS[1:3])
+
+
 def test_erasing_takes_what_was_left_out_too(tmp_path):
     files = {"a.html": f"<p>{ESSAYS[0]}<s>Zanzibar</s></p>", "b.txt": ESSAYS[1]}
     project = annotate.Workspace(tmp_path / "ws").create_project(saved(tmp_path / "class.zip", files), scale="0-4")
