@@ -198,8 +198,9 @@ def _without_fields(cells: Sequence[str]) -> list[str]:
 
 
 def _names(line: str, student: str) -> bool:
-    words = set(re.findall(r"[^\W_]+", line.casefold()))
-    return len(words) > 1 and words <= set(re.findall(r"[^\W_]+", student.casefold()))
+    """Whether it has the student's whole name, or is nothing but parts of what they are known by."""
+    words, known = (set(re.findall(r"[^\W\d_]+", text.casefold())) for text in (line, student))
+    return min(len(words), len(known)) > 1 and (words <= known or known <= words)
 
 
 def without_cover(text: str, student: str) -> tuple[str, str]:

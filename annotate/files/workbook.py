@@ -36,14 +36,14 @@ def read_workbook(source: Source, expected: Collection[str]) -> Table:
     source.check_size()
     try:
         with source.open() as file:
-            shows_more = False
+            shows_more = has_looks = False
             if zipfile.is_zipfile(file):
                 source.check_unpacked_size(archive := zipfile.ZipFile(file))
-                has_odd_cells = _check_extent(source, archive)
-                shows_more = has_odd_cells or _pads_numbers(archive) or _has_looks(archive)
+                has_errors, has_looks = _check_extent(source, archive), _has_looks(archive)
+                shows_more = has_errors or has_looks or _pads_numbers(archive)
             file.seek(0)
             sheet = _choose_sheet(source, CalamineWorkbook.from_filelike(file), expected)
-            shown = _shown(file, sheet.name) if shows_more else {}
+            shown = _shown(file, sheet, has_looks) if shows_more else {}
     except (CalamineError, zipfile.BadZipFile, zlib.error):
         raise source.error("this is not a workbook, or it is damaged or has a password") from None
     return with_header(source, partial(_rows, sheet, shown), expected)
@@ -52,9 +52,9 @@ def read_workbook(source: Source, expected: Collection[str]) -> Table:
 def _check_extent(source: Source, archive: zipfile.ZipFile) -> bool:
     """Calamine makes room for every cell up to the farthest that is filled, and ends the process if it cannot.
 
-    Returns whether any cell is an error, or has formatted text of its own.
+    Returns whether any cell is an error.
     """
-    has_odd_cells = False
+    has_errors = False
     for name in filter(re.compile(r"xl/worksheets/[^/]+$").match, archive.namelist()):
         widest, last = b"A", 0
         with archive.open(name) as sheet:
@@ -63,13 +63,13 @@ def _check_extent(source: Source, archive: zipfile.ZipFile) -> bool:
                 if found := _FILLED_CELL.findall(piece := piece[-200:] + more):
                     widest = max(widest, *{column for column, _ in found}, key=_column_number)
                     last = max(last, int(found[-1][1]))
-                has_odd_cells = has_odd_cells or b' t="e"' in piece or bool(_LOOKS.search(piece))
+                has_errors = has_errors or b' t="e"' in piece
                 if last * _column_number(widest) > MAX_CELLS:
                     raise source.error(
                         f"a sheet reaches column {widest.decode()} and row {last:,}, which is over the limit of "
                         f"{MAX_CELLS:,} cells; delete any stray cell far from the table"
                     )
-    return has_odd_cells
+    return has_errors
 
 
 def _pads_numbers(archive: zipfile.ZipFile) -> bool:
@@ -82,10 +82,11 @@ def _pads_numbers(archive: zipfile.ZipFile) -> bool:
 
 def _has_looks(archive: zipfile.ZipFile) -> bool:
     """Whether part of some text is raised, lowered or struck out."""
-    if "xl/sharedStrings.xml" not in archive.namelist():
-        return False
-    with archive.open("xl/sharedStrings.xml") as strings:
-        return any(map(_LOOKS.search, iter(partial(strings.read, 2**23), b"")))
+    for name in filter(re.compile(r"xl/(sharedStrings\.xml|worksheets/[^/]+)$").match, archive.namelist()):
+        with archive.open(name) as part:
+            if any(map(_LOOKS.search, iter(partial(part.read, 2**23), b""))):
+                return True
+    return False
 
 
 def _as_seen(runs: Sequence[Any]) -> str:
@@ -99,15 +100,16 @@ def _as_seen(runs: Sequence[Any]) -> str:
     return transcript.reading("".join(pieces)).text
 
 
-def _shown(file: BinaryIO, sheet: str) -> Shown:
+def _shown(file: BinaryIO, sheet: CalamineSheet, has_looks: bool) -> Shown:
     """By row and column, errors, leading zeros and formatted text. Calamine gives none, and is far quicker."""
     import openpyxl
 
     shown: Shown = defaultdict(dict)
     with warnings.catch_warnings(action="ignore"):  # It warns of all that it would not save again.
-        cells = openpyxl.load_workbook(file, read_only=True, data_only=True, rich_text=True)[sheet]
-        cells.reset_dimensions()
-        for cell in chain.from_iterable(cells.iter_rows()):
+        # Read-only, it takes far less memory, but drops the looks of text that is stored in its cell.
+        cells = openpyxl.load_workbook(file, read_only=not has_looks, data_only=True, rich_text=True)[sheet.name]
+        last_row, last_column = sheet.end or (0, 0)
+        for cell in chain.from_iterable(cells.iter_rows(1, last_row + 1, 1, last_column + 1)):
             if cell.data_type == "e":
                 shown[cell.row][cell.column - 1] = str(cell.value)
             elif isinstance(cell.value, list):

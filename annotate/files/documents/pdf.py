@@ -33,6 +33,7 @@ _ONE_AT_A_TIME = threading.Lock()  # PDFium must never run on two threads, and e
 _STREAM = re.compile(rb"(?<!end)stream\r?\n")
 _WORD = re.compile(r"[^\s\x02]+\x02?")  # PDFium gives \x02 for a hyphen that ends a line, and no line break.
 _NO_LETTER = re.compile("[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
+_FEW_LETTERS = re.compile("[A-Za-z]{1,2}")
 _BALLOON = re.compile(r"\w+ \[[A-Z]{1,4}\d{1,3}(R\d+)?\]:")  # Word prints a comment as `Commented [AB1]:`.
 _WRITTEN_ON = (raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_INK, raw.FPDF_ANNOT_STRIKEOUT, raw.FPDF_ANNOT_STAMP)
 
@@ -190,6 +191,8 @@ class _Page:
         )
         is_hidden = not is_on_page or (is_in_doubt and self._is_empty_there(word))
         font = self._font(at) if symbols.PRIVATE.search(word.text) else ""
+        if _FEW_LETTERS.fullmatch(word.text) and self._font(at) in ("Symbol", "SymbolMT", "OpenSymbol"):
+            font = "Symbol"  # It has no Latin letters, so these are the codes of Greek ones.
         # Some programs give a font no size of its own, and scale its letters instead.
         size = max(self._size(at), word.height)
         return Look(is_struck=self._is_struck(at, word), is_hidden=is_hidden, size=size, font=font)

@@ -67,7 +67,8 @@ def read_submissions(source: Source, members: Sequence[Member], layout: Layout, 
             paths = "\n".join(file.original.path for file in files if not file.left_out)
             rows.append(Row(len(rows) + 1, [student.id, text, student.name, paths, work]))
             originals[len(rows)] = [stored for file in files if _is_more_than_text(stored := file.as_stored())]
-            repeaters += [student.id] * any(file.left_out == OTHER_VERSION for file in files)
+            if not any(file.is_in_doubt for file in kept):
+                repeaters += [student.id] * any(file.left_out == OTHER_VERSION for file in files)
             joiners += [student.id] * (sum(bool(file.text) and not file.left_out for file in kept) > 1)
     has_names = layout.one_per != FILE or bool(manifest or repeaters or has_works)
     columns = ["essay_id", "essay", NAME, FILES, QUESTION][: 5 if has_works else 4 if has_names else 2]
