@@ -38,7 +38,7 @@ _RANGE = re.compile(r"(-?\d{1,9})\s*(?:-|–|—|\.\.|to)\s*(-?\d{1,9})", re.IGN
 
 def plain(name: str) -> str:
     """` Essay ID ` and `essay_id` are one name."""
-    return re.sub(r"[\W_]+", "", name).casefold() or name.strip()
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name)).casefold() or name.strip()
 
 
 def spelled(number: Decimal) -> str:

@@ -241,10 +241,13 @@ def _readings(source: Source) -> Iterator[Grid]:
     with source.open() as file:
         has_bom = file.read(3) == codecs.BOM_UTF8
     text = source.text(newline="")  # Line ends inside a cell are part of it.
-    line_end = "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
+    first_line = text.partition("\n")[0]
+    line_end = "\r\n" if first_line.endswith("\r") else "\n"
     for separator in SEPARATORS:
         try:
-            rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True))
+            is_spaced = 0 < first_line.count(separator) == first_line.count(f"{separator} ")
+            lines = io.StringIO(text, newline="")
+            rows = list(csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=is_spaced))
         except csv.Error:
             continue
         yield Grid(rows, separator, line_end, has_bom)
