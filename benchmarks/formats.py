@@ -63,6 +63,7 @@ def first_essay(folder: Path, times: int) -> None:
         page = open_page(browser, server.lead_link)
         start = time.perf_counter()
         upload(page, download)
+        page.get_by_label("Scale", exact=True).wait_for(timeout=600_000)
         fill(page, "Scale", "0-12")
         expect(page.get_by_text(f"Essays: {CLASS * times:,}.")).to_be_visible(timeout=300_000)
         press(page, "Create project")

@@ -45,7 +45,7 @@ def to_one_question(table: Table, columns: Columns) -> Table:
     if table.originals:
         holds = f"It has {len(asked):,} assignments, or kinds of file: {listing}."
     if wanted is None and _has_several_each(table, columns, at):
-        together = f" If they are one essay, say so with {option('one_per')} folder." if table.known.one_per else ""
+        together = f" If they are one essay, {option('one_per')} folder joins them." if table.known.one_per else ""
         advice = f"Make a project of one with {option('question')}, or a test of them all with {option('test')}."
         raise table.source.error(f"{holds[0].lower()}{holds[1:]} {advice}{together}"[:-1], field="question")
     if wanted is None:

@@ -14,7 +14,7 @@ from typing import Any
 import pandas as pd
 
 from annotate.errors import AnnotateError, option, some
-from annotate.files import documents, quizzes
+from annotate.files import documents, quiz_rows
 from annotate.files.delimited import read_delimited
 from annotate.files.documents.base import Unreadable
 from annotate.files.json_tables import has_lines, read_json, read_parquet
@@ -171,7 +171,7 @@ def understood(table: Table, expected: Sequence[str | None] = ()) -> Table:
         moodle.quiz_as_table,
     )
     recognised = next(filter(None, (recognise(table, head) for recognise in systems)), table)
-    return quizzes.by_question(recognised, [name for name in expected if name])
+    return quiz_rows.by_question(recognised, [name for name in expected if name])
 
 
 def _survey(table: Table, head: Sequence[Row]) -> Table | None:

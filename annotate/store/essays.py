@@ -204,8 +204,8 @@ def other_columns_of(db: Database, essay_ids: Sequence[int]) -> list[dict[str, s
     return list(map(json.loads, _contents(db, essay_ids, "other_columns")))
 
 
-def left_out(db: Database, essay_id: int) -> dict[str, str]:
-    return json.loads(_contents(db, [essay_id], "left_out")[0] or "{}")
+def left_out(db: Database, essay_ids: Sequence[int]) -> list[dict[str, str]]:
+    return [json.loads(stored) if stored else {} for stored in _contents(db, essay_ids, "left_out")]
 
 
 def set_other_columns(db: Database, essay_id: int, columns: dict[str, str]) -> None:

@@ -5,7 +5,7 @@ import zipfile
 from playwright.sync_api import expect
 
 from tests.browser.harness import choose, download, essay_on, expect_said, expect_scored, fill, go_to, press, upload
-from tests.files.documents import SCAN, line, odt, pdf, zipped
+from tests.files.documents import PICTURE, SCAN, docx, line, odt, paragraph, pdf, table, zipped
 from tests.helpers import ROOT
 
 GRADEBOOK = ROOT / "tests" / "cases" / "canvas-gradebook-scores" / "gradebook.csv"
@@ -60,3 +60,36 @@ def test_a_class_goes_from_canvas_and_back(site, tmp_path):
     press(page, "Save my score")
     expect_said(page, "Saved your score for 4102")
     expect(page.get_by_role("cell", name="Neat hand")).to_be_visible()
+
+
+def test_a_lead_chooses_an_assignment_and_a_scorer_sees_a_table_with_names_masked(site, tmp_path):
+    results = table([["Who", "Mass"], ["Nora Vale", "20 g"], ["", "21 g"]])
+    trail = {
+        "Nora Vale": docx(paragraph("We weighed it."), results, paragraph("It grew.")),
+        "Omar Reed": docx(paragraph("See my chart."), PICTURE),
+        "Pia Lund": docx(
+            "<p><r><rPr><strike/></rPr><t>Second thoughts.</t></r></p>",
+            PICTURE.replace("logo", "own"),
+            paragraph("Mine."),
+        ),
+    }
+    files = {f"{name}/Trail/Version 1/a.docx": content for name, content in trail.items()}
+    (tmp_path / "files.zip").write_bytes(zipped(files | {f"{name}/Ice/Version 1/a.txt": name for name in trail}))
+    page = site.lead()
+    upload(page, tmp_path / "files.zip")
+    expect(page.get_by_text("it has 2 assignments")).to_be_visible()
+    choose(page, "Question", "Trail")
+    fill(page, "Scale", "0-4")
+    expect(page.get_by_text("For scorers and the machine: 1. For you to score: 2.")).to_be_visible()
+    expect(page.get_by_text("Pia Lund: Second thoughts.")).to_be_visible()
+    press(page, "Create project")
+    expect_said(page, "Created")
+
+    go_to(page, "Score")
+    assert essay_on(page).endswith("|  | 21 g |\nIt grew.")
+    cells = page.locator("#essay td:visible").all_inner_texts()
+    assert cells[:2] + cells[3:] == ["Who", "Mass", "20 g", "", "21 g"] and "Nora" not in cells[2]
+
+    page.goto(f"{site.server.url}/essays?essay=Pia Lund")
+    expect(page.get_by_text("Left out, as struck-out text: Second thoughts.")).to_be_visible()
+    expect(page.get_by_text("a.docx: it has a picture.")).to_be_visible()

@@ -1,7 +1,7 @@
 """The files of a zip or a folder become a table, with a row for each student, or for each student and assignment."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -44,41 +44,78 @@ class _Student:
         return by_work
 
 
+@dataclass
+class _Work:
+    """What one student handed in for one assignment. The `kept` files are those that make its `text`."""
+
+    student: _Student
+    name: str
+    files: Sequence[Handed]
+    kept: Sequence[Handed]
+    text: str
+
+    @property
+    def cells(self) -> list[str]:
+        paths = "\n".join(file.original.path for file in self.files if not file.left_out)
+        return [self.student.id, self.text, self.student.name, paths, self.name]
+
+    @property
+    def originals(self) -> list[Original]:
+        return list(filter(_is_more_than_text, (file.as_stored() for file in self.files)))
+
+    @property
+    def has_other_versions(self) -> bool:
+        is_sure = not any(file.is_in_doubt for file in self.kept)
+        return is_sure and any(file.left_out == OTHER_VERSION for file in self.files)
+
+    @property
+    def is_joined(self) -> bool:
+        return sum(bool(file.text) and not file.left_out for file in self.kept) > 1
+
+
 def read_submissions(source: Source, members: Sequence[Member], layout: Layout, manifest: Manifest | None) -> Table:
-    download, students = layout.download, _read_all(source, members, layout)
-    students = _as_listed(students, manifest) if manifest else students
+    students = _read_all(source, members, layout)
+    if manifest:
+        students = _as_listed(students, manifest)
+    works = list(_works(source, students, layout))
+    repeaters = [work.student.id for work in works if work.has_other_versions]
+    columns = ["essay_id", "essay"]
+    if any(work.name for work in works):
+        columns += [NAME, FILES, QUESTION]
+    elif layout.one_per != FILE or manifest or repeaters:
+        columns += [NAME, FILES]
+    rows = [Row(number, work.cells[: len(columns)]) for number, work in enumerate(works, 1)]
+    about = f"The students and their ids are from {manifest.path!r}." if manifest else layout.download.about
+    if joiners := [work.student.id for work in works if work.is_joined]:
+        about += f" Students whose several files make one essay: {len(joiners):,} ({some(joiners)})."
+    warnings = [layout.download.caution, _of_repeaters(repeaters, source), _of_unused(members, layout, manifest)]
+    known = Known(0, 1, about=about, one_per=layout.one_per)
+    originals = {number: work.originals for number, work in enumerate(works, 1)}
+    return Table(source, columns, lambda: iter(rows), known, originals, list(filter(None, warnings)))
+
+
+def _works(source: Source, students: Sequence[_Student], layout: Layout) -> Iterator[_Work]:
+    """Every student has one for each assignment, even if they handed in nothing for it."""
     versions.set_aside_others([student.files for student in students])
-    is_one_essay = source.one_per == FOLDER and not source.question
+    is_one_essay = source.one_per == FOLDER and not source.question  # The lead has said so.
     if layout.one_per == FOLDER and not is_one_essay:
         _tell_works_apart(students, source.question)
-    every = [file for student in students for file in student.files]
-    calendar = Calendar([date for file in every for date in (file.owner.attempt, file.version.date)])
-    works = list(dict.fromkeys(work for student in students for work in student.works))
-    has_works = len(works) > 1 and not is_one_essay
+    dates = [date for student in students for file in student.files for date in (file.owner.attempt, file.version.date)]
     choose = partial(
-        versions.choose, calendar=calendar, cumulative=download.cumulative, first=source.attempts == "first"
+        versions.choose,
+        calendar=Calendar(dates),
+        cumulative=layout.download.cumulative,
+        first=source.attempts == "first",
     )
-    rows, originals, repeaters, joiners = list[Row](), {}, [], []
+    names = dict.fromkeys(name for student in students for name in student.works)
     for student in students:
-        for work in works if has_works else [""]:
-            files = student.works.get(work, []) if has_works else student.files
-            kept = [file for own in (student.works.values() if is_one_essay else [files]) for file in choose(own)]
-            text = _text(kept, student.typed.get(work, "") if has_works else "".join(student.typed.values()))
-            paths = "\n".join(file.original.path for file in files if not file.left_out)
-            rows.append(Row(len(rows) + 1, [student.id, text, student.name, paths, work]))
-            originals[len(rows)] = [stored for file in files if _is_more_than_text(stored := file.as_stored())]
-            if not any(file.is_in_doubt for file in kept):
-                repeaters += [student.id] * any(file.left_out == OTHER_VERSION for file in files)
-            joiners += [student.id] * (sum(bool(file.text) and not file.left_out for file in kept) > 1)
-    has_names = layout.one_per != FILE or bool(manifest or repeaters or has_works)
-    columns = ["essay_id", "essay", NAME, FILES, QUESTION][: 5 if has_works else 4 if has_names else 2]
-    rows = [Row(number, cells[: len(columns)]) for number, cells in rows]
-    about = f"The students and their ids are from {manifest.path!r}." if manifest else download.about
-    if joiners:
-        about += f" Students whose several files make one essay: {len(joiners):,} ({some(joiners)})."
-    warnings = [download.caution, _of_repeaters(repeaters, source), _of_unused(members, layout, manifest)]
-    known = Known(0, 1, about=about, one_per=layout.one_per)
-    return Table(source, columns, lambda: iter(rows), known, originals, list(filter(None, warnings)))
+        if len(names) > 1 and not is_one_essay:
+            for name in names:
+                kept = choose(files := student.works.get(name, []))
+                yield _Work(student, name, files, kept, _text(kept, student.typed.get(name, "")))
+        else:
+            kept = [file for files in student.works.values() for file in choose(files)]
+            yield _Work(student, "", student.files, kept, _text(kept, "\n\n".join(student.typed.values())))
 
 
 def _read_all(source: Source, members: Sequence[Member], layout: Layout) -> list[_Student]:

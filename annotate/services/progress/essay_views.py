@@ -285,6 +285,6 @@ def view(db: Database, ledger: Ledger, name: str) -> EssayView:
         | ({} if awaited else {name: f"{own[0]:g}" for name, own in outside.items() if np.isfinite(own).any()}),
         llm="" if awaited else findings.opinion_of(db, project, entry),
         originals=originals.listed(db, entry.id),
-        left_out=essays.left_out(db, entry.id),
+        left_out=essays.left_out(db, [entry.id])[0],
         versions=resubmissions.scored_versions(db, ledger, versions) if len(versions) > 1 else [],
     )

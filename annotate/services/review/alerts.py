@@ -9,6 +9,7 @@ from annotate.domain import Project, Span
 from annotate.engine.screening import watch
 from annotate.errors import AnnotateError, NotInItem
 from annotate.files import Sheet
+from annotate.files.documents.looks import INVISIBLE, STRUCK
 from annotate.files.writing import as_time
 from annotate.parallel import Progress
 from annotate.services import changes
@@ -42,8 +43,10 @@ def search(store: Store, project_id: int, progress: Progress = lambda _: None) -
     ids = [entry.id for entry in entries if not entry.erased]
 
     def fetch(some: Sequence[int]) -> list[str]:
+        """A student may disclose something, and then strike it out or hide it."""
         with store.reading() as db:
-            return essays.texts(db, some)
+            whole = zip(essays.texts(db, some), essays.left_out(db, some), strict=True)
+        return ["\n".join([text, unseen.get(STRUCK, ""), unseen.get(INVISIBLE, "")]) for text, unseen in whole]
 
     for some, texts in parallel.batches_with_texts(ids, fetch):
         hits = [

@@ -26,13 +26,27 @@ class Marker {
     this.errors = errors;
     this.clean.checked = errors?.length === 0;
     this.clean.disabled = !text || errors?.length > 0;
-    const edges = [0, ...(errors ?? []).flat(), this.characters.length];
-    this.essay.replaceChildren(
-      ...edges.slice(1).flatMap((end, place) => {
-        const parts = this.withEvidence(edges[place], end);
-        return place % 2 ? [make("mark", "", ...parts)] : parts;
-      }),
-    );
+    // Every other piece is a table: two lines or more such as "| Mass | 20 g |".
+    const pieces = text.split(/^((?:\| .* \|(?:\n|$)){2,})/m);
+    let at = 0;
+    const take = (piece) => this.withErrors(at, (at += [...piece].length));
+    this.essay.replaceChildren(...pieces.flatMap((piece, place) => (place % 2 ? this.table(piece, take) : take(piece))));
+  }
+
+  // The bars stay in the page, unseen, so that a selection's offsets are those of the text.
+  table(lines, take) {
+    const cells = (line) => line.split(/(^\| | \|\n?$| \| )/).slice(1, -1);
+    const row = (line) => make("tr", "", ...cells(line).map((piece) => make("td", "", ...take(piece))));
+    return make("table", "", ...lines.split(/(?<=\n)/).map(row));
+  }
+
+  withErrors(from, to) {
+    const inside = (this.errors ?? []).filter(([start, end]) => start < to && from < end);
+    const edges = [from, ...inside.flatMap(([start, end]) => [Math.max(start, from), Math.min(end, to)]), to];
+    return edges.slice(1).flatMap((end, place) => {
+      const parts = this.withEvidence(edges[place], end);
+      return place % 2 ? [Object.assign(make("mark", "", ...parts), { error: inside[(place - 1) / 2] })] : parts;
+    });
   }
 
   withEvidence(from, to) {
@@ -71,7 +85,7 @@ class Marker {
   }
 
   remove(target) {
-    const place = [...this.essay.querySelectorAll("mark")].indexOf(target.closest?.("mark"));
+    const place = this.errors?.indexOf(target.closest?.("mark")?.error) ?? -1;
     if (place >= 0) this.set(this.errors.length > 1 ? this.errors.toSpliced(place, 1) : null);
   }
 

@@ -76,9 +76,16 @@ def test_a_later_version_is_the_same_students(tmp_path):
     assert sorted(project.export(with_text=True)["essay"]) == sorted(ESSAYS[1:3])
 
 
-def test_erasing_takes_what_was_left_out_too(tmp_path):
-    files = {"a.html": f"<p>{ESSAYS[0]}<s>Zanzibar</s></p>", "b.txt": ESSAYS[1]}
+def test_erasing_takes_what_was_left_out_and_the_words_beside_a_picture(tmp_path):
+    files = {"a.html": "<p>To Timbuktu<s>Zanzibar</s><img src=map.png></p>", "b.txt": ESSAYS[1]}
     project = annotate.Workspace(tmp_path / "ws").create_project(saved(tmp_path / "class.zip", files), scale="0-4")
     assert project._handle.essay("a").left_out == {"struck-out text": "Zanzibar"}
     project.erase("a")
-    assert not any(b"Zanzibar" in file.read_bytes() for file in (tmp_path / "ws").rglob("*") if file.is_file())
+    stored = b"".join(file.read_bytes() for file in (tmp_path / "ws").rglob("*") if file.is_file())
+    assert b"Zanzibar" not in stored and b"Timbuktu" not in stored
+
+
+def test_the_watch_list_is_searched_for_in_what_was_struck_out(tmp_path):
+    files = {"a.html": f"<p>{ESSAYS[0]} <s>I want to kill myself.</s></p>", "b.txt": ESSAYS[1]}
+    project = annotate.Workspace(tmp_path / "ws").create_project(saved(tmp_path / "class.zip", files), scale="0-4")
+    assert set(project.alerts()["essay_id"]) == {"a"}
