@@ -120,6 +120,11 @@ def points_columns(table: Table) -> dict[int, int]:
     return {at: own[0] for at, own in found.items() if len(own) == 1}
 
 
+def without_id(heading: str) -> str:
+    """The question as its students saw it."""
+    return heading[number.end() :] if (number := _WITH_ITS_ID.match(heading)) and len(number[0]) > 4 else heading
+
+
 def maximum_in(heading: str) -> str:
     """Canvas heads a question's points with what it is out of."""
     bare = re.sub(r" \(\d+\)$", "", heading)

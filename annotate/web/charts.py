@@ -22,7 +22,7 @@ MODEL = "Model, with 95% interval"
 MAX_LABELLED_POINTS = 13
 PLAN_HEIGHT = 280
 LIKELY, SHOWN = "Likely, with its range", "What can be shown"
-BY_MACHINE, DIFFERING = "Scored by the machine", "Would get another score"
+BY_MACHINE, DIFFERING = "By the machine", "You would change"
 READS = alt.X("Reads:Q", title="Reads in all", scale=alt.Scale(nice=False), axis=alt.Axis(tickCount=6))
 
 

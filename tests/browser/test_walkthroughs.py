@@ -15,7 +15,7 @@ def test_a_quiz_goes_from_canvas_to_an_appeal(site, tmp_path):
     ticked = quiz.TICKS.fillna("0").map(lambda numbers: len(numbers.replace("0", "").split())).sum(axis=1)
     assert sum(grade == total for grade, total in zip(grades.values(), ticked, strict=True)) > 105
     assert changed == {"Maple, Robin": grades["Maple, Robin"] + 1}
-    assert "Your score was 2, and is now 3." in page and quiz.REPLY in page
+    assert "Your score was 2, and is now 3." in page and quiz.REPLY in page and "7102" not in page
 
 
 def test_a_team_meets_a_pass_mark(site, tmp_path):

@@ -16,6 +16,7 @@ from annotate.errors import AnnotateError, option, some, start_of
 from annotate.files import Sheet, Source, Table
 from annotate.files.answers import AnswerFile, Layout, listing, short_name
 from annotate.files.essays import is_blank
+from annotate.files.quizzes import without_id
 from annotate.files.reading import read_export
 from annotate.files.rubrics import new_rubric
 from annotate.files.source import ZIP_DAMAGE
@@ -227,7 +228,9 @@ def draft(
         rubric, start = rubrics[heading], starts.get(heading)
         check_adds_up(rubric, names[heading])
         if not rubric.task:
-            rubric = replace(rubric, task=file.tasks.get(heading, heading if names[heading] != heading else ""))
+            rubric = replace(
+                rubric, task=file.tasks.get(heading, without_id(heading) if names[heading] != heading else "")
+            )
         recipe = model or (start.recipe if start else None)
         new = importing.draft(
             names[heading], own, rubric, strategy, recipe, batch_size, None, seed, ranks=ranks.get(heading)

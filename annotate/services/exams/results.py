@@ -11,6 +11,7 @@ from annotate.engine.planning.estimates import TotalResults
 from annotate.engine.planning.sitting import Sitting
 from annotate.errors import AnnotateError, option
 from annotate.files.answers import short_name
+from annotate.files.quizzes import without_id
 from annotate.requests.assessment import Grading
 from annotate.services.exams import roll, totals
 from annotate.services.exams.roll import Roll
@@ -134,7 +135,7 @@ def pages(store: Store, exam_id: int, only: Collection[str] | None = None) -> It
         )
     sections: dict[str, list[Section]] = {name: [] for name in lines}
     for item in items:
-        title = _title(item.short_name, roll.item_of(item).weight)
+        title = _title(without_id(item.short_name), roll.item_of(item).weight)
         for page in student_page.pages(store, item, only):
             sections.setdefault(page.student.id, []).append(page.sections[0]._replace(item=title))
     for student in students:

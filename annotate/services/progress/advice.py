@@ -118,7 +118,8 @@ def as_range(reads: Range) -> str:
 
 def before_reading(texts: int, aim: Goal, are_short_answers: bool) -> str:
     if forecast.is_small(texts, aim):
-        return f"With only {texts:,} different essay{'s' * (texts != 1)}, a model saves few reads, so reading them all is the better deal."
+        essays = "one essay" if texts == 1 else f"{texts:,} different essays"
+        return f"With only {essays}, a model saves few reads, so reading them all is the better deal."
     reads = as_range(forecast.before_reading(texts, aim, are_short_answers))
     return f"A rough estimate: {reads} reads should reach {standard.name_of(aim)}. The first round will tell more."
 
