@@ -177,10 +177,17 @@ def question_column(table: Table, text: int | None = None) -> int | None:
     """
     columns = contents.of_columns(table)
 
+    is_one_students = any(
+        len(columns[at].filled) > 1 and len(set(columns[at].filled)) == 1 for at in table.named(STUDENT_NAMES)
+    )
+
     def is_one(at: int) -> bool:
         column = columns[at]
         asks = column.repeats and all(cell.endswith(("?", "？")) for cell in column.filled)
-        is_named = _QUESTION.fullmatch(plain(table.columns[at])) and column.share_distinct <= 2 / 3
+        # One student's rows have each question once.
+        is_named = _QUESTION.fullmatch(plain(table.columns[at])) and (
+            column.share_distinct <= 2 / 3 or table.source.question in column.filled or is_one_students
+        )
         return at != text and bool(column.filled) and bool(asks or is_named)
 
     candidates = [at for at in range(len(columns)) if is_one(at)]

@@ -43,9 +43,17 @@ def to_one_question(table: Table, columns: Columns) -> Table:
         listing = some(list(asked), MOST_LISTED)
     holds = f"The column {table.listing([at])} has {len(asked):,} questions: {listing}."
     if table.originals:
-        holds = f"It has {len(asked):,} assignments, or kinds of file: {listing}."
+        holds = (
+            f"It has {len(asked):,} assignments, or kinds of file: {listing}."
+            if len(asked) > 1
+            else f"It has only {listing}."
+        )
     if wanted is None and _has_several_each(table, columns, at):
-        together = f" If they are one essay, {option('one_per')} folder joins them." if table.known.one_per else ""
+        together = (
+            f" If they are no assignments, {option('one_per')} folder or file settles whose they are."
+            if table.known.one_per
+            else ""
+        )
         advice = f"Make a project of one with {option('question')}, or a test of them all with {option('test')}."
         raise table.source.error(f"{holds[0].lower()}{holds[1:]} {advice}{together}"[:-1], field="question")
     if wanted is None:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, takewhile
+from statistics import median
 
 from annotate.files import text_tables
 
@@ -17,7 +18,7 @@ NEARLY_ALL = 0.9
 SHORTEST_TO_CUT, MOST_TRIED = 15, 20
 LONGEST_FIELD, LONGEST_COVER = 14, 80  # Words.
 # One line by itself may be the right answer, unless so much of the class has it.
-ONE_LINE_FROM = 0.8
+ONE_LINE_FROM, SMALL_PART = 0.8, 4
 
 _FIGURE, _FIELD = "#", ":"  # They begin the keys of a picture and of a field's label.
 _WHOLE_WORDS = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
@@ -31,6 +32,7 @@ _ABOUT_THE_STUDENT = re.compile(
 )
 _AN_ANSWER = re.compile(r"answer|response|title|hypothesis|claim|antwort|respuesta|réponse|^a$")
 _DECLARATION = re.compile(r"(?i)own work|declare|certify|plagiari|cover ?sheet|selbstst?ändig|declaro|déclare")
+_INSTRUCTS = re.compile(r"(?i)[?:？]$|^\W*(write|type|explain|describe|discuss|answer|read|use|compare)\b|\byour\b|请")
 _YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
 _SENTENCE = re.compile(r"(\S+ ){6}\S*[^\W\d_]{4}[.!](\s|$)|[^\x00-\u2fff]{12}[。！]")
 
@@ -184,11 +186,20 @@ def _shared(essays: Sequence[Sequence[str]], may_be_one_line: bool) -> set[str]:
         is_filled_in(lines) for lines in essays if any(_key(line) in shared and _is_telling(line) for line in lines)
     )
     has_several = sum(_is_telling(spelled[key]) for key in shared) > 1
+    may_be_one_line = may_be_one_line and any(
+        _is_set(spelled[key], essays) for key in shared if _is_telling(spelled[key])
+    )
     if not ((has_several and filled_in > 1) or ((has_several or may_be_one_line) and 2 * filled_in > len(essays))):
         return set()
     above = (takewhile(lambda line: not (_key(line) in shared and _is_telling(line)), lines) for lines in essays)
     labels = Counter(label for lines in above for label in {_label_of(line) for line in lines if _is_brief(line)})
     return shared | {label for label, count in labels.items() if label and count >= NEARLY_ALL * len(essays)}
+
+
+def _is_set(line: str, essays: Sequence[Sequence[str]]) -> bool:
+    """Whether it asks or instructs, or is too small a part of what they wrote to be the answer."""
+    is_small = median(sum(map(len, lines)) for lines in essays) > SMALL_PART * len(line)
+    return is_small or bool(_INSTRUCTS.search(line) or _DECLARATION.search(line))
 
 
 def _without_fields(cells: Sequence[str]) -> list[str]:

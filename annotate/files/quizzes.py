@@ -16,6 +16,7 @@ MOST_CHOICES = 6
 
 _NUMBERED = re.compile(r"(\D*?)\s*(\d{1,3})\s*(\D*)")
 CHOICE = re.compile(r"mc|tf|m-?s|mat|ord|.*(choice|true.?false|matching|ordering|select|categori|hot.?spot).*", re.I)
+_ABOUT_THE_STUDENT = re.compile(r"(?i)\byour (\w+ )?(name|class|number|id|teacher)\b|\bare you in\b")
 _WITH_ITS_ID = re.compile(r"\d+:\s")  # As Canvas heads a question.
 _NOT_ITS_POINTS = re.compile(r"possible|max|weight|out of|graded|auto|total|overall", re.IGNORECASE)
 # Google Forms adds a column `Question [Score]`, and Microsoft Forms `Points - Question`. Feedback has the same.
@@ -60,7 +61,7 @@ def question_columns(table: Table) -> list[int]:
 def has_a_total(table: Table, essays: int) -> bool:
     """Whether the table has other questions than this column's, so that its score may be that of them all."""
     columns, questions = contents.of_columns(table), question_columns(table)
-    others = (columns[at] for at in questions if at != essays)
+    others = (columns[at] for at in questions if at != essays and not _ABOUT_THE_STUDENT.search(table.columns[at]))
     return essays in questions and any(
         column.filled and not (column.are_names or column.are_emails) for column in others
     )

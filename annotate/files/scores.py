@@ -149,7 +149,7 @@ def scores_of(
 
 
 def _of_the_question(table: Table, question: str | None) -> Table:
-    at = question_column(table) if question else None
+    at = question_column(replace(table, source=replace(table.source, question=question))) if question else None
     if at is None or not any(row.cells[at].strip() == question for row in table.rows()):
         return table
     return table.only(lambda row: row.cells[at].strip() == question)

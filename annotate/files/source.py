@@ -44,7 +44,8 @@ _PACKAGES = {"word/document.xml": ".docx", "xl/workbook.xml": ".xlsx"}
 class Source:
     """`data` holds an upload's bytes. Without it, `name` is a path. The rest is what the user said of the file.
 
-    The last two are what a project found in its first file: whose files were whose, and the keys of their template.
+    The last three are from a project's or a test's first file: whose files were whose, the keys of their template,
+    and the names of their assignments.
     """
 
     name: str
@@ -60,6 +61,7 @@ class Source:
     keep_template: bool = False
     usual_one_per: str | None = None
     template: tuple[str, ...] = ()
+    works: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for field, choices in (("one_per", ("file", "folder")), ("attempts", ("latest", "first"))):

@@ -16,7 +16,7 @@ from annotate.files.source import Source
 MAX_ROWS = 1_000_000
 MAX_ESSAY_CHARACTERS = 200_000
 HEADER_SEARCH_ROWS = 30
-MAX_HEADER_LENGTH = 300
+MAX_HEADER_LENGTH, LONG_NAME = 300, 15
 
 # Usual column names, the surest first.
 ID_NAMES = ("essayid", "responseid", "textid", "submissionid", "id", "studentid", "candidateid", "filename")
@@ -38,10 +38,11 @@ NAME, FILES = "name", "files"
 QUESTION = "question"  # Where it has several assignments.
 _VALUES = [
     re.compile(kind)
-    for kind in (r"[^@\s]+@[^@\s]+\.\w+$", r"\d{1,4}[-/.]\d\d?[-/.]\d{2,4}.{1,3}\d:\d\d", "<(p|div)[ >]", r"\d{3,}$")
+    for kind in (r"[^@\s]+@[^@\s]+\.\w+$", r"\d{1,4}[-/.]\d\d?[-/.]\d{2,4}.{1,3}\d:\d\d", "<(p|div)[ >]")
 ]
 _PERSON = re.compile(r"[A-Z][^\W\d_]+,? [A-Z][^\W\d_]+")
 _ASKS_A_NAME = re.compile(r"(?i)na+m|nom|navn|student|pupil|alumn|schüler")
+_LONG_NUMBER = re.compile(r"\d{3,}$")
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@]|\t)")
 _NEGATIVE_NUMBER = re.compile(r"-[1-9]\d{0,5}(\.\d*[1-9])?|-0\.\d*[1-9]")
 
@@ -110,10 +111,13 @@ class Table:
             return self.columns.index(name)
         if len(found := self.named([plain(name)])) == 1:
             return found[0]
-        # A question is a long heading to type.
-        long = [at for at, column in enumerate(self.columns) if len(column) > 40]
-        begun = [at for at in long if plain(name) and plain(self.columns[at]).startswith(plain(name))]
-        if len(begun) == 1:
+        # A question is a long heading to type. Its points may have the same, with more after it.
+        spellings = {
+            at: (plain(column), plain(re.sub(r"^\d+: ", "", column))) for at, column in enumerate(self.columns)
+        }
+        long = (at for at, column in enumerate(self.columns) if len(column) > 40 or len(column.split()) > 3)
+        begun = [at for at in long if plain(name) and any(own.startswith(plain(name)) for own in spellings[at])]
+        if begun and all(self.columns[at].startswith(f"{self.columns[begun[0]]} [") for at in begun[1:]):
             return begun[0]
         raise self.source.error(f"there is no column {name!r}; the columns are {self.listing()}", field=field)
 
@@ -160,6 +164,9 @@ def find_header(rows: Iterator[Row], expected: Collection[str]) -> Row | None:
     # A student's row may have a usual name too, such as the type `essay`.
     headers = [row for row in headers if not _is_a_students(row, head)] or headers[:1]
     best = max(headers, key=lambda row: known_names(row, expected))
+    if best is not headers[0] and not known_names(best, [name for name in expected if len(name) <= LONG_NAME]):
+        # A question that is asked for by name may stand in each student's row.
+        return next(row for row in headers if filled(row) >= filled(best))
     if known_names(best, expected):
         # A last, short title such as "Essays" must not win over the header just below it.
         below = next((row for row in headers if row.number > best.number), best)
@@ -176,7 +183,8 @@ def _is_a_students(row: Row, head: Sequence[Row]) -> bool:
         return sum(any(at < len(cells) and kind.match(cells[at]) for cells in others) for at in places)
 
     has_ids = not set(ID_NAMES).isdisjoint(plain(cell) for cell in row.cells if len(cell) < 20)
-    return not has_ids and any(map(alike, _VALUES))
+    is_numbered = alike(_LONG_NUMBER) > (not _LONG_NUMBER.match(row.cells[0]))  # A year may head a column of marks.
+    return not has_ids and (is_numbered or any(map(alike, _VALUES)))
 
 
 def with_header(source: Source, rows: Rows, expected: Collection[str]) -> Table:

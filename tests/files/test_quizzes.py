@@ -99,3 +99,13 @@ def test_a_cell_is_read_as_it_looks():
         sheet.write(1, 0, "a")
         sheet.write_rich_string(1, 1, "10", raised, "3", " is ", struck, "not ", "large")
     assert read_essays(Source("a.xlsx", buffer.getvalue()))[0].text == "10³ is large"
+
+
+@pytest.mark.parametrize("asked", [TRAIL, "Why did the"])
+def test_a_shuffled_question_is_found_by_its_words(asked):
+    def row(at):
+        return [cell for question in (TRAIL, ICE)[:: (-1) ** at] for cell in (question, answer(question, at), "")]
+
+    header = [f"{word} {number}" for number in (1, 2) for word in ("Question", "Answer", "Manual Score")]
+    source = Source("quiz.csv", delimited([["Username", *header], *([f"u{at}", *row(at)] for at in range(4))]).encode())
+    assert [essay.text for essay in read_essays(source, text_column=asked)] == EXPECTED[TRAIL]

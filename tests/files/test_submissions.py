@@ -257,3 +257,29 @@ def test_a_title_and_dialogue_stay_when_a_template_goes():
         "Di Roy.txt": f"Trails: a plea\n{TASK}\n{own}"
     }
     assert texts(files) == CLASS | {"Di Roy": f"Trails: a plea\n{own}"}
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["stu_20260102_essay", "stu_20260103_essay", "stu_20260104_essay"],
+        ["Ann", *(f"response_2026-03-01_10-15-{second}" for second in range(10, 20))],
+        ["Trail essay", "Trail essay final", "Trail essay v2", "Ann", "Bob"],
+    ],
+)
+def test_files_that_no_name_ties_to_one_student_stay_apart(names):
+    essays = {name: f"{name} wrote this." for name in names}
+    assert texts({f"{name}.txt": text for name, text in essays.items()}) == essays
+
+
+def test_a_systems_dated_files_are_versions():
+    files = {"alee_2026-03-01.txt": NOTES, "alee_2026-03-04.txt": ANN, "bray_2026-03-02.txt": BOB}
+    assert texts(files) == {"alee": ANN, "bray": BOB}
+
+
+def test_the_right_answer_that_all_begin_with_is_no_template():
+    answers = {
+        f"s{at}": "Water evaporates when the sun heats it up enough." + f"\nIt rises {at}." * (at < 3)
+        for at in range(5)
+    }
+    assert texts({f"{name}.txt": text for name, text in answers.items()}) == answers

@@ -20,10 +20,11 @@ _NUMBERED = re.compile(r"(\D*?)(\d{1,2})")
 
 
 class Folders:
-    """`wanted` is the assignment that the lead has chosen, if any."""
+    """`wanted` are the assignments that are known to be there, if any."""
 
-    def __init__(self, paths: Sequence[Path], wanted: str | None) -> None:
+    def __init__(self, paths: Sequence[Path], wanted: Collection[str]) -> None:
         self.depth = _depth_of_students([path for path in paths if not path.is_about_the_class] or paths, wanted)
+        self.wanted = wanted
         self.beside = [path for path in paths if len(path.folders) <= self.depth]
         self.inside: dict[str, list[Path]] = defaultdict(list)
         for path in paths:
@@ -40,7 +41,8 @@ class Folders:
             counts = Counter(work for _, work in pairs)
             is_above_each = at < self.depth and len(pairs) > WORKS_OF_A_STUDENT * students
             is_below_most = at > self.depth and 2 * max(counts.values(), default=0) > students
-            if len(counts) > 1 and (is_above_each or is_below_most):
+            is_expected = not counts.keys().isdisjoint(self.wanted) or (self.wanted and is_below_most)
+            if is_expected or (len(counts) > 1 and (is_above_each or is_below_most)):
                 return named
         return {}
 
@@ -102,7 +104,7 @@ class Folders:
         for folder, paths in self.inside.items():
             if folder in self.classes and not trusted:
                 within = [path._replace(folders=path.folders[self.depth + 1 :]) for path in paths]
-                owners |= Folders(within, None).owners(trusted=True)
+                owners |= Folders(within, ()).owners(trusted=True)
             else:
                 owners |= {path.whole: self._owner(folder, path) for path in paths}
         return _numbered_works_as_attempts(owners)
@@ -116,7 +118,7 @@ class Folders:
         return path.owner(student, name, work)._replace(attempt=attempt)
 
 
-def _depth_of_students(paths: Sequence[Path], wanted: str | None) -> int:
+def _depth_of_students(paths: Sequence[Path], wanted: Collection[str]) -> int:
     """Theirs is the first folder in which the paths differ, unless those are a few classes or assignments."""
 
     def names(depth: int) -> set[str]:
@@ -125,10 +127,10 @@ def _depth_of_students(paths: Sequence[Path], wanted: str | None) -> int:
     depth = 0
     while all(len(path.folders) > depth for path in paths) and len(names(depth)) == 1:
         depth += 1
-    if not names(depth) or (wanted in names(depth) and not names(depth + 1)):
-        return _depth_of_the_only_student(
-            paths[0].folders[:depth], has_versions=bool(paths[0].attempt) and not names(depth)
-        )
+    if not names(depth) or (not names(depth).isdisjoint(wanted) and not names(depth + 1) and depth):
+        shared = ["" if folder in wanted else folder for folder in paths[0].folders[:depth]]
+        has_assignment = bool(paths[0].attempt) and not names(depth) and "" not in shared
+        return _depth_of_the_only_student(shared, has_assignment)
     if len(names(depth + 1)) < 2 or any(len(path.folders) == depth + 1 for path in paths):
         return depth
     upper, lower = names(depth), names(depth + 1)
@@ -137,11 +139,11 @@ def _depth_of_students(paths: Sequence[Path], wanted: str | None) -> int:
     return depth + (len(lower) >= STUDENTS_IN_A_CLASS * len(upper))
 
 
-def _depth_of_the_only_student(folders: Sequence[str], has_versions: bool) -> int:
+def _depth_of_the_only_student(folders: Sequence[str], has_assignment: bool) -> int:
     """A system that keeps versions has them under the assignment, and that under the student."""
     people = [at for at, folder in enumerate(folders) if _are_people([folder])]
     telling = [at for at, folder in enumerate(folders) if not titles.is_generic(folder) or folder.isdecimal()]
-    return next(iter([*people[-1:], *(telling[-2:] if has_versions else telling[-1:]), max(len(folders) - 1, 0)]))
+    return next(iter([*people[-1:], *(telling[-2:] if has_assignment else telling[-1:]), max(len(folders) - 1, 0)]))
 
 
 def _are_people(names: Collection[str]) -> bool:

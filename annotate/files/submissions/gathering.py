@@ -108,8 +108,10 @@ def _works(source: Source, students: Sequence[_Student], layout: Layout) -> Iter
         first=source.attempts == "first",
     )
     names = dict.fromkeys(name for student in students for name in student.works)
+    is_expected = bool(source.question or source.works) and names.keys() - {OTHER_FILES}
+    has_works = (len(names) > 1 or is_expected) and not is_one_essay
     for student in students:
-        if len(names) > 1 and not is_one_essay:
+        if has_works:
             for name in names:
                 kept = choose(files := student.works.get(name, []))
                 yield _Work(student, name, files, kept, _text(kept, student.typed.get(name, "")))

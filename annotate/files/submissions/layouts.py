@@ -48,7 +48,7 @@ def _of_no_system(source: Source, spelled: Sequence[str], one_per: str | None) -
     paths = [Path.of(path) for path in spelled]
     if one_per != FOLDER and len(paths) > 1 and len({(path.folders, path.stem) for path in paths}) == 1:
         paths = [Path.of(path, has_versions=False) for path in spelled]  # V1, V2 and V3 are all that tells them apart.
-    folders, choice = Folders(paths, source.question), option("one_per")
+    folders, choice = Folders(paths, {*source.works, *filter(None, [source.question])}), option("one_per")
     are_students = one_per == FOLDER if one_per else folders.are_students
     if are_students is None:
         cause = f"each of the folders {some(list(map(repr, folders.inside)), 3)} could be one student's, or a class"

@@ -1,5 +1,6 @@
 """A path in a download, without the folders that only give a version or a role, and each file as a student's."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import PurePosixPath
@@ -83,6 +84,11 @@ def by_file(every: Sequence[Path]) -> dict[str, Owner]:
 def students_in(names: Sequence[str]) -> dict[str, str]:
     """`Ann v2`, `Ann (1)` and `Ann - feedback` are Ann's. Where nobody has two, or one would have all, names stay."""
     students = {name: titles.student_in(name) for name in names}
+    marked = {name: version.work for name in students if (version := titles.version_in(name)).is_marked}
+    sizes = Counter(marked.values())
+    is_a_systems_way = 2 * len(marked) > len(students) and len(sizes) > 1 and max(sizes.values()) <= MOST_COPIES
+    if is_a_systems_way and not any(re.search(r"(?<!\d)\d{8}(?![-_T ]?\d)", name) for name in marked):
+        students |= {name: work for name, work in marked.items() if not titles.is_generic(work) or work.isdecimal()}
     known = set(students.values())
     copies = Counter(titles.without_counter(name)[0] for name in known)
     for name, student in students.items():

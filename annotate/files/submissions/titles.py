@@ -126,10 +126,16 @@ def is_a_person(name: str) -> bool:
 
 
 def student_in(name: str) -> str:
-    """`Ann` of `Ann v2`. A name that would then be anyone's, or whose date may be a student's number, stays whole."""
+    """`Ann Lee` of `Ann Lee v2`. Many may call theirs `Trail essay`, and a date may be part of a student's number."""
     version = version_in(name)
-    is_told = not is_generic(version.work) or version.work.isdecimal()
-    return version.work if version.is_marked and is_told and not re.search(r"(?<!\d)\d{8}$", name) else name
+    if not version.is_marked:
+        return name
+    is_a_name = not (version.date or _FILLER.search(version.work)) and any(map(str.isalnum, version.work))
+    return (
+        version.work
+        if is_a_name or is_a_person(re.sub(r"[\s_–-]+", " ", _FILLER.sub(" ", version.work)).strip())
+        else name
+    )
 
 
 def is_supplement(name: str) -> bool:

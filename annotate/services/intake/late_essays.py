@@ -88,6 +88,7 @@ def like_the_first(items: Sequence[Project], source: Source) -> Source:
         usual_one_per=first.one_per,
         attempts=source.attempts or first.attempts,
         question=source.question or (first.question if first.one_per else None),
+        works=tuple(item.item.name for item in items if item.item) if len(items) > 1 else (),
         words_only=source.words_only or first.words_only,
         keep_template=source.keep_template or first.template is None,
         template=tuple(key for each in firsts for key in each.template or ()),
@@ -98,9 +99,10 @@ def with_the_first_question(project: Project, table: Table) -> Table:
     if project.task_column and table.named([plain(project.task_column)]):
         table = replace(table, source=replace(table.source, task_column=project.task_column))
     question = project.headings.question if project.headings else None
-    if question is None or table.source.question or question_column(table) is None:
+    if question is None or table.source.question:
         return table
-    return replace(table, source=replace(table.source, question=question))
+    asked = replace(table, source=replace(table.source, question=question))
+    return table if question_column(asked) is None else asked
 
 
 def columns_like_the_first(

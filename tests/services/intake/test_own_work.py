@@ -4,7 +4,7 @@ import pytest
 
 import annotate
 from tests.files.documents import PICTURE, docx, paragraph, table, zipped
-from tests.helpers import LABEL_OF_TEXT
+from tests.helpers import LABEL_OF_TEXT, ROOT
 
 TASK = "Write a letter to the council that says which of the two plans it should pay for."
 ESSAYS = list(LABEL_OF_TEXT)[:120]
@@ -89,3 +89,27 @@ def test_the_watch_list_is_searched_for_in_what_was_struck_out(tmp_path):
     files = {"a.html": f"<p>{ESSAYS[0]} <s>I want to kill myself.</s></p>", "b.txt": ESSAYS[1]}
     project = annotate.Workspace(tmp_path / "ws").create_project(saved(tmp_path / "class.zip", files), scale="0-4")
     assert set(project.alerts()["essay_id"]) == {"a"}
+
+
+def test_a_late_folder_is_one_student_with_the_assignments_that_are_known(tmp_path):
+    def download(name, students, works=("Trail", "Ice")):
+        return saved(
+            tmp_path / name, {f"{who}/{work}/essay.txt": f"{who} on {work}." for who in students for work in works}
+        )
+
+    workspace, first = annotate.Workspace(tmp_path / "ws"), download("class.zip", ["Ann Lee", "Bob Ray", "Cy Kim"])
+    test = workspace.create_test(first, name="Both", scale="0-4")
+    test.add(download("late.zip", ["Di Roy"]))
+    assert test.export()["student_id"].tolist() == ["Ann Lee", "Bob Ray", "Cy Kim", "Di Roy"]
+    project = workspace.create_project(first, name="One", scale="0-4", question="Trail")
+    with pytest.raises(annotate.AnnotateError, match=r"It has only 1\. 'Ice'"):
+        project.add(download("wrong.zip", ["Ed Fox"], ["Ice"]))
+
+
+def test_one_late_students_rows_give_the_answer_to_the_projects_question(tmp_path):
+    lines = (ROOT / "tests/cases/brightspace-quiz/shuffled.csv").read_text("utf-8").splitlines(keepends=True)
+    (first := tmp_path / "first.csv").write_text("".join([lines[0], *lines[3:]]), "utf-8")
+    (late := tmp_path / "late.csv").write_text("".join(lines[:3]), "utf-8")
+    project = annotate.Workspace(tmp_path / "ws").create_project(first, scale="0-3", question="trail")
+    project.add(late)
+    assert project.export(with_text=True)["essay"].iloc[-1].startswith("The town should build the trail")
