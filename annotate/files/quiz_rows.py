@@ -16,6 +16,7 @@ from annotate.files.table import Table, distinct_names
 MOST_QUESTIONS = 500
 
 _QUESTION = re.compile(r"(q|question|frage|pregunta|pergunta|domanda|vraag)(text)?")
+_SORTED = "The students did not all get the questions in one order, so the answers are sorted by their question."
 _TYPE = re.compile(r"(q|question|item)type")
 _UNGRADED = re.compile(r"(not|un|needs) ?grad(ed|ing)", re.IGNORECASE)
 
@@ -65,7 +66,7 @@ def _unshuffled(table: Table, expected: Collection[str]) -> Table:
         return [*(cells[at] for at in others), *sorted_out]
 
     headings = [text if form == answer else f"{text} [{words_of(form)}]" for text in questions for form in moved]
-    about = "The students did not all get the questions in one order, so the answers are sorted by their question."
+    about = _SORTED if any(len(texts) > 1 for texts in asked) else ""
     known = table.known._replace(about=f"{table.known.about} {about}".strip())
     columns = distinct_names([*(table.columns[at] for at in others), *headings])
     return replace(
