@@ -63,14 +63,15 @@ def checked_stream(table: Table, columns: Columns) -> tuple[int, Iterator[Essay]
     """The number of essays, and a stream of them. A first pass finds bad rows before any output is written."""
     if table.source.question or table.source.attempts or table.originals:
         table = narrowed(table, columns)
+    template = template_of(table, columns)
     # Hashes of the ids take 8 bytes a row, where the ids themselves would take about a hundred.
-    hashes = np.sort(np.fromiter((hash(essay.id) for _, essay in stream_essays(table, columns)), np.int64))
+    hashes = np.sort(np.fromiter((hash(essay.id) for _, essay in stream_essays(table, columns, template)), np.int64))
     if suspects := set(hashes[1:][hashes[1:] == hashes[:-1]].tolist()):
         rows: dict[str, int] = {}
-        for number, essay in stream_essays(table, columns):
+        for number, essay in stream_essays(table, columns, template):
             if hash(essay.id) in suspects:
                 _check_new_id(table, rows, essay.id, number)
-    return len(hashes), (essay for _, essay in stream_essays(table, columns))
+    return len(hashes), (essay for _, essay in stream_essays(table, columns, template))
 
 
 def stream_essays(table: Table, columns: Columns, template: Template | None = None) -> Iterator[tuple[int, Essay]]:

@@ -71,7 +71,7 @@ def to_one_question(table: Table, columns: Columns) -> Table:
     answers = table.only(lambda row: row.cells[at].strip() == matches[0])
     if _has_several_each(table, columns, at):
         answered = {row.cells[columns.id or 0].strip() for row in answers.rows()}
-        if others := list({row.cells[columns.id or 0].strip(): None for row in table.rows()}.keys() - answered):
+        if others := {row.cells[columns.id or 0].strip() for row in table.rows()} - answered:
             about += f" Students who have no row for it: {len(others):,} ({some(sorted(others))})."
     return replace(
         answers, known=table.known._replace(about=f"{table.known.about} {about}".strip(), question=matches[0])

@@ -33,15 +33,19 @@ def _unshuffled(table: Table, expected: Collection[str]) -> Table:
     if len(blocks) < 2 or (roles := _question_and_answer(table, blocks, forms)) is None:
         return table
     question, answer = roles
-    rows = list(table.rows())
-    asked = [Counter(_as_shown(row.cells[block[question]]) for row in rows) for block in blocks]
+    # Only the questions are held, since the table may be one that is streamed.
+    orders = Counter(tuple(_as_shown(row.cells[block[question]]) for block in blocks) for row in table.rows())
+    asked = [Counter[str]() for _ in blocks]
+    for order, students in orders.items():
+        for texts, text in zip(asked, order, strict=True):
+            texts[text] += students
     places = Counter(text for texts in asked for text in texts if text)
     wanted = set(map(plain, expected))
 
     def is_mixed(texts: Counter[str]) -> bool:
         """A question that is worded anew for each student is still one question."""
         has_moved = any(places[text] > 1 or plain(text) in wanted for text in texts if text)
-        return has_moved or 1 < len(texts.keys() - {""}) <= max(len(rows) / 2, 2)
+        return has_moved or 1 < len(texts.keys() - {""}) <= max(orders.total() / 2, 2)
 
     mixed = [block for block, texts in zip(blocks, asked, strict=True) if is_mixed(texts)]
     tasks = {
@@ -50,9 +54,8 @@ def _unshuffled(table: Table, expected: Collection[str]) -> Table:
         if block not in mixed
     }
     table = replace(table, known=table.known._replace(tasks=tasks))
-    questions = list(
-        dict.fromkeys(filter(None, (_as_shown(row.cells[block[question]]) for row in rows for block in mixed)))
-    )
+    places_of_mixed = [at for at, block in enumerate(blocks) if block in mixed]
+    questions = list(dict.fromkeys(order[at] for order in orders for at in places_of_mixed if order[at]))
     if not questions or all(len(texts) == 1 and wanted.isdisjoint(map(plain, texts)) for texts in asked):
         return table
     if len(questions) > MOST_QUESTIONS:

@@ -47,10 +47,10 @@ def question_columns(table: Table) -> list[int]:
     """Those that are headed by a question, or numbered as its answers."""
     numbered = {at for block in numbered_blocks(table) for form, at in block.items() if heads_answers(words_of(form))}
     beside = side_columns(table)
-    sure = numbered | {question for question, what in beside.values() if is_named_as_scores(what)}
+    sure = numbered | _typed(table) | {question for question, what in beside.values() if is_named_as_scores(what)}
 
     def is_one(at: int, heading: str) -> bool:
-        if at in sure or heading in table.known.tasks or _WITH_ITS_ID.match(heading) or _has_type(table, at):
+        if at in sure or heading in table.known.tasks or _WITH_ITS_ID.match(heading):
             return True
         asks = len(heading.split()) >= (4 if heading.endswith("?") else 7) or heading.endswith("？")
         return asks or (not numbered and bool(re.fullmatch(r"(?i)q ?\d+", heading)))
@@ -67,17 +67,17 @@ def has_a_total(table: Table, essays: int) -> bool:
     )
 
 
-def _has_type(table: Table, at: int) -> bool:
-    """Whether the column before it says which type of question it is, as each of several does."""
+def _typed(table: Table) -> set[int]:
+    """The columns after those that say which type of question follows, where there are several such."""
     types = table.named(["itemtype", "questiontype"])
-    return len(types) > 1 and at - 1 in types
+    return {at + 1 for at in types} if len(types) > 1 else set()
 
 
 def written_questions(table: Table) -> list[int]:
-    columns = contents.of_columns(table)
+    columns, typed = contents.of_columns(table), _typed(table)
 
     def is_written(at: int) -> bool:
-        if _has_type(table, at):
+        if at in typed:
             return not any(map(CHOICE.fullmatch, columns[at - 1].filled))
         is_sure = bool(_WITH_ITS_ID.match(table.columns[at])) or table.columns[at] in table.known.tasks
         return bool(columns[at].filled) and (is_sure or _has_words(columns[at])) and not _are_choices(columns[at])

@@ -12,6 +12,7 @@ from annotate.files.source import MAX_DOCUMENT_BYTES, MAX_TEXT_BYTES, ZIP_DAMAGE
 from annotate.files.table import Figure
 
 MAX_DEPTH = 256  # It is libxml2's.
+LONGEST_CHAIN = 20  # Of styles that are based on one another.
 
 Element: TypeAlias = etree._Element
 

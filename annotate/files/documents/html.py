@@ -40,12 +40,12 @@ def read(source: Source) -> Reading:
 
 
 def text_of(markup: str) -> Reading:
-    return _Walker(parse(markup)).reading()
+    return _Walker(_parse(markup)).reading()
 
 
 def headed_text_of(markup: str) -> tuple[str, Reading]:
     """The heading that a system put above what the student typed, and all the rest."""
-    page = parse(markup)
+    page = _parse(markup)
     heading = page.find("body/h1")
     words = "" if heading is None else " ".join(_all_text(heading).split())
     if heading is not None:
@@ -55,11 +55,11 @@ def headed_text_of(markup: str) -> tuple[str, Reading]:
 
 def rows_of(markup: str) -> list[list[str]]:
     """Of the page's longest table."""
-    walker = _Walker(parse(markup))
+    walker = _Walker(_parse(markup))
     return max((walker.rows(table, Look()) for table in walker.page.iter("table")), key=len, default=[])
 
 
-def parse(markup: str) -> Element:
+def _parse(markup: str) -> Element:
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
     page = etree.fromstring(markup.encode(errors="replace") or b" ", parser)
     for error in parser.error_log.filter_from_fatals():

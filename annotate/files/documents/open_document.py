@@ -6,11 +6,11 @@ from collections import Counter
 from zipfile import ZipFile
 
 from annotate.files.documents import base, css, equations, looks
-from annotate.files.documents.base import Element, Reading, attribute, name_of
+from annotate.files.documents.base import LONGEST_CHAIN, Element, Reading, attribute, name_of
 from annotate.files.documents.looks import LOWERED, PAGE_BREAK, RAISED, Look, Transcript, colour_of, number_in
 from annotate.files.source import Source
 
-MAX_SPACES, LONGEST_CHAIN = 100, 20
+MAX_SPACES = 100
 
 # `title` and `desc` describe a picture to those who cannot see it.
 _UNSEEN = {"tracked-changes", "ruby-text", "placeholder", "note-citation", "desc", "binary-data", "forms"}

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from itertools import islice
 
 from annotate.files.documents import looks
-from annotate.files.documents.base import Element, attribute, name_of
+from annotate.files.documents.base import LONGEST_CHAIN, Element, attribute, name_of
 from annotate.files.documents.looks import LOWERED, RAISED, Look, colour_of, number_in
 
-LONGEST_CHAIN = 20
 SMALLEST_SHIFT = 5  # Half points. Converted PDFs shift ordinary text by less.
 
 _HIGHLIGHTS = {
